@@ -1,0 +1,3 @@
+import { setUp } from '../prepare.js';
+
+setUp({ virtualDisplay: true });

@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { root } from './project.js';
+
+const dist = join(root, 'dist');
+
+/**
+ * Everything is bundled, as CommonJS, because that is what Node and Electron load fastest.
+ * @param {Record<string, string>} entries @returns {import('vite').InlineConfig}
+ */
+function nodeBundle(entries) {
+  return {
+    root,
+    configFile: false,
+    logLevel: 'warn',
+    ssr: { noExternal: true, external: ['electron'] },
+    build: {
+      ssr: true,
+      target: 'node20',
+      outDir: dist,
+      emptyOutDir: false,
+      rolldownOptions: {
+        input: Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, join(root, 'electron', path)])),
+        external: ['electron'],
+        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 'chunks/[name]-[hash].cjs', comments: { jsdoc: false } },
+      },
+    },
+  };
+}
+
+export const engine = [
+  nodeBundle({ main: 'app/main.ts', 'search-worker': 'capture/search-worker.ts' }),
+  nodeBundle({ porthole: 'cli/main.ts' }),
+  nodeBundle({ 'demo-server': 'demo/main.ts' }),
+  // A sandboxed preload cannot load other files, so it shares no chunk.
+  nodeBundle({ preload: 'app/preload.ts' }),
+];
+
+/** @type {import('vite').InlineConfig} */
+export const renderer = {
+  root: join(root, 'renderer'),
+  configFile: false,
+  logLevel: 'warn',
+  mode: 'production',
+  build: { target: 'chrome140', outDir: join(dist, 'renderer'), emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false, reportCompressedSize: false },
+};

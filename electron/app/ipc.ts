@@ -1,0 +1,68 @@
+// The only place that touches ipcMain: every request is checked for its sender, then its payload.
+import { type BrowserWindow, ipcMain } from 'electron';
+import { Failure, invalidOptions, toProblem } from '../../shared/failure.ts';
+import { type Answer, type Events, type Input, type Operation, type Output, REQUESTS } from '../../shared/ipc.ts';
+import { issuesOf } from '../../shared/options.ts';
+import type { AppState } from '../../shared/servers.ts';
+import { APP_ORIGIN } from '../../shared/traffic.ts';
+
+const FRAME = 16;
+
+export type Handlers = { [Name in Operation]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
+
+export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: (text: string) => string): void {
+  ipcMain.handle('request', async ({ sender, senderFrame }, name: unknown, payload: unknown): Promise<Answer<unknown>> => {
+    try {
+      const trusted = sender === window.webContents && senderFrame === sender.mainFrame && senderFrame.origin === APP_ORIGIN;
+      if (!trusted || typeof name !== 'string' || !Object.hasOwn(REQUESTS, name)) throw new Failure('options', 'This request is not allowed.');
+      const parsed = REQUESTS[name as Operation].safeParse(payload);
+      if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
+      return { value: await (handlers[name as Operation] as (input: unknown) => unknown)(parsed.data) };
+    } catch (error) {
+      return { problem: toProblem(error, mask) };
+    }
+  });
+}
+
+/** Coalesces changes: the first goes out at once, and later ones at most once a frame. */
+export class EventSender {
+  private stateIsStale = false;
+  private readonly grown = new Set<string>();
+  private scheduled = false;
+  private sentAt = 0;
+
+  constructor(
+    private readonly window: () => BrowserWindow | undefined,
+    private readonly state: () => AppState,
+  ) {}
+
+  stateChanged(): void {
+    this.stateIsStale = true;
+    this.schedule();
+  }
+
+  trafficChanged(captureId: string): void {
+    this.grown.add(captureId);
+    this.schedule();
+  }
+
+  private schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setTimeout(() => this.flush(), Math.max(0, this.sentAt + FRAME - performance.now()));
+  }
+
+  private flush(): void {
+    this.scheduled = false;
+    this.sentAt = performance.now();
+    if (this.stateIsStale) this.send('state', this.state());
+    if (this.grown.size > 0) this.send('traffic', [...this.grown]);
+    this.stateIsStale = false;
+    this.grown.clear();
+  }
+
+  private send<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
+    const window = this.window();
+    if (window && !window.isDestroyed()) window.webContents.send(`event:${name}`, payload);
+  }
+}

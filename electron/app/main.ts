@@ -1,0 +1,66 @@
+// The desktop app's entry point.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { app, type BrowserWindow, safeStorage } from 'electron';
+import { Workspace } from '../connections/workspace.ts';
+import { currentHost, type Host } from '../environment/host.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { safeStorageCipher } from '../profiles/safe-storage-cipher.ts';
+import { registerScheme, serveApp } from './app-protocol.ts';
+import { createHandlers } from './handlers.ts';
+import { EventSender, serveRequests } from './ipc.ts';
+import { installMenu } from './menu.ts';
+import { openFromCommandLine, ownArguments, parentFor } from './opening.ts';
+import { createWindow } from './window.ts';
+
+interface Launch {
+  args: string[];
+  host: Host;
+}
+
+function start({ args, host }: Launch, folder: string): void {
+  let window: BrowserWindow | undefined;
+  const events = new EventSender(() => window, () => workspace.state);
+  const parent = parentFor(host);
+  const workspace: Workspace = new Workspace({
+    dataFolder: folder,
+    programFolder: __dirname,
+    parent,
+    cipher: safeStorageCipher(app.whenReady().then(() => safeStorage), process.platform),
+    onState: () => events.stateChanged(),
+    onTraffic: (captureId) => events.trafficChanged(captureId),
+  });
+  // Before the window, so that the server starts while the window loads.
+  void openFromCommandLine(workspace, args, parent);
+
+  void app.whenReady().then(() => {
+    const rendererFolder = join(__dirname, 'renderer');
+    serveApp(rendererFolder, workspace);
+    window = createWindow(join(__dirname, 'preload.cjs'), rendererFolder);
+    serveRequests(window, createHandlers(workspace, window), (text) => workspace.mask(text));
+  });
+  installMenu();
+
+  app.on('second-instance', (_event, _argv, _cwd, data) => {
+    const second = JSON.parse((data as { launch: string }).launch) as Launch;
+    void openFromCommandLine(workspace, second.args, parentFor(second.host));
+    if (window?.isMinimized()) window.restore();
+    window?.focus();
+  });
+  app.on('window-all-closed', () => app.quit());
+  // Quitting waits for the servers to go. Asking twice ends them at once.
+  app.on('will-quit', (event) => {
+    event.preventDefault();
+    void workspace.close().finally(() => app.exit());
+  });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
+}
+
+const launch: Launch = { args: ownArguments(process.argv), host: currentHost() };
+const folder = dataFolder(launch.host);
+app.setPath('userData', join(folder, 'window'));
+// The stand-in runtime of the set-up comes without GL libraries.
+if (process.platform === 'linux' && !existsSync(join(dirname(process.execPath), 'libEGL.so'))) app.commandLine.appendSwitch('disable-gpu');
+registerScheme();
+if (app.requestSingleInstanceLock({ launch: JSON.stringify(launch) })) start(launch, folder);
+else app.exit();

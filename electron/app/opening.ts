@@ -1,0 +1,39 @@
+// `electron . open …`, at start or from a second launch.
+import { resolve } from 'node:path';
+import { parseInvocation } from '../cli/arguments.ts';
+import { namesTarget, profileFor } from '../cli/target.ts';
+import type { Parent } from '../connections/saved-server.ts';
+import type { Workspace } from '../connections/workspace.ts';
+import type { Host } from '../environment/host.ts';
+import { launchEnvironment } from '../environment/launch-environment.ts';
+
+const RUNTIME_SWITCH = /^--(no-sandbox|disable-|enable-|inspect|remote-debugging-|user-data-dir|ozone-|force-|password-store|lang=|js-flags)/;
+
+/** The arguments from `open` on, without those meant for Chromium. */
+export function ownArguments(argv: string[]): string[] {
+  const args = argv.includes('open') ? argv.slice(argv.indexOf('open')) : [];
+  const dashes = args.includes('--') ? args.indexOf('--') : args.length;
+  return args.filter((arg, index) => index >= dashes || !RUNTIME_SWITCH.test(arg));
+}
+
+export async function parentFor(host: Host): Promise<Parent> {
+  return { ...host, ...(await launchEnvironment(host)) };
+}
+
+export async function openFromCommandLine(workspace: Workspace, args: string[], parent: Promise<Parent>): Promise<void> {
+  try {
+    const invocation = parseInvocation(args);
+    const { cwd } = await parent;
+    if (invocation.operand !== undefined) return workspace.show('capture', workspace.services.captures.addFile(resolve(cwd, invocation.operand)));
+    if (!namesTarget(invocation)) return;
+    const profile = profileFor(invocation, cwd, () => workspace.state.servers.map((server) => server.profile));
+    // The folder is saved with a typed command, since its relative paths must keep their meaning.
+    const server = await workspace.add(invocation.program ? { workingDirectory: cwd, ...profile } : profile, parent);
+    workspace.show('server', server.profile.id);
+    const { capture } = invocation.flags;
+    if (capture !== undefined) await server.recordTo(resolve(cwd, capture));
+    await server.connect();
+  } catch (error) {
+    workspace.notifyOf(error);
+  }
+}

@@ -1,0 +1,129 @@
+// The content of entries, for the detail pane and for tool results.
+import { Failure } from '../../shared/failure.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import type { CallResult, Detail, DetailPart, Outline, ResultPart, TextPage } from '../../shared/traffic.ts';
+import type { Capture } from './capture.ts';
+import { outlineOf, pageOf } from './outline.ts';
+import { exchangeAt, headOf, readRow } from './rows.ts';
+
+const KEPT_DOCUMENTS = 4;
+const MOST_PARTS = 200;
+/** Larger text is shown as text first, and opens as JSON on request. */
+const LARGEST_EAGER_JSON = 4_000_000;
+const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+$/;
+const PART_LABELS = { request: 'Request', response: 'Response', notification: 'Message' };
+
+export class Bodies {
+  private readonly documents = new Map<string, JsonNode>();
+  private lastText: { key: string; text: string } | undefined;
+
+  constructor(
+    private readonly capture: Capture,
+    private readonly captureId: string,
+  ) {}
+
+  /** A container's outline. For a string, the outline of the JSON inside it. */
+  outline(entry: number, at: number[], from: number): Outline {
+    const node = this.nodeAt(entry, at);
+    return node.type === 'string' ? outlineOf(this.document(entry, at), at, from) : outlineOf(node, at.slice(0, -1), from);
+  }
+
+  /** A string's content, or any other value's JSON as sent. */
+  text(entry: number, at: number[]): string {
+    const key = [entry, ...at].join();
+    if (this.lastText?.key !== key) {
+      const node = this.nodeAt(entry, at);
+      this.lastText = { key, text: node.string ?? node.raw };
+    }
+    return this.lastText.text;
+  }
+
+  page(entry: number, at: number[], page: number): TextPage {
+    return pageOf(this.text(entry, at), page);
+  }
+
+  media(entry: number, at: number[]): { mimeType: string; bytes: Buffer } {
+    const block = this.nodeAt(entry, at);
+    const mimeType = block.get('mimeType')?.string ?? '';
+    if (!MEDIA_TYPE.test(mimeType)) throw new Failure('protocol', 'This is neither an image nor audio.');
+    return { mimeType, bytes: Buffer.from(block.get('data')?.string ?? '', 'base64') };
+  }
+
+  detail(entry: number): Detail {
+    const { capture } = this;
+    const { index } = capture;
+    const row = readRow(capture, entry);
+    const positions = [entry, index.reply(entry)].filter((position) => position !== undefined);
+    if (row.kind === 'http') return { row, parts: [], http: [this.exchange(entry)] };
+    const carriers = new Map<number, string | undefined>();
+    for (const { via, eventId } of positions.map((position) => headOf(capture.line(position, 65_536)))) {
+      const carrier = via === undefined ? undefined : index.positionOf(via);
+      if (carrier !== undefined) carriers.set(carrier, eventId);
+    }
+    return { row, parts: positions.map((position) => this.part(position)), http: Array.from(carriers, ([carrier, eventId]) => ({ ...this.exchange(carrier), eventId })) };
+  }
+
+  /** Takes the number that the timeline gave the response. */
+  result(number: number): CallResult {
+    const entry = this.capture.positionOf(number);
+    const result = this.document(entry, []).get('message', 'result') ?? JsonNode.of('{}');
+    const content = result.get('content');
+    const blocks = content?.items ?? [];
+    const parts = blocks.slice(0, MOST_PARTS).map((block) => this.resultPart(entry, block));
+    if (content && (blocks.length > MOST_PARTS || content.type !== 'array')) parts.push({ type: 'json', label: 'All content', outline: outlineOf(content, []) });
+    const structured = result.get('structuredContent');
+    if (structured) parts.push({ type: 'json', label: 'Structured content', outline: outlineOf(structured, []) });
+    return { captureId: this.captureId, entry, isError: result.get('isError')?.raw === 'true', parts, whole: outlineOf(result, []) };
+  }
+
+  private resultPart(entry: number, block: JsonNode): ResultPart {
+    const type = block.get('type')?.string ?? 'untyped content';
+    const [text, data, mimeType] = [block.get('text'), block.get('data'), block.get('mimeType')?.string ?? ''];
+    if (type === 'text' && text?.type === 'string') {
+      const at = [text.start];
+      const content = this.text(entry, at);
+      const isJson = content.length < LARGEST_EAGER_JSON && /^\s*[{[]/.test(content) && tryParseJson(content) !== undefined;
+      return { type, at, first: pageOf(content, 0), json: isJson ? outlineOf(this.remember(entry, at, content), at) : undefined };
+    }
+    if ((type === 'image' || type === 'audio') && data && MEDIA_TYPE.test(mimeType)) {
+      return { type, at: [block.start], mimeType, size: Math.floor((data.end - data.start) * 0.75) };
+    }
+    return { type: 'json', label: type.slice(0, 80).replace('_', ' '), outline: outlineOf(block, []) };
+  }
+
+  private part(entry: number): DetailPart {
+    const line = this.document(entry, []);
+    const message = line.get('message');
+    const at = [(line.get('raw') ?? message ?? line.get('text') ?? line).start];
+    const label = PART_LABELS[this.capture.index.kind(entry) as keyof typeof PART_LABELS] ?? 'Text';
+    return { label, entry, at, outline: message && outlineOf(message, []), raw: this.page(entry, at, 0) };
+  }
+
+  private exchange(entry: number): Detail['http'][number] {
+    const { capture } = this;
+    const reply = capture.index.reply(entry);
+    const response = reply === undefined ? undefined : exchangeAt(capture, reply);
+    return { request: exchangeAt(capture, entry), response: response && { ...response, body: response.body && pageOf(response.body, 0).text }, took: capture.index.facts(entry).took };
+  }
+
+  private nodeAt(entry: number, at: number[]): JsonNode {
+    return this.document(entry, at.slice(0, -1)).at(at.at(-1) ?? 0);
+  }
+
+  /** The stored line or, with a path, the JSON inside the string there. */
+  private document(entry: number, path: number[]): JsonNode {
+    const known = this.documents.get([entry, ...path].join());
+    if (known) return known;
+    const text = path.length === 0 ? this.capture.line(entry) : this.text(entry, path);
+    const writtenByUs = path.length === 0 && this.capture.writer !== undefined;
+    if (!writtenByUs && tryParseJson(text) === undefined) throw new Failure('protocol', `This ${path.length === 0 ? 'line of the capture' : 'text'} is not valid JSON.`);
+    return this.remember(entry, path, text);
+  }
+
+  private remember(entry: number, path: number[], json: string): JsonNode {
+    const document = JsonNode.of(json);
+    this.documents.set([entry, ...path].join(), document);
+    if (this.documents.size > KEPT_DOCUMENTS) this.documents.delete(this.documents.keys().next().value ?? '');
+    return document;
+  }
+}

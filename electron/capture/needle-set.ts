@@ -1,0 +1,57 @@
+// Finds which of many needles a text may hold, looking at only a fraction of its characters.
+import type { Needle } from './needles.ts';
+
+const GRAM = 4;
+const WINDOW = 12;
+/** Any window of the text covers one probed gram whole. */
+const STRIDE = WINDOW - GRAM + 1;
+const HASH_BITS = 18;
+
+interface Placement {
+  needle: Needle;
+  window: string;
+  offset: number;
+}
+
+function hashAt(text: string, at: number): number {
+  const gram = text.charCodeAt(at) ^ (text.charCodeAt(at + 1) << 8) ^ (text.charCodeAt(at + 2) << 16) ^ (text.charCodeAt(at + 3) << 24);
+  return Math.imul(gram, 0x9e3779b1) >>> (32 - HASH_BITS);
+}
+
+export class NeedleSet {
+  private readonly present = new Uint8Array(2 ** HASH_BITS);
+  private readonly placements = new Map<number, Placement[]>();
+  /** Needles with no long anchor. They are few, and share one expression. */
+  private readonly loose: Needle[] = [];
+  private anyLoose: RegExp | undefined;
+
+  add(needle: Needle): void {
+    if (needle.anchor.length < WINDOW) {
+      this.loose.push(needle);
+      this.anyLoose = undefined;
+      return;
+    }
+    // The end, because keys of one vendor share their start.
+    const window = needle.anchor.slice(-WINDOW);
+    for (let offset = 0; offset < STRIDE; offset++) {
+      const hash = hashAt(window, offset);
+      this.present[hash] = 1;
+      this.placements.set(hash, [...(this.placements.get(hash) ?? []), { needle, window, offset }]);
+    }
+  }
+
+  candidatesIn(text: string): Set<Needle> | undefined {
+    let found: Set<Needle> | undefined;
+    const { present } = this;
+    for (let at = 0, last = this.placements.size > 0 ? text.length - GRAM : -1; at <= last; at += STRIDE) {
+      const hash = hashAt(text, at);
+      if (present[hash] === 0) continue;
+      for (const { needle, window, offset } of this.placements.get(hash) ?? []) {
+        if (text.startsWith(window, at - offset)) (found ??= new Set()).add(needle);
+      }
+    }
+    if (this.loose.length === 0) return found;
+    this.anyLoose ??= new RegExp(this.loose.map(({ pattern }) => pattern).join('|'));
+    return this.anyLoose.test(text) ? new Set([...(found ?? []), ...this.loose]) : found;
+  }
+}

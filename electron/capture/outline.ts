@@ -1,0 +1,44 @@
+// Bounded views of a value of any size. The rest is fetched as the user asks for it.
+import type { JsonNode } from '../../shared/json.ts';
+import { type Outline, TEXT_PAGE, type TextPage } from '../../shared/traffic.ts';
+
+const CHILDREN_AT_ONCE = 100;
+const NODES_AT_ONCE = 200;
+const DEEPEST = 8;
+const LONGEST_PREVIEW = 400;
+
+/** `within` is the path of strings whose content holds `root`. */
+export function outlineOf(root: JsonNode, within: number[], from = 0): Outline {
+  const describe = (node: JsonNode): Outline => {
+    const outline: Outline = { key: typeof node.key === 'string' ? node.key.slice(0, LONGEST_PREVIEW) : node.key, type: node.type, at: [...within, node.start] };
+    if (node.type === 'object' || node.type === 'array') return outline;
+    const text = node.preview(LONGEST_PREVIEW + 1);
+    return { ...outline, text: text.slice(0, LONGEST_PREVIEW), clipped: text.length > LONGEST_PREVIEW };
+  };
+  const top = describe(root);
+  // Breadth first, so that the budget goes to the upper levels.
+  const queue = [{ node: root, outline: top, depth: 0 }];
+  for (const { node, outline, depth } of queue) {
+    if (outline.text !== undefined) continue;
+    const first = node === root ? from : 0;
+    const shown: JsonNode[] = [];
+    let count = 0;
+    for (const child of node.children()) if (count++ >= first && shown.length < CHILDREN_AT_ONCE) shown.push(child);
+    outline.count = count;
+    if (node !== root && (depth === DEEPEST || queue.length + shown.length > NODES_AT_ONCE)) continue;
+    outline.children = shown.map((child) => {
+      const described = describe(child);
+      queue.push({ node: child, outline: described, depth: depth + 1 });
+      return described;
+    });
+  }
+  return top;
+}
+
+export function pageOf(text: string, wanted: number): TextPage {
+  const pages = Math.max(1, Math.ceil(text.length / TEXT_PAGE));
+  const page = Math.min(wanted, pages - 1);
+  // A page never ends between the halves of a surrogate pair.
+  const boundary = (at: number): number => (/[\udc00-\udfff]/.test(text.charAt(at)) && at > 0 ? at + 1 : at);
+  return { text: text.slice(boundary(page * TEXT_PAGE), boundary((page + 1) * TEXT_PAGE)), page, pages };
+}

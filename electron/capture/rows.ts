@@ -1,0 +1,68 @@
+// Reads entries as the rows of Traffic.
+import { BODY_KEY, type EntryHead, type HttpHalf } from '../../shared/entries.ts';
+import { JsonNode } from '../../shared/json.ts';
+import { summarizeMessage, toSummary } from '../../shared/summary.ts';
+import type { Row } from '../../shared/traffic.ts';
+import type { Capture } from './capture.ts';
+
+/** More than the longest line that has no stored summary, whatever its characters. */
+const ROW_BYTES = 65_536;
+const TEXT_LABELS = { stderr: 'stderr', stdout: 'stray stdout' };
+
+interface Glance {
+  head: Partial<EntryHead>;
+  label: string;
+  summary: string;
+  size?: number;
+}
+
+export function headOf(line: string): Partial<EntryHead> {
+  return JSON.parse(`${line.slice(0, line.search(BODY_KEY))}}`) as Partial<EntryHead>;
+}
+
+export function exchangeAt(capture: Capture, position: number): HttpHalf {
+  return (JSON.parse(capture.line(position)) as { exchange: HttpHalf }).exchange;
+}
+
+function glanceAtExchange({ method, url, status, headers, body }: HttpHalf): Pick<Glance, 'label' | 'summary'> {
+  const header = (name: string): string | undefined => headers.find(([candidate]) => candidate === name)?.[1];
+  const resumesAfter = header('last-event-id');
+  if (method) return { label: `HTTP ${method}`, summary: toSummary(`${url}${resumesAfter ? ` Last-Event-ID: ${resumesAfter}` : ''}`) };
+  return { label: 'HTTP response', summary: toSummary(status ? `${status} ${header('content-type') ?? ''}` : (body ?? '')) };
+}
+
+function glance(capture: Capture, position: number): Glance {
+  try {
+    const kind = capture.index.kind(position);
+    const line = capture.line(position, ROW_BYTES);
+    const head = headOf(line);
+    if (kind === 'http' || kind === 'http-response') return { head, ...glanceAtExchange(exchangeAt(capture, position)) };
+    const label = String(kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.title ?? head.method ?? 'response'));
+    if (typeof head.summary === 'string') return { head, label, summary: head.summary, size: Number(head.size) };
+    const entry = JsonNode.of(line);
+    const message = entry.get('message');
+    const text = message?.raw ?? entry.get('text')?.string ?? '';
+    return { head, label, summary: message ? summarizeMessage(message) : toSummary(text), size: kind === 'event' ? undefined : Buffer.byteLength(text) };
+  } catch {
+    return { head: {}, label: 'damaged entry', summary: 'This line of the capture is not valid JSON.' };
+  }
+}
+
+export function readRow(capture: Capture, position: number): Row {
+  const { index } = capture;
+  const own = glance(capture, position);
+  const replyAt = index.reply(position);
+  const reply = replyAt === undefined ? undefined : glance(capture, replyAt);
+  const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  return {
+    entry: position,
+    time: index.times.get(position),
+    ...index.facts(position),
+    label: own.label,
+    summary: own.summary,
+    outcome: reply?.summary,
+    note: asText(own.head.note ?? reply?.head.note),
+    eventId: asText(own.head.eventId ?? reply?.head.eventId),
+    size: reply?.size ?? own.size,
+  };
+}

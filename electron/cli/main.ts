@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import packageJson from '../../package.json' with { type: 'json' };
+import { asFailure } from '../../shared/failure.ts';
+import { parseInvocation } from './arguments.ts';
+import { env } from './env.ts';
+import { helpFor } from './help.ts';
+import { log } from './log.ts';
+import { open } from './open.ts';
+import { call, list, request } from './requests.ts';
+import { EXIT, Terminal } from './terminal.ts';
+
+const COMMANDS = { open, list, call, request, env, log };
+
+async function run(args: string[], terminal: Terminal): Promise<number> {
+  try {
+    const invocation = parseInvocation(args);
+    const { command, flags } = invocation;
+    if (flags.reveal) terminal.reveal();
+    if (!flags.help && !flags.version) return await COMMANDS[command ?? 'open']({ invocation, terminal, programFolder: __dirname }, args);
+    await terminal.write(flags.help ? helpFor(command) : packageJson.version);
+    return EXIT.fine;
+  } catch (error) {
+    terminal.complain(error);
+    return ['options', 'storage'].includes(asFailure(error).code) ? EXIT.usage : EXIT.failed;
+  }
+}
+
+const terminal = new Terminal();
+void run(process.argv.slice(2), terminal).then(async (status) => {
+  await terminal.flush();
+  // A socket that is still connecting cannot be recalled, and would hold the process.
+  process.exit(status);
+});

@@ -1,0 +1,47 @@
+import { unchosenSecrets } from '../../shared/environment.ts';
+import { plural } from '../../shared/format.ts';
+import type { Profile } from '../../shared/profile.ts';
+import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import { describeVariables } from '../connections/preview.ts';
+import { DemoLauncher } from '../demo/launcher.ts';
+import { currentHost } from '../environment/host.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { ProfileStore } from '../profiles/profile-store.ts';
+import type { Invocation } from './arguments.ts';
+import { profileFor } from './target.ts';
+import type { Terminal } from './terminal.ts';
+
+export interface Context {
+  invocation: Invocation;
+  terminal: Terminal;
+  /** Where the built scripts are. */
+  programFolder: string;
+}
+
+/** The server that a command is about, on this machine. */
+export class TargetServer {
+  readonly profile: Profile;
+  readonly demo: DemoLauncher;
+  private readonly host = currentHost();
+
+  constructor(private readonly context: Context) {
+    const { invocation, terminal, programFolder } = context;
+    const folder = dataFolder(this.host);
+    this.profile = profileFor(invocation, this.host.cwd, () => new ProfileStore(folder, (message) => terminal.note(message)).readAll());
+    this.demo = new DemoLauncher(programFolder, folder);
+  }
+
+  /** Throws when the options are invalid. The keyring opens only for the app, so no stored secret resolves here. */
+  plan(): LaunchPlan {
+    const plan = planLaunch(this.demo.fillIn(this.profile), this.host, () => undefined);
+    this.context.terminal.secrets.learn(plan.secrets);
+    launchable(plan);
+    return plan;
+  }
+
+  warnOfInheritedSecrets(plan: LaunchPlan): void {
+    const { terminal } = this.context;
+    const exposed = plan.profile.transport === 'stdio' && plan.profile.environment.base === 'inherit' ? unchosenSecrets(describeVariables(plan, terminal.secrets)) : [];
+    if (exposed.length > 0) terminal.note(`warning: inheriting gives this server ${plural(exposed.length, 'secret')}: ${exposed.map(({ name }) => name).join(', ')}`);
+  }
+}

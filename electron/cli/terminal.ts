@@ -1,0 +1,54 @@
+// Results go to stdout and diagnostics to stderr. Neither lets a server's text drive the terminal.
+import { asFailure, toProblem } from '../../shared/failure.ts';
+import { showControls } from '../../shared/format.ts';
+import { Masker } from '../capture/masker.ts';
+import { FLAG_OF_OPTION } from './target.ts';
+
+export const EXIT = { fine: 0, failed: 1, usage: 2, unreachable: 3, interrupted: 130 } as const;
+
+export class Terminal {
+  /** Knows every secret. Captures always use it. */
+  readonly secrets = new Masker();
+  /** What is printed passes through this one, which knows nothing after `--reveal`. */
+  shown = this.secrets;
+  /** Set once nobody reads stdout any more, as after `| head`. */
+  closed = false;
+
+  constructor() {
+    process.stdout.on('error', () => (this.closed = true));
+    process.stderr.on('error', () => {});
+  }
+
+  reveal(): void {
+    this.shown = new Masker();
+  }
+
+  /** For text that is already masked. Resolves once it has been handed over. */
+  write(text: string): Promise<void> {
+    return new Promise((resolve) => process.stdout.write(showControls(text.endsWith('\n') ? text : `${text}\n`), () => resolve()));
+  }
+
+  printJson(json: string): Promise<void> {
+    // Between JSON's tokens a carriage return is only white space.
+    return this.write(this.shown.maskJson(json).replaceAll('\r', ''));
+  }
+
+  note(text: string): void {
+    process.stderr.write(`${showControls(text)}\n`);
+  }
+
+  complain(error: unknown): void {
+    const { code, message, evidence, hint } = toProblem(error, this.shown.mask);
+    const withFlags = asFailure(error).details.issues ? message.replace(/^\w+(?=: )/gm, (field) => (FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field)) : message;
+    this.note([`porthole: ${withFlags}`, evidence?.replace(/^/gm, '  '), code === 'cancelled' ? '' : hint].filter(Boolean).join('\n'));
+  }
+
+  flush(): Promise<void> {
+    return new Promise((resolve) => process.stderr.write('', () => resolve()));
+  }
+}
+
+export function table(rows: string[][]): string {
+  const widths = (rows[0] ?? []).map((_, column) => rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 48)), 0));
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd()).join('\n');
+}

@@ -1,0 +1,177 @@
+// One server's connection over time: connect, lose, renew, detach, resume, disconnect.
+import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
+import type { Verdict } from '../../shared/environment.ts';
+import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
+import type { ConnectionStatus, StreamStatus } from '../../shared/servers.ts';
+import { type Detected, openSession, type SavedSession } from '../protocol/open-session.ts';
+import type { Session } from '../protocol/session.ts';
+import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
+import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
+import type { Transport } from '../transports/transport.ts';
+import { launchable, type LaunchPlan } from './launch-plan.ts';
+
+/** A renewed session that expires sooner than this is not renewed again, or a broken server would be asked for ever. */
+const SHORTEST_RENEWED_LIFE = 5000;
+
+export interface ConnectionListener {
+  /** False where nobody would use a fresh session after an expiry. */
+  renews?: boolean;
+  changed?(stream?: StreamStatus): void;
+  opened?(session: Session): void;
+  /** A session was left alive on its server. */
+  detached?(sessionId: string, saved: SavedSession): void;
+  /** A session that could have been resumed no longer can. */
+  ended?(sessionId: string): void;
+}
+
+export class Connection {
+  status: ConnectionStatus = 'disconnected';
+  since = Date.now();
+  failure: Failure | undefined;
+  notice: string | undefined;
+  session: Session | undefined;
+  transport: Transport | undefined;
+  verdict: Verdict | undefined;
+  /** The plan of the current or last attempt. */
+  plan: LaunchPlan | undefined;
+  private attempt = new AbortController();
+  /** Steps run one after another, so a server is gone before the next one starts. */
+  private steps: Promise<void> = Promise.resolve();
+  private detected: (Detected & { address: string }) | undefined;
+  private renewedAt = 0;
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly listener: ConnectionListener = {},
+  ) {}
+
+  get streamable(): StreamableHttpTransport | undefined {
+    return this.transport?.kind === 'streamableHttp' ? (this.transport as StreamableHttpTransport) : undefined;
+  }
+
+  /** Resolves once everything asked for so far is done. */
+  get settled(): Promise<void> {
+    return this.steps;
+  }
+
+  requireSession(): Session {
+    if (!this.session) throw this.failure ?? new Failure('closed', 'The server is not connected.');
+    return this.session;
+  }
+
+  /** Ends any current session first. The outcome is in `status` and `failure`. */
+  connect(plan: LaunchPlan, saved?: SavedSession): Promise<void> {
+    this.notice = undefined;
+    this.renewedAt = 0;
+    return this.startOver(plan, saved);
+  }
+
+  /** A second call while the first is waiting for the server ends it at once. */
+  disconnect(): Promise<void> {
+    if (this.status === 'disconnecting') this.transport?.hurry?.();
+    this.notice = undefined;
+    return this.enqueue(async () => {
+      const kept = await this.closeSession();
+      if (kept || this.status !== 'detached') this.enter(kept ? 'detached' : 'disconnected');
+    });
+  }
+
+  /** Disconnects and leaves the session alive. */
+  detach(): Promise<void> {
+    if (this.streamable) this.streamable.ownsSession = false;
+    return this.disconnect();
+  }
+
+  private enqueue(step: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    this.attempt.abort(cancelled());
+    const { signal } = (this.attempt = new AbortController());
+    return (this.steps = this.steps.then(() => step(signal)).catch((error: unknown) => this.fail('connection failed', asFailure(error))));
+  }
+
+  private startOver(plan: LaunchPlan, saved?: SavedSession): Promise<void> {
+    return this.enqueue(async (signal) => {
+      // Invalid options are refused before a working session is given up.
+      if (this.session && plan.issues.length > 0) {
+        this.notice = 'The options are invalid, so the running connection was kept.';
+        return this.listener.changed?.();
+      }
+      if (this.session) noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
+      if (this.streamable?.sessionId && this.streamable.sessionId === plan.profile.knownSessionId) this.streamable.ownsSession = false;
+      await this.closeSession();
+      if (!signal.aborted) await this.open(plan, saved, signal);
+    });
+  }
+
+  private async open(plan: LaunchPlan, saved: SavedSession | undefined, signal: AbortSignal): Promise<void> {
+    this.plan = plan;
+    this.verdict = undefined;
+    const { target, options } = launchable(plan);
+    const address = 'http' in target ? `${target.http.transportMode} ${target.http.endpoint}` : '';
+    const remembered = this.detected?.address === address ? this.detected : undefined;
+    this.enter('connecting');
+    let session: Session;
+    try {
+      session = await openSession(target, { options, timeline: this.timeline, host: plan.host, signal, saved, remembered, onTransport: (transport) => this.watch(transport) });
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      return noteEvent(this.timeline, 'connecting cancelled', 'by you');
+    }
+    this.session = session;
+    if (!options.protocolVersion) this.detected = { address, kind: session.peer.transport.kind, modern: session.modern };
+    void session.peer.whenClosed.then((failure) => failure && this.session === session && this.lost(plan, failure));
+    this.enter('connected');
+    this.listener.opened?.(session);
+  }
+
+  private watch(transport: Transport): void {
+    this.transport = transport;
+    if (this.streamable) this.streamable.onStreamChange = (stream) => this.listener.changed?.(stream);
+    if (!(transport instanceof StdioTransport)) return;
+    transport.onVerdict = (verdict) => {
+      this.verdict = verdict;
+      this.listener.changed?.();
+    };
+  }
+
+  private lost(plan: LaunchPlan, failure: Failure): void {
+    this.session = undefined;
+    if (failure.code !== 'expired') return this.fail('connection lost', failure);
+    this.listener.ended?.(this.streamable?.sessionId ?? '');
+    if (this.listener.renews === false || plan.profile.knownSessionId || Date.now() - this.renewedAt < SHORTEST_RENEWED_LIFE) return this.fail('session expired', failure);
+    warn(this.timeline, 'session expired', `${failure.message} Starting a fresh one; no call is repeated.`);
+    this.notice = 'The session expired, so a fresh one was started. No call was repeated.';
+    this.renewedAt = Date.now();
+    void this.startOver(plan);
+  }
+
+  /** Whether the session lives on. */
+  private async closeSession(): Promise<boolean> {
+    const { session, streamable } = this;
+    if (!session) return false;
+    this.session = undefined;
+    this.enter('disconnecting');
+    await session.peer.transport.close();
+    const sessionId = streamable?.sessionId;
+    if (!sessionId || streamable.ownsSession) {
+      noteEvent(this.timeline, 'disconnected', sessionId ? `session ${sessionId} ended` : 'by you');
+      if (sessionId) this.listener.ended?.(sessionId);
+      return false;
+    }
+    noteEvent(this.timeline, 'detached', `session ${sessionId} is left alive, and can be resumed`);
+    this.listener.detached?.(sessionId, { ...session.details, lastEventId: streamable.lastEventId });
+    return true;
+  }
+
+  private fail(title: string, failure: Failure): void {
+    noteEvent(this.timeline, title, [failure.message, failure.details.evidence, failure.details.hint].filter(Boolean).join('\n'), { level: 'error' });
+    this.notice = undefined;
+    this.enter('failed', failure);
+  }
+
+  private enter(status: ConnectionStatus, failure?: Failure): void {
+    this.status = status;
+    this.failure = failure;
+    this.since = Date.now();
+    this.listener.changed?.();
+  }
+}

@@ -1,0 +1,50 @@
+// What a plan would launch, in a form that is safe to show.
+import { placeholderFor } from '../../shared/entries.ts';
+import type { Variable } from '../../shared/environment.ts';
+import { asFailure, type Issue, toProblem } from '../../shared/failure.ts';
+import type { Preview } from '../../shared/servers.ts';
+import type { Masker } from '../capture/masker.ts';
+import { placeVariables, suggestedAdditions } from '../environment/policy.ts';
+import { findSecrets, replaceFindings } from '../environment/secret-rules.ts';
+import { prepareLaunch } from '../transports/stdio/launch.ts';
+import type { LaunchPlan } from './launch-plan.ts';
+
+export function describeVariables({ profile, assignments, host }: LaunchPlan, masker: Masker, reveal = false): Variable[] {
+  const judge = (name: string, value: string): { shown: string; kind?: string } => {
+    const findings = findSecrets(name, value);
+    // By position first, since a value too short or too common to mask everywhere must still be hidden here.
+    const masked = masker.mask(replaceFindings(value, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? name)));
+    return { shown: reveal ? value : masked, kind: findings[0]?.kind ?? (masked === value ? undefined : 'holds another secret') };
+  };
+  return placeVariables(profile.environment.base, assignments, host).map((variable) => {
+    const { name, value, replaces } = variable;
+    const judged = value === null ? undefined : judge(name, value);
+    return { ...variable, value: judged?.shown ?? null, secret: judged?.kind !== undefined, secretKind: judged?.kind, replaces: replaces && judge(name, replaces).shown };
+  });
+}
+
+/** Faults that only the disk can show: a missing folder or command, an unreadable certificate. */
+async function checkOnDisk({ target, host }: LaunchPlan, masker: Masker): Promise<Pick<Preview, 'executable' | 'executableProblem'> & { issues?: Issue[] }> {
+  try {
+    if (!target) return {};
+    if ('stdio' in target) return { executable: masker.mask(prepareLaunch(target.stdio, host).executable) };
+    const { createRoute } = await import('../transports/http/index.ts');
+    await createRoute(target.http, host).dispatcher.close();
+    return {};
+  } catch (error) {
+    const { issues } = asFailure(error).details;
+    return issues ? { issues } : { executableProblem: toProblem(error, masker.mask) };
+  }
+}
+
+export async function previewPlan(plan: LaunchPlan, masker: Masker, source: string): Promise<Preview> {
+  const variables = plan.profile.transport === 'stdio' ? describeVariables(plan, masker) : [];
+  const { issues = [], ...executable } = await checkOnDisk(plan, masker);
+  return {
+    issues: [...plan.issues, ...issues].map(({ field, message }) => ({ field, message: masker.mask(message) })),
+    variables,
+    suggestions: suggestedAdditions(variables, plan.host),
+    source,
+    ...executable,
+  };
+}

@@ -1,0 +1,143 @@
+// Everything that the window shows and acts on. It knows nothing of Electron.
+import { join } from 'node:path';
+import { Failure, toProblem } from '../../shared/failure.ts';
+import { type Profile, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
+import type { AppState } from '../../shared/servers.ts';
+import { CaptureLibrary } from '../capture/capture-library.ts';
+import { workerScanner } from '../capture/worker-scanner.ts';
+import { DemoLauncher } from '../demo/launcher.ts';
+import { DetachedSessions } from '../profiles/detached-sessions.ts';
+import { newProfile, ProfileStore } from '../profiles/profile-store.ts';
+import { liftSecrets } from '../profiles/profile-texts.ts';
+import { type Cipher, SecretStore } from '../profiles/secret-store.ts';
+import { type Parent, SavedServer, type Services } from './saved-server.ts';
+
+export interface WorkspaceSetup {
+  dataFolder: string;
+  /** Where the built scripts are. */
+  programFolder: string;
+  parent: Promise<Parent>;
+  cipher: Cipher;
+  onState: () => void;
+  onTraffic: (captureId: string) => void;
+}
+
+export class Workspace {
+  readonly services: Services;
+  private readonly servers = new Map<string, SavedServer>();
+  private readonly profiles: ProfileStore;
+  private notices: string[] = [];
+  private spotlight: AppState['spotlight'];
+  /** Saves run in order, and a launch waits for them. */
+  private saving: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly setup: WorkspaceSetup) {
+    const { dataFolder, programFolder, cipher } = setup;
+    const notify = (message: string): void => this.notify(message);
+    this.profiles = new ProfileStore(dataFolder, notify);
+    this.services = {
+      captures: new CaptureLibrary(join(dataFolder, 'captures'), workerScanner(join(programFolder, 'search-worker.cjs')), setup.onTraffic),
+      secrets: new SecretStore(dataFolder, cipher, notify),
+      detached: new DetachedSessions(dataFolder, notify),
+      demo: new DemoLauncher(programFolder, dataFolder),
+      changed: setup.onState,
+    };
+    for (const profile of this.profiles.readAll()) this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
+    this.saving = this.services.secrets.load();
+  }
+
+  get state(): AppState {
+    const servers = Array.from(this.servers.values(), (server) => server.state);
+    // A resumed session stays on disk until it ends, in case the app is killed meanwhile.
+    const inUse = new Set(servers.map(({ session }) => session?.sessionId));
+    const detached = this.services.detached.list().filter(({ serverId, sessionId }) => this.servers.has(serverId) && !inUse.has(sessionId));
+    return {
+      servers,
+      detached: detached.map(({ serverId, sessionId, detachedAt }) => ({ serverId, sessionId, detachedAt })),
+      captures: this.services.captures.list(),
+      notices: this.notices,
+      spotlight: this.spotlight,
+    };
+  }
+
+  /** Once every edit made so far has been applied. */
+  async server(id: string): Promise<SavedServer> {
+    await this.saving;
+    const server = this.servers.get(id);
+    if (!server) throw new Failure('options', 'This server has been removed.');
+    return server;
+  }
+
+  /** Adding the same settings twice gives the server that exists. */
+  async add(settings: ProfileSettings, parent = this.setup.parent): Promise<SavedServer> {
+    const typed = newProfile(settings);
+    // Parsing puts the keys in one order.
+    const shape = (profile: Profile): string => JSON.stringify(profileSchema.parse({ ...liftSecrets(profile).profile, id: 'any' }));
+    const twin = [...this.servers.values()].find(({ profile }) => shape(profile) === shape(typed));
+    const server = twin ?? new SavedServer(liftSecrets(typed).profile, parent, this.services);
+    server.parent = parent;
+    this.servers.set(server.profile.id, server);
+    await this.save({ ...typed, id: server.profile.id });
+    return server;
+  }
+
+  save(typed: Profile): Promise<Profile> {
+    const saved = this.server(typed.id).then(async (server) => {
+      const { profile, added, referenced } = liftSecrets(typed);
+      await this.services.secrets.update(profile.id, added, referenced);
+      await server.update(profile);
+      this.setup.onState();
+      this.profiles.write(profile);
+      return profile;
+    });
+    this.saving = saved.catch(() => {});
+    return saved;
+  }
+
+  async remove(id: string): Promise<void> {
+    const server = await this.server(id);
+    await server.dispose();
+    this.servers.delete(id);
+    this.profiles.remove(id);
+    await this.services.secrets.update(id, new Map(), new Set());
+    for (const { serverId, sessionId } of this.services.detached.list()) if (serverId === id) this.services.detached.forget(sessionId);
+    this.setup.onState();
+  }
+
+  forgetSession(sessionId: string): void {
+    this.services.detached.forget(sessionId);
+    this.setup.onState();
+  }
+
+  /** Asks the window to show something. */
+  show(kind: 'server' | 'capture', id: string): void {
+    this.spotlight = { kind, id, turn: (this.spotlight?.turn ?? 0) + 1 };
+    this.setup.onState();
+  }
+
+  /** Masks with what every server knows, for errors that belong to none. */
+  mask(text: string): string {
+    return [...this.servers.values()].reduce((masked, { masker }) => masker.mask(masked), text);
+  }
+
+  notifyOf(error: unknown): void {
+    this.notify(toProblem(error, (text) => this.mask(text)).message);
+  }
+
+  dismissNotices(): void {
+    this.notices = [];
+    this.setup.onState();
+  }
+
+  /** A second call cuts the wait for servers short. */
+  async close(): Promise<void> {
+    await this.saving;
+    await Promise.all(Array.from(this.servers.values(), (server) => server.dispose()));
+    await this.services.demo.stop();
+  }
+
+  private notify(message: string): void {
+    this.notices = [...this.notices, message];
+    this.setup.onState();
+  }
+}

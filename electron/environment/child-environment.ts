@@ -1,0 +1,36 @@
+import type { StdioOptions } from '../../shared/options.ts';
+import { currentHost, type Host, parentVariables, VariableMap } from './host.ts';
+
+const POSIX_DEFAULTS = 'HOME LOGNAME PATH SHELL TERM USER'.split(' ');
+const WINDOWS_DEFAULTS = 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'.split(' ');
+// libuv copies these from the parent whenever a Windows child lacks them.
+const WINDOWS_RESTORED = 'HOMEDRIVE HOMEPATH LOGONSERVER PATH SYSTEMDRIVE SYSTEMROOT TEMP USERDOMAIN USERNAME USERPROFILE WINDIR'.split(' ');
+
+export type EnvironmentOptions = Pick<StdioOptions, 'inheritEnvironmentVariables' | 'environmentVariables'>;
+
+/** A fresh map of the few variables that most programs need, for use with inheritance off. */
+export function getDefaultEnvironmentVariables(host: Host = currentHost()): Record<string, string> {
+  const parent = parentVariables(host);
+  const defaults: Record<string, string> = {};
+  for (const name of host.platform === 'win32' ? WINDOWS_DEFAULTS : POSIX_DEFAULTS) {
+    const value = parent.get(name);
+    // A value that starts with "()" is an exported shell function.
+    if (value !== undefined && !value.startsWith('()')) defaults[name] = value;
+  }
+  return defaults;
+}
+
+/** Exactly what the child gets. Both the spawn and the display come from here. */
+export function childEnvironment(options: EnvironmentOptions, host: Host): VariableMap {
+  const parent = parentVariables(host);
+  const child = VariableMap.from(options.inheritEnvironmentVariables ? host.variables : {}, host.platform);
+  for (const [name, value] of Object.entries(options.environmentVariables)) {
+    if (value === null) child.delete(name);
+    else child.set(name, value);
+  }
+  for (const name of host.platform === 'win32' ? WINDOWS_RESTORED : []) {
+    const value = parent.get(name);
+    if (value !== undefined && !child.has(name)) child.set(name, value);
+  }
+  return child;
+}

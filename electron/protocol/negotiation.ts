@@ -1,0 +1,122 @@
+// Finds out which era and revision a server speaks, on one transport.
+import { noteEvent, type Timeline } from '../../shared/entries.ts';
+import { asFailure, Failure } from '../../shared/failure.ts';
+import { isRecord } from '../../shared/json.ts';
+import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION, type Revision, REVISIONS } from '../../shared/revisions.ts';
+import { SERVER_INFO_KEY } from '../../shared/summary.ts';
+import { unlessAborted } from '../transports/waiting.ts';
+import { CLIENT_CAPABILITIES, CLIENT_INFO } from './outgoing.ts';
+import type { Peer } from './peer.ts';
+
+const PROBE_PATIENCE = 5000;
+const HEADER_MISMATCH = -32020;
+const MISSING_CAPABILITY = -32021;
+const UNSUPPORTED_VERSION = -32022;
+
+export interface ServerDetails {
+  negotiatedProtocolVersion: Revision;
+  /** Undefined for a session resumed from its id alone. */
+  serverCapabilities?: Record<string, unknown>;
+  serverInfo: Record<string, unknown>;
+  serverInstructions?: string;
+}
+
+type ProbeOutcome = { details: ServerDetails } | { offer: Revision };
+
+function detailsOf(version: Revision, result: Record<string, unknown>): ServerDetails {
+  const serverInfo = result.serverInfo ?? (isRecord(result._meta) ? result._meta[SERVER_INFO_KEY] : undefined);
+  return {
+    negotiatedProtocolVersion: version,
+    serverCapabilities: isRecord(result.capabilities) ? result.capabilities : {},
+    serverInfo: isRecord(serverInfo) ? serverInfo : {},
+    serverInstructions: typeof result.instructions === 'string' ? result.instructions : undefined,
+  };
+}
+
+function versionsListedBy({ details: { rpc } }: Failure): unknown[] | undefined {
+  return rpc?.code === UNSUPPORTED_VERSION && isRecord(rpc.data) && Array.isArray(rpc.data.supported) ? rpc.data.supported : undefined;
+}
+
+function saysLegacy({ code, details: { status = 200, rpc } }: Failure, timedOut: boolean): boolean {
+  if (status === 401 || status === 403 || status === 407 || status >= 500) return false;
+  if (rpc) return rpc.code !== HEADER_MISMATCH && rpc.code !== MISSING_CAPABILITY;
+  return timedOut || code === 'http' || code === 'protocol' || code === 'stream';
+}
+
+export class Negotiation {
+  /** A server that dies before it has answered the probe may have died of the probe. */
+  probeUnanswered = false;
+  /** Any JSON-RPC error shows that the address is not an SSE endpoint. */
+  sawRpcError = false;
+
+  constructor(
+    private readonly peer: Peer,
+    private readonly timeline: Timeline,
+    private readonly pinned: Revision | undefined,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run(skipProbe: boolean): Promise<ServerDetails> {
+    const outcome = isLegacy(this.pinned) || skipProbe ? { offer: this.pinned ?? NEWEST_LEGACY_REVISION } : await this.probe(this.pinned ? 0 : PROBE_PATIENCE);
+    if ('details' in outcome) return outcome.details;
+    try {
+      return await this.initialize(outcome.offer);
+    } catch (error) {
+      // A slow starter can miss the probe's five seconds and still be modern.
+      if (this.pinned || this.peer.transport.kind === 'sse' || !versionsListedBy(asFailure(error))?.includes(MODERN_REVISION)) throw error;
+      const second = await this.probe(0, true);
+      if ('details' in second) return second.details;
+      throw error;
+    }
+  }
+
+  private async probe(timeout: number, repeated = false): Promise<ProbeOutcome> {
+    this.peer.envelope = { version: MODERN_REVISION };
+    this.probeUnanswered = true;
+    let listed: unknown[] | undefined;
+    let reason = 'answered without a list of versions';
+    try {
+      const { result } = await this.peer.request('server/discover', undefined, { signal: this.signal, timeout });
+      this.probeUnanswered = false;
+      listed = Array.isArray(result.supportedVersions) ? result.supportedVersions : undefined;
+      if (listed?.includes(MODERN_REVISION)) return { details: detailsOf(MODERN_REVISION, result) };
+    } catch (error) {
+      const failure = asFailure(error);
+      const timedOut = failure.details.unanswered === true;
+      this.probeUnanswered &&= failure.code !== 'rpc';
+      this.sawRpcError ||= failure.code === 'rpc';
+      if (this.pinned || !saysLegacy(failure, timedOut)) throw failure;
+      listed = versionsListedBy(failure);
+      if (listed?.includes(MODERN_REVISION)) {
+        if (repeated) throw failure;
+        return this.probe(timeout, true);
+      }
+      reason = timedOut ? 'was not answered' : 'was refused';
+    }
+    const offer = listed ? REVISIONS.find((revision) => listed.includes(revision)) : NEWEST_LEGACY_REVISION;
+    if (!offer || this.pinned) throw this.noCommonRevision(listed ?? []);
+    noteEvent(this.timeline, 'legacy server', `server/discover ${listed ? 'named only older revisions' : reason}, as is normal before ${MODERN_REVISION}. Using initialize.`);
+    return { offer };
+  }
+
+  private async initialize(offer: Revision): Promise<ServerDetails> {
+    this.peer.envelope = {};
+    const params = JSON.stringify({ protocolVersion: offer, capabilities: CLIENT_CAPABILITIES, clientInfo: CLIENT_INFO });
+    const { result } = await this.peer.request('initialize', params, { signal: this.signal });
+    this.probeUnanswered = false;
+    const version = result.protocolVersion;
+    if (!isLegacy(version) || (this.pinned && version !== this.pinned)) throw this.noCommonRevision([version]);
+    this.peer.envelope = { version };
+    this.peer.transport.useVersion?.(version);
+    await unlessAborted(this.peer.notify('notifications/initialized'), this.signal);
+    this.peer.transport.sessionOpened?.();
+    return detailsOf(version, result);
+  }
+
+  private noCommonRevision(offered: unknown[]): Failure {
+    const names = offered.map((version) => JSON.stringify(version ?? null)).join(', ') || 'no revision';
+    if (this.pinned) return new Failure('protocol', `The revision is pinned to ${this.pinned}, but the server offers ${names}.`, { hint: 'Unpin it, or pin one that the server offers.' });
+    const why = offered.includes(MODERN_REVISION) ? 'in reply to initialize, which that revision does not have' : `and Porthole speaks ${REVISIONS.join(', ')}`;
+    return new Failure('protocol', `The server offers ${names}, ${why}.`);
+  }
+}

@@ -1,0 +1,132 @@
+// From options to an open session: picks the transport, negotiates, and falls back where the rules allow.
+import { randomInt } from 'node:crypto';
+import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
+import { asFailure, Failure, invalidOptions } from '../../shared/failure.ts';
+import { formatDuration } from '../../shared/format.ts';
+import type { HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
+import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
+import type { Host } from '../environment/host.ts';
+import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
+import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
+import type { Transport } from '../transports/transport.ts';
+import { withDeadline } from '../transports/waiting.ts';
+import { Negotiation, type ServerDetails } from './negotiation.ts';
+import { Peer } from './peer.ts';
+import { Session } from './session.ts';
+
+export type Target = { stdio: StdioOptions } | { http: HttpOptions };
+
+/** What is kept of a session in order to resume it. */
+export type SavedSession = Omit<ServerDetails, 'negotiatedProtocolVersion'> & { negotiatedProtocolVersion?: string; lastEventId?: string };
+
+/** What detection found last time at the same address. */
+export interface Detected {
+  kind: Transport['kind'];
+  modern: boolean;
+}
+
+export interface Opening {
+  options: PeerOptions;
+  timeline: Timeline;
+  host: Host;
+  signal: AbortSignal;
+  /** Told of each transport as it is made, so that a start can be watched and hurried. */
+  onTransport?: (transport: Transport) => void;
+  remembered?: Detected;
+  /** Used when the target has a `knownSessionId`. */
+  saved?: SavedSession;
+}
+
+/** A failed negotiation, with what it revealed. */
+class FailedTrial {
+  constructor(
+    readonly failure: Failure,
+    readonly negotiation: Negotiation,
+  ) {}
+}
+
+async function trial(transport: Transport, skipProbe: boolean, opening: Opening): Promise<Session | FailedTrial> {
+  const { options, timeline, signal } = opening;
+  const peer = new Peer(transport, timeline);
+  const negotiation = new Negotiation(peer, timeline, options.protocolVersion, signal);
+  try {
+    signal.throwIfAborted();
+    opening.onTransport?.(transport);
+    await transport.start(peer, signal);
+    const session = new Session(peer, await negotiation.run(skipProbe), options, timeline);
+    session.askForLogs();
+    return session;
+  } catch (error) {
+    // A server that is still starting is not reading its input, so waiting for it to notice the end is pointless.
+    if (signal.aborted) transport.hurry?.();
+    await transport.close();
+    return new FailedTrial(asFailure(signal.aborted ? signal.reason : error), negotiation);
+  }
+}
+
+function sessionOf(outcome: Session | FailedTrial): Session {
+  if (outcome instanceof FailedTrial) throw outcome.failure;
+  return outcome;
+}
+
+async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session> {
+  const start = (skipProbe: boolean): Promise<Session | FailedTrial> => trial(new StdioTransport(stdio, opening.timeline, opening.host), skipProbe, opening);
+  const first = await start(false);
+  if (first instanceof Session || first.failure.code !== 'exited' || !first.negotiation.probeUnanswered || opening.options.protocolVersion) return sessionOf(first);
+  noteEvent(opening.timeline, 'starting again', 'The server exited without answering server/discover, which some older servers cannot bear. Going straight to initialize.');
+  return sessionOf(await start(true));
+}
+
+async function openHttp(http: HttpOptions, opening: Opening): Promise<Session> {
+  // Loaded on demand: undici is a large part of a command's start-up time.
+  const { SseTransport, StreamableHttpTransport } = await import('../transports/http/index.ts');
+  const { timeline, host, remembered, options } = opening;
+  const streamable = (): StreamableHttpTransport => new StreamableHttpTransport(http, timeline, host);
+  const trySse = (): Promise<Session | FailedTrial> => trial(new SseTransport(http, timeline, host), true, opening);
+  if (http.knownSessionId) return resumeSession(streamable(), opening.saved ?? { serverInfo: {} }, opening);
+  if (http.transportMode === 'sse') return sessionOf(await trySse());
+
+  if (remembered && !remembered.modern && !options.protocolVersion) {
+    const again = await (remembered.kind === 'sse' ? trySse() : trial(streamable(), true, opening));
+    if (again instanceof Session || !['http', 'rpc', 'protocol'].includes(again.failure.code)) return sessionOf(again);
+    noteEvent(timeline, 'detecting again', 'What worked for this server last time does not work now.');
+  }
+  const first = await trial(streamable(), false, opening);
+  const mayBeSse = http.transportMode === 'autoDetect' && options.protocolVersion !== MODERN_REVISION;
+  if (first instanceof Session || !mayBeSse || first.failure.code !== 'http' || first.negotiation.sawRpcError) return sessionOf(first);
+
+  noteEvent(timeline, 'trying SSE', `Streamable HTTP was answered ${first.failure.details.status}, so this may be an older SSE server.`);
+  const second = await trySse();
+  if (second instanceof Session || opening.signal.aborted) return sessionOf(second);
+  warn(timeline, 'SSE failed too', [second.failure.message, second.failure.details.hint].filter(Boolean).join(' '));
+  const { message, details } = first.failure;
+  throw new Failure('http', message, { ...details, cause: second.failure, hint: `${details.hint ?? ''} SSE was tried too: ${second.failure.message}`.trimStart() });
+}
+
+/** Joins the session that the transport's `knownSessionId` names, with no probe and no handshake. */
+export async function resumeSession(transport: StreamableHttpTransport, saved: SavedSession, opening: Opening): Promise<Session> {
+  const { options, timeline } = opening;
+  const version = saved.negotiatedProtocolVersion ?? options.protocolVersion ?? NEWEST_LEGACY_REVISION;
+  if (!transport.sessionId) throw invalidOptions([{ field: 'knownSessionId', message: 'is required to resume a session' }]);
+  if (!saved.serverInfo) throw invalidOptions([{ field: 'serverInfo', message: 'is required to resume a session' }]);
+  if (!isLegacy(version)) throw invalidOptions([{ field: 'negotiatedProtocolVersion', message: `must be a revision that has sessions, not ${version}` }]);
+  // An id may be used once in a session, and those used before are not known.
+  const peer = new Peer(transport, timeline, randomInt(1e6, 1e9));
+  peer.envelope = { version };
+  noteEvent(timeline, 'resuming session', `${transport.sessionId}, without a handshake${saved.lastEventId ? `, from Last-Event-ID: ${saved.lastEventId}` : ''}`);
+  opening.onTransport?.(transport);
+  await transport.start(peer);
+  transport.lastEventId = saved.lastEventId;
+  transport.useVersion(version);
+  transport.sessionOpened();
+  return new Session(peer, { ...saved, negotiatedProtocolVersion: version }, options, timeline);
+}
+
+export function openSession(target: Target, opening: Opening): Promise<Session> {
+  const limit = opening.options.startupTimeout;
+  const expired = (): Failure =>
+    new Failure('timeout', `The server was not ready within the startupTimeout of ${formatDuration(limit)}.`, {
+      hint: 'A first start through npx or uvx can be slow: raise startupTimeout. Otherwise, check that this is an MCP server.',
+    });
+  return withDeadline(limit, opening.signal, expired, (signal) => ('stdio' in target ? openStdio(target.stdio, { ...opening, signal }) : openHttp(target.http, { ...opening, signal })));
+}

@@ -1,0 +1,127 @@
+// An open MCP session: requests under the user's time limits, and whole lists.
+import { type Timeline, warn } from '../../shared/entries.ts';
+import { asFailure, Failure } from '../../shared/failure.ts';
+import { formatCount } from '../../shared/format.ts';
+import { isRecord, JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
+import type { PeerOptions } from '../../shared/options.ts';
+import { MODERN_REVISION } from '../../shared/revisions.ts';
+import { findHeaderMarks, parameterHeaders } from './mirrored-headers.ts';
+import type { ServerDetails } from './negotiation.ts';
+import type { Peer, Reply, RequestOptions } from './peer.ts';
+
+const MOST_PAGES = 10_000;
+const MOST_ROUNDS = 100;
+
+export const LISTS = {
+  tools: { method: 'tools/list', member: 'tools', identity: 'name', capability: 'tools' },
+  resources: { method: 'resources/list', member: 'resources', identity: 'uri', capability: 'resources' },
+  templates: { method: 'resources/templates/list', member: 'resourceTemplates', identity: 'uriTemplate', capability: 'resources' },
+  prompts: { method: 'prompts/list', member: 'prompts', identity: 'name', capability: 'prompts' },
+} as const;
+export type ListKind = keyof typeof LISTS;
+
+export interface Listed {
+  value: Record<string, unknown>;
+  /** The item as the server wrote it. Found on first use, since most items are never looked at. */
+  exact: () => JsonNode;
+}
+
+export class Session {
+  constructor(
+    readonly peer: Peer,
+    readonly details: ServerDetails,
+    private readonly options: PeerOptions,
+    private readonly timeline: Timeline,
+  ) {}
+
+  get modern(): boolean {
+    return this.details.negotiatedProtocolVersion === MODERN_REVISION;
+  }
+
+  /** Whether tool arguments may have to be repeated in headers. */
+  get mirrorsHeaders(): boolean {
+    return this.modern && this.peer.transport.kind !== 'stdio';
+  }
+
+  /** With unknown capabilities, anything is worth trying. */
+  declares(capability: string): boolean {
+    const capabilities = this.details.serverCapabilities;
+    return !capabilities || Boolean(capabilities[capability]);
+  }
+
+  askForLogs(): void {
+    const { logLevel } = this.options;
+    if (!this.details.serverCapabilities?.logging) return;
+    if (this.modern) this.peer.envelope.logLevel = logLevel;
+    else {
+      this.request('logging/setLevel', JSON.stringify({ level: logLevel })).catch((error: unknown) => {
+        const { code, message } = asFailure(error);
+        if (code === 'rpc') warn(this.timeline, 'log level not set', `The server declares logging, but ${message}`);
+      });
+    }
+  }
+
+  async request(method: string, params?: string, options?: RequestOptions): Promise<Reply> {
+    const limits = { timeout: this.options.requestTimeout, maxDuration: this.options.maxRequestDuration, ...options };
+    let reply = await this.peer.request(method, params, limits);
+    for (let round = 1; this.modern && reply.result.resultType === 'input_required'; round++) {
+      const { inputRequests } = reply.result;
+      const state = JsonNode.of(reply.text).get('result', 'requestState');
+      if (!state || round === MOST_ROUNDS || (isRecord(inputRequests) && Object.keys(inputRequests).length > 0)) {
+        throw new Failure('protocol', `${method} needs input from the client, and Porthole declared no capability to give any.`, { evidence: reply.text });
+      }
+      reply = await this.peer.request(method, withMembers(params ?? '{}', new Map([['requestState', state.raw]])), limits);
+    }
+    return reply;
+  }
+
+  /** `tool` is the tool's definition, where one was listed. `toolArguments` is JSON text. */
+  callTool(name: string, toolArguments: string, tool: Listed | undefined, options?: RequestOptions): Promise<Reply> {
+    const params = jsonObject([['name', JSON.stringify(name)], ['arguments', toolArguments]]);
+    return this.request('tools/call', params, { ...options, headers: this.headersFor(tool, JsonNode.of(toolArguments)) });
+  }
+
+  headersFor(tool: Listed | undefined, toolArguments: JsonNode | undefined): Record<string, string> | undefined {
+    return tool && this.mirrorsHeaders ? parameterHeaders(findHeaderMarks(tool.value.inputSchema).marks, toolArguments) : undefined;
+  }
+
+  /** Every page of a list. One bad item or a cursor that loops costs a warning, not the list. */
+  async list(kind: ListKind, options?: RequestOptions): Promise<Listed[]> {
+    const { method, identity } = LISTS[kind];
+    const items = new Map<string, Listed>();
+    const cursors = new Set<string>();
+    for (let cursor: string | undefined; ; ) {
+      const reply = await this.request(method, cursor === undefined ? undefined : JSON.stringify({ cursor }), options);
+      const next = reply.result.nextCursor;
+      const loops = typeof next === 'string' && cursors.has(next);
+      for (const item of itemsOf(reply, kind)) {
+        const key = item.value[identity];
+        if (typeof key !== 'string') warn(this.timeline, 'item left out', `An item of ${method} has no ${identity}: ${item.exact().raw}`);
+        else if (!items.has(key)) items.set(key, item);
+        else if (!loops) warn(this.timeline, 'item left out', `${method} names ${key} more than once. The first one is shown.`);
+      }
+      if (loops) warn(this.timeline, 'paging stopped', `${method} gave the cursor ${JSON.stringify(next)} again, so its pages would never end.`);
+      if (typeof next !== 'string' || loops) break;
+      if (cursors.add(next).size === MOST_PAGES) throw new Failure('limit', `${method} has more than ${formatCount(MOST_PAGES)} pages.`);
+      cursor = next;
+    }
+    return [...items.values()].filter((item) => kind !== 'tools' || this.isUsableTool(item));
+  }
+
+  private isUsableTool({ value }: Listed): boolean {
+    const fault = this.mirrorsHeaders ? findHeaderMarks(value.inputSchema).fault : undefined;
+    if (fault) warn(this.timeline, 'tool left out', `${String(value.name)} has an invalid x-mcp-header: ${fault}.`);
+    return !fault;
+  }
+}
+
+function itemsOf({ result, text }: Reply, kind: ListKind): Listed[] {
+  const { method, member } = LISTS[kind];
+  const page = result[member];
+  if (!Array.isArray(page)) throw new Failure('protocol', `The result of ${method} has no "${member}" array.`, { evidence: text });
+  let nodes: JsonNode[] | undefined;
+  return page.map((value: unknown, index) => ({
+    value: isRecord(value) ? value : {},
+    exact: () => (nodes ??= JsonNode.of(text).get('result', member)?.items)?.[index] ?? JsonNode.of('null'),
+  }));
+}

@@ -1,0 +1,139 @@
+// One server's HTTP exchanges: its headers, its redirects, and a record of each.
+import type { Dispatcher } from 'undici';
+import { type HeaderList, type Timeline, warn } from '../../../shared/entries.ts';
+import { Failure } from '../../../shared/failure.ts';
+import type { HttpOptions } from '../../../shared/options.ts';
+import type { Host } from '../../environment/host.ts';
+import { type Outgoing, tooLarge } from '../transport.ts';
+import { unlessAborted } from '../waiting.ts';
+import { networkFailure, statusFailure } from './failures.ts';
+import { createRoute, type Route } from './route.ts';
+
+export const JSON_TYPE = 'application/json';
+export const STREAM_TYPE = 'text/event-stream';
+const MOST_REDIRECTS = 5;
+const FRAMING_HEADERS = new Set(['content-length', 'transfer-encoding', 'connection', 'keep-alive', 'upgrade', 'expect']);
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'DELETE';
+  url: URL;
+  /** The transport's own headers, in lower case. An undefined one must not be sent at all. */
+  headers: Record<string, string | undefined>;
+  message?: Outgoing;
+  signal: AbortSignal;
+}
+
+export interface HttpReply {
+  entry: number;
+  status: number;
+  /** The media type, without parameters. */
+  type: string;
+  header: (name: string) => string | undefined;
+  body: Dispatcher.ResponseData['body'];
+  /** Set for any status but 2xx. The body has then been read, into its evidence. */
+  failure: Failure | undefined;
+}
+
+export class HttpClient {
+  readonly endpoint: URL;
+  private readonly route: Route;
+  private readonly configuredHeaders: HeaderList;
+  private readonly warnedAbout = new Set<string>();
+
+  constructor(
+    private readonly options: HttpOptions,
+    private readonly timeline: Timeline,
+    host: Host,
+  ) {
+    this.route = createRoute(options, host);
+    this.endpoint = new URL(options.endpoint);
+    this.configuredHeaders = Object.entries(options.additionalHeaders);
+    const { username, password } = this.endpoint;
+    if ((username || password) && !this.configuredHeaders.some(([name]) => name.toLowerCase() === 'authorization')) {
+      this.configuredHeaders.push(['authorization', `Basic ${btoa(unescape(`${username}:${password}`))}`]);
+    }
+    this.endpoint.username = this.endpoint.password = '';
+  }
+
+  async request(request: HttpRequest): Promise<HttpReply> {
+    const { method, message, signal } = request;
+    const headers = this.mergeHeaders(request.headers);
+    for (let url = request.url, hops = 0; ; hops++) {
+      const entry = this.timeline.report({ kind: 'http', method, url: url.href, headers });
+      if (message && hops === 0) this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
+      const reply = await this.exchange(method, url, headers, message?.text, signal, entry);
+      const location = reply.status >= 300 && reply.status < 400 ? reply.header('location') : undefined;
+      if (location === undefined) return reply;
+      url = this.redirectTarget(method, url, reply.status, location, hops);
+    }
+  }
+
+  async readText(body: HttpReply['body']): Promise<string> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of body as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > this.options.maxMessageSize) throw tooLarge(this.options.maxMessageSize);
+      chunks.push(chunk);
+    }
+    return new TextDecoder().decode(Buffer.concat(chunks));
+  }
+
+  async close(): Promise<void> {
+    await this.route.dispatcher.destroy();
+  }
+
+  private async exchange(method: HttpRequest['method'], url: URL, sent: HeaderList, text: string | undefined, signal: AbortSignal, entry: number): Promise<HttpReply> {
+    const { dispatcher, proxy } = this.route;
+    try {
+      // undici notices an abort only once it has connected.
+      const { statusCode: status, headers, body } = await unlessAborted(
+        dispatcher.request({ origin: url.origin, path: url.pathname + url.search, method, headers: sent.flat(), body: text, signal }),
+        signal,
+      );
+      // Whoever reads the body gets its errors; nobody else should crash on them.
+      body.on('error', () => {});
+      const received: HeaderList = Object.entries(headers).flatMap(([name, values = []]) => [values].flat().map((value): [string, string] => [name, value]));
+      const header = (name: string): string | undefined => received.find(([candidate]) => candidate === name)?.[1];
+      const refusal = status < 300 ? undefined : await this.readText(body).catch(() => '');
+      const expected = status < 400 || (status === 405 && method !== 'POST');
+      this.timeline.report({ kind: 'http-response', re: entry, status, headers: received, body: refusal, level: expected ? undefined : 'error' });
+      const type = (header('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
+      return { entry, status, type, header, body, failure: refusal === undefined ? undefined : statusFailure({ method, url, status, proxy }, refusal) };
+    } catch (error) {
+      const failure = signal.aborted ? (signal.reason as Failure) : networkFailure(error, url, proxy, this.options.connectionTimeout);
+      this.timeline.report({ kind: 'http-response', re: entry, status: 0, headers: [], body: failure.message, level: signal.aborted ? undefined : 'error' });
+      throw failure;
+    }
+  }
+
+  private redirectTarget(method: string, from: URL, status: number, location: string, hops: number): URL {
+    const to = URL.parse(location, from.href);
+    const refuse = (reason: string): Failure =>
+      new Failure('network', `${method} ${from.href} was redirected (${status}) to ${to?.href ?? location}. ${reason}`, { hint: 'If that is the right address, use it as the endpoint.' });
+    if (to?.origin !== from.origin) throw refuse('That is another origin, so your headers were not sent there.');
+    if (method !== 'GET' && status !== 307 && status !== 308) throw refuse(`Following a ${status} would turn the ${method} into a GET.`);
+    if (hops === MOST_REDIRECTS) throw refuse(`That makes more than ${MOST_REDIRECTS} redirects.`);
+    this.warnOnce(`${from.href} ${status}`, 'redirected', `${status} from ${from.href} to ${to.href}. Each request pays for this hop.`);
+    return to;
+  }
+
+  private mergeHeaders(own: HttpRequest['headers']): HeaderList {
+    const configured = this.configuredHeaders.filter(([name]) => {
+      const key = name.toLowerCase();
+      const taken = Object.hasOwn(own, key) || FRAMING_HEADERS.has(key);
+      if (taken) this.warnOnce(key, 'header ignored', `The transport decides ${name} itself, so your value was not sent.`);
+      return !taken;
+    });
+    return [...Object.entries(own).filter((header): header is [string, string] => header[1] !== undefined), ...configured];
+  }
+
+  warnOnce(key: string, title: string, text: string): void {
+    if (!this.warnedAbout.has(key)) warn(this.timeline, title, text);
+    this.warnedAbout.add(key);
+  }
+}
+
+/** Lets go of a body that nobody needs, keeping the socket if the body is short. */
+export function discardBody(reply: HttpReply): void {
+  reply.body.dump().catch(() => {});
+}

@@ -1,0 +1,3 @@
+export { SseTransport } from './sse-transport.ts';
+export { StreamableHttpTransport } from './streamable-http-transport.ts';
+export { createRoute } from './route.ts';

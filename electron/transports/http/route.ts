@@ -1,0 +1,80 @@
+// How requests reach an endpoint: directly or through a proxy, and with which certificates.
+import { lookup } from 'node:dns';
+import { readFileSync } from 'node:fs';
+import type { LookupFunction } from 'node:net';
+import { resolve } from 'node:path';
+import { createSecureContext, rootCertificates, type SecureContextOptions } from 'node:tls';
+import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { invalidOptions, messageOf } from '../../../shared/failure.ts';
+import { NO_PROXY } from '../../../shared/defaults.ts';
+import type { HttpOptions } from '../../../shared/options.ts';
+import { type Host, parentVariables } from '../../environment/host.ts';
+
+export interface Route {
+  dispatcher: Dispatcher;
+  /** The proxy's origin, without its credentials. */
+  proxy: string | undefined;
+}
+
+function exemptFromProxy(url: URL, exemptions: string): boolean {
+  const hostname = url.hostname.replace(/^\[|\]$/g, '');
+  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
+  return exemptions.toLowerCase().split(/[\s,]+/).some((exemption) => {
+    const [, name = exemption, onlyPort = port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(exemption) ?? [];
+    const domain = name.replace(/^\*?\.|^\[|\]$/g, '');
+    return exemption === '*' || (domain !== '' && onlyPort === port && (hostname === domain || hostname.endsWith(`.${domain}`)));
+  });
+}
+
+export function proxyFor(url: URL, option: string | undefined, host: Host): URL | undefined {
+  if (option) return option === NO_PROXY ? undefined : new URL(option);
+  const parent = parentVariables(host);
+  const variable = (name: string): string | undefined => parent.get(name) || parent.get(name.toUpperCase());
+  const address = (url.protocol === 'https:' && variable('https_proxy')) || variable('http_proxy');
+  if (!address || exemptFromProxy(url, variable('no_proxy') ?? '')) return undefined;
+  const proxy = URL.parse(address.includes('://') ? address : `http://${address}`);
+  if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
+  throw invalidOptions([{ field: 'proxy', message: `the proxy variable in the environment is not an http or https URL; give one here, or "${NO_PROXY}"` }]);
+}
+
+function readPem(options: HttpOptions, field: 'caFile' | 'clientCertificateFile' | 'clientKeyFile', host: Host): string | undefined {
+  const file = options[field];
+  if (!file) return undefined;
+  try {
+    const pem = readFileSync(resolve(host.cwd, file), 'utf8');
+    if (pem.includes('-----BEGIN ')) return pem;
+  } catch (error) {
+    throw invalidOptions([{ field, message: `cannot be read: ${messageOf(error)}` }]);
+  }
+  throw invalidOptions([{ field, message: `${file} is not a PEM file` }]);
+}
+
+function certificatesFor(options: HttpOptions, host: Host): SecureContextOptions {
+  const authority = readPem(options, 'caFile', host);
+  const cert = readPem(options, 'clientCertificateFile', host);
+  const identity = cert ? { cert, key: readPem(options, 'clientKeyFile', host) ?? cert, passphrase: options.clientKeyPassphrase } : undefined;
+  try {
+    if (identity) createSecureContext(identity);
+  } catch (error) {
+    throw invalidOptions([{ field: 'clientKeyFile', message: `does not give a usable key for the certificate; check it and its passphrase (${messageOf(error)})` }]);
+  }
+  return { ...identity, ...(authority && { ca: [...rootCertificates, authority] }) };
+}
+
+// Many hosts files list only one of localhost's two addresses, and servers bind either.
+const lookUpBothLoopbacks: LookupFunction = (hostname, options, callback) => {
+  if (hostname !== 'localhost') return lookup(hostname, options, callback);
+  process.nextTick(callback, null, [{ address: '127.0.0.1', family: 4 }, { address: '::1', family: 6 }]);
+};
+
+export function createRoute(options: HttpOptions, host: Host): Route {
+  const proxy = proxyFor(new URL(options.endpoint), options.proxy, host);
+  const socket = { timeout: options.connectionTimeout, autoSelectFamily: true, lookup: lookUpBothLoopbacks };
+  const connect = { ...socket, ...certificatesFor(options, host) };
+  // Calls and streams may be silent for as long as they like.
+  const patience = { headersTimeout: 0, bodyTimeout: 0 };
+  if (!proxy) return { dispatcher: new Agent({ ...patience, connect }), proxy: undefined };
+  // Plain http is forwarded rather than tunnelled, as curl does: many proxies allow CONNECT to port 443 only.
+  const dispatcher = new ProxyAgent({ ...patience, uri: proxy.href, proxyTunnel: false, proxyTls: socket, requestTls: connect });
+  return { dispatcher, proxy: proxy.origin };
+}

@@ -1,0 +1,102 @@
+// The HTTP+SSE transport of revision 2024-11-05.
+import { noteEvent, type Timeline } from '../../../shared/entries.ts';
+import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
+import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
+import { currentHost, type Host } from '../../environment/host.ts';
+import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
+import { deferred, unlessAborted, withDeadline } from '../waiting.ts';
+import { readEvents, recordMessages } from './event-reader.ts';
+import { connectionTimedOut } from './failures.ts';
+import { discardBody, HttpClient, JSON_TYPE, STREAM_TYPE } from './http-client.ts';
+
+export class SseTransport implements Transport {
+  readonly kind = 'sse';
+  readonly name: string;
+  private readonly options: HttpOptions;
+  private readonly client: HttpClient;
+  private readonly lifetime = new AbortController();
+  private readonly announced = deferred();
+  private postUrl: URL | undefined;
+  private receiver: Receiver | undefined;
+  private version: string | undefined;
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    options: HttpOptionsInput,
+    private readonly timeline: Timeline,
+    host: Host = currentHost(),
+  ) {
+    this.options = parseOptions(httpOptions, options);
+    this.name = this.options.name ?? this.options.endpoint;
+    this.client = new HttpClient(this.options, timeline, host);
+  }
+
+  async start(receiver: Receiver, signal: AbortSignal): Promise<void> {
+    this.receiver = receiver;
+    this.listen().catch((error: unknown) => {
+      this.announced.reject(error);
+      this.closing ??= this.shutDown(asFailure(error));
+    });
+    const limit = this.options.connectionTimeout;
+    await withDeadline(limit, signal, () => connectionTimedOut('No endpoint event came', limit), (deadline) => unlessAborted(this.announced.promise, deadline));
+  }
+
+  useVersion(version: string): void {
+    this.version = version;
+  }
+
+  async send(message: Outgoing): Promise<void> {
+    if (this.closing || !this.postUrl) throw refuseAfterClose(this.timeline, message);
+    const headers = { 'content-type': JSON_TYPE, ...(this.version && { 'mcp-protocol-version': this.version }) };
+    const reply = await this.client.request({ method: 'POST', url: this.postUrl, headers, message, signal: this.lifetime.signal });
+    if (!reply.failure) return discardBody(reply);
+    if (reply.status !== 404) throw reply.failure;
+    const hint = `The stream at ${this.client.endpoint.href} announced that address. If a proxy serves the server under a path prefix, the announcement has lost the prefix.`;
+    throw new Failure('http', reply.failure.message, { ...reply.failure.details, hint });
+  }
+
+  dropStreams(): void {
+    noteEvent(this.timeline, 'stream dropped', 'by you', { level: 'warning' });
+    this.closing ??= this.shutDown(streamEnded('You dropped the event stream.'));
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.shutDown());
+  }
+
+  private async listen(): Promise<never> {
+    const reply = await this.client.request({ method: 'GET', url: this.client.endpoint, headers: { accept: STREAM_TYPE }, signal: this.lifetime.signal });
+    if (reply.failure) throw reply.failure;
+    if (reply.type !== STREAM_TYPE) throw new Failure('protocol', `GET ${this.client.endpoint.href} was answered with ${reply.type || 'no content type'}, not an event stream.`);
+    await readEvents(reply, this.options.maxMessageSize, {
+      onEvent: ({ id, event, data }) => {
+        if (event === 'endpoint') return this.acceptEndpoint(data, reply.entry);
+        for (const message of recordMessages(this.timeline, data, { via: reply.entry, eventId: id }, event)) this.receiver?.received(message);
+      },
+    }).catch((error: unknown) => {
+      throw error instanceof Failure ? error : streamEnded(`The event stream broke: ${asFailure(error).message}.`);
+    });
+    throw streamEnded(`The server ended the event stream${this.postUrl ? '' : ' before announcing where to POST'}.`);
+  }
+
+  private acceptEndpoint(address: string, via: number): void {
+    const url = URL.parse(address.trim(), this.client.endpoint.href);
+    if (url?.origin !== this.client.endpoint.origin) {
+      throw new Failure('protocol', `The server announced ${address}, which is not on ${this.client.endpoint.origin}. Nothing was sent there.`);
+    }
+    noteEvent(this.timeline, 'endpoint announced', url.href, { via });
+    this.postUrl = url;
+    this.announced.resolve();
+  }
+
+  private async shutDown(failure?: Failure): Promise<void> {
+    this.receiver?.lost(undefined, failure ?? new Failure('closed', 'The connection was closed.'));
+    this.lifetime.abort(cancelled());
+    await this.client.close();
+    this.receiver?.closed(failure);
+  }
+}
+
+function streamEnded(message: string): Failure {
+  return new Failure('stream', message, { hint: 'The SSE transport cannot resume a stream. Reconnect to start again.' });
+}

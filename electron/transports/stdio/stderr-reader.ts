@@ -1,0 +1,54 @@
+import { type Timeline, warn } from '../../../shared/entries.ts';
+import { messageOf } from '../../../shared/failure.ts';
+import { LineSplitter } from './line-splitter.ts';
+
+const KEPT_LINES = 10;
+/** A longer line is passed on in pieces, which bounds memory. */
+const LONGEST_LINE = 4 * 2 ** 20;
+
+export class StderrReader {
+  readonly lastLines: string[] = [];
+  private readonly lines = new LineSplitter(
+    (line) => this.readLine(line),
+    LONGEST_LINE,
+    (piece) => this.readLine(piece, true),
+  );
+  private afterCarriageReturn = false;
+  private midLine = false;
+  private callbackFailed = false;
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly callback: ((line: string) => unknown) | undefined,
+  ) {}
+
+  push(chunk: string): void {
+    // Progress bars end their lines with a carriage return alone.
+    const text = this.afterCarriageReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk;
+    this.afterCarriageReturn = chunk.endsWith('\r');
+    this.lines.push(text.replace(/\r\n?/g, '\n'));
+  }
+
+  end(): void {
+    const rest = this.lines.take();
+    if (rest !== '' || this.midLine) this.readLine(rest);
+  }
+
+  private readLine(text: string, continues = false): void {
+    this.timeline.report({ kind: 'stderr', text, continues });
+    // A piece may begin in the middle of a secret, where masking would not know it.
+    if (!this.midLine && this.lastLines.push(text) > KEPT_LINES) this.lastLines.shift();
+    this.midLine = continues;
+    try {
+      const outcome = this.callback?.(text);
+      if (outcome instanceof Promise) outcome.catch((error: unknown) => this.reportCallbackFailure(error));
+    } catch (error) {
+      this.reportCallbackFailure(error);
+    }
+  }
+
+  private reportCallbackFailure(error: unknown): void {
+    if (!this.callbackFailed) warn(this.timeline, 'stderr callback failed', messageOf(error));
+    this.callbackFailed = true;
+  }
+}

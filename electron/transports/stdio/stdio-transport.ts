@@ -1,0 +1,146 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import spawn from 'cross-spawn';
+import { joinCommandLine } from '../../../shared/command-line.ts';
+import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
+import type { Verdict } from '../../../shared/environment.ts';
+import { Failure, messageOf } from '../../../shared/failure.ts';
+import { formatDuration, plural } from '../../../shared/format.ts';
+import { parseOptions, type StdioOptions, stdioOptions, type StdioOptionsInput } from '../../../shared/options.ts';
+import { defaultStdioName } from '../../../shared/defaults.ts';
+import { currentHost, type Host } from '../../environment/host.ts';
+import { verifyEnvironment } from '../../environment/verify.ts';
+import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
+import { deferred, waitAtMost } from '../waiting.ts';
+import { type Launch, prepareLaunch } from './launch.ts';
+import { ProcessTree } from './process-tree.ts';
+import { StderrReader } from './stderr-reader.ts';
+import { StdoutReader } from './stdout-reader.ts';
+
+/** How long pipes may stay open after the tree is gone, held by some process that escaped it. */
+const DRAIN_PATIENCE = 1000;
+
+interface Running {
+  child: ChildProcessWithoutNullStreams;
+  pid: number;
+  receiver: Receiver;
+  stdout: StdoutReader;
+  stderr: StderrReader;
+  exited: Promise<void>;
+  drained: Promise<void>;
+}
+
+export class StdioTransport implements Transport {
+  readonly kind = 'stdio';
+  readonly name: string;
+  /** Told, soon after the start, whether the process received what it was meant to. */
+  onVerdict: (verdict: Verdict) => void = () => {};
+  private readonly options: StdioOptions;
+  private running: Running | undefined;
+  private stopping: Promise<void> | undefined;
+  private readonly force = deferred();
+  private forced = false;
+
+  constructor(
+    options: StdioOptionsInput,
+    private readonly timeline: Timeline,
+    private readonly host: Host = currentHost(),
+  ) {
+    this.options = parseOptions(stdioOptions, options);
+    this.name = this.options.name ?? defaultStdioName(this.options.command);
+  }
+
+  get pid(): number | undefined {
+    return this.running?.pid;
+  }
+
+  async start(receiver: Receiver): Promise<void> {
+    const launch = prepareLaunch(this.options, this.host);
+    const child = await this.spawnChild(launch);
+    const pid = child.pid ?? 0;
+    const environment = new Map(launch.environment);
+    void verifyEnvironment(pid, environment, this.host.platform).then(this.onVerdict);
+    // Arguments stay unquoted here: quoting could respell a secret so that masking misses it.
+    const commandLine = [joinCommandLine([launch.executable]), ...this.options.arguments].join(' ');
+    noteEvent(this.timeline, 'process started', `${commandLine}\n${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`);
+
+    const stdout = new StdoutReader(this.timeline, receiver, this.options.maxMessageSize, (failure) => {
+      receiver.lost(undefined, failure);
+      child.stdout.destroy();
+      void this.stop(failure);
+    });
+    const stderr = new StderrReader(this.timeline, this.options.standardErrorLines);
+    child.stdout.setEncoding('utf8').on('data', (chunk: string) => stdout.push(chunk));
+    child.stderr.setEncoding('utf8').on('data', (chunk: string) => stderr.push(chunk));
+    // A broken pipe means that the server is going; its exit will say why.
+    child.stdin.on('error', () => {});
+    const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
+    const drained = new Promise<void>((resolve) => child.once('close', () => resolve()));
+    this.running = { child, pid, receiver, stdout, stderr, exited, drained };
+    child.stdout.once('end', () => void this.stop('server'));
+    child.once('exit', () => void this.stop('server'));
+  }
+
+  async send(message: Outgoing): Promise<void> {
+    if (!this.running || this.stopping) {
+      // Requests are failed by the shutdown under way, which knows the exit code.
+      await this.stopping;
+      throw refuseAfterClose(this.timeline, message);
+    }
+    this.running.child.stdin.write(`${message.text}\n`);
+    this.timeline.message({ dir: 'out', text: message.text, value: message.value });
+  }
+
+  close(): Promise<void> {
+    return this.stop('us');
+  }
+
+  hurry(): void {
+    this.forced = true;
+    this.force.resolve();
+  }
+
+  private async spawnChild({ executable, spawnOptions }: Launch): Promise<ChildProcessWithoutNullStreams> {
+    try {
+      const child = spawn(executable, this.options.arguments, spawnOptions) as ChildProcessWithoutNullStreams;
+      await once(child, 'spawn');
+      return child.on('error', (error) => warn(this.timeline, 'process error', error.message));
+    } catch (error) {
+      const hints: Record<string, string> = {
+        ENOENT: 'The file exists, so the interpreter on its #! line is probably missing, or that line ends in CRLF.',
+        E2BIG: 'The arguments and the environment are too large for this system.',
+      };
+      throw new Failure('spawn', `${executable} could not be started: ${messageOf(error)}`, { hint: hints[(error as NodeJS.ErrnoException).code ?? ''] });
+    }
+  }
+
+  private stop(cause: 'us' | 'server' | Failure): Promise<void> {
+    return this.running ? (this.stopping ??= this.shutDown(this.running, cause)) : Promise.resolve();
+  }
+
+  private async shutDown({ child, pid, receiver, stdout, stderr, exited, drained }: Running, cause: 'us' | 'server' | Failure): Promise<void> {
+    const alive = (): boolean => child.exitCode === null && child.signalCode === null;
+    const tree = new ProcessTree(pid, this.host);
+    await tree.survey();
+    child.stdin.end();
+    await waitAtMost(this.options.shutdownTimeout, Promise.race([exited, this.force.promise]));
+    const lingered = alive();
+    const means = await tree.end(lingered, () => this.forced);
+    await waitAtMost(DRAIN_PATIENCE, drained);
+    for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+    stdout.end();
+    stderr.end();
+
+    if (means) {
+      const who = lingered ? `The server did not exit within ${formatDuration(this.options.shutdownTimeout)} of its input closing` : 'The server left processes behind';
+      warn(this.timeline, 'process tree ended', `${who}. Sent ${means}.`);
+    }
+    const ending = child.signalCode ? `was ended by ${child.signalCode}` : `exited with code ${child.exitCode}`;
+    const evidence = stderr.lastLines.join('\n');
+    const lastWords = cause === 'server' && evidence ? `\nLast lines on stderr:\n${evidence}` : '';
+    noteEvent(this.timeline, 'process exited', `pid ${pid} ${ending}${lastWords}`, { level: cause === 'us' ? undefined : 'error' });
+    if (cause !== 'server') return receiver.closed(cause === 'us' ? undefined : cause);
+    const hint = evidence ? 'Its last lines on stderr may say why.' : 'It wrote nothing to stderr. Check that this command starts an MCP server on stdio.';
+    receiver.closed(new Failure('exited', `The server (pid ${pid}) ${lingered ? 'closed its stdout and ' : ''}${ending}.`, { hint, evidence }));
+  }
+}

@@ -1,0 +1,95 @@
+// Sorts a child's stdout into messages and stray text, and names framing faults instead of letting requests time out.
+import { type Timeline, warn } from '../../../shared/entries.ts';
+import { Failure } from '../../../shared/failure.ts';
+import { isId, type ParsedMessage, parseMessages, type Receiver, tooLarge } from '../transport.ts';
+import { LineSplitter } from './line-splitter.ts';
+
+const LINE_END_PATIENCE = 1000;
+const LONGEST_INDENTED_MESSAGE = 16 * 2 ** 20;
+const FAULTS = {
+  indented: 'The server spread a message over several lines.',
+  header: 'The server put a Content-Length header before a message, as language servers do.',
+  unterminated: 'The server wrote a message without a line end after it.',
+};
+
+export class StdoutReader {
+  private readonly lines: LineSplitter;
+  /** Stray lines since one that opened a JSON object. */
+  private indented: string | undefined;
+  private lengthHeader: string | undefined;
+  private lineEndTimer: NodeJS.Timeout | undefined;
+  private overflowed = false;
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly receiver: Receiver,
+    limit: number,
+    onFatal: (failure: Failure) => void,
+  ) {
+    this.lines = new LineSplitter(
+      (line) => this.readLine(line),
+      limit,
+      () => {
+        this.overflowed = true;
+        onFatal(tooLarge(limit));
+      },
+    );
+  }
+
+  push(chunk: string): void {
+    if (this.overflowed) return;
+    this.lines.push(chunk);
+    clearTimeout(this.lineEndTimer);
+    if (chunk.endsWith('}')) this.lineEndTimer = setTimeout(() => this.checkUnfinished(), LINE_END_PATIENCE);
+  }
+
+  end(): void {
+    clearTimeout(this.lineEndTimer);
+    this.readLine(this.lines.take());
+  }
+
+  private readLine(line: string): void {
+    const marked = line.charCodeAt(0) === 0xfeff;
+    if (marked) warn(this.timeline, 'byte order mark', 'A line on stdout began with a UTF-8 byte order mark. Many clients cannot read past one.');
+    const messages = parseMessages(marked ? line.slice(1) : line);
+    for (const { text, value, batched } of messages) {
+      this.indented = this.lengthHeader = undefined;
+      const entry = this.timeline.message({ dir: 'in', text, value, note: batched ? 'batched' : undefined });
+      this.receiver.received({ text, value, batched, entry });
+    }
+    if (messages.length === 0 && line.trim() !== '') this.readStray(line);
+  }
+
+  private readStray(line: string): void {
+    this.timeline.report({ kind: 'stdout', text: line });
+    const header = /content-length: *\d+$/i.exec(line);
+    if (header) {
+      // With such framing, one message's body runs straight into the next one's header.
+      this.reportFault('header', parseMessages(line.slice(0, header.index)));
+      this.lengthHeader = header[0];
+      return;
+    }
+    if (line.startsWith('{')) this.indented = line;
+    else if (this.indented !== undefined) this.indented = this.indented.length > LONGEST_INDENTED_MESSAGE ? undefined : `${this.indented}\n${line}`;
+    if (this.indented === undefined || !(line.startsWith('}') || (line.endsWith('}') && this.indented.length < 4096))) return;
+    const messages = parseMessages(this.indented);
+    if (messages.length > 0 || line.startsWith('}')) this.indented = undefined;
+    this.reportFault('indented', messages);
+  }
+
+  private checkUnfinished(): void {
+    const messages = parseMessages(this.lines.unfinished);
+    if (messages.length === 0) return;
+    this.timeline.report({ kind: 'stdout', text: this.lines.take() });
+    this.reportFault(this.lengthHeader ? 'header' : 'unterminated', messages);
+  }
+
+  private reportFault(fault: keyof typeof FAULTS, messages: ParsedMessage[]): void {
+    const hint = 'stdio needs one message per line, each ended by a line feed, with nothing before it.';
+    for (const { text, value } of messages) {
+      warn(this.timeline, 'framing fault', `${FAULTS[fault]} ${hint}`);
+      const evidence = fault === 'header' ? `${this.lengthHeader ?? ''}\n\n${text}` : text;
+      if (isId(value.id) && value.method === undefined) this.receiver.lost(value.id, new Failure('framing', FAULTS[fault], { hint, evidence }));
+    }
+  }
+}

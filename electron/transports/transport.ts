@@ -1,0 +1,87 @@
+import type { RpcId, RpcMessage, Timeline } from '../../shared/entries.ts';
+import { Failure } from '../../shared/failure.ts';
+import { formatSize } from '../../shared/format.ts';
+import { isRecord, JsonNode } from '../../shared/json.ts';
+
+export interface Outgoing {
+  text: string;
+  /** The routing fields of `text`. */
+  value: { id?: RpcId; method?: string };
+  /** What the protocol wants mirrored in HTTP headers. */
+  headers?: Record<string, string>;
+  /** Aborts once the sender stops waiting for the reply. */
+  abandoned?: AbortSignal;
+  /** Whether it belongs to the modern era, which has no sessions and resumes nothing. */
+  modern?: boolean;
+}
+
+export interface Incoming {
+  text: string;
+  value: RpcMessage;
+  entry: number;
+  batched?: boolean;
+  /** The request whose POST this error answered, when the error itself names none. */
+  answers?: RpcId;
+  status?: number;
+}
+
+export interface Receiver {
+  received(message: Incoming): void;
+  /** The reply to one request, or with no id to any, cannot arrive. */
+  lost(id: RpcId | undefined, failure: Failure): void;
+  /** Called once. No failure means that we closed it. */
+  closed(failure: Failure | undefined): void;
+}
+
+export interface Transport {
+  readonly kind: 'stdio' | 'streamableHttp' | 'sse';
+  start(receiver: Receiver, signal: AbortSignal): Promise<void>;
+  /** Rejects when the message was not accepted, or its reply is lost. */
+  send(message: Outgoing): Promise<void>;
+  /** Told the revision that a legacy handshake agreed on. */
+  useVersion?(version: string): void;
+  /** Told once a legacy session is ready. */
+  sessionOpened?(): void;
+  /** Cuts event streams as a network fault would. */
+  dropStreams?(): void;
+  close(): Promise<void>;
+  /** Cuts short whatever closing waits for. */
+  hurry?(): void;
+}
+
+/** Structured logs are JSON too, and often have an `id` or a `method`. */
+export function isMessage(value: unknown): value is RpcMessage {
+  return isRecord(value) && ('jsonrpc' in value || ('id' in value && ('result' in value || 'error' in value)));
+}
+
+export function isId(value: unknown): value is RpcId {
+  return typeof value === 'string' || typeof value === 'number';
+}
+
+export type ParsedMessage = Pick<Incoming, 'text' | 'value' | 'batched'>;
+
+/** The message in a text, or those of a batch. Empty when the text is something else. */
+export function parseMessages(text: string): ParsedMessage[] {
+  // A failed parse throws, which is slow enough to matter in a flood of prose.
+  if (text.charCodeAt(0) !== 0x7b && !/^\s*(\{|\[\s*\{)/.test(text)) return [];
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return [];
+  }
+  if (isMessage(value)) return [{ text, value }];
+  if (!Array.isArray(value) || !value.every(isMessage)) return [];
+  return JsonNode.of(text).items.map((item, index) => ({ text: item.raw, value: value[index] ?? {}, batched: true }));
+}
+
+export function tooLarge(limit: number): Failure {
+  return new Failure('limit', `The server sent a message larger than the limit of ${formatSize(limit)}.`, {
+    hint: 'Raise maxMessageSize if it is meant to be that large. Otherwise the server may never be ending the message.',
+  });
+}
+
+export function refuseAfterClose(timeline: Timeline, message: Outgoing): Failure {
+  timeline.report({ kind: 'event', title: 'not sent', text: `The connection had closed: ${message.text}`, level: 'warning' });
+  return new Failure('closed', 'The connection is closed.');
+}

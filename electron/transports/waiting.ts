@@ -1,0 +1,45 @@
+import type { Failure } from '../../shared/failure.ts';
+
+export interface Deferred<Value> {
+  promise: Promise<Value>;
+  resolve: (value: Value) => void;
+  reject: (reason: unknown) => void;
+}
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function deferred<Value = void>(): Deferred<Value> {
+  const parts = {} as Deferred<Value>;
+  parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));
+  return parts;
+}
+
+/** Stops waiting, with the signal's reason, as soon as it aborts. */
+export function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort, { once: true });
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** Waits until `ms` have passed or `early` settles. */
+export async function waitAtMost(ms: number, early: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([early, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() => clearTimeout(timer));
+}
+
+/** Runs `work` with a signal that aborts when `outer` does or time runs out. A limit of 0 means none. */
+export async function withDeadline<Value>(ms: number, outer: AbortSignal, expired: () => Failure, work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+  const deadline = new AbortController();
+  const timer = ms > 0 ? setTimeout(() => deadline.abort(expired()), ms) : undefined;
+  const follow = (): void => deadline.abort(outer.reason);
+  if (outer.aborted) follow();
+  outer.addEventListener('abort', follow);
+  try {
+    return await work(deadline.signal);
+  } finally {
+    clearTimeout(timer);
+    outer.removeEventListener('abort', follow);
+  }
+}

@@ -1,0 +1,102 @@
+// What a connection reports, and how a capture stores it. docs/captures.md describes the file.
+
+export const CAPTURE_FORMAT = 1;
+export const ENTRY_KINDS = ['request', 'response', 'notification', 'stderr', 'stdout', 'http', 'http-response', 'event'] as const;
+
+export type EntryKind = (typeof ENTRY_KINDS)[number];
+export type Direction = 'in' | 'out';
+export type Level = 'warning' | 'error';
+export type RpcId = string | number;
+export type HeaderList = [name: string, value: string][];
+
+/** Any field may be absent or of the wrong type: servers are not trusted to follow JSON-RPC. */
+export interface RpcMessage {
+  id?: unknown;
+  method?: unknown;
+  params?: unknown;
+  result?: unknown;
+  error?: unknown;
+}
+
+export interface WireMessage {
+  dir: Direction;
+  text: string;
+  value: RpcMessage;
+  /** The entry of the HTTP request that carried it. */
+  via?: number;
+  eventId?: string;
+  note?: 'replayed' | 'duplicate' | 'batched';
+}
+
+export interface EventReport {
+  kind: 'event';
+  title: string;
+  text: string;
+  level?: Level;
+  /** One of our requests that this event ends without a reply. */
+  ends?: RpcId;
+  via?: number;
+}
+
+export type Report =
+  | EventReport
+  | { kind: 'stderr'; text: string; /** The line is too long to hold, and goes on in the next report. */ continues?: boolean }
+  | { kind: 'stdout'; text: string }
+  | { kind: 'http'; method: string; url: string; headers: HeaderList }
+  | { kind: 'http-response'; re: number; status: number; headers: HeaderList; body?: string; level?: Level };
+
+/** Where transports and the peer tell what happened. Both calls return the new entry's number. */
+export interface Timeline {
+  message(message: WireMessage): number;
+  report(report: Report): number;
+}
+
+export function noteEvent(timeline: Timeline, title: string, text: string, more?: Pick<EventReport, 'level' | 'ends' | 'via'>): void {
+  timeline.report({ kind: 'event', title, text, ...more });
+}
+
+export function warn(timeline: Timeline, title: string, text: string): void {
+  noteEvent(timeline, title, text, { level: 'warning' });
+}
+
+export interface CaptureHeader {
+  porthole: 'capture';
+  format: number;
+  name: string;
+  startedAt: string;
+}
+
+/** The fields of a stored entry that come before its body, in the order written. */
+export interface EntryHead {
+  n: number;
+  t: number;
+  kind: EntryKind;
+  dir?: Direction;
+  re?: number;
+  level?: Level;
+  method?: string;
+  tool?: string;
+  via?: number;
+  size?: number;
+  summary?: string;
+  eventId?: string;
+  note?: string;
+  title?: string;
+}
+
+/** Matches where a stored entry's head ends and its body begins. */
+export const BODY_KEY = /,"(message|text|exchange)":/;
+
+export interface HttpHalf {
+  method?: string;
+  url?: string;
+  status?: number;
+  headers: HeaderList;
+  body?: string;
+}
+
+export const MASKED = /\[masked:([\w.-]+)\]/g;
+
+export function placeholderFor(name: string): string {
+  return `[masked:${name.replace(/[^\w.-]/g, '_') || 'secret'}]`;
+}

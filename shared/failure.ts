@@ -1,0 +1,95 @@
+export type FailureCode =
+  | 'options'
+  | 'spawn'
+  | 'exited'
+  | 'network'
+  | 'http'
+  | 'rpc'
+  | 'protocol'
+  | 'framing'
+  | 'stream'
+  | 'timeout'
+  | 'cancelled'
+  | 'closed'
+  | 'expired'
+  | 'limit'
+  | 'storage'
+  | 'internal';
+
+export interface Issue {
+  field: string;
+  message: string;
+}
+
+/** A failure as data: what happened, what to try next, and the server's own words. */
+export interface Problem {
+  code: FailureCode;
+  message: string;
+  hint?: string;
+  evidence?: string;
+}
+
+export interface RpcErrorBody {
+  code: number;
+  message: string;
+  data?: unknown;
+  /** The error object as the server wrote it. */
+  json: string;
+}
+
+interface FailureDetails {
+  hint?: string;
+  /** Never shortened here: a cut through a secret would hide it from masking. */
+  evidence?: string;
+  status?: number;
+  /** A time-out of the request itself, rather than of connecting. */
+  unanswered?: boolean;
+  rpc?: RpcErrorBody;
+  issues?: Issue[];
+  cause?: unknown;
+}
+
+export class Failure extends Error {
+  constructor(
+    readonly code: FailureCode,
+    message: string,
+    readonly details: FailureDetails = {},
+  ) {
+    super(message, { cause: details.cause });
+  }
+}
+
+export function asFailure(error: unknown): Failure {
+  return error instanceof Failure ? error : new Failure('internal', messageOf(error), { cause: error });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function invalidOptions(issues: Issue[]): Failure {
+  return new Failure('options', issues.map(({ field, message }) => `${field}: ${message}`).join('\n'), { issues });
+}
+
+export function cancelled(): Failure {
+  return new Failure('cancelled', 'Cancelled.');
+}
+
+const LONGEST_LINE = 1000;
+const MOST_LINES = 40;
+
+/** Masks first and shortens afterwards. */
+export function toProblem(error: unknown, mask: (text: string) => string): Problem {
+  const { code, message, details } = asFailure(error);
+  const present = (text: string): string =>
+    mask(text)
+      .split('\n', MOST_LINES)
+      .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line))
+      .join('\n');
+  return {
+    code,
+    message: present(message),
+    hint: details.hint && present(details.hint),
+    evidence: details.evidence && present(details.evidence),
+  };
+}

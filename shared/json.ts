@@ -1,0 +1,202 @@
+// JSON read in place, as spans of its text, so that big numbers, key order and duplicate keys survive.
+
+export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const LONG_STRING = 4096;
+const DEEPEST_INDENT = 64;
+const SCALAR = /[^\s,\]}]*/y;
+const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = { '{': 'object', '[': 'array', '"': 'string', t: 'boolean', f: 'boolean', n: 'null' };
+
+class Source {
+  // Every level above a huge string has to step over it; one scan serves them all.
+  private longStringEnds: Map<number, number> | undefined;
+
+  constructor(readonly text: string) {}
+
+  skipSpace(from: number): number {
+    let at = from;
+    while (this.text.charCodeAt(at) <= 0x20) at++;
+    return at;
+  }
+
+  stringEnd(start: number): number {
+    const known = this.longStringEnds?.get(start);
+    if (known !== undefined) return known;
+    const { text } = this;
+    for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
+      let backslashes = 0;
+      while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
+      if (backslashes % 2 === 1) continue;
+      if (quote - start > LONG_STRING) (this.longStringEnds ??= new Map()).set(start, quote + 1);
+      return quote + 1;
+    }
+    return text.length;
+  }
+
+  valueEnd(start: number): number {
+    const { text } = this;
+    if (text[start] === '"') return this.stringEnd(start);
+    if (text[start] !== '{' && text[start] !== '[') {
+      SCALAR.lastIndex = start;
+      SCALAR.test(text);
+      return Math.max(SCALAR.lastIndex, start + 1);
+    }
+    let depth = 0;
+    for (let at = start; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === QUOTE) at = this.stringEnd(at) - 1;
+      else if (code === 0x7b || code === 0x5b) depth++;
+      else if ((code === 0x7d || code === 0x5d) && --depth === 0) return at + 1;
+    }
+    return text.length;
+  }
+}
+
+/** One value inside a JSON text that is known to be valid. */
+export class JsonNode {
+  private knownEnd: number | undefined;
+  private knownMembers: Map<string, JsonNode> | undefined;
+
+  private constructor(
+    private readonly source: Source,
+    readonly start: number,
+    /** The member name or array index under which the parent holds this value. */
+    readonly key: string | number,
+  ) {}
+
+  static of(text: string): JsonNode {
+    const source = new Source(text);
+    return new JsonNode(source, source.skipSpace(0), '');
+  }
+
+  /** The value that begins at `start` in the same text. */
+  at(start: number): JsonNode {
+    return new JsonNode(this.source, start, '');
+  }
+
+  get type(): JsonType {
+    return TYPE_BY_FIRST_CHARACTER[this.source.text.charAt(this.start)] ?? 'number';
+  }
+
+  get end(): number {
+    return (this.knownEnd ??= this.source.valueEnd(this.start));
+  }
+
+  get raw(): string {
+    return this.source.text.slice(this.start, this.end);
+  }
+
+  get string(): string | undefined {
+    return this.type === 'string' ? (JSON.parse(this.raw) as string) : undefined;
+  }
+
+  /** The start of a string's content, or of any other value's JSON, without decoding the rest. */
+  preview(length: number): string {
+    if (this.type !== 'string') return this.raw.slice(0, length);
+    const head = this.raw.slice(1, -1).slice(0, length * 6);
+    const wholeEscapes = /^(?:[^\\]|\\u.{4}|\\[^u])*/s.exec(head)?.[0] ?? '';
+    return (JSON.parse(`"${wholeEscapes}"`) as string).slice(0, length);
+  }
+
+  *children(): Generator<JsonNode> {
+    const { source, type } = this;
+    if (type !== 'object' && type !== 'array') return;
+    let at = source.skipSpace(this.start + 1);
+    for (let index = 0; at < source.text.length && !'}]'.includes(source.text.charAt(at)); index++) {
+      let key: string | number = index;
+      if (type === 'object') {
+        const keyEnd = source.stringEnd(at);
+        key = JSON.parse(source.text.slice(at, keyEnd)) as string;
+        at = source.skipSpace(source.skipSpace(keyEnd) + 1);
+      }
+      const child = new JsonNode(source, at, key);
+      yield child;
+      at = source.skipSpace(child.end);
+      if (source.text[at] === ',') at = source.skipSpace(at + 1);
+    }
+  }
+
+  /** As with `JSON.parse`, the last of duplicate keys wins. */
+  get members(): ReadonlyMap<string, JsonNode> {
+    return (this.knownMembers ??= new Map(this.type === 'object' ? Array.from(this.children(), (child) => [String(child.key), child]) : []));
+  }
+
+  get items(): JsonNode[] {
+    return this.type === 'array' ? [...this.children()] : [];
+  }
+
+  get(...path: string[]): JsonNode | undefined {
+    return path.reduce<JsonNode | undefined>((node, key) => node?.members.get(key), this);
+  }
+}
+
+/** `undefined` when the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Why `text` is not a JSON object, if it is not. */
+export function jsonObjectProblem(text: string): string | undefined {
+  try {
+    return isRecord(JSON.parse(text)) ? undefined : 'must be a JSON object, such as {"name": "value"}';
+  } catch (error) {
+    // V8 quotes a piece of the input, which could be part of a secret.
+    return `is not valid JSON: ${(error as Error).message.replace(/, (\.\.\.)?".*/s, '')}`;
+  }
+}
+
+/** Joins names and values that are already JSON. */
+export function jsonObject(members: Iterable<readonly [string, string]>): string {
+  return `{${Array.from(members, ([name, json]) => `${JSON.stringify(name)}:${json}`).join(',')}}`;
+}
+
+/** A copy of a JSON object with some members added or replaced; the others keep their text. */
+export function withMembers(object: string, added: ReadonlyMap<string, string>): string {
+  const kept = [...JsonNode.of(object).children()].filter((child) => !added.has(String(child.key)));
+  return jsonObject([...kept.map((child) => [String(child.key), child.raw] as const), ...added]);
+}
+
+/** Rewrites valid JSON token by token. `replace` gets each string, scalar, bracket, separator and run of space. */
+export function mapTokens(text: string, replace: (token: string) => string): string {
+  const source = new Source(text);
+  const parts: string[] = [];
+  for (let at = 0; at < text.length; ) {
+    const first = text.charAt(at);
+    const end = first <= ' ' ? source.skipSpace(at) : '{}[],:'.includes(first) ? at + 1 : source.valueEnd(at);
+    parts.push(replace(text.slice(at, end)));
+    at = end;
+  }
+  return parts.join('');
+}
+
+export function compactJson(text: string): string {
+  return mapTokens(text, (token) => (token.charAt(0) <= ' ' ? '' : token));
+}
+
+export function indentJson(text: string): string {
+  let depth = 0;
+  let justOpened = false;
+  const newline = (): string => `\n${'  '.repeat(Math.min(depth, DEEPEST_INDENT))}`;
+  return mapTokens(text, (token) => {
+    if (token.charAt(0) <= ' ') return '';
+    const first = justOpened;
+    justOpened = token === '{' || token === '[';
+    if (token === '}' || token === ']') {
+      depth--;
+      return first ? token : newline() + token;
+    }
+    const lead = first ? newline() : '';
+    if (justOpened) depth++;
+    return lead + (token === ',' ? `,${newline()}` : token === ':' ? ': ' : token);
+  });
+}

@@ -1,0 +1,69 @@
+// A saved server, as the user typed it. It may be invalid: edits are kept, and checked at launch.
+import * as z from 'zod';
+import { defaultStdioName } from './defaults.ts';
+
+export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty'] as const;
+export type EnvironmentBase = (typeof ENVIRONMENT_BASES)[number];
+
+const environmentPolicy = z.object({
+  base: z.enum(ENVIRONMENT_BASES).default('defaults'),
+  files: z.array(z.string()).default([]),
+  /** Applied in order, after the files. A null value removes the variable. */
+  variables: z.array(z.object({ name: z.string(), value: z.string().nullable() })).default([]),
+});
+
+const text = z.string().optional();
+const numberAsTyped = z.union([z.number(), z.string()]).optional();
+
+export const storedId = z.string().regex(/^[\w-]{1,64}$/);
+
+export const profileSchema = z.object({
+  id: storedId,
+  name: text,
+  transport: z.enum(['stdio', 'http']),
+  /** The built-in server, whose command or address is filled in at launch. */
+  demo: z.boolean().optional(),
+
+  command: z.string().default(''),
+  arguments: z.array(z.string()).default([]),
+  workingDirectory: text,
+  shutdownTimeout: numberAsTyped,
+  environment: environmentPolicy.prefault({}),
+
+  endpoint: z.string().default(''),
+  transportMode: text,
+  additionalHeaders: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+  connectionTimeout: numberAsTyped,
+  defaultReconnectionInterval: numberAsTyped,
+  maxReconnectionAttempts: numberAsTyped,
+  knownSessionId: text,
+  ownsSession: z.boolean().optional(),
+  proxy: text,
+  caFile: text,
+  clientCertificateFile: text,
+  clientKeyFile: text,
+  clientKeyPassphrase: text,
+
+  protocolVersion: text,
+  startupTimeout: numberAsTyped,
+  requestTimeout: numberAsTyped,
+  maxRequestDuration: numberAsTyped,
+  maxMessageSize: numberAsTyped,
+  logLevel: text,
+});
+
+export type Profile = z.output<typeof profileSchema>;
+export type ProfileSettings = Omit<z.input<typeof profileSchema>, 'id'>;
+export type EnvironmentPolicy = Profile['environment'];
+
+export function displayName(profile: Profile): string {
+  if (profile.name) return profile.name;
+  if (profile.transport === 'http') return profile.endpoint || 'New server';
+  return profile.command ? defaultStdioName(profile.command) : 'New server';
+}
+
+export const DEMO_SETTINGS = {
+  stdio: { name: 'Demo server', transport: 'stdio', demo: true },
+  // Pinned, because only the legacy revisions have sessions and streams to resume.
+  http: { name: 'Demo over HTTP', transport: 'http', demo: true, protocolVersion: '2025-11-25' },
+} as const satisfies Record<Profile['transport'], ProfileSettings>;

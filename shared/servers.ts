@@ -1,0 +1,108 @@
+// What the window knows of servers. Text that came from a server or an environment is already masked.
+import type { RpcId } from './entries.ts';
+import type { Variable, Verdict } from './environment.ts';
+import type { Issue, Problem } from './failure.ts';
+import type { Profile } from './profile.ts';
+import type { Revision } from './revisions.ts';
+import type { CallResult } from './traffic.ts';
+
+export type ConnectionStatus = 'disconnected' | 'connecting' | 'connected' | 'disconnecting' | 'detached' | 'failed';
+
+export interface StreamStatus {
+  label: string;
+  requestId?: RpcId;
+  state: 'opening' | 'open' | 'waiting' | 'gaveUp';
+  attempt: number;
+  /** When the next attempt is due, while waiting. */
+  retryAt?: number;
+  drops: number;
+  replayed: number;
+  duplicates: number;
+}
+
+export interface SessionFacts {
+  transport: 'stdio' | 'streamableHttp' | 'sse';
+  autoDetected: boolean;
+  revision: Revision;
+  server: string;
+  sessionId?: string;
+  pid?: number;
+  resumed: boolean;
+  declaresTools: boolean;
+}
+
+export interface CallProgress {
+  callId: string;
+  progress?: number;
+  total?: number;
+  message?: string;
+}
+
+export interface ServerState {
+  profile: Profile;
+  name: string;
+  status: ConnectionStatus;
+  /** When the status last changed. */
+  since: number;
+  problem?: Problem;
+  /** Something that happened by itself and that the user should know, such as a renewed session. */
+  notice?: string;
+  session?: SessionFacts;
+  streams: StreamStatus[];
+  verdict?: Verdict;
+  needsReconnect: boolean;
+  /** Grows whenever the tool list, or the reason for its absence, changes. 0 until the first listing ends. */
+  toolsVersion: number;
+  toolCount: number;
+  calls: CallProgress[];
+  /** This run's capture, once there is one. */
+  captureId?: string;
+  /** Secrets of this profile that will be gone when the app quits. */
+  secretsInMemory: string[];
+}
+
+export interface DetachedSummary {
+  serverId: string;
+  sessionId: string;
+  detachedAt: number;
+}
+
+export interface CaptureSummary {
+  id: string;
+  name: string;
+  startedAt: string;
+}
+
+export interface AppState {
+  servers: ServerState[];
+  detached: DetachedSummary[];
+  captures: CaptureSummary[];
+  /** Stored files that could not be read or written. */
+  notices: string[];
+  /** What the command line last asked to see. `turn` grows with each request. */
+  spotlight?: { kind: 'server' | 'capture'; id: string; turn: number };
+}
+
+/** What a profile would launch, worked out without starting anything. */
+export interface Preview {
+  issues: Issue[];
+  variables: Variable[];
+  suggestions: string[];
+  /** Where the parent environment came from. */
+  source: string;
+  executable?: string;
+  executableProblem?: Problem;
+}
+
+export interface ToolSummary {
+  name: string;
+  title?: string;
+  hint?: 'read-only' | 'destructive';
+}
+
+export interface CallOutcome {
+  took: number;
+  result?: CallResult;
+  problem?: Problem;
+  stream?: Pick<StreamStatus, 'drops' | 'replayed' | 'duplicates'>;
+}
