@@ -8,8 +8,12 @@ const stampFile = join(root, 'dist', '.sources');
 
 function stampOfSources() {
   const folders = ['build', 'electron', 'renderer', 'shared'];
-  const files = folders.flatMap((folder) => readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)));
-  const states = [...files, 'package.json', 'package-lock.json'].toSorted().map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`);
+  const files = folders.flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
+  );
+  const states = [...files, 'package.json', 'package-lock.json']
+    .toSorted()
+    .map((file) => `${file} ${statSync(join(root, file)).mtimeMs}`);
   return createHash('sha256').update(states.join('\n')).digest('hex');
 }
 

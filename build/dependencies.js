@@ -9,11 +9,14 @@ function packagesIn(path) {
 
 export function ensureDependencies() {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-  if (major < 20 || (major === 20 && minor < 19)) giveUp(`Node 20.19 or later is needed, and this is ${process.version}.`);
+  if (major < 20 || (major === 20 && minor < 19))
+    giveUp(`Node 20.19 or later is needed, and this is ${process.version}.`);
   const installed = packagesIn(join(root, 'node_modules', '.package-lock.json'));
   const wanted = Object.entries(packagesIn(join(root, 'package-lock.json')));
-  if (wanted.every(([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version)) return;
+  if (wanted.every(([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version))
+    return;
   announce('installing dependencies');
   // Several tools declare Node 22 and run well on 20, so their warnings would only alarm.
-  if (!npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error')) giveUp('npm could not install the dependencies.');
+  if (!npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'))
+    giveUp('npm could not install the dependencies.');
 }

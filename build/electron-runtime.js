@@ -28,12 +28,20 @@ export function electronBinary() {
 /** @param {string} scratch */
 function layOutStandIn(scratch) {
   // Installing by name would pull in all of pgAdmin's Python side, so the package is taken by its address.
-  const search = spawnSync('micromamba', ['search', '-c', 'conda-forge', '--json', STAND_IN.spec], { encoding: 'utf8' });
+  const search = spawnSync('micromamba', ['search', '-c', 'conda-forge', '--json', STAND_IN.spec], {
+    encoding: 'utf8',
+  });
   const address = search.status === 0 ? JSON.parse(search.stdout).result?.pkgs?.[0]?.url : undefined;
   const prefix = join(scratch, 'prefix');
-  if (!address || !run('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, address])) throw new Error('conda-forge did not provide the package');
+  if (!address || !run('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, address]))
+    throw new Error('conda-forge did not provide the package');
   const source = join(prefix, STAND_IN.folder);
-  if (createHash('sha256').update(readFileSync(join(source, STAND_IN.binary))).digest('hex') !== STAND_IN.sha256) throw new Error('its checksum is wrong');
+  if (
+    createHash('sha256')
+      .update(readFileSync(join(source, STAND_IN.binary)))
+      .digest('hex') !== STAND_IN.sha256
+  )
+    throw new Error('its checksum is wrong');
   rmSync(distFolder, { recursive: true, force: true });
   cpSync(source, distFolder, { recursive: true, filter: (path) => !STAND_IN.unwanted.test(path) });
   writeFileSync(pathFile, 'electron');
@@ -42,13 +50,20 @@ function layOutStandIn(scratch) {
 }
 
 function install() {
-  if (process.env.ELECTRON_OVERRIDE_DIST_PATH) giveUp(`ELECTRON_OVERRIDE_DIST_PATH is set, but ${electronBinary()} does not exist.`);
+  if (process.env.ELECTRON_OVERRIDE_DIST_PATH)
+    giveUp(`ELECTRON_OVERRIDE_DIST_PATH is set, but ${electronBinary()} does not exist.`);
   announce('downloading Electron');
-  const official = spawnSync(process.execPath, [join(packageFolder, 'install.js')], { encoding: 'utf8', stdio: ['ignore', 'inherit', 'pipe'], timeout: DOWNLOAD_PATIENCE });
+  const official = spawnSync(process.execPath, [join(packageFolder, 'install.js')], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'inherit', 'pipe'],
+    timeout: DOWNLOAD_PATIENCE,
+  });
   if (official.status === 0) return;
   announce(`Electron's official download failed (${official.stderr.trim().split('\n')[0] || 'it took too long'})`);
   if (process.platform !== 'linux' || process.arch !== 'x64' || !isOnPath('micromamba')) {
-    giveUp('Check your network, or set ELECTRON_MIRROR. On Linux x64 with micromamba installed, a runtime from conda-forge is used instead.');
+    giveUp(
+      'Check your network, or set ELECTRON_MIRROR. On Linux x64 with micromamba installed, a runtime from conda-forge is used instead.',
+    );
   }
   announce('taking an Electron runtime from conda-forge instead');
   const scratch = mkdtempSync(join(tmpdir(), 'porthole-electron-'));

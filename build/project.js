@@ -47,5 +47,7 @@ export function hasDisplay() {
  */
 export function runWithOwnDisplay(...args) {
   if (process.platform !== 'linux') return run(process.execPath, args);
-  return run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1700x1200x24', process.execPath, ...args], { env: { ...process.env, WAYLAND_DISPLAY: undefined } });
+  return run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1700x1200x24', process.execPath, ...args], {
+    env: { ...process.env, WAYLAND_DISPLAY: undefined },
+  });
 }

@@ -4,9 +4,24 @@ import { electronBinary } from './electron-runtime.js';
 import { announce, giveUp, isOnPath, run } from './project.js';
 
 const MANAGERS = [
-  { program: 'apt-get', install: ['install', '-y', '--no-install-recommends'], libraries: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'], display: ['xvfb', 'xauth'] },
-  { program: 'dnf', install: ['install', '-y'], libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa-libgbm'], display: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth'] },
-  { program: 'pacman', install: ['-S', '--needed', '--noconfirm'], libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa'], display: ['xorg-server-xvfb', 'xorg-xauth'] },
+  {
+    program: 'apt-get',
+    install: ['install', '-y', '--no-install-recommends'],
+    libraries: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'],
+    display: ['xvfb', 'xauth'],
+  },
+  {
+    program: 'dnf',
+    install: ['install', '-y'],
+    libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa-libgbm'],
+    display: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth'],
+  },
+  {
+    program: 'pacman',
+    install: ['-S', '--needed', '--noconfirm'],
+    libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa'],
+    display: ['xorg-server-xvfb', 'xorg-xauth'],
+  },
 ];
 
 function missingLibraries() {
@@ -26,13 +41,18 @@ export function ensureSystemPackages({ virtualDisplay }) {
   const programs = virtualDisplay ? ['xvfb-run', 'Xvfb', 'xauth'].filter((program) => !isOnPath(program)) : [];
   const missing = [...libraries, ...programs].join(', ');
   if (!missing) return;
-  const manager = MANAGERS.find(({ program }) => isOnPath(program)) ?? giveUp(`Install the packages that provide: ${missing}`);
+  const manager =
+    MANAGERS.find(({ program }) => isOnPath(program)) ?? giveUp(`Install the packages that provide: ${missing}`);
   const isApt = manager.program === 'apt-get';
   const isRoot = process.getuid?.() === 0;
   if (isRoot) announce(`installing system packages for ${missing}`);
   if (isRoot && isApt) run('apt-get', ['update', '-qq']);
   const names = [...(libraries.length > 0 ? manager.libraries : []), ...(programs.length > 0 ? manager.display : [])];
   const args = [...manager.install, ...(isApt ? names.map(debianName) : names)];
-  if (!isRoot) giveUp(`This machine lacks ${missing}. Run this, then try again:\n\n  ${isApt ? 'sudo apt-get update && ' : ''}sudo ${manager.program} ${args.join(' ')}\n`);
-  if (!run(manager.program, args, { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })) giveUp('The system packages could not be installed.');
+  if (!isRoot)
+    giveUp(
+      `This machine lacks ${missing}. Run this, then try again:\n\n  ${isApt ? 'sudo apt-get update && ' : ''}sudo ${manager.program} ${args.join(' ')}\n`,
+    );
+  if (!run(manager.program, args, { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } }))
+    giveUp('The system packages could not be installed.');
 }

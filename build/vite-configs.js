@@ -21,7 +21,12 @@ function nodeBundle(entries) {
       rolldownOptions: {
         input: Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, join(root, 'electron', path)])),
         external: ['electron'],
-        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 'chunks/[name]-[hash].cjs', comments: { jsdoc: false } },
+        output: {
+          format: 'cjs',
+          entryFileNames: '[name].cjs',
+          chunkFileNames: 'chunks/[name]-[hash].cjs',
+          comments: { jsdoc: false },
+        },
       },
     },
   };
@@ -41,5 +46,14 @@ export const renderer = {
   configFile: false,
   logLevel: 'warn',
   mode: 'production',
-  build: { target: 'chrome140', outDir: join(dist, 'renderer'), emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false, reportCompressedSize: false },
+  build: {
+    target: 'chrome140',
+    outDir: join(dist, 'renderer'),
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    modulePreload: false,
+    reportCompressedSize: false,
+    // "use client" in libraries means nothing without server rendering.
+    rolldownOptions: { onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)) },
+  },
 };

@@ -45,10 +45,13 @@ export function joinCommandLine(words: string[]): string {
 }
 
 function nameForCommand(words: string[]): string | undefined {
-  const launcher = /^(npx|pnpx|bunx|uvx?|pipx|node|deno|bun|tsx|python[\d.]*|docker|dotnet|java|run|exec|dlx|pnpm|yarn|npm)$/i;
+  const launcher =
+    /^(npx|pnpx|bunx|uvx?|pipx|node|deno|bun|tsx|python[\d.]*|docker|dotnet|java|run|exec|dlx|pnpm|yarn|npm)$/i;
   const generic = /^(index|main|server|cli|app|dist|build|src|lib|bin|\.*)$/i;
   const stem = (part: string): string => part.replace(/(?<=.)@.*$|\.(exe|cmd|bat|[cm]?[jt]s|py|jar|dll|sh)$/gi, '');
-  const subject = words.find((word) => !/^-|=|^[A-Z_]+$/.test(word) && !launcher.test(stem(word.split(/[\\/]/).at(-1) ?? '')));
+  const subject = words.find(
+    (word) => !/^-|=|^[A-Z_]+$/.test(word) && !launcher.test(stem(word.split(/[\\/]/).at(-1) ?? '')),
+  );
   const parts = subject?.split(/[\\/]/).map(stem);
   return parts?.findLast((part) => !generic.test(part)) ?? parts?.at(-1);
 }
@@ -56,7 +59,9 @@ function nameForCommand(words: string[]): string | undefined {
 export function settingsFromPaste(pasted: string, home?: string): ProfileSettings {
   const line = pasted.trim().replace(/^[$>%]\s+/, '');
   if (/^[{[]|^"\w+"\s*:/.test(line)) {
-    throw new Failure('options', 'This looks like a JSON config.', { hint: 'Paste the command line or the URL from it instead.' });
+    throw new Failure('options', 'This looks like a JSON config.', {
+      hint: 'Paste the command line or the URL from it instead.',
+    });
   }
   const words = splitCommandLine(line, home);
   const [first = ''] = words;
@@ -72,5 +77,11 @@ export function settingsFromPaste(pasted: string, home?: string): ProfileSetting
     const [, name = '', value = ''] = ASSIGNMENT.exec(word) ?? [];
     return { name, value };
   });
-  return { transport: 'stdio', command, arguments: rest, name: nameForCommand([command, ...rest]), environment: { variables } };
+  return {
+    transport: 'stdio',
+    command,
+    arguments: rest,
+    name: nameForCommand([command, ...rest]),
+    environment: { variables },
+  };
 }

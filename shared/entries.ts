@@ -1,7 +1,16 @@
 // What a connection reports, and how a capture stores it. docs/captures.md describes the file.
 
 export const CAPTURE_FORMAT = 1;
-export const ENTRY_KINDS = ['request', 'response', 'notification', 'stderr', 'stdout', 'http', 'http-response', 'event'] as const;
+export const ENTRY_KINDS = [
+  'request',
+  'response',
+  'notification',
+  'stderr',
+  'stdout',
+  'http',
+  'http-response',
+  'event',
+] as const;
 
 export type EntryKind = (typeof ENTRY_KINDS)[number];
 export type Direction = 'in' | 'out';
@@ -40,7 +49,11 @@ export interface EventReport {
 
 export type Report =
   | EventReport
-  | { kind: 'stderr'; text: string; /** The line is too long to hold, and goes on in the next report. */ continues?: boolean }
+  | {
+      kind: 'stderr';
+      text: string;
+      /** The line is too long to hold, and goes on in the next report. */ continues?: boolean;
+    }
   | { kind: 'stdout'; text: string }
   | { kind: 'http'; method: string; url: string; headers: HeaderList }
   | { kind: 'http-response'; re: number; status: number; headers: HeaderList; body?: string; level?: Level };
@@ -51,7 +64,12 @@ export interface Timeline {
   report(report: Report): number;
 }
 
-export function noteEvent(timeline: Timeline, title: string, text: string, more?: Pick<EventReport, 'level' | 'ends' | 'via'>): void {
+export function noteEvent(
+  timeline: Timeline,
+  title: string,
+  text: string,
+  more?: Pick<EventReport, 'level' | 'ends' | 'via'>,
+): void {
   timeline.report({ kind: 'event', title, text, ...more });
 }
 

@@ -23,9 +23,14 @@ export interface Variable {
 }
 
 /** How the environment of the running process compares with the one that was shown. */
-export type Verdict = { state: 'same' } | { state: 'different'; added: string[]; missing: string[]; changed: string[] } | { state: 'unknown'; reason: string };
+export type Verdict =
+  | { state: 'same' }
+  | { state: 'different'; added: string[]; missing: string[]; changed: string[] }
+  | { state: 'unknown'; reason: string };
 
 /** Secrets that would reach the server although the user did not set them for it. */
 export function unchosenSecrets(variables: Variable[]): Variable[] {
-  return variables.filter(({ passed, secret, origin }) => passed && secret && (origin === 'inherited' || origin === 'default'));
+  return variables.filter(
+    ({ passed, secret, origin }) => passed && secret && (origin === 'inherited' || origin === 'default'),
+  );
 }

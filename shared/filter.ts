@@ -36,7 +36,8 @@ export type Term = { negated: boolean } & ({ pattern: Pattern } | { holds: (row:
 
 // A scan reports the patterns that matched as the bits of one integer.
 const MOST_TERMS = 30;
-const TOKEN = /(-?)(?:(method:|tool:|kind:|dir:|is:|took>)("[^"]*"?|\S*)|\/((?:\\.|[^\\/])+)\/(i?)(?!\S)|"([^"]*)"(?!\S)|(\S+))/g;
+const TOKEN =
+  /(-?)(?:(method:|tool:|kind:|dir:|is:|took>)("[^"]*"?|\S*)|\/((?:\\.|[^\\/])+)\/(i?)(?!\S)|"([^"]*)"(?!\S)|(\S+))/g;
 
 function refuse(message: string): never {
   throw new Failure('options', message);
@@ -71,7 +72,8 @@ function factTest(field: string, value: string): (row: RowFacts) => boolean {
       pending: (row) => row.pending,
     });
   }
-  const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s)?$/.exec(value) ?? refuse('took> takes a time, such as took>250ms or took>2s.');
+  const [, amount, unit] =
+    /^(\d+(?:\.\d+)?)(ms|s)?$/.exec(value) ?? refuse('took> takes a time, such as took>250ms or took>2s.');
   const limit = Number(amount) * (unit === 's' ? 1000 : 1);
   return (row) => row.took !== undefined && row.took > limit;
 }
@@ -85,16 +87,24 @@ function userExpression(source: string, flags: string | undefined): RegExp {
 }
 
 export function parseFilter(query: string): Term[] {
-  const terms = Array.from(query.matchAll(TOKEN), ([, minus, field, quoted = '', source, flags, phrase, word]): Term => {
-    const negated = minus === '-';
-    const value = quoted.replace(/^"|"$/g, '');
-    if (field === 'method:' || field === 'tool:') {
-      const expression = new RegExp(`"${field.slice(0, -1)}":"[^"]*${escapeRegExp(JSON.stringify(value).slice(1, -1))}`, 'i');
-      return { negated, pattern: { part: 'head', expression } };
-    }
-    if (field) return { negated, holds: factTest(field, value) };
-    const expression = source ? userExpression(source, flags) : new RegExp(spellingsPattern(phrase ?? word ?? ''), 'i');
-    return { negated, pattern: { part: 'body', expression } };
-  });
+  const terms = Array.from(
+    query.matchAll(TOKEN),
+    ([, minus, field, quoted = '', source, flags, phrase, word]): Term => {
+      const negated = minus === '-';
+      const value = quoted.replace(/^"|"$/g, '');
+      if (field === 'method:' || field === 'tool:') {
+        const expression = new RegExp(
+          `"${field.slice(0, -1)}":"[^"]*${escapeRegExp(JSON.stringify(value).slice(1, -1))}`,
+          'i',
+        );
+        return { negated, pattern: { part: 'head', expression } };
+      }
+      if (field) return { negated, holds: factTest(field, value) };
+      const expression = source
+        ? userExpression(source, flags)
+        : new RegExp(spellingsPattern(phrase ?? word ?? ''), 'i');
+      return { negated, pattern: { part: 'body', expression } };
+    },
+  );
   return terms.length > MOST_TERMS ? refuse(`A filter takes at most ${MOST_TERMS} terms.`) : terms;
 }

@@ -7,7 +7,14 @@ const BACKSLASH = 0x5c;
 const LONG_STRING = 4096;
 const DEEPEST_INDENT = 64;
 const SCALAR = /[^\s,\]}]*/y;
-const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = { '{': 'object', '[': 'array', '"': 'string', t: 'boolean', f: 'boolean', n: 'null' };
+const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
+  '{': 'object',
+  '[': 'array',
+  '"': 'string',
+  t: 'boolean',
+  f: 'boolean',
+  n: 'null',
+};
 
 class Source {
   // Every level above a huge string has to step over it; one scan serves them all.
@@ -120,7 +127,9 @@ export class JsonNode {
 
   /** As with `JSON.parse`, the last of duplicate keys wins. */
   get members(): ReadonlyMap<string, JsonNode> {
-    return (this.knownMembers ??= new Map(this.type === 'object' ? Array.from(this.children(), (child) => [String(child.key), child]) : []));
+    return (this.knownMembers ??= new Map(
+      this.type === 'object' ? Array.from(this.children(), (child) => [String(child.key), child]) : [],
+    ));
   }
 
   get items(): JsonNode[] {
@@ -170,7 +179,7 @@ export function withMembers(object: string, added: ReadonlyMap<string, string>):
 export function mapTokens(text: string, replace: (token: string) => string): string {
   const source = new Source(text);
   const parts: string[] = [];
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     const first = text.charAt(at);
     const end = first <= ' ' ? source.skipSpace(at) : '{}[],:'.includes(first) ? at + 1 : source.valueEnd(at);
     parts.push(replace(text.slice(at, end)));

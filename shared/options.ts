@@ -14,12 +14,19 @@ function wholeNumber(min: number, max: number, error: string): z.ZodNumber {
 }
 
 const duration = wholeNumber(0, LONGEST_DURATION, `must be whole milliseconds, from 0 to ${LONGEST_DURATION}`);
-const maxMessageSize = wholeNumber(1024, LARGEST_MESSAGE, `must be whole bytes, from 1024 to ${LARGEST_MESSAGE}`).default(DEFAULTS.maxMessageSize);
+const maxMessageSize = wholeNumber(
+  1024,
+  LARGEST_MESSAGE,
+  `must be whole bytes, from 1024 to ${LARGEST_MESSAGE}`,
+).default(DEFAULTS.maxMessageSize);
 const text = z.string('must be text').refine((value) => !value.includes('\0'), 'cannot contain a NUL character');
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an absolute http or https URL' });
 
 /** A string map whose faults name the entry, never its value. */
-function checkedMap<Value extends z.ZodType>(value: Value, faultOf: (name: string, value: z.output<Value>) => string | undefined): z.ZodRecord<z.ZodString, Value> {
+function checkedMap<Value extends z.ZodType>(
+  value: Value,
+  faultOf: (name: string, value: z.output<Value>) => string | undefined,
+): z.ZodRecord<z.ZodString, Value> {
   return z.record(z.string(), value).superRefine((entries, context) => {
     for (const [name, entry] of Object.entries(entries)) {
       const message = faultOf(name, entry);
@@ -37,7 +44,9 @@ export function variableFault(name: string, value: string | null): string | unde
 function headerFault(name: string, value: string): string | undefined {
   if (name === '') return 'a header needs a name';
   if (!HEADER_NAME.test(name)) return `${JSON.stringify(name)} is not a legal header name`;
-  return /[^\t\x20-\x7e\x80-\xff]/.test(value) ? `the value of ${name} has a line break or another character that headers cannot carry` : undefined;
+  return /[^\t\x20-\x7e\x80-\xff]/.test(value)
+    ? `the value of ${name} has a line break or another character that headers cannot carry`
+    : undefined;
 }
 
 export const stdioOptions = z.strictObject({
@@ -48,7 +57,9 @@ export const stdioOptions = z.strictObject({
   workingDirectory: text.optional(),
   name: text.optional(),
   shutdownTimeout: duration.default(DEFAULTS.shutdownTimeout),
-  standardErrorLines: z.custom<(line: string) => unknown>((value) => typeof value === 'function', 'must be a function').optional(),
+  standardErrorLines: z
+    .custom<(line: string) => unknown>((value) => typeof value === 'function', 'must be a function')
+    .optional(),
   maxMessageSize,
 });
 
@@ -60,10 +71,21 @@ export const httpOptions = z
     additionalHeaders: checkedMap(z.string(), headerFault).default({}),
     connectionTimeout: duration.default(DEFAULTS.connectionTimeout),
     defaultReconnectionInterval: duration.default(DEFAULTS.defaultReconnectionInterval),
-    maxReconnectionAttempts: wholeNumber(0, Number.MAX_SAFE_INTEGER, 'must be a whole number, 0 or more').default(DEFAULTS.maxReconnectionAttempts),
-    knownSessionId: z.string().regex(/^[\x21-\x7e]+$/, 'must be visible ASCII characters, without spaces').optional(),
+    maxReconnectionAttempts: wholeNumber(0, Number.MAX_SAFE_INTEGER, 'must be a whole number, 0 or more').default(
+      DEFAULTS.maxReconnectionAttempts,
+    ),
+    knownSessionId: z
+      .string()
+      .regex(/^[\x21-\x7e]+$/, 'must be visible ASCII characters, without spaces')
+      .optional(),
     ownsSession: z.boolean('must be true or false').default(true),
-    proxy: z.string().refine((value) => value === NO_PROXY || httpUrl.safeParse(value).success, `must be an http or https URL, or "${NO_PROXY}"`).optional(),
+    proxy: z
+      .string()
+      .refine(
+        (value) => value === NO_PROXY || httpUrl.safeParse(value).success,
+        `must be an http or https URL, or "${NO_PROXY}"`,
+      )
+      .optional(),
     caFile: text.optional(),
     clientCertificateFile: text.optional(),
     clientKeyFile: text.optional(),
@@ -106,7 +128,9 @@ export function parseOptions<Schema extends z.ZodType>(schema: Schema, input: un
 /** Transport options that a pinned revision rules out. */
 export function revisionConflicts(http: HttpOptions, { protocolVersion }: PeerOptions): Issue[] {
   if (protocolVersion !== MODERN_REVISION) return [];
-  if (http.transportMode === 'sse') return [{ field: 'transportMode', message: `SSE does not exist in the pinned revision ${MODERN_REVISION}` }];
-  if (http.knownSessionId) return [{ field: 'knownSessionId', message: `sessions do not exist in the pinned revision ${MODERN_REVISION}` }];
+  if (http.transportMode === 'sse')
+    return [{ field: 'transportMode', message: `SSE does not exist in the pinned revision ${MODERN_REVISION}` }];
+  if (http.knownSessionId)
+    return [{ field: 'knownSessionId', message: `sessions do not exist in the pinned revision ${MODERN_REVISION}` }];
   return [];
 }

@@ -50,6 +50,8 @@ export interface ServerState {
   session?: SessionFacts;
   streams: StreamStatus[];
   verdict?: Verdict;
+  /** The `environmentDigest` of the running process. */
+  launchedEnvironment?: string;
   needsReconnect: boolean;
   /** Grows whenever the tool list, or the reason for its absence, changes. 0 until the first listing ends. */
   toolsVersion: number;
@@ -87,6 +89,8 @@ export interface AppState {
 export interface Preview {
   issues: Issue[];
   variables: Variable[];
+  /** Tells whether two launches get the same environment, without showing either. */
+  environmentDigest?: string;
   suggestions: string[];
   /** Where the parent environment came from. */
   source: string;

@@ -1,6 +1,15 @@
 // A regular expression for a text however JSON or a URL may have spelled it. Masking and search share it.
 
-const SHORT_ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f', '"': '"', '/': '/', "'": "'" };
+const SHORT_ESCAPES: Record<string, string> = {
+  '\n': 'n',
+  '\r': 'r',
+  '\t': 't',
+  '\b': 'b',
+  '\f': 'f',
+  '"': '"',
+  '/': '/',
+  "'": "'",
+};
 // Enough backslashes for JSON inside JSON, four levels deep.
 const ESCAPE = '\\\\{1,15}';
 
@@ -28,6 +37,8 @@ function spellingsOfCharacter(character: string): string[] {
 export function spellingsPattern(text: string): string {
   return text.replace(/\\+|[^\w-]/gu, (piece) =>
     // A run of backslashes is one group: a group for each would backtrack exponentially.
-    piece.startsWith('\\') ? `(?:\\\\+u005[cC]|%5[cC]|\\\\){${piece.length},${piece.length * 16}}` : `(?:${spellingsOfCharacter(piece).join('|')})`,
+    piece.startsWith('\\')
+      ? `(?:\\\\+u005[cC]|%5[cC]|\\\\){${piece.length},${piece.length * 16}}`
+      : `(?:${spellingsOfCharacter(piece).join('|')})`,
   );
 }

@@ -41,7 +41,8 @@ function summarizeParams(method: string | undefined, params: JsonNode | undefine
 }
 
 function summarizeResult(result: JsonNode | undefined): string {
-  const server = result?.get('serverInfo') ?? (result?.get('supportedVersions') && result.get('_meta', SERVER_INFO_KEY));
+  const server =
+    result?.get('serverInfo') ?? (result?.get('supportedVersions') && result.get('_meta', SERVER_INFO_KEY));
   if (server) return words(server.get('name'), server.get('version'));
   for (const [key, noun] of Object.entries(LISTED_NOUNS)) {
     const list = result?.get(key);
@@ -54,7 +55,8 @@ function summarizeResult(result: JsonNode | undefined): string {
 export function summarizeMessage(message: JsonNode): string {
   const [method, error] = [message.get('method'), message.get('error')];
   if (method) return toSummary(summarizeParams(method.string, message.get('params')));
-  if (error && error.type !== 'null') return toSummary(words(error.get('message') ?? error, error.get('code') && `(${words(error.get('code'))})`));
+  if (error && error.type !== 'null')
+    return toSummary(words(error.get('message') ?? error, error.get('code') && `(${words(error.get('code'))})`));
   return toSummary(summarizeResult(message.get('result')));
 }
 

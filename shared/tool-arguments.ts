@@ -24,7 +24,12 @@ const MOST_LAYERS = 16;
 function followReference(root: JsonNode, schema: JsonNode): JsonNode | undefined {
   const reference = schema.get('$ref')?.string;
   if (!reference?.startsWith('#/')) return undefined;
-  return root.get(...reference.split('/').slice(1).map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')));
+  return root.get(
+    ...reference
+      .split('/')
+      .slice(1)
+      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
+  );
 }
 
 function branchesOf(schema: JsonNode): JsonNode[] {
@@ -34,9 +39,10 @@ function branchesOf(schema: JsonNode): JsonNode[] {
 /** The schema, then what it stands for through `$ref`, a lone `allOf`, or a choice between one type and null. */
 function layersOf(root: JsonNode, schema: JsonNode): JsonNode[] {
   const layers = [];
-  for (let layer: JsonNode | undefined = schema; layer && layers.length < MOST_LAYERS; ) {
+  for (let layer: JsonNode | undefined = schema; layer && layers.length < MOST_LAYERS;) {
     layers.push(layer);
-    const inner: JsonNode[] = layer.get('allOf')?.items ?? branchesOf(layer).filter((branch) => branch.get('type')?.string !== 'null');
+    const inner: JsonNode[] =
+      layer.get('allOf')?.items ?? branchesOf(layer).filter((branch) => branch.get('type')?.string !== 'null');
     layer = followReference(root, layer) ?? (inner.length === 1 ? inner[0] : undefined);
   }
   return layers;
@@ -58,7 +64,9 @@ function describeField(root: JsonNode, name: string, schema: JsonNode, required:
   const nullable = types.delete('null');
   const accepts = [...types];
   const choices = (keyword('enum')?.items ?? [keyword('const')]).flatMap((node) => (node ? compactJson(node.raw) : []));
-  const simple = (['string', 'number', 'integer', 'boolean'] as const).find((type) => accepts.length === 1 && accepts[0] === type);
+  const simple = (['string', 'number', 'integer', 'boolean'] as const).find(
+    (type) => accepts.length === 1 && accepts[0] === type,
+  );
   const [min, max] = [keyword('minimum')?.raw, keyword('maximum')?.raw];
   const bounds = min && max ? `${min} to ${max}` : min ? `at least ${min}` : max && `at most ${max}`;
   const defaultValue = keyword('default')?.raw;
@@ -79,7 +87,9 @@ export function fieldsOf(inputSchema: JsonNode | undefined): Field[] {
   if (!inputSchema) return [];
   const layers = layersOf(inputSchema, inputSchema);
   const required = new Set(keywordOf(layers, 'required')?.items.map((item) => item.string));
-  return Array.from(keywordOf(layers, 'properties')?.members ?? [], ([name, schema]) => describeField(inputSchema, name, schema, required.has(name)));
+  return Array.from(keywordOf(layers, 'properties')?.members ?? [], ([name, schema]) =>
+    describeField(inputSchema, name, schema, required.has(name)),
+  );
 }
 
 /** A field for an argument that the schema does not mention. */
@@ -98,17 +108,29 @@ export function encodeTyped(field: Field, text: string): Encoded {
   const trimmed = text.trim();
   const asString = { json: JSON.stringify(text) };
   const takesText = field.accepts.includes('string');
-  if (field.type === 'choice') return { json: field.choices.find((choice) => choice === asString.json) ?? field.choices.find((choice) => choice === trimmed) ?? asString.json };
+  if (field.type === 'choice')
+    return {
+      json:
+        field.choices.find((choice) => choice === asString.json) ??
+        field.choices.find((choice) => choice === trimmed) ??
+        asString.json,
+    };
   if (field.type === 'string') return asString;
   if (field.nullable && trimmed === 'null') return { json: 'null' };
-  if (field.type === 'boolean') return /^(true|false)$/i.test(trimmed) ? { json: trimmed.toLowerCase() } : { fault: 'must be true or false' };
+  if (field.type === 'boolean')
+    return /^(true|false)$/i.test(trimmed) ? { json: trimmed.toLowerCase() } : { fault: 'must be true or false' };
   if (field.type !== 'json') {
     const number = trimmed.replace(/^\+/, '').replace(/^(-?)\./, '$10.');
     if (!JSON_NUMBER.test(number)) return { fault: 'must be a number, such as 42 or -1.5' };
-    return field.type === 'integer' && /\.\d*[1-9]\d*$/.test(number) ? { fault: 'must be a whole number' } : { json: number };
+    return field.type === 'integer' && /\.\d*[1-9]\d*$/.test(number)
+      ? { fault: 'must be a whole number' }
+      : { json: number };
   }
   const encoded = encodeJson(text);
-  if (encoded.json === undefined) return takesText || field.accepts.length === 0 ? asString : { fault: `must be a JSON ${field.accepts.join(' or ')}` };
+  if (encoded.json === undefined)
+    return takesText || field.accepts.length === 0
+      ? asString
+      : { fault: `must be a JSON ${field.accepts.join(' or ')}` };
   const { type } = JsonNode.of(encoded.json);
   const fits = field.accepts.includes(type) || (type === 'number' && field.accepts.includes('integer'));
   return takesText && !fits ? asString : encoded;

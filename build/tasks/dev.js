@@ -20,7 +20,10 @@ const quit = () => process.exit();
 
 function launch() {
   const switches = ['--enable-reload', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
-  return spawn(electronBinary(), [...switches, root, ...process.argv.slice(2)], { stdio: 'inherit', env }).on('exit', quit);
+  return spawn(electronBinary(), [...switches, root, ...process.argv.slice(2)], { stdio: 'inherit', env }).on(
+    'exit',
+    quit,
+  );
 }
 
 /** @param {Set<string>} folders */

@@ -10,7 +10,10 @@ function porthole(...args) {
 
 function showDemo() {
   announce('there is no display, so the window cannot open. Here is the demo server on the command line instead.');
-  return [['list', 'tools', '--demo'], ['env', '--demo']].every((command) => {
+  return [
+    ['list', 'tools', '--demo'],
+    ['env', '--demo'],
+  ].every((command) => {
     console.log(`\n$ npx porthole ${command.join(' ')}`);
     return porthole(...command);
   });

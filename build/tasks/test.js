@@ -15,7 +15,14 @@ for (const check of filters.length > 0 ? [] : ['lint', 'typecheck']) {
 announce('running tests');
 const report = join(root, 'test-results', 'report.json');
 rmSync(report, { force: true });
-const passed = runWithOwnDisplay(join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=default', '--reporter=json', `--outputFile.json=${report}`, ...filters);
+const passed = runWithOwnDisplay(
+  join(root, 'node_modules/vitest/vitest.mjs'),
+  'run',
+  '--reporter=default',
+  '--reporter=json',
+  `--outputFile.json=${report}`,
+  ...filters,
+);
 const { numPassedTests, numFailedTests } = JSON.parse(readFileSync(report, 'utf8'));
 console.log(`${numPassedTests} passed, ${numFailedTests} failed`);
 process.exitCode = passed ? 0 : 1;

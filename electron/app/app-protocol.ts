@@ -9,22 +9,34 @@ import type { Workspace } from '../connections/workspace.ts';
 const SCHEME = 'porthole';
 const BUNDLED_FILE = /^\/(assets\/)?\w[\w.-]*$/;
 const MEDIA = /^\/media\/([\w-]+)\/(\d+)\/([\d/]+)$/;
-const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.woff2': 'font/woff2' };
+const TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.woff2': 'font/woff2',
+};
 
 export function registerScheme(): void {
-  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true, stream: true, codeCache: true } }]);
+  protocol.registerSchemesAsPrivileged([
+    { scheme: SCHEME, privileges: { standard: true, secure: true, stream: true, codeCache: true } },
+  ]);
 }
 
 function respond(body: string | Buffer, type: string, allowed: string): Response {
   const policy = `default-src 'none'; ${allowed} base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
-  return new Response(body, { headers: { 'content-type': type, 'content-security-policy': policy, 'x-content-type-options': 'nosniff' } });
+  return new Response(body, {
+    headers: { 'content-type': type, 'content-security-policy': policy, 'x-content-type-options': 'nosniff' },
+  });
 }
 
 async function serve(url: string, folder: string, workspace: Workspace): Promise<Response> {
   const path = url.startsWith(`${APP_ORIGIN}/`) ? new URL(url).pathname : '';
   const [, captureId, entry, at] = MEDIA.exec(path) ?? [];
   if (captureId && at) {
-    const { bytes, mimeType } = (await workspace.services.captures.bodies(captureId)).media(Number(entry), at.split('/').map(Number));
+    const { bytes, mimeType } = (await workspace.services.captures.bodies(captureId)).media(
+      Number(entry),
+      at.split('/').map(Number),
+    );
     return respond(bytes, mimeType, 'sandbox;');
   }
   const type = TYPES[extname(path)];
@@ -33,7 +45,11 @@ async function serve(url: string, folder: string, workspace: Workspace): Promise
   if (type !== 'text/html') return respond(file, type, '');
   // The editor adds its styles at run time, and needs a nonce for them.
   const nonce = randomBytes(16).toString('base64');
-  return respond(file.toString().replace('{nonce}', nonce), type, `script-src 'self'; style-src 'self' 'nonce-${nonce}'; font-src 'self'; img-src 'self'; media-src 'self';`);
+  return respond(
+    file.toString().replace('{nonce}', nonce),
+    type,
+    `script-src 'self'; style-src 'self' 'nonce-${nonce}'; font-src 'self'; img-src 'self'; media-src 'self';`,
+  );
 }
 
 export function serveApp(folder: string, workspace: Workspace): void {

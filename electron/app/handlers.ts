@@ -19,7 +19,9 @@ export function createHandlers(workspace: Workspace, window: BrowserWindow): Han
     getState: () => workspace.state,
     dismissNotices: () => workspace.dismissNotices(),
 
-    addServer: async ({ pasted }) => ({ serverId: (await workspace.add(settingsFromPaste(pasted, homedir()))).profile.id }),
+    addServer: async ({ pasted }) => ({
+      serverId: (await workspace.add(settingsFromPaste(pasted, homedir()))).profile.id,
+    }),
     addDemo: async ({ transport }) => ({ serverId: (await workspace.add(DEMO_SETTINGS[transport])).profile.id }),
     saveProfile: (profile) => workspace.save(profile),
     previewProfile: async (profile) => (await workspace.server(profile.id)).preview(profile),
@@ -43,18 +45,26 @@ export function createHandlers(workspace: Workspace, window: BrowserWindow): Han
     },
     refreshTools: async ({ serverId }) => (await workspace.server(serverId)).refreshTools(),
     getTool: async ({ serverId, name }) => (await workspace.server(serverId)).toolbox.definition(name),
-    callTool: async ({ serverId, callId, name, toolArguments }) => (await workspace.server(serverId)).callTool(callId, name, toolArguments),
+    callTool: async ({ serverId, callId, name, toolArguments }) =>
+      (await workspace.server(serverId)).callTool(callId, name, toolArguments),
     cancelCall: async ({ serverId, callId }) => (await workspace.server(serverId)).toolbox.cancel(callId),
 
     getRows: (request) => captures.rows(request),
     getDetail: async ({ captureId, entry }) => (await captures.bodies(captureId)).detail(entry),
     getOutline: async ({ captureId, entry, at, from }) => (await captures.bodies(captureId)).outline(entry, at, from),
     getText: async ({ captureId, entry, at, page }) => (await captures.bodies(captureId)).page(entry, at, page),
-    copyValue: async ({ captureId, entry, at }) => clipboard.writeText((await captures.bodies(captureId)).text(entry, at)),
+    copyValue: async ({ captureId, entry, at }) =>
+      clipboard.writeText((await captures.bodies(captureId)).text(entry, at)),
     copyText: ({ text }) => clipboard.writeText(text),
 
     async chooseCapture() {
-      const path = await choose({ properties: ['openFile'], filters: [{ name: 'Captures', extensions: ['jsonl'] }, { name: 'All files', extensions: ['*'] }] });
+      const path = await choose({
+        properties: ['openFile'],
+        filters: [
+          { name: 'Captures', extensions: ['jsonl'] },
+          { name: 'All files', extensions: ['*'] },
+        ],
+      });
       if (path) workspace.show('capture', captures.addFile(path));
     },
     choosePath: ({ kind }) => choose({ properties: [kind === 'file' ? 'openFile' : 'openDirectory'] }),

@@ -11,17 +11,22 @@ const FRAME = 16;
 export type Handlers = { [Name in Operation]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
 
 export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: (text: string) => string): void {
-  ipcMain.handle('request', async ({ sender, senderFrame }, name: unknown, payload: unknown): Promise<Answer<unknown>> => {
-    try {
-      const trusted = sender === window.webContents && senderFrame === sender.mainFrame && senderFrame.origin === APP_ORIGIN;
-      if (!trusted || typeof name !== 'string' || !Object.hasOwn(REQUESTS, name)) throw new Failure('options', 'This request is not allowed.');
-      const parsed = REQUESTS[name as Operation].safeParse(payload);
-      if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
-      return { value: await (handlers[name as Operation] as (input: unknown) => unknown)(parsed.data) };
-    } catch (error) {
-      return { problem: toProblem(error, mask) };
-    }
-  });
+  ipcMain.handle(
+    'request',
+    async ({ sender, senderFrame }, name: unknown, payload: unknown): Promise<Answer<unknown>> => {
+      try {
+        const trusted =
+          sender === window.webContents && senderFrame === sender.mainFrame && senderFrame.origin === APP_ORIGIN;
+        if (!trusted || typeof name !== 'string' || !Object.hasOwn(REQUESTS, name))
+          throw new Failure('options', 'This request is not allowed.');
+        const parsed = REQUESTS[name as Operation].safeParse(payload);
+        if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
+        return { value: await (handlers[name as Operation] as (input: unknown) => unknown)(parsed.data) };
+      } catch (error) {
+        return { problem: toProblem(error, mask) };
+      }
+    },
+  );
 }
 
 /** Coalesces changes: the first goes out at once, and later ones at most once a frame. */

@@ -20,13 +20,19 @@ interface Launch {
 
 function start({ args, host }: Launch, folder: string): void {
   let window: BrowserWindow | undefined;
-  const events = new EventSender(() => window, () => workspace.state);
+  const events = new EventSender(
+    () => window,
+    () => workspace.state,
+  );
   const parent = parentFor(host);
   const workspace: Workspace = new Workspace({
     dataFolder: folder,
     programFolder: __dirname,
     parent,
-    cipher: safeStorageCipher(app.whenReady().then(() => safeStorage), process.platform),
+    cipher: safeStorageCipher(
+      app.whenReady().then(() => safeStorage),
+      process.platform,
+    ),
     onState: () => events.stateChanged(),
     onTraffic: (captureId) => events.trafficChanged(captureId),
   });
@@ -60,7 +66,8 @@ const launch: Launch = { args: ownArguments(process.argv), host: currentHost() }
 const folder = dataFolder(launch.host);
 app.setPath('userData', join(folder, 'window'));
 // The stand-in runtime of the set-up comes without GL libraries.
-if (process.platform === 'linux' && !existsSync(join(dirname(process.execPath), 'libEGL.so'))) app.commandLine.appendSwitch('disable-gpu');
+if (process.platform === 'linux' && !existsSync(join(dirname(process.execPath), 'libEGL.so')))
+  app.commandLine.appendSwitch('disable-gpu');
 registerScheme();
 if (app.requestSingleInstanceLock({ launch: JSON.stringify(launch) })) start(launch, folder);
 else app.exit();

@@ -7,7 +7,8 @@ import type { Workspace } from '../connections/workspace.ts';
 import type { Host } from '../environment/host.ts';
 import { launchEnvironment } from '../environment/launch-environment.ts';
 
-const RUNTIME_SWITCH = /^--(no-sandbox|disable-|enable-|inspect|remote-debugging-|user-data-dir|ozone-|force-|password-store|lang=|js-flags)/;
+const RUNTIME_SWITCH =
+  /^--(no-sandbox|disable-|enable-|inspect|remote-debugging-|user-data-dir|ozone-|force-|password-store|lang=|js-flags)/;
 
 /** The arguments from `open` on, without those meant for Chromium. */
 export function ownArguments(argv: string[]): string[] {
@@ -20,11 +21,16 @@ export async function parentFor(host: Host): Promise<Parent> {
   return { ...host, ...(await launchEnvironment(host)) };
 }
 
-export async function openFromCommandLine(workspace: Workspace, args: string[], parent: Promise<Parent>): Promise<void> {
+export async function openFromCommandLine(
+  workspace: Workspace,
+  args: string[],
+  parent: Promise<Parent>,
+): Promise<void> {
   try {
     const invocation = parseInvocation(args);
     const { cwd } = await parent;
-    if (invocation.operand !== undefined) return workspace.show('capture', workspace.services.captures.addFile(resolve(cwd, invocation.operand)));
+    if (invocation.operand !== undefined)
+      return workspace.show('capture', workspace.services.captures.addFile(resolve(cwd, invocation.operand)));
     if (!namesTarget(invocation)) return;
     const profile = profileFor(invocation, cwd, () => workspace.state.servers.map((server) => server.profile));
     // The folder is saved with a typed command, since its relative paths must keep their meaning.

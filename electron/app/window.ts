@@ -12,7 +12,14 @@ export function createWindow(preload: string, rendererFolder: string): BrowserWi
     title: 'Porthole',
     autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171c' : '#ffffff',
-    webPreferences: { preload, sandbox: true, contextIsolation: true, nodeIntegration: false, webviewTag: false, spellcheck: false },
+    webPreferences: {
+      preload,
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      webviewTag: false,
+      spellcheck: false,
+    },
   });
   const { webContents } = window;
   const { session } = webContents;
@@ -26,7 +33,8 @@ export function createWindow(preload: string, rendererFolder: string): BrowserWi
   webContents.on('render-process-gone', (_event, { reason }) => {
     if (reason === 'crashed' || reason === 'oom') webContents.reload();
   });
-  if (process.argv.includes('--enable-reload')) watchFile(join(rendererFolder, 'index.html'), { interval: 200 }, () => webContents.reload());
+  if (process.argv.includes('--enable-reload'))
+    watchFile(join(rendererFolder, 'index.html'), { interval: 200 }, () => webContents.reload());
   void window.loadURL(`${APP_ORIGIN}/index.html`);
   return window;
 }

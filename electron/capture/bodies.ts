@@ -25,7 +25,9 @@ export class Bodies {
   /** A container's outline. For a string, the outline of the JSON inside it. */
   outline(entry: number, at: number[], from: number): Outline {
     const node = this.nodeAt(entry, at);
-    return node.type === 'string' ? outlineOf(this.document(entry, at), at, from) : outlineOf(node, at.slice(0, -1), from);
+    return node.type === 'string'
+      ? outlineOf(this.document(entry, at), at, from)
+      : outlineOf(node, at.slice(0, -1), from);
   }
 
   /** A string's content, or any other value's JSON as sent. */
@@ -60,7 +62,11 @@ export class Bodies {
       const carrier = via === undefined ? undefined : index.positionOf(via);
       if (carrier !== undefined) carriers.set(carrier, eventId);
     }
-    return { row, parts: positions.map((position) => this.part(position)), http: Array.from(carriers, ([carrier, eventId]) => ({ ...this.exchange(carrier), eventId })) };
+    return {
+      row,
+      parts: positions.map((position) => this.part(position)),
+      http: Array.from(carriers, ([carrier, eventId]) => ({ ...this.exchange(carrier), eventId })),
+    };
   }
 
   /** Takes the number that the timeline gave the response. */
@@ -70,10 +76,17 @@ export class Bodies {
     const content = result.get('content');
     const blocks = content?.items ?? [];
     const parts = blocks.slice(0, MOST_PARTS).map((block) => this.resultPart(entry, block));
-    if (content && (blocks.length > MOST_PARTS || content.type !== 'array')) parts.push({ type: 'json', label: 'All content', outline: outlineOf(content, []) });
+    if (content && (blocks.length > MOST_PARTS || content.type !== 'array'))
+      parts.push({ type: 'json', label: 'All content', outline: outlineOf(content, []) });
     const structured = result.get('structuredContent');
     if (structured) parts.push({ type: 'json', label: 'Structured content', outline: outlineOf(structured, []) });
-    return { captureId: this.captureId, entry, isError: result.get('isError')?.raw === 'true', parts, whole: outlineOf(result, []) };
+    return {
+      captureId: this.captureId,
+      entry,
+      isError: result.get('isError')?.raw === 'true',
+      parts,
+      whole: outlineOf(result, []),
+    };
   }
 
   private resultPart(entry: number, block: JsonNode): ResultPart {
@@ -82,8 +95,14 @@ export class Bodies {
     if (type === 'text' && text?.type === 'string') {
       const at = [text.start];
       const content = this.text(entry, at);
-      const isJson = content.length < LARGEST_EAGER_JSON && /^\s*[{[]/.test(content) && tryParseJson(content) !== undefined;
-      return { type, at, first: pageOf(content, 0), json: isJson ? outlineOf(this.remember(entry, at, content), at) : undefined };
+      const isJson =
+        content.length < LARGEST_EAGER_JSON && /^\s*[{[]/.test(content) && tryParseJson(content) !== undefined;
+      return {
+        type,
+        at,
+        first: pageOf(content, 0),
+        json: isJson ? outlineOf(this.remember(entry, at, content), at) : undefined,
+      };
     }
     if ((type === 'image' || type === 'audio') && data && MEDIA_TYPE.test(mimeType)) {
       return { type, at: [block.start], mimeType, size: Math.floor((data.end - data.start) * 0.75) };
@@ -103,7 +122,11 @@ export class Bodies {
     const { capture } = this;
     const reply = capture.index.reply(entry);
     const response = reply === undefined ? undefined : exchangeAt(capture, reply);
-    return { request: exchangeAt(capture, entry), response: response && { ...response, body: response.body && pageOf(response.body, 0).text }, took: capture.index.facts(entry).took };
+    return {
+      request: exchangeAt(capture, entry),
+      response: response && { ...response, body: response.body && pageOf(response.body, 0).text },
+      took: capture.index.facts(entry).took,
+    };
   }
 
   private nodeAt(entry: number, at: number[]): JsonNode {
@@ -116,7 +139,8 @@ export class Bodies {
     if (known) return known;
     const text = path.length === 0 ? this.capture.line(entry) : this.text(entry, path);
     const writtenByUs = path.length === 0 && this.capture.writer !== undefined;
-    if (!writtenByUs && tryParseJson(text) === undefined) throw new Failure('protocol', `This ${path.length === 0 ? 'line of the capture' : 'text'} is not valid JSON.`);
+    if (!writtenByUs && tryParseJson(text) === undefined)
+      throw new Failure('protocol', `This ${path.length === 0 ? 'line of the capture' : 'text'} is not valid JSON.`);
     return this.remember(entry, path, text);
   }
 

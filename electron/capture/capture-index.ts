@@ -3,7 +3,8 @@ import { ENTRY_KINDS, type EntryKind, type Level } from '../../shared/entries.ts
 import type { RowFacts } from '../../shared/filter.ts';
 import { Column } from './column.ts';
 
-const HEAD = /\{"n":(\d+),"t":([\d.]+),"kind":"([a-z-]+)"(?:,"dir":"(in|out)")?(?:,"re":(\d+))?(?:,"level":"(warning|error)")?/y;
+const HEAD =
+  /\{"n":(\d+),"t":([\d.]+),"kind":"([a-z-]+)"(?:,"dir":"(in|out)")?(?:,"re":(\d+))?(?:,"level":"(warning|error)")?/y;
 const LONGEST_HEAD = 160;
 const SLICE = 2 ** 20;
 

@@ -114,7 +114,17 @@ export class CaptureLibrary {
     const { index, damage } = capture;
     const first = Math.max(0, Math.min(start ?? Infinity, view.rows.length - count));
     const rows = Array.from(view.rows.slice(first, first + count), (position) => readRow(capture, position));
-    return { start: first, rows, matching: view.rows.length, total: index.rows, searching: view.behind, bytes: index.bytes, warnings: index.warnings, errors: index.errors, damage };
+    return {
+      start: first,
+      rows,
+      matching: view.rows.length,
+      total: index.rows,
+      searching: view.behind,
+      bytes: index.bytes,
+      warnings: index.warnings,
+      errors: index.errors,
+      damage,
+    };
   }
 
   private async open(id: string): Promise<Opened> {

@@ -41,7 +41,11 @@ export class CaptureWriter implements LineSink {
   }
 
   static create(path: string, name: string): CaptureWriter {
-    const writer = new CaptureWriter(path, { porthole: 'capture', format: CAPTURE_FORMAT, name, startedAt: new Date().toISOString() }, 1);
+    const writer = new CaptureWriter(
+      path,
+      { porthole: 'capture', format: CAPTURE_FORMAT, name, startedAt: new Date().toISOString() },
+      1,
+    );
     writer.writeLine(JSON.stringify(writer.header));
     return writer;
   }

@@ -30,7 +30,11 @@ export function readHeader(path: string): CaptureHeader {
     throw new Failure('storage', `${path} is not a Porthole capture: its first line is not a capture header in UTF-8.`);
   }
   if (header.format > CAPTURE_FORMAT) {
-    throw new Failure('storage', `${path} has format ${header.format}, and this Porthole reads up to ${CAPTURE_FORMAT}.`, { hint: 'Update Porthole.' });
+    throw new Failure(
+      'storage',
+      `${path} has format ${header.format}, and this Porthole reads up to ${CAPTURE_FORMAT}.`,
+      { hint: 'Update Porthole.' },
+    );
   }
   return { porthole: 'capture', format: header.format, name: String(header.name), startedAt: String(header.startedAt) };
 }
@@ -94,7 +98,9 @@ export class Capture {
     const recent = this.writer?.lastResponse;
     if (recent && this.positionOf(recent.n) === position && most === Infinity) return recent.line;
     if (position >= this.index.count) throw new Failure('storage', this.damage ?? 'The capture has no such entry.');
-    return readBytes(this.fd, this.index.offsets.get(position), Math.min(most, this.index.lengths.get(position))).toString().trimEnd();
+    return readBytes(this.fd, this.index.offsets.get(position), Math.min(most, this.index.lengths.get(position)))
+      .toString()
+      .trimEnd();
   }
 
   close(): void {

@@ -54,7 +54,12 @@ export class FilteredView {
     try {
       for (let slice = FIRST_SLICE; this.behind; slice = Math.min(slice * 2, LARGEST_SLICE)) {
         const [from, to] = [this.judged, this.judged + slice];
-        const job = { path, offsets: index.offsets.slice(from, to), lengths: index.lengths.slice(from, to), patterns: this.patterns };
+        const job = {
+          path,
+          offsets: index.offsets.slice(from, to),
+          lengths: index.lengths.slice(from, to),
+          patterns: this.patterns,
+        };
         for (const bits of await this.scanner(job, signal)) this.matches.push(bits);
         this.judgeUpTo(this.matches.length);
         this.onProgress();
@@ -78,7 +83,11 @@ export class FilteredView {
   private passes(position: number): boolean {
     const { index } = this.capture;
     if (!this.groups.includes(GROUP_OF_KIND[index.kind(position)])) return false;
-    if (this.patterns.length > 0 && (this.matches.get(position) | this.matches.get(index.reply(position) ?? position)) !== this.wanted) return false;
+    if (
+      this.patterns.length > 0 &&
+      (this.matches.get(position) | this.matches.get(index.reply(position) ?? position)) !== this.wanted
+    )
+      return false;
     if (this.tests.length === 0) return true;
     const facts = index.facts(position);
     return this.tests.every((test) => test(facts));

@@ -73,7 +73,8 @@ export class Masker {
     for (const needle of candidates) {
       const expression = this.expressions.get(needle) ?? new RegExp(needle.pattern, 'g');
       this.expressions.set(needle, expression);
-      for (const match of text.matchAll(expression)) spans.push({ start: match.index, end: match.index + match[0].length, needle });
+      for (const match of text.matchAll(expression))
+        spans.push({ start: match.index, end: match.index + match[0].length, needle });
     }
     return spans.toSorted((a, b) => a.start - b.start || b.end - a.end);
   }

@@ -14,7 +14,11 @@ interface Placement {
 }
 
 function hashAt(text: string, at: number): number {
-  const gram = text.charCodeAt(at) ^ (text.charCodeAt(at + 1) << 8) ^ (text.charCodeAt(at + 2) << 16) ^ (text.charCodeAt(at + 3) << 24);
+  const gram =
+    text.charCodeAt(at) ^
+    (text.charCodeAt(at + 1) << 8) ^
+    (text.charCodeAt(at + 2) << 16) ^
+    (text.charCodeAt(at + 3) << 24);
   return Math.imul(gram, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 

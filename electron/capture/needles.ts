@@ -19,7 +19,9 @@ const LONGEST_PIECE = 256;
 const PIECE_OVERLAP = 16;
 // Masking these would mangle the protocol and ordinary text, and give the value away by where the gaps fall.
 const EVERYDAY_WORDS = new Set(
-  'password secret token test testing admin root user postgres mysql redis example default demo local localhost name text type data method params result error content string object number message tools'.split(' '),
+  'password secret token test testing admin root user postgres mysql redis example default demo local localhost name text type data method params result error content string object number message tools'.split(
+    ' ',
+  ),
 );
 const WORD_START = '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]|%[\\dA-Fa-f]{2}|\\\\u[\\dA-Fa-f]{4}|\\[[\\d;]{1,12}m))';
 const WORD_END = '(?![A-Za-z\\d])';
@@ -28,7 +30,8 @@ const WORD_END = '(?![A-Za-z\\d])';
 function piecesOf(value: string): string[] {
   const characters = Array.from(value);
   const pieces = [];
-  for (let at = 0; at + LONGEST_PIECE < characters.length; at += LONGEST_PIECE - PIECE_OVERLAP) pieces.push(characters.slice(at, at + LONGEST_PIECE).join(''));
+  for (let at = 0; at + LONGEST_PIECE < characters.length; at += LONGEST_PIECE - PIECE_OVERLAP)
+    pieces.push(characters.slice(at, at + LONGEST_PIECE).join(''));
   return [...pieces, characters.slice(-LONGEST_PIECE).join('')];
 }
 
@@ -43,9 +46,15 @@ function base64Cores(bytes: Buffer): string[] {
 
 export function needlesFor(name: string, value: string): Needle[] {
   if (value.length < SHORTEST_MASKED || EVERYDAY_WORDS.has(value.toLowerCase())) return [];
-  if (value.length < SHORTEST_DISTINCT) return [{ name, encoding: 'plain', pattern: WORD_START + spellingsPattern(value) + WORD_END, anchor: '' }];
+  if (value.length < SHORTEST_DISTINCT)
+    return [{ name, encoding: 'plain', pattern: WORD_START + spellingsPattern(value) + WORD_END, anchor: '' }];
   // stderr is recorded line by line, so each line of a key has to be known by itself.
-  const lines = /[\r\n]/.test(value) ? value.split(/[\r\n]+/).map((line) => line.trim()).filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('-----')) : [];
+  const lines = /[\r\n]/.test(value)
+    ? value
+        .split(/[\r\n]+/)
+        .map((line) => line.trim())
+        .filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('-----'))
+    : [];
   const forms = new Map<string, Encoding>();
   for (const piece of piecesOf(value)) {
     const bytes = Buffer.from(piece);

@@ -10,7 +10,11 @@ const LONGEST_PREVIEW = 400;
 /** `within` is the path of strings whose content holds `root`. */
 export function outlineOf(root: JsonNode, within: number[], from = 0): Outline {
   const describe = (node: JsonNode): Outline => {
-    const outline: Outline = { key: typeof node.key === 'string' ? node.key.slice(0, LONGEST_PREVIEW) : node.key, type: node.type, at: [...within, node.start] };
+    const outline: Outline = {
+      key: typeof node.key === 'string' ? node.key.slice(0, LONGEST_PREVIEW) : node.key,
+      type: node.type,
+      at: [...within, node.start],
+    };
     if (node.type === 'object' || node.type === 'array') return outline;
     const text = node.preview(LONGEST_PREVIEW + 1);
     return { ...outline, text: text.slice(0, LONGEST_PREVIEW), clipped: text.length > LONGEST_PREVIEW };

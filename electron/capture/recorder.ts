@@ -1,5 +1,15 @@
 // Turns what happens on a connection into masked capture lines. Nothing is written that has not passed through here.
-import type { EntryHead, EntryKind, HeaderList, HttpHalf, Level, Report, RpcMessage, Timeline, WireMessage } from '../../shared/entries.ts';
+import type {
+  EntryHead,
+  EntryKind,
+  HeaderList,
+  HttpHalf,
+  Level,
+  Report,
+  RpcMessage,
+  Timeline,
+  WireMessage,
+} from '../../shared/entries.ts';
 import { clip } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
@@ -10,7 +20,13 @@ const LONGEST_UNSUMMARIZED = 8192;
 const LONGEST_LABEL = 200;
 /** The end of a piece of an over-long line waits for the next piece, in case a secret straddles the cut. */
 const HELD_BACK = 16_384;
-const LOG_LEVELS = new Map<unknown, Level>([['warning', 'warning'], ['error', 'error'], ['critical', 'error'], ['alert', 'error'], ['emergency', 'error']]);
+const LOG_LEVELS = new Map<unknown, Level>([
+  ['warning', 'warning'],
+  ['error', 'error'],
+  ['critical', 'error'],
+  ['alert', 'error'],
+  ['emergency', 'error'],
+]);
 
 export interface LineSink {
   /** The number for the next entry. */
@@ -48,7 +64,8 @@ export class Recorder implements Timeline {
     const n = this.sink.nextNumber;
     const { id, method } = value;
     const kind = typeof method !== 'string' ? 'response' : id === undefined ? 'notification' : 'request';
-    const request = kind === 'response' && note !== 'duplicate' ? this.takeRequest(dir === 'in' ? 'out' : 'in', id, via) : undefined;
+    const request =
+      kind === 'response' && note !== 'duplicate' ? this.takeRequest(dir === 'in' ? 'out' : 'in', id, via) : undefined;
     if (kind === 'request') this.open[dir].set(String(id), { n, method, via });
     const level = levelOf(value, request);
     const masked = this.masker.maskJson(text);
@@ -59,12 +76,18 @@ export class Recorder implements Timeline {
     if (typeof method === 'string') line += this.methodField(method);
     if (method === 'tools/call') line += `,"tool":${this.label(JsonNode.of(text).get('params', 'name')?.string ?? '')}`;
     if (via !== undefined) line += `,"via":${via}`;
-    if (masked.length > LONGEST_UNSUMMARIZED) line += `,"size":${Buffer.byteLength(text)},"summary":${JSON.stringify(summarizeMessage(JsonNode.of(masked)))}`;
+    if (masked.length > LONGEST_UNSUMMARIZED)
+      line += `,"size":${Buffer.byteLength(text)},"summary":${JSON.stringify(summarizeMessage(JsonNode.of(masked)))}`;
     if (eventId) line += `,"eventId":${this.label(eventId)}`;
     if (note) line += `,"note":"${note}"`;
     // Line breaks in JSON are only white space, but the original is kept beside the one-line copy.
     const broken = masked.includes('\n') || masked.includes('\r');
-    this.sink.append(broken ? `${line},"message":${masked.replace(/[\r\n]/g, ' ')},"raw":${JSON.stringify(masked)}}` : `${line},"message":${masked}}`, kind);
+    this.sink.append(
+      broken
+        ? `${line},"message":${masked.replace(/[\r\n]/g, ' ')},"raw":${JSON.stringify(masked)}}`
+        : `${line},"message":${masked}}`,
+      kind,
+    );
     return n;
   }
 
@@ -76,20 +99,33 @@ export class Recorder implements Timeline {
         return this.writeText({ kind: 'stdout', level: 'warning' }, this.masker.mask(report.text));
       case 'event': {
         const re = report.ends === undefined ? undefined : this.takeRequest('out', report.ends, undefined)?.n;
-        return this.writeText({ kind: 'event', re, level: report.level, via: report.via }, this.masker.mask(report.text), report.title);
+        return this.writeText(
+          { kind: 'event', re, level: report.level, via: report.via },
+          this.masker.mask(report.text),
+          report.title,
+        );
       }
       case 'http':
-        return this.writeExchange({ kind: 'http', dir: 'out' }, { method: report.method, url: report.url, headers: report.headers });
+        return this.writeExchange(
+          { kind: 'http', dir: 'out' },
+          { method: report.method, url: report.url, headers: report.headers },
+        );
       case 'http-response':
         this.learnCookies(report.headers);
-        return this.writeExchange({ kind: 'http-response', dir: 'in', re: report.re, level: report.level }, { status: report.status, headers: report.headers, body: report.body || undefined });
+        return this.writeExchange(
+          { kind: 'http-response', dir: 'in', re: report.re, level: report.level },
+          { status: report.status, headers: report.headers, body: report.body || undefined },
+        );
     }
   }
 
   private takeRequest(dir: 'in' | 'out', id: unknown, via: number | undefined): OpenRequest | undefined {
     const requests = this.open[dir];
     // An error without an id belongs to the request that the same POST carried.
-    const key = (id ?? null) === null ? [...requests].find(([, request]) => via !== undefined && request.via === via)?.[0] : String(id);
+    const key =
+      (id ?? null) === null
+        ? [...requests].find(([, request]) => via !== undefined && request.via === via)?.[0]
+        : String(id);
     const request = key === undefined ? undefined : requests.get(key);
     if (key !== undefined) requests.delete(key);
     return request;
@@ -118,12 +154,16 @@ export class Recorder implements Timeline {
   }
 
   private writeText(head: Omit<EntryHead, 'n' | 't'>, text: string, title?: string): number {
-    const long = text.length > LONGEST_UNSUMMARIZED ? { size: Buffer.byteLength(text), summary: toSummary(text) } : undefined;
+    const long =
+      text.length > LONGEST_UNSUMMARIZED ? { size: Buffer.byteLength(text), summary: toSummary(text) } : undefined;
     return this.write(head.kind, JSON.stringify({ ...head, ...long, title, text }));
   }
 
   private writeExchange(head: Omit<EntryHead, 'n' | 't'>, exchange: HttpHalf): number {
-    return this.write(head.kind, `${JSON.stringify(head).slice(0, -1)},"exchange":${this.masker.maskJson(JSON.stringify(exchange))}}`);
+    return this.write(
+      head.kind,
+      `${JSON.stringify(head).slice(0, -1)},"exchange":${this.masker.maskJson(JSON.stringify(exchange))}}`,
+    );
   }
 
   private write(kind: EntryKind, fields: string): number {

@@ -27,8 +27,15 @@ export function exchangeAt(capture: Capture, position: number): HttpHalf {
 function glanceAtExchange({ method, url, status, headers, body }: HttpHalf): Pick<Glance, 'label' | 'summary'> {
   const header = (name: string): string | undefined => headers.find(([candidate]) => candidate === name)?.[1];
   const resumesAfter = header('last-event-id');
-  if (method) return { label: `HTTP ${method}`, summary: toSummary(`${url}${resumesAfter ? ` Last-Event-ID: ${resumesAfter}` : ''}`) };
-  return { label: 'HTTP response', summary: toSummary(status ? `${status} ${header('content-type') ?? ''}` : (body ?? '')) };
+  if (method)
+    return {
+      label: `HTTP ${method}`,
+      summary: toSummary(`${url}${resumesAfter ? ` Last-Event-ID: ${resumesAfter}` : ''}`),
+    };
+  return {
+    label: 'HTTP response',
+    summary: toSummary(status ? `${status} ${header('content-type') ?? ''}` : (body ?? '')),
+  };
 }
 
 function glance(capture: Capture, position: number): Glance {
@@ -36,13 +43,21 @@ function glance(capture: Capture, position: number): Glance {
     const kind = capture.index.kind(position);
     const line = capture.line(position, ROW_BYTES);
     const head = headOf(line);
-    if (kind === 'http' || kind === 'http-response') return { head, ...glanceAtExchange(exchangeAt(capture, position)) };
-    const label = String(kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.title ?? head.method ?? 'response'));
+    if (kind === 'http' || kind === 'http-response')
+      return { head, ...glanceAtExchange(exchangeAt(capture, position)) };
+    const label = String(
+      kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.title ?? head.method ?? 'response'),
+    );
     if (typeof head.summary === 'string') return { head, label, summary: head.summary, size: Number(head.size) };
     const entry = JsonNode.of(line);
     const message = entry.get('message');
     const text = message?.raw ?? entry.get('text')?.string ?? '';
-    return { head, label, summary: message ? summarizeMessage(message) : toSummary(text), size: kind === 'event' ? undefined : Buffer.byteLength(text) };
+    return {
+      head,
+      label,
+      summary: message ? summarizeMessage(message) : toSummary(text),
+      size: kind === 'event' ? undefined : Buffer.byteLength(text),
+    };
   } catch {
     return { head: {}, label: 'damaged entry', summary: 'This line of the capture is not valid JSON.' };
   }

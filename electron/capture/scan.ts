@@ -37,7 +37,9 @@ export function scan({ path, offsets, lengths, patterns }: ScanJob): Uint32Array
       const start = offsets[first] ?? 0;
       // A batch is a run of adjacent lines.
       while (offsets[last + 1] === endOf(last) + 1 && endOf(last) - start < BATCH_BYTES) last++;
-      const lines = readBytes(fd, start, endOf(last) - start).toString().split('\n');
+      const lines = readBytes(fd, start, endOf(last) - start)
+        .toString()
+        .split('\n');
       for (const [line, text] of lines.entries()) matches[first + line] = scanLine(text, patterns);
     }
   } finally {

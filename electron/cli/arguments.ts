@@ -6,7 +6,14 @@ const value = { type: 'string' } as const;
 const values = { type: 'string', multiple: true } as const;
 const toggle = { type: 'boolean' } as const;
 
-export const STDIO_FLAGS = { env: values, 'unset-env': values, 'env-file': values, 'env-base': value, cwd: value, 'shutdown-timeout': value };
+export const STDIO_FLAGS = {
+  env: values,
+  'unset-env': values,
+  'env-file': values,
+  'env-base': value,
+  cwd: value,
+  'shutdown-timeout': value,
+};
 export const HTTP_FLAGS = {
   header: values,
   transport: value,
@@ -80,7 +87,9 @@ function parseFlags(args: string[]): { values: Invocation['flags']; positionals:
   try {
     return parseArgs({ args, options: FLAGS, allowPositionals: true });
   } catch (error) {
-    throw usageError(messageOf(error).replace(/ To specify a positional.*/s, " A server's own command and flags go after --."));
+    throw usageError(
+      messageOf(error).replace(/ To specify a positional.*/s, " A server's own command and flags go after --."),
+    );
   }
 }
 
@@ -88,16 +97,30 @@ export function parseInvocation(args: string[]): Invocation {
   const dashes = args.indexOf('--');
   const { values: flags, positionals } = parseFlags(dashes === -1 ? args : args.slice(0, dashes));
   const [name, ...operands] = positionals;
-  if (name !== undefined && name !== 'help' && !Object.hasOwn(COMMANDS, name)) throw usageError(`There is no command "${name}". The commands are ${Object.keys(COMMANDS).join(', ')}.`);
-  if (name === 'help') return { command: operands.find((word): word is CommandName => Object.hasOwn(COMMANDS, word)), operand: undefined, flags: { help: true }, program: undefined };
+  if (name !== undefined && name !== 'help' && !Object.hasOwn(COMMANDS, name))
+    throw usageError(`There is no command "${name}". The commands are ${Object.keys(COMMANDS).join(', ')}.`);
+  if (name === 'help')
+    return {
+      command: operands.find((word): word is CommandName => Object.hasOwn(COMMANDS, word)),
+      operand: undefined,
+      flags: { help: true },
+      program: undefined,
+    };
   const command = name as CommandName | undefined;
-  const invocation = { command, operand: operands[0], flags, program: dashes === -1 ? undefined : args.slice(dashes + 1) };
+  const invocation = {
+    command,
+    operand: operands[0],
+    flags,
+    program: dashes === -1 ? undefined : args.slice(dashes + 1),
+  };
   if (flags.help || flags.version) return invocation;
   if (!command && args.length > 0) throw usageError(`Name a command: ${Object.keys(COMMANDS).join(', ')}.`);
   const rules: { flags: string[]; operands: number[] } = COMMANDS[command ?? 'open'];
   const stranger = Object.keys(flags).find((flag) => !rules.flags.includes(flag));
   if (stranger) throw usageError(`--${stranger} does not apply to ${command}.`);
-  if (operands.length > Math.max(...rules.operands)) throw usageError(`Too many words for ${command}. A server's own command goes after --.`);
-  if (!rules.operands.includes(operands.length)) throw new Failure('options', `${command} needs one more word.`, { hint: `See porthole ${command} --help.` });
+  if (operands.length > Math.max(...rules.operands))
+    throw usageError(`Too many words for ${command}. A server's own command goes after --.`);
+  if (!rules.operands.includes(operands.length))
+    throw new Failure('options', `${command} needs one more word.`, { hint: `See porthole ${command} --help.` });
   return invocation;
 }

@@ -9,16 +9,25 @@ import { commandTimeline } from './diagnostics.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { EXIT } from './terminal.ts';
 
-export async function whileConnected(context: Context, work: (session: Session, signal: AbortSignal) => Promise<number>): Promise<number> {
+export async function whileConnected(
+  context: Context,
+  work: (session: Session, signal: AbortSignal) => Promise<number>,
+): Promise<number> {
   const { invocation, terminal } = context;
   const server = new TargetServer(context);
   const checked = server.plan();
   server.warnOfInheritedSecrets(checked);
   const file = invocation.flags.capture;
-  const capture = file === undefined ? undefined : await writeCaptureTo(resolve(file), terminal.secrets.mask(displayName(server.profile)));
+  const capture =
+    file === undefined
+      ? undefined
+      : await writeCaptureTo(resolve(file), terminal.secrets.mask(displayName(server.profile)));
   const connection = new Connection(commandTimeline(terminal, capture), {
     renews: false,
-    detached: (sessionId, saved) => terminal.note(`The session was kept. Resume it with --session-id ${sessionId} --protocol ${saved.negotiatedProtocolVersion}`),
+    detached: (sessionId, saved) =>
+      terminal.note(
+        `The session was kept. Resume it with --session-id ${sessionId} --protocol ${saved.negotiatedProtocolVersion}`,
+      ),
   });
   // The server has its own process group, so the terminal's signals do not reach it.
   const interruption = new AbortController();
@@ -43,7 +52,13 @@ export async function whileConnected(context: Context, work: (session: Session, 
     const { code } = asFailure(error);
     // Resuming sends nothing, so it is the first request that finds out whether the session is there.
     const resumeFailed = server.profile.knownSessionId && ['expired', 'network', 'http'].includes(code);
-    status = interruption.signal.aborted ? EXIT.interrupted : code === 'options' ? EXIT.usage : reached && !resumeFailed ? EXIT.failed : EXIT.unreachable;
+    status = interruption.signal.aborted
+      ? EXIT.interrupted
+      : code === 'options'
+        ? EXIT.usage
+        : reached && !resumeFailed
+          ? EXIT.failed
+          : EXIT.unreachable;
   }
   await (interruption.signal.aborted ? connection.settled : connection.disconnect());
   await server.demo.stop();

@@ -10,7 +10,13 @@ export function commandTimeline(terminal: Terminal, capture: CaptureWriter | und
     elapsed: () => 0,
     append(line) {
       const { kind, title, text } = JSON.parse(line) as EntryHead & { text: string };
-      terminal.note(kind === 'stderr' ? `[stderr] ${text}` : kind === 'stdout' ? `[stray stdout] ${text}` : `warning: ${title}: ${text}`);
+      terminal.note(
+        kind === 'stderr'
+          ? `[stderr] ${text}`
+          : kind === 'stdout'
+            ? `[stray stdout] ${text}`
+            : `warning: ${title}: ${text}`,
+      );
     },
   };
   const toTerminal = new Recorder(printer, terminal.shown);
@@ -19,7 +25,10 @@ export function commandTimeline(terminal: Terminal, capture: CaptureWriter | und
     message: (message) => toFile?.message(message) ?? 0,
     report(report) {
       // Errors are left out because the command itself ends with them.
-      const noteworthy = report.kind === 'event' ? report.level === 'warning' && report.ends === undefined : report.kind === 'stderr' || report.kind === 'stdout';
+      const noteworthy =
+        report.kind === 'event'
+          ? report.level === 'warning' && report.ends === undefined
+          : report.kind === 'stderr' || report.kind === 'stdout';
       if (noteworthy) toTerminal.report(report);
       return toFile?.report(report) ?? 0;
     },

@@ -60,8 +60,15 @@ const EXIT_STATUS = 'Exit status: 0 fine; 1 a tool or protocol error; 2 bad usag
 export function helpFor(command: CommandName | undefined): string {
   if (command) {
     const [usage, purpose, details] = USAGE[command];
-    return [`Usage: porthole ${usage}`, purpose, details, command === 'log' ? '' : TARGETS, EXIT_STATUS].filter(Boolean).join('\n\n');
+    return [`Usage: porthole ${usage}`, purpose, details, command === 'log' ? '' : TARGETS, EXIT_STATUS]
+      .filter(Boolean)
+      .join('\n\n');
   }
   const commands = Object.values(USAGE).map(([usage, purpose]) => `  porthole ${usage}\n      ${purpose}`);
-  return ['Porthole inspects MCP servers. With no command, it opens the app.', commands.join('\n'), TARGETS, EXIT_STATUS].join('\n\n');
+  return [
+    'Porthole inspects MCP servers. With no command, it opens the app.',
+    commands.join('\n'),
+    TARGETS,
+    EXIT_STATUS,
+  ].join('\n\n');
 }

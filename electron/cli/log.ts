@@ -12,7 +12,9 @@ const BATCH = 2 ** 18;
 
 function describeRow({ time, dir, level, label, summary, outcome, took, note, pending }: Row): string {
   const arrow = dir === 'out' ? '->' : dir === 'in' ? '<-' : '  ';
-  const remarks = [level, note, took === undefined ? pending && 'no reply' : formatDuration(took)].filter(Boolean).join(', ');
+  const remarks = [level, note, took === undefined ? pending && 'no reply' : formatDuration(took)]
+    .filter(Boolean)
+    .join(', ');
   const words = [summary, outcome && `=> ${outcome}`, remarks && `(${remarks})`].filter(Boolean).join(' ');
   return `${(time / 1000).toFixed(3).padStart(9)} ${arrow} ${label.padEnd(26)} ${words}`.trimEnd();
 }
@@ -24,7 +26,12 @@ export async function log({ invocation, terminal }: Context): Promise<number> {
   await view.catchUp();
   const rows = view.rows.slice(0, Infinity);
   // A row is a request with its reply; as stored entries, the two stand apart in the order they happened.
-  const positions = flags.json ? Uint32Array.from([...rows, ...Array.from(rows, (row) => capture.index.reply(row)).filter((reply) => reply !== undefined)]).toSorted() : rows;
+  const positions = flags.json
+    ? Uint32Array.from([
+        ...rows,
+        ...Array.from(rows, (row) => capture.index.reply(row)).filter((reply) => reply !== undefined),
+      ]).toSorted()
+    : rows;
   let batch = '';
   for (const position of positions) {
     batch += `${flags.json ? capture.line(position) : describeRow(readRow(capture, position))}\n`;

@@ -16,7 +16,8 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
     const invocation = parseInvocation(args);
     const { command, flags } = invocation;
     if (flags.reveal) terminal.reveal();
-    if (!flags.help && !flags.version) return await COMMANDS[command ?? 'open']({ invocation, terminal, programFolder: __dirname }, args);
+    if (!flags.help && !flags.version)
+      return await COMMANDS[command ?? 'open']({ invocation, terminal, programFolder: __dirname }, args);
     await terminal.write(flags.help ? helpFor(command) : packageJson.version);
     return EXIT.fine;
   } catch (error) {

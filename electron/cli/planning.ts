@@ -27,7 +27,9 @@ export class TargetServer {
   constructor(private readonly context: Context) {
     const { invocation, terminal, programFolder } = context;
     const folder = dataFolder(this.host);
-    this.profile = profileFor(invocation, this.host.cwd, () => new ProfileStore(folder, (message) => terminal.note(message)).readAll());
+    this.profile = profileFor(invocation, this.host.cwd, () =>
+      new ProfileStore(folder, (message) => terminal.note(message)).readAll(),
+    );
     this.demo = new DemoLauncher(programFolder, folder);
   }
 
@@ -41,7 +43,13 @@ export class TargetServer {
 
   warnOfInheritedSecrets(plan: LaunchPlan): void {
     const { terminal } = this.context;
-    const exposed = plan.profile.transport === 'stdio' && plan.profile.environment.base === 'inherit' ? unchosenSecrets(describeVariables(plan, terminal.secrets)) : [];
-    if (exposed.length > 0) terminal.note(`warning: inheriting gives this server ${plural(exposed.length, 'secret')}: ${exposed.map(({ name }) => name).join(', ')}`);
+    const exposed =
+      plan.profile.transport === 'stdio' && plan.profile.environment.base === 'inherit'
+        ? unchosenSecrets(describeVariables(plan, terminal.secrets))
+        : [];
+    if (exposed.length > 0)
+      terminal.note(
+        `warning: inheriting gives this server ${plural(exposed.length, 'secret')}: ${exposed.map(({ name }) => name).join(', ')}`,
+      );
   }
 }

@@ -22,14 +22,18 @@ function showingProgress(terminal: Terminal, signal: AbortSignal): RequestOption
   return {
     signal,
     onProgress({ progress, total, message }) {
-      const words = [progress, typeof total === 'number' && `of ${total}`, message].filter((word) => typeof word === 'number' || typeof word === 'string');
+      const words = [progress, typeof total === 'number' && `of ${total}`, message].filter(
+        (word) => typeof word === 'number' || typeof word === 'string',
+      );
       terminal.note(terminal.shown.mask(`[progress] ${words.join(' ')}`));
     },
   };
 }
 
 async function findTool(session: Session, name: string | undefined, signal: AbortSignal): Promise<Listed | undefined> {
-  return session.declares('tools') ? (await session.list('tools', { signal })).find(({ value }) => value.name === name) : undefined;
+  return session.declares('tools')
+    ? (await session.list('tools', { signal })).find(({ value }) => value.name === name)
+    : undefined;
 }
 
 function resultOf({ text }: Reply): JsonNode {
@@ -40,7 +44,8 @@ function describeBlock(block: JsonNode): string {
   const type = block.get('type')?.string;
   const data = block.get('data')?.string;
   if (type === 'text') return block.get('text')?.string ?? block.raw;
-  if (data !== undefined) return `[${type}: ${block.get('mimeType')?.string}, ${formatSize(Buffer.byteLength(data, 'base64'))}; use --json for its data]`;
+  if (data !== undefined)
+    return `[${type}: ${block.get('mimeType')?.string}, ${formatSize(Buffer.byteLength(data, 'base64'))}; use --json for its data]`;
   return indentJson(block.raw);
 }
 
@@ -59,10 +64,19 @@ export function list(context: Context): Promise<number> {
   const { member, identity, capability } = LISTS[kind];
   return whileConnected(context, async (session, signal) => {
     const items = session.declares(capability) ? await session.list(kind, { signal }) : [];
-    if (items.length === 0) terminal.note(session.declares(capability) ? `The server lists no ${kind}.` : `The server does not declare the ${capability} capability.`);
+    if (items.length === 0)
+      terminal.note(
+        session.declares(capability)
+          ? `The server lists no ${kind}.`
+          : `The server does not declare the ${capability} capability.`,
+      );
     const cell = (text: unknown): string => (typeof text === 'string' ? oneLine(terminal.shown.mask(text)) : '');
-    if (invocation.flags.json) await terminal.printJson(`{"${member}":[${items.map((item) => item.exact().raw).join(',')}]}`);
-    else if (items.length > 0) await terminal.write(table(items.map(({ value }) => [cell(value[identity]), clip(cell(value.description ?? value.title), 100)])));
+    if (invocation.flags.json)
+      await terminal.printJson(`{"${member}":[${items.map((item) => item.exact().raw).join(',')}]}`);
+    else if (items.length > 0)
+      await terminal.write(
+        table(items.map(({ value }) => [cell(value[identity]), clip(cell(value.description ?? value.title), 100)])),
+      );
     return EXIT.fine;
   });
 }
@@ -79,7 +93,8 @@ export function call(context: Context): Promise<number> {
     const fields = fieldsOf(tool?.exact().get('inputSchema'));
     const members = typed.map(({ name: key, value }): [string, string] => {
       const { json, fault } = encodeTyped(fields.find((field) => field.name === key) ?? untypedField(key), value);
-      if (json === undefined) throw new Failure('options', `--arg ${key} ${fault}.`, { hint: 'To send it as it is, use --args.' });
+      if (json === undefined)
+        throw new Failure('options', `--arg ${key} ${fault}.`, { hint: 'To send it as it is, use --args.' });
       return [key, json];
     });
     const toolArguments = withMembers(given, new Map(members));
@@ -107,8 +122,12 @@ export function request(context: Context): Promise<number> {
     }
     const node = JsonNode.of(params ?? '{}');
     const isCall = method === 'tools/call';
-    const tool = isCall && session.mirrorsHeaders ? await findTool(session, node.get('name')?.string, signal) : undefined;
-    const reply = await session.request(method, params, { ...(isCall ? showingProgress(terminal, signal) : { signal }), headers: session.headersFor(tool, node.get('arguments')) });
+    const tool =
+      isCall && session.mirrorsHeaders ? await findTool(session, node.get('name')?.string, signal) : undefined;
+    const reply = await session.request(method, params, {
+      ...(isCall ? showingProgress(terminal, signal) : { signal }),
+      headers: session.headersFor(tool, node.get('arguments')),
+    });
     const { raw } = resultOf(reply);
     await terminal.printJson(flags.json ? raw : indentJson(raw));
     return isCall && reply.result.isError === true ? EXIT.failed : EXIT.fine;

@@ -16,9 +16,24 @@ const NUMBER_FLAGS = {
   maxRequestDuration: 'max-duration',
   maxMessageSize: 'max-message-size',
 } as const;
-const TEXT_FLAGS = { name: 'name', protocolVersion: 'protocol', logLevel: 'log-level', knownSessionId: 'session-id', proxy: 'proxy' } as const;
-const PATH_FLAGS = { workingDirectory: 'cwd', caFile: 'ca-file', clientCertificateFile: 'client-cert', clientKeyFile: 'client-key' } as const;
-const TRANSPORT_MODES = new Map([['auto', 'autoDetect'], ['streamable-http', 'streamableHttp'], ['sse', 'sse']]);
+const TEXT_FLAGS = {
+  name: 'name',
+  protocolVersion: 'protocol',
+  logLevel: 'log-level',
+  knownSessionId: 'session-id',
+  proxy: 'proxy',
+} as const;
+const PATH_FLAGS = {
+  workingDirectory: 'cwd',
+  caFile: 'ca-file',
+  clientCertificateFile: 'client-cert',
+  clientKeyFile: 'client-key',
+} as const;
+const TRANSPORT_MODES = new Map([
+  ['auto', 'autoDetect'],
+  ['streamable-http', 'streamableHttp'],
+  ['sse', 'sse'],
+]);
 
 /** Which flag sets each option, for error messages. */
 export const FLAG_OF_OPTION: Partial<Record<string, Flag>> = {
@@ -38,9 +53,14 @@ export function namesTarget({ flags, program }: Invocation): boolean {
 
 function findSaved(name: string, saved: Profile[]): Profile {
   const [match, another] = saved.filter((profile) => displayName(profile) === name || profile.id === name);
-  if (another) throw new Failure('options', `Several saved servers are named "${name}".`, { hint: `Rename one, or give an id: ${match?.id}, ${another.id}.` });
+  if (another)
+    throw new Failure('options', `Several saved servers are named "${name}".`, {
+      hint: `Rename one, or give an id: ${match?.id}, ${another.id}.`,
+    });
   if (match) return match;
-  throw new Failure('options', `No saved server is named "${name}".`, { hint: saved.length > 0 ? `Saved: ${saved.map(displayName).join(', ')}.` : 'None has been saved yet.' });
+  throw new Failure('options', `No saved server is named "${name}".`, {
+    hint: saved.length > 0 ? `Saved: ${saved.map(displayName).join(', ')}.` : 'None has been saved yet.',
+  });
 }
 
 function baseProfile({ flags, program }: Invocation, saved: () => Profile[]): Profile {
@@ -64,30 +84,49 @@ function applyEnvironment(profile: Profile, flags: Invocation['flags'], cwd: str
   const base = ENVIRONMENT_BASES.find((known) => known === (flags['env-base'] ?? profile.environment.base));
   if (!base) throw usageError(`--env-base takes ${ENVIRONMENT_BASES.join(', ')}.`);
   const variables = [
-    ...(flags.env ?? []).map((pair) => splitPair(pair, '=', '--env takes NAME=VALUE. To pass one of your own variables on, write NAME=${env:NAME} in single quotes.')),
+    ...(flags.env ?? []).map((pair) =>
+      splitPair(
+        pair,
+        '=',
+        '--env takes NAME=VALUE. To pass one of your own variables on, write NAME=${env:NAME} in single quotes.',
+      ),
+    ),
     ...(flags['unset-env'] ?? []).map((name) => ({ name, value: null })),
   ];
-  if (variables.some(({ name }) => name === '')) throw usageError('environmentVariables (--env, --unset-env): a variable needs a name.');
+  if (variables.some(({ name }) => name === ''))
+    throw usageError('environmentVariables (--env, --unset-env): a variable needs a name.');
   return {
     base,
     files: [...profile.environment.files, ...(flags['env-file'] ?? []).map((file) => resolve(cwd, file))],
-    variables: [...profile.environment.variables.filter(({ name }) => !variables.some((given) => given.name === name)), ...variables],
+    variables: [
+      ...profile.environment.variables.filter(({ name }) => !variables.some((given) => given.name === name)),
+      ...variables,
+    ],
   };
 }
 
 function applyHeaders(profile: Profile, flags: Invocation['flags']): Profile['additionalHeaders'] {
-  const given = (flags.header ?? []).map((line) => splitPair(line, ':', "--header takes 'NAME: VALUE'.")).map(({ name, value }) => ({ name, value: value.replace(/^[ \t]+|[ \t]+$/g, '') }));
+  const given = (flags.header ?? [])
+    .map((line) => splitPair(line, ':', "--header takes 'NAME: VALUE'."))
+    .map(({ name, value }) => ({ name, value: value.replace(/^[ \t]+|[ \t]+$/g, '') }));
   if (given.some(({ name }) => name === '')) throw usageError('additionalHeaders (--header): a header needs a name.');
-  return [...profile.additionalHeaders.filter(({ name }) => !given.some((header) => header.name.toLowerCase() === name.toLowerCase())), ...given];
+  return [
+    ...profile.additionalHeaders.filter(
+      ({ name }) => !given.some((header) => header.name.toLowerCase() === name.toLowerCase()),
+    ),
+    ...given,
+  ];
 }
 
 export function profileFor(invocation: Invocation, cwd: string, saved: () => Profile[]): Profile {
   const { flags } = invocation;
   const base = baseProfile(invocation, saved);
   const misplaced = Object.keys(flags).find((flag) => flag in (base.transport === 'stdio' ? HTTP_FLAGS : STDIO_FLAGS));
-  if (misplaced) throw usageError(`--${misplaced} does not apply to ${base.transport === 'stdio' ? 'a stdio' : 'an HTTP'} server.`);
+  if (misplaced)
+    throw usageError(`--${misplaced} does not apply to ${base.transport === 'stdio' ? 'a stdio' : 'an HTTP'} server.`);
   const transportMode = flags.transport === undefined ? base.transportMode : TRANSPORT_MODES.get(flags.transport);
-  if (flags.transport !== undefined && !transportMode) throw usageError(`transportMode (--transport) takes ${[...TRANSPORT_MODES.keys()].join(', ')}.`);
+  if (flags.transport !== undefined && !transportMode)
+    throw usageError(`transportMode (--transport) takes ${[...TRANSPORT_MODES.keys()].join(', ')}.`);
 
   const given = (table: Record<string, Flag>, read: (text: string) => unknown): object =>
     Object.fromEntries(

@@ -25,7 +25,9 @@ export class Terminal {
 
   /** For text that is already masked. Resolves once it has been handed over. */
   write(text: string): Promise<void> {
-    return new Promise((resolve) => process.stdout.write(showControls(text.endsWith('\n') ? text : `${text}\n`), () => resolve()));
+    return new Promise((resolve) =>
+      process.stdout.write(showControls(text.endsWith('\n') ? text : `${text}\n`), () => resolve()),
+    );
   }
 
   printJson(json: string): Promise<void> {
@@ -39,8 +41,16 @@ export class Terminal {
 
   complain(error: unknown): void {
     const { code, message, evidence, hint } = toProblem(error, this.shown.mask);
-    const withFlags = asFailure(error).details.issues ? message.replace(/^\w+(?=: )/gm, (field) => (FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field)) : message;
-    this.note([`porthole: ${withFlags}`, evidence?.replace(/^/gm, '  '), code === 'cancelled' ? '' : hint].filter(Boolean).join('\n'));
+    const withFlags = asFailure(error).details.issues
+      ? message.replace(/^\w+(?=: )/gm, (field) =>
+          FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field,
+        )
+      : message;
+    this.note(
+      [`porthole: ${withFlags}`, evidence?.replace(/^/gm, '  '), code === 'cancelled' ? '' : hint]
+        .filter(Boolean)
+        .join('\n'),
+    );
   }
 
   flush(): Promise<void> {
@@ -49,6 +59,15 @@ export class Terminal {
 }
 
 export function table(rows: string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) => rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 48)), 0));
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd()).join('\n');
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 48)), 0),
+  );
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }

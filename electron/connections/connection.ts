@@ -85,7 +85,9 @@ export class Connection {
   private enqueue(step: (signal: AbortSignal) => Promise<void>): Promise<void> {
     this.attempt.abort(cancelled());
     const { signal } = (this.attempt = new AbortController());
-    return (this.steps = this.steps.then(() => step(signal)).catch((error: unknown) => this.fail('connection failed', asFailure(error))));
+    return (this.steps = this.steps
+      .then(() => step(signal))
+      .catch((error: unknown) => this.fail('connection failed', asFailure(error))));
   }
 
   private startOver(plan: LaunchPlan, saved?: SavedSession): Promise<void> {
@@ -95,8 +97,10 @@ export class Connection {
         this.notice = 'The options are invalid, so the running connection was kept.';
         return this.listener.changed?.();
       }
-      if (this.session) noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
-      if (this.streamable?.sessionId && this.streamable.sessionId === plan.profile.knownSessionId) this.streamable.ownsSession = false;
+      if (this.session)
+        noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
+      if (this.streamable?.sessionId && this.streamable.sessionId === plan.profile.knownSessionId)
+        this.streamable.ownsSession = false;
       await this.closeSession();
       if (!signal.aborted) await this.open(plan, saved, signal);
     });
@@ -111,13 +115,22 @@ export class Connection {
     this.enter('connecting');
     let session: Session;
     try {
-      session = await openSession(target, { options, timeline: this.timeline, host: plan.host, signal, saved, remembered, onTransport: (transport) => this.watch(transport) });
+      session = await openSession(target, {
+        options,
+        timeline: this.timeline,
+        host: plan.host,
+        signal,
+        saved,
+        remembered,
+        onTransport: (transport) => this.watch(transport),
+      });
     } catch (error) {
       if (!signal.aborted) throw error;
       return noteEvent(this.timeline, 'connecting cancelled', 'by you');
     }
     this.session = session;
-    if (!options.protocolVersion) this.detected = { address, kind: session.peer.transport.kind, modern: session.modern };
+    if (!options.protocolVersion)
+      this.detected = { address, kind: session.peer.transport.kind, modern: session.modern };
     void session.peer.whenClosed.then((failure) => failure && this.session === session && this.lost(plan, failure));
     this.enter('connected');
     this.listener.opened?.(session);
@@ -137,7 +150,12 @@ export class Connection {
     this.session = undefined;
     if (failure.code !== 'expired') return this.fail('connection lost', failure);
     this.listener.ended?.(this.streamable?.sessionId ?? '');
-    if (this.listener.renews === false || plan.profile.knownSessionId || Date.now() - this.renewedAt < SHORTEST_RENEWED_LIFE) return this.fail('session expired', failure);
+    if (
+      this.listener.renews === false ||
+      plan.profile.knownSessionId ||
+      Date.now() - this.renewedAt < SHORTEST_RENEWED_LIFE
+    )
+      return this.fail('session expired', failure);
     warn(this.timeline, 'session expired', `${failure.message} Starting a fresh one; no call is repeated.`);
     this.notice = 'The session expired, so a fresh one was started. No call was repeated.';
     this.renewedAt = Date.now();
@@ -163,7 +181,12 @@ export class Connection {
   }
 
   private fail(title: string, failure: Failure): void {
-    noteEvent(this.timeline, title, [failure.message, failure.details.evidence, failure.details.hint].filter(Boolean).join('\n'), { level: 'error' });
+    noteEvent(
+      this.timeline,
+      title,
+      [failure.message, failure.details.evidence, failure.details.hint].filter(Boolean).join('\n'),
+      { level: 'error' },
+    );
     this.notice = undefined;
     this.enter('failed', failure);
   }

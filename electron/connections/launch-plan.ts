@@ -2,7 +2,15 @@
 import { resolve } from 'node:path';
 import type * as z from 'zod';
 import { asFailure, invalidOptions, type Issue } from '../../shared/failure.ts';
-import { httpOptions, issuesOf, type PeerOptions, peerOptions, revisionConflicts, stdioOptions, variableFault } from '../../shared/options.ts';
+import {
+  httpOptions,
+  issuesOf,
+  type PeerOptions,
+  peerOptions,
+  revisionConflicts,
+  stdioOptions,
+  variableFault,
+} from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { type Host, parentVariables, type Variables } from '../environment/host.ts';
@@ -40,7 +48,11 @@ function secretsOfParent(host: Host): NamedSecret[] {
 function readFiles(profile: Profile, host: Host, issues: Issue[]): Assignment[] {
   return profile.environment.files.filter(Boolean).flatMap((file) => {
     try {
-      return Object.entries(readEnvFile(resolve(host.cwd, file))).map(([name, value]) => ({ name, value, note: `From ${file}.` }));
+      return Object.entries(readEnvFile(resolve(host.cwd, file))).map(([name, value]) => ({
+        name,
+        value,
+        note: `From ${file}.`,
+      }));
     } catch (error) {
       issues.push({ field: 'environmentFiles', message: asFailure(error).message });
       return [];
@@ -50,7 +62,9 @@ function readFiles(profile: Profile, host: Host, issues: Issue[]): Assignment[] 
 
 /** An empty box means the default, and so does a row that was added and never filled in. */
 function optionsOf<Key extends keyof Profile>(profile: Profile, keys: Key[]): Partial<Record<Key, unknown>> {
-  return Object.fromEntries(keys.map((key) => [key, profile[key] === '' ? undefined : profile[key]])) as Partial<Record<Key, unknown>>;
+  return Object.fromEntries(keys.map((key) => [key, profile[key] === '' ? undefined : profile[key]])) as Partial<
+    Record<Key, unknown>
+  >;
 }
 
 function filledIn<Row extends { name: string; value: string | null }>(rows: Row[]): Row[] {
@@ -65,7 +79,16 @@ function httpInput(profile: Profile, issues: Issue[]): unknown {
   return {
     endpoint: profile.endpoint.trim(),
     additionalHeaders: Object.fromEntries(headers.map(({ name, value }) => [name, value])),
-    ...optionsOf(profile, ['name', 'transportMode', 'connectionTimeout', 'defaultReconnectionInterval', 'maxReconnectionAttempts', 'knownSessionId', 'ownsSession', 'maxMessageSize']),
+    ...optionsOf(profile, [
+      'name',
+      'transportMode',
+      'connectionTimeout',
+      'defaultReconnectionInterval',
+      'maxReconnectionAttempts',
+      'knownSessionId',
+      'ownsSession',
+      'maxMessageSize',
+    ]),
     ...optionsOf(profile, ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile', 'clientKeyPassphrase']),
   };
 }
@@ -90,7 +113,10 @@ export function planLaunch(typed: Profile, host: Host, storedSecret: (name: stri
     return parsed.data;
   };
 
-  const options = check(peerOptions, optionsOf(profile, ['protocolVersion', 'startupTimeout', 'requestTimeout', 'maxRequestDuration', 'logLevel']));
+  const options = check(
+    peerOptions,
+    optionsOf(profile, ['protocolVersion', 'startupTimeout', 'requestTimeout', 'maxRequestDuration', 'logLevel']),
+  );
   let target: Target | undefined;
   let fromFiles: Assignment[] = [];
   let assignments: Assignment[] = [];
@@ -113,7 +139,12 @@ export function planLaunch(typed: Profile, host: Host, storedSecret: (name: stri
     });
     target = stdio && { stdio };
   }
-  const secrets = [...secretsOfParent(host), ...stored, ...secretsOfVariables(fromFiles.map(({ name, value }) => [name, value])), ...secretsOfProfile(profile)];
+  const secrets = [
+    ...secretsOfParent(host),
+    ...stored,
+    ...secretsOfVariables(fromFiles.map(({ name, value }) => [name, value])),
+    ...secretsOfProfile(profile),
+  ];
   return { profile, host, issues, assignments, secrets, ...(issues.length === 0 && { target, options }) };
 }
 

@@ -1,4 +1,5 @@
 // What a plan would launch, in a form that is safe to show.
+import { createHmac, randomBytes } from 'node:crypto';
 import { placeholderFor } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
 import { asFailure, type Issue, toProblem } from '../../shared/failure.ts';
@@ -9,22 +10,50 @@ import { findSecrets, replaceFindings } from '../environment/secret-rules.ts';
 import { prepareLaunch } from '../transports/stdio/launch.ts';
 import type { LaunchPlan } from './launch-plan.ts';
 
-export function describeVariables({ profile, assignments, host }: LaunchPlan, masker: Masker, reveal = false): Variable[] {
+export function describeVariables(
+  { profile, assignments, host }: LaunchPlan,
+  masker: Masker,
+  reveal = false,
+): Variable[] {
   const judge = (name: string, value: string): { shown: string; kind?: string } => {
     const findings = findSecrets(name, value);
     // By position first, since a value too short or too common to mask everywhere must still be hidden here.
-    const masked = masker.mask(replaceFindings(value, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? name)));
-    return { shown: reveal ? value : masked, kind: findings[0]?.kind ?? (masked === value ? undefined : 'holds another secret') };
+    const masked = masker.mask(
+      replaceFindings(value, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? name)),
+    );
+    return {
+      shown: reveal ? value : masked,
+      kind: findings[0]?.kind ?? (masked === value ? undefined : 'holds another secret'),
+    };
   };
   return placeVariables(profile.environment.base, assignments, host).map((variable) => {
     const { name, value, replaces } = variable;
     const judged = value === null ? undefined : judge(name, value);
-    return { ...variable, value: judged?.shown ?? null, secret: judged?.kind !== undefined, secretKind: judged?.kind, replaces: replaces && judge(name, replaces).shown };
+    return {
+      ...variable,
+      value: judged?.shown ?? null,
+      secret: judged?.kind !== undefined,
+      secretKind: judged?.kind,
+      replaces: replaces && judge(name, replaces).shown,
+    };
   });
 }
 
+// Keyed, so that a digest cannot be used to guess a short secret.
+const DIGEST_KEY = randomBytes(16);
+
+export function environmentDigest({ target }: LaunchPlan): string | undefined {
+  if (!target || !('stdio' in target)) return undefined;
+  return createHmac('sha256', DIGEST_KEY)
+    .update(JSON.stringify([target.stdio.inheritEnvironmentVariables, target.stdio.environmentVariables]))
+    .digest('hex');
+}
+
 /** Faults that only the disk can show: a missing folder or command, an unreadable certificate. */
-async function checkOnDisk({ target, host }: LaunchPlan, masker: Masker): Promise<Pick<Preview, 'executable' | 'executableProblem'> & { issues?: Issue[] }> {
+async function checkOnDisk(
+  { target, host }: LaunchPlan,
+  masker: Masker,
+): Promise<Pick<Preview, 'executable' | 'executableProblem'> & { issues?: Issue[] }> {
   try {
     if (!target) return {};
     if ('stdio' in target) return { executable: masker.mask(prepareLaunch(target.stdio, host).executable) };
@@ -43,6 +72,7 @@ export async function previewPlan(plan: LaunchPlan, masker: Masker, source: stri
   return {
     issues: [...plan.issues, ...issues].map(({ field, message }) => ({ field, message: masker.mask(message) })),
     variables,
+    environmentDigest: environmentDigest(plan),
     suggestions: suggestedAdditions(variables, plan.host),
     source,
     ...executable,

@@ -15,7 +15,7 @@ import type { Session } from '../protocol/session.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import { Connection } from './connection.ts';
 import { type LaunchPlan, planLaunch } from './launch-plan.ts';
-import { previewPlan } from './preview.ts';
+import { environmentDigest, previewPlan } from './preview.ts';
 import { Toolbox } from './toolbox.ts';
 
 /** The machine that a server is launched on, and where its environment came from. */
@@ -106,7 +106,8 @@ export class SavedServer {
   }
 
   reveal(name: string): string {
-    if (!this.connection?.session) throw new Failure('closed', 'A secret can be revealed only while its server is connected.');
+    if (!this.connection?.session)
+      throw new Failure('closed', 'A secret can be revealed only while its server is connected.');
     const value = this.masker.reveal(name);
     if (value === undefined) throw new Failure('options', `No secret named ${name} is known on this connection.`);
     return value;
@@ -131,6 +132,7 @@ export class SavedServer {
       session: session && this.factsOf(session),
       streams: (session && connection.streamable?.streamStatuses) ?? [],
       verdict: session && connection.verdict,
+      launchedEnvironment: session && connection.plan && environmentDigest(connection.plan),
       needsReconnect: session !== undefined && this.needsReconnect,
       toolsVersion: toolbox.version,
       toolCount: toolbox.count,
@@ -159,7 +161,8 @@ export class SavedServer {
         changed();
       },
       opened: (session) => {
-        session.peer.onNotification = (method) => method === 'notifications/tools/list_changed' && void this.toolbox.refresh(session);
+        session.peer.onNotification = (method) =>
+          method === 'notifications/tools/list_changed' && void this.toolbox.refresh(session);
         void this.toolbox.refresh(session);
       },
       detached: (sessionId, saved) => {

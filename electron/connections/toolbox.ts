@@ -45,10 +45,14 @@ export class Toolbox {
     this.listing = session;
     while (this.stale && this.listing === session) {
       this.stale = false;
-      const outcome = await (session.declares('tools') ? session.list('tools') : Promise.resolve([])).catch((error: unknown) => toProblem(error, this.masker.mask));
+      const outcome = await (session.declares('tools') ? session.list('tools') : Promise.resolve([])).catch(
+        (error: unknown) => toProblem(error, this.masker.mask),
+      );
       if (this.listing !== session) return;
-      if (Array.isArray(outcome)) this.tools = new Map(outcome.map((tool) => [this.masker.mask(String(tool.value.name)), tool]));
-      this.problem = Array.isArray(outcome) || ['closed', 'expired', 'exited'].includes(outcome.code) ? undefined : outcome;
+      if (Array.isArray(outcome))
+        this.tools = new Map(outcome.map((tool) => [this.masker.mask(String(tool.value.name)), tool]));
+      this.problem =
+        Array.isArray(outcome) || ['closed', 'expired', 'exited'].includes(outcome.code) ? undefined : outcome;
       this.version++;
       this.changed();
     }
@@ -59,7 +63,12 @@ export class Toolbox {
     return Array.from(this.tools, ([name, { value }]) => {
       const annotations = isRecord(value.annotations) ? value.annotations : {};
       const title = value.title ?? annotations.title;
-      const hint = annotations.readOnlyHint === true ? 'read-only' : annotations.destructiveHint === true ? 'destructive' : undefined;
+      const hint =
+        annotations.readOnlyHint === true
+          ? 'read-only'
+          : annotations.destructiveHint === true
+            ? 'destructive'
+            : undefined;
       return { name, title: typeof title === 'string' ? clip(this.masker.mask(title), 200) : undefined, hint };
     });
   }
@@ -68,7 +77,13 @@ export class Toolbox {
     return this.masker.maskJson(this.find(name).exact().raw);
   }
 
-  async call(session: Session, bodies: Bodies, callId: string, name: string, toolArguments: string): Promise<CallOutcome> {
+  async call(
+    session: Session,
+    bodies: Bodies,
+    callId: string,
+    name: string,
+    toolArguments: string,
+  ): Promise<CallOutcome> {
     const fault = jsonObjectProblem(toolArguments);
     if (fault) throw new Failure('options', `The input ${fault}.`);
     const tool = this.find(name);
@@ -76,7 +91,10 @@ export class Toolbox {
     const call: RunningCall = { progress: { callId }, cancellation: new AbortController() };
     this.calls.set(callId, call);
     const startedAt = performance.now();
-    const ending = (): CallOutcome => ({ took: performance.now() - startedAt, stream: call.stream?.drops ? call.stream : undefined });
+    const ending = (): CallOutcome => ({
+      took: performance.now() - startedAt,
+      stream: call.stream?.drops ? call.stream : undefined,
+    });
     try {
       const { entry } = await session.callTool(String(tool.value.name), toolArguments, tool, {
         signal: call.cancellation.signal,

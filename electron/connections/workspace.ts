@@ -36,13 +36,18 @@ export class Workspace {
     const notify = (message: string): void => this.notify(message);
     this.profiles = new ProfileStore(dataFolder, notify);
     this.services = {
-      captures: new CaptureLibrary(join(dataFolder, 'captures'), workerScanner(join(programFolder, 'search-worker.cjs')), setup.onTraffic),
+      captures: new CaptureLibrary(
+        join(dataFolder, 'captures'),
+        workerScanner(join(programFolder, 'search-worker.cjs')),
+        setup.onTraffic,
+      ),
       secrets: new SecretStore(dataFolder, cipher, notify),
       detached: new DetachedSessions(dataFolder, notify),
       demo: new DemoLauncher(programFolder, dataFolder),
       changed: setup.onState,
     };
-    for (const profile of this.profiles.readAll()) this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
+    for (const profile of this.profiles.readAll())
+      this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
     this.saving = this.services.secrets.load();
   }
 
@@ -50,7 +55,9 @@ export class Workspace {
     const servers = Array.from(this.servers.values(), (server) => server.state);
     // A resumed session stays on disk until it ends, in case the app is killed meanwhile.
     const inUse = new Set(servers.map(({ session }) => session?.sessionId));
-    const detached = this.services.detached.list().filter(({ serverId, sessionId }) => this.servers.has(serverId) && !inUse.has(sessionId));
+    const detached = this.services.detached
+      .list()
+      .filter(({ serverId, sessionId }) => this.servers.has(serverId) && !inUse.has(sessionId));
     return {
       servers,
       detached: detached.map(({ serverId, sessionId, detachedAt }) => ({ serverId, sessionId, detachedAt })),
@@ -72,7 +79,8 @@ export class Workspace {
   async add(settings: ProfileSettings, parent = this.setup.parent): Promise<SavedServer> {
     const typed = newProfile(settings);
     // Parsing puts the keys in one order.
-    const shape = (profile: Profile): string => JSON.stringify(profileSchema.parse({ ...liftSecrets(profile).profile, id: 'any' }));
+    const shape = (profile: Profile): string =>
+      JSON.stringify(profileSchema.parse({ ...liftSecrets(profile).profile, id: 'any' }));
     const twin = [...this.servers.values()].find(({ profile }) => shape(profile) === shape(typed));
     const server = twin ?? new SavedServer(liftSecrets(typed).profile, parent, this.services);
     server.parent = parent;
@@ -100,7 +108,8 @@ export class Workspace {
     this.servers.delete(id);
     this.profiles.remove(id);
     await this.services.secrets.update(id, new Map(), new Set());
-    for (const { serverId, sessionId } of this.services.detached.list()) if (serverId === id) this.services.detached.forget(sessionId);
+    for (const { serverId, sessionId } of this.services.detached.list())
+      if (serverId === id) this.services.detached.forget(sessionId);
     this.setup.onState();
   }
 

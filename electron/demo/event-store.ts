@@ -18,7 +18,10 @@ export class OrderedEventStore implements EventStore {
     return this.events.get(id)?.streamId;
   }
 
-  async replayEventsAfter(lastId: string, { send }: { send: (id: string, message: JSONRPCMessage) => Promise<void> }): Promise<string> {
+  async replayEventsAfter(
+    lastId: string,
+    { send }: { send: (id: string, message: JSONRPCMessage) => Promise<void> },
+  ): Promise<string> {
     const streamId = this.events.get(lastId)?.streamId ?? '';
     let missed = false;
     for (const [id, event] of this.events) {

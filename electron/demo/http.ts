@@ -6,7 +6,11 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { localhostHostValidation, localhostOriginValidation, toNodeHandler } from '@modelcontextprotocol/node';
-import { createMcpHandler, isLegacyRequest, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
 import { OrderedEventStore } from './event-store.ts';
 import { createDemoServer, type HttpControls } from './tools.ts';
@@ -23,7 +27,8 @@ class Sessions {
     goOffline: (ms) =>
       setTimeout(() => {
         this.offlineUntil = Date.now() + ms;
-        for (const transport of this.transports.values()) void transport.then((open) => open.closeStandaloneSSEStream());
+        for (const transport of this.transports.values())
+          void transport.then((open) => open.closeStandaloneSSEStream());
       }, TROUBLE_DELAY),
     forgetSessions: () =>
       setTimeout(() => {
@@ -36,10 +41,12 @@ class Sessions {
   constructor(private readonly folder: string) {}
 
   async handle(request: Request): Promise<Response> {
-    if (request.method === 'GET' && Date.now() < this.offlineUntil) return new Response('The demo is pretending to be offline.', { status: 503 });
+    if (request.method === 'GET' && Date.now() < this.offlineUntil)
+      return new Response('The demo is pretending to be offline.', { status: 503 });
     const id = request.headers.get('mcp-session-id');
     if (id === null) return (await this.create(randomUUID())).handleRequest(request);
-    if (!/^[\w-]+$/.test(id) || !existsSync(join(this.folder, id))) return new Response('No such session.', { status: 404 });
+    if (!/^[\w-]+$/.test(id) || !existsSync(join(this.folder, id)))
+      return new Response('No such session.', { status: 404 });
     const transport = this.transports.get(id) ?? this.revive(id, request.url);
     this.transports.set(id, transport);
     return (await transport).handleRequest(request);
@@ -66,9 +73,19 @@ class Sessions {
   /** The SDK opens a session only through a handshake, so the server makes one with itself. */
   private async revive(id: string, url: string): Promise<WebStandardStreamableHTTPServerTransport> {
     const transport = await this.create(id);
-    const params = { protocolVersion: NEWEST_LEGACY_REVISION, capabilities: {}, clientInfo: { name: 'revived', version: '1' } };
+    const params = {
+      protocolVersion: NEWEST_LEGACY_REVISION,
+      capabilities: {},
+      clientInfo: { name: 'revived', version: '1' },
+    };
     const headers = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
-    const reply = await transport.handleRequest(new Request(url, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'initialize', params }) }));
+    const reply = await transport.handleRequest(
+      new Request(url, {
+        method: 'POST',
+        headers,
+        body: JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'initialize', params }),
+      }),
+    );
     await reply.text();
     return transport;
   }
@@ -77,7 +94,9 @@ class Sessions {
 export async function serveDemoOverHttp(sessionFolder: string): Promise<string> {
   const sessions = new Sessions(sessionFolder);
   const modern = createMcpHandler(() => createDemoServer(sessions.controls), { legacy: 'reject' });
-  const handle = toNodeHandler({ fetch: async (request) => ((await isLegacyRequest(request)) ? sessions.handle(request) : modern.fetch(request)) });
+  const handle = toNodeHandler({
+    fetch: async (request) => ((await isLegacyRequest(request)) ? sessions.handle(request) : modern.fetch(request)),
+  });
   const guards = [localhostHostValidation(), localhostOriginValidation()];
   const server = createServer((request, response) => {
     // The SDK's adapter holds back a stream's headers until its first event.

@@ -24,8 +24,18 @@ export class DemoLauncher {
 
   fillIn(profile: Profile): Profile {
     if (!profile.demo) return profile;
-    const variables = [...Object.entries(AS_NODE).map(([name, value]) => ({ name, value })), ...profile.environment.variables];
-    return { ...profile, command: process.execPath, arguments: [this.script], environment: { ...profile.environment, variables }, endpoint: this.endpoint, proxy: profile.proxy || NO_PROXY };
+    const variables = [
+      ...Object.entries(AS_NODE).map(([name, value]) => ({ name, value })),
+      ...profile.environment.variables,
+    ];
+    return {
+      ...profile,
+      command: process.execPath,
+      arguments: [this.script],
+      environment: { ...profile.environment, variables },
+      endpoint: this.endpoint,
+      proxy: profile.proxy || NO_PROXY,
+    };
   }
 
   /** Starts the HTTP demo if this profile needs it. */
@@ -40,7 +50,11 @@ export class DemoLauncher {
 
   private start(): { child: ChildProcess; ready: Promise<void> } {
     const env = { ...getDefaultEnvironmentVariables(), ...AS_NODE };
-    const child = spawn(process.execPath, [this.script, '--http', join(this.dataFolder, 'demo-sessions')], { env, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
+    const child = spawn(process.execPath, [this.script, '--http', join(this.dataFolder, 'demo-sessions')], {
+      env,
+      stdio: ['pipe', 'pipe', 'ignore'],
+      windowsHide: true,
+    });
     const ready = new Promise<void>((resolve, reject) => {
       const gone = (): void => {
         this.http = undefined;

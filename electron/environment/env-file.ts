@@ -31,7 +31,8 @@ function checkLines(text: string): void {
     if (!name) throw new Error(`line ${index + 1} is not NAME=VALUE`);
     const quote = /^["'`]/.exec(value)?.[0];
     if (quote && !value.includes(quote, 1)) open = { quote, line: index + 1 };
-    if (!quote && /^[^#]*[^\s#]#/.test(value)) throw new Error(`line ${index + 1}: the # in ${name} could start a comment; put the value in quotes`);
+    if (!quote && /^[^#]*[^\s#]#/.test(value))
+      throw new Error(`line ${index + 1}: the # in ${name} could start a comment; put the value in quotes`);
   }
   if (open) throw new Error(`line ${open.line} opens a quote that is never closed`);
 }

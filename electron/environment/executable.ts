@@ -22,12 +22,23 @@ function stateOnDisk(path: string): FileState {
 }
 
 /** Finds the file that `command` names, on the child's PATH or else the app's. Throws if there is none. */
-export function resolveExecutable(command: string, child: VariableMap, cwd: string, host: Host, stateOf: (path: string) => FileState = stateOnDisk): string {
+export function resolveExecutable(
+  command: string,
+  child: VariableMap,
+  cwd: string,
+  host: Host,
+  stateOf: (path: string) => FileState = stateOnDisk,
+): string {
   const windows = host.platform === 'win32';
   const paths = windows ? win32 : posix;
   const variable = (name: string): string | undefined => child.get(name) ?? parentVariables(host).get(name);
   const bare = paths.basename(command) === command;
-  const folders = bare ? (variable('PATH') ?? '').split(paths.delimiter).filter(Boolean).map((folder) => folder.replace(/^"(.*)"$/, '$1')) : [cwd];
+  const folders = bare
+    ? (variable('PATH') ?? '')
+        .split(paths.delimiter)
+        .filter(Boolean)
+        .map((folder) => folder.replace(/^"(.*)"$/, '$1'))
+    : [cwd];
   const extensions = (variable('PATHEXT') ?? USUAL_EXTENSIONS).toLowerCase().split(';').filter(Boolean);
   // On Windows, the file named exactly "npx" is a shell script that cannot run there.
   const endings = windows && !extensions.includes(paths.extname(command).toLowerCase()) ? extensions : [''];
@@ -37,10 +48,16 @@ export function resolveExecutable(command: string, child: VariableMap, cwd: stri
   if (found) return found;
   const forbidden = candidates.find((path) => stateOf(path) === 'forbidden');
   if (forbidden) {
-    throw new Failure('spawn', `${forbidden} is not executable.`, { hint: 'Run chmod +x on it, or make its interpreter the command and this file an argument.' });
+    throw new Failure('spawn', `${forbidden} is not executable.`, {
+      hint: 'Run chmod +x on it, or make its interpreter the command and this file an argument.',
+    });
   }
   throw new Failure('spawn', `The command "${command}" was not found.`, {
-    hint: /\s/.test(command) ? 'The command is one executable. Put the other words in the arguments.' : 'Install it, or give its full path.',
-    evidence: bare ? `Folders searched:\n${[...new Set(folders)].join('\n') || '(PATH is empty)'}` : `Looked for ${paths.resolve(cwd, command)}`,
+    hint: /\s/.test(command)
+      ? 'The command is one executable. Put the other words in the arguments.'
+      : 'Install it, or give its full path.',
+    evidence: bare
+      ? `Folders searched:\n${[...new Set(folders)].join('\n') || '(PATH is empty)'}`
+      : `Looked for ${paths.resolve(cwd, command)}`,
   });
 }

@@ -5,7 +5,14 @@ import { parseEnvironmentBlock } from './verify.ts';
 
 const SHELL_PATIENCE = 8000;
 const MARK = '--porthole-environment--';
-const ELECTRON_ADDITIONS = new Set(['CHROME_DESKTOP', 'ORIGINAL_XDG_CURRENT_DESKTOP', 'FC_FONTATIONS', 'NO_AT_BRIDGE', 'MallocNanoZone']);
+const NO_SESSION_BUS = 'DBUS_SESSION_BUS_ADDRESS=disabled:';
+const ELECTRON_ADDITIONS = new Set([
+  'CHROME_DESKTOP',
+  'ORIGINAL_XDG_CURRENT_DESKTOP',
+  'FC_FONTATIONS',
+  'NO_AT_BRIDGE',
+  'MallocNanoZone',
+]);
 
 export interface LaunchEnvironment {
   variables: Variables;
@@ -13,7 +20,7 @@ export interface LaunchEnvironment {
 }
 
 function withoutElectronAdditions(variables: Variables): Variables {
-  const kept = Object.entries(variables).filter(([name]) => !ELECTRON_ADDITIONS.has(name));
+  const kept = Object.entries(variables).filter(([name, value]) => !ELECTRON_ADDITIONS.has(name) && `${name}=${value}` !== NO_SESSION_BUS);
   const desktop = variables.ORIGINAL_XDG_CURRENT_DESKTOP;
   return { ...Object.fromEntries(kept), ...(desktop && { XDG_CURRENT_DESKTOP: desktop }) };
 }
@@ -44,8 +51,11 @@ function askLoginShell(shell: string, variables: Variables): Promise<Variables |
 export async function launchEnvironment(host: Host): Promise<LaunchEnvironment> {
   const variables = withoutElectronAdditions(host.variables);
   const fromTerminal = !['', 'dumb', 'linux'].includes(variables.TERM ?? '');
-  if (host.platform === 'win32' || fromTerminal) return { variables, source: 'the environment Porthole was started in' };
+  if (host.platform === 'win32' || fromTerminal)
+    return { variables, source: 'the environment Porthole was started in' };
   const shell = variables.SHELL ?? (host.platform === 'darwin' ? '/bin/zsh' : '/bin/sh');
   const fromShell = await askLoginShell(shell, variables);
-  return fromShell ? { variables: fromShell, source: `your login shell (${shell})` } : { variables, source: `the desktop launcher, because ${shell} did not answer` };
+  return fromShell
+    ? { variables: fromShell, source: `your login shell (${shell})` }
+    : { variables, source: `the desktop launcher, because ${shell} did not answer` };
 }

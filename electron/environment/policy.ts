@@ -19,14 +19,17 @@ const WINDOWS_EXTRAS = ['COMSPEC', 'ProgramData'];
 
 export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], host: Host): EnvironmentOptions {
   const variables = new VariableMap<string | null>(host.platform);
-  if (base === 'defaults') for (const [name, value] of Object.entries(getDefaultEnvironmentVariables(host))) variables.set(name, value);
-  if (base === 'inherit') for (const name of Object.keys(host.variables)) if (LAUNCHER_VARIABLE.test(name)) variables.set(name, null);
+  if (base === 'defaults')
+    for (const [name, value] of Object.entries(getDefaultEnvironmentVariables(host))) variables.set(name, value);
+  if (base === 'inherit')
+    for (const name of Object.keys(host.variables)) if (LAUNCHER_VARIABLE.test(name)) variables.set(name, null);
   for (const { name, value } of assignments) variables.set(name, value);
   return { inheritEnvironmentVariables: base === 'inherit', environmentVariables: variables.toRecord() };
 }
 
 function withheldBecause(name: string, base: EnvironmentBase): string {
-  if (LAUNCHER_VARIABLE.test(name)) return 'Launchers set this for their own runtime, so it is passed only when you set it.';
+  if (LAUNCHER_VARIABLE.test(name))
+    return 'Launchers set this for their own runtime, so it is passed only when you set it.';
   return base === 'empty' ? 'The base is empty.' : 'Not one of the safe defaults.';
 }
 
@@ -40,26 +43,45 @@ export function placeVariables(base: EnvironmentBase, assignments: Assignment[],
   for (const assignment of assignments) chosen.set(assignment.name, assignment);
 
   const placed = new VariableMap<PlacedVariable>(host.platform);
-  for (const [name, value] of parent) placed.set(name, { name, value, origin: 'inherited', passed: false, note: withheldBecause(name, base) });
+  for (const [name, value] of parent)
+    placed.set(name, { name, value, origin: 'inherited', passed: false, note: withheldBecause(name, base) });
   for (const [name, { value, note }] of chosen) {
-    if (value === null) placed.set(name, { name, value: parent.get(name) ?? null, origin: 'removed', passed: false, note });
+    if (value === null)
+      placed.set(name, { name, value: parent.get(name) ?? null, origin: 'removed', passed: false, note });
   }
   for (const [name, value] of child) {
     const assignment = chosen.get(name);
     if (typeof assignment?.value === 'string') {
       const replaces = baseline.get(name);
-      placed.set(name, { name, value, origin: replaces === undefined ? 'set' : 'overridden', passed: true, replaces, note: assignment.note });
+      placed.set(name, {
+        name,
+        value,
+        origin: replaces === undefined ? 'set' : 'overridden',
+        passed: true,
+        replaces,
+        note: assignment.note,
+      });
       continue;
     }
     const origin: Origin = defaults.has(name) ? 'default' : 'inherited';
     const restored = assignment !== undefined || (base !== 'inherit' && origin === 'inherited');
-    placed.set(name, { name, value, origin, passed: true, note: restored ? 'Windows gives this to every process.' : undefined });
+    placed.set(name, {
+      name,
+      value,
+      origin,
+      passed: true,
+      note: restored ? 'Windows gives this to every process.' : undefined,
+    });
   }
-  return Array.from(placed, ([, variable]) => variable).toSorted((a, b) => Number(b.passed) - Number(a.passed) || (a.name < b.name ? -1 : 1));
+  return Array.from(placed, ([, variable]) => variable).toSorted(
+    (a, b) => Number(b.passed) - Number(a.passed) || (a.name < b.name ? -1 : 1),
+  );
 }
 
 /** Withheld variables that servers on this platform often turn out to need. */
 export function suggestedAdditions(variables: PlacedVariable[], host: Host): string[] {
-  const withheld = new Set(variables.filter(({ passed, origin }) => !passed && origin !== 'removed').map(({ name }) => name.toUpperCase()));
+  const withheld = new Set(
+    variables.filter(({ passed, origin }) => !passed && origin !== 'removed').map(({ name }) => name.toUpperCase()),
+  );
   return host.platform === 'win32' ? WINDOWS_EXTRAS.filter((name) => withheld.has(name.toUpperCase())) : [];
 }

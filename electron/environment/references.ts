@@ -8,7 +8,11 @@ export interface ReferenceSources {
   secret: (name: string) => string | undefined;
 }
 
-export function resolveReferences(text: string, sources: ReferenceSources, onMissing: (message: string) => void): string {
+export function resolveReferences(
+  text: string,
+  sources: ReferenceSources,
+  onMissing: (message: string) => void,
+): string {
   return text.replace(REFERENCE, (whole, escaped: string, source: string, name: string) => {
     if (escaped) return whole.slice(1);
     const value = source === 'env' ? sources.parent.get(name) : sources.secret(name);

@@ -16,7 +16,10 @@ const SHORTEST_TELLTALE = 8;
 
 // The first group, where there is one, is the secret part.
 const VALUE_RULES: [kind: string, pattern: RegExp][] = [
-  ['private key', /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?:[^-]|-(?!----)){16,}?)(?:\s|\\n)*(?:-----|$)/g],
+  [
+    'private key',
+    /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?:[^-]|-(?!----)){16,}?)(?:\s|\\n)*(?:-----|$)/g,
+  ],
   ['AWS access key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
   ['GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{22,})/g],
   ['GitLab token', /\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}/g],
@@ -28,7 +31,10 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
   ['Google key', /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,})/g],
   ['npm token', /\bnpm_[A-Za-z\d]{36}\b/g],
   ['SendGrid key', /\bSG\.[\w-]{16,}\.[\w-]{16,}/g],
-  ['API token', /\b(?:hf_|gsk_|xai-|r8_|pplx-|tvly-|lin_api_|ntn_|shp(?:at|ss|ca)_|do[por]_v1_|hvs\.|sbp_|glsa_|figd_|pypi-|dckr_pat_|sntry[su]_|ops_)(?=[\w-]{0,80}[A-Z\d])[\w-]{24,}/g],
+  [
+    'API token',
+    /\b(?:hf_|gsk_|xai-|r8_|pplx-|tvly-|lin_api_|ntn_|shp(?:at|ss|ca)_|do[por]_v1_|hvs\.|sbp_|glsa_|figd_|pypi-|dckr_pat_|sntry[su]_|ops_)(?=[\w-]{0,80}[A-Z\d])[\w-]{24,}/g,
+  ],
   ['JSON web token', /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g],
   ['password in a URL', /:\/\/[^\s:/@]*:([^\s/]+)@/g],
   ['token in a URL', /:\/\/([\w-]{20,})@/g],
@@ -36,19 +42,28 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
 ];
 
 // A setting inside a longer value: a query, a connection string, JSON or command-line options.
-const INNER_SETTING = /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|([^\s&;#"']+))|"\s*:\s*"((?:[^"\\]|\\.)+)")/g;
+const INNER_SETTING =
+  /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|([^\s&;#"']+))|"\s*:\s*"((?:[^"\\]|\\.)+)")/g;
 
 const PASSWORD_WORD = /^(\w*(PASSWORD|PASSWD|PASSPHRASE)|PASS|PWD?|PIN)$/;
-const SECRET_WORD = /^(\w*(SECRET|TOKEN|APIKEY|ACCESSKEY|PRIVATEKEY|SECRETKEY)|KEYS?|SECRETS|CREDENTIALS?|CREDS|AUTH|AUTHORIZATION|COOKIE|PAT|JWT|BEARER|SALT|PEPPER|SIG|SIGNATURE|MNEMONIC)$/;
+const SECRET_WORD =
+  /^(\w*(SECRET|TOKEN|APIKEY|ACCESSKEY|PRIVATEKEY|SECRETKEY)|KEYS?|SECRETS|CREDENTIALS?|CREDS|AUTH|AUTHORIZATION|COOKIE|PAT|JWT|BEARER|SALT|PEPPER|SIG|SIGNATURE|MNEMONIC)$/;
 // After the secret word, these make the name one about the secret: TOKEN_URL, PASSWORD_MIN_LENGTH.
-const DESCRIBING_WORD = /^(FILE|FILES|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|ID|IDS|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|SCHEME|HEADER|PREFIX|LENGTH|SIZE|LIMIT|COUNT|TTL|TIMEOUT|EXPIRY|EXPIRES|EXPIRATION|LIFETIME|ENABLED|DISABLED|REQUIRED|SOCK|SOCKET|ISSUER|AUDIENCE|ALGORITHM|ARN|REGION|VERSION|ROUNDS|POLICY|BACKEND|STORE|HELPER|COMMAND|CMD|SCOPES?|FORMAT|STRATEGY|LOCATION|BUDGET|DELAY|INTERVAL)$/;
+const DESCRIBING_WORD =
+  /^(FILE|FILES|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|ID|IDS|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|SCHEME|HEADER|PREFIX|LENGTH|SIZE|LIMIT|COUNT|TTL|TIMEOUT|EXPIRY|EXPIRES|EXPIRATION|LIFETIME|ENABLED|DISABLED|REQUIRED|SOCK|SOCKET|ISSUER|AUDIENCE|ALGORITHM|ARN|REGION|VERSION|ROUNDS|POLICY|BACKEND|STORE|HELPER|COMMAND|CMD|SCOPES?|FORMAT|STRATEGY|LOCATION|BUDGET|DELAY|INTERVAL)$/;
 // Before it, these make it something harmless: PUBLIC_KEY, PAGE_TOKEN.
-const HARMLESS_WORD = /^(PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG|PAGE|NEXT|PROGRESS|CONTINUATION|MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE)$/;
-const SWITCH_VALUE = /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
+const HARMLESS_WORD =
+  /^(PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG|PAGE|NEXT|PROGRESS|CONTINUATION|MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE)$/;
+const SWITCH_VALUE =
+  /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
 const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][\w.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
 
 function wordsOf(name: string): string[] {
-  return name.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase().split(/[^A-Z]+/).filter(Boolean);
+  return name
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .toUpperCase()
+    .split(/[^A-Z]+/)
+    .filter(Boolean);
 }
 
 function kindByName(name: string, value: string): string | undefined {
@@ -56,7 +71,8 @@ function kindByName(name: string, value: string): string | undefined {
   const at = words.findLastIndex((word) => PASSWORD_WORD.test(word) || SECRET_WORD.test(word));
   const word = words[at];
   if (!word || name === 'PWD' || value.trim() === '' || SWITCH_VALUE.test(value)) return undefined;
-  if (words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) || HARMLESS_WORD.test(words[at - 1] ?? '')) return undefined;
+  if (words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) || HARMLESS_WORD.test(words[at - 1] ?? ''))
+    return undefined;
   if (PASSWORD_WORD.test(word)) return 'password';
   if (FILE_PATH.test(value) || /^https?:\/\//.test(value)) return undefined;
   // "key" and "auth" alone also name lookups and modes, so their value has to look the part.
@@ -94,7 +110,8 @@ export function findSecrets(name: string, value: string): Finding[] {
 export function findInArgument(argument: string, previous: string | undefined): { name: string; findings: Finding[] } {
   const flag = argument.startsWith('-') ? undefined : /^--?([\w.-]{2,})$/.exec(previous ?? '')?.[1];
   const [, name, value] = /^-{0,2}([\w.-]+)(?:=|:(?!\/\/) *)(.+)$/s.exec(argument) ?? [];
-  if (!name || !value || (flag && kindByName(flag, argument))) return { name: flag ?? 'argument', findings: findSecrets(flag ?? '', argument) };
+  if (!name || !value || (flag && kindByName(flag, argument)))
+    return { name: flag ?? 'argument', findings: findSecrets(flag ?? '', argument) };
   const shift = argument.length - value.length;
   const findings = findSecrets(name, value).map((finding) => ({ ...finding, at: finding.at + shift }));
   return findings.length > 0 ? { name, findings } : { name: flag ?? 'argument', findings: findByValue(argument) };
@@ -108,6 +125,8 @@ export function replaceFindings(text: string, findings: Finding[], replace: (sec
     if (last && at < last[1]) last[1] = Math.max(last[1], at + value.length);
     else spans.push([at, at + value.length]);
   }
-  const pieces = spans.map(([start, end], index) => text.slice(spans[index - 1]?.[1] ?? 0, start) + replace(text.slice(start, end)));
+  const pieces = spans.map(
+    ([start, end], index) => text.slice(spans[index - 1]?.[1] ?? 0, start) + replace(text.slice(start, end)),
+  );
   return pieces.join('') + text.slice(spans.at(-1)?.[1] ?? 0);
 }

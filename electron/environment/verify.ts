@@ -10,7 +10,11 @@ export function parseEnvironmentBlock(block: string): Map<string, string> {
 }
 
 /** Compares what we meant to give a process with what the kernel says it received. */
-export async function verifyEnvironment(pid: number, expected: ReadonlyMap<string, string>, platform: NodeJS.Platform): Promise<Verdict> {
+export async function verifyEnvironment(
+  pid: number,
+  expected: ReadonlyMap<string, string>,
+  platform: NodeJS.Platform,
+): Promise<Verdict> {
   if (platform !== 'linux') return { state: 'unknown', reason: 'Only Linux shows what a process received.' };
   for (let read = 0; read < READS; read++) {
     const block = await readFile(`/proc/${pid}/environ`, 'utf8').catch(() => undefined);
@@ -24,7 +28,9 @@ export async function verifyEnvironment(pid: number, expected: ReadonlyMap<strin
     const added = [...actual.keys()].filter((name) => !expected.has(name));
     const missing = [...expected.keys()].filter((name) => !actual.has(name));
     const changed = [...expected.keys()].filter((name) => actual.has(name) && actual.get(name) !== expected.get(name));
-    return added.length + missing.length + changed.length === 0 ? { state: 'same' } : { state: 'different', added, missing, changed };
+    return added.length + missing.length + changed.length === 0
+      ? { state: 'same' }
+      : { state: 'different', added, missing, changed };
   }
   return { state: 'unknown', reason: 'The process ended, or does not let its environment be read.' };
 }

@@ -1,7 +1,14 @@
 // Every text of a profile that can hold a reference or a secret.
 import type { Profile } from '../../shared/profile.ts';
 import { REFERENCE } from '../environment/references.ts';
-import { findByValue, findInArgument, type Finding, findSecrets, type NamedSecret, replaceFindings } from '../environment/secret-rules.ts';
+import {
+  findByValue,
+  findInArgument,
+  type Finding,
+  findSecrets,
+  type NamedSecret,
+  replaceFindings,
+} from '../environment/secret-rules.ts';
 
 export interface Slot {
   field: string;
@@ -12,29 +19,48 @@ export interface Slot {
 }
 
 export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => string): Profile {
-  const named = (transport: Slot['transport'], field: string, name: string, text: string): string => rewrite({ field, transport, text, judge: () => ({ name, findings: findSecrets(name, text) }) });
-  const plain = (transport: Slot['transport'], field: string, text: string): string => rewrite({ field, transport, text, judge: () => ({ name: field, findings: findByValue(text) }) });
+  const named = (transport: Slot['transport'], field: string, name: string, text: string): string =>
+    rewrite({ field, transport, text, judge: () => ({ name, findings: findSecrets(name, text) }) });
+  const plain = (transport: Slot['transport'], field: string, text: string): string =>
+    rewrite({ field, transport, text, judge: () => ({ name: field, findings: findByValue(text) }) });
   const { environment, clientKeyPassphrase } = profile;
   const mapped: Profile = {
     ...profile,
     command: plain('stdio', 'command', profile.command),
-    arguments: profile.arguments.map((text, index) => rewrite({ field: 'arguments', transport: 'stdio', text, judge: () => findInArgument(text, profile.arguments[index - 1]) })),
+    arguments: profile.arguments.map((text, index) =>
+      rewrite({
+        field: 'arguments',
+        transport: 'stdio',
+        text,
+        judge: () => findInArgument(text, profile.arguments[index - 1]),
+      }),
+    ),
     workingDirectory: profile.workingDirectory && plain('stdio', 'workingDirectory', profile.workingDirectory),
     environment: {
       ...environment,
       files: environment.files.map((file) => plain('stdio', 'environmentFiles', file)),
-      variables: environment.variables.map(({ name, value }) => ({ name, value: value && named('stdio', 'environmentVariables', name, value) })),
+      variables: environment.variables.map(({ name, value }) => ({
+        name,
+        value: value && named('stdio', 'environmentVariables', name, value),
+      })),
     },
     endpoint: plain('http', 'endpoint', profile.endpoint),
-    additionalHeaders: profile.additionalHeaders.map(({ name, value }) => ({ name, value: named('http', 'additionalHeaders', name, value) })),
-    clientKeyPassphrase: clientKeyPassphrase && named('http', 'clientKeyPassphrase', 'clientKeyPassphrase', clientKeyPassphrase),
+    additionalHeaders: profile.additionalHeaders.map(({ name, value }) => ({
+      name,
+      value: named('http', 'additionalHeaders', name, value),
+    })),
+    clientKeyPassphrase:
+      clientKeyPassphrase && named('http', 'clientKeyPassphrase', 'clientKeyPassphrase', clientKeyPassphrase),
   };
-  for (const field of ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile'] as const) mapped[field] &&= plain('http', field, mapped[field]);
+  for (const field of ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile'] as const)
+    mapped[field] &&= plain('http', field, mapped[field]);
   return mapped;
 }
 
 function referencesIn(text: string): { source: string; name: string }[] {
-  return [...text.matchAll(REFERENCE)].filter(([, escaped]) => !escaped).map(([, , source = '', name = '']) => ({ source, name }));
+  return [...text.matchAll(REFERENCE)]
+    .filter(([, escaped]) => !escaped)
+    .map(([, , source = '', name = '']) => ({ source, name }));
 }
 
 /** The other shapes that a credential takes on its way to a server. */
@@ -44,7 +70,12 @@ function derivedForms(secret: string, text: string): string[] {
   const password = basic && /^[ -~]*?:([ -~]+)$/.exec(Buffer.from(basic, 'base64').toString())?.[1];
   const cookies = Array.from(secret.matchAll(/(?:^|; *)[\w.-]+=([^;=]{8,}=*)/g), ([, value]) => value);
   const decoded = Buffer.from(unescape(secret), 'latin1').toString();
-  return [secret.includes('%') && decoded, login && Buffer.from(unescape(login), 'latin1').toString('base64'), password, ...cookies].filter((form) => typeof form === 'string');
+  return [
+    secret.includes('%') && decoded,
+    login && Buffer.from(unescape(login), 'latin1').toString('base64'),
+    password,
+    ...cookies,
+  ].filter((form) => typeof form === 'string');
 }
 
 export function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
@@ -56,7 +87,13 @@ export function secretsOfProfile(profile: Profile): NamedSecret[] {
   const secrets: NamedSecret[] = [];
   mapProfileTexts(profile, ({ text, judge }) => {
     const { name, findings } = judge();
-    secrets.push(...secretsFound(name, text, findings.filter(({ value }) => referencesIn(value).length === 0)));
+    secrets.push(
+      ...secretsFound(
+        name,
+        text,
+        findings.filter(({ value }) => referencesIn(value).length === 0),
+      ),
+    );
     return text;
   });
   return secrets;

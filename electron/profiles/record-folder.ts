@@ -21,7 +21,9 @@ export class RecordFolder<Value extends object> {
 
   readAll(): Map<string, Value> {
     const records = new Map<string, Value>();
-    const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => /^[\w-]{1,64}\.json$/.test(name)) : [];
+    const names = existsSync(this.folder)
+      ? readdirSync(this.folder).filter((name) => /^[\w-]{1,64}\.json$/.test(name))
+      : [];
     for (const name of names.toSorted()) {
       try {
         records.set(basename(name, '.json'), this.read(join(this.folder, name)));
@@ -35,7 +37,9 @@ export class RecordFolder<Value extends object> {
   write(id: string, value: Value): void {
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(this.pathOf(id), `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`, { mode: 0o600 });
+      writeFileAtomic.sync(this.pathOf(id), `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`, {
+        mode: 0o600,
+      });
     } catch (error) {
       throw new Failure('storage', `${this.pathOf(id)} cannot be written: ${messageOf(error)}`);
     }
@@ -55,9 +59,18 @@ export class RecordFolder<Value extends object> {
     if (problem) throw new Error(`it ${problem}`);
     const stored: unknown = JSON.parse(text);
     const format = isRecord(stored) ? stored.format : undefined;
-    if (format !== FORMAT) throw new Error(typeof format === 'number' && format > FORMAT ? `it has format ${format}, from a newer Porthole` : 'it has no format number');
+    if (format !== FORMAT)
+      throw new Error(
+        typeof format === 'number' && format > FORMAT
+          ? `it has format ${format}, from a newer Porthole`
+          : 'it has no format number',
+      );
     const parsed = this.schema.safeParse(stored);
     if (parsed.success) return parsed.data;
-    throw new Error(issuesOf(parsed.error).map(({ field, message }) => `${field}: ${message}`).join('; '));
+    throw new Error(
+      issuesOf(parsed.error)
+        .map(({ field, message }) => `${field}: ${message}`)
+        .join('; '),
+    );
   }
 }

@@ -35,7 +35,9 @@ export class SecretStore {
     for (const [profileId, { sealed }] of this.records.readAll()) {
       const secrets = new Map<string, Held>();
       for (const [name, text] of Object.entries(sealed)) {
-        const value = (await this.cipher.protects()) ? await this.cipher.decrypt(Buffer.from(text, 'base64')).catch(() => undefined) : undefined;
+        const value = (await this.cipher.protects())
+          ? await this.cipher.decrypt(Buffer.from(text, 'base64')).catch(() => undefined)
+          : undefined;
         secrets.set(name, { value, sealed: text });
       }
       this.held.set(profileId, secrets);
@@ -56,7 +58,10 @@ export class SecretStore {
     const secrets = new Map([...before].filter(([name]) => referenced.has(name)));
     if (added.size === 0 && secrets.size === before.size) return;
     for (const [name, value] of added) {
-      secrets.set(name, { value, sealed: (await this.cipher.protects()) ? (await this.cipher.encrypt(value)).toString('base64') : undefined });
+      secrets.set(name, {
+        value,
+        sealed: (await this.cipher.protects()) ? (await this.cipher.encrypt(value)).toString('base64') : undefined,
+      });
     }
     this.held.set(profileId, secrets);
     const sealed = [...secrets].flatMap(([name, held]) => (held.sealed ? [[name, held.sealed] as const] : []));

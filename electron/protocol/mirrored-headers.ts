@@ -4,7 +4,11 @@ import { HEADER_NAME } from '../../shared/options.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
 
 const MARK = 'x-mcp-header';
-const NAME_FIELDS = new Map([['tools/call', 'name'], ['prompts/get', 'name'], ['resources/read', 'uri']]);
+const NAME_FIELDS = new Map([
+  ['tools/call', 'name'],
+  ['prompts/get', 'name'],
+  ['resources/read', 'uri'],
+]);
 const MARKABLE_TYPES = new Set<unknown>(['string', 'integer', 'boolean']);
 const DATA_KEYWORDS = new Set(['default', 'const', 'enum', 'examples']);
 const SCHEMA_MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
@@ -22,16 +26,28 @@ export function encodeHeaderValue(value: string): string {
 export function standardHeaders(method: string, params: string | undefined): Record<string, string> {
   const field = method.startsWith('tasks/') ? 'taskId' : NAME_FIELDS.get(method);
   const name = field && params ? JsonNode.of(params).get(field)?.string : undefined;
-  return { 'mcp-protocol-version': MODERN_REVISION, 'mcp-method': encodeHeaderValue(method), ...(name !== undefined && { 'mcp-name': encodeHeaderValue(name) }) };
+  return {
+    'mcp-protocol-version': MODERN_REVISION,
+    'mcp-method': encodeHeaderValue(method),
+    ...(name !== undefined && { 'mcp-name': encodeHeaderValue(name) }),
+  };
 }
 
-function markFault(schema: Record<string, unknown>, path: string[] | undefined, earlier: HeaderMark[]): string | undefined {
+function markFault(
+  schema: Record<string, unknown>,
+  path: string[] | undefined,
+  earlier: HeaderMark[],
+): string | undefined {
   const header = schema[MARK];
-  if (typeof header !== 'string' || !HEADER_NAME.test(header)) return `${JSON.stringify(header)} is not a legal header name`;
+  if (typeof header !== 'string' || !HEADER_NAME.test(header))
+    return `${JSON.stringify(header)} is not a legal header name`;
   if (!path?.length) return `"${header}" is not on a property reached through "properties" alone`;
   const types = [schema.type].flat().filter((type) => type !== 'null');
-  if (types.length === 0 || !types.every((type) => MARKABLE_TYPES.has(type))) return `"${header}" is not on a string, an integer or a boolean`;
-  return earlier.some((mark) => mark.header.toLowerCase() === header.toLowerCase()) ? `"${header}" is used twice` : undefined;
+  if (types.length === 0 || !types.every((type) => MARKABLE_TYPES.has(type)))
+    return `"${header}" is not on a string, an integer or a boolean`;
+  return earlier.some((mark) => mark.header.toLowerCase() === header.toLowerCase())
+    ? `"${header}" is used twice`
+    : undefined;
 }
 
 /** The arguments that a tool wants mirrored, or why its marks are invalid. */
@@ -49,7 +65,9 @@ export function findHeaderMarks(inputSchema: unknown): { marks: HeaderMark[]; fa
     for (const [keyword, value] of Object.entries(schema)) {
       if (DATA_KEYWORDS.has(keyword)) continue;
       if (!SCHEMA_MAPS.has(keyword) || !isRecord(value)) queue.push({ schema: value });
-      else for (const [name, inner] of Object.entries(value)) queue.push({ schema: inner, path: keyword === 'properties' && path ? [...path, name] : undefined });
+      else
+        for (const [name, inner] of Object.entries(value))
+          queue.push({ schema: inner, path: keyword === 'properties' && path ? [...path, name] : undefined });
     }
   }
   return { marks };
@@ -59,7 +77,9 @@ export function parameterHeaders(marks: HeaderMark[], toolArguments: JsonNode | 
   return Object.fromEntries(
     marks.flatMap(({ header, path }) => {
       const value = toolArguments?.get(...path);
-      return !value || value.type === 'null' ? [] : [[`mcp-param-${header.toLowerCase()}`, encodeHeaderValue(value.string ?? value.raw)]];
+      return !value || value.type === 'null'
+        ? []
+        : [[`mcp-param-${header.toLowerCase()}`, encodeHeaderValue(value.string ?? value.raw)]];
     }),
   );
 }

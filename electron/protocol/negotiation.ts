@@ -34,7 +34,9 @@ function detailsOf(version: Revision, result: Record<string, unknown>): ServerDe
 }
 
 function versionsListedBy({ details: { rpc } }: Failure): unknown[] | undefined {
-  return rpc?.code === UNSUPPORTED_VERSION && isRecord(rpc.data) && Array.isArray(rpc.data.supported) ? rpc.data.supported : undefined;
+  return rpc?.code === UNSUPPORTED_VERSION && isRecord(rpc.data) && Array.isArray(rpc.data.supported)
+    ? rpc.data.supported
+    : undefined;
 }
 
 function saysLegacy({ code, details: { status = 200, rpc } }: Failure, timedOut: boolean): boolean {
@@ -57,13 +59,21 @@ export class Negotiation {
   ) {}
 
   async run(skipProbe: boolean): Promise<ServerDetails> {
-    const outcome = isLegacy(this.pinned) || skipProbe ? { offer: this.pinned ?? NEWEST_LEGACY_REVISION } : await this.probe(this.pinned ? 0 : PROBE_PATIENCE);
+    const outcome =
+      isLegacy(this.pinned) || skipProbe
+        ? { offer: this.pinned ?? NEWEST_LEGACY_REVISION }
+        : await this.probe(this.pinned ? 0 : PROBE_PATIENCE);
     if ('details' in outcome) return outcome.details;
     try {
       return await this.initialize(outcome.offer);
     } catch (error) {
       // A slow starter can miss the probe's five seconds and still be modern.
-      if (this.pinned || this.peer.transport.kind === 'sse' || !versionsListedBy(asFailure(error))?.includes(MODERN_REVISION)) throw error;
+      if (
+        this.pinned ||
+        this.peer.transport.kind === 'sse' ||
+        !versionsListedBy(asFailure(error))?.includes(MODERN_REVISION)
+      )
+        throw error;
       const second = await this.probe(0, true);
       if ('details' in second) return second.details;
       throw error;
@@ -95,13 +105,21 @@ export class Negotiation {
     }
     const offer = listed ? REVISIONS.find((revision) => listed.includes(revision)) : NEWEST_LEGACY_REVISION;
     if (!offer || this.pinned) throw this.noCommonRevision(listed ?? []);
-    noteEvent(this.timeline, 'legacy server', `server/discover ${listed ? 'named only older revisions' : reason}, as is normal before ${MODERN_REVISION}. Using initialize.`);
+    noteEvent(
+      this.timeline,
+      'legacy server',
+      `server/discover ${listed ? 'named only older revisions' : reason}, as is normal before ${MODERN_REVISION}. Using initialize.`,
+    );
     return { offer };
   }
 
   private async initialize(offer: Revision): Promise<ServerDetails> {
     this.peer.envelope = {};
-    const params = JSON.stringify({ protocolVersion: offer, capabilities: CLIENT_CAPABILITIES, clientInfo: CLIENT_INFO });
+    const params = JSON.stringify({
+      protocolVersion: offer,
+      capabilities: CLIENT_CAPABILITIES,
+      clientInfo: CLIENT_INFO,
+    });
     const { result } = await this.peer.request('initialize', params, { signal: this.signal });
     this.probeUnanswered = false;
     const version = result.protocolVersion;
@@ -115,8 +133,13 @@ export class Negotiation {
 
   private noCommonRevision(offered: unknown[]): Failure {
     const names = offered.map((version) => JSON.stringify(version ?? null)).join(', ') || 'no revision';
-    if (this.pinned) return new Failure('protocol', `The revision is pinned to ${this.pinned}, but the server offers ${names}.`, { hint: 'Unpin it, or pin one that the server offers.' });
-    const why = offered.includes(MODERN_REVISION) ? 'in reply to initialize, which that revision does not have' : `and Porthole speaks ${REVISIONS.join(', ')}`;
+    if (this.pinned)
+      return new Failure('protocol', `The revision is pinned to ${this.pinned}, but the server offers ${names}.`, {
+        hint: 'Unpin it, or pin one that the server offers.',
+      });
+    const why = offered.includes(MODERN_REVISION)
+      ? 'in reply to initialize, which that revision does not have'
+      : `and Porthole speaks ${REVISIONS.join(', ')}`;
     return new Failure('protocol', `The server offers ${names}, ${why}.`);
   }
 }

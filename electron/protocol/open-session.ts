@@ -17,7 +17,10 @@ import { Session } from './session.ts';
 export type Target = { stdio: StdioOptions } | { http: HttpOptions };
 
 /** What is kept of a session in order to resume it. */
-export type SavedSession = Omit<ServerDetails, 'negotiatedProtocolVersion'> & { negotiatedProtocolVersion?: string; lastEventId?: string };
+export type SavedSession = Omit<ServerDetails, 'negotiatedProtocolVersion'> & {
+  negotiatedProtocolVersion?: string;
+  lastEventId?: string;
+};
 
 /** What detection found last time at the same address. */
 export interface Detected {
@@ -70,10 +73,21 @@ function sessionOf(outcome: Session | FailedTrial): Session {
 }
 
 async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session> {
-  const start = (skipProbe: boolean): Promise<Session | FailedTrial> => trial(new StdioTransport(stdio, opening.timeline, opening.host), skipProbe, opening);
+  const start = (skipProbe: boolean): Promise<Session | FailedTrial> =>
+    trial(new StdioTransport(stdio, opening.timeline, opening.host), skipProbe, opening);
   const first = await start(false);
-  if (first instanceof Session || first.failure.code !== 'exited' || !first.negotiation.probeUnanswered || opening.options.protocolVersion) return sessionOf(first);
-  noteEvent(opening.timeline, 'starting again', 'The server exited without answering server/discover, which some older servers cannot bear. Going straight to initialize.');
+  if (
+    first instanceof Session ||
+    first.failure.code !== 'exited' ||
+    !first.negotiation.probeUnanswered ||
+    opening.options.protocolVersion
+  )
+    return sessionOf(first);
+  noteEvent(
+    opening.timeline,
+    'starting again',
+    'The server exited without answering server/discover, which some older servers cannot bear. Going straight to initialize.',
+  );
   return sessionOf(await start(true));
 }
 
@@ -93,27 +107,48 @@ async function openHttp(http: HttpOptions, opening: Opening): Promise<Session> {
   }
   const first = await trial(streamable(), false, opening);
   const mayBeSse = http.transportMode === 'autoDetect' && options.protocolVersion !== MODERN_REVISION;
-  if (first instanceof Session || !mayBeSse || first.failure.code !== 'http' || first.negotiation.sawRpcError) return sessionOf(first);
+  if (first instanceof Session || !mayBeSse || first.failure.code !== 'http' || first.negotiation.sawRpcError)
+    return sessionOf(first);
 
-  noteEvent(timeline, 'trying SSE', `Streamable HTTP was answered ${first.failure.details.status}, so this may be an older SSE server.`);
+  noteEvent(
+    timeline,
+    'trying SSE',
+    `Streamable HTTP was answered ${first.failure.details.status}, so this may be an older SSE server.`,
+  );
   const second = await trySse();
   if (second instanceof Session || opening.signal.aborted) return sessionOf(second);
   warn(timeline, 'SSE failed too', [second.failure.message, second.failure.details.hint].filter(Boolean).join(' '));
   const { message, details } = first.failure;
-  throw new Failure('http', message, { ...details, cause: second.failure, hint: `${details.hint ?? ''} SSE was tried too: ${second.failure.message}`.trimStart() });
+  throw new Failure('http', message, {
+    ...details,
+    cause: second.failure,
+    hint: `${details.hint ?? ''} SSE was tried too: ${second.failure.message}`.trimStart(),
+  });
 }
 
 /** Joins the session that the transport's `knownSessionId` names, with no probe and no handshake. */
-export async function resumeSession(transport: StreamableHttpTransport, saved: SavedSession, opening: Opening): Promise<Session> {
+export async function resumeSession(
+  transport: StreamableHttpTransport,
+  saved: SavedSession,
+  opening: Opening,
+): Promise<Session> {
   const { options, timeline } = opening;
   const version = saved.negotiatedProtocolVersion ?? options.protocolVersion ?? NEWEST_LEGACY_REVISION;
-  if (!transport.sessionId) throw invalidOptions([{ field: 'knownSessionId', message: 'is required to resume a session' }]);
+  if (!transport.sessionId)
+    throw invalidOptions([{ field: 'knownSessionId', message: 'is required to resume a session' }]);
   if (!saved.serverInfo) throw invalidOptions([{ field: 'serverInfo', message: 'is required to resume a session' }]);
-  if (!isLegacy(version)) throw invalidOptions([{ field: 'negotiatedProtocolVersion', message: `must be a revision that has sessions, not ${version}` }]);
+  if (!isLegacy(version))
+    throw invalidOptions([
+      { field: 'negotiatedProtocolVersion', message: `must be a revision that has sessions, not ${version}` },
+    ]);
   // An id may be used once in a session, and those used before are not known.
   const peer = new Peer(transport, timeline, randomInt(1e6, 1e9));
   peer.envelope = { version };
-  noteEvent(timeline, 'resuming session', `${transport.sessionId}, without a handshake${saved.lastEventId ? `, from Last-Event-ID: ${saved.lastEventId}` : ''}`);
+  noteEvent(
+    timeline,
+    'resuming session',
+    `${transport.sessionId}, without a handshake${saved.lastEventId ? `, from Last-Event-ID: ${saved.lastEventId}` : ''}`,
+  );
   opening.onTransport?.(transport);
   await transport.start(peer);
   transport.lastEventId = saved.lastEventId;
@@ -128,5 +163,7 @@ export function openSession(target: Target, opening: Opening): Promise<Session> 
     new Failure('timeout', `The server was not ready within the startupTimeout of ${formatDuration(limit)}.`, {
       hint: 'A first start through npx or uvx can be slow: raise startupTimeout. Otherwise, check that this is an MCP server.',
     });
-  return withDeadline(limit, opening.signal, expired, (signal) => ('stdio' in target ? openStdio(target.stdio, { ...opening, signal }) : openHttp(target.http, { ...opening, signal })));
+  return withDeadline(limit, opening.signal, expired, (signal) =>
+    'stdio' in target ? openStdio(target.stdio, { ...opening, signal }) : openHttp(target.http, { ...opening, signal }),
+  );
 }

@@ -25,9 +25,16 @@ interface Draft {
 
 function metaFor({ id, progressToken }: Draft, { version, logLevel }: Envelope): Map<string, string> {
   const modern = version === MODERN_REVISION && id !== undefined;
-  const envelope = modern ? { protocolVersion: version, clientInfo: CLIENT_INFO, clientCapabilities: CLIENT_CAPABILITIES, logLevel } : {};
-  const fields: [string, unknown][] = [...Object.entries(envelope).map(([name, value]): [string, unknown] => [META_PREFIX + name, value]), ['progressToken', progressToken]];
-  return new Map(fields.filter(([, value]) => value !== undefined).map(([name, value]) => [name, JSON.stringify(value)]));
+  const envelope = modern
+    ? { protocolVersion: version, clientInfo: CLIENT_INFO, clientCapabilities: CLIENT_CAPABILITIES, logLevel }
+    : {};
+  const fields: [string, unknown][] = [
+    ...Object.entries(envelope).map(([name, value]): [string, unknown] => [META_PREFIX + name, value]),
+    ['progressToken', progressToken],
+  ];
+  return new Map(
+    fields.filter(([, value]) => value !== undefined).map(([name, value]) => [name, JSON.stringify(value)]),
+  );
 }
 
 export function buildMessage(draft: Draft, envelope: Envelope): Outgoing {
@@ -42,5 +49,10 @@ export function buildMessage(draft: Draft, envelope: Envelope): Outgoing {
   }
   const text = `{"jsonrpc":"2.0",${id === undefined ? '' : `"id":${id},`}"method":${JSON.stringify(method)}${params ? `,"params":${params}` : ''}}`;
   if (envelope.version !== MODERN_REVISION) return { text, value: { id, method } };
-  return { text, value: { id, method }, modern: true, headers: { ...standardHeaders(method, params), ...draft.headers } };
+  return {
+    text,
+    value: { id, method },
+    modern: true,
+    headers: { ...standardHeaders(method, params), ...draft.headers },
+  };
 }

@@ -64,7 +64,10 @@ export class Peer implements Receiver {
     const { signal, timeout, maxDuration, onProgress } = options;
     if (signal?.aborted) return Promise.reject(signal.reason);
     const id = this.nextId++;
-    const message = buildMessage({ id, method, params, progressToken: onProgress && id, headers: options.headers }, this.envelope);
+    const message = buildMessage(
+      { id, method, params, progressToken: onProgress && id, headers: options.headers },
+      this.envelope,
+    );
     const abandonment = new AbortController();
     const abandon = (failure: Failure): void => {
       if (!this.fail(id, failure)) return;
@@ -72,7 +75,18 @@ export class Peer implements Receiver {
       this.tellCancelled(id, method, failure.message);
     };
     const limit = (ms: number | undefined, what: string, option: string): NodeJS.Timeout | undefined =>
-      ms ? setTimeout(() => abandon(new Failure('timeout', `${method} ${what} ${formatDuration(ms)}.`, { hint: `If the server needs longer, raise ${option}.`, unanswered: true })), ms) : undefined;
+      ms
+        ? setTimeout(
+            () =>
+              abandon(
+                new Failure('timeout', `${method} ${what} ${formatDuration(ms)}.`, {
+                  hint: `If the server needs longer, raise ${option}.`,
+                  unanswered: true,
+                }),
+              ),
+            ms,
+          )
+        : undefined;
     const silence = limit(timeout, 'timed out: there was no reply or progress within', 'requestTimeout');
     const overall = limit(maxDuration, 'timed out: it did not finish within', 'maxRequestDuration');
     const onAbort = (): void => abandon(asFailure(signal?.reason));
@@ -93,7 +107,9 @@ export class Peer implements Receiver {
     };
     this.pending.set(id, pending);
     options.onSent?.(id);
-    this.transport.send({ ...message, abandoned: abandonment.signal }).catch((error: unknown) => this.fail(id, asFailure(error)));
+    this.transport
+      .send({ ...message, abandoned: abandonment.signal })
+      .catch((error: unknown) => this.fail(id, asFailure(error)));
     return pending.promise;
   }
 
@@ -107,7 +123,8 @@ export class Peer implements Receiver {
     if (typeof method !== 'string') this.settle(message);
     else if (id !== undefined) this.answer(message, method);
     else if (method !== 'notifications/progress') this.onNotification(method, params);
-    else if (isRecord(params) && isId(params.progressToken)) this.pending.get(Number(params.progressToken))?.onProgress(params);
+    else if (isRecord(params) && isId(params.progressToken))
+      this.pending.get(Number(params.progressToken))?.onProgress(params);
   }
 
   lost(id: RpcId | undefined, failure: Failure): void {
@@ -132,7 +149,12 @@ export class Peer implements Receiver {
     this.abandoned.set(id, pending.method);
     if (this.abandoned.size > REMEMBERED_ABANDONED) this.abandoned.delete(this.abandoned.keys().next().value ?? id);
     const deliberate = failure.code === 'cancelled' || failure.code === 'closed';
-    noteEvent(this.timeline, deliberate ? 'request given up' : 'request failed', `${pending.method}: ${failure.message}`, { level: deliberate ? 'warning' : 'error', ends: id });
+    noteEvent(
+      this.timeline,
+      deliberate ? 'request given up' : 'request failed',
+      `${pending.method}: ${failure.message}`,
+      { level: deliberate ? 'warning' : 'error', ends: id },
+    );
     pending.reject(failure);
     return true;
   }
@@ -149,45 +171,81 @@ export class Peer implements Receiver {
     const pending = id === undefined ? undefined : this.take(id);
     if (!pending) {
       const late = isId(value.id) ? this.abandoned.get(value.id) : undefined;
-      if (late) return warn(this.timeline, 'late reply', `The reply to ${late} came after the request had been given up.`);
-      return warn(this.timeline, 'unexpected reply', `No request is waiting for a reply with the id ${JsonNode.of(text).get('id')?.raw ?? '(none)'}.`);
+      if (late)
+        return warn(this.timeline, 'late reply', `The reply to ${late} came after the request had been given up.`);
+      return warn(
+        this.timeline,
+        'unexpected reply',
+        `No request is waiting for a reply with the id ${JsonNode.of(text).get('id')?.raw ?? '(none)'}.`,
+      );
     }
-    if (value.error !== undefined && value.error !== null) return pending.reject(rpcFailure(pending.method, text, value.error, status));
+    if (value.error !== undefined && value.error !== null)
+      return pending.reject(rpcFailure(pending.method, text, value.error, status));
     if (isRecord(value.result)) return pending.resolve({ text, result: value.result, entry });
-    pending.reject(new Failure('protocol', `The reply to ${pending.method} has neither a result object nor an error.`, { evidence: text }));
+    pending.reject(
+      new Failure('protocol', `The reply to ${pending.method} has neither a result object nor an error.`, {
+        evidence: text,
+      }),
+    );
   }
 
   private matchId(id: unknown): RpcId | undefined {
     if (typeof id !== 'string' || !this.pending.has(Number(id))) return isId(id) ? id : undefined;
-    warn(this.timeline, 'id changed type', `The request had the number ${id} as its id, but the reply has a string. Strict clients would wait for ever.`);
+    warn(
+      this.timeline,
+      'id changed type',
+      `The request had the number ${id} as its id, but the reply has a string. Strict clients would wait for ever.`,
+    );
     return Number(id);
   }
 
   /** Porthole declares no client capabilities, so a ping is all that it serves. */
   private answer({ text, value }: Incoming, method: string): void {
-    const outcome = method === 'ping' ? '"result":{}' : `"error":${JSON.stringify({ code: -32601, message: `Method not found: ${method}` })}`;
+    const outcome =
+      method === 'ping'
+        ? '"result":{}'
+        : `"error":${JSON.stringify({ code: -32601, message: `Method not found: ${method}` })}`;
     const id = JsonNode.of(text).get('id')?.raw;
-    this.sendQuietly(this.transport.send({ text: `{"jsonrpc":"2.0","id":${id},${outcome}}`, value: { id: isId(value.id) ? value.id : undefined } }));
+    this.sendQuietly(
+      this.transport.send({
+        text: `{"jsonrpc":"2.0","id":${id},${outcome}}`,
+        value: { id: isId(value.id) ? value.id : undefined },
+      }),
+    );
   }
 
   private sendQuietly(sending: Promise<void>): void {
     sending.catch((error: unknown) => {
       const failure = asFailure(error);
-      if (failure.code !== 'closed' && failure.code !== 'cancelled') warn(this.timeline, 'not delivered', failure.message);
+      if (failure.code !== 'closed' && failure.code !== 'cancelled')
+        warn(this.timeline, 'not delivered', failure.message);
     });
   }
 
   private checkBatch(): void {
     if (this.version === BATCHING_REVISION || this.warnedOfBatch) return;
     this.warnedOfBatch = true;
-    warn(this.timeline, 'unexpected batch', `The server sent a batch, which only revision ${BATCHING_REVISION} allows.`);
+    warn(
+      this.timeline,
+      'unexpected batch',
+      `The server sent a batch, which only revision ${BATCHING_REVISION} allows.`,
+    );
   }
 }
 
 function rpcFailure(method: string, text: string, error: unknown, status: number | undefined): Failure {
   const fields = isRecord(error) ? error : {};
   const json = JsonNode.of(text).get('error')?.raw ?? '';
-  const rpc = { code: Number(fields.code), message: typeof fields.message === 'string' ? fields.message : json, data: fields.data, json };
+  const rpc = {
+    code: Number(fields.code),
+    message: typeof fields.message === 'string' ? fields.message : json,
+    data: fields.data,
+    json,
+  };
   const over = status && status >= 400 ? `, HTTP ${status}` : '';
-  return new Failure('rpc', `${method} failed: ${rpc.message} (error ${rpc.code}${over})`, { rpc, status, evidence: fields.data === undefined ? undefined : json });
+  return new Failure('rpc', `${method} failed: ${rpc.message} (error ${rpc.code}${over})`, {
+    rpc,
+    status,
+    evidence: fields.data === undefined ? undefined : json,
+  });
 }

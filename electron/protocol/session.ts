@@ -15,7 +15,12 @@ const MOST_ROUNDS = 100;
 export const LISTS = {
   tools: { method: 'tools/list', member: 'tools', identity: 'name', capability: 'tools' },
   resources: { method: 'resources/list', member: 'resources', identity: 'uri', capability: 'resources' },
-  templates: { method: 'resources/templates/list', member: 'resourceTemplates', identity: 'uriTemplate', capability: 'resources' },
+  templates: {
+    method: 'resources/templates/list',
+    member: 'resourceTemplates',
+    identity: 'uriTemplate',
+    capability: 'resources',
+  },
   prompts: { method: 'prompts/list', member: 'prompts', identity: 'name', capability: 'prompts' },
 } as const;
 export type ListKind = keyof typeof LISTS;
@@ -68,21 +73,37 @@ export class Session {
       const { inputRequests } = reply.result;
       const state = JsonNode.of(reply.text).get('result', 'requestState');
       if (!state || round === MOST_ROUNDS || (isRecord(inputRequests) && Object.keys(inputRequests).length > 0)) {
-        throw new Failure('protocol', `${method} needs input from the client, and Porthole declared no capability to give any.`, { evidence: reply.text });
+        throw new Failure(
+          'protocol',
+          `${method} needs input from the client, and Porthole declared no capability to give any.`,
+          { evidence: reply.text },
+        );
       }
-      reply = await this.peer.request(method, withMembers(params ?? '{}', new Map([['requestState', state.raw]])), limits);
+      reply = await this.peer.request(
+        method,
+        withMembers(params ?? '{}', new Map([['requestState', state.raw]])),
+        limits,
+      );
     }
     return reply;
   }
 
   /** `tool` is the tool's definition, where one was listed. `toolArguments` is JSON text. */
   callTool(name: string, toolArguments: string, tool: Listed | undefined, options?: RequestOptions): Promise<Reply> {
-    const params = jsonObject([['name', JSON.stringify(name)], ['arguments', toolArguments]]);
-    return this.request('tools/call', params, { ...options, headers: this.headersFor(tool, JsonNode.of(toolArguments)) });
+    const params = jsonObject([
+      ['name', JSON.stringify(name)],
+      ['arguments', toolArguments],
+    ]);
+    return this.request('tools/call', params, {
+      ...options,
+      headers: this.headersFor(tool, JsonNode.of(toolArguments)),
+    });
   }
 
   headersFor(tool: Listed | undefined, toolArguments: JsonNode | undefined): Record<string, string> | undefined {
-    return tool && this.mirrorsHeaders ? parameterHeaders(findHeaderMarks(tool.value.inputSchema).marks, toolArguments) : undefined;
+    return tool && this.mirrorsHeaders
+      ? parameterHeaders(findHeaderMarks(tool.value.inputSchema).marks, toolArguments)
+      : undefined;
   }
 
   /** Every page of a list. One bad item or a cursor that loops costs a warning, not the list. */
@@ -90,19 +111,27 @@ export class Session {
     const { method, identity } = LISTS[kind];
     const items = new Map<string, Listed>();
     const cursors = new Set<string>();
-    for (let cursor: string | undefined; ; ) {
+    for (let cursor: string | undefined; ;) {
       const reply = await this.request(method, cursor === undefined ? undefined : JSON.stringify({ cursor }), options);
       const next = reply.result.nextCursor;
       const loops = typeof next === 'string' && cursors.has(next);
       for (const item of itemsOf(reply, kind)) {
         const key = item.value[identity];
-        if (typeof key !== 'string') warn(this.timeline, 'item left out', `An item of ${method} has no ${identity}: ${item.exact().raw}`);
+        if (typeof key !== 'string')
+          warn(this.timeline, 'item left out', `An item of ${method} has no ${identity}: ${item.exact().raw}`);
         else if (!items.has(key)) items.set(key, item);
-        else if (!loops) warn(this.timeline, 'item left out', `${method} names ${key} more than once. The first one is shown.`);
+        else if (!loops)
+          warn(this.timeline, 'item left out', `${method} names ${key} more than once. The first one is shown.`);
       }
-      if (loops) warn(this.timeline, 'paging stopped', `${method} gave the cursor ${JSON.stringify(next)} again, so its pages would never end.`);
+      if (loops)
+        warn(
+          this.timeline,
+          'paging stopped',
+          `${method} gave the cursor ${JSON.stringify(next)} again, so its pages would never end.`,
+        );
       if (typeof next !== 'string' || loops) break;
-      if (cursors.add(next).size === MOST_PAGES) throw new Failure('limit', `${method} has more than ${formatCount(MOST_PAGES)} pages.`);
+      if (cursors.add(next).size === MOST_PAGES)
+        throw new Failure('limit', `${method} has more than ${formatCount(MOST_PAGES)} pages.`);
       cursor = next;
     }
     return [...items.values()].filter((item) => kind !== 'tools' || this.isUsableTool(item));
@@ -118,7 +147,8 @@ export class Session {
 function itemsOf({ result, text }: Reply, kind: ListKind): Listed[] {
   const { method, member } = LISTS[kind];
   const page = result[member];
-  if (!Array.isArray(page)) throw new Failure('protocol', `The result of ${method} has no "${member}" array.`, { evidence: text });
+  if (!Array.isArray(page))
+    throw new Failure('protocol', `The result of ${method} has no "${member}" array.`, { evidence: text });
   let nodes: JsonNode[] | undefined;
   return page.map((value: unknown, index) => ({
     value: isRecord(value) ? value : {},

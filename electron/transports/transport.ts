@@ -82,6 +82,11 @@ export function tooLarge(limit: number): Failure {
 }
 
 export function refuseAfterClose(timeline: Timeline, message: Outgoing): Failure {
-  timeline.report({ kind: 'event', title: 'not sent', text: `The connection had closed: ${message.text}`, level: 'warning' });
+  timeline.report({
+    kind: 'event',
+    title: 'not sent',
+    text: `The connection had closed: ${message.text}`,
+    level: 'warning',
+  });
   return new Failure('closed', 'The connection is closed.');
 }

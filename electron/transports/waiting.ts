@@ -26,11 +26,18 @@ export function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSigna
 /** Waits until `ms` have passed or `early` settles. */
 export async function waitAtMost(ms: number, early: Promise<unknown>): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
-  await Promise.race([early, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() => clearTimeout(timer));
+  await Promise.race([early, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]).finally(() =>
+    clearTimeout(timer),
+  );
 }
 
 /** Runs `work` with a signal that aborts when `outer` does or time runs out. A limit of 0 means none. */
-export async function withDeadline<Value>(ms: number, outer: AbortSignal, expired: () => Failure, work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+export async function withDeadline<Value>(
+  ms: number,
+  outer: AbortSignal,
+  expired: () => Failure,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
   const deadline = new AbortController();
   const timer = ms > 0 ? setTimeout(() => deadline.abort(expired()), ms) : undefined;
   const follow = (): void => deadline.abort(outer.reason);

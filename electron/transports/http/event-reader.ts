@@ -4,7 +4,11 @@ import { type Incoming, parseMessages, tooLarge } from '../transport.ts';
 import type { HttpReply } from './http-client.ts';
 
 /** Reads an event stream to its end. Rejects if it breaks, or an event passes `limit`. */
-export async function readEvents(reply: HttpReply, limit: number, callbacks: Pick<ParserCallbacks, 'onEvent' | 'onId' | 'onRetry'>): Promise<void> {
+export async function readEvents(
+  reply: HttpReply,
+  limit: number,
+  callbacks: Pick<ParserCallbacks, 'onEvent' | 'onId' | 'onRetry'>,
+): Promise<void> {
   const decoder = new TextDecoder();
   const parser = createParser({
     ...callbacks,
@@ -21,14 +25,32 @@ export async function readEvents(reply: HttpReply, limit: number, callbacks: Pic
 }
 
 /** Records the messages in a body or an event. Anything else is shown as what it is. */
-export function recordMessages(timeline: Timeline, data: string, origin: Pick<WireMessage, 'via' | 'eventId' | 'note'>, eventType = 'message'): Incoming[] {
+export function recordMessages(
+  timeline: Timeline,
+  data: string,
+  origin: Pick<WireMessage, 'via' | 'eventId' | 'note'>,
+  eventType = 'message',
+): Incoming[] {
   const messages = eventType === 'message' ? parseMessages(data) : [];
   if (messages.length === 0 && data.trim() !== '') {
     const title = eventType === 'message' ? 'not a message' : 'other event';
-    timeline.report({ kind: 'event', title, text: eventType === 'message' ? data : `${eventType}: ${data}`, level: 'warning', via: origin.via });
+    timeline.report({
+      kind: 'event',
+      title,
+      text: eventType === 'message' ? data : `${eventType}: ${data}`,
+      level: 'warning',
+      via: origin.via,
+    });
   }
   return messages.map(({ text, value, batched }) => {
-    const entry = timeline.message({ dir: 'in', text, value, via: origin.via, eventId: origin.eventId, note: origin.note ?? (batched ? 'batched' : undefined) });
+    const entry = timeline.message({
+      dir: 'in',
+      text,
+      value,
+      via: origin.via,
+      eventId: origin.eventId,
+      note: origin.note ?? (batched ? 'batched' : undefined),
+    });
     return { text, value, batched, entry };
   });
 }

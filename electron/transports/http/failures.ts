@@ -15,16 +15,29 @@ const NETWORK_HINTS: [code: RegExp, hint: string][] = [
   [/^ECONNREFUSED$/, 'Nothing listens there. Check that it is running, and the port.'],
   [/^(ENOTFOUND|EAI_AGAIN)$/, 'The name could not be looked up. Check its spelling and your network.'],
   [/ALTNAME|EXPIRED|NOT_YET_VALID/, "The server's certificate is not valid for this name, or at this time."],
-  [/CERTIFICATE_REQUIRED|HANDSHAKE_FAILURE|ALERT_UNKNOWN_CA|ALERT_BAD_CERT/, 'The server may want a client certificate that it trusts: set clientCertificateFile.'],
-  [/CERT|UNABLE_TO_VERIFY/, "If the server's certificate comes from a private CA, give that CA's file as caFile for this server."],
+  [
+    /CERTIFICATE_REQUIRED|HANDSHAKE_FAILURE|ALERT_UNKNOWN_CA|ALERT_BAD_CERT/,
+    'The server may want a client certificate that it trusts: set clientCertificateFile.',
+  ],
+  [
+    /CERT|UNABLE_TO_VERIFY/,
+    "If the server's certificate comes from a private CA, give that CA's file as caFile for this server.",
+  ],
   [/WRONG_VERSION_NUMBER|EPROTO|PACKET_LENGTH/, 'The server does not seem to speak TLS. Try http:// instead.'],
 ];
 
 export function connectionTimedOut(what: string, limit: number): Failure {
-  return new Failure('timeout', `${what} within the connectionTimeout of ${formatDuration(limit)}.`, { hint: 'Check the address, or raise connectionTimeout.' });
+  return new Failure('timeout', `${what} within the connectionTimeout of ${formatDuration(limit)}.`, {
+    hint: 'Check the address, or raise connectionTimeout.',
+  });
 }
 
-export function networkFailure(error: unknown, url: URL, proxy: string | undefined, connectionTimeout: number): Failure {
+export function networkFailure(
+  error: unknown,
+  url: URL,
+  proxy: string | undefined,
+  connectionTimeout: number,
+): Failure {
   if (error instanceof Failure) return error;
   const attempts: unknown[] = error instanceof AggregateError ? error.errors : [error];
   const code = (attempts[0] as NodeJS.ErrnoException).code ?? '';
@@ -39,13 +52,26 @@ export function networkFailure(error: unknown, url: URL, proxy: string | undefin
   });
 }
 
-export function statusFailure(reply: { method: string; url: URL; status: number; proxy: string | undefined }, body: string): Failure {
+export function statusFailure(
+  reply: { method: string; url: URL; status: number; proxy: string | undefined },
+  body: string,
+): Failure {
   const { method, url, status, proxy } = reply;
   const fromProxy = proxy && [407, 502, 503, 504].includes(status) ? `, perhaps by the proxy ${proxy}` : '';
-  const forgotten = status === 400 && /session/i.test(body) ? 'The server may not know this session any more. Reconnect to start a fresh one.' : undefined;
-  return new Failure('http', `${method} ${url.href} was answered ${status} ${STATUS_CODES[status] ?? ''}${fromProxy}.`, {
-    status,
-    evidence: body,
-    hint: forgotten ?? STATUS_HINTS[status] ?? (status >= 500 ? 'The server failed. Its own log should say why.' : undefined),
-  });
+  const forgotten =
+    status === 400 && /session/i.test(body)
+      ? 'The server may not know this session any more. Reconnect to start a fresh one.'
+      : undefined;
+  return new Failure(
+    'http',
+    `${method} ${url.href} was answered ${status} ${STATUS_CODES[status] ?? ''}${fromProxy}.`,
+    {
+      status,
+      evidence: body,
+      hint:
+        forgotten ??
+        STATUS_HINTS[status] ??
+        (status >= 500 ? 'The server failed. Its own log should say why.' : undefined),
+    },
+  );
 }

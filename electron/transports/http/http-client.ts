@@ -12,7 +12,14 @@ import { createRoute, type Route } from './route.ts';
 export const JSON_TYPE = 'application/json';
 export const STREAM_TYPE = 'text/event-stream';
 const MOST_REDIRECTS = 5;
-const FRAMING_HEADERS = new Set(['content-length', 'transfer-encoding', 'connection', 'keep-alive', 'upgrade', 'expect']);
+const FRAMING_HEADERS = new Set([
+  'content-length',
+  'transfer-encoding',
+  'connection',
+  'keep-alive',
+  'upgrade',
+  'expect',
+]);
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'DELETE';
@@ -60,7 +67,8 @@ export class HttpClient {
     const headers = this.mergeHeaders(request.headers);
     for (let url = request.url, hops = 0; ; hops++) {
       const entry = this.timeline.report({ kind: 'http', method, url: url.href, headers });
-      if (message && hops === 0) this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
+      if (message && hops === 0)
+        this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
       const reply = await this.exchange(method, url, headers, message?.text, signal, entry);
       const location = reply.status >= 300 && reply.status < 400 ? reply.header('location') : undefined;
       if (location === undefined) return reply;
@@ -82,26 +90,69 @@ export class HttpClient {
     await this.route.dispatcher.destroy();
   }
 
-  private async exchange(method: HttpRequest['method'], url: URL, sent: HeaderList, text: string | undefined, signal: AbortSignal, entry: number): Promise<HttpReply> {
+  private async exchange(
+    method: HttpRequest['method'],
+    url: URL,
+    sent: HeaderList,
+    text: string | undefined,
+    signal: AbortSignal,
+    entry: number,
+  ): Promise<HttpReply> {
     const { dispatcher, proxy } = this.route;
     try {
       // undici notices an abort only once it has connected.
-      const { statusCode: status, headers, body } = await unlessAborted(
-        dispatcher.request({ origin: url.origin, path: url.pathname + url.search, method, headers: sent.flat(), body: text, signal }),
+      const {
+        statusCode: status,
+        headers,
+        body,
+      } = await unlessAborted(
+        dispatcher.request({
+          origin: url.origin,
+          path: url.pathname + url.search,
+          method,
+          headers: sent.flat(),
+          body: text,
+          signal,
+        }),
         signal,
       );
       // Whoever reads the body gets its errors; nobody else should crash on them.
       body.on('error', () => {});
-      const received: HeaderList = Object.entries(headers).flatMap(([name, values = []]) => [values].flat().map((value): [string, string] => [name, value]));
+      const received: HeaderList = Object.entries(headers).flatMap(([name, values = []]) =>
+        [values].flat().map((value): [string, string] => [name, value]),
+      );
       const header = (name: string): string | undefined => received.find(([candidate]) => candidate === name)?.[1];
       const refusal = status < 300 ? undefined : await this.readText(body).catch(() => '');
       const expected = status < 400 || (status === 405 && method !== 'POST');
-      this.timeline.report({ kind: 'http-response', re: entry, status, headers: received, body: refusal, level: expected ? undefined : 'error' });
+      this.timeline.report({
+        kind: 'http-response',
+        re: entry,
+        status,
+        headers: received,
+        body: refusal,
+        level: expected ? undefined : 'error',
+      });
       const type = (header('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
-      return { entry, status, type, header, body, failure: refusal === undefined ? undefined : statusFailure({ method, url, status, proxy }, refusal) };
+      return {
+        entry,
+        status,
+        type,
+        header,
+        body,
+        failure: refusal === undefined ? undefined : statusFailure({ method, url, status, proxy }, refusal),
+      };
     } catch (error) {
-      const failure = signal.aborted ? (signal.reason as Failure) : networkFailure(error, url, proxy, this.options.connectionTimeout);
-      this.timeline.report({ kind: 'http-response', re: entry, status: 0, headers: [], body: failure.message, level: signal.aborted ? undefined : 'error' });
+      const failure = signal.aborted
+        ? (signal.reason as Failure)
+        : networkFailure(error, url, proxy, this.options.connectionTimeout);
+      this.timeline.report({
+        kind: 'http-response',
+        re: entry,
+        status: 0,
+        headers: [],
+        body: failure.message,
+        level: signal.aborted ? undefined : 'error',
+      });
       throw failure;
     }
   }
@@ -109,11 +160,20 @@ export class HttpClient {
   private redirectTarget(method: string, from: URL, status: number, location: string, hops: number): URL {
     const to = URL.parse(location, from.href);
     const refuse = (reason: string): Failure =>
-      new Failure('network', `${method} ${from.href} was redirected (${status}) to ${to?.href ?? location}. ${reason}`, { hint: 'If that is the right address, use it as the endpoint.' });
+      new Failure(
+        'network',
+        `${method} ${from.href} was redirected (${status}) to ${to?.href ?? location}. ${reason}`,
+        { hint: 'If that is the right address, use it as the endpoint.' },
+      );
     if (to?.origin !== from.origin) throw refuse('That is another origin, so your headers were not sent there.');
-    if (method !== 'GET' && status !== 307 && status !== 308) throw refuse(`Following a ${status} would turn the ${method} into a GET.`);
+    if (method !== 'GET' && status !== 307 && status !== 308)
+      throw refuse(`Following a ${status} would turn the ${method} into a GET.`);
     if (hops === MOST_REDIRECTS) throw refuse(`That makes more than ${MOST_REDIRECTS} redirects.`);
-    this.warnOnce(`${from.href} ${status}`, 'redirected', `${status} from ${from.href} to ${to.href}. Each request pays for this hop.`);
+    this.warnOnce(
+      `${from.href} ${status}`,
+      'redirected',
+      `${status} from ${from.href} to ${to.href}. Each request pays for this hop.`,
+    );
     return to;
   }
 
@@ -121,10 +181,14 @@ export class HttpClient {
     const configured = this.configuredHeaders.filter(([name]) => {
       const key = name.toLowerCase();
       const taken = Object.hasOwn(own, key) || FRAMING_HEADERS.has(key);
-      if (taken) this.warnOnce(key, 'header ignored', `The transport decides ${name} itself, so your value was not sent.`);
+      if (taken)
+        this.warnOnce(key, 'header ignored', `The transport decides ${name} itself, so your value was not sent.`);
       return !taken;
     });
-    return [...Object.entries(own).filter((header): header is [string, string] => header[1] !== undefined), ...configured];
+    return [
+      ...Object.entries(own).filter((header): header is [string, string] => header[1] !== undefined),
+      ...configured,
+    ];
   }
 
   warnOnce(key: string, title: string, text: string): void {

@@ -23,7 +23,12 @@ export class ReplayTally {
 
   reopened(): void {
     this.connection++;
-    this.burst = { replayed: 0, duplicates: 0, startedAt: Date.now(), timer: setTimeout(() => this.endBurst(), BURST_GAP * 2) };
+    this.burst = {
+      replayed: 0,
+      duplicates: 0,
+      startedAt: Date.now(),
+      timer: setTimeout(() => this.endBurst(), BURST_GAP * 2),
+    };
   }
 
   classify(id: string | undefined, data: string): WireMessage['note'] {

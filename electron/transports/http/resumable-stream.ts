@@ -44,10 +44,22 @@ export class ResumableStream {
     private readonly request?: { id: RpcId; method: string; resumable: boolean },
   ) {
     this.interval = owner.options.defaultReconnectionInterval;
-    this.status = { label: request ? `${request.method} stream` : 'notification stream', requestId: request?.id, state: 'opening', attempt: 0, drops: 0, replayed: 0, duplicates: 0 };
+    this.status = {
+      label: request ? `${request.method} stream` : 'notification stream',
+      requestId: request?.id,
+      state: 'opening',
+      attempt: 0,
+      drops: 0,
+      replayed: 0,
+      duplicates: 0,
+    };
     this.tally = new ReplayTally(({ replayed, duplicates }) => {
       this.update({ replayed: this.status.replayed + replayed, duplicates: this.status.duplicates + duplicates });
-      this.note('stream resumed', `${plural(replayed, 'event')} replayed, ${plural(duplicates, 'duplicate')}`, duplicates > 0);
+      this.note(
+        'stream resumed',
+        `${plural(replayed, 'event')} replayed, ${plural(duplicates, 'duplicate')}`,
+        duplicates > 0,
+      );
     });
   }
 
@@ -71,20 +83,28 @@ export class ResumableStream {
   async follow(first: HttpReply | 'open' | 'resume'): Promise<void> {
     const { maxReconnectionAttempts: most } = this.owner.options;
     let ending = typeof first === 'object' ? await this.read(first) : await this.connect(first === 'resume');
-    for (let attempt = 0; this.wanted; ) {
+    for (let attempt = 0; this.wanted;) {
       if (ending.healthy) attempt = 0;
       this.reportEnding(ending);
       if (this.request && !(this.request.resumable && this.lastEventId)) throw this.unresumable(ending);
       if (attempt++ === most) {
         this.update({ state: 'gaveUp' });
         const tried = most === 0 ? 'reconnection is turned off' : `${plural(most, 'reconnection attempt')} failed`;
-        throw new Failure('stream', `The ${this.status.label} was lost, and ${tried}.`, { evidence: ending.failure?.message, hint: 'Retry opens it again where it stopped.' });
+        throw new Failure('stream', `The ${this.status.label} was lost, and ${tried}.`, {
+          evidence: ending.failure?.message,
+          hint: 'Retry opens it again where it stopped.',
+        });
       }
       this.update({ state: 'waiting', attempt, retryAt: Date.now() + this.interval });
       this.note('waiting to reconnect', `attempt ${attempt} of ${most} in ${formatDuration(this.interval)}`);
       await waitAtMost(this.interval, this.stopped.promise);
       if (!this.wanted) return;
-      this.note(`reconnect ${attempt} of ${most}`, this.lastEventId ? `GET with Last-Event-ID: ${this.lastEventId}` : 'GET without Last-Event-ID, as no event had an id');
+      this.note(
+        `reconnect ${attempt} of ${most}`,
+        this.lastEventId
+          ? `GET with Last-Event-ID: ${this.lastEventId}`
+          : 'GET without Last-Event-ID, as no event had an id',
+      );
       ending = await this.connect(true);
     }
   }
@@ -103,7 +123,10 @@ export class ResumableStream {
     if (reply.failure) return this.ending(reply.failure, false);
     if (reply.type !== STREAM_TYPE) {
       discardBody(reply);
-      throw new Failure('protocol', `The GET was answered with ${reply.type || 'no content type'}, not an event stream.`);
+      throw new Failure(
+        'protocol',
+        `The GET was answered with ${reply.type || 'no content type'}, not an event stream.`,
+      );
     }
     if (resuming) this.tally.reopened();
     return this.read(reply);
@@ -157,13 +180,20 @@ export class ResumableStream {
     const wasOpen = this.status.state === 'open';
     if (this.dropped) this.note('stream dropped', `by you, ${position}`, true);
     else if (!failure) this.note('stream ended', `by the server, ${position}`);
-    else this.note(wasOpen ? 'stream broke' : 'stream refused', wasOpen ? `${failure.message}, ${position}` : failure.message, true);
+    else
+      this.note(
+        wasOpen ? 'stream broke' : 'stream refused',
+        wasOpen ? `${failure.message}, ${position}` : failure.message,
+        true,
+      );
     if (wasOpen) this.status.drops++;
     this.dropped = false;
   }
 
   private unresumable({ failure }: Ending): Failure {
-    const reason = this.request?.resumable ? 'The server gave no event id, so it cannot be resumed.' : 'This revision cannot resume a stream.';
+    const reason = this.request?.resumable
+      ? 'The server gave no event id, so it cannot be resumed.'
+      : 'This revision cannot resume a stream.';
     return new Failure('stream', `The ${this.status.label} ended early, without a response. ${reason}`, {
       evidence: failure?.message,
       hint: 'The request was not sent again, because it may have taken effect. Run it again if that is safe.',

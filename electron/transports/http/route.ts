@@ -19,11 +19,17 @@ export interface Route {
 function exemptFromProxy(url: URL, exemptions: string): boolean {
   const hostname = url.hostname.replace(/^\[|\]$/g, '');
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');
-  return exemptions.toLowerCase().split(/[\s,]+/).some((exemption) => {
-    const [, name = exemption, onlyPort = port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(exemption) ?? [];
-    const domain = name.replace(/^\*?\.|^\[|\]$/g, '');
-    return exemption === '*' || (domain !== '' && onlyPort === port && (hostname === domain || hostname.endsWith(`.${domain}`)));
-  });
+  return exemptions
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .some((exemption) => {
+      const [, name = exemption, onlyPort = port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(exemption) ?? [];
+      const domain = name.replace(/^\*?\.|^\[|\]$/g, '');
+      return (
+        exemption === '*' ||
+        (domain !== '' && onlyPort === port && (hostname === domain || hostname.endsWith(`.${domain}`)))
+      );
+    });
 }
 
 export function proxyFor(url: URL, option: string | undefined, host: Host): URL | undefined {
@@ -34,10 +40,19 @@ export function proxyFor(url: URL, option: string | undefined, host: Host): URL 
   if (!address || exemptFromProxy(url, variable('no_proxy') ?? '')) return undefined;
   const proxy = URL.parse(address.includes('://') ? address : `http://${address}`);
   if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
-  throw invalidOptions([{ field: 'proxy', message: `the proxy variable in the environment is not an http or https URL; give one here, or "${NO_PROXY}"` }]);
+  throw invalidOptions([
+    {
+      field: 'proxy',
+      message: `the proxy variable in the environment is not an http or https URL; give one here, or "${NO_PROXY}"`,
+    },
+  ]);
 }
 
-function readPem(options: HttpOptions, field: 'caFile' | 'clientCertificateFile' | 'clientKeyFile', host: Host): string | undefined {
+function readPem(
+  options: HttpOptions,
+  field: 'caFile' | 'clientCertificateFile' | 'clientKeyFile',
+  host: Host,
+): string | undefined {
   const file = options[field];
   if (!file) return undefined;
   try {
@@ -52,11 +67,18 @@ function readPem(options: HttpOptions, field: 'caFile' | 'clientCertificateFile'
 function certificatesFor(options: HttpOptions, host: Host): SecureContextOptions {
   const authority = readPem(options, 'caFile', host);
   const cert = readPem(options, 'clientCertificateFile', host);
-  const identity = cert ? { cert, key: readPem(options, 'clientKeyFile', host) ?? cert, passphrase: options.clientKeyPassphrase } : undefined;
+  const identity = cert
+    ? { cert, key: readPem(options, 'clientKeyFile', host) ?? cert, passphrase: options.clientKeyPassphrase }
+    : undefined;
   try {
     if (identity) createSecureContext(identity);
   } catch (error) {
-    throw invalidOptions([{ field: 'clientKeyFile', message: `does not give a usable key for the certificate; check it and its passphrase (${messageOf(error)})` }]);
+    throw invalidOptions([
+      {
+        field: 'clientKeyFile',
+        message: `does not give a usable key for the certificate; check it and its passphrase (${messageOf(error)})`,
+      },
+    ]);
   }
   return { ...identity, ...(authority && { ca: [...rootCertificates, authority] }) };
 }
@@ -64,7 +86,10 @@ function certificatesFor(options: HttpOptions, host: Host): SecureContextOptions
 // Many hosts files list only one of localhost's two addresses, and servers bind either.
 const lookUpBothLoopbacks: LookupFunction = (hostname, options, callback) => {
   if (hostname !== 'localhost') return lookup(hostname, options, callback);
-  process.nextTick(callback, null, [{ address: '127.0.0.1', family: 4 }, { address: '::1', family: 6 }]);
+  process.nextTick(callback, null, [
+    { address: '127.0.0.1', family: 4 },
+    { address: '::1', family: 6 },
+  ]);
 };
 
 export function createRoute(options: HttpOptions, host: Host): Route {
@@ -75,6 +100,12 @@ export function createRoute(options: HttpOptions, host: Host): Route {
   const patience = { headersTimeout: 0, bodyTimeout: 0 };
   if (!proxy) return { dispatcher: new Agent({ ...patience, connect }), proxy: undefined };
   // Plain http is forwarded rather than tunnelled, as curl does: many proxies allow CONNECT to port 443 only.
-  const dispatcher = new ProxyAgent({ ...patience, uri: proxy.href, proxyTunnel: false, proxyTls: socket, requestTls: connect });
+  const dispatcher = new ProxyAgent({
+    ...patience,
+    uri: proxy.href,
+    proxyTunnel: false,
+    proxyTls: socket,
+    requestTls: connect,
+  });
   return { dispatcher, proxy: proxy.origin };
 }

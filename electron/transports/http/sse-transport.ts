@@ -38,7 +38,12 @@ export class SseTransport implements Transport {
       this.closing ??= this.shutDown(asFailure(error));
     });
     const limit = this.options.connectionTimeout;
-    await withDeadline(limit, signal, () => connectionTimedOut('No endpoint event came', limit), (deadline) => unlessAborted(this.announced.promise, deadline));
+    await withDeadline(
+      limit,
+      signal,
+      () => connectionTimedOut('No endpoint event came', limit),
+      (deadline) => unlessAborted(this.announced.promise, deadline),
+    );
   }
 
   useVersion(version: string): void {
@@ -48,7 +53,13 @@ export class SseTransport implements Transport {
   async send(message: Outgoing): Promise<void> {
     if (this.closing || !this.postUrl) throw refuseAfterClose(this.timeline, message);
     const headers = { 'content-type': JSON_TYPE, ...(this.version && { 'mcp-protocol-version': this.version }) };
-    const reply = await this.client.request({ method: 'POST', url: this.postUrl, headers, message, signal: this.lifetime.signal });
+    const reply = await this.client.request({
+      method: 'POST',
+      url: this.postUrl,
+      headers,
+      message,
+      signal: this.lifetime.signal,
+    });
     if (!reply.failure) return discardBody(reply);
     if (reply.status !== 404) throw reply.failure;
     const hint = `The stream at ${this.client.endpoint.href} announced that address. If a proxy serves the server under a path prefix, the announcement has lost the prefix.`;
@@ -65,13 +76,23 @@ export class SseTransport implements Transport {
   }
 
   private async listen(): Promise<never> {
-    const reply = await this.client.request({ method: 'GET', url: this.client.endpoint, headers: { accept: STREAM_TYPE }, signal: this.lifetime.signal });
+    const reply = await this.client.request({
+      method: 'GET',
+      url: this.client.endpoint,
+      headers: { accept: STREAM_TYPE },
+      signal: this.lifetime.signal,
+    });
     if (reply.failure) throw reply.failure;
-    if (reply.type !== STREAM_TYPE) throw new Failure('protocol', `GET ${this.client.endpoint.href} was answered with ${reply.type || 'no content type'}, not an event stream.`);
+    if (reply.type !== STREAM_TYPE)
+      throw new Failure(
+        'protocol',
+        `GET ${this.client.endpoint.href} was answered with ${reply.type || 'no content type'}, not an event stream.`,
+      );
     await readEvents(reply, this.options.maxMessageSize, {
       onEvent: ({ id, event, data }) => {
         if (event === 'endpoint') return this.acceptEndpoint(data, reply.entry);
-        for (const message of recordMessages(this.timeline, data, { via: reply.entry, eventId: id }, event)) this.receiver?.received(message);
+        for (const message of recordMessages(this.timeline, data, { via: reply.entry, eventId: id }, event))
+          this.receiver?.received(message);
       },
     }).catch((error: unknown) => {
       throw error instanceof Failure ? error : streamEnded(`The event stream broke: ${asFailure(error).message}.`);
@@ -82,7 +103,10 @@ export class SseTransport implements Transport {
   private acceptEndpoint(address: string, via: number): void {
     const url = URL.parse(address.trim(), this.client.endpoint.href);
     if (url?.origin !== this.client.endpoint.origin) {
-      throw new Failure('protocol', `The server announced ${address}, which is not on ${this.client.endpoint.origin}. Nothing was sent there.`);
+      throw new Failure(
+        'protocol',
+        `The server announced ${address}, which is not on ${this.client.endpoint.origin}. Nothing was sent there.`,
+      );
     }
     noteEvent(this.timeline, 'endpoint announced', url.href, { via });
     this.postUrl = url;
@@ -98,5 +122,7 @@ export class SseTransport implements Transport {
 }
 
 function streamEnded(message: string): Failure {
-  return new Failure('stream', message, { hint: 'The SSE transport cannot resume a stream. Reconnect to start again.' });
+  return new Failure('stream', message, {
+    hint: 'The SSE transport cannot resume a stream. Reconnect to start again.',
+  });
 }

@@ -73,7 +73,12 @@ export class StreamableHttpTransport implements Transport {
     const { id, method } = message.value;
     if (this.closing) throw refuseAfterClose(this.timeline, message);
     if (this.options.knownSessionId && (method === 'initialize' || message.modern)) {
-      throw invalidOptions([{ field: 'knownSessionId', message: 'names a session that already exists, so use resumeSession in place of a handshake' }]);
+      throw invalidOptions([
+        {
+          field: 'knownSessionId',
+          message: 'names a session that already exists, so use resumeSession in place of a handshake',
+        },
+      ]);
     }
     const request = id !== undefined && method !== undefined ? { id, method, resumable: !message.modern } : undefined;
     const stream = this.createStream(request);
@@ -96,17 +101,28 @@ export class StreamableHttpTransport implements Transport {
 
   /** Cuts the streams of running requests or, with none open, the stream of unsolicited messages. */
   dropStreams(): void {
-    const requests = [...this.streams].filter(({ wanted, status }) => wanted && status.requestId !== undefined && status.state === 'open');
+    const requests = [...this.streams].filter(
+      ({ wanted, status }) => wanted && status.requestId !== undefined && status.state === 'open',
+    );
     for (const stream of requests) stream.drop();
     // Many servers hold back a quiet stream's headers, so one that is still opening can be cut too.
-    if (requests.length === 0 && this.streams.has(this.standalone) && ['open', 'opening'].includes(this.standalone.status.state)) this.standalone.drop();
+    if (
+      requests.length === 0 &&
+      this.streams.has(this.standalone) &&
+      ['open', 'opening'].includes(this.standalone.status.state)
+    )
+      this.standalone.drop();
   }
 
   /** Opens again every stream that had used up its attempts. */
   retryStreams(): void {
     for (const stream of this.streams) {
       if (stream.status.state !== 'gaveUp') continue;
-      noteEvent(this.timeline, 'retry', `by you, GET ${stream.lastEventId ? `with Last-Event-ID: ${stream.lastEventId}` : 'without Last-Event-ID'} (${stream.status.label})`);
+      noteEvent(
+        this.timeline,
+        'retry',
+        `by you, GET ${stream.lastEventId ? `with Last-Event-ID: ${stream.lastEventId}` : 'without Last-Event-ID'} (${stream.status.label})`,
+      );
       void this.followAlone(stream, 'resume');
     }
   }
@@ -145,7 +161,11 @@ export class StreamableHttpTransport implements Transport {
       const { message, details } = asFailure(error);
       if (this.closing) return;
       if (details.status === 405 || (details.status === 404 && how === 'open')) {
-        noteEvent(this.timeline, 'no notification stream', `The server offers none (${details.status}), which it need not.`);
+        noteEvent(
+          this.timeline,
+          'no notification stream',
+          `The server offers none (${details.status}), which it need not.`,
+        );
       } else {
         warn(this.timeline, 'stream stopped', [message, details.evidence].filter(Boolean).join('\n'));
       }
@@ -155,22 +175,36 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private sessionHeaders(): Record<string, string | undefined> {
-    return { ...(this.sessionId && { 'mcp-session-id': this.sessionId }), ...(this.version && { 'mcp-protocol-version': this.version }) };
+    return {
+      ...(this.sessionId && { 'mcp-session-id': this.sessionId }),
+      ...(this.version && { 'mcp-protocol-version': this.version }),
+    };
   }
 
   private async post(message: Outgoing, signal: AbortSignal): Promise<HttpReply> {
     const session = message.modern ? { 'mcp-session-id': undefined } : this.sessionHeaders();
-    const headers = { accept: `${JSON_TYPE}, ${STREAM_TYPE}`, 'content-type': JSON_TYPE, ...session, ...message.headers };
+    const headers = {
+      accept: `${JSON_TYPE}, ${STREAM_TYPE}`,
+      'content-type': JSON_TYPE,
+      ...session,
+      ...message.headers,
+    };
     const reply = await this.client.request({ method: 'POST', url: this.client.endpoint, headers, message, signal });
     if (reply.status === 404 && session['mcp-session-id']) throw this.expire(reply);
-    if (message.value.method === 'initialize' && !reply.failure) this.sessionId = reply.header('mcp-session-id') || undefined;
+    if (message.value.method === 'initialize' && !reply.failure)
+      this.sessionId = reply.header('mcp-session-id') || undefined;
     return reply;
   }
 
   private async get(lastEventId: string | undefined, resuming: boolean, signal: AbortSignal): Promise<HttpReply> {
     // Header values are bytes, and an event id is UTF-8.
     const position = lastEventId && { 'last-event-id': Buffer.from(lastEventId).toString('latin1') };
-    const reply = await this.client.request({ method: 'GET', url: this.client.endpoint, headers: { accept: STREAM_TYPE, ...this.sessionHeaders(), ...position }, signal });
+    const reply = await this.client.request({
+      method: 'GET',
+      url: this.client.endpoint,
+      headers: { accept: STREAM_TYPE, ...this.sessionHeaders(), ...position },
+      signal,
+    });
     if (reply.status === 404 && resuming && this.sessionId) throw this.expire(reply);
     return reply;
   }
@@ -179,7 +213,11 @@ export class StreamableHttpTransport implements Transport {
     if (reply.failure) throw reply.failure;
     discardBody(reply);
     if (reply.status === 202) return;
-    this.client.warnOnce(`accepted ${reply.status}`, 'unexpected status', `${method ?? 'A response'} was answered ${reply.status}, where 202 is expected.`);
+    this.client.warnOnce(
+      `accepted ${reply.status}`,
+      'unexpected status',
+      `${method ?? 'A response'} was answered ${reply.status}, where 202 is expected.`,
+    );
   }
 
   private async readWholeReply(reply: HttpReply, request: { id: string | number; method: string }): Promise<void> {
@@ -193,13 +231,21 @@ export class StreamableHttpTransport implements Transport {
       this.receiver?.received({ ...message, status: reply.status, answers: answers ? request.id : undefined });
     }
     if (answered && !reply.failure && reply.type !== JSON_TYPE) {
-      this.client.warnOnce('reply type', 'unexpected content type', `A reply was labelled ${reply.type || 'with no type'}, where ${JSON_TYPE} is expected.`);
+      this.client.warnOnce(
+        'reply type',
+        'unexpected content type',
+        `A reply was labelled ${reply.type || 'with no type'}, where ${JSON_TYPE} is expected.`,
+      );
     }
     if (answered) return;
-    throw new Failure('protocol', `${request.method} was answered ${reply.status} with ${text ? reply.type || 'a body' : 'no body'}, but no response to it.`, {
-      evidence: text,
-      hint: 'Check that the URL is the MCP endpoint itself.',
-    });
+    throw new Failure(
+      'protocol',
+      `${request.method} was answered ${reply.status} with ${text ? reply.type || 'a body' : 'no body'}, but no response to it.`,
+      {
+        evidence: text,
+        hint: 'Check that the URL is the MCP endpoint itself.',
+      },
+    );
   }
 
   private expire(reply: HttpReply): Failure {
@@ -221,8 +267,12 @@ export class StreamableHttpTransport implements Transport {
 
   private async endSession(): Promise<void> {
     const limit = this.options.connectionTimeout;
-    await withDeadline(limit, this.hurried.signal, () => connectionTimedOut('DELETE was not answered', limit), (signal) =>
-      this.client.request({ method: 'DELETE', url: this.client.endpoint, headers: this.sessionHeaders(), signal }),
+    await withDeadline(
+      limit,
+      this.hurried.signal,
+      () => connectionTimedOut('DELETE was not answered', limit),
+      (signal) =>
+        this.client.request({ method: 'DELETE', url: this.client.endpoint, headers: this.sessionHeaders(), signal }),
     ).catch((error: unknown) => warn(this.timeline, 'session not ended', asFailure(error).message));
   }
 }

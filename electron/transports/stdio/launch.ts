@@ -25,9 +25,16 @@ export function prepareLaunch(options: StdioOptions, host: Host, stateOf?: (path
   const executable = resolveExecutable(options.command, environment, cwd, host, stateOf);
   const windows = host.platform === 'win32';
   if (windows && /\.(cmd|bat)$/i.test(executable) && options.arguments.some((argument) => /[\r\n]/.test(argument))) {
-    throw invalidOptions([{ field: 'arguments', message: `cannot contain line breaks, because ${executable} runs through cmd.exe` }]);
+    throw invalidOptions([
+      { field: 'arguments', message: `cannot contain line breaks, because ${executable} runs through cmd.exe` },
+    ]);
   }
   // Node slips its own NODE_V8_COVERAGE into any environment that does not mention it.
   const env = { NODE_V8_COVERAGE: undefined, ...environment.toRecord() };
-  return { executable, cwd, environment, spawnOptions: { cwd, env, stdio: 'pipe', windowsHide: true, detached: !windows } };
+  return {
+    executable,
+    cwd,
+    environment,
+    spawnOptions: { cwd, env, stdio: 'pipe', windowsHide: true, detached: !windows },
+  };
 }

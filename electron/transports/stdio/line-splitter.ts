@@ -17,7 +17,9 @@ export class LineSplitter {
       const piece = chunk.slice(from, end);
       from = end + 1;
       // UTF-8 takes at most three bytes for each UTF-16 unit, so most lines need no counting.
-      const tooLong = this.unfinishedBytes + piece.length * 3 > this.limit && this.unfinishedBytes + Buffer.byteLength(piece) > this.limit;
+      const tooLong =
+        this.unfinishedBytes + piece.length * 3 > this.limit &&
+        this.unfinishedBytes + Buffer.byteLength(piece) > this.limit;
       const whole = this.take() + piece;
       const line = whole.endsWith('\r') ? whole.slice(0, -1) : whole;
       if (tooLong) this.onOverflow(line);

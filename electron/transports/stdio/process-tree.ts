@@ -17,7 +17,8 @@ interface ProcessRow {
 /** Runs a system program and gives its output, which is empty if it failed. */
 export type RunProgram = (file: string, args: string[]) => Promise<string>;
 
-const runProgram: RunProgram = (file, args) => new Promise((resolve) => execFile(file, args, { windowsHide: true }, (_, stdout) => resolve(stdout)));
+const runProgram: RunProgram = (file, args) =>
+  new Promise((resolve) => execFile(file, args, { windowsHide: true }, (_, stdout) => resolve(stdout)));
 
 function readLinuxProcess(pid: string): string {
   try {
@@ -56,7 +57,7 @@ export class ProcessTree {
     }
     if (!(await this.anyAlive())) return undefined;
     this.signal('SIGTERM');
-    for (const deadline = Date.now() + TERMINATION_GRACE; Date.now() < deadline && !forced(); ) {
+    for (const deadline = Date.now() + TERMINATION_GRACE; Date.now() < deadline && !forced();) {
       await sleep(POLL_INTERVAL);
       if (!(await this.anyAlive())) return 'SIGTERM';
     }
@@ -82,7 +83,7 @@ export class ProcessTree {
   private async findMembers(): Promise<number> {
     const rows = await this.livingProcesses();
     const members = new Set<number>();
-    for (let known = -1; known !== members.size; ) {
+    for (let known = -1; known !== members.size;) {
       known = members.size;
       for (const { pid, parent, group } of rows) {
         if (!this.groups.has(group) && !members.has(parent)) continue;
@@ -97,7 +98,9 @@ export class ProcessTree {
   private async livingProcesses(): Promise<ProcessRow[]> {
     const lines =
       this.host.platform === 'linux'
-        ? readdirSync('/proc').filter((name) => /^\d+$/.test(name)).map(readLinuxProcess)
+        ? readdirSync('/proc')
+            .filter((name) => /^\d+$/.test(name))
+            .map(readLinuxProcess)
         : (await this.run('/bin/ps', ['-A', '-o', 'pid=,stat=,ppid=,pgid='])).split('\n');
     return lines.flatMap((line) => {
       const [pid, state, parent, group] = line.trim().split(/\s+/, 4);

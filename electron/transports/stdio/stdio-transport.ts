@@ -62,7 +62,11 @@ export class StdioTransport implements Transport {
     void verifyEnvironment(pid, environment, this.host.platform).then(this.onVerdict);
     // Arguments stay unquoted here: quoting could respell a secret so that masking misses it.
     const commandLine = [joinCommandLine([launch.executable]), ...this.options.arguments].join(' ');
-    noteEvent(this.timeline, 'process started', `${commandLine}\n${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`);
+    noteEvent(
+      this.timeline,
+      'process started',
+      `${commandLine}\n${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`,
+    );
 
     const stdout = new StdoutReader(this.timeline, receiver, this.options.maxMessageSize, (failure) => {
       receiver.lost(undefined, failure);
@@ -110,7 +114,9 @@ export class StdioTransport implements Transport {
         ENOENT: 'The file exists, so the interpreter on its #! line is probably missing, or that line ends in CRLF.',
         E2BIG: 'The arguments and the environment are too large for this system.',
       };
-      throw new Failure('spawn', `${executable} could not be started: ${messageOf(error)}`, { hint: hints[(error as NodeJS.ErrnoException).code ?? ''] });
+      throw new Failure('spawn', `${executable} could not be started: ${messageOf(error)}`, {
+        hint: hints[(error as NodeJS.ErrnoException).code ?? ''],
+      });
     }
   }
 
@@ -118,7 +124,10 @@ export class StdioTransport implements Transport {
     return this.running ? (this.stopping ??= this.shutDown(this.running, cause)) : Promise.resolve();
   }
 
-  private async shutDown({ child, pid, receiver, stdout, stderr, exited, drained }: Running, cause: 'us' | 'server' | Failure): Promise<void> {
+  private async shutDown(
+    { child, pid, receiver, stdout, stderr, exited, drained }: Running,
+    cause: 'us' | 'server' | Failure,
+  ): Promise<void> {
     const alive = (): boolean => child.exitCode === null && child.signalCode === null;
     const tree = new ProcessTree(pid, this.host);
     await tree.survey();
@@ -132,15 +141,26 @@ export class StdioTransport implements Transport {
     stderr.end();
 
     if (means) {
-      const who = lingered ? `The server did not exit within ${formatDuration(this.options.shutdownTimeout)} of its input closing` : 'The server left processes behind';
+      const who = lingered
+        ? `The server did not exit within ${formatDuration(this.options.shutdownTimeout)} of its input closing`
+        : 'The server left processes behind';
       warn(this.timeline, 'process tree ended', `${who}. Sent ${means}.`);
     }
     const ending = child.signalCode ? `was ended by ${child.signalCode}` : `exited with code ${child.exitCode}`;
     const evidence = stderr.lastLines.join('\n');
     const lastWords = cause === 'server' && evidence ? `\nLast lines on stderr:\n${evidence}` : '';
-    noteEvent(this.timeline, 'process exited', `pid ${pid} ${ending}${lastWords}`, { level: cause === 'us' ? undefined : 'error' });
+    noteEvent(this.timeline, 'process exited', `pid ${pid} ${ending}${lastWords}`, {
+      level: cause === 'us' ? undefined : 'error',
+    });
     if (cause !== 'server') return receiver.closed(cause === 'us' ? undefined : cause);
-    const hint = evidence ? 'Its last lines on stderr may say why.' : 'It wrote nothing to stderr. Check that this command starts an MCP server on stdio.';
-    receiver.closed(new Failure('exited', `The server (pid ${pid}) ${lingered ? 'closed its stdout and ' : ''}${ending}.`, { hint, evidence }));
+    const hint = evidence
+      ? 'Its last lines on stderr may say why.'
+      : 'It wrote nothing to stderr. Check that this command starts an MCP server on stdio.';
+    receiver.closed(
+      new Failure('exited', `The server (pid ${pid}) ${lingered ? 'closed its stdout and ' : ''}${ending}.`, {
+        hint,
+        evidence,
+      }),
+    );
   }
 }

@@ -50,7 +50,12 @@ export class StdoutReader {
 
   private readLine(line: string): void {
     const marked = line.charCodeAt(0) === 0xfeff;
-    if (marked) warn(this.timeline, 'byte order mark', 'A line on stdout began with a UTF-8 byte order mark. Many clients cannot read past one.');
+    if (marked)
+      warn(
+        this.timeline,
+        'byte order mark',
+        'A line on stdout began with a UTF-8 byte order mark. Many clients cannot read past one.',
+      );
     const messages = parseMessages(marked ? line.slice(1) : line);
     for (const { text, value, batched } of messages) {
       this.indented = this.lengthHeader = undefined;
@@ -70,8 +75,10 @@ export class StdoutReader {
       return;
     }
     if (line.startsWith('{')) this.indented = line;
-    else if (this.indented !== undefined) this.indented = this.indented.length > LONGEST_INDENTED_MESSAGE ? undefined : `${this.indented}\n${line}`;
-    if (this.indented === undefined || !(line.startsWith('}') || (line.endsWith('}') && this.indented.length < 4096))) return;
+    else if (this.indented !== undefined)
+      this.indented = this.indented.length > LONGEST_INDENTED_MESSAGE ? undefined : `${this.indented}\n${line}`;
+    if (this.indented === undefined || !(line.startsWith('}') || (line.endsWith('}') && this.indented.length < 4096)))
+      return;
     const messages = parseMessages(this.indented);
     if (messages.length > 0 || line.startsWith('}')) this.indented = undefined;
     this.reportFault('indented', messages);
@@ -89,7 +96,8 @@ export class StdoutReader {
     for (const { text, value } of messages) {
       warn(this.timeline, 'framing fault', `${FAULTS[fault]} ${hint}`);
       const evidence = fault === 'header' ? `${this.lengthHeader ?? ''}\n\n${text}` : text;
-      if (isId(value.id) && value.method === undefined) this.receiver.lost(value.id, new Failure('framing', FAULTS[fault], { hint, evidence }));
+      if (isId(value.id) && value.method === undefined)
+        this.receiver.lost(value.id, new Failure('framing', FAULTS[fault], { hint, evidence }));
     }
   }
 }

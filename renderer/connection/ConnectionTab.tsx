@@ -1,0 +1,53 @@
+import './connection.css';
+import type { ReactNode } from 'react';
+import { defaultStdioName } from '../../shared/defaults.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { openDialog } from '../shell/app-store.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { applyChange, saveDraft, useDraft } from './draft-store.ts';
+import { Option, OptionRow } from './fields.tsx';
+import { HttpOptions } from './HttpOptions.tsx';
+import { PROTOCOL_OPTIONS } from './option-specs.ts';
+import { StdioOptions } from './StdioOptions.tsx';
+
+export function ConnectionTab({ server }: { server: ServerState }): ReactNode {
+  const draft = useDraft(server);
+  const { id, transport, command, endpoint, demo } = draft.profile;
+  return (
+    <div className="scrolls options" onBlur={() => void saveDraft(id)}>
+      <Option
+        draft={draft}
+        spec={{
+          key: 'name',
+          label: 'Name',
+          help: 'A label for the sidebar and the log.',
+          fallback: transport === 'stdio' ? defaultStdioName(command) : endpoint,
+        }}
+      />
+      {!demo && (
+        <OptionRow name="transport" label="Transport" help="A process that Porthole starts, or a server at a URL.">
+          <Segmented
+            label="Transport"
+            chosen={[transport]}
+            choices={[
+              { id: 'stdio', label: 'stdio' },
+              { id: 'http', label: 'HTTP' },
+            ]}
+            onChoose={(next) => applyChange(id, { transport: next })}
+          />
+        </OptionRow>
+      )}
+      {transport === 'stdio' ? <StdioOptions draft={draft} /> : <HttpOptions draft={draft} session={server.session} />}
+      <h2>Protocol</h2>
+      {PROTOCOL_OPTIONS.map((spec) => (
+        <Option key={spec.key} spec={spec} draft={draft} />
+      ))}
+      <footer className="row">
+        <button type="button" onClick={() => openDialog('remove')}>
+          Remove this server…
+        </button>
+        <span className="dim">Changes are saved as you leave each field.</span>
+      </footer>
+    </div>
+  );
+}

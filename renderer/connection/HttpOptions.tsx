@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import type { SessionFacts } from '../../shared/servers.ts';
+import { applyChange, type Draft, editDraft } from './draft-store.ts';
+import { Option, OptionRow, PairEditor } from './fields.tsx';
+import {
+  ENDPOINT,
+  HTTP_OPTIONS,
+  NETWORK_OPTIONS,
+  type OptionSpec,
+  SESSION_OPTIONS,
+  whySessionsAreUnused,
+} from './option-specs.ts';
+
+export function HttpOptions({ draft, session }: { draft: Draft; session: SessionFacts | undefined }): ReactNode {
+  const { profile, faultsOf } = draft;
+  const unused = whySessionsAreUnused(profile, session);
+  const options = (specs: OptionSpec[], why?: string): ReactNode =>
+    specs.map((spec) => <Option key={spec.key} spec={spec} draft={draft} unused={why} />);
+  return (
+    <>
+      {options(profile.demo ? HTTP_OPTIONS : [ENDPOINT, ...HTTP_OPTIONS])}
+      <OptionRow
+        name="additionalHeaders"
+        label="Headers"
+        help="Sent with every request to this server. None by default."
+        faults={faultsOf('additionalHeaders')}
+      >
+        <PairEditor
+          noun="header"
+          blank={{ name: '', value: '' }}
+          items={profile.additionalHeaders}
+          onChange={(items, complete) => (complete ? applyChange : editDraft)(profile.id, { additionalHeaders: items })}
+        />
+      </OptionRow>
+      <h2>Sessions and streams</h2>
+      {options(SESSION_OPTIONS, unused)}
+      <OptionRow
+        name="ownsSession"
+        label="Own the session"
+        help="End it with DELETE on disconnect. Off leaves it resumable. On by default."
+        unused={unused}
+      >
+        <div className="list-add">
+          <input
+            id="option-ownsSession"
+            type="checkbox"
+            checked={profile.ownsSession ?? true}
+            onChange={({ target }) => applyChange(profile.id, { ownsSession: target.checked ? undefined : false })}
+          />
+        </div>
+      </OptionRow>
+      <h2>Network</h2>
+      {options(NETWORK_OPTIONS)}
+    </>
+  );
+}

@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { unchosenSecrets, type Variable } from '../../shared/environment.ts';
+import { plural } from '../../shared/format.ts';
+import type { EnvironmentBase, Profile } from '../../shared/profile.ts';
+import { create } from 'zustand';
+import { currentProfile } from '../connection/draft-store.ts';
+import { act, closeDialog, openDialog } from '../shell/app-store.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { ConfirmDialog } from '../ui/Dialog.tsx';
+import { editPolicy } from './policy-edits.ts';
+
+export const BASE_CHOICES: { id: EnvironmentBase; label: string }[] = [
+  { id: 'defaults', label: 'Safe defaults' },
+  { id: 'inherit', label: 'Inherit everything' },
+  { id: 'empty', label: 'Empty' },
+];
+
+const useProposal = create<{ base: EnvironmentBase; secrets: Variable[] }>(() => ({ base: 'defaults', secrets: [] }));
+
+/** A base that would pass secrets is applied only once the user has seen their names. */
+export async function chooseBase(serverId: string, base: EnvironmentBase): Promise<void> {
+  const profile = currentProfile(serverId);
+  const preview =
+    base === profile.environment.base
+      ? undefined
+      : await act('previewProfile', { ...profile, environment: { ...profile.environment, base } });
+  if (!preview) return;
+  const secrets = base === 'inherit' ? unchosenSecrets(preview.variables) : [];
+  if (secrets.length === 0) return editPolicy(serverId, { base });
+  useProposal.setState({ base, secrets });
+  openDialog('inherit');
+}
+
+export function InheritDialog({ serverId }: { serverId: string }): ReactNode {
+  const { base, secrets } = useProposal();
+  const count = plural(secrets.length, 'secret');
+  return (
+    <ConfirmDialog
+      title={`Give this server ${count}?`}
+      confirm={`Pass ${count}`}
+      onClose={closeDialog}
+      onConfirm={() => editPolicy(serverId, { base })}
+    >
+      <p>
+        Inheriting everything passes these on. To give it only some, keep the safe defaults and allow them one by one.
+      </p>
+      <ul className="secret-names">
+        {secrets.map(({ name, secretKind }) => (
+          <li key={name}>
+            <code>{name}</code> <span className="dim">{secretKind}</span>
+          </li>
+        ))}
+      </ul>
+    </ConfirmDialog>
+  );
+}
+
+export function BasePicker({ profile }: { profile: Profile }): ReactNode {
+  return (
+    <Segmented
+      label="Start from"
+      choices={BASE_CHOICES}
+      chosen={[profile.environment.base]}
+      onChoose={(base) => void chooseBase(profile.id, base)}
+    />
+  );
+}

@@ -1,0 +1,10 @@
+import '@fontsource-variable/inter';
+import '@fontsource-variable/jetbrains-mono';
+import './ui/theme.css';
+import './ui/widgets.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './shell/App.tsx';
+import { followAppState } from './shell/app-store.ts';
+
+await followAppState();
+createRoot(document.getElementById('root') as HTMLElement).render(<App />);

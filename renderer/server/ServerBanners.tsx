@@ -1,0 +1,82 @@
+// What the user needs to know about a connection right now.
+import type { ReactNode } from 'react';
+import type { Problem } from '../../shared/failure.ts';
+import type { ServerState, StreamStatus } from '../../shared/servers.ts';
+import { type ServerTab, showServer } from '../shell/app-store.ts';
+import { useNow } from '../ui/hooks.ts';
+import { Banner, ProblemView } from '../ui/notices.tsx';
+import { ActionButton } from './ActionButton.tsx';
+import { againAction, connect, retryAction } from './actions.ts';
+
+function Countdown({ stream: { label, attempt, retryAt = 0 } }: { stream: StreamStatus }): ReactNode {
+  const left = Math.max(0, (retryAt - useNow()) / 1000);
+  return `The ${label} is down. Attempt ${attempt} in ${left.toFixed(1)} s.`;
+}
+
+function NextStep({ serverId, problem, tab }: { serverId: string; problem: Problem; tab: ServerTab }): ReactNode {
+  if (problem.code === 'expired') {
+    return (
+      <button type="button" onClick={() => void connect(serverId, { fresh: true })}>
+        Start a fresh session
+      </button>
+    );
+  }
+  const wanted = problem.code === 'exited' ? 'environment' : 'connection';
+  if (tab === wanted) return null;
+  return (
+    <button type="button" onClick={() => showServer(serverId, wanted)}>
+      {wanted === 'environment' ? 'Check its environment' : 'Edit the options'}
+    </button>
+  );
+}
+
+export function ServerBanners({ server, tab }: { server: ServerState; tab: ServerTab }): ReactNode {
+  const { profile, problem, notice, streams } = server;
+  const waiting = streams.find(({ state }) => state === 'waiting');
+  const lost = streams.filter(({ state }) => state === 'gaveUp');
+  const retry = retryAction(server);
+  return (
+    <>
+      {problem && (
+        <Banner tone="error" actions={<NextStep serverId={profile.id} problem={problem} tab={tab} />}>
+          <ProblemView problem={problem} />
+        </Banner>
+      )}
+      {notice && <Banner tone="warning">{notice}</Banner>}
+      {waiting && (
+        <Banner tone="warning">
+          <Countdown stream={waiting} />
+        </Banner>
+      )}
+      {retry && (
+        <Banner tone="error" actions={<ActionButton action={retry} />}>
+          <strong className="error">
+            The {[...new Set(lost.map(({ label }) => label))].join(' and the ')} could not be reopened.
+          </strong>{' '}
+          The reconnection attempts are used up.
+        </Banner>
+      )}
+    </>
+  );
+}
+
+/** These follow from edits, so they go below the tab: above it they would move the field under the pointer. */
+export function EditBanners({ server }: { server: ServerState }): ReactNode {
+  const { needsReconnect, secretsInMemory } = server;
+  const again = againAction(server);
+  return (
+    <>
+      {needsReconnect && (
+        <Banner actions={<ActionButton action={{ ...again, label: `${again.label} now` }} />}>
+          Your changes apply after a {again.label.toLowerCase()}.
+        </Banner>
+      )}
+      {secretsInMemory.length > 0 && (
+        <Banner tone="warning">
+          This system has no keyring, so <code>{secretsInMemory.join(', ')}</code> will be forgotten when Porthole
+          quits. To keep a secret, put it in your environment and write <code>{'${env:NAME}'}</code> in its place.
+        </Banner>
+      )}
+    </>
+  );
+}

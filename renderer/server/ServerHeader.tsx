@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import type { ServerState, SessionFacts } from '../../shared/servers.ts';
+import { act } from '../shell/app-store.ts';
+import { useNow } from '../ui/hooks.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+import { ActionButton } from './ActionButton.tsx';
+import { connectionActions, STATUS_LABELS } from './actions.ts';
+
+const TRANSPORT_NAMES = { stdio: 'stdio', streamableHttp: 'Streamable HTTP', sse: 'SSE' };
+const STATUS_TONES = {
+  connected: 'ok',
+  failed: 'error',
+  connecting: 'warning',
+  disconnecting: 'warning',
+  detached: 'dim',
+  disconnected: 'dim',
+};
+
+export function Elapsed({ since }: { since: number }): ReactNode {
+  return `${Math.max(0, (useNow() - since) / 1000).toFixed(1)} s`;
+}
+
+function SessionChips({
+  session: { transport, autoDetected, revision, server, pid, sessionId, resumed },
+}: {
+  session: SessionFacts;
+}): ReactNode {
+  return (
+    <>
+      <span className="chip">{`${TRANSPORT_NAMES[transport]}${autoDetected ? ', auto-detected' : ''}`}</span>
+      <span className="chip">{revision}</span>
+      {pid !== undefined && <span className="chip mono">pid {pid}</span>}
+      {sessionId && (
+        <button
+          type="button"
+          className="chip mono"
+          title={`Copy the session id ${sessionId}`}
+          onClick={() => void act('copyText', { text: sessionId })}
+        >
+          {`${resumed ? 'resumed ' : ''}session ${sessionId.slice(0, 4)}…`}
+        </button>
+      )}
+      {server && (
+        <span className="chip">
+          <SafeText text={server} />
+        </span>
+      )}
+    </>
+  );
+}
+
+export function ServerHeader({ server }: { server: ServerState }): ReactNode {
+  const { name, status, since, session } = server;
+  return (
+    <header className="toolbar server-header">
+      <h1 className="clipped">
+        <SafeText text={name} />
+      </h1>
+      <span className={`server-status ${STATUS_TONES[status]}`}>
+        <span role="status" aria-label="Connection status">
+          {STATUS_LABELS[status]}
+        </span>{' '}
+        {(status === 'connecting' || status === 'disconnecting') && <Elapsed since={since} />}
+      </span>
+      <div className="row grow server-facts">{session && <SessionChips session={session} />}</div>
+      {connectionActions(server).map((action) => (
+        <ActionButton key={action.label} action={action} />
+      ))}
+    </header>
+  );
+}

@@ -1,0 +1,70 @@
+import { type ReactNode, useState } from 'react';
+import type { Problem } from '../../shared/failure.ts';
+import type { Profile } from '../../shared/profile.ts';
+import { ask, problemOf } from '../bridge.ts';
+import { ProblemView } from '../ui/notices.tsx';
+import { act, closeDialog, refreshState, showServer } from './app-store.ts';
+
+async function show(serverId: string, connect: boolean): Promise<void> {
+  if (connect) void act('connect', { serverId });
+  await refreshState();
+  showServer(serverId, connect ? 'tools' : 'connection');
+  closeDialog();
+}
+
+export async function startDemo(transport: Profile['transport']): Promise<void> {
+  const added = await act('addDemo', { transport });
+  if (added) await show(added.serverId, true);
+}
+
+export function AddServer(): ReactNode {
+  const [pasted, setPasted] = useState('');
+  const [problem, setProblem] = useState<Problem>();
+
+  function add(connect: boolean): void {
+    ask('addServer', { pasted }).then(
+      ({ serverId }) => show(serverId, connect),
+      (error: unknown) => setProblem(problemOf(error)),
+    );
+  }
+
+  return (
+    <div className="stack">
+      <textarea
+        className="mono"
+        aria-label="Command line or URL"
+        placeholder="npx -y @modelcontextprotocol/server-everything"
+        rows={1}
+        autoFocus
+        value={pasted}
+        onChange={({ target }) => setPasted(target.value)}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || event.shiftKey) return;
+          event.preventDefault();
+          add(true);
+        }}
+      />
+      {problem && <ProblemView problem={problem} />}
+      <div className="row">
+        <span className="dim grow">A command line or a URL.</span>
+        <button type="button" onClick={() => add(false)}>
+          Add without starting
+        </button>
+        <button type="button" className="primary" onClick={() => add(true)}>
+          Connect
+        </button>
+      </div>
+      <h2 className="demo-title">Or try the demo server, offline</h2>
+      <div className="demo-cards">
+        <button type="button" onClick={() => void startDemo('stdio')}>
+          <strong>Demo over stdio</strong>
+          <span className="dim">Call tools, and see exactly what the process was given.</span>
+        </button>
+        <button type="button" onClick={() => void startDemo('http')}>
+          <strong>Demo over HTTP</strong>
+          <span className="dim">Run slow_count, drop its stream, and watch it resume.</span>
+        </button>
+      </div>
+    </div>
+  );
+}

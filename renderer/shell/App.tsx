@@ -1,0 +1,99 @@
+import './shell.css';
+import { type ReactNode, useEffect } from 'react';
+import { saveAllDrafts } from '../connection/draft-store.ts';
+import { ServerView } from '../server/ServerView.tsx';
+import { Traffic } from '../traffic/Traffic.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Banner, ProblemView } from '../ui/notices.tsx';
+import { Split } from '../ui/panes.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { AddServer } from './AddServer.tsx';
+import { act, closeDialog, useApp, viewedServer } from './app-store.ts';
+import { CommandPalette } from './CommandPalette.tsx';
+import { handleShortcut } from './commands.ts';
+import { formatWhen, Sidebar } from './Sidebar.tsx';
+import { Welcome } from './Welcome.tsx';
+
+function Content(): ReactNode {
+  const server = useApp(viewedServer);
+  const capture = useApp(({ viewing, captures }) => captures.find(({ id }) => id === viewing?.id));
+  if (server) return <ServerView key={server.profile.id} server={server} />;
+  if (!capture) return <Welcome />;
+  return (
+    <>
+      <header className="toolbar ruled">
+        <h1 className="clipped">
+          <SafeText text={capture.name} />
+        </h1>
+        <span className="dim">Capture from {formatWhen(capture.startedAt)}</span>
+      </header>
+      <div className="grow">
+        <Traffic key={capture.id} captureId={capture.id} />
+      </div>
+    </>
+  );
+}
+
+function Notices(): ReactNode {
+  const notices = useApp((app) => app.notices);
+  const problem = useApp((app) => app.problem);
+  return (
+    <>
+      {notices.length > 0 && (
+        <Banner
+          tone="warning"
+          actions={
+            <button type="button" onClick={() => void act('dismissNotices', undefined)}>
+              Dismiss
+            </button>
+          }
+        >
+          <p className="wrapped">
+            <SafeText text={notices.join('\n')} />
+          </p>
+        </Banner>
+      )}
+      {problem && (
+        <Banner
+          tone="error"
+          actions={
+            <button type="button" onClick={() => useApp.setState({ problem: undefined })}>
+              Dismiss
+            </button>
+          }
+        >
+          <ProblemView problem={problem} />
+        </Banner>
+      )}
+    </>
+  );
+}
+
+export function App(): ReactNode {
+  const dialog = useApp((app) => app.dialog);
+  useEffect(() => {
+    window.addEventListener('keydown', handleShortcut);
+    window.addEventListener('beforeunload', saveAllDrafts);
+    return () => {
+      window.removeEventListener('keydown', handleShortcut);
+      window.removeEventListener('beforeunload', saveAllDrafts);
+    };
+  }, []);
+  return (
+    <div className="column">
+      <Split name="window" sizes={[216, undefined]}>
+        <Sidebar />
+        <main className="column">
+          <Notices />
+          <Content />
+        </main>
+      </Split>
+      {dialog === 'palette' && <CommandPalette />}
+      {dialog === 'add' && (
+        <Dialog title="Add a server" onClose={closeDialog}>
+          <AddServer />
+        </Dialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+import { AddServer } from './AddServer.tsx';
+
+export function Welcome(): ReactNode {
+  return (
+    <div className="scrolls welcome">
+      <div className="stack">
+        <h1>Connect to an MCP server</h1>
+        <p className="dim">
+          Porthole shows everything that passes between you and a server, and everything that its process is given. It
+          gets none of your secrets unless you choose them.
+        </p>
+        <AddServer />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+// The main process's state, and what the user is looking at.
+import { create } from 'zustand';
+import type { Problem } from '../../shared/failure.ts';
+import type { Input, Operation, Output } from '../../shared/ipc.ts';
+import type { AppState, ServerState } from '../../shared/servers.ts';
+import { ask, bridge, problemOf } from '../bridge.ts';
+
+export type ServerTab = 'tools' | 'connection' | 'environment';
+export type DialogName = 'add' | 'palette' | 'resume' | 'remove' | 'inherit';
+
+interface Shell extends AppState {
+  viewing?: { kind: 'server' | 'capture'; id: string };
+  tabs: Partial<Record<string, ServerTab>>;
+  dialog?: DialogName;
+  /** The last action that failed. */
+  problem?: Problem;
+}
+
+export const useApp = create<Shell>(() => ({ servers: [], detached: [], captures: [], notices: [], tabs: {} }));
+
+function receive(state: AppState): void {
+  useApp.setState(({ spotlight, viewing }) => ({
+    ...state,
+    viewing: state.spotlight && state.spotlight.turn !== spotlight?.turn ? state.spotlight : viewing,
+  }));
+}
+
+export async function followAppState(): Promise<void> {
+  bridge.on('state', receive);
+  await refreshState();
+}
+
+export async function refreshState(): Promise<void> {
+  receive(await ask('getState', undefined));
+}
+
+/** The first server stands in when nothing was chosen, or the chosen one is gone. */
+export function viewedServer({ viewing, servers }: Shell): ServerState | undefined {
+  return viewing?.kind === 'capture'
+    ? undefined
+    : (servers.find(({ profile }) => profile.id === viewing?.id) ?? servers[0]);
+}
+
+export function showServer(id: string, tab?: ServerTab): void {
+  useApp.setState(({ tabs }) => ({ viewing: { kind: 'server', id }, tabs: tab ? { ...tabs, [id]: tab } : tabs }));
+}
+
+export function showCapture(id: string): void {
+  useApp.setState({ viewing: { kind: 'capture', id } });
+}
+
+export function openDialog(dialog: DialogName): void {
+  useApp.setState({ dialog });
+}
+
+export function closeDialog(): void {
+  useApp.setState({ dialog: undefined });
+}
+
+/** Like `ask`, for actions whose failure has no better place to be shown than the top of the window. */
+export async function act<Name extends Operation>(name: Name, input: Input<Name>): Promise<Output<Name> | undefined> {
+  try {
+    return await ask(name, input);
+  } catch (error) {
+    useApp.setState({ problem: problemOf(error) });
+    return undefined;
+  }
+}

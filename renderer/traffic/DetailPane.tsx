@@ -1,0 +1,130 @@
+import { X } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import type { HttpHalf } from '../../shared/entries.ts';
+import { formatDuration } from '../../shared/format.ts';
+import type { Detail, DetailPart } from '../../shared/traffic.ts';
+import { CopyButton } from '../body/CopyButton.tsx';
+import { JsonTree } from '../body/JsonTree.tsx';
+import { PagedText } from '../body/PagedText.tsx';
+import { ask } from '../bridge.ts';
+import { Tabs } from '../ui/choices.tsx';
+import { useLoaded } from '../ui/hooks.ts';
+import { ProblemView } from '../ui/notices.tsx';
+import { FillButton, Pane } from '../ui/panes.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+
+function Headers({ half }: { half: HttpHalf }): ReactNode {
+  return half.headers.map(([name, value], index) => (
+    <div key={index}>
+      <span className="dim">{name}:</span> <SafeText text={value} revealable />
+    </div>
+  ));
+}
+
+function Exchange({ exchange: { request, response, took, eventId } }: { exchange: Detail['http'][number] }): ReactNode {
+  return (
+    <div className="stack mono wrapped exchange">
+      <div>
+        <span className="outgoing">{request.method}</span> <SafeText text={request.url ?? ''} revealable />
+        <Headers half={request} />
+      </div>
+      {response ? (
+        <div>
+          <span className={response.status && response.status < 400 ? 'ok' : 'error'}>
+            {response.status || 'No response'}
+          </span>{' '}
+          <span className="dim">after {formatDuration(took ?? 0)}</span>
+          <Headers half={response} />
+        </div>
+      ) : (
+        <span className="dim">No response yet.</span>
+      )}
+      {response?.body && <SafeText text={response.body} revealable />}
+      {eventId && (
+        <div>
+          <span className="dim">event id:</span> <SafeText text={eventId} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function RawPart({
+  captureId,
+  part: { label, entry, at, raw },
+  titled,
+}: {
+  captureId: string;
+  part: DetailPart;
+  titled?: boolean;
+}): ReactNode {
+  return (
+    <figure>
+      {titled && <figcaption className="dim small">{label}</figcaption>}
+      <PagedText locator={{ captureId, entry, at }} first={raw} />
+    </figure>
+  );
+}
+
+function TabContent({
+  captureId,
+  detail: { parts, http },
+  tab,
+}: {
+  captureId: string;
+  detail: Detail;
+  tab: string;
+}): ReactNode {
+  if (tab === 'HTTP') return http.map((exchange, index) => <Exchange key={index} exchange={exchange} />);
+  const part = parts.find(({ label }) => label === tab);
+  if (!part) return parts.map((each) => <RawPart key={each.entry} captureId={captureId} part={each} titled />);
+  return part.outline ? (
+    <JsonTree source={{ captureId, entry: part.entry }} outline={part.outline} />
+  ) : (
+    <RawPart captureId={captureId} part={part} />
+  );
+}
+
+interface Props {
+  captureId: string;
+  entry: number;
+  /** Changes when the reply comes. */
+  pending: boolean;
+  onClose: () => void;
+}
+
+export const DetailPane = memo(function DetailPane({ captureId, entry, pending, onClose }: Props): ReactNode {
+  const { value: detail, problem } = useLoaded(`${entry} ${pending}`, () => ask('getDetail', { captureId, entry }));
+  const [preferred, setPreferred] = useState('Response');
+  const { parts = [], http = [] } = detail ?? {};
+  const tabs = [
+    ...parts.map(({ label }) => label),
+    ...(http.length > 0 ? ['HTTP'] : []),
+    ...(parts[0]?.outline ? ['Raw'] : []),
+  ];
+  const tab = tabs.includes(preferred) ? preferred : (tabs[0] ?? '');
+  const copied = parts.find(({ label }) => label === tab);
+  return (
+    <Pane name="Detail">
+      <div className="row ruled detail-tabs">
+        <div className="grow">
+          <Tabs label="Detail" choices={tabs.map((id) => ({ id, label: id }))} chosen={tab} onChoose={setPreferred} />
+        </div>
+        {copied && (
+          <CopyButton
+            label={`Copy the ${tab.toLowerCase()}`}
+            locator={{ captureId, entry: copied.entry, at: copied.at }}
+          />
+        )}
+        <FillButton pane="Detail" />
+        <button type="button" className="icon" aria-label="Close the detail" onClick={onClose}>
+          <X size={14} />
+        </button>
+      </div>
+      <div key={`${detail?.row.entry} ${tab}`} className="scrolls stack" role="tabpanel" tabIndex={0}>
+        {problem && <ProblemView problem={problem} />}
+        {detail && <TabContent captureId={captureId} detail={detail} tab={tab} />}
+      </div>
+    </Pane>
+  );
+});

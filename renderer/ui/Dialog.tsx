@@ -1,0 +1,58 @@
+import { type ReactNode, useLayoutEffect, useRef } from 'react';
+
+interface Props {
+  title: string;
+  /** Leaves out the heading. */
+  bare?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function Dialog({ title, bare, onClose, children }: Props): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing, unlike removal, gives the focus back.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} aria-label={title} closedby="any" onCancel={onClose}>
+      <div className="stack">
+        {!bare && <h1>{title}</h1>}
+        {children}
+      </div>
+    </dialog>
+  );
+}
+
+interface ConfirmProps extends Props {
+  confirm: string;
+  disabled?: boolean;
+  onConfirm: () => void;
+}
+
+export function ConfirmDialog({ confirm, disabled, onConfirm, children, ...dialog }: ConfirmProps): ReactNode {
+  return (
+    <Dialog {...dialog}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          dialog.onClose();
+          onConfirm();
+        }}
+      >
+        {children}
+        <div className="row dialog-buttons">
+          <button type="button" onClick={dialog.onClose}>
+            Cancel
+          </button>
+          <button type="submit" className="primary" disabled={disabled}>
+            {confirm}
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

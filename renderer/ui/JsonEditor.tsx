@@ -1,0 +1,54 @@
+import { history, historyKeymap, standardKeymap } from '@codemirror/commands';
+import { json } from '@codemirror/lang-json';
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from '@codemirror/language';
+import { EditorState } from '@codemirror/state';
+import { EditorView, keymap } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from 'react';
+
+const COLOURS = HighlightStyle.define([
+  { tag: tags.propertyName, color: 'var(--accent)' },
+  { tag: tags.string, color: 'var(--ok)' },
+  { tag: [tags.number, tags.bool, tags.null], color: 'var(--outgoing)' },
+]);
+const THEME = EditorView.theme({
+  '&': { height: '100%' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { fontFamily: 'var(--mono)', fontSize: '12px', fontVariantLigatures: 'none' },
+  '.cm-content': { caretColor: 'var(--text)' },
+});
+
+interface Props {
+  label: string;
+  initialText: string;
+  /** Without it, the text cannot be edited. */
+  onChange?: (text: string) => void;
+}
+
+export default function JsonEditor(props: Props): ReactNode {
+  const parent = useRef<HTMLDivElement>(null);
+  const latest = useEffectEvent(() => props);
+  useLayoutEffect(() => {
+    const { label, initialText, onChange } = latest();
+    const view = new EditorView({
+      parent: parent.current as HTMLDivElement,
+      doc: initialText,
+      extensions: [
+        json(),
+        history(),
+        indentOnInput(),
+        bracketMatching(),
+        keymap.of([...standardKeymap, ...historyKeymap]),
+        syntaxHighlighting(COLOURS),
+        THEME,
+        EditorView.lineWrapping,
+        EditorState.readOnly.of(!onChange),
+        EditorView.contentAttributes.of({ 'aria-label': label }),
+        EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>('meta[name=style-nonce]')?.content ?? ''),
+        EditorView.updateListener.of((update) => update.docChanged && latest().onChange?.(update.state.doc.toString())),
+      ],
+    });
+    return () => view.destroy();
+  }, []);
+  return <div ref={parent} className="editor" />;
+}

@@ -1,0 +1,43 @@
+import { createContext, type ReactNode, use, useState } from 'react';
+import { MASKED } from '../../shared/entries.ts';
+import { showControls } from '../../shared/format.ts';
+
+/** Fetches the value behind a placeholder. Absent where nothing can be revealed. */
+export const Revealer = createContext<((name: string) => Promise<string | undefined>) | undefined>(undefined);
+
+function RevealableChip({
+  name,
+  reveal,
+}: {
+  name: string;
+  reveal: (name: string) => Promise<string | undefined>;
+}): ReactNode {
+  const [value, setValue] = useState<string>();
+  return (
+    <button
+      type="button"
+      className="chip"
+      title={value === undefined ? 'Reveal this secret' : 'Hide it again'}
+      onClick={() => (value === undefined ? void reveal(name).then(setValue) : setValue(undefined))}
+      onBlur={() => setValue(undefined)}
+    >
+      {value === undefined ? `•••• ${name}` : <span className="wrapped error">{showControls(value)}</span>}
+    </button>
+  );
+}
+
+/** Text from a server or a file. Placeholders become chips, and control characters are spelled out. */
+export function SafeText({ text, revealable }: { text: string; revealable?: boolean }): ReactNode {
+  const reveal = use(Revealer);
+  return showControls(text)
+    .split(MASKED)
+    .map((piece, index) => {
+      if (index % 2 === 0) return piece;
+      const key = `${index} ${piece}`;
+      return revealable && reveal ? (
+        <RevealableChip key={key} name={piece} reveal={reveal} />
+      ) : (
+        <span key={key} className="chip">{`•••• ${piece}`}</span>
+      );
+    });
+}

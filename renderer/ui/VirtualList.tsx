@@ -1,0 +1,138 @@
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import { listGeometry, offsetShowing } from './list-geometry.ts';
+
+const ROW_HEIGHT = 24;
+
+interface Props {
+  label: string;
+  count: number;
+  rowHeight?: number;
+  renderRow: (index: number) => ReactNode;
+  selected: number | undefined;
+  onSelect: (index: number) => void;
+  /** Keeps the last row in view. */
+  following?: boolean;
+  onFollowingChange?: (following: boolean) => void;
+  onWindowChange?: (first: number, visible: number) => void;
+}
+
+export function VirtualList({
+  label,
+  count,
+  rowHeight = ROW_HEIGHT,
+  renderRow,
+  selected,
+  onSelect,
+  following,
+  onFollowingChange,
+  onWindowChange,
+}: Props): ReactNode {
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const placedAt = useRef(0);
+  const [viewport, setViewport] = useState(0);
+  const [chosenOffset, setChosenOffset] = useState(0);
+  const { spacer, farthest, scale } = listGeometry(count, rowHeight, viewport);
+  const offset = following ? farthest : Math.min(chosenOffset, farthest);
+  if (following && chosenOffset !== offset) setChosenOffset(offset);
+  const first = Math.floor(offset / rowHeight);
+  const visible = Math.ceil(viewport / rowHeight) + 1;
+
+  function moveTo(target: number): void {
+    setChosenOffset(Math.max(0, Math.min(target, farthest)));
+    onFollowingChange?.(target >= farthest - scale);
+  }
+
+  function select(index: number): void {
+    setChosenOffset(offsetShowing(index, offset, rowHeight, viewport));
+    onSelect(index);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const from = selected ?? first - 1;
+    const page = Math.max(1, visible - 2);
+    const target = {
+      ArrowDown: from + 1,
+      ArrowUp: from - 1,
+      PageDown: from + page,
+      PageUp: from - page,
+      Home: 0,
+      End: count - 1,
+    }[event.key];
+    if (target === undefined || count === 0) return;
+    event.preventDefault();
+    select(Math.max(0, Math.min(target, count - 1)));
+  }
+
+  // A scaled scrollbar would make one notch skip many rows, and a flood would fight the browser's own scrolling.
+  const onWheel = useEffectEvent((event: WheelEvent) => {
+    if (event.ctrlKey || (scale === 1 && !following)) return;
+    event.preventDefault();
+    moveTo(offset + event.deltaY);
+  });
+  const reportWindow = useEffectEvent((start: number, size: number) => onWindowChange?.(start, size));
+
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLDivElement;
+    const observer = new ResizeObserver(() => setViewport(element.clientHeight));
+    const listener = (event: WheelEvent): void => onWheel(event);
+    setViewport(element.clientHeight);
+    observer.observe(element);
+    element.addEventListener('wheel', listener, { passive: false });
+    return () => {
+      observer.disconnect();
+      element.removeEventListener('wheel', listener);
+    };
+  }, []);
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLDivElement;
+    if (Math.abs(element.scrollTop - offset / scale) >= 1) element.scrollTop = offset / scale;
+    placedAt.current = element.scrollTop;
+  }, [offset, scale, spacer]);
+  useEffect(() => reportWindow(first, visible), [first, visible]);
+
+  const indexes = Array.from({ length: Math.max(0, Math.min(visible, count - first)) }, (_, slot) => first + slot);
+  return (
+    <div
+      ref={scroller}
+      className="list"
+      role="listbox"
+      aria-label={label}
+      aria-activedescendant={selected !== undefined && indexes.includes(selected) ? `${id}-${selected}` : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+      onScroll={({ currentTarget: { scrollTop } }) =>
+        Math.abs(scrollTop - placedAt.current) >= 1 && moveTo(scrollTop * scale)
+      }
+    >
+      <div style={{ height: spacer }}>
+        <div className="list-window" style={{ height: Math.min(viewport, spacer) }}>
+          {indexes.map((index) => (
+            <div
+              key={index - first}
+              id={`${id}-${index}`}
+              className="list-row"
+              role="option"
+              aria-selected={index === selected}
+              aria-posinset={index + 1}
+              aria-setsize={count}
+              style={{ top: index * rowHeight - offset, height: rowHeight }}
+              onPointerDown={() => select(index)}
+            >
+              {renderRow(index)}
+            </div>
+          ))}
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import type { Problem } from '../../shared/failure.ts';
+import { problemOf } from '../bridge.ts';
+
+/** The time, refreshed ten times a second. */
+export function useNow(): number {
+  const [now, setNow] = useState(() => Date.now());
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 100);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}
+
+/** Loads again whenever `key` changes. The last value stays until the next one has come. */
+export function useLoaded<Value>(key: string, load: () => Promise<Value>): { value?: Value; problem?: Problem } {
+  const [outcome, setOutcome] = useState<{ value?: Value; problem?: Problem }>({});
+  const start = useEffectEvent((_key: string) => load());
+  useEffect(() => {
+    let current = true;
+    start(key).then(
+      (value) => current && setOutcome({ value }),
+      (error: unknown) => current && setOutcome({ problem: problemOf(error) }),
+    );
+    return () => void (current = false);
+  }, [key]);
+  return outcome;
+}

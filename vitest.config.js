@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    // Generous, because these limits only catch hangs: speed is the benchmark's business.
+    testTimeout: 90_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
+    include: ['test/{unit,integration,e2e}/**/*.test.js'],
+    setupFiles: ['test/support/setup.js'],
+    maxWorkers: 2,
+  },
+});
