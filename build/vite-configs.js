@@ -54,6 +54,8 @@ export const renderer = {
     modulePreload: false,
     reportCompressedSize: false,
     // "use client" in libraries means nothing without server rendering.
-    rolldownOptions: { onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)) },
+    rolldownOptions: {
+      onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
+    },
   },
 };

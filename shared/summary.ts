@@ -2,7 +2,7 @@
 import { clip, oneLine, plural } from './format.ts';
 import type { JsonNode } from './json.ts';
 
-export const SUMMARY_LENGTH = 240;
+const SUMMARY_LENGTH = 240;
 export const SERVER_INFO_KEY = 'io.modelcontextprotocol/serverInfo';
 
 const LISTED_NOUNS = { tools: 'tool', resources: 'resource', resourceTemplates: 'template', prompts: 'prompt' };

@@ -20,7 +20,9 @@ export interface LaunchEnvironment {
 }
 
 function withoutElectronAdditions(variables: Variables): Variables {
-  const kept = Object.entries(variables).filter(([name, value]) => !ELECTRON_ADDITIONS.has(name) && `${name}=${value}` !== NO_SESSION_BUS);
+  const kept = Object.entries(variables).filter(
+    ([name, value]) => !ELECTRON_ADDITIONS.has(name) && `${name}=${value}` !== NO_SESSION_BUS,
+  );
   const desktop = variables.ORIGINAL_XDG_CURRENT_DESKTOP;
   return { ...Object.fromEntries(kept), ...(desktop && { XDG_CURRENT_DESKTOP: desktop }) };
 }

@@ -43,7 +43,7 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
 
 // A setting inside a longer value: a query, a connection string, JSON or command-line options.
 const INNER_SETTING =
-  /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|([^\s&;#"']+))|"\s*:\s*"((?:[^"\\]|\\.)+)")/g;
+  /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|(?<=;\s?[\w.-]+=)([^;=]+)(?=;|$)|([^\s&;#"']+))|"\s*:\s*"((?:[^"\\]|\\.)+)")/g;
 
 const PASSWORD_WORD = /^(\w*(PASSWORD|PASSWD|PASSPHRASE)|PASS|PWD?|PIN)$/;
 const SECRET_WORD =

@@ -50,7 +50,7 @@ export interface Transport {
 }
 
 /** Structured logs are JSON too, and often have an `id` or a `method`. */
-export function isMessage(value: unknown): value is RpcMessage {
+function isMessage(value: unknown): value is RpcMessage {
   return isRecord(value) && ('jsonrpc' in value || ('id' in value && ('result' in value || 'error' in value)));
 }
 

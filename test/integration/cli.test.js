@@ -24,37 +24,62 @@ test.each([
 
 test('the demo works over stdio and over HTTP in both eras', async () => {
   for (const more of ['', ' --transport auto', ' --transport auto --protocol 2026-07-28']) {
-    expect(await porthole(words(`call slow_count --arg steps=2 --arg stepMs=0 --demo${more}`))).toMatchObject({ status: 0, stdout: 'Counted to 2.\n', stderr: expect.stringContaining('[progress] 2 of 2') });
+    expect(await porthole(words(`call slow_count --arg steps=2 --arg stepMs=0 --demo${more}`))).toMatchObject({
+      status: 0,
+      stdout: 'Counted to 2.\n',
+      stderr: expect.stringContaining('[progress] 2 of 2'),
+    });
   }
 });
 
 test("--arg takes its type from the tool's schema and adds to --args", async () => {
-  const run = await porthole([...words('call typed --json --args {"text":"old","on":false} --arg text=007 --arg count=-7 --arg tags=["a=b"]'), ...commandOf(reporter())]);
+  const run = await porthole([
+    ...words('call typed --json --args {"text":"old","on":false} --arg text=007 --arg count=-7 --arg tags=["a=b"]'),
+    ...commandOf(reporter()),
+  ]);
   expect(firstText(run)).toEqual({ text: '007', count: -7, on: false, tags: ['a=b'] });
-  expect(await porthole([...words('call typed --arg count=many'), ...commandOf(reporter())])).toMatchObject({ status: 2, stderr: expect.stringContaining('--arg count must be a number') });
+  expect(await porthole([...words('call typed --arg count=many'), ...commandOf(reporter())])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--arg count must be a number'),
+  });
 });
 
 test('digits, key order and duplicate keys survive both ways', async () => {
-  const mirror = scripted(({ write }) => ({ mirror: ({ id }, line) => write(`{"jsonrpc":"2.0","id":${id},"result":${line.slice(line.indexOf('"params":') + 9, -1)}}\n`) }));
+  const mirror = scripted(({ write }) => ({
+    mirror: ({ id }, line) =>
+      write(`{"jsonrpc":"2.0","id":${id},"result":${line.slice(line.indexOf('"params":') + 9, -1)}}\n`),
+  }));
   const params = '{"b":9007199254740993,"2":1.0,"b":1e400}';
-  expect((await porthole(['request', 'mirror', '--json', '--params', params, ...commandOf(mirror)])).stdout).toBe(`${params}\n`);
+  expect((await porthole(['request', 'mirror', '--json', '--params', params, ...commandOf(mirror)])).stdout).toBe(
+    `${params}\n`,
+  );
 });
 
 test('stdio flags reach the server, and the flags after -- are its own', async () => {
   const home = scratchFolder();
   writeFile(home, 'sub/.env', 'FROM_FILE=1');
   const flags = words('--env A=b=c --env EMPTY= --unset-env HOME --env-file sub/.env --cwd sub');
-  const { env, cwd, args } = firstText(await porthole(['call', 'report', '--json', ...flags, ...commandOf(reporter('--json', '--', '--help'))], { home }));
-  expect([cwd, args, Object.keys(env).toSorted()]).toEqual([join(home, 'sub'), ['--json', '--', '--help'], ['A', 'EMPTY', 'FROM_FILE', 'PATH', 'TERM']]);
+  const { env, cwd, args } = firstText(
+    await porthole(['call', 'report', '--json', ...flags, ...commandOf(reporter('--json', '--', '--help'))], { home }),
+  );
+  expect([cwd, args, Object.keys(env).toSorted()]).toEqual([
+    join(home, 'sub'),
+    ['--json', '--', '--help'],
+    ['A', 'EMPTY', 'FROM_FILE', 'PATH', 'TERM'],
+  ]);
   expect([env.A, env.EMPTY]).toEqual(['b=c', '']);
 });
 
 test('secrets are withheld by default, named when inherited, and masked unless --reveal; the capture always is', async () => {
   const options = { env: { CLOUD_SECRET: SECRET }, home: scratchFolder() };
-  const report = (...flags) => porthole(['call', 'report', '--json', '--capture', 'c.jsonl', ...flags, ...commandOf(reporter())], options);
+  const report = (...flags) =>
+    porthole(['call', 'report', '--json', '--capture', 'c.jsonl', ...flags, ...commandOf(reporter())], options);
   expect(firstText(await report()).env.CLOUD_SECRET).toBeUndefined();
   const inherited = await report('--env-base', 'inherit');
-  expect([firstText(inherited).env.CLOUD_SECRET, inherited.stderr]).toEqual(['[masked:CLOUD_SECRET]', 'warning: inheriting gives this server 1 secret: CLOUD_SECRET\n']);
+  expect([firstText(inherited).env.CLOUD_SECRET, inherited.stderr]).toEqual([
+    '[masked:CLOUD_SECRET]',
+    'warning: inheriting gives this server 1 secret: CLOUD_SECRET\n',
+  ]);
   expect(firstText(await report('--env-base', 'inherit', '--reveal')).env.CLOUD_SECRET).toBe(SECRET);
   const capture = join(options.home, 'c.jsonl');
   expect(readFileSync(capture, 'utf8')).not.toContain(SECRET);
@@ -65,8 +90,13 @@ test('secrets are withheld by default, named when inherited, and masked unless -
 test('env shows every variable with its origin, and starts nothing', async () => {
   const home = scratchFolder();
   const server = nodeServer('-e', 'fs.writeFileSync("started", "")');
-  const run = await porthole([...words('env --json --env TERM=dumb --env PIN=123 --env DB_PASSWORD=abc --unset-env HOME'), ...commandOf(server)], { home, env: { CLOUD_SECRET: SECRET } });
-  const byName = Object.fromEntries(run.json().variables.map(({ name, value, origin, passed, secret }) => [name, [value, origin, passed, secret]]));
+  const run = await porthole(
+    [...words('env --json --env TERM=dumb --env PIN=123 --env DB_PASSWORD=abc --unset-env HOME'), ...commandOf(server)],
+    { home, env: { CLOUD_SECRET: SECRET } },
+  );
+  const byName = Object.fromEntries(
+    run.json().variables.map(({ name, value, origin, passed, secret }) => [name, [value, origin, passed, secret]]),
+  );
   expect(byName).toMatchObject({
     CLOUD_SECRET: ['[masked:CLOUD_SECRET]', 'inherited', false, true],
     DB_PASSWORD: ['[masked:DB_PASSWORD]', 'set', true, true],
@@ -78,18 +108,32 @@ test('env shows every variable with its origin, and starts nothing', async () =>
 });
 
 test('HTTP flags reach the server', async () => {
-  const server = await mockHttp({ GET: (exchange) => exchange.status(500), 'tools/list': (exchange) => expect.poll(() => server.all('GET').length).toBe(4).then(() => exchange.reply({ tools: [] })) });
-  const flags = words('--transport streamable-http --protocol 2025-11-25 --reconnection-interval 1 --max-reconnection-attempts 3');
-  expect((await porthole(['list', 'tools', '--url', server.endpoint, '--header', 'X-Team:  blue: dark ', ...flags])).status).toBe(0);
+  const server = await mockHttp({
+    GET: (exchange) => exchange.status(500),
+    'tools/list': (exchange) =>
+      expect
+        .poll(() => server.all('GET').length)
+        .toBe(4)
+        .then(() => exchange.reply({ tools: [] })),
+  });
+  const flags = words(
+    '--transport streamable-http --protocol 2025-11-25 --reconnection-interval 1 --max-reconnection-attempts 3',
+  );
+  expect(
+    (await porthole(['list', 'tools', '--url', server.endpoint, '--header', 'X-Team:  blue: dark ', ...flags])).status,
+  ).toBe(0);
   expect(server.seen[0]).toMatchObject({ step: 'initialize', headers: { 'x-team': 'blue: dark' } });
-  expect((await porthole(['call', 'act', '--url', (await mockSse()).endpoint, '--transport', 'sse'])).stdout).toBe('over sse\n');
+  expect((await porthole(['call', 'act', '--url', (await mockSse()).endpoint, '--transport', 'sse'])).stdout).toBe(
+    'over sse\n',
+  );
 });
 
 test('--keep-session leaves a session that --session-id resumes without a handshake, until it has ended', async () => {
   const target = ['--url', await startSdkHttp(), '--protocol', '2025-11-25'];
   const [, id] = /--session-id (\S+)/.exec((await porthole(['list', 'tools', '--keep-session', ...target])).stderr);
   const home = scratchFolder();
-  const resume = () => porthole([...words(`call echo --arg text=again --capture c --session-id ${id}`), ...target], { home });
+  const resume = () =>
+    porthole([...words(`call echo --arg text=again --capture c --session-id ${id}`), ...target], { home });
   expect(await resume()).toMatchObject({ status: 0, stdout: 'again\n' });
   expect(readFileSync(join(home, 'c'), 'utf8')).not.toContain('initialize');
   expect(await resume()).toMatchObject({ status: 3, stderr: expect.stringContaining('has expired') });
@@ -98,8 +142,13 @@ test('--keep-session leaves a session that --session-id resumes without a handsh
 test('--server runs a saved server, with flags on top', async () => {
   const home = scratchFolder();
   writeFile(home, 'data/servers/one.json', JSON.stringify({ format: 1, name: 'saved one', ...reporter('kept') }));
-  expect(firstText(await porthole(['call', 'report', '--json', '--server', 'saved one', '--env', 'A=1'], { home }))).toMatchObject({ args: ['kept'], env: { A: '1' } });
-  expect(await porthole(words('list tools --server other'), { home })).toMatchObject({ status: 2, stderr: expect.stringContaining('Saved: saved one.') });
+  expect(
+    firstText(await porthole(['call', 'report', '--json', '--server', 'saved one', '--env', 'A=1'], { home })),
+  ).toMatchObject({ args: ['kept'], env: { A: '1' } });
+  expect(await porthole(words('list tools --server other'), { home })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Saved: saved one.'),
+  });
 });
 
 test.each([
@@ -131,13 +180,19 @@ test.each([
 });
 
 test.each(['', 'open', 'list', 'call', 'request', 'env', 'log'])('porthole %s --help explains it', async (command) => {
-  expect(await porthole([command, '--help'].filter(Boolean))).toMatchObject({ status: 0, stdout: expect.stringContaining(`porthole ${command || 'list'} `) });
+  expect(await porthole([command, '--help'].filter(Boolean))).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining(`porthole ${command || 'list'} `),
+  });
 });
 
 test('--capture never writes over a file that is not a capture', async () => {
   const home = scratchFolder();
   const notes = writeFile(home, 'notes.txt', 'precious');
-  expect(await porthole(words('list tools --demo --capture notes.txt'), { home })).toMatchObject({ status: 2, stderr: expect.stringContaining('not a Porthole capture') });
+  expect(await porthole(words('list tools --demo --capture notes.txt'), { home })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('not a Porthole capture'),
+  });
   expect(readFileSync(notes, 'utf8')).toBe('precious');
 });
 
@@ -147,8 +202,15 @@ test('log prints rows or stored entries, and a filter keeps a request with its r
   const all = await porthole(words('log c --json'), { home });
   expect(all.stdout).toBe(readFileSync(join(home, 'c'), 'utf8').replace(/.*\n/, ''));
   const errors = await porthole(words('log c --json --filter is:error'), { home });
-  expect(errors.stdout.trim().split('\n').map((line) => JSON.parse(line).kind)).toEqual(['request', 'response']);
-  expect((await porthole(words('log c --filter ALWAYS'), { home })).stdout).toMatch(/^ +[\d.]+ -> tools\/call +fail => This tool always fails\. \(error, [\d.]+ m?s\)\n$/);
+  expect(
+    errors.stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).kind),
+  ).toEqual(['request', 'response']);
+  expect((await porthole(words('log c --filter ALWAYS'), { home })).stdout).toMatch(
+    /^ +[\d.]+ -> tools\/call +fail => This tool always fails\. \(error, [\d.]+ m?s\)\n$/,
+  );
   expect((await porthole(words('log c --filter is:odd'), { home })).status).toBe(2);
 });
 
@@ -158,7 +220,9 @@ test("a server's control characters do not reach the terminal", async () => {
 });
 
 test('an interrupt ends the call and the server', async () => {
-  const hanging = scripted(() => ({ 'tools/call': () => console.error(`pid ${process.pid}`, !setInterval(() => {}, 1000)) }));
+  const hanging = scripted(() => ({
+    'tools/call': () => console.error(`pid ${process.pid}`, !setInterval(() => {}, 1000)),
+  }));
   const { child, output, finished } = startPorthole(['call', 'act', '--shutdown-timeout', '50', ...commandOf(hanging)]);
   await expect.poll(() => output.stderr).toMatch(/pid \d+/);
   child.kill('SIGINT');

@@ -40,7 +40,10 @@ test('a 400 with a JSON-RPC error never leads to SSE', async () => {
 });
 
 test.each([401, 403, 500])('%i never leads to initialize over Streamable HTTP', async (status) => {
-  for (const answer of [(exchange) => exchange.status(status, 'go away'), (exchange) => exchange.refuse(status, -32000)]) {
+  for (const answer of [
+    (exchange) => exchange.status(status, 'go away'),
+    (exchange) => exchange.refuse(status, -32000),
+  ]) {
     const server = await probing(answer);
     expect((await failToConnect(server.settings())).failure.details.status).toBe(status);
     expect(server.steps()).not.toContain('initialize');
@@ -49,7 +52,9 @@ test.each([401, 403, 500])('%i never leads to initialize over Streamable HTTP', 
 
 test('-32022 listing a modern version repeats the probe, once', async () => {
   const unsupported = (exchange) => exchange.refuse(400, -32022, { supported: ['2026-07-28'] });
-  const relenting = await probing((exchange, count) => (count === 1 ? unsupported(exchange) : exchange.reply(DISCOVERY)));
+  const relenting = await probing((exchange, count) =>
+    count === 1 ? unsupported(exchange) : exchange.reply(DISCOVERY),
+  );
   expect(versionOf(await connectTo(relenting.settings()))).toBe('2026-07-28');
   const stubborn = await probing(unsupported);
   await failToConnect(stubborn.settings());
@@ -59,14 +64,17 @@ test('-32022 listing a modern version repeats the probe, once', async () => {
 test.each([
   ['-32022', (versions) => (exchange) => exchange.refuse(400, -32022, { supported: versions })],
   ['a result', (versions) => (exchange) => exchange.reply({ supportedVersions: versions })],
-])('%s listing legacy versions leads to initialize with the newest shared one; with none shared, to failure', async (_, listing) => {
-  const server = await probing(listing(['2024-11-05', '2025-06-18', '2099-01-01']));
-  await connectTo(server.settings());
-  expect(server.all('initialize')[0].message.params.protocolVersion).toBe('2025-06-18');
-  const foreign = await probing(listing(['2099-01-01']));
-  expect((await failToConnect(foreign.settings())).failure.message).toContain('The server offers "2099-01-01"');
-  expect(foreign.steps()).toEqual(['server/discover']);
-});
+])(
+  '%s listing legacy versions leads to initialize with the newest shared one; with none shared, to failure',
+  async (_, listing) => {
+    const server = await probing(listing(['2024-11-05', '2025-06-18', '2099-01-01']));
+    await connectTo(server.settings());
+    expect(server.all('initialize')[0].message.params.protocolVersion).toBe('2025-06-18');
+    const foreign = await probing(listing(['2099-01-01']));
+    expect((await failToConnect(foreign.settings())).failure.message).toContain('The server offers "2099-01-01"');
+    expect(foreign.steps()).toEqual(['server/discover']);
+  },
+);
 
 test.each([-32020, -32021])('%i surfaces without fallback', async (code) => {
   const server = await probing((exchange) => exchange.refuse(400, code));
@@ -75,11 +83,16 @@ test.each([-32020, -32021])('%i surfaces without fallback', async (code) => {
 });
 
 test('initialize may answer with an older version, never a modern one, and a pin accepts no other', async () => {
-  const answering = (protocolVersion) => mockHttp({ initialize: (exchange) => exchange.reply({ ...GREETING, protocolVersion }) });
+  const answering = (protocolVersion) =>
+    mockHttp({ initialize: (exchange) => exchange.reply({ ...GREETING, protocolVersion }) });
   const older = await answering('2025-03-26');
   expect(versionOf(await connectTo(older.settings()))).toBe('2025-03-26');
-  expect((await failToConnect((await answering('2026-07-28')).settings())).failure.message).toContain('in reply to initialize');
-  expect((await failToConnect(older.settings({ protocolVersion: '2025-06-18' }))).failure.message).toBe('The revision is pinned to 2025-06-18, but the server offers "2025-03-26".');
+  expect((await failToConnect((await answering('2026-07-28')).settings())).failure.message).toContain(
+    'in reply to initialize',
+  );
+  expect((await failToConnect(older.settings({ protocolVersion: '2025-06-18' }))).failure.message).toBe(
+    'The revision is pinned to 2025-06-18, but the server offers "2025-03-26".',
+  );
   const legacy = await probing((exchange) => exchange.status(404));
   await failToConnect(legacy.settings({ protocolVersion: '2026-07-28' }));
   expect(legacy.steps()).toEqual(['server/discover']);
@@ -105,15 +118,24 @@ test('transportMode: autoDetect reaches SSE and remembers it; the others never s
 test('a remembered verdict that stops working is probed again', async () => {
   const server = await mockHttp();
   const client = await connectTo(server.settings());
-  Object.assign(server.handlers, { initialize: (exchange) => exchange.refuse(400, -32601), 'server/discover': (exchange) => exchange.reply(DISCOVERY) });
+  Object.assign(server.handlers, {
+    initialize: (exchange) => exchange.refuse(400, -32601),
+    'server/discover': (exchange) => exchange.reply(DISCOVERY),
+  });
   await client.connection.connect(client.plan);
   expect(client.connection.session.modern).toBe(true);
 });
 
 test("when both transports fail the POST's error leads, and the connection can be tried again", async () => {
-  const server = await mockHttp({ any: (exchange) => Boolean(exchange.status(exchange.verb === 'GET' ? 418 : 404, 'nothing here')) });
+  const server = await mockHttp({
+    any: (exchange) => Boolean(exchange.status(exchange.verb === 'GET' ? 418 : 404, 'nothing here')),
+  });
   const { failure, events, connection, plan } = await failToConnect(server.settings());
-  expect(failure).toMatchObject({ message: expect.stringMatching(/^POST .* 404 Not Found/), details: { evidence: 'nothing here' }, cause: { details: { status: 418 } } });
+  expect(failure).toMatchObject({
+    message: expect.stringMatching(/^POST .* 404 Not Found/),
+    details: { evidence: 'nothing here' },
+    cause: { details: { status: 418 } },
+  });
   expect(events('SSE failed too')).toHaveLength(1);
   server.handlers.any = undefined;
   await connection.connect(plan);
@@ -129,7 +151,11 @@ test('neither a network error nor cancellation leads to initialize or SSE', asyn
   const client = beginConnecting(silent.settings());
   await expect.poll(() => silent.seen).toHaveLength(1);
   await client.connection.disconnect();
-  expect([client.connection.status, client.events('connecting cancelled'), silent.steps()]).toEqual(['disconnected', ['by you'], ['server/discover']]);
+  expect([client.connection.status, client.events('connecting cancelled'), silent.steps()]).toEqual([
+    'disconnected',
+    ['by you'],
+    ['server/discover'],
+  ]);
 });
 
 test('stdio falls back on the same process, or restarts once if the probe kills it', async () => {
@@ -148,6 +174,10 @@ test('a modern server that starts too slowly for the probe is probed again', asy
     };
   };
   const client = await connectTo(scripted(slowModern));
-  expect(client.entries.filter(({ kind }) => kind === 'request').map(({ method }) => method)).toEqual(['server/discover', 'initialize', 'server/discover']);
+  expect(client.entries.filter(({ kind }) => kind === 'request').map(({ method }) => method)).toEqual([
+    'server/discover',
+    'initialize',
+    'server/discover',
+  ]);
   expect(versionOf(client)).toBe('2026-07-28');
 });

@@ -15,13 +15,25 @@ async function mockProxy() {
   const server = http.createServer((request, response) => {
     seen.push({ target: request.url, login: request.headers['proxy-authorization'] });
     const { port, pathname } = new URL(request.url);
-    const onward = http.request({ host: '127.0.0.1', port, path: pathname, method: request.method, headers: request.headers });
-    request.pipe(onward).on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).on('error', () => response.destroy());
+    const onward = http.request({
+      host: '127.0.0.1',
+      port,
+      path: pathname,
+      method: request.method,
+      headers: request.headers,
+    });
+    request
+      .pipe(onward)
+      .on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)))
+      .on('error', () => response.destroy());
   });
   server.on('connect', (request, socket) => {
     seen.push({ target: `CONNECT ${request.url}` });
     const onward = net.connect(request.url.split(':')[1], '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
-    socket.pipe(onward).on('error', () => socket.destroy()).pipe(socket);
+    socket
+      .pipe(onward)
+      .on('error', () => socket.destroy())
+      .pipe(socket);
   });
   return { seen, url: `http://127.0.0.1:${await listenOnLoopback(server)}` };
 }
@@ -39,12 +51,24 @@ function makeCertificates() {
   const key = '-newkey ec -pkeyopt ec_paramgen_curve:prime256v1';
   writeFile(folder, 'names', 'subjectAltName=IP:127.0.0.1,DNS:localhost');
   openssl(`req -x509 ${key} -nodes -keyout ca.key -out ca.pem -subj /CN=made-up-ca -days 2`);
-  for (const [name, protection] of [['server', '-nodes'], ['client', '-passout pass:made-up-phrase']]) {
+  for (const [name, protection] of [
+    ['server', '-nodes'],
+    ['client', '-passout pass:made-up-phrase'],
+  ]) {
     openssl(`req ${key} ${protection} -keyout ${name}.key -out ${name}.csr -subj /CN=${name}`);
-    openssl(`x509 -req -in ${name}.csr -CA ca.pem -CAkey ca.key -set_serial ${name.charCodeAt(0)} -out ${name}.pem -days 2 -extfile names`);
+    openssl(
+      `x509 -req -in ${name}.csr -CA ca.pem -CAkey ca.key -set_serial ${name.charCodeAt(0)} -out ${name}.pem -days 2 -extfile names`,
+    );
   }
   const path = (name) => join(folder, name);
-  return { path, tls: { key: readFileSync(path('server.key')), cert: readFileSync(path('server.pem')), ca: readFileSync(path('ca.pem')) } };
+  return {
+    path,
+    tls: {
+      key: readFileSync(path('server.key')),
+      cert: readFileSync(path('server.pem')),
+      ca: readFileSync(path('ca.pem')),
+    },
+  };
 }
 
 test('H4: proxy variables route one server through the proxy, and NO_PROXY keeps localhost direct', async () => {
@@ -62,7 +86,9 @@ test('H4: a proxy failure is named as one', async () => {
   const { failure } = await failToConnect((await mockHttp()).settings({ proxy }));
   expect(failure.message).toContain(`through the proxy ${proxy}`);
   const demanding = await mockHttp({ any: (exchange) => Boolean(exchange.status(407)) });
-  expect((await failToConnect((await mockHttp()).settings({ proxy: demanding.endpoint }))).failure.message).toContain('proxy');
+  expect((await failToConnect((await mockHttp()).settings({ proxy: demanding.endpoint }))).failure.message).toContain(
+    'proxy',
+  );
 });
 
 test.each([
@@ -86,15 +112,27 @@ test('H5: a private CA is named as the reason, and trusted only where it is conf
   expect(await (await connectTo(server.settings({ caFile: path('ca.pem'), proxy: proxy.url }))).call()).toBe('done');
   expect(proxy.seen[0].target).toBe(`CONNECT 127.0.0.1:${server.port}`);
   const { failure } = await failToConnect(server.settings());
-  expect([failure.message, failure.details.hint]).toEqual([expect.stringMatching(/certificate/), expect.stringContaining('caFile')]);
+  expect([failure.message, failure.details.hint]).toEqual([
+    expect.stringMatching(/certificate/),
+    expect.stringContaining('caFile'),
+  ]);
 });
 
 test('a client certificate is presented, and a wrong passphrase or file is refused by name', async () => {
   const { path, tls } = makeCertificates();
-  const server = await mockHttp({ 'tools/call': ({ reply, socket }) => reply(textResult(socket.getPeerCertificate().subject.CN)) }, { tls: { ...tls, requestCert: true } });
-  const identity = { caFile: path('ca.pem'), clientCertificateFile: path('client.pem'), clientKeyFile: path('client.key'), clientKeyPassphrase: 'made-up-phrase' };
+  const server = await mockHttp(
+    { 'tools/call': ({ reply, socket }) => reply(textResult(socket.getPeerCertificate().subject.CN)) },
+    { tls: { ...tls, requestCert: true } },
+  );
+  const identity = {
+    caFile: path('ca.pem'),
+    clientCertificateFile: path('client.pem'),
+    clientKeyFile: path('client.key'),
+    clientKeyPassphrase: 'made-up-phrase',
+  };
   expect(await (await connectTo(server.settings(identity))).call()).toBe('client');
-  const complaint = async (change) => (await failToConnect(server.settings({ ...identity, ...change }))).failure.message;
+  const complaint = async (change) =>
+    (await failToConnect(server.settings({ ...identity, ...change }))).failure.message;
   expect(await complaint({ clientKeyPassphrase: 'wrong-phrase' })).toMatch(/^clientKeyFile: /);
   expect(await complaint({ caFile: path('names') })).toMatch(/^caFile: .* is not a PEM file/);
   expect(await complaint({ clientCertificateFile: path('absent') })).toMatch(/^clientCertificateFile: cannot be read/);
@@ -102,7 +140,9 @@ test('a client certificate is presented, and a wrong passphrase or file is refus
 
 test.each(['127.0.0.1', '::1'])('H6: localhost reaches a server that listens only on %s', async (host) => {
   const server = await mockHttp({}, { host });
-  expect(await (await connectTo(server.settings({ endpoint: `http://localhost:${server.port}/mcp` }))).call()).toBe('done');
+  expect(await (await connectTo(server.settings({ endpoint: `http://localhost:${server.port}/mcp` }))).call()).toBe(
+    'done',
+  );
 });
 
 test('H6: when neither answers, the error lists the addresses tried', async () => {
@@ -113,8 +153,13 @@ test('H6: when neither answers, the error lists the addresses tried', async () =
 
 test('connectionTimeout limits a TLS handshake, and SSE up to its endpoint event', async () => {
   const port = await listenOnLoopback(net.createServer());
-  expect((await failToConnect({ transport: 'http', endpoint: `https://127.0.0.1:${port}/`, connectionTimeout: 100 })).failure).toMatchObject({ code: 'timeout', message: expect.stringContaining('connectionTimeout of 100 ms') });
+  expect(
+    (await failToConnect({ transport: 'http', endpoint: `https://127.0.0.1:${port}/`, connectionTimeout: 100 }))
+      .failure,
+  ).toMatchObject({ code: 'timeout', message: expect.stringContaining('connectionTimeout of 100 ms') });
   const mute = await mockHttp({ GET: (exchange) => exchange.stream() });
-  expect((await failToConnect(mute.settings({ transportMode: 'sse', connectionTimeout: 500 }))).failure.message).toMatch(/within the connectionTimeout of 500 ms/);
+  expect(
+    (await failToConnect(mute.settings({ transportMode: 'sse', connectionTimeout: 500 }))).failure.message,
+  ).toMatch(/within the connectionTimeout of 500 ms/);
   await expect.poll(() => mute.seen.every(({ socket }) => socket.destroyed)).toBe(true);
 });

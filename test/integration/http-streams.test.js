@@ -23,7 +23,11 @@ test.each([405, 404, 400])('H9a: a %i to the first GET is not retried, and calls
   const server = await mockHttp({ GET: (exchange) => exchange.status(status) });
   const client = await connectTo(server.settings());
   await expect.poll(() => client.events(status === 400 ? 'stream stopped' : 'no notification stream')).toHaveLength(1);
-  expect([await client.call(), server.all('GET').length, client.connection.streamable.streamStatuses]).toEqual(['done', 1, []]);
+  expect([await client.call(), server.all('GET').length, client.connection.streamable.streamStatuses]).toEqual([
+    'done',
+    1,
+    [],
+  ]);
 });
 
 test('H9b: a stream that closes at once waits defaultReconnectionInterval between capped attempts', async () => {
@@ -44,14 +48,27 @@ test('H9: no attempt follows a disconnect', async () => {
 });
 
 test('retry: replaces the interval for every later attempt', async () => {
-  const server = await mockHttp({ GET: (exchange, count) => (count === 1 ? exchange.stream().response.end('retry: 5\n\n') : exchange.status(500)) });
+  const server = await mockHttp({
+    GET: (exchange, count) => (count === 1 ? exchange.stream().response.end('retry: 5\n\n') : exchange.status(500)),
+  });
   const client = await connectTo(server.settings({ defaultReconnectionInterval: 1e6 }));
   await stopped(client);
-  expect(client.events('waiting to reconnect').map((text) => text.split(' (')[0])).toEqual(['attempt 1 of 2 in 5 ms', 'attempt 2 of 2 in 5 ms']);
+  expect(client.events('waiting to reconnect').map((text) => text.split(' (')[0])).toEqual([
+    'attempt 1 of 2 in 5 ms',
+    'attempt 2 of 2 in 5 ms',
+  ]);
 });
 
 test('any event resets the count of attempts', async () => {
-  const server = await mockHttp({ GET: (exchange, count) => (count % 2 === 0 && count < 7 ? exchange.stream().event(logMessage(count)).then(() => exchange.response.end()) : exchange.status(500)) });
+  const server = await mockHttp({
+    GET: (exchange, count) =>
+      count % 2 === 0 && count < 7
+        ? exchange
+            .stream()
+            .event(logMessage(count))
+            .then(() => exchange.response.end())
+        : exchange.status(500),
+  });
   const client = await connectTo(server.settings());
   await stopped(client);
   expect([client.notifications, server.all('GET').length]).toEqual([[2, 4, 6], 8]);
@@ -59,7 +76,14 @@ test('any event resets the count of attempts', async () => {
 
 test('a resumed GET stream delivers missed messages exactly once, even when the server repeats one', async () => {
   const server = await mockHttp({
-    GET: (exchange, count) => exchange.stream().response.write((count === 1 ? [1, 2] : [2, 3, 4]).map((n) => `id: e${n}\ndata: ${JSON.stringify(logMessage(n))}\n\n`).join('')),
+    GET: (exchange, count) =>
+      exchange
+        .stream()
+        .response.write(
+          (count === 1 ? [1, 2] : [2, 3, 4])
+            .map((n) => `id: e${n}\ndata: ${JSON.stringify(logMessage(n))}\n\n`)
+            .join(''),
+        ),
   });
   const client = await connectTo(server.settings());
   await expect.poll(() => client.entries.at(-1).eventId).toBe('e2');
@@ -71,7 +95,12 @@ test('a resumed GET stream delivers missed messages exactly once, even when the 
 });
 
 test('a call dropped on an SDK server gets every progress event exactly once, and is not sent again', async () => {
-  const client = await connectTo({ transport: 'http', endpoint: await startSdkHttp(), protocolVersion: '2025-11-25', defaultReconnectionInterval: 200 });
+  const client = await connectTo({
+    transport: 'http',
+    endpoint: await startSdkHttp(),
+    protocolVersion: '2025-11-25',
+    defaultReconnectionInterval: 200,
+  });
   const seen = [];
   const onProgress = ({ progress }) => seen.push(progress) === 2 && client.connection.transport.dropStreams();
   expect(await client.call('slow_count', { steps: 12, stepMs: 60 }, { onProgress })).toBe('Counted to 12.');
@@ -82,11 +111,16 @@ test('a call dropped on an SDK server gets every progress event exactly once, an
 
 test('H11: CRLF, comments, an empty first event and data over several lines; the response then comes by polling', async () => {
   const server = await mockHttp({
-    'tools/call': ({ stream }) => stream().response.end(': hello\r\n\r\nid: primed\r\ndata:\r\n\r\ndata: {"jsonrpc":"2.0",\r\n: aside\r\ndata: "method":"notifications/message",\r\ndata: "params":{"data":"once"}}\r\n\r\n'),
+    'tools/call': ({ stream }) =>
+      stream().response.end(
+        ': hello\r\n\r\nid: primed\r\ndata:\r\n\r\ndata: {"jsonrpc":"2.0",\r\n: aside\r\ndata: "method":"notifications/message",\r\ndata: "params":{"data":"once"}}\r\n\r\n',
+      ),
     GET: (exchange) => {
       const polls = positions(server).filter(Boolean).length;
       if (!exchange.headers['last-event-id']) return exchange.status(405);
-      return polls < 5 ? exchange.stream().response.end() : exchange.stream().event(server.all('tools/call')[0].responseTo(textResult('polled')), 'last');
+      return polls < 5
+        ? exchange.stream().response.end()
+        : exchange.stream().event(server.all('tools/call')[0].responseTo(textResult('polled')), 'last');
     },
   });
   const client = await connectTo(server.settings());
@@ -101,14 +135,21 @@ test('H10: a stream that ends with no response and no id fails its call, which i
   expect([server.all('tools/call').length, positions(server).filter(Boolean)]).toEqual([1, []]);
 });
 
-test("at the limit a call fails; Retry then fetches what it missed", async () => {
+test('at the limit a call fails; Retry then fetches what it missed', async () => {
   const server = await mockHttp({
-    'tools/call': (exchange) => exchange.stream().event(undefined, 'e1').then(() => exchange.response.end()),
+    'tools/call': (exchange) =>
+      exchange
+        .stream()
+        .event(undefined, 'e1')
+        .then(() => exchange.response.end()),
     GET: (exchange) => exchange.status(exchange.headers['last-event-id'] ? 502 : 405),
   });
   const client = await connectTo(server.settings());
-  expect((await failureOf(client.call())).message).toBe('The tools/call stream was lost, and 2 reconnection attempts failed.');
-  server.handlers.GET = (exchange) => exchange.stream().event(server.all('tools/call')[0].responseTo(textResult('at last')), 'e2');
+  expect((await failureOf(client.call())).message).toBe(
+    'The tools/call stream was lost, and 2 reconnection attempts failed.',
+  );
+  server.handlers.GET = (exchange) =>
+    exchange.stream().event(server.all('tools/call')[0].responseTo(textResult('at last')), 'e2');
   client.connection.streamable.retryStreams();
   await expect.poll(() => client.events('late reply')).toHaveLength(1);
   expect(positions(server).filter(Boolean)).toEqual(['e1', 'e1', 'e1']);
@@ -118,7 +159,9 @@ test('H7: a stream and a request may be silent for over five minutes', async () 
   const server = await mockHttp({ GET: (exchange) => exchange.stream(), 'tools/call': () => {} });
   const client = await connectTo(server.settings({ connectionTimeout: 5000 }));
   const calling = client.call();
-  await expect.poll(() => [client.connection.streamable.streamStatuses[0].state, server.all('tools/call').length]).toEqual(['open', 1]);
+  await expect
+    .poll(() => [client.connection.streamable.streamStatuses[0].state, server.all('tools/call').length])
+    .toEqual(['open', 1]);
   // undici keeps its own clock, and needs one tick to arm a timer and another to fire it.
   for (let tick = 0; tick < 3; tick++) undiciTimers.tick(600_000);
   await server.all('GET')[0].event(logMessage('still here'));

@@ -14,7 +14,11 @@ const SECRET = 'made-up-cloud-secret-4417';
 /** What a child started with these transport options says that it has. */
 async function givenTo(options, host) {
   const log = memoryTimeline();
-  const transport = new StdioTransport({ ...options, command: process.execPath, arguments: ['-e', 'console.log("env", JSON.stringify(process.env))'] }, log.timeline, host);
+  const transport = new StdioTransport(
+    { ...options, command: process.execPath, arguments: ['-e', 'console.log("env", JSON.stringify(process.env))'] },
+    log.timeline,
+    host,
+  );
   const peer = new Peer(transport, log.timeline);
   await transport.start(peer);
   await peer.whenClosed;
@@ -22,13 +26,16 @@ async function givenTo(options, host) {
 }
 
 const shown = (plan) => describeVariables(plan, new Masker(plan.secrets), true);
-const passed = (plan) => Object.fromEntries(shown(plan).flatMap(({ name, value, passed: reaches }) => (reaches ? [[name, value]] : [])));
+const passed = (plan) =>
+  Object.fromEntries(shown(plan).flatMap(({ name, value, passed: reaches }) => (reaches ? [[name, value]] : [])));
 const withPolicy = (environment) => ({ ...reporter(), environment });
 
 test('inheritance is on by default; off, only explicit variables arrive', async () => {
   const host = scratchHost({ CLOUD_SECRET: SECRET });
   expect(await givenTo({}, host)).toEqual(host.variables);
-  expect(await givenTo({ inheritEnvironmentVariables: false, environmentVariables: { ONLY: '1' } }, host)).toEqual({ ONLY: '1' });
+  expect(await givenTo({ inheritEnvironmentVariables: false, environmentVariables: { ONLY: '1' } }, host)).toEqual({
+    ONLY: '1',
+  });
 });
 
 test('environmentVariables sets, sets empty, overrides and removes', async () => {
@@ -37,35 +44,58 @@ test('environmentVariables sets, sets empty, overrides and removes', async () =>
   expect(await givenTo({ environmentVariables }, host)).toEqual({ KEPT: 'a', CHANGED: 'new', EMPTY: '' });
 });
 
-test.each([[[]], [[{ name: 'TOKEN', value: 'made-up-token-1' }]]])("E1, E2: with user variables %j, the app's secret stays behind", async (variables) => {
-  const host = scratchHost({ CLOUD_SECRET: SECRET });
-  const client = await connectTo(withPolicy({ variables }), host);
-  const { env } = JSON.parse(await client.call('report'));
-  expect(env).toEqual({ PATH: host.variables.PATH, HOME: host.cwd, TERM: 'xterm', ...(variables.length > 0 && { TOKEN: 'made-up-token-1' }) });
-  expect(passed(client.plan)).toEqual(env);
-  expect(shown(client.plan)).toEqual(
-    expect.arrayContaining([
-      expect.objectContaining({ name: 'CLOUD_SECRET', origin: 'inherited', passed: false, secret: true }),
-      expect.objectContaining({ name: 'PATH', origin: 'default', passed: true, secret: false }),
-    ]),
-  );
-  await expect.poll(() => client.connection.verdict).toEqual({ state: 'same' });
-});
+test.each([[[]], [[{ name: 'TOKEN', value: 'made-up-token-1' }]]])(
+  "E1, E2: with user variables %j, the app's secret stays behind",
+  async (variables) => {
+    const host = scratchHost({ CLOUD_SECRET: SECRET });
+    const client = await connectTo(withPolicy({ variables }), host);
+    const { env } = JSON.parse(await client.call('report'));
+    expect(env).toEqual({
+      PATH: host.variables.PATH,
+      HOME: host.cwd,
+      TERM: 'xterm',
+      ...(variables.length > 0 && { TOKEN: 'made-up-token-1' }),
+    });
+    expect(passed(client.plan)).toEqual(env);
+    expect(shown(client.plan)).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ name: 'CLOUD_SECRET', origin: 'inherited', passed: false, secret: true }),
+        expect.objectContaining({ name: 'PATH', origin: 'default', passed: true, secret: false }),
+      ]),
+    );
+    await expect.poll(() => client.connection.verdict).toEqual({ state: 'same' });
+  },
+);
 
-test.each(['defaults', 'inherit'])("E4: with the base %s, the launcher's variables are withheld unless set", async (base) => {
-  const host = scratchHost({ PYTHONHOME: '/bundle', PYTHONPATH: '/bundle/lib', ELECTRON_RUN_AS_NODE: '1' });
-  const plan = planOf(withPolicy({ base, variables: [{ name: 'PYTHONPATH', value: '/mine' }] }), host);
-  const given = await givenTo(plan.target.stdio, host);
-  expect([given.PYTHONHOME, given.ELECTRON_RUN_AS_NODE, given.PYTHONPATH]).toEqual([undefined, undefined, '/mine']);
-  expect(shown(plan).filter(({ note }) => note?.startsWith('Launchers'))).toMatchObject([{ name: 'ELECTRON_RUN_AS_NODE', passed: false }, { name: 'PYTHONHOME', passed: false }]);
-});
+test.each(['defaults', 'inherit'])(
+  "E4: with the base %s, the launcher's variables are withheld unless set",
+  async (base) => {
+    const host = scratchHost({ PYTHONHOME: '/bundle', PYTHONPATH: '/bundle/lib', ELECTRON_RUN_AS_NODE: '1' });
+    const plan = planOf(withPolicy({ base, variables: [{ name: 'PYTHONPATH', value: '/mine' }] }), host);
+    const given = await givenTo(plan.target.stdio, host);
+    expect([given.PYTHONHOME, given.ELECTRON_RUN_AS_NODE, given.PYTHONPATH]).toEqual([undefined, undefined, '/mine']);
+    expect(shown(plan).filter(({ note }) => note?.startsWith('Launchers'))).toMatchObject([
+      { name: 'ELECTRON_RUN_AS_NODE', passed: false },
+      { name: 'PYTHONHOME', passed: false },
+    ]);
+  },
+);
 
 test('references and .env files reach the child, with variables over files', async () => {
   const host = scratchHost({ CLOUD_SECRET: SECRET });
   writeFile(host.cwd, '.env', 'FROM_FILE="a b"\nBOTH=file\n');
-  const variables = [{ name: 'BOTH', value: 'x-${env:CLOUD_SECRET}' }, { name: 'LITERAL', value: '$${env:CLOUD_SECRET}' }];
-  const client = await connectTo({ ...reporter('${env:TERM}'), environment: { base: 'empty', files: ['.env'], variables } }, host);
-  expect(JSON.parse(await client.call('report'))).toMatchObject({ args: ['xterm'], env: { FROM_FILE: 'a b', BOTH: `x-${SECRET}`, LITERAL: '${env:CLOUD_SECRET}' } });
+  const variables = [
+    { name: 'BOTH', value: 'x-${env:CLOUD_SECRET}' },
+    { name: 'LITERAL', value: '$${env:CLOUD_SECRET}' },
+  ];
+  const client = await connectTo(
+    { ...reporter('${env:TERM}'), environment: { base: 'empty', files: ['.env'], variables } },
+    host,
+  );
+  expect(JSON.parse(await client.call('report'))).toMatchObject({
+    args: ['xterm'],
+    env: { FROM_FILE: 'a b', BOTH: `x-${SECRET}`, LITERAL: '${env:CLOUD_SECRET}' },
+  });
 });
 
 test('a reference to nothing is refused before anything starts', async () => {
@@ -78,12 +108,21 @@ test('the verdict names what differs, and admits when it cannot know', async () 
   const { connection, plan } = await connectTo(scripted());
   const { HOME: _home, ...claimed } = { ...passed(plan), TERM: 'other', EXTRA: '1' };
   const expected = new Map(Object.entries(claimed));
-  expect(await verifyEnvironment(connection.transport.pid, expected, 'linux')).toEqual({ state: 'different', added: ['HOME'], missing: ['EXTRA'], changed: ['TERM'] });
+  expect(await verifyEnvironment(connection.transport.pid, expected, 'linux')).toEqual({
+    state: 'different',
+    added: ['HOME'],
+    missing: ['EXTRA'],
+    changed: ['TERM'],
+  });
   expect((await verifyEnvironment(connection.transport.pid, expected, 'darwin')).state).toBe('unknown');
 });
 
 test('no secret reaches a capture, by any route', async () => {
-  const secrets = { CLOUD_SECRET: SECRET, DATABASE_URL: 'postgres://app:p%40ss"w0rd@db/main', SIGNING_KEY: 'first-line-of-the-made-up-key\nsecond-line-of-the-made-up-key' };
+  const secrets = {
+    CLOUD_SECRET: SECRET,
+    DATABASE_URL: 'postgres://app:p%40ss"w0rd@db/main',
+    SIGNING_KEY: 'first-line-of-the-made-up-key\nsecond-line-of-the-made-up-key',
+  };
   const careless = ({ reply, notify, text, write }) => ({
     'tools/call': ({ id }) => {
       const all = [...Object.values(process.env), ...process.argv].join(' ');
@@ -94,7 +133,14 @@ test('no secret reaches a capture, by any route', async () => {
     },
   });
   const settings = scripted(careless);
-  const client = await connectTo({ ...settings, arguments: [...settings.arguments, '--api-key', 'made-up-argument-key'], environment: { base: 'inherit' } }, scratchHost(secrets));
+  const client = await connectTo(
+    {
+      ...settings,
+      arguments: [...settings.arguments, '--api-key', 'made-up-argument-key'],
+      environment: { base: 'inherit' },
+    },
+    scratchHost(secrets),
+  );
   expect(await client.call()).toContain(SECRET);
   await client.connection.disconnect();
   const capture = client.lines.join('\n');
@@ -103,8 +149,14 @@ test('no secret reaches a capture, by any route', async () => {
 });
 
 test('property: the environment shown is the environment given', async () => {
-  const name = fc.oneof(fc.constantFrom('PATH', 'HOME', 'TERM', 'Path', 'PYTHONPATH', 'API_TOKEN', 'constructor', 'with space', 'ÜBER'), fc.stringMatching(/^X[A-Za-z_\d]{0,4}$/));
-  const value = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 12 }), fc.constantFrom('', 'null', '() { :; }', 'a=b', 'two\nlines', '$HOME'));
+  const name = fc.oneof(
+    fc.constantFrom('PATH', 'HOME', 'TERM', 'Path', 'PYTHONPATH', 'API_TOKEN', 'constructor', 'with space', 'ÜBER'),
+    fc.stringMatching(/^X[A-Za-z_\d]{0,4}$/),
+  );
+  const value = fc.oneof(
+    fc.string({ unit: 'grapheme', maxLength: 12 }),
+    fc.constantFrom('', 'null', '() { :; }', 'a=b', 'two\nlines', '$HOME'),
+  );
   const policy = fc.record({
     base: fc.constantFrom('defaults', 'inherit', 'empty'),
     variables: fc.array(fc.record({ name, value: fc.option(value) }), { maxLength: 6 }),

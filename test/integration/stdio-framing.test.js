@@ -6,11 +6,26 @@ test('F1: prose and structured logs on stdout are shown verbatim, and reading go
   const client = await connectTo(
     scripted(({ write, reply, text }) => {
       write('\n> demo@1.0.0 start\n[env] loaded 2 values\n');
-      return { 'tools/call': ({ id }) => write(`  working…\n{"level":30,"id":${id},"method":"GET"}\n{\n  "pretty": "log"\n}\nContent-Length: 5\n42\n`) && reply(id, text('done')) };
+      return {
+        'tools/call': ({ id }) =>
+          write(
+            `  working…\n{"level":30,"id":${id},"method":"GET"}\n{\n  "pretty": "log"\n}\nContent-Length: 5\n42\n`,
+          ) && reply(id, text('done')),
+      };
     }),
   );
   expect(await client.call()).toBe('done');
-  expect(client.texts('stdout')).toEqual(['> demo@1.0.0 start', '[env] loaded 2 values', '  working…', '{"level":30,"id":3,"method":"GET"}', '{', '  "pretty": "log"', '}', 'Content-Length: 5', '42']);
+  expect(client.texts('stdout')).toEqual([
+    '> demo@1.0.0 start',
+    '[env] loaded 2 values',
+    '  working…',
+    '{"level":30,"id":3,"method":"GET"}',
+    '{',
+    '  "pretty": "log"',
+    '}',
+    'Content-Length: 5',
+    '42',
+  ]);
   expect(client.events('framing fault')).toEqual([]);
 });
 
@@ -36,7 +51,11 @@ test('F3: text that arrives a byte at a time is exact, and three messages in one
     scripted(({ write, response, text, sleep }) => ({
       'tools/call': async ({ id }) => {
         for (const byte of Buffer.from(`${response(id, text('é读🎉'))}\n`)) await sleep(write(Buffer.of(byte)));
-        write([1, 2, 3].map((data) => `${JSON.stringify({ jsonrpc: '2.0', method: 'notifications/message', params: { data } })}\n`).join(''));
+        write(
+          [1, 2, 3]
+            .map((data) => `${JSON.stringify({ jsonrpc: '2.0', method: 'notifications/message', params: { data } })}\n`)
+            .join(''),
+        );
       },
     })),
   );
@@ -53,17 +72,34 @@ test.each([
     'server/discover': ({ id }) => {
       const message = { jsonrpc: '2.0', id, error: { code: -32601, message: 'no' } };
       const body = JSON.stringify(message);
-      write({ indented: `${JSON.stringify(message, null, 2)}\n`, header: `Content-Length: ${body.length}\r\n\r\n${body}`, unterminated: body }[how]);
+      write(
+        {
+          indented: `${JSON.stringify(message, null, 2)}\n`,
+          header: `Content-Length: ${body.length}\r\n\r\n${body}`,
+          unterminated: body,
+        }[how],
+      );
     },
-    initialize: ({ id }) => setTimeout(() => write(`\n${JSON.stringify({ jsonrpc: '2.0', id, result: {} }, null, 2)}\n`), 3000),
+    initialize: ({ id }) =>
+      setTimeout(() => write(`\n${JSON.stringify({ jsonrpc: '2.0', id, result: {} }, null, 2)}\n`), 3000),
   });
   const { failure } = await failToConnect(scripted(misframed, fault));
   expect(failure).toMatchObject({ code: 'framing', message: expect.stringContaining(complaint) });
-  expect(failure.details).toMatchObject({ hint: expect.stringContaining('one message per line'), evidence: expect.stringContaining(raw) });
+  expect(failure.details).toMatchObject({
+    hint: expect.stringContaining('one message per line'),
+    evidence: expect.stringContaining(raw),
+  });
 });
 
 test.each([1, 10])('F5: %i MB on stderr without a line end neither blocks the reply nor is lost', async (megabytes) => {
-  const client = await connectTo(scripted(({ reply, text }, size) => ({ 'tools/call': ({ id }) => process.stderr.write('x'.repeat(size), () => reply(id, text('done'))) }), megabytes * 1e6));
+  const client = await connectTo(
+    scripted(
+      ({ reply, text }, size) => ({
+        'tools/call': ({ id }) => process.stderr.write('x'.repeat(size), () => reply(id, text('done'))),
+      }),
+      megabytes * 1e6,
+    ),
+  );
   expect(await client.call()).toBe('done');
   await client.connection.disconnect();
   const lengths = client.texts('stderr').map(({ length }) => length);

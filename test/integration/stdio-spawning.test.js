@@ -4,7 +4,14 @@ import { expect, test } from 'vitest';
 import { launchEnvironment } from '../../electron/environment/launch-environment.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
 import { StdioTransport } from '../../electron/transports/stdio/stdio-transport.ts';
-import { beginConnecting, connectTo, failToConnect, failureOf, memoryTimeline, scratchHost } from '../support/engine.js';
+import {
+  beginConnecting,
+  connectTo,
+  failToConnect,
+  failureOf,
+  memoryTimeline,
+  scratchHost,
+} from '../support/engine.js';
 import { serverScript } from '../support/paths.js';
 import { isRunning, scratchFolder, writeFile } from '../support/scratch.js';
 import { nodeServer, reporter, scripted } from '../support/servers.js';
@@ -12,7 +19,24 @@ import { nodeServer, reporter, scripted } from '../support/servers.js';
 const report = async (settings, host) => JSON.parse(await (await connectTo(settings, host)).call('report'));
 
 test('S2: every argument arrives unchanged', async () => {
-  const args = ['my dir/a.json', '{"k":"a b"}', '', 'C:\\Users\\me\\app.jar', '\t', `'"`, '& | < > ^', 'end\\', '--flag', '-', '$(id)', '`id`', '*', 'http://h/?a=1&b=%20', 'two\nlines', 'é读🎉'];
+  const args = [
+    'my dir/a.json',
+    '{"k":"a b"}',
+    '',
+    'C:\\Users\\me\\app.jar',
+    '\t',
+    `'"`,
+    '& | < > ^',
+    'end\\',
+    '--flag',
+    '-',
+    '$(id)',
+    '`id`',
+    '*',
+    'http://h/?a=1&b=%20',
+    'two\nlines',
+    'é读🎉',
+  ];
   expect((await report(reporter(...args))).args).toEqual(args);
 });
 
@@ -33,20 +57,31 @@ test('a missing working directory is named as that, and nothing starts', async (
 
 test('a file in the way of the working directory is named too', async () => {
   const file = writeFile(scratchFolder(), 'file', '');
-  expect((await failToConnect({ ...reporter(), workingDirectory: join(file, 'below') })).failure.message).toMatch(/^workingDirectory: /);
+  expect((await failToConnect({ ...reporter(), workingDirectory: join(file, 'below') })).failure.message).toMatch(
+    /^workingDirectory: /,
+  );
 });
 
 test('name labels the log, and defaults to the command', async () => {
   expect((await connectTo({ ...scripted(), name: 'orders' })).events('process started')[0]).toContain('\norders, pid ');
-  expect(new StdioTransport({ command: '/opt/my  server.v2.exe' }, memoryTimeline().timeline).name).toBe('stdio-my-server-v2-exe');
+  expect(new StdioTransport({ command: '/opt/my  server.v2.exe' }, memoryTimeline().timeline).name).toBe(
+    'stdio-my-server-v2-exe',
+  );
 });
 
 test("a bare command is searched on the child's PATH, or the app's when the child has none", async () => {
   const folder = scratchFolder();
   symlinkSync(process.execPath, join(folder, 'only-here'));
-  const own = await connectTo({ ...scripted(), command: 'only-here', environment: { variables: [{ name: 'PATH', value: folder }] } });
+  const own = await connectTo({
+    ...scripted(),
+    command: 'only-here',
+    environment: { variables: [{ name: 'PATH', value: folder }] },
+  });
   expect(own.events('process started')[0]).toContain(join(folder, 'only-here'));
-  const borrowed = await report({ ...reporter(), command: 'only-here', environment: { base: 'empty' } }, scratchHost({ PATH: folder }));
+  const borrowed = await report(
+    { ...reporter(), command: 'only-here', environment: { base: 'empty' } },
+    scratchHost({ PATH: folder }),
+  );
   expect(borrowed.env).toEqual({});
 });
 
@@ -56,12 +91,19 @@ test("S1: started from the desktop, a command is found on the login shell's PATH
   writeFile(bin, 'npx', `#!/usr/bin/env node\nimport(${JSON.stringify(serverScript('reporter.js'))});`, 0o755);
   symlinkSync(process.execPath, join(bin, 'node'));
   writeFile(home, '.bash_profile', `echo a greeting\nexport PATH=${bin}:/usr/bin:/bin\n`);
-  const desktop = { platform: 'darwin', cwd: home, variables: { HOME: home, SHELL: '/bin/bash', PATH: '/usr/bin:/bin', CHROME_DESKTOP: 'porthole.desktop' } };
+  const desktop = {
+    platform: 'darwin',
+    cwd: home,
+    variables: { HOME: home, SHELL: '/bin/bash', PATH: '/usr/bin:/bin', CHROME_DESKTOP: 'porthole.desktop' },
+  };
   const { variables, source } = await launchEnvironment(desktop);
   expect(source).toBe('your login shell (/bin/bash)');
   expect(variables.CHROME_DESKTOP).toBeUndefined();
 
-  const client = await connectTo({ transport: 'stdio', command: 'npx' }, { ...desktop, platform: process.platform, variables });
+  const client = await connectTo(
+    { transport: 'stdio', command: 'npx' },
+    { ...desktop, platform: process.platform, variables },
+  );
   expect(client.events('process started')[0]).toContain(join(bin, 'npx'));
   expect(JSON.parse(await client.call('report')).env.PATH.split(':')[0]).toBe(bin);
 });
@@ -70,25 +112,38 @@ test('from a terminal, on Windows, or with a broken shell, the launch environmen
   const host = (platform, variables) => ({ platform, cwd: '/', variables: { SHELL: '/no/such/shell', ...variables } });
   expect((await launchEnvironment(host('linux', { TERM: 'xterm' }))).source).toContain('started in');
   expect((await launchEnvironment(host('win32'))).source).toContain('started in');
-  expect(await launchEnvironment(host('linux'))).toEqual({ variables: { SHELL: '/no/such/shell' }, source: 'the desktop launcher, because /no/such/shell did not answer' });
+  expect(await launchEnvironment(host('linux'))).toEqual({
+    variables: { SHELL: '/no/such/shell' },
+    source: 'the desktop launcher, because /no/such/shell did not answer',
+  });
 });
 
 test('S1: an absent command is named with the folders searched, and a command line is not split', async () => {
-  const { failure } = await failToConnect({ transport: 'stdio', command: 'no-such-tool --flag' }, scratchHost({ PATH: '/first:/second' }));
+  const { failure } = await failToConnect(
+    { transport: 'stdio', command: 'no-such-tool --flag' },
+    scratchHost({ PATH: '/first:/second' }),
+  );
   expect(failure.message).toContain('"no-such-tool --flag" was not found');
-  expect(failure.details).toMatchObject({ evidence: 'Folders searched:\n/first\n/second', hint: expect.stringContaining('one executable') });
+  expect(failure.details).toMatchObject({
+    evidence: 'Folders searched:\n/first\n/second',
+    hint: expect.stringContaining('one executable'),
+  });
 });
 
 test('a file that is not executable, or whose interpreter is missing, says so', async () => {
   const folder = scratchFolder();
-  const attempt = async (content, mode) => (await failToConnect({ transport: 'stdio', command: writeFile(folder, `s${mode}`, content, mode) })).failure;
+  const attempt = async (content, mode) =>
+    (await failToConnect({ transport: 'stdio', command: writeFile(folder, `s${mode}`, content, mode) })).failure;
   expect((await attempt('#!/bin/sh\n', 0o644)).message).toContain('is not executable');
   expect((await attempt('#!/bin/sh\r\n', 0o755)).details.hint).toContain('CRLF');
 });
 
 const withStubbornChild = ({ load, reply }, detached) => {
   const source = 'process.on("SIGTERM", () => {}); setInterval(() => {}, 1000); console.log("ready")';
-  const child = load('node:child_process').spawn(process.execPath, ['-e', source], { stdio: ['ignore', 'pipe', 'ignore'], detached });
+  const child = load('node:child_process').spawn(process.execPath, ['-e', source], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+    detached,
+  });
   const ready = new Promise((resolve) => child.stdout.once('data', resolve));
   process.stdin.on('end', () => process.exit(0));
   return { pids: ({ id }) => ready.then(() => reply(id, { pids: [process.pid, child.pid] })) };
@@ -103,7 +158,9 @@ test.each([
   expect(pids.map(isRunning)).toEqual([true, true]);
   await client.connection.disconnect();
   await expect.poll(() => pids.map(isRunning)).toEqual([false, false]);
-  expect(client.events('process tree ended')).toEqual(['The server left processes behind. Sent SIGTERM, then SIGKILL.']);
+  expect(client.events('process tree ended')).toEqual([
+    'The server left processes behind. Sent SIGTERM, then SIGKILL.',
+  ]);
 });
 
 const slowToLeave = ({ load }, { file, delay }) => {
@@ -169,21 +226,34 @@ test('S5: startupTimeout ends a start that takes too long, and so does Cancel', 
 });
 
 test('S6: an exit before the handshake gives the code and the last ten stderr lines', async () => {
-  const { failure } = await failToConnect(nodeServer('-e', 'for (let n = 1; n < 12; n++) console.error(n); process.stderr.write("missing API key"); process.exit(3)'));
+  const { failure } = await failToConnect(
+    nodeServer(
+      '-e',
+      'for (let n = 1; n < 12; n++) console.error(n); process.stderr.write("missing API key"); process.exit(3)',
+    ),
+  );
   expect(failure.message).toMatch(/^The server \(pid \d+\) exited with code 3\.$/);
   expect(failure.details.evidence).toBe('3\n4\n5\n6\n7\n8\n9\n10\n11\nmissing API key');
 });
 
 test('S6: an exit during a call fails the call, and the server can be started again', async () => {
-  const client = await connectTo(scripted(() => ({ 'tools/call': () => process.stderr.write('missing API key\n', () => process.exit(3)) })));
-  expect(await failureOf(client.call())).toMatchObject({ code: 'exited', message: expect.stringContaining('code 3'), details: { evidence: 'missing API key' } });
+  const client = await connectTo(
+    scripted(() => ({ 'tools/call': () => process.stderr.write('missing API key\n', () => process.exit(3)) })),
+  );
+  expect(await failureOf(client.call())).toMatchObject({
+    code: 'exited',
+    message: expect.stringContaining('code 3'),
+    details: { evidence: 'missing API key' },
+  });
   await expect.poll(() => client.connection.status).toBe('failed');
   await client.connection.connect(client.plan);
   expect(client.connection.status).toBe('connected');
 });
 
 test('a server that closes its stdout and stays is shut down', async () => {
-  const closesOutput = ({ load }) => ({ 'tools/call': () => load('node:fs').closeSync(1) ?? setInterval(() => {}, 1000) });
+  const closesOutput = ({ load }) => ({
+    'tools/call': () => load('node:fs').closeSync(1) ?? setInterval(() => {}, 1000),
+  });
   const client = await connectTo({ ...scripted(closesOutput), shutdownTimeout: 50 });
   expect((await failureOf(client.call())).message).toContain('closed its stdout and was ended by SIGTERM');
 });
@@ -195,7 +265,11 @@ test('standardErrorLines gets each line without its ending, and may throw', asyn
     lines.push(line);
     throw new Error('a faulty callback');
   };
-  const transport = new StdioTransport({ command: process.execPath, arguments: ['-e', 'process.stderr.write("é读🎉\\r\\n\\nlast")'], standardErrorLines }, log.timeline, scratchHost());
+  const transport = new StdioTransport(
+    { command: process.execPath, arguments: ['-e', 'process.stderr.write("é读🎉\\r\\n\\nlast")'], standardErrorLines },
+    log.timeline,
+    scratchHost(),
+  );
   const peer = new Peer(transport, log.timeline);
   await transport.start(peer);
   await peer.whenClosed;

@@ -4,5 +4,10 @@ import { Server } from 'node:net';
 const { listen } = Server.prototype;
 Server.prototype.listen = function (...args) {
   this.once('listening', () => console.log(`port ${this.address().port}`));
-  return listen.call(this, 0, '127.0.0.1', args.find((arg) => typeof arg === 'function'));
+  return listen.call(
+    this,
+    0,
+    '127.0.0.1',
+    args.find((arg) => typeof arg === 'function'),
+  );
 };

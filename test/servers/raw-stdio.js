@@ -8,7 +8,8 @@ export const kit = {
   write,
   response,
   reply: (id, result) => write(`${response(id, result)}\n`),
-  refuse: (id, code, data) => write(`${JSON.stringify({ jsonrpc: '2.0', id, error: { code, message: `refused with ${code}`, data } })}\n`),
+  refuse: (id, code, data) =>
+    write(`${JSON.stringify({ jsonrpc: '2.0', id, error: { code, message: `refused with ${code}`, data } })}\n`),
   notify: (method, params) => write(`${JSON.stringify({ jsonrpc: '2.0', method, params })}\n`),
   text: (text) => ({ content: [{ type: 'text', text }] }),
   greeting: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 'raw', version: '1' } },

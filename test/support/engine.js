@@ -27,7 +27,8 @@ export function memoryTimeline(secrets = []) {
     timeline: new Recorder(sink, new Masker(secrets)),
     lines,
     entries,
-    events: (title) => entries.filter((entry) => entry.kind === 'event' && entry.title === title).map(({ text }) => text),
+    events: (title) =>
+      entries.filter((entry) => entry.kind === 'event' && entry.title === title).map(({ text }) => text),
     texts: (kind) => entries.filter((entry) => entry.kind === kind).map(({ text }) => text),
     troubles: () => entries.filter(({ kind, level }) => level && kind !== 'http-response'),
   };
@@ -44,8 +45,10 @@ export function beginConnecting(settings, host = scratchHost()) {
     opened: (session) => (session.peer.onNotification = (_method, params) => notifications.push(params?.data)),
   });
   onTestFinished(() => Promise.all([connection.disconnect(), connection.transport?.hurry?.()]));
-  const request = async (method, params, options) => (await connection.requireSession().request(method, params && JSON.stringify(params), options)).result;
-  const call = async (name = 'act', input = {}, options) => (await request('tools/call', { name, arguments: input }, options)).content[0].text;
+  const request = async (method, params, options) =>
+    (await connection.requireSession().request(method, params && JSON.stringify(params), options)).result;
+  const call = async (name = 'act', input = {}, options) =>
+    (await request('tools/call', { name, arguments: input }, options)).content[0].text;
   return { ...log, plan, connection, notifications, request, call, connecting: connection.connect(plan) };
 }
 

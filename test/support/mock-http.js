@@ -5,10 +5,18 @@ import https from 'node:https';
 import { text as readText } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-export const GREETING = { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 'mock', version: '1' } };
+export const GREETING = {
+  protocolVersion: '2025-11-25',
+  capabilities: { tools: {} },
+  serverInfo: { name: 'mock', version: '1' },
+};
 export const DISCOVERY = { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } };
 export const textResult = (text) => ({ content: [{ type: 'text', text }] });
-export const logMessage = (data) => ({ jsonrpc: '2.0', method: 'notifications/message', params: { level: 'info', data } });
+export const logMessage = (data) => ({
+  jsonrpc: '2.0',
+  method: 'notifications/message',
+  params: { level: 'info', data },
+});
 
 export async function listenOnLoopback(server, host = '127.0.0.1') {
   const sockets = new Set();
@@ -23,7 +31,8 @@ export async function listenOnLoopback(server, host = '127.0.0.1') {
 
 function exchangeOf(request, response, body) {
   const message = body ? JSON.parse(body) : {};
-  const json = (status, value, headers) => response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
+  const json = (status, value, headers) =>
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
   const exchange = {
     step: message.method ?? request.method,
     verb: request.method,
@@ -37,13 +46,17 @@ function exchangeOf(request, response, body) {
     json,
     responseTo: (result) => ({ jsonrpc: '2.0', id: message.id, result }),
     reply: (result, headers) => json(200, exchange.responseTo(result), headers),
-    refuse: (status, code, data, id = message.id) => json(status, { jsonrpc: '2.0', id, error: { code, message: `refused with ${code}`, data } }),
+    refuse: (status, code, data, id = message.id) =>
+      json(status, { jsonrpc: '2.0', id, error: { code, message: `refused with ${code}`, data } }),
     status: (status, text, headers) => response.writeHead(status, headers).end(text),
     stream(type = 'text/event-stream') {
       response.writeHead(200, { 'content-type': type }).flushHeaders();
       return exchange;
     },
-    event: (value, id) => new Promise((resolve) => response.write(`${id ? `id: ${id}\n` : ''}data: ${value ? JSON.stringify(value) : ''}\n\n`, resolve)),
+    event: (value, id) =>
+      new Promise((resolve) =>
+        response.write(`${id ? `id: ${id}\n` : ''}data: ${value ? JSON.stringify(value) : ''}\n\n`, resolve),
+      ),
   };
   return exchange;
 }
@@ -64,7 +77,10 @@ export async function mockHttp(overrides = {}, { tls, host, session = 'session-1
     const exchange = exchangeOf(request, response, await readText(request));
     seen.push(exchange);
     if ((await handlers.any?.(exchange)) === true) return;
-    await (handlers[exchange.step] ?? (() => exchange.status(202)))(exchange, seen.filter(({ step }) => step === exchange.step).length);
+    await (handlers[exchange.step] ?? (() => exchange.status(202)))(
+      exchange,
+      seen.filter(({ step }) => step === exchange.step).length,
+    );
   };
   const port = await listenOnLoopback(tls ? https.createServer(tls, serve) : http.createServer(serve), host);
   const endpoint = `${tls ? 'https' : 'http'}://127.0.0.1:${port}/mcp`;
@@ -80,14 +96,20 @@ export async function mockHttp(overrides = {}, { tls, host, session = 'session-1
 }
 
 /** A 2024-11-05 server. POSTs to the stream's own address get `refusal`. */
-export function mockSse({ announce = () => '/messages?s=1', accept = (exchange) => exchange.status(202), refusal = 405 } = {}) {
+export function mockSse({
+  announce = () => '/messages?s=1',
+  accept = (exchange) => exchange.status(202),
+  refusal = 405,
+} = {}) {
   let stream;
   const results = { initialize: { ...GREETING, protocolVersion: '2024-11-05' }, 'tools/call': textResult('over sse') };
   return mockHttp({
     any(exchange) {
-      if (exchange.verb === 'GET') (stream = exchange.stream()).response.write(`event: endpoint\ndata: ${announce(exchange)}\n\n`);
+      if (exchange.verb === 'GET')
+        (stream = exchange.stream()).response.write(`event: endpoint\ndata: ${announce(exchange)}\n\n`);
       else if (!exchange.url.includes('messages')) exchange.status(refusal);
-      else if (accept(exchange) !== false && results[exchange.step]) void stream.event(exchange.responseTo(results[exchange.step]));
+      else if (accept(exchange) !== false && results[exchange.step])
+        void stream.event(exchange.responseTo(results[exchange.step]));
       return true;
     },
   });

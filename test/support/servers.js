@@ -20,7 +20,10 @@ serve(await (${behave})({ ...kit, load: createRequire(import.meta.url) }, ${JSON
 export const commandOf = ({ command, arguments: args }) => ['--', command, ...args];
 
 async function startListening(args, announcement) {
-  const child = spawn(process.execPath, args, { env: scratchEnvironment(scratchFolder()), stdio: ['pipe', 'pipe', 'ignore'] });
+  const child = spawn(process.execPath, args, {
+    env: scratchEnvironment(scratchFolder()),
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
   onTestFinished(async () => void (child.kill() && (await once(child, 'exit'))));
   return new Promise((resolve, reject) => {
     child.stdout.on('data', (text) => announcement.test(text) && resolve(announcement.exec(text)[1]));
@@ -29,9 +32,13 @@ async function startListening(args, announcement) {
 }
 
 export async function startEverything(mode) {
-  const port = await startListening(['--import', serverScript('loopback-only.js'), packageScript('server-everything'), mode], /port (\d+)/);
+  const port = await startListening(
+    ['--import', serverScript('loopback-only.js'), packageScript('server-everything'), mode],
+    /port (\d+)/,
+  );
   return `http://127.0.0.1:${port}/${mode === 'sse' ? 'sse' : 'mcp'}`;
 }
 
 /** The demo, which is a resumable server on SDK 2, as a process that outlives any app. */
-export const startSdkHttp = () => startListening([join(root, 'dist', 'demo-server.cjs'), '--http', scratchFolder()], /(http\S+)/);
+export const startSdkHttp = () =>
+  startListening([join(root, 'dist', 'demo-server.cjs'), '--http', scratchFolder()], /(http\S+)/);

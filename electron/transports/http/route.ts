@@ -102,7 +102,7 @@ export function createRoute(options: HttpOptions, host: Host): Route {
   // Plain http is forwarded rather than tunnelled, as curl does: many proxies allow CONNECT to port 443 only.
   const dispatcher = new ProxyAgent({
     ...patience,
-    uri: proxy.href,
+    uri: Object.assign(proxy, { pathname: '', search: '', hash: '' }).href,
     proxyTunnel: false,
     proxyTls: socket,
     requestTls: connect,

@@ -1,6 +1,6 @@
 // Everything about a start that can be known, and refused, before a process exists.
 import type { SpawnOptions } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { invalidOptions } from '../../../shared/failure.ts';
 import type { StdioOptions } from '../../../shared/options.ts';
@@ -18,7 +18,7 @@ export interface Launch {
 export function prepareLaunch(options: StdioOptions, host: Host, stateOf?: (path: string) => FileState): Launch {
   const cwd = resolve(host.cwd, options.workingDirectory ?? '');
   // Node would report a missing folder as a missing command.
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
     throw invalidOptions([{ field: 'workingDirectory', message: `${cwd} is not an existing folder` }]);
   }
   const environment = childEnvironment(options, host);

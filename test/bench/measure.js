@@ -1,0 +1,108 @@
+// Timing inside the real window, from the input event to the end of the first frame that shows the outcome.
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { launchElectron } from '../support/electron.js';
+import { scratchEnvironment } from '../support/paths.js';
+
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
+export async function inScratchHome(work) {
+  const home = mkdtempSync(join(tmpdir(), 'porthole-bench-'));
+  try {
+    return await work(home);
+  } finally {
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+function watchFrames({ selector, text }) {
+  window.measured = new Promise((resolve) => {
+    let [start, last, gap] = [undefined, performance.now(), 0];
+    for (const type of ['pointerdown', 'input'])
+      addEventListener(type, (event) => (start ??= event.timeStamp), { once: true, capture: true });
+    const frame = () => {
+      const now = performance.now();
+      [gap, last] = [Math.max(gap, start === undefined ? 0 : now - last), now];
+      const shown = Array.from(document.querySelectorAll(selector)).some((element) =>
+        new RegExp(text).test(element.textContent),
+      );
+      if (shown) setTimeout(() => resolve({ ms: performance.now() - (start ?? 0), gap }));
+      else requestAnimationFrame(frame);
+    };
+    requestAnimationFrame(frame);
+  });
+}
+
+/** Proportional memory of a process and its descendants, in MiB, leaving out the servers. */
+function memoryOf(pid) {
+  const read = (path) => {
+    try {
+      return readFileSync(`/proc/${pid}/${path}`, 'utf8');
+    } catch {
+      return '';
+    }
+  };
+  if (read('cmdline').includes('load-server') && !read('cmdline').includes('electron')) return 0;
+  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
+    read(`task/${task}/children`).split(' ').filter(Boolean),
+  );
+  return (
+    Number(/^Pss: +(\d+)/m.exec(read('smaps_rollup'))?.[1] ?? 0) / 1024 +
+    children.reduce((sum, child) => sum + memoryOf(child), 0)
+  );
+}
+
+export function withWindow(args, work, { env, entry, prepare } = {}) {
+  return inScratchHome(async (home) => {
+    await prepare?.(home);
+    const launchedAt = performance.now();
+    const { app, page } = await launchElectron(args, scratchEnvironment(home, env), { entry });
+    page.setDefaultTimeout(120_000);
+    const measure = async (act, selector, text) => {
+      await page.evaluate(watchFrames, { selector, text });
+      await act();
+      return page.evaluate(() => window.measured);
+    };
+    const click = (locator) => async () => {
+      const { x, y, width, height } = await locator.boundingBox();
+      await page.mouse.click(x + width / 2, y + height / 2);
+    };
+    const button = (name) => page.getByRole('button', { name, exact: true }).last();
+    const ui = {
+      app,
+      page,
+      home,
+      launchedAt,
+      button,
+      measure,
+      memory: () => memoryOf(app.process().pid),
+      press: (name, selector, text) =>
+        button(name)
+          .waitFor()
+          .then(() => measure(click(button(name)), selector, text)),
+      async type(label, typed, selector, text) {
+        await page.getByLabel(label, { exact: true }).selectText();
+        return measure(() => page.keyboard.insertText(typed), selector, text);
+      },
+      async fill(tool, input) {
+        await page.getByRole('listbox', { name: 'Tools' }).getByText(tool, { exact: true }).click();
+        for (const [name, value] of Object.entries(input)) {
+          const field = page.getByLabel(name, { exact: true });
+          await (name === 'shape' ? field.selectOption(value) : field.fill(String(value)));
+        }
+      },
+    };
+    try {
+      return await work(ui);
+    } finally {
+      await app.close();
+    }
+  });
+}

@@ -1,0 +1,181 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { CaptureIndex } from '../../electron/capture/capture-index.ts';
+import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
+import { CaptureWriter } from '../../electron/capture/capture-writer.ts';
+import { Capture } from '../../electron/capture/capture.ts';
+import { FilteredView } from '../../electron/capture/filtered-view.ts';
+import { Masker } from '../../electron/capture/masker.ts';
+import { Recorder } from '../../electron/capture/recorder.ts';
+import { readRow } from '../../electron/capture/rows.ts';
+import { scan } from '../../electron/capture/scan.ts';
+import { workerScanner } from '../../electron/capture/worker-scanner.ts';
+import { GROUPS, parseFilter } from '../../shared/filter.ts';
+import { cutAt, cuts } from '../support/cuts.js';
+import { root } from '../support/paths.js';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+
+const SAMPLE = join(root, 'test', 'fixtures', 'format-1', 'capture.jsonl');
+const scanHere = async (job) => scan(job);
+
+async function opened(path) {
+  const capture = await Capture.open(path);
+  onTestFinished(() => capture.close());
+  return capture;
+}
+
+async function labels(capture, query = '') {
+  const view = new FilteredView(capture, query, GROUPS, scanHere);
+  await view.catchUp();
+  return Array.from(view.rows.slice(0, Infinity), (position) => readRow(capture, position).label);
+}
+
+async function recording(scanner = scanHere) {
+  const library = new CaptureLibrary(scratchFolder(), scanner, () => {});
+  const { id, writer, bodies } = await library.create('test');
+  onTestFinished(() => library.finish(id));
+  const recorder = new Recorder(writer, new Masker());
+  const record = (dir, value) =>
+    recorder.message({
+      dir,
+      value: typeof value === 'string' ? JSON.parse(value) : value,
+      text: typeof value === 'string' ? value : JSON.stringify(value),
+    });
+  const rows = (query, start) => library.rows({ captureId: id, query, groups: [...GROUPS], start, count: 50 });
+  return { writer, bodies, recorder, record, rows };
+}
+
+test('a capture of format 1 opens whole', async () => {
+  const capture = await opened(SAMPLE);
+  expect([capture.header.name, capture.damage]).toEqual(['sample', undefined]);
+  expect(await labels(capture)).toEqual([
+    'process started',
+    'HTTP POST',
+    'tools/call',
+    'notifications/progress',
+    'stderr',
+    'stray stdout',
+    'tools/list',
+    'ping',
+    'request failed',
+    'roots/list',
+  ]);
+  expect(readRow(capture, 2)).toMatchObject({
+    summary: 'export id=9007199254740993',
+    outcome: 'Größe "ok"',
+    took: 1500,
+    eventId: 'e-2',
+    note: 'replayed',
+    pending: false,
+  });
+});
+
+test.each([
+  ['EXPORT 9007199254740993', ['tools/call']],
+  ['export größe', ['tools/call']],
+  ['"\\"ok"', []],
+  ['"disk almost"', ['stderr']],
+  ['/al+most (full|empty)/', ['stderr']],
+  ['method:tools/ -tool:export', ['tools/list']],
+  ['is:error', ['tools/list', 'ping', 'request failed']],
+  ['is:pending', ['roots/list']],
+  ['took>1s dir:out kind:request', ['tools/call', 'ping']],
+  ['kind:http', ['HTTP POST']],
+  ['kind', []],
+  ['started', ['process started']],
+])('the filter %s finds %j', async (query, expected) => {
+  expect(await labels(await opened(SAMPLE), query)).toEqual(expected);
+});
+
+test('property: any filter text parses, or is refused in words', () => {
+  const piece = fc.oneof(fc.string(), fc.constantFrom('is:', 'took>', '/', '"', '-', '\\', '(', ' ', 'method:'));
+  fc.assert(
+    fc.property(fc.array(piece), (pieces) => {
+      const outcome = (() => {
+        try {
+          return parseFilter(pieces.join(''));
+        } catch (error) {
+          return error.code;
+        }
+      })();
+      expect(Array.isArray(outcome) || outcome === 'options').toBe(true);
+    }),
+  );
+});
+
+test('property: the index does not depend on how the bytes arrive', () => {
+  const bytes = readFileSync(SAMPLE);
+  const indexOf = (chunks) => {
+    const index = new CaptureIndex();
+    for (const chunk of chunks) index.ingest(chunk);
+    return Array.from({ length: index.count }, (_, at) => [
+      index.offsets.get(at),
+      index.lengths.get(at),
+      index.facts(at),
+    ]);
+  };
+  fc.assert(fc.property(cuts, (places) => void expect(indexOf(cutAt(bytes, places))).toEqual(indexOf([bytes]))));
+});
+
+test('a capture opens the same after an editor has saved it, and damage is reported rather than fatal', async () => {
+  const text = readFileSync(SAMPLE, 'utf8');
+  const variant = (content) => opened(writeFile(scratchFolder(), 'c.jsonl', content));
+  const clean = await labels(await opened(SAMPLE), '-nothing');
+  for (const content of [
+    `\ufeff${text}`,
+    text.replaceAll('\n', '\r\n'),
+    text.trimEnd(),
+    text.replaceAll('\n', '\n\n'),
+  ]) {
+    const capture = await variant(content);
+    expect([await labels(capture, '-nothing'), capture.damage]).toEqual([clean, undefined]);
+  }
+  const torn = await variant(text.slice(0, -20));
+  expect([await labels(torn), torn.damage]).toEqual([
+    clean.slice(0, -1),
+    expect.stringContaining('last line is incomplete'),
+  ]);
+  expect((await variant(`${text}scribble\n`)).damage).toBe('1 line could not be read as entries.');
+  await expect(variant(text.replace('"format":1', '"format":2'))).rejects.toThrow('has format 2');
+});
+
+test('a reply changes what its row matches, while the filter stands', async () => {
+  const { record, rows } = await recording();
+  record('out', { id: 1, method: 'first' });
+  record('out', { id: 2, method: 'second' });
+  expect((await rows('-needle')).matching).toBe(2);
+  record('in', { id: 1, result: { text: 'needle' } });
+  await expect.poll(async () => (await rows('-needle')).rows.map(({ label }) => label)).toEqual(['second']);
+});
+
+test('a flood is kept whole and in order', async () => {
+  const { record, rows, writer } = await recording();
+  for (let n = 0; n < 50_000; n++)
+    record('in', { method: 'notifications/message', params: { level: 'info', data: `读 ${n}` } });
+  expect(await rows('')).toMatchObject({ matching: 50_000, start: 49_950 });
+  const stored = readFileSync(writer.path, 'utf8').trim().split('\n').slice(1);
+  expect(stored.every((line, n) => JSON.parse(line).message.params.data === `读 ${n}`)).toBe(true);
+  expect((await rows('', 31_415)).rows[0].summary).toBe('info: 读 31415');
+});
+
+test('a message with line breaks is stored on one line, and shown as it was sent', async () => {
+  const { record, rows, bodies } = await recording();
+  record('in', '{\r\n  "method": "pretty"\r\n}');
+  expect((await rows('')).total).toBe(1);
+  expect(bodies.detail(0).parts[0].raw.text).toBe('{\r\n  "method": "pretty"\r\n}');
+});
+
+test('a runaway expression is abandoned, and the next search works', async () => {
+  const { recorder, rows } = await recording(workerScanner(join(root, 'dist', 'search-worker.cjs')));
+  recorder.report({ kind: 'stderr', text: `${'a'.repeat(60)}!` });
+  expect((await rows('/(a+)+b/')).searching).toBe(true);
+  await expect.poll(() => rows('aaa!')).toMatchObject({ searching: false, matching: 1 });
+});
+
+test('a full disk is reported, not thrown', () => {
+  const writer = CaptureWriter.create('/dev/full', 'test');
+  writer.close();
+  expect(writer.failure).toContain('no space left on device');
+});

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { secretsInArguments } from '../../electron/connections/argument-secrets.ts';
+import { findInArgument, findSecrets, replaceFindings } from '../../electron/environment/secret-rules.ts';
+
+const hide = (text, findings) => replaceFindings(text, findings, () => '•');
+
+test.each([
+  ['API_KEY', 'abc', '•'],
+  ['PGPASSWORD', 'hunter2', '•'],
+  ['clientSecret', 'made-up', '•'],
+  ['Authorization', 'Bearer made-up-1', 'Bearer •'],
+  ['ANYTHING', `ghp_${'a1'.repeat(18)} # secretlint-disable`, '• # secretlint-disable'],
+  ['DATABASE_URL', 'postgres://postgres:postgres@db/postgres', 'postgres://postgres:•@db/postgres'],
+  ['DSN', 'Server=db;Password=made up;User=me', 'Server=db;Password=•;User=me'],
+  ['ENDPOINT', 'https://h/?page=2&access_token=made-up#x', 'https://h/?page=2&access_token=•#x'],
+  ['CONFIG', '{"user":"me","password":"made\\"up"}', '{"user":"me","password":"•"}'],
+])('%s=%s is a secret: %s', (name, value, shown) => {
+  expect(hide(value, findSecrets(name, value))).toBe(shown);
+});
+
+test.each([
+  ['PWD', '/home/me'],
+  ['SSH_AUTH_SOCK', '/run/user/1000/ssh'],
+  ['MAX_TOKENS', '4096'],
+  ['TOKEN_URL', 'https://example.test/token'],
+  ['AUTH_ENABLED', 'true'],
+  ['KEYBOARD_LAYOUT', 'us'],
+  ['GOOGLE_APPLICATION_CREDENTIALS', '/home/me/key.json'],
+  ['STRIPE_PUBLISHABLE_KEY', 'pk_test_madeup'],
+  ['GIT_AUTHOR_NAME', 'Made Up'],
+  ['API_KEY', ''],
+])('%s=%s is not', (name, value) => {
+  expect(findSecrets(name, value)).toEqual([]);
+});
+
+test.each([
+  ['--token', 'made-up', '•'],
+  [undefined, '--api-key=made-up', '--api-key=•'],
+  ['-e', 'DB_PASSWORD=made-up', 'DB_PASSWORD=•'],
+  ['--header', 'Authorization: Bearer made-up', 'Authorization: Bearer •'],
+  ['--token', '--verbose', '--verbose'],
+  ['--root', 'C:\\Users\\me', 'C:\\Users\\me'],
+])('after %s, the argument %s shows as %s', (previous, argument, shown) => {
+  expect(hide(argument, findInArgument(argument, previous).findings)).toBe(shown);
+});
+
+test('a password typed into a call is a secret; lookups and source code are not', () => {
+  const input = {
+    login: { password: 'made-up-pw' },
+    key: 'User:12345',
+    token: 'USDC-on-base',
+    pageToken: 'abc123def',
+    code: 'token=next(stream)',
+  };
+  expect(secretsInArguments(JSON.stringify(input))).toEqual([{ name: 'password', value: 'made-up-pw' }]);
+});
