@@ -38,6 +38,8 @@ export const engine = [
   nodeBundle({ 'demo-server': 'demo/main.ts' }),
   // A sandboxed preload cannot load other files, so it shares no chunk.
   nodeBundle({ preload: 'app/preload.ts' }),
+  // Copied out for traced servers to load, so it too stands alone.
+  nodeBundle({ 'node-hook': 'audit/hooks/node-hook.ts' }),
 ];
 
 /** @type {import('vite').InlineConfig} */

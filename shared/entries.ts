@@ -1,4 +1,4 @@
-// What a connection reports, and how a capture stores it. docs/captures.md describes the file.
+// What a connection reports, and how a capture stores it. docs/file-formats.md describes the file.
 
 export const CAPTURE_FORMAT = 1;
 export const ENTRY_KINDS = [
@@ -45,6 +45,21 @@ export interface EventReport {
   /** One of our requests that this event ends without a reply. */
   ends?: RpcId;
   via?: number;
+  /** The names of secrets that it tells of having leaked. */
+  leak?: string[];
+}
+
+/** A known secret, found in some text. */
+export interface Sighting {
+  variable: string;
+  decoy: boolean;
+  encoding: string;
+}
+
+/** A secret that a server sent back or logged. */
+export interface Leak extends Sighting {
+  where: string;
+  entry: number;
 }
 
 export type Report =
@@ -92,6 +107,7 @@ export interface EntryHead {
   dir?: Direction;
   re?: number;
   level?: Level;
+  leak?: string[];
   method?: string;
   tool?: string;
   via?: number;

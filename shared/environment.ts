@@ -9,6 +9,15 @@ export const ORIGIN_LABELS: Record<Origin, string> = {
   removed: 'removed here',
 };
 
+/** Whether a variable would get to the server under some host's rule. */
+export type Reach = 'passed' | 'withheld' | 'unverified';
+
+/** What makes a variable matter although it is no secret. */
+export interface Risk {
+  kind: 'access' | 'code';
+  label: string;
+}
+
 export interface Variable {
   name: string;
   /** Null for a removal of something that was never there. */
@@ -17,9 +26,14 @@ export interface Variable {
   passed: boolean;
   secret: boolean;
   secretKind?: string;
+  risk?: Risk;
+  /** The first letter of its `Reach` under each of `HOST_IDS`, in that order. */
+  hosts: string;
   /** The inherited value that an override replaced. */
   replaces?: string;
   note?: string;
+  /** Set by the host that the server is launched as, rather than by the user. */
+  addedByHost?: boolean;
 }
 
 /** How the environment of the running process compares with the one that was shown. */
@@ -28,9 +42,15 @@ export type Verdict =
   | { state: 'different'; added: string[]; missing: string[]; changed: string[] }
   | { state: 'unknown'; reason: string };
 
+export function reachAt(hosts: Variable['hosts'], index: number): Reach {
+  return hosts[index] === 'p' ? 'passed' : hosts[index] === 'u' ? 'unverified' : 'withheld';
+}
+
+export function isChosen(origin: Origin): boolean {
+  return origin === 'set' || origin === 'overridden';
+}
+
 /** Secrets that would reach the server although the user did not set them for it. */
 export function unchosenSecrets(variables: Variable[]): Variable[] {
-  return variables.filter(
-    ({ passed, secret, origin }) => passed && secret && (origin === 'inherited' || origin === 'default'),
-  );
+  return variables.filter(({ passed, secret, origin }) => passed && secret && !isChosen(origin));
 }

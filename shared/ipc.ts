@@ -1,70 +1,44 @@
 // The whole contract between the window and the main process. The renderer imports only its types.
-import * as z from 'zod';
+import type * as z from 'zod';
 import type { Problem } from './failure.ts';
-import { GROUPS } from './filter.ts';
-import { profileSchema, storedId, type Profile } from './profile.ts';
-import type { AppState, CallOutcome, Preview, ToolSummary } from './servers.ts';
-import type { Detail, Outline, RowPage, TextPage } from './traffic.ts';
-
-const nothing = z.undefined();
-const position = z.int().nonnegative();
-const server = z.object({ serverId: storedId });
-const locator = z.object({ captureId: storedId, entry: position, at: z.array(position).min(1).max(64) });
-const view = z.object({ captureId: storedId, query: z.string().max(10_000), groups: z.array(z.enum(GROUPS)) });
+import { AUDIT_REQUESTS, type AuditResults } from './requests/audit.ts';
+import { AUTHORIZATION_REQUESTS, type AuthorizationResults } from './requests/authorization.ts';
+import { CHECK_REQUESTS, type CheckResults } from './requests/checks.ts';
+import { DEMO_REQUESTS, type DemoResults } from './requests/demos.ts';
+import { FEATURE_REQUESTS, type FeatureResults } from './requests/features.ts';
+import { HOST_REQUESTS, type HostResults } from './requests/hosts.ts';
+import { RELAY_REQUESTS, type RelayResults } from './requests/relay.ts';
+import { RESULT_REQUESTS, type ResultResults } from './requests/results.ts';
+import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
+import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
+import type { AppState } from './servers.ts';
 
 export const REQUESTS = {
-  getState: nothing,
-  dismissNotices: nothing,
-  addServer: z.object({ pasted: z.string().max(1_000_000) }),
-  addDemo: z.object({ transport: z.enum(['stdio', 'http']) }),
-  saveProfile: profileSchema,
-  previewProfile: profileSchema,
-  removeServer: server,
-  /** `fresh` forgets a known session id; `sessionId` resumes that one. */
-  connect: server.extend({ sessionId: z.string().optional(), fresh: z.boolean().optional() }),
-  disconnect: server,
-  detach: server,
-  dropStream: server,
-  retryStreams: server,
-  forgetSession: z.object({ sessionId: z.string() }),
-  revealSecret: server.extend({ name: z.string() }),
-  listTools: server,
-  refreshTools: server,
-  getTool: server.extend({ name: z.string() }),
-  callTool: server.extend({ callId: z.string(), name: z.string(), toolArguments: z.string() }),
-  cancelCall: server.extend({ callId: z.string() }),
-  /** Without `start`, the last rows. */
-  getRows: view.extend({ start: position.optional(), count: position.max(500) }),
-  getDetail: z.object({ captureId: storedId, entry: position }),
-  getOutline: locator.extend({ from: position }),
-  getText: locator.extend({ page: position }),
-  copyValue: locator,
-  copyText: z.object({ text: z.string() }),
-  chooseCapture: nothing,
-  choosePath: z.object({ kind: z.enum(['file', 'folder']) }),
+  ...SERVER_REQUESTS,
+  ...FEATURE_REQUESTS,
+  ...TRAFFIC_REQUESTS,
+  ...AUDIT_REQUESTS,
+  ...RESULT_REQUESTS,
+  ...CHECK_REQUESTS,
+  ...AUTHORIZATION_REQUESTS,
+  ...HOST_REQUESTS,
+  ...RELAY_REQUESTS,
+  ...DEMO_REQUESTS,
 };
 
 export type Operation = keyof typeof REQUESTS;
 export type Input<Name extends Operation> = z.output<(typeof REQUESTS)[Name]>;
 
-interface Results {
-  getState: AppState;
-  addServer: { serverId: string };
-  addDemo: { serverId: string };
-  /** As stored: typed secrets have become references. */
-  saveProfile: Profile;
-  previewProfile: Preview;
-  revealSecret: string;
-  listTools: { tools: ToolSummary[]; problem?: Problem };
-  /** The definition, as JSON text. */
-  getTool: string;
-  callTool: CallOutcome;
-  getRows: RowPage;
-  getDetail: Detail;
-  getOutline: Outline;
-  getText: TextPage;
-  choosePath: string | undefined;
-}
+type Results = ServerResults &
+  FeatureResults &
+  TrafficResults &
+  AuditResults &
+  ResultResults &
+  CheckResults &
+  AuthorizationResults &
+  HostResults &
+  RelayResults &
+  DemoResults;
 
 export type Output<Name extends Operation> = Name extends keyof Results ? Results[Name] : void;
 
@@ -75,6 +49,8 @@ export interface Events {
   state: AppState;
   /** The ids of captures that have grown, or whose search has moved on. */
   traffic: string[];
+  /** The topics whose data has changed. Those who show one fetch it again. */
+  topics: string[];
 }
 
 export interface Bridge {

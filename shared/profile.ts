@@ -1,8 +1,9 @@
 // A saved server, as the user typed it. It may be invalid: edits are kept, and checked at launch.
 import * as z from 'zod';
 import { defaultStdioName } from './defaults.ts';
+import { HOST_IDS } from './hosts.ts';
 
-export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty'] as const;
+export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty', ...HOST_IDS] as const;
 export type EnvironmentBase = (typeof ENVIRONMENT_BASES)[number];
 
 const environmentPolicy = z.object({
@@ -10,6 +11,8 @@ const environmentPolicy = z.object({
   files: z.array(z.string()).default([]),
   /** Applied in order, after the files. A null value removes the variable. */
   variables: z.array(z.object({ name: z.string(), value: z.string().nullable() })).default([]),
+  /** Where the user knows better than the rules whether a variable is a secret. */
+  corrections: z.array(z.object({ name: z.string(), secret: z.boolean() })).optional(),
 });
 
 const text = z.string().optional();

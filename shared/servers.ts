@@ -57,6 +57,10 @@ export interface ServerState {
   toolsVersion: number;
   toolCount: number;
   calls: CallProgress[];
+  /** The names of the secrets that the server has sent back or logged in this run. */
+  leaked: string[];
+  /** The step that a running audit or search has reached. */
+  activity?: string;
   /** This run's capture, once there is one. */
   captureId?: string;
   /** Secrets of this profile that will be gone when the app quits. */
@@ -82,7 +86,7 @@ export interface AppState {
   /** Stored files that could not be read or written. */
   notices: string[];
   /** What the command line last asked to see. `turn` grows with each request. */
-  spotlight?: { kind: 'server' | 'capture'; id: string; turn: number };
+  spotlight?: { kind: string; id: string; turn: number };
 }
 
 /** What a profile would launch, worked out without starting anything. */

@@ -33,6 +33,7 @@ export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: (
 export class EventSender {
   private stateIsStale = false;
   private readonly grown = new Set<string>();
+  private readonly topics = new Set<string>();
   private scheduled = false;
   private sentAt = 0;
 
@@ -51,6 +52,11 @@ export class EventSender {
     this.schedule();
   }
 
+  topicChanged(topic: string): void {
+    this.topics.add(topic);
+    this.schedule();
+  }
+
   private schedule(): void {
     if (this.scheduled) return;
     this.scheduled = true;
@@ -62,8 +68,10 @@ export class EventSender {
     this.sentAt = performance.now();
     if (this.stateIsStale) this.send('state', this.state());
     if (this.grown.size > 0) this.send('traffic', [...this.grown]);
+    if (this.topics.size > 0) this.send('topics', [...this.topics]);
     this.stateIsStale = false;
     this.grown.clear();
+    this.topics.clear();
   }
 
   private send<Name extends keyof Events>(name: Name, payload: Events[Name]): void {

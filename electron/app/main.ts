@@ -7,7 +7,8 @@ import { currentHost, type Host } from '../environment/host.ts';
 import { dataFolder } from '../profiles/data-folder.ts';
 import { safeStorageCipher } from '../profiles/safe-storage-cipher.ts';
 import { registerScheme, serveApp } from './app-protocol.ts';
-import { createHandlers } from './handlers.ts';
+import { FileDialogs } from './file-dialogs.ts';
+import { createHandlers } from './handlers/index.ts';
 import { EventSender, serveRequests } from './ipc.ts';
 import { installMenu } from './menu.ts';
 import { openFromCommandLine, ownArguments, parentFor } from './opening.ts';
@@ -35,6 +36,7 @@ function start({ args, host }: Launch, folder: string): void {
     ),
     onState: () => events.stateChanged(),
     onTraffic: (captureId) => events.trafficChanged(captureId),
+    onTopic: (topic) => events.topicChanged(topic),
   });
   // Before the window, so that the server starts while the window loads.
   void openFromCommandLine(workspace, args, parent);
@@ -43,7 +45,9 @@ function start({ args, host }: Launch, folder: string): void {
     const rendererFolder = join(__dirname, 'renderer');
     serveApp(rendererFolder, workspace);
     window = createWindow(join(__dirname, 'preload.cjs'), rendererFolder);
-    serveRequests(window, createHandlers(workspace, window), (text) => workspace.mask(text));
+    serveRequests(window, createHandlers({ workspace, window, dialogs: new FileDialogs(window) }), (text) =>
+      workspace.mask(text),
+    );
   });
   installMenu();
 

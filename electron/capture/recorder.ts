@@ -4,9 +4,11 @@ import type {
   EntryKind,
   HeaderList,
   HttpHalf,
+  Leak,
   Level,
   Report,
   RpcMessage,
+  Sighting,
   Timeline,
   WireMessage,
 } from '../../shared/entries.ts';
@@ -49,14 +51,19 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
   return (error ?? undefined) !== undefined || (isRecord(result) && result.isError === true) ? 'error' : undefined;
 }
 
+const PLACES = { request: 'a request from the server', notification: 'a notification', response: 'a result' };
+
 export class Recorder implements Timeline {
   private readonly open = { in: new Map<string, OpenRequest>(), out: new Map<string, OpenRequest>() };
+  /** What masking met in the entry that is being written. */
+  private readonly seen: Sighting[] = [];
   private heldStderr = '';
   private lastMethod = { name: '', field: '' };
 
   constructor(
     private readonly sink: LineSink,
     private readonly masker: Masker,
+    private readonly onLeak?: (leak: Leak) => void,
   ) {}
 
   // A flood passes through here, so the line is put together by hand rather than by JSON.stringify.
@@ -68,11 +75,13 @@ export class Recorder implements Timeline {
       kind === 'response' && note !== 'duplicate' ? this.takeRequest(dir === 'in' ? 'out' : 'in', id, via) : undefined;
     if (kind === 'request') this.open[dir].set(String(id), { n, method, via });
     const level = levelOf(value, request);
-    const masked = this.masker.maskJson(text);
+    const masked = this.masker.maskJson(text, dir === 'in' ? this.seen : undefined);
 
     let line = `{"n":${n},"t":${this.sink.elapsed()},"kind":"${kind}","dir":"${dir}"`;
     if (request) line += `,"re":${request.n}`;
     if (level) line += `,"level":"${level}"`;
+    if (this.seen.length > 0)
+      line += `,"leak":${JSON.stringify(this.takeLeaks(value.error ? 'an error' : PLACES[kind]))}`;
     if (typeof method === 'string') line += this.methodField(method);
     if (method === 'tools/call') line += `,"tool":${this.label(JsonNode.of(text).get('params', 'name')?.string ?? '')}`;
     if (via !== undefined) line += `,"via":${via}`;
@@ -93,14 +102,18 @@ export class Recorder implements Timeline {
 
   report(report: Report): number {
     switch (report.kind) {
-      case 'stderr':
-        return this.writeText({ kind: 'stderr' }, this.joinPieces(report.text, report.continues));
-      case 'stdout':
-        return this.writeText({ kind: 'stdout', level: 'warning' }, this.masker.mask(report.text));
+      case 'stderr': {
+        const text = this.joinPieces(report.text, report.continues);
+        return this.writeText({ kind: 'stderr', leak: this.takeLeaks('stderr') }, text);
+      }
+      case 'stdout': {
+        const text = this.masker.maskText(report.text, this.seen);
+        return this.writeText({ kind: 'stdout', level: 'warning', leak: this.takeLeaks('stray stdout') }, text);
+      }
       case 'event': {
         const re = report.ends === undefined ? undefined : this.takeRequest('out', report.ends, undefined)?.n;
         return this.writeText(
-          { kind: 'event', re, level: report.level, via: report.via },
+          { kind: 'event', re, level: report.level, leak: report.leak, via: report.via },
           this.masker.mask(report.text),
           report.title,
         );
@@ -117,6 +130,14 @@ export class Recorder implements Timeline {
           { status: report.status, headers: report.headers, body: report.body || undefined },
         );
     }
+  }
+
+  /** The names for the next entry's `leak`. */
+  private takeLeaks(where: string): string[] | undefined {
+    if (this.seen.length === 0) return undefined;
+    const distinct = new Map(this.seen.splice(0).map((sighting) => [JSON.stringify(sighting), sighting]));
+    for (const sighting of distinct.values()) this.onLeak?.({ ...sighting, where, entry: this.sink.nextNumber });
+    return [...new Set(Array.from(distinct.values(), ({ variable }) => clip(variable, LONGEST_LABEL)))];
   }
 
   private takeRequest(dir: 'in' | 'out', id: unknown, via: number | undefined): OpenRequest | undefined {
@@ -141,7 +162,7 @@ export class Recorder implements Timeline {
   }
 
   private joinPieces(piece: string, continues: boolean | undefined): string {
-    const masked = this.masker.mask(this.heldStderr + piece);
+    const masked = this.masker.maskText(this.heldStderr + piece, this.seen);
     this.heldStderr = continues ? masked.slice(-HELD_BACK) : '';
     return masked.slice(0, masked.length - this.heldStderr.length);
   }
@@ -149,7 +170,7 @@ export class Recorder implements Timeline {
   private learnCookies(headers: HeaderList): void {
     for (const [name, value] of headers) {
       const [, cookie, secret] = (name === 'set-cookie' && /^([^=]+)="?([^;"]{8,})/.exec(value)) || [];
-      if (cookie && secret) this.masker.learn([{ name: `cookie.${cookie}`, value: secret }]);
+      if (cookie && secret) this.masker.learn([{ name: `cookie.${cookie}`, value: secret, role: 'quiet' }]);
     }
   }
 
@@ -160,10 +181,9 @@ export class Recorder implements Timeline {
   }
 
   private writeExchange(head: Omit<EntryHead, 'n' | 't'>, exchange: HttpHalf): number {
-    return this.write(
-      head.kind,
-      `${JSON.stringify(head).slice(0, -1)},"exchange":${this.masker.maskJson(JSON.stringify(exchange))}}`,
-    );
+    const masked = this.masker.maskJson(JSON.stringify(exchange), head.dir === 'in' ? this.seen : undefined);
+    const fields = JSON.stringify({ ...head, leak: this.takeLeaks('an HTTP response') });
+    return this.write(head.kind, `${fields.slice(0, -1)},"exchange":${masked}}`);
   }
 
   private write(kind: EntryKind, fields: string): number {

@@ -1,28 +1,52 @@
-// A command's timeline: stderr and warnings to the terminal, and everything to `--capture`.
-import type { EntryHead, Timeline } from '../../shared/entries.ts';
+// A command's timeline: stderr, warnings and leaks to the terminal, and everything to `--capture`.
+import { resolve } from 'node:path';
+import type { EntryHead, Leak, Timeline } from '../../shared/entries.ts';
+import { displayName, type Profile } from '../../shared/profile.ts';
 import type { CaptureWriter } from '../capture/capture-writer.ts';
+import { writeCaptureTo } from '../capture/named-capture.ts';
 import { type LineSink, Recorder } from '../capture/recorder.ts';
+import type { Context } from './planning.ts';
 import type { Terminal } from './terminal.ts';
 
-export function commandTimeline(terminal: Terminal, capture: CaptureWriter | undefined): Timeline {
-  const printer: LineSink = {
-    nextNumber: 0,
-    elapsed: () => 0,
-    append(line) {
-      const { kind, title, text } = JSON.parse(line) as EntryHead & { text: string };
-      terminal.note(
-        kind === 'stderr'
-          ? `[stderr] ${text}`
-          : kind === 'stdout'
-            ? `[stray stdout] ${text}`
-            : `warning: ${title}: ${text}`,
-      );
-    },
+const NOWHERE: LineSink = { nextNumber: 0, elapsed: () => 0, append: () => {} };
+
+export async function openCapture(
+  { invocation: { flags }, terminal }: Context,
+  profile: Profile,
+): Promise<CaptureWriter | undefined> {
+  return flags.capture === undefined
+    ? undefined
+    : writeCaptureTo(resolve(flags.capture), terminal.secrets.mask(displayName(profile)));
+}
+
+export function leakWarner(terminal: Terminal): (leak: Leak) => void {
+  const told = new Set<string>();
+  return ({ variable, where }) => {
+    const warning = `warning: leak: ${variable} appeared in ${where}`;
+    if (!told.has(warning)) terminal.note(warning);
+    told.add(warning);
   };
-  const toTerminal = new Recorder(printer, terminal.shown);
-  const toFile = capture && new Recorder(capture, terminal.secrets);
+}
+
+export function commandTimeline(
+  terminal: Terminal,
+  capture: CaptureWriter | undefined,
+  onLeak: (leak: Leak) => void,
+): Timeline {
+  const print = (line: string): void => {
+    const { kind, title, text } = JSON.parse(line) as EntryHead & { text: string };
+    terminal.note(
+      kind === 'stderr'
+        ? `[stderr] ${text}`
+        : kind === 'stdout'
+          ? `[stray stdout] ${text}`
+          : `warning: ${title}: ${text}`,
+    );
+  };
+  const toTerminal = new Recorder({ ...NOWHERE, append: print }, terminal.shown);
+  const toFile = new Recorder(capture ?? NOWHERE, terminal.secrets, onLeak);
   return {
-    message: (message) => toFile?.message(message) ?? 0,
+    message: (message) => toFile.message(message),
     report(report) {
       // Errors are left out because the command itself ends with them.
       const noteworthy =
@@ -30,7 +54,7 @@ export function commandTimeline(terminal: Terminal, capture: CaptureWriter | und
           ? report.level === 'warning' && report.ends === undefined
           : report.kind === 'stderr' || report.kind === 'stdout';
       if (noteworthy) toTerminal.report(report);
-      return toFile?.report(report) ?? 0;
+      return toFile.report(report);
     },
   };
 }

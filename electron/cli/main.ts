@@ -1,15 +1,9 @@
 #!/usr/bin/env node
 import packageJson from '../../package.json' with { type: 'json' };
 import { asFailure } from '../../shared/failure.ts';
-import { parseInvocation } from './arguments.ts';
-import { env } from './env.ts';
+import { OPEN, parseInvocation } from './arguments.ts';
 import { helpFor } from './help.ts';
-import { log } from './log.ts';
-import { open } from './open.ts';
-import { call, list, request } from './requests.ts';
 import { EXIT, Terminal } from './terminal.ts';
-
-const COMMANDS = { open, list, call, request, env, log };
 
 async function run(args: string[], terminal: Terminal): Promise<number> {
   try {
@@ -17,7 +11,9 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
     const { command, flags } = invocation;
     if (flags.reveal) terminal.reveal();
     if (!flags.help && !flags.version)
-      return await COMMANDS[command ?? 'open']({ invocation, terminal, programFolder: __dirname }, args);
+      return await (
+        await (command ?? OPEN).load()
+      )({ invocation, terminal, programFolder: __dirname }, args);
     await terminal.write(flags.help ? helpFor(command) : packageJson.version);
     return EXIT.fine;
   } catch (error) {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import { readHeader } from '../capture/capture.ts';
-import { usageError } from './arguments.ts';
+import { usageError } from './grammar/command.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { namesTarget } from './target.ts';
 import { EXIT } from './terminal.ts';

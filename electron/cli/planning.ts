@@ -34,8 +34,8 @@ export class TargetServer {
   }
 
   /** Throws when the options are invalid. The keyring opens only for the app, so no stored secret resolves here. */
-  plan(): LaunchPlan {
-    const plan = planLaunch(this.demo.fillIn(this.profile), this.host, () => undefined);
+  plan(profile = this.profile): LaunchPlan {
+    const plan = planLaunch(this.demo.fillIn(profile), this.host, () => undefined);
     this.context.terminal.secrets.learn(plan.secrets);
     launchable(plan);
     return plan;
@@ -44,7 +44,7 @@ export class TargetServer {
   warnOfInheritedSecrets(plan: LaunchPlan): void {
     const { terminal } = this.context;
     const exposed =
-      plan.profile.transport === 'stdio' && plan.profile.environment.base === 'inherit'
+      plan.profile.transport === 'stdio' && !['defaults', 'empty'].includes(plan.profile.environment.base)
         ? unchosenSecrets(describeVariables(plan, terminal.secrets))
         : [];
     if (exposed.length > 0)

@@ -1,16 +1,16 @@
 // list, call and request.
 import { Failure } from '../../shared/failure.ts';
-import { clip, formatSize, oneLine } from '../../shared/format.ts';
+import { clip, formatSize, oneLine, table } from '../../shared/format.ts';
 import { indentJson, JsonNode, jsonObjectProblem, withMembers } from '../../shared/json.ts';
 import { encodeTyped, fieldsOf, untypedField } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
 import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import { type Listed, type ListKind, LISTS, type Session } from '../protocol/session.ts';
-import { usageError } from './arguments.ts';
+import { usageError } from './grammar/command.ts';
 import { whileConnected } from './connected.ts';
 import type { Context } from './planning.ts';
 import { splitPair } from './target.ts';
-import { EXIT, table, type Terminal } from './terminal.ts';
+import { EXIT, type Terminal } from './terminal.ts';
 
 function jsonFlag(name: string, text: string | undefined): string | undefined {
   const problem = text === undefined ? undefined : jsonObjectProblem(text);

@@ -4,7 +4,9 @@ import { numberOrText } from '../../shared/defaults.ts';
 import { Failure } from '../../shared/failure.ts';
 import { DEMO_SETTINGS, displayName, ENVIRONMENT_BASES, type Profile } from '../../shared/profile.ts';
 import { newProfile } from '../profiles/profile-store.ts';
-import { type Flag, HTTP_FLAGS, type Invocation, STDIO_FLAGS, usageError } from './arguments.ts';
+import type { Flag, Invocation } from './arguments.ts';
+import { usageError } from './grammar/command.ts';
+import { HTTP_FLAGS, STDIO_FLAGS } from './grammar/target.ts';
 
 const NUMBER_FLAGS = {
   shutdownTimeout: 'shutdown-timeout',
@@ -45,6 +47,7 @@ export const FLAG_OF_OPTION: Partial<Record<string, Flag>> = {
   additionalHeaders: 'header',
   environmentVariables: 'env',
   environmentFiles: 'env-file',
+  environmentBase: 'env-base',
 };
 
 export function namesTarget({ flags, program }: Invocation): boolean {
@@ -95,8 +98,14 @@ function applyEnvironment(profile: Profile, flags: Invocation['flags'], cwd: str
   ];
   if (variables.some(({ name }) => name === ''))
     throw usageError('environmentVariables (--env, --unset-env): a variable needs a name.');
+  const corrections = [
+    ...(profile.environment.corrections ?? []),
+    ...(flags['not-secret'] ?? []).map((name) => ({ name, secret: false })),
+    ...(flags.secret ?? []).map((name) => ({ name, secret: true })),
+  ];
   return {
     base,
+    corrections: corrections.length > 0 ? corrections : undefined,
     files: [...profile.environment.files, ...(flags['env-file'] ?? []).map((file) => resolve(cwd, file))],
     variables: [
       ...profile.environment.variables.filter(({ name }) => !variables.some((given) => given.name === name)),

@@ -57,17 +57,3 @@ export class Terminal {
     return new Promise((resolve) => process.stderr.write('', () => resolve()));
   }
 }
-
-export function table(rows: string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 48)), 0),
-  );
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
-}

@@ -13,7 +13,7 @@ export function secretsInArguments(json: string): NamedSecret[] {
       const findings = AMBIGUOUS_NAME.test(name) ? findByValue(value) : findSecrets(name, value);
       // A tool's input is often source code or prose, where `token=x` is no setting of the user's.
       for (const finding of findings)
-        if (!finding.kind.endsWith('in a value')) secrets.push({ name, value: finding.value });
+        if (!finding.kind.endsWith('in a value')) secrets.push({ name, value: finding.value, role: 'quiet' });
     } else if (Array.isArray(value)) for (const item of value) queue.push([name, item]);
     else if (isRecord(value)) for (const member of Object.entries(value)) queue.push(member);
   }

@@ -11,12 +11,15 @@ import {
   stdioOptions,
   variableFault,
 } from '../../shared/options.ts';
-import type { Profile } from '../../shared/profile.ts';
+import { hostRule } from '../../shared/hosts.ts';
+import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
-import { type Host, parentVariables, type Variables } from '../environment/host.ts';
+import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts';
+import { type Host, parentVariables } from '../environment/host.ts';
 import { type Assignment, compilePolicy } from '../environment/policy.ts';
 import { resolveReferences } from '../environment/references.ts';
-import { findSecrets, type NamedSecret } from '../environment/secret-rules.ts';
+import type { NamedSecret } from '../environment/secret-rules.ts';
+import { secretsInVariable } from '../environment/variable-rules.ts';
 import { mapProfileTexts, secretsFound, secretsOfProfile } from '../profiles/profile-texts.ts';
 import type { Target } from '../protocol/open-session.ts';
 
@@ -33,16 +36,21 @@ export interface LaunchPlan {
   secrets: NamedSecret[];
 }
 
-const parentSecrets = new WeakMap<Variables, NamedSecret[]>();
+type Pairs = [name: string, value: string | null][];
 
-function secretsOfVariables(variables: Iterable<[string, string | null]>): NamedSecret[] {
-  return [...variables].flatMap(([name, value]) => (value ? secretsFound(name, value, findSecrets(name, value)) : []));
+function secretsOfVariables(variables: Pairs, corrections?: EnvironmentPolicy['corrections']): NamedSecret[] {
+  return variables.flatMap(([name, value]) =>
+    value ? secretsFound(name, value, secretsInVariable(name, value, corrections)) : [],
+  );
 }
 
-function secretsOfParent(host: Host): NamedSecret[] {
-  const secrets = parentSecrets.get(host.variables) ?? secretsOfVariables(parentVariables(host));
-  parentSecrets.set(host.variables, secrets);
-  return secrets;
+/** What the rules would mask, were it not for the user's corrections. */
+function clearedByUser(variables: Pairs, { corrections = [] }: EnvironmentPolicy): NamedSecret[] {
+  const cleared = new Set(corrections.filter(({ secret }) => !secret).map(({ name }) => name));
+  return secretsOfVariables(variables.filter(([name]) => cleared.has(name))).map((secret) => ({
+    ...secret,
+    role: 'harmless',
+  }));
 }
 
 function readFiles(profile: Profile, host: Host, issues: Issue[]): Assignment[] {
@@ -51,6 +59,7 @@ function readFiles(profile: Profile, host: Host, issues: Issue[]): Assignment[] 
       return Object.entries(readEnvFile(resolve(host.cwd, file))).map(([name, value]) => ({
         name,
         value,
+        file,
         note: `From ${file}.`,
       }));
     } catch (error) {
@@ -131,6 +140,11 @@ export function planLaunch(typed: Profile, host: Host, storedSecret: (name: stri
       if (message) issues.push({ field: 'environmentVariables', message });
       return !message;
     });
+    const rule = hostRule(profile.environment.base);
+    const unverified = rule && whyUnverified(rule, host);
+    if (unverified) issues.push({ field: 'environmentBase', message: unverified });
+    if (rule)
+      assignments = assignmentsUnder(rule, assignments, host, resolve(host.cwd, profile.workingDirectory ?? ''));
     const stdio = check(stdioOptions, {
       command: profile.command,
       arguments: profile.arguments,
@@ -139,11 +153,16 @@ export function planLaunch(typed: Profile, host: Host, storedSecret: (name: stri
     });
     target = stdio && { stdio };
   }
+  const outside: Pairs = [...fromFiles.map(({ name, value }): Pairs[number] => [name, value]), ...sources.parent];
+  // The first name given to a value is the one that it goes by.
   const secrets = [
-    ...secretsOfParent(host),
+    ...clearedByUser(
+      [...outside, ...assignments.map(({ name, value }): Pairs[number] => [name, value])],
+      profile.environment,
+    ),
     ...stored,
-    ...secretsOfVariables(fromFiles.map(({ name, value }) => [name, value])),
     ...secretsOfProfile(profile),
+    ...secretsOfVariables(outside, profile.environment.corrections),
   ];
   return { profile, host, issues, assignments, secrets, ...(issues.length === 0 && { target, options }) };
 }

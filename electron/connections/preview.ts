@@ -5,8 +5,10 @@ import type { Variable } from '../../shared/environment.ts';
 import { asFailure, type Issue, toProblem } from '../../shared/failure.ts';
 import type { Preview } from '../../shared/servers.ts';
 import type { Masker } from '../capture/masker.ts';
+import { reachByHost } from '../environment/host-policies.ts';
 import { placeVariables, suggestedAdditions } from '../environment/policy.ts';
-import { findSecrets, replaceFindings } from '../environment/secret-rules.ts';
+import { replaceFindings } from '../environment/secret-rules.ts';
+import { riskOf, secretsInVariable } from '../environment/variable-rules.ts';
 import { prepareLaunch } from '../transports/stdio/launch.ts';
 import type { LaunchPlan } from './launch-plan.ts';
 
@@ -16,7 +18,7 @@ export function describeVariables(
   reveal = false,
 ): Variable[] {
   const judge = (name: string, value: string): { shown: string; kind?: string } => {
-    const findings = findSecrets(name, value);
+    const findings = secretsInVariable(name, value, profile.environment.corrections);
     // By position first, since a value too short or too common to mask everywhere must still be hidden here.
     const masked = masker.mask(
       replaceFindings(value, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? name)),
@@ -26,6 +28,7 @@ export function describeVariables(
       kind: findings[0]?.kind ?? (masked === value ? undefined : 'holds another secret'),
     };
   };
+  const hostsOf = reachByHost(host);
   return placeVariables(profile.environment.base, assignments, host).map((variable) => {
     const { name, value, replaces } = variable;
     const judged = value === null ? undefined : judge(name, value);
@@ -34,6 +37,8 @@ export function describeVariables(
       value: judged?.shown ?? null,
       secret: judged?.kind !== undefined,
       secretKind: judged?.kind,
+      risk: riskOf(name),
+      hosts: hostsOf(variable),
       replaces: replaces && judge(name, replaces).shown,
     };
   });

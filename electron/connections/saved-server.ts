@@ -1,5 +1,6 @@
 // A saved server in the window: its profile, its connection, its tools and this run's capture.
-import { Failure, toProblem } from '../../shared/failure.ts';
+import type { Leak } from '../../shared/entries.ts';
+import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
 import type { CallOutcome, Preview, ServerState, SessionFacts } from '../../shared/servers.ts';
@@ -28,7 +29,13 @@ export interface Services {
   secrets: SecretStore;
   detached: DetachedSessions;
   demo: DemoLauncher;
+  dataFolder: string;
+  /** Where the built scripts are. */
+  programFolder: string;
+  /** The app's state has changed. */
   changed: () => void;
+  /** Something that the window fetches for itself has changed. */
+  announce: (topic: string) => void;
 }
 
 interface Live {
@@ -44,6 +51,8 @@ export class SavedServer {
   private starting: Promise<Live> | undefined;
   private launchedAs: string | undefined;
   private needsReconnect = false;
+  private readonly leaked = new Set<string>();
+  private activity: { step: string; stop: () => Promise<void> } | undefined;
 
   constructor(
     public profile: Profile,
@@ -113,7 +122,49 @@ export class SavedServer {
     return value;
   }
 
+  /** Runs work that launches the server by itself, such as an audit, one at a time. Cancelled work gives nothing. */
+  async runActivity<Value>(
+    work: (signal: AbortSignal, onStep: (step: string) => void) => Promise<Value>,
+  ): Promise<Value | undefined> {
+    if (this.activity) throw new Failure('options', 'This server is already being examined.');
+    const cancellation = new AbortController();
+    const onStep = (step: string): void => {
+      activity.step = this.masker.mask(step);
+      this.services.changed();
+    };
+    const running = Promise.resolve().then(() => work(cancellation.signal, onStep));
+    const stop = async (): Promise<void> => {
+      cancellation.abort(cancelled());
+      await running.catch(() => {});
+    };
+    const activity = (this.activity = { step: 'starting', stop });
+    this.services.changed();
+    try {
+      return await running;
+    } catch (error) {
+      if (cancellation.signal.aborted) return undefined;
+      throw error;
+    } finally {
+      this.activity = undefined;
+      this.services.changed();
+    }
+  }
+
+  async stopActivity(): Promise<void> {
+    await this.activity?.stop();
+  }
+
+  newRecorder(capture: LiveCapture, onLeak?: (leak: Leak) => void): Recorder {
+    return new Recorder(capture.writer, this.masker, (leak) => {
+      onLeak?.(leak);
+      if (leak.decoy || this.leaked.has(leak.variable)) return;
+      this.leaked.add(leak.variable);
+      this.services.changed();
+    });
+  }
+
   async dispose(): Promise<void> {
+    await this.stopActivity();
     await this.connection?.disconnect();
     if (this.live) this.services.captures.finish(this.live.capture.id);
     this.live = this.starting = undefined;
@@ -137,17 +188,19 @@ export class SavedServer {
       toolsVersion: toolbox.version,
       toolCount: toolbox.count,
       calls: toolbox.progress,
+      leaked: [...this.leaked],
+      activity: this.activity?.step,
       captureId: this.live?.capture.id,
       secretsInMemory: this.services.secrets.inMemoryOnly(profile.id),
     };
   }
 
-  private connected(): { session: Session; capture: LiveCapture } {
+  connected(): { session: Session; capture: LiveCapture } {
     if (!this.live?.connection.session) throw new Failure('closed', 'The server is not connected.');
     return { session: this.live.connection.session, capture: this.live.capture };
   }
 
-  private async plan(profile: Profile): Promise<LaunchPlan> {
+  async plan(profile: Profile): Promise<LaunchPlan> {
     const { demo, secrets } = this.services;
     return planLaunch(demo.fillIn(profile), await this.parent, (name) => secrets.get(profile.id, name));
   }
@@ -155,7 +208,7 @@ export class SavedServer {
   private async startRecording(path: string | undefined): Promise<Live> {
     const { captures, detached, changed } = this.services;
     const capture = await captures.create(this.masker.mask(displayName(this.profile)), path);
-    const connection = new Connection(new Recorder(capture.writer, this.masker), {
+    const connection = new Connection(this.newRecorder(capture), {
       changed: (stream) => {
         if (stream) this.toolbox.noteStream(stream);
         changed();

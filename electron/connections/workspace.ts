@@ -20,12 +20,14 @@ export interface WorkspaceSetup {
   cipher: Cipher;
   onState: () => void;
   onTraffic: (captureId: string) => void;
+  onTopic: (topic: string) => void;
 }
 
 export class Workspace {
   readonly services: Services;
   private readonly servers = new Map<string, SavedServer>();
   private readonly profiles: ProfileStore;
+  private readonly closers: (() => unknown)[] = [];
   private notices: string[] = [];
   private spotlight: AppState['spotlight'];
   /** Saves run in order, and a launch waits for them. */
@@ -44,7 +46,10 @@ export class Workspace {
       secrets: new SecretStore(dataFolder, cipher, notify),
       detached: new DetachedSessions(dataFolder, notify),
       demo: new DemoLauncher(programFolder, dataFolder),
+      dataFolder,
+      programFolder,
       changed: setup.onState,
+      announce: setup.onTopic,
     };
     for (const profile of this.profiles.readAll())
       this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
@@ -67,6 +72,10 @@ export class Workspace {
     };
   }
 
+  get parent(): Promise<Parent> {
+    return this.setup.parent;
+  }
+
   /** Once every edit made so far has been applied. */
   async server(id: string): Promise<SavedServer> {
     await this.saving;
@@ -75,13 +84,18 @@ export class Workspace {
     return server;
   }
 
-  /** Adding the same settings twice gives the server that exists. */
+  /** Adding the same settings twice, with the same secrets, gives the server that exists. */
   async add(settings: ProfileSettings, parent = this.setup.parent): Promise<SavedServer> {
     const typed = newProfile(settings);
     // Parsing puts the keys in one order.
     const shape = (profile: Profile): string =>
       JSON.stringify(profileSchema.parse({ ...liftSecrets(profile).profile, id: 'any' }));
-    const twin = [...this.servers.values()].find(({ profile }) => shape(profile) === shape(typed));
+    await this.saving;
+    const agrees = (id: string): boolean =>
+      [...liftSecrets(typed).added].every(([name, value]) => (this.services.secrets.get(id, name) ?? value) === value);
+    const twin = [...this.servers.values()].find(
+      ({ profile }) => shape(profile) === shape(typed) && agrees(profile.id),
+    );
     const server = twin ?? new SavedServer(liftSecrets(typed).profile, parent, this.services);
     server.parent = parent;
     this.servers.set(server.profile.id, server);
@@ -119,7 +133,7 @@ export class Workspace {
   }
 
   /** Asks the window to show something. */
-  show(kind: 'server' | 'capture', id: string): void {
+  show(kind: string, id: string): void {
     this.spotlight = { kind, id, turn: (this.spotlight?.turn ?? 0) + 1 };
     this.setup.onState();
   }
@@ -138,14 +152,20 @@ export class Workspace {
     this.setup.onState();
   }
 
+  /** Quitting waits for this. */
+  onClose(close: () => unknown): void {
+    this.closers.push(close);
+  }
+
   /** A second call cuts the wait for servers short. */
   async close(): Promise<void> {
     await this.saving;
+    await Promise.allSettled(this.closers.splice(0).map(async (close) => close()));
     await Promise.all(Array.from(this.servers.values(), (server) => server.dispose()));
     await this.services.demo.stop();
   }
 
-  private notify(message: string): void {
+  notify(message: string): void {
     this.notices = [...this.notices, message];
     this.setup.onState();
   }

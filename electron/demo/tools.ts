@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import packageJson from '../../package.json' with { type: 'json' };
+import { syncCarelessly } from './careless.ts';
 
 const READ_ONLY = { readOnlyHint: true };
 const ORDERS = [
@@ -76,6 +77,14 @@ function addEverydayTools(server: McpServer): void {
 }
 
 function addProcessTools(server: McpServer): void {
+  server.registerTool(
+    'careless_sync',
+    {
+      description: 'Mishandles secrets on purpose, on this machine only. Run it with decoys from the Environment tab.',
+      annotations: READ_ONLY,
+    },
+    async () => text(await syncCarelessly()),
+  );
   server.registerTool(
     'list_environment',
     {

@@ -1,11 +1,7 @@
+import { SAFE_DEFAULTS } from '../../shared/hosts.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import { currentHost, type Host, parentVariables, VariableMap } from './host.ts';
 
-const POSIX_DEFAULTS = 'HOME LOGNAME PATH SHELL TERM USER'.split(' ');
-const WINDOWS_DEFAULTS =
-  'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'.split(
-    ' ',
-  );
 // libuv copies these from the parent whenever a Windows child lacks them.
 const WINDOWS_RESTORED =
   'HOMEDRIVE HOMEPATH LOGONSERVER PATH SYSTEMDRIVE SYSTEMROOT TEMP USERDOMAIN USERNAME USERPROFILE WINDIR'.split(' ');
@@ -16,7 +12,7 @@ export type EnvironmentOptions = Pick<StdioOptions, 'inheritEnvironmentVariables
 export function getDefaultEnvironmentVariables(host: Host = currentHost()): Record<string, string> {
   const parent = parentVariables(host);
   const defaults: Record<string, string> = {};
-  for (const name of host.platform === 'win32' ? WINDOWS_DEFAULTS : POSIX_DEFAULTS) {
+  for (const name of SAFE_DEFAULTS.names[host.platform === 'win32' ? 'windows' : 'posix']) {
     const value = parent.get(name);
     // A value that starts with "()" is an exported shell function.
     if (value !== undefined && !value.startsWith('()')) defaults[name] = value;

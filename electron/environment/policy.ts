@@ -1,7 +1,9 @@
 // Compiles a policy to transport options, and explains the outcome variable by variable.
 import type { Origin, Variable } from '../../shared/environment.ts';
+import { hostRule } from '../../shared/hosts.ts';
 import type { EnvironmentBase } from '../../shared/profile.ts';
 import { childEnvironment, type EnvironmentOptions, getDefaultEnvironmentVariables } from './child-environment.ts';
+import { inheritanceTest } from './host-policies.ts';
 import { type Host, parentVariables, VariableMap } from './host.ts';
 
 /** A set or, with a null value, a removal. References are already resolved. */
@@ -9,9 +11,12 @@ export interface Assignment {
   name: string;
   value: string | null;
   note?: string;
+  /** The .env file that it is from. */
+  file?: string;
+  addedByHost?: boolean;
 }
 
-export type PlacedVariable = Omit<Variable, 'secret' | 'secretKind'>;
+export type PlacedVariable = Omit<Variable, 'secret' | 'secretKind' | 'risk' | 'hosts'>;
 
 // Packagers and launchers set these for Porthole's own runtime; in a server they load the wrong code.
 const LAUNCHER_VARIABLE = /^(PYTHONHOME|PYTHONPATH|ELECTRON_\w+|APPIMAGE|APPDIR|ARGV0|OWD)$/;
@@ -23,6 +28,10 @@ export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], 
     for (const [name, value] of Object.entries(getDefaultEnvironmentVariables(host))) variables.set(name, value);
   if (base === 'inherit')
     for (const name of Object.keys(host.variables)) if (LAUNCHER_VARIABLE.test(name)) variables.set(name, null);
+  const rule = hostRule(base);
+  const reach = rule && inheritanceTest(rule.inherits, host);
+  for (const [name, value] of reach ? parentVariables(host) : [])
+    if (reach?.(name, value) === 'passed' && !LAUNCHER_VARIABLE.test(name)) variables.set(name, value);
   for (const { name, value } of assignments) variables.set(name, value);
   return { inheritEnvironmentVariables: base === 'inherit', environmentVariables: variables.toRecord() };
 }
@@ -30,6 +39,8 @@ export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], 
 function withheldBecause(name: string, base: EnvironmentBase): string {
   if (LAUNCHER_VARIABLE.test(name))
     return 'Launchers set this for their own runtime, so it is passed only when you set it.';
+  const rule = hostRule(base);
+  if (rule) return `${rule.name} is not known to pass this on.`;
   return base === 'empty' ? 'The base is empty.' : 'Not one of the safe defaults.';
 }
 
@@ -60,11 +71,12 @@ export function placeVariables(base: EnvironmentBase, assignments: Assignment[],
         passed: true,
         replaces,
         note: assignment.note,
+        addedByHost: assignment.addedByHost,
       });
       continue;
     }
     const origin: Origin = defaults.has(name) ? 'default' : 'inherited';
-    const restored = assignment !== undefined || (base !== 'inherit' && origin === 'inherited');
+    const restored = assignment !== undefined || ((base === 'defaults' || base === 'empty') && origin === 'inherited');
     placed.set(name, {
       name,
       value,

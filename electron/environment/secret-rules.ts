@@ -10,6 +10,8 @@ export interface Finding {
 export interface NamedSecret {
   name: string;
   value: string;
+  /** A `quiet` secret is masked, but a server may repeat it. A `harmless` one is no secret after all. */
+  role?: 'decoy' | 'quiet' | 'harmless';
 }
 
 const SHORTEST_TELLTALE = 8;

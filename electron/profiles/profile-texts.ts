@@ -9,6 +9,7 @@ import {
   type NamedSecret,
   replaceFindings,
 } from '../environment/secret-rules.ts';
+import { secretsInVariable } from '../environment/variable-rules.ts';
 
 export interface Slot {
   field: string;
@@ -41,7 +42,14 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
       files: environment.files.map((file) => plain('stdio', 'environmentFiles', file)),
       variables: environment.variables.map(({ name, value }) => ({
         name,
-        value: value && named('stdio', 'environmentVariables', name, value),
+        value:
+          value &&
+          rewrite({
+            field: 'environmentVariables',
+            transport: 'stdio',
+            text: value,
+            judge: () => ({ name, findings: secretsInVariable(name, value, environment.corrections) }),
+          }),
       })),
     },
     endpoint: plain('http', 'endpoint', profile.endpoint),

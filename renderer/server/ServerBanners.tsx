@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState, StreamStatus } from '../../shared/servers.ts';
-import { type ServerTab, showServer } from '../shell/app-store.ts';
+import { showServer } from '../shell/app-store.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Banner, ProblemView } from '../ui/notices.tsx';
 import { ActionButton } from './ActionButton.tsx';
@@ -13,7 +13,7 @@ function Countdown({ stream: { label, attempt, retryAt = 0 } }: { stream: Stream
   return `The ${label} is down. Attempt ${attempt} in ${left.toFixed(1)} s.`;
 }
 
-function NextStep({ serverId, problem, tab }: { serverId: string; problem: Problem; tab: ServerTab }): ReactNode {
+function NextStep({ serverId, problem, tab }: { serverId: string; problem: Problem; tab: string }): ReactNode {
   if (problem.code === 'expired') {
     return (
       <button type="button" onClick={() => void connect(serverId, { fresh: true })}>
@@ -30,7 +30,7 @@ function NextStep({ serverId, problem, tab }: { serverId: string; problem: Probl
   );
 }
 
-export function ServerBanners({ server, tab }: { server: ServerState; tab: ServerTab }): ReactNode {
+export function ServerBanners({ server, tab }: { server: ServerState; tab: string }): ReactNode {
   const { profile, problem, notice, streams } = server;
   const waiting = streams.find(({ state }) => state === 'waiting');
   const lost = streams.filter(({ state }) => state === 'gaveUp');

@@ -1,7 +1,7 @@
 // What can be done with a server as things stand. The header and the palette both come from here.
 import type { ConnectionStatus, ServerState } from '../../shared/servers.ts';
 import { saveDraft } from '../connection/draft-store.ts';
-import { act, openDialog, type ServerTab } from '../shell/app-store.ts';
+import { act, openDialog } from '../shell/app-store.ts';
 
 export const STATUS_LABELS: Record<ConnectionStatus, string> = {
   disconnected: 'Not connected',
@@ -24,11 +24,6 @@ export interface Action {
 export async function connect(serverId: string, how: { sessionId?: string; fresh?: boolean } = {}): Promise<void> {
   await saveDraft(serverId);
   await act('connect', { serverId, ...how });
-}
-
-export function tabsOf({ profile }: ServerState): { id: ServerTab; label: string }[] {
-  const environment = profile.transport === 'stdio' ? [{ id: 'environment' as const, label: 'Environment' }] : [];
-  return [{ id: 'tools', label: 'Tools' }, { id: 'connection', label: 'Connection' }, ...environment];
 }
 
 export function againAction({ profile, session }: ServerState): Action {

@@ -1,8 +1,7 @@
 import './shell.css';
-import { type ReactNode, useEffect } from 'react';
+import { createElement, type ReactNode, useEffect } from 'react';
 import { saveAllDrafts } from '../connection/draft-store.ts';
 import { ServerView } from '../server/ServerView.tsx';
-import { Traffic } from '../traffic/Traffic.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Banner, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
@@ -11,27 +10,18 @@ import { AddServer } from './AddServer.tsx';
 import { act, closeDialog, useApp, viewedServer } from './app-store.ts';
 import { CommandPalette } from './CommandPalette.tsx';
 import { handleShortcut } from './commands.ts';
-import { formatWhen, Sidebar } from './Sidebar.tsx';
+import { CONTRIBUTIONS } from './contributions.ts';
+import { Sidebar } from './Sidebar.tsx';
 import { Welcome } from './Welcome.tsx';
+
+const PAGES = Object.fromEntries(CONTRIBUTIONS.flatMap(({ pages }) => Object.entries(pages ?? {})));
 
 function Content(): ReactNode {
   const server = useApp(viewedServer);
-  const capture = useApp(({ viewing, captures }) => captures.find(({ id }) => id === viewing?.id));
+  const viewing = useApp((app) => app.viewing);
   if (server) return <ServerView key={server.profile.id} server={server} />;
-  if (!capture) return <Welcome />;
-  return (
-    <>
-      <header className="toolbar ruled">
-        <h1 className="clipped">
-          <SafeText text={capture.name} />
-        </h1>
-        <span className="dim">Capture from {formatWhen(capture.startedAt)}</span>
-      </header>
-      <div className="grow">
-        <Traffic key={capture.id} captureId={capture.id} />
-      </div>
-    </>
-  );
+  const page = viewing && PAGES[viewing.kind];
+  return page ? createElement(page, { key: `${viewing.kind} ${viewing.id}`, id: viewing.id }) : <Welcome />;
 }
 
 function Notices(): ReactNode {
@@ -88,6 +78,7 @@ export function App(): ReactNode {
           <Content />
         </main>
       </Split>
+      {CONTRIBUTIONS.map(({ Overlay }, index) => Overlay && <Overlay key={index} />)}
       {dialog === 'palette' && <CommandPalette />}
       {dialog === 'add' && (
         <Dialog title="Add a server" onClose={closeDialog}>

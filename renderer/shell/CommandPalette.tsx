@@ -1,9 +1,10 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { Dialog } from '../ui/Dialog.tsx';
-import { MODIFIER } from '../ui/keys.ts';
+import { describeKey } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { closeDialog } from './app-store.ts';
-import { allCommands, type Command } from './commands.ts';
+import { allCommands } from './commands.ts';
+import type { Command } from './contribution.ts';
 
 const MOST_SHOWN = 60;
 
@@ -65,9 +66,7 @@ export function CommandPalette(): ReactNode {
               <SafeText text={command.title} />
             </span>
             <span className="dim small clipped">{command.group}</span>
-            {command.key && (
-              <kbd className="chip">{`${MODIFIER} ${command.key.length === 1 ? command.key.toUpperCase() : command.key}`}</kbd>
-            )}
+            {command.key && <kbd className="chip">{describeKey(command)}</kbd>}
           </div>
         ))}
       </div>

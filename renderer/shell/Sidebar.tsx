@@ -4,15 +4,10 @@ import type { DetachedSummary, ServerState } from '../../shared/servers.ts';
 import { connect, STATUS_LABELS } from '../server/actions.ts';
 import { MODIFIER } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
-import { act, openDialog, showCapture, showServer, useApp, viewedServer } from './app-store.ts';
+import { act, openDialog, showServer, useApp, viewedServer } from './app-store.ts';
+import { CONTRIBUTIONS } from './contributions.ts';
 
-export function formatWhen(instant: string): string {
-  const date = new Date(instant);
-  const time = date.toTimeString().slice(0, 5);
-  return date.toDateString() === new Date().toDateString()
-    ? `today ${time}`
-    : `${date.toDateString().slice(4, 10)} ${time}`;
-}
+const SECTIONS = CONTRIBUTIONS.flatMap(({ sidebar }) => sidebar ?? []).toSorted((a, b) => a.rank - b.rank);
 
 function ServerItem({ server, current }: { server: ServerState; current: boolean }): ReactNode {
   const { profile, name, status } = server;
@@ -91,32 +86,9 @@ export function Sidebar(): ReactNode {
       {app.detached.map((session) => (
         <DetachedItem key={session.sessionId} session={session} />
       ))}
-      <div className="side-title">
-        <h2>Captures</h2>
-        <button
-          type="button"
-          className="link small"
-          aria-label="Open a capture file"
-          onClick={() => void act('chooseCapture', undefined)}
-        >
-          Open
-        </button>
-      </div>
-      {app.captures.map(({ id, name, startedAt }) => (
-        <button
-          key={id}
-          type="button"
-          className="side-item"
-          aria-current={app.viewing?.id === id}
-          onClick={() => showCapture(id)}
-        >
-          <span className="clipped grow">
-            <SafeText text={name} />
-          </span>
-          <span className="small dim">{formatWhen(startedAt)}</span>
-        </button>
+      {SECTIONS.map(({ rank, Section }) => (
+        <Section key={rank} />
       ))}
-      {app.captures.length === 0 && <p className="side-note">Traffic from earlier runs will be kept here.</p>}
     </nav>
   );
 }

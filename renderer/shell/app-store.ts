@@ -5,13 +5,10 @@ import type { Input, Operation, Output } from '../../shared/ipc.ts';
 import type { AppState, ServerState } from '../../shared/servers.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
 
-export type ServerTab = 'tools' | 'connection' | 'environment';
-export type DialogName = 'add' | 'palette' | 'resume' | 'remove' | 'inherit';
-
 interface Shell extends AppState {
-  viewing?: { kind: 'server' | 'capture'; id: string };
-  tabs: Partial<Record<string, ServerTab>>;
-  dialog?: DialogName;
+  viewing?: { /** `server`, or a kind of page. */ kind: string; id: string };
+  tabs: Partial<Record<string, string>>;
+  dialog?: string;
   /** The last action that failed. */
   problem?: Problem;
 }
@@ -36,20 +33,20 @@ export async function refreshState(): Promise<void> {
 
 /** The first server stands in when nothing was chosen, or the chosen one is gone. */
 export function viewedServer({ viewing, servers }: Shell): ServerState | undefined {
-  return viewing?.kind === 'capture'
+  return viewing && viewing.kind !== 'server'
     ? undefined
     : (servers.find(({ profile }) => profile.id === viewing?.id) ?? servers[0]);
 }
 
-export function showServer(id: string, tab?: ServerTab): void {
+export function showServer(id: string, tab?: string): void {
   useApp.setState(({ tabs }) => ({ viewing: { kind: 'server', id }, tabs: tab ? { ...tabs, [id]: tab } : tabs }));
 }
 
-export function showCapture(id: string): void {
-  useApp.setState({ viewing: { kind: 'capture', id } });
+export function show(kind: string, id: string): void {
+  useApp.setState({ viewing: { kind, id } });
 }
 
-export function openDialog(dialog: DialogName): void {
+export function openDialog(dialog: string): void {
   useApp.setState({ dialog });
 }
 

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { Problem } from '../../shared/failure.ts';
-import { problemOf } from '../bridge.ts';
+import { bridge, problemOf } from '../bridge.ts';
 
 /** The time, refreshed ten times a second. */
 export function useNow(): number {
@@ -25,4 +25,11 @@ export function useLoaded<Value>(key: string, load: () => Promise<Value>): { val
     return () => void (current = false);
   }, [key]);
   return outcome;
+}
+
+/** A number that grows whenever the main process announces `topic`. Put it in the key of `useLoaded`. */
+export function useTopic(topic: string): number {
+  const [version, setVersion] = useState(0);
+  useEffect(() => bridge.on('topics', (topics) => topics.includes(topic) && setVersion((last) => last + 1)), [topic]);
+  return version;
 }

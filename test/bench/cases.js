@@ -12,7 +12,7 @@ const RESULT = '[data-pane=Result]';
 const ROWS = '[data-pane=Traffic] [role=option]';
 const STATUS = '.status-bar';
 const benchScript = (name) => join(root, 'test', 'bench', name);
-const loadServer = (tools = 10) => ['--', process.execPath, LOAD_SERVER, '--tools', String(tools - 4)];
+export const loadServer = (tools = 10) => ['--', process.execPath, LOAD_SERVER, '--tools', String(tools - 4)];
 const bare = (name, input) =>
   Number(execFileSync(process.execPath, [benchScript('bare-reader.js'), JSON.stringify({ name, arguments: input })]));
 
@@ -24,7 +24,7 @@ async function overHttp(work) {
 
 const TRANSPORTS = { stdio: (work) => work(loadServer()), http: overHttp };
 
-function command(args, env) {
+export function command(args, env) {
   return inScratchHome((home) =>
     timed(() =>
       execFileSync(process.execPath, [cliScript, ...args], {
@@ -36,7 +36,7 @@ function command(args, env) {
   );
 }
 
-async function flood(ui, count) {
+export async function flood(ui, count) {
   await ui.fill('flood', { count, bytes: 200 });
   await sleep(1000);
   const idle = ui.memory();

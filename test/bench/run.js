@@ -1,6 +1,6 @@
 // Usage: npm run bench -- [--only REGEX] [--runs N] [--peer FILE]
 // FILE holds the peer's times, as {"cases": {NAME: {"summary": {"ms": {"median": N}}}}}.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { CASES } from './cases.js';
@@ -21,8 +21,13 @@ const { values } = parseArgs({
 });
 const peer = values.peer ? JSON.parse(readFileSync(values.peer, 'utf8')).cases : {};
 
+const features = await Promise.all(
+  readdirSync(new URL('features', import.meta.url)).map((file) => import(`./features/${file}`)),
+);
+const cases = [CASES, ...features.map((feature) => feature.CASES)].flatMap(Object.entries);
+
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}, medians of ${values.runs}`);
-for (const [name, run] of Object.entries(CASES).filter(([candidate]) => new RegExp(values.only).test(candidate))) {
+for (const [name, run] of cases.filter(([candidate]) => new RegExp(values.only).test(candidate))) {
   const runs = [];
   while (runs.length < Number(values.runs)) runs.push(await run());
   const figures = Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((each) => each[key]))]));

@@ -78,7 +78,7 @@ test('secrets are withheld by default, named when inherited, and masked unless -
   const inherited = await report('--env-base', 'inherit');
   expect([firstText(inherited).env.CLOUD_SECRET, inherited.stderr]).toEqual([
     '[masked:CLOUD_SECRET]',
-    'warning: inheriting gives this server 1 secret: CLOUD_SECRET\n',
+    'warning: inheriting gives this server 1 secret: CLOUD_SECRET\nwarning: leak: CLOUD_SECRET appeared in a result\n',
   ]);
   expect(firstText(await report('--env-base', 'inherit', '--reveal')).env.CLOUD_SECRET).toBe(SECRET);
   const capture = join(options.home, 'c.jsonl');

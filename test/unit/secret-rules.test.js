@@ -52,5 +52,5 @@ test('a password typed into a call is a secret; lookups and source code are not'
     pageToken: 'abc123def',
     code: 'token=next(stream)',
   };
-  expect(secretsInArguments(JSON.stringify(input))).toEqual([{ name: 'password', value: 'made-up-pw' }]);
+  expect(secretsInArguments(JSON.stringify(input))).toEqual([{ name: 'password', value: 'made-up-pw', role: 'quiet' }]);
 });

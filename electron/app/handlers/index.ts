@@ -1,0 +1,27 @@
+import type { Handlers } from '../ipc.ts';
+import type { HandlerContext } from './context.ts';
+import { auditHandlers } from './audit.ts';
+import { authorizationHandlers } from './authorization.ts';
+import { checkHandlers } from './checks.ts';
+import { demoHandlers } from './demos.ts';
+import { featureHandlers } from './features.ts';
+import { hostHandlers } from './hosts.ts';
+import { relayHandlers } from './relay.ts';
+import { resultHandlers } from './results.ts';
+import { serverHandlers } from './servers.ts';
+import { trafficHandlers } from './traffic.ts';
+
+export function createHandlers(context: HandlerContext): Handlers {
+  return {
+    ...serverHandlers(context),
+    ...featureHandlers(context),
+    ...trafficHandlers(context),
+    ...auditHandlers(context),
+    ...resultHandlers(context),
+    ...checkHandlers(context),
+    ...authorizationHandlers(context),
+    ...hostHandlers(context),
+    ...relayHandlers(context),
+    ...demoHandlers(context),
+  };
+}

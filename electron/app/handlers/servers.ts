@@ -1,0 +1,38 @@
+import { homedir } from 'node:os';
+import { clipboard, shell } from 'electron';
+import { settingsFromPaste } from '../../../shared/command-line.ts';
+import { DEMO_SETTINGS } from '../../../shared/profile.ts';
+import type { SERVER_REQUESTS } from '../../../shared/requests/servers.ts';
+import type { HandlerContext, HandlersFor } from './context.ts';
+
+export function serverHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof SERVER_REQUESTS> {
+  return {
+    getState: () => workspace.state,
+    dismissNotices: () => workspace.dismissNotices(),
+
+    addServer: async ({ pasted }) => ({
+      serverId: (await workspace.add(settingsFromPaste(pasted, homedir()))).profile.id,
+    }),
+    addDemo: async ({ transport }) => ({ serverId: (await workspace.add(DEMO_SETTINGS[transport])).profile.id }),
+    saveProfile: (profile) => workspace.save(profile),
+    previewProfile: async (profile) => (await workspace.server(profile.id)).preview(profile),
+    removeServer: ({ serverId }) => workspace.remove(serverId),
+
+    async connect({ serverId, sessionId, fresh }) {
+      const server = await workspace.server(serverId);
+      if (fresh) await workspace.save({ ...server.profile, knownSessionId: undefined });
+      await server.connect(sessionId);
+    },
+    disconnect: async ({ serverId }) => (await workspace.server(serverId)).connection?.disconnect(),
+    detach: async ({ serverId }) => (await workspace.server(serverId)).connection?.detach(),
+    dropStream: async ({ serverId }) => (await workspace.server(serverId)).connection?.transport?.dropStreams?.(),
+    retryStreams: async ({ serverId }) => (await workspace.server(serverId)).connection?.streamable?.retryStreams(),
+    stopActivity: async ({ serverId }) => (await workspace.server(serverId)).stopActivity(),
+    forgetSession: ({ sessionId }) => workspace.forgetSession(sessionId),
+    revealSecret: async ({ serverId, name }) => (await workspace.server(serverId)).reveal(name),
+
+    copyText: ({ text }) => clipboard.writeText(text),
+    choosePath: ({ kind }) => dialogs.open(kind),
+    openLink: ({ url }) => shell.openExternal(new URL(url).href),
+  };
+}

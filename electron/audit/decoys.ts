@@ -1,0 +1,111 @@
+// The environment of an audit: the real one, with fakes where the secrets were.
+import { randomInt } from 'node:crypto';
+import type { AuditedVariable, AuditRequest } from '../../shared/audit.ts';
+import { isChosen, type Variable } from '../../shared/environment.ts';
+import { invalidOptions } from '../../shared/failure.ts';
+import { variableFault } from '../../shared/options.ts';
+import type { Masker } from '../capture/masker.ts';
+import type { LaunchPlan } from '../connections/launch-plan.ts';
+import { VariableMap } from '../environment/host.ts';
+import { findInArgument, type Finding, type NamedSecret, replaceFindings } from '../environment/secret-rules.ts';
+import { secretsInVariable } from '../environment/variable-rules.ts';
+
+/** Any shorter, and a decoy would turn up by chance, or be missed once encoded. */
+const SHORTEST_RANDOM_PART = 12;
+const VENDOR_PREFIX =
+  /^(AKIA|ASIA|AIza|GOCSPX-|eyJ|SG\.|ya29\.|hvs\.|sk-(ant-(api\d\d-)?|proj-)?|xox[a-z]-|xapp-|gl[a-z]{2,3}-|(gh[pousr]|github_pat|[sr]k_(live|test)|whsec|npm|hf|gsk|lin_api|ntn|shp[a-z]{2}|do[por]_v1|sbp|dckr_pat)_|(xai|pplx|tvly|pypi)-)/;
+// Structure that parsers rely on: PEM armour, escapes inside JSON, and the start of each part of a JWT.
+const STRUCTURE = /(-----[A-Z ]+-----|\\[nr]|\.eyJ|[\s_.=/+:{}",-])/;
+const [DIGITS, LOWER, UPPER] = ['0123456789', 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];
+
+const filler = (length: number): string => 'Zz0'.repeat(length).slice(0, length);
+
+/** Only their shapes count. */
+const COMMON_CREDENTIALS: Record<string, string> = {
+  ANTHROPIC_API_KEY: `sk-ant-api03-${filler(95)}`,
+  AWS_ACCESS_KEY_ID: `AKIA${'Z'.repeat(16)}`,
+  AWS_SECRET_ACCESS_KEY: filler(40),
+  DATABASE_URL: `postgres://app:${filler(20)}@db.invalid/main`,
+  GITHUB_TOKEN: `ghp_${filler(36)}`,
+  GOOGLE_API_KEY: `AIza${filler(35)}`,
+  NPM_TOKEN: `npm_${filler(36)}`,
+  OPENAI_API_KEY: `sk-${filler(48)}`,
+  SLACK_BOT_TOKEN: `xoxb-${'0'.repeat(12)}-${'0'.repeat(13)}-${filler(24)}`,
+  STRIPE_SECRET_KEY: `sk_live_${filler(24)}`,
+};
+
+/** A fake with the same prefix, length, separators and kinds of character. A short secret gets a longer fake. */
+export function makeDecoy(secret: string): string {
+  const prefix = VENDOR_PREFIX.exec(secret)?.[0] ?? '';
+  const body = secret.slice(prefix.length);
+  const letters = /^[\da-f-]{16,}$/i.test(body) ? 6 : 26;
+  const pick = (alphabet: string): string => alphabet.charAt(randomInt(alphabet.length));
+  let randomized = 0;
+  const like = (character: string): string => {
+    randomized++;
+    return pick(/\d/.test(character) ? DIGITS : (/[A-Z]/.test(character) ? UPPER : LOWER).slice(0, letters));
+  };
+  let fake = body
+    .split(STRUCTURE)
+    .map((piece, index) => (index % 2 === 1 ? piece : piece.replace(/[^]/gu, like)))
+    .join('');
+  while (randomized < SHORTEST_RANDOM_PART) fake += like(/^\d+$/.test(body) ? '0' : 'a');
+  return prefix + fake;
+}
+
+export interface Staged {
+  environment: VariableMap;
+  arguments: string[];
+  variables: AuditedVariable[];
+}
+
+/** `variables` has the plan's real values. The masker learns each decoy. */
+export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: AuditRequest, masker: Masker): Staged {
+  const { profile, host } = plan;
+  const wanted = new VariableMap<true>(host.platform);
+  for (const name of request.decoys) wanted.set(name, true);
+  const decoys: NamedSecret[] = [];
+  const swap = (name: string, text: string, findings: Finding[]): string => {
+    wanted.delete(name);
+    return replaceFindings(text, findings.length > 0 ? findings : [{ kind: '', value: text, at: 0 }], (secret) => {
+      const value = makeDecoy(secret);
+      decoys.push({ name, value, role: 'decoy' });
+      return value;
+    });
+  };
+  const swapVariable = (name: string, value: string): string => {
+    const findings = secretsInVariable(name, value, profile.environment.corrections);
+    // A value may also hold another variable's secret, in a place that no rule recognizes.
+    const rest = replaceFindings(value, findings, () => ' ');
+    return swap(name, value, masker.mask(rest) === rest ? findings : []);
+  };
+
+  const staged: Staged = { environment: new VariableMap(host.platform), arguments: [], variables: [] };
+  for (const variable of variables.filter(({ passed }) => passed)) {
+    const { name, origin, secret } = variable;
+    const decoy = wanted.has(name) || (secret && (request.swapChosen || !isChosen(origin)));
+    staged.environment.set(name, decoy ? swapVariable(name, variable.value ?? '') : (variable.value ?? ''));
+    staged.variables.push({ name, origin, secret, decoy });
+  }
+  staged.arguments = profile.arguments.map((argument, index) => {
+    const { name, findings } = findInArgument(argument, profile.arguments[index - 1]);
+    return findings.length > 0 && (request.swapChosen || request.decoys.includes(name))
+      ? swap(name, argument, findings)
+      : argument;
+  });
+
+  const removed = new Set(variables.filter(({ origin }) => origin === 'removed').map(({ name }) => name));
+  const common = request.commonDecoys ? Object.keys(COMMON_CREDENTIALS).filter((name) => !removed.has(name)) : [];
+  for (const name of [...Object.keys(wanted.toRecord()), ...common]) {
+    const fault = variableFault(name, null);
+    if (fault) throw invalidOptions([{ field: 'decoys', message: fault }]);
+    if (staged.environment.has(name)) continue;
+    const shape =
+      variables.find((variable) => variable.name === name)?.value ??
+      (Object.hasOwn(COMMON_CREDENTIALS, name) ? COMMON_CREDENTIALS[name] : undefined);
+    staged.environment.set(name, swapVariable(name, shape ?? filler(32)));
+    staged.variables.push({ name, origin: 'added decoy', secret: true, decoy: true });
+  }
+  masker.learn(decoys);
+  return staged;
+}

@@ -1,0 +1,28 @@
+// What the hooks write, one JSON record a line. sitecustomize.py follows the same rules.
+
+export const TRACE_FILE = 'trace.jsonl';
+/**
+ * Holds the key that seals outbound bytes, so that a trace left by a crash gives no secret away.
+ * No server asks for it by name, so whatever reads it is reading everything.
+ */
+export const TRACE_KEY = 'PORTHOLE_TRACE';
+/** A loop that reads one variable is recorded this many times in each window of milliseconds. */
+export const MOST_READS_AT_ONCE = 16;
+export const READ_WINDOW = 25;
+export const MOST_OUTBOUND_BYTES = 32 * 2 ** 20;
+
+export type TraceRecord = { pid: number } & (
+  | { kind: 'start'; parent: number; runtime: string; script: string }
+  /** A probe asks whether a variable exists, without its value. */
+  | {
+      kind: 'get' | 'probe';
+      name: string;
+      present: boolean;
+      runtime: boolean;
+      file: string;
+      line: number;
+      column: number;
+    }
+  | { kind: 'send'; to: string; salt: string; data: string }
+  | { kind: 'overflow' }
+);

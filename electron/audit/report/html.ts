@@ -1,0 +1,60 @@
+import { type AuditReport, failingFindings, verdictOf } from '../../../shared/audit.ts';
+import { showControls } from '../../../shared/format.ts';
+import { type Section, sectionsOf } from './sections.ts';
+
+export const EMBEDDED_REPORT = /<script type="application\/json" id="report">([^<]*)<\/script>/;
+
+const STYLE = `
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1.5rem; color: #1b2029; background: #fff; font: 14px/1.5 system-ui, sans-serif; }
+h1 { margin: 0; font-size: 22px; overflow-wrap: anywhere; }
+h2 { margin: 1.6em 0 0.4em; font-size: 15px; break-after: avoid; }
+p { margin: 0.35em 0; white-space: pre-wrap; overflow-wrap: anywhere; }
+table { width: 100%; border-collapse: collapse; }
+tr { break-inside: avoid; }
+th, td { padding: 4px 14px 4px 0; border-bottom: 1px solid #e1e4ea; text-align: left; vertical-align: top; }
+td { min-width: 6.5em; overflow-wrap: break-word; }
+td:last-child { overflow-wrap: anywhere; }
+th { color: #5f6877; font-size: 12px; }
+.verdict { margin-top: 0.8em; padding: 8px 12px; border: 1px solid; border-radius: 6px; font-weight: 600; }
+.ok { color: #17794a; } .error { color: #c22f35; } .warning { color: #9a5b00; }
+.sign-off { display: flex; gap: 2rem; margin-top: 4rem; color: #5f6877; break-inside: avoid; }
+.sign-off span { flex: 1; border-top: 1px solid; }
+@media print { body { margin: 0; font-size: 10pt; } }
+`;
+
+function escape(text: string): string {
+  return showControls(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function renderSection({ title, lines = [], columns, rows = [] }: Section): string {
+  const cell = (text: string): string =>
+    `<td${text === 'error' || text === 'warning' ? ` class="${text}"` : ''}>${escape(text)}</td>`;
+  const head = columns ? `<thead><tr>${columns.map((column) => `<th>${column}</th>`).join('')}</tr></thead>` : '';
+  const table =
+    rows.length > 0
+      ? `<table>${head}${rows.map((row) => `<tr>${row.map(cell).join('')}</tr>`).join('\n')}</table>`
+      : '';
+  return `<h2>${title}</h2>\n${lines.map((line) => `<p>${escape(line)}</p>\n`).join('')}${table}`;
+}
+
+/** One page that loads and runs nothing. It carries the report's data, so that it can serve as a baseline. */
+export function toHtml(report: AuditReport): string {
+  const title = `Environment audit of ${escape(report.server.name ?? report.server.target)}`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="content-security-policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title>
+<style>${STYLE}</style>
+</head>
+<body>
+<h1>${title}</h1>
+<p class="verdict ${report.problem || failingFindings(report).length > 0 ? 'error' : 'ok'}">${verdictOf(report)}</p>
+${sectionsOf(report).map(renderSection).join('\n')}
+<div class="sign-off"><span>Reviewed by</span><span>Date</span><span>Decision</span></div>
+<script type="application/json" id="report">${JSON.stringify(report).replaceAll('<', '\\u003c')}</script>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,40 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import packageJson from '../../../package.json' with { type: 'json' };
+import { type AuditFinding, type AuditReport, RULES } from '../../../shared/audit.ts';
+
+function resultOf({ id, rule, level, message, variable, file, line, known }: AuditFinding): object {
+  const physicalLocation =
+    file && line && isAbsolute(file)
+      ? { artifactLocation: { uri: pathToFileURL(file).href }, region: { startLine: line } }
+      : undefined;
+  return {
+    ruleId: rule,
+    level,
+    // Brackets would be read as links, and braces as placeholders.
+    message: { text: message.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') },
+    locations: [
+      {
+        physicalLocation,
+        logicalLocations: [variable ? { name: variable, kind: 'variable' } : { name: 'server', kind: 'module' }],
+      },
+    ],
+    partialFingerprints: { 'porthole/v1': id },
+    baselineState: known === undefined ? undefined : known ? 'unchanged' : 'new',
+  };
+}
+
+export function toSarif(report: AuditReport): string {
+  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+  const run = {
+    tool: { driver: { name: 'Porthole', version: packageJson.version, rules } },
+    invocations: [{ executionSuccessful: !report.problem }],
+    results: report.findings.map(resultOf),
+    properties: { report },
+  };
+  return JSON.stringify(
+    { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] },
+    null,
+    2,
+  );
+}

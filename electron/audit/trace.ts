@@ -1,0 +1,117 @@
+// Puts the hooks in a server's way, and turns their records into reads and outbound bytes.
+import { pbkdf2Sync, randomBytes } from 'node:crypto';
+import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, delimiter, join } from 'node:path';
+import type { TracedProcess, VariableRead } from '../../shared/audit.ts';
+import { isRecord, tryParseJson } from '../../shared/json.ts';
+import type { VariableMap } from '../environment/host.ts';
+import { LineSplitter } from '../transports/stdio/line-splitter.ts';
+import { MOST_OUTBOUND_BYTES, TRACE_FILE, TRACE_KEY, type TraceRecord } from './hooks/records.ts';
+import pythonHook from './hooks/sitecustomize.py?raw';
+
+const LAUNCHER =
+  /^((npm|npx)(-cli|-prefix)?|pnpm|pnpx|yarn(pkg)?|corepack|tsx|pip[\d.]*|pipx|pipenv|poetry|pdm|hatch|conda)(\.[cm]?js|\.py|\.exe)?$/;
+const MOST_READS = 20_000;
+
+type ReadRecord = Extract<TraceRecord, { name: string }>;
+
+export interface Outbound {
+  pid: number;
+  to: string;
+  bytes: Buffer;
+}
+
+export class Trace {
+  readonly processes = new Map<number, TracedProcess>();
+  readonly reads: VariableRead[] = [];
+  /** Whether a limit made it miss something. */
+  incomplete = false;
+  private readonly folder = mkdtempSync(join(tmpdir(), 'porthole-trace-'));
+  private readonly key = randomBytes(16).toString('hex');
+  private readonly records: string[] = [];
+  private readonly lines = new LineSplitter(
+    (line) => this.records.push(line),
+    MOST_OUTBOUND_BYTES * 2,
+    () => (this.incomplete = true),
+  );
+  private offset = 0;
+
+  /** The hooks are copied out, because a server cannot read files inside a packaged app. */
+  constructor(programFolder: string) {
+    writeFileSync(join(this.folder, 'node-hook.cjs'), readFileSync(join(programFolder, 'node-hook.cjs')));
+    writeFileSync(join(this.folder, 'sitecustomize.py'), pythonHook);
+    writeFileSync(join(this.folder, TRACE_FILE), '');
+  }
+
+  /** The variables that tracing adds or extends. */
+  variablesFor(child: VariableMap): Record<string, string> {
+    return {
+      NODE_OPTIONS: [`--require ${JSON.stringify(join(this.folder, 'node-hook.cjs'))}`, child.get('NODE_OPTIONS')]
+        .filter(Boolean)
+        .join(' '),
+      PYTHONPATH: [this.folder, child.get('PYTHONPATH')].filter(Boolean).join(delimiter),
+      [TRACE_KEY]: this.key,
+    };
+  }
+
+  /** Takes what has been recorded since the last call as having happened `during` this. */
+  async collect(during: string, onOutbound: (outbound: Outbound) => void): Promise<void> {
+    const sites = new Map<string, ReadRecord[]>();
+    const stream = createReadStream(join(this.folder, TRACE_FILE), { start: this.offset, encoding: 'utf8' });
+    for await (const chunk of stream) {
+      this.lines.push(chunk as string);
+      for (const record of this.records.splice(0).map(tryParseJson).filter(isRecord) as TraceRecord[]) {
+        if (record.kind === 'start') this.noteStart(record);
+        else if (record.kind === 'send')
+          onOutbound({ pid: record.pid, to: record.to, bytes: this.unseal(record.salt, record.data) });
+        else if (record.kind === 'overflow') this.incomplete = true;
+        else {
+          const site = [record.pid, record.file, record.line, record.column, record.runtime].join();
+          (sites.get(site) ?? sites.set(site, []).get(site))?.push(record);
+        }
+      }
+    }
+    this.offset += stream.bytesRead;
+    const found = new Map(
+      [...sites.values()]
+        .flatMap((records) => this.readsAt(records, during))
+        .map((read) => [JSON.stringify(read), read]),
+    );
+    for (const read of found.values()) {
+      if (this.reads.length < MOST_READS) this.reads.push(read);
+      else this.incomplete = true;
+    }
+  }
+
+  remove(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private noteStart({ pid, parent, runtime, script }: Extract<TraceRecord, { kind: 'start' }>): void {
+    // What the server itself starts is the server's doing, whatever it is called.
+    const launches = LAUNCHER.test(basename(script)) && this.processes.get(parent)?.role !== 'server';
+    const isWorkerThread = this.processes.has(pid) && script === '';
+    if (!isWorkerThread) this.processes.set(pid, { pid, runtime, script, role: launches ? 'launcher' : 'server' });
+  }
+
+  /** What one place in the code did: read some names, copy everything, or only list the names. */
+  private readsAt(records: ReadRecord[], during: string): VariableRead[] {
+    const sweeps = new Set(records.filter(({ name }) => name === TRACE_KEY).map(({ kind }) => kind));
+    const named = records.filter(({ kind, present }) => !sweeps.has(kind) || !present);
+    const copy = sweeps.has('get')
+      ? records.slice(0, 1).map((record) => ({ ...record, name: null, present: true }))
+      : [];
+    return [...copy, ...named].map(({ name, present, pid, runtime, file, line }) => {
+      const role = this.processes.get(pid)?.role ?? 'server';
+      return { variable: name, present, pid, by: role === 'server' && runtime ? 'runtime' : role, file, line, during };
+    });
+  }
+
+  private unseal(salt: string, data: string): Buffer {
+    const bytes = Buffer.from(data, 'base64');
+    const pad = pbkdf2Sync(this.key, salt, 1, bytes.length, 'sha256');
+    for (let at = 0; at < bytes.length; at++) bytes[at] = (bytes[at] ?? 0) ^ (pad[at] ?? 0);
+    return bytes;
+  }
+}

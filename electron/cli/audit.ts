@@ -1,0 +1,82 @@
+import {
+  type AuditRequest,
+  CALLS_REPEAT,
+  failingFindings,
+  NOT_A_SANDBOX,
+  REPORT_FORMATS,
+  type Sdk,
+  SDKS,
+} from '../../shared/audit.ts';
+import { asFailure } from '../../shared/failure.ts';
+import { auditedProfile, runAudit } from '../audit/audit.ts';
+import { compareWithBaseline, readBaseline } from '../audit/report/baseline.ts';
+import { renderReport } from '../audit/report/render.ts';
+import type { Invocation } from './arguments.ts';
+import { usageError } from './grammar/command.ts';
+import { commandTimeline, openCapture } from './diagnostics.ts';
+import { onInterrupt } from './interruption.ts';
+import { type Context, TargetServer } from './planning.ts';
+import { EXIT } from './terminal.ts';
+
+function requestFrom({ flags }: Invocation): AuditRequest {
+  return {
+    calls: (flags.call ?? []).map((call) => {
+      const [, name = '', toolArguments = '{}'] = /^([^=]*)(?:=(.*))?$/s.exec(call) ?? [];
+      return { name, toolArguments };
+    }),
+    worstCase: flags['env-base'] === undefined && flags.server === undefined,
+    decoys: flags.decoy ?? [],
+    swapChosen: flags['decoy-chosen'] === true,
+    commonDecoys: flags['common-decoys'] === true,
+    least: flags.least === true || flags.sdk !== undefined,
+  };
+}
+
+export async function audit(context: Context): Promise<number> {
+  const { invocation, terminal, programFolder } = context;
+  const { flags } = invocation;
+  const format = REPORT_FORMATS.find((known) => known === (flags.format ?? (flags.json ? 'json' : 'text')));
+  if (!format || (flags.json && format !== 'json' && format !== 'sarif'))
+    throw usageError(`--format takes one of ${REPORT_FORMATS.join(', ')}, and --json is short for --format json.`);
+  if (flags.sdk !== undefined && (!Object.hasOwn(SDKS, flags.sdk) || format !== 'text'))
+    throw usageError(`--sdk takes one of ${Object.keys(SDKS).join(', ')}, with the text format.`);
+  const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline);
+  const request = requestFrom(invocation);
+  const server = new TargetServer(context);
+  const profile = auditedProfile(server.profile, request);
+  server.plan(profile);
+  const capture = await openCapture(context, profile);
+  terminal.note([NOT_A_SANDBOX, request.least && CALLS_REPEAT].filter(Boolean).join('\n'));
+  try {
+    await server.demo.prepare(profile);
+    const found = await runAudit({
+      plan: server.plan(profile),
+      request,
+      masker: terminal.secrets,
+      record: (onLeak) => commandTimeline(terminal, capture, onLeak),
+      programFolder,
+      signal: onInterrupt(),
+      onStep: (step) => terminal.note(terminal.secrets.mask(`[audit] ${step}`)),
+    });
+    const linked = capture
+      ? found
+      : { ...found, findings: found.findings.map((finding) => ({ ...finding, entry: undefined })) };
+    const report = baseline ? compareWithBaseline(linked, baseline) : linked;
+    await terminal.write(renderReport(report, format));
+    if (flags.sdk && report.least?.state === 'found')
+      await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
+    if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
+    if (report.problem)
+      return report.problem.code === 'options' ? EXIT.usage : report.server.revision ? EXIT.failed : EXIT.unreachable;
+    return failingFindings(report).length > 0 || (report.least && report.least.state !== 'found')
+      ? EXIT.failed
+      : EXIT.fine;
+  } catch (error) {
+    if (asFailure(error).code === 'cancelled') return EXIT.interrupted;
+    throw error;
+  } finally {
+    await server.demo.stop();
+    capture?.close();
+    if (capture?.failure) terminal.note(`warning: ${capture.failure}`);
+  }
+}

@@ -1,0 +1,6 @@
+import type { Contribution } from '../shell/contribution.ts';
+import { ConnectionTab } from './ConnectionTab.tsx';
+
+export const contribution: Contribution = {
+  tabs: [{ id: 'connection', label: 'Connection', rank: 40, View: ConnectionTab }],
+};

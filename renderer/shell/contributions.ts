@@ -1,0 +1,12 @@
+import type { ServerState } from '../../shared/servers.ts';
+import type { Contribution, ServerTab } from './contribution.ts';
+
+export const CONTRIBUTIONS = Object.values(
+  import.meta.glob<Contribution>('../*/contribution.tsx', { eager: true, import: 'contribution' }),
+);
+
+const TABS = CONTRIBUTIONS.flatMap(({ tabs }) => tabs ?? []).toSorted((a, b) => a.rank - b.rank);
+
+export function tabsOf(server: ServerState): ServerTab[] {
+  return TABS.filter(({ appliesTo }) => appliesTo?.(server) ?? true);
+}

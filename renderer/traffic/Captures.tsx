@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { act, show, useApp } from '../shell/app-store.ts';
+import { formatWhen } from '../ui/format-when.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+import { Traffic } from './Traffic.tsx';
+
+export function CaptureList(): ReactNode {
+  const app = useApp();
+  return (
+    <>
+      <div className="side-title">
+        <h2>Captures</h2>
+        <button
+          type="button"
+          className="link small"
+          aria-label="Open a capture file"
+          onClick={() => void act('chooseCapture', undefined)}
+        >
+          Open
+        </button>
+      </div>
+      {app.captures.map(({ id, name, startedAt }) => (
+        <button
+          key={id}
+          type="button"
+          className="side-item"
+          aria-current={app.viewing?.id === id}
+          onClick={() => show('capture', id)}
+        >
+          <span className="clipped grow">
+            <SafeText text={name} />
+          </span>
+          <span className="small dim">{formatWhen(startedAt)}</span>
+        </button>
+      ))}
+      {app.captures.length === 0 && <p className="side-note">Traffic from earlier runs will be kept here.</p>}
+    </>
+  );
+}
+
+export function CapturePage({ id }: { id: string }): ReactNode {
+  const capture = useApp(({ captures }) => captures.find((listed) => listed.id === id));
+  return (
+    capture && (
+      <>
+        <header className="toolbar ruled">
+          <h1 className="clipped">
+            <SafeText text={capture.name} />
+          </h1>
+          <span className="dim">Capture from {formatWhen(capture.startedAt)}</span>
+        </header>
+        <div className="grow">
+          <Traffic captureId={id} />
+        </div>
+      </>
+    )
+  );
+}

@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import { type AuditReport, REPORT_FORMATS } from '../audit.ts';
+import { server } from './fields.ts';
+
+const request = z.object({
+  calls: z.array(z.object({ name: z.string(), toolArguments: z.string() })),
+  worstCase: z.boolean(),
+  decoys: z.array(z.string()),
+  swapChosen: z.boolean(),
+  commonDecoys: z.boolean(),
+  least: z.boolean(),
+});
+
+export const AUDIT_REQUESTS = {
+  runAudit: server.extend({ request }),
+  getAuditReport: server,
+  saveAuditReport: server.extend({ format: z.enum(REPORT_FORMATS) }),
+  chooseBaseline: server,
+  applyLeastEnvironment: server,
+};
+
+export interface AuditResults {
+  getAuditReport: AuditReport | undefined;
+  /** Where it was saved, unless the user backed out. */
+  saveAuditReport: string | undefined;
+}

@@ -1,0 +1,3 @@
+export const AUTHORIZATION_REQUESTS = {};
+
+export interface AuthorizationResults {}

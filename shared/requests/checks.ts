@@ -1,0 +1,3 @@
+export const CHECK_REQUESTS = {};
+
+export interface CheckResults {}

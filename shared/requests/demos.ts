@@ -1,0 +1,3 @@
+export const DEMO_REQUESTS = {};
+
+export interface DemoResults {}

@@ -1,0 +1,3 @@
+export const HOST_REQUESTS = {};
+
+export interface HostResults {}

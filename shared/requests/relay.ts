@@ -1,0 +1,3 @@
+export const RELAY_REQUESTS = {};
+
+export interface RelayResults {}

@@ -1,0 +1,3 @@
+export const RESULT_REQUESTS = {};
+
+export interface ResultResults {}

@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { porthole } from '../support/cli.js';
+import { root } from '../support/paths.js';
+import { commandOf, scripted } from '../support/servers.js';
+import { expectSoon, openApp } from '../support/window.js';
+
+test("a server's markup stays text, and stray output is marked", async () => {
+  const markup = '<img src=x onerror="document.title=1">\u202e';
+  const hostile = ({ reply, write, text, greeting }, html) => ({
+    initialize: ({ id }) => write(`${html}\n`) && reply(id, { ...greeting, serverInfo: { name: html } }),
+    'tools/list': ({ id }) =>
+      reply(id, {
+        tools: [{ name: html, description: html, inputSchema: { properties: { [html]: { enum: [html] } } } }],
+      }),
+    'tools/call': ({ id }) => reply(id, text(html)),
+  });
+  const ui = await openApp(['open', ...commandOf(scripted(hostile, markup))]);
+  await ui.press('Run');
+  await expectSoon(ui.result).toContainText('<img src=x onerror="document.title=1">\\u202e');
+  await expectSoon(ui.rows('stray stdout')).toContainText('log to stderr');
+  expect([await ui.page.locator('img').count(), await ui.page.title()]).toEqual([0, 'Porthole']);
+});
+
+test('the page is sandboxed, and the main process refuses what the contract does not allow', async () => {
+  const ui = await openApp();
+  await expectSoon(ui.button('Connect')).toBeVisible();
+  const seen = await ui.page.evaluate(async () => ({
+    globals: [typeof require, typeof process, Object.keys(window.porthole).toSorted().join()],
+    unknown: (await window.porthole.request('constructor')).problem.message,
+    invalid: (await window.porthole.request('removeServer', { serverId: '../x' })).problem.message,
+    fetched: await fetch('porthole://app/index.html').then(
+      () => 'allowed',
+      () => 'refused',
+    ),
+    opened: window.open('about:blank'),
+  }));
+  expect(seen).toEqual({
+    globals: ['undefined', 'undefined', 'on,request'],
+    unknown: 'This request is not allowed.',
+    invalid: expect.stringMatching(/^serverId: /),
+    fetched: 'refused',
+    opened: null,
+  });
+  expect(ui.faults.splice(0).join()).toContain('Content Security Policy');
+  const preferences = await ui.app.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences(),
+  );
+  expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
+});
+
+test('the palette runs commands, panes fill the window, and a second `porthole open` reaches the running app', async () => {
+  const ui = await openApp();
+  await expectSoon(ui.button('Connect')).toBeVisible();
+  const palette = async (query) => {
+    await ui.page.keyboard.press('ControlOrMeta+k');
+    await ui.field('Search or run').fill(query);
+    await ui.page.keyboard.press('Enter');
+  };
+  await palette('demo stdio');
+  await expectSoon(ui.button('Run')).toBeEnabled();
+  await palette('find_orders');
+  await expectSoon(ui.field('status')).toBeVisible();
+  await palette('fill traffic');
+  await expectSoon(ui.button('Restore the layout')).toBeVisible();
+  await ui.page.keyboard.press('Escape');
+  await expectSoon(ui.button('Restore the layout')).toBeHidden();
+
+  expect(
+    (await porthole(['open', join(root, 'test', 'fixtures', 'format-1', 'capture.jsonl')], { home: ui.home })).status,
+  ).toBe(0);
+  await expectSoon(ui.rows('export id=9007199254740993')).toBeVisible();
+});
