@@ -22,6 +22,7 @@ export interface RowFacts {
   kind: EntryKind;
   dir: Direction | undefined;
   level: Level | undefined;
+  leaks: boolean;
   pending: boolean;
   took: number | undefined;
 }
@@ -70,6 +71,7 @@ function factTest(field: string, value: string): (row: RowFacts) => boolean {
       error: (row) => row.level === 'error',
       warning: (row) => row.level === 'warning',
       pending: (row) => row.pending,
+      leak: (row) => row.leaks,
     });
   }
   const [, amount, unit] =

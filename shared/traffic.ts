@@ -15,6 +15,8 @@ export interface Row {
   summary: string;
   /** The summary of the reply. */
   outcome?: string;
+  /** The names of the secrets that it, or its reply, gave away. */
+  leak?: string[];
   note?: string;
   eventId?: string;
   size?: number;
@@ -32,8 +34,16 @@ export interface RowPage {
   bytes: number;
   warnings: number;
   errors: number;
+  leaks: number;
   /** Why the capture is not whole, if it is not. */
   damage?: string;
+}
+
+/** Where an entry's row is. `index` is absent when the filter hides it. */
+export interface RowPlace {
+  entry: number;
+  kind: EntryKind;
+  index?: number;
 }
 
 /** A value inside an entry: its offset in the stored line, then in each JSON text found inside a string. */

@@ -4,7 +4,7 @@ import type { RowFacts } from '../../shared/filter.ts';
 import { Column } from './column.ts';
 
 const HEAD =
-  /\{"n":(\d+),"t":([\d.]+),"kind":"([a-z-]+)"(?:,"dir":"(in|out)")?(?:,"re":(\d+))?(?:,"level":"(warning|error)")?/y;
+  /\{"n":(\d+),"t":([\d.]+),"kind":"([a-z-]+)"(?:,"dir":"(in|out)")?(?:,"re":(\d+))?(?:,"level":"(warning|error)")?(,"leak":)?/y;
 const LONGEST_HEAD = 160;
 const SLICE = 2 ** 20;
 
@@ -16,19 +16,21 @@ const WARNING = 1 << 5;
 const ERROR = 1 << 6;
 /** A reply, shown in the row of its request. */
 const FOLDED = 1 << 7;
+const LEAK = 1 << 8;
 
 export class CaptureIndex {
   readonly offsets = new Column(Float64Array);
   readonly lengths = new Column(Uint32Array);
   readonly times = new Column(Float64Array);
   readonly numbers = new Column(Uint32Array);
-  private readonly flags = new Column(Uint8Array);
+  private readonly flags = new Column(Uint16Array);
   /** One more than the position of a request's reply or ending, and the reverse. 0 for none. */
   private readonly partners = new Column(Uint32Array);
   bytes = 0;
   rows = 0;
   warnings = 0;
   errors = 0;
+  leaks = 0;
   damagedLines = 0;
   /** Where the line that has not ended yet begins. */
   lineStart = 0;
@@ -47,6 +49,18 @@ export class CaptureIndex {
       if (!insideLongLine) this.ingestText(slice.toString('latin1'));
       this.bytes += slice.length;
     }
+  }
+
+  /** Takes the unfinished last line as whole. */
+  endLine(): void {
+    this.addLine(this.carriedHead, 0, this.bytes - this.lineStart);
+    this.carriedHead = '';
+    this.lineStart = this.bytes;
+  }
+
+  /** The entry whose row shows this one. */
+  rowOf(position: number): number {
+    return this.isFolded(position) ? (this.partner(position) ?? position) : position;
   }
 
   positionOf(number: number): number | undefined {
@@ -84,6 +98,7 @@ export class CaptureIndex {
       kind,
       dir: own & INCOMING ? 'in' : own & OUTGOING ? 'out' : undefined,
       level,
+      leaks: (both & LEAK) !== 0,
       pending: asks && partner === undefined,
       took: partner === undefined ? undefined : this.times.get(partner) - this.times.get(position),
     };
@@ -122,7 +137,8 @@ export class CaptureIndex {
     this.lengths.push(length);
     this.numbers.push(Number(head[1]));
     this.times.push(Number(head[2]));
-    this.flags.push(kind | direction | level | (folded ? FOLDED : 0));
+    this.flags.push(kind | direction | level | (folded ? FOLDED : 0) | (head[7] ? LEAK : 0));
+    if (head[7]) this.leaks++;
     this.partners.push(request === undefined ? 0 : request + 1);
     if (request !== undefined) this.partners.set(request, position + 1);
     if (!folded) this.rows++;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import type { Group } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
-import type { RowPage } from '../../shared/traffic.ts';
+import type { RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../transports/waiting.ts';
 import { Bodies } from './bodies.ts';
 import type { CaptureWriter } from './capture-writer.ts';
@@ -19,10 +19,13 @@ const MOST_LISTED = 100;
 /** A short search is awaited, so that the list does not flash empty. */
 const SEARCH_PATIENCE = 60;
 
-export interface RowRequest {
+interface ViewRequest {
   captureId: string;
   query: string;
   groups: Group[];
+}
+
+export interface RowRequest extends ViewRequest {
   start?: number;
   count: number;
 }
@@ -99,16 +102,26 @@ export class CaptureLibrary {
     return (await this.open(captureId)).bodies;
   }
 
-  async rows({ captureId, query, groups, start, count }: RowRequest): Promise<RowPage> {
-    const { capture } = await this.open(captureId);
-    const key = JSON.stringify([query, groups]);
-    if (this.view?.key !== key || this.view.rows.capture !== capture) {
-      const rows = new FilteredView(capture, query, groups, this.scanner);
-      rows.onProgress = () => this.onChange(captureId);
-      this.view?.rows.cancel();
-      this.view = { key, rows };
-    }
-    const view = this.view.rows;
+  async capture(captureId: string): Promise<Capture> {
+    return (await this.open(captureId)).capture;
+  }
+
+  /** Takes the number that the timeline gave an entry. */
+  async locate(request: ViewRequest, number: number): Promise<RowPlace> {
+    const view = await this.viewOf(request);
+    const { index } = view.capture;
+    const position = index.positionOf(number);
+    if (position === undefined) throw new Failure('storage', `The capture has no entry ${number}.`);
+    await view.catchUp();
+    const entry = index.rowOf(position);
+    const place = view.rows.lowerBound(entry);
+    const shown = place < view.rows.length && view.rows.get(place) === entry;
+    return { entry, kind: index.kind(entry), index: shown ? place : undefined };
+  }
+
+  async rows({ start, count, ...request }: RowRequest): Promise<RowPage> {
+    const view = await this.viewOf(request);
+    const { capture } = view;
     const catchingUp = view.catchUp();
     if (view.behind) await waitAtMost(view.rows.length < count ? SEARCH_PATIENCE : 0, catchingUp);
     const { index, damage } = capture;
@@ -123,8 +136,21 @@ export class CaptureLibrary {
       bytes: index.bytes,
       warnings: index.warnings,
       errors: index.errors,
+      leaks: index.leaks,
       damage,
     };
+  }
+
+  private async viewOf({ captureId, query, groups }: ViewRequest): Promise<FilteredView> {
+    const { capture } = await this.open(captureId);
+    const key = JSON.stringify([query, groups]);
+    if (this.view?.key !== key || this.view.rows.capture !== capture) {
+      const rows = new FilteredView(capture, query, groups, this.scanner);
+      rows.onProgress = () => this.onChange(captureId);
+      this.view?.rows.cancel();
+      this.view = { key, rows };
+    }
+    return this.view.rows;
   }
 
   private async open(id: string): Promise<Opened> {
@@ -135,7 +161,11 @@ export class CaptureLibrary {
       const path = this.files.get(id)?.path;
       if (!path) throw new Failure('storage', 'This capture is no longer listed.');
       this.viewed?.opening.then(({ capture }) => capture.close()).catch(() => {});
-      const opening = Capture.open(path).then((capture) => ({ capture, bodies: new Bodies(capture, id) }));
+      const opening = Capture.open(path).then((capture) => {
+        capture.onChange = () => this.onChange(id);
+        capture.follow();
+        return { capture, bodies: new Bodies(capture, id) };
+      });
       this.viewed = { id, opening };
     }
     return this.viewed.opening;

@@ -1,5 +1,5 @@
 // A capture file that can be read by entry, whether finished or still growing.
-import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { closeSync, createReadStream, type FSWatcher, openSync, readSync, watch } from 'node:fs';
 import { CAPTURE_FORMAT, type CaptureHeader } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
@@ -8,6 +8,7 @@ import { CaptureIndex } from './capture-index.ts';
 import type { CaptureWriter } from './capture-writer.ts';
 
 const LONGEST_HEADER = 16_384;
+const BATCH_BYTES = 2 ** 20;
 
 export function readBytes(fd: number, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -45,6 +46,7 @@ export class Capture {
   lacksLineEnd = false;
   private readonly fd: number;
   private tornTail = false;
+  private watcher: FSWatcher | undefined;
 
   private constructor(
     readonly path: string,
@@ -67,14 +69,31 @@ export class Capture {
 
   static async open(path: string, writer?: CaptureWriter): Promise<Capture> {
     const capture = new Capture(path, writer?.header ?? readHeader(path), writer);
-    const { index } = capture;
-    for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) index.ingest(bytes as Buffer);
-    const tail = readBytes(capture.fd, index.lineStart, index.bytes - index.lineStart).toString();
-    capture.lacksLineEnd = tail !== '';
-    // An editor may have trimmed the last line end; a crash leaves half a line.
-    if (tryParseJson(tail) !== undefined) index.ingest(Buffer.from('\n'));
-    else capture.tornTail = tail.trim() !== '';
+    await capture.readOn();
     return capture;
+  }
+
+  /** Keeps up with what another process appends. */
+  follow(): void {
+    let reading = Promise.resolve();
+    const readOn = (): void => void (reading = reading.then(() => this.readOn()).then(this.onChange, () => {}));
+    this.watcher = watch(this.path, { persistent: false }, readOn);
+    readOn();
+  }
+
+  /** The stored lines of the entries from position `from` on, as far as they had come when the call was made. */
+  *lines(from = 0): Generator<{ position: number; line: string }> {
+    this.writer?.flush();
+    const { offsets, lengths, count } = this.index;
+    for (let position = from; position < count;) {
+      const start = offsets.get(position);
+      const last = Math.max(position, Math.min(count, offsets.lowerBound(start + BATCH_BYTES)) - 1);
+      const bytes = readBytes(this.fd, start, offsets.get(last) + lengths.get(last) - start);
+      for (; position <= last; position++) {
+        const at = offsets.get(position) - start;
+        yield { position, line: bytes.toString('utf8', at, at + lengths.get(position)).trimEnd() };
+      }
+    }
   }
 
   get damage(): string | undefined {
@@ -104,7 +123,20 @@ export class Capture {
   }
 
   close(): void {
+    this.watcher?.close();
     this.writer?.close();
     closeSync(this.fd);
+  }
+
+  private async readOn(): Promise<void> {
+    const { index } = this;
+    for await (const bytes of createReadStream(this.path, { start: index.bytes, highWaterMark: BATCH_BYTES }))
+      index.ingest(bytes as Buffer);
+    const tail = readBytes(this.fd, index.lineStart, index.bytes - index.lineStart).toString();
+    this.lacksLineEnd = tail !== '';
+    // An editor may have trimmed the last line end; a crash leaves half a line.
+    const whole = tryParseJson(tail) !== undefined;
+    if (whole) index.endLine();
+    this.tornTail = !whole && tail.trim() !== '';
   }
 }

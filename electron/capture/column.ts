@@ -1,4 +1,4 @@
-type NumberArray = Uint8Array | Uint32Array | Float64Array;
+type NumberArray = Uint16Array | Uint32Array | Float64Array;
 
 /** A growing list of numbers without an object for each. */
 export class Column<Values extends NumberArray> {

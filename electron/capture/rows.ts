@@ -69,6 +69,7 @@ export function readRow(capture: Capture, position: number): Row {
   const replyAt = index.reply(position);
   const reply = replyAt === undefined ? undefined : glance(capture, replyAt);
   const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().map(String);
   return {
     entry: position,
     time: index.times.get(position),
@@ -76,6 +77,7 @@ export function readRow(capture: Capture, position: number): Row {
     label: own.label,
     summary: own.summary,
     outcome: reply?.summary,
+    leak: leak.length > 0 ? [...new Set(leak)] : undefined,
     note: asText(own.head.note ?? reply?.head.note),
     eventId: asText(own.head.eventId ?? reply?.head.eventId),
     size: reply?.size ?? own.size,

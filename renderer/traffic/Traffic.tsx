@@ -45,11 +45,11 @@ function Toolbar(): ReactNode {
 }
 
 function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
-  const count = (amount: number, noun: 'error' | 'warning'): ReactNode =>
+  const count = (amount: number, noun: 'error' | 'warning' | 'leak'): ReactNode =>
     amount > 0 && (
       <button
         type="button"
-        className={`link ${noun}`}
+        className={`link ${noun === 'warning' ? noun : 'error'}`}
         title={`Show only ${noun}s`}
         onClick={() => useTraffic.setState({ query: `is:${noun}` })}
       >
@@ -62,6 +62,7 @@ function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
         <>
           <span>{`${formatCount(page.matching)} of ${formatCount(page.total)} entries${page.searching ? ', searching…' : ''}`}</span>
           <span>{formatSize(page.bytes)}</span>
+          {count(page.leaks, 'leak')}
           {count(page.errors, 'error')}
           {count(page.warnings, 'warning')}
         </>
@@ -74,7 +75,8 @@ function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
 }
 
 export const Traffic = memo(function Traffic({ captureId }: { captureId: string | undefined }): ReactNode {
-  const { query, groups, following } = useTraffic();
+  const { query, groups, following, wanted } = useTraffic();
+  const revealed = wanted?.captureId === captureId ? wanted : undefined;
   const [shown, setShown] = useState({ first: 0, visible: 0 });
   const [selection, setSelection] = useState<Selection>();
   const range = following
@@ -83,6 +85,11 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
   const { page, problem } = useRows(captureId ? { captureId, query, groups, ...range } : undefined);
   const closeDetail = useCallback(() => setSelection(undefined), []);
   useEffect(() => setFollowing(true), []);
+  const [lastRevealed, setLastRevealed] = useState(revealed);
+  if (revealed && revealed !== lastRevealed) {
+    setLastRevealed(revealed);
+    setSelection({ entry: revealed.entry });
+  }
 
   const rowAt = (index: number): Row | undefined => page?.rows[index - page.start];
   const resolved = selection?.index === undefined ? undefined : rowAt(selection.index);
@@ -107,6 +114,7 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
             label="Traffic entries"
             count={page?.matching ?? 0}
             selected={page && slot !== -1 ? page.start + slot : selection?.index}
+            revealed={revealed}
             following={following}
             onFollowingChange={setFollowing}
             onWindowChange={(first, visible) => setShown({ first, visible })}

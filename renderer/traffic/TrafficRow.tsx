@@ -31,15 +31,20 @@ export function TrafficHead(): ReactNode {
 }
 
 export function TrafficRow({ row }: { row: Row }): ReactNode {
-  const { time, kind, level, label, summary, outcome, note, eventId, size, took, pending } = row;
+  const { time, kind, level, label, summary, outcome, note, eventId, size, took, pending, leak } = row;
   return (
-    <div className="traffic-row mono" data-level={level}>
+    <div className="traffic-row mono" data-level={leak ? 'error' : level}>
       <span className="dim">{(time / 1000).toFixed(3)}</span>
       <Marker row={row} />
       <span className={`clipped ${level ?? ''}${label === PROGRESS ? ' nested' : ''}`}>
         <SafeText text={label === PROGRESS ? 'progress' : label} />
       </span>
       <span className="traffic-summary">
+        {leak && (
+          <b className="clipped error leak">
+            leaks <SafeText text={leak.join(', ')} />
+          </b>
+        )}
         <span className="clipped dim">
           <SafeText text={summary} />
         </span>

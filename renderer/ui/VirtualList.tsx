@@ -19,6 +19,8 @@ interface Props {
   renderRow: (index: number) => ReactNode;
   selected: number | undefined;
   onSelect: (index: number) => void;
+  /** Each new value brings that row into view. */
+  revealed?: { index: number };
   /** Keeps the last row in view. */
   following?: boolean;
   onFollowingChange?: (following: boolean) => void;
@@ -32,6 +34,7 @@ export function VirtualList({
   renderRow,
   selected,
   onSelect,
+  revealed,
   following,
   onFollowingChange,
   onWindowChange,
@@ -44,6 +47,11 @@ export function VirtualList({
   const { spacer, farthest, scale } = listGeometry(count, rowHeight, viewport);
   const offset = following ? farthest : Math.min(chosenOffset, farthest);
   if (following && chosenOffset !== offset) setChosenOffset(offset);
+  const [lastRevealed, setLastRevealed] = useState<Props['revealed']>();
+  if (revealed && revealed !== lastRevealed && revealed.index < count && viewport > 0) {
+    setLastRevealed(revealed);
+    setChosenOffset(offsetShowing(revealed.index, offset, rowHeight, viewport));
+  }
   const first = Math.floor(offset / rowHeight);
   const visible = Math.ceil(viewport / rowHeight) + 1;
 

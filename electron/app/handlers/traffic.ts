@@ -6,6 +6,7 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
   const { captures } = workspace.services;
   return {
     getRows: (request) => captures.rows(request),
+    locateEntry: ({ number, ...view }) => captures.locate(view, number),
     getDetail: async ({ captureId, entry }) => (await captures.bodies(captureId)).detail(entry),
     getOutline: async ({ captureId, entry, at, from }) => (await captures.bodies(captureId)).outline(entry, at, from),
     getText: async ({ captureId, entry, at, page }) => (await captures.bodies(captureId)).page(entry, at, page),
