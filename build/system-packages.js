@@ -1,4 +1,4 @@
-// The libraries that Electron needs on Linux, and the virtual display that tests need.
+// The libraries that Electron needs on Linux, and what tests need besides: a virtual display, Python and OpenSSL.
 import { spawnSync } from 'node:child_process';
 import { electronBinary } from './electron-runtime.js';
 import { announce, giveUp, isOnPath, run } from './project.js';
@@ -8,19 +8,19 @@ const MANAGERS = [
     program: 'apt-get',
     install: ['install', '-y', '--no-install-recommends'],
     libraries: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'],
-    display: ['xvfb', 'xauth'],
+    forTests: ['xvfb', 'xauth', 'python3', 'openssl'],
   },
   {
     program: 'dnf',
     install: ['install', '-y'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa-libgbm'],
-    display: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth'],
+    forTests: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth', 'python3', 'openssl'],
   },
   {
     program: 'pacman',
     install: ['-S', '--needed', '--noconfirm'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa'],
-    display: ['xorg-server-xvfb', 'xorg-xauth'],
+    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl'],
   },
 ];
 
@@ -34,11 +34,13 @@ function debianName(name) {
   return name.startsWith('lib') && run('apt-cache', ['show', `${name}t64`], { stdio: 'ignore' }) ? `${name}t64` : name;
 }
 
-/** @param {{ virtualDisplay: boolean }} needs */
-export function ensureSystemPackages({ virtualDisplay }) {
+/** @param {{ forTests: boolean }} needs */
+export function ensureSystemPackages({ forTests }) {
   if (process.platform !== 'linux') return;
   const libraries = missingLibraries();
-  const programs = virtualDisplay ? ['xvfb-run', 'Xvfb', 'xauth'].filter((program) => !isOnPath(program)) : [];
+  const programs = forTests
+    ? ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl'].filter((program) => !isOnPath(program))
+    : [];
   const missing = [...libraries, ...programs].join(', ');
   if (!missing) return;
   const manager =
@@ -47,7 +49,7 @@ export function ensureSystemPackages({ virtualDisplay }) {
   const isRoot = process.getuid?.() === 0;
   if (isRoot) announce(`installing system packages for ${missing}`);
   if (isRoot && isApt) run('apt-get', ['update', '-qq']);
-  const names = [...(libraries.length > 0 ? manager.libraries : []), ...(programs.length > 0 ? manager.display : [])];
+  const names = [...(libraries.length > 0 ? manager.libraries : []), ...(programs.length > 0 ? manager.forTests : [])];
   const args = [...manager.install, ...(isApt ? names.map(debianName) : names)];
   if (!isRoot)
     giveUp(

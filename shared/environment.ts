@@ -50,7 +50,11 @@ export function isChosen(origin: Origin): boolean {
   return origin === 'set' || origin === 'overridden';
 }
 
-/** Secrets that would reach the server although the user did not set them for it. */
+/** A secret that would reach the server although the user did not set it for it. */
+export function isExposed({ passed, secret, origin }: Variable): boolean {
+  return passed && secret && !isChosen(origin);
+}
+
 export function unchosenSecrets(variables: Variable[]): Variable[] {
-  return variables.filter(({ passed, secret, origin }) => passed && secret && !isChosen(origin));
+  return variables.filter(isExposed);
 }

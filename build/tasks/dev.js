@@ -12,7 +12,7 @@ import { engine, renderer } from '../vite-configs.js';
 const SETTLE_TIME = 100;
 
 if (!hasDisplay()) giveUp('there is no display to open a window on.');
-setUp({ virtualDisplay: false });
+setUp({ forTests: false });
 await ensureBundle();
 const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
 const { build } = await import('vite');

@@ -1,3 +1,3 @@
 import { setUp } from '../prepare.js';
 
-setUp({ virtualDisplay: true });
+setUp({ forTests: true });

@@ -21,7 +21,7 @@ function showDemo() {
 
 const args = process.argv.slice(2);
 const wantsWindow = args.length === 0 || args[0] === 'open';
-if (wantsWindow && hasDisplay()) setUp({ virtualDisplay: false });
+if (wantsWindow && hasDisplay()) setUp({ forTests: false });
 else ensureDependencies();
 await ensureBundle();
 // Ctrl+C reaches the app too, and this waits until it has stopped its servers.

@@ -5,7 +5,7 @@ import { setUp } from '../prepare.js';
 import { announce, giveUp, npm, root, runWithOwnDisplay } from '../project.js';
 
 const filters = process.argv.slice(2);
-setUp({ virtualDisplay: true });
+setUp({ forTests: true });
 await ensureBundle();
 for (const check of filters.length > 0 ? [] : ['lint', 'typecheck']) {
   announce(`running ${check}`);

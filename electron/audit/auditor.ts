@@ -14,7 +14,7 @@ export class Auditor {
 
   constructor(private readonly services: Services) {}
 
-  run(server: SavedServer, request: AuditRequest): Promise<void> {
+  run(server: SavedServer, request: AuditRequest): Promise<true | undefined> {
     const { demo, programFolder } = this.services;
     return server.runActivity(async (signal, onStep) => {
       await demo.prepare(server.profile);
@@ -31,6 +31,7 @@ export class Auditor {
         onStep,
       });
       this.keep(server, report);
+      return true as const;
     });
   }
 

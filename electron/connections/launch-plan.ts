@@ -154,13 +154,14 @@ export function planLaunch(typed: Profile, host: Host, storedSecret: (name: stri
     target = stdio && { stdio };
   }
   const outside: Pairs = [...fromFiles.map(({ name, value }): Pairs[number] => [name, value]), ...sources.parent];
+  const cleared = clearedByUser(
+    [...outside, ...assignments.map(({ name, value }): Pairs[number] => [name, value])],
+    profile.environment,
+  );
   // The first name given to a value is the one that it goes by.
   const secrets = [
-    ...clearedByUser(
-      [...outside, ...assignments.map(({ name, value }): Pairs[number] => [name, value])],
-      profile.environment,
-    ),
-    ...stored,
+    ...cleared,
+    ...stored.filter(({ value }) => !cleared.some((harmless) => harmless.value === value)),
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
   ];

@@ -29,7 +29,11 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
   ['OpenAI key', /\bsk-(?!ant-)(?=[\w-]{0,80}[A-Z\d])[\w-]{20,}/g],
   ['Stripe key', /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/g],
   ['Slack token', /\b(?:xox[abeprs]|xapp)-[\w-]{10,}/g],
-  ['webhook address', /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]{16,})/g],
+  [
+    'webhook address',
+    /:\/\/(?:[\w.-]{0,80}hooks?\.[\w.-]{1,80}\/\w{1,40}|[\w.:-]{1,80}\/(?:\w{1,20}\/){0,3}(?:web)?hooks?)\/((?=[\w@/-]{0,200}\d)(?=[\w@/-]{0,200}[\w-]{20})[\w@/-]+)/g,
+  ],
+  ['Telegram token', /(?<!\d)\d{8,10}:AA[\w-]{33}/g],
   ['Google key', /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,})/g],
   ['npm token', /\bnpm_[A-Za-z\d]{36}\b/g],
   ['SendGrid key', /\bSG\.[\w-]{16,}\.[\w-]{16,}/g],
@@ -53,9 +57,9 @@ const SECRET_WORD =
 // After the secret word, these make the name one about the secret: TOKEN_URL, PASSWORD_MIN_LENGTH.
 const DESCRIBING_WORD =
   /^(FILE|FILES|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|ID|IDS|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|SCHEME|HEADER|PREFIX|LENGTH|SIZE|LIMIT|COUNT|TTL|TIMEOUT|EXPIRY|EXPIRES|EXPIRATION|LIFETIME|ENABLED|DISABLED|REQUIRED|SOCK|SOCKET|ISSUER|AUDIENCE|ALGORITHM|ARN|REGION|VERSION|ROUNDS|POLICY|BACKEND|STORE|HELPER|COMMAND|CMD|SCOPES?|FORMAT|STRATEGY|LOCATION|BUDGET|DELAY|INTERVAL)$/;
-// Before it, these make it something harmless: PUBLIC_KEY, PAGE_TOKEN.
-const HARMLESS_WORD =
-  /^(PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG|PAGE|NEXT|PROGRESS|CONTINUATION|MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE)$/;
+// Before it, these make a key or a token something harmless: PUBLIC_KEY, PAGE_TOKEN.
+const HARMLESS_PAIR =
+  /^((PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG) KEYS?|(PUBLIC|PAGE|NEXT|PROGRESS|CONTINUATION) TOKEN|(MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE) \w+)$/;
 const SWITCH_VALUE =
   /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
 const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][\w.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
@@ -64,6 +68,7 @@ function wordsOf(name: string): string[] {
   return name
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toUpperCase()
+    .replace(/(OTP|MFA|2FA|WALLET)_SEED|(SEED|RECOVERY)_PHRASE/, 'SECRET')
     .split(/[^A-Z]+/)
     .filter(Boolean);
 }
@@ -73,7 +78,10 @@ function kindByName(name: string, value: string): string | undefined {
   const at = words.findLastIndex((word) => PASSWORD_WORD.test(word) || SECRET_WORD.test(word));
   const word = words[at];
   if (!word || name === 'PWD' || value.trim() === '' || SWITCH_VALUE.test(value)) return undefined;
-  if (words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) || HARMLESS_WORD.test(words[at - 1] ?? ''))
+  if (
+    words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) ||
+    HARMLESS_PAIR.test(`${words[at - 1]} ${word}`)
+  )
     return undefined;
   if (PASSWORD_WORD.test(word)) return 'password';
   if (FILE_PATH.test(value) || /^https?:\/\//.test(value)) return undefined;

@@ -40,7 +40,7 @@ function looksRandom(value: string): boolean {
     !/\d/.test(value) ||
     !/[a-z]/.test(value) ||
     !/[A-Z]/.test(value) ||
-    /^[/~.]/.test(value)
+    /^([/~.]|sha\d+-)/.test(value)
   )
     return false;
   return (value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)?.length ?? 0) > value.length * 0.3 && /[A-Za-z\d]{12}/.test(value);

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { unchosenSecrets, type Variable } from '../../shared/environment.ts';
 import { plural } from '../../shared/format.ts';
+import { describeSource, HOST_IDS, hostRule, HOSTS } from '../../shared/hosts.ts';
 import type { EnvironmentBase, Profile } from '../../shared/profile.ts';
 import { create } from 'zustand';
 import { currentProfile } from '../connection/draft-store.ts';
@@ -25,7 +26,7 @@ export async function chooseBase(serverId: string, base: EnvironmentBase): Promi
       ? undefined
       : await act('previewProfile', { ...profile, environment: { ...profile.environment, base } });
   if (!preview) return;
-  const secrets = base === 'inherit' ? unchosenSecrets(preview.variables) : [];
+  const secrets = base === 'defaults' ? [] : unchosenSecrets(preview.variables);
   if (secrets.length === 0) return editPolicy(serverId, { base });
   useProposal.setState({ base, secrets });
   openDialog('inherit');
@@ -42,7 +43,8 @@ export function InheritDialog({ serverId }: { serverId: string }): ReactNode {
       onConfirm={() => editPolicy(serverId, { base })}
     >
       <p>
-        Inheriting everything passes these on. To give it only some, keep the safe defaults and allow them one by one.
+        {hostRule(base)?.name ?? 'Inheriting everything'} passes these on. To give it only some, keep the safe defaults
+        and allow them one by one.
       </p>
       <ul className="secret-names">
         {secrets.map(({ name, secretKind }) => (
@@ -56,12 +58,35 @@ export function InheritDialog({ serverId }: { serverId: string }): ReactNode {
 }
 
 export function BasePicker({ profile }: { profile: Profile }): ReactNode {
+  const { base } = profile.environment;
+  const rule = hostRule(base);
   return (
-    <Segmented
-      label="Start from"
-      choices={BASE_CHOICES}
-      chosen={[profile.environment.base]}
-      onChoose={(base) => void chooseBase(profile.id, base)}
-    />
+    <>
+      <Segmented
+        label="Start from"
+        choices={BASE_CHOICES}
+        chosen={[base]}
+        onChoose={(chosen) => void chooseBase(profile.id, chosen)}
+      />
+      <select
+        className={rule ? 'host-base chosen' : 'host-base'}
+        aria-label="Start from a host's rule"
+        title={rule && [`Source: ${describeSource(rule)}`, rule.caveat].filter(Boolean).join('\n')}
+        value={rule ? base : ''}
+        onChange={({ target }) => void chooseBase(profile.id, target.value as EnvironmentBase)}
+      >
+        <option value="" disabled>
+          As a host
+        </option>
+        {HOST_IDS.map((id) => {
+          const unverified = HOSTS[id].inherits.kind === 'unverified';
+          return (
+            <option key={id} value={id} disabled={unverified}>
+              {unverified ? `${HOSTS[id].name} (unverified)` : `As ${HOSTS[id].name}`}
+            </option>
+          );
+        })}
+      </select>
+    </>
   );
 }

@@ -1,121 +1,97 @@
 import './environment.css';
-import { type ReactNode, useState } from 'react';
-import { unchosenSecrets, type Verdict } from '../../shared/environment.ts';
+import type { ReactNode } from 'react';
+import type { AuditReport } from '../../shared/audit.ts';
+import { unchosenSecrets, type Variable } from '../../shared/environment.ts';
 import { plural } from '../../shared/format.ts';
+import type { Profile } from '../../shared/profile.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { saveDraft, useDraft } from '../connection/draft-store.ts';
-import { Faults } from '../connection/fields.tsx';
+import { useDraft } from '../connection/draft-store.ts';
+import { useApp } from '../shell/app-store.ts';
 import { Banner } from '../ui/notices.tsx';
-import { Split } from '../ui/panes.tsx';
-import { SafeText } from '../ui/SafeText.tsx';
+import { type EnvironmentView, proposeAudit, showView, useChoices, useReport } from './audit-store.ts';
+import { AuditDialog } from './AuditDialog.tsx';
 import { BasePicker, chooseBase } from './BasePicker.tsx';
-import { allow } from './policy-edits.ts';
-import { FileEditor, VariableEditor } from './PolicyEditors.tsx';
-import { VariableDetail } from './VariableDetail.tsx';
-import { VariableTable } from './VariableTable.tsx';
+import { ReportView } from './ReportView.tsx';
+import { VariablesView } from './VariablesView.tsx';
 
-function VerdictText({ verdict, outdated }: { verdict: Verdict | undefined; outdated: boolean }): ReactNode {
-  if (!verdict) return <span className="dim">What the next launch will get</span>;
-  if (outdated) return <span className="warning">Changed since the running process started</span>;
-  if (verdict.state === 'same') return <span className="ok">✓ Same as the running process</span>;
-  if (verdict.state === 'unknown') return <span className="dim">Not compared. {verdict.reason}</span>;
-  const differences = Object.entries({
-    'also has': verdict.added,
-    lacks: verdict.missing,
-    'has another value for': verdict.changed,
-  }).filter(([, names]) => names.length > 0);
-  const text = `The running process ${differences.map(([how, names]) => `${how} ${names.join(', ')}`).join('; ')}. A wrapper script may have done that.`;
+function ExposureBanner({
+  profile,
+  exposed,
+  report,
+}: {
+  profile: Profile;
+  exposed: Variable[];
+  report: AuditReport | undefined;
+}): ReactNode {
+  const names = new Set<string | null>(exposed.map(({ name }) => name));
+  const count = (...rules: string[]): number =>
+    new Set(
+      report?.findings
+        .filter(({ rule, variable }) => rules.includes(rule) && names.has(variable))
+        .map(({ variable }) => variable),
+    ).size;
+  const [read, passedOn] = [count('read'), count('leaked', 'sent')];
   return (
-    <span className="warning" title={text}>
-      {text}
-    </span>
+    <Banner
+      tone="error"
+      actions={
+        profile.environment.base !== 'defaults' && (
+          <button type="button" onClick={() => void chooseBase(profile.id, 'defaults')}>
+            Use safe defaults
+          </button>
+        )
+      }
+    >
+      <strong className="error">
+        {plural(exposed.length, 'secret')} that you did not choose {exposed.length === 1 ? 'reaches' : 'reach'} this
+        server.
+      </strong>
+      {read + passedOn > 0 && ` In the last run with decoys it read ${read}, and leaked or sent ${passedOn}.`}
+    </Banner>
   );
 }
 
 export function EnvironmentTab({ server }: { server: ServerState }): ReactNode {
-  const { profile, preview, faultsOf } = useDraft(server);
-  const [selectedName, setSelectedName] = useState<string>();
-  const [search, setSearch] = useState('');
+  const draft = useDraft(server);
+  const { profile, preview } = draft;
+  const { view } = useChoices(profile.id);
+  const report = useReport(profile.id);
+  const proposing = useApp(({ dialog }) => dialog === 'audit');
   if (!preview) return null;
   const exposed = unchosenSecrets(preview.variables);
-  const variables = [...exposed, ...preview.variables.filter((variable) => !exposed.includes(variable))].filter(
-    ({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()),
+  const busy = server.activity !== undefined;
+  const viewButton = (shown: EnvironmentView, label: string): ReactNode => (
+    <button type="button" aria-pressed={view === shown} onClick={() => showView(profile.id, shown)}>
+      {label}
+    </button>
   );
-  const selected = variables.find(({ name }) => name === selectedName);
-  const passed = preview.variables.filter((variable) => variable.passed).length;
-  const outdated = server.launchedEnvironment !== preview.environmentDigest;
   return (
     <>
-      <div className="toolbar ruled">
+      <div className="toolbar ruled wraps">
         <span className="dim">Start from</span>
         <BasePicker profile={profile} />
-        <code
-          className={`clipped grow executable ${preview.executable ? 'dim' : 'error'}`}
-          title={preview.executable ?? preview.executableProblem?.evidence}
-        >
-          <SafeText
-            text={preview.executable ? `Runs ${preview.executable}` : (preview.executableProblem?.message ?? '')}
-          />
-        </code>
+        <span className="grow" />
+        <div className="segmented" role="group" aria-label="View">
+          {viewButton('variables', 'Variables')}
+          {viewButton('hosts', 'Compare hosts')}
+          {viewButton('report', 'Report')}
+        </div>
+        <button type="button" disabled={busy} onClick={() => proposeAudit(profile.id, true)}>
+          Find least environment
+        </button>
+        <button type="button" className="primary" disabled={busy} onClick={() => proposeAudit(profile.id, false)}>
+          Run with decoys
+        </button>
       </div>
-      {exposed.length > 0 && (
-        <Banner
-          tone="error"
-          actions={
-            profile.environment.base === 'inherit' && (
-              <button type="button" onClick={() => void chooseBase(profile.id, 'defaults')}>
-                Use safe defaults
-              </button>
-            )
-          }
-        >
-          <strong className="error">
-            {plural(exposed.length, 'secret')} that you did not choose {exposed.length === 1 ? 'reaches' : 'reach'} this
-            server.
-          </strong>
-        </Banner>
+      {exposed.length > 0 && view !== 'report' && (
+        <ExposureBanner profile={profile} exposed={exposed} report={report} />
       )}
-      <Split name="environment" sizes={[undefined, '32%']}>
-        <div className="column">
-          <div className="toolbar variable-summary">
-            <strong>Reaches the server: {passed}</strong>
-            <span className="dim">Withheld: {preview.variables.length - passed}</span>
-            <input
-              type="search"
-              aria-label="Find a variable"
-              placeholder="Find a variable"
-              value={search}
-              onChange={({ target }) => setSearch(target.value)}
-            />
-            <span className="clipped grow verdict">
-              <VerdictText verdict={server.verdict} outdated={outdated} />
-            </span>
-          </div>
-          <VariableTable variables={variables} selected={selected} onSelect={setSelectedName} />
-        </div>
-        <div className="column">
-          <div className="scrolls stack policy" onBlur={() => void saveDraft(profile.id)}>
-            {selected && <VariableDetail variable={selected} profile={profile} source={preview.source} />}
-            <h3>Set for this server</h3>
-            <VariableEditor profile={profile} />
-            <Faults faults={faultsOf('environmentVariables')} />
-            {preview.suggestions.map((name) => (
-              <div key={name}>
-                <button
-                  type="button"
-                  className="link"
-                  title="Windows programs often need this one"
-                  onClick={() => allow(profile.id, name)}
-                >
-                  + Allow {name}
-                </button>
-              </div>
-            ))}
-            <FileEditor profile={profile} />
-            <Faults faults={faultsOf('environmentFiles')} />
-          </div>
-        </div>
-      </Split>
+      {view === 'report' ? (
+        <ReportView server={server} report={report} />
+      ) : (
+        <VariablesView server={server} draft={draft} preview={preview} report={report} byHost={view === 'hosts'} />
+      )}
+      {proposing && <AuditDialog server={server} report={report} />}
     </>
   );
 }

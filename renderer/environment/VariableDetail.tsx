@@ -1,11 +1,18 @@
 import type { ReactNode } from 'react';
-import type { Origin, Variable } from '../../shared/environment.ts';
-import { clip } from '../../shared/format.ts';
+import { type AuditReport, describeRead } from '../../shared/audit.ts';
+import { type Origin, type Reach, reachAt, type Variable } from '../../shared/environment.ts';
+import { clip, plural } from '../../shared/format.ts';
+import { HOST_IDS, HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { showEntry } from '../traffic/traffic-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
-import { allow, assign } from './policy-edits.ts';
+import type { Listed } from './listing.ts';
+import { allow, assign, correct } from './policy-edits.ts';
 
-function explain({ origin, passed, note }: Variable, source: string): string {
+const MOST_READS = 8;
+const REACH_LABELS: Record<Reach, string> = { passed: 'Yes', withheld: 'No', unverified: 'Unverified' };
+
+function explain({ origin, passed, note, addedByHost }: Variable, source: string): string {
   const origins: Record<Origin, string> = {
     inherited: passed ? `Inherited from ${source}.` : `In ${source}, and withheld.`,
     default: `A safe default, taken from ${source}.`,
@@ -13,46 +20,132 @@ function explain({ origin, passed, note }: Variable, source: string): string {
     overridden: 'Set for this server, in place of the inherited value.',
     removed: 'Withheld from this server by you.',
   };
-  return `${origins[origin]} ${note ?? ''}`;
+  return `${addedByHost ? '' : origins[origin]} ${note ?? ''}`;
 }
 
-export function VariableDetail({
-  variable,
-  profile,
-  source,
+function Evidence({
+  row: { name, seen },
+  report,
+  captureId,
 }: {
-  variable: Variable;
+  row: Listed;
+  report: AuditReport;
+  captureId: string | undefined;
+}): ReactNode {
+  const reads = report.reads.filter(({ variable }) => variable === name);
+  const findings = report.findings.filter(
+    ({ variable, rule }) => variable === name && (rule === 'leaked' || rule === 'sent'),
+  );
+  const hadDecoy = report.policy.variables.some((given) => given.name === name && given.decoy);
+  if (!seen) return null;
+  return (
+    <>
+      <h3>In the last run</h3>
+      {hadDecoy && <p className="dim">The server got a decoy, never a real value.</p>}
+      {findings.map(({ message, entry, level }) => (
+        <p key={message} className={`wrapped ${level}`}>
+          <SafeText text={message} />
+          {captureId && entry !== undefined && (
+            <button type="button" className="link" onClick={() => void showEntry(captureId, entry)}>
+              Show in Traffic
+            </button>
+          )}
+        </p>
+      ))}
+      {reads.slice(0, MOST_READS).map((read, index) => (
+        <p key={index} className="wrapped">
+          <SafeText text={describeRead(read)} />
+        </p>
+      ))}
+      {reads.length > MOST_READS && (
+        <p className="dim">The JSON report has {plural(reads.length - MOST_READS, 'more read')}.</p>
+      )}
+      {reads.length + findings.length === 0 && (
+        <p className="dim">{`${seen.charAt(0).toUpperCase()}${seen.slice(1)}.`}</p>
+      )}
+    </>
+  );
+}
+
+function HostReach({ hosts }: { hosts: Variable['hosts'] }): ReactNode {
+  return (
+    <>
+      <h3>Would it get through?</h3>
+      {Object.entries(REACH_LABELS).map(([reach, label]) => {
+        const names = HOST_IDS.filter((_, index) => reachAt(hosts, index) === reach).map((id) => HOSTS[id].name);
+        return (
+          names.length > 0 && (
+            <p key={reach}>
+              {label}: <span className="dim">{names.join(', ')}</span>
+            </p>
+          )
+        );
+      })}
+    </>
+  );
+}
+
+function Actions({
+  row: { name, variable, source },
+  profile: { id, environment },
+}: {
+  row: Listed;
+  profile: Profile;
+}): ReactNode {
+  const corrected = environment.corrections?.some((correction) => correction.name === name);
+  const actions = [
+    variable?.passed && { label: 'Withhold', run: () => assign(id, name, null) },
+    variable?.origin === 'inherited' && { label: 'Allow for this server', run: () => allow(id, name) },
+    source === 'not set' && { label: 'Set it', run: () => assign(id, name, '') },
+    environment.variables.some((own) => own.name === name) && {
+      label: 'Undo my change',
+      run: () => assign(id, name, undefined),
+    },
+    corrected
+      ? { label: 'Let Porthole judge it', run: () => correct(id, name, undefined) }
+      : variable?.value && {
+          label: variable.secret ? 'Not a secret' : 'Treat as a secret',
+          run: () => correct(id, name, !variable.secret),
+        },
+  ];
+  return (
+    <div className="row wraps">
+      {actions.map(
+        (action) =>
+          action && (
+            <button key={action.label} type="button" onClick={action.run}>
+              {action.label}
+            </button>
+          ),
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  row: Listed;
   profile: Profile;
   source: string;
-}): ReactNode {
-  const { name, value, passed, origin } = variable;
-  const assigned = profile.environment.variables.some((own) => own.name === name);
+  report: AuditReport | undefined;
+  captureId: string | undefined;
+}
+
+export function VariableDetail({ row, profile, source, report, captureId }: Props): ReactNode {
+  const { name, variable } = row;
   return (
     <div className="stack variable-detail" role="group" aria-label="Selected variable">
-      <h3 className="mono wrapped">{name}</h3>
-      <p className="dim">{explain(variable, source)}</p>
-      {value && (
-        <pre>
-          <SafeText key={name} text={clip(value, 5000)} revealable />
+      <h3 className="mono wrapped">
+        <SafeText text={name} />
+      </h3>
+      <p className="dim">{variable ? explain(variable, source) : `Not in ${source}.`}</p>
+      {variable?.value && (
+        <pre tabIndex={0}>
+          <SafeText key={name} text={clip(variable.value, 5000)} revealable />
         </pre>
       )}
-      <div className="row">
-        {passed && (
-          <button type="button" onClick={() => assign(profile.id, name, null)}>
-            Withhold
-          </button>
-        )}
-        {origin === 'inherited' && (
-          <button type="button" onClick={() => allow(profile.id, name)}>
-            Allow for this server
-          </button>
-        )}
-        {assigned && (
-          <button type="button" onClick={() => assign(profile.id, name, undefined)}>
-            Undo my change
-          </button>
-        )}
-      </div>
+      <Actions row={row} profile={profile} />
+      {report && <Evidence row={row} report={report} captureId={captureId} />}
+      {variable && <HostReach hosts={variable.hosts} />}
     </div>
   );
 }

@@ -1,6 +1,16 @@
+import type { ReactNode } from 'react';
+import { failingFindings } from '../../shared/audit.ts';
+import type { ServerState } from '../../shared/servers.ts';
 import type { Contribution } from '../shell/contribution.ts';
+import { proposeAudit, showView, useReport } from './audit-store.ts';
 import { BASE_CHOICES, chooseBase } from './BasePicker.tsx';
 import { EnvironmentTab } from './EnvironmentTab.tsx';
+
+function FindingCount({ server }: { server: ServerState }): ReactNode {
+  const report = useReport(server.profile.id);
+  const count = report ? failingFindings(report).length : 0;
+  return count > 0 && <b className="error" title="Findings that need attention">{` ${count}`}</b>;
+}
 
 export const contribution: Contribution = {
   tabs: [
@@ -9,15 +19,22 @@ export const contribution: Contribution = {
       label: 'Environment',
       rank: 50,
       appliesTo: ({ profile }) => profile.transport === 'stdio',
+      Badge: FindingCount,
       View: EnvironmentTab,
     },
   ],
-  commands: (server) =>
-    server?.profile.transport === 'stdio'
-      ? BASE_CHOICES.map(({ id, label }) => ({
-          title: `Environment: start from ${label.toLowerCase()}`,
-          group: server.name,
-          run: () => chooseBase(server.profile.id, id),
-        }))
-      : [],
+  commands(server) {
+    if (server?.profile.transport !== 'stdio') return [];
+    const { id } = server.profile;
+    return [
+      { title: 'Run with decoys…', run: () => proposeAudit(id, false) },
+      { title: 'Find the least environment…', run: () => proposeAudit(id, true) },
+      { title: 'Compare hosts', run: () => showView(id, 'hosts') },
+      { title: 'Show the audit report', run: () => showView(id, 'report') },
+      ...BASE_CHOICES.map(({ id: base, label }) => ({
+        title: `Environment: start from ${label.toLowerCase()}`,
+        run: () => chooseBase(id, base),
+      })),
+    ].map((command) => ({ ...command, group: server.name }));
+  },
 };

@@ -17,3 +17,11 @@ export function assign(serverId: string, name: string, value: string | null | un
 export function allow(serverId: string, name: string): void {
   assign(serverId, name, `\${env:${name}}`);
 }
+
+/** Says whether a variable is a secret, or with undefined leaves that to the rules. */
+export function correct(serverId: string, name: string, secret: boolean | undefined): void {
+  const others = (currentProfile(serverId).environment.corrections ?? []).filter(
+    (correction) => correction.name !== name,
+  );
+  editPolicy(serverId, { corrections: secret === undefined ? others : [...others, { name, secret }] });
+}

@@ -2,9 +2,10 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState, StreamStatus } from '../../shared/servers.ts';
-import { showServer } from '../shell/app-store.ts';
+import { act, showServer } from '../shell/app-store.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Banner, ProblemView } from '../ui/notices.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
 import { ActionButton } from './ActionButton.tsx';
 import { againAction, connect, retryAction } from './actions.ts';
 
@@ -31,7 +32,7 @@ function NextStep({ serverId, problem, tab }: { serverId: string; problem: Probl
 }
 
 export function ServerBanners({ server, tab }: { server: ServerState; tab: string }): ReactNode {
-  const { profile, problem, notice, streams } = server;
+  const { profile, problem, notice, streams, activity } = server;
   const waiting = streams.find(({ state }) => state === 'waiting');
   const lost = streams.filter(({ state }) => state === 'gaveUp');
   const retry = retryAction(server);
@@ -40,6 +41,17 @@ export function ServerBanners({ server, tab }: { server: ServerState; tab: strin
       {problem && (
         <Banner tone="error" actions={<NextStep serverId={profile.id} problem={problem} tab={tab} />}>
           <ProblemView problem={problem} />
+        </Banner>
+      )}
+      {activity && (
+        <Banner
+          actions={
+            <button type="button" onClick={() => void act('stopActivity', { serverId: profile.id })}>
+              Stop
+            </button>
+          }
+        >
+          <SafeText text={`Examining the server: ${activity}…`} />
         </Banner>
       )}
       {notice && <Banner tone="warning">{notice}</Banner>}

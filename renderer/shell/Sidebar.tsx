@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../shared/format.ts';
 import type { DetachedSummary, ServerState } from '../../shared/servers.ts';
 import { connect, STATUS_LABELS } from '../server/actions.ts';
 import { MODIFIER } from '../ui/keys.ts';
@@ -10,15 +11,18 @@ import { CONTRIBUTIONS } from './contributions.ts';
 const SECTIONS = CONTRIBUTIONS.flatMap(({ sidebar }) => sidebar ?? []).toSorted((a, b) => a.rank - b.rank);
 
 function ServerItem({ server, current }: { server: ServerState; current: boolean }): ReactNode {
-  const { profile, name, status } = server;
+  const { profile, name, status, leaked } = server;
   const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
+  const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && plural(leaked.length, 'leak');
   return (
     <button type="button" className="side-item" aria-current={current} onClick={() => showServer(profile.id)}>
       <span className="status-dot" data-status={status} role="img" aria-label={STATUS_LABELS[status]} />
       <span className="clipped grow">
         <SafeText text={name} />
       </span>
-      <span className={`small ${status === 'failed' ? 'error' : 'dim'}`}>{status === 'failed' ? 'failed' : kind}</span>
+      <span className={`small ${trouble ? 'error' : 'dim'}`} title={leaked.join(', ')}>
+        {trouble || kind}
+      </span>
     </button>
   );
 }

@@ -20,6 +20,8 @@ export const AUDIT_REQUESTS = {
 };
 
 export interface AuditResults {
+  /** Nothing, if it was cancelled. */
+  runAudit: true | undefined;
   getAuditReport: AuditReport | undefined;
   /** Where it was saved, unless the user backed out. */
   saveAuditReport: string | undefined;

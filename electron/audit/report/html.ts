@@ -1,6 +1,6 @@
+import { citingEntries, type Section, sectionsOf } from '../../../shared/audit-sections.ts';
 import { type AuditReport, failingFindings, verdictOf } from '../../../shared/audit.ts';
 import { showControls } from '../../../shared/format.ts';
-import { type Section, sectionsOf } from './sections.ts';
 
 export const EMBEDDED_REPORT = /<script type="application\/json" id="report">([^<]*)<\/script>/;
 
@@ -26,7 +26,9 @@ function escape(text: string): string {
   return showControls(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function renderSection({ title, lines = [], columns, rows = [] }: Section): string {
+function renderSection(section: Section): string {
+  const { title, lines = [], columns } = section;
+  const rows = citingEntries(section);
   const cell = (text: string): string =>
     `<td${text === 'error' || text === 'warning' ? ` class="${text}"` : ''}>${escape(text)}</td>`;
   const head = columns ? `<thead><tr>${columns.map((column) => `<th>${column}</th>`).join('')}</tr></thead>` : '';

@@ -1,14 +1,16 @@
-// A report as titled tables and lines. The text and the HTML form are both made from this.
-import { type AuditReport, missingVariables, sightings } from '../../../shared/audit.ts';
-import { ORIGIN_LABELS } from '../../../shared/environment.ts';
-import { plural } from '../../../shared/format.ts';
-import { describeSource, HOSTS } from '../../../shared/hosts.ts';
+// A report as titled tables and lines. The window, the text and the HTML form are made from this.
+import { type AuditReport, missingVariables, sightings } from './audit.ts';
+import { ORIGIN_LABELS } from './environment.ts';
+import { plural } from './format.ts';
+import { describeSource, HOSTS } from './hosts.ts';
 
 export interface Section {
   title: string;
   lines?: string[];
   columns?: string[];
   rows?: string[][];
+  /** For each row, the number of the capture's entry that it is about. */
+  entries?: (number | undefined)[];
 }
 
 const present = (lines: (string | false | undefined)[]): string[] =>
@@ -105,20 +107,29 @@ function leastSection({ least }: AuditReport): Section {
 
 export function sectionsOf(report: AuditReport): Section[] {
   const { findings, notExercised, limits, exposure } = report;
-  const rows = findings.map(({ level, known, rule, message, entry }) => [
-    known ? 'known' : level,
-    rule,
-    `${message}${entry ? ` [entry ${entry}]` : ''}`,
-  ]);
+  const rows = findings.map(({ level, known, rule, message }) => [known ? 'known' : level, rule, message]);
   const environment =
     exposure.length > 0
       ? [leastSection(report), policySection(report), exposureSection(report), tracingSection(report)]
       : [];
   return [
     serverSection(report),
-    { title: 'Findings', columns: ['Level', 'Rule', 'Evidence'], rows, lines: rows.length === 0 ? ['None.'] : [] },
+    {
+      title: 'Findings',
+      columns: ['Level', 'Rule', 'Evidence'],
+      rows,
+      entries: findings.map(({ entry }) => entry),
+      lines: rows.length === 0 ? ['None.'] : [],
+    },
     ...environment,
     { title: 'Not exercised', lines: notExercised.length > 0 ? notExercised : ['Every tool was called.'] },
     { title: 'Limits', lines: limits },
   ];
+}
+
+/** For the forms that cannot link to an entry. */
+export function citingEntries({ rows = [], entries = [] }: Section): string[][] {
+  return rows.map((row, index) =>
+    entries[index] ? [...row.slice(0, -1), `${row.at(-1)} [entry ${entries[index]}]`] : row,
+  );
 }

@@ -1,0 +1,18 @@
+import { porthole } from './cli.js';
+import { serverScript } from './paths.js';
+
+/** It has characters that JSON and URLs escape, so that each encoding differs from the plain form. */
+export const TOKEN = 'mK7v"Qz9/Lp2+xW4tRb8=Yc3';
+export const RUNTIMES = {
+  Node: ['--', process.execPath, serverScript('audited.js')],
+  Python: ['--', 'python3', serverScript('audited.py')],
+};
+
+export const call = (name, input = {}) => ['--call', `${name}=${JSON.stringify(input)}`];
+
+export async function audit(args, { env, home } = {}) {
+  const outcome = await porthole(['audit', '--json', ...args], { home, env: { MADE_UP_TOKEN: TOKEN, ...env } });
+  const report = outcome.stdout ? outcome.json() : { findings: [] };
+  const found = (rule) => report.findings.filter((finding) => finding.rule === rule);
+  return { ...outcome, report, found, named: (rule) => found(rule).map(({ variable }) => variable) };
+}
