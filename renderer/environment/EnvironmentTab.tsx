@@ -83,7 +83,7 @@ export function EnvironmentTab({ server }: { server: ServerState }): ReactNode {
           Run with decoys
         </button>
       </div>
-      {exposed.length > 0 && view !== 'report' && (
+      {exposed.length > 0 && view === 'variables' && (
         <ExposureBanner profile={profile} exposed={exposed} report={report} />
       )}
       {view === 'report' ? (

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { MASKED } from '../../shared/entries.ts';
 import { isChosen, isExposed, reachAt, type Variable } from '../../shared/environment.ts';
 import { clip, oneLine } from '../../shared/format.ts';
 import { describeSource, HOST_IDS, HOSTS } from '../../shared/hosts.ts';
@@ -12,6 +13,11 @@ interface Props {
   rows: Listed[];
   selected: Listed | undefined;
   onSelect: (name: string | undefined) => void;
+}
+
+/** A placeholder's name would only repeat the row's. */
+function glimpse(value: string): string {
+  return oneLine(clip(value.replace(MASKED, '••••••'), 200));
 }
 
 function Kind({ variable }: { variable: Variable | undefined }): ReactNode {
@@ -45,10 +51,10 @@ function VariableRow({
         )}
       </code>
       <code className="clipped dim">
-        <SafeText text={oneLine(clip(value ?? '', 200))} />{' '}
+        <SafeText text={glimpse(value ?? '')} />{' '}
         {replaces !== undefined && replaces !== value && (
           <s>
-            <SafeText text={oneLine(clip(replaces, 200))} />
+            <SafeText text={glimpse(replaces)} />
           </s>
         )}
       </code>
@@ -105,7 +111,7 @@ export function VariableTable({ audited, ...list }: Props & { audited: boolean }
         <span>Value</span>
         <span className="clipped">To the server</span>
         <span>Comes from</span>
-        <span>Kind</span>
+        <span className="clipped">Kind</span>
         {audited && <span className="clipped">Seen in the last run</span>}
       </div>
       <Rows {...list} renderRow={(row) => <VariableRow row={row} audited={audited} />} />
@@ -118,7 +124,7 @@ export function HostMatrix(list: Props): ReactNode {
     <>
       <div className="variable list-head host-reach" aria-hidden>
         <span className="host-key">{`${MARKS.passed} reaches the server\n${MARKS.withheld} does not\n${MARKS.unverified} unverified`}</span>
-        <span>Kind</span>
+        <span className="clipped">Kind</span>
         {HOST_IDS.map((id) => (
           <span
             key={id}

@@ -23,7 +23,7 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
   );
   return (
     <Revealer value={reveal}>
-      <Split name="server" vertical sizes={['56%', undefined]}>
+      <Split name="server" vertical sizes={['60%', undefined]}>
         <Pane name="Server">
           <ServerHeader server={server} />
           <div className="server-tabs ruled">

@@ -107,7 +107,7 @@ test("a host's rule asks before passing secrets, an ordinary connection shows a 
   await ui.field('Find a variable').fill('PLAIN');
   await variable(ui, 'PLAIN').click();
   await ui.press('Treat as a secret');
-  await expectSoon(variable(ui, 'PLAIN')).toContainText('•••• PLAIN');
+  await expectSoon(variable(ui, 'PLAIN')).toContainText('••••••');
   await ui.field('Find a variable').fill('AWS');
   await variable(ui, 'AWS_SECRET_ACCESS_KEY').click();
   await ui.press('Not a secret');

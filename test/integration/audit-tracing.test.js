@@ -120,7 +120,7 @@ describe.each(Object.entries(RUNTIMES))('a %s server', (runtime, server) => {
     const sent = found('sent').map((finding) => `${routeOf(finding)} ${finding.encoding} ${finding.level}`);
     // Where Python encrypts in memory, the port is not known.
     expect(sent).toEqual(
-      cases.map(({ route, encoding }) => `${route === 'asyncio' ? 'a TLS peer' : route} ${ENCODINGS[encoding]} error`),
+      cases.map(({ route, encoding }) => `${route === 'asyncio' ? '127.0.0.1' : route} ${ENCODINGS[encoding]} error`),
     );
     const arrived = Buffer.concat(received).toString();
     expect(arrived).toMatch(/[a-z][A-Z]\d[a-z]"\w{3}\/\w{3}\+\w{7}=\w{3}/);

@@ -11,7 +11,10 @@ export const RUNTIMES = {
 export const call = (name, input = {}) => ['--call', `${name}=${JSON.stringify(input)}`];
 
 export async function audit(args, { env, home } = {}) {
-  const outcome = await porthole(['audit', '--json', ...args], { home, env: { MADE_UP_TOKEN: TOKEN, ...env } });
+  const outcome = await porthole(['audit', '--json', ...args], {
+    home,
+    env: { MADE_UP_TOKEN: TOKEN, XAUTHORITY: undefined, ...env },
+  });
   const report = outcome.stdout ? outcome.json() : { findings: [] };
   const found = (rule) => report.findings.filter((finding) => finding.rule === rule);
   return { ...outcome, report, found, named: (rule) => found(rule).map(({ variable }) => variable) };

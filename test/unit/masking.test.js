@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Masker } from '../../electron/capture/masker.ts';
@@ -74,7 +75,7 @@ test('overlapping secrets are both hidden, and a long one is hidden whole or lin
     { name: 'A', value: 'shared-part-second' },
   ]);
   expect(masker.mask('<first-shared-part-second>')).toBe('<[masked:A][masked:A.2]>');
-  const lines = Array.from({ length: 400 }, (_, index) => `${index}`.padStart(64, 'Kq+/'));
+  const lines = Array.from({ length: 400 }, (_, index) => createHash('sha384').update(`${index}`).digest('base64'));
   const long = maskerOf(lines.join('\n'));
   expect([long.mask(lines.join('\n')), long.mask(lines[7])]).toEqual(['[masked:KEY]', '[masked:KEY]']);
 });

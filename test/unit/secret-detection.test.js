@@ -9,14 +9,6 @@ test.each(['development', 'held-out'])('precision and recall on the %s set are a
   const labelled = JSON.parse(readFileSync(join(root, 'test', 'fixtures', 'variables', `${set}.json`), 'utf8'));
   const flagged = labelled.filter(({ name, value }) => secretsInVariable(name, value).length > 0);
   const right = flagged.filter(({ secret }) => secret).length;
-  console.log(set, right, flagged.length, labelled.filter(({ secret }) => secret).length);
-  if (set === 'development')
-    console.log(
-      labelled
-        .filter((v) => v.secret !== flagged.includes(v))
-        .map((v) => JSON.stringify(v).slice(0, 260))
-        .join('\n'),
-    );
   expect(labelled.length).toBeGreaterThanOrEqual(150);
   expect(right / flagged.length).toBeGreaterThanOrEqual(0.95);
   expect(right / labelled.filter(({ secret }) => secret).length).toBeGreaterThanOrEqual(0.95);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { command, flood, loadServer } from '../cases.js';
-import { withWindow } from '../measure.js';
+import { median, withWindow } from '../measure.js';
 
 const madeUp = (seed) => createHash('sha256').update(seed).digest('base64url');
 const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, index) => entry(index)));
@@ -11,8 +11,51 @@ const floodInWindow = async (env) =>
 const floodOnCommandLine = (env) =>
   command(['call', 'flood', '--args', '{"count":100000,"bytes":200}', '--capture', 'c.jsonl', ...loadServer()], env);
 
+const variables = (count) =>
+  many(count, (index) => [
+    `SETTING_${index}${index % 10 ? '' : '_TOKEN'}`,
+    index % 10 ? `value ${index}` : madeUp(`${index}`),
+  ]);
+const LIST = '[aria-label=Variables] [role=option]';
+
+const environmentTab = (count) => () =>
+  withWindow(
+    ['open', ...loadServer()],
+    async (ui) => {
+      await ui.page.locator('.tool').first().waitFor();
+      const open = (await ui.measure(() => ui.page.getByRole('tab', { name: 'Environment' }).click(), LIST, 'PATH')).ms;
+      const times = [];
+      for (let turn = 1; turn < 10; turn++)
+        times.push((await ui.type('Find a variable', `_${turn}`, `${LIST}:first-child`, `^SETTING_${turn}`)).ms);
+      return { ms: median(times), open, hosts: (await ui.press('Compare hosts', '.host-name', 'Zed')).ms };
+    },
+    { env: variables(count) },
+  );
+
+const auditInWindow = (count, start, outcome) => () =>
+  withWindow(
+    ['open', ...loadServer()],
+    async (ui) => {
+      await ui.page.getByRole('tab', { name: 'Environment' }).click();
+      await ui.button(start).click();
+      return ui.press('Start', '.report-section', outcome);
+    },
+    { env: variables(count) },
+  );
+
+const BY_SIZE = {
+  environment: environmentTab,
+  audit: (count) => auditInWindow(count, 'Run with decoys', 'Findings'),
+  least: (count) => auditInWindow(count, 'Find least environment', 'Launches'),
+  'cli-audit': (count) => async () => ({ ms: await command(['audit', ...loadServer()], variables(count)) }),
+  'cli-least': (count) => async () => ({ ms: await command(['audit', '--least', ...loadServer()], variables(count)) }),
+};
+
 // Here `bare` is the same flood with no secret to mask.
 export const CASES = {
+  ...Object.fromEntries(
+    Object.entries(BY_SIZE).flatMap(([name, sized]) => [40, 2000].map((count) => [`${name}-${count}`, sized(count)])),
+  ),
   'mask-200': async () => ({ ms: await floodInWindow(SECRETS), bare: await floodInWindow() }),
   'cli-mask-200': async () => ({ ms: await floodOnCommandLine(SECRETS), bare: await floodOnCommandLine() }),
 };
