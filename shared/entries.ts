@@ -1,4 +1,5 @@
-// What a connection reports, and how a capture stores it. docs/file-formats.md describes the file.
+// What a connection reports, and how a capture stores it. docs/traffic.md describes the file.
+import type { Failure } from './failure.ts';
 
 export const CAPTURE_FORMAT = 1;
 export const ENTRY_KINDS = [
@@ -44,6 +45,8 @@ export interface EventReport {
   level?: Level;
   /** One of our requests that this event ends without a reply. */
   ends?: RpcId;
+  /** One of our requests that it belongs under. */
+  during?: RpcId;
   via?: number;
   /** The names of secrets that it tells of having leaked. */
   leak?: string[];
@@ -77,13 +80,15 @@ export type Report =
 export interface Timeline {
   message(message: WireMessage): number;
   report(report: Report): number;
+  /** Why no more can be kept, once that is so. Readers then stop, rather than drop what they read. */
+  refusal?(): Failure | undefined;
 }
 
 export function noteEvent(
   timeline: Timeline,
   title: string,
   text: string,
-  more?: Pick<EventReport, 'level' | 'ends' | 'via'>,
+  more?: Pick<EventReport, 'level' | 'ends' | 'during' | 'via'>,
 ): void {
   timeline.report({ kind: 'event', title, text, ...more });
 }

@@ -1,5 +1,5 @@
 // What the window gets to see of a capture: rows, and bounded views of bodies.
-import type { Direction, EntryKind, HttpHalf, Level } from './entries.ts';
+import type { CaptureHeader, Direction, EntryKind, HttpHalf, Level } from './entries.ts';
 import type { JsonType } from './json.ts';
 
 export const TEXT_PAGE = 20_000;
@@ -97,6 +97,18 @@ export interface CallResult {
   isError: boolean;
   parts: ResultPart[];
   whole: Outline;
+}
+
+export interface CaptureNote {
+  name?: string;
+  pinned?: boolean;
+  /** The numbers of its pinned entries. */
+  pins?: number[];
+}
+
+export interface Notebook {
+  get(capture: CaptureHeader): CaptureNote;
+  set(capture: CaptureHeader, note: CaptureNote): void;
 }
 
 export const APP_ORIGIN = 'porthole://app';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import type { Group } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
-import type { RowPage, RowPlace } from '../../shared/traffic.ts';
+import type { Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../transports/waiting.ts';
 import { Bodies } from './bodies.ts';
 import type { CaptureWriter } from './capture-writer.ts';
@@ -52,6 +52,7 @@ export class CaptureLibrary {
     private readonly folder: string,
     private readonly scanner: Scanner,
     private readonly onChange: (captureId: string) => void,
+    readonly notes?: Notebook,
   ) {
     const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.jsonl')) : [];
     for (const name of names.toSorted().slice(-MOST_LISTED)) {

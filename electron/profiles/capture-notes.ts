@@ -1,0 +1,28 @@
+// What the user has added to captures. It is kept apart from them, since a capture is never rewritten.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { CaptureNote, Notebook } from '../../shared/traffic.ts';
+import { RecordFolder } from './record-folder.ts';
+
+const noteSchema = z.object({
+  name: z.string().optional(),
+  pinned: z.boolean().optional(),
+  pins: z.array(z.int()).optional(),
+});
+
+const idOf = (startedAt: string, name: string): string =>
+  createHash('sha256').update(`${startedAt} ${name}`).digest('hex').slice(0, 32);
+
+/** A note goes by its capture's header, so it follows a file that is moved or exported. */
+export function captureNotes(dataFolder: string, onUnreadable: (message: string) => void): Notebook {
+  const records = new RecordFolder<CaptureNote>(join(dataFolder, 'capture-notes'), noteSchema, onUnreadable);
+  const notes = records.readAll();
+  return {
+    get: ({ startedAt, name }) => notes.get(idOf(startedAt, name)) ?? {},
+    set({ startedAt, name }, note) {
+      records.write(idOf(startedAt, name), note);
+      notes.set(idOf(startedAt, name), note);
+    },
+  };
+}

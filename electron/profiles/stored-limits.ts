@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { type Limits, limits, parseSize } from '../../shared/limits.ts';
+import { parseOptions } from '../../shared/options.ts';
+import { limitsSchema } from '../../shared/requests/limits.ts';
+import { RecordFolder } from './record-folder.ts';
+
+function records(dataFolder: string, onUnreadable: (message: string) => void = () => {}): RecordFolder<Limits> {
+  return new RecordFolder(join(dataFolder, 'limits'), limitsSchema, onUnreadable);
+}
+
+/** Puts the user's limits in force. */
+export function loadLimits(dataFolder: string, onUnreadable: (message: string) => void): void {
+  Object.assign(limits, records(dataFolder, onUnreadable).readAll().get('traffic'));
+}
+
+/** Takes the limits that are to change, as typed. */
+export function saveLimits(dataFolder: string, typed: Partial<Record<keyof Limits, string>>): void {
+  const changes = Object.entries(typed).flatMap(([name, text]) =>
+    text === undefined ? [] : [[name, name === 'nesting' ? Number(text) : (parseSize(text) ?? text)]],
+  );
+  const changed = parseOptions(limitsSchema, { ...limits, ...Object.fromEntries(changes) });
+  records(dataFolder).write('traffic', changed);
+  Object.assign(limits, changed);
+}
