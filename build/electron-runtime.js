@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { announce, giveUp, isOnPath, root, run } from './project.js';
@@ -17,12 +18,16 @@ const STAND_IN = {
 };
 const DOWNLOAD_PATIENCE = 300_000;
 
-const packageFolder = join(root, 'node_modules', 'electron');
+// Where Porthole is itself a dependency, npm may have put Electron further up.
+const places = createRequire(import.meta.url)
+  .resolve.paths('electron')
+  ?.map((folder) => join(folder, 'electron'));
+const packageFolder = places?.find((folder) => existsSync(folder)) ?? join(root, 'node_modules', 'electron');
 const pathFile = join(packageFolder, 'path.txt');
-const distFolder = process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(packageFolder, 'dist');
+export const electronFolder = process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(packageFolder, 'dist');
 
 export function electronBinary() {
-  return join(distFolder, existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron');
+  return join(electronFolder, existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron');
 }
 
 /** @param {string} scratch */
@@ -42,11 +47,11 @@ function layOutStandIn(scratch) {
       .digest('hex') !== STAND_IN.sha256
   )
     throw new Error('its checksum is wrong');
-  rmSync(distFolder, { recursive: true, force: true });
-  cpSync(source, distFolder, { recursive: true, filter: (path) => !STAND_IN.unwanted.test(path) });
+  rmSync(electronFolder, { recursive: true, force: true });
+  cpSync(source, electronFolder, { recursive: true, filter: (path) => !STAND_IN.unwanted.test(path) });
   writeFileSync(pathFile, 'electron');
   // Last, so that an interrupted copy is not taken for a finished one.
-  renameSync(join(distFolder, STAND_IN.binary), join(distFolder, 'electron'));
+  renameSync(join(electronFolder, STAND_IN.binary), join(electronFolder, 'electron'));
 }
 
 function install() {
@@ -75,10 +80,12 @@ function install() {
   rmSync(scratch, { recursive: true, force: true });
 }
 
+/** Returns its version. */
 export function ensureElectron() {
   if (!existsSync(electronBinary())) install();
   if (!existsSync(electronBinary())) giveUp('Electron is missing.');
-  const version = readFileSync(join(distFolder, 'version'), 'utf8').trim().replace(/^v/, '');
+  const version = readFileSync(join(electronFolder, 'version'), 'utf8').trim().replace(/^v/, '');
   const declared = JSON.parse(readFileSync(join(packageFolder, 'package.json'), 'utf8')).version;
   announce(`using Electron ${version}${version === declared ? '' : `, in place of ${declared}`}`);
+  return version;
 }

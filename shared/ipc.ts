@@ -51,9 +51,13 @@ export interface Events {
   traffic: string[];
   /** The topics whose data has changed. Those who show one fetch it again. */
   topics: string[];
+  /** The title of a palette command that was chosen from the menu. */
+  command: string;
 }
 
 export interface Bridge {
   request<Name extends Operation>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>>;
   on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): () => void;
+  /** Where a dropped `File` is on disk. */
+  pathOf(file: unknown): string;
 }

@@ -5,4 +5,5 @@ import { root, runWithOwnDisplay } from '../project.js';
 
 setUp({ forTests: true });
 await ensureBundle();
-process.exitCode = runWithOwnDisplay(join(root, 'test', 'bench', 'run.js'), ...process.argv.slice(2)) ? 0 : 1;
+const [script = '', ...args] = process.argv.slice(2);
+process.exitCode = runWithOwnDisplay(join(root, script), ...args) ? 0 : 1;

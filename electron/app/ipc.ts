@@ -74,7 +74,7 @@ export class EventSender {
     this.topics.clear();
   }
 
-  private send<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
+  send<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
     const window = this.window();
     if (window && !window.isDestroyed()) window.webContents.send(`event:${name}`, payload);
   }

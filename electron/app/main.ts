@@ -12,6 +12,7 @@ import { createHandlers } from './handlers/index.ts';
 import { EventSender, serveRequests } from './ipc.ts';
 import { installMenu } from './menu.ts';
 import { openFromCommandLine, ownArguments, parentFor } from './opening.ts';
+import { WindowMemory } from './window-memory.ts';
 import { createWindow } from './window.ts';
 
 interface Launch {
@@ -44,12 +45,16 @@ function start({ args, host }: Launch, folder: string): void {
   void app.whenReady().then(() => {
     const rendererFolder = join(__dirname, 'renderer');
     serveApp(rendererFolder, workspace);
-    window = createWindow(join(__dirname, 'preload.cjs'), rendererFolder);
+    window = createWindow(
+      join(__dirname, 'preload.cjs'),
+      rendererFolder,
+      new WindowMemory(folder, (message) => workspace.notify(message)),
+    );
     serveRequests(window, createHandlers({ workspace, window, dialogs: new FileDialogs(window) }), (text) =>
       workspace.mask(text),
     );
   });
-  installMenu();
+  installMenu((title) => events.send('command', title));
 
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     const second = JSON.parse((data as { launch: string }).launch) as Launch;

@@ -2,11 +2,14 @@ import { watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { BrowserWindow, nativeTheme } from 'electron';
 import { APP_ORIGIN } from '../../shared/traffic.ts';
+import type { WindowMemory } from './window-memory.ts';
 
-export function createWindow(preload: string, rendererFolder: string): BrowserWindow {
+export function createWindow(preload: string, rendererFolder: string, memory: WindowMemory): BrowserWindow {
   const window = new BrowserWindow({
     width: 1440,
     height: 900,
+    ...memory.bounds,
+    icon: join(rendererFolder, 'icon.png'),
     minWidth: 800,
     minHeight: 520,
     title: 'Porthole',
@@ -21,6 +24,7 @@ export function createWindow(preload: string, rendererFolder: string): BrowserWi
       spellcheck: false,
     },
   });
+  memory.follow(window);
   const { webContents } = window;
   const { session } = webContents;
   // The spell checker would fetch dictionaries.
@@ -31,7 +35,7 @@ export function createWindow(preload: string, rendererFolder: string): BrowserWi
   webContents.on('will-navigate', (event) => event.preventDefault());
   // Connections and captures live in this process, so a fresh page loses nothing.
   webContents.on('render-process-gone', (_event, { reason }) => {
-    if (reason === 'crashed' || reason === 'oom') webContents.reload();
+    if (reason !== 'clean-exit' && reason !== 'launch-failed' && reason !== 'integrity-failure') webContents.reload();
   });
   if (process.argv.includes('--enable-reload'))
     watchFile(join(rendererFolder, 'index.html'), { interval: 200 }, () => webContents.reload());

@@ -122,8 +122,9 @@ export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
       }
     : undefined;
   const startedAt = performance.now();
+  const watched = stdio && trace && { ...stdio, arguments: [...trace.argumentsFor(stdio.command), ...stdio.arguments] };
   const outcome = await exercise(
-    stdio ? { stdio } : target,
+    watched ? { stdio: watched } : target,
     { options, timeline, host: plan.host, signal },
     request.calls,
     step,

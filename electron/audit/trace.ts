@@ -44,6 +44,13 @@ export class Trace {
     writeFileSync(join(this.folder, TRACE_FILE), '');
   }
 
+  /** The packaged runtime, on which the demo runs, ignores NODE_OPTIONS. */
+  argumentsFor(command: string): string[] {
+    return process.versions.electron && command === process.execPath
+      ? ['--require', join(this.folder, 'node-hook.cjs')]
+      : [];
+  }
+
   /** The variables that tracing adds or extends. */
   variablesFor(child: VariableMap): Record<string, string> {
     return {

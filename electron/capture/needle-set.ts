@@ -5,7 +5,7 @@ const GRAM = 4;
 const WINDOW = 12;
 /** Any window of the text covers one probed gram whole. */
 const STRIDE = WINDOW - GRAM + 1;
-const HASH_BITS = 18;
+const HASH_BITS = 22;
 
 interface Placement {
   needle: Needle;
@@ -23,7 +23,8 @@ function hashAt(text: string, at: number): number {
 }
 
 export class NeedleSet {
-  private readonly present = new Uint8Array(2 ** HASH_BITS);
+  /** A bit for each hash. It is sparse enough that a probe seldom gets further. */
+  private readonly present = new Int32Array(2 ** HASH_BITS / 32);
   private readonly placements = new Map<number, Placement[]>();
   /** Needles with no long anchor. They are few, and share one expression. */
   private readonly loose: Needle[] = [];
@@ -39,7 +40,7 @@ export class NeedleSet {
     const window = needle.anchor.slice(-WINDOW);
     for (let offset = 0; offset < STRIDE; offset++) {
       const hash = hashAt(window, offset);
-      this.present[hash] = 1;
+      this.present[hash >>> 5] = (this.present[hash >>> 5] ?? 0) | (1 << hash);
       this.placements.set(hash, [...(this.placements.get(hash) ?? []), { needle, window, offset }]);
     }
   }
@@ -49,7 +50,7 @@ export class NeedleSet {
     const { present } = this;
     for (let at = 0, last = this.placements.size > 0 ? text.length - GRAM : -1; at <= last; at += STRIDE) {
       const hash = hashAt(text, at);
-      if (present[hash] === 0) continue;
+      if (((present[hash >>> 5] ?? 0) & (1 << hash)) === 0) continue;
       for (const { needle, window, offset } of this.placements.get(hash) ?? []) {
         if (text.startsWith(window, at - offset)) (found ??= new Set()).add(needle);
       }

@@ -44,9 +44,10 @@ export function commandTimeline(
     );
   };
   const toTerminal = new Recorder({ ...NOWHERE, append: print }, terminal.shown);
-  const toFile = new Recorder(capture ?? NOWHERE, terminal.secrets, onLeak);
+  const toFile: Timeline = new Recorder(capture ?? NOWHERE, terminal.secrets, onLeak);
   return {
     message: (message) => toFile.message(message),
+    refusal: () => toFile.refusal?.(),
     report(report) {
       // Errors are left out because the command itself ends with them.
       const noteworthy =

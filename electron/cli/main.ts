@@ -22,6 +22,8 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
   }
 }
 
+// The packaged command line sets this for its own runtime; a server must not inherit it.
+if (process.versions.electron) delete process.env.ELECTRON_RUN_AS_NODE;
 const terminal = new Terminal();
 void run(process.argv.slice(2), terminal).then(async (status) => {
   await terminal.flush();

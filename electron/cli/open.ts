@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import { readHeader } from '../capture/capture.ts';
@@ -9,16 +10,25 @@ import { type Context, TargetServer } from './planning.ts';
 import { namesTarget } from './target.ts';
 import { EXIT } from './terminal.ts';
 
-function findElectron(root: string): string {
-  if (process.versions.electron) return process.execPath;
-  const folder = join(root, 'node_modules', 'electron');
+function installedElectron(root: string): string {
+  const folder = dirname(createRequire(join(root, 'package.json')).resolve('electron/package.json'));
   const pathFile = join(folder, 'path.txt');
-  const binary = join(
+  return join(
     process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(folder, 'dist'),
     existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron',
   );
-  if (existsSync(binary)) return binary;
-  throw new Failure('spawn', 'The Electron runtime is not installed.', { hint: `Run "npm run setup" in ${root}.` });
+}
+
+/** The runtime, and the app for it to load unless that is packaged with it. */
+function appCommand(root: string): [string, ...string[]] {
+  if (root.endsWith('.asar')) return [process.execPath];
+  if (process.versions.electron) return [process.execPath, root];
+  if (!existsSync(installedElectron(root)))
+    spawnSync(process.execPath, [join(root, 'build', 'tasks', 'runtime.js')], { stdio: 'inherit' });
+  if (existsSync(installedElectron(root))) return [installedElectron(root), root];
+  throw new Failure('spawn', 'The Electron runtime could not be installed.', {
+    hint: 'The other commands work without it: see porthole --help.',
+  });
 }
 
 /** Faults are reported here, in the terminal, before a window opens. */
@@ -41,10 +51,10 @@ export async function open(context: Context, args: string[]): Promise<number> {
       hint: 'The other commands work without one: see porthole --help.',
     });
   }
-  const root = dirname(context.programFolder);
+  const [runtime, ...entry] = appCommand(dirname(context.programFolder));
   // Chromium refuses to start as root with its sandbox on.
   const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  const app = spawn(findElectron(root), [...switches, root, ...args], {
+  const app = spawn(runtime, [...switches, ...entry, ...args], {
     stdio: 'inherit',
     env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
   });

@@ -7,6 +7,7 @@ import { DemoLauncher } from '../demo/launcher.ts';
 import { currentHost } from '../environment/host.ts';
 import { dataFolder } from '../profiles/data-folder.ts';
 import { ProfileStore } from '../profiles/profile-store.ts';
+import { loadLimits } from '../profiles/stored-limits.ts';
 import type { Invocation } from './arguments.ts';
 import { profileFor } from './target.ts';
 import type { Terminal } from './terminal.ts';
@@ -27,6 +28,7 @@ export class TargetServer {
   constructor(private readonly context: Context) {
     const { invocation, terminal, programFolder } = context;
     const folder = dataFolder(this.host);
+    loadLimits(folder, (message) => terminal.note(message));
     this.profile = profileFor(invocation, this.host.cwd, () =>
       new ProfileStore(folder, (message) => terminal.note(message)).readAll(),
     );

@@ -1,15 +1,17 @@
 // Everything that the window shows and acts on. It knows nothing of Electron.
 import { join } from 'node:path';
-import { Failure, toProblem } from '../../shared/failure.ts';
+import { Failure, messageOf, toProblem } from '../../shared/failure.ts';
 import { type Profile, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
 import type { AppState } from '../../shared/servers.ts';
 import { CaptureLibrary } from '../capture/capture-library.ts';
 import { workerScanner } from '../capture/worker-scanner.ts';
 import { DemoLauncher } from '../demo/launcher.ts';
+import { captureNotes } from '../profiles/capture-notes.ts';
 import { DetachedSessions } from '../profiles/detached-sessions.ts';
 import { newProfile, ProfileStore } from '../profiles/profile-store.ts';
 import { liftSecrets } from '../profiles/profile-texts.ts';
 import { type Cipher, SecretStore } from '../profiles/secret-store.ts';
+import { loadLimits } from '../profiles/stored-limits.ts';
 import { type Parent, SavedServer, type Services } from './saved-server.ts';
 
 export interface WorkspaceSetup {
@@ -23,10 +25,17 @@ export interface WorkspaceSetup {
   onTopic: (topic: string) => void;
 }
 
+/** Parsing puts the keys in one order. */
+function canonical(profile: Profile): string {
+  return JSON.stringify(profileSchema.parse(profile));
+}
+
 export class Workspace {
   readonly services: Services;
   private readonly servers = new Map<string, SavedServer>();
   private readonly profiles: ProfileStore;
+  /** What each server's file was last known to hold, to tell another process's write from our own. */
+  private readonly written = new Map<string, string>();
   private readonly closers: (() => unknown)[] = [];
   private notices: string[] = [];
   private spotlight: AppState['spotlight'];
@@ -36,12 +45,14 @@ export class Workspace {
   constructor(private readonly setup: WorkspaceSetup) {
     const { dataFolder, programFolder, cipher } = setup;
     const notify = (message: string): void => this.notify(message);
+    loadLimits(dataFolder, notify);
     this.profiles = new ProfileStore(dataFolder, notify);
     this.services = {
       captures: new CaptureLibrary(
         join(dataFolder, 'captures'),
         workerScanner(join(programFolder, 'search-worker.cjs')),
         setup.onTraffic,
+        captureNotes(dataFolder, notify),
       ),
       secrets: new SecretStore(dataFolder, cipher, notify),
       detached: new DetachedSessions(dataFolder, notify),
@@ -54,6 +65,11 @@ export class Workspace {
     for (const profile of this.profiles.readAll())
       this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
     this.saving = this.services.secrets.load();
+    try {
+      this.onClose(this.profiles.watch((id, profile) => this.adopt(id, profile)));
+    } catch (error) {
+      this.notify(`Servers that are saved from the command line will show after a restart: ${messageOf(error)}`);
+    }
   }
 
   get state(): AppState {
@@ -87,9 +103,7 @@ export class Workspace {
   /** Adding the same settings twice, with the same secrets, gives the server that exists. */
   async add(settings: ProfileSettings, parent = this.setup.parent): Promise<SavedServer> {
     const typed = newProfile(settings);
-    // Parsing puts the keys in one order.
-    const shape = (profile: Profile): string =>
-      JSON.stringify(profileSchema.parse({ ...liftSecrets(profile).profile, id: 'any' }));
+    const shape = (profile: Profile): string => canonical({ ...liftSecrets(profile).profile, id: 'any' });
     await this.saving;
     const agrees = (id: string): boolean =>
       [...liftSecrets(typed).added].every(([name, value]) => (this.services.secrets.get(id, name) ?? value) === value);
@@ -110,6 +124,7 @@ export class Workspace {
       await server.update(profile);
       this.setup.onState();
       this.profiles.write(profile);
+      this.written.set(profile.id, canonical(profile));
       return profile;
     });
     this.saving = saved.catch(() => {});
@@ -163,6 +178,18 @@ export class Workspace {
     await Promise.allSettled(this.closers.splice(0).map(async (close) => close()));
     await Promise.all(Array.from(this.servers.values(), (server) => server.dispose()));
     await this.services.demo.stop();
+  }
+
+  /** Takes over what the command line, or an editor, did to a saved server. */
+  private adopt(id: string, profile: Profile | undefined): void {
+    const server = this.servers.get(id);
+    if (profile && !server) this.servers.set(id, new SavedServer(profile, this.setup.parent, this.services));
+    else if (profile && server && this.written.get(id) !== canonical(profile))
+      void server.update(profile).then(this.setup.onState);
+    else if (!profile && server && !server.connection) this.servers.delete(id);
+    else return;
+    if (profile) this.written.set(id, canonical(profile));
+    this.setup.onState();
   }
 
   notify(message: string): void {

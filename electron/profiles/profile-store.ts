@@ -26,6 +26,10 @@ export class ProfileStore {
     this.records.write(id, settings);
   }
 
+  watch(onChange: (id: string, profile: Profile | undefined) => void): () => void {
+    return this.records.watch((id, settings) => onChange(id, settings && { id, ...settings }));
+  }
+
   remove(id: string): void {
     this.records.remove(id);
   }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
@@ -7,10 +7,13 @@ import { isRecord, jsonObjectProblem } from '../../shared/json.ts';
 import { issuesOf } from '../../shared/options.ts';
 
 const FORMAT = 1;
+const RECORD_FILE = /^[\w-]{1,64}\.json$/;
+
+class NewerFormat extends Error {}
 
 /**
  * A folder of small JSON files, one for each record, so that two processes never write over each other's records.
- * A file that cannot be read is reported and left as it is.
+ * A file that cannot be read is reported, and never written over.
  */
 export class RecordFolder<Value extends object> {
   constructor(
@@ -21,9 +24,7 @@ export class RecordFolder<Value extends object> {
 
   readAll(): Map<string, Value> {
     const records = new Map<string, Value>();
-    const names = existsSync(this.folder)
-      ? readdirSync(this.folder).filter((name) => /^[\w-]{1,64}\.json$/.test(name))
-      : [];
+    const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => RECORD_FILE.test(name)) : [];
     for (const name of names.toSorted()) {
       try {
         records.set(basename(name, '.json'), this.read(join(this.folder, name)));
@@ -37,16 +38,47 @@ export class RecordFolder<Value extends object> {
   write(id: string, value: Value): void {
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      this.setAsideIfDamaged(id);
       writeFileAtomic.sync(this.pathOf(id), `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`, {
         mode: 0o600,
       });
     } catch (error) {
+      if (error instanceof Failure) throw error;
       throw new Failure('storage', `${this.pathOf(id)} cannot be written: ${messageOf(error)}`);
     }
   }
 
   remove(id: string): void {
+    this.setAsideIfDamaged(id);
     rmSync(this.pathOf(id), { force: true });
+  }
+
+  /** Tells of each record that any process writes, or with undefined removes. Returns the function that stops it. */
+  watch(onChange: (id: string, value: Value | undefined) => void): () => void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const watcher = watch(this.folder, { persistent: false }, (_, name) => {
+      if (!name || !RECORD_FILE.test(name)) return;
+      const path = join(this.folder, name);
+      try {
+        onChange(basename(name, '.json'), existsSync(path) ? this.read(path) : undefined);
+      } catch {
+        // An editor may be halfway through saving it. What is known stays, and a later write sets the file aside.
+      }
+    });
+    watcher.on('error', () => {});
+    return () => watcher.close();
+  }
+
+  private setAsideIfDamaged(id: string): void {
+    const path = this.pathOf(id);
+    try {
+      if (existsSync(path)) this.read(path);
+    } catch (error) {
+      if (error instanceof NewerFormat) throw new Failure('storage', `${path} was left untouched: ${error.message}.`);
+      const aside = `${path}.damaged-${Date.now()}`;
+      renameSync(path, aside);
+      this.onUnreadable(`A damaged file was set aside as ${aside}: ${messageOf(error)}`);
+    }
   }
 
   private pathOf(id: string): string {
@@ -59,12 +91,9 @@ export class RecordFolder<Value extends object> {
     if (problem) throw new Error(`it ${problem}`);
     const stored: unknown = JSON.parse(text);
     const format = isRecord(stored) ? stored.format : undefined;
-    if (format !== FORMAT)
-      throw new Error(
-        typeof format === 'number' && format > FORMAT
-          ? `it has format ${format}, from a newer Porthole`
-          : 'it has no format number',
-      );
+    if (typeof format === 'number' && format > FORMAT)
+      throw new NewerFormat(`it has format ${format}, from a newer Porthole`);
+    if (format !== FORMAT) throw new Error('it has no format number');
     const parsed = this.schema.safeParse(stored);
     if (parsed.success) return parsed.data;
     throw new Error(

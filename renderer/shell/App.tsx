@@ -1,5 +1,6 @@
 import './shell.css';
 import { createElement, type ReactNode, useEffect } from 'react';
+import { bridge } from '../bridge.ts';
 import { saveAllDrafts } from '../connection/draft-store.ts';
 import { ServerView } from '../server/ServerView.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -9,8 +10,9 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { AddServer } from './AddServer.tsx';
 import { act, closeDialog, useApp, viewedServer } from './app-store.ts';
 import { CommandPalette } from './CommandPalette.tsx';
-import { handleShortcut } from './commands.ts';
+import { handleShortcut, runByTitle } from './commands.ts';
 import { CONTRIBUTIONS } from './contributions.ts';
+import { Shortcuts } from './Shortcuts.tsx';
 import { Sidebar } from './Sidebar.tsx';
 import { Welcome } from './Welcome.tsx';
 
@@ -69,6 +71,7 @@ export function App(): ReactNode {
       window.removeEventListener('beforeunload', saveAllDrafts);
     };
   }, []);
+  useEffect(() => bridge.on('command', runByTitle), []);
   return (
     <div className="column">
       <Split name="window" sizes={[216, undefined]}>
@@ -80,6 +83,7 @@ export function App(): ReactNode {
       </Split>
       {CONTRIBUTIONS.map(({ Overlay }, index) => Overlay && <Overlay key={index} />)}
       {dialog === 'palette' && <CommandPalette />}
+      {dialog === 'shortcuts' && <Shortcuts />}
       {dialog === 'add' && (
         <Dialog title="Add a server" onClose={closeDialog}>
           <AddServer />

@@ -28,13 +28,15 @@ function windowCommands(): Command[] {
   const panes = Array.from(document.querySelectorAll<HTMLElement>('[data-pane]'), (pane) => pane.dataset.pane ?? '');
   return [
     { title: 'Add a server…', group: 'Servers', key: 'n', run: () => openDialog('add') },
+    { title: 'Search or run…', group: 'Help', key: 'k', run: () => openDialog('palette') },
+    { title: 'Keyboard shortcuts', group: 'Help', key: '?', bare: true, run: () => openDialog('shortcuts') },
     { title: 'Start the demo over stdio', group: 'Servers', run: () => startDemo('stdio') },
     { title: 'Start the demo over HTTP', group: 'Servers', run: () => startDemo('http') },
     ...panes.map((pane) => ({ title: `Fill the window with ${pane}`, group: 'Layout', run: () => toggleFill(pane) })),
   ];
 }
 
-function actionCommands(): Command[] {
+export function actionCommands(): Command[] {
   const server = viewedServer(useApp.getState());
   return [
     ...(server ? serverCommands(server) : []),
@@ -74,11 +76,16 @@ export function handleShortcut(event: KeyboardEvent): void {
   const modified = hasModifier(event);
   if (event.defaultPrevented && !modified) return;
   if (event.altKey || (modified ? event.shiftKey : isTyping(event))) return;
-  const togglePalette = dialog === 'palette' ? closeDialog : () => openDialog('palette');
   const bound = (): Command | undefined =>
     actionCommands().find(({ key, bare = false }) => key === event.key && bare !== modified);
-  const run = modified && event.key === 'k' ? togglePalette : dialog ? undefined : bound()?.run;
+  const run = dialog === 'palette' && modified && event.key === 'k' ? closeDialog : dialog ? undefined : bound()?.run;
   if (!run) return;
   event.preventDefault();
   run();
+}
+
+export function runByTitle(wanted: string): void {
+  actionCommands()
+    .find(({ title }) => title === wanted)
+    ?.run();
 }

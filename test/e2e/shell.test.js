@@ -36,7 +36,7 @@ test('the page is sandboxed, and the main process refuses what the contract does
     opened: window.open('about:blank'),
   }));
   expect(seen).toEqual({
-    globals: ['undefined', 'undefined', 'on,request'],
+    globals: ['undefined', 'undefined', 'on,pathOf,request'],
     unknown: 'This request is not allowed.',
     invalid: expect.stringMatching(/^serverId: /),
     fetched: 'refused',

@@ -111,3 +111,20 @@ test("with Linux's public fallback key, secrets stay in memory", async () => {
   await store.update('one', new Map([['TOKEN', 'made-up']]), new Set(['TOKEN']));
   expect([store.get('one', 'TOKEN'), store.inMemoryOnly('one'), contentOf(folder)]).toEqual(['made-up', ['TOKEN'], '']);
 });
+
+test('a write or a removal never destroys a damaged file, and refuses a newer one', () => {
+  const folder = scratchFolder();
+  const newer = writeFile(folder, 'servers/newer.json', '{"format":2}');
+  writeFile(folder, 'servers/broken.json', 'typed by hand');
+  const complaints = [];
+  const store = new ProfileStore(folder, (message) => complaints.push(message));
+  const profile = newProfile({ transport: 'stdio' });
+  store.write({ ...profile, id: 'broken' });
+  expect([complaints, contentOf(folder)]).toEqual([
+    [expect.stringContaining('set aside')],
+    expect.stringContaining('typed by hand'),
+  ]);
+  expect(() => store.write({ ...profile, id: 'newer' })).toThrow('from a newer Porthole');
+  expect(() => store.remove('newer')).toThrow('from a newer Porthole');
+  expect(readFileSync(newer, 'utf8')).toBe('{"format":2}');
+});

@@ -16,6 +16,7 @@ import { type Launch, prepareLaunch } from './launch.ts';
 import { ProcessTree } from './process-tree.ts';
 import { StderrReader } from './stderr-reader.ts';
 import { StdoutReader } from './stdout-reader.ts';
+import { postWatchdog } from './watchdog.ts';
 
 /** How long pipes may stay open after the tree is gone, held by some process that escaped it. */
 const DRAIN_PATIENCE = 1000;
@@ -28,6 +29,7 @@ interface Running {
   stderr: StderrReader;
   exited: Promise<void>;
   drained: Promise<void>;
+  dismissWatchdog: () => void;
 }
 
 export class StdioTransport implements Transport {
@@ -68,19 +70,27 @@ export class StdioTransport implements Transport {
       `${commandLine}\n${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`,
     );
 
-    const stdout = new StdoutReader(this.timeline, receiver, this.options.maxMessageSize, (failure) => {
+    const refuse = (failure: Failure): void => {
       receiver.lost(undefined, failure);
       child.stdout.destroy();
+      child.stderr.destroy();
       void this.stop(failure);
-    });
+    };
+    const stdout = new StdoutReader(this.timeline, receiver, this.options.maxMessageSize, refuse);
     const stderr = new StderrReader(this.timeline, this.options.standardErrorLines);
-    child.stdout.setEncoding('utf8').on('data', (chunk: string) => stdout.push(chunk));
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => stderr.push(chunk));
+    const feed = (reader: StdoutReader | StderrReader) => (chunk: string) => {
+      reader.push(chunk);
+      // What cannot be kept is not read, so that nothing is dropped and memory does not fill.
+      const refusal = this.timeline.refusal?.();
+      if (refusal) refuse(refusal);
+    };
+    child.stdout.setEncoding('utf8').on('data', feed(stdout));
+    child.stderr.setEncoding('utf8').on('data', feed(stderr));
     // A broken pipe means that the server is going; its exit will say why.
     child.stdin.on('error', () => {});
     const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
     const drained = new Promise<void>((resolve) => child.once('close', () => resolve()));
-    this.running = { child, pid, receiver, stdout, stderr, exited, drained };
+    this.running = { child, pid, receiver, stdout, stderr, exited, drained, dismissWatchdog: postWatchdog(pid) };
     child.stdout.once('end', () => void this.stop('server'));
     child.once('exit', () => void this.stop('server'));
   }
@@ -125,7 +135,7 @@ export class StdioTransport implements Transport {
   }
 
   private async shutDown(
-    { child, pid, receiver, stdout, stderr, exited, drained }: Running,
+    { child, pid, receiver, stdout, stderr, exited, drained, dismissWatchdog }: Running,
     cause: 'us' | 'server' | Failure,
   ): Promise<void> {
     const alive = (): boolean => child.exitCode === null && child.signalCode === null;
@@ -135,6 +145,7 @@ export class StdioTransport implements Transport {
     await waitAtMost(this.options.shutdownTimeout, Promise.race([exited, this.force.promise]));
     const lingered = alive();
     const means = await tree.end(lingered, () => this.forced);
+    dismissWatchdog();
     await waitAtMost(DRAIN_PATIENCE, drained);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     stdout.end();

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { root } from '../project.js';
+
+const here = join(root, 'build', 'package');
+
+/** @type {import('electron-builder').Configuration} */
+export const settings = {
+  appId: 'app.porthole.inspector',
+  productName: 'Porthole',
+  icon: join(root, 'renderer', 'public', 'icon.png'),
+  npmRebuild: false,
+  publish: null,
+  electronLanguages: ['en-US', 'en'],
+  electronFuses: {
+    // The command line, the tap and the demo server run on this binary, as Node.
+    runAsNode: true,
+    enableNodeOptionsEnvironmentVariable: false,
+    enableNodeCliInspectArguments: false,
+    grantFileProtocolExtraPrivileges: false,
+    enableEmbeddedAsarIntegrityValidation: true,
+    onlyLoadAppFromAsar: true,
+    enableCookieEncryption: true,
+    resetAdHocDarwinSignature: true,
+  },
+  linux: {
+    target: ['AppImage', 'deb'],
+    // The short name is the command line's.
+    executableName: 'porthole-app',
+    category: 'Development',
+    maintainer: 'The Porthole maintainers',
+    extraResources: { from: join(here, 'porthole'), to: 'bin/porthole' },
+  },
+  deb: { fpm: [`${join(here, 'porthole-installed')}=/usr/bin/porthole`] },
+  mac: {
+    target: 'dmg',
+    category: 'public.app-category.developer-tools',
+    extraResources: { from: join(here, 'porthole'), to: 'bin/porthole' },
+  },
+  win: { target: 'nsis', extraResources: { from: join(here, 'porthole.cmd'), to: 'bin/porthole.cmd' } },
+};

@@ -1,0 +1,67 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { startAttachable } from '../support/attaching.js';
+import { root, scratchEnvironment } from '../support/paths.js';
+import { scratchFolder } from '../support/scratch.js';
+import { expectSoon } from '../support/window.js';
+
+const run = promisify(execFile);
+const FUSES = [
+  'runAsNode',
+  'cookieEncryption',
+  'nodeOptions',
+  'nodeCliInspect',
+  'asarIntegrity',
+  'onlyAsar',
+  'browserSnapshot',
+  'fileProtocolPrivileges',
+];
+// Electron marks the place of its fuses with this; a version and a count follow it.
+const FUSE_MARK = 'dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX';
+
+function fusesOn(binary) {
+  const bytes = readFileSync(binary);
+  const first = bytes.indexOf(FUSE_MARK) + FUSE_MARK.length + 2;
+  return FUSES.filter((_, index) => bytes[first + index] === 0x31);
+}
+
+test(
+  'the packaged app and its command line work from another folder, with no Node on PATH',
+  { timeout: 240_000 },
+  async () => {
+    const [output, home, tools] = [scratchFolder(), scratchFolder(), scratchFolder()];
+    await run(process.execPath, [join(root, 'build', 'tasks', 'package.js'), '--out', output]);
+    const folder = join(
+      output,
+      readdirSync(output).find((name) => name.endsWith('unpacked')),
+    );
+    const binary = join(folder, 'porthole-app');
+    expect(fusesOn(binary)).toEqual(['runAsNode', 'cookieEncryption', 'asarIntegrity', 'onlyAsar']);
+
+    symlinkSync(join(folder, 'resources', 'bin', 'porthole'), join(tools, 'porthole'));
+    symlinkSync('/bin/readlink', join(tools, 'readlink'));
+    const options = { cwd: home, env: scratchEnvironment(home, { PATH: tools }) };
+    const porthole = (...args) => run('porthole', args, options).catch((error) => error);
+    expect((await porthole('call', 'echo', '--arg', 'text=packaged', '--demo')).stdout).toBe('packaged\n');
+    const audit = JSON.parse(
+      (await porthole('audit', '--json', '--common-decoys', '--call', 'careless_sync', '--demo')).stdout,
+    );
+    expect(new Set(audit.findings.map(({ rule }) => rule))).toEqual(new Set(['leaked', 'sent', 'read', 'access']));
+    const { variables } = JSON.parse((await porthole('env', '--json', '--', 'readlink')).stdout);
+    expect(variables.map(({ name }) => name)).not.toContain('ELECTRON_RUN_AS_NODE');
+
+    // The fuses keep Playwright out of the main process, so it attaches to the page alone.
+    const { page } = await (await startAttachable(binary, [], options)).attach();
+    await expectSoon(page.getByRole('button', { name: /Demo over stdio/ })).toBeVisible();
+    await porthole('open', '--demo');
+    await page.getByRole('listbox', { name: 'Tools' }).getByText('echo', { exact: true }).click();
+    await page.getByLabel('text', { exact: true }).fill('from the window');
+    await page.getByRole('button', { name: 'Run', exact: true }).click();
+    await expectSoon(page.getByRole('region', { name: 'Result' })).toContainText('from the window');
+    await page.getByLabel('Filter traffic').fill('"from the window"');
+    await expectSoon(page.getByRole('listbox', { name: 'Traffic entries' }).getByRole('option')).toHaveCount(1);
+  },
+);
