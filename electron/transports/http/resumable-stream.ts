@@ -201,7 +201,10 @@ export class ResumableStream {
   }
 
   private note(title: string, text: string, warning = false): void {
-    noteEvent(this.owner.timeline, title, `${text} (${this.status.label})`, { level: warning ? 'warning' : undefined });
+    noteEvent(this.owner.timeline, title, `${text} (${this.status.label})`, {
+      level: warning ? 'warning' : undefined,
+      during: this.request?.id,
+    });
   }
 
   private update(change: Partial<StreamStatus>): void {

@@ -1,0 +1,37 @@
+// How a command signs in: it prints the address, opens a browser, and keeps tokens only under the user's own key.
+import { spawn } from 'node:child_process';
+import type { OAuthHooks } from '../../shared/oauth-options.ts';
+import { type Host, parentVariables } from '../environment/host.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { TOKEN_KEY_VARIABLE, tokenFile } from '../profiles/token-file.ts';
+import type { Terminal } from './terminal.ts';
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ['open'],
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
+
+function openBrowser(url: string, host: Host): void {
+  const chosen = parentVariables(host).get('BROWSER');
+  const [command = 'xdg-open', ...args] = chosen ? [chosen] : (OPENERS[host.platform] ?? []);
+  // The address has been printed, so a missing browser is no failure.
+  spawn(command, [...args, url], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}
+
+export function terminalOAuthHooks(terminal: Terminal, endpoint: string, host: Host): OAuthHooks {
+  const key = parentVariables(host).get(TOKEN_KEY_VARIABLE);
+  return {
+    tokenCache: key
+      ? tokenFile(dataFolder(host), endpoint, key, (text) => terminal.note(`warning: ${text}`))
+      : undefined,
+    async authorizationCallbackHandler(authorizationUrl, redirectUri, abandoned) {
+      const { awaitRedirect } = await import('../transports/http/oauth/loopback.ts');
+      return awaitRedirect(authorizationUrl, redirectUri, abandoned, () => {
+        terminal.note(`Sign in with your browser. If none opens, go to\n${terminal.shown.mask(authorizationUrl)}`);
+        openBrowser(authorizationUrl, host);
+      });
+    },
+  };
+}

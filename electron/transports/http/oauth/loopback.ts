@@ -1,0 +1,87 @@
+// A short-lived listener for the browser's return. Sign-ins on one port share it, and are told apart by `state`.
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { Failure, invalidOptions, messageOf } from '../../../../shared/failure.ts';
+import { formatDuration } from '../../../../shared/format.ts';
+import type { AuthorizationResponse } from '../../../../shared/oauth-options.ts';
+import { deferred } from '../../waiting.ts';
+
+const PATIENCE = 600_000;
+const ADDRESSES: Partial<Record<string, string>> = { '127.0.0.1': '127.0.0.1', localhost: '127.0.0.1', '[::1]': '::1' };
+
+interface Listener {
+  server: Server;
+  ready: Promise<unknown>;
+  waiting: Map<string, { path: string; resolve: (response: AuthorizationResponse) => void }>;
+}
+
+const listeners = new Map<string, Listener>();
+
+function serve(waiting: Listener['waiting'], request: IncomingMessage, response: ServerResponse): void {
+  const url = URL.parse(request.url ?? '', 'http://loopback');
+  const signIn = waiting.get(url?.searchParams.get('state') ?? '');
+  // Plain text, and nothing from the request: any page can send the browser here.
+  const answer = (status: number, text: string): void =>
+    void response
+      .writeHead(status, { 'content-type': 'text/plain', 'cache-control': 'no-store', connection: 'close' })
+      .end(text);
+  if (!url || signIn?.path !== url.pathname)
+    return answer(
+      400,
+      'Porthole is not waiting for this: its state is missing, or belongs to no sign-in that is open.',
+    );
+  response.once('close', () => signIn.resolve(Object.fromEntries(url.searchParams)));
+  answer(
+    200,
+    url.searchParams.has('code')
+      ? 'Porthole has the answer and is finishing the sign-in. You can close this tab.'
+      : 'The sign-in was refused. Porthole shows why. You can close this tab.',
+  );
+}
+
+function listen(address: string, port: number): Listener {
+  const waiting: Listener['waiting'] = new Map();
+  const server = createServer((request, response) => serve(waiting, request, response));
+  return { server, waiting, ready: once(server.listen(port, address), 'listening') };
+}
+
+function timedOut(): Failure {
+  return new Failure('timeout', `The browser did not come back within ${formatDuration(PATIENCE)}.`, {
+    hint: 'Sign in again. If the authorization server showed an error, check that it knows this client and its redirect URI.',
+  });
+}
+
+/** Calls `sendUser` once the redirect URI is being listened on. */
+export async function awaitRedirect(
+  authorizationUrl: string,
+  redirect: string,
+  abandoned: Promise<never>,
+  sendUser: () => unknown,
+): Promise<AuthorizationResponse> {
+  const redirectUri = new URL(redirect);
+  const refuse = (message: string): Failure => invalidOptions([{ field: 'oauth.redirectUri', message }]);
+  const address = redirectUri.protocol === 'http:' ? ADDRESSES[redirectUri.hostname] : undefined;
+  if (!address) throw refuse('must be an http address on 127.0.0.1, [::1] or localhost, for Porthole to listen on');
+  const port = Number(redirectUri.port || 80);
+  const key = `${address} ${port}`;
+  const listener = listeners.get(key) ?? listen(address, port);
+  const state = new URL(authorizationUrl).searchParams.get('state') ?? '';
+  const { promise, resolve, reject } = deferred<AuthorizationResponse>();
+  listeners.set(key, listener);
+  listener.waiting.set(state, { path: redirectUri.pathname, resolve });
+  const timer = setTimeout(() => reject(timedOut()), PATIENCE);
+  try {
+    await listener.ready.catch((error: unknown) => {
+      throw refuse(`cannot be listened on (${messageOf(error)}); finish any other sign-in, or choose another port`);
+    });
+    await sendUser();
+    return await Promise.race([promise, abandoned]);
+  } finally {
+    clearTimeout(timer);
+    listener.waiting.delete(state);
+    if (listener.waiting.size === 0) {
+      listeners.delete(key);
+      listener.server.close().closeAllConnections();
+    }
+  }
+}
