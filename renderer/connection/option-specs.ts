@@ -7,7 +7,7 @@ import type { SessionFacts } from '../../shared/servers.ts';
 export interface OptionSpec {
   key: Exclude<
     keyof Profile,
-    'id' | 'transport' | 'demo' | 'arguments' | 'environment' | 'additionalHeaders' | 'ownsSession'
+    'id' | 'transport' | 'demo' | 'arguments' | 'environment' | 'additionalHeaders' | 'ownsSession' | 'oauth'
   >;
   label: string;
   help: string;
