@@ -4,6 +4,7 @@ export type FailureCode =
   | 'exited'
   | 'network'
   | 'http'
+  | 'authorization'
   | 'rpc'
   | 'protocol'
   | 'framing'

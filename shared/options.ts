@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { DEFAULTS, LOG_LEVELS, NO_PROXY, TRANSPORT_MODES } from './defaults.ts';
 import { invalidOptions, type Issue } from './failure.ts';
+import { oauthOptions } from './oauth-options.ts';
 import { MODERN_REVISION, REVISIONS } from './revisions.ts';
 
 export const HEADER_NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
@@ -90,6 +91,7 @@ export const httpOptions = z
     clientCertificateFile: text.optional(),
     clientKeyFile: text.optional(),
     clientKeyPassphrase: text.optional(),
+    oauth: oauthOptions.optional(),
     maxMessageSize,
   })
   .refine((options) => !(options.knownSessionId && options.transportMode === 'sse'), {
@@ -116,7 +118,10 @@ export type HttpOptions = z.output<typeof httpOptions>;
 export type PeerOptions = z.output<typeof peerOptions>;
 
 export function issuesOf(error: z.ZodError): Issue[] {
-  return error.issues.map(({ path, message }) => ({ field: String(path[0] ?? 'options'), message }));
+  return error.issues.map(({ path, message }) => ({
+    field: path[0] === 'oauth' ? path.filter((key) => typeof key === 'string').join('.') : String(path[0] ?? 'options'),
+    message,
+  }));
 }
 
 export function parseOptions<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { defaultStdioName } from './defaults.ts';
 import { HOST_IDS } from './hosts.ts';
+import { oauthSettings } from './oauth-options.ts';
 
 export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty', ...HOST_IDS] as const;
 export type EnvironmentBase = (typeof ENVIRONMENT_BASES)[number];
@@ -46,6 +47,7 @@ export const profileSchema = z.object({
   clientCertificateFile: text,
   clientKeyFile: text,
   clientKeyPassphrase: text,
+  oauth: oauthSettings.optional(),
 
   protocolVersion: text,
   startupTimeout: numberAsTyped,

@@ -35,7 +35,9 @@ export function createWindow(preload: string, rendererFolder: string, memory: Wi
   webContents.on('will-navigate', (event) => event.preventDefault());
   // Connections and captures live in this process, so a fresh page loses nothing.
   webContents.on('render-process-gone', (_event, { reason }) => {
-    if (reason !== 'clean-exit' && reason !== 'launch-failed' && reason !== 'integrity-failure') webContents.reload();
+    if (reason === 'clean-exit' || reason === 'launch-failed' || reason === 'integrity-failure') return;
+    // Reloading from inside this event takes the whole app down.
+    setImmediate(() => webContents.isDestroyed() || webContents.reload());
   });
   if (process.argv.includes('--enable-reload'))
     watchFile(join(rendererFolder, 'index.html'), { interval: 200 }, () => webContents.reload());

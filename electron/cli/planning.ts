@@ -9,6 +9,7 @@ import { dataFolder } from '../profiles/data-folder.ts';
 import { ProfileStore } from '../profiles/profile-store.ts';
 import { loadLimits } from '../profiles/stored-limits.ts';
 import type { Invocation } from './arguments.ts';
+import { terminalOAuthHooks } from './oauth-hooks.ts';
 import { profileFor } from './target.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -37,7 +38,12 @@ export class TargetServer {
 
   /** Throws when the options are invalid. The keyring opens only for the app, so no stored secret resolves here. */
   plan(profile = this.profile): LaunchPlan {
-    const plan = planLaunch(this.demo.fillIn(profile), this.host, () => undefined);
+    const plan = planLaunch(
+      this.demo.fillIn(profile),
+      this.host,
+      () => undefined,
+      profile.oauth && terminalOAuthHooks(this.context.terminal, profile.endpoint, this.host),
+    );
     this.context.terminal.secrets.learn(plan.secrets);
     launchable(plan);
     return plan;

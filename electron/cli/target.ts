@@ -7,6 +7,7 @@ import { newProfile } from '../profiles/profile-store.ts';
 import type { Flag, Invocation } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
 import { HTTP_FLAGS, STDIO_FLAGS } from './grammar/target.ts';
+import { applyOAuthFlags, FLAG_OF_OAUTH_OPTION } from './oauth-flags.ts';
 
 const NUMBER_FLAGS = {
   shutdownTimeout: 'shutdown-timeout',
@@ -42,6 +43,7 @@ export const FLAG_OF_OPTION: Partial<Record<string, Flag>> = {
   ...NUMBER_FLAGS,
   ...TEXT_FLAGS,
   ...PATH_FLAGS,
+  ...FLAG_OF_OAUTH_OPTION,
   endpoint: 'url',
   transportMode: 'transport',
   additionalHeaders: 'header',
@@ -153,5 +155,6 @@ export function profileFor(invocation: Invocation, cwd: string, saved: () => Pro
     ownsSession: flags['keep-session'] ? false : base.ownsSession,
     environment: applyEnvironment(base, flags, cwd),
     additionalHeaders: applyHeaders(base, flags),
+    oauth: applyOAuthFlags(base.oauth, flags, cwd),
   };
 }

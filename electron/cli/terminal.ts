@@ -42,7 +42,7 @@ export class Terminal {
   complain(error: unknown): void {
     const { code, message, evidence, hint } = toProblem(error, this.shown.mask);
     const withFlags = asFailure(error).details.issues
-      ? message.replace(/^\w+(?=: )/gm, (field) =>
+      ? message.replace(/^[\w.]+(?=: )/gm, (field) =>
           FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field,
         )
       : message;

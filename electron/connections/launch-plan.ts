@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import type * as z from 'zod';
 import { asFailure, invalidOptions, type Issue } from '../../shared/failure.ts';
+import { type OAuthHooks, oauthInput } from '../../shared/oauth-options.ts';
 import {
   httpOptions,
   issuesOf,
@@ -80,13 +81,14 @@ function filledIn<Row extends { name: string; value: string | null }>(rows: Row[
   return rows.filter(({ name, value }) => name !== '' || value);
 }
 
-function httpInput(profile: Profile, issues: Issue[]): unknown {
+function httpInput(profile: Profile, oauthHooks: OAuthHooks | undefined, issues: Issue[]): unknown {
   const headers = filledIn(profile.additionalHeaders);
   const names = headers.map(({ name }) => name.toLowerCase());
   const repeated = headers.find((_, index) => names.indexOf(names[index] ?? '') !== index);
   if (repeated) issues.push({ field: 'additionalHeaders', message: `${repeated.name} is given twice` });
   return {
     endpoint: profile.endpoint.trim(),
+    oauth: oauthInput(profile.oauth, oauthHooks),
     additionalHeaders: Object.fromEntries(headers.map(({ name, value }) => [name, value])),
     ...optionsOf(profile, [
       'name',
@@ -102,7 +104,12 @@ function httpInput(profile: Profile, issues: Issue[]): unknown {
   };
 }
 
-export function planLaunch(typed: Profile, host: Host, storedSecret: (name: string) => string | undefined): LaunchPlan {
+export function planLaunch(
+  typed: Profile,
+  host: Host,
+  storedSecret: (name: string) => string | undefined,
+  oauthHooks?: OAuthHooks,
+): LaunchPlan {
   const issues: Issue[] = [];
   const stored: NamedSecret[] = [];
   const secret = (name: string): string | undefined => {
@@ -130,7 +137,7 @@ export function planLaunch(typed: Profile, host: Host, storedSecret: (name: stri
   let fromFiles: Assignment[] = [];
   let assignments: Assignment[] = [];
   if (profile.transport === 'http') {
-    const http = check(httpOptions, httpInput(profile, issues));
+    const http = check(httpOptions, httpInput(profile, oauthHooks, issues));
     if (http && options) issues.push(...revisionConflicts(http, options));
     target = http && { http };
   } else {

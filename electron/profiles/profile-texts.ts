@@ -10,6 +10,7 @@ import {
   replaceFindings,
 } from '../environment/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
+import { mapOAuthTexts } from './oauth-texts.ts';
 
 export interface Slot {
   field: string;
@@ -59,6 +60,9 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
     })),
     clientKeyPassphrase:
       clientKeyPassphrase && named('http', 'clientKeyPassphrase', 'clientKeyPassphrase', clientKeyPassphrase),
+    oauth:
+      profile.oauth &&
+      mapOAuthTexts(profile.oauth, (field, text, judge) => rewrite({ field, transport: 'http', text, judge })),
   };
   for (const field of ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile'] as const)
     mapped[field] &&= plain('http', field, mapped[field]);

@@ -1,3 +1,5 @@
+import { pausableTimeout, type PausedTime } from './pausable-timeout.ts';
+
 import type { Failure } from '../../shared/failure.ts';
 
 export interface Deferred<Value> {
@@ -37,9 +39,10 @@ export async function withDeadline<Value>(
   outer: AbortSignal,
   expired: () => Failure,
   work: (signal: AbortSignal) => Promise<Value>,
+  pausedTime?: PausedTime,
 ): Promise<Value> {
   const deadline = new AbortController();
-  const timer = ms > 0 ? setTimeout(() => deadline.abort(expired()), ms) : undefined;
+  const timer = ms > 0 ? pausableTimeout(() => deadline.abort(expired()), ms, pausedTime) : undefined;
   const follow = (): void => deadline.abort(outer.reason);
   if (outer.aborted) follow();
   outer.addEventListener('abort', follow);

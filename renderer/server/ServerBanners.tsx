@@ -9,6 +9,11 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { ActionButton } from './ActionButton.tsx';
 import { againAction, connect, retryAction } from './actions.ts';
 
+const PLACES_TO_LOOK: Partial<Record<Problem['code'], [tab: string, label: string]>> = {
+  exited: ['environment', 'Check its environment'],
+  authorization: ['authorization', 'See the steps'],
+};
+
 function Countdown({ stream: { label, attempt, retryAt = 0 } }: { stream: StreamStatus }): ReactNode {
   const left = Math.max(0, (retryAt - useNow()) / 1000);
   return `The ${label} is down. Attempt ${attempt} in ${left.toFixed(1)} s.`;
@@ -22,11 +27,11 @@ function NextStep({ serverId, problem, tab }: { serverId: string; problem: Probl
       </button>
     );
   }
-  const wanted = problem.code === 'exited' ? 'environment' : 'connection';
+  const [wanted, label] = PLACES_TO_LOOK[problem.code] ?? ['connection', 'Edit the options'];
   if (tab === wanted) return null;
   return (
     <button type="button" onClick={() => showServer(serverId, wanted)}>
-      {wanted === 'environment' ? 'Check its environment' : 'Edit the options'}
+      {label}
     </button>
   );
 }

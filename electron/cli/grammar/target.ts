@@ -1,5 +1,6 @@
 import { DEFAULTS } from '../../../shared/defaults.ts';
 import { HOST_IDS, HOSTS } from '../../../shared/hosts.ts';
+import { OAUTH_FLAGS, OAUTH_HELP } from './authorization.ts';
 import { toggle, value, values } from './command.ts';
 
 export const STDIO_FLAGS = {
@@ -24,6 +25,7 @@ export const HTTP_FLAGS = {
   'ca-file': value,
   'client-cert': value,
   'client-key': value,
+  ...OAUTH_FLAGS,
 };
 export const TARGET_FLAGS = {
   url: value,
@@ -71,6 +73,8 @@ HTTP
   --keep-session                  leave the session alive, and print its id
   --proxy URL|none                (from HTTPS_PROXY, HTTP_PROXY and NO_PROXY)
   --ca-file FILE  --client-cert FILE  --client-key FILE   PEM files
+
+${OAUTH_HELP}
 
 Any
   --name NAME                     label for the log
