@@ -73,8 +73,18 @@ export type Report =
       /** The line is too long to hold, and goes on in the next report. */ continues?: boolean;
     }
   | { kind: 'stdout'; text: string }
-  | { kind: 'http'; method: string; url: string; headers: HeaderList }
-  | { kind: 'http-response'; re: number; status: number; headers: HeaderList; body?: string; level?: Level };
+  | { kind: 'http'; method: string; url: string; headers: HeaderList; body?: string; oauth?: true }
+  | {
+      kind: 'http-response';
+      re: number;
+      status: number;
+      headers: HeaderList;
+      body?: string;
+      level?: Level;
+      oauth?: true;
+    }
+  /** No entry: it makes secrets known before the entry that holds them. */
+  | { kind: 'secrets'; secrets: { name: string; value: string; role?: 'quiet' }[] };
 
 /** Where transports and the peer tell what happened. Both calls return the new entry's number. */
 export interface Timeline {
@@ -132,6 +142,8 @@ export interface HttpHalf {
   status?: number;
   headers: HeaderList;
   body?: string;
+  /** Part of an OAuth flow rather than of MCP. */
+  oauth?: true;
 }
 
 export const MASKED = /\[masked:([\w.-]+)\]/g;

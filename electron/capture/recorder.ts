@@ -121,14 +121,17 @@ export class Recorder implements Timeline {
       case 'http':
         return this.writeExchange(
           { kind: 'http', dir: 'out' },
-          { method: report.method, url: report.url, headers: report.headers },
+          { method: report.method, url: report.url, headers: report.headers, body: report.body, oauth: report.oauth },
         );
       case 'http-response':
         this.learnCookies(report.headers);
         return this.writeExchange(
           { kind: 'http-response', dir: 'in', re: report.re, level: report.level },
-          { status: report.status, headers: report.headers, body: report.body || undefined },
+          { status: report.status, headers: report.headers, body: report.body || undefined, oauth: report.oauth },
         );
+      case 'secrets':
+        this.masker.learn(report.secrets);
+        return 0;
     }
   }
 
@@ -181,7 +184,9 @@ export class Recorder implements Timeline {
   }
 
   private writeExchange(head: Omit<EntryHead, 'n' | 't'>, exchange: HttpHalf): number {
-    const masked = this.masker.maskJson(JSON.stringify(exchange), head.dir === 'in' ? this.seen : undefined);
+    // Handing tokens over is what an OAuth response is for.
+    const mayLeak = head.dir === 'in' && !exchange.oauth;
+    const masked = this.masker.maskJson(JSON.stringify(exchange), mayLeak ? this.seen : undefined);
     const fields = JSON.stringify({ ...head, leak: this.takeLeaks('an HTTP response') });
     return this.write(head.kind, `${fields.slice(0, -1)},"exchange":${masked}}`);
   }

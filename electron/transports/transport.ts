@@ -2,6 +2,7 @@ import type { RpcId, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
+import type { PausedTime } from './pausable-timeout.ts';
 
 export interface Outgoing {
   text: string;
@@ -35,6 +36,8 @@ export interface Receiver {
 
 export interface Transport {
   readonly kind: 'stdio' | 'streamableHttp' | 'sse';
+  /** Grows while time limits should stand still. */
+  readonly pausedTime?: PausedTime;
   start(receiver: Receiver, signal: AbortSignal): Promise<void>;
   /** Rejects when the message was not accepted, or its reply is lost. */
   send(message: Outgoing): Promise<void>;

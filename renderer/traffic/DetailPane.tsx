@@ -28,6 +28,7 @@ function Exchange({ exchange: { request, response, took, eventId } }: { exchange
         <span className="outgoing">{request.method}</span> <SafeText text={request.url ?? ''} revealable />
         <Headers half={request} />
       </div>
+      {request.body && <SafeText text={request.body} revealable />}
       {response ? (
         <div>
           <span className={response.status && response.status < 400 ? 'ok' : 'error'}>
