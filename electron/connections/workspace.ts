@@ -136,7 +136,7 @@ export class Workspace {
     await server.dispose();
     this.servers.delete(id);
     this.profiles.remove(id);
-    this.services.secrets.remove(id);
+    await this.services.secrets.remove(id);
     for (const { serverId, sessionId } of this.services.detached.list())
       if (serverId === id) this.services.detached.forget(sessionId);
     this.setup.onState();

@@ -1,6 +1,5 @@
-import { pausableTimeout, type PausedTime } from './pausable-timeout.ts';
-
 import type { Failure } from '../../shared/failure.ts';
+import { pausableTimeout, type PausedTime } from './pausable-timeout.ts';
 
 export interface Deferred<Value> {
   promise: Promise<Value>;

@@ -7,7 +7,7 @@ import { newProfile, ProfileStore } from '../../electron/profiles/profile-store.
 import { startAttachable } from '../support/attaching.js';
 import { startPorthole } from '../support/cli.js';
 import { root, scratchEnvironment } from '../support/paths.js';
-import { commandLineOf, descendantsOf } from '../support/processes.js';
+import { descendantsOf } from '../support/processes.js';
 import { isRunning, scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, reporter, scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
@@ -40,12 +40,11 @@ test('a crashed page comes back with its connection and its log', async () => {
   await before.page.getByRole('button', { name: 'Run', exact: true }).click();
   await expectSoon(before.page.getByRole('region', { name: 'Result' })).toContainText('before the crash');
   const pid = await before.page.getByText(/^pid \d+$/).textContent();
-  await before.leave();
-  const renderers = () =>
-    descendantsOf(child.pid).filter((each) => isRunning(each) && commandLineOf(each).includes('--type=renderer'));
-  const crashed = renderers();
-  for (const each of crashed) process.kill(each, 'SIGKILL');
-  await expect.poll(() => renderers().some((each) => !crashed.includes(each))).toBe(true);
+  const renderer = await before.rendererPid();
+  void before.leave();
+  const earlier = descendantsOf(child.pid);
+  process.kill(renderer, 'SIGKILL');
+  await expect.poll(() => descendantsOf(child.pid).some((each) => !earlier.includes(each))).toBe(true);
   const { page } = await attach();
   await expectSoon(page.locator('main')).toContainText(new RegExp(`Connected.*${pid}.*echo text=before the crash`));
 });

@@ -14,7 +14,15 @@ export async function startAttachable(binary, args, options) {
   async function attach() {
     const browser = await chromium.connectOverCDP(address);
     const [context] = browser.contexts();
-    return { page: context.pages()[0] ?? (await context.waitForEvent('page')), leave: () => browser.close() };
+    async function rendererPid() {
+      const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
+      return processInfo.find(({ type }) => type === 'renderer').id;
+    }
+    return {
+      page: context.pages()[0] ?? (await context.waitForEvent('page')),
+      rendererPid,
+      leave: () => browser.close(),
+    };
   }
   return { child, attach, port: Number(new URL(address).port) };
 }

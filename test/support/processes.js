@@ -17,8 +17,6 @@ export function descendantsOf(pid) {
   return children.map(Number).flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
-export const commandLineOf = (pid) => quietly(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'), '');
-
 export function descriptorsOf(pid) {
   return quietly(() => readdirSync(`/proc/${pid}/fd`), []).map((fd) =>
     quietly(() => readlinkSync(`/proc/${pid}/fd/${fd}`), ''),
