@@ -17,6 +17,7 @@ export function ensureDependencies() {
     return;
   announce('installing dependencies');
   // Several tools declare Node 22 and run well on 20, so their warnings would only alarm.
-  if (!npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'))
+  // During a global install from git, npm's own settings say "global" here too.
+  if (!npm('ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'))
     giveUp('npm could not install the dependencies.');
 }
