@@ -1,11 +1,49 @@
-// `${env:NAME}` reads the parent environment and `${secret:NAME}` the secret store. `$${…}` stays literal.
+// `${env:NAME}` or `${env:NAME:-DEFAULT}` reads the parent environment, `${secret:NAME}` the secret store, and
+// `${file:PATH}` a file. `${input:ID}` waits for the user's answer. `$${…}` stays literal.
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { messageOf } from '../../shared/failure.ts';
 import type { VariableMap } from './host.ts';
+import type { NamedSecret } from './secret-rules.ts';
 
-export const REFERENCE = /\$(\$?)\{(env|secret):([^{}]+)\}/g;
+export const REFERENCE = /\$(\$?)\{(env|secret|file|input):([^{}]+)\}/g;
+const LARGEST_FILE = 100_000;
 
 export interface ReferenceSources {
   parent: VariableMap;
   secret: (name: string) => string | undefined;
+  /** Told what a file held, since that is what such references are for. */
+  onFileRead?: (secret: NamedSecret) => void;
+}
+
+/** Splits `NAME:-DEFAULT`. */
+export function withDefault(body: string): [name: string, fallback: string | undefined] {
+  const at = body.indexOf(':-');
+  return at === -1 ? [body, undefined] : [body.slice(0, at), body.slice(at + 2)];
+}
+
+function readReferencedFile(name: string, { parent, onFileRead }: ReferenceSources): string {
+  const path = name.replace(/^~(?=[\\/])/, () => parent.get('HOME') ?? parent.get('USERPROFILE') ?? '~');
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > LARGEST_FILE)
+    throw new Error(`${path} ${stats ? 'is not a small file' : 'does not exist'}`);
+  const value = readFileSync(path, 'utf8').trim();
+  if (value) onFileRead?.({ name: basename(path), value });
+  return value;
+}
+
+function valueOf(source: string, body: string, sources: ReferenceSources): string {
+  if (source === 'file') return readReferencedFile(body, sources);
+  if (source === 'input') throw new Error(`\${input:${body}} has not been given a value`);
+  const [name, fallback] = withDefault(body);
+  const set = source === 'env' ? sources.parent.get(name) : sources.secret(name);
+  const value = fallback === undefined ? set : set || fallback;
+  if (value !== undefined) return value;
+  throw new Error(
+    source === 'env'
+      ? `\${env:${name}} refers to a variable that is not set`
+      : `the secret ${name} is not available here; give its value again, or use an \${env:NAME} reference`,
+  );
 }
 
 export function resolveReferences(
@@ -13,15 +51,13 @@ export function resolveReferences(
   sources: ReferenceSources,
   onMissing: (message: string) => void,
 ): string {
-  return text.replace(REFERENCE, (whole, escaped: string, source: string, name: string) => {
+  return text.replace(REFERENCE, (whole, escaped: string, source: string, body: string) => {
     if (escaped) return whole.slice(1);
-    const value = source === 'env' ? sources.parent.get(name) : sources.secret(name);
-    if (value !== undefined) return value;
-    onMissing(
-      source === 'env'
-        ? `${whole} refers to a variable that is not set`
-        : `the secret ${name} is not available here; give its value again, or use an \${env:NAME} reference`,
-    );
-    return whole;
+    try {
+      return valueOf(source, body, sources);
+    } catch (error) {
+      onMissing(messageOf(error));
+      return whole;
+    }
   });
 }
