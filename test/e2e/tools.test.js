@@ -1,5 +1,4 @@
 import { test } from 'vitest';
-import { root, serverScript } from '../support/paths.js';
 import { commandOf, scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
