@@ -1,17 +1,9 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
-import { type AuditReport, missingVariables, sightings } from './audit.ts';
+import { type AuditReport, missingVariables, RULES, sightings, verdictOf } from './audit.ts';
 import { ORIGIN_LABELS } from './environment.ts';
 import { plural } from './format.ts';
 import { describeSource, HOSTS } from './hosts.ts';
-
-export interface Section {
-  title: string;
-  lines?: string[];
-  columns?: string[];
-  rows?: string[][];
-  /** For each row, the number of the capture's entry that it is about. */
-  entries?: (number | undefined)[];
-}
+import { failingFindings, type ReportDocument, type Section } from './reports.ts';
 
 const present = (lines: (string | false | undefined)[]): string[] =>
   lines.filter((line) => typeof line === 'string' && line !== '') as string[];
@@ -127,9 +119,15 @@ export function sectionsOf(report: AuditReport): Section[] {
   ];
 }
 
-/** For the forms that cannot link to an entry. */
-export function citingEntries({ rows = [], entries = [] }: Section): string[][] {
-  return rows.map((row, index) =>
-    entries[index] ? [...row.slice(0, -1), `${row.at(-1)} [entry ${entries[index]}]`] : row,
-  );
+export function documentOf(report: AuditReport): ReportDocument {
+  return {
+    title: `Environment audit of ${report.server.name ?? report.server.target}`,
+    verdict: verdictOf(report),
+    failed: report.problem !== undefined || failingFindings(report).length > 0,
+    incomplete: report.problem !== undefined,
+    sections: sectionsOf(report),
+    findings: report.findings,
+    rules: RULES,
+    data: report,
+  };
 }

@@ -2,9 +2,7 @@
 import type { Origin } from './environment.ts';
 import type { Problem } from './failure.ts';
 import type { HostId } from './hosts.ts';
-
-export const REPORT_FORMATS = ['text', 'json', 'sarif', 'html'] as const;
-export type ReportFormat = (typeof REPORT_FORMATS)[number];
+import { failingFindings, type ReportFinding } from './reports.ts';
 
 export const SDKS = { csharp: 'C#', typescript: 'TypeScript', python: 'Python' } as const;
 export type Sdk = keyof typeof SDKS;
@@ -39,24 +37,13 @@ export interface AuditRequest {
   least: boolean;
 }
 
-export interface AuditFinding {
-  /** The same from run to run, for baselines. */
-  id: string;
+export interface AuditFinding extends ReportFinding {
   rule: Rule;
-  /** A note does not fail an audit. */
-  level: 'error' | 'warning' | 'note';
   variable: string | null;
-  message: string;
   during?: string;
   where?: string;
   encoding?: string;
   destination?: string;
-  file?: string;
-  line?: number;
-  /** Its entry's number in the capture. */
-  entry?: number;
-  /** Set when the baseline has it too. */
-  known?: boolean;
 }
 
 export interface TracedProcess {
@@ -111,10 +98,6 @@ export interface AuditReport {
   calls: { name: string; passed: boolean }[];
   notExercised: string[];
   limits: string[];
-}
-
-export function failingFindings({ findings }: AuditReport): AuditFinding[] {
-  return findings.filter(({ level, known }) => level !== 'note' && !known);
 }
 
 /** Variables that the server's own code asked for and did not have. */

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { defaultStdioName } from './defaults.ts';
 import { HOST_IDS } from './hosts.ts';
 import { oauthSettings } from './oauth-options.ts';
+import { originSchema } from './origin.ts';
 
 export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty', ...HOST_IDS] as const;
 export type EnvironmentBase = (typeof ENVIRONMENT_BASES)[number];
@@ -27,6 +28,7 @@ export const profileSchema = z.object({
   transport: z.enum(['stdio', 'http']),
   /** The built-in server, whose command or address is filled in at launch. */
   demo: z.boolean().optional(),
+  origin: originSchema.optional(),
 
   command: z.string().default(''),
   arguments: z.array(z.string()).default([]),

@@ -32,6 +32,8 @@ export async function openFromCommandLine(
     if (invocation.operand !== undefined)
       return workspace.show('capture', workspace.services.captures.addFile(resolve(cwd, invocation.operand)));
     if (!namesTarget(invocation)) return;
+    if (invocation.flags.server !== undefined)
+      invocation.configured = await (await import('../cli/configured.ts')).configuredServer(invocation, await parent);
     const profile = profileFor(invocation, cwd, () => workspace.state.servers.map((server) => server.profile));
     // The folder is saved with a typed command, since its relative paths must keep their meaning.
     const server = await workspace.add(invocation.program ? { workingDirectory: cwd, ...profile } : profile, parent);

@@ -1,6 +1,7 @@
 // The command line's grammar. The app's entry point reads `open` with it too.
 import { parseArgs } from 'node:util';
 import { Failure, messageOf } from '../../shared/failure.ts';
+import type { Profile } from '../../shared/profile.ts';
 import { type Command, toggle, usageError, value } from './grammar/command.ts';
 import { AUDIT_COMMANDS, AUDIT_FLAGS } from './grammar/audit.ts';
 import { AUTHORIZATION_COMMANDS, AUTHORIZATION_FLAGS } from './grammar/authorization.ts';
@@ -65,6 +66,8 @@ export interface Invocation {
   flags: ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>['values'];
   /** The words after `--`. */
   program: string[] | undefined;
+  /** What `--server` names, when a host's config has a say in it. */
+  configured?: Profile;
 }
 
 function parseFlags(args: string[]): { values: Invocation['flags']; positionals: string[] } {

@@ -1,21 +1,16 @@
-import {
-  type AuditRequest,
-  CALLS_REPEAT,
-  failingFindings,
-  NOT_A_SANDBOX,
-  REPORT_FORMATS,
-  type Sdk,
-  SDKS,
-} from '../../shared/audit.ts';
+import { documentOf } from '../../shared/audit-sections.ts';
+import { type AuditRequest, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '../../shared/audit.ts';
 import { asFailure } from '../../shared/failure.ts';
+import { failingFindings } from '../../shared/reports.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
-import { compareWithBaseline, readBaseline } from '../audit/report/baseline.ts';
-import { renderReport } from '../audit/report/render.ts';
+import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
+import { renderDocument } from '../reports/render.ts';
 import type { Invocation } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
 import { commandTimeline, openCapture } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
+import { formatOf } from './report-format.ts';
 import { EXIT } from './terminal.ts';
 
 function requestFrom({ flags }: Invocation): AuditRequest {
@@ -35,9 +30,9 @@ function requestFrom({ flags }: Invocation): AuditRequest {
 export async function audit(context: Context): Promise<number> {
   const { invocation, terminal, programFolder } = context;
   const { flags } = invocation;
-  const format = REPORT_FORMATS.find((known) => known === (flags.format ?? (flags.json ? 'json' : 'text')));
-  if (!format || (flags.json && format !== 'json' && format !== 'sarif'))
-    throw usageError(`--format takes one of ${REPORT_FORMATS.join(', ')}, and --json is short for --format json.`);
+  if (flags.machine || (flags.config !== undefined && flags.server === undefined))
+    return (await import('./machine-audit.ts')).auditMachine(context);
+  const format = formatOf(flags);
   if (flags.sdk !== undefined && (!Object.hasOwn(SDKS, flags.sdk) || format !== 'text'))
     throw usageError(`--sdk takes one of ${Object.keys(SDKS).join(', ')}, with the text format.`);
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline);
@@ -62,7 +57,7 @@ export async function audit(context: Context): Promise<number> {
       ? found
       : { ...found, findings: found.findings.map((finding) => ({ ...finding, entry: undefined })) };
     const report = baseline ? compareWithBaseline(linked, baseline) : linked;
-    await terminal.write(renderReport(report, format));
+    await terminal.write(renderDocument(documentOf(report), format));
     if (flags.sdk && report.least?.state === 'found')
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);

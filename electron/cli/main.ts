@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import packageJson from '../../package.json' with { type: 'json' };
 import { asFailure } from '../../shared/failure.ts';
+import { currentHost } from '../environment/host.ts';
 import { OPEN, parseInvocation } from './arguments.ts';
 import { helpFor } from './help.ts';
 import { EXIT, Terminal } from './terminal.ts';
@@ -10,12 +11,21 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
     const invocation = parseInvocation(args);
     const { command, flags } = invocation;
     if (flags.reveal) terminal.reveal();
-    if (!flags.help && !flags.version)
-      return await (
-        await (command ?? OPEN).load()
-      )({ invocation, terminal, programFolder: __dirname }, args);
-    await terminal.write(flags.help ? helpFor(command) : packageJson.version);
-    return EXIT.fine;
+    if (flags.help || flags.version) {
+      await terminal.write(flags.help ? helpFor(command) : packageJson.version);
+      return EXIT.fine;
+    }
+    if (command?.target && flags.server !== undefined) {
+      const { configuredServer } = await import('./configured.ts');
+      // `open` leaves any questions to the window.
+      invocation.configured = await configuredServer(
+        invocation,
+        currentHost(),
+        command === OPEN ? undefined : terminal,
+      );
+    }
+    const perform = await (command ?? OPEN).load();
+    return await perform({ invocation, terminal, programFolder: __dirname }, args);
   } catch (error) {
     terminal.complain(error);
     return ['options', 'storage'].includes(asFailure(error).code) ? EXIT.usage : EXIT.failed;

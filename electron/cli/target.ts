@@ -56,7 +56,7 @@ export function namesTarget({ flags, program }: Invocation): boolean {
   return program !== undefined || flags.url !== undefined || flags.server !== undefined || flags.demo === true;
 }
 
-function findSaved(name: string, saved: Profile[]): Profile {
+export function findSaved(name: string, saved: Profile[]): Profile {
   const [match, another] = saved.filter((profile) => displayName(profile) === name || profile.id === name);
   if (another)
     throw new Failure('options', `Several saved servers are named "${name}".`, {
@@ -68,11 +68,13 @@ function findSaved(name: string, saved: Profile[]): Profile {
   });
 }
 
-function baseProfile({ flags, program }: Invocation, saved: () => Profile[]): Profile {
+function baseProfile({ flags, program, configured }: Invocation, saved: () => Profile[]): Profile {
+  if (flags.config !== undefined && flags.server === undefined)
+    throw usageError('--config needs --server NAME. porthole import FILE --dry-run lists the names.');
   if ([program, flags.url, flags.server, flags.demo].filter((given) => given !== undefined).length !== 1) {
     throw usageError('Name one server: -- COMMAND, --url URL, --server NAME or --demo.');
   }
-  if (flags.server !== undefined) return findSaved(flags.server, saved());
+  if (flags.server !== undefined) return configured ?? findSaved(flags.server, saved());
   if (flags.url !== undefined) return newProfile({ transport: 'http', endpoint: flags.url });
   if (program) return newProfile({ transport: 'stdio', command: program[0] ?? '', arguments: program.slice(1) });
   return newProfile(DEMO_SETTINGS[Object.keys(flags).some((flag) => flag in HTTP_FLAGS) ? 'http' : 'stdio']);

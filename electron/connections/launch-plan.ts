@@ -20,8 +20,7 @@ import { type Host, parentVariables } from '../environment/host.ts';
 import { type Assignment, compilePolicy } from '../environment/policy.ts';
 import { resolveReferences } from '../environment/references.ts';
 import type { NamedSecret } from '../environment/secret-rules.ts';
-import { secretsInVariable } from '../environment/variable-rules.ts';
-import { mapProfileTexts, secretsFound, secretsOfProfile } from '../profiles/profile-texts.ts';
+import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../profiles/profile-texts.ts';
 import type { Target } from '../protocol/open-session.ts';
 
 export interface LaunchPlan {
@@ -38,12 +37,6 @@ export interface LaunchPlan {
 }
 
 type Pairs = [name: string, value: string | null][];
-
-function secretsOfVariables(variables: Pairs, corrections?: EnvironmentPolicy['corrections']): NamedSecret[] {
-  return variables.flatMap(([name, value]) =>
-    value ? secretsFound(name, value, secretsInVariable(name, value, corrections)) : [],
-  );
-}
 
 /** What the rules would mask, were it not for the user's corrections. */
 function clearedByUser(variables: Pairs, { corrections = [] }: EnvironmentPolicy): NamedSecret[] {
@@ -117,7 +110,7 @@ export function planLaunch(
     if (value !== undefined) stored.push({ name, value });
     return value;
   };
-  const sources = { parent: parentVariables(host), secret };
+  const sources = { parent: parentVariables(host), secret, onFileRead: (read: NamedSecret) => void stored.push(read) };
   const profile = mapProfileTexts(typed, ({ field, transport, text }) =>
     resolveReferences(text, sources, (message) => transport === typed.transport && issues.push({ field, message })),
   );

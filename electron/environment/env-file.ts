@@ -6,10 +6,10 @@ import { formatSize } from '../../shared/format.ts';
 const LARGEST_FILE = 1_000_000;
 const SETTING = /^\s*(?:export\s+)?([\w.-]+)\s*(?:=|:\s)\s*(.*)/;
 
-function readText(path: string): string {
+export function readText(path: string, largest = LARGEST_FILE): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new Error(stats ? 'is not a file' : 'does not exist');
-  if (stats.size > LARGEST_FILE) throw new Error(`is larger than ${formatSize(LARGEST_FILE)}`);
+  if (stats.size > largest) throw new Error(`is larger than ${formatSize(largest)}`);
   const bytes = readFileSync(path);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);

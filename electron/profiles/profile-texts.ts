@@ -1,5 +1,5 @@
 // Every text of a profile that can hold a reference or a secret.
-import type { Profile } from '../../shared/profile.ts';
+import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
 import { REFERENCE } from '../environment/references.ts';
 import {
   findByValue,
@@ -69,7 +69,7 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
   return mapped;
 }
 
-function referencesIn(text: string): { source: string; name: string }[] {
+export function referencesIn(text: string): { source: string; name: string }[] {
   return [...text.matchAll(REFERENCE)]
     .filter(([, escaped]) => !escaped)
     .map(([, , source = '', name = '']) => ({ source, name }));
@@ -90,8 +90,17 @@ function derivedForms(secret: string, text: string): string[] {
   ].filter((form) => typeof form === 'string');
 }
 
-export function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
+function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
   return findings.flatMap(({ value }) => [value, ...derivedForms(value, text)]).map((value) => ({ name, value }));
+}
+
+export function secretsOfVariables(
+  variables: [name: string, value: string | null][],
+  corrections?: EnvironmentPolicy['corrections'],
+): NamedSecret[] {
+  return variables.flatMap(([name, value]) =>
+    value ? secretsFound(name, value, secretsInVariable(name, value, corrections)) : [],
+  );
 }
 
 /** The secrets in a profile whose references have been resolved. */
@@ -127,7 +136,7 @@ export function liftSecrets(typed: Profile): Lifted {
   const added = new Map<string, string>();
   const profile = mapProfileTexts(typed, ({ text, judge }) => {
     const { name, findings } = judge();
-    const literal = findings.filter(({ value }) => !/\$\{(env|secret):/.test(value));
+    const literal = findings.filter(({ value }) => !/\$\{(env|secret|file|input):/.test(value));
     return replaceFindings(text, literal, (secret) => {
       const stem = name.replace(/[^\w.-]/g, '_') || 'secret';
       let unique = stem;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { failingFindings } from '../../shared/audit.ts';
+import { failingFindings } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import type { Contribution } from '../shell/contribution.ts';
 import { proposeAudit, showView, useReport } from './audit-store.ts';

@@ -12,6 +12,7 @@ import { act, closeDialog, useApp, viewedServer } from './app-store.ts';
 import { CommandPalette } from './CommandPalette.tsx';
 import { handleShortcut, runByTitle } from './commands.ts';
 import { CONTRIBUTIONS } from './contributions.ts';
+import { allowFileDrop, openDroppedFile } from './dropping.ts';
 import { Shortcuts } from './Shortcuts.tsx';
 import { Sidebar } from './Sidebar.tsx';
 import { Welcome } from './Welcome.tsx';
@@ -64,12 +65,13 @@ function Notices(): ReactNode {
 export function App(): ReactNode {
   const dialog = useApp((app) => app.dialog);
   useEffect(() => {
-    window.addEventListener('keydown', handleShortcut);
-    window.addEventListener('beforeunload', saveAllDrafts);
-    return () => {
-      window.removeEventListener('keydown', handleShortcut);
-      window.removeEventListener('beforeunload', saveAllDrafts);
-    };
+    const mounted = new AbortController();
+    const { signal } = mounted;
+    window.addEventListener('keydown', handleShortcut, { signal });
+    window.addEventListener('beforeunload', saveAllDrafts, { signal });
+    window.addEventListener('dragover', allowFileDrop, { signal });
+    window.addEventListener('drop', openDroppedFile, { signal });
+    return () => mounted.abort();
   }, []);
   useEffect(() => bridge.on('command', runByTitle), []);
   return (

@@ -67,7 +67,10 @@ export function Sidebar(): ReactNode {
         <kbd className="chip">{MODIFIER} K</kbd>
       </button>
       <div className="side-title">
-        <h2>Servers</h2>
+        <h2 className="grow">Servers</h2>
+        <button type="button" className="link small" onClick={() => openDialog('import')}>
+          Import
+        </button>
         <button
           type="button"
           className="icon"

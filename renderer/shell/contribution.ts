@@ -35,6 +35,8 @@ export interface Contribution {
   sidebar?: { rank: number; Section: ComponentType };
   /** Views that take a server's place, by the kind given to `show`. */
   pages?: Record<string, ComponentType<{ id: string }>>;
+  /** Opens a file that is dropped on the window, if its name matches. */
+  dropped?: { name: RegExp; open: (path: string) => unknown };
   /** Always mounted, for dialogs and full-screen views. */
   Overlay?: ComponentType;
 }

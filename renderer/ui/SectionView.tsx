@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Section } from '../../shared/audit-sections.ts';
+import type { Section } from '../../shared/reports.ts';
 import { SafeText } from './SafeText.tsx';
 
 interface Props {

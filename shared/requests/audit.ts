@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { type AuditReport, REPORT_FORMATS } from '../audit.ts';
+import type { AuditReport } from '../audit.ts';
+import { REPORT_FORMATS } from '../reports.ts';
 import { server } from './fields.ts';
 
 const request = z.object({

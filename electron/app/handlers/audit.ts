@@ -1,13 +1,13 @@
 import { displayName } from '../../../shared/profile.ts';
 import type { AUDIT_REQUESTS } from '../../../shared/requests/audit.ts';
-import { Auditor } from '../../audit/auditor.ts';
+import { Auditor, lastReport } from '../../audit/auditor.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 export function auditHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof AUDIT_REQUESTS> {
   const auditor = new Auditor(workspace.services);
   return {
     runAudit: async ({ serverId, request }) => auditor.run(await workspace.server(serverId), request),
-    getAuditReport: async ({ serverId }) => auditor.lastReport(await workspace.server(serverId)),
+    getAuditReport: async ({ serverId }) => lastReport(await workspace.server(serverId)),
     async saveAuditReport({ serverId, format }) {
       const server = await workspace.server(serverId);
       const path = await dialogs.save(

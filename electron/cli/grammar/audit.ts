@@ -3,6 +3,7 @@ import { type Command, toggle, value, values } from './command.ts';
 export const AUDIT_FLAGS = {
   call: values,
   least: toggle,
+  machine: toggle,
   sdk: value,
   baseline: value,
   decoy: values,
@@ -31,7 +32,9 @@ export const AUDIT_COMMANDS: Record<string, Command> = {
   --decoy NAME         give this variable a decoy, though it was chosen or is absent
   --decoy-chosen       give decoys for the secrets that you chose, too
   --common-decoys      add decoys for common credentials that this machine lacks
-  --baseline REPORT    fail only on what this saved report does not have`,
+  --baseline REPORT    fail only on what this saved report does not have
+  --machine            in place of TARGET, every server in every host's config; starts nothing
+  --config FILE        without --server, likewise for one config`,
     target: true,
     flags: [...Object.keys(AUDIT_FLAGS), 'format', 'json', 'capture'],
     operands: [0],

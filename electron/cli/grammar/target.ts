@@ -30,6 +30,8 @@ export const HTTP_FLAGS = {
 export const TARGET_FLAGS = {
   url: value,
   server: value,
+  config: value,
+  input: values,
   demo: toggle,
   name: value,
   protocol: value,
@@ -51,6 +53,7 @@ export const TARGET_HELP = `TARGET is one of
   -- COMMAND [ARG]...   a stdio server; Porthole's flags come before the --
   --url URL             an HTTP server
   --server NAME         a server saved in the app
+  --server NAME --config FILE   a server in a host's config; --input ID=VALUE answers its \${input:ID}
   --demo                the built-in demo server; with --transport, over HTTP
 
 stdio

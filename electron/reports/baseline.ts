@@ -1,9 +1,10 @@
 // A saved report as the list of what has already been accepted.
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { type AuditFinding, type AuditReport, RULES } from '../../../shared/audit.ts';
-import { Failure, messageOf } from '../../../shared/failure.ts';
-import { tryParseJson } from '../../../shared/json.ts';
+import { RULES } from '../../shared/audit.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import { tryParseJson } from '../../shared/json.ts';
+import type { ReportFinding } from '../../shared/reports.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
 const savedReport = z.object({
@@ -11,6 +12,7 @@ const savedReport = z.object({
   format: z.literal(1),
   findings: z.array(z.object({ id: z.string(), level: z.string() })),
   tools: z.object({ fingerprint: z.string() }).optional(),
+  leastEnvironment: z.array(z.string()).nullish(),
 });
 const insideSarif = z
   .object({ runs: z.tuple([z.object({ properties: z.object({ report: savedReport }) })]) })
@@ -33,9 +35,12 @@ export function readBaseline(path: string): Baseline {
   );
 }
 
-export function compareWithBaseline(report: AuditReport, baseline: Baseline): AuditReport {
+export function compareWithBaseline<Report extends { findings: ReportFinding[]; tools?: { fingerprint: string } }>(
+  report: Report,
+  baseline: Baseline,
+): Report {
   // What was only a note then was never accepted as a warning or an error.
-  const accepts = ({ id, level }: AuditFinding): boolean =>
+  const accepts = ({ id, level }: ReportFinding): boolean =>
     baseline.findings.some((old) => old.id === id && (old.level !== 'note' || level === 'note'));
   const findings = report.findings
     .filter(({ rule }) => rule !== 'tools-changed')

@@ -1,12 +1,12 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import packageJson from '../../../package.json' with { type: 'json' };
-import { type AuditFinding, type AuditReport, RULES } from '../../../shared/audit.ts';
+import packageJson from '../../package.json' with { type: 'json' };
+import type { ReportDocument, ReportFinding } from '../../shared/reports.ts';
 
-function resultOf({ id, rule, level, message, variable, file, line, known }: AuditFinding): object {
+function resultOf({ id, rule, level, message, variable, file, line, known }: ReportFinding): object {
   const physicalLocation =
-    file && line && isAbsolute(file)
-      ? { artifactLocation: { uri: pathToFileURL(file).href }, region: { startLine: line } }
+    file && isAbsolute(file)
+      ? { artifactLocation: { uri: pathToFileURL(file).href }, region: line ? { startLine: line } : undefined }
       : undefined;
   return {
     ruleId: rule,
@@ -24,13 +24,13 @@ function resultOf({ id, rule, level, message, variable, file, line, known }: Aud
   };
 }
 
-export function toSarif(report: AuditReport): string {
-  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+export function toSarif(report: ReportDocument): string {
+  const rules = Object.entries(report.rules).map(([id, text]) => ({ id, shortDescription: { text } }));
   const run = {
     tool: { driver: { name: 'Porthole', version: packageJson.version, rules } },
-    invocations: [{ executionSuccessful: !report.problem }],
+    invocations: [{ executionSuccessful: !report.incomplete }],
     results: report.findings.map(resultOf),
-    properties: { report },
+    properties: { report: report.data },
   };
   return JSON.stringify(
     { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] },

@@ -1,6 +1,5 @@
-import { citingEntries, type Section, sectionsOf } from '../../../shared/audit-sections.ts';
-import { type AuditReport, failingFindings, verdictOf } from '../../../shared/audit.ts';
-import { showControls } from '../../../shared/format.ts';
+import { showControls } from '../../shared/format.ts';
+import { citingEntries, type ReportDocument, type Section } from '../../shared/reports.ts';
 
 export const EMBEDDED_REPORT = /<script type="application\/json" id="report">([^<]*)<\/script>/;
 
@@ -31,17 +30,19 @@ function renderSection(section: Section): string {
   const rows = citingEntries(section);
   const cell = (text: string): string =>
     `<td${text === 'error' || text === 'warning' ? ` class="${text}"` : ''}>${escape(text)}</td>`;
-  const head = columns ? `<thead><tr>${columns.map((column) => `<th>${column}</th>`).join('')}</tr></thead>` : '';
+  const head = columns
+    ? `<thead><tr>${columns.map((column) => `<th>${escape(column)}</th>`).join('')}</tr></thead>`
+    : '';
   const table =
     rows.length > 0
       ? `<table>${head}${rows.map((row) => `<tr>${row.map(cell).join('')}</tr>`).join('\n')}</table>`
       : '';
-  return `<h2>${title}</h2>\n${lines.map((line) => `<p>${escape(line)}</p>\n`).join('')}${table}`;
+  return `<h2>${escape(title)}</h2>\n${lines.map((line) => `<p>${escape(line)}</p>\n`).join('')}${table}`;
 }
 
 /** One page that loads and runs nothing. It carries the report's data, so that it can serve as a baseline. */
-export function toHtml(report: AuditReport): string {
-  const title = `Environment audit of ${escape(report.server.name ?? report.server.target)}`;
+export function toHtml(report: ReportDocument): string {
+  const title = escape(report.title);
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -52,10 +53,10 @@ export function toHtml(report: AuditReport): string {
 </head>
 <body>
 <h1>${title}</h1>
-<p class="verdict ${report.problem || failingFindings(report).length > 0 ? 'error' : 'ok'}">${verdictOf(report)}</p>
-${sectionsOf(report).map(renderSection).join('\n')}
+<p class="verdict ${report.failed ? 'error' : 'ok'}">${escape(report.verdict)}</p>
+${report.sections.map(renderSection).join('\n')}
 <div class="sign-off"><span>Reviewed by</span><span>Date</span><span>Decision</span></div>
-<script type="application/json" id="report">${JSON.stringify(report).replaceAll('<', '\\u003c')}</script>
+<script type="application/json" id="report">${JSON.stringify(report.data).replaceAll('<', '\\u003c')}</script>
 </body>
 </html>
 `;

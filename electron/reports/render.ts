@@ -1,0 +1,26 @@
+import { oneLine, showControls, table } from '../../shared/format.ts';
+import { citingEntries, type ReportDocument, type ReportFormat } from '../../shared/reports.ts';
+import { toHtml } from './html.ts';
+import { toSarif } from './sarif.ts';
+
+function toText(report: ReportDocument): string {
+  const sections = report.sections.map((section) => {
+    const { title, lines = [], columns } = section;
+    const rows = citingEntries(section);
+    const grid =
+      rows.length > 0 ? [table([...(columns ? [columns] : []), ...rows].map((row) => row.map(oneLine)))] : [];
+    return `${title}\n${[...lines, ...grid].join('\n').replace(/^/gm, '  ')}`;
+  });
+  return showControls(`${sections.join('\n\n')}\n\n${report.verdict}\n`);
+}
+
+const RENDERERS: Record<ReportFormat, (report: ReportDocument) => string> = {
+  text: toText,
+  json: (report) => JSON.stringify(report.data, null, 2),
+  sarif: toSarif,
+  html: toHtml,
+};
+
+export function renderDocument(report: ReportDocument, format: ReportFormat): string {
+  return RENDERERS[format](report);
+}

@@ -1,0 +1,54 @@
+// What every kind of report has in common, whichever format it is saved in.
+
+export const REPORT_FORMATS = ['text', 'json', 'sarif', 'html'] as const;
+export type ReportFormat = (typeof REPORT_FORMATS)[number];
+
+export interface ReportFinding {
+  /** The same from run to run, for baselines. */
+  id: string;
+  rule: string;
+  /** A note fails nothing. */
+  level: 'error' | 'warning' | 'note';
+  message: string;
+  variable?: string | null;
+  file?: string;
+  line?: number;
+  /** Its entry's number in the capture. */
+  entry?: number;
+  /** Set when the baseline has it too. */
+  known?: boolean;
+}
+
+export interface Section {
+  title: string;
+  lines?: string[];
+  columns?: string[];
+  rows?: string[][];
+  /** For each row, the number of the capture's entry that it is about. */
+  entries?: (number | undefined)[];
+}
+
+export interface ReportDocument {
+  title: string;
+  verdict: string;
+  failed: boolean;
+  /** Set when the examination itself did not finish. */
+  incomplete?: boolean;
+  sections: Section[];
+  findings: ReportFinding[];
+  /** What each rule means. */
+  rules: Record<string, string>;
+  /** The JSON form. The HTML and SARIF forms carry it too, so that they can serve as baselines. */
+  data: object;
+}
+
+export function failingFindings<Finding extends ReportFinding>({ findings }: { findings: Finding[] }): Finding[] {
+  return findings.filter(({ level, known }) => level !== 'note' && !known);
+}
+
+/** For the forms that cannot link to an entry. */
+export function citingEntries({ rows = [], entries = [] }: Section): string[][] {
+  return rows.map((row, index) =>
+    entries[index] ? [...row.slice(0, -1), `${row.at(-1)} [entry ${entries[index]}]`] : row,
+  );
+}
