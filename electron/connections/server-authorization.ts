@@ -28,7 +28,7 @@ export class ServerAuthorization {
       authorizationCallbackHandler: async (url, redirectUri, abandoned) => {
         const { awaitRedirect } = await import('../transports/http/oauth/loopback.ts');
         const byUser = deferred<never>();
-        const cancel = (): void => byUser.reject(new Failure('cancelled', 'You cancelled the sign-in.'));
+        const cancel = (): void => byUser.reject(new Failure('authorization', 'You cancelled the sign-in.'));
         try {
           return await awaitRedirect(url, redirectUri, Promise.race([abandoned, byUser.promise]), () => {
             this.waiting = { url, opened: this.openAtOnce !== undefined, cancel };

@@ -91,9 +91,14 @@ async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session
   return sessionOf(await start(true));
 }
 
-async function openHttp(http: HttpOptions, opening: Opening): Promise<Session> {
+async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> {
   // Loaded on demand: undici is a large part of a command's start-up time.
-  const { SseTransport, StreamableHttpTransport } = await import('../transports/http/index.ts');
+  const { memoryTokenCache, SseTransport, StreamableHttpTransport } = await import('../transports/http/index.ts');
+  // One sign-in serves every transport that is tried.
+  const http = {
+    ...given,
+    oauth: given.oauth && { ...given.oauth, tokenCache: given.oauth.tokenCache ?? memoryTokenCache() },
+  };
   const { timeline, host, remembered, options } = opening;
   const streamable = (): StreamableHttpTransport => new StreamableHttpTransport(http, timeline, host);
   const trySse = (): Promise<Session | FailedTrial> => trial(new SseTransport(http, timeline, host), true, opening);
@@ -163,7 +168,14 @@ export function openSession(target: Target, opening: Opening): Promise<Session> 
     new Failure('timeout', `The server was not ready within the startupTimeout of ${formatDuration(limit)}.`, {
       hint: 'A first start through npx or uvx can be slow: raise startupTimeout. Otherwise, check that this is an MCP server.',
     });
-  return withDeadline(limit, opening.signal, expired, (signal) =>
-    'stdio' in target ? openStdio(target.stdio, { ...opening, signal }) : openHttp(target.http, { ...opening, signal }),
-  );
+  let current: Transport | undefined;
+  const onTransport = (transport: Transport): void => {
+    current = transport;
+    opening.onTransport?.(transport);
+  };
+  const open = (signal: AbortSignal): Promise<Session> => {
+    const watched = { ...opening, signal, onTransport };
+    return 'stdio' in target ? openStdio(target.stdio, watched) : openHttp(target.http, watched);
+  };
+  return withDeadline(limit, opening.signal, expired, open, () => current?.pausedTime?.() ?? 0);
 }

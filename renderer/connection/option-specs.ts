@@ -7,7 +7,7 @@ import type { SessionFacts } from '../../shared/servers.ts';
 export interface OptionSpec {
   key: Exclude<
     keyof Profile,
-    'id' | 'transport' | 'demo' | 'arguments' | 'environment' | 'additionalHeaders' | 'ownsSession' | 'oauth'
+    'id' | 'transport' | 'demo' | 'arguments' | 'environment' | 'additionalHeaders' | 'ownsSession' | 'oauth' | 'origin'
   >;
   label: string;
   help: string;

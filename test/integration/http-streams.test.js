@@ -19,6 +19,14 @@ test.each([
   expect([server.all('GET').length, await client.call()]).toEqual([requests, 'done']);
 });
 
+test.each([408, 409, 429])('a GET answered %i is tried again', async (status) => {
+  const server = await mockHttp({
+    GET: (exchange, count) => (count === 1 ? exchange.status(status) : exchange.stream().event(logMessage('through'))),
+  });
+  const client = await connectTo(server.settings());
+  await expect.poll(() => client.notifications).toEqual(['through']);
+});
+
 test.each([405, 404, 400])('H9a: a %i to the first GET is not retried, and calls work', async (status) => {
   const server = await mockHttp({ GET: (exchange) => exchange.status(status) });
   const client = await connectTo(server.settings());

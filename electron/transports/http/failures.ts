@@ -4,7 +4,7 @@ import { Failure, messageOf } from '../../../shared/failure.ts';
 import { formatDuration } from '../../../shared/format.ts';
 
 const STATUS_HINTS: Record<number, string> = {
-  401: 'The server wants credentials. Add an Authorization header, or the header that its documentation names.',
+  401: 'The server wants credentials. Sign in with OAuth (--oauth), or add an Authorization header or the one that its documentation names.',
   403: 'The server refused these credentials, or this origin.',
   404: 'Check the path of the URL. It often ends in /mcp or /sse.',
   405: 'This address does not take that method. Check the path and the transport mode.',

@@ -7,6 +7,9 @@ import type { Host } from '../../environment/host.ts';
 import { type Outgoing, tooLarge } from '../transport.ts';
 import { unlessAborted } from '../waiting.ts';
 import { networkFailure, statusFailure } from './failures.ts';
+import { type Attempt, Authorizer } from './oauth/authorizer.ts';
+import { challengeOf } from './oauth/challenge.ts';
+import { listHeaders, readText } from './reading.ts';
 import { createRoute, type Route } from './route.ts';
 
 export const JSON_TYPE = 'application/json';
@@ -35,6 +38,7 @@ export interface HttpReply {
   status: number;
   /** The media type, without parameters. */
   type: string;
+  headers: HeaderList;
   header: (name: string) => string | undefined;
   body: Dispatcher.ResponseData['body'];
   /** Set for any status but 2xx. The body has then been read, into its evidence. */
@@ -43,9 +47,12 @@ export interface HttpReply {
 
 export class HttpClient {
   readonly endpoint: URL;
+  readonly authorizer: Authorizer | undefined;
   private readonly route: Route;
   private readonly configuredHeaders: HeaderList;
   private readonly warnedAbout = new Set<string>();
+  /** An Authorization header of the user's own is tried until the server challenges it. */
+  private sendsTokens: boolean;
 
   constructor(
     private readonly options: HttpOptions,
@@ -56,37 +63,50 @@ export class HttpClient {
     this.endpoint = new URL(options.endpoint);
     this.configuredHeaders = Object.entries(options.additionalHeaders);
     const { username, password } = this.endpoint;
-    if ((username || password) && !this.configuredHeaders.some(([name]) => name.toLowerCase() === 'authorization')) {
+    const hasOwnHeader = this.configuredHeaders.some(([name]) => name.toLowerCase() === 'authorization');
+    if ((username || password) && !hasOwnHeader) {
       this.configuredHeaders.push(['authorization', `Basic ${btoa(unescape(`${username}:${password}`))}`]);
     }
+    this.sendsTokens = !hasOwnHeader && !username && !password;
     this.endpoint.username = this.endpoint.password = '';
+    this.authorizer = options.oauth && new Authorizer(options, options.oauth, timeline, host);
   }
 
   async request(request: HttpRequest): Promise<HttpReply> {
     const { method, message, signal } = request;
-    const headers = this.mergeHeaders(request.headers);
-    for (let url = request.url, hops = 0; ; hops++) {
+    const { authorizer } = this;
+    const attempt: Attempt = { answered: new Set() };
+    for (let url = request.url, hops = 0, first = true; ; first = false) {
+      const tokens = authorizer && this.sendsTokens ? await authorizer.headersFor(method, url, attempt) : undefined;
+      const headers = this.mergeHeaders({ ...request.headers, ...tokens });
       const entry = this.timeline.report({ kind: 'http', method, url: url.href, headers });
-      if (message && hops === 0)
-        this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
+      if (message && first) this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
       const reply = await this.exchange(method, url, headers, message?.text, signal, entry);
-      const location = reply.status >= 300 && reply.status < 400 ? reply.header('location') : undefined;
-      if (location === undefined) return reply;
-      url = this.redirectTarget(method, url, reply.status, location, hops);
+      const { status, failure } = reply;
+      if (authorizer) await authorizer.rememberNonce(url, reply.header('dpop-nonce'));
+      const location = status >= 300 && status < 400 ? reply.header('location') : undefined;
+      if (location !== undefined) {
+        url = this.redirectTarget(method, url, status, location, hops++);
+        continue;
+      }
+      if (!authorizer || !failure) return reply;
+      const response = { status, responseHeaders: reply.headers, responseBody: failure.details.evidence };
+      const challenge = challengeOf({ entry, method, url: url.href, requestHeaders: headers, ...response });
+      if (!challenge) return reply;
+      this.sendsTokens = true;
+      // A call that was cancelled during the sign-in must not be sent after it.
+      const wanted = AbortSignal.any([signal, ...(message?.abandoned ? [message.abandoned] : [])]);
+      await authorizer.answer(challenge, attempt, method !== 'DELETE', wanted);
     }
   }
 
-  async readText(body: HttpReply['body']): Promise<string> {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of body as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > this.options.maxMessageSize) throw tooLarge(this.options.maxMessageSize);
-      chunks.push(chunk);
-    }
-    return new TextDecoder().decode(Buffer.concat(chunks));
+  readText(body: HttpReply['body']): Promise<string> {
+    const limit = this.options.maxMessageSize;
+    return readText(body, limit, () => tooLarge(limit));
   }
 
   async close(): Promise<void> {
+    this.authorizer?.close();
     await this.route.dispatcher.destroy();
   }
 
@@ -118,9 +138,7 @@ export class HttpClient {
       );
       // Whoever reads the body gets its errors; nobody else should crash on them.
       body.on('error', () => {});
-      const received: HeaderList = Object.entries(headers).flatMap(([name, values = []]) =>
-        [values].flat().map((value): [string, string] => [name, value]),
-      );
+      const received = listHeaders(headers);
       const header = (name: string): string | undefined => received.find(([candidate]) => candidate === name)?.[1];
       const refusal = status < 300 ? undefined : await this.readText(body).catch(() => '');
       const expected = status < 400 || (status === 405 && method !== 'POST');
@@ -137,6 +155,7 @@ export class HttpClient {
         entry,
         status,
         type,
+        headers: received,
         header,
         body,
         failure: refusal === undefined ? undefined : statusFailure({ method, url, status, proxy }, refusal),

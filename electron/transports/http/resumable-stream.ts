@@ -11,6 +11,8 @@ import { discardBody, type HttpReply, STREAM_TYPE } from './http-client.ts';
 import { ReplayTally } from './replay-tally.ts';
 
 const LONGEST_INTERVAL = 2 ** 31 - 1;
+/** Servers on the SDK answer 409 until they notice that the last connection is gone. */
+const PASSING_STATUSES = new Set([408, 409, 429]);
 
 export interface StreamOwner {
   timeline: Timeline;
@@ -116,10 +118,10 @@ export class ResumableStream {
     try {
       reply = await this.owner.get(this.lastEventId, resuming, this.signal);
     } catch (error) {
-      if (asFailure(error).code === 'expired') throw error;
+      if (['expired', 'authorization'].includes(asFailure(error).code)) throw error;
       return this.ending(asFailure(error), false);
     }
-    if (reply.failure && reply.status < 500) throw reply.failure;
+    if (reply.failure && reply.status < 500 && !PASSING_STATUSES.has(reply.status)) throw reply.failure;
     if (reply.failure) return this.ending(reply.failure, false);
     if (reply.type !== STREAM_TYPE) {
       discardBody(reply);

@@ -3,6 +3,7 @@ import { noteEvent, type Timeline } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
 import { currentHost, type Host } from '../../environment/host.ts';
+import type { PausedTime } from '../pausable-timeout.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { deferred, unlessAborted, withDeadline } from '../waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
@@ -12,6 +13,7 @@ import { discardBody, HttpClient, JSON_TYPE, STREAM_TYPE } from './http-client.t
 export class SseTransport implements Transport {
   readonly kind = 'sse';
   readonly name: string;
+  readonly pausedTime: PausedTime | undefined;
   private readonly options: HttpOptions;
   private readonly client: HttpClient;
   private readonly lifetime = new AbortController();
@@ -29,6 +31,7 @@ export class SseTransport implements Transport {
     this.options = parseOptions(httpOptions, options);
     this.name = this.options.name ?? this.options.endpoint;
     this.client = new HttpClient(this.options, timeline, host);
+    this.pausedTime = this.client.authorizer?.pausedTime;
   }
 
   async start(receiver: Receiver, signal: AbortSignal): Promise<void> {
@@ -43,6 +46,7 @@ export class SseTransport implements Transport {
       signal,
       () => connectionTimedOut('No endpoint event came', limit),
       (deadline) => unlessAborted(this.announced.promise, deadline),
+      this.pausedTime,
     );
   }
 

@@ -3,6 +3,7 @@ import { asFailure, cancelled, Failure, invalidOptions } from '../../../shared/f
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
 import { currentHost, type Host } from '../../environment/host.ts';
+import type { PausedTime } from '../pausable-timeout.ts';
 import { type Outgoing, parseMessages, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { withDeadline } from '../waiting.ts';
 import { recordMessages } from './event-reader.ts';
@@ -16,6 +17,7 @@ const LATE_REPLY_PATIENCE = 30_000;
 export class StreamableHttpTransport implements Transport {
   readonly kind = 'streamableHttp';
   readonly name: string;
+  readonly pausedTime: PausedTime | undefined;
   sessionId: string | undefined;
   /** Whether closing ends the session. */
   ownsSession: boolean;
@@ -41,6 +43,7 @@ export class StreamableHttpTransport implements Transport {
     this.sessionId = this.options.knownSessionId;
     this.ownsSession = this.options.ownsSession;
     this.client = new HttpClient(this.options, timeline, host);
+    this.pausedTime = this.client.authorizer?.pausedTime;
     this.standalone = this.createStream();
   }
 

@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { Failure, invalidOptions, messageOf } from '../../../../shared/failure.ts';
-import { formatDuration } from '../../../../shared/format.ts';
 import type { AuthorizationResponse } from '../../../../shared/oauth-options.ts';
 import { deferred } from '../../waiting.ts';
 
@@ -46,7 +45,7 @@ function listen(address: string, port: number): Listener {
 }
 
 function timedOut(): Failure {
-  return new Failure('timeout', `The browser did not come back within ${formatDuration(PATIENCE)}.`, {
+  return new Failure('authorization', `The browser did not come back within ${PATIENCE / 60_000} minutes.`, {
     hint: 'Sign in again. If the authorization server showed an error, check that it knows this client and its redirect URI.',
   });
 }
@@ -58,6 +57,10 @@ export async function awaitRedirect(
   abandoned: Promise<never>,
   sendUser: () => unknown,
 ): Promise<AuthorizationResponse> {
+  const { promise, resolve, reject } = deferred<AuthorizationResponse>();
+  const outcome = Promise.race([promise, abandoned]);
+  // It may reject before it is awaited, or after this has failed for another reason.
+  outcome.catch(() => {});
   const redirectUri = new URL(redirect);
   const refuse = (message: string): Failure => invalidOptions([{ field: 'oauth.redirectUri', message }]);
   const address = redirectUri.protocol === 'http:' ? ADDRESSES[redirectUri.hostname] : undefined;
@@ -66,7 +69,6 @@ export async function awaitRedirect(
   const key = `${address} ${port}`;
   const listener = listeners.get(key) ?? listen(address, port);
   const state = new URL(authorizationUrl).searchParams.get('state') ?? '';
-  const { promise, resolve, reject } = deferred<AuthorizationResponse>();
   listeners.set(key, listener);
   listener.waiting.set(state, { path: redirectUri.pathname, resolve });
   const timer = setTimeout(() => reject(timedOut()), PATIENCE);
@@ -75,7 +77,7 @@ export async function awaitRedirect(
       throw refuse(`cannot be listened on (${messageOf(error)}); finish any other sign-in, or choose another port`);
     });
     await sendUser();
-    return await Promise.race([promise, abandoned]);
+    return await outcome;
   } finally {
     clearTimeout(timer);
     listener.waiting.delete(state);

@@ -1,0 +1,92 @@
+// What is kept of a sign-in, and the rule for whom it may be sent to.
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { indentJson, jsonObjectProblem } from '../../../../shared/json.ts';
+import type { OAuthOptions } from '../../../../shared/oauth-options.ts';
+import type { TokenFacts } from '../../../../shared/oauth.ts';
+import type { NamedSecret } from '../../../environment/secret-rules.ts';
+
+const TOKEN_NAMES = ['access_token', 'refresh_token', 'id_token'] as const;
+const optionalText = z.string().optional();
+const jwk = z.record(z.string(), z.unknown());
+
+const credentials = z.object({
+  format: z.literal(1),
+  binding: z.string(),
+  issuer: z.string(),
+  resourceMetadata: optionalText,
+  clientId: optionalText,
+  /** A client that Porthole registered. One that the user entered stays in the options. */
+  registered: z
+    .object({ client_id: z.string(), client_secret: optionalText, token_endpoint_auth_method: optionalText })
+    .optional(),
+  /** Those asked for so far. */
+  scopes: z.array(z.string()),
+  tokens: z
+    .object({
+      access_token: z.string(),
+      token_type: z.string(),
+      refresh_token: optionalText,
+      id_token: optionalText,
+      scope: optionalText,
+    })
+    .optional(),
+  expiresAt: z.number().optional(),
+  dpopKey: z.object({ privateJwk: jwk, publicJwk: jwk, thumbprint: z.string() }).optional(),
+});
+
+export type Credentials = z.output<typeof credentials>;
+
+/** Credentials serve one address and one client, so an edit cannot send them somewhere new. */
+export function bindingOf(endpoint: string, options: OAuthOptions): string {
+  const { grant, clientId, clientMetadataDocumentUri, redirectUri, dpop } = options;
+  return createHash('sha256')
+    .update(JSON.stringify([endpoint, grant, clientId, clientMetadataDocumentUri, redirectUri, dpop]))
+    .digest('hex');
+}
+
+export function parseCredentials(text: string | undefined, binding: string): Credentials | undefined {
+  const parsed =
+    text === undefined || jsonObjectProblem(text) ? undefined : credentials.safeParse(JSON.parse(text)).data;
+  return parsed?.binding === binding ? parsed : undefined;
+}
+
+function named(values: Record<string, string | undefined>): Pick<NamedSecret, 'name' | 'value'>[] {
+  return Object.entries(values).flatMap(([name, value]) => (value ? { name, value } : []));
+}
+
+export function secretsOf(options: OAuthOptions, held: Credentials | undefined): Pick<NamedSecret, 'name' | 'value'>[] {
+  return named({
+    clientSecret: options.clientSecret,
+    assertion: options.assertion,
+    initialAccessToken: options.dynamicClientRegistration.initialAccessToken,
+    identityProviderClientSecret: options.identityProviderClientSecret,
+    client_secret: held?.registered?.client_secret,
+    ...Object.fromEntries(TOKEN_NAMES.map((name) => [name, held?.tokens?.[name]])),
+  });
+}
+
+function claimsOf(token: string): string | undefined {
+  const payload = Buffer.from(/^[\w-]+\.([\w-]+)\.[\w-]*$/.exec(token)?.[1] ?? '', 'base64url').toString();
+  return jsonObjectProblem(payload) ? undefined : indentJson(payload);
+}
+
+/** Holds the tokens themselves, unmasked. */
+export function factsOf(held: Credentials | undefined): TokenFacts | undefined {
+  if (!held?.tokens) return undefined;
+  const { tokens, issuer, clientId, scopes } = held;
+  const { exp } = JSON.parse(claimsOf(tokens.access_token) ?? '{}') as { exp?: unknown };
+  const expiresAt = held.expiresAt ?? (typeof exp === 'number' ? exp * 1000 : NaN);
+  return {
+    issuer,
+    clientId,
+    type: tokens.token_type,
+    scope: tokens.scope ?? scopes.join(' '),
+    expiresAt: Number.isNaN(new Date(expiresAt).getTime()) ? undefined : expiresAt,
+    refreshable: tokens.refresh_token !== undefined,
+    tokens: TOKEN_NAMES.flatMap((name) => {
+      const value = tokens[name];
+      return value ? { name, value, claims: claimsOf(value) } : [];
+    }),
+  };
+}

@@ -1,0 +1,18 @@
+import type { Dispatcher } from 'undici';
+import type { HeaderList } from '../../../shared/entries.ts';
+
+export function listHeaders(headers: Dispatcher.ResponseData['headers']): HeaderList {
+  return Object.entries(headers).flatMap(([name, values = []]) =>
+    [values].flat().map((value): [string, string] => [name, value]),
+  );
+}
+
+export async function readText(body: AsyncIterable<Buffer>, limit: number, refusal: () => Error): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    if ((size += chunk.length) > limit) throw refusal();
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
