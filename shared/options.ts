@@ -1,5 +1,6 @@
 // What the transports and the peer accept, with defaults. References are already resolved here.
 import * as z from 'zod';
+import { CLIENT_CAPABILITIES } from './capabilities.ts';
 import { DEFAULTS, LOG_LEVELS, NO_PROXY, TRANSPORT_MODES } from './defaults.ts';
 import { invalidOptions, type Issue } from './failure.ts';
 import { oauthOptions } from './oauth-options.ts';
@@ -109,6 +110,9 @@ export const peerOptions = z.strictObject({
   requestTimeout: duration.default(DEFAULTS.requestTimeout),
   maxRequestDuration: duration.default(DEFAULTS.maxRequestDuration),
   logLevel: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`).default('debug'),
+  capabilities: z.array(z.enum(CLIENT_CAPABILITIES, `must be among ${CLIENT_CAPABILITIES.join(', ')}`)).optional(),
+  /** Absolute folders, or file: URIs. */
+  roots: z.array(text).default([]),
 });
 
 export type StdioOptionsInput = z.input<typeof stdioOptions>;

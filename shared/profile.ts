@@ -57,6 +57,8 @@ export const profileSchema = z.object({
   maxRequestDuration: numberAsTyped,
   maxMessageSize: numberAsTyped,
   logLevel: text,
+  capabilities: z.array(z.string()).optional(),
+  roots: z.array(z.string()).optional(),
 });
 
 export type Profile = z.output<typeof profileSchema>;

@@ -20,7 +20,7 @@ export class WindowMemory {
     private readonly notify: (message: string) => void,
   ) {
     this.records = new RecordFolder(join(dataFolder, 'placement'), placement, notify);
-    this.last = this.records.readAll().get('window');
+    this.last = this.records.find('window');
   }
 
   /** Nothing, if its display has since been unplugged. */

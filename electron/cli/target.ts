@@ -44,6 +44,8 @@ export const FLAG_OF_OPTION: Partial<Record<string, Flag>> = {
   ...TEXT_FLAGS,
   ...PATH_FLAGS,
   ...FLAG_OF_OAUTH_OPTION,
+  capabilities: 'capabilities',
+  roots: 'root',
   endpoint: 'url',
   transportMode: 'transport',
   additionalHeaders: 'header',
@@ -154,6 +156,13 @@ export function profileFor(invocation: Invocation, cwd: string, saved: () => Pro
     ...given(TEXT_FLAGS, String),
     ...given(PATH_FLAGS, (path) => (path.startsWith('${') ? path : resolve(cwd, path))),
     transportMode,
+    capabilities:
+      flags.capabilities === 'none'
+        ? []
+        : (flags.capabilities?.split(',').map((name) => name.trim()) ?? base.capabilities),
+    roots: flags.root
+      ? [...(base.roots ?? []), ...flags.root.map((root) => (root.startsWith('file://') ? root : resolve(cwd, root)))]
+      : base.roots,
     ownsSession: flags['keep-session'] ? false : base.ownsSession,
     environment: applyEnvironment(base, flags, cwd),
     additionalHeaders: applyHeaders(base, flags),

@@ -122,10 +122,17 @@ export function planLaunch(
     return parsed.data;
   };
 
-  const options = check(
-    peerOptions,
-    optionsOf(profile, ['protocolVersion', 'startupTimeout', 'requestTimeout', 'maxRequestDuration', 'logLevel']),
-  );
+  const options = check(peerOptions, {
+    ...optionsOf(profile, [
+      'protocolVersion',
+      'startupTimeout',
+      'requestTimeout',
+      'maxRequestDuration',
+      'logLevel',
+      'capabilities',
+    ]),
+    roots: profile.roots?.filter(Boolean).map((root) => (root.startsWith('file://') ? root : resolve(host.cwd, root))),
+  });
   let target: Target | undefined;
   let fromFiles: Assignment[] = [];
   let assignments: Assignment[] = [];

@@ -25,14 +25,21 @@ export class RecordFolder<Value extends object> {
   readAll(): Map<string, Value> {
     const records = new Map<string, Value>();
     const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => RECORD_FILE.test(name)) : [];
-    for (const name of names.toSorted()) {
-      try {
-        records.set(basename(name, '.json'), this.read(join(this.folder, name)));
-      } catch (error) {
-        this.onUnreadable(`${join(this.folder, name)} was skipped and left untouched: ${messageOf(error)}`);
-      }
+    for (const id of names.toSorted().map((name) => basename(name, '.json'))) {
+      const value = this.find(id);
+      if (value) records.set(id, value);
     }
     return records;
+  }
+
+  find(id: string): Value | undefined {
+    const path = this.pathOf(id);
+    try {
+      return existsSync(path) ? this.read(path) : undefined;
+    } catch (error) {
+      this.onUnreadable(`${path} was skipped and left untouched: ${messageOf(error)}`);
+      return undefined;
+    }
   }
 
   write(id: string, value: Value): void {

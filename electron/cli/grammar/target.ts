@@ -40,6 +40,9 @@ export const TARGET_FLAGS = {
   'max-duration': value,
   'max-message-size': value,
   'log-level': value,
+  capabilities: value,
+  root: values,
+  answer: values,
   ...STDIO_FLAGS,
   ...HTTP_FLAGS,
 };
@@ -87,6 +90,9 @@ Any
   --startup-timeout MS            limit on starting and connecting (${DEFAULTS.startupTimeout})
   --max-message-size BYTES        (${DEFAULTS.maxMessageSize})
   --log-level LEVEL               least severe server log to ask for (debug)
+  --capabilities LIST|none        what to advertise: elicitation, url-elicitation, sampling, roots, tasks, apps
+  --root DIR                      a root to offer the server
+  --answer JSON|TEXT|accept|decline|cancel   answer the server's next elicitation or sampling request
   --capture FILE                  record the traffic, masked; adds to an existing capture
   --json                          print JSON
   --reveal                        print secrets unmasked`;
