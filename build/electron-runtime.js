@@ -2,7 +2,6 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { announce, giveUp, isOnPath, root, run } from './project.js';
@@ -18,11 +17,7 @@ const STAND_IN = {
 };
 const DOWNLOAD_PATIENCE = 300_000;
 
-// Where Porthole is itself a dependency, npm may have put Electron further up.
-const places = createRequire(import.meta.url)
-  .resolve.paths('electron')
-  ?.map((folder) => join(folder, 'electron'));
-const packageFolder = places?.find((folder) => existsSync(folder)) ?? join(root, 'node_modules', 'electron');
+const packageFolder = join(process.env.PORTHOLE_RUNTIME ?? root, 'node_modules', 'electron');
 const pathFile = join(packageFolder, 'path.txt');
 export const electronFolder = process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(packageFolder, 'dist');
 

@@ -1,31 +1,40 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import packageJson from '../../package.json' with { type: 'json' };
 import { Failure } from '../../shared/failure.ts';
 import { readHeader } from '../capture/capture.ts';
+import { currentHost } from '../environment/host.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
 import { usageError } from './grammar/command.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { namesTarget } from './target.ts';
 import { EXIT } from './terminal.ts';
 
-function installedElectron(root: string): string {
-  const folder = dirname(createRequire(join(root, 'package.json')).resolve('electron/package.json'));
+function electronIn(project: string): string | undefined {
+  const folder = join(project, 'node_modules', 'electron');
   const pathFile = join(folder, 'path.txt');
-  return join(
+  const binary = join(
     process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(folder, 'dist'),
     existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron',
   );
+  return existsSync(binary) ? binary : undefined;
 }
 
 /** The runtime, and the app for it to load unless that is packaged with it. */
 function appCommand(root: string): [string, ...string[]] {
   if (root.endsWith('.asar')) return [process.execPath];
   if (process.versions.electron) return [process.execPath, root];
-  if (!existsSync(installedElectron(root)))
-    spawnSync(process.execPath, [join(root, 'build', 'tasks', 'runtime.js')], { stdio: 'inherit' });
-  if (existsSync(installedElectron(root))) return [installedElectron(root), root];
+  // In the data folder, since the user may not be allowed to write where npm put Porthole.
+  const own = join(dataFolder(currentHost()), 'runtime', packageJson.devDependencies.electron.replace('^', ''));
+  if (!electronIn(root) && !electronIn(own))
+    spawnSync(process.execPath, [join(root, 'build', 'tasks', 'runtime.js')], {
+      stdio: 'inherit',
+      env: { ...process.env, PORTHOLE_RUNTIME: own },
+    });
+  const binary = electronIn(root) ?? electronIn(own);
+  if (binary) return [binary, root];
   throw new Failure('spawn', 'The Electron runtime could not be installed.', {
     hint: 'The other commands work without it: see porthole --help.',
   });
