@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { root } from './project.js';
 
 const dist = join(root, 'dist');
@@ -32,8 +33,13 @@ function nodeBundle(entries) {
   };
 }
 
+// Each electron/**/NAME-worker.ts is started by its path, dist/NAME-worker.cjs.
+const workers = readdirSync(join(root, 'electron'), { recursive: true, encoding: 'utf8' })
+  .filter((path) => path.endsWith('-worker.ts'))
+  .map((path) => [basename(path, '.ts'), path]);
+
 export const engine = [
-  nodeBundle({ main: 'app/main.ts', 'search-worker': 'capture/search-worker.ts' }),
+  nodeBundle({ main: 'app/main.ts', ...Object.fromEntries(workers) }),
   nodeBundle({ porthole: 'cli/main.ts' }),
   nodeBundle({ 'demo-server': 'demo/main.ts' }),
   // A sandboxed preload cannot load other files, so it shares no chunk.
