@@ -5,6 +5,7 @@ import { act, showServer, useApp } from '../shell/app-store.ts';
 import { CONTRIBUTIONS, tabsOf } from '../shell/contributions.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { Tabs } from '../ui/choices.tsx';
+import { Guarded } from '../ui/Guarded.tsx';
 import { FillButton, Pane, Split } from '../ui/panes.tsx';
 import { Revealer } from '../ui/SafeText.tsx';
 import { EditBanners, ServerBanners } from './ServerBanners.tsx';
@@ -46,7 +47,7 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
           <ServerBanners server={server} tab={tab} />
           {CONTRIBUTIONS.map(({ ServerBanner }, index) => ServerBanner && <ServerBanner key={index} server={server} />)}
           <div className="column grow" role="tabpanel">
-            {View && <View server={server} />}
+            <Guarded key={tab}>{View && <View server={server} />}</Guarded>
           </div>
           <EditBanners server={server} />
         </Pane>

@@ -4,6 +4,7 @@ import { bridge } from '../bridge.ts';
 import { saveAllDrafts } from '../connection/draft-store.ts';
 import { ServerView } from '../server/ServerView.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
+import { Guarded } from '../ui/Guarded.tsx';
 import { Banner, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -64,6 +65,7 @@ function Notices(): ReactNode {
 
 export function App(): ReactNode {
   const dialog = useApp((app) => app.dialog);
+  const viewed = useApp((app) => viewedServer(app)?.profile.id ?? app.viewing?.id);
   useEffect(() => {
     const mounted = new AbortController();
     const { signal } = mounted;
@@ -75,15 +77,24 @@ export function App(): ReactNode {
   }, []);
   useEffect(() => bridge.on('command', runByTitle), []);
   return (
-    <div className="column">
+    <main className="column">
       <Split name="window" sizes={[216, undefined]}>
         <Sidebar />
-        <main className="column">
+        <div className="column">
           <Notices />
-          <Content />
-        </main>
+          <Guarded key={viewed}>
+            <Content />
+          </Guarded>
+        </div>
       </Split>
-      {CONTRIBUTIONS.map(({ Overlay }, index) => Overlay && <Overlay key={index} />)}
+      {CONTRIBUTIONS.map(
+        ({ Overlay }, index) =>
+          Overlay && (
+            <Guarded key={index}>
+              <Overlay />
+            </Guarded>
+          ),
+      )}
       {dialog === 'palette' && <CommandPalette />}
       {dialog === 'shortcuts' && <Shortcuts />}
       {dialog === 'add' && (
@@ -91,6 +102,6 @@ export function App(): ReactNode {
           <AddServer />
         </Dialog>
       )}
-    </div>
+    </main>
   );
 }

@@ -1,0 +1,32 @@
+import { Component, type ReactNode, Suspense } from 'react';
+import { messageOf } from '../../shared/failure.ts';
+import { Empty, ProblemView } from './notices.tsx';
+
+/** Waits for a view that loads lazily, and keeps a fault in it from blanking the whole window. */
+export class Guarded extends Component<{ children: ReactNode }, { fault?: string }> {
+  override state: { fault?: string } = {};
+
+  static getDerivedStateFromError(error: unknown): { fault: string } {
+    return { fault: messageOf(error) };
+  }
+
+  override render(): ReactNode {
+    const { fault } = this.state;
+    if (fault === undefined) return <Suspense>{this.props.children}</Suspense>;
+    return (
+      <Empty>
+        <ProblemView
+          problem={{
+            code: 'internal',
+            message: 'Porthole could not show this view.',
+            hint: 'Connections and captures are unharmed.',
+            evidence: fault,
+          }}
+        />
+        <button type="button" onClick={() => this.setState({ fault: undefined })}>
+          Try again
+        </button>
+      </Empty>
+    );
+  }
+}
