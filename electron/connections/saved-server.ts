@@ -17,6 +17,7 @@ import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import { Connection } from './connection.ts';
 import { type LaunchPlan, planLaunch } from './launch-plan.ts';
 import { environmentDigest, previewPlan } from './preview.ts';
+import { ServerAuthorization } from './server-authorization.ts';
 import { Toolbox } from './toolbox.ts';
 
 /** The machine that a server is launched on, and where its environment came from. */
@@ -46,6 +47,7 @@ interface Live {
 export class SavedServer {
   readonly masker = new Masker();
   readonly toolbox: Toolbox;
+  readonly authorization: ServerAuthorization;
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
   private starting: Promise<Live> | undefined;
@@ -60,6 +62,7 @@ export class SavedServer {
     private readonly services: Services,
   ) {
     this.toolbox = new Toolbox(this.masker, services.changed);
+    this.authorization = new ServerAuthorization(profile.id, services);
   }
 
   get connection(): Connection | undefined {
@@ -202,7 +205,12 @@ export class SavedServer {
 
   async plan(profile: Profile): Promise<LaunchPlan> {
     const { demo, secrets } = this.services;
-    return planLaunch(demo.fillIn(profile), await this.parent, (name) => secrets.get(profile.id, name));
+    return planLaunch(
+      demo.fillIn(profile),
+      await this.parent,
+      (name) => secrets.get(profile.id, name),
+      this.authorization.hooks,
+    );
   }
 
   private async startRecording(path: string | undefined): Promise<Live> {

@@ -73,6 +73,10 @@ export class Toolbox {
     });
   }
 
+  listed(name: string): Listed | undefined {
+    return this.tools.get(this.masker.mask(name));
+  }
+
   definition(name: string): string {
     return this.masker.maskJson(this.find(name).exact().raw);
   }

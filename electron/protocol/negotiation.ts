@@ -5,13 +5,11 @@ import { isRecord } from '../../shared/json.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION, type Revision, REVISIONS } from '../../shared/revisions.ts';
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { unlessAborted } from '../transports/waiting.ts';
-import { CLIENT_CAPABILITIES, CLIENT_INFO } from './outgoing.ts';
+import { CLIENT_INFO } from './outgoing.ts';
 import type { Peer } from './peer.ts';
+import { RPC } from './rpc-errors.ts';
 
 const PROBE_PATIENCE = 5000;
-const HEADER_MISMATCH = -32020;
-const MISSING_CAPABILITY = -32021;
-const UNSUPPORTED_VERSION = -32022;
 
 export interface ServerDetails {
   negotiatedProtocolVersion: Revision;
@@ -34,14 +32,14 @@ function detailsOf(version: Revision, result: Record<string, unknown>): ServerDe
 }
 
 function versionsListedBy({ details: { rpc } }: Failure): unknown[] | undefined {
-  return rpc?.code === UNSUPPORTED_VERSION && isRecord(rpc.data) && Array.isArray(rpc.data.supported)
+  return rpc?.code === RPC.unsupportedVersion && isRecord(rpc.data) && Array.isArray(rpc.data.supported)
     ? rpc.data.supported
     : undefined;
 }
 
 function saysLegacy({ code, details: { status = 200, rpc } }: Failure, timedOut: boolean): boolean {
   if (status === 401 || status === 403 || status === 407 || status >= 500) return false;
-  if (rpc) return rpc.code !== HEADER_MISMATCH && rpc.code !== MISSING_CAPABILITY;
+  if (rpc) return rpc.code !== RPC.headerMismatch && rpc.code !== RPC.missingCapability;
   return timedOut || code === 'http' || code === 'protocol' || code === 'stream';
 }
 
@@ -81,7 +79,7 @@ export class Negotiation {
   }
 
   private async probe(timeout: number, repeated = false): Promise<ProbeOutcome> {
-    this.peer.envelope = { version: MODERN_REVISION };
+    this.peer.envelope = { version: MODERN_REVISION, capabilities: this.peer.client.capabilities(MODERN_REVISION) };
     this.probeUnanswered = true;
     let listed: unknown[] | undefined;
     let reason = 'answered without a list of versions';
@@ -117,7 +115,7 @@ export class Negotiation {
     this.peer.envelope = {};
     const params = JSON.stringify({
       protocolVersion: offer,
-      capabilities: CLIENT_CAPABILITIES,
+      capabilities: this.peer.client.capabilities(offer),
       clientInfo: CLIENT_INFO,
     });
     const { result } = await this.peer.request('initialize', params, { signal: this.signal });

@@ -48,9 +48,15 @@ class FailedTrial {
   ) {}
 }
 
+function newPeer(transport: Transport, { timeline, options }: Opening, firstId?: number): Peer {
+  const peer = new Peer(transport, timeline, firstId);
+  peer.client.configure(options);
+  return peer;
+}
+
 async function trial(transport: Transport, skipProbe: boolean, opening: Opening): Promise<Session | FailedTrial> {
   const { options, timeline, signal } = opening;
-  const peer = new Peer(transport, timeline);
+  const peer = newPeer(transport, opening);
   const negotiation = new Negotiation(peer, timeline, options.protocolVersion, signal);
   try {
     signal.throwIfAborted();
@@ -147,7 +153,7 @@ export async function resumeSession(
       { field: 'negotiatedProtocolVersion', message: `must be a revision that has sessions, not ${version}` },
     ]);
   // An id may be used once in a session, and those used before are not known.
-  const peer = new Peer(transport, timeline, randomInt(1e6, 1e9));
+  const peer = newPeer(transport, opening, randomInt(1e6, 1e9));
   peer.envelope = { version };
   noteEvent(
     timeline,

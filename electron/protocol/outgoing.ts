@@ -6,11 +6,11 @@ import type { Outgoing } from '../transports/transport.ts';
 import { standardHeaders } from './mirrored-headers.ts';
 
 export const CLIENT_INFO = { name: 'porthole', title: 'Porthole', version: packageJson.version };
-export const CLIENT_CAPABILITIES = {};
 const META_PREFIX = 'io.modelcontextprotocol/';
 
 export interface Envelope {
   version?: Revision;
+  capabilities?: object;
   /** Modern requests ask for logs one by one. */
   logLevel?: string;
 }
@@ -23,10 +23,13 @@ interface Draft {
   headers?: Record<string, string>;
 }
 
-function metaFor({ id, progressToken }: Draft, { version, logLevel }: Envelope): Map<string, string> {
+function metaFor(
+  { id, progressToken }: Draft,
+  { version, capabilities = {}, logLevel }: Envelope,
+): Map<string, string> {
   const modern = version === MODERN_REVISION && id !== undefined;
   const envelope = modern
-    ? { protocolVersion: version, clientInfo: CLIENT_INFO, clientCapabilities: CLIENT_CAPABILITIES, logLevel }
+    ? { protocolVersion: version, clientInfo: CLIENT_INFO, clientCapabilities: capabilities, logLevel }
     : {};
   const fields: [string, unknown][] = [
     ...Object.entries(envelope).map(([name, value]): [string, unknown] => [META_PREFIX + name, value]),

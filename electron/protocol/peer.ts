@@ -1,14 +1,18 @@
 // The JSON-RPC side of a connection: ids, replies, progress, time limits and cancellation.
 import { noteEvent, type RpcId, type Timeline, warn } from '../../shared/entries.ts';
-import { asFailure, Failure } from '../../shared/failure.ts';
+import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
-import { isRecord, JsonNode } from '../../shared/json.ts';
+import { compactJson, isRecord, JsonNode } from '../../shared/json.ts';
 import { BATCHING_REVISION, MODERN_REVISION, type Revision } from '../../shared/revisions.ts';
+import { pausableTimeout } from '../transports/pausable-timeout.ts';
 import { type Incoming, isId, type Receiver, type Transport } from '../transports/transport.ts';
 import { deferred, type Deferred } from '../transports/waiting.ts';
+import { ClientSide } from './client-side.ts';
 import { buildMessage, type Envelope } from './outgoing.ts';
+import { errorJson, rpcFailure } from './rpc-errors.ts';
 
 const REMEMBERED_ABANDONED = 1000;
+const LISTEN = 'subscriptions/listen';
 
 export interface Reply {
   /** The whole response, as sent. */
@@ -35,10 +39,22 @@ interface Pending extends Deferred<Reply> {
   release: () => void;
 }
 
+type Watcher = (method: string, params: unknown) => void;
+
 export class Peer implements Receiver {
   /** How messages are dressed. Negotiation changes it. */
   envelope: Envelope = {};
-  onNotification: (method: string, params: unknown) => void = () => {};
+  onNotification: Watcher = () => {};
+  readonly client = new ClientSide();
+  /** The ids of messages sent past the peer, as typed; null for one without. Their replies are no fault. */
+  readonly sentRaw = new Set<unknown>();
+  private readonly watchers = new Set<Watcher>();
+  /** The server's requests that we have yet to answer. */
+  private readonly serving = new Map<unknown, AbortController>();
+  private servedAt = 0;
+  /** Work that ends with the connection. */
+  private readonly dependents = new Set<AbortController>();
+  private closedBy: Failure | undefined;
   private readonly closure = deferred<Failure | undefined>();
   private readonly pending = new Map<RpcId, Pending>();
   private readonly abandoned = new Map<RpcId, string>();
@@ -54,9 +70,36 @@ export class Peer implements Receiver {
     return this.envelope.version;
   }
 
+  get modern(): boolean {
+    return this.version === MODERN_REVISION;
+  }
+
   /** Resolves once the transport has closed: with the reason, unless we closed it. */
   get whenClosed(): Promise<Failure | undefined> {
     return this.closure.promise;
+  }
+
+  /** Tells `watcher` of each notification, until the returned function is called. */
+  watch(watcher: Watcher): () => void {
+    this.watchers.add(watcher);
+    return () => void this.watchers.delete(watcher);
+  }
+
+  /** Runs `work` with a signal that aborts when `outer` does, when the connection closes, and when the work is over. */
+  async whileOpen<Value>(outer: AbortSignal | undefined, work: (open: AbortSignal) => Promise<Value>): Promise<Value> {
+    if (this.closedBy) throw this.closedBy;
+    outer?.throwIfAborted();
+    const dependent = new AbortController();
+    const follow = (): void => dependent.abort(outer?.reason);
+    outer?.addEventListener('abort', follow);
+    this.dependents.add(dependent);
+    try {
+      return await work(dependent.signal);
+    } finally {
+      outer?.removeEventListener('abort', follow);
+      this.dependents.delete(dependent);
+      dependent.abort(cancelled());
+    }
   }
 
   /** `params` is JSON text, and reaches the wire with its digits intact. */
@@ -76,7 +119,7 @@ export class Peer implements Receiver {
     };
     const limit = (ms: number | undefined, what: string, option: string): NodeJS.Timeout | undefined =>
       ms
-        ? setTimeout(
+        ? pausableTimeout(
             () =>
               abandon(
                 new Failure('timeout', `${method} ${what} ${formatDuration(ms)}.`, {
@@ -85,6 +128,7 @@ export class Peer implements Receiver {
                 }),
               ),
             ms,
+            this.pausedTime,
           )
         : undefined;
     const silence = limit(timeout, 'timed out: there was no reply or progress within', 'requestTimeout');
@@ -122,7 +166,7 @@ export class Peer implements Receiver {
     if (message.batched) this.checkBatch();
     if (typeof method !== 'string') this.settle(message);
     else if (id !== undefined) this.answer(message, method);
-    else if (method !== 'notifications/progress') this.onNotification(method, params);
+    else if (method !== 'notifications/progress') this.notified(method, params);
     else if (isRecord(params) && isId(params.progressToken))
       this.pending.get(Number(params.progressToken))?.onProgress(params);
   }
@@ -132,8 +176,22 @@ export class Peer implements Receiver {
   }
 
   closed(failure: Failure | undefined): void {
-    this.lost(undefined, failure ?? new Failure('closed', 'The connection was closed.'));
+    this.closedBy = failure ?? new Failure('closed', 'The connection was closed.');
+    this.lost(undefined, this.closedBy);
+    for (const dependent of this.dependents) dependent.abort(this.closedBy);
+    this.client.close();
     this.closure.resolve(failure);
+  }
+
+  /** A server that waits for the user, to sign in or to answer it, is not being slow. */
+  private readonly pausedTime = (): number =>
+    (this.transport.pausedTime?.() ?? 0) + (this.serving.size > 0 ? performance.now() : this.servedAt);
+
+  private notified(method: string, params: unknown): void {
+    if (method === 'notifications/cancelled' && isRecord(params))
+      this.serving.get(params.requestId)?.abort(cancelled());
+    this.onNotification(method, params);
+    for (const watcher of this.watchers) watcher(method, params);
   }
 
   private take(id: RpcId): Pending | undefined {
@@ -149,12 +207,16 @@ export class Peer implements Receiver {
     this.abandoned.set(id, pending.method);
     if (this.abandoned.size > REMEMBERED_ABANDONED) this.abandoned.delete(this.abandoned.keys().next().value ?? id);
     const deliberate = failure.code === 'cancelled' || failure.code === 'closed';
-    noteEvent(
-      this.timeline,
-      deliberate ? 'request given up' : 'request failed',
-      `${pending.method}: ${failure.message}`,
-      { level: deliberate ? 'warning' : 'error', ends: id },
-    );
+    // A subscription has no other way to end.
+    if (deliberate && pending.method === LISTEN)
+      noteEvent(this.timeline, 'stopped listening', failure.message, { ends: id });
+    else
+      noteEvent(
+        this.timeline,
+        deliberate ? 'request given up' : 'request failed',
+        `${pending.method}: ${failure.message}`,
+        { level: deliberate ? 'warning' : 'error', ends: id },
+      );
     pending.reject(failure);
     return true;
   }
@@ -162,7 +224,7 @@ export class Peer implements Receiver {
   private tellCancelled(requestId: RpcId, method: string, reason: string): void {
     // An opening request must not be cancelled, and over modern HTTP closing the response says it all.
     if (method === 'initialize' || method === 'server/discover') return;
-    if (this.version === MODERN_REVISION && this.transport.kind !== 'stdio') return;
+    if (this.modern && this.transport.kind !== 'stdio') return;
     this.sendQuietly(this.notify('notifications/cancelled', JSON.stringify({ requestId, reason })));
   }
 
@@ -170,7 +232,9 @@ export class Peer implements Receiver {
     const id = answers ?? this.matchId(value.id);
     const pending = id === undefined ? undefined : this.take(id);
     if (!pending) {
+      if (this.sentRaw.delete(id ?? null)) return;
       const late = isId(value.id) ? this.abandoned.get(value.id) : undefined;
+      if (late === LISTEN) return;
       if (late)
         return warn(this.timeline, 'late reply', `The reply to ${late} came after the request had been given up.`);
       return warn(
@@ -180,7 +244,7 @@ export class Peer implements Receiver {
       );
     }
     if (value.error !== undefined && value.error !== null)
-      return pending.reject(rpcFailure(pending.method, text, value.error, status));
+      return pending.reject(rpcFailure(pending.method, JsonNode.of(text).get('error'), status));
     if (isRecord(value.result)) return pending.resolve({ text, result: value.result, entry });
     pending.reject(
       new Failure('protocol', `The reply to ${pending.method} has neither a result object nor an error.`, {
@@ -199,19 +263,27 @@ export class Peer implements Receiver {
     return Number(id);
   }
 
-  /** Porthole declares no client capabilities, so a ping is all that it serves. */
   private answer({ text, value }: Incoming, method: string): void {
-    const outcome =
-      method === 'ping'
-        ? '"result":{}'
-        : `"error":${JSON.stringify({ code: -32601, message: `Method not found: ${method}` })}`;
-    const id = JsonNode.of(text).get('id')?.raw;
-    this.sendQuietly(
+    const request = JsonNode.of(text);
+    const reply = (outcome: string): Promise<void> =>
       this.transport.send({
-        text: `{"jsonrpc":"2.0","id":${id},${outcome}}`,
+        text: `{"jsonrpc":"2.0","id":${request.get('id')?.raw},${outcome}}`,
         value: { id: isId(value.id) ? value.id : undefined },
-      }),
-    );
+      });
+    if (method === 'ping') return this.sendQuietly(reply('"result":{}'));
+    const withdrawal = new AbortController();
+    this.serving.set(value.id, withdrawal);
+    const params = request.get('params') ?? JsonNode.of('{}');
+    const serve = async (): Promise<void> => {
+      const outcome = await this.whileOpen(withdrawal.signal, (open) => this.client.serve(method, params, open)).then(
+        (result) => `"result":${compactJson(result)}`,
+        (error: unknown) => `"error":${errorJson(error)}`,
+      );
+      this.serving.delete(value.id);
+      this.servedAt = performance.now();
+      if (!withdrawal.signal.aborted && !this.closedBy) await reply(outcome);
+    };
+    this.sendQuietly(serve());
   }
 
   private sendQuietly(sending: Promise<void>): void {
@@ -231,21 +303,4 @@ export class Peer implements Receiver {
       `The server sent a batch, which only revision ${BATCHING_REVISION} allows.`,
     );
   }
-}
-
-function rpcFailure(method: string, text: string, error: unknown, status: number | undefined): Failure {
-  const fields = isRecord(error) ? error : {};
-  const json = JsonNode.of(text).get('error')?.raw ?? '';
-  const rpc = {
-    code: Number(fields.code),
-    message: typeof fields.message === 'string' ? fields.message : json,
-    data: fields.data,
-    json,
-  };
-  const over = status && status >= 400 ? `, HTTP ${status}` : '';
-  return new Failure('rpc', `${method} failed: ${rpc.message} (error ${rpc.code}${over})`, {
-    rpc,
-    status,
-    evidence: fields.data === undefined ? undefined : json,
-  });
 }

@@ -2,15 +2,16 @@
 import { type Timeline, warn } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { formatCount } from '../../shared/format.ts';
-import { isRecord, JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
+import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
 import type { PeerOptions } from '../../shared/options.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
+import { requestInRounds } from './input-rounds.ts';
 import { findHeaderMarks, parameterHeaders } from './mirrored-headers.ts';
 import type { ServerDetails } from './negotiation.ts';
 import type { Peer, Reply, RequestOptions } from './peer.ts';
+import { followTask, taskIn, type TaskOptions } from './tasks.ts';
 
 const MOST_PAGES = 10_000;
-const MOST_ROUNDS = 100;
 
 export const LISTS = {
   tools: { method: 'tools/list', member: 'tools', identity: 'name', capability: 'tools' },
@@ -22,6 +23,8 @@ export const LISTS = {
     capability: 'resources',
   },
   prompts: { method: 'prompts/list', member: 'prompts', identity: 'name', capability: 'prompts' },
+  skills: { method: 'skills/list', member: 'skills', identity: 'uri', capability: 'io.modelcontextprotocol/skills' },
+  tasks: { method: 'tasks/list', member: 'tasks', identity: 'taskId', capability: 'tasks' },
 } as const;
 export type ListKind = keyof typeof LISTS;
 
@@ -31,12 +34,17 @@ export interface Listed {
   exact: () => JsonNode;
 }
 
+export interface CallOptions extends TaskOptions {
+  /** For a tool that leaves the choice to the client. One that requires a task always gets one. */
+  asTask?: boolean;
+}
+
 export class Session {
   constructor(
     readonly peer: Peer,
     readonly details: ServerDetails,
-    private readonly options: PeerOptions,
-    private readonly timeline: Timeline,
+    readonly options: PeerOptions,
+    readonly timeline: Timeline,
   ) {}
 
   get modern(): boolean {
@@ -48,14 +56,24 @@ export class Session {
     return this.modern && this.peer.transport.kind !== 'stdio';
   }
 
-  /** With unknown capabilities, anything is worth trying. */
-  declares(capability: string): boolean {
-    const capabilities = this.details.serverCapabilities;
-    return !capabilities || Boolean(capabilities[capability]);
+  /** Takes a capability or an extension, then a path inside it. Where nothing is known, the basics are worth trying. */
+  declares(capability: string, ...inside: string[]): boolean {
+    const { serverCapabilities: all } = this.details;
+    if (!all) return inside.length === 0 && ['tools', 'resources', 'prompts'].includes(capability);
+    const path = [...(capability.includes('/') ? ['extensions'] : []), capability, ...inside];
+    return Boolean(path.reduce<unknown>((value, key) => isRecord(value) && value[key], all));
   }
 
-  askForLogs(): void {
-    const { logLevel } = this.options;
+  /** The roots are asked for again with each modern request, so only older servers need telling. */
+  changeRoots(roots: string[]): void {
+    const { client } = this.peer;
+    if (JSON.stringify(roots) === JSON.stringify(client.roots)) return;
+    client.roots = roots;
+    if (!this.modern && client.offers('roots')) this.peer.notify('notifications/roots/list_changed').catch(() => {});
+  }
+
+  askForLogs(logLevel = this.options.logLevel): void {
+    this.options.logLevel = logLevel;
     if (!this.details.serverCapabilities?.logging) return;
     if (this.modern) this.peer.envelope.logLevel = logLevel;
     else {
@@ -66,38 +84,32 @@ export class Session {
     }
   }
 
-  async request(method: string, params?: string, options?: RequestOptions): Promise<Reply> {
+  /** Input that the server asks for on the way is supplied by `peer.client`. */
+  request(method: string, params?: string, options?: RequestOptions): Promise<Reply> {
     const limits = { timeout: this.options.requestTimeout, maxDuration: this.options.maxRequestDuration, ...options };
-    let reply = await this.peer.request(method, params, limits);
-    for (let round = 1; this.modern && reply.result.resultType === 'input_required'; round++) {
-      const { inputRequests } = reply.result;
-      const state = JsonNode.of(reply.text).get('result', 'requestState');
-      if (!state || round === MOST_ROUNDS || (isRecord(inputRequests) && Object.keys(inputRequests).length > 0)) {
-        throw new Failure(
-          'protocol',
-          `${method} needs input from the client, and Porthole declared no capability to give any.`,
-          { evidence: reply.text },
-        );
-      }
-      reply = await this.peer.request(
-        method,
-        withMembers(params ?? '{}', new Map([['requestState', state.raw]])),
-        limits,
-      );
-    }
-    return reply;
+    return requestInRounds(this.peer, method, params, limits);
   }
 
-  /** `tool` is the tool's definition, where one was listed. `toolArguments` is JSON text. */
-  callTool(name: string, toolArguments: string, tool: Listed | undefined, options?: RequestOptions): Promise<Reply> {
+  /** Whether calls can be made into tasks, as the tool's definition may ask. */
+  get takesTasks(): boolean {
+    return !this.modern && this.declares('tasks', 'requests', 'tools', 'call');
+  }
+
+  /** `tool` is the tool's definition, where one was listed. `toolArguments` is JSON text. A task is followed to its end. */
+  async callTool(name: string, toolArguments: string, tool: Listed | undefined, options?: CallOptions): Promise<Reply> {
+    const support = isRecord(tool?.value.execution) && tool.value.execution.taskSupport;
+    const asTask = this.takesTasks && (support === 'required' || (support === 'optional' && options?.asTask));
     const params = jsonObject([
       ['name', JSON.stringify(name)],
       ['arguments', toolArguments],
+      ...(asTask ? [['task', '{}'] as const] : []),
     ]);
-    return this.request('tools/call', params, {
+    const reply = await this.request('tools/call', params, {
       ...options,
       headers: this.headersFor(tool, JsonNode.of(toolArguments)),
     });
+    const task = taskIn(reply, this.modern);
+    return task ? followTask(this, task, options) : reply;
   }
 
   headersFor(tool: Listed | undefined, toolArguments: JsonNode | undefined): Record<string, string> | undefined {
@@ -107,12 +119,13 @@ export class Session {
   }
 
   /** Every page of a list. One bad item or a cursor that loops costs a warning, not the list. */
-  async list(kind: ListKind, options?: RequestOptions): Promise<Listed[]> {
+  async list(kind: ListKind, options?: RequestOptions & { onPage?: (page: Reply) => void }): Promise<Listed[]> {
     const { method, identity } = LISTS[kind];
     const items = new Map<string, Listed>();
     const cursors = new Set<string>();
     for (let cursor: string | undefined; ;) {
       const reply = await this.request(method, cursor === undefined ? undefined : JSON.stringify({ cursor }), options);
+      options?.onPage?.(reply);
       const next = reply.result.nextCursor;
       const loops = typeof next === 'string' && cursors.has(next);
       for (const item of itemsOf(reply, kind)) {

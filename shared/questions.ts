@@ -1,0 +1,34 @@
+// What a server asks of a person, and the results that answer it.
+import { JsonNode, withMembers } from './json.ts';
+
+export interface Question {
+  /** The first two are elicitation's modes. */
+  kind: 'form' | 'url' | 'sampling';
+  params: JsonNode;
+}
+
+/** `content`, with the form's defaults for the fields that it leaves out. */
+function withDefaults(params: JsonNode, content = '{}'): string {
+  const given = JsonNode.of(content).members;
+  const defaults = Array.from(params.get('requestedSchema', 'properties')?.members ?? []).flatMap(([name, field]) => {
+    const value = field.get('default');
+    return value && !given.has(name) ? [[name, value.raw] as const] : [];
+  });
+  return withMembers(content, new Map(defaults));
+}
+
+/**
+ * The result that accepts an elicitation. A form's defaults fill in what `content` leaves out.
+ * @public
+ */
+export function accepted({ kind, params }: Question, content?: string): string {
+  return kind === 'form' ? `{"action":"accept","content":${withDefaults(params, content)}}` : '{"action":"accept"}';
+}
+
+/**
+ * A person's words, in the place of a model's.
+ * @public
+ */
+export function sampledText(text: string): string {
+  return JSON.stringify({ role: 'assistant', content: { type: 'text', text }, model: 'manual', stopReason: 'endTurn' });
+}
