@@ -7,9 +7,11 @@ test('the first launch and its dialogs pass axe', async () => {
   await expectSoon(ui.button('Add a server')).toBeVisible();
   await expectAccessible(ui);
   for (const key of ['Control+k', '?', 'Control+n']) {
+    await ui.button('Add a server').focus();
     await ui.page.keyboard.press(key);
     await expectSoon(ui.page.getByRole('dialog')).toBeVisible();
     await expectAccessible(ui);
     await ui.page.keyboard.press('Escape');
+    await expectSoon(ui.page.getByRole('dialog')).toBeHidden();
   }
 });
