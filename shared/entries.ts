@@ -28,6 +28,9 @@ export interface RpcMessage {
   error?: unknown;
 }
 
+/** Stands for the fields of a text that the user sends although it is no message. */
+export const MALFORMED = { id: 'raw', method: 'The raw text' };
+
 export interface WireMessage {
   dir: Direction;
   text: string;
@@ -35,7 +38,8 @@ export interface WireMessage {
   /** The entry of the HTTP request that carried it. */
   via?: number;
   eventId?: string;
-  note?: 'replayed' | 'duplicate' | 'batched';
+  /** `app` marks a message between Porthole and an MCP App's page, which the server never sees. */
+  note?: 'replayed' | 'duplicate' | 'batched' | 'app';
 }
 
 export interface EventReport {
@@ -112,6 +116,8 @@ export interface CaptureHeader {
   format: number;
   name: string;
   startedAt: string;
+  /** The process that began it. */
+  pid?: number;
 }
 
 /** The fields of a stored entry that come before its body, in the order written. */
@@ -121,6 +127,7 @@ export interface EntryHead {
   kind: EntryKind;
   dir?: Direction;
   re?: number;
+  under?: number;
   level?: Level;
   leak?: string[];
   method?: string;

@@ -4,7 +4,9 @@ export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'n
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const LONG_STRING = 4096;
+const LONG_VALUE = 4096;
+const MOST_REMEMBERED = 100_000;
+const MARK_INTERVAL = 100;
 const DEEPEST_INDENT = 64;
 const SCALAR = /[^\s,\]}]*/y;
 const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
@@ -16,9 +18,16 @@ const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
   n: 'null',
 };
 
+interface Census {
+  count: number;
+  /** Where every hundredth child begins. */
+  marks: number[];
+}
+
 class Source {
-  // Every level above a huge string has to step over it; one scan serves them all.
-  private longStringEnds: Map<number, number> | undefined;
+  // Every level above a huge value has to step over it; one scan serves them all.
+  private longEnds: Map<number, number> | undefined;
+  private longLists: Map<number, Census> | undefined;
 
   constructor(readonly text: string) {}
 
@@ -29,15 +38,14 @@ class Source {
   }
 
   stringEnd(start: number): number {
-    const known = this.longStringEnds?.get(start);
+    const known = this.longEnds?.get(start);
     if (known !== undefined) return known;
     const { text } = this;
     for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
       let backslashes = 0;
       while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
       if (backslashes % 2 === 1) continue;
-      if (quote - start > LONG_STRING) (this.longStringEnds ??= new Map()).set(start, quote + 1);
-      return quote + 1;
+      return this.ended(start, quote + 1);
     }
     return text.length;
   }
@@ -50,14 +58,59 @@ class Source {
       SCALAR.test(text);
       return Math.max(SCALAR.lastIndex, start + 1);
     }
-    let depth = 0;
+    return this.longEnds?.get(start) ?? this.containerEnd(start, Infinity) ?? text.length;
+  }
+
+  /** Nothing if it is nested more than `deepest` levels. */
+  containerEnd(start: number, deepest: number): number | undefined {
+    const { text } = this;
+    const open: number[] = [];
     for (let at = start; at < text.length; at++) {
       const code = text.charCodeAt(at);
       if (code === QUOTE) at = this.stringEnd(at) - 1;
-      else if (code === 0x7b || code === 0x5b) depth++;
-      else if ((code === 0x7d || code === 0x5d) && --depth === 0) return at + 1;
+      else if (code === 0x7b || code === 0x5b) {
+        if (open.push(at) > deepest) return undefined;
+      } else if (code === 0x7d || code === 0x5d) {
+        this.ended(open.pop() ?? at, at + 1);
+        if (open.length === 0) return at + 1;
+      }
     }
     return text.length;
+  }
+
+  /** Where the next child of a container begins, given where one ended. */
+  nextChild(end: number): number {
+    const at = this.skipSpace(end);
+    return this.text[at] === ',' ? this.skipSpace(at + 1) : at;
+  }
+
+  isChild(at: number): boolean {
+    return !'}]'.includes(this.text.charAt(at));
+  }
+
+  /** Where a member's value begins, given where its name does. */
+  afterKey(at: number): number {
+    return this.skipSpace(this.skipSpace(this.stringEnd(at)) + 1);
+  }
+
+  census(start: number): Census {
+    const known = this.longLists?.get(start);
+    if (known) return known;
+    const keyed = this.text[start] === '{';
+    const census: Census = { count: 0, marks: [] };
+    for (
+      let at = this.skipSpace(start + 1);
+      this.isChild(at);
+      at = this.nextChild(this.valueEnd(keyed ? this.afterKey(at) : at))
+    )
+      if (census.count++ % MARK_INTERVAL === 0) census.marks.push(at);
+    if (census.count > MARK_INTERVAL) (this.longLists ??= new Map()).set(start, census);
+    return census;
+  }
+
+  private ended(start: number, end: number): number {
+    if (end - start > LONG_VALUE && (this.longEnds ??= new Map()).size < MOST_REMEMBERED) this.longEnds.set(start, end);
+    return end;
   }
 }
 
@@ -107,22 +160,43 @@ export class JsonNode {
     return (JSON.parse(`"${wholeEscapes}"`) as string).slice(0, length);
   }
 
-  *children(): Generator<JsonNode> {
+  get isContainer(): boolean {
+    return this.type === 'object' || this.type === 'array';
+  }
+
+  get count(): number {
+    return this.isContainer ? this.source.census(this.start).count : 0;
+  }
+
+  /** Starting late in a long list does not read all that comes before, after the first time. */
+  *children(from = 0): Generator<JsonNode> {
+    if (!this.isContainer) return;
     const { source, type } = this;
-    if (type !== 'object' && type !== 'array') return;
-    let at = source.skipSpace(this.start + 1);
-    for (let index = 0; at < source.text.length && !'}]'.includes(source.text.charAt(at)); index++) {
-      let key: string | number = index;
-      if (type === 'object') {
-        const keyEnd = source.stringEnd(at);
-        key = JSON.parse(source.text.slice(at, keyEnd)) as string;
-        at = source.skipSpace(source.skipSpace(keyEnd) + 1);
-      }
-      const child = new JsonNode(source, at, key);
-      yield child;
-      at = source.skipSpace(child.end);
-      if (source.text[at] === ',') at = source.skipSpace(at + 1);
+    const mark = Math.floor(from / MARK_INTERVAL);
+    let at = mark === 0 ? source.skipSpace(this.start + 1) : source.census(this.start).marks[mark];
+    for (let index = mark * MARK_INTERVAL; at !== undefined && source.isChild(at); index++) {
+      const child: JsonNode =
+        type === 'object'
+          ? new JsonNode(source, source.afterKey(at), JSON.parse(source.text.slice(at, source.stringEnd(at))) as string)
+          : new JsonNode(source, at, index);
+      if (index >= from) yield child;
+      at = source.nextChild(child.end);
     }
+  }
+
+  /** The child whose name or value covers a place in the text, and its index. */
+  childAround(place: number): [index: number, child: JsonNode] | undefined {
+    if (!this.isContainer) return undefined;
+    let index =
+      Math.max(
+        0,
+        this.source.census(this.start).marks.findLastIndex((at) => at <= place),
+      ) * MARK_INTERVAL;
+    for (const child of this.children(index)) {
+      if (child.end > place) return [index, child];
+      index++;
+    }
+    return undefined;
   }
 
   /** As with `JSON.parse`, the last of duplicate keys wins. */
@@ -139,6 +213,11 @@ export class JsonNode {
   get(...path: string[]): JsonNode | undefined {
     return path.reduce<JsonNode | undefined>((node, key) => node?.members.get(key), this);
   }
+}
+
+/** Safe to ask of any text, before parsing it. */
+export function nestsDeeperThan(levels: number, text: string): boolean {
+  return text.length > levels && /^\s*[{[]/.test(text) && new Source(text).containerEnd(0, levels) === undefined;
 }
 
 /** `undefined` when the text is not JSON. */

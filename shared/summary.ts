@@ -46,7 +46,7 @@ function summarizeResult(result: JsonNode | undefined): string {
   if (server) return words(server.get('name'), server.get('version'));
   for (const [key, noun] of Object.entries(LISTED_NOUNS)) {
     const list = result?.get(key);
-    if (list) return plural(list.items.length, noun) + (result?.get('nextCursor')?.string ? ', more to come' : '');
+    if (list) return plural(list.count, noun) + (result?.get('nextCursor')?.string ? ', more to come' : '');
   }
   const [first] = result?.get('content')?.children() ?? [];
   return first ? words(first.get('text') ?? first.get('type')) : pairs(result);

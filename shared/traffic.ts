@@ -1,16 +1,23 @@
 // What the window gets to see of a capture: rows, and bounded views of bodies.
-import type { CaptureHeader, Direction, EntryKind, HttpHalf, Level } from './entries.ts';
+import type { CaptureHeader, EntryKind, HttpHalf } from './entries.ts';
+import type { Problem } from './failure.ts';
+import type { RowFacts } from './filter.ts';
 import type { JsonType } from './json.ts';
 
 export const TEXT_PAGE = 20_000;
+/** How many of a container's children an outline holds. */
+export const OUTLINE_PAGE = 100;
 
-export interface Row {
+export const MOST_REPEATS = 100_000;
+export const MOST_AT_ONCE = 1000;
+export const EXPORT_FORMATS = ['capture', 'har'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export interface Row extends RowFacts {
   /** The entry's position in its capture. */
   entry: number;
-  time: number;
-  kind: EntryKind;
-  dir?: Direction;
-  level?: Level;
+  /** Whether it sits under a request. */
+  nested: boolean;
   label: string;
   summary: string;
   /** The summary of the reply. */
@@ -19,9 +26,24 @@ export interface Row {
   leak?: string[];
   note?: string;
   eventId?: string;
-  size?: number;
-  took?: number;
-  pending: boolean;
+}
+
+/** Counts for equal stretches of time, from the start of a capture to `end`. */
+export interface Overview {
+  end: number;
+  entries: number[];
+  errors: number[];
+}
+
+export interface MethodFigures {
+  method: string;
+  tool?: string;
+  count: number;
+  errors: number;
+  /** Of the messages and their replies. */
+  bytes: number;
+  p50?: number;
+  p95?: number;
 }
 
 export interface RowPage {
@@ -30,7 +52,12 @@ export interface RowPage {
   /** Rows that pass the filter so far. */
   matching: number;
   total: number;
-  searching: boolean;
+  busy?: 'opening' | 'searching';
+  /** The texts to highlight. */
+  hits: string[];
+  /** The numbers of the pinned entries. */
+  pins: number[];
+  overview: Overview;
   bytes: number;
   warnings: number;
   errors: number;
@@ -61,6 +88,8 @@ export interface Outline {
   text?: string;
   clipped?: boolean;
   count?: number;
+  /** Set on the top of an outline whose JSON is too long to take in at a glance. */
+  long?: boolean;
   /** The first children, or those asked for. Absent until the value is expanded. */
   children?: Outline[];
 }
@@ -69,6 +98,17 @@ export interface TextPage {
   text: string;
   page: number;
   pages: number;
+}
+
+/** One of the places where a text is found in a value. */
+export interface Find {
+  count: number;
+  /** The child to take at each level, down to the value that holds it. */
+  trail: number[];
+  /** How many earlier finds that value holds, or in a text, that page. */
+  earlier: number;
+  /** In a text, the page that holds it. */
+  page?: TextPage;
 }
 
 export interface DetailPart {
@@ -99,7 +139,33 @@ export interface CallResult {
   whole: Outline;
 }
 
+/** How a message that the user sends, perhaps many times, is faring. */
+export interface Sending {
+  done: number;
+  errors: number;
+  elapsed: number;
+  p50?: number;
+  p95?: number;
+  slowest?: number;
+  /** Calls in the order they ended, neighbours taken together where there are many. */
+  plot: { low: number; high: number; failed: boolean }[];
+  /** The first failure. */
+  problem?: Problem;
+  /** The number of the first entry that it made. */
+  entry: number;
+}
+
+export interface CaptureFacts {
+  name: string;
+  path: string;
+  pinned: boolean;
+  /** Whether Porthole made the file by itself, and so may prune it. */
+  automatic: boolean;
+}
+
 export interface CaptureNote {
+  /** Where the capture last was. */
+  path?: string;
   name?: string;
   pinned?: boolean;
   /** The numbers of its pinned entries. */
@@ -107,6 +173,7 @@ export interface CaptureNote {
 }
 
 export interface Notebook {
+  all(): CaptureNote[];
   get(capture: CaptureHeader): CaptureNote;
   set(capture: CaptureHeader, note: CaptureNote): void;
 }

@@ -1,8 +1,10 @@
 // The content of entries, for the detail pane and for tool results.
 import { Failure } from '../../shared/failure.ts';
-import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import type { CallResult, Detail, DetailPart, Outline, ResultPart, TextPage } from '../../shared/traffic.ts';
+import { JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
+import { limits, tooDeep } from '../../shared/limits.ts';
+import type { CallResult, Detail, DetailPart, Find, Outline, ResultPart, TextPage } from '../../shared/traffic.ts';
 import type { Capture } from './capture.ts';
+import { findInText, findInTree } from './find.ts';
 import { outlineOf, pageOf } from './outline.ts';
 import { exchangeAt, headOf, readRow } from './rows.ts';
 
@@ -42,6 +44,10 @@ export class Bodies {
 
   page(entry: number, at: number[], page: number): TextPage {
     return pageOf(this.text(entry, at), page);
+  }
+
+  find(entry: number, at: number[], sought: string, turn: number, asText: boolean): Find {
+    return asText ? findInText(this.text(entry, at), sought, turn) : findInTree(this.nodeAt(entry, at), sought, turn);
   }
 
   media(entry: number, at: number[]): { mimeType: string; bytes: Buffer } {
@@ -139,6 +145,8 @@ export class Bodies {
     if (known) return known;
     const text = path.length === 0 ? this.capture.line(entry) : this.text(entry, path);
     const writtenByUs = path.length === 0 && this.capture.writer !== undefined;
+    // A stored line is one level deeper than its message.
+    if (!writtenByUs && nestsDeeperThan(limits.nesting + 1, text)) throw tooDeep('This JSON');
     if (!writtenByUs && tryParseJson(text) === undefined)
       throw new Failure('protocol', `This ${path.length === 0 ? 'line of the capture' : 'text'} is not valid JSON.`);
     return this.remember(entry, path, text);

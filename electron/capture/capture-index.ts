@@ -1,12 +1,12 @@
 // Where each entry lies in a capture file, and the few facts that rows and filters need. Bodies stay on disk.
-import { ENTRY_KINDS, type EntryKind, type Level } from '../../shared/entries.ts';
+import { ENTRY_KINDS, type EntryKind } from '../../shared/entries.ts';
 import type { RowFacts } from '../../shared/filter.ts';
 import { Column } from './column.ts';
+import { HeadReader } from './head-reader.ts';
+import { NameTable } from './name-table.ts';
 
-const HEAD =
-  /\{"n":(\d+),"t":([\d.]+),"kind":"([a-z-]+)"(?:,"dir":"(in|out)")?(?:,"re":(\d+))?(?:,"level":"(warning|error)")?(,"leak":)?/y;
-const LONGEST_HEAD = 160;
-const SLICE = 2 ** 20;
+const LONGEST_HEAD = 65_536;
+const NO_BYTES = Buffer.alloc(0);
 
 // The low three bits of an entry's flags are its kind.
 const KIND = 0b111;
@@ -18,54 +18,80 @@ const ERROR = 1 << 6;
 const FOLDED = 1 << 7;
 const LEAK = 1 << 8;
 
+/** For some entries, another entry. */
+class Links {
+  private readonly targets = new Column(Uint32Array);
+
+  get(from: number): number | undefined {
+    const target = this.targets.get(from);
+    return target === 0 ? undefined : target - 1;
+  }
+
+  set(from: number, to: number | undefined): void {
+    if (to !== undefined) this.targets.set(from, to + 1);
+  }
+}
+
 export class CaptureIndex {
   readonly offsets = new Column(Float64Array);
   readonly lengths = new Column(Uint32Array);
   readonly times = new Column(Float64Array);
   readonly numbers = new Column(Uint32Array);
-  private readonly flags = new Column(Uint16Array);
-  /** One more than the position of a request's reply or ending, and the reverse. 0 for none. */
-  private readonly partners = new Column(Uint32Array);
+  readonly sizes = new Column(Uint32Array);
+  /** When each error came. */
+  readonly errorTimes = new Column(Float64Array);
+  /** The HTTP request that carried a message. */
+  readonly carriers = new Links();
+  readonly names = new NameTable();
+  readonly nameIds = new Column(Uint32Array);
   bytes = 0;
   rows = 0;
   warnings = 0;
-  errors = 0;
   leaks = 0;
   damagedLines = 0;
   /** Where the line that has not ended yet begins. */
   lineStart = 0;
-  private carriedHead = '';
+  private readonly flags = new Column(Uint16Array);
+  /** A request's reply or ending, and the reverse. */
+  private readonly partners = new Links();
+  private readonly roots = new Links();
+  private readonly head = new HeadReader();
+  private carriedHead = NO_BYTES;
+  private lastByte: number | undefined;
 
   get count(): number {
     return this.offsets.length;
   }
 
-  /** Takes the next bytes of the file, cut anywhere. */
+  /** Takes the next bytes of the file, cut anywhere, and keeps no hold on them. */
   ingest(bytes: Buffer): void {
-    for (let from = 0; from < bytes.length; from += SLICE) {
-      const slice = bytes.subarray(from, from + SLICE);
-      const insideLongLine = this.carriedHead.length >= LONGEST_HEAD && !slice.includes(0x0a);
-      // As Latin-1, a character is a byte, so positions in the text are positions in the file.
-      if (!insideLongLine) this.ingestText(slice.toString('latin1'));
-      this.bytes += slice.length;
+    let from = 0;
+    for (let end = bytes.indexOf(0x0a); end !== -1; end = bytes.indexOf(0x0a, from)) {
+      const carriageReturn = (end === 0 ? this.lastByte : bytes[end - 1]) === 0x0d;
+      const length = this.bytes + end - this.lineStart - (carriageReturn ? 1 : 0);
+      if (this.carriedHead === NO_BYTES) this.addLine(bytes, from, length);
+      else this.addLine(this.carry(bytes.subarray(0, end)), 0, length);
+      this.carriedHead = NO_BYTES;
+      from = end + 1;
+      this.lineStart = this.bytes + from;
     }
+    if (from < bytes.length) this.carry(bytes.subarray(from));
+    this.lastByte = bytes.at(-1) ?? this.lastByte;
+    this.bytes += bytes.length;
   }
 
   /** Takes the unfinished last line as whole. */
   endLine(): void {
     this.addLine(this.carriedHead, 0, this.bytes - this.lineStart);
-    this.carriedHead = '';
+    this.carriedHead = NO_BYTES;
     this.lineStart = this.bytes;
   }
 
-  /** The entry whose row shows this one. */
-  rowOf(position: number): number {
-    return this.isFolded(position) ? (this.partner(position) ?? position) : position;
-  }
-
   positionOf(number: number): number | undefined {
-    const position = this.numbers.lowerBound(number);
-    return position < this.count && this.numbers.get(position) === number ? position : undefined;
+    // Numbers have gaps only in a filtered export.
+    const guess = number - this.numbers.get(0);
+    const position = this.numbers.get(guess) === number ? guess : this.numbers.lowerBound(number);
+    return position >= 0 && position < this.count && this.numbers.get(position) === number ? position : undefined;
   }
 
   kind(position: number): EntryKind {
@@ -77,8 +103,7 @@ export class CaptureIndex {
   }
 
   partner(position: number): number | undefined {
-    const partner = this.partners.get(position);
-    return partner === 0 ? undefined : partner - 1;
+    return this.partners.get(position);
   }
 
   /** The reply that is shown in this entry's row. */
@@ -87,63 +112,77 @@ export class CaptureIndex {
     return partner !== undefined && partner > position && this.isFolded(partner) ? partner : undefined;
   }
 
+  /** The entry whose row shows this one. */
+  rowOf(position: number): number {
+    return this.isFolded(position) ? (this.partner(position) ?? position) : position;
+  }
+
+  /** The request that an entry sits under, or else the entry itself. */
+  root(position: number): number {
+    return this.roots.get(position) ?? position;
+  }
+
   facts(position: number): RowFacts {
     const kind = this.kind(position);
     const asks = kind === 'request' || kind === 'http';
     const partner = asks ? this.partner(position) : undefined;
     const own = this.flags.get(position);
     const both = own | (partner === undefined ? 0 : this.flags.get(partner));
-    const level: Level | undefined = both & ERROR ? 'error' : both & WARNING ? 'warning' : undefined;
+    const names = this.names.all[this.nameIds.get(position)];
+    const time = this.times.get(position);
+    const sized = kind !== 'event' && kind !== 'http' && kind !== 'http-response';
     return {
+      number: this.numbers.get(position),
+      time,
       kind,
       dir: own & INCOMING ? 'in' : own & OUTGOING ? 'out' : undefined,
-      level,
+      level: both & ERROR ? 'error' : both & WARNING ? 'warning' : undefined,
+      method: names?.method,
+      tool: names?.tool,
       leaks: (both & LEAK) !== 0,
       pending: asks && partner === undefined,
-      took: partner === undefined ? undefined : this.times.get(partner) - this.times.get(position),
+      took: partner === undefined ? undefined : this.times.get(partner) - time,
+      size: sized ? Math.max(this.sizes.get(position), this.sizes.get(this.reply(position) ?? position)) : undefined,
     };
   }
 
-  private ingestText(text: string): void {
-    let from = 0;
-    for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', from)) {
-      const length = this.bytes + end - this.lineStart;
-      if (this.carriedHead === '') this.addLine(text, from, length);
-      else this.addLine(this.carriedHead + text.slice(0, Math.min(end, LONGEST_HEAD)), 0, length);
-      this.carriedHead = '';
-      from = end + 1;
-      this.lineStart = this.bytes + from;
-    }
-    if (this.carriedHead.length < LONGEST_HEAD) this.carriedHead += text.slice(from, from + LONGEST_HEAD);
+  private carry(more: Buffer): Buffer {
+    const room = LONGEST_HEAD - this.carriedHead.length;
+    if (room > 0) this.carriedHead = Buffer.concat([this.carriedHead, more.subarray(0, room)]);
+    return this.carriedHead;
   }
 
-  private addLine(text: string, from: number, length: number): void {
+  private addLine(bytes: Buffer, start: number, length: number): void {
+    const { head } = this;
     const isHeader = this.lineStart === 0;
-    if (isHeader || length <= 1) return;
-    HEAD.lastIndex = from;
-    const head = HEAD.exec(text);
-    const kind = head ? ENTRY_KINDS.indexOf(head[3] as EntryKind) : -1;
-    if (!head || kind === -1) {
+    if (isHeader || length <= 0) return;
+    if (!head.read(bytes, start, length)) {
       this.damagedLines++;
       return;
     }
     const position = this.count;
-    const asker = head[5] === undefined ? undefined : this.positionOf(Number(head[5]));
+    const kind = ENTRY_KINDS[head.kind];
+    const asker = head.re === 0 ? undefined : this.positionOf(head.re);
     const request = asker !== undefined && this.partner(asker) === undefined ? asker : undefined;
-    const folded = request !== undefined && head[3] !== 'event';
-    const direction = head[4] === undefined ? 0 : head[4] === 'in' ? INCOMING : OUTGOING;
-    const level = head[6] === undefined ? 0 : head[6] === 'error' ? ERROR : WARNING;
+    const folded = request !== undefined && kind !== 'event';
+    const parent = head.under === 0 ? (folded ? undefined : request) : this.positionOf(head.under);
+    const direction = head.dir === undefined ? 0 : head.dir === 'in' ? INCOMING : OUTGOING;
+    const level = head.level === undefined ? 0 : head.level === 'error' ? ERROR : WARNING;
+    if (parent !== undefined) this.roots.set(position, this.root(parent));
+    if (head.via !== 0) this.carriers.set(position, this.positionOf(head.via));
     this.offsets.push(this.lineStart);
     this.lengths.push(length);
-    this.numbers.push(Number(head[1]));
-    this.times.push(Number(head[2]));
-    this.flags.push(kind | direction | level | (folded ? FOLDED : 0) | (head[7] ? LEAK : 0));
-    if (head[7]) this.leaks++;
-    this.partners.push(request === undefined ? 0 : request + 1);
-    if (request !== undefined) this.partners.set(request, position + 1);
+    this.numbers.push(head.n);
+    this.times.push(head.t);
+    this.sizes.push(head.size);
+    this.nameIds.push(this.names.idOf(bytes, head.namesStart, head.namesEnd));
+    this.flags.push(head.kind | direction | level | (folded ? FOLDED : 0) | (head.leaks ? LEAK : 0));
+    this.partners.set(position, request);
+    if (request !== undefined) this.partners.set(request, position);
     if (!folded) this.rows++;
+    if (head.leaks) this.leaks++;
     // The HTTP layer's errors come again as those of the messages that it carried.
-    if (level === ERROR && head[3] !== 'http-response') this.errors++;
+    if (level === ERROR && kind !== 'http-response') this.errorTimes.push(head.t);
     if (level === WARNING) this.warnings++;
   }
 }

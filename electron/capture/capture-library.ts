@@ -1,28 +1,28 @@
 // The captures that the window can show: those being written, earlier ones, and files opened by hand.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import type { Group } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
-import type { Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
+import type { CaptureFacts, CaptureNote, Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../transports/waiting.ts';
 import { Bodies } from './bodies.ts';
+import { automaticPath, type CaptureFile, CaptureShelf } from './capture-shelf.ts';
 import type { CaptureWriter } from './capture-writer.ts';
 import { Capture, readHeader } from './capture.ts';
 import { FilteredView } from './filtered-view.ts';
+import { hitsIn } from './hits.ts';
 import { writeCaptureTo } from './named-capture.ts';
 import { readRow } from './rows.ts';
 import type { Scanner } from './scan.ts';
+import { overviewOf } from './statistics.ts';
 
-const MOST_LISTED = 100;
 /** A short search is awaited, so that the list does not flash empty. */
 const SEARCH_PATIENCE = 60;
 
 interface ViewRequest {
   captureId: string;
   query: string;
-  groups: Group[];
+  groups: readonly Group[];
 }
 
 export interface RowRequest extends ViewRequest {
@@ -37,57 +37,45 @@ export interface LiveCapture {
 }
 
 interface Opened {
+  id: string;
   capture: Capture;
   bodies: Bodies;
 }
 
 export class CaptureLibrary {
-  private readonly files = new Map<string, CaptureSummary & { path: string }>();
+  private readonly shelf: CaptureShelf;
   private readonly live = new Map<string, Opened>();
   /** Only one finished capture is held at a time. */
-  private viewed: { id: string; opening: Promise<Opened> } | undefined;
+  private viewed: Opened | undefined;
   private view: { key: string; rows: FilteredView } | undefined;
 
   constructor(
     private readonly folder: string,
     private readonly scanner: Scanner,
     private readonly onChange: (captureId: string) => void,
-    readonly notes?: Notebook,
+    private readonly notes: Notebook,
   ) {
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.jsonl')) : [];
-    for (const name of names.toSorted().slice(-MOST_LISTED)) {
-      try {
-        this.addFile(join(folder, name));
-      } catch {
-        // Not listed; opening it by hand says what is wrong with it.
-      }
-    }
+    this.shelf = new CaptureShelf(folder, notes);
   }
 
   /** Finished captures, the most recently added first. */
   list(): CaptureSummary[] {
-    return Array.from(this.files.values(), ({ id, name, startedAt }) => ({ id, name, startedAt })).toReversed();
+    return this.shelf.list();
   }
 
+  /** The file is followed while it is viewed, in case another process is still writing it. */
   addFile(path: string): string {
-    const { name, startedAt } = readHeader(path);
-    for (const [id, file] of this.files) if (file.path === path) this.files.delete(id);
-    const id = randomUUID();
-    this.files.set(id, { id, name, startedAt, path });
-    return id;
+    return this.shelf.add({ path, header: readHeader(path) });
   }
 
   /** Without a path, the file goes into the library's own folder. */
   async create(name: string, path?: string): Promise<LiveCapture> {
     const id = randomUUID();
-    const stamp = new Date().toISOString().replace(/[:.]/g, '-');
-    const fileName = `${stamp}-${name.replace(/[^\w-]+/g, '-').slice(0, 40)}-${id.slice(0, 4)}.jsonl`;
-    const writer = await writeCaptureTo(path ?? join(this.folder, fileName), name);
-    const capture = await Capture.live(writer);
-    capture.onChange = () => this.onChange(id);
-    const bodies = new Bodies(capture, id);
-    this.live.set(id, { capture, bodies });
-    return { id, writer, bodies };
+    const writer = await writeCaptureTo(path ?? automaticPath(this.folder, name), name);
+    const opened = this.watch(id, await Capture.live(writer));
+    this.live.set(id, opened);
+    this.prune();
+    return { id, writer, bodies: opened.bodies };
   }
 
   /** Ends the writing of a capture, which joins the earlier ones. */
@@ -95,33 +83,65 @@ export class CaptureLibrary {
     const capture = this.live.get(id)?.capture;
     if (!capture) return;
     this.live.delete(id);
-    capture.close();
-    this.files.set(id, { id, name: capture.header.name, startedAt: capture.header.startedAt, path: capture.path });
+    this.close(capture);
+    this.shelf.add({ path: capture.path, header: capture.header }, id);
+  }
+
+  prune(): void {
+    this.shelf.prune(new Set([...this.live.values(), this.viewed ?? []].flat().map(({ capture }) => capture.path)));
+  }
+
+  remove(captureId: string): void {
+    const file = this.shelf.get(captureId);
+    if (this.viewed?.id === captureId) this.closeViewed();
+    this.shelf.remove(file);
+  }
+
+  describe(captureId: string): CaptureFacts {
+    const { path, header } = this.fileOf(captureId);
+    const { name = header.name, pinned = false } = this.notes.get(header);
+    return { name, path, pinned, automatic: this.shelf.isAutomatic(path) };
+  }
+
+  annotate(captureId: string, change: (note: CaptureNote) => CaptureNote): void {
+    const { path, header } = this.fileOf(captureId);
+    const note = this.notes.get(header);
+    this.notes.set(header, { ...note, ...change(note), path });
+    this.onChange(captureId);
   }
 
   async bodies(captureId: string): Promise<Bodies> {
-    return (await this.open(captureId)).bodies;
+    return this.open(captureId).bodies;
   }
 
+  /** Once it is wholly indexed. */
   async capture(captureId: string): Promise<Capture> {
-    return (await this.open(captureId)).capture;
+    const { capture } = this.open(captureId);
+    await capture.loaded;
+    return capture;
+  }
+
+  /** Once the whole capture has been searched. */
+  async settledView(request: ViewRequest): Promise<FilteredView> {
+    await this.capture(request.captureId);
+    const view = this.viewOf(request);
+    await view.catchUp();
+    if (view !== this.view?.rows) throw new Failure('cancelled', 'The filter changed before its search had ended.');
+    return view;
   }
 
   /** Takes the number that the timeline gave an entry. */
   async locate(request: ViewRequest, number: number): Promise<RowPlace> {
-    const view = await this.viewOf(request);
+    const view = await this.settledView(request);
     const { index } = view.capture;
     const position = index.positionOf(number);
     if (position === undefined) throw new Failure('storage', `The capture has no entry ${number}.`);
-    await view.catchUp();
     const entry = index.rowOf(position);
-    const place = view.rows.lowerBound(entry);
-    const shown = place < view.rows.length && view.rows.get(place) === entry;
-    return { entry, kind: index.kind(entry), index: shown ? place : undefined };
+    return { entry, kind: index.kind(entry), index: view.indexOf(entry) };
   }
 
   async rows({ start, count, ...request }: RowRequest): Promise<RowPage> {
-    const view = await this.viewOf(request);
+    const view = this.viewOf(request);
     const { capture } = view;
     const catchingUp = view.catchUp();
     if (view.behind) await waitAtMost(view.rows.length < count ? SEARCH_PATIENCE : 0, catchingUp);
@@ -131,22 +151,33 @@ export class CaptureLibrary {
     return {
       start: first,
       rows,
+      hits: hitsIn(
+        rows.flatMap(({ label, summary, outcome = '' }) => [label, summary, outcome]),
+        view.sought,
+      ),
+      pins: this.notes.get(capture.header).pins ?? [],
       matching: view.rows.length,
       total: index.rows,
-      searching: view.behind,
+      busy: capture.loading ? 'opening' : view.behind ? 'searching' : undefined,
+      overview: overviewOf(index),
       bytes: index.bytes,
       warnings: index.warnings,
-      errors: index.errors,
+      errors: index.errorTimes.length,
       leaks: index.leaks,
       damage,
     };
   }
 
-  private async viewOf({ captureId, query, groups }: ViewRequest): Promise<FilteredView> {
-    const { capture } = await this.open(captureId);
-    const key = JSON.stringify([query, groups]);
+  private fileOf(id: string): CaptureFile {
+    return this.live.get(id)?.capture ?? this.shelf.get(id);
+  }
+
+  private viewOf({ captureId, query, groups }: ViewRequest): FilteredView {
+    const { capture } = this.open(captureId);
+    const { pins } = this.notes.get(capture.header);
+    const key = JSON.stringify([query, groups, /is:"?pinned/i.test(query) && pins]);
     if (this.view?.key !== key || this.view.rows.capture !== capture) {
-      const rows = new FilteredView(capture, query, groups, this.scanner);
+      const rows = new FilteredView(capture, query, groups, this.scanner, pins);
       rows.onProgress = () => this.onChange(captureId);
       this.view?.rows.cancel();
       this.view = { key, rows };
@@ -154,21 +185,32 @@ export class CaptureLibrary {
     return this.view.rows;
   }
 
-  private async open(id: string): Promise<Opened> {
+  private open(id: string): Opened {
     const live = this.live.get(id);
     live?.capture.writer?.flush();
     if (live) return live;
-    if (this.viewed?.id !== id) {
-      const path = this.files.get(id)?.path;
-      if (!path) throw new Failure('storage', 'This capture is no longer listed.');
-      this.viewed?.opening.then(({ capture }) => capture.close()).catch(() => {});
-      const opening = Capture.open(path).then((capture) => {
-        capture.onChange = () => this.onChange(id);
-        capture.follow();
-        return { capture, bodies: new Bodies(capture, id) };
-      });
-      this.viewed = { id, opening };
+    if (this.viewed?.id === id) return this.viewed;
+    const opened = this.watch(id, new Capture(this.shelf.get(id).path));
+    opened.capture.follow();
+    this.closeViewed();
+    return (this.viewed = opened);
+  }
+
+  private watch(id: string, capture: Capture): Opened {
+    capture.onChange = () => this.onChange(id);
+    return { id, capture, bodies: new Bodies(capture, id) };
+  }
+
+  private closeViewed(): void {
+    if (this.viewed) this.close(this.viewed.capture);
+    this.viewed = undefined;
+  }
+
+  private close(capture: Capture): void {
+    if (this.view?.rows.capture === capture) {
+      this.view.rows.cancel();
+      this.view = undefined;
     }
-    return this.viewed.opening;
+    capture.close();
   }
 }

@@ -1,28 +1,43 @@
-import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CAPTURE_FORMAT, type CaptureHeader, type EntryKind } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
+import { formatSize } from '../../shared/format.ts';
+import { limits, RAISE_LIMIT } from '../../shared/limits.ts';
 import type { LineSink } from './recorder.ts';
 
-const LARGEST_BATCH = 2 ** 20;
+const LARGEST_BATCH = 2 ** 18;
+/** Bytes that may wait in memory for room on the disk. */
+const LARGEST_BACKLOG = 2 ** 24;
+const RETRY_INTERVAL = 1000;
+/** Every writer's batches pass through it, so that a flood leaves no buffers to collect. */
+const scratch = Buffer.allocUnsafeSlow(4 * LARGEST_BATCH);
+
+function encode(text: string): Buffer {
+  return text.length * 3 > scratch.length ? Buffer.from(text) : scratch.subarray(0, scratch.write(text));
+}
 
 /**
  * Appends lines to a capture file. Writes are batched within one turn of the event loop and are synchronous,
  * so a slow disk slows the reading of the server instead of filling memory.
  */
 export class CaptureWriter implements LineSink {
-  /** Told of bytes once they are in the file. */
+  /** Told of bytes once they are in the file. They are valid only during the call. */
   onWritten: (bytes: Buffer) => void = () => {};
   onFailure: () => void = () => {};
   /** Why writing fails, while it does. What could not be written waits and is tried again. */
   failure: string | undefined;
   /** Kept because a result is shown at once, and may be huge. */
   lastResponse: { n: number; line: string } | undefined;
+  readonly sentSecrets = new Set<string>();
   private readonly fd: number;
+  /** Of the file, with what waits to be written. */
+  private size: number;
   private readonly clockOffset: number;
   private batch = '';
   private readonly unwritten: Buffer[] = [];
   private scheduled: NodeJS.Immediate | undefined;
+  private retry: NodeJS.Timeout | undefined;
   private closed = false;
 
   /** Goes on with a capture whose header is already in the file. */
@@ -34,6 +49,7 @@ export class CaptureWriter implements LineSink {
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       this.fd = openSync(path, 'a', 0o600);
+      this.size = fstatSync(this.fd).size;
     } catch (error) {
       throw new Failure('storage', `The capture cannot be written: ${messageOf(error)}`);
     }
@@ -43,7 +59,7 @@ export class CaptureWriter implements LineSink {
   static create(path: string, name: string): CaptureWriter {
     const writer = new CaptureWriter(
       path,
-      { porthole: 'capture', format: CAPTURE_FORMAT, name, startedAt: new Date().toISOString() },
+      { porthole: 'capture', format: CAPTURE_FORMAT, name, startedAt: new Date().toISOString(), pid: process.pid },
       1,
     );
     writer.writeLine(JSON.stringify(writer.header));
@@ -60,6 +76,19 @@ export class CaptureWriter implements LineSink {
     this.writeLine(line);
   }
 
+  refusal(): Failure | undefined {
+    if (this.size > limits.captureSize) {
+      return new Failure('limit', `The capture has reached its limit of ${formatSize(limits.captureSize)}.`, {
+        hint: `Reading stopped, so that nothing is dropped. Start a new capture, or go on with a higher limit. ${RAISE_LIMIT}`,
+      });
+    }
+    if (!this.failure || this.unwritten.reduce((sum, bytes) => sum + bytes.length, 0) < LARGEST_BACKLOG)
+      return undefined;
+    return new Failure('limit', this.failure, {
+      hint: 'Reading stopped, so that nothing is dropped. Make room on the disk, then connect again.',
+    });
+  }
+
   writeLine(line: string): void {
     this.batch += `${line}\n`;
     if (this.batch.length > LARGEST_BATCH) this.flush();
@@ -69,7 +98,12 @@ export class CaptureWriter implements LineSink {
   flush(): void {
     clearImmediate(this.scheduled);
     this.scheduled = undefined;
-    if (this.batch !== '' && !this.closed) this.unwritten.push(Buffer.from(this.batch));
+    clearTimeout(this.retry);
+    if (this.batch !== '' && !this.closed) {
+      const bytes = encode(this.batch);
+      this.size += bytes.length;
+      this.unwritten.push(bytes);
+    }
     this.batch = '';
     try {
       for (let bytes = this.unwritten[0]; bytes; bytes = this.unwritten[0]) {
@@ -80,6 +114,9 @@ export class CaptureWriter implements LineSink {
       }
       this.failure = undefined;
     } catch (error) {
+      const last = this.unwritten.at(-1);
+      if (last?.buffer === scratch.buffer) this.unwritten.splice(-1, 1, Buffer.from(last));
+      this.retry = setTimeout(() => this.flush(), RETRY_INTERVAL).unref();
       const first = this.failure === undefined;
       this.failure = `The capture cannot be written: ${messageOf(error)}`;
       if (first) this.onFailure();

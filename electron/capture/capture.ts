@@ -1,5 +1,6 @@
 // A capture file that can be read by entry, whether finished or still growing.
-import { closeSync, createReadStream, type FSWatcher, openSync, readSync, watch } from 'node:fs';
+import { closeSync, type FSWatcher, openSync, readSync, watch } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CAPTURE_FORMAT, type CaptureHeader } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
@@ -9,8 +10,9 @@ import type { CaptureWriter } from './capture-writer.ts';
 
 const LONGEST_HEADER = 16_384;
 const BATCH_BYTES = 2 ** 20;
+const READ_AHEAD = 2 ** 16;
 
-export function readBytes(fd: number, offset: number, length: number): Buffer {
+function readBytes(fd: number, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
   return bytes.subarray(0, readSync(fd, bytes, 0, length, offset));
 }
@@ -37,28 +39,45 @@ export function readHeader(path: string): CaptureHeader {
       { hint: 'Update Porthole.' },
     );
   }
-  return { porthole: 'capture', format: header.format, name: String(header.name), startedAt: String(header.startedAt) };
+  return {
+    porthole: 'capture',
+    format: header.format,
+    name: String(header.name),
+    startedAt: String(header.startedAt),
+    pid: typeof header.pid === 'number' && header.pid > 0 ? header.pid : undefined,
+  };
 }
 
 export class Capture {
   readonly index = new CaptureIndex();
+  readonly fd: number;
+  /** Settles once all that the file held at first is indexed. Entries can be read meanwhile. */
+  readonly loaded: Promise<void>;
+  loading = true;
   onChange: () => void = () => {};
   lacksLineEnd = false;
-  private readonly fd: number;
   private tornTail = false;
+  private closed = false;
   private watcher: FSWatcher | undefined;
+  /** The stretch of the file that was last read, since the next line wanted is usually in it. */
+  private recent: { offset: number; bytes: Buffer } = { offset: 0, bytes: Buffer.alloc(0) };
 
-  private constructor(
+  constructor(
     readonly path: string,
-    readonly header: CaptureHeader,
+    readonly header = readHeader(path),
     readonly writer?: CaptureWriter,
   ) {
     this.fd = openSync(path, 'r');
+    this.loaded = this.readOn().finally(() => {
+      this.loading = false;
+      this.onChange();
+    });
   }
 
   static async live(writer: CaptureWriter): Promise<Capture> {
     writer.flush();
-    const capture = await Capture.open(writer.path, writer);
+    const capture = new Capture(writer.path, writer.header, writer);
+    await capture.loaded;
     writer.onFailure = () => capture.onChange();
     writer.onWritten = (bytes) => {
       capture.index.ingest(bytes);
@@ -67,41 +86,39 @@ export class Capture {
     return capture;
   }
 
-  static async open(path: string, writer?: CaptureWriter): Promise<Capture> {
-    const capture = new Capture(path, writer?.header ?? readHeader(path), writer);
-    await capture.readOn();
+  static async open(path: string): Promise<Capture> {
+    const capture = new Capture(path);
+    await capture.loaded;
     return capture;
   }
 
   /** Keeps up with what another process appends. */
   follow(): void {
-    let reading = Promise.resolve();
+    let reading = this.loaded;
     const readOn = (): void => void (reading = reading.then(() => this.readOn()).then(this.onChange, () => {}));
-    this.watcher = watch(this.path, { persistent: false }, readOn);
     readOn();
+    try {
+      this.watcher = watch(this.path, { persistent: false }, readOn).on('error', () => {});
+    } catch {
+      // Some file systems cannot be watched. The capture then shows as it was when opened.
+    }
   }
 
   /** The stored lines of the entries from position `from` on, as far as they had come when the call was made. */
   *lines(from = 0): Generator<{ position: number; line: string }> {
     this.writer?.flush();
-    const { offsets, lengths, count } = this.index;
-    for (let position = from; position < count;) {
-      const start = offsets.get(position);
-      const last = Math.max(position, Math.min(count, offsets.lowerBound(start + BATCH_BYTES)) - 1);
-      const bytes = readBytes(this.fd, start, offsets.get(last) + lengths.get(last) - start);
-      for (; position <= last; position++) {
-        const at = offsets.get(position) - start;
-        yield { position, line: bytes.toString('utf8', at, at + lengths.get(position)).trimEnd() };
-      }
-    }
+    const { count } = this.index;
+    for (let position = from; position < count; position++) yield { position, line: this.line(position) };
   }
 
   get damage(): string | undefined {
     const { damagedLines } = this.index;
+    const unwritable = this.writer?.failure;
     const faults = [
-      this.writer?.failure,
+      unwritable && `${unwritable}. New entries wait in memory, and appear once it can.`,
       this.tornTail && 'The last line is incomplete, so the recording was cut short.',
-      damagedLines > 0 && `${plural(damagedLines, 'line')} could not be read as entries.`,
+      damagedLines > 0 &&
+        `${plural(damagedLines, 'line')} could not be read as entries, which start with n, t and kind and have no white space between their fields.`,
     ];
     return faults.filter(Boolean).join(' ') || undefined;
   }
@@ -114,24 +131,36 @@ export class Capture {
 
   /** An entry's stored line, or the first `most` bytes of it. */
   line(position: number, most = Infinity): string {
-    const recent = this.writer?.lastResponse;
-    if (recent && this.positionOf(recent.n) === position && most === Infinity) return recent.line;
+    const response = this.writer?.lastResponse;
+    if (response && most === Infinity && this.positionOf(response.n) === position) return response.line;
+    if (this.closed) throw new Failure('storage', 'The capture has been closed.');
     if (position >= this.index.count) throw new Failure('storage', this.damage ?? 'The capture has no such entry.');
-    return readBytes(this.fd, this.index.offsets.get(position), Math.min(most, this.index.lengths.get(position)))
-      .toString()
-      .trimEnd();
+    const [offset, length] = [this.index.offsets.get(position), Math.min(most, this.index.lengths.get(position))];
+    if (length > READ_AHEAD) return readBytes(this.fd, offset, length).toString().trimEnd();
+    if (offset < this.recent.offset || offset + length > this.recent.offset + this.recent.bytes.length)
+      this.recent = { offset, bytes: readBytes(this.fd, offset, READ_AHEAD) };
+    const start = offset - this.recent.offset;
+    return this.recent.bytes.toString('utf8', start, start + length).trimEnd();
   }
 
   close(): void {
     this.watcher?.close();
     this.writer?.close();
-    closeSync(this.fd);
+    if (!this.closed) closeSync(this.fd);
+    this.closed = true;
   }
 
   private async readOn(): Promise<void> {
     const { index } = this;
-    for await (const bytes of createReadStream(this.path, { start: index.bytes, highWaterMark: BATCH_BYTES }))
-      index.ingest(bytes as Buffer);
+    const batch = Buffer.allocUnsafe(BATCH_BYTES);
+    for (;;) {
+      if (this.closed) return;
+      const length = readSync(this.fd, batch, 0, BATCH_BYTES, index.bytes);
+      index.ingest(batch.subarray(0, length));
+      if (length < BATCH_BYTES) break;
+      this.onChange();
+      await nextTurn();
+    }
     const tail = readBytes(this.fd, index.lineStart, index.bytes - index.lineStart).toString();
     this.lacksLineEnd = tail !== '';
     // An editor may have trimmed the last line end; a crash leaves half a line.

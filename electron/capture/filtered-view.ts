@@ -5,16 +5,20 @@ import { Column } from './column.ts';
 import type { Scanner } from './scan.ts';
 
 /** Small at first, so that the first hits show at once. */
-const FIRST_SLICE = 5000;
-const LARGEST_SLICE = 100_000;
+const FIRST_SLICE = 4000;
+const LARGEST_SLICE = 200_000;
 
 export class FilteredView {
-  /** Positions of entries, ascending. */
+  /** Positions of entries, in the order they happened, except that each follows the request that it sits under. */
   readonly rows = new Column(Uint32Array);
+  /** The patterns that a row must match, for highlighting. */
+  readonly sought: Pattern[] = [];
   onProgress: () => void = () => {};
+  private readonly groups: Set<Group>;
   private readonly patterns: Pattern[] = [];
   private readonly tests: ((row: RowFacts) => boolean)[] = [];
   private readonly matches = new Column(Uint32Array);
+  private readonly shown = new Column(Uint16Array);
   private readonly cancellation = new AbortController();
   /** The bits that a row's entries must have between them, exactly. */
   private wanted = 0;
@@ -24,12 +28,16 @@ export class FilteredView {
   constructor(
     readonly capture: Capture,
     query: string,
-    private readonly groups: readonly Group[],
+    groups: readonly Group[],
     private readonly scanner: Scanner,
+    pins: readonly number[] = [],
   ) {
-    for (const term of parseFilter(query)) {
+    this.groups = new Set(groups);
+    for (const term of parseFilter(query, new Set(pins))) {
+      if (term.group && !term.negated) this.groups.add(term.group);
       if ('holds' in term) this.tests.push((row) => term.holds(row) !== term.negated);
       else this.wanted |= Number(!term.negated) << (this.patterns.push(term.pattern) - 1);
+      if ('pattern' in term && !term.negated) this.sought.push(term.pattern);
     }
   }
 
@@ -48,20 +56,30 @@ export class FilteredView {
     this.cancellation.abort();
   }
 
+  /** Where among the rows an entry is, if it passes. */
+  indexOf(position: number): number | undefined {
+    return this.shown.get(position) ? this.placeFor(position) : undefined;
+  }
+
+  /** The entries behind the rows, in the order they happened: a row stands for its reply too. */
+  entries(): Uint32Array {
+    const { index } = this.capture;
+    const positions = new Column(Uint32Array);
+    for (let position = 0; position < this.judged; position++)
+      if (this.shown.get(index.rowOf(position))) positions.push(position);
+    return positions.slice();
+  }
+
   private async search(): Promise<void> {
-    const { index, path } = this.capture;
+    const { index, fd } = this.capture;
     const { signal } = this.cancellation;
     try {
-      for (let slice = FIRST_SLICE; this.behind; slice = Math.min(slice * 2, LARGEST_SLICE)) {
+      for (let slice = FIRST_SLICE; this.behind; slice = Math.min(slice * 4, LARGEST_SLICE)) {
         const [from, to] = [this.judged, this.judged + slice];
-        const job = {
-          path,
-          offsets: index.offsets.slice(from, to),
-          lengths: index.lengths.slice(from, to),
-          patterns: this.patterns,
-        };
-        for (const bits of await this.scanner(job, signal)) this.matches.push(bits);
-        this.judgeUpTo(this.matches.length);
+        const [offsets, lengths] = [index.offsets.slice(from, to), index.lengths.slice(from, to)];
+        const found = await this.scanner({ fd, offsets, lengths, patterns: this.patterns }, signal);
+        for (let at = 0; at < found.length; at++) if (found[at]) this.matches.set(from + at, found[at] ?? 0);
+        this.judgeUpTo(from + found.length);
         this.onProgress();
       }
     } catch (error) {
@@ -71,23 +89,58 @@ export class FilteredView {
 
   private judgeUpTo(end: number): void {
     const { index } = this.capture;
+    const changed: number[] = [];
     for (; this.judged < end; this.judged++) {
       const position = this.judged;
-      if (!index.isFolded(position) && this.passes(position)) this.rows.push(position);
+      if (!index.isFolded(position)) this.judge(position, changed);
       // A reply or an ending can change what its request's row matches.
       const request = index.partner(position);
-      if (request !== undefined && request < position) this.rows.include(request, this.passes(request));
+      if (request !== undefined && request < position) this.judge(request, changed);
     }
+    if (changed.length > 0) this.merge(changed.toSorted(this.compare));
+  }
+
+  private judge(position: number, changed: number[]): void {
+    const { rows } = this;
+    const passes = this.passes(position);
+    if (passes === (this.shown.get(position) === 1)) return;
+    this.shown.set(position, Number(passes));
+    if (passes && (rows.length === 0 || this.compare(rows.get(rows.length - 1), position) < 0)) rows.push(position);
+    else changed.push(position);
+  }
+
+  /** Rows that come or go before the end are dealt with together, since one by one would take quadratic time. */
+  private merge(changed: number[]): void {
+    const { rows } = this;
+    const from = this.placeFor(changed[0] ?? 0);
+    const tail = rows.slice(from);
+    rows.length = from;
+    let [next, last] = [0, -1];
+    const keep = (position = 0): void => {
+      if (position !== last && this.shown.get(position)) rows.push((last = position));
+    };
+    for (const position of tail) {
+      while (next < changed.length && this.compare(changed[next] ?? 0, position) < 0) keep(changed[next++]);
+      keep(position);
+    }
+    while (next < changed.length) keep(changed[next++]);
+  }
+
+  private readonly compare = (a: number, b: number): number =>
+    this.capture.index.root(a) - this.capture.index.root(b) || a - b;
+
+  private placeFor(position: number): number {
+    return this.rows.partition((row) => this.compare(row, position) < 0);
   }
 
   private passes(position: number): boolean {
     const { index } = this.capture;
-    if (!this.groups.includes(GROUP_OF_KIND[index.kind(position)])) return false;
     if (
       this.patterns.length > 0 &&
       (this.matches.get(position) | this.matches.get(index.reply(position) ?? position)) !== this.wanted
     )
       return false;
+    if (!this.groups.has(GROUP_OF_KIND[index.kind(position)])) return false;
     if (this.tests.length === 0) return true;
     const facts = index.facts(position);
     return this.tests.every((test) => test(facts));

@@ -1,11 +1,11 @@
 // Bounded views of a value of any size. The rest is fetched as the user asks for it.
 import type { JsonNode } from '../../shared/json.ts';
-import { type Outline, TEXT_PAGE, type TextPage } from '../../shared/traffic.ts';
+import { type Outline, OUTLINE_PAGE, TEXT_PAGE, type TextPage } from '../../shared/traffic.ts';
 
-const CHILDREN_AT_ONCE = 100;
 const NODES_AT_ONCE = 200;
 const DEEPEST = 8;
 const LONGEST_PREVIEW = 400;
+const LONGEST_GLANCE = 1000;
 
 /** `within` is the path of strings whose content holds `root`. */
 export function outlineOf(root: JsonNode, within: number[], from = 0): Outline {
@@ -15,26 +15,24 @@ export function outlineOf(root: JsonNode, within: number[], from = 0): Outline {
       type: node.type,
       at: [...within, node.start],
     };
-    if (node.type === 'object' || node.type === 'array') return outline;
+    if (node.isContainer) return outline;
     const text = node.preview(LONGEST_PREVIEW + 1);
     return { ...outline, text: text.slice(0, LONGEST_PREVIEW), clipped: text.length > LONGEST_PREVIEW };
   };
-  const top = describe(root);
+  const top = { ...describe(root), long: root.end - root.start > LONGEST_GLANCE };
   // Breadth first, so that the budget goes to the upper levels.
-  const queue = [{ node: root, outline: top, depth: 0 }];
+  const queue: { node: JsonNode; outline: Outline; depth: number }[] = [{ node: root, outline: top, depth: 0 }];
   for (const { node, outline, depth } of queue) {
     if (outline.text !== undefined) continue;
-    const first = node === root ? from : 0;
-    const shown: JsonNode[] = [];
-    let count = 0;
-    for (const child of node.children()) if (count++ >= first && shown.length < CHILDREN_AT_ONCE) shown.push(child);
-    outline.count = count;
-    if (node !== root && (depth === DEEPEST || queue.length + shown.length > NODES_AT_ONCE)) continue;
-    outline.children = shown.map((child) => {
+    outline.count = node.count;
+    const due = Math.min(outline.count, OUTLINE_PAGE);
+    if (node !== root && (depth === DEEPEST || queue.length + due > NODES_AT_ONCE)) continue;
+    outline.children = [];
+    for (const child of node.children(node === root ? from : 0)) {
       const described = describe(child);
       queue.push({ node: child, outline: described, depth: depth + 1 });
-      return described;
-    });
+      if (outline.children.push(described) === OUTLINE_PAGE) break;
+    }
   }
   return top;
 }

@@ -1,21 +1,25 @@
 // Turns what happens on a connection into masked capture lines. Nothing is written that has not passed through here.
-import type {
-  EntryHead,
-  EntryKind,
-  HeaderList,
-  HttpHalf,
-  Leak,
-  Level,
-  Report,
-  RpcMessage,
-  Sighting,
-  Timeline,
-  WireMessage,
+import {
+  type EntryHead,
+  type EntryKind,
+  type HeaderList,
+  type HttpHalf,
+  type Leak,
+  type Level,
+  MALFORMED,
+  MASKED,
+  type Report,
+  type RpcMessage,
+  type Sighting,
+  type Timeline,
+  type WireMessage,
 } from '../../shared/entries.ts';
+import type { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { Masker } from './masker.ts';
+import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
 /** A longer body has its summary stored in front of it, so that a row never has to read it. */
 const LONGEST_UNSUMMARIZED = 8192;
@@ -36,13 +40,12 @@ export interface LineSink {
   /** Milliseconds since the capture began. */
   elapsed(): number;
   append(line: string, kind: EntryKind): void;
+  refusal?(): Failure | undefined;
+  /** The names of the secrets that were in our own messages. Only these are put back when one is sent again. */
+  readonly sentSecrets?: Set<string>;
 }
 
-interface OpenRequest {
-  n: number;
-  method: unknown;
-  via: number | undefined;
-}
+type Head = Pick<EntryHead, 'kind' | 'dir' | 're' | 'under' | 'level' | 'leak'>;
 
 function levelOf({ method, params, result, error }: RpcMessage, request: OpenRequest | undefined): Level | undefined {
   if (method === 'notifications/message') return isRecord(params) ? LOG_LEVELS.get(params.level) : undefined;
@@ -54,10 +57,12 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
 const PLACES = { request: 'a request from the server', notification: 'a notification', response: 'a result' };
 
 export class Recorder implements Timeline {
-  private readonly open = { in: new Map<string, OpenRequest>(), out: new Map<string, OpenRequest>() };
+  private readonly requests = new RequestTracker();
+  private readonly appRequests = new RequestTracker();
   /** What masking met in the entry that is being written. */
   private readonly seen: Sighting[] = [];
   private heldStderr = '';
+  private lastTime = { elapsed: -1, field: '' };
   private lastMethod = { name: '', field: '' };
 
   constructor(
@@ -66,31 +71,37 @@ export class Recorder implements Timeline {
     private readonly onLeak?: (leak: Leak) => void,
   ) {}
 
-  // A flood passes through here, so the line is put together by hand rather than by JSON.stringify.
-  message({ dir, text, value, via, eventId, note }: WireMessage): number {
-    const n = this.sink.nextNumber;
-    const { id, method } = value;
-    const kind = typeof method !== 'string' ? 'response' : id === undefined ? 'notification' : 'request';
-    const request =
-      kind === 'response' && note !== 'duplicate' ? this.takeRequest(dir === 'in' ? 'out' : 'in', id, via) : undefined;
-    if (kind === 'request') this.open[dir].set(String(id), { n, method, via });
-    const level = levelOf(value, request);
-    const masked = this.masker.maskJson(text, dir === 'in' ? this.seen : undefined);
+  refusal(): Failure | undefined {
+    return this.sink.refusal?.();
+  }
 
-    let line = `{"n":${n},"t":${this.sink.elapsed()},"kind":"${kind}","dir":"${dir}"`;
-    if (request) line += `,"re":${request.n}`;
-    if (level) line += `,"level":"${level}"`;
-    if (this.seen.length > 0)
-      line += `,"leak":${JSON.stringify(this.takeLeaks(value.error ? 'an error' : PLACES[kind]))}`;
-    if (typeof method === 'string') line += this.methodField(method);
-    if (method === 'tools/call') line += `,"tool":${this.label(JsonNode.of(text).get('params', 'name')?.string ?? '')}`;
-    if (via !== undefined) line += `,"via":${via}`;
-    if (masked.length > LONGEST_UNSUMMARIZED)
-      line += `,"size":${Buffer.byteLength(text)},"summary":${JSON.stringify(summarizeMessage(JsonNode.of(masked)))}`;
-    if (eventId) line += `,"eventId":${this.label(eventId)}`;
-    if (note) line += `,"note":"${note}"`;
+  message(message: WireMessage): number {
+    const { dir, text, value, via, eventId, note } = message;
+    if (value === MALFORMED)
+      return this.writeText({ kind: 'event', dir }, this.masker.mask(text), 'sent as typed', via);
+    const n = this.sink.nextNumber;
+    const method = typeof value.method === 'string' ? value.method : undefined;
+    const kind = method === undefined ? 'response' : value.id === undefined ? 'notification' : 'request';
+    const requests = note === 'app' ? this.appRequests : this.requests;
+    const request =
+      kind === 'response' && note !== 'duplicate' ? requests.end(dir === 'in' ? 'out' : 'in', value, via) : undefined;
+    const begun = kind === 'request' ? requests.begin(n, method ?? '', message) : undefined;
+    const under = kind === 'notification' ? requests.subjectOf(dir, value) : begun?.under;
+    const masked = this.masker.maskJson(text, dir === 'in' ? this.seen : undefined);
+    if (dir === 'out' && masked !== text && note !== 'app') this.noteSentSecrets(text, masked);
+    const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind]);
     // Line breaks in JSON are only white space, but the original is kept beside the one-line copy.
     const broken = masked.includes('\n') || masked.includes('\r');
+
+    let line = this.begin({ kind, dir, re: request?.n, under, level: levelOf(value, request), leak });
+    if (method !== undefined) line += this.methodField(note === 'app' ? `app: ${method}` : method);
+    if (begun?.tool !== undefined) line += `,"tool":${this.label(begun.tool)}`;
+    if (via !== undefined) line += `,"via":${via}`;
+    if (broken || masked.length > LONGEST_UNSUMMARIZED) line += `,"size":${Buffer.byteLength(masked)}`;
+    if (masked.length > LONGEST_UNSUMMARIZED)
+      line += `,"summary":${JSON.stringify(summarizeMessage(JsonNode.of(masked)))}`;
+    if (eventId) line += `,"eventId":${this.label(eventId)}`;
+    if (note) line += `,"note":"${note}"`;
     this.sink.append(
       broken
         ? `${line},"message":${masked.replace(/[\r\n]/g, ' ')},"raw":${JSON.stringify(masked)}}`
@@ -111,12 +122,10 @@ export class Recorder implements Timeline {
         return this.writeText({ kind: 'stdout', level: 'warning', leak: this.takeLeaks('stray stdout') }, text);
       }
       case 'event': {
-        const re = report.ends === undefined ? undefined : this.takeRequest('out', report.ends, undefined)?.n;
-        return this.writeText(
-          { kind: 'event', re, level: report.level, leak: report.leak, via: report.via },
-          this.masker.mask(report.text),
-          report.title,
-        );
+        const { ends, during, level, leak, title, via } = report;
+        const re = ends === undefined ? undefined : this.requests.end('out', { id: ends })?.n;
+        const under = during === undefined ? undefined : this.requests.ours(during);
+        return this.writeText({ kind: 'event', re, under, level, leak }, this.masker.mask(report.text), title, via);
       }
       case 'http':
         return this.writeExchange(
@@ -143,16 +152,11 @@ export class Recorder implements Timeline {
     return [...new Set(Array.from(distinct.values(), ({ variable }) => clip(variable, LONGEST_LABEL)))];
   }
 
-  private takeRequest(dir: 'in' | 'out', id: unknown, via: number | undefined): OpenRequest | undefined {
-    const requests = this.open[dir];
-    // An error without an id belongs to the request that the same POST carried.
-    const key =
-      (id ?? null) === null
-        ? [...requests].find(([, request]) => via !== undefined && request.via === via)?.[0]
-        : String(id);
-    const request = key === undefined ? undefined : requests.get(key);
-    if (key !== undefined) requests.delete(key);
-    return request;
+  private noteSentSecrets(text: string, masked: string): void {
+    for (const [, name = ''] of masked.matchAll(MASKED)) {
+      const secret = this.masker.reveal(name);
+      if (secret !== undefined && text.includes(JSON.stringify(secret).slice(1, -1))) this.sink.sentSecrets?.add(name);
+    }
   }
 
   private label(text: string): string {
@@ -177,23 +181,42 @@ export class Recorder implements Timeline {
     }
   }
 
-  private writeText(head: Omit<EntryHead, 'n' | 't'>, text: string, title?: string): number {
-    const long =
-      text.length > LONGEST_UNSUMMARIZED ? { size: Buffer.byteLength(text), summary: toSummary(text) } : undefined;
-    return this.write(head.kind, JSON.stringify({ ...head, ...long, title, text }));
+  private writeText(head: Head, text: string, title?: string, via?: number): number {
+    const json = JSON.stringify(text);
+    let line = this.begin(head);
+    if (via !== undefined) line += `,"via":${via}`;
+    // Without escapes, the size can be read off the line.
+    if (json.length > text.length + 2 || text.length > LONGEST_UNSUMMARIZED)
+      line += `,"size":${Buffer.byteLength(text)}`;
+    if (text.length > LONGEST_UNSUMMARIZED) line += `,"summary":${JSON.stringify(toSummary(text))}`;
+    if (title !== undefined) line += `,"title":${JSON.stringify(title)}`;
+    return this.write(head.kind, `${line},"text":${json}}`);
   }
 
-  private writeExchange(head: Omit<EntryHead, 'n' | 't'>, exchange: HttpHalf): number {
+  private writeExchange(head: Head, exchange: HttpHalf): number {
     // Handing tokens over is what an OAuth response is for.
     const mayLeak = head.dir === 'in' && !exchange.oauth;
     const masked = this.masker.maskJson(JSON.stringify(exchange), mayLeak ? this.seen : undefined);
-    const fields = JSON.stringify({ ...head, leak: this.takeLeaks('an HTTP response') });
-    return this.write(head.kind, `${fields.slice(0, -1)},"exchange":${masked}}`);
+    const line = this.begin({ ...head, leak: this.takeLeaks('an HTTP response') });
+    return this.write(head.kind, `${line},"exchange":${masked}}`);
   }
 
-  private write(kind: EntryKind, fields: string): number {
+  // A flood passes through here, so the line is put together by hand rather than by JSON.stringify.
+  private begin({ kind, dir, re, under, level, leak }: Head): string {
+    const elapsed = this.sink.elapsed();
+    if (elapsed !== this.lastTime.elapsed) this.lastTime = { elapsed, field: `,"t":${elapsed},"kind":"` };
+    let line = `{"n":${this.sink.nextNumber}${this.lastTime.field}${kind}`;
+    line += dir === 'in' ? '","dir":"in"' : dir === 'out' ? '","dir":"out"' : '"';
+    if (re !== undefined) line += `,"re":${re}`;
+    if (under !== undefined) line += `,"under":${under}`;
+    if (level) line += `,"level":"${level}"`;
+    if (leak) line += `,"leak":${JSON.stringify(leak)}`;
+    return line;
+  }
+
+  private write(kind: EntryKind, line: string): number {
     const n = this.sink.nextNumber;
-    this.sink.append(`{"n":${n},"t":${this.sink.elapsed()},${fields.slice(1)}`, kind);
+    this.sink.append(line, kind);
     return n;
   }
 }

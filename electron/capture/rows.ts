@@ -13,7 +13,6 @@ interface Glance {
   head: Partial<EntryHead>;
   label: string;
   summary: string;
-  size?: number;
 }
 
 export function headOf(line: string): Partial<EntryHead> {
@@ -22,6 +21,12 @@ export function headOf(line: string): Partial<EntryHead> {
 
 export function exchangeAt(capture: Capture, position: number): HttpHalf {
   return (JSON.parse(capture.line(position)) as { exchange: HttpHalf }).exchange;
+}
+
+/** A message exactly as it was sent, or an entry's text. */
+export function contentAt(capture: Capture, position: number): string {
+  const entry = JsonNode.of(capture.line(position));
+  return (entry.get('raw') ?? entry.get('text'))?.string ?? (entry.get('message') ?? entry.get('exchange'))?.raw ?? '';
 }
 
 function glanceAtExchange({ method, url, status, headers, body }: HttpHalf): Pick<Glance, 'label' | 'summary'> {
@@ -48,16 +53,10 @@ function glance(capture: Capture, position: number): Glance {
     const label = String(
       kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.title ?? head.method ?? 'response'),
     );
-    if (typeof head.summary === 'string') return { head, label, summary: head.summary, size: Number(head.size) };
+    if (typeof head.summary === 'string') return { head, label, summary: head.summary };
     const entry = JsonNode.of(line);
     const message = entry.get('message');
-    const text = message?.raw ?? entry.get('text')?.string ?? '';
-    return {
-      head,
-      label,
-      summary: message ? summarizeMessage(message) : toSummary(text),
-      size: kind === 'event' ? undefined : Buffer.byteLength(text),
-    };
+    return { head, label, summary: message ? summarizeMessage(message) : toSummary(entry.get('text')?.string ?? '') };
   } catch {
     return { head: {}, label: 'damaged entry', summary: 'This line of the capture is not valid JSON.' };
   }
@@ -72,7 +71,7 @@ export function readRow(capture: Capture, position: number): Row {
   const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().map(String);
   return {
     entry: position,
-    time: index.times.get(position),
+    nested: index.root(position) !== position,
     ...index.facts(position),
     label: own.label,
     summary: own.summary,
@@ -80,6 +79,5 @@ export function readRow(capture: Capture, position: number): Row {
     leak: leak.length > 0 ? [...new Set(leak)] : undefined,
     note: asText(own.head.note ?? reply?.head.note),
     eventId: asText(own.head.eventId ?? reply?.head.eventId),
-    size: reply?.size ?? own.size,
   };
 }

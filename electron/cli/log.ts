@@ -1,46 +1,64 @@
 import { GROUPS } from '../../shared/filter.ts';
-import { formatDuration } from '../../shared/format.ts';
-import type { Row } from '../../shared/traffic.ts';
+import { formatCount, formatDuration, formatSize, oneLine, table } from '../../shared/format.ts';
+import { EXPORT_FORMATS, type MethodFigures, type Row } from '../../shared/traffic.ts';
 import { Capture } from '../capture/capture.ts';
+import { exportText, inBatches } from '../capture/exports.ts';
 import { FilteredView } from '../capture/filtered-view.ts';
 import { readRow } from '../capture/rows.ts';
 import { scan } from '../capture/scan.ts';
+import { figuresOf } from '../capture/statistics.ts';
+import { currentHost } from '../environment/host.ts';
+import { captureNotes } from '../profiles/capture-notes.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
 
-const BATCH = 2 ** 18;
-
-function describeRow({ time, dir, level, label, summary, outcome, took, note, pending }: Row): string {
+function describeRow({ time, dir, level, leak, nested, label, summary, outcome, took, note, pending }: Row): string {
   const arrow = dir === 'out' ? '->' : dir === 'in' ? '<-' : '  ';
-  const remarks = [level, note, took === undefined ? pending && 'no reply' : formatDuration(took)]
-    .filter(Boolean)
-    .join(', ');
+  const wait = took === undefined ? pending && 'no reply' : formatDuration(took);
+  const remarks = [level, leak && `leaks ${leak.join(' ')}`, note, wait].filter(Boolean).join(', ');
   const words = [summary, outcome && `=> ${outcome}`, remarks && `(${remarks})`].filter(Boolean).join(' ');
-  return `${(time / 1000).toFixed(3).padStart(9)} ${arrow} ${label.padEnd(26)} ${words}`.trimEnd();
+  const name = `${nested ? '  ' : ''}${oneLine(label)}`.padEnd(26);
+  return `${(time / 1000).toFixed(3).padStart(9)} ${arrow} ${name} ${words}`.trimEnd();
+}
+
+function describeFigures(figures: MethodFigures[]): string {
+  const time = (ms: number | undefined): string => (ms === undefined ? '' : formatDuration(ms));
+  return table([
+    ['METHOD', 'TOOL', 'COUNT', 'ERRORS', 'P50', 'P95', 'BYTES'],
+    ...figures.map(({ method, tool = '', count, errors, p50, p95, bytes }) => [
+      oneLine(method),
+      oneLine(tool),
+      formatCount(count),
+      formatCount(errors),
+      time(p50),
+      time(p95),
+      formatSize(bytes),
+    ]),
+  ]);
+}
+
+function* linesOf(view: FilteredView, { json, stats }: Context['invocation']['flags']): Generator<string> {
+  const { capture } = view;
+  if (stats) yield json ? JSON.stringify({ methods: figuresOf(view) }) : describeFigures(figuresOf(view));
+  else if (json) for (const position of view.entries()) yield `${capture.line(position)}\n`;
+  else for (const position of view.rows.slice()) yield `${describeRow(readRow(capture, position))}\n`;
 }
 
 export async function log({ invocation, terminal }: Context): Promise<number> {
   const { flags, operand = '' } = invocation;
+  const format = EXPORT_FORMATS.find((known) => known === flags.export);
+  if (flags.export !== undefined && !format) throw usageError(`--export takes ${EXPORT_FORMATS.join(' or ')}.`);
+  if (format && flags.stats) throw usageError('Give either --export or --stats.');
   const capture = await Capture.open(operand);
-  const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job));
+  const { pins } = captureNotes(dataFolder(currentHost()), (message) => terminal.note(message)).get(capture.header);
+  const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job), pins);
   await view.catchUp();
-  const rows = view.rows.slice(0, Infinity);
-  // A row is a request with its reply; as stored entries, the two stand apart in the order they happened.
-  const positions = flags.json
-    ? Uint32Array.from([
-        ...rows,
-        ...Array.from(rows, (row) => capture.index.reply(row)).filter((reply) => reply !== undefined),
-      ]).toSorted()
-    : rows;
-  let batch = '';
-  for (const position of positions) {
-    batch += `${flags.json ? capture.line(position) : describeRow(readRow(capture, position))}\n`;
-    if (batch.length < BATCH) continue;
+  for (const batch of format ? exportText(view, format) : inBatches(linesOf(view, flags))) {
     await terminal.write(batch);
-    batch = '';
     if (terminal.closed) break;
   }
-  if (batch) await terminal.write(batch);
   if (capture.damage) terminal.note(`warning: ${capture.damage}`);
   capture.close();
   return EXIT.fine;

@@ -6,6 +6,7 @@ import type { CaptureNote, Notebook } from '../../shared/traffic.ts';
 import { RecordFolder } from './record-folder.ts';
 
 const noteSchema = z.object({
+  path: z.string().optional(),
   name: z.string().optional(),
   pinned: z.boolean().optional(),
   pins: z.array(z.int()).optional(),
@@ -19,10 +20,13 @@ export function captureNotes(dataFolder: string, onUnreadable: (message: string)
   const records = new RecordFolder<CaptureNote>(join(dataFolder, 'capture-notes'), noteSchema, onUnreadable);
   const notes = records.readAll();
   return {
+    all: () => [...notes.values()],
     get: ({ startedAt, name }) => notes.get(idOf(startedAt, name)) ?? {},
     set({ startedAt, name }, note) {
-      records.write(idOf(startedAt, name), note);
-      notes.set(idOf(startedAt, name), note);
+      const id = idOf(startedAt, name);
+      if (note.path === undefined) records.remove(id);
+      else records.write(id, note);
+      notes.set(id, note);
     },
   };
 }

@@ -16,7 +16,9 @@ export function loadLimits(dataFolder: string, onUnreadable: (message: string) =
 /** Takes the limits that are to change, as typed. */
 export function saveLimits(dataFolder: string, typed: Partial<Record<keyof Limits, string>>): void {
   const changes = Object.entries(typed).flatMap(([name, text]) =>
-    text === undefined ? [] : [[name, name === 'nesting' ? Number(text) : (parseSize(text) ?? text)]],
+    text === undefined
+      ? []
+      : [[name, name === 'nesting' ? Number(text.replace(/,(?=\d{3}\b)/g, '')) : (parseSize(text) ?? text)]],
   );
   const changed = parseOptions(limitsSchema, { ...limits, ...Object.fromEntries(changes) });
   records(dataFolder).write('traffic', changed);

@@ -1,7 +1,8 @@
 import type { RpcId, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
-import { isRecord, JsonNode } from '../../shared/json.ts';
+import { isRecord, JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
+import { limits, tooDeep } from '../../shared/limits.ts';
 import type { PausedTime } from './pausable-timeout.ts';
 
 export interface Outgoing {
@@ -76,6 +77,28 @@ export function parseMessages(text: string): ParsedMessage[] {
   if (isMessage(value)) return [{ text, value }];
   if (!Array.isArray(value) || !value.every(isMessage)) return [];
   return JsonNode.of(text).items.map((item, index) => ({ text: item.raw, value: value[index] ?? {}, batched: true }));
+}
+
+function repliesTo(text: string): unknown {
+  try {
+    const message = JsonNode.of(text);
+    const id = message.get('method') ? undefined : message.get('id');
+    return id && !id.isContainer ? tryParseJson(id.raw) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Parsing deep nesting takes a hundred times its size in memory, so such a message is kept as text, unread. */
+export function refuseIfDeep(
+  timeline: Timeline,
+  text: string,
+  via?: number,
+): { failure: Failure; answers: RpcId | undefined } | undefined {
+  if (!nestsDeeperThan(limits.nesting, text)) return undefined;
+  timeline.report({ kind: 'event', title: 'nested too deep', text, level: 'warning', via });
+  const id = repliesTo(text);
+  return { failure: tooDeep('The reply'), answers: isId(id) ? id : undefined };
 }
 
 export function tooLarge(limit: number): Failure {

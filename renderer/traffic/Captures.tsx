@@ -14,7 +14,7 @@ export function CaptureList(): ReactNode {
           type="button"
           className="link small"
           aria-label="Open a capture file"
-          onClick={() => void act('chooseCapture', undefined)}
+          onClick={() => void act('openCapture', {})}
         >
           Open
         </button>

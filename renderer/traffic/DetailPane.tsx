@@ -7,6 +7,8 @@ import { CopyButton } from '../body/CopyButton.tsx';
 import { JsonTree } from '../body/JsonTree.tsx';
 import { PagedText } from '../body/PagedText.tsx';
 import { ask } from '../bridge.ts';
+import { useApp } from '../shell/app-store.ts';
+import { actionsFor } from './entry-actions.ts';
 import { Tabs } from '../ui/choices.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
@@ -104,6 +106,8 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, pending, 
     ...(parts[0]?.outline ? ['Raw'] : []),
   ];
   const tab = tabs.includes(preferred) ? preferred : (tabs[0] ?? '');
+  const server = useApp(({ servers }) => servers.find((each) => each.captureId === captureId));
+  const chosen = detail && { captureId, row: detail.row, server };
   const copied = parts.find(({ label }) => label === tab);
   return (
     <Pane name="Detail">
@@ -125,6 +129,14 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, pending, 
       <div key={`${detail?.row.entry} ${tab}`} className="scrolls stack" role="tabpanel" tabIndex={0}>
         {problem && <ProblemView problem={problem} />}
         {detail && <TabContent captureId={captureId} detail={detail} tab={tab} />}
+      </div>
+      <div className="toolbar wraps">
+        {chosen &&
+          actionsFor(chosen).map(({ title, run }) => (
+            <button key={title} type="button" onClick={() => void run(chosen)}>
+              {title}
+            </button>
+          ))}
       </div>
     </Pane>
   );

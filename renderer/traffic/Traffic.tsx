@@ -60,7 +60,7 @@ function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
     <footer className="row status-bar">
       {page && (
         <>
-          <span>{`${formatCount(page.matching)} of ${formatCount(page.total)} entries${page.searching ? ', searching…' : ''}`}</span>
+          <span>{`${formatCount(page.matching)} of ${formatCount(page.total)} entries${page.busy ? `, ${page.busy}…` : ''}`}</span>
           <span>{formatSize(page.bytes)}</span>
           {count(page.leaks, 'leak')}
           {count(page.errors, 'error')}
@@ -103,7 +103,7 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
       <Split name="traffic" sizes={[undefined, '34%']}>
         <div className="column traffic-list">
           <TrafficHead />
-          {(!captureId || (page?.matching === 0 && !page.searching)) && (
+          {(!captureId || (page?.matching === 0 && !page.busy)) && (
             <Empty>
               {page?.total
                 ? 'Nothing passes this filter.'

@@ -12,6 +12,7 @@ import { Recorder } from '../../electron/capture/recorder.ts';
 import { readRow } from '../../electron/capture/rows.ts';
 import { scan } from '../../electron/capture/scan.ts';
 import { workerScanner } from '../../electron/capture/worker-scanner.ts';
+import { captureNotes } from '../../electron/profiles/capture-notes.ts';
 import { GROUPS, parseFilter } from '../../shared/filter.ts';
 import { cutAt, cuts } from '../support/cuts.js';
 import { root } from '../support/paths.js';
@@ -33,7 +34,12 @@ async function labels(capture, query = '') {
 }
 
 async function recording(scanner = scanHere) {
-  const library = new CaptureLibrary(scratchFolder(), scanner, () => {});
+  const library = new CaptureLibrary(
+    scratchFolder(),
+    scanner,
+    () => {},
+    captureNotes(scratchFolder(), () => {}),
+  );
   const { id, writer, bodies } = await library.create('test');
   onTestFinished(() => library.finish(id));
   const recorder = new Recorder(writer, new Masker());
@@ -75,7 +81,7 @@ test('a capture of format 1 opens whole', async () => {
 test.each([
   ['EXPORT 9007199254740993', ['tools/call']],
   ['export größe', ['tools/call']],
-  ['"\\"ok"', []],
+  ['"\\"ok"', ['tools/call']],
   ['"disk almost"', ['stderr']],
   ['/al+most (full|empty)/', ['stderr']],
   ['method:tools/ -tool:export', ['tools/list']],
@@ -137,7 +143,7 @@ test('a capture opens the same after an editor has saved it, and damage is repor
     clean.slice(0, -1),
     expect.stringContaining('last line is incomplete'),
   ]);
-  expect((await variant(`${text}scribble\n`)).damage).toBe('1 line could not be read as entries.');
+  expect((await variant(`${text}scribble\n`)).damage).toContain('1 line could not be read as entries');
   await expect(variant(text.replace('"format":1', '"format":2'))).rejects.toThrow('has format 2');
 });
 
@@ -170,8 +176,8 @@ test('a message with line breaks is stored on one line, and shown as it was sent
 test('a runaway expression is abandoned, and the next search works', async () => {
   const { recorder, rows } = await recording(workerScanner(join(root, 'dist', 'search-worker.cjs')));
   recorder.report({ kind: 'stderr', text: `${'a'.repeat(60)}!` });
-  expect((await rows('/(a+)+b/')).searching).toBe(true);
-  await expect.poll(() => rows('aaa!')).toMatchObject({ searching: false, matching: 1 });
+  expect((await rows('/(a+)+b/')).busy).toBe('searching');
+  await expect.poll(() => rows('aaa!')).toMatchObject({ busy: undefined, matching: 1 });
 });
 
 test('a full disk is reported, not thrown', () => {

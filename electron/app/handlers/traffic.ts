@@ -1,20 +1,128 @@
 import { clipboard } from 'electron';
+import { Failure } from '../../../shared/failure.ts';
+import { formatSize } from '../../../shared/format.ts';
+import { GROUPS } from '../../../shared/filter.ts';
+import { indentJson } from '../../../shared/json.ts';
+import { limits } from '../../../shared/limits.ts';
 import type { TRAFFIC_REQUESTS } from '../../../shared/requests/traffic.ts';
+import type { ServerState } from '../../../shared/servers.ts';
+import { asCurl, asDraft, asPortholeCommand } from '../../capture/as-command.ts';
+import type { Capture } from '../../capture/capture.ts';
+import { exportText, saveExport } from '../../capture/exports.ts';
+import { contentAt } from '../../capture/rows.ts';
+import { figuresOf } from '../../capture/statistics.ts';
+import { Sender } from '../../connections/sender.ts';
+import { saveLimits } from '../../profiles/stored-limits.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
+/** An editor holds its whole text in the window. */
+const LARGEST_EDITED = 2e6;
+const MOST_NAMES = 5000;
+
+function requireEditable({ index }: Capture, position: number): void {
+  if (index.lengths.get(position) <= LARGEST_EDITED) return;
+  throw new Failure('limit', `Only entries of up to ${formatSize(LARGEST_EDITED)} can be edited or compared.`, {
+    hint: 'Copy it from its detail, and use another program.',
+  });
+}
+
+function comparable(capture: Capture, entry: number): string {
+  const texts = [entry, capture.index.reply(entry) ?? []].flat().map((position) => {
+    requireEditable(capture, position);
+    const isText = ['stderr', 'stdout', 'event'].includes(capture.index.kind(position));
+    return isText ? contentAt(capture, position) : indentJson(contentAt(capture, position));
+  });
+  return texts.join('\n\n');
+}
+
 export function trafficHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof TRAFFIC_REQUESTS> {
-  const { captures } = workspace.services;
+  const { captures, changed, dataFolder } = workspace.services;
+  const recorderOf = (captureId: string): ServerState | undefined =>
+    workspace.state.servers.find((server) => server.captureId === captureId);
+  let sender: Sender | undefined;
   return {
     getRows: (request) => captures.rows(request),
     locateEntry: ({ number, ...view }) => captures.locate(view, number),
+    getFigures: async (view) => figuresOf(await captures.settledView(view)),
+    async getNames({ captureId }) {
+      const names = (await captures.capture(captureId)).index.names.all.slice(0, MOST_NAMES);
+      const distinct = (field: 'method' | 'tool'): string[] => [...new Set(names.flatMap((pair) => pair[field] || []))];
+      return { methods: distinct('method'), tools: distinct('tool') };
+    },
     getDetail: async ({ captureId, entry }) => (await captures.bodies(captureId)).detail(entry),
+    getComparable: async ({ captureId, entry }) => comparable(await captures.capture(captureId), entry),
     getOutline: async ({ captureId, entry, at, from }) => (await captures.bodies(captureId)).outline(entry, at, from),
     getText: async ({ captureId, entry, at, page }) => (await captures.bodies(captureId)).page(entry, at, page),
+    findInValue: async ({ captureId, entry, at, sought, turn, asText }) =>
+      (await captures.bodies(captureId)).find(entry, at, sought, turn, asText),
     copyValue: async ({ captureId, entry, at }) =>
       clipboard.writeText((await captures.bodies(captureId)).text(entry, at)),
-    async chooseCapture() {
-      const path = await dialogs.open('file', { name: 'Captures', extensions: ['jsonl'] });
-      if (path) workspace.show('capture', captures.addFile(path));
+    pinEntry: ({ captureId, number, pinned }) =>
+      captures.annotate(captureId, ({ pins = [] }) => ({
+        pins: [...pins.filter((other) => other !== number), ...(pinned ? [number] : [])],
+      })),
+
+    async getDraft({ captureId, entry }) {
+      const capture = await captures.capture(captureId);
+      requireEditable(capture, entry);
+      return asDraft(capture, entry);
+    },
+    async copyAsCommand({ captureId, entry, program }) {
+      const capture = await captures.capture(captureId);
+      const name = recorderOf(captureId)?.name;
+      const target = name === undefined ? undefined : ['--server', name];
+      const command = program === 'curl' ? asCurl(capture, entry) : asPortholeCommand(capture, entry, target);
+      return clipboard.writeText(workspace.mask(command));
+    },
+    async sendMessage({ serverId, ...order }) {
+      sender?.stop();
+      const own = (sender = new Sender(await workspace.server(serverId), order));
+      await own.finished;
+      return own.state;
+    },
+    getSending: () => sender?.state,
+    stopSending: () => sender?.stop(),
+
+    async openCapture({ path }) {
+      const chosen = path ?? (await dialogs.open('file', { name: 'Captures', extensions: ['jsonl'] }));
+      if (chosen) workspace.show('capture', captures.addFile(chosen));
+    },
+    async exportCapture({ format, ...request }) {
+      const { name } = captures.describe(request.captureId);
+      const path = await dialogs.save(`${name}.${format === 'har' ? 'har' : 'jsonl'}`);
+      if (!path) return undefined;
+      const serverId = recorderOf(request.captureId)?.profile.id;
+      const masker = serverId === undefined ? undefined : (await workspace.server(serverId)).masker;
+      // HAR is the HTTP layer, whether or not the list shows it.
+      const groups = format === 'har' ? GROUPS : request.groups;
+      const view = await captures.settledView({ ...request, groups });
+      await saveExport(exportText(view, format, masker && ((json) => masker.maskJson(json))), path, view.capture.path);
+      return path;
+    },
+    describeCapture: ({ captureId }) => captures.describe(captureId),
+    keepCapture({ captureId, name, pinned }) {
+      captures.annotate(captureId, (note) => ({
+        name: name === undefined ? note.name : workspace.mask(name) || undefined,
+        pinned: pinned ?? note.pinned,
+      }));
+      changed();
+    },
+    removeCapture({ captureId }) {
+      captures.remove(captureId);
+      changed();
+    },
+    async startNewCapture({ serverId }) {
+      const server = await workspace.server(serverId);
+      const wasConnected = server.connection?.session !== undefined;
+      await server.dispose();
+      changed();
+      if (wasConnected) await server.connect();
+    },
+    getLimits: () => limits,
+    setLimits(typed) {
+      saveLimits(dataFolder, typed);
+      captures.prune();
+      changed();
     },
   };
 }

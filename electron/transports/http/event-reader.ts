@@ -1,6 +1,6 @@
 import { createParser, type ParserCallbacks } from 'eventsource-parser';
 import { type Timeline, type WireMessage } from '../../../shared/entries.ts';
-import { type Incoming, parseMessages, tooLarge } from '../transport.ts';
+import { type Incoming, parseMessages, refuseIfDeep, tooLarge } from '../transport.ts';
 import type { HttpReply } from './http-client.ts';
 
 /** Reads an event stream to its end. Rejects if it breaks, or an event passes `limit`. */
@@ -24,13 +24,18 @@ export async function readEvents(
   for await (const chunk of reply.body as AsyncIterable<Buffer>) parser.feed(decoder.decode(chunk, { stream: true }));
 }
 
-/** Records the messages in a body or an event. Anything else is shown as what it is. */
+/** Records the messages in a body or an event. Anything else is shown as what it is. Throws past a limit. */
 export function recordMessages(
   timeline: Timeline,
   data: string,
   origin: Pick<WireMessage, 'via' | 'eventId' | 'note'>,
   eventType = 'message',
 ): Incoming[] {
+  const refusal = timeline.refusal?.();
+  if (refusal) throw refusal;
+  const deep = refuseIfDeep(timeline, data, origin.via);
+  if (deep?.answers !== undefined) throw deep.failure;
+  if (deep) return [];
   const messages = eventType === 'message' ? parseMessages(data) : [];
   if (messages.length === 0 && data.trim() !== '') {
     const title = eventType === 'message' ? 'not a message' : 'other event';

@@ -1,7 +1,7 @@
 // Sorts a child's stdout into messages and stray text, and names framing faults instead of letting requests time out.
 import { type Timeline, warn } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
-import { isId, type ParsedMessage, parseMessages, type Receiver, tooLarge } from '../transport.ts';
+import { isId, type ParsedMessage, parseMessages, type Receiver, refuseIfDeep, tooLarge } from '../transport.ts';
 import { LineSplitter } from './line-splitter.ts';
 
 const LINE_END_PATIENCE = 1000;
@@ -56,7 +56,11 @@ export class StdoutReader {
         'byte order mark',
         'A line on stdout began with a UTF-8 byte order mark. Many clients cannot read past one.',
       );
-    const messages = parseMessages(marked ? line.slice(1) : line);
+    const content = marked ? line.slice(1) : line;
+    const deep = refuseIfDeep(this.timeline, content);
+    if (deep?.answers !== undefined) this.receiver.lost(deep.answers, deep.failure);
+    if (deep) return;
+    const messages = parseMessages(content);
     for (const { text, value, batched } of messages) {
       this.indented = this.lengthHeader = undefined;
       const entry = this.timeline.message({ dir: 'in', text, value, note: batched ? 'batched' : undefined });

@@ -1,0 +1,73 @@
+// A recorded request as something to run again. Secrets stay masked.
+import { joinCommandLine } from '../../shared/command-line.ts';
+import { Failure } from '../../shared/failure.ts';
+import { indentJson, JsonNode, jsonObject } from '../../shared/json.ts';
+import { HEADER_NAME } from '../../shared/options.ts';
+import type { Capture } from './capture.ts';
+import { contentAt, exchangeAt } from './rows.ts';
+
+/** What the connection adds to each request by itself. */
+const OWN_META =
+  /^(progressToken$|io\.modelcontextprotocol\/(protocolVersion|clientInfo|clientCapabilities|logLevel)$)/;
+
+/** A copy of an object with each member's JSON rewritten, or left out. */
+function mapMembers(object: JsonNode, rewrite: (member: JsonNode) => string | undefined): string {
+  const members = Array.from(object.children(), (member) => [String(member.key), rewrite(member)] as const);
+  return jsonObject(members.filter((member): member is [string, string] => member[1] !== undefined));
+}
+
+function ownParams(params: JsonNode): string {
+  if (params.type !== 'object') return params.raw;
+  return mapMembers(params, (member) => {
+    if (member.key !== '_meta' || member.type !== 'object') return member.raw;
+    const meta = mapMembers(member, ({ key, raw }) => (OWN_META.test(String(key)) ? undefined : raw));
+    return meta === '{}' ? undefined : meta;
+  });
+}
+
+/** A message as the user would have written it, for editing. */
+export function asDraft(capture: Capture, position: number): string {
+  const text = contentAt(capture, position);
+  if (capture.index.kind(position) === 'event') return text;
+  return indentJson(
+    mapMembers(JsonNode.of(text), (member) => (member.key === 'params' ? ownParams(member) : member.raw)),
+  );
+}
+
+export function asCurl(capture: Capture, position: number): string {
+  const { index } = capture;
+  const carrier = index.kind(position) === 'http' ? position : index.carriers.get(position);
+  if (carrier === undefined) throw new Failure('options', 'This entry did not travel over HTTP.');
+  const { method = 'GET', url = '', headers, body } = exchangeAt(capture, carrier);
+  // A message is recorded right after the request that takes it out.
+  const takesMessage = index.carriers.get(carrier + 1) === carrier && index.facts(carrier + 1).dir === 'out';
+  const data = takesMessage ? contentAt(capture, carrier + 1) : body;
+  return [
+    ['curl', '--no-buffer', '--globoff', '--request', method, '--url', url],
+    // curl would take a header that starts with @ for a file to read.
+    ...headers.filter(([name]) => HEADER_NAME.test(name)).map(([name, value]) => ['--header', `${name}: ${value}`]),
+    ...(data === undefined ? [] : [['--data-raw', data]]),
+  ]
+    .map(joinCommandLine)
+    .join(' \\\n  ');
+}
+
+/** `target` holds the flags that name the server. Without them, the address that the request went to serves. */
+export function asPortholeCommand(capture: Capture, position: number, target: string[] | undefined): string {
+  const message = JsonNode.of(contentAt(capture, position));
+  const method = message.get('method')?.string ?? '';
+  const given = message.get('params');
+  const params = JsonNode.of(given ? ownParams(given) : '{}');
+  const tool = params.get('name')?.string ?? '';
+  const isPlainCall =
+    method === 'tools/call' &&
+    /^\w/.test(tool) &&
+    [...params.members.keys()].every((key) => key === 'name' || key === 'arguments');
+  const flag = (name: string, json: JsonNode | undefined): string[] => (json?.count ? [name, json.raw] : []);
+  const words = isPlainCall
+    ? ['call', tool, ...flag('--args', params.get('arguments'))]
+    : ['request', method, ...flag('--params', params)];
+  const carrier = capture.index.carriers.get(position);
+  const address = carrier === undefined ? ['--', 'COMMAND'] : ['--url', exchangeAt(capture, carrier).url ?? ''];
+  return joinCommandLine(['porthole', ...words, ...(target ?? address)]);
+}

@@ -1,0 +1,136 @@
+// A capture, or the part that passes a filter, as a capture of its own or as HAR.
+import { randomUUID } from 'node:crypto';
+import { realpath, rename, rm, writeFile } from 'node:fs/promises';
+import packageJson from '../../package.json' with { type: 'json' };
+import type { HeaderList } from '../../shared/entries.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import type { ExportFormat } from '../../shared/traffic.ts';
+import type { Capture } from './capture.ts';
+import type { FilteredView } from './filtered-view.ts';
+import { contentAt, exchangeAt, headOf } from './rows.ts';
+
+/** Masks JSON with what is known now, which may be more than was known when it was recorded. */
+type Mask = (json: string) => string;
+
+/** The view's entries with what makes them whole: the ending of a request, and the HTTP exchanges that carried them. */
+function wholeEntries(view: FilteredView): number[] {
+  const { index } = view.capture;
+  const wanted = new Uint8Array(index.count);
+  const want = (position: number | undefined): void => {
+    if (position === undefined) return;
+    wanted[position] = 1;
+    wanted[Math.max(position, index.partner(position) ?? 0)] = 1;
+  };
+  for (const position of view.entries()) {
+    want(position);
+    want(index.carriers.get(position));
+  }
+  return Array.from(wanted.keys()).filter((position) => wanted[position]);
+}
+
+function* captureText(view: FilteredView, mask: Mask): Generator<string> {
+  const { capture } = view;
+  yield `${JSON.stringify({ ...capture.header, pid: undefined })}\n`;
+  for (const position of wholeEntries(view)) {
+    const line = capture.line(position);
+    // A secret that is all digits must not be looked for in the entry's number and time.
+    const numbered = line.indexOf('"kind"');
+    yield `${line.slice(0, numbered)}${mask(line.slice(numbered))}\n`;
+  }
+}
+
+const pairs = (list: Iterable<[string, string]>): object[] => Array.from(list, ([name, value]) => ({ name, value }));
+const headerOf = (headers: HeaderList, wanted: string): string =>
+  headers.find(([name]) => name.toLowerCase() === wanted)?.[1] ?? '';
+
+/** In pieces, because one stream can have carried a million messages. */
+function* harEntry(capture: Capture, position: number, carried: number[], mask: Mask): Generator<string> {
+  const { index, header } = capture;
+  const { time, took = 0 } = index.facts(position);
+  const { method, url = '', headers, body } = exchangeAt(capture, position);
+  const answer = index.reply(position);
+  const response = answer === undefined ? { headers: [] } : exchangeAt(capture, answer);
+  const sent = carried.find((entry) => index.facts(entry).dir === 'out');
+  const text = sent === undefined ? body : contentAt(capture, sent);
+  const receive = Math.max(0, index.times.get(carried.at(-1) ?? position) - time - took);
+  const common = { httpVersion: 'HTTP/1.1', cookies: [], headersSize: -1, bodySize: -1 };
+  const mimeType = headerOf(response.headers, 'content-type');
+  const fields = {
+    startedDateTime: new Date((Date.parse(header.startedAt) || 0) + time).toISOString(),
+    time: took + receive,
+    timings: { send: 0, wait: took, receive },
+    cache: {},
+    request: {
+      ...common,
+      method,
+      url,
+      headers: pairs(headers),
+      queryString: pairs(URL.parse(url)?.searchParams ?? []),
+      postData: text === undefined ? undefined : { mimeType: headerOf(headers, 'content-type'), text },
+    },
+    response: {
+      ...common,
+      status: response.status ?? 0,
+      statusText: '',
+      headers: pairs(response.headers),
+      redirectURL: headerOf(response.headers, 'location'),
+      content: { mimeType, text: response.body ?? '' },
+    },
+  };
+  yield mask(JSON.stringify(fields)).slice(0, -'"}}}'.length);
+  let size = Buffer.byteLength(response.body ?? '');
+  for (const entry of response.body ? [] : carried.filter((other) => other !== sent)) {
+    const { eventId } = headOf(capture.line(entry));
+    const content = contentAt(capture, entry);
+    const piece = mimeType.includes('event-stream')
+      ? `${eventId ? `id: ${eventId}\n` : ''}data: ${content.replaceAll('\n', '\ndata: ')}\n\n`
+      : content;
+    size += Buffer.byteLength(piece);
+    yield mask(JSON.stringify(piece)).slice(1, -1);
+  }
+  yield `","size":${size}}}}`;
+}
+
+function* harText(view: FilteredView, mask: Mask): Generator<string> {
+  const { capture } = view;
+  const { index } = capture;
+  const exchanges = wholeEntries(view).filter((position) => index.kind(position) === 'http');
+  const carried = new Map(exchanges.map((position): [number, number[]] => [position, []]));
+  for (let position = 0; position < index.count; position++)
+    carried.get(index.carriers.get(position) ?? -1)?.push(position);
+  yield `{"log":{"version":"1.2","creator":{"name":"Porthole","version":"${packageJson.version}"},"entries":[`;
+  for (const [position, messages] of carried) {
+    if (position !== exchanges[0]) yield ',';
+    yield* harEntry(capture, position, messages, mask);
+  }
+  yield ']}}\n';
+}
+
+/** Joins small pieces of text into ones that are worth a write. */
+export function* inBatches(pieces: Iterable<string>): Generator<string> {
+  let batch = '';
+  for (const piece of pieces) {
+    if ((batch += piece).length < 2 ** 18) continue;
+    yield batch;
+    batch = '';
+  }
+  if (batch) yield batch;
+}
+
+export function exportText(view: FilteredView, format: ExportFormat, mask: Mask = (json) => json): Generator<string> {
+  return inBatches(format === 'har' ? harText(view, mask) : captureText(view, mask));
+}
+
+/** A file that is already there is replaced only by a whole export, and never if it is the capture itself. */
+export async function saveExport(text: Iterable<string>, path: string, source: string): Promise<void> {
+  const [to, from] = await Promise.all([path, source].map((file) => realpath(file).catch(() => file)));
+  if (to === from) throw new Failure('storage', `${path} is the capture itself.`, { hint: 'Choose another name.' });
+  const partial = `${path}.${randomUUID().slice(0, 8)}`;
+  try {
+    await writeFile(partial, text, { mode: 0o600, flag: 'wx' });
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,79 @@
+// Works out which request a message answers, and which it belongs under.
+import type { Direction, RpcMessage, WireMessage } from '../../shared/entries.ts';
+import { isRecord, JsonNode } from '../../shared/json.ts';
+
+/** Requests that may be continued are forgotten oldest first, since a server need never be asked again. */
+const MOST_CONTINUABLE = 10_000;
+
+export interface OpenRequest {
+  n: number;
+  method: string;
+  tool: string | undefined;
+  via: number | undefined;
+  progressKey: string | undefined;
+}
+
+/** A server may send anything as an id, and not everything can be turned into text. */
+const keyOf = (id: unknown): string => (typeof id === 'object' && id !== null ? '{}' : String(id));
+const roundKey = (method: string, tool: string | undefined, state: unknown): string =>
+  `round ${method} ${tool} ${keyOf(state)}`;
+
+export class RequestTracker {
+  private readonly open = { in: new Map<string, OpenRequest>(), out: new Map<string, OpenRequest>() };
+  /** The request behind each progress token, task and round that waits for input. */
+  private readonly origins = new Map<string, number>();
+  private lastEnded: { key: string; n: number } | undefined;
+
+  /** Notes a request. Gives its tool, and the request that it continues. */
+  begin(n: number, method: string, { dir, text, value, via }: WireMessage): { tool?: string; under?: number } {
+    const params = JsonNode.of(text).get('params');
+    const tool = method === 'tools/call' ? (params?.get('name')?.string ?? '') : undefined;
+    const token = params?.get('_meta', 'progressToken');
+    const progressKey = token && `progress ${dir} ${token.string ?? token.raw}`;
+    if (progressKey) this.remember(progressKey, n);
+    this.open[dir].set(keyOf(value.id), { n, method, tool, via, progressKey });
+    const [state, task] = [params?.get('requestState'), params?.get('taskId')];
+    const continued =
+      state || params?.get('inputResponses') ? roundKey(method, tool, state?.string) : task && `task ${task.string}`;
+    return { tool, under: continued === undefined ? undefined : this.origins.get(continued) };
+  }
+
+  /** The request that a reply or an event ends. `dir` is the way that the request went. */
+  end(dir: Direction, { id, result }: RpcMessage, via?: number): OpenRequest | undefined {
+    const requests = this.open[dir];
+    // An error without an id belongs to the request that the same POST carried.
+    const anonymous = (id ?? null) === null && via !== undefined;
+    const key = anonymous ? [...requests].find(([, request]) => request.via === via)?.[0] : keyOf(id);
+    const request = key === undefined ? undefined : requests.get(key);
+    if (key === undefined || !request) return undefined;
+    requests.delete(key);
+    if (dir === 'out') this.lastEnded = { key, n: request.n };
+    const outcome = isRecord(result) ? result : {};
+    const taskId = isRecord(outcome.task) ? outcome.task.taskId : outcome.resultType === 'task' && outcome.taskId;
+    if (outcome.resultType === 'input_required')
+      this.remember(roundKey(request.method, request.tool, outcome.requestState), request.n);
+    // A task goes on reporting progress after the reply.
+    if (typeof taskId === 'string') this.remember(`task ${taskId}`, request.n);
+    else if (request.progressKey) this.origins.delete(request.progressKey);
+    return request;
+  }
+
+  /** One of our requests that is open, or has only just ended. */
+  ours(id: unknown): number | undefined {
+    const key = keyOf(id);
+    return this.open.out.get(key)?.n ?? (this.lastEnded?.key === key ? this.lastEnded.n : undefined);
+  }
+
+  /** The request that a notification is about. */
+  subjectOf(dir: Direction, { method, params }: RpcMessage): number | undefined {
+    if (!isRecord(params)) return undefined;
+    if (method === 'notifications/progress')
+      return this.origins.get(`progress ${dir === 'in' ? 'out' : 'in'} ${keyOf(params.progressToken)}`);
+    return typeof params.taskId === 'string' ? this.origins.get(`task ${params.taskId}`) : undefined;
+  }
+
+  private remember(key: string, n: number): void {
+    this.origins.set(key, n);
+    if (this.origins.size > MOST_CONTINUABLE) this.origins.delete(this.origins.keys().next().value ?? key);
+  }
+}

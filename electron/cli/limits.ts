@@ -1,0 +1,21 @@
+import { formatCount, table } from '../../shared/format.ts';
+import { limits, sizeAsTyped } from '../../shared/limits.ts';
+import { currentHost } from '../environment/host.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { loadLimits, saveLimits } from '../profiles/stored-limits.ts';
+import type { Context } from './planning.ts';
+import { EXIT } from './terminal.ts';
+
+export async function showLimits({ invocation: { flags }, terminal }: Context): Promise<number> {
+  const folder = dataFolder(currentHost());
+  const typed = { nesting: flags.nesting, captureSize: flags['capture-size'], keptSize: flags['kept-size'] };
+  loadLimits(folder, (message) => terminal.note(message));
+  if (Object.values(typed).some((text) => text !== undefined)) saveLimits(folder, typed);
+  const rows = [
+    ['nesting', formatCount(limits.nesting)],
+    ['capture-size', sizeAsTyped(limits.captureSize)],
+    ['kept-size', sizeAsTyped(limits.keptSize)],
+  ];
+  await terminal.write(flags.json ? JSON.stringify(limits) : table(rows));
+  return EXIT.fine;
+}
