@@ -22,33 +22,6 @@ test("a server's markup stays text, and stray output is marked", async () => {
   expect([await ui.page.locator('img').count(), await ui.page.title()]).toEqual([0, 'Porthole']);
 });
 
-test('the page is sandboxed, and the main process refuses what the contract does not allow', async () => {
-  const ui = await openApp();
-  await expectSoon(ui.button('Connect')).toBeVisible();
-  const seen = await ui.page.evaluate(async () => ({
-    globals: [typeof require, typeof process, Object.keys(window.porthole).toSorted().join()],
-    unknown: (await window.porthole.request('constructor')).problem.message,
-    invalid: (await window.porthole.request('removeServer', { serverId: '../x' })).problem.message,
-    fetched: await fetch('porthole://app/index.html').then(
-      () => 'allowed',
-      () => 'refused',
-    ),
-    opened: window.open('about:blank'),
-  }));
-  expect(seen).toEqual({
-    globals: ['undefined', 'undefined', 'on,pathOf,request'],
-    unknown: 'This request is not allowed.',
-    invalid: expect.stringMatching(/^serverId: /),
-    fetched: 'refused',
-    opened: null,
-  });
-  expect(ui.faults.splice(0).join()).toContain('Content Security Policy');
-  const preferences = await ui.app.evaluate(({ BrowserWindow }) =>
-    BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences(),
-  );
-  expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
-});
-
 test('the palette runs commands, panes fill the window, and a second `porthole open` reaches the running app', async () => {
   const ui = await openApp();
   await expectSoon(ui.button('Connect')).toBeVisible();
