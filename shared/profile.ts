@@ -28,6 +28,9 @@ export const profileSchema = z.object({
   transport: z.enum(['stdio', 'http']),
   /** The built-in server, whose command or address is filled in at launch. */
   demo: z.boolean().optional(),
+  /** With `demo`: the built-in server answers from this capture. */
+  replays: text,
+  replaysAtOnce: z.boolean().optional(),
   origin: originSchema.optional(),
 
   command: z.string().default(''),

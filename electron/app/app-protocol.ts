@@ -19,6 +19,8 @@ const TYPES: Record<string, string> = {
 export function registerScheme(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, stream: true, codeCache: true } },
+    // The views of MCP Apps, each on an origin of its own.
+    { scheme: 'porthole-view', privileges: { standard: true, secure: true } },
   ]);
 }
 
@@ -48,7 +50,7 @@ async function serve(url: string, folder: string, workspace: Workspace): Promise
   return respond(
     file.toString().replace('{nonce}', nonce),
     type,
-    `script-src 'self'; style-src 'self' 'nonce-${nonce}'; font-src 'self'; img-src 'self'; media-src 'self';`,
+    `script-src 'self'; style-src 'self' 'nonce-${nonce}'; font-src 'self'; img-src 'self' data:; media-src 'self'; frame-src porthole-view:;`,
   );
 }
 

@@ -31,6 +31,8 @@ export function createWindow(preload: string, rendererFolder: string, memory: Wi
   session.setSpellCheckerLanguages([]);
   session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   session.setPermissionCheckHandler(() => false);
+  // No content security policy covers WebRTC.
+  webContents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   webContents.on('will-navigate', (event) => event.preventDefault());
   // Connections and captures live in this process, so a fresh page loses nothing.

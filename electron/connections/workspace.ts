@@ -32,6 +32,8 @@ function canonical(profile: Profile): string {
 
 export class Workspace {
   readonly services: Services;
+  /** While an audience is watching, no secret can be revealed. */
+  presenting = false;
   private readonly servers = new Map<string, SavedServer>();
   private readonly profiles: ProfileStore;
   /** What each server's file was last known to hold, to tell another process's write from our own. */

@@ -85,6 +85,7 @@ export function handleShortcut(event: KeyboardEvent): void {
 }
 
 export function runByTitle(wanted: string): void {
+  if (useApp.getState().dialog === 'presenter') return;
   actionCommands()
     .find(({ title }) => title === wanted)
     ?.run();

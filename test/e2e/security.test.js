@@ -138,7 +138,13 @@ test('17: only the one window may ask, and only what the contract allows', async
 
 test('18: the scheme serves the bundle, and nothing beside it', async () => {
   const ui = await openWithSink();
-  const paths = ['index.html', '../main.cjs', '..%2fmain.cjs', 'assets/../../../build/project.js', '%2e%2e/preload.cjs'];
+  const paths = [
+    'index.html',
+    '../main.cjs',
+    '..%2fmain.cjs',
+    'assets/../../../build/project.js',
+    '%2e%2e/preload.cjs',
+  ];
   const urls = [...paths.map((path) => `porthole://app/${path}`), 'porthole://other/index.html'];
   const statuses = await ui.app.evaluate(
     ({ net }, all) => Promise.all(all.map(async (url) => (await net.fetch(url)).status)),

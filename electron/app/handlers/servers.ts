@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { clipboard, shell } from 'electron';
 import { settingsFromPaste } from '../../../shared/command-line.ts';
+import { Failure } from '../../../shared/failure.ts';
 import { DEMO_SETTINGS } from '../../../shared/profile.ts';
 import type { SERVER_REQUESTS } from '../../../shared/requests/servers.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
@@ -29,7 +30,10 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     retryStreams: async ({ serverId }) => (await workspace.server(serverId)).connection?.streamable?.retryStreams(),
     stopActivity: async ({ serverId }) => (await workspace.server(serverId)).stopActivity(),
     forgetSession: ({ sessionId }) => workspace.forgetSession(sessionId),
-    revealSecret: async ({ serverId, name }) => (await workspace.server(serverId)).reveal(name),
+    async revealSecret({ serverId, name }) {
+      if (workspace.presenting) throw new Failure('options', 'Secrets cannot be revealed while presenting.');
+      return (await workspace.server(serverId)).reveal(name);
+    },
 
     copyText: ({ text }) => clipboard.writeText(text),
     choosePath: ({ kind }) => dialogs.open(kind),
