@@ -1,0 +1,31 @@
+import { once } from 'node:events';
+import { Failure } from '../../shared/failure.ts';
+import { plural } from '../../shared/format.ts';
+import { Recording } from '../relay/recording.ts';
+import { replayOnLoopback, replayOnStreams } from '../relay/replay-serving.ts';
+import { usageError } from './grammar/command.ts';
+import { onInterrupt } from './interruption.ts';
+import type { Context } from './planning.ts';
+import { EXIT } from './terminal.ts';
+
+export async function replay({ invocation: { flags, operand = '' }, terminal }: Context): Promise<number> {
+  const { port, instant = false } = flags;
+  if (port !== undefined && !(/^\d{1,5}$/.test(port) && Number(port) < 65_536))
+    throw usageError('--port takes a number up to 65535, or 0 for any free port.');
+  const recording = await Recording.open(operand);
+  const { exchanges, handshake, capture } = recording;
+  if (exchanges.length === 0 && !handshake)
+    throw new Failure('storage', `${operand} has nothing to replay: no request in it was answered.`);
+  if (capture.damage) terminal.note(`warning: ${capture.damage}`);
+  terminal.note(`Replaying ${plural(exchanges.length, 'recorded answer')} of ${capture.header.name}.`);
+  const options = { instant, onMiss: (explanation: string) => terminal.note(`warning: ${explanation}`) };
+  if (port === undefined) await replayOnStreams(recording, options, process.stdin, process.stdout);
+  else {
+    const interrupted = once(onInterrupt(), 'abort');
+    const listener = await replayOnLoopback(recording, options, Number(port));
+    await terminal.write(`${listener.origin}/mcp`);
+    await interrupted;
+    await listener.close();
+  }
+  return EXIT.fine;
+}
