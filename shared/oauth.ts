@@ -1,5 +1,5 @@
 // What the engine tells of an authorization, and the choices that the window offers. Free of zod, for the window.
-import type { HeaderList } from './entries.ts';
+import { type HeaderList, placeholderFor } from './entries.ts';
 import type { Problem } from './failure.ts';
 
 export const DEFAULT_REDIRECT_URI = 'http://127.0.0.1:27184/callback';
@@ -56,13 +56,38 @@ export interface TokenFacts {
   tokens: { name: string; value: string; claims?: string }[];
 }
 
-export interface AuthorizationState {
-  /** The last connection ended in a 401. */
+export interface SignInPrompt {
+  /** The last connection ended in a 401, with OAuth off. */
   challenged: boolean;
   /** The address at which the user is wanted, while a sign-in waits. */
   waiting?: { url: string; opened: boolean };
+}
+
+export interface AuthorizationState {
   signedIn?: TokenFacts;
   /** Whether the tokens outlive the app. */
   kept: boolean;
   flows: OAuthFlow[];
+}
+
+export function authorizationTopic(serverId: string): string {
+  return `authorization ${serverId}`;
+}
+
+/** The same facts, with a placeholder for each token however short, and any other secret masked. */
+export function hideTokens(
+  facts: TokenFacts,
+  masker: { mask: (text: string) => string; nameOf: (value: string) => string | undefined },
+): TokenFacts {
+  const tokens = facts.tokens.map((token) => ({
+    ...token,
+    value: placeholderFor(masker.nameOf(token.value) ?? token.name),
+  }));
+  return mapTexts({ ...facts, tokens }, masker.mask);
+}
+
+export function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
+  return JSON.parse(
+    JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? change(part) : part)),
+  ) as Value;
 }

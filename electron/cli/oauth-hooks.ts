@@ -1,6 +1,8 @@
 // How a command signs in: it prints the address, opens a browser, and keeps tokens only under the user's own key.
 import { spawn } from 'node:child_process';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
+import { oneLine, table } from '../../shared/format.ts';
+import type { OAuthFlow } from '../../shared/oauth.ts';
 import { type Host, parentVariables } from '../environment/host.ts';
 import { dataFolder } from '../profiles/data-folder.ts';
 import { TOKEN_KEY_VARIABLE, tokenFile } from '../profiles/token-file.ts';
@@ -20,12 +22,23 @@ function openBrowser(url: string, host: Host): void {
     .unref();
 }
 
+export function describeFlow({ title, steps }: OAuthFlow, terminal: Terminal): string {
+  const rows = steps.map((step, index) => [
+    `  ${index + 1}.`,
+    step.title,
+    step.outcome,
+    oneLine(terminal.shown.mask(step.summary)),
+  ]);
+  return `${title}\n${table(rows)}`;
+}
+
 export function terminalOAuthHooks(terminal: Terminal, endpoint: string, host: Host): OAuthHooks {
   const key = parentVariables(host).get(TOKEN_KEY_VARIABLE);
   return {
     tokenCache: key
       ? tokenFile(dataFolder(host), endpoint, key, (text) => terminal.note(`warning: ${text}`))
       : undefined,
+    onFlow: (flow) => flow.outcome === 'failed' && terminal.note(describeFlow(flow, terminal)),
     async authorizationCallbackHandler(authorizationUrl, redirectUri, abandoned) {
       const { awaitRedirect } = await import('../transports/http/oauth/loopback.ts');
       return awaitRedirect(authorizationUrl, redirectUri, abandoned, () => {

@@ -1,7 +1,7 @@
 // A saved server's sign-in as the window sees it: its tokens, its flows so far, and the wait for the user.
 import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
-import type { OAuthFlow } from '../../shared/oauth.ts';
+import { authorizationTopic, type OAuthFlow } from '../../shared/oauth.ts';
 import type { SecretStore } from '../profiles/secret-store.ts';
 import { deferred } from '../transports/waiting.ts';
 
@@ -15,7 +15,7 @@ export class ServerAuthorization {
   openAtOnce: ((url: string) => unknown) | undefined;
 
   constructor(profileId: string, { secrets, announce }: { secrets: SecretStore; announce: (topic: string) => void }) {
-    const changed = (): void => announce(`authorization ${profileId}`);
+    const changed = (): void => announce(authorizationTopic(profileId));
     this.hooks = {
       tokenCache: {
         load: () => secrets.tokensOf(profileId)?.value,
@@ -33,6 +33,7 @@ export class ServerAuthorization {
           return await awaitRedirect(url, redirectUri, Promise.race([abandoned, byUser.promise]), () => {
             this.waiting = { url, opened: this.openAtOnce !== undefined, cancel };
             this.openAtOnce?.(url);
+            this.openAtOnce = undefined;
             changed();
           });
         } finally {

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { SessionFacts } from '../../shared/servers.ts';
+import { showAuthorization, usesOAuth } from '../authorization/authorization-store.ts';
 import { applyChange, type Draft, editDraft } from './draft-store.ts';
-import { Option, OptionRow, PairEditor } from './fields.tsx';
+import { Option, OptionRow, OptionSwitch, PairEditor } from './fields.tsx';
 import {
   ENDPOINT,
   HTTP_OPTIONS,
@@ -32,23 +33,26 @@ export function HttpOptions({ draft, session }: { draft: Draft; session: Session
           onChange={(items, complete) => (complete ? applyChange : editDraft)(profile.id, { additionalHeaders: items })}
         />
       </OptionRow>
+      {!profile.demo && (
+        <OptionRow name="oauth" label="OAuth" help="Off by default, so a 401 is an error.">
+          <div className="list-add">
+            {usesOAuth(profile) ? 'On.' : 'Off.'}
+            <button type="button" className="link" onClick={() => showAuthorization(profile.id, 'settings')}>
+              Edit its settings
+            </button>
+          </div>
+        </OptionRow>
+      )}
       <h2>Sessions and streams</h2>
       {options(SESSION_OPTIONS, unused)}
-      <OptionRow
+      <OptionSwitch
         name="ownsSession"
         label="Own the session"
         help="End it with DELETE on disconnect. Off leaves it resumable. On by default."
         unused={unused}
-      >
-        <div className="list-add">
-          <input
-            id="option-ownsSession"
-            type="checkbox"
-            checked={profile.ownsSession ?? true}
-            onChange={({ target }) => applyChange(profile.id, { ownsSession: target.checked ? undefined : false })}
-          />
-        </div>
-      </OptionRow>
+        on={profile.ownsSession ?? true}
+        onChange={(on) => applyChange(profile.id, { ownsSession: on ? undefined : false })}
+      />
       <h2>Network</h2>
       {options(NETWORK_OPTIONS)}
     </>

@@ -29,7 +29,9 @@ export function OptionRow({ name, label, help, faults = [], unused, children }: 
     <div className="option" role="group" aria-label={name}>
       <div className="option-label">
         <label htmlFor={`option-${name}`}>{label}</label>
-        <code className="dim clipped">{name}</code>
+        <code className="dim clipped" title={name}>
+          {name.split('.').at(-1)}
+        </code>
       </div>
       <div className="stack option-control">
         {children}
@@ -57,28 +59,23 @@ export function BrowseButton({
   );
 }
 
-export function Option({
-  spec,
-  draft,
-  unused,
-  children,
-}: {
-  spec: OptionSpec;
-  draft: Draft;
+interface FieldProps {
+  name: string;
+  spec: Omit<OptionSpec, 'key'>;
+  value: string;
+  faults: string[];
+  /** `complete` is false while the user is typing. */
+  onChange: (text: string, complete: boolean) => void;
   unused?: string;
   children?: ReactNode;
-}): ReactNode {
-  const { key, label, help, fallback, unit, choices, browse } = spec;
-  const { id } = draft.profile;
-  const value = String(draft.profile[key] ?? '');
-  const faults = draft.faultsOf(key);
-  const common = { id: `option-${key}`, 'aria-invalid': faults.length > 0 };
-  const required = key === 'command' || key === 'endpoint';
-  const read = (text: string): string | number | undefined =>
-    text === '' && !required ? undefined : unit === undefined || /^0\d|\s/.test(text) ? text : numberOrText(text);
+}
+
+export function OptionField({ name, spec, value, faults, onChange, unused, children }: FieldProps): ReactNode {
+  const { label, help, fallback, unit, choices, browse, secret } = spec;
+  const common = { id: `option-${name}`, 'aria-invalid': faults.length > 0 };
   return (
     <OptionRow
-      name={key}
+      name={name}
       label={label}
       help={unit === undefined ? help : `${help} Default ${fallback}.`}
       faults={faults}
@@ -89,7 +86,7 @@ export function Option({
           <select
             {...common}
             value={choices.some(([choice]) => choice === value) ? value : ''}
-            onChange={({ target }) => applyChange(id, { [key]: read(target.value) })}
+            onChange={({ target }) => onChange(target.value, true)}
           >
             <option value="">{fallback} (default)</option>
             {choices.map(([choice, text]) => (
@@ -102,16 +99,56 @@ export function Option({
           <input
             {...common}
             className="mono"
-            type={key === 'clientKeyPassphrase' ? 'password' : 'text'}
+            type={secret && !value.startsWith('${') ? 'password' : 'text'}
             placeholder={fallback}
             value={value}
-            onChange={({ target }) => editDraft(id, { [key]: read(target.value) })}
+            onChange={({ target }) => onChange(target.value, false)}
           />
         )}
         {unit && <span className="dim">{unit}</span>}
-        {browse && <BrowseButton kind={browse} onChoose={(path) => applyChange(id, { [key]: path })} />}
+        {browse && <BrowseButton kind={browse} onChoose={(path) => onChange(path, true)} />}
       </div>
       {children}
+    </OptionRow>
+  );
+}
+
+export function Option({
+  spec,
+  draft,
+  ...more
+}: { spec: OptionSpec; draft: Draft } & Pick<FieldProps, 'unused' | 'children'>): ReactNode {
+  const { key, unit } = spec;
+  const required = key === 'command' || key === 'endpoint';
+  const read = (text: string): string | number | undefined =>
+    text === '' && !required ? undefined : unit === undefined || /^0\d|\s/.test(text) ? text : numberOrText(text);
+  return (
+    <OptionField
+      {...more}
+      name={key}
+      spec={spec}
+      value={String(draft.profile[key] ?? '')}
+      faults={draft.faultsOf(key)}
+      onChange={(text, complete) => (complete ? applyChange : editDraft)(draft.profile.id, { [key]: read(text) })}
+    />
+  );
+}
+
+export function OptionSwitch({
+  on,
+  onChange,
+  ...row
+}: Omit<RowProps, 'children'> & { on: boolean; onChange: (on: boolean) => void }): ReactNode {
+  return (
+    <OptionRow {...row}>
+      <div className="list-add">
+        <input
+          id={`option-${row.name}`}
+          type="checkbox"
+          checked={on}
+          onChange={({ target }) => onChange(target.checked)}
+        />
+      </div>
     </OptionRow>
   );
 }

@@ -17,6 +17,7 @@ export interface OptionSpec {
   unit?: string;
   choices?: [value: string, label: string][];
   browse?: 'file' | 'folder';
+  secret?: boolean;
 }
 
 function numeric(key: keyof typeof DEFAULTS, label: string, help: string, unit = 'ms'): OptionSpec {
@@ -117,6 +118,7 @@ export const NETWORK_OPTIONS: OptionSpec[] = [
     key: 'clientKeyPassphrase',
     label: 'Key passphrase',
     help: 'For an encrypted key. Stored as a secret.',
+    secret: true,
     fallback: 'none',
   },
 ];

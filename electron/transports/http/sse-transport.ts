@@ -9,10 +9,12 @@ import { deferred, unlessAborted, withDeadline } from '../waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
 import { connectionTimedOut } from './failures.ts';
 import { discardBody, HttpClient, JSON_TYPE, STREAM_TYPE } from './http-client.ts';
+import type { Authorizer } from './oauth/authorizer.ts';
 
 export class SseTransport implements Transport {
   readonly kind = 'sse';
   readonly name: string;
+  readonly authorizer: Authorizer | undefined;
   readonly pausedTime: PausedTime | undefined;
   private readonly options: HttpOptions;
   private readonly client: HttpClient;
@@ -31,7 +33,8 @@ export class SseTransport implements Transport {
     this.options = parseOptions(httpOptions, options);
     this.name = this.options.name ?? this.options.endpoint;
     this.client = new HttpClient(this.options, timeline, host);
-    this.pausedTime = this.client.authorizer?.pausedTime;
+    this.authorizer = this.client.authorizer;
+    this.pausedTime = this.authorizer?.pausedTime;
   }
 
   async start(receiver: Receiver, signal: AbortSignal): Promise<void> {

@@ -9,6 +9,7 @@ import { withDeadline } from '../waiting.ts';
 import { recordMessages } from './event-reader.ts';
 import { connectionTimedOut } from './failures.ts';
 import { discardBody, HttpClient, type HttpReply, JSON_TYPE, STREAM_TYPE } from './http-client.ts';
+import type { Authorizer } from './oauth/authorizer.ts';
 import { ResumableStream, type StreamOwner } from './resumable-stream.ts';
 
 /** How long a cancelled legacy request keeps its connection, so that a late reply can be shown. */
@@ -17,6 +18,7 @@ const LATE_REPLY_PATIENCE = 30_000;
 export class StreamableHttpTransport implements Transport {
   readonly kind = 'streamableHttp';
   readonly name: string;
+  readonly authorizer: Authorizer | undefined;
   readonly pausedTime: PausedTime | undefined;
   sessionId: string | undefined;
   /** Whether closing ends the session. */
@@ -43,7 +45,8 @@ export class StreamableHttpTransport implements Transport {
     this.sessionId = this.options.knownSessionId;
     this.ownsSession = this.options.ownsSession;
     this.client = new HttpClient(this.options, timeline, host);
-    this.pausedTime = this.client.authorizer?.pausedTime;
+    this.authorizer = this.client.authorizer;
+    this.pausedTime = this.authorizer?.pausedTime;
     this.standalone = this.createStream();
   }
 

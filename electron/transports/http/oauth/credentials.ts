@@ -1,7 +1,7 @@
 // What is kept of a sign-in, and the rule for whom it may be sent to.
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { indentJson, jsonObjectProblem } from '../../../../shared/json.ts';
+import { indentJson, jsonObjectProblem, tryParseJson } from '../../../../shared/json.ts';
 import type { OAuthOptions } from '../../../../shared/oauth-options.ts';
 import type { TokenFacts } from '../../../../shared/oauth.ts';
 import type { NamedSecret } from '../../../environment/secret-rules.ts';
@@ -46,8 +46,7 @@ export function bindingOf(endpoint: string, options: OAuthOptions): string {
 }
 
 export function parseCredentials(text: string | undefined, binding: string): Credentials | undefined {
-  const parsed =
-    text === undefined || jsonObjectProblem(text) ? undefined : credentials.safeParse(JSON.parse(text)).data;
+  const parsed = credentials.safeParse(tryParseJson(text ?? '')).data;
   return parsed?.binding === binding ? parsed : undefined;
 }
 

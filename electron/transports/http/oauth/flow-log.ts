@@ -54,8 +54,8 @@ export class FlowLog {
       const step = flow.steps.at(-1);
       const failure = explain(error, step?.exchange);
       const { code, message, details } = failure;
-      flow.outcome = 'failed';
       this.amend({ outcome: 'failed', problem: { code, message, hint: details.hint, evidence: details.evidence } });
+      flow.outcome = 'failed';
       // Under one code, so that nobody takes it for the server's answer and tries another transport.
       throw code === 'cancelled' || code === 'options'
         ? failure

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { authorizationTopic } from '../../shared/oauth.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { ask } from '../bridge.ts';
+import { act } from '../shell/app-store.ts';
+import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { Banner } from '../ui/notices.tsx';
+import { signIn } from './authorization-store.ts';
+
+export function SignInBanner({ server }: { server: ServerState }): ReactNode {
+  const serverId = server.profile.id;
+  const version = useTopic(authorizationTopic(serverId));
+  const { value: prompt } = useLoaded(`${version} ${server.status} ${server.since}`, () =>
+    ask('getSignInPrompt', { serverId }),
+  );
+  if (prompt?.waiting) {
+    const { url, opened } = prompt.waiting;
+    const host = <strong>{URL.parse(url)?.host}</strong>;
+    return (
+      <Banner
+        actions={
+          <>
+            <button
+              type="button"
+              className={opened ? undefined : 'primary'}
+              onClick={() => void act('openSignIn', { serverId })}
+            >
+              {opened ? 'Open it again' : 'Open the browser'}
+            </button>
+            <button type="button" onClick={() => void act('copySignInLink', { serverId })}>
+              Copy the link
+            </button>
+            <button type="button" onClick={() => void act('cancelSignIn', { serverId })}>
+              Cancel the sign-in
+            </button>
+          </>
+        }
+      >
+        {opened ? <>Finish signing in at {host}, in your browser.</> : <>To go on, sign in at {host}.</>}
+      </Banner>
+    );
+  }
+  if (!prompt?.challenged || server.status !== 'failed') return null;
+  return (
+    <Banner
+      actions={
+        <button type="button" className="primary" onClick={() => void signIn(serverId)}>
+          Sign in
+        </button>
+      }
+    >
+      If this server uses OAuth, Porthole can sign you in through your browser.
+    </Banner>
+  );
+}
