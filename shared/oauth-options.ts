@@ -29,6 +29,7 @@ function callback<Type>(): z.ZodOptional<z.ZodCustom<Type, Type>> {
 
 const word = z.string('must be text').min(1, 'cannot be empty').optional();
 const webAddress = z.url({ protocol: /^https?$/, error: 'must be an absolute http or https URL' });
+const LOOPBACK_REDIRECT = /^http:\/\/(127\.0\.0\.1|\[::1\]|localhost)(:[1-9]\d*)?([/?]|$)/i;
 const NEEDS = {
   authorization_code: [],
   client_credentials: ['clientId'],
@@ -39,6 +40,8 @@ const NEEDS = {
 export const oauthOptions = z
   .strictObject({
     redirectUri: z.url('must be an absolute URL').regex(/^[^#]*$/, 'cannot have a fragment'),
+    /** Set where Porthole itself listens for the browser's return. */
+    listens: z.boolean().optional(),
     grant: z.enum(GRANTS, `must be one of ${GRANTS.join(', ')}`).default('authorization_code'),
     clientId: word,
     clientSecret: word,
@@ -81,6 +84,8 @@ export const oauthOptions = z
       complain('clientId', 'is required with a client secret or a private key');
     if (options.grant === 'client_credentials' && !options.clientSecret && !options.privateKeyFile)
       complain('clientSecret', 'or a private key is required for the client_credentials grant');
+    if (options.listens && !LOOPBACK_REDIRECT.test(options.redirectUri))
+      complain('redirectUri', 'must be an http address on 127.0.0.1, [::1] or localhost, for Porthole to listen on');
     if ('' in options.additionalAuthorizationParameters)
       complain('additionalAuthorizationParameters', 'a parameter needs a name');
   });
@@ -135,6 +140,7 @@ export function oauthInput(settings: OAuthSettings | undefined, hooks?: OAuthHoo
     ...same,
     ...hooks,
     redirectUri: same.redirectUri ?? DEFAULT_REDIRECT_URI,
+    listens: true,
     dynamicClientRegistration: { clientName, clientUri, initialAccessToken, applicationType },
     scopes: wordsOf(same.scopes),
     scopeSelector: exactScopes && (() => (exactScopes === NO_SCOPES ? [] : wordsOf(exactScopes))),

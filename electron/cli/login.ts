@@ -1,4 +1,5 @@
 // login and logout.
+import { Failure } from '../../shared/failure.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import { hideTokens, mapTexts, type TokenFacts } from '../../shared/oauth.ts';
 import { compactJson, jsonObject, withMembers } from '../../shared/json.ts';
@@ -78,8 +79,10 @@ export async function logout(context: Context): Promise<number> {
     commandTimeline(terminal, undefined, () => {}),
     plan.host,
   );
-  if (!(await authorizer.facts()))
-    terminal.note('No tokens are kept for this server with these OAuth flags, so none is revoked.');
+  if (!(await authorizer.holdsCredentials()))
+    throw new Failure('authorization', 'No tokens are kept for this server under this key and these OAuth flags.', {
+      hint: `Nothing was changed. Give the ${TOKEN_KEY_VARIABLE} and the flags that login had.`,
+    });
   await authorizer.signOut();
   if (authorizer.lastFlow) await terminal.write(describeFlow(authorizer.lastFlow, terminal));
   return EXIT.fine;

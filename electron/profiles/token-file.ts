@@ -22,16 +22,17 @@ export function tokenFile(
   warn: (message: string) => void,
 ): TokenCache {
   const schema = z.object({ salt: z.hex(), iv: z.hex(), tag: z.hex(), data: z.hex() });
-  const records = new RecordFolder<Sealed>(join(dataFolder, 'tokens'), schema, warn);
+  let lastWarning: string | undefined;
+  const records = new RecordFolder<Sealed>(join(dataFolder, 'tokens'), schema, (message) => {
+    if (message !== lastWarning) warn((lastWarning = message));
+  });
   const id = createHash('sha256').update(endpoint).digest('hex').slice(0, 32);
   // Deriving a key is slow on purpose, so it is done once.
   let derived: { salt: string; key: Buffer } | undefined;
   const derive = (salt: string): { salt: string; key: Buffer } =>
-    (derived ??= { salt, key: scryptSync(passphrase, salt, 32) });
+    (derived = derived?.salt === salt ? derived : { salt, key: scryptSync(passphrase, salt, 32) });
 
-  function open(): string | undefined {
-    const sealed = records.readAll().get(id);
-    if (!sealed) return undefined;
+  function open(sealed: Sealed): string | undefined {
     try {
       const decipher = createDecipheriv(CIPHER, derive(sealed.salt).key, Buffer.from(sealed.iv, 'hex'), {
         authTagLength: 16,
@@ -44,13 +45,17 @@ export function tokenFile(
     }
   }
 
-  let held: { text: string | undefined } | undefined;
+  let held: { iv: string; text: string | undefined } | undefined;
   return {
-    load: () => (held ??= { text: open() }).text,
+    load() {
+      // Another command may have refreshed since, and so used up the refresh token that is held here.
+      const sealed = records.find(id);
+      if (held?.iv !== sealed?.iv) held = sealed && { iv: sealed.iv, text: open(sealed) };
+      return held?.text;
+    },
     save(text) {
-      held = { text };
       if (text === undefined) return records.remove(id);
-      const { salt, key } = derive(randomBytes(16).toString('hex'));
+      const { salt, key } = derive(derived?.salt ?? randomBytes(16).toString('hex'));
       const iv = randomBytes(12);
       const cipher = createCipheriv(CIPHER, key, iv);
       const data = cipher.update(text, 'utf8', 'hex') + cipher.final('hex');

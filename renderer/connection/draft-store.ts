@@ -44,10 +44,17 @@ export interface Draft {
   faultsOf: (field: string) => string[];
 }
 
-export function useDraft(server: ServerState): Draft {
+function useDraftProfile({ profile }: ServerState): Profile {
+  return useDrafts((drafts) => drafts[profile.id]) ?? profile;
+}
+
+/**
+ * Keeps the preview of a server's draft current.
+ * @public
+ */
+export function usePreviewLoader(server: ServerState): void {
   const { id } = server.profile;
-  const profile = useDrafts((drafts) => drafts[id]) ?? server.profile;
-  const preview = usePreviews((previews) => previews[id]);
+  const profile = useDraftProfile(server);
   const text = JSON.stringify(profile);
   const isSaved = profile === server.profile;
   useEffect(() => {
@@ -65,6 +72,13 @@ export function useDraft(server: ServerState): Draft {
       window.removeEventListener('focus', load);
     };
   }, [id, text, isSaved, server.status]);
+}
+
+export function useDraft(server: ServerState): Draft {
+  const { id } = server.profile;
+  const profile = useDraftProfile(server);
+  const preview = usePreviews((previews) => previews[id]);
+  usePreviewLoader(server);
   useEffect(() => () => void saveDraft(id), [id]);
   return {
     profile,

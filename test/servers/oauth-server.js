@@ -195,10 +195,3 @@ export async function oauthServers(listen, settings = {}) {
   world.resource = () => (settings.bareOrigin ? world.origin : world.endpoint);
   return world;
 }
-
-/** Plays a browser whose user agrees, up to the redirect that it would follow. */
-export async function consent(authorizationUrl) {
-  const response = await fetch(authorizationUrl, { redirect: 'manual' });
-  await response.arrayBuffer();
-  return Object.fromEntries(new URL(response.headers.get('location')).searchParams);
-}

@@ -9,6 +9,7 @@ import { unlessAborted } from '../waiting.ts';
 import { networkFailure, statusFailure } from './failures.ts';
 import { type Attempt, Authorizer } from './oauth/authorizer.ts';
 import { challengeOf } from './oauth/challenge.ts';
+import { readSigningKey } from './oauth/signing-key.ts';
 import { listHeaders, readText } from './reading.ts';
 import { createRoute, type Route } from './route.ts';
 
@@ -59,6 +60,8 @@ export class HttpClient {
     private readonly timeline: Timeline,
     host: Host,
   ) {
+    // A bad key is refused before anything is sent.
+    if (options.oauth?.privateKeyFile) readSigningKey(options.oauth.privateKeyFile, host);
     this.route = createRoute(options, host);
     this.endpoint = new URL(options.endpoint);
     this.configuredHeaders = Object.entries(options.additionalHeaders);

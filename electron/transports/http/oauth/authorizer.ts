@@ -71,6 +71,11 @@ export class Authorizer {
     return factsOf(await this.load());
   }
 
+  /** True also when the tokens are gone and only the client's issuer is remembered. */
+  async holdsCredentials(): Promise<boolean> {
+    return (await this.load()) !== undefined;
+  }
+
   async headersFor(method: string, url: URL, attempt: Attempt): Promise<Record<string, string>> {
     const { tokens, dpopKey } = (await this.load()) ?? {};
     attempt.token = tokens?.access_token;

@@ -6,7 +6,6 @@ import type { AuthorizationResponse } from '../../../../shared/oauth-options.ts'
 import { deferred } from '../../waiting.ts';
 
 const PATIENCE = 600_000;
-const ADDRESSES: Partial<Record<string, string>> = { '127.0.0.1': '127.0.0.1', localhost: '127.0.0.1', '[::1]': '::1' };
 
 interface Listener {
   server: Server;
@@ -62,9 +61,7 @@ export async function awaitRedirect(
   // It may reject before it is awaited, or after this has failed for another reason.
   outcome.catch(() => {});
   const redirectUri = new URL(redirect);
-  const refuse = (message: string): Failure => invalidOptions([{ field: 'oauth.redirectUri', message }]);
-  const address = redirectUri.protocol === 'http:' ? ADDRESSES[redirectUri.hostname] : undefined;
-  if (!address) throw refuse('must be an http address on 127.0.0.1, [::1] or localhost, for Porthole to listen on');
+  const address = redirectUri.hostname === '[::1]' ? '::1' : '127.0.0.1';
   const port = Number(redirectUri.port || 80);
   const key = `${address} ${port}`;
   const listener = listeners.get(key) ?? listen(address, port);
@@ -74,7 +71,8 @@ export async function awaitRedirect(
   const timer = setTimeout(() => reject(timedOut()), PATIENCE);
   try {
     await listener.ready.catch((error: unknown) => {
-      throw refuse(`cannot be listened on (${messageOf(error)}); finish any other sign-in, or choose another port`);
+      const message = `cannot be listened on (${messageOf(error)}); finish any other sign-in, or choose another port`;
+      throw invalidOptions([{ field: 'oauth.redirectUri', message }]);
     });
     await sendUser();
     return await outcome;

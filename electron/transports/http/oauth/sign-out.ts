@@ -1,6 +1,5 @@
-import { selectClientAuthMethod } from '@modelcontextprotocol/client';
+import { discoverAuthorizationServerMetadata, selectClientAuthMethod } from '@modelcontextprotocol/client';
 import { keyAuthentication } from './client-identity.ts';
-import { discover } from './discovery.ts';
 import { refusal } from './explain.ts';
 import type { Errand } from './sign-in.ts';
 
@@ -8,10 +7,11 @@ import type { Errand } from './sign-in.ts';
 export async function signOut({ setting, log, held, save }: Errand): Promise<void> {
   await save(undefined);
   log.add('Forget the tokens', 'They are gone from this machine.');
-  if (!held?.tokens) return;
-  const { metadata } = await discover(log, setting, held.resourceMetadata);
-  const endpoint =
-    metadata?.issuer === held.issuer && 'revocation_endpoint' in metadata && metadata.revocation_endpoint;
+  if (!held?.tokens)
+    return log.add('Revoke the tokens', 'None was held for this address and these settings.', { outcome: 'missed' });
+  // The issuer is asked directly: the server may be down, or name another one by now.
+  const metadata = await discoverAuthorizationServerMetadata(held.issuer, { fetchFn: log.fetchAs('Server metadata') });
+  const endpoint = metadata && 'revocation_endpoint' in metadata && metadata.revocation_endpoint;
   if (typeof endpoint !== 'string')
     return log.add('Revoke the tokens', `${held.issuer} offers no revocation, so they stay valid until they expire.`, {
       outcome: 'missed',
