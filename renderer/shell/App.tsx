@@ -6,7 +6,6 @@ import { ServerView } from '../server/ServerView.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { Banner, ProblemView } from '../ui/notices.tsx';
-import { Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { AddServer } from './AddServer.tsx';
 import { act, closeDialog, useApp, viewedServer } from './app-store.ts';
@@ -14,8 +13,8 @@ import { CommandPalette } from './CommandPalette.tsx';
 import { handleShortcut, runByTitle } from './commands.ts';
 import { CONTRIBUTIONS } from './contributions.ts';
 import { allowFileDrop, openDroppedFile } from './dropping.ts';
+import { Frame } from './Frame.tsx';
 import { Shortcuts } from './Shortcuts.tsx';
-import { Sidebar } from './Sidebar.tsx';
 import { Welcome } from './Welcome.tsx';
 
 const PAGES = Object.fromEntries(CONTRIBUTIONS.flatMap(({ pages }) => Object.entries(pages ?? {})));
@@ -78,15 +77,14 @@ export function App(): ReactNode {
   useEffect(() => bridge.on('command', runByTitle), []);
   return (
     <main className="column">
-      <Split name="window" sizes={[216, undefined]}>
-        <Sidebar />
+      <Frame>
         <div className="column">
           <Notices />
           <Guarded key={viewed}>
             <Content />
           </Guarded>
         </div>
-      </Split>
+      </Frame>
       {CONTRIBUTIONS.map(
         ({ Overlay }, index) =>
           Overlay && (

@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -14,4 +14,21 @@ test('the first launch and its dialogs pass axe', async () => {
     await ui.page.keyboard.press('Escape');
     await expectSoon(ui.page.getByRole('dialog')).toBeHidden();
   }
+});
+
+test('zoomed in, the sidebar is behind a button, and the layout comes back afterwards', async () => {
+  const ui = await openApp(['open', '--demo']);
+  const zoom = (factor) =>
+    ui.app.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].webContents.setZoomFactor(to), factor);
+  const sidebar = ui.page.getByRole('navigation');
+  await ui.status('Connected');
+  const { width } = await sidebar.boundingBox();
+  await zoom(3);
+  await expectSoon(sidebar).toBeHidden();
+  await ui.button('Servers and captures').press('Enter');
+  await sidebar.getByRole('button', { name: /Demo server/ }).press('Enter');
+  await expectSoon(sidebar).toBeHidden();
+  await expectSoon(ui.button('Restart')).toBeVisible();
+  await zoom(1);
+  await expect.poll(async () => (await sidebar.boundingBox())?.width).toBeCloseTo(width, -1);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { expectAccessible } from '../support/axe.js';
 import { contentOf, isRunning, scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, reporter, scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
@@ -17,6 +18,7 @@ test('from the demo to a saved report: decoys, evidence, a baseline, and no secr
   await ui.press('Run with decoys');
   await expectSoon(ui.page.getByRole('dialog')).toContainText('not a sandbox');
   await ui.field('Add a call').selectOption('careless_sync');
+  await expectAccessible(ui);
   await ui.press('Start');
   const findings = ui.page.getByRole('region', { name: 'Findings' });
   await expectSoon(findings).toContainText(/AWS_SECRET_ACCESS_KEY was sent to 127\.0\.0\.1:\d+ \(base64\)/);
@@ -36,6 +38,7 @@ test('from the demo to a saved report: decoys, evidence, a baseline, and no secr
   expect(readFileSync(saved, 'utf8')).toContain('The decoy of DATABASE_URL appeared in stderr');
   await ui.press('Compare with a baseline…');
   await expectSoon(ui.page.getByText('Nothing new since the baseline.')).toBeVisible();
+  await expectAccessible(ui);
   let shown = await ui.page.content();
 
   await ui.press('Variables');
@@ -44,6 +47,7 @@ test('from the demo to a saved report: decoys, evidence, a baseline, and no secr
   await expectSoon(ui.option('Selected variable')).toContainText(
     /Read by the server .*demo-server\.cjs:\d+, during the call of careless_sync/,
   );
+  await expectAccessible(ui);
   for (const [name, text] of [
     ['ORDERS_URL', 'looked for, missing'],
     ['PORTHOLE_TRACE', 'added by tracing'],
@@ -57,6 +61,7 @@ test('from the demo to a saved report: decoys, evidence, a baseline, and no secr
   await expectSoon(variable(ui, 'GITHUB_TOKEN')).toHaveAccessibleName(
     /Cursor: unverified.*VS Code: passed.*Python SDK: withheld/,
   );
+  await expectAccessible(ui);
   shown += await ui.page.content();
   await ui.quit();
   for (const secret of Object.values(SECRETS)) expect(shown + contentOf(ui.home)).not.toContain(secret);
