@@ -18,7 +18,7 @@ function serverSection({ server, problem, createdAt, tools, calls }: AuditReport
     ['Audited at', createdAt],
   ];
   return {
-    title: 'Server',
+    title: 'The server',
     rows: rows.filter((row): row is string[] => Boolean(row[1])),
     lines: present([problem?.message, problem?.evidence, problem?.hint]),
   };

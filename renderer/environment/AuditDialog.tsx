@@ -30,7 +30,7 @@ function CallRow({ call, onChange }: { call: Call; onChange: (call: Call | undef
         <button
           type="button"
           className="link"
-          aria-label={`Do not call ${call.name}`}
+          aria-label={`Remove the call of ${call.name}`}
           onClick={() => onChange(undefined)}
         >
           Remove
@@ -55,7 +55,7 @@ function CallPicker({ server, report, calls }: Props & { calls: Call[] }): React
   const setCalls = (changed: Call[]): void => editRequest(serverId, { calls: changed });
   return (
     <>
-      <h3>Calls to make</h3>
+      <h2>Calls to make</h2>
       {calls.map((call, index) => (
         <CallRow
           key={index}

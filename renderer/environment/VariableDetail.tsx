@@ -40,7 +40,7 @@ function Evidence({
   if (!seen) return null;
   return (
     <>
-      <h3>In the last run</h3>
+      <h2>In the last run</h2>
       {hadDecoy && <p className="dim">The server got a decoy, never a real value.</p>}
       {findings.map(({ message, entry, level }) => (
         <p key={message} className={`wrapped ${level}`}>
@@ -70,7 +70,7 @@ function Evidence({
 function HostReach({ hosts }: { hosts: Variable['hosts'] }): ReactNode {
   return (
     <>
-      <h3>Would it get through?</h3>
+      <h2>Would it get through?</h2>
       {Object.entries(REACH_LABELS).map(([reach, label]) => {
         const names = HOST_IDS.filter((_, index) => reachAt(hosts, index) === reach).map((id) => HOSTS[id].name);
         return (
@@ -134,9 +134,9 @@ export function VariableDetail({ row, profile, source, report, captureId }: Prop
   const { name, variable } = row;
   return (
     <div className="stack variable-detail" role="group" aria-label="Selected variable">
-      <h3 className="mono wrapped">
+      <h2 className="mono wrapped">
         <SafeText text={name} />
-      </h3>
+      </h2>
       <p className="dim">{variable ? explain(variable, source) : `Not in ${source}.`}</p>
       {variable?.value && (
         <pre tabIndex={0}>

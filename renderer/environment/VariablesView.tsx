@@ -33,7 +33,7 @@ function VerdictText({ verdict, outdated }: { verdict: Verdict | undefined; outd
 function PolicyPane({ draft: { profile, faultsOf }, preview }: { draft: Draft; preview: Preview }): ReactNode {
   return (
     <>
-      <h3>Set for this server</h3>
+      <h2>Set for this server</h2>
       <VariableEditor profile={profile} />
       <Faults faults={[...faultsOf('environmentBase'), ...faultsOf('environmentVariables')]} />
       {preview.suggestions.map((name) => (

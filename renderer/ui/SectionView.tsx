@@ -17,9 +17,9 @@ export function SectionView({
 }: Props): ReactNode {
   return (
     <section className="stack report-section" aria-label={title}>
-      <h3>
+      <h2>
         <SafeText text={title} />
-      </h3>
+      </h2>
       {lines.map((line, index) => (
         <p key={index} className="wrapped">
           <SafeText text={line} />

@@ -1,28 +1,27 @@
 import axe from 'axe-core';
 import { expect } from 'vitest';
 
-/** Runs in the page: the controls that are cut off where no scrolling reaches them. */
-async function controlsOutOfReach() {
+/** Runs in the page: what sticks out of its pane, and the controls that are cut off where no scrolling reaches them. */
+async function misfits() {
   for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-  const scope = document.querySelector('dialog[open]') ?? document;
-  const isCutOff = (control) => {
-    const { left, right } = control.getBoundingClientRect();
-    for (let box = control.parentElement; box; box = box.parentElement) {
+  const sticksOut = (element) => {
+    const { left, right } = element.getBoundingClientRect();
+    for (let box = element.parentElement; box; box = box.parentElement) {
       const { overflowX, position, textOverflow } = getComputedStyle(box);
-      if (/auto|scroll/.test(overflowX) || textOverflow === 'ellipsis') return false;
       const edges = box.getBoundingClientRect();
-      if (overflowX !== 'visible' && (left < edges.left - 1 || right > edges.right + 1)) return true;
-      if (position === 'fixed') return left < -1 || right > innerWidth + 1;
+      const outside = left < edges.left - 1 || right > edges.right + 1;
+      if (box.matches('[data-panel] > *, #root, dialog') || position === 'fixed') return outside;
+      if (/auto|scroll/.test(overflowX) || textOverflow === 'ellipsis') return false;
+      if (overflowX !== 'visible' && (outside || !element.matches('button, input, select, textarea')))
+        return element.matches('button, input, select, textarea');
     }
     return false;
   };
-  const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
-  return [
-    ...[...scope.querySelectorAll('button, input, select, textarea')].filter(
-      (control) => control.checkVisibility() && !control.closest('.list') && isCutOff(control),
-    ),
-    ...[...scope.querySelectorAll('#root, [data-panel] > *')].filter(overflows),
-  ].map((element) => `${element.outerHTML.slice(0, 100)} ${element.textContent.slice(0, 60)}`);
+  const scope = document.querySelector('dialog[open]') ?? document.querySelector('main');
+  return [...scope.querySelectorAll(':not(.list *, svg *)')]
+    .filter((element) => element.checkVisibility() && sticksOut(element))
+    .slice(0, 5)
+    .map((element) => element.outerHTML.slice(0, 200));
 }
 
 async function expectToFit(page) {
@@ -31,7 +30,7 @@ async function expectToFit(page) {
     const size = { width: 1024 / zoom, height: 680 / zoom, deviceScaleFactor: 0, mobile: false };
     await device.send('Emulation.setDeviceMetricsOverride', size);
     const message = `at 1024×680 and ${zoom * 100}% zoom`;
-    await expect.poll(() => page.evaluate(controlsOutOfReach), { message, timeout: 5000 }).toEqual([]);
+    await expect.poll(() => page.evaluate(misfits), { message, timeout: 5000 }).toEqual([]);
   }
   await device.send('Emulation.clearDeviceMetricsOverride');
   await device.detach();
