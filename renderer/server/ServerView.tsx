@@ -1,6 +1,7 @@
 import './server.css';
 import { type ReactNode, useMemo } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
+import { usePreviewLoader } from '../connection/draft-store.ts';
 import { act, showServer, useApp } from '../shell/app-store.ts';
 import { CONTRIBUTIONS, tabsOf } from '../shell/contributions.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
@@ -14,6 +15,8 @@ import { ServerHeader } from './ServerHeader.tsx';
 
 export function ServerView({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;
+  // Here rather than in the tabs that show it, so that they open at once.
+  usePreviewLoader(server);
   const tabs = tabsOf(server);
   const wanted = useApp((app) => app.tabs[serverId]);
   const { id: tab = '', View } = tabs.find(({ id }) => id === wanted) ?? tabs[0] ?? {};
