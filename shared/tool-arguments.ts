@@ -1,137 +1,67 @@
-// A tool's input schema as flat fields, and typed text as JSON. The form and `--arg` share it.
+// Typed text as JSON, by what a schema asks for. The form and `--arg` share it.
 import { compactJson, JsonNode, tryParseJson } from './json.ts';
-
-export type FieldType = 'string' | 'number' | 'integer' | 'boolean' | 'choice' | 'json';
-
-export interface Field {
-  name: string;
-  type: FieldType;
-  /** The schema's own types, apart from null. Empty when it names none. */
-  accepts: string[];
-  nullable: boolean;
-  required: boolean;
-  description?: string;
-  /** Format and bounds, in words. */
-  constraints: string[];
-  /** As JSON, like `defaultValue`. */
-  choices: string[];
-  defaultValue?: string;
-}
+import { type Field, Shape, type ShapeKind } from './schema/shape.ts';
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
-const MOST_LAYERS = 16;
+const MOST_ALTERNATIVES = 200;
+export const BROKEN_JSON = 'is not valid JSON';
 
-function followReference(root: JsonNode, schema: JsonNode): JsonNode | undefined {
-  const reference = schema.get('$ref')?.string;
-  if (!reference?.startsWith('#/')) return undefined;
-  return root.get(
-    ...reference
-      .split('/')
-      .slice(1)
-      .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
-  );
+/** The shape itself or, for a union, its branches and theirs. */
+export function alternativesOf(shape: Shape): Shape[] {
+  const found = [shape];
+  for (const { branches } of found)
+    if (found.length < MOST_ALTERNATIVES) found.push(...branches.slice(0, MOST_ALTERNATIVES));
+  return found.filter(({ kind }) => kind !== 'union');
 }
 
-function branchesOf(schema: JsonNode): JsonNode[] {
-  return (schema.get('anyOf') ?? schema.get('oneOf'))?.items ?? [];
-}
-
-/** The schema, then what it stands for through `$ref`, a lone `allOf`, or a choice between one type and null. */
-function layersOf(root: JsonNode, schema: JsonNode): JsonNode[] {
-  const layers = [];
-  for (let layer: JsonNode | undefined = schema; layer && layers.length < MOST_LAYERS;) {
-    layers.push(layer);
-    const inner: JsonNode[] =
-      layer.get('allOf')?.items ?? branchesOf(layer).filter((branch) => branch.get('type')?.string !== 'null');
-    layer = followReference(root, layer) ?? (inner.length === 1 ? inner[0] : undefined);
-  }
-  return layers;
-}
-
-function keywordOf(layers: JsonNode[], name: string): JsonNode | undefined {
-  return layers.map((layer) => layer.get(name)).find(Boolean);
-}
-
-function typesOf(schema: JsonNode): string[] {
-  const type = schema.get('type');
-  return (type?.type === 'array' ? type.items : [type]).flatMap((node) => node?.string ?? []);
-}
-
-function describeField(root: JsonNode, name: string, schema: JsonNode, required: boolean): Field {
-  const layers = layersOf(root, schema);
-  const keyword = (key: string): JsonNode | undefined => keywordOf(layers, key);
-  const types = new Set(layers.flatMap((layer) => [layer, ...branchesOf(layer)]).flatMap(typesOf));
-  const nullable = types.delete('null');
-  const accepts = [...types];
-  const choices = (keyword('enum')?.items ?? [keyword('const')]).flatMap((node) => (node ? compactJson(node.raw) : []));
-  const simple = (['string', 'number', 'integer', 'boolean'] as const).find(
-    (type) => accepts.length === 1 && accepts[0] === type,
-  );
-  const [min, max] = [keyword('minimum')?.raw, keyword('maximum')?.raw];
-  const bounds = min && max ? `${min} to ${max}` : min ? `at least ${min}` : max && `at most ${max}`;
-  const defaultValue = keyword('default')?.raw;
-  return {
-    name,
-    type: choices.length > 0 ? 'choice' : (simple ?? 'json'),
-    accepts,
-    nullable,
-    required,
-    description: keyword('description')?.string,
-    constraints: [keyword('format')?.string, bounds].flatMap((text) => text ?? []),
-    choices,
-    defaultValue: defaultValue && compactJson(defaultValue),
-  };
-}
-
+/** Every argument that the schema names, in any of its branches. */
 export function fieldsOf(inputSchema: JsonNode | undefined): Field[] {
-  if (!inputSchema) return [];
-  const layers = layersOf(inputSchema, inputSchema);
-  const required = new Set(keywordOf(layers, 'required')?.items.map((item) => item.string));
-  return Array.from(keywordOf(layers, 'properties')?.members ?? [], ([name, schema]) =>
-    describeField(inputSchema, name, schema, required.has(name)),
-  );
+  return alternativesOf(Shape.ofArguments(inputSchema)).flatMap(({ fields }) => fields);
 }
 
 /** A field for an argument that the schema does not mention. */
 export function untypedField(name: string): Field {
-  return { name, type: 'json', accepts: [], nullable: false, required: false, constraints: [], choices: [] };
+  return { name, shape: Shape.of(undefined), required: false };
 }
 
 export type Encoded = { json: string; fault?: undefined } | { json?: undefined; fault: string };
 
 export function encodeJson(text: string): Encoded {
-  return tryParseJson(text) === undefined ? { fault: 'is not valid JSON' } : { json: compactJson(text) };
+  return tryParseJson(text) === undefined ? { fault: BROKEN_JSON } : { json: compactJson(text) };
+}
+
+/** Whether a value is of the type, or among the choices, that a shape other than a union asks for. */
+export function holds({ kind, choices }: Shape, value: JsonNode): boolean {
+  if (kind !== 'choice')
+    return kind === 'json' || kind === value.type || (kind === 'integer' && value.type === 'number');
+  const json = value.type === 'string' ? JSON.stringify(value.string) : compactJson(value.raw);
+  return choices.some((choice) => choice.json === json);
+}
+
+function encodeNumber(kind: ShapeKind, text: string): Encoded {
+  const number = text.replace(/^\+/, '').replace(/^(-?)\./, '$10.');
+  if (!JSON_NUMBER.test(number)) return { fault: 'must be a number, such as 42 or -1.5' };
+  return kind === 'integer' && /^[^.]*\.0*[1-9]\d*$/.test(number)
+    ? { fault: 'must be a whole number' }
+    : { json: number };
 }
 
 /** Reads typed text by its field's type. Numbers keep their digits. */
-export function encodeTyped(field: Field, text: string): Encoded {
+export function encodeTyped({ shape }: Pick<Field, 'shape'>, text: string): Encoded {
+  const { kind, choices } = shape;
   const trimmed = text.trim();
   const asString = { json: JSON.stringify(text) };
-  const takesText = field.accepts.includes('string');
-  if (field.type === 'choice')
-    return {
-      json:
-        field.choices.find((choice) => choice === asString.json) ??
-        field.choices.find((choice) => choice === trimmed) ??
-        asString.json,
-    };
-  if (field.type === 'string') return asString;
-  if (field.nullable && trimmed === 'null') return { json: 'null' };
-  if (field.type === 'boolean')
+  if (kind === 'string' || choices.some(({ json }) => json === asString.json)) return asString;
+  if (shape.nullable && trimmed === 'null') return { json: 'null' };
+  if (kind === 'choice') return choices.some(({ json }) => json === trimmed) ? { json: trimmed } : asString;
+  if (kind === 'boolean')
     return /^(true|false)$/i.test(trimmed) ? { json: trimmed.toLowerCase() } : { fault: 'must be true or false' };
-  if (field.type !== 'json') {
-    const number = trimmed.replace(/^\+/, '').replace(/^(-?)\./, '$10.');
-    if (!JSON_NUMBER.test(number)) return { fault: 'must be a number, such as 42 or -1.5' };
-    return field.type === 'integer' && /\.\d*[1-9]\d*$/.test(number)
-      ? { fault: 'must be a whole number' }
-      : { json: number };
-  }
+  if (kind === 'number' || kind === 'integer') return encodeNumber(kind, trimmed);
+  const alternatives = alternativesOf(shape);
   const encoded = encodeJson(text);
-  if (encoded.json === undefined)
-    return takesText || field.accepts.length === 0
-      ? asString
-      : { fault: `must be a JSON ${field.accepts.join(' or ')}` };
-  const { type } = JsonNode.of(encoded.json);
-  const fits = field.accepts.includes(type) || (type === 'number' && field.accepts.includes('integer'));
-  return takesText && !fits ? asString : encoded;
+  const { json } = encoded;
+  if (json !== undefined && alternatives.some((one) => holds(one, JsonNode.of(json)))) return encoded;
+  if (alternatives.some((one) => holds(one, JsonNode.of(asString.json)))) return asString;
+  const kinds = new Set(alternatives.map((one) => one.kind));
+  return json === undefined ? { fault: `must be a JSON ${[...kinds].join(' or ')}` } : encoded;
 }

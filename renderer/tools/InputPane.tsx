@@ -1,17 +1,22 @@
 import { lazy, memo, type ReactNode, Suspense } from 'react';
 import { clip } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
+import { readForm, shapeOf } from '../forms/draft.ts';
+import { SchemaForm } from '../forms/SchemaForm.tsx';
 import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { ArgumentField } from './ArgumentField.tsx';
-import { type FieldValue, formToJson, shownFields } from './form-model.ts';
+import { ADDONS } from './addon.ts';
+import { Annotations } from './Annotations.tsx';
 import {
   cancelSelected,
   editInput,
   inputOf,
   type InputView,
+  jsonOf,
   keyOf,
   runSelected,
   switchView,
@@ -21,58 +26,54 @@ import {
 } from './tools-store.ts';
 
 const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
-const MOST_FIELDS = 300;
 const VIEWS: { id: InputView; label: string }[] = [
   { id: 'form', label: 'Form' },
   { id: 'json', label: 'JSON' },
   { id: 'schema', label: 'Schema' },
 ];
 
-function Form({ tool, input: { values, refused } }: { tool: Tool; input: ToolInput }): ReactNode {
-  const fields = shownFields(tool.fields, values);
-  const faults = refused ? formToJson(tool.fields, values).faults : undefined;
-  const change = (name: string, value: FieldValue | undefined): void => {
-    const next = new Map(values);
-    if (value) next.set(name, value);
-    else next.delete(name);
-    editInput(tool, { values: next });
-  };
+const Form = memo(function Form({ tool, input: { draft, refused } }: { tool: Tool; input: ToolInput }): ReactNode {
+  const { kind, fields } = shapeOf(tool.inputSchema);
   return (
     <div className="scrolls stack tool-form">
+      <Annotations definition={tool.definition} />
       {tool.description && (
         <p className="dim wrapped">
           <SafeText text={clip(tool.description, 10_000)} />
         </p>
       )}
-      {fields.slice(0, MOST_FIELDS).map((field) => (
-        <ArgumentField
-          key={field.name}
-          field={field}
-          value={values.get(field.name)}
-          fault={faults?.get(field.name)}
-          onChange={(value) => change(field.name, value)}
-          onRun={() => void runSelected(tool.serverId)}
-        />
-      ))}
-      {fields.length === 0 && <p className="dim">The schema names no arguments. Any can still be sent as JSON.</p>}
-      {fields.length > MOST_FIELDS && (
-        <p className="warning">Only the first {MOST_FIELDS} arguments are shown. Set the others as JSON.</p>
-      )}
+      {kind === 'object' && fields.length === 0 && <p className="dim">The schema names no arguments.</p>}
+      <SchemaForm
+        schema={tool.inputSchema}
+        draft={draft}
+        showFaults={refused}
+        onChange={(next) => editInput(tool, { draft: next, json: undefined })}
+        onSubmit={() => void runSelected(tool.serverId)}
+      />
     </div>
   );
+});
+
+/** Whether the form was refused for faults that can be sent: anything but broken JSON. */
+function canForce(tool: Tool, { view, refused, json, draft }: ToolInput): boolean {
+  const faults =
+    view === 'form' && refused && json === undefined ? [...readForm(tool.inputSchema, draft).faults.values()] : [];
+  return faults.length > 0 && !faults.includes(BROKEN_JSON);
 }
 
-function TextView({ tool, input: { view, json = '', refused } }: { tool: Tool; input: ToolInput }): ReactNode {
+function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode {
+  const { view, refused, loads } = input;
+  const json = jsonOf(tool, input);
   const problem = view === 'json' && refused ? jsonObjectProblem(json) : undefined;
   return (
     <div className="column grow tool-editor">
       <Suspense>
         {view === 'json' ? (
           <JsonEditor
-            key="json"
+            key={loads}
             label="Arguments as JSON"
             initialText={json}
-            onChange={(text) => editInput(tool, { json: text })}
+            onChange={(text) => editInput(tool, { json: text, draft: undefined })}
           />
         ) : (
           <JsonEditor key={tool.definition} label="Tool definition" initialText={indentJson(tool.definition)} />
@@ -87,7 +88,8 @@ function TextView({ tool, input: { view, json = '', refused } }: { tool: Tool; i
   );
 }
 
-export const InputPane = memo(function InputPane({ tool, connected }: { tool: Tool; connected: boolean }): ReactNode {
+export function InputPane({ tool, server }: { tool: Tool; server: ServerState }): ReactNode {
+  const connected = server.session !== undefined;
   const key = keyOf(tool);
   const input = useTools((tools) => inputOf(tools, tool));
   const running = useTools(({ runs }) => runs[key] !== undefined && !runs[key].outcome);
@@ -110,23 +112,33 @@ export const InputPane = memo(function InputPane({ tool, connected }: { tool: To
       ) : (
         <TextView key={key} tool={tool} input={input} />
       )}
-      <div className="toolbar">
+      <div className="toolbar wraps">
         <button
           type="button"
           className="primary"
-          aria-label="Run"
+          data-keys={`${MODIFIER} ↵`}
           disabled={!connected || running}
           onClick={() => void runSelected(tool.serverId)}
         >
-          Run <kbd>{MODIFIER} ↵</kbd>
+          Run
         </button>
         {running && (
           <button type="button" onClick={() => cancelSelected(tool.serverId)}>
             Cancel
           </button>
         )}
+        {connected && !running && canForce(tool, input) && (
+          <button
+            type="button"
+            title="Send it with its faults, to see what the server does"
+            onClick={() => void runSelected(tool.serverId, { anyway: true })}
+          >
+            Send anyway
+          </button>
+        )}
+        {ADDONS.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
         {!connected && <span className="dim clipped">Connect to run it.</span>}
       </div>
     </Pane>
   );
-});
+}

@@ -1,22 +1,24 @@
 import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip } from '../../shared/format.ts';
-import type { ToolSummary } from '../../shared/servers.ts';
+import type { ServerState, ToolSummary } from '../../shared/servers.ts';
 import { act } from '../shell/app-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
+import { ADDONS } from './addon.ts';
 import { selectTool } from './tools-store.ts';
 
 interface Props {
-  serverId: string;
+  server: ServerState;
   tools: ToolSummary[];
   selected: string;
-  connected: boolean;
 }
 
-function ToolRow({ tool: { name, title, hint } }: { tool: ToolSummary }): ReactNode {
+function ToolRow({ serverId, tool }: { serverId: string; tool: ToolSummary }): ReactNode {
+  const { name, title, hint } = tool;
   return (
     <div className="row tool" title={title}>
+      {ADDONS.map(({ RowIcon }, index) => RowIcon && <RowIcon key={index} serverId={serverId} tool={tool} />)}
       <code className="clipped grow">
         <SafeText text={clip(name, 200)} />
       </code>
@@ -25,7 +27,8 @@ function ToolRow({ tool: { name, title, hint } }: { tool: ToolSummary }): ReactN
   );
 }
 
-export function ToolList({ serverId, tools, selected, connected }: Props): ReactNode {
+export function ToolList({ server, tools, selected }: Props): ReactNode {
+  const serverId = server.profile.id;
   const [search, setSearch] = useState('');
   const shown = useMemo(() => {
     const words = search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -51,12 +54,13 @@ export function ToolList({ serverId, tools, selected, connected }: Props): React
           className="icon"
           aria-label="List the tools again"
           title="List the tools again"
-          disabled={!connected}
+          disabled={!server.session}
           onClick={() => void act('refreshTools', { serverId })}
         >
           <RefreshCw size={13} />
         </button>
       </div>
+      {ADDONS.map(({ AboveList }, index) => AboveList && <AboveList key={index} server={server} />)}
       {shown.length === 0 && <p className="side-note">No tool matches.</p>}
       <VirtualList
         label="Tools"
@@ -64,7 +68,7 @@ export function ToolList({ serverId, tools, selected, connected }: Props): React
         count={shown.length}
         selected={index === -1 ? undefined : index}
         onSelect={select}
-        renderRow={(at) => shown[at] && <ToolRow tool={shown[at]} />}
+        renderRow={(at) => shown[at] && <ToolRow serverId={serverId} tool={shown[at]} />}
       />
     </div>
   );

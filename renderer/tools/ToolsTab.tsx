@@ -7,7 +7,7 @@ import { Split } from '../ui/panes.tsx';
 import { InputPane } from './InputPane.tsx';
 import { ResultPane } from './ResultPane.tsx';
 import { ToolList } from './ToolList.tsx';
-import { keyOf, loadTools, useTools } from './tools-store.ts';
+import { loadTools, useTools } from './tools-store.ts';
 
 function whyNoTools({ status, session, toolsVersion, toolCount }: ServerState): string {
   if (status === 'connecting') return 'Waiting for the server. Its stderr shows below as it comes.';
@@ -39,9 +39,9 @@ export function ToolsTab({ server }: { server: ServerState }): ReactNode {
   if (!list || !tool) return <Empty>{whyNoTools(server)}</Empty>;
   return (
     <Split name="tools" sizes={['21%', undefined, '40%']}>
-      <ToolList serverId={serverId} tools={list.tools} selected={tool.name} connected={server.session !== undefined} />
-      <InputPane tool={tool} connected={server.session !== undefined} />
-      <ResultPane toolKey={keyOf(tool)} calls={server.calls} />
+      <ToolList server={server} tools={list.tools} selected={tool.name} />
+      <InputPane tool={tool} server={server} />
+      <ResultPane tool={tool} server={server} />
     </Split>
   );
 }

@@ -1,12 +1,13 @@
 // Tool lists, each tool's input, and each tool's last run.
 import { create } from 'zustand';
 import type { Problem } from '../../shared/failure.ts';
+import type { Input } from '../../shared/ipc.ts';
 import { indentJson, JsonNode, jsonObjectProblem } from '../../shared/json.ts';
-import type { CallOutcome, ToolSummary } from '../../shared/servers.ts';
-import { type Field, fieldsOf } from '../../shared/tool-arguments.ts';
+import type { ToolSummary } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
+import { type RequestRun, withContent } from '../content/run.ts';
+import { type Draft, draftOf, readForm } from '../forms/draft.ts';
 import { act } from '../shell/app-store.ts';
-import { formToJson, type FormValues, jsonToForm } from './form-model.ts';
 
 export type InputView = 'form' | 'json' | 'schema';
 
@@ -15,22 +16,24 @@ export interface Tool {
   name: string;
   definition: string;
   description?: string;
-  fields: Field[];
+  inputSchema: string;
 }
 
 export interface ToolInput {
   view: InputView;
-  values: FormValues;
-  /** While it is set, the JSON is what counts rather than the form. */
+  draft?: Draft;
+  /** The schema that the draft was made for. */
+  schema?: string;
+  /** Until the form is edited again, the JSON is what counts, down to its order and repeats of keys. */
   json?: string;
+  /** Grows when the arguments are replaced from outside, so that the editor starts afresh. */
+  loads?: number;
   /** Set by an attempt to use invalid input; faults show from then on. */
   refused?: boolean;
 }
 
-export interface Run {
-  callId: string;
-  startedAt: number;
-  outcome?: CallOutcome;
+export interface Run extends RequestRun {
+  toolArguments: string;
 }
 
 interface Tools {
@@ -42,7 +45,7 @@ interface Tools {
 
 export const useTools = create<Tools>(() => ({ lists: {}, selected: {}, inputs: {}, runs: {} }));
 
-const UNTOUCHED: ToolInput = { view: 'form', values: new Map() };
+const UNTOUCHED: ToolInput = { view: 'form' };
 
 export function keyOf({ serverId, name }: Tool): string {
   return `${serverId} ${name}`;
@@ -60,13 +63,17 @@ export async function selectTool(serverId: string, name: string): Promise<void> 
   const definition = await act('getTool', { serverId, name });
   if (definition === undefined) return;
   const node = JsonNode.of(definition);
-  put('selected', serverId, {
-    serverId,
-    name,
-    definition,
-    description: node.get('description')?.string,
-    fields: fieldsOf(node.get('inputSchema')),
-  });
+  const inputSchema = node.get('inputSchema')?.raw ?? '{}';
+  const tool = { serverId, name, definition, description: node.get('description')?.string, inputSchema };
+  carryOver(tool);
+  put('selected', serverId, tool);
+}
+
+/** A draft fits only the schema that it was made for. When that changes, the values go over by way of JSON. */
+function carryOver(tool: Tool): void {
+  const { draft, schema } = inputOf(useTools.getState(), tool);
+  if (draft && schema !== undefined && schema !== tool.inputSchema)
+    editInput(tool, { draft: draftOf(tool.inputSchema, readForm(schema, draft).json) });
 }
 
 export async function loadTools(serverId: string): Promise<void> {
@@ -79,38 +86,55 @@ export async function loadTools(serverId: string): Promise<void> {
 }
 
 export function editInput(tool: Tool, change: Partial<ToolInput>): void {
-  put('inputs', keyOf(tool), { ...inputOf(useTools.getState(), tool), ...change });
+  put('inputs', keyOf(tool), { ...inputOf(useTools.getState(), tool), ...change, schema: tool.inputSchema });
 }
 
 export function switchView(tool: Tool, view: InputView): void {
-  const { json, values } = inputOf(useTools.getState(), tool);
-  if (view === 'json') return editInput(tool, { view, json: json ?? indentJson(formToJson(tool.fields, values).json) });
-  if (view === 'schema' || json === undefined) return editInput(tool, { view });
+  const { json, draft } = inputOf(useTools.getState(), tool);
+  if (view !== 'form' || json === undefined) return editInput(tool, { view });
   // Invalid JSON stays as typed, since the form could not hold it.
-  editInput(
-    tool,
-    jsonObjectProblem(json)
-      ? { view: 'json', refused: true }
-      : { view, json: undefined, values: jsonToForm(tool.fields, json) },
-  );
+  if (jsonObjectProblem(json)) editInput(tool, { view: 'json', refused: true });
+  else editInput(tool, { view, draft: draft ?? draftOf(tool.inputSchema, json) });
 }
 
-export async function runSelected(serverId: string): Promise<void> {
-  const tools = useTools.getState();
-  const tool = tools.selected[serverId];
-  const previous = tool && tools.runs[keyOf(tool)];
-  if (!tool || (previous && !previous.outcome)) return;
-  const { json, values } = inputOf(tools, tool);
-  const form = formToJson(tool.fields, values);
-  if (json === undefined ? form.faults.size > 0 : jsonObjectProblem(json))
-    return editInput(tool, { view: json === undefined ? 'form' : 'json', refused: true });
-  const run = { callId: crypto.randomUUID(), startedAt: Date.now() };
-  const answer = ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments: json ?? form.json });
+export function jsonOf(tool: Tool, { json, draft }: ToolInput): string {
+  return json ?? indentJson(readForm(tool.inputSchema, draft).json);
+}
+
+/** `json` is a valid object. @public */
+export function loadArguments(tool: Tool, json: string): void {
+  const { loads = 0 } = inputOf(useTools.getState(), tool);
+  editInput(tool, { json: indentJson(json), draft: draftOf(tool.inputSchema, json), refused: false, loads: loads + 1 });
+}
+
+/** The arguments as they stand. If they have faults, these are shown instead, unless the user sends them `anyway`. @public */
+export function argumentsOf(tool: Tool, anyway = false): string | undefined {
+  const { json, draft } = inputOf(useTools.getState(), tool);
+  const form = json === undefined ? readForm(tool.inputSchema, draft) : undefined;
+  if (form ? anyway || form.faults.size === 0 : !jsonObjectProblem(json ?? '')) return json ?? form?.json;
+  editInput(tool, { view: form ? 'form' : 'json', refused: true });
+  return undefined;
+}
+
+/** @public */
+export async function showRun(tool: Tool, run: Run): Promise<void> {
+  put('runs', keyOf(tool), await withContent(run));
+}
+
+export async function runSelected(
+  serverId: string,
+  { anyway, ...extra }: Partial<Input<'callTool'>> & { anyway?: boolean } = {},
+): Promise<void> {
+  const { selected, runs } = useTools.getState();
+  const tool = selected[serverId];
+  const previous = tool && runs[keyOf(tool)];
+  const toolArguments = tool && (!previous || previous.outcome) ? argumentsOf(tool, anyway) : undefined;
+  if (!tool || toolArguments === undefined) return;
+  const run = { callId: crypto.randomUUID(), startedAt: Date.now(), toolArguments };
+  const answer = ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, ...extra });
   put('runs', keyOf(tool), run);
-  put('runs', keyOf(tool), {
-    ...run,
-    outcome: await answer.catch((error: unknown) => ({ took: 0, problem: problemOf(error) })),
-  });
+  const outcome = await answer.catch((error: unknown) => ({ took: 0, problem: problemOf(error) }));
+  await showRun(tool, { ...run, outcome });
 }
 
 export function cancelSelected(serverId: string): void {

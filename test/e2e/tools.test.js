@@ -42,7 +42,7 @@ test('form and JSON stay in step, digits survive, and invalid input blocks the c
   await ui.run('mirror', { id: '12x' });
   await expectSoon(ui.page.getByRole('alert')).toHaveText(/id must be a number/);
   await ui.field('id').fill('9007199254740993');
-  await ui.press('null');
+  await ui.field('How to send note').selectOption('null');
   await ui.field('mode').selectOption('2');
   await ui.page.keyboard.press('ControlOrMeta+Enter');
   await expectSoon(ui.result).toContainText('id: 9007199254740993note: nullmode: 2');

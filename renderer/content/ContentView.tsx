@@ -1,0 +1,71 @@
+import './content.css';
+import type { ReactNode } from 'react';
+import type { Content, ContentPart } from '../../shared/content.ts';
+import { JsonTree } from '../body/JsonTree.tsx';
+import { ask } from '../bridge.ts';
+import { useLoaded } from '../ui/hooks.ts';
+import { ProblemView } from '../ui/notices.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { Caption, EncodedPart, JsonPart, type Source, TextPart } from './parts.tsx';
+import { WebLink } from './WebLink.tsx';
+
+interface Props extends Source {
+  /** The server that can read the resources linked to. */
+  serverId?: string;
+  /** Shows the JSON as it was sent, not its parts. */
+  whole?: boolean;
+}
+
+function LinkPart({ part }: { part: ContentPart & { type: 'link' }; serverId?: string }): ReactNode {
+  const { uri, name, description } = part;
+  return (
+    <figure className="resource-link">
+      <Caption part={part} kind="resource link" />
+      <p className="wrapped">
+        {name && (
+          <strong>
+            <SafeText text={name} />{' '}
+          </strong>
+        )}
+        <code>
+          <WebLink url={uri}>
+            <SafeText text={uri} />
+          </WebLink>
+        </code>
+      </p>
+      {description && (
+        <p className="dim wrapped">
+          <SafeText text={description} />
+        </p>
+      )}
+    </figure>
+  );
+}
+
+/** For content that has been fetched already. */
+export function Parts({ content, serverId, whole, captureId, entry }: Props & { content: Content }): ReactNode {
+  const source = { captureId, entry };
+  if (whole) return <JsonTree source={source} outline={content.whole} />;
+  return (
+    <div className="stack content">
+      {content.parts.map((part, index) => {
+        if (part.type === 'text') return <TextPart key={index} part={part} source={source} />;
+        if (part.type === 'json') return <JsonPart key={index} part={part} source={source} />;
+        if (part.type === 'link') return <LinkPart key={index} part={part} serverId={serverId} />;
+        return <EncodedPart key={index} part={part} source={source} />;
+      })}
+      {content.parts.length === 0 && <p className="dim">The call finished, and its result is empty.</p>}
+    </div>
+  );
+}
+
+function Fetched({ path, ...props }: Props & { path: string[] }): ReactNode {
+  const { captureId, entry } = props;
+  const { value, problem } = useLoaded('', () => ask('getContent', { captureId, entry, path }));
+  return problem ? <ProblemView problem={problem} /> : value && <Parts {...props} content={value} />;
+}
+
+/** A tool's result, a prompt's messages or a resource's contents. `path` leads to them from the entry's message. @public */
+export function ContentView({ path = ['result'], ...props }: Props & { path?: string[] }): ReactNode {
+  return <Fetched key={[props.captureId, props.entry, ...path].join()} {...props} path={path} />;
+}

@@ -1,0 +1,23 @@
+import { createContext } from 'react';
+import type { Shape } from '../../shared/schema/shape.ts';
+import type { Draft } from './draft.ts';
+
+export interface FieldProps {
+  shape: Shape;
+  draft: Draft | undefined;
+  required: boolean;
+  /** Its JSON pointer. */
+  at: string;
+  /** Its whole path, such as `address.lines[0]`, which names it to a screen reader. */
+  label: string;
+  onChange: (draft: Draft | undefined) => void;
+}
+
+interface Form {
+  /** What stops the form from being sent, and what only breaks the schema. Both by JSON pointer. */
+  faults?: ReadonlyMap<string, string>;
+  warnings?: ReadonlyMap<string, string>;
+  onSubmit?: () => void;
+}
+
+export const FormContext = createContext<Form>({});

@@ -1,0 +1,236 @@
+// A field, and the groups that hold more fields.
+import { Plus, X } from 'lucide-react';
+import { type ReactNode, use, useId, useState } from 'react';
+import { clip, formatCount, showControls } from '../../shared/format.ts';
+import { pointerTo } from '../../shared/schema/references.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+import { ChoiceControl, type ControlProps, emptyMeaning, TextControl, TickBoxes, ticksOf } from './controls.tsx';
+import { describeShape, nameBranch } from './describe.ts';
+import { type Draft, EMPTY_OBJECT, type Entry, isBlank, leastPositions, opensUnasked } from './draft.ts';
+import { type FieldProps, FormContext } from './field-props.ts';
+import { SendAs } from './SendAs.tsx';
+
+const FIELDS_AT_ONCE = 100;
+
+function AddButton({ text, to, onClick }: { text: string; to: string; onClick: () => void }): ReactNode {
+  return (
+    <button type="button" className="link row add-row" aria-label={to ? `${text}: ${to}` : text} onClick={onClick}>
+      <Plus size={12} /> {text}
+    </button>
+  );
+}
+
+function Members({ shape, draft, at, label, onChange }: FieldProps): ReactNode {
+  const [most, setMost] = useState(FIELDS_AT_ONCE);
+  const object = draft?.kind === 'object' ? draft : EMPTY_OBJECT;
+  const entries: Entry[] = object.entries;
+  const { fields } = shape;
+  const hidden = fields.length + entries.length - most;
+  const pathOf = (name: string): string => (label ? `${label}.${name}` : name);
+  const setEntries = (next: Entry[]): void => onChange({ ...object, entries: next });
+  return (
+    <>
+      {fields.slice(0, most).map(({ name, ...field }) => (
+        <FieldView
+          key={name}
+          {...field}
+          name={name}
+          draft={object.members.get(name)}
+          at={pointerTo(at, name)}
+          label={pathOf(name)}
+          onChange={(value) => onChange({ ...object, members: new Map(object.members).set(name, value) })}
+        />
+      ))}
+      {entries.slice(0, Math.max(0, most - fields.length)).map(({ name, value }, index) => (
+        <FieldView
+          key={index}
+          shape={shape.rest}
+          required
+          name={
+            <input
+              className="mono"
+              aria-label={`Name ${index + 1}${label && ` in ${label}`}`}
+              placeholder="name"
+              autoFocus={name === '' && !value}
+              value={name}
+              onChange={({ target }) => setEntries(entries.with(index, { name: target.value, value }))}
+            />
+          }
+          draft={value}
+          at={pointerTo(at, name)}
+          label={pathOf(name || `entry ${index + 1}`)}
+          onChange={(next) => setEntries(entries.with(index, { name, value: next }))}
+          onRemove={() => setEntries(entries.toSpliced(index, 1))}
+        />
+      ))}
+      {hidden > 0 ? (
+        <AddButton text={`Show more (${formatCount(hidden)} left)`} to={label} onClick={() => setMost(most * 2)} />
+      ) : (
+        (shape.isOpen || entries.length > 0) && (
+          <AddButton text="Add an entry" to={label} onClick={() => setEntries([...entries, { name: '' }])} />
+        )
+      )}
+    </>
+  );
+}
+
+function Items({ shape, draft, required, at, label, onChange }: FieldProps): ReactNode {
+  const { positions, rest } = shape;
+  const given = draft?.kind === 'array' ? draft.items : [];
+  const items = Array.from({ length: Math.max(given.length, positions.length) }, (_, index) => given[index]);
+  const set = (next: (Draft | undefined)[]): void => onChange({ kind: 'array', items: next });
+  const fresh = rest.kind === 'object' ? EMPTY_OBJECT : undefined;
+  const least = required || !isBlank(draft) ? leastPositions(shape) : 0;
+  return (
+    <>
+      {items.map((item, index) => (
+        <FieldView
+          key={index}
+          shape={positions[index] ?? rest}
+          required={index < least}
+          name={`[${index}]`}
+          draft={item}
+          at={pointerTo(at, index)}
+          label={`${label}[${index}]`}
+          onChange={(value) => set(items.with(index, value))}
+          onRemove={index < positions.length ? undefined : () => set(items.toSpliced(index, 1))}
+        />
+      ))}
+      {shape.isOpen && <AddButton text="Add an item" to={label} onClick={() => set([...items, fresh])} />}
+    </>
+  );
+}
+
+function Branches(props: ControlProps): ReactNode {
+  const { id, shape, draft, required, label, onChange } = props;
+  const implied = !draft && required && shape.defaultValue === undefined && opensUnasked(shape) ? 0 : -1;
+  const { index = implied, value } = draft?.kind === 'branch' ? draft : {};
+  const branch = shape.branches[index];
+  function choose(next: number): void {
+    const kind = shape.branches[next]?.kind;
+    // Members that the branches share keep what was typed; the tag belongs to the branch.
+    const members = value?.kind === 'object' ? [...value.members].filter(([, kept]) => kept?.kind === 'text') : [];
+    const shared = members.filter(([name]) =>
+      shape.branches[next]?.fields.some(
+        (field) =>
+          field.name === name && field.shape.kind === branch?.fields.find((old) => old.name === name)?.shape.kind,
+      ),
+    );
+    const opened = kind === 'object' ? { ...EMPTY_OBJECT, members: new Map(shared) } : undefined;
+    onChange(kind && { kind: 'branch', index: next, value: opened });
+  }
+  return (
+    <>
+      <select
+        id={id}
+        className="mono"
+        aria-label={`Kind of ${label || 'input'}`}
+        value={index}
+        onChange={({ target }) => choose(Number(target.value))}
+      >
+        {(!required || !branch) && (
+          <option value={-1}>{emptyMeaning({ ...props, draft: branch ? undefined : draft })}</option>
+        )}
+        {shape.branches.map((one, position) => (
+          <option key={position} value={position}>
+            {showControls(nameBranch(one, shape))}
+          </option>
+        ))}
+      </select>
+      {branch && (
+        <Control
+          {...props}
+          key={index}
+          id={`${id}-branch`}
+          shape={branch}
+          draft={value}
+          onChange={(next) => onChange({ kind: 'branch', index, value: next })}
+        />
+      )}
+    </>
+  );
+}
+
+function Group(props: ControlProps): ReactNode {
+  const { shape, draft, required, at, label, onChange } = props;
+  const isList = shape.kind === 'array' && shape.positions.length === 0;
+  const isMap = shape.kind === 'object' && shape.fields.length === 0;
+  const opened = draft?.kind === 'object' || draft?.kind === 'array';
+  const implied = !draft && required && shape.defaultValue === undefined && opensUnasked(shape);
+  const ticks = isList ? ticksOf(shape, draft) : undefined;
+  if (ticks) return <TickBoxes {...props} ticks={ticks} />;
+  const parts = shape.kind === 'object' ? <Members {...props} /> : <Items {...props} />;
+  if (at === '') return parts;
+  const open = (): void => onChange(shape.kind === 'object' ? EMPTY_OBJECT : { kind: 'array', items: [] });
+  return (
+    <div className="stack field-group" role="group" aria-label={label}>
+      {opened || implied || isList || isMap ? parts : <AddButton text="Fill in" to={label} onClick={open} />}
+      {!opened && !implied && <span className="dim small mono clipped group-state">{emptyMeaning(props)}</span>}
+    </div>
+  );
+}
+
+export function Control(props: ControlProps): ReactNode {
+  const { kind } = props.shape;
+  if (props.draft?.kind === 'json') return <TextControl {...props} />;
+  if (kind === 'union') return <Branches {...props} />;
+  if (kind === 'object' || kind === 'array') return <Group {...props} />;
+  return kind === 'choice' || kind === 'boolean' ? <ChoiceControl {...props} /> : <TextControl {...props} />;
+}
+
+export function Complaint({ at, label }: Pick<FieldProps, 'at' | 'label'>): ReactNode {
+  const { faults, warnings } = use(FormContext);
+  const [fault, warning] = [faults?.get(at), warnings?.get(at)];
+  return (
+    (fault ?? warning) && (
+      <p className={`wrapped field-note ${fault ? 'error' : 'warning'}`} role={fault ? 'alert' : 'status'}>
+        <SafeText text={`${clip(label, 200) || 'The input'} ${fault ?? warning}`} />
+      </p>
+    )
+  );
+}
+
+function FieldView({ name, onRemove, ...props }: FieldProps & { name: ReactNode; onRemove?: () => void }): ReactNode {
+  const { shape, required, at, label } = props;
+  const id = useId();
+  const title = shape.keyword('title')?.string ?? '';
+  const squeezed = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+  // Generated schemas give every field its own name as a title.
+  const titled = typeof name === 'string' && title !== '' && squeezed(title) !== squeezed(name);
+  const rules = describeShape(shape, required && !onRemove);
+  const description = onRemove ? undefined : shape.keyword('description')?.string;
+  return (
+    <div className="field">
+      <div className="row field-head">
+        {typeof name === 'string' ? (
+          <label htmlFor={id} className="mono clipped">
+            <SafeText text={clip(name, 200)} />
+          </label>
+        ) : (
+          name
+        )}
+        <span className="dim clipped grow" title={rules}>
+          <SafeText text={titled ? `${clip(title, 200)} · ${rules}` : rules} />
+        </span>
+      </div>
+      <Control id={id} {...props} />
+      <div className="row field-tools">
+        <SendAs {...props} inList={onRemove !== undefined} />
+        {onRemove && (
+          <button type="button" className="icon" aria-label={`Remove ${label}`} title="Remove" onClick={onRemove}>
+            <X size={13} />
+          </button>
+        )}
+      </div>
+      <Complaint at={at} label={label} />
+      {shape.unresolved !== undefined && (
+        <p className="warning wrapped field-note">
+          <SafeText text={`${clip(shape.unresolved, 200)} is not in the schema, and is not fetched.`} />
+        </p>
+      )}
+      <p id={`${id}-about`} className="dim wrapped field-note field-about" hidden={!description}>
+        <SafeText text={clip(description ?? '', 2000)} />
+      </p>
+    </div>
+  );
+}

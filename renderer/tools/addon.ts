@@ -1,0 +1,17 @@
+// What another feature adds to the Tools tab. Each folder that has something exports it from tool-addon.tsx.
+import type { ComponentType } from 'react';
+import type { ServerState, ToolSummary } from '../../shared/servers.ts';
+import type { Run, Tool } from './tools-store.ts';
+
+export interface ToolAddon {
+  AboveList?: ComponentType<{ server: ServerState }>;
+  RowIcon?: ComponentType<{ serverId: string; tool: ToolSummary }>;
+  /** Stands beside the Run button. */
+  Action?: ComponentType<{ server: ServerState; tool: Tool }>;
+  /** Shown from the moment a call starts. */
+  AboveResult?: ComponentType<{ server: ServerState; tool: Tool; run: Run }>;
+}
+
+export const ADDONS = Object.values(
+  import.meta.glob<ToolAddon>('../*/tool-addon.tsx', { eager: true, import: 'addon' }),
+);

@@ -1,0 +1,25 @@
+// What the window gets to see of a result: its parts in order, each small, with where the rest of it is.
+import type { Outline, TextPage } from './traffic.ts';
+
+export interface About {
+  /** Who says it, in a prompt or a sampling request. */
+  role?: string;
+  /** The resource that it is the content of, or links to. */
+  uri?: string;
+  mimeType?: string;
+  /** Audience and priority, in words. */
+  annotations?: string;
+}
+
+export type ContentPart = About &
+  (
+    | { type: 'text'; at: number[]; size: number; first: TextPage; json?: Outline; markdown: boolean }
+    | { type: 'image' | 'audio' | 'binary'; at: number[]; size: number; damaged: boolean }
+    | { type: 'link'; uri: string; name?: string; description?: string; size?: number }
+    | { type: 'json'; label: string; outline: Outline }
+  );
+
+export interface Content {
+  parts: ContentPart[];
+  whole: Outline;
+}
