@@ -48,10 +48,7 @@ function useDraftProfile({ profile }: ServerState): Profile {
   return useDrafts((drafts) => drafts[profile.id]) ?? profile;
 }
 
-/**
- * Keeps the preview of a server's draft current.
- * @public
- */
+/** Keeps the preview of a server's draft current. */
 export function usePreviewLoader(server: ServerState): void {
   const { id } = server.profile;
   const profile = useDraftProfile(server);
@@ -78,7 +75,6 @@ export function useDraft(server: ServerState): Draft {
   const { id } = server.profile;
   const profile = useDraftProfile(server);
   const preview = usePreviews((previews) => previews[id]);
-  usePreviewLoader(server);
   useEffect(() => () => void saveDraft(id), [id]);
   return {
     profile,
