@@ -2,7 +2,6 @@
 import { randomBytes } from 'node:crypto';
 import {
   auth,
-  discoverAndRequestJwtAuthGrant,
   type DpopSession,
   fetchToken,
   type OAuthClientProvider,
@@ -19,6 +18,7 @@ import { chooseScopes, discover, type Discovered } from './discovery.ts';
 import { type DpopKey, newDpopKey } from './dpop.ts';
 import { refusal } from './explain.ts';
 import type { Fetch, FlowLog, FlowSetting } from './flow-log.ts';
+import { tradeIdToken } from './identity-provider.ts';
 
 const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
 
@@ -111,11 +111,11 @@ class Grant {
   }
 
   async forClient(): Promise<void> {
-    const { grant, assertion = '' } = this.options;
+    const { grant, assertion: given = '' } = this.options;
+    const assertion =
+      grant === 'enterprise' ? await tradeIdToken(this.log, this.errand.setting, this.found, this.scope) : given;
     const request = new URLSearchParams({
-      ...(grant === 'client_credentials'
-        ? { grant_type: grant }
-        : { grant_type: JWT_BEARER, assertion: grant === 'enterprise' ? await this.tradeIdToken() : assertion }),
+      ...(grant === 'client_credentials' ? { grant_type: grant } : { grant_type: JWT_BEARER, assertion }),
       ...(this.scope && { scope: this.scope }),
     });
     await this.redeem({ ...this.provider(false), prepareTokenRequest: () => request }, 'Request a token');
@@ -127,22 +127,6 @@ class Grant {
     const tokens = await fetchToken(provider, server, { ...answer, metadata, resource: resource?.resource, fetchFn });
     this.credentials.scopes = this.scopes;
     await this.keep(tokens);
-  }
-
-  private async tradeIdToken(): Promise<string> {
-    const { identityProvider = '', assertion = '', clientId = '' } = this.options;
-    const { jwtAuthGrant } = await discoverAndRequestJwtAuthGrant({
-      idpUrl: identityProvider,
-      idToken: assertion,
-      audience: this.found.issuer,
-      resource: this.found.resource?.resource ?? this.errand.setting.endpoint,
-      clientId: this.options.identityProviderClientId ?? clientId,
-      clientSecret: this.options.identityProviderClientSecret,
-      scope: this.scope,
-      fetchFn: (url, init) =>
-        this.log.fetchAs(init?.method === 'POST' ? 'Trade the ID token' : 'Provider metadata')(url, init),
-    });
-    return jwtAuthGrant;
   }
 
   private async askUser(url: URL): Promise<AuthorizationResponse> {
