@@ -5,6 +5,8 @@ export interface Question {
   /** The first two are elicitation's modes. */
   kind: 'form' | 'url' | 'sampling';
   params: JsonNode;
+  /** The timeline's entry that brought it, and where in that message. Absent when an error brought it. */
+  source?: { entry: number; path: string[] };
 }
 
 /** `content`, with the form's defaults for the fields that it leaves out. */
@@ -17,18 +19,12 @@ function withDefaults(params: JsonNode, content = '{}'): string {
   return withMembers(content, new Map(defaults));
 }
 
-/**
- * The result that accepts an elicitation. A form's defaults fill in what `content` leaves out.
- * @public
- */
+/** The result that accepts an elicitation. A form's defaults fill in what `content` leaves out. */
 export function accepted({ kind, params }: Question, content?: string): string {
   return kind === 'form' ? `{"action":"accept","content":${withDefaults(params, content)}}` : '{"action":"accept"}';
 }
 
-/**
- * A person's words, in the place of a model's.
- * @public
- */
+/** A person's words, in the place of a model's. */
 export function sampledText(text: string): string {
   return JSON.stringify({ role: 'assistant', content: { type: 'text', text }, model: 'manual', stopReason: 'endTurn' });
 }

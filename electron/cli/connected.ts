@@ -1,29 +1,50 @@
 // Connects, runs one command's work, and leaves nothing behind, whatever interrupts it.
-import { asFailure, Failure } from '../../shared/failure.ts';
+import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
+import { isRecord } from '../../shared/json.ts';
 import { Connection } from '../connections/connection.ts';
 import type { Session } from '../protocol/session.ts';
+import { terminalAnswerer } from './answering.ts';
 import { commandTimeline, leakWarner, openCapture } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
-import { EXIT } from './terminal.ts';
+import { EXIT, type Terminal } from './terminal.ts';
+
+const LOG = 'notifications/message';
+
+function noteLog(terminal: Terminal, params: unknown): void {
+  if (!isRecord(params)) return;
+  const label = ['log', params.level, params.logger].filter((word) => typeof word === 'string').join(' ');
+  const { data = null } = params;
+  terminal.note(terminal.shown.mask(`[${label}] ${typeof data === 'string' ? data : JSON.stringify(data)}`));
+}
 
 export async function whileConnected(
   context: Context,
   work: (session: Session, signal: AbortSignal) => Promise<number>,
 ): Promise<number> {
   const { terminal } = context;
+  const { flags } = context.invocation;
   const server = new TargetServer(context);
   const checked = server.plan();
   server.warnOfInheritedSecrets(checked);
   const capture = await openCapture(context, server.profile);
+  // A question that cannot be answered ends the command, whatever the server would make of the refusal.
+  const stop = new AbortController();
   const connection = new Connection(commandTimeline(terminal, capture, leakWarner(terminal)), {
     renews: false,
+    opened({ peer }) {
+      peer.client.answerer = terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure));
+      if (flags['log-level']) peer.watch((method, params) => method === LOG && noteLog(terminal, params));
+    },
     detached: (sessionId, saved) =>
       terminal.note(
         `The session was kept. Resume it with --session-id ${sessionId} --protocol ${saved.negotiatedProtocolVersion}`,
       ),
   });
-  const signal = onInterrupt(() => void connection.disconnect());
+  const signal = onInterrupt(() => {
+    stop.abort(cancelled());
+    void connection.disconnect();
+  });
 
   let status: number;
   let reached = false;
@@ -34,7 +55,7 @@ export async function whileConnected(
     signal.throwIfAborted();
     const session = connection.requireSession();
     reached = true;
-    status = await work(session, signal);
+    status = await work(session, stop.signal);
   } catch (error) {
     terminal.complain(error);
     const { code } = asFailure(error);

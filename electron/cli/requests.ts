@@ -1,34 +1,19 @@
-// list, call and request.
+// list, call, task and request.
+import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
 import { Failure } from '../../shared/failure.ts';
-import { clip, formatSize, oneLine, table } from '../../shared/format.ts';
-import { indentJson, JsonNode, jsonObjectProblem, withMembers } from '../../shared/json.ts';
+import { clip, oneLine, table } from '../../shared/format.ts';
+import { indentJson, isRecord, JsonNode, withMembers } from '../../shared/json.ts';
 import { encodeTyped, fieldsOf, untypedField } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
-import type { Reply, RequestOptions } from '../protocol/peer.ts';
+import type { Reply } from '../protocol/peer.ts';
 import { type Listed, type ListKind, LISTS, type Session } from '../protocol/session.ts';
-import { usageError } from './grammar/command.ts';
+import { cancelTask, followTask, taskIn } from '../protocol/tasks.ts';
 import { whileConnected } from './connected.ts';
+import { describeResult } from './describing.ts';
+import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
-import { splitPair } from './target.ts';
-import { EXIT, type Terminal } from './terminal.ts';
-
-function jsonFlag(name: string, text: string | undefined): string | undefined {
-  const problem = text === undefined ? undefined : jsonObjectProblem(text);
-  if (problem) throw new Failure('options', `--${name} ${problem}.`);
-  return text;
-}
-
-function showingProgress(terminal: Terminal, signal: AbortSignal): RequestOptions {
-  return {
-    signal,
-    onProgress({ progress, total, message }) {
-      const words = [progress, typeof total === 'number' && `of ${total}`, message].filter(
-        (word) => typeof word === 'number' || typeof word === 'string',
-      );
-      terminal.note(terminal.shown.mask(`[progress] ${words.join(' ')}`));
-    },
-  };
-}
+import { jsonFlag, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { EXIT } from './terminal.ts';
 
 async function findTool(session: Session, name: string | undefined, signal: AbortSignal): Promise<Listed | undefined> {
   return session.declares('tools')
@@ -36,25 +21,15 @@ async function findTool(session: Session, name: string | undefined, signal: Abor
     : undefined;
 }
 
-function resultOf({ text }: Reply): JsonNode {
-  return JsonNode.of(text).get('result') ?? JsonNode.of('{}');
+function summaryOf({ description, title, status, frontmatter, name }: Record<string, unknown>): unknown {
+  return description ?? title ?? status ?? (isRecord(frontmatter) ? frontmatter.description : name);
 }
 
-function describeBlock(block: JsonNode): string {
-  const type = block.get('type')?.string;
-  const data = block.get('data')?.string;
-  if (type === 'text') return block.get('text')?.string ?? block.raw;
-  if (data !== undefined)
-    return `[${type}: ${block.get('mimeType')?.string}, ${formatSize(Buffer.byteLength(data, 'base64'))}; use --json for its data]`;
-  return indentJson(block.raw);
-}
-
-function describeResult(result: JsonNode): string {
-  const structured = result.get('structuredContent');
-  const parts = result.get('content')?.items.map(describeBlock) ?? [];
-  // Servers are told to repeat structured content as text; once is enough.
-  const repeated = structured && parts.some((part) => part.replace(/\s/g, '') === structured.raw.replace(/\s/g, ''));
-  return [...parts, ...(structured && !repeated ? [indentJson(structured.raw)] : [])].join('\n');
+async function printToolResult(context: Context, reply: Reply, name: string): Promise<number> {
+  await printResult(context, reply, describeResult);
+  if (reply.result.isError !== true) return EXIT.fine;
+  context.terminal.note(context.terminal.shown.mask(`porthole: ${name} reported an error.`));
+  return EXIT.failed;
 }
 
 export function list(context: Context): Promise<number> {
@@ -63,7 +38,14 @@ export function list(context: Context): Promise<number> {
   if (!kind) throw usageError(`list takes one of ${Object.keys(LISTS).join(', ')}.`);
   const { member, identity, capability } = LISTS[kind];
   return whileConnected(context, async (session, signal) => {
-    const items = session.declares(capability) ? await session.list(kind, { signal }) : [];
+    if (kind === 'tasks' && session.modern)
+      throw new Failure('protocol', `Tasks cannot be listed in ${session.details.negotiatedProtocolVersion}.`, {
+        hint: 'Keep the id that call --detach prints, and give it to porthole task.',
+      });
+    const hints = new Set<string | undefined>();
+    const onPage = ({ result }: Reply): unknown => hints.add(describeCacheHint(cacheHintIn(result)));
+    const items = session.declares(capability) ? await session.list(kind, { signal, onPage }) : [];
+    for (const hint of hints) if (hint) terminal.note(`[cache] ${hint}`);
     if (items.length === 0)
       terminal.note(
         session.declares(capability)
@@ -74,9 +56,7 @@ export function list(context: Context): Promise<number> {
     if (invocation.flags.json)
       await terminal.printJson(`{"${member}":[${items.map((item) => item.exact().raw).join(',')}]}`);
     else if (items.length > 0)
-      await terminal.write(
-        table(items.map(({ value }) => [cell(value[identity]), clip(cell(value.description ?? value.title), 100)])),
-      );
+      await terminal.write(table(items.map(({ value }) => [cell(value[identity]), clip(cell(summaryOf(value)), 100)])));
     return EXIT.fine;
   });
 }
@@ -85,13 +65,12 @@ export function call(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operand: name = '' } = invocation;
   const given = jsonFlag('args', flags.args) ?? '{}';
-  const typed = (flags.arg ?? []).map((pair) => splitPair(pair, '=', '--arg takes NAME=VALUE.'));
-  const twice = typed.find((pair, index) => typed.findIndex((other) => other.name === pair.name) !== index);
-  if (twice) throw usageError(`--arg ${twice.name} is given twice. Give a list as JSON: ${twice.name}='["a","b"]'.`);
+  const typed = typedArguments(context);
   return whileConnected(context, async (session, signal) => {
-    const tool = typed.length > 0 || session.mirrorsHeaders ? await findTool(session, name, signal) : undefined;
+    const needsDefinition = typed.size > 0 || session.mirrorsHeaders || session.takesTasks;
+    const tool = needsDefinition ? await findTool(session, name, signal) : undefined;
     const fields = fieldsOf(tool?.exact().get('inputSchema'));
-    const members = typed.map(({ name: key, value }): [string, string] => {
+    const members = Array.from(typed, ([key, value]): [string, string] => {
       const { json, fault } = encodeTyped(fields.find((field) => field.name === key) ?? untypedField(key), value);
       if (json === undefined)
         throw new Failure('options', `--arg ${key} ${fault}.`, { hint: 'To send it as it is, use --args.' });
@@ -99,14 +78,30 @@ export function call(context: Context): Promise<number> {
     });
     const toolArguments = withMembers(given, new Map(members));
     terminal.secrets.learn(secretsInArguments(toolArguments));
-    const reply = await session.callTool(name, toolArguments, tool, showingProgress(terminal, signal));
-    const { raw } = resultOf(reply);
-    const text = flags.json ? undefined : describeResult(JsonNode.of(terminal.shown.maskJson(raw)));
-    if (text === '') terminal.note('The call finished with an empty result.');
-    else await (text === undefined ? terminal.printJson(raw) : terminal.write(text));
-    if (reply.result.isError !== true) return EXIT.fine;
-    terminal.note(terminal.shown.mask(`porthole: ${name} reported an error.`));
-    return EXIT.failed;
+    const { task: asTask, detach } = flags;
+    const options = { ...showingProgress(terminal, signal), asTask: asTask ?? detach, detach };
+    const reply = await session.callTool(name, toolArguments, tool, options);
+    const started = taskIn(reply, session.modern);
+    if (!started) return printToolResult(context, reply, name);
+    await printResult(context, reply, () => terminal.shown.mask(started.taskId));
+    return EXIT.fine;
+  });
+}
+
+export function task(context: Context): Promise<number> {
+  const [action, taskId = ''] = context.invocation.operands;
+  if (action !== 'get' && action !== 'result' && action !== 'cancel')
+    throw usageError('task takes one of get, result, cancel, and then the id.');
+  return whileConnected(context, async (session, signal) => {
+    if (action === 'result') {
+      const options = { ...showingProgress(context.terminal, signal), keepTask: true };
+      return printToolResult(context, await followTask(session, { taskId }, options), 'The task');
+    }
+    const reply = await (action === 'cancel'
+      ? cancelTask(session, taskId, { signal })
+      : session.request('tasks/get', JSON.stringify({ taskId }), { signal }));
+    await printResult(context, reply, ({ raw }) => indentJson(raw));
+    return EXIT.fine;
   });
 }
 

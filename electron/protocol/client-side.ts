@@ -15,7 +15,8 @@ const NEEDED = { form: 'elicitation', url: 'url-elicitation', sampling: 'samplin
 /** Resolves with the result, as JSON text. The signal aborts once the answer is no longer wanted. */
 export type Answerer = (question: Question, signal: AbortSignal) => Promise<string>;
 
-function nobody({ kind }: Question): Promise<string> {
+/** @public */
+export function nobody({ kind }: Question): Promise<string> {
   const what = kind === 'sampling' ? 'sampling' : 'elicitation';
   return Promise.reject(new Failure('protocol', `The server asked for ${what}, and nobody is there to answer.`));
 }
@@ -69,7 +70,7 @@ export class ClientSide {
   }
 
   /** The result of a server's request, as JSON text. */
-  async serve(method: string, params: JsonNode, signal: AbortSignal): Promise<string> {
+  async serve(method: string, params: JsonNode, source: Question['source'], signal: AbortSignal): Promise<string> {
     if (method === 'roots/list' && this.offers('roots')) return JSON.stringify({ roots: this.roots.map(rootOf) });
     if (method.startsWith('tasks/') && this.offers('tasks')) return this.tasks.serve(method, params);
     const mode = params.get('mode')?.string ?? 'form';
@@ -77,7 +78,7 @@ export class ClientSide {
     if (!kind) throw refusal(RPC.methodNotFound, `Method not found: ${method}`);
     if (kind !== 'form' && kind !== 'url' && method !== 'sampling/createMessage')
       throw refusal(RPC.invalidParams, `Elicitation has no mode "${kind}".`);
-    const question = { kind: kind as Question['kind'], params };
+    const question = { kind: kind as Question['kind'], params, source };
     const needed = NEEDED[question.kind];
     if (!this.offers(needed))
       throw refusal(

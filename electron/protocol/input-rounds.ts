@@ -7,12 +7,18 @@ import { RPC } from './rpc-errors.ts';
 const MOST_ROUNDS = 100;
 
 /** Answers a map of input requests. When one fails, the others are withdrawn. */
-export async function answerAll(peer: Peer, requests: [string, JsonNode][], signal?: AbortSignal): Promise<string> {
+export async function answerAll(
+  peer: Peer,
+  requests: [string, JsonNode][],
+  entry: number,
+  signal?: AbortSignal,
+): Promise<string> {
   const answers = await peer.whileOpen(signal, (open) =>
     Promise.all(
       requests.map(async ([key, request]) => {
         const params = request.get('params') ?? JsonNode.of('{}');
-        return [key, await peer.client.serve(request.get('method')?.string ?? '', params, open)] as const;
+        const source = { entry, path: ['result', 'inputRequests', key, 'params'] };
+        return [key, await peer.client.serve(request.get('method')?.string ?? '', params, source, open)] as const;
       }),
     ),
   );
@@ -53,7 +59,7 @@ export async function requestInRounds(
         evidence: reply.text,
       });
     const added = new Map<string, string>();
-    if (requests.length > 0) added.set('inputResponses', await answerAll(peer, requests, options.signal));
+    if (requests.length > 0) added.set('inputResponses', await answerAll(peer, requests, reply.entry, options.signal));
     if (state) added.set('requestState', state.raw);
     sent = withMembers(params ?? '{}', added);
   }

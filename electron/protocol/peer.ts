@@ -12,7 +12,7 @@ import { buildMessage, type Envelope } from './outgoing.ts';
 import { errorJson, rpcFailure } from './rpc-errors.ts';
 
 const REMEMBERED_ABANDONED = 1000;
-const LISTEN = 'subscriptions/listen';
+export const LISTEN = 'subscriptions/listen';
 
 export interface Reply {
   /** The whole response, as sent. */
@@ -20,6 +20,8 @@ export interface Reply {
   /** For decisions only: its numbers have been through floating point. */
   result: Record<string, unknown>;
   entry: number;
+  /** Where the result is in that entry's message, if it is not simply `result`. */
+  path?: string[];
 }
 
 export interface RequestOptions {
@@ -263,7 +265,7 @@ export class Peer implements Receiver {
     return Number(id);
   }
 
-  private answer({ text, value }: Incoming, method: string): void {
+  private answer({ text, value, entry }: Incoming, method: string): void {
     const request = JsonNode.of(text);
     const reply = (outcome: string): Promise<void> =>
       this.transport.send({
@@ -275,7 +277,9 @@ export class Peer implements Receiver {
     this.serving.set(value.id, withdrawal);
     const params = request.get('params') ?? JsonNode.of('{}');
     const serve = async (): Promise<void> => {
-      const outcome = await this.whileOpen(withdrawal.signal, (open) => this.client.serve(method, params, open)).then(
+      const outcome = await this.whileOpen(withdrawal.signal, (open) =>
+        this.client.serve(method, params, { entry, path: ['params'] }, open),
+      ).then(
         (result) => `"result":${compactJson(result)}`,
         (error: unknown) => `"error":${errorJson(error)}`,
       );

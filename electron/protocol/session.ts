@@ -28,6 +28,15 @@ export const LISTS = {
 } as const;
 export type ListKind = keyof typeof LISTS;
 
+/** The lists that describe a server, as opposed to its work in hand. */
+export const WATCHED_LISTS = ['tools', 'resources', 'templates', 'prompts', 'skills'] as const;
+
+/** A skill's files are resources, and skills have no notification of their own. */
+export function listsChangedBy(method: string): (typeof WATCHED_LISTS)[number][] {
+  if (method === 'notifications/resources/list_changed') return ['resources', 'templates', 'skills'];
+  return WATCHED_LISTS.filter((kind) => method === `notifications/${kind}/list_changed`);
+}
+
 export interface Listed {
   value: Record<string, unknown>;
   /** The item as the server wrote it. Found on first use, since most items are never looked at. */
@@ -37,6 +46,8 @@ export interface Listed {
 export interface CallOptions extends TaskOptions {
   /** For a tool that leaves the choice to the client. One that requires a task always gets one. */
   asTask?: boolean;
+  /** Returns the reply that announces a task, instead of following it. */
+  detach?: boolean;
 }
 
 export class Session {
@@ -49,6 +60,23 @@ export class Session {
 
   get modern(): boolean {
     return this.details.negotiatedProtocolVersion === MODERN_REVISION;
+  }
+
+  /** What the two sides have said of themselves, as JSON text. */
+  get description(): string {
+    const {
+      negotiatedProtocolVersion: protocolVersion,
+      serverInfo,
+      serverCapabilities,
+      serverInstructions,
+    } = this.details;
+    return JSON.stringify({
+      protocolVersion,
+      serverInfo,
+      capabilities: serverCapabilities,
+      instructions: serverInstructions,
+      clientCapabilities: this.peer.client.capabilities(protocolVersion),
+    });
   }
 
   /** Whether tool arguments may have to be repeated in headers. */
@@ -95,6 +123,19 @@ export class Session {
     return !this.modern && this.declares('tasks', 'requests', 'tools', 'call');
   }
 
+  get cancelsTasks(): boolean {
+    return this.modern || this.declares('tasks', 'cancel');
+  }
+
+  /** `promptArguments` is JSON text. */
+  getPrompt(name: string, promptArguments: string, options?: RequestOptions): Promise<Reply> {
+    const params = jsonObject([
+      ['name', JSON.stringify(name)],
+      ['arguments', promptArguments],
+    ]);
+    return this.request('prompts/get', params, options);
+  }
+
   /** `tool` is the tool's definition, where one was listed. `toolArguments` is JSON text. A task is followed to its end. */
   async callTool(name: string, toolArguments: string, tool: Listed | undefined, options?: CallOptions): Promise<Reply> {
     const support = isRecord(tool?.value.execution) && tool.value.execution.taskSupport;
@@ -109,7 +150,7 @@ export class Session {
       headers: this.headersFor(tool, JsonNode.of(toolArguments)),
     });
     const task = taskIn(reply, this.modern);
-    return task ? followTask(this, task, options) : reply;
+    return task && !options?.detach ? followTask(this, task, options) : reply;
   }
 
   headersFor(tool: Listed | undefined, toolArguments: JsonNode | undefined): Record<string, string> | undefined {

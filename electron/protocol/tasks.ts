@@ -16,6 +16,8 @@ export type Task = Record<string, unknown> & { taskId: string };
 
 export interface TaskOptions extends RequestOptions {
   onTask?: (task: Task) => void;
+  /** Giving up leaves the task running. */
+  keepTask?: boolean;
 }
 
 function isTask(value: unknown): value is Task {
@@ -38,7 +40,12 @@ function outcomeInside({ text, result: { status, result }, entry }: Reply): Repl
   const task = JsonNode.of(text).get('result');
   if (status === 'failed') throw rpcFailure('The task', task?.get('error'));
   if (!isRecord(result)) throw new Failure('protocol', 'The task is completed, but has no result.', { evidence: text });
-  return { text: jsonObject([['result', task?.get('result')?.raw ?? '{}']]), result, entry };
+  return {
+    text: jsonObject([['result', task?.get('result')?.raw ?? '{}']]),
+    result,
+    entry,
+    path: ['result', 'result'],
+  };
 }
 
 async function poll(session: Session, first: Task, signal: AbortSignal, { onTask }: TaskOptions): Promise<Reply> {
@@ -71,7 +78,7 @@ async function poll(session: Session, first: Task, signal: AbortSignal, { onTask
       if (fresh.length === 0) continue;
       const update = jsonObject([
         ['taskId', JSON.stringify(taskId)],
-        ['inputResponses', await answerAll(peer, fresh, signal)],
+        ['inputResponses', await answerAll(peer, fresh, reply.entry, signal)],
       ]);
       await session.request('tasks/update', update, { signal });
       news.resolve();
@@ -81,6 +88,10 @@ async function poll(session: Session, first: Task, signal: AbortSignal, { onTask
   }
 }
 
+export function cancelTask(session: Session, taskId: string, options?: RequestOptions): Promise<Reply> {
+  return session.request('tasks/cancel', JSON.stringify({ taskId }), options);
+}
+
 /** Giving up, by the signal or by `maxRequestDuration`, cancels the task on the server. */
 export function followTask(session: Session, task: Task, options: TaskOptions = {}): Promise<Reply> {
   const limit = session.options.maxRequestDuration;
@@ -88,12 +99,11 @@ export function followTask(session: Session, task: Task, options: TaskOptions = 
     new Failure('timeout', `The task ${task.taskId} did not finish within ${formatDuration(limit)}.`, {
       hint: 'If the server needs longer, raise maxRequestDuration.',
     });
-  options.onTask?.(task);
+  if (task.status) options.onTask?.(task);
   return withDeadline(limit, options.signal ?? new AbortController().signal, expired, (signal) => {
     signal.addEventListener('abort', () => {
       // The timeline shows a refusal, and nothing else depends on it.
-      if (session.modern || session.declares('tasks', 'cancel'))
-        session.request('tasks/cancel', JSON.stringify({ taskId: task.taskId })).catch(() => {});
+      if (!options.keepTask && session.cancelsTasks) cancelTask(session, task.taskId).catch(() => {});
     });
     return session.peer.whileOpen(signal, (open) => poll(session, task, open, options));
   });

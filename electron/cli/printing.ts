@@ -1,0 +1,57 @@
+// What the commands that send requests share: their arguments, their progress and their results.
+import { Failure } from '../../shared/failure.ts';
+import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import type { Reply } from '../protocol/peer.ts';
+import type { TaskOptions } from '../protocol/tasks.ts';
+import { usageError } from './grammar/command.ts';
+import type { Context } from './planning.ts';
+import { splitPair } from './target.ts';
+import type { Terminal } from './terminal.ts';
+
+export function jsonFlag(name: string, text: string | undefined): string | undefined {
+  const problem = text === undefined ? undefined : jsonObjectProblem(text);
+  if (problem) throw new Failure('options', `--${name} ${problem}.`);
+  return text;
+}
+
+/** The values of --arg, as typed. */
+export function typedArguments({ invocation: { flags } }: Context): Map<string, string> {
+  const typed = new Map<string, string>();
+  for (const pair of flags.arg ?? []) {
+    const { name, value } = splitPair(pair, '=', '--arg takes NAME=VALUE.');
+    if (typed.has(name)) throw usageError(`--arg ${name} is given twice. Give a list as JSON: ${name}='["a","b"]'.`);
+    typed.set(name, value);
+  }
+  return typed;
+}
+
+export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOptions {
+  let last = '';
+  const note = (label: string, words: unknown[]): void => {
+    const line = `[${label}] ${words.filter((word) => typeof word === 'number' || typeof word === 'string').join(' ')}`;
+    if (line !== last) terminal.note(terminal.shown.mask((last = line)));
+  };
+  return {
+    signal,
+    onProgress: ({ progress, total, message }) =>
+      note('progress', [progress, typeof total === 'number' && `of ${total}`, message]),
+    onTask: ({ taskId, status, statusMessage }) => note('task', [taskId, status, statusMessage]),
+  };
+}
+
+export function resultOf({ text }: Reply): JsonNode {
+  return JsonNode.of(text).get('result') ?? JsonNode.of('{}');
+}
+
+/** As sent with --json, and otherwise in the words of `describe`. */
+export async function printResult(
+  { invocation, terminal }: Context,
+  reply: Reply,
+  describe: (masked: JsonNode) => string,
+): Promise<void> {
+  const { raw } = resultOf(reply);
+  if (invocation.flags.json) return terminal.printJson(raw);
+  const text = describe(JsonNode.of(terminal.shown.maskJson(raw)));
+  if (text === '') terminal.note('The call finished with an empty result.');
+  else await terminal.write(text);
+}

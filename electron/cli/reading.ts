@@ -1,0 +1,120 @@
+// read, prompt, complete, skill and info.
+import { writeFile } from 'node:fs/promises';
+import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import { oneLine, table } from '../../shared/format.ts';
+import { JsonNode, withMembers } from '../../shared/json.ts';
+import { expandTemplate, templateVariables } from '../../shared/uri-template.ts';
+import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { completionsIn, requestCompletions } from '../protocol/completion.ts';
+import type { Reply } from '../protocol/peer.ts';
+import { getSkill, readSkillFile } from '../protocol/skills.ts';
+import { whileConnected } from './connected.ts';
+import { describeContents, describeMessages } from './describing.ts';
+import { usageError } from './grammar/command.ts';
+import type { Context } from './planning.ts';
+import { jsonFlag, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { EXIT } from './terminal.ts';
+
+function learnTyped({ terminal }: Context, typed: Map<string, string>): void {
+  terminal.secrets.learn(secretsInArguments(JSON.stringify(Object.fromEntries(typed))));
+}
+
+async function saveContents({ terminal }: Context, reply: Reply, path: string): Promise<void> {
+  const contents = JsonNode.of(terminal.shown.maskJson(resultOf(reply).raw)).get('contents')?.items ?? [];
+  const blob = contents[0]?.get('blob')?.string;
+  const body = contents[0]?.get('text')?.string ?? (blob === undefined ? undefined : Buffer.from(blob, 'base64'));
+  if (contents.length !== 1 || body === undefined)
+    throw new Failure('protocol', 'The result is not one text or blob, so it cannot be saved as a file.', {
+      hint: 'Use --json to see all of it.',
+    });
+  await writeFile(path, body, { flag: 'wx' }).catch((error: unknown) => {
+    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+  });
+}
+
+async function deliverContents(context: Context, reply: Reply): Promise<number> {
+  const { save } = context.invocation.flags;
+  const hint = describeCacheHint(cacheHintIn(reply.result));
+  if (hint) context.terminal.note(`[cache] ${hint}`);
+  await (save === undefined ? printResult(context, reply, describeContents) : saveContents(context, reply, save));
+  return EXIT.fine;
+}
+
+export function read(context: Context): Promise<number> {
+  const { operand: template = '' } = context.invocation;
+  const typed = typedArguments(context);
+  const variables = templateVariables(template);
+  const stranger = [...typed.keys()].find((given) => !variables.some(({ name }) => name === given));
+  const missing = variables.find(({ name, required }) => required && !typed.has(name));
+  if (stranger) throw usageError(`The URI has no {${stranger}} for --arg ${stranger} to fill in.`);
+  if (missing) throw usageError(`The template needs --arg ${missing.name}=VALUE.`);
+  learnTyped(context, typed);
+  const params = JSON.stringify({ uri: expandTemplate(template, typed) });
+  return whileConnected(context, async (session, signal) =>
+    deliverContents(
+      context,
+      await session.request('resources/read', params, showingProgress(context.terminal, signal)),
+    ),
+  );
+}
+
+export function skill(context: Context): Promise<number> {
+  const [uri = '', file] = context.invocation.operands;
+  return whileConnected(context, async (session, signal) =>
+    deliverContents(context, await readSkillFile(session, await getSkill(session, uri, { signal }), file, { signal })),
+  );
+}
+
+export function prompt(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  const typed = Array.from(typedArguments(context), ([name, value]) => [name, JSON.stringify(value)] as const);
+  const promptArguments = withMembers(jsonFlag('args', invocation.flags.args) ?? '{}', new Map(typed));
+  terminal.secrets.learn(secretsInArguments(promptArguments));
+  return whileConnected(context, async (session, signal) => {
+    const reply = await session.getPrompt(invocation.operand ?? '', promptArguments, showingProgress(terminal, signal));
+    await printResult(context, reply, describeMessages);
+    return EXIT.fine;
+  });
+}
+
+export function complete(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  const [key = '', argument = ''] = invocation.operands;
+  const typed = typedArguments(context);
+  learnTyped(context, typed);
+  const kind = templateVariables(key).length > 0 ? 'templates' : 'prompts';
+  return whileConnected(context, async (session, signal) => {
+    const reply = await requestCompletions(session, { kind, key }, argument, typed, { signal });
+    const { values, more } = completionsIn(reply);
+    if (invocation.flags.json) await terminal.printJson(resultOf(reply).raw);
+    else if (values.length === 0) terminal.note('The server suggests nothing.');
+    else await terminal.write(values.map((value) => oneLine(terminal.shown.mask(value))).join('\n'));
+    if (more) terminal.note('The server has more.');
+    return EXIT.fine;
+  });
+}
+
+export function info(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  return whileConnected(context, async ({ description }) => {
+    if (invocation.flags.json) {
+      await terminal.printJson(description);
+      return EXIT.fine;
+    }
+    const facts = JsonNode.of(terminal.shown.maskJson(description));
+    const rowsOf = (label: string, member: string): string[][] =>
+      Array.from(facts.get(member)?.members ?? [], ([name, value], index) => {
+        const empty = value.type === 'object' && value.members.size === 0;
+        return [index === 0 ? label : '', oneLine(name), empty ? '' : oneLine(value.string ?? value.raw)];
+      });
+    const rows = [
+      ['Revision', facts.get('protocolVersion')?.string ?? '', ''],
+      ...rowsOf('Server', 'serverInfo').filter(([, name]) => name !== 'icons'),
+      ...rowsOf('Declares', 'capabilities'),
+      ...rowsOf('Was offered', 'clientCapabilities'),
+    ];
+    await terminal.write([table(rows), facts.get('instructions')?.string].filter(Boolean).join('\n\nInstructions\n'));
+    return EXIT.fine;
+  });
+}

@@ -1,0 +1,67 @@
+// watch: what a server announces, one line each, until it is interrupted.
+import { asFailure, Failure } from '../../shared/failure.ts';
+import { oneLine } from '../../shared/format.ts';
+import { isRecord } from '../../shared/json.ts';
+import { Listing } from '../connections/listing.ts';
+import { LISTS, listsChangedBy, WATCHED_LISTS } from '../protocol/session.ts';
+import { subscribe, watchLists } from '../protocol/subscriptions.ts';
+import { deferred, unlessAborted } from '../transports/waiting.ts';
+import { whileConnected } from './connected.ts';
+import { usageError } from './grammar/command.ts';
+import type { Context } from './planning.ts';
+import { EXIT } from './terminal.ts';
+
+export function watch(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  const { flags, operands: uris } = invocation;
+  if (flags.count !== undefined && !/^[1-9]\d*$/.test(flags.count)) throw usageError('--count takes a number above 0.');
+  let left = Number(flags.count ?? Infinity);
+  const enough = deferred();
+  const print = (event: Record<string, unknown>, words: string): void => {
+    if (left-- <= 0) return;
+    const last = left === 0;
+    void (
+      flags.json ? terminal.printJson(JSON.stringify(event)) : terminal.write(oneLine(terminal.shown.mask(words)))
+    ).then(() => (last || terminal.closed) && enough.resolve());
+  };
+
+  return whileConnected(context, async (session, signal) => {
+    const listings = WATCHED_LISTS.filter((kind) => session.declares(LISTS[kind].capability)).map((kind) => {
+      const listing: Listing = new Listing(kind, terminal.shown, () => {
+        if (listing.problem) terminal.note(`warning: ${listing.problem.message}`);
+        for (const { key, change, members } of listing.changes)
+          print(
+            { event: change, list: kind, key, members },
+            `${kind}: ${change} ${key}${members.length > 0 ? ` (${members.join(', ')})` : ''}`,
+          );
+        listing.acceptChanges();
+      });
+      return listing;
+    });
+    const refresh = (kinds: readonly string[]): Promise<unknown> =>
+      Promise.all(listings.filter(({ kind }) => kinds.includes(kind)).map((listing) => listing.refresh(session)));
+    session.peer.watch((method, params) => {
+      void refresh(listsChangedBy(method));
+      if (method === 'notifications/resources/updated' && isRecord(params))
+        print({ event: 'updated', uri: params.uri }, `updated ${String(params.uri)}`);
+    });
+    const watching = watchLists(session, () => void refresh(WATCHED_LISTS));
+    const activations = uris.map((uri) => {
+      const active = deferred();
+      subscribe(session, uri, signal, active.resolve).then(
+        () => enough.reject(new Failure('protocol', `The server ended the subscription to ${uri}.`)),
+        enough.reject,
+      );
+      return active.promise;
+    });
+    void Promise.all([refresh(WATCHED_LISTS), watching, ...activations]).then(() =>
+      terminal.note('Watching. Ctrl+C ends it.'),
+    );
+    await session.peer
+      .whileOpen(signal, (open) => unlessAborted(enough.promise, open))
+      .catch((error: unknown) => {
+        if (asFailure(error).code !== 'cancelled') throw error;
+      });
+    return signal.aborted ? EXIT.interrupted : EXIT.fine;
+  });
+}
