@@ -1,4 +1,5 @@
 // What a server lists, and what comes with its lists.
+import type { Problem } from './failure.ts';
 import { formatDuration } from './format.ts';
 
 export interface ListChange {
@@ -39,4 +40,58 @@ export function describeCacheHint(hint: CacheHint | undefined): string | undefin
   const [unit, size] = ttlMs >= 7_200_000 ? ['h', 3_600_000] : ['min', 60_000];
   const span = ttlMs < 120_000 ? formatDuration(ttlMs) : `${Number((ttlMs / size).toFixed(1))} ${unit}`;
   return `cacheable for ${span}${scope ? `, ${scope}` : ''}`;
+}
+
+/** The lists that describe a server, as opposed to its work in hand. */
+export const CATALOG_LISTS = ['tools', 'resources', 'templates', 'prompts', 'skills'] as const;
+export type CatalogList = (typeof CATALOG_LISTS)[number];
+
+export interface ItemSummary {
+  /** Its name, URI or template. */
+  key: string;
+  title?: string;
+  icon?: true;
+}
+
+export interface ShownChange extends Omit<ListChange, 'members'> {
+  /** Each as JSON text, shortened. */
+  members: { name: string; before?: string; after?: string }[];
+}
+
+export interface ListNotes {
+  counts: Record<ListChange['change'], number>;
+  /** The first of them. */
+  changes: ShownChange[];
+  cache?: CacheHint;
+  /** The sites of icons that have not been asked for. */
+  iconSites: string[];
+}
+
+export interface SubscriptionState {
+  uri: string;
+  status: 'starting' | 'active' | 'ended';
+  updates: number;
+  problem?: Problem;
+}
+
+export interface TaskSummary {
+  taskId: string;
+  status: string;
+  message?: string;
+  createdAt?: string;
+  /** The tool whose call started it here. */
+  tool?: string;
+}
+
+export function isUnfinished({ status }: TaskSummary): boolean {
+  return status === 'working' || status === 'input_required';
+}
+
+export interface PastRun {
+  callId: string;
+  startedAt: number;
+  took: number;
+  verdict: 'done' | 'tool error' | 'failed' | 'cancelled';
+  /** Masked. Absent when they were too long to keep. */
+  toolArguments?: string;
 }

@@ -28,3 +28,18 @@ export function accepted({ kind, params }: Question, content?: string): string {
 export function sampledText(text: string): string {
   return JSON.stringify({ role: 'assistant', content: { type: 'text', text }, model: 'manual', stopReason: 'endTurn' });
 }
+/** A question as the window sees it. */
+export interface ShownQuestion {
+  kind: Question['kind'];
+  /** Masked JSON text. A sampling request's messages are left out, and are read from `source`. */
+  params: string;
+  source?: { captureId: string; entry: number; path: string[] };
+  page?: {
+    url: string;
+    /** Absent when it cannot be opened. */
+    host?: string;
+    warning?: string;
+    /** Accepting sends the request again, so the user has to be done with the page first. */
+    awaited: boolean;
+  };
+}

@@ -1,4 +1,5 @@
 // What the window knows of servers. Text that came from a server or an environment is already masked.
+import type { CacheHint, CatalogList, SubscriptionState, TaskSummary } from './catalog.ts';
 import type { RpcId } from './entries.ts';
 import type { Variable, Verdict } from './environment.ts';
 import type { Issue, Problem } from './failure.ts';
@@ -29,6 +30,13 @@ export interface SessionFacts {
   pid?: number;
   resumed: boolean;
   declaresTools: boolean;
+  /** The lists that it declares. */
+  lists: CatalogList[];
+  /** `asked` where the client chooses what becomes a task, and `given` where the server does. */
+  tasks?: 'asked' | 'given';
+  cancelsTasks: boolean;
+  subscribes: boolean;
+  completes: boolean;
 }
 
 export interface CallProgress {
@@ -36,6 +44,7 @@ export interface CallProgress {
   progress?: number;
   total?: number;
   message?: string;
+  task?: TaskSummary;
 }
 
 export interface ServerState {
@@ -56,7 +65,12 @@ export interface ServerState {
   /** Grows whenever the tool list, or the reason for its absence, changes. 0 until the first listing ends. */
   toolsVersion: number;
   toolCount: number;
+  /** The same two figures for every list, and how many of its items have changed. */
+  lists: Record<CatalogList, { version: number; count: number; changes: number }>;
   calls: CallProgress[];
+  subscriptions: SubscriptionState[];
+  /** The ids of the server's questions that wait for the user. */
+  questions: number[];
   /** The names of the secrets that the server has sent back or logged in this run. */
   leaked: string[];
   /** The step that a running audit or search has reached. */
@@ -106,11 +120,15 @@ export interface ToolSummary {
   name: string;
   title?: string;
   hint?: 'read-only' | 'destructive';
+  icon?: true;
 }
 
 export interface CallOutcome {
   took: number;
   result?: CallResult;
+  /** Where the result is in its message, if it is not simply `result`. */
+  path?: string[];
+  cache?: CacheHint;
   problem?: Problem;
   stream?: Pick<StreamStatus, 'drops' | 'replayed' | 'duplicates'>;
 }

@@ -3,7 +3,7 @@ import { asFailure, Failure } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import { accepted, type Question } from '../../shared/questions.ts';
-import { encodeTyped, type Field, fieldsOf } from '../../shared/tool-arguments.ts';
+import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
 import type { Answerer } from '../protocol/client-side.ts';
 import { givenAnswers, refused, resultFor } from '../protocol/given-answers.ts';
@@ -11,6 +11,7 @@ import { pageWarning } from '../protocol/page-warning.ts';
 import { describeMessages } from './describing.ts';
 import type { Terminal } from './terminal.ts';
 
+type Field = ReturnType<typeof fieldsOf>[number];
 type Ask = (prompt: string) => Promise<string>;
 
 /** Takes masked params. */

@@ -1,9 +1,10 @@
 // watch: what a server announces, one line each, until it is interrupted.
+import { CATALOG_LISTS } from '../../shared/catalog.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { oneLine } from '../../shared/format.ts';
 import { isRecord } from '../../shared/json.ts';
 import { Listing } from '../connections/listing.ts';
-import { LISTS, listsChangedBy, WATCHED_LISTS } from '../protocol/session.ts';
+import { LISTS, listsChangedBy } from '../protocol/session.ts';
 import { subscribe, watchLists } from '../protocol/subscriptions.ts';
 import { deferred, unlessAborted } from '../transports/waiting.ts';
 import { whileConnected } from './connected.ts';
@@ -26,15 +27,16 @@ export function watch(context: Context): Promise<number> {
   };
 
   return whileConnected(context, async (session, signal) => {
-    const listings = WATCHED_LISTS.filter((kind) => session.declares(LISTS[kind].capability)).map((kind) => {
+    const listings = CATALOG_LISTS.filter((kind) => session.declares(LISTS[kind].capability)).map((kind) => {
       const listing: Listing = new Listing(kind, terminal.shown, () => {
         if (listing.problem) terminal.note(`warning: ${listing.problem.message}`);
-        for (const { key, change, members } of listing.changes)
+        const { changes } = listing;
+        if (changes.length > 0) listing.acceptChanges();
+        for (const { key, change, members } of changes)
           print(
             { event: change, list: kind, key, members },
             `${kind}: ${change} ${key}${members.length > 0 ? ` (${members.join(', ')})` : ''}`,
           );
-        listing.acceptChanges();
       });
       return listing;
     });
@@ -45,7 +47,7 @@ export function watch(context: Context): Promise<number> {
       if (method === 'notifications/resources/updated' && isRecord(params))
         print({ event: 'updated', uri: params.uri }, `updated ${String(params.uri)}`);
     });
-    const watching = watchLists(session, () => void refresh(WATCHED_LISTS));
+    const watching = watchLists(session, () => void refresh(CATALOG_LISTS));
     const activations = uris.map((uri) => {
       const active = deferred();
       subscribe(session, uri, signal, active.resolve).then(
@@ -54,7 +56,7 @@ export function watch(context: Context): Promise<number> {
       );
       return active.promise;
     });
-    void Promise.all([refresh(WATCHED_LISTS), watching, ...activations]).then(() =>
+    void Promise.all([refresh(CATALOG_LISTS), watching, ...activations]).then(() =>
       terminal.note('Watching. Ctrl+C ends it.'),
     );
     await session.peer

@@ -1,10 +1,22 @@
 // One of a server's lists, and how it has changed since the user last looked.
-import { type CacheHint, cacheHintIn, type ListChange } from '../../shared/catalog.ts';
+import {
+  type CacheHint,
+  cacheHintIn,
+  type ItemSummary,
+  type ListChange,
+  type ShownChange,
+} from '../../shared/catalog.ts';
 import { Failure, type Problem, toProblem } from '../../shared/failure.ts';
+import { clip } from '../../shared/format.ts';
+import { indentJson, isRecord } from '../../shared/json.ts';
 import type { Masker } from '../capture/masker.ts';
 import { changesBetween } from '../protocol/list-changes.ts';
 import { RPC } from '../protocol/rpc-errors.ts';
 import { type Listed, type ListKind, LISTS, type Session } from '../protocol/session.ts';
+import { hasIcon } from './icons.ts';
+
+const MOST_SHOWN_CHANGES = 200;
+const LONGEST_SHOWN_MEMBER = 20_000;
 
 const staleAt = (hint: CacheHint | undefined): number => (hint ? hint.receivedAt + hint.ttlMs : Infinity);
 
@@ -18,7 +30,7 @@ export class Listing {
   cache: CacheHint | undefined;
   changes: ListChange[] = [];
   /** What the changes are measured from. */
-  baseline: Map<string, Listed> | undefined;
+  private baseline: Map<string, Listed> | undefined;
   private listing: Session | undefined;
   private stale = false;
 
@@ -49,6 +61,54 @@ export class Listing {
   acceptChanges(): void {
     if (this.baseline) this.baseline = this.items;
     this.changes = [];
+    this.changed();
+  }
+
+  find(key: string): Listed {
+    const item = this.items.get(key);
+    if (!item) throw new Failure('protocol', `The server no longer lists ${key}.`);
+    return item;
+  }
+
+  /** What is not listed stands for itself. */
+  realKey(key: string): string {
+    const real = this.items.get(key)?.value[LISTS[this.kind].identity];
+    return typeof real === 'string' ? real : key;
+  }
+
+  definition(key: string): string {
+    return this.masker.maskJson(this.find(key).exact().raw);
+  }
+
+  summaries(): ItemSummary[] {
+    return Array.from(this.items, ([key, item]) => this.summaryOf(key, item));
+  }
+
+  summaryOf(key: string, { value }: Listed): ItemSummary {
+    const { annotations, frontmatter } = value;
+    const name = LISTS[this.kind].identity === 'name' ? undefined : (isRecord(frontmatter) ? frontmatter : value).name;
+    const title = value.title ?? (isRecord(annotations) ? annotations.title : undefined) ?? name;
+    return {
+      key,
+      title: typeof title === 'string' ? clip(this.masker.mask(title), 200) : undefined,
+      icon: hasIcon(value) || undefined,
+    };
+  }
+
+  shownChanges(): ShownChange[] {
+    const shown = (item: Listed | undefined, name: string): string | undefined => {
+      const raw = item?.exact().get(name)?.raw;
+      return raw && clip(indentJson(this.masker.maskJson(raw)), LONGEST_SHOWN_MEMBER);
+    };
+    return this.changes.slice(0, MOST_SHOWN_CHANGES).map(({ key, change, members }) => ({
+      key,
+      change,
+      members: members.map((name) => ({
+        name: this.masker.mask(name),
+        before: shown(this.baseline?.get(key), name),
+        after: shown(this.items.get(key), name),
+      })),
+    }));
   }
 
   private async fetch(session: Session): Promise<{ items: Listed[]; cache?: CacheHint }> {

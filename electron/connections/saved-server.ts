@@ -1,4 +1,7 @@
 // A saved server in the window: its profile, its connection, its tools and this run's capture.
+import { randomUUID } from 'node:crypto';
+import { advertised } from '../../shared/capabilities.ts';
+import { CATALOG_LISTS } from '../../shared/catalog.ts';
 import type { Leak } from '../../shared/entries.ts';
 import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
@@ -10,14 +13,21 @@ import { Recorder } from '../capture/recorder.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
 import type { Host } from '../environment/host.ts';
 import type { DetachedSessions } from '../profiles/detached-sessions.ts';
+import { RunHistory } from '../profiles/run-history.ts';
 import type { SecretStore } from '../profiles/secret-store.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
-import type { Session } from '../protocol/session.ts';
+import type { Reply } from '../protocol/peer.ts';
+import { LISTS, type Session } from '../protocol/session.ts';
+import type { TaskOptions } from '../protocol/tasks.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
+import { Calls } from './calls.ts';
+import { Catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import { type LaunchPlan, planLaunch } from './launch-plan.ts';
 import { environmentDigest, previewPlan } from './preview.ts';
+import { Questions } from './questions.ts';
 import { ServerAuthorization } from './server-authorization.ts';
+import { TaskBoard } from './task-board.ts';
 import { Toolbox } from './toolbox.ts';
 
 /** The machine that a server is launched on, and where its environment came from. */
@@ -46,8 +56,14 @@ interface Live {
 
 export class SavedServer {
   readonly masker = new Masker();
+  readonly catalog: Catalog;
+  readonly calls: Calls;
+  readonly tasks: TaskBoard;
+  readonly questions: Questions;
   readonly toolbox: Toolbox;
   readonly authorization: ServerAuthorization;
+  private readonly history: RunHistory;
+  private historyTrouble: string | undefined;
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
   private starting: Promise<Live> | undefined;
@@ -61,7 +77,18 @@ export class SavedServer {
     public parent: Promise<Parent>,
     private readonly services: Services,
   ) {
-    this.toolbox = new Toolbox(this.masker, services.changed);
+    const { masker } = this;
+    const { changed, announce } = services;
+    const catalog = (this.catalog = new Catalog(masker, changed));
+    const calls = (this.calls = new Calls(masker, changed));
+    const tasks = (this.tasks = new TaskBoard(masker, () => announce(`tasks ${profile.id}`)));
+    const history = (this.history = new RunHistory(services.dataFolder, profile.id, (message) => {
+      this.historyTrouble = message;
+      changed();
+    }));
+    const onRun = (): void => announce(`runs ${profile.id}`);
+    this.toolbox = new Toolbox({ tools: catalog.lists.tools, calls, tasks, history, masker, onRun });
+    this.questions = new Questions(masker, calls, changed);
     this.authorization = new ServerAuthorization(profile.id, services);
   }
 
@@ -74,6 +101,10 @@ export class SavedServer {
     const plan = await this.plan(profile);
     this.masker.learn(plan.secrets);
     this.needsReconnect = this.launchedAs !== fingerprint(plan);
+    const session = this.connection?.session;
+    if (!session || !plan.options) return;
+    session.changeRoots(plan.options.roots);
+    if (plan.options.logLevel !== session.options.logLevel) session.askForLogs(plan.options.logLevel);
   }
 
   async preview(draft: Profile): Promise<Preview> {
@@ -108,13 +139,35 @@ export class SavedServer {
     await connection.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved);
   }
 
-  refreshTools(): Promise<void> {
-    return this.toolbox.refresh(this.connected().session);
+  callTool(callId: string, name: string, toolArguments: string, asTask?: boolean): Promise<CallOutcome> {
+    const { session, capture } = this.connected();
+    return this.toolbox.call(session, capture, { callId, name, toolArguments, asTask });
   }
 
-  callTool(callId: string, name: string, toolArguments: string): Promise<CallOutcome> {
+  pastOutcome(callId: string): Promise<CallOutcome> {
+    return this.toolbox.pastOutcome(callId, this.services.captures, this.live?.capture);
+  }
+
+  /** With `variables`, `uri` is a template. */
+  readResource(callId: string | undefined, uri: string, variables?: [string, string][]): Promise<CallOutcome> {
+    this.calls.admit(JSON.stringify(Object.fromEntries(variables ?? [])));
+    const params = JSON.stringify({ uri: this.catalog.uriOf({ uri, variables }) });
+    return this.run(callId, (session, options) => session.request('resources/read', params, options));
+  }
+
+  getPrompt(callId: string | undefined, name: string, promptArguments: string): Promise<CallOutcome> {
+    this.calls.admit(promptArguments);
+    const realName = this.catalog.lists.prompts.realKey(name);
+    return this.run(callId, (session, options) => session.getPrompt(realName, promptArguments, options));
+  }
+
+  /** Runs a request whose progress the window can follow, and which it can cancel. */
+  run(
+    callId: string | undefined,
+    work: (session: Session, options: TaskOptions) => Promise<Reply>,
+  ): Promise<CallOutcome> {
     const { session, capture } = this.connected();
-    return this.toolbox.call(session, capture.bodies, callId, name, toolArguments);
+    return this.calls.run(callId ?? randomUUID(), capture.bodies, (options) => work(session, options));
   }
 
   reveal(name: string): string {
@@ -169,12 +222,18 @@ export class SavedServer {
   async dispose(): Promise<void> {
     await this.stopActivity();
     await this.connection?.disconnect();
+    this.history.flush();
     if (this.live) this.services.captures.finish(this.live.capture.id);
     this.live = this.starting = undefined;
   }
 
+  /** Deletes what is kept of a server that has been removed. */
+  forget(): void {
+    this.history.remove();
+  }
+
   get state(): ServerState {
-    const { connection, masker, toolbox, profile } = this;
+    const { connection, masker, catalog, profile } = this;
     const session = connection?.session;
     return {
       profile,
@@ -182,15 +241,18 @@ export class SavedServer {
       status: connection?.status ?? 'disconnected',
       since: connection?.since ?? 0,
       problem: connection?.failure && toProblem(connection.failure, masker.mask),
-      notice: connection?.notice,
+      notice: connection?.notice ?? this.historyTrouble,
       session: session && this.factsOf(session),
       streams: (session && connection.streamable?.streamStatuses) ?? [],
       verdict: session && connection.verdict,
       launchedEnvironment: session && connection.plan && environmentDigest(connection.plan),
       needsReconnect: session !== undefined && this.needsReconnect,
-      toolsVersion: toolbox.version,
-      toolCount: toolbox.count,
-      calls: toolbox.progress,
+      toolsVersion: catalog.lists.tools.version,
+      toolCount: catalog.lists.tools.items.size,
+      lists: catalog.figures,
+      calls: this.calls.progress,
+      subscriptions: catalog.watched.states,
+      questions: this.questions.ids,
       leaked: [...this.leaked],
       activity: this.activity?.step,
       captureId: this.live?.capture.id,
@@ -218,13 +280,16 @@ export class SavedServer {
     const capture = await captures.create(this.masker.mask(displayName(this.profile)), path);
     const connection = new Connection(this.newRecorder(capture), {
       changed: (stream) => {
-        if (stream) this.toolbox.noteStream(stream);
+        if (stream) this.calls.noteStream(stream);
         changed();
       },
       opened: (session) => {
-        session.peer.onNotification = (method) =>
-          method === 'notifications/tools/list_changed' && void this.toolbox.refresh(session);
-        void this.toolbox.refresh(session);
+        session.peer.client.answerer = this.questions.answerer(capture);
+        session.peer.watch((method, params) => {
+          if (method.startsWith('notifications/tasks')) this.tasks.note(params);
+          else if (method === 'notifications/elicitation/complete') this.questions.completed(params);
+        });
+        this.catalog.follow(session);
       },
       detached: (sessionId, saved) => {
         const masked = JSON.parse(this.masker.maskJson(JSON.stringify(saved))) as SavedSession;
@@ -250,12 +315,20 @@ export class SavedServer {
       pid: transport instanceof StdioTransport ? transport.pid : undefined,
       resumed: http?.knownSessionId !== undefined,
       declaresTools: session.declares('tools'),
+      lists: CATALOG_LISTS.filter((kind) => session.declares(LISTS[kind].capability)),
+      tasks: session.takesTasks ? 'asked' : session.hasTasks ? 'given' : undefined,
+      cancelsTasks: session.cancelsTasks,
+      subscribes: session.declares('resources', 'subscribe'),
+      completes: session.completes,
     };
   }
 }
 
-/** Two plans with the same fingerprint launch the same thing. */
+/** Two plans with the same fingerprint launch the same thing. Roots and the log level change without a launch. */
 function fingerprint({ target, options }: LaunchPlan): string {
   const transport = target && ('stdio' in target ? target.stdio : target.http);
-  return JSON.stringify([{ ...transport, name: undefined }, options]);
+  return JSON.stringify([
+    { ...transport, name: undefined },
+    options && { ...options, capabilities: advertised(options), roots: undefined, logLevel: undefined },
+  ]);
 }

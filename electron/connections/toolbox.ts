@@ -1,139 +1,135 @@
-// A server's tools, and the calls that are running.
-import type { RpcId } from '../../shared/entries.ts';
-import { cancelled, Failure, type Problem, toProblem } from '../../shared/failure.ts';
-import { clip } from '../../shared/format.ts';
-import { isRecord, jsonObjectProblem } from '../../shared/json.ts';
-import type { CallOutcome, CallProgress, StreamStatus, ToolSummary } from '../../shared/servers.ts';
-import type { Bodies } from '../capture/bodies.ts';
+// A server's tools: their calls, and the runs so far.
+import type { PastRun } from '../../shared/catalog.ts';
+import { Failure, type Problem } from '../../shared/failure.ts';
+import { isRecord } from '../../shared/json.ts';
+import type { CallOutcome, ToolSummary } from '../../shared/servers.ts';
+import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
+import { readHeader } from '../capture/capture.ts';
 import type { Masker } from '../capture/masker.ts';
+import type { RunHistory, StoredRun } from '../profiles/run-history.ts';
 import type { Listed, Session } from '../protocol/session.ts';
-import { secretsInArguments } from './argument-secrets.ts';
+import type { Task } from '../protocol/tasks.ts';
+import type { Calls } from './calls.ts';
+import type { Listing } from './listing.ts';
+import type { TaskBoard } from './task-board.ts';
 
-interface RunningCall {
-  progress: CallProgress;
-  cancellation: AbortController;
-  requestId?: RpcId;
-  stream?: StreamStatus;
+interface Parts {
+  tools: Listing;
+  calls: Calls;
+  tasks: TaskBoard;
+  history: RunHistory;
+  masker: Masker;
+  onRun: () => void;
+}
+
+export interface ToolCall {
+  callId: string;
+  name: string;
+  toolArguments: string;
+  asTask?: boolean;
+}
+
+function verdictOf({ problem, reply }: StoredRun): PastRun['verdict'] {
+  if (problem) return problem.code === 'cancelled' ? 'cancelled' : 'failed';
+  return reply?.isError ? 'tool error' : 'done';
+}
+
+/** A capture that has dropped off the list may still be on disk. */
+function captureIdOf(path: string, startedAt: string, captures: CaptureLibrary): string {
+  const listed = captures.list().find((one) => one.startedAt === startedAt && captures.describe(one.id).path === path);
+  if (listed) return listed.id;
+  if (readHeader(path).startedAt !== startedAt) throw new Failure('storage', `${path} is now another capture.`);
+  return captures.addFile(path);
 }
 
 export class Toolbox {
-  version = 0;
-  problem: Problem | undefined;
-  /** By masked name, which is all that the window knows. Kept after a disconnect. */
-  private tools = new Map<string, Listed>();
-  private readonly calls = new Map<string, RunningCall>();
-  private listing: Session | undefined;
-  private stale = false;
+  constructor(private readonly parts: Parts) {}
 
-  constructor(
-    private readonly masker: Masker,
-    private readonly changed: () => void,
-  ) {}
-
-  get count(): number {
-    return this.tools.size;
-  }
-
-  get progress(): CallProgress[] {
-    return Array.from(this.calls.values(), (call) => call.progress);
-  }
-
-  /** Requests that come while a listing runs are served by one more listing after it. */
-  async refresh(session: Session): Promise<void> {
-    this.stale = true;
-    if (this.listing === session) return;
-    this.listing = session;
-    while (this.stale && this.listing === session) {
-      this.stale = false;
-      const outcome = await (session.declares('tools') ? session.list('tools') : Promise.resolve([])).catch(
-        (error: unknown) => toProblem(error, this.masker.mask),
-      );
-      if (this.listing !== session) return;
-      if (Array.isArray(outcome))
-        this.tools = new Map(outcome.map((tool) => [this.masker.mask(String(tool.value.name)), tool]));
-      this.problem =
-        Array.isArray(outcome) || ['closed', 'expired', 'exited'].includes(outcome.code) ? undefined : outcome;
-      this.version++;
-      this.changed();
-    }
-    this.listing = undefined;
+  get problem(): Problem | undefined {
+    return this.parts.tools.problem;
   }
 
   summaries(): ToolSummary[] {
-    return Array.from(this.tools, ([name, { value }]) => {
-      const annotations = isRecord(value.annotations) ? value.annotations : {};
-      const title = value.title ?? annotations.title;
-      const hint =
-        annotations.readOnlyHint === true
-          ? 'read-only'
-          : annotations.destructiveHint === true
-            ? 'destructive'
-            : undefined;
-      return { name, title: typeof title === 'string' ? clip(this.masker.mask(title), 200) : undefined, hint };
+    const { tools } = this.parts;
+    return Array.from(tools.items, ([name, tool]) => {
+      const { readOnlyHint, destructiveHint } = isRecord(tool.value.annotations) ? tool.value.annotations : {};
+      const hint = readOnlyHint === true ? 'read-only' : destructiveHint === true ? 'destructive' : undefined;
+      const { title, icon } = tools.summaryOf(name, tool);
+      return { name, title, hint, icon };
     });
   }
 
   listed(name: string): Listed | undefined {
-    return this.tools.get(this.masker.mask(name));
+    return this.parts.tools.items.get(this.parts.masker.mask(name));
   }
 
   definition(name: string): string {
-    return this.masker.maskJson(this.find(name).exact().raw);
+    return this.parts.tools.definition(name);
   }
 
-  async call(
-    session: Session,
-    bodies: Bodies,
-    callId: string,
-    name: string,
-    toolArguments: string,
-  ): Promise<CallOutcome> {
-    const fault = jsonObjectProblem(toolArguments);
-    if (fault) throw new Failure('options', `The input ${fault}.`);
-    const tool = this.find(name);
-    this.masker.learn(secretsInArguments(toolArguments));
-    const call: RunningCall = { progress: { callId }, cancellation: new AbortController() };
-    this.calls.set(callId, call);
-    const startedAt = performance.now();
-    const ending = (): CallOutcome => ({
-      took: performance.now() - startedAt,
-      stream: call.stream?.drops ? call.stream : undefined,
-    });
-    try {
-      const { entry } = await session.callTool(String(tool.value.name), toolArguments, tool, {
-        signal: call.cancellation.signal,
-        onSent: (id) => (call.requestId = id),
-        onProgress: (params) => this.noteProgress(call, params),
+  async call(session: Session, { bodies, writer }: LiveCapture, call: ToolCall): Promise<CallOutcome> {
+    const { tools, calls, tasks, history, masker, onRun } = this.parts;
+    const { callId, name, toolArguments, asTask } = call;
+    calls.admit(toolArguments);
+    const tool = tools.find(name);
+    const startedAt = Date.now();
+    let number = 0;
+    let taskId: string | undefined;
+    const outcome = await calls.run(callId, bodies, async (options) => {
+      const onTask = (task: Task): void => {
+        taskId = task.taskId;
+        tasks.note(task, name);
+        options.onTask?.(task);
+      };
+      const reply = await session.callTool(String(tool.value.name), toolArguments, tool, {
+        ...options,
+        asTask,
+        onTask,
       });
-      return { ...ending(), result: bodies.result(entry) };
-    } catch (error) {
-      return { ...ending(), problem: toProblem(error, this.masker.mask) };
-    } finally {
-      this.calls.delete(callId);
+      number = reply.entry;
+      return reply;
+    });
+    const { took, problem, result, path } = outcome;
+    // The timeline shows a failure of this, and the list can be refreshed by hand.
+    if (taskId !== undefined) tasks.settle(session, taskId).catch(() => {});
+    const where = { capture: writer.path, captureStartedAt: writer.header.startedAt, number, path };
+    const reply = result && { ...where, isError: result.isError };
+    history.add({ tool: name, callId, startedAt, took, toolArguments: masker.maskJson(toolArguments), problem, reply });
+    onRun();
+    return outcome;
+  }
+
+  pastRuns(name: string): PastRun[] {
+    const { history, masker } = this.parts;
+    return history.runs
+      .filter(({ tool }) => tool === name)
+      .map((run) => ({
+        callId: run.callId,
+        startedAt: run.startedAt,
+        took: run.took,
+        verdict: verdictOf(run),
+        toolArguments: run.toolArguments && masker.maskJson(run.toolArguments),
+      }));
+  }
+
+  async pastOutcome(callId: string, captures: CaptureLibrary, live: LiveCapture | undefined): Promise<CallOutcome> {
+    const run = this.parts.history.runs.find((one) => one.callId === callId);
+    if (!run) throw new Failure('storage', 'This run is no longer kept.');
+    const { took, problem, reply } = run;
+    if (!reply) return { took, problem };
+    const { capture, captureStartedAt, number, path, isError } = reply;
+    try {
+      const isLive = live?.writer.path === capture && live.writer.header.startedAt === captureStartedAt;
+      const bodies = await captures.bodies(isLive ? live.id : captureIdOf(capture, captureStartedAt, captures));
+      return { took, path, result: { ...bodies.result(number), isError } };
+    } catch {
+      const hint = 'Its capture has been deleted, moved or cut short. Pin a capture to keep it.';
+      return { took, problem: { code: 'storage', message: 'The result of this run is no longer kept.', hint } };
     }
   }
 
-  cancel(callId: string): void {
-    this.calls.get(callId)?.cancellation.abort(cancelled());
-  }
-
-  noteStream(stream: StreamStatus): void {
-    for (const call of this.calls.values()) if (call.requestId === stream.requestId) call.stream = stream;
-  }
-
-  private noteProgress(call: RunningCall, { progress, total, message }: Record<string, unknown>): void {
-    call.progress = {
-      callId: call.progress.callId,
-      progress: typeof progress === 'number' ? progress : undefined,
-      total: typeof total === 'number' ? total : undefined,
-      message: typeof message === 'string' ? clip(this.masker.mask(message), 200) : undefined,
-    };
-    this.changed();
-  }
-
-  private find(name: string): Listed {
-    const tool = this.tools.get(name);
-    if (!tool) throw new Failure('protocol', `The server no longer lists ${name}.`);
-    return tool;
+  clearRuns(name: string): void {
+    this.parts.history.clear(name);
+    this.parts.onRun();
   }
 }

@@ -1,4 +1,5 @@
 // An open MCP session: requests under the user's time limits, and whole lists.
+import { CATALOG_LISTS, type CatalogList } from '../../shared/catalog.ts';
 import { type Timeline, warn } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { formatCount } from '../../shared/format.ts';
@@ -28,13 +29,10 @@ export const LISTS = {
 } as const;
 export type ListKind = keyof typeof LISTS;
 
-/** The lists that describe a server, as opposed to its work in hand. */
-export const WATCHED_LISTS = ['tools', 'resources', 'templates', 'prompts', 'skills'] as const;
-
 /** A skill's files are resources, and skills have no notification of their own. */
-export function listsChangedBy(method: string): (typeof WATCHED_LISTS)[number][] {
+export function listsChangedBy(method: string): CatalogList[] {
   if (method === 'notifications/resources/list_changed') return ['resources', 'templates', 'skills'];
-  return WATCHED_LISTS.filter((kind) => method === `notifications/${kind}/list_changed`);
+  return CATALOG_LISTS.filter((kind) => method === `notifications/${kind}/list_changed`);
 }
 
 export interface Listed {
@@ -121,6 +119,15 @@ export class Session {
   /** Whether calls can be made into tasks, as the tool's definition may ask. */
   get takesTasks(): boolean {
     return !this.modern && this.declares('tasks', 'requests', 'tools', 'call');
+  }
+
+  /** The oldest revision has completions, but no way to declare them. */
+  get completes(): boolean {
+    return this.declares('completions') || this.details.negotiatedProtocolVersion === '2024-11-05';
+  }
+
+  get hasTasks(): boolean {
+    return this.declares(this.modern ? 'io.modelcontextprotocol/tasks' : 'tasks');
   }
 
   get cancelsTasks(): boolean {

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
 import type { Reply, RequestOptions } from './peer.ts';
-import type { Session } from './session.ts';
+import { LISTS, type Session } from './session.ts';
 
 const FRONTMATTER = /^---\r?\n(.*?)^---[ \t]*\r?$/ms;
 
@@ -15,6 +15,8 @@ function unverified(uri: string, why: string): Failure {
     hint: 'A host must not load it. If the skill has just changed, list the skills again.',
   });
 }
+
+const rootOf = ({ uri }: Skill): string => String(uri).replace(/[^/]*$/, '');
 
 /** Servers differ in what they percent-encode. */
 function canonical(uri: unknown): string {
@@ -54,7 +56,7 @@ export async function readSkillFile(
   file = 'SKILL.md',
   options?: RequestOptions,
 ): Promise<Reply> {
-  const root = String(skill.uri).replace(/[^/]*$/, '');
+  const root = rootOf(skill);
   const wanted = /^[a-z][\w+.-]*:/i.test(file) ? file : root + file;
   const same = (item: unknown): item is Skill => isRecord(item) && canonical(item.uri) === canonical(wanted);
   const listed = Array.isArray(skill.resources) ? skill.resources.find(same) : undefined;
@@ -72,4 +74,22 @@ export async function readSkillFile(
     throw unverified(uri, "its digest is not the entry's");
   if (same(skill)) await checkFrontmatter(uri, bytes, skill.frontmatter);
   return reply;
+}
+
+/** The paths in a skill that go on from `typed`. Only the server knows those of a skill with dynamic files. */
+export async function skillFiles(
+  session: Session,
+  skill: Skill,
+  typed: string,
+  options?: RequestOptions,
+): Promise<string[]> {
+  const root = rootOf(skill);
+  let files = skill.resources;
+  if (files === 'dynamic' && session.declares(LISTS.skills.capability, 'directoryRead')) {
+    const uri = (root + typed).replace(/\/[^/]*$/, '');
+    files = (await session.request('resources/directory/read', JSON.stringify({ uri }), options)).result.resources;
+  }
+  return (Array.isArray(files) ? files.filter(isRecord) : [])
+    .map(({ uri, mimeType }) => String(uri).replace(root, '') + (mimeType === 'inode/directory' ? '/' : ''))
+    .filter((path) => path.toLowerCase().startsWith(typed.toLowerCase()));
 }

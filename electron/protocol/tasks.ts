@@ -20,7 +20,7 @@ export interface TaskOptions extends RequestOptions {
   keepTask?: boolean;
 }
 
-function isTask(value: unknown): value is Task {
+export function isTask(value: unknown): value is Task {
   return isRecord(value) && typeof value.taskId === 'string';
 }
 

@@ -1,16 +1,73 @@
+import { shell } from 'electron';
 import type { FEATURE_REQUESTS } from '../../../shared/requests/features.ts';
+import type { SavedServer } from '../../connections/saved-server.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 export function featureHandlers({ workspace }: HandlerContext): HandlersFor<typeof FEATURE_REQUESTS> {
+  const on =
+    <Input extends { serverId: string }, Output>(handle: (server: SavedServer, input: Input) => Output) =>
+    async (input: Input): Promise<Awaited<Output>> =>
+      await handle(await workspace.server(input.serverId), input);
+
   return {
-    async listTools({ serverId }) {
-      const { toolbox } = await workspace.server(serverId);
-      return { tools: toolbox.summaries(), problem: toolbox.problem };
-    },
-    refreshTools: async ({ serverId }) => (await workspace.server(serverId)).refreshTools(),
-    getTool: async ({ serverId, name }) => (await workspace.server(serverId)).toolbox.definition(name),
-    callTool: async ({ serverId, callId, name, toolArguments }) =>
-      (await workspace.server(serverId)).callTool(callId, name, toolArguments),
-    cancelCall: async ({ serverId, callId }) => (await workspace.server(serverId)).toolbox.cancel(callId),
+    listTools: on(({ toolbox }) => ({ tools: toolbox.summaries(), problem: toolbox.problem })),
+    refreshTools: on((server) => server.catalog.lists.tools.refresh(server.connected().session)),
+    getTool: on(({ toolbox }, { name }) => toolbox.definition(name)),
+    callTool: on((server, { callId, name, toolArguments, asTask }) =>
+      server.callTool(callId, name, toolArguments, asTask),
+    ),
+    cancelCall: on(({ calls }, { callId }) => calls.cancel(callId)),
+    listPastRuns: on(({ toolbox }, { name }) => toolbox.pastRuns(name)),
+    getPastOutcome: on((server, { callId }) => server.pastOutcome(callId)),
+    clearPastRuns: on(({ toolbox }, { name }) => toolbox.clearRuns(name)),
+
+    listItems: on(({ catalog: { lists } }, { kind }) => ({
+      items: lists[kind].summaries(),
+      problem: lists[kind].problem,
+    })),
+    refreshList: on((server, { kind }) => server.catalog.lists[kind].refresh(server.connected().session)),
+    getItem: on(({ catalog }, { kind, key }) => catalog.lists[kind].definition(key)),
+    getListNotes: on(({ catalog }, { kind }) => catalog.notes(kind)),
+    acceptListChanges: on(({ catalog }, { kind }) => catalog.lists[kind].acceptChanges()),
+    getIcon: on(({ catalog, connection }, { kind, key, theme }) => {
+      const item =
+        kind === 'server' ? connection?.session?.details.serverInfo : catalog.lists[kind].items.get(key)?.value;
+      return item && catalog.icons.of(item, theme);
+    }),
+    allowIconSites: on(({ catalog, profile }, { sites }) => {
+      catalog.icons.allow(sites);
+      workspace.services.announce(`icons ${profile.id}`);
+    }),
+
+    readResource: on((server, { callId, uri, variables }) => server.readResource(callId, uri, variables)),
+    watchResource: on((server, request) => {
+      const { catalog } = server;
+      if (request.on) catalog.watched.start(server.connected().session, catalog.uriOf(request));
+      else catalog.watched.stop(catalog.uriOf(request));
+    }),
+    getPrompt: on((server, { callId, name, promptArguments }) => server.getPrompt(callId, name, promptArguments)),
+    readSkill: on((server, { callId, uri, file }) =>
+      server.run(callId, (session, options) => server.catalog.readSkill(session, uri, file, options)),
+    ),
+    complete: on((server, { kind, key, argument, typed }) =>
+      server.catalog.complete(server.connected().session, { kind, key }, argument, new Map(typed)),
+    ),
+    describeSession: on((server) => {
+      const { description, details } = server.connected().session;
+      const iconSites = server.catalog.icons.unaskedSites([details.serverInfo]).map(server.masker.mask);
+      return { json: server.masker.maskJson(description), iconSites };
+    }),
+
+    listTasks: on(({ tasks }) => tasks.summaries),
+    refreshTasks: on((server) => server.tasks.refresh(server.connected().session)),
+    cancelTask: on((server, { taskId }) => server.tasks.cancel(server.connected().session, taskId)),
+    getTaskResult: on((server, { callId, taskId }) =>
+      server.run(callId, (session, options) => server.tasks.result(session, taskId, options)),
+    ),
+
+    getQuestion: on(({ questions }, { id }) => questions.show(id)),
+    acceptQuestion: on(({ questions }, { id, json }) => questions.accept(id, json)),
+    refuseQuestion: on(({ questions }, { id, action }) => questions.refuse(id, action)),
+    openQuestionPage: on(({ questions }, { id }) => shell.openExternal(questions.address(id))),
   };
 }
