@@ -3,6 +3,7 @@ import { asFailure, Failure } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import { accepted, type Question } from '../../shared/questions.ts';
+import type { Field } from '../../shared/schema/shape.ts';
 import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
 import type { Answerer } from '../protocol/client-side.ts';
@@ -11,7 +12,6 @@ import { pageWarning } from '../protocol/page-warning.ts';
 import { describeMessages } from './describing.ts';
 import type { Terminal } from './terminal.ts';
 
-type Field = ReturnType<typeof fieldsOf>[number];
 type Ask = (prompt: string) => Promise<string>;
 
 /** Takes masked params. */
@@ -26,8 +26,11 @@ function describe(kind: Question['kind'], params: JsonNode): string {
 }
 
 async function askField(field: Field, ask: Ask): Promise<string | undefined> {
-  const { name, required, accepts, choices, defaultValue } = field;
-  const facts = [choices.join(' | ') || accepts.join(' or '), required && 'required'].filter(Boolean).join(', ');
+  const { name, required, shape } = field;
+  const { kind, choices, defaultValue } = shape;
+  const facts = [choices.map(({ json }) => json).join(' | ') || kind, required && 'required']
+    .filter(Boolean)
+    .join(', ');
   for (let complaint = ''; ;) {
     const typed = await ask(`${complaint}${name} (${facts})${defaultValue ? ` [${defaultValue}]` : ''}: `);
     if (typed === '' && (!required || defaultValue)) return undefined;
