@@ -24,9 +24,9 @@ async function misfits() {
     .map((element) => element.outerHTML.slice(0, 200));
 }
 
-async function expectToFit(page) {
+export async function expectToFit(page, zooms = [1, 2]) {
   const device = await page.context().newCDPSession(page);
-  for (const zoom of [1, 2]) {
+  for (const zoom of zooms) {
     const size = { width: 1024 / zoom, height: 680 / zoom, deviceScaleFactor: 0, mobile: false };
     await device.send('Emulation.setDeviceMetricsOverride', size);
     const message = `at 1024×680 and ${zoom * 100}% zoom`;

@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import { porthole } from '../support/cli.js';
+import { HOSTILE, hostileServer, RAW_CONTROLS } from '../support/hostile.js';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+import { commandOf } from '../support/servers.js';
+import { expectToFit } from '../support/axe.js';
+import { expectSoon, openApp } from '../support/window.js';
+
+const env = { [`A${HOSTILE.replaceAll('=', '')}`]: HOSTILE };
+
+async function expectOnlyText({ page }, where) {
+  const { active, text, title } = await page.evaluate(() => ({
+    active: [...document.querySelectorAll('.injected, iframe, img:not([src^="data:image"]), a[href]:not([href^=http])')].map(
+      (element) => element.outerHTML,
+    ),
+    text: document.body.innerText,
+    title: document.title,
+  }));
+  const controls = [...text.matchAll(RAW_CONTROLS)].map(({ index }) => text.slice(Math.max(0, index - 200), index));
+  expect({ where, active, controls: controls.slice(0, 2), title }).toEqual({ where, active: [], controls: [], title: 'Porthole' });
+  await expectToFit(page, [1]);
+}
+
+test('what a server or a profile says stays text on every tab, in Traffic and in the palette', async () => {
+  const ui = await openApp(['open', '--name', HOSTILE, ...commandOf(hostileServer())], { env });
+  await ui.press('Run');
+  await expectSoon(ui.result).toContainText('<img class=injected');
+  await expectSoon(ui.rows('stray stdout')).toContainText('<img class=injected');
+  const panel = ui.page.getByRole('tabpanel').first();
+  for (const tab of await ui.page.getByRole('tablist', { name: 'Server' }).getByRole('tab').all()) {
+    await tab.click();
+    const name = await tab.textContent();
+    if (/^(Resources|Prompts|Environment)/.test(name))
+      await panel.getByRole('listbox').getByRole('option').filter({ hasText: 'injected' }).first().click();
+    if (/^(Resources|Prompts)/.test(name)) {
+      await ui.page.keyboard.press('Control+Enter');
+      await expectSoon(ui.rows(/resources\/read|prompts\/get/).last()).toBeVisible();
+    }
+    await expectSoon(panel).not.toBeEmpty();
+    await expectOnlyText(ui, name);
+  }
+  for (const kind of ['method:tools/call', 'kind:stderr', 'kind:stdout', 'method:notifications/message', 'method:initialize']) {
+    await ui.filter(kind);
+    await expectSoon(ui.rows('')).toHaveCount(1);
+    await ui.rows('').click();
+    await expectSoon(ui.detail).toContainText('injected');
+    await expectOnlyText(ui, kind);
+  }
+  await ui.page.keyboard.press('Control+k');
+  await expectSoon(ui.page.getByRole('dialog')).toContainText('injected');
+  await expectOnlyText(ui, 'the palette');
+});
+
+test('it cannot drive the terminal through any command, and stays text in the HTML report', async () => {
+  const home = scratchFolder();
+  const target = ['--name', HOSTILE, ...commandOf(hostileServer())];
+  const run = (...args) => porthole(args, { home, env });
+  const commands = [
+    ...['tools', 'resources', 'templates', 'prompts'].map((kind) => ['list', kind]),
+    ['call', HOSTILE],
+    ['request', 'refuse'],
+    ['env'],
+    ['audit', '--call', HOSTILE.split('=')[0]],
+  ];
+  await run('call', HOSTILE, '--capture', 'c.jsonl', ...target);
+  for (const args of [...commands.map((command) => [...command, ...target]), ['log', 'c.jsonl']])
+    for (const { stdout, stderr } of await Promise.all([run(...args), run('--json', ...args)])) {
+      expect(stdout + stderr, args[0]).toContain('</script>');
+      expect((stdout + stderr).match(RAW_CONTROLS), args[0]).toBeNull();
+    }
+
+  const report = writeFile(home, 'report.html', (await run('audit', '--format', 'html', ...target)).stdout);
+  const ui = await openApp([], { home });
+  const shown = await ui.app.evaluate(async ({ BrowserWindow }, path) => {
+    const viewer = new BrowserWindow({ show: false });
+    await viewer.loadFile(path);
+    const found = await viewer.webContents.executeJavaScript(`({
+      active: document.querySelectorAll('.injected, a, img, script:not([type="application/json"])').length,
+      wide: document.body.scrollWidth > innerWidth,
+      text: document.body.innerText,
+    })`);
+    viewer.destroy();
+    return found;
+  }, report);
+  expect(shown).toEqual({ active: 0, wide: false, text: expect.stringContaining('<img class=injected') });
+});
