@@ -39,6 +39,9 @@ function start({ args, host }: Launch, folder: string): void {
     onTraffic: (captureId) => events.trafficChanged(captureId),
     onTopic: (topic) => events.topicChanged(topic),
   });
+  // Electron would otherwise stop every connection behind a modal stack trace.
+  process.on('uncaughtException', (error) => workspace.notifyOf(error));
+  process.on('unhandledRejection', (error) => workspace.notifyOf(error));
   // Before the window, so that the server starts while the window loads.
   void openFromCommandLine(workspace, args, parent);
 

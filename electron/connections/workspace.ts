@@ -136,6 +136,7 @@ export class Workspace {
   async remove(id: string): Promise<void> {
     const server = await this.server(id);
     await server.dispose();
+    server.forget();
     this.servers.delete(id);
     this.profiles.remove(id);
     await this.services.secrets.remove(id);

@@ -65,7 +65,9 @@ export function CommandPalette(): ReactNode {
             <span className="clipped grow">
               <SafeText text={command.title} />
             </span>
-            <span className="dim small clipped">{command.group}</span>
+            <span className="dim small clipped">
+              <SafeText text={command.group} />
+            </span>
             {command.key && <kbd className="chip">{describeKey(command)}</kbd>}
           </div>
         ))}

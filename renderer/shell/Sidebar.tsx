@@ -32,7 +32,7 @@ function DetachedItem({ session: { serverId, sessionId } }: { session: DetachedS
   return (
     <div className="side-item">
       <span className="clipped grow" title={`${name}, session ${sessionId}`}>
-        <span className="mono dim">{sessionId.slice(0, 4)}</span> {name}
+        <span className="mono dim">{sessionId.slice(0, 4)}</span> <SafeText text={name ?? ''} />
       </span>
       <button
         type="button"

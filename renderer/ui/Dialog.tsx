@@ -1,4 +1,5 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { SafeText } from './SafeText.tsx';
 
 interface Props {
   title: string;
@@ -19,7 +20,11 @@ export function Dialog({ title, bare, onClose, children }: Props): ReactNode {
   return (
     <dialog ref={dialog} aria-label={title} closedby="any" onCancel={onClose}>
       <div className="stack">
-        {!bare && <h1>{title}</h1>}
+        {!bare && (
+          <h1 className="wrapped">
+            <SafeText text={title} />
+          </h1>
+        )}
         {children}
       </div>
     </dialog>

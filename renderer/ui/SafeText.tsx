@@ -26,13 +26,20 @@ function RevealableChip({
   );
 }
 
+const STRETCH = /[^]{1,600}/gu;
+
+/** Wrapping one long word takes Chromium quadratic time in a script whose letters join. */
+function inStretches(text: string): ReactNode {
+  return text.length <= 600 ? text : text.match(STRETCH)?.map((stretch, index) => <span key={index}>{stretch}</span>);
+}
+
 /** Text from a server or a file. Placeholders become chips, and control characters are spelled out. */
 export function SafeText({ text, revealable }: { text: string; revealable?: boolean }): ReactNode {
   const reveal = use(Revealer);
   return showControls(text)
     .split(MASKED)
     .map((piece, index) => {
-      if (index % 2 === 0) return piece;
+      if (index % 2 === 0) return inStretches(piece);
       const key = `${index} ${piece}`;
       return revealable && reveal ? (
         <RevealableChip key={key} name={piece} reveal={reveal} />

@@ -10,14 +10,19 @@ const env = { [`A${HOSTILE.replaceAll('=', '')}`]: HOSTILE };
 
 async function expectOnlyText({ page }, where) {
   const { active, text, title } = await page.evaluate(() => ({
-    active: [...document.querySelectorAll('.injected, iframe, img:not([src^="data:image"]), a[href]:not([href^=http])')].map(
-      (element) => element.outerHTML,
-    ),
+    active: [
+      ...document.querySelectorAll('.injected, iframe, img:not([src^="data:image"]), a[href]:not([href^=http])'),
+    ].map((element) => element.outerHTML),
     text: document.body.innerText,
     title: document.title,
   }));
   const controls = [...text.matchAll(RAW_CONTROLS)].map(({ index }) => text.slice(Math.max(0, index - 200), index));
-  expect({ where, active, controls: controls.slice(0, 2), title }).toEqual({ where, active: [], controls: [], title: 'Porthole' });
+  expect({ where, active, controls: controls.slice(0, 2), title }).toEqual({
+    where,
+    active: [],
+    controls: [],
+    title: 'Porthole',
+  });
   await expectToFit(page, [1]);
 }
 
@@ -39,7 +44,13 @@ test('what a server or a profile says stays text on every tab, in Traffic and in
     await expectSoon(panel).not.toBeEmpty();
     await expectOnlyText(ui, name);
   }
-  for (const kind of ['method:tools/call', 'kind:stderr', 'kind:stdout', 'method:notifications/message', 'method:initialize']) {
+  for (const kind of [
+    'method:tools/call',
+    'kind:stderr',
+    'kind:stdout',
+    'method:notifications/message',
+    'kind:request method:initialize',
+  ]) {
     await ui.filter(kind);
     await expectSoon(ui.rows('')).toHaveCount(1);
     await ui.rows('').click();

@@ -101,3 +101,13 @@ test("the window's place is remembered, and a damaged settings file is reported 
   ).toBe('{"format":1,"bou');
   expect(await boundsIn(await openApp([], { home }))).toEqual(bounds);
 });
+
+test('a fault in the main process is shown, masked, and the connection lives on', async () => {
+  const secret = 'made-up-7731-secret';
+  const ui = await openApp(['open', '--demo'], { env: { API_TOKEN: secret } });
+  await ui.status('Connected');
+  await ui.app.evaluate((_, text) => void setTimeout(() => Promise.reject(new Error(`stumbled on ${text}`))), secret);
+  await expectSoon(ui.page.getByText(/stumbled on/)).toHaveText(/stumbled on •••• API_TOKEN$/);
+  await ui.run('echo', { text: 'still here' });
+  await expectSoon(ui.result).toContainText('still here');
+});

@@ -48,6 +48,7 @@ export const hostileServer = () =>
       }
       reply(id, answers[method]);
     };
-    const refuse = ({ id }) => write(`${JSON.stringify({ jsonrpc: '2.0', id, error: { code: 1, message: long, data: bad } })}\n`);
+    const refuse = ({ id }) =>
+      write(`${JSON.stringify({ jsonrpc: '2.0', id, error: { code: 1, message: long, data: bad } })}\n`);
     return { ...Object.fromEntries(Object.keys(answers).map((method) => [method, answer])), refuse };
   }, HOSTILE);
