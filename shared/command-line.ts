@@ -44,7 +44,7 @@ export function joinCommandLine(words: string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(' ');
 }
 
-function nameForCommand(words: string[]): string | undefined {
+export function nameForCommand(words: string[]): string | undefined {
   const launcher =
     /^(npx|pnpx|bunx|uvx?|pipx|node|deno|bun|tsx|python[\d.]*|docker|dotnet|java|run|exec|dlx|pnpm|yarn|npm)$/i;
   const generic = /^(index|main|server|cli|app|dist|build|src|lib|bin|\.*)$/i;

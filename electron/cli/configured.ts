@@ -1,13 +1,122 @@
 // The server that `--server` names, where a host's config has a say in it.
-import type { Profile } from '../../shared/profile.ts';
+import { basename } from 'node:path';
+import { describeProblem, hostName } from '../../shared/configs.ts';
+import { Failure } from '../../shared/failure.ts';
+import type { ConfigInput } from '../../shared/origin.ts';
+import { displayName, type Profile } from '../../shared/profile.ts';
 import type { Host } from '../environment/host.ts';
+import { escapeReferences } from '../environment/references.ts';
+import { fillReferences, namesReferredTo, openInputs } from '../profiles/configs/inputs.ts';
+import type { ConfigServer } from '../profiles/configs/read-config.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { ProfileStore } from '../profiles/profile-store.ts';
 import type { Invocation } from './arguments.ts';
+import { usageError } from './grammar/command.ts';
+import { splitPair } from './target.ts';
 import type { Terminal } from './terminal.ts';
 
+/** The entry that `--server` names, in `--config` or else in any host on this machine. */
+async function namedEntry({ server: name, config: file }: Invocation['flags'], host: Host): Promise<ConfigServer> {
+  if (name === undefined)
+    throw usageError('Name a server: --server NAME, with --config FILE if several hosts have it.');
+  const { findConfigs, locate, readConfigFile } = await import('../profiles/configs/locations.ts');
+  const configs = file === undefined ? await findConfigs(host) : [await readConfigFile(locate(file, host))];
+  const servers = configs.flatMap((config) => config.servers);
+  const named = servers.filter((server) => server.name === name);
+  // As in Claude Code, the entry for the current folder comes before the user's.
+  const local = named.filter(({ path }) => path[0] === 'projects' && path[1] === host.cwd);
+  const general = named.filter(({ path }) => path[0] !== 'projects');
+  const [match, another] = [local, general, named].find((group) => group.length > 0) ?? [];
+  if (match && !another) return match;
+  if (match) {
+    throw new Failure('options', `Several entries are named "${name}".`, {
+      evidence: named.map((one) => `${hostName(one.host)}: ${one.file}, line ${one.line}`).join('\n'),
+      hint: "Choose a file with --config, or run this in the entry's project folder.",
+    });
+  }
+  for (const config of configs) {
+    const problem = config.problems.find(({ server }) => server === name || (file !== undefined && !server));
+    if (problem) throw new Failure('options', `${config.file}: ${describeProblem(problem)}`);
+  }
+  throw new Failure('options', `${file ?? "No host's config"} has ${file ? 'no' : 'a'} server named "${name}".`, {
+    hint: servers.length > 0 ? `There are: ${[...new Set(servers.map((one) => one.name))].join(', ')}.` : undefined,
+  });
+}
+
+async function askFor({ id, description, secret, options, default: usual }: ConfigInput): Promise<string> {
+  const [{ createInterface }, { Writable }] = await Promise.all([
+    import('node:readline/promises'),
+    import('node:stream'),
+  ]);
+  const { showControls } = await import('../../shared/format.ts');
+  const choices = options ? ` (${options.join(', ')})` : '';
+  const question = showControls(`${description ?? id}${choices}${usual && !secret ? ` [${usual}]` : ''}: `);
+  if (secret) process.stderr.write(question);
+  const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  const lines = createInterface({ input: process.stdin, output, terminal: true });
+  try {
+    return (await lines.question(question)) || (usual ?? '');
+  } finally {
+    lines.close();
+    if (secret) process.stderr.write('\n');
+  }
+}
+
+/** Takes each answer from `--input`, or else from the user. Without a terminal to ask in, a default will do. */
+async function answersTo(
+  inputs: ConfigInput[],
+  flags: Invocation['flags'],
+  host: Host,
+  terminal: Terminal | undefined,
+): Promise<Map<string, string>> {
+  const given = (flags.input ?? []).map((pair) => splitPair(pair, '=', '--input takes ID=VALUE.'));
+  const stranger = given.find(({ name }) => !inputs.some(({ id }) => id === name));
+  if (stranger) throw usageError(`This server has no \${input:${stranger.name}}.`);
+  const folders = new Map([
+    ['workspaceFolder', host.cwd],
+    ['workspaceFolderBasename', basename(host.cwd)],
+  ]);
+  const answers = new Map<string, string>();
+  for (const input of inputs) {
+    const { id, secret, description } = input;
+    let value = given.findLast(({ name }) => name === id)?.value ?? folders.get(id);
+    if (value === undefined && !terminal) continue;
+    value ??= process.stdin.isTTY ? await askFor(input) : input.default;
+    if (value === undefined) {
+      throw new Failure('options', `\${input:${id}} needs a value${description ? `: ${description}` : ''}.`, {
+        hint: `Give it with --input ${id}=VALUE.`,
+      });
+    }
+    if (secret && !value.startsWith('${')) terminal?.secrets.learn([{ name: id, value }]);
+    answers.set(id, value);
+  }
+  return answers;
+}
+
+/** The keyring opens only for the app, so an imported server's secrets are read from its config again. */
+async function savedServer(name: string, host: Host): Promise<Profile | undefined> {
+  const saved = new ProfileStore(dataFolder(host), () => {}).readAll();
+  const [profile, another] = saved.filter((one) => displayName(one) === name || one.id === name);
+  if (another || !profile) return undefined;
+  if (!profile.origin?.file || namesReferredTo(profile, 'secret').length === 0) return profile;
+  const secrets = await (await import('../profiles/configs/importing.ts')).secretsAtOrigin(profile, host);
+  return fillReferences(
+    profile,
+    'secret',
+    (secret) => secrets.get(secret) && escapeReferences(secrets.get(secret) ?? ''),
+  );
+}
+
 export async function configuredServer(
-  _invocation: Invocation,
-  _host: Host,
-  _terminal?: Terminal,
+  { flags }: Invocation,
+  host: Host,
+  terminal?: Terminal,
 ): Promise<Profile | undefined> {
-  return undefined;
+  const profile =
+    flags.config === undefined
+      ? await savedServer(flags.server ?? '', host)
+      : (await import('../profiles/configs/settings.ts')).profileOf(await namedEntry(flags, host), host);
+  if (!profile) return undefined;
+  const answers = await answersTo(openInputs(profile), flags, host, terminal);
+  return fillReferences(profile, 'input', (id) => answers.get(id));
 }

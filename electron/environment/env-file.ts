@@ -10,7 +10,10 @@ export function readText(path: string, largest = LARGEST_FILE): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new Error(stats ? 'is not a file' : 'does not exist');
   if (stats.size > largest) throw new Error(`is larger than ${formatSize(largest)}`);
-  const bytes = readFileSync(path);
+  return decodeText(readFileSync(path));
+}
+
+export function decodeText(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {

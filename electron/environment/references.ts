@@ -16,6 +16,11 @@ export interface ReferenceSources {
   onFileRead?: (secret: NamedSecret) => void;
 }
 
+/** Makes text stand for itself, whatever it looks like. */
+export function escapeReferences(text: string): string {
+  return text.replace(/\$\{(?:env|secret|file|input):[^{}]+\}/g, '$$$&');
+}
+
 /** Splits `NAME:-DEFAULT`. */
 export function withDefault(body: string): [name: string, fallback: string | undefined] {
   const at = body.indexOf(':-');

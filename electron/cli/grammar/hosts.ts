@@ -1,5 +1,20 @@
-import type { Command } from './command.ts';
+import { type Command, toggle } from './command.ts';
 
-export const HOST_FLAGS = {};
+export const HOST_FLAGS = { 'dry-run': toggle };
 
-export const HOST_COMMANDS: Record<string, Command> = {};
+export const HOST_COMMANDS: Record<string, Command> = {
+  import: {
+    usage: 'import FILE | - | --machine [--dry-run]',
+    purpose: "Save the servers of a host's config, a README or a server.json. Starts nothing.",
+    details: `  -               read standard input
+  --machine       read the config of every host on this machine
+  --server NAME   take only this server
+  --dry-run       show what would be saved, and save nothing
+  --json          print the servers as the config gives them
+  --reveal        with --json, print secrets unmasked`,
+    target: false,
+    flags: ['dry-run', 'machine', 'server', 'config', 'json', 'reveal'],
+    operands: [0, 1],
+    load: async () => (await import('../import.ts')).importConfigs,
+  },
+};

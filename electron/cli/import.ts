@@ -1,0 +1,107 @@
+import { buffer } from 'node:stream/consumers';
+import { type ConfigPreview, describeProblem, hostName, type ImportState } from '../../shared/configs.ts';
+import { placeholderFor } from '../../shared/entries.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import { oneLine, plural, table } from '../../shared/format.ts';
+import { decodeText } from '../environment/env-file.ts';
+import { currentHost, type Host } from '../environment/host.ts';
+import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../profiles/configs/importing.ts';
+import { findConfigs, locate, readConfigFile } from '../profiles/configs/locations.ts';
+import { type Config, readConfig } from '../profiles/configs/read-config.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { newProfile, ProfileStore } from '../profiles/profile-store.ts';
+import { liftSecrets } from '../profiles/profile-texts.ts';
+import { usageError } from './grammar/command.ts';
+import type { Context } from './planning.ts';
+import { EXIT } from './terminal.ts';
+
+const OUTCOMES: Record<ImportState, [planned: string, done: string]> = {
+  new: ['new', 'imported'],
+  changed: ['changed', 'updated'],
+  imported: ['already imported', 'already imported'],
+};
+
+async function configsNamed(file: string | undefined, host: Host): Promise<Config[]> {
+  if (file === undefined) return findConfigs(host);
+  if (file !== '-') return [await readConfigFile(locate(file, host))];
+  try {
+    return [await readConfig(decodeText(await buffer(process.stdin)))];
+  } catch (error) {
+    throw new Failure('options', `The input ${messageOf(error)}.`);
+  }
+}
+
+/** The entry as it is written, without what is absent or empty. */
+function asData({ server, secrets }: PlannedImport, reveal: boolean): object {
+  const longestFirst = reveal ? [] : [...secrets].toSorted(([, a], [, b]) => b.length - a.length);
+  const shown = (text: string): string =>
+    longestFirst.reduce((masked, [name, secret]) => masked.replaceAll(secret, placeholderFor(name)), text);
+  const map = (settings: PlannedImport['server']['headers']): object | undefined => {
+    const pairs = settings.flatMap(({ name, value }) => (value === null ? [] : [[name, shown(value)] as const]));
+    return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+  };
+  const { name, transport, transportMode, workingDirectory } = server;
+  if (transport === 'http')
+    return { name, transport, endpoint: shown(server.endpoint), additionalHeaders: map(server.headers), transportMode };
+  return {
+    name,
+    transport,
+    command: shown(server.command),
+    arguments: server.arguments.length > 0 ? server.arguments.map(shown) : undefined,
+    environmentVariables: map(server.variables),
+    workingDirectory: workingDirectory && shown(workingDirectory),
+  };
+}
+
+function asText({ host, file, servers }: ConfigPreview, dryRun: boolean): string {
+  const rows = servers.flatMap(({ name, state, launch, disabled, notes }) => [
+    [name, OUTCOMES[state][dryRun ? 0 : 1], launch],
+    ...[...(disabled ? ['Switched off in its host'] : []), ...notes].map((note) => ['', '', note]),
+  ]);
+  const title = [host && hostName(host), file].filter(Boolean).join(': ') || 'Standard input';
+  return `${title}\n${table(rows.map((row) => row.map(oneLine))).replace(/^/gm, '  ')}`;
+}
+
+export async function importConfigs({ invocation: { operand, flags }, terminal }: Context): Promise<number> {
+  const host = currentHost();
+  const file = operand ?? flags.config;
+  if ((file === undefined) === !flags.machine) throw usageError('Name a FILE, - for standard input, or --machine.');
+  const configs = await configsNamed(file, host);
+  const problems = configs.flatMap((config) =>
+    config.problems.map((problem) => `${config.file ?? 'input'}: ${describeProblem(problem)}`),
+  );
+  for (const problem of problems) terminal.note(`porthole: ${problem}`);
+  const servers = configs.flatMap((config) => config.servers).filter(({ name }) => (flags.server ?? name) === name);
+  if (servers.length === 0) {
+    if (problems.length > 0) return EXIT.usage;
+    const named = flags.server === undefined ? '' : ` named "${flags.server}"`;
+    throw new Failure('options', `No server${named} was found ${file ? `in ${file}` : "in any host's config"}.`);
+  }
+
+  const store = new ProfileStore(dataFolder(host), (message) => terminal.note(message));
+  const plans = await planImport(servers, store.readAll(), host, (profile) => secretsAtOrigin(profile, host));
+  const dryRun = flags['dry-run'] === true;
+  const saving = dryRun ? [] : plans.filter(({ state }) => state !== 'imported');
+  for (const { state, profile } of saving)
+    store.write(liftSecrets(state === 'new' ? newProfile(profile) : profile).profile);
+
+  const previews = configs.map((config) => previewOf(config, plans, host)).filter((one) => one.servers.length > 0);
+  await terminal.write(
+    flags.json
+      ? JSON.stringify(
+          plans.map((plan) => asData(plan, flags.reveal === true)),
+          null,
+          2,
+        )
+      : previews.map((preview) => asText(preview, dryRun)).join('\n\n'),
+  );
+  const secrets = saving.reduce((sum, plan) => sum + plan.secrets.size, 0);
+  if (secrets > 0) {
+    terminal.note(
+      file === '-'
+        ? `${plural(secrets, 'secret')} could not be kept, because only the app opens the keyring. Paste the text into the app instead.`
+        : `${plural(secrets, 'secret')} will be read from the config at launch. Importing in the app puts secrets in the keyring.`,
+    );
+  }
+  return problems.length > 0 ? EXIT.failed : EXIT.fine;
+}

@@ -1,0 +1,100 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import {
+  DEEPEST,
+  Fault,
+  type List,
+  newTable,
+  type Parsed,
+  type Scalar,
+  type Table,
+  tooDeep,
+  type Tree,
+} from './tree.ts';
+
+const BACKSLASH = 'a backslash in a string must be doubled';
+// After these the parser still knows which value it is in.
+const LOCAL_FAULTS: Partial<Record<string, string>> = {
+  InvalidSymbol: 'this is not JSON; text needs straight double quotes',
+  InvalidNumberFormat: 'this is not a number',
+  UnexpectedEndOfNumber: 'this is not a number',
+  PropertyNameExpected: 'a name in double quotes is expected',
+  ValueExpected: 'a value is expected',
+  ColonExpected: 'a colon is missing',
+  CommaExpected: 'a comma is missing',
+  InvalidUnicode: BACKSLASH,
+  InvalidEscapeCharacter: BACKSLASH,
+  InvalidCharacter: 'a string holds a tab or another control character',
+};
+const FATAL_FAULTS: Partial<Record<string, string>> = {
+  CloseBraceExpected: 'a } is missing',
+  CloseBracketExpected: 'a ] is missing',
+  EndOfFileExpected: 'there is text after the last }',
+  UnexpectedEndOfComment: 'a comment is never closed',
+  UnexpectedEndOfString: 'a string is not closed on its line',
+};
+
+/** Web pages indent with no-break spaces. Those inside strings are kept. */
+function withPlainSpaces(text: string): string {
+  return text.includes('\u00a0')
+    ? text.replace(/"(?:[^"\\\n]|\\.)*"?|\u00a0/g, (token) => (token === '\u00a0' ? ' ' : token))
+    : text;
+}
+
+/** Comments and trailing commas are allowed, and so are members without their braces. `base` is added to offsets. */
+export function parseJsonTree(source: string, base: number): Parsed {
+  const plain = withPlainSpaces(source);
+  const fragment = /^(?:\s|\/\/.*\n)*"/.test(plain.slice(0, 4096));
+  const shift = fragment ? base - 1 : base;
+  const faults: Fault[] = [];
+  const open: (Table | List)[] = [];
+  let root: Tree | undefined;
+  let key = { name: '', start: 0 };
+
+  const add = (value: Tree): void => {
+    const parent = open.at(-1);
+    if (!parent) root = value;
+    else if (parent.type === 'list') parent.items.push(value);
+    else {
+      value.keyStart = key.start;
+      value.repeats = parent.members.has(key.name);
+      parent.members.set(key.name, value);
+    }
+  };
+  const begin = (container: Table | List): void => {
+    add(container);
+    if (open.push(container) > DEEPEST) throw tooDeep(container.start);
+  };
+  const end = (offset: number): void => {
+    const container = open.pop();
+    if (container) container.end = offset + shift + 1;
+  };
+  const text = fragment ? `{${plain}\n}` : plain;
+  visit(
+    text,
+    {
+      onObjectBegin: (offset) => begin(newTable(offset + shift, true)),
+      onArrayBegin: (offset) => begin({ type: 'list', items: [], bracketed: true, start: offset + shift, end: 0 }),
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty: (name, offset) => void (key = { name, start: offset + shift }),
+      onLiteralValue(value: unknown, offset, length) {
+        add({
+          type: value === null ? 'null' : (typeof value as Scalar['type']),
+          text: typeof value === 'string' ? value : text.slice(offset, offset + length),
+          start: offset + shift,
+          end: offset + shift + length,
+        });
+      },
+      onError(error, offset) {
+        const code = printParseErrorCode(error);
+        const at = Math.min(offset + shift, base + source.length);
+        const fault = new Fault(LOCAL_FAULTS[code] ?? FATAL_FAULTS[code] ?? 'this is not JSON', at);
+        // The first fault is usually the cause of the others.
+        if (!LOCAL_FAULTS[code] || faults.push(fault) > 1000)
+          throw code === 'UnexpectedEndOfString' ? fault : (faults[0] ?? fault);
+      },
+    },
+    { allowTrailingComma: true, allowEmptyContent: true },
+  );
+  return { root, faults };
+}

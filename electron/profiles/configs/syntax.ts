@@ -1,0 +1,40 @@
+import { parseJsonTree } from './json-tree.ts';
+import type { Parsed, Syntax } from './tree.ts';
+
+const BY_EXTENSION: [RegExp, Syntax][] = [
+  [/\.jsonc?$/i, 'json'],
+  [/\.toml$/i, 'toml'],
+  [/\.ya?ml$/i, 'yaml'],
+];
+
+export function syntaxOfFile(file: string | undefined): Syntax | undefined {
+  return BY_EXTENSION.find(([extension]) => extension.test(file ?? ''))?.[1];
+}
+
+/** Judges by the first line that says something. A command line or prose is none of the three. */
+export function syntaxOfText(text: string): Syntax | undefined {
+  const line = /^[^\S\r\n]*([^\s#].*)/m.exec(text)?.[1]?.slice(0, 500) ?? '';
+  if (/^(\[\[?[\w"' .-]+\]|[\w."-]+ = |[\w.-]+=["[{].*[\]}"]\s*$)/.test(line) && /mcp_servers/.test(text))
+    return 'toml';
+  if (/^([{[]|\/[/*]|"[^"]*"\s*:)/.test(line)) return 'json';
+  return /^(---|[\w-]+:(\s|$))/.test(line) ? 'yaml' : undefined;
+}
+
+/** `base` is where `text` starts in its file. The libraries that few configs need are loaded for those only. */
+export async function parseTree(text: string, syntax: Syntax, base = 0): Promise<Parsed> {
+  if (text.startsWith('\ufeff')) return parseTree(text.slice(1), syntax, base + 1);
+  if (syntax === 'toml') return (await import('./toml-tree.ts')).parseTomlTree(text, base);
+  if (syntax === 'yaml') return (await import('./yaml-tree.ts')).parseYamlTree(text, base);
+  return parseJsonTree(text, base);
+}
+
+/** The code blocks of a README, each with where it starts. */
+export function codeBlocks(text: string): { text: string; base: number }[] {
+  const blocks = [];
+  let base: number | undefined;
+  for (const fence of text.matchAll(/^[^\S\r\n]*(?:```|~~~).*/gm)) {
+    if (base !== undefined) blocks.push({ text: text.slice(base, fence.index), base });
+    base = base === undefined ? fence.index + fence[0].length : undefined;
+  }
+  return base === undefined ? blocks : [...blocks, { text: text.slice(base), base }];
+}
