@@ -6,14 +6,12 @@ export type PathKey = string | number;
 const PLAIN_KEY = /^[\w$@/-]+$/;
 const PATH_PART = /(?:^|\.)([\w$@/-]+)|\[(-?\d{1,9})\]|\[("(?:[^"\\]|\\.)*")\]/y;
 
-/** @public */
 export function extendPath(path: string, key: PathKey): string {
   if (typeof key === 'string' && PLAIN_KEY.test(key)) return path ? `${path}.${key}` : key;
   return `${path}[${JSON.stringify(key)}]`;
 }
 
 /** Undefined when the text is no path. */
-/** @public */
 export function parsePath(text: string): PathKey[] | undefined {
   const keys: PathKey[] = [];
   for (PATH_PART.lastIndex = 0; PATH_PART.lastIndex < text.length;) {
@@ -26,7 +24,6 @@ export function parsePath(text: string): PathKey[] | undefined {
 }
 
 /** Goes on into a string that holds JSON, as many tools' text does. A negative index counts from the end. */
-/** @public */
 export function followPath(root: JsonNode, keys: PathKey[]): JsonNode | undefined {
   return keys.reduce<JsonNode | undefined>((node, key) => {
     const text = node?.string;

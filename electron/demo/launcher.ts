@@ -12,6 +12,7 @@ const AS_NODE: Record<string, string> = process.versions.electron ? { ELECTRON_R
 
 export class DemoLauncher {
   private readonly script: string;
+  private readonly commandLine: string;
   private http: { child: ChildProcess; ready: Promise<void> } | undefined;
   private endpoint = 'http://127.0.0.1/mcp';
 
@@ -20,10 +21,13 @@ export class DemoLauncher {
     private readonly dataFolder: string,
   ) {
     this.script = join(programFolder, 'demo-server.cjs');
+    this.commandLine = join(programFolder, 'porthole.cjs');
   }
 
   fillIn(profile: Profile): Profile {
     if (!profile.demo) return profile;
+    const { replays, replaysAtOnce } = profile;
+    const pace = replaysAtOnce ? ['--instant'] : [];
     const variables = [
       ...Object.entries(AS_NODE).map(([name, value]) => ({ name, value })),
       ...profile.environment.variables,
@@ -31,7 +35,7 @@ export class DemoLauncher {
     return {
       ...profile,
       command: process.execPath,
-      arguments: [this.script],
+      arguments: replays === undefined ? [this.script] : [this.commandLine, 'replay', replays, ...pace],
       environment: { ...profile.environment, variables },
       endpoint: this.endpoint,
       proxy: profile.proxy || NO_PROXY,

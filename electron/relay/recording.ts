@@ -58,7 +58,6 @@ function messageIn(line: string): JsonNode | undefined {
   return tryParseJson(line) === undefined ? undefined : JsonNode.of(line).get('message');
 }
 
-/** @public */
 export function readableHead(line: string): Partial<EntryHead> {
   try {
     return headOf(line);

@@ -30,7 +30,7 @@ function subjectOf({ params }: Question): string | undefined {
   return (params.get('name') ?? params.get('uri'))?.string;
 }
 
-function describeQuestion(question: Question): string {
+export function describeQuestion(question: Question): string {
   const subject = subjectOf(question);
   const rest = subject === undefined ? question.params : question.params.get('arguments');
   const details = rest && rest.members.size > 0 && compactJson(rest.raw);

@@ -1,0 +1,165 @@
+// Runs a script as a test.
+import { mkdirSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import { formatDuration, oneLine, table } from '../../shared/format.ts';
+import type { Script, Step } from '../../shared/scripts.ts';
+import type { CaptureWriter } from '../capture/capture-writer.ts';
+import { writeCaptureTo } from '../capture/named-capture.ts';
+import { DemoLauncher } from '../demo/launcher.ts';
+import TOUR from '../demo/tour.porthole.yaml?raw';
+import { currentHost } from '../environment/host.ts';
+import { dataFolder } from '../profiles/data-folder.ts';
+import { loadLimits } from '../profiles/stored-limits.ts';
+import { type TestCase, toJunit } from '../scripts/junit.ts';
+import { labelOf, Performer } from '../scripts/performer.ts';
+import { Precheck } from '../scripts/precheck.ts';
+import { parseScript, readScriptText } from '../scripts/script-file.ts';
+import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
+import { Stage } from '../scripts/stage.ts';
+import { commandTimeline } from './diagnostics.ts';
+import { usageError } from './grammar/command.ts';
+import { TARGET_FLAGS } from './grammar/target.ts';
+import { onInterrupt } from './interruption.ts';
+import { terminalOAuthHooks } from './oauth-hooks.ts';
+import { type Context, TargetServer } from './planning.ts';
+import { namesTarget } from './target.ts';
+import { EXIT } from './terminal.ts';
+
+type Trial = Omit<TestCase, 'name'>;
+
+const UNTRIED: Trial = { took: 0, failures: [], remarks: [] };
+
+function loadScript({ invocation }: Context): { script: Script; folder: string } {
+  const { operand, flags } = invocation;
+  if ((operand === undefined) !== (flags.tour === true)) throw usageError('run takes a SCRIPT, or --tour.');
+  if (flags['dry-run'] && (flags.check || flags.junit || flags.capture || namesTarget(invocation)))
+    throw usageError('--dry-run only shows the script, so it takes no TARGET, --check, --junit or --capture.');
+  const stray = Object.keys(flags).find((flag) => flag in TARGET_FLAGS);
+  if (stray && !namesTarget(invocation))
+    throw usageError(`--${stray} goes with a TARGET. The options of the script's own servers are in the script.`);
+  if (operand === undefined) return { script: parseScript(TOUR, 'The tour'), folder: process.cwd() };
+  return { script: parseScript(readScriptText(operand), operand), folder: dirname(resolve(operand)) };
+}
+
+function stageFor(context: Context, script: Script, folder: string, sink: CaptureWriter | undefined): Stage {
+  const { invocation, terminal, programFolder } = context;
+  const host = currentHost();
+  const names = Object.keys(script.servers);
+  const target = namesTarget(invocation) ? new TargetServer(context) : undefined;
+  if (target && names.length > 1)
+    throw usageError(`A TARGET takes the place of one server, and this script has ${names.length}.`);
+  target?.plan();
+  loadLimits(dataFolder(host), (message) => terminal.note(message));
+  const profiles = new Map(
+    Object.entries(script.servers).map(([name, settings]) => [
+      name,
+      target?.profile ?? profileOfServer(name, settings, folder),
+    ]),
+  );
+  return new Stage({
+    masker: terminal.secrets,
+    programFolder,
+    sink,
+    profiles,
+    record: (onLeak) => commandTimeline(terminal, sink, onLeak),
+    host: () => Promise.resolve(host),
+    demo: new DemoLauncher(programFolder, dataFolder(host)),
+    oauthHooks(name) {
+      const profile = profiles.get(name);
+      return profile?.oauth && terminalOAuthHooks(terminal, profile.endpoint, host);
+    },
+    storedSecret: () => undefined,
+  });
+}
+
+function trialsOn(stage: Stage, checking: boolean, signal: AbortSignal): (step: Step, index: number) => Promise<Trial> {
+  const performer = new Performer(stage);
+  const precheck = new Precheck(performer, signal);
+  return async (step, index) => {
+    if (stage.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
+    if (!checking) {
+      const { took, failures, remarks, problem } = await performer.perform(step, labelOf(step, index), signal);
+      const advice = failures.length > 0 ? [problem?.evidence, problem?.hint].filter((text) => text !== undefined) : [];
+      return { took, failures, remarks: [...advice, ...remarks] };
+    }
+    const { verdict, reason } = await precheck.forecast(step, index);
+    return {
+      ...UNTRIED,
+      failures: verdict === 'fails' ? [reason] : [],
+      skipped: verdict === 'unsure' ? reason : undefined,
+    };
+  };
+}
+
+function statusOf({ failures, skipped }: Trial): 'passed' | 'failed' | 'skipped' {
+  return failures.length > 0 ? 'failed' : skipped === undefined ? 'passed' : 'skipped';
+}
+
+function describeCase(tried: TestCase): string {
+  const { name, took, failures, skipped, remarks } = tried;
+  const heading = `${statusOf(tried).replace('failed', 'FAILED').padEnd(8)} ${name}${took ? ` (${formatDuration(took)})` : ''}`;
+  return [
+    heading,
+    ...[...failures, skipped, ...remarks].flatMap((text) => text?.replace(/^/gm, ' '.repeat(12)) ?? []),
+  ].join('\n');
+}
+
+function writeJunit(path: string, title: string, cases: TestCase[]): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileAtomic.sync(path, toJunit(title, cases));
+  } catch (error) {
+    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+  }
+}
+
+export async function run(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  const { flags } = invocation;
+  const { mask } = terminal.secrets;
+  const { script, folder } = loadScript(context);
+  terminal.secrets.learn(secretsTypedIn(script));
+  if (flags['dry-run']) {
+    const servers = describeLaunches(script, folder);
+    const text = servers.map(
+      ({ title, rows = [] }) => `${oneLine(title)}\n${table(rows.map((row) => ['', ...row.map(oneLine)]))}`,
+    );
+    const steps = script.steps.map((step, index) => oneLine(`${labelOf(step, index)}: ${step.kind} ${step.subject}`));
+    if (flags.json) await terminal.printJson(JSON.stringify({ servers, steps }));
+    else await terminal.write(mask([...text, steps.join('\n')].join('\n\n')));
+    return EXIT.fine;
+  }
+  if (script.steps.length === 0) throw new Failure('options', `${invocation.operand} has no steps.`);
+
+  const title = mask(script.title);
+  const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
+  const stage = stageFor(context, script, folder, capture);
+  const signal = onInterrupt(() => void stage.close());
+  const tryStep = trialsOn(stage, flags.check === true, signal);
+  const unlessInterrupted = (error: unknown): Trial | undefined =>
+    signal.aborted ? undefined : { ...UNTRIED, failures: [mask(messageOf(error))] };
+  const cases: TestCase[] = [];
+  let unreachable = false;
+  for (const [index, step] of script.steps.entries()) {
+    const trial = signal.aborted ? undefined : await tryStep(step, index).catch(unlessInterrupted);
+    const tried = { name: oneLine(mask(labelOf(step, index))), ...(trial ?? { ...UNTRIED, skipped: 'Interrupted.' }) };
+    cases.push(tried);
+    unreachable ||= stage.server(step.server).unreachable;
+    if (!flags.json) await terminal.write(describeCase(tried));
+  }
+  await stage.close();
+  await stage.setup.demo.stop();
+  capture?.close();
+
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const tried of cases) counts[statusOf(tried)]++;
+  const steps = cases.map((tried) => ({ status: statusOf(tried), ...tried }));
+  if (flags.json) await terminal.printJson(JSON.stringify({ title, ...counts, steps }));
+  else await terminal.write(`\n${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped.`);
+  if (flags.junit !== undefined) writeJunit(flags.junit, title, cases);
+  if (capture?.failure) throw new Failure('storage', capture.failure);
+  if (signal.aborted) return EXIT.interrupted;
+  return unreachable ? EXIT.unreachable : counts.failed > 0 ? EXIT.failed : EXIT.fine;
+}

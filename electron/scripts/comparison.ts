@@ -1,0 +1,182 @@
+// What changed between two captures of the same calls.
+import { Failure } from '../../shared/failure.ts';
+import { clip, formatCount, oneLine, plural } from '../../shared/format.ts';
+import { type Difference, differences } from '../../shared/json-paths.ts';
+import { compactJson, JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
+import type { ReportDocument, Section } from '../../shared/reports.ts';
+import { SERVER_INFO_KEY } from '../../shared/summary.ts';
+import { LISTS } from '../protocol/session.ts';
+import { isListing, Recording } from '../relay/recording.ts';
+import { describeQuestion } from '../relay/replay-matching.ts';
+import { recordedResult, recordedSteps } from './step-marks.ts';
+
+const MOST_ROWS = 200;
+const SHOWN = 160;
+/** These tell of the era, or repeat the server's version in every result. */
+const INCIDENTAL = ['resultType', 'ttlMs', 'cacheScope', `_meta["${SERVER_INFO_KEY}"]`];
+
+interface Answer {
+  label: string;
+  read: () => JsonNode | undefined;
+}
+
+interface Change {
+  request: string;
+  path: string;
+  /** JSON text. Null on the side that lacks the value. */
+  before: string | null;
+  after: string | null;
+}
+
+function errorAnswer(json: string): JsonNode {
+  return JsonNode.of(jsonObject([['error', json]]));
+}
+
+/** Items go by their names, so that neither order nor paging counts. */
+function listings(recording: Recording): [string, Answer][] {
+  return Object.values(LISTS).flatMap(({ method, member, identity }): [string, Answer][] => {
+    const pages = recording.exchanges.filter((exchange) => exchange.method === method);
+    if (pages.length === 0) return [];
+    const items = pages.flatMap(({ reply }) => recording.message(reply.position).get('result', member)?.items ?? []);
+    const named = new Map(items.map((item) => [item.get(identity)?.string ?? '', item.raw]));
+    return [[method, { label: method, read: () => JsonNode.of(jsonObject(named)) }]];
+  });
+}
+
+/** A step is the same step even where an earlier result changed what it sent. */
+function stepAnswers({ capture }: Recording): [string, Answer][] {
+  return Array.from(recordedSteps(capture), ([key, { title, outcome }]) => [
+    key,
+    {
+      label: title,
+      read: () => recordedResult(capture, outcome) ?? errorAnswer(JSON.stringify(outcome.problem?.message ?? null)),
+    },
+  ]);
+}
+
+function requestAnswers(recording: Recording): [string, Answer][] {
+  const repeats = new Map<string, number>();
+  return recording.exchanges
+    .filter(({ method }) => !isListing(method))
+    .map((exchange) => {
+      const repeat = (repeats.get(exchange.key) ?? 0) + 1;
+      repeats.set(exchange.key, repeat);
+      const read = (): JsonNode => {
+        const reply = recording.message(exchange.reply.position);
+        return reply.get('result') ?? errorAnswer(reply.get('error')?.raw ?? 'null');
+      };
+      return [
+        `${repeat} ${exchange.key}`,
+        { label: describeQuestion(exchange) + (repeat > 1 ? ` (${repeat})` : ''), read },
+      ];
+    });
+}
+
+function serverAnswer({ handshake }: Recording): [string, Answer][] {
+  const parts = Object.entries({
+    serverInfo: handshake?.get('serverInfo') ?? handshake?.get('_meta', SERVER_INFO_KEY),
+    capabilities: handshake?.get('capabilities'),
+    instructions: handshake?.get('instructions'),
+  }).flatMap(([name, node]) => (node ? [[name, node.raw] as const] : []));
+  return handshake ? [['server', { label: 'The server', read: () => JsonNode.of(jsonObject(parts)) }]] : [];
+}
+
+function jsonInside(node: JsonNode | undefined): JsonNode | undefined {
+  const text = node?.string ?? '';
+  return /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined ? JsonNode.of(text) : undefined;
+}
+
+/** Goes on into text that holds JSON on both sides. */
+function* deepDifferences(before: JsonNode | undefined, after: JsonNode | undefined, path = ''): Generator<Difference> {
+  for (const difference of differences(before, after, path)) {
+    const [earlier, later] = [jsonInside(difference.before), jsonInside(difference.after)];
+    if (earlier && later) yield* deepDifferences(earlier, later, difference.path);
+    else yield difference;
+  }
+}
+
+function isIgnored(path: string, ignored: string[]): boolean {
+  const spellings = [path, path.replace(/\[\d+\]/g, '[*]')];
+  return ignored.some((start) =>
+    spellings.some((spelling) => spelling.startsWith(start) && /^([.[]|$)/.test(spelling.slice(start.length))),
+  );
+}
+
+/** Long values are shown from shortly before where they part. */
+function rowOf({ path, before, after }: Change): string[] {
+  let common = 0;
+  while (before && after && common < before.length && before[common] === after[common]) common++;
+  const from = common > SHOWN / 2 ? common - 30 : 0;
+  const show = (json: string | null): string =>
+    json === null ? '(absent)' : oneLine((from > 0 ? '…' : '') + clip(json.slice(from), SHOWN));
+  return [path || '(the whole answer)', show(before), show(after)];
+}
+
+function compareRecordings(earlier: Recording, later: Recording, ignored: string[]): ReportDocument {
+  const steps = [earlier, later].map(stepAnswers);
+  const byStep = steps.every((answers) => answers.length > 0);
+  const [first = new Map<string, Answer>(), second = first] = [earlier, later].map(
+    (recording, side) =>
+      new Map([
+        ...serverAnswer(recording),
+        ...listings(recording),
+        ...(byStep ? (steps[side] ?? []) : requestAnswers(recording)),
+      ]),
+  );
+  if (first.size + second.size === 0) throw new Failure('storage', 'Neither capture has an answer to compare.');
+  const sections: Section[] = [];
+  const changes: Change[][] = [];
+  const all = new Map([...first, ...second]);
+  for (const [key, { label }] of all) {
+    const found = [...deepDifferences(first.get(key)?.read(), second.get(key)?.read())]
+      .filter(({ path }) => !isIgnored(path, [...INCIDENTAL, ...ignored]))
+      .filter(
+        ({ path, before, after }) =>
+          path !== '_meta' || (before ?? after)?.members.size !== 1 || !(before ?? after)?.get(SERVER_INFO_KEY),
+      )
+      .map(({ path, before, after }) => ({
+        request: label,
+        path,
+        before: before ? compactJson(before.raw) : null,
+        after: after ? compactJson(after.raw) : null,
+      }));
+    if (found.length === 0) continue;
+    changes.push(found);
+    const lines = found.length > MOST_ROWS ? [`The first ${MOST_ROWS} of ${plural(found.length, 'difference')}:`] : [];
+    sections.push({
+      title: label,
+      lines,
+      columns: ['Value', 'Before', 'After'],
+      rows: found.slice(0, MOST_ROWS).map(rowOf),
+    });
+  }
+  const sides = [earlier, later].map(({ capture: { header, damage } }, side) =>
+    [`${side === 0 ? 'Before' : 'After'}: ${header.name}, ${header.startedAt}.`, damage].filter(Boolean).join(' '),
+  );
+  return {
+    title: `What changed in ${later.capture.header.name}`,
+    verdict: `${changes.length > 0 ? formatCount(changes.length) : 'None'} of ${plural(all.size, 'answer')} changed.`,
+    failed: changes.length > 0,
+    sections: [{ title: 'Captures', lines: sides }, ...sections],
+    findings: sections.map(({ title, rows = [] }) => ({
+      id: title,
+      rule: 'changed',
+      level: 'error',
+      message: `${title} differs in ${clip(rows.map(([path]) => path).join(', '), 500)}.`,
+    })),
+    rules: { changed: 'The server answered the same request differently.' },
+    data: { porthole: 'comparison', format: 1, compared: all.size, changes: changes.flat() },
+  };
+}
+
+export async function compareCaptures(before: string, after: string, ignored: string[] = []): Promise<ReportDocument> {
+  const earlier = await Recording.open(before);
+  let later: Recording | undefined;
+  try {
+    later = await Recording.open(after);
+    return compareRecordings(earlier, later, ignored);
+  } finally {
+    earlier.capture.close();
+    later?.capture.close();
+  }
+}

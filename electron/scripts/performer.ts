@@ -1,0 +1,218 @@
+// Sends a script's steps, and judges what comes back.
+import type { Timeline } from '../../shared/entries.ts';
+import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
+import { plural } from '../../shared/format.ts';
+import { JsonNode, jsonObject } from '../../shared/json.ts';
+import type { Step, StepOutcome } from '../../shared/scripts.ts';
+import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { launchable } from '../connections/launch-plan.ts';
+import { givenAnswers } from '../protocol/given-answers.ts';
+import type { Reply, RequestOptions } from '../protocol/peer.ts';
+import type { Listed, Session } from '../protocol/session.ts';
+import { viewUriOf } from '../apps/view-resource.ts';
+import { unmetExpectations } from './expectations.ts';
+import { resolveJson, resolveText, type Sources } from './references.ts';
+import type { Stage, StagedServer } from './stage.ts';
+import { markEnd, markStart } from './step-marks.ts';
+
+export type OnProgress = RequestOptions['onProgress'];
+
+/** What a step has come to so far. Not masked. */
+interface Attempt {
+  step: Step;
+  took: number;
+  reply?: Pick<Reply, 'text' | 'entry'>;
+  leaked: Set<string>;
+  remarks: Map<string, string>;
+  view?: string;
+}
+
+function send(session: Session, step: Step, tool: Listed | undefined, options: RequestOptions): Promise<Reply> {
+  const { kind, subject, arguments: json } = step;
+  if (kind === 'call') return session.callTool(subject, json, tool, options);
+  if (kind === 'read') return session.request('resources/read', JSON.stringify({ uri: subject }), options);
+  if (kind === 'request') return session.request(subject, json, options);
+  // A prompt takes only text, whatever YAML made of `count: 3`.
+  const texts = Array.from(
+    JsonNode.of(json).members,
+    ([name, value]) => [name, JSON.stringify(value.string ?? value.raw)] as const,
+  );
+  const params = jsonObject([
+    ['name', JSON.stringify(subject)],
+    ['arguments', jsonObject(texts)],
+  ]);
+  return session.request('prompts/get', params, options);
+}
+
+export function labelOf({ title }: Step, index: number): string {
+  return `${index + 1}. ${title}`;
+}
+
+export class Performer {
+  /** By step id, unmasked. */
+  readonly results = new Map<string, JsonNode>();
+
+  constructor(readonly stage: Stage) {}
+
+  /** Throws only when cancelled. `label` says which step it is, in the capture. */
+  async perform(step: Step, label: string, signal: AbortSignal, onProgress?: OnProgress): Promise<StepOutcome> {
+    const { masker, sink } = this.stage.setup;
+    const server = this.stage.server(step.server);
+    const attempt: Attempt = { step, took: 0, leaked: new Set(), remarks: new Map() };
+    let started = false;
+    const start = (): void => {
+      if (sink && !started) markStart(sink, step, masker.mask(label));
+      started = true;
+    };
+    let failure: Failure | undefined;
+    this.results.delete(step.id ?? '');
+    try {
+      attempt.step = await this.resolve(step);
+      if (step.decoys) await this.callWithDecoys(server, attempt, start, signal);
+      else await this.call(server, attempt, start, { signal, onProgress });
+    } catch (error) {
+      signal.throwIfAborted();
+      failure = asFailure(error);
+    }
+    start();
+    const outcome = this.judge(attempt, failure);
+    if (sink) markEnd(sink, step, outcome);
+    return outcome;
+  }
+
+  /** The step with its references filled in. */
+  async resolve(step: Step, results: Sources['results'] = this.results): Promise<Step> {
+    const server = this.stage.server(step.server);
+    const plan = server.connection.plan ?? (await server.plan());
+    const sources: Sources = { results, outside: (reference) => server.outsideValue(reference, plan) };
+    const values = Object.entries(step.expect.values ?? {}).map(
+      ([path, json]) => [path, resolveJson(json, sources)] as const,
+    );
+    const resolved = {
+      ...step,
+      subject: resolveText(step.subject, sources),
+      arguments: resolveJson(step.arguments, sources),
+      answers: step.answers.map((json) => resolveJson(json, sources)),
+      expect: { ...step.expect, values: Object.fromEntries(values) },
+    };
+    this.stage.setup.masker.learn([resolved.arguments, ...resolved.answers].flatMap(secretsInArguments));
+    return resolved;
+  }
+
+  private async call(
+    server: StagedServer,
+    attempt: Attempt,
+    start: () => void,
+    { signal, onProgress }: { signal: AbortSignal; onProgress: OnProgress },
+  ): Promise<void> {
+    const { step, leaked, remarks } = attempt;
+    const session = await server.session(signal);
+    const tool = step.kind === 'call' ? await server.tool(step.subject, signal) : undefined;
+    const { transport, client } = session.peer;
+    if (step.dropStreamAfter && !transport.dropStreams)
+      throw new Failure('options', 'dropStreamAfter needs an HTTP server: stdio has no stream to drop.');
+    client.answerer = givenAnswers(
+      step.answers.map((json) => JsonNode.of(json).string ?? json),
+      () => Promise.reject(new Failure('protocol', 'The server asked a question, and the step lists no answer to it.')),
+    );
+    server.onLeak = ({ variable, where }) => {
+      leaked.add(variable);
+      remarks.set(`${variable} ${where}`, `Leak: ${variable} appeared in ${where}.`);
+    };
+    server.onStream = ({ requestId, drops, replayed }) => {
+      if (requestId !== undefined && drops > 0)
+        remarks.set(
+          'stream',
+          `The stream dropped ${plural(drops, 'time')}, and ${plural(replayed, 'missed event')} came after resuming.`,
+        );
+    };
+    let reports = 0;
+    start();
+    const startedAt = performance.now();
+    try {
+      attempt.reply = await send(session, step, tool, {
+        signal,
+        onProgress(progress) {
+          if (++reports === step.dropStreamAfter) transport.dropStreams?.();
+          onProgress?.(progress);
+        },
+      });
+    } finally {
+      attempt.took = performance.now() - startedAt;
+      server.onLeak = server.onStream = undefined;
+    }
+    attempt.view = viewUriOf(tool?.exact());
+    // Read now, so that a rehearsal has it. If it cannot be read, the view says so when it is shown.
+    if (attempt.view)
+      await session.request('resources/read', JSON.stringify({ uri: attempt.view }), { signal }).catch(() => {});
+  }
+
+  /** An audit of this one call, in a process of its own that is given fakes for common credentials. */
+  private async callWithDecoys(
+    server: StagedServer,
+    attempt: Attempt,
+    start: () => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { runAudit } = await import('../audit/audit.ts');
+    const { masker, programFolder, record } = this.stage.setup;
+    const plan = await server.plan();
+    if ('http' in launchable(plan).target)
+      throw new Failure('options', 'decoys need a stdio server: one over HTTP has an environment of its own.');
+    const watched = (timeline: Timeline): Timeline => {
+      let call: { id: unknown; sentAt: number } | undefined;
+      return {
+        report: (report) => timeline.report(report),
+        message(message) {
+          const { dir, text, value } = message;
+          const entry = timeline.message(message);
+          if (dir === 'out' && value.method === 'tools/call') call = { id: value.id, sentAt: performance.now() };
+          if (dir === 'in' && call && value.id === call.id && value.method === undefined)
+            Object.assign(attempt, { reply: { text, entry }, took: performance.now() - call.sentAt });
+          return entry;
+        },
+      };
+    };
+    const calls = [{ name: attempt.step.subject, toolArguments: attempt.step.arguments }];
+    start();
+    const report = await runAudit({
+      plan,
+      request: { calls, worstCase: false, decoys: [], swapChosen: false, commonDecoys: true, least: false },
+      masker,
+      record: (onLeak) => watched(record(onLeak)),
+      programFolder,
+      signal,
+      onStep: () => {},
+    });
+    for (const { rule, variable, message } of report.findings) {
+      if (variable === null || (rule !== 'leaked' && rule !== 'sent')) continue;
+      attempt.leaked.add(variable);
+      attempt.remarks.set(message, `Leak: ${message.replace(/, during .*/s, '.')}`);
+    }
+    const error = attempt.reply && JsonNode.of(attempt.reply.text).get('error');
+    if (error) throw new Failure('rpc', `tools/call failed: ${error.get('message')?.string ?? error.raw}`);
+    if (!attempt.reply) throw new Failure('closed', 'With decoys in place, the server did not answer the call.');
+  }
+
+  private judge({ step, took, reply, leaked, remarks, view }: Attempt, failure: Failure | undefined): StepOutcome {
+    const { masker } = this.stage.setup;
+    const result = reply && JsonNode.of(reply.text).get('result');
+    if (result && step.id !== undefined) this.results.set(step.id, result);
+    const problem = failure && toProblem(failure, masker.mask);
+    // Only the server's own refusal can be the error that a step expects.
+    const failures =
+      problem && problem.code !== 'rpc'
+        ? [problem.message]
+        : unmetExpectations(step.expect, { result, refusal: failure?.message, took, leaked: [...leaked] }, masker.mask);
+    return {
+      subject: masker.mask(step.subject),
+      arguments: masker.maskJson(step.arguments),
+      took,
+      response: result && reply.entry,
+      problem,
+      failures,
+      remarks: Array.from(remarks.values(), masker.mask),
+      view,
+    };
+  }
+}

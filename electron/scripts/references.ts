@@ -1,0 +1,74 @@
+// `${step:ID.PATH}`, `${env:NAME}` and `${secret:NAME}` in what a step sends. `$${…}` stays literal.
+import { Failure } from '../../shared/failure.ts';
+import { followPath, parsePath, type PathKey } from '../../shared/json-paths.ts';
+import { type JsonNode, mapTokens } from '../../shared/json.ts';
+import type { Step } from '../../shared/scripts.ts';
+
+const STEP_REFERENCE = /\$(\$?)\{(step|env|secret):([^{}]+)\}/g;
+
+export interface Reference {
+  source: string;
+  body: string;
+}
+
+export interface Sources {
+  /** By step id. */
+  results: ReadonlyMap<string, JsonNode>;
+  outside: (reference: Reference) => string;
+}
+
+export function mapStrings(json: string, rewrite: (text: string, token: string) => string): string {
+  return mapTokens(json, (token) => (token.startsWith('"') ? rewrite(JSON.parse(token) as string, token) : token));
+}
+
+export function referencesOf(step: Omit<Step, 'key'>): Reference[] {
+  const found: Reference[] = [];
+  const texts = [
+    JSON.stringify(step.subject),
+    step.arguments,
+    ...step.answers,
+    ...Object.values(step.expect.values ?? {}),
+  ];
+  for (const json of texts) {
+    mapStrings(json, (text, token) => {
+      for (const [, escaped, source = '', body = ''] of text.matchAll(STEP_REFERENCE))
+        if (!escaped) found.push({ source, body });
+      return token;
+    });
+  }
+  return found;
+}
+
+/** The step's id and the path into its result. */
+export function splitStepReference(body: string): [id: string, path: PathKey[]] | undefined {
+  const [id, ...path] = parsePath(body) ?? [];
+  return typeof id === 'string' ? [id, path] : undefined;
+}
+
+function valueOf(body: string, { results }: Sources): JsonNode {
+  const [id = '', path = []] = splitStepReference(body) ?? [];
+  const result = results.get(id);
+  const value = result && followPath(result, path);
+  if (value) return value;
+  const cause = result ? `the result of step "${id}" has no such value` : `step "${id}" has given no result`;
+  throw new Failure('options', `\${step:${body}} cannot be filled in: ${cause}.`);
+}
+
+export function resolveText(text: string, sources: Sources): string {
+  return text.replace(STEP_REFERENCE, (whole, escaped: string, source: string, body: string) => {
+    if (escaped) return whole.slice(1);
+    if (source !== 'step') return sources.outside({ source, body });
+    const value = valueOf(body, sources);
+    return value.string ?? value.raw;
+  });
+}
+
+/** A string that is one step reference and nothing else becomes that value, whatever its type. */
+export function resolveJson(json: string, sources: Sources): string {
+  return mapStrings(json, (text, token) => {
+    const body = /^\$\{step:([^{}]+)\}$/.exec(text)?.[1];
+    if (body !== undefined) return valueOf(body, sources).raw;
+    const resolved = resolveText(text, sources);
+    return resolved === text ? token : JSON.stringify(resolved);
+  });
+}

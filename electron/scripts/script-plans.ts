@@ -1,0 +1,90 @@
+// From a script's server to a profile that can be launched here, and to words that say what it would start.
+import { resolve } from 'node:path';
+import { joinCommandLine } from '../../shared/command-line.ts';
+import type { Profile, ProfileSettings } from '../../shared/profile.ts';
+import type { Section } from '../../shared/reports.ts';
+import type { Script } from '../../shared/scripts.ts';
+import { secretsInArguments } from '../connections/argument-secrets.ts';
+import type { NamedSecret } from '../environment/secret-rules.ts';
+import { newProfile } from '../profiles/profile-store.ts';
+import { mapProfileTexts, referencesIn, secretsOfProfile } from '../profiles/profile-texts.ts';
+import { referencesOf } from './references.ts';
+
+/** Relative paths start from the script's folder, so that it works from any checkout. */
+export function profileOfServer(name: string, settings: ProfileSettings, folder: string): Profile {
+  const profile = newProfile({ ...settings, name });
+  const inFolder = (path: string): string => (/^(\$\{|file:)/.test(path) ? path : resolve(folder, path));
+  for (const field of ['caFile', 'clientCertificateFile', 'clientKeyFile', 'replays'] as const)
+    profile[field] &&= inFolder(profile[field]);
+  return {
+    ...profile,
+    workingDirectory: inFolder(profile.workingDirectory ?? '.'),
+    roots: profile.roots?.map(inFolder),
+    environment: { ...profile.environment, files: profile.environment.files.map(inFolder) },
+  };
+}
+
+/** Every `${env:…}`, `${secret:…}` and `${file:…}` of a script, with the server that gets its value. */
+function outsideReferences({ servers, steps }: Script): [reference: string, server: string][] {
+  const found = steps.flatMap((step) =>
+    referencesOf(step).map(({ source, body }): [string, string] => [`\${${source}:${body}}`, step.server]),
+  );
+  for (const [server, settings] of Object.entries(servers)) {
+    mapProfileTexts(newProfile(settings), ({ text }) => {
+      for (const { source, name } of referencesIn(text)) found.push([`\${${source}:${name}}`, server]);
+      return text;
+    });
+  }
+  const outside = found.filter(([reference]) => !reference.startsWith('${step:'));
+  return [...new Map(outside.map((pair) => [JSON.stringify(pair), pair])).values()];
+}
+
+function describeServer(profile: Profile): string[][] {
+  const { id: _id, name: _name, transport, demo, command, arguments: args, endpoint, ...rest } = profile;
+  const { workingDirectory = '', environment, additionalHeaders, ...options } = rest;
+  const processRows = [
+    ['Starts', demo ? "Porthole's built-in server" : joinCommandLine([command, ...args])],
+    ['In the folder', workingDirectory],
+    [
+      'Environment',
+      environment.base === 'inherit' ? 'inherit: all your variables, secrets included' : environment.base,
+    ],
+    ...environment.files.map((file) => ['Reads variables from', file]),
+    ...environment.variables.map(({ name, value }) =>
+      value === null ? ['Unsets', name] : ['Sets', `${name}=${value}`],
+    ),
+    ...(environment.corrections ?? []).map(({ name, secret }) => [secret ? 'Masks' : 'Does not mask', name]),
+  ];
+  const httpRows = [
+    ['Connects to', demo ? "Porthole's built-in server, on loopback" : endpoint],
+    ...additionalHeaders.map(({ name, value }) => ['Sends the header', `${name}: ${value}`]),
+  ];
+  return [
+    ...(transport === 'stdio' ? processRows : httpRows),
+    ...Object.entries(options).flatMap(([option, value]) =>
+      value === undefined ? [] : [[option, JSON.stringify(value)]],
+    ),
+  ];
+}
+
+/** Unmasked. It starts nothing and reads nothing. */
+export function describeLaunches(script: Script, folder: string): Section[] {
+  const references = outsideReferences(script);
+  return Object.entries(script.servers).map(([name, settings]) => ({
+    title: name,
+    rows: [
+      ...describeServer(profileOfServer(name, settings, folder)),
+      ...references.flatMap(([reference, server]) => (server === name ? [['Is given your', reference]] : [])),
+    ],
+  }));
+}
+
+/** The secrets that somebody typed into the file, where a reference belongs. */
+export function secretsTypedIn({ servers, steps }: Script): NamedSecret[] {
+  return [
+    ...Object.values(servers).flatMap((settings) => secretsOfProfile(newProfile(settings))),
+    ...steps.flatMap(({ subject, arguments: json, answers }) =>
+      [JSON.stringify(subject), json, ...answers].flatMap(secretsInArguments),
+    ),
+  ].filter(({ value }) => !/\$\{(step|env|secret):/.test(value));
+}

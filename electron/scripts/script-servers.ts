@@ -1,0 +1,70 @@
+// A server as a script writes it, and the profile that it stands for.
+import * as z from 'zod';
+import { tryParseJson } from '../../shared/json.ts';
+import { DEMO_SETTINGS, ENVIRONMENT_BASES, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
+
+const otherOptions = z.strictObject(
+  profileSchema.omit({
+    id: true,
+    name: true,
+    transport: true,
+    demo: true,
+    origin: true,
+    command: true,
+    arguments: true,
+    workingDirectory: true,
+    environment: true,
+    endpoint: true,
+    additionalHeaders: true,
+  }).shape,
+);
+
+const writtenServer = z.strictObject({
+  command: z.string().optional(),
+  args: z.array(z.string()).optional(),
+  cwd: z.string().optional(),
+  env: z.record(z.string(), z.string().nullable()).optional(),
+  envBase: z.enum(ENVIRONMENT_BASES).optional(),
+  envFiles: z.array(z.string()).optional(),
+  secrets: z.array(z.string()).optional(),
+  notSecrets: z.array(z.string()).optional(),
+  url: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  demo: z.enum(['stdio', 'http']).optional(),
+  options: z.string().transform(tryParseJson).pipe(otherOptions).optional(),
+});
+
+function settingsOf(server: z.output<typeof writtenServer>): ProfileSettings {
+  const corrections = [
+    ...(server.notSecrets ?? []).map((name) => ({ name, secret: false })),
+    ...(server.secrets ?? []).map((name) => ({ name, secret: true })),
+  ];
+  return {
+    transport: server.url === undefined ? 'stdio' : 'http',
+    ...(server.demo && DEMO_SETTINGS[server.demo]),
+    command: server.command,
+    arguments: server.args,
+    workingDirectory: server.cwd,
+    environment: {
+      base: server.envBase,
+      files: server.envFiles,
+      variables: Object.entries(server.env ?? {}).map(([name, value]) => ({ name, value })),
+      corrections: corrections.length > 0 ? corrections : undefined,
+    },
+    endpoint: server.url,
+    additionalHeaders: Object.entries(server.headers ?? {}).map(([name, value]) => ({ name, value })),
+    ...server.options,
+  };
+}
+
+export const serverEntry = writtenServer
+  .refine(
+    ({ command, url, demo }) => [command, url, demo].filter((given) => given !== undefined).length === 1,
+    'needs one of command, url and demo',
+  )
+  .refine(({ command, headers }) => command === undefined || !headers, 'has headers, which only go with a url')
+  .refine(
+    ({ url, args, cwd, env, envBase, envFiles }) => url === undefined || !(args ?? cwd ?? env ?? envBase ?? envFiles),
+    'has a url, so it takes no args, cwd or environment',
+  )
+  .transform(settingsOf);

@@ -1,0 +1,136 @@
+// A script's servers, connected when a step first needs them. The window and the command line both use it.
+import type { Leak, Timeline } from '../../shared/entries.ts';
+import { Failure } from '../../shared/failure.ts';
+import type { OAuthHooks } from '../../shared/oauth-options.ts';
+import type { Profile } from '../../shared/profile.ts';
+import type { StreamStatus } from '../../shared/servers.ts';
+import type { Masker } from '../capture/masker.ts';
+import type { LineSink } from '../capture/recorder.ts';
+import { Connection } from '../connections/connection.ts';
+import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import type { DemoLauncher } from '../demo/launcher.ts';
+import { type Host, parentVariables } from '../environment/host.ts';
+import { resolveReferences } from '../environment/references.ts';
+import { secretsOfVariables } from '../profiles/profile-texts.ts';
+import type { Listed, Session } from '../protocol/session.ts';
+import { unlessAborted } from '../transports/waiting.ts';
+import type { Reference } from './references.ts';
+
+export interface StageSetup {
+  masker: Masker;
+  programFolder: string;
+  /** The capture, if one is kept. */
+  sink: LineSink | undefined;
+  record: (onLeak: (leak: Leak) => void) => Timeline;
+  profiles: ReadonlyMap<string, Profile>;
+  host: (server: string) => Promise<Host>;
+  demo: DemoLauncher;
+  oauthHooks: (server: string) => OAuthHooks | undefined;
+  /** Where there is none, the environment variable of that name stands in. */
+  storedSecret: (server: string, name: string) => string | undefined;
+}
+
+export class StagedServer {
+  onLeak: ((leak: Leak) => void) | undefined;
+  onStream: ((stream: StreamStatus) => void) | undefined;
+  readonly connection: Connection;
+  private wasReached = false;
+  private tools: Promise<Listed[]> | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly setup: StageSetup,
+  ) {
+    this.connection = new Connection(
+      setup.record((leak) => this.onLeak?.(leak)),
+      {
+        changed: (stream) => stream && this.onStream?.(stream),
+        opened: (session) => {
+          this.wasReached = true;
+          this.tools = undefined;
+          session.peer.onNotification = (method) => {
+            if (method === 'notifications/tools/list_changed') this.tools = undefined;
+          };
+        },
+      },
+    );
+  }
+
+  get unreachable(): boolean {
+    return this.connection.status === 'failed' && !this.wasReached;
+  }
+
+  async plan(): Promise<LaunchPlan> {
+    const { demo, masker, oauthHooks } = this.setup;
+    const [profile, host] = [this.setup.profiles.get(this.name), await this.setup.host(this.name)];
+    if (!profile) throw new Failure('options', `The script has no server named ${this.name}.`);
+    await demo.prepare(profile);
+    const plan = planLaunch(demo.fillIn(profile), host, (name) => this.secret(name, host), oauthHooks(this.name));
+    masker.learn(plan.secrets);
+    return plan;
+  }
+
+  /** A server that has gone is started again. */
+  async session(signal: AbortSignal): Promise<Session> {
+    const { connection } = this;
+    if (connection.status === 'connecting') await unlessAborted(connection.settled, signal);
+    else if (!connection.session) {
+      const plan = await this.plan();
+      signal.throwIfAborted();
+      await unlessAborted(connection.connect(plan), signal);
+    }
+    return connection.requireSession();
+  }
+
+  /** A tool that is not in the list may have been added by an earlier step, so the server is asked once more. */
+  async tool(name: string, signal: AbortSignal): Promise<Listed | undefined> {
+    const session = await this.session(signal);
+    if (!session.declares('tools')) return undefined;
+    const wasListed = this.tools !== undefined;
+    const listing = (this.tools ??= session.list('tools', { signal }));
+    const tools = await listing.catch((error: unknown) => {
+      this.tools = undefined;
+      throw error;
+    });
+    const tool = tools.find(({ value }) => value.name === name);
+    if (tool || !wasListed) return tool;
+    this.tools = undefined;
+    return this.tool(name, signal);
+  }
+
+  /** The masker learns what is secret about the value before it can be sent. */
+  outsideValue({ source, body }: Reference, { host }: LaunchPlan): string {
+    const { masker } = this.setup;
+    const sources = { parent: parentVariables(host), secret: (name: string) => this.secret(name, host) };
+    const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
+      throw new Failure('options', `The step cannot be sent: ${message}.`);
+    });
+    masker.learn(source === 'secret' ? [{ name: body, value, role: 'quiet' }] : secretsOfVariables([[body, value]]));
+    return value;
+  }
+
+  private secret(name: string, host: Host): string | undefined {
+    return this.setup.storedSecret(this.name, name) ?? parentVariables(host).get(name);
+  }
+}
+
+export class Stage {
+  private readonly servers = new Map<string, StagedServer>();
+
+  constructor(readonly setup: StageSetup) {}
+
+  get connected(): boolean {
+    return [...this.servers.values()].some(({ connection }) => connection.session);
+  }
+
+  server(name: string): StagedServer {
+    const server = this.servers.get(name) ?? new StagedServer(name, this.setup);
+    this.servers.set(name, server);
+    return server;
+  }
+
+  /** A second call cuts the wait for servers short. */
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.servers.values(), ({ connection }) => connection.disconnect()));
+  }
+}

@@ -1,0 +1,81 @@
+// The entries that tell where each step begins and ends in a capture, which make it a rehearsal.
+import * as z from 'zod';
+import type { Problem } from '../../shared/failure.ts';
+import { formatDuration } from '../../shared/format.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import type { Step, StepOutcome } from '../../shared/scripts.ts';
+import type { Capture } from '../capture/capture.ts';
+import type { LineSink } from '../capture/recorder.ts';
+import { readableHead } from '../relay/recording.ts';
+
+const MARK = /^step( passed| failed)?$/;
+
+const storedOutcome = z.object({
+  subject: z.string(),
+  arguments: z.string().refine((json) => tryParseJson(json) !== undefined),
+  took: z.number(),
+  response: z.number().optional(),
+  problem: z
+    .object({
+      code: z.string().transform((code) => code as Problem['code']),
+      message: z.string(),
+      hint: z.string().optional(),
+      evidence: z.string().optional(),
+    })
+    .optional(),
+  failures: z.array(z.string()),
+  remarks: z.array(z.string()),
+  view: z.string().optional(),
+});
+const storedMark = z.object({
+  text: z.string(),
+  step: z.object({ key: z.string(), outcome: storedOutcome.optional() }),
+});
+
+export interface RecordedStep {
+  title: string;
+  /** The positions of its two marks. */
+  first: number;
+  last: number;
+  outcome: StepOutcome;
+}
+
+function append(sink: LineSink, fields: object): void {
+  sink.append(JSON.stringify({ n: sink.nextNumber, t: sink.elapsed(), kind: 'event', ...fields }), 'event');
+}
+
+/** `text` is masked already. */
+export function markStart(sink: LineSink, { key }: Step, text: string): void {
+  append(sink, { title: 'step', text, step: { key } });
+}
+
+export function markEnd(sink: LineSink, { key }: Step, outcome: StepOutcome): void {
+  const failed = outcome.failures.length > 0;
+  append(sink, {
+    level: failed ? 'error' : undefined,
+    title: failed ? 'step failed' : 'step passed',
+    text: failed ? outcome.failures.join('\n') : `in ${formatDuration(outcome.took)}`,
+    step: { key, outcome },
+  });
+}
+
+/** By key. Of a step that ran more than once, the last run counts, unless it failed where an earlier one passed. */
+export function recordedSteps(capture: Capture): Map<string, RecordedStep> {
+  const steps = new Map<string, RecordedStep>();
+  let open: { key: string; title: string; first: number } | undefined;
+  for (const { position, line } of capture.lines()) {
+    if (!line.includes('"title":"step') || !MARK.test(readableHead(line).title ?? '')) continue;
+    const { text = '', step } = storedMark.safeParse(tryParseJson(line)).data ?? {};
+    if (step && !step.outcome) open = { key: step.key, title: text, first: position };
+    if (!step?.outcome || open?.key !== step.key) continue;
+    if (step.outcome.failures.length === 0 || steps.get(step.key)?.outcome.failures.length !== 0)
+      steps.set(step.key, { title: open.title, first: open.first, last: position, outcome: step.outcome });
+  }
+  return steps;
+}
+
+export function recordedResult(capture: Capture, { response }: StepOutcome): JsonNode | undefined {
+  const position = response === undefined ? undefined : capture.index.positionOf(response);
+  const line = position === undefined ? '' : capture.line(position);
+  return tryParseJson(line) === undefined ? undefined : JsonNode.of(line).get('message', 'result');
+}

@@ -1,0 +1,68 @@
+// Scripts of saved calls, and what comes of running them. docs/demoing.md describes the file.
+import type { Problem } from './failure.ts';
+import type { ProfileSettings } from './profile.ts';
+
+/** The key that makes a step, and the method that it sends. A `request` names its own. */
+export const STEP_METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', request: '' } as const;
+export type StepKind = keyof typeof STEP_METHODS;
+
+export interface Expectations {
+  /** The step has to fail; with a text, in those words. */
+  error?: boolean | string;
+  contains?: string[];
+  /** JSON, by path. */
+  values?: Record<string, string>;
+  within?: number;
+  /** The secrets that have to leak. With none named, nothing may. */
+  leaks?: string[];
+}
+
+export interface Step {
+  id?: string;
+  title: string;
+  note?: string;
+  server: string;
+  kind: StepKind;
+  /** The tool, URI, prompt or method. */
+  subject: string;
+  /** A JSON object, whose strings may hold references. */
+  arguments: string;
+  /** JSON, one for each question that the server asks. */
+  answers: string[];
+  dropStreamAfter?: number;
+  decoys?: boolean;
+  expect: Expectations;
+  /** Stays the same while the step sends the same, so that a rehearsal's answer can be found for it. */
+  key: string;
+}
+
+export interface Script {
+  title: string;
+  /** Words to mask while presenting. */
+  hide: string[];
+  servers: Record<string, ProfileSettings>;
+  steps: Step[];
+}
+
+/** Masked. */
+export interface StepOutcome {
+  /** As sent, with references resolved. */
+  subject: string;
+  arguments: string;
+  took: number;
+  /** The number of the capture's entry that holds the result. */
+  response?: number;
+  problem?: Problem;
+  /** Why the step did not pass. */
+  failures: string[];
+  /** What Porthole saw on the way: leaks, resumed streams. */
+  remarks: string[];
+  /** The `ui://` resource that shows the result. */
+  view?: string;
+}
+
+export interface StepForecast {
+  /** `unsure` is for a step that looks right but was not tried. */
+  verdict: 'passes' | 'unsure' | 'fails';
+  reason: string;
+}

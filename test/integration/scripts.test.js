@@ -1,0 +1,176 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { porthole, startPorthole } from '../support/cli.js';
+import { root } from '../support/paths.js';
+import { captureOf } from '../support/recordings.js';
+import { contentOf, scratchFolder } from '../support/scratch.js';
+import { scriptFile, serverOf } from '../support/scripts.js';
+import { commandOf, scripted } from '../support/servers.js';
+
+const SAMPLE = join(root, 'test', 'fixtures', 'format-1', 'orders.porthole.yaml');
+const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
+const statuses = (run) => run.json().steps.map(({ status }) => status);
+
+test('the sample script passes, live and against its own capture', async () => {
+  const capture = join(scratchFolder(), 'run.jsonl');
+  const live = await porthole(['run', SAMPLE, '--capture', capture]);
+  expect(live).toMatchObject({ status: 0, stdout: expect.stringContaining('6 passed, 0 failed, 0 skipped.') });
+  const replay = [process.execPath, join(root, 'dist', 'porthole.cjs'), 'replay', capture];
+  expect(statuses(await porthole(['run', SAMPLE, '--json', '--', ...replay]))).toEqual(Array(6).fill('passed'));
+});
+
+test('each unmet expectation is named, in the output and in the JUnit report', async () => {
+  const script = scriptFile(`
+  - title: Wrong <& "values">
+    call: find_orders
+    expect: { contains: "nowhere\\e", values: { "structuredContent.orders[0].id": 7, absent: 1 }, leaks: TOKEN }
+  - { id: broken, call: absent }
+  - { call: echo, arguments: { text: "\${step:broken.x}" } }
+  - { call: fail }
+  - { call: echo, arguments: { text: a }, expect: { error: true } }
+  - { call: slow_count, arguments: { steps: 1, stepMs: 30 }, expect: { within: 1 } }
+  - { call: crash, expect: { error: true } }
+  - { call: echo, arguments: { text: back } }`);
+  const junit = join(dirname(script), 'reports', 'junit.xml');
+  const run = await porthole(['run', script, '--json', '--junit', junit]);
+  expect(run.status).toBe(1);
+  expect(run.json().steps.map(({ failures }) => failures.join(' '))).toEqual(
+    [
+      /not contain "nowhere.*orders\[0\].id is 1041, not 7. absent is absent, not 1. TOKEN was expected to leak/,
+      /absent/,
+      /step "broken" has given no result/,
+      /The tool reported an error: This tool always fails/,
+      /An error was expected/,
+      /It took .* more than 1 ms/,
+      /code 3/,
+      /^$/,
+    ].map((pattern) => expect.stringMatching(pattern)),
+  );
+  const xml = readFileSync(junit, 'utf8');
+  expect(xml).toContain('<testsuite name="The show" tests="8" failures="7"');
+  expect(xml).toContain('name="1. Wrong &#60;&#38; &#34;values&#34;&#62;"');
+  expect(xml).not.toContain('\u001b');
+});
+
+test('secrets reach the server, and no output, report or capture', async () => {
+  const script = scriptFile(
+    `
+  - { id: env, call: get-env, expect: { values: { "content[0].text.KEY": "\${env:REAL}" }, leaks: [] } }
+  - { call: echo, arguments: { message: "\${secret:PLAIN}" }, expect: { values: { "content[0].text": other } } }
+  - { call: trigger-sampling-request, arguments: { prompt: Hi }, answers: [From the script], expect: { contains: From the script } }`,
+    { server: `${serverOf('server-everything')}    env: { KEY: "\${env:REAL}" }\n` },
+  );
+  const folder = scratchFolder();
+  const run = await porthole(['run', script, '--junit', join(folder, 'j.xml'), '--capture', join(folder, 'c.jsonl')], {
+    env: { REAL: TOKEN, PLAIN: 'open sesame' },
+  });
+  expect(run.stdout).toMatch(/FAILED +1.*\n +Nothing may leak, but KEY did.\n +Leak/);
+  expect(run.stdout).toContain('is "Echo: [masked:PLAIN]", not "other"');
+  expect(run.stdout).toMatch(/passed +3/);
+  expect(run.stdout + run.stderr + contentOf(folder)).not.toMatch(/madeUp|sesame/);
+});
+
+test('a check sends only what changes nothing, and a dry run starts nothing', async () => {
+  const memory = join(scratchFolder(), 'memory.jsonl');
+  const script = scriptFile(
+    `
+  - { call: read_graph }
+  - { call: search_nodes }
+  - { call: search_nodes, arguments: { query: 5 } }
+  - { call: renamed }
+  - { call: search_nodes, arguments: { query: "\${env:UNSET}" } }
+  - { call: create_entities, arguments: { entities: [{ name: a, entityType: b, observations: [] }] } }
+  - { call: read_graph, expect: { contains: entityType } }`,
+    { server: `${serverOf('server-memory')}    env: { MEMORY_FILE_PATH: ${memory}, API_TOKEN: ${TOKEN} }\n` },
+  );
+  const check = await porthole(['run', script, '--check', '--json']);
+  expect(statuses(check)).toEqual(['passed', 'failed', 'failed', 'failed', 'failed', 'skipped', 'skipped']);
+  expect(check.stdout).toMatch(
+    /is required.*of type string.*does not list renamed.*not set.*may change.*depend on step 6/,
+  );
+  const dry = await porthole(['run', script, '--dry-run']);
+  expect(dry.stdout).toMatch(
+    /Starts .*server-memory[^]*API_TOKEN=\[masked:API_TOKEN\][^]*Is given your +\$\{env:UNSET\}/,
+  );
+  expect(dry.stderr).toBe('');
+  expect(existsSync(memory)).toBe(false);
+});
+
+test('a server that cannot be reached is tried once, and bad usage is named', async () => {
+  const run = await porthole([
+    'run',
+    scriptFile(' [{ call: a }, { call: b }]', { server: '    command: ./absent\n' }),
+    '--json',
+  ]);
+  expect([run.status, ...statuses(run)]).toEqual([3, 'failed', 'skipped']);
+  for (const [args, message] of [
+    [[], 'takes a SCRIPT'],
+    [[scriptFile(' []')], 'has no steps'],
+    [[SAMPLE, '--timeout', '5'], 'goes with a TARGET'],
+    [['--tour', '--demo'], 'this script has 2'],
+  ])
+    expect(await porthole(['run'].concat(args))).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
+
+test('an interrupted run stops its server and skips the rest', async () => {
+  const script = scriptFile(' [{ call: fail }, { call: slow_count, arguments: { stepMs: 60000 } }, { call: fail }]');
+  const { child, output, finished } = startPorthole(['run', script]);
+  await vi.waitUntil(() => output.stdout.includes('1. fail'), 20_000);
+  child.kill('SIGINT');
+  expect(await finished).toMatchObject({ status: 130, stdout: expect.stringContaining('1 failed, 2 skipped') });
+});
+
+test('the tour resumes a dropped stream and catches three decoys', async () => {
+  const { status, stdout } = await porthole(['run', '--tour'], { env: { GITHUB_TOKEN: TOKEN } });
+  expect(stdout).toMatch(/The stream dropped 1 time, and \d+ missed events? came/);
+  expect(stdout.match(/Leak: .*decoy/gi)).toHaveLength(3);
+  expect(status).toBe(0);
+});
+
+test('two runs of one script are compared step by step', async () => {
+  const script = scriptFile(`
+  - { id: made, title: Make, call: make }
+  - { title: Fetch, call: fetch, arguments: { id: "\${step:made.content[0].text.id}" } }`);
+  const captures = [];
+  for (const version of [1, 2]) {
+    const server = scripted(
+      ({ reply, text }, release) => ({
+        'tools/list': ({ id }) =>
+          reply(id, {
+            tools: ['make', 'fetch', 'new']
+              .slice(0, release + 1)
+              .toReversed()
+              .map((name) => ({ name })),
+          }),
+        'tools/call': ({ id, params }) =>
+          reply(id, text(params.name === 'make' ? JSON.stringify({ id: release, kept: 1 }) : `price ${release}`)),
+      }),
+      version,
+    );
+    captures.push(join(scratchFolder(), 'run.jsonl'));
+    expect((await porthole(['run', script, '--capture', captures.at(-1), ...commandOf(server)])).stdout).toContain(
+      '2 passed',
+    );
+  }
+  const compared = await porthole(['compare', ...captures, '--json']);
+  expect(compared.status).toBe(1);
+  expect(compared.json().changes).toEqual([
+    { request: 'tools/list', path: 'new', before: null, after: '{"name":"new"}' },
+    { request: '1. Make', path: 'content[0].text.id', before: '1', after: '2' },
+    { request: '2. Fetch', path: 'content[0].text', before: '"price 1"', after: '"price 2"' },
+  ]);
+  const ignoring = await porthole(['compare', ...captures, '--ignore', 'content[*].text', '--ignore', 'new']);
+  expect(ignoring).toMatchObject({ status: 0, stdout: expect.stringContaining('None of 4 answers changed.') });
+});
+
+test('captures without steps are compared request by request, to the last digit', async () => {
+  const capture = (id, ...more) => captureOf([['tools/call', { name: 'get' }, `{"id":${id}}`], ...more]);
+  const { stdout } = await porthole([
+    'compare',
+    capture('9007199254740992'),
+    capture('9007199254740993', ['resources/read', { uri: 'a://b' }, {}]),
+  ]);
+  expect(stdout).toMatch(/tools\/call get\n.*\n +id +9007199254740992 +9007199254740993/);
+  expect(stdout).toMatch(/resources\/read a:\/\/b\n.*\n.*\(absent\)/);
+});
