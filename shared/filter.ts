@@ -87,7 +87,7 @@ function stored(paths: string[][], source: string, flags = ''): { pattern: Patte
   };
 }
 
-function parseTime(text: string, bareUnit: string): number | undefined {
+export function parseTime(text: string, bareUnit: string): number | undefined {
   const [, amount, unit = bareUnit] = /^(\d+(?:\.\d+)?)(ms|s|m)?$/i.exec(text) ?? [];
   return amount === undefined ? undefined : Number(amount) * ({ s: 1000, m: 60_000 }[unit.toLowerCase()] ?? 1);
 }
@@ -118,7 +118,6 @@ const OUTCOME = choice('', {
   pending: IS_PENDING,
 });
 
-/** @public */
 export const FIELDS: Record<string, Field> = {
   'method:': named('method'),
   'tool:': named('tool'),
@@ -192,7 +191,6 @@ function userExpression(source: string, flags: string | undefined): RegExp {
 
 const unescape = (quoted: string): string => quoted.replace(/\\(["\\])/g, '$1');
 
-/** @public */
 export function quoteValue(value: string): string {
   return `"${value.replace(/["\\]/g, '\\$&')}"`;
 }

@@ -8,6 +8,8 @@ export const TEXT_PAGE = 20_000;
 /** How many of a container's children an outline holds. */
 export const OUTLINE_PAGE = 100;
 
+/** A search within a value counts no further. */
+export const MOST_FINDS = 100_000;
 export const MOST_REPEATS = 100_000;
 export const MOST_AT_ONCE = 1000;
 export const EXPORT_FORMATS = ['capture', 'har'] as const;
@@ -18,6 +20,8 @@ export interface Row extends RowFacts {
   entry: number;
   /** Whether it sits under a request. */
   nested: boolean;
+  overHttp: boolean;
+  pinned?: boolean;
   label: string;
   summary: string;
   /** The summary of the reply. */
@@ -55,8 +59,10 @@ export interface RowPage {
   busy?: 'opening' | 'searching';
   /** The texts to highlight. */
   hits: string[];
-  /** The numbers of the pinned entries. */
-  pins: number[];
+  /** How many entries are pinned. */
+  pins: number;
+  /** The selected entry, wherever it is. `index` is absent when the filter hides it. */
+  chosen?: { row: Row; index?: number };
   overview: Overview;
   bytes: number;
   warnings: number;
@@ -88,6 +94,8 @@ export interface Outline {
   text?: string;
   clipped?: boolean;
   count?: number;
+  /** The start of a container's JSON. */
+  glance?: string;
   /** Set on the top of an outline whose JSON is too long to take in at a glance. */
   long?: boolean;
   /** The first children, or those asked for. Absent until the value is expanded. */
@@ -126,17 +134,10 @@ export interface Detail {
   http: { request: HttpHalf; response?: HttpHalf; took?: number; eventId?: string }[];
 }
 
-export type ResultPart =
-  | { type: 'text'; at: number[]; first: TextPage; json?: Outline }
-  | { type: 'image' | 'audio'; at: number[]; mimeType: string; size: number }
-  | { type: 'json'; label: string; outline: Outline };
-
 export interface CallResult {
   captureId: string;
   entry: number;
   isError: boolean;
-  parts: ResultPart[];
-  whole: Outline;
 }
 
 /** How a message that the user sends, perhaps many times, is faring. */
@@ -151,8 +152,8 @@ export interface Sending {
   plot: { low: number; high: number; failed: boolean }[];
   /** The first failure. */
   problem?: Problem;
-  /** The number of the first entry that it made. */
-  entry: number;
+  /** The number of the first message that went out. */
+  entry?: number;
 }
 
 export interface CaptureFacts {

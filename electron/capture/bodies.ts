@@ -2,16 +2,13 @@
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
 import { limits, tooDeep } from '../../shared/limits.ts';
-import type { CallResult, Detail, DetailPart, Find, Outline, ResultPart, TextPage } from '../../shared/traffic.ts';
+import type { CallResult, Detail, DetailPart, Find, Outline, TextPage } from '../../shared/traffic.ts';
 import type { Capture } from './capture.ts';
 import { findInText, findInTree } from './find.ts';
 import { outlineOf, pageOf } from './outline.ts';
 import { exchangeAt, headOf, readRow } from './rows.ts';
 
 const KEPT_DOCUMENTS = 4;
-const MOST_PARTS = 200;
-/** Larger text is shown as text first, and opens as JSON on request. */
-const LARGEST_EAGER_JSON = 4_000_000;
 const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+$/;
 const PART_LABELS = { request: 'Request', response: 'Response', notification: 'Message' };
 
@@ -52,9 +49,9 @@ export class Bodies {
 
   media(entry: number, at: number[]): { mimeType: string; bytes: Buffer } {
     const block = this.nodeAt(entry, at);
-    const mimeType = block.get('mimeType')?.string ?? '';
+    const mimeType = block.get('mimeType')?.string?.split(';')[0]?.trim().toLowerCase() ?? '';
     if (!MEDIA_TYPE.test(mimeType)) throw new Failure('protocol', 'This is neither an image nor audio.');
-    return { mimeType, bytes: Buffer.from(block.get('data')?.string ?? '', 'base64') };
+    return { mimeType, bytes: Buffer.from((block.get('data') ?? block.get('blob'))?.string ?? '', 'base64') };
   }
 
   detail(entry: number): Detail {
@@ -78,46 +75,17 @@ export class Bodies {
   /** Takes the number that the timeline gave the response. */
   result(number: number): CallResult {
     const entry = this.capture.positionOf(number);
-    const result = this.document(entry, []).get('message', 'result') ?? JsonNode.of('{}');
-    const content = result.get('content');
-    const blocks = content?.items ?? [];
-    const parts = blocks.slice(0, MOST_PARTS).map((block) => this.resultPart(entry, block));
-    if (content && (blocks.length > MOST_PARTS || content.type !== 'array'))
-      parts.push({ type: 'json', label: 'All content', outline: outlineOf(content, []) });
-    const structured = result.get('structuredContent');
-    if (structured) parts.push({ type: 'json', label: 'Structured content', outline: outlineOf(structured, []) });
-    return {
-      captureId: this.captureId,
-      entry,
-      isError: result.get('isError')?.raw === 'true',
-      parts,
-      whole: outlineOf(result, []),
-    };
+    const isError = this.line(entry).get('message', 'result', 'isError')?.raw === 'true';
+    return { captureId: this.captureId, entry, isError };
   }
 
-  private resultPart(entry: number, block: JsonNode): ResultPart {
-    const type = block.get('type')?.string ?? 'untyped content';
-    const [text, data, mimeType] = [block.get('text'), block.get('data'), block.get('mimeType')?.string ?? ''];
-    if (type === 'text' && text?.type === 'string') {
-      const at = [text.start];
-      const content = this.text(entry, at);
-      const isJson =
-        content.length < LARGEST_EAGER_JSON && /^\s*[{[]/.test(content) && tryParseJson(content) !== undefined;
-      return {
-        type,
-        at,
-        first: pageOf(content, 0),
-        json: isJson ? outlineOf(this.remember(entry, at, content), at) : undefined,
-      };
-    }
-    if ((type === 'image' || type === 'audio') && data && MEDIA_TYPE.test(mimeType)) {
-      return { type, at: [block.start], mimeType, size: Math.floor((data.end - data.start) * 0.75) };
-    }
-    return { type: 'json', label: type.slice(0, 80).replace('_', ' '), outline: outlineOf(block, []) };
+  /** An entry as it is stored. */
+  line(entry: number): JsonNode {
+    return this.document(entry, []);
   }
 
   private part(entry: number): DetailPart {
-    const line = this.document(entry, []);
+    const line = this.line(entry);
     const message = line.get('message');
     const at = [(line.get('raw') ?? message ?? line.get('text') ?? line).start];
     const label = PART_LABELS[this.capture.index.kind(entry) as keyof typeof PART_LABELS] ?? 'Text';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '../../shared/failure.ts';
 import type { Group } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
-import type { CaptureFacts, CaptureNote, Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
+import type { CaptureFacts, CaptureNote, Notebook, Row, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../transports/waiting.ts';
 import { Bodies } from './bodies.ts';
 import { automaticPath, type CaptureFile, CaptureShelf } from './capture-shelf.ts';
@@ -28,6 +28,7 @@ interface ViewRequest {
 export interface RowRequest extends ViewRequest {
   start?: number;
   count: number;
+  chosen?: number;
 }
 
 export interface LiveCapture {
@@ -103,6 +104,10 @@ export class CaptureLibrary {
     return { name, path, pinned, automatic: this.shelf.isAutomatic(path) };
   }
 
+  pinsOf(captureId: string): number[] {
+    return this.notes.get(this.fileOf(captureId).header).pins ?? [];
+  }
+
   annotate(captureId: string, change: (note: CaptureNote) => CaptureNote): void {
     const { path, header } = this.fileOf(captureId);
     const note = this.notes.get(header);
@@ -140,14 +145,19 @@ export class CaptureLibrary {
     return { entry, kind: index.kind(entry), index: view.indexOf(entry) };
   }
 
-  async rows({ start, count, ...request }: RowRequest): Promise<RowPage> {
+  async rows({ start, count, chosen, ...request }: RowRequest): Promise<RowPage> {
     const view = this.viewOf(request);
     const { capture } = view;
     const catchingUp = view.catchUp();
     if (view.behind) await waitAtMost(view.rows.length < count ? SEARCH_PATIENCE : 0, catchingUp);
     const { index, damage } = capture;
     const first = Math.max(0, Math.min(start ?? Infinity, view.rows.length - count));
-    const rows = Array.from(view.rows.slice(first, first + count), (position) => readRow(capture, position));
+    const pins = this.pinsOf(request.captureId);
+    const rowAt = (position: number): Row => ({
+      ...readRow(capture, position),
+      pinned: pins.includes(index.numbers.get(position)),
+    });
+    const rows = Array.from(view.rows.slice(first, first + count), rowAt);
     return {
       start: first,
       rows,
@@ -155,7 +165,8 @@ export class CaptureLibrary {
         rows.flatMap(({ label, summary, outcome = '' }) => [label, summary, outcome]),
         view.sought,
       ),
-      pins: this.notes.get(capture.header).pins ?? [],
+      pins: pins.length,
+      chosen: chosen === undefined ? undefined : { row: rowAt(chosen), index: view.indexOf(chosen) },
       matching: view.rows.length,
       total: index.rows,
       busy: capture.loading ? 'opening' : view.behind ? 'searching' : undefined,
@@ -174,7 +185,7 @@ export class CaptureLibrary {
 
   private viewOf({ captureId, query, groups }: ViewRequest): FilteredView {
     const { capture } = this.open(captureId);
-    const { pins } = this.notes.get(capture.header);
+    const pins = this.pinsOf(captureId);
     const key = JSON.stringify([query, groups, /is:"?pinned/i.test(query) && pins]);
     if (this.view?.key !== key || this.view.rows.capture !== capture) {
       const rows = new FilteredView(capture, query, groups, this.scanner, pins);

@@ -1,11 +1,8 @@
 // Searches within one value, however large.
 import type { JsonNode } from '../../shared/json.ts';
 import { escapeRegExp, spellingsPattern } from '../../shared/spellings.ts';
-import { type Find, TEXT_PAGE } from '../../shared/traffic.ts';
+import { type Find, MOST_FINDS, TEXT_PAGE } from '../../shared/traffic.ts';
 import { pageOf } from './outline.ts';
-
-/** Counting stops here. */
-const MOST_FINDS = 100_000;
 
 function placesOf(source: string, text: string): number[] {
   const places: number[] = [];

@@ -1,10 +1,12 @@
 // Bounded views of a value of any size. The rest is fetched as the user asks for it.
+import { oneLine } from '../../shared/format.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import { type Outline, OUTLINE_PAGE, TEXT_PAGE, type TextPage } from '../../shared/traffic.ts';
 
 const NODES_AT_ONCE = 200;
 const DEEPEST = 8;
 const LONGEST_PREVIEW = 400;
+const CONTAINER_GLANCE = 160;
 const LONGEST_GLANCE = 1000;
 
 /** `within` is the path of strings whose content holds `root`. */
@@ -15,7 +17,7 @@ export function outlineOf(root: JsonNode, within: number[], from = 0): Outline {
       type: node.type,
       at: [...within, node.start],
     };
-    if (node.isContainer) return outline;
+    if (node.isContainer) return { ...outline, glance: oneLine(node.preview(CONTAINER_GLANCE)) };
     const text = node.preview(LONGEST_PREVIEW + 1);
     return { ...outline, text: text.slice(0, LONGEST_PREVIEW), clipped: text.length > LONGEST_PREVIEW };
   };

@@ -72,6 +72,7 @@ export function readRow(capture: Capture, position: number): Row {
   return {
     entry: position,
     nested: index.root(position) !== position,
+    overHttp: index.kind(position) === 'http' || index.carriers.get(position) !== undefined,
     ...index.facts(position),
     label: own.label,
     summary: own.summary,

@@ -81,7 +81,6 @@ export class Sender {
   private readonly cancellation = new AbortController();
   private readonly startedAt = performance.now();
   private endedAt = this.startedAt;
-  private readonly entry: number;
   private problem: Problem | undefined;
   private begun = 0;
 
@@ -90,11 +89,10 @@ export class Sender {
     private readonly server: SavedServer,
     { text, exact, times, concurrency }: Order,
   ) {
-    const { session, capture } = server.connected();
+    const { session } = server.connected();
     const restored = restoreSecrets(text, server);
     server.masker.learn(secretsInArguments(restored));
     const send = exact ? asTyped(session, restored) : asRequest(server, restored);
-    this.entry = capture.writer.nextNumber;
     setMaxListeners(0, this.cancellation.signal);
     const lanes = Array.from({ length: Math.min(concurrency, times) }, () => this.keepSending(send, times));
     this.finished = Promise.all(lanes).then(() => {});
@@ -122,7 +120,6 @@ export class Sender {
       slowest: sorted.at(-1),
       plot,
       problem: this.problem,
-      entry: this.entry,
     };
   }
 

@@ -96,7 +96,14 @@ export function refuseIfDeep(
   via?: number,
 ): { failure: Failure; answers: RpcId | undefined } | undefined {
   if (!nestsDeeperThan(limits.nesting, text)) return undefined;
-  timeline.report({ kind: 'event', title: 'nested too deep', text, level: 'warning', via });
+  timeline.report({ kind: 'event', title: 'unread message', text, via });
+  timeline.report({
+    kind: 'event',
+    title: 'nested too deep',
+    text: tooDeep('A message').message,
+    level: 'warning',
+    via,
+  });
   const id = repliesTo(text);
   return { failure: tooDeep('The reply'), answers: isId(id) ? id : undefined };
 }

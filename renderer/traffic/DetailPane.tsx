@@ -1,19 +1,21 @@
 import { X } from 'lucide-react';
-import { memo, type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useEffect, useState } from 'react';
 import type { HttpHalf } from '../../shared/entries.ts';
 import { formatDuration } from '../../shared/format.ts';
-import type { Detail, DetailPart } from '../../shared/traffic.ts';
+import type { Detail, DetailPart, Row } from '../../shared/traffic.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
 import { JsonTree } from '../body/JsonTree.tsx';
 import { PagedText } from '../body/PagedText.tsx';
 import { ask } from '../bridge.ts';
 import { useApp } from '../shell/app-store.ts';
-import { actionsFor } from './entry-actions.ts';
 import { Tabs } from '../ui/choices.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { entryActions } from './entry-actions.ts';
+import { ENTRY_ACTIONS } from './own-actions.ts';
+import { useTraffic } from './traffic-store.ts';
 
 function Headers({ half }: { half: HttpHalf }): ReactNode {
   return half.headers.map(([name, value], index) => (
@@ -88,16 +90,42 @@ function TabContent({
   );
 }
 
+function EntryButtons({ captureId, row }: { captureId: string; row: Row }): ReactNode {
+  const server = useApp(({ servers }) => servers.find((each) => each.captureId === captureId));
+  // Which actions apply depends on it.
+  useTraffic((state) => state.marked);
+  useEffect(() => {
+    useTraffic.setState({ chosen: row });
+    return () => useTraffic.setState({ chosen: undefined });
+  }, [row]);
+  return (
+    <div className="row wraps entry-buttons">
+      {entryActions(ENTRY_ACTIONS, { captureId, row, server }).map(({ title, Icon, run }, index) => (
+        <button
+          key={index}
+          type="button"
+          className={Icon ? 'icon' : 'link'}
+          aria-label={title}
+          title={Icon && title}
+          onClick={() => void run()}
+        >
+          {Icon ? <Icon size={14} /> : title}
+        </button>
+      ))}
+    </div>
+  );
+}
+
 interface Props {
   captureId: string;
   entry: number;
-  /** Changes when the reply comes. */
-  pending: boolean;
+  /** Changes when the entry does, as when its reply comes. */
+  version: string;
   onClose: () => void;
 }
 
-export const DetailPane = memo(function DetailPane({ captureId, entry, pending, onClose }: Props): ReactNode {
-  const { value: detail, problem } = useLoaded(`${entry} ${pending}`, () => ask('getDetail', { captureId, entry }));
+export const DetailPane = memo(function DetailPane({ captureId, entry, version, onClose }: Props): ReactNode {
+  const { value: detail, problem } = useLoaded(`${entry} ${version}`, () => ask('getDetail', { captureId, entry }));
   const [preferred, setPreferred] = useState('Response');
   const { parts = [], http = [] } = detail ?? {};
   const tabs = [
@@ -106,8 +134,6 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, pending, 
     ...(parts[0]?.outline ? ['Raw'] : []),
   ];
   const tab = tabs.includes(preferred) ? preferred : (tabs[0] ?? '');
-  const server = useApp(({ servers }) => servers.find((each) => each.captureId === captureId));
-  const chosen = detail && { captureId, row: detail.row, server };
   const copied = parts.find(({ label }) => label === tab);
   return (
     <Pane name="Detail">
@@ -130,14 +156,7 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, pending, 
         {problem && <ProblemView problem={problem} />}
         {detail && <TabContent captureId={captureId} detail={detail} tab={tab} />}
       </div>
-      <div className="toolbar wraps">
-        {chosen &&
-          actionsFor(chosen).map(({ title, run }) => (
-            <button key={title} type="button" onClick={() => void run(chosen)}>
-              {title}
-            </button>
-          ))}
-      </div>
+      {detail && <EntryButtons captureId={captureId} row={detail.row} />}
     </Pane>
   );
 });

@@ -1,6 +1,8 @@
+import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatDuration, formatSize } from '../../shared/format.ts';
 import type { Row } from '../../shared/traffic.ts';
+import { Marked } from '../body/Marked.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
 const PROGRESS = 'notifications/progress';
@@ -26,36 +28,59 @@ export function TrafficHead(): ReactNode {
       <span>Summary</span>
       <span className="figure">Size</span>
       <span className="figure">Took</span>
+      <span className="timeline">Timeline</span>
     </div>
   );
 }
 
-export function TrafficRow({ row }: { row: Row }): ReactNode {
-  const { time, kind, level, label, summary, outcome, note, eventId, size, took, pending, leak } = row;
+interface Props {
+  row: Row;
+  /** The times at the two ends of the timeline column. */
+  from: number;
+  to: number;
+}
+
+function TimelineBar({ row: { time, took = 0, pending, level }, from, to }: Props): ReactNode {
+  const percentAt = (at: number): number => Math.round(Math.min(1, (at - from) / (to - from || 1)) * 100);
+  const left = percentAt(time);
+  return (
+    <span className="timeline">
+      <i
+        className={level ?? (took > 0 || pending ? 'accent' : 'dim')}
+        data-pending={pending || undefined}
+        style={{ left: `${left}%`, width: `${percentAt(pending ? to : time + took) - left}%` }}
+      />
+    </span>
+  );
+}
+
+export function TrafficRow({ row, from, to }: Props): ReactNode {
+  const { time, kind, level, label, summary, outcome, note, eventId, size, took, pending, leak, nested, pinned } = row;
   return (
     <div className="traffic-row mono" data-level={leak ? 'error' : level}>
       <span className="dim">{(time / 1000).toFixed(3)}</span>
       <Marker row={row} />
-      <span className={`clipped ${level ?? ''}${label === PROGRESS ? ' nested' : ''}`}>
-        <SafeText text={label === PROGRESS ? 'progress' : label} />
+      <span className={`clipped ${level ?? ''}${nested ? ' nested' : ''}`}>
+        <Marked text={nested && label === PROGRESS ? 'progress' : label} />
       </span>
       <span className="traffic-summary">
+        {pinned && <Pin size={12} className="accent" role="img" aria-label="pinned" />}
         {leak && (
           <b className="clipped error leak">
             leaks <SafeText text={leak.join(', ')} />
           </b>
         )}
-        <span className="clipped dim">
-          <SafeText text={summary} />
+        <span className="clipped dim asked">
+          <Marked text={summary} />
         </span>
         {outcome && (
-          <span className={`clipped ${level === 'error' ? 'error' : summary ? '' : 'dim'}`}>
+          <span className={`clipped answered ${level === 'error' ? 'error' : summary ? '' : 'dim'}`}>
             {summary && '⇒ '}
-            <SafeText text={outcome} />
+            <Marked text={outcome} />
           </span>
         )}
         {kind === 'stdout' && <span className="clipped warning">{STRAY_HINT}</span>}
-        {note && <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>}
+        {note && note !== 'app' && <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>}
         {eventId && (
           <span className="clipped chip event-id" title="Event id">
             <SafeText text={eventId} />
@@ -66,6 +91,7 @@ export function TrafficRow({ row }: { row: Row }): ReactNode {
       <span className={`figure${pending ? ' dim' : ''}`}>
         {pending ? 'waiting' : took !== undefined && formatDuration(took)}
       </span>
+      <TimelineBar row={row} from={from} to={to} />
     </div>
   );
 }

@@ -1,32 +1,50 @@
+import { lazy, type ReactNode, Suspense } from 'react';
 import { act, show, useApp } from '../shell/app-store.ts';
 import type { Command, Contribution } from '../shell/contribution.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { CaptureList, CapturePage } from './Captures.tsx';
-import { offerEntryAction } from './entry-actions.ts';
-import { FILTER_BOX_ID, GROUP_CHOICES, setFollowing, toggleGroup, useTraffic } from './traffic-store.ts';
+import { captureActions, entryActions } from './entry-actions.ts';
+import { CAPTURE_ACTIONS, composeMessage, ENTRY_ACTIONS, LIMITS_ACTION } from './own-actions.ts';
+import { FILTER_BOX_ID, GROUP_CHOICES, setFollowing, toggleFigures, toggleGroup, useTraffic } from './traffic-store.ts';
+
+const TrafficDialogs = lazy(() => import('./TrafficDialogs.tsx'));
+
+function Overlay(): ReactNode {
+  const open = useApp((app) => app.dialog === 'traffic');
+  const dialog = useTraffic((state) => state.dialog);
+  return <Suspense>{open && dialog && <TrafficDialogs dialog={dialog} />}</Suspense>;
+}
+
+function captureCommands(captureId: string): Omit<Command, 'group'>[] {
+  const { chosen, showsFigures } = useTraffic.getState();
+  const capture = { captureId, server: useApp.getState().servers.find((server) => server.captureId === captureId) };
+  return [
+    ...(chosen ? entryActions(ENTRY_ACTIONS, { ...capture, row: chosen }) : []),
+    { title: 'Send a message…', run: () => composeMessage(capture) },
+    { title: showsFigures ? 'Show the entries' : 'Show statistics by method', run: toggleFigures },
+    ...captureActions(CAPTURE_ACTIONS, capture),
+  ];
+}
 
 function trafficCommands(): Command[] {
-  const { following } = useTraffic.getState();
+  const { following, captureId } = useTraffic.getState();
   return [
     { title: 'Filter traffic', key: 'f', run: () => document.getElementById(FILTER_BOX_ID)?.focus() },
     { title: following ? 'Stop following new traffic' : 'Follow new traffic', run: () => setFollowing(!following) },
     ...GROUP_CHOICES.map(({ id, label }) => ({ title: `Show or hide ${label}`, run: () => toggleGroup(id) })),
+    ...(captureId ? captureCommands(captureId) : []),
   ].map((command) => ({ ...command, group: 'Traffic' }));
 }
-
-offerEntryAction({
-  title: 'Copy as porthole command',
-  appliesTo: ({ row }) => row.kind === 'request' && row.dir === 'out',
-  run: ({ captureId, row }) => act('copyAsCommand', { captureId, entry: row.entry, program: 'porthole' }),
-});
 
 export const contribution: Contribution = {
   sidebar: { rank: 90, Section: CaptureList },
   dropped: { name: /\.jsonl$/i, open: (path) => act('openCapture', { path }) },
   pages: { capture: CapturePage },
+  Overlay,
   commands: () => [
     { title: 'Open a capture file…', group: 'Captures', key: 'o', run: () => act('openCapture', {}) },
     ...(document.getElementById(FILTER_BOX_ID) ? trafficCommands() : []),
+    { ...LIMITS_ACTION, group: 'Captures' },
   ],
   places: () =>
     useApp.getState().captures.map(({ id, name, startedAt }) => ({

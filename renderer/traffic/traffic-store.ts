@@ -1,7 +1,8 @@
-// How Traffic is filtered. The entries themselves stay in the main process.
+// How Traffic is filtered, and what is chosen in it. The entries themselves stay in the main process.
 import { create } from 'zustand';
 import { type Group, GROUP_OF_KIND } from '../../shared/filter.ts';
-import { act } from '../shell/app-store.ts';
+import type { Row } from '../../shared/traffic.ts';
+import { act, openDialog } from '../shell/app-store.ts';
 
 export const FILTER_BOX_ID = 'traffic-filter';
 export const GROUP_CHOICES: { id: Group; label: string }[] = [
@@ -10,21 +11,54 @@ export const GROUP_CHOICES: { id: Group; label: string }[] = [
   { id: 'stderr', label: 'stderr' },
   { id: 'events', label: 'Events' },
 ];
+const REMARK_TIME = 6000;
 
-interface TrafficFilter {
+export interface Comparable {
+  captureId: string;
+  entry: number;
+  title: string;
+  text: string;
+}
+
+export type TrafficDialog =
+  | { kind: 'send'; serverId: string | undefined; text: string; exact: boolean; times: number }
+  | { kind: 'compare'; before: Comparable; after: Comparable }
+  | { kind: 'keep' | 'remove'; captureId: string }
+  | { kind: 'limits' };
+
+interface TrafficState {
   query: string;
+  /** The search was cancelled, so the query stands in its box without being applied. */
+  suspended: boolean;
   groups: Group[];
   following: boolean;
+  showsFigures: boolean;
   /** The row that `showEntry` last asked for. */
   wanted?: { captureId: string; entry: number; index: number };
+  /** The capture on screen, and the row whose detail is open. */
+  captureId?: string;
+  chosen?: Row;
+  /** The first of two entries to compare. */
+  marked?: Comparable;
+  dialog?: TrafficDialog;
+  /** What the last action did, for the status bar. */
+  remark?: string;
 }
 
 // HTTP starts hidden because each message's row already leads to its exchange.
-export const useTraffic = create<TrafficFilter>(() => ({
+export const useTraffic = create<TrafficState>(() => ({
   query: '',
+  suspended: false,
   groups: ['messages', 'stderr', 'events'],
   following: true,
+  showsFigures: false,
 }));
+
+export const appliedQuery = ({ query, suspended }: TrafficState): string => (suspended ? '' : query);
+
+export function setQuery(query: string): void {
+  useTraffic.setState({ query, suspended: false });
+}
 
 export function toggleGroup(group: Group): void {
   useTraffic.setState(({ groups }) => ({
@@ -32,13 +66,30 @@ export function toggleGroup(group: Group): void {
   }));
 }
 
+export function toggleFigures(): void {
+  useTraffic.setState(({ showsFigures }) => ({ showsFigures: !showsFigures }));
+}
+
 export function setFollowing(following: boolean): void {
   useTraffic.setState({ following });
 }
 
+export function openTrafficDialog(dialog: TrafficDialog): void {
+  useTraffic.setState({ dialog });
+  openDialog('traffic');
+}
+
+let remarkTimer: number | undefined;
+
+export function say(remark: string): void {
+  useTraffic.setState({ remark });
+  clearTimeout(remarkTimer);
+  remarkTimer = window.setTimeout(() => useTraffic.setState({ remark: undefined }), REMARK_TIME);
+}
+
 /** Scrolls to and selects the row of the entry numbered `number`, clearing any filter that hides it. */
 export async function showEntry(captureId: string, number: number): Promise<void> {
-  let { query, groups } = useTraffic.getState();
+  let [query, groups] = [appliedQuery(useTraffic.getState()), useTraffic.getState().groups];
   let place = await act('locateEntry', { captureId, query, groups, number });
   if (place && place.index === undefined) {
     [query, groups] = ['', [...new Set([...groups, GROUP_OF_KIND[place.kind]])]];
@@ -47,8 +98,10 @@ export async function showEntry(captureId: string, number: number): Promise<void
   if (place?.index === undefined) return;
   useTraffic.setState({
     query,
+    suspended: false,
     groups,
     following: false,
+    showsFigures: false,
     wanted: { captureId, entry: place.entry, index: place.index },
   });
 }

@@ -1,4 +1,5 @@
 import {
+  type AriaAttributes,
   type KeyboardEvent,
   type ReactNode,
   useEffect,
@@ -8,7 +9,7 @@ import {
   useRef,
   useState,
 } from 'react';
-import { listGeometry, offsetShowing } from './list-geometry.ts';
+import { indexForKey, listGeometry, offsetShowing } from './list-geometry.ts';
 
 const ROW_HEIGHT = 24;
 
@@ -17,6 +18,8 @@ interface Props {
   count: number;
   rowHeight?: number;
   renderRow: (index: number) => ReactNode;
+  /** Makes it a tree, and gives each row's place in it. */
+  describeRow?: (index: number) => AriaAttributes;
   selected: number | undefined;
   onSelect: (index: number) => void;
   /** Each new value brings that row into view. */
@@ -32,6 +35,7 @@ export function VirtualList({
   count,
   rowHeight = ROW_HEIGHT,
   renderRow,
+  describeRow,
   selected,
   onSelect,
   revealed,
@@ -66,19 +70,10 @@ export function VirtualList({
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const from = selected ?? first - 1;
-    const page = Math.max(1, visible - 2);
-    const target = {
-      ArrowDown: from + 1,
-      ArrowUp: from - 1,
-      PageDown: from + page,
-      PageUp: from - page,
-      Home: 0,
-      End: count - 1,
-    }[event.key];
-    if (target === undefined || count === 0) return;
+    const target = indexForKey(event.key, selected ?? first - 1, Math.max(1, visible - 2), count);
+    if (target === undefined) return;
     event.preventDefault();
-    select(Math.max(0, Math.min(target, count - 1)));
+    select(target);
   }
 
   // A scaled scrollbar would make one notch skip many rows, and a flood would fight the browser's own scrolling.
@@ -113,7 +108,7 @@ export function VirtualList({
     <div
       ref={scroller}
       className="list"
-      role="listbox"
+      role={describeRow ? 'tree' : 'listbox'}
       aria-label={label}
       aria-activedescendant={selected !== undefined && indexes.includes(selected) ? `${id}-${selected}` : undefined}
       tabIndex={0}
@@ -129,10 +124,11 @@ export function VirtualList({
               key={index - first}
               id={`${id}-${index}`}
               className="list-row"
-              role="option"
+              role={describeRow ? 'treeitem' : 'option'}
               aria-selected={index === selected}
               aria-posinset={index + 1}
               aria-setsize={count}
+              {...describeRow?.(index)}
               style={{ top: index * rowHeight - offset, height: rowHeight }}
               onPointerDown={() => select(index)}
             >

@@ -21,3 +21,16 @@ export function listGeometry(count: number, rowHeight: number, viewport: number)
 export function offsetShowing(index: number, offset: number, rowHeight: number, viewport: number): number {
   return Math.min(index * rowHeight, Math.max(offset, (index + 1) * rowHeight - viewport));
 }
+
+/** The row that a key moves to, if it is one that moves. */
+export function indexForKey(key: string, from: number, page: number, count: number): number | undefined {
+  const target = {
+    ArrowDown: from + 1,
+    ArrowUp: from - 1,
+    PageDown: from + page,
+    PageUp: from - page,
+    Home: 0,
+    End: count - 1,
+  }[key];
+  return target === undefined || count === 0 ? undefined : Math.max(0, Math.min(target, count - 1));
+}

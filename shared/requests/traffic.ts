@@ -24,7 +24,7 @@ const view = capture.extend({ query: z.string().max(10_000), groups: z.array(z.e
 
 export const TRAFFIC_REQUESTS = {
   /** Without `start`, the last rows. */
-  getRows: view.extend({ start: position.optional(), count: position.max(500) }),
+  getRows: view.extend({ start: position.optional(), count: position.max(500), chosen: position.optional() }),
   locateEntry: view.extend({ number: position }),
   getFigures: view,
   getNames: capture,
@@ -70,9 +70,10 @@ export interface TrafficResults {
   getText: TextPage;
   findInValue: Find;
   getDraft: string;
+  copyAsCommand: { masked: boolean };
   sendMessage: Sending;
   getSending: Sending | undefined;
-  /** Where it was saved, unless the user backed out. */
+  /** The name of the file, unless the user backed out. */
   exportCapture: string | undefined;
   describeCapture: CaptureFacts;
   getLimits: Limits;

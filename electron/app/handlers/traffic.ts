@@ -1,4 +1,6 @@
+import { basename } from 'node:path';
 import { clipboard } from 'electron';
+import { MASKED } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
 import { formatSize } from '../../../shared/format.ts';
 import { GROUPS } from '../../../shared/filter.ts';
@@ -35,6 +37,12 @@ function comparable(capture: Capture, entry: number): string {
   return texts.join('\n\n');
 }
 
+function firstSentFrom({ index }: Capture, number: number): number | undefined {
+  for (let position = index.numbers.lowerBound(number); position < index.count; position++)
+    if (index.facts(position).dir === 'out' && index.kind(position) !== 'http') return index.numbers.get(position);
+  return undefined;
+}
+
 export function trafficHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof TRAFFIC_REQUESTS> {
   const { captures, changed, dataFolder } = workspace.services;
   const recorderOf = (captureId: string): ServerState | undefined =>
@@ -49,7 +57,10 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       const distinct = (field: 'method' | 'tool'): string[] => [...new Set(names.flatMap((pair) => pair[field] || []))];
       return { methods: distinct('method'), tools: distinct('tool') };
     },
-    getDetail: async ({ captureId, entry }) => (await captures.bodies(captureId)).detail(entry),
+    async getDetail({ captureId, entry }) {
+      const detail = (await captures.bodies(captureId)).detail(entry);
+      return { ...detail, row: { ...detail.row, pinned: captures.pinsOf(captureId).includes(detail.row.number) } };
+    },
     getComparable: async ({ captureId, entry }) => comparable(await captures.capture(captureId), entry),
     getOutline: async ({ captureId, entry, at, from }) => (await captures.bodies(captureId)).outline(entry, at, from),
     getText: async ({ captureId, entry, at, page }) => (await captures.bodies(captureId)).page(entry, at, page),
@@ -72,13 +83,17 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       const name = recorderOf(captureId)?.name;
       const target = name === undefined ? undefined : ['--server', name];
       const command = program === 'curl' ? asCurl(capture, entry) : asPortholeCommand(capture, entry, target);
-      return clipboard.writeText(workspace.mask(command));
+      const masked = workspace.mask(command);
+      await clipboard.writeText(masked);
+      return { masked: masked.search(MASKED) !== -1 };
     },
     async sendMessage({ serverId, ...order }) {
-      sender?.stop();
-      const own = (sender = new Sender(await workspace.server(serverId), order));
+      const server = await workspace.server(serverId);
+      const { id, writer } = server.connected().capture;
+      const first = writer.nextNumber;
+      const own = (sender = new Sender(server, order));
       await own.finished;
-      return own.state;
+      return { ...own.state, entry: firstSentFrom(await captures.capture(id), first) };
     },
     getSending: () => sender?.state,
     stopSending: () => sender?.stop(),
@@ -97,7 +112,7 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       const groups = format === 'har' ? GROUPS : request.groups;
       const view = await captures.settledView({ ...request, groups });
       await saveExport(exportText(view, format, masker && ((json) => masker.maskJson(json))), path, view.capture.path);
-      return path;
+      return basename(path);
     },
     describeCapture: ({ captureId }) => captures.describe(captureId),
     keepCapture({ captureId, name, pinned }) {

@@ -1,0 +1,103 @@
+import { ChartColumn, SendHorizontal } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { formatCount, formatSize, plural } from '../../shared/format.ts';
+import type { RowPage } from '../../shared/traffic.ts';
+import { useApp } from '../shell/app-store.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { FillButton } from '../ui/panes.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { captureActions } from './entry-actions.ts';
+import { FilterBox } from './FilterBox.tsx';
+import { Menu } from './Menu.tsx';
+import { CAPTURE_ACTIONS, composeMessage, LIMITS_ACTION } from './own-actions.ts';
+import { GROUP_CHOICES, setFollowing, setQuery, toggleFigures, toggleGroup, useTraffic } from './traffic-store.ts';
+
+function CaptureButtons({ captureId }: { captureId: string }): ReactNode {
+  const showsFigures = useTraffic((state) => state.showsFigures);
+  const capture = { captureId, server: useApp(({ servers }) => servers.find((each) => each.captureId === captureId)) };
+  return (
+    <div className="row traffic-icons">
+      <button
+        type="button"
+        className="icon"
+        aria-label="Send a message"
+        title="Send a message"
+        onClick={() => composeMessage(capture)}
+      >
+        <SendHorizontal size={14} />
+      </button>
+      <button
+        type="button"
+        className="icon"
+        aria-label="Statistics"
+        title="Statistics by method"
+        aria-pressed={showsFigures}
+        onClick={toggleFigures}
+      >
+        <ChartColumn size={14} />
+      </button>
+      <Menu label="Export and more" actions={[...captureActions(CAPTURE_ACTIONS, capture), LIMITS_ACTION]} />
+    </div>
+  );
+}
+
+export const Toolbar = memo(function Toolbar(props: { captureId: string | undefined; fault?: string }): ReactNode {
+  const groups = useTraffic((state) => state.groups);
+  const following = useTraffic((state) => state.following);
+  return (
+    <div className="toolbar ruled traffic-toolbar">
+      <h2>Traffic</h2>
+      <FilterBox {...props} />
+      <Segmented label="Kinds of entry" choices={GROUP_CHOICES} chosen={groups} onChoose={toggleGroup} />
+      <button
+        type="button"
+        aria-pressed={following}
+        title="Keep the newest entry in view"
+        onClick={() => setFollowing(!following)}
+      >
+        Following
+      </button>
+      {props.captureId && <CaptureButtons captureId={props.captureId} />}
+      <FillButton pane="Traffic" />
+    </div>
+  );
+});
+
+function Tally({ amount, state, tone }: { amount: number; state: string; tone: string }): ReactNode {
+  const label = state === 'pinned' ? `${formatCount(amount)} pinned` : plural(amount, state);
+  return (
+    amount > 0 && (
+      <button type="button" className={`link ${tone}`} title="Show only these" onClick={() => setQuery(`is:${state}`)}>
+        {label}
+      </button>
+    )
+  );
+}
+
+export function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
+  const remark = useTraffic((state) => state.remark);
+  return (
+    <footer className="row status-bar">
+      {page && (
+        <>
+          <span>{`${formatCount(page.matching)} of ${formatCount(page.total)} entries${page.busy ? `, ${page.busy}…` : ''}`}</span>
+          {page.busy === 'searching' && (
+            <button type="button" className="link" onClick={() => useTraffic.setState({ suspended: true })}>
+              Cancel the search
+            </button>
+          )}
+          <span>{formatSize(page.bytes)}</span>
+          <Tally amount={page.leaks} state="leak" tone="error" />
+          <Tally amount={page.errors} state="error" tone="error" />
+          <Tally amount={page.warnings} state="warning" tone="warning" />
+          <Tally amount={page.pins} state="pinned" tone="" />
+        </>
+      )}
+      <span className="grow clipped remark" aria-live="polite">
+        {remark && <SafeText text={remark} />}
+      </span>
+      <span>Secrets masked</span>
+      {page && !page.damage && <span>Capture saved</span>}
+    </footer>
+  );
+}

@@ -1,0 +1,145 @@
+import { lazy, type ReactNode, useState } from 'react';
+import type { Problem } from '../../shared/failure.ts';
+import { type Limits, sizeAsTyped } from '../../shared/limits.ts';
+import type { CaptureFacts } from '../../shared/traffic.ts';
+import { ask, problemOf } from '../bridge.ts';
+import { act, closeDialog, useApp } from '../shell/app-store.ts';
+import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
+import { useLoaded } from '../ui/hooks.ts';
+import { ProblemView } from '../ui/notices.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { SendDialog } from './SendDialog.tsx';
+import type { TrafficDialog } from './traffic-store.ts';
+
+const CompareDialog = lazy(() => import('./CompareDialog.tsx'));
+const LIMIT_FIELDS = [
+  ['nesting', 'Nesting', 'Levels of arrays and objects. A deeper message is kept as text, and its request fails.'],
+  ['captureSize', 'Size of one capture', 'Reading stops when it is reached, so that nothing is dropped.'],
+  [
+    'keptSize',
+    'Size of all automatic captures',
+    'The oldest are deleted past it, but never one that is open, named or pinned.',
+  ],
+] as const;
+
+function KeepDialog({ captureId, facts }: { captureId: string; facts: CaptureFacts }): ReactNode {
+  const [name, setName] = useState<string>();
+  const [pinned, setPinned] = useState(facts.pinned);
+  return (
+    <ConfirmDialog
+      title="Name or pin this capture"
+      confirm="Save"
+      onClose={closeDialog}
+      onConfirm={() => void act('keepCapture', { captureId, name, pinned })}
+    >
+      <label>
+        Name
+        <input maxLength={200} value={name ?? facts.name} onChange={({ target }) => setName(target.value)} />
+      </label>
+      <label className="row">
+        <input type="checkbox" checked={pinned} onChange={({ target }) => setPinned(target.checked)} />
+        Pinned
+      </label>
+      <p className="dim">A capture that you have named or pinned is never pruned, and stays in the sidebar.</p>
+      <p className="dim mono wrapped">
+        <SafeText text={facts.path} />
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+function RemoveDialog({
+  captureId,
+  facts: { name, automatic },
+}: {
+  captureId: string;
+  facts: CaptureFacts;
+}): ReactNode {
+  function remove(): void {
+    useApp.setState({ viewing: undefined });
+    void act('removeCapture', { captureId });
+  }
+  return (
+    <ConfirmDialog
+      title="Remove this capture?"
+      confirm={automatic ? 'Delete' : 'Remove'}
+      onClose={closeDialog}
+      onConfirm={remove}
+    >
+      <p className="wrapped">
+        <SafeText text={name} />{' '}
+        {automatic ? 'will be deleted for good.' : 'will be taken off the list. Its file stays.'}
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+function LimitsDialog({ limits: { nesting, captureSize, keptSize } }: { limits: Limits }): ReactNode {
+  const [typed, setTyped] = useState({
+    nesting: String(nesting),
+    captureSize: sizeAsTyped(captureSize),
+    keptSize: sizeAsTyped(keptSize),
+  });
+  const [problem, setProblem] = useState<Problem>();
+  return (
+    <Dialog title="Traffic limits" onClose={closeDialog}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          ask('setLimits', typed).then(closeDialog, (error: unknown) => setProblem(problemOf(error)));
+        }}
+      >
+        {LIMIT_FIELDS.map(([name, label, help]) => (
+          <div key={name}>
+            <label>
+              {label}
+              <input value={typed[name]} onChange={({ target }) => setTyped({ ...typed, [name]: target.value })} />
+            </label>
+            <p className="dim small">{help}</p>
+          </div>
+        ))}
+        <p className="dim">The largest message is set for each server, as maxMessageSize in its Connection tab.</p>
+        {problem && <ProblemView problem={problem} />}
+        <div className="row dialog-buttons">
+          <button type="button" onClick={closeDialog}>
+            Cancel
+          </button>
+          <button type="submit" className="primary">
+            Save
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+function Loaded<Value>({
+  load,
+  children,
+}: {
+  load: () => Promise<Value>;
+  children: (value: Value) => ReactNode;
+}): ReactNode {
+  const { value, problem } = useLoaded('', load);
+  if (!problem) return value && children(value);
+  return (
+    <Dialog title="This cannot be done" onClose={closeDialog}>
+      <ProblemView problem={problem} />
+    </Dialog>
+  );
+}
+
+export default function TrafficDialogs({ dialog }: { dialog: TrafficDialog }): ReactNode {
+  if (dialog.kind === 'send') return <SendDialog draft={dialog} />;
+  if (dialog.kind === 'compare') return <CompareDialog before={dialog.before} after={dialog.after} />;
+  if (dialog.kind === 'limits')
+    return <Loaded load={() => ask('getLimits', undefined)}>{(limits) => <LimitsDialog limits={limits} />}</Loaded>;
+  const { captureId } = dialog;
+  const View = dialog.kind === 'keep' ? KeepDialog : RemoveDialog;
+  return (
+    <Loaded load={() => ask('describeCapture', { captureId })}>
+      {(facts) => <View captureId={captureId} facts={facts} />}
+    </Loaded>
+  );
+}
