@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { authorizationTopic } from '../../shared/oauth.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
-import { act } from '../shell/app-store.ts';
+import { act, useApp } from '../shell/app-store.ts';
 import { useLoaded, useTopic } from '../ui/hooks.ts';
 import { Banner } from '../ui/notices.tsx';
-import { signIn } from './authorization-store.ts';
+import { showAuthorization, signIn } from './authorization-store.ts';
 
 export function SignInBanner({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;
@@ -13,6 +13,7 @@ export function SignInBanner({ server }: { server: ServerState }): ReactNode {
   const { value: prompt } = useLoaded(`${version} ${server.status} ${server.since}`, () =>
     ask('getSignInPrompt', { serverId }),
   );
+  const tabIsOpen = useApp(({ tabs }) => tabs[serverId] === 'authorization');
   if (prompt?.waiting) {
     const { url, opened } = prompt.waiting;
     const host = <strong>{URL.parse(url)?.host}</strong>;
@@ -40,7 +41,20 @@ export function SignInBanner({ server }: { server: ServerState }): ReactNode {
       </Banner>
     );
   }
-  if (!prompt?.challenged || server.status !== 'failed') return null;
+  if (tabIsOpen || server.status !== 'failed') return null;
+  if (server.problem?.code === 'authorization')
+    return (
+      <Banner
+        actions={
+          <button type="button" onClick={() => showAuthorization(serverId, 'steps')}>
+            Show the steps
+          </button>
+        }
+      >
+        Each step of the sign-in was recorded, with its HTTP exchange.
+      </Banner>
+    );
+  if (!prompt?.challenged) return null;
   return (
     <Banner
       actions={

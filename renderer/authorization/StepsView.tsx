@@ -13,6 +13,9 @@ const OUTCOMES = {
   failed: { Icon: X, className: 'error', word: 'failed' },
 };
 
+/** The path is what tells one attempt from the next. */
+const withoutOrigin = (text: string): string => text.replace(/^https?:\/\/[^/]+/, '');
+
 /** Until the user chooses, it follows the newest flow and its last step. */
 export function StepsView({ flows, server }: { flows: OAuthFlow[]; server: ServerState }): ReactNode {
   const newest = flows.at(-1)?.startedAt;
@@ -39,7 +42,7 @@ export function StepsView({ flows, server }: { flows: OAuthFlow[]; server: Serve
           </select>
         </div>
         <ol className="oauth-steps" aria-label="Steps">
-          {steps.map(({ title, summary, outcome }, index) => {
+          {steps.map(({ title, summary, outcome, exchange }, index) => {
             const { Icon, className, word } = OUTCOMES[outcome];
             return (
               <li key={index}>
@@ -52,7 +55,13 @@ export function StepsView({ flows, server }: { flows: OAuthFlow[]; server: Serve
                   <Icon size={13} className={className} role="img" aria-label={word} />
                   <span className={outcome === 'failed' ? 'error' : undefined}>{title}</span>
                   <span className="dim clipped mono">
-                    <SafeText text={summary} />
+                    <SafeText
+                      text={
+                        exchange
+                          ? `${exchange.status ?? exchange.method} ${withoutOrigin(exchange.url)}`
+                          : withoutOrigin(summary)
+                      }
+                    />
                   </span>
                 </button>
               </li>

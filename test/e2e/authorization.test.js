@@ -95,7 +95,7 @@ test('A4: a failed step says why, a wait can be cancelled, and an entered client
   const world = await startOAuth({ metadata: { registration_endpoint: undefined }, clients: { mine: { secret } } });
   const redirectUri = await freeRedirectUri();
   const ui = await openWithBrowser(['open', '--url', world.endpoint, '--redirect-uri', redirectUri]);
-  await ui.tab('Authorization');
+  await ui.press('Show the steps');
   await expectSoon(ui.step).toContainText(`Register a client there with the redirect URI ${redirectUri}`);
   await expectAccessible(ui);
   await ui.press('Edit the settings');

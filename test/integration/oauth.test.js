@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { agree } from '../support/consent.js';
 import { failToConnect, failureOf } from '../support/engine.js';
-import { mockHttp } from '../support/mock-http.js';
+import { mockHttp, mockSse } from '../support/mock-http.js';
 import { connectWithOAuth, startOAuth } from '../support/oauth.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
@@ -101,12 +101,33 @@ test('A4: without a registration endpoint it names the redirect URI, and an ente
     expect(await (await connectWithOAuth(world, settings)).call()).toBe('read it');
 });
 
-test('a forced refresh that is refused says why, and asks nobody', async () => {
+test('an SSE server is detected behind one sign-in, and its POSTs refresh the token', async () => {
+  const [world, server] = [await startOAuth(), await mockSse()];
+  world.resource = () => server.endpoint;
+  const serve = server.handlers.any;
+  const challenge = `Bearer resource_metadata="${world.origin}/.well-known/oauth-protected-resource/mcp"`;
+  server.handlers.any = (exchange) =>
+    world.accessTokens.has(exchange.headers.authorization?.slice(7))
+      ? serve(exchange)
+      : Boolean(exchange.status(401, '', { 'www-authenticate': challenge }));
+  const client = await connectWithOAuth(server);
+  world.accessTokens.clear();
+  expect([await client.call(), client.flows()]).toEqual(['over sse', ['Sign-in done', 'Refresh done']]);
+});
+
+test('a client that the authorization server has forgotten is registered again', async () => {
+  const world = await startOAuth();
+  const client = await connectWithOAuth(world);
+  for (const store of [world.clients, world.accessTokens, world.refreshTokens]) store.clear();
+  expect([await client.call(), world.requests('register').length]).toEqual(['read it', 2]);
+});
+
+test('a forced refresh that is refused says why, asks nobody, and costs no access token', async () => {
   const world = await startOAuth();
   const client = await connectWithOAuth(world);
   world.refreshTokens.clear();
   expect((await failureOf(client.authorizer.refresh())).message).toContain('invalid_grant: It is not valid.');
-  expect(client.asked).toHaveLength(1);
+  expect([await client.call(), client.asked.length]).toEqual(['read it', 1]);
 });
 
 test('an outage of the token endpoint costs no refresh token', async () => {
@@ -251,6 +272,14 @@ test.each([
   );
   expect([SECRET, ...world.issued].filter((secret) => sent.includes(secret))).toEqual([]);
   expect(next.grants()).toEqual(settings.clientId ? [] : ['authorization_code']);
+});
+
+test('a key file gives the same key as people save it', async () => {
+  const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  const pem = privateKey.export({ type: 'pkcs1', format: 'pem' });
+  const privateKeyFile = writeFile(scratchFolder(), 'key.pem', `\uFEFF${pem.replaceAll('\n', '\r\n')}\r\n`);
+  const world = await startOAuth({ clients: { keyed: { publicKey } } });
+  expect(await (await connectWithOAuth(world, { clientId: 'keyed', privateKeyFile })).call()).toBe('read it');
 });
 
 test('client credentials need no browser, with a secret or a key, and renew themselves', async () => {

@@ -255,7 +255,9 @@ class Grant {
       tokens: () => credentials.tokens && { ...credentials.tokens, issuer },
       saveTokens: (tokens) => this.keep({ ...tokens, scope: tokens.scope ?? credentials.tokens?.scope }),
       async invalidateCredentials(what) {
-        credentials[what === 'client' ? 'registered' : 'tokens'] = undefined;
+        if (what === 'client') credentials.registered = undefined;
+        // The access token may outlive a refused refresh token.
+        else credentials.tokens &&= { ...credentials.tokens, refresh_token: undefined };
         await errand.save({ ...credentials });
       },
       redirectToAuthorization: (url) => void (this.authorizationUrl = url),
