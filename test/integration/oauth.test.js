@@ -282,6 +282,13 @@ test('a key file gives the same key as people save it', async () => {
   expect(await (await connectWithOAuth(world, { clientId: 'keyed', privateKeyFile })).call()).toBe('read it');
 });
 
+test.each(['ab3de', 'made~up +/=&"é-secret'])('the secret %s is masked in a form body', async (secret) => {
+  const metadata = { token_endpoint_auth_methods_supported: ['client_secret_post'] };
+  const world = await startOAuth({ metadata, clients: { mine: { secret } } });
+  const client = await connectWithOAuth(world, { clientId: 'mine', clientSecret: secret });
+  expect(client.lines.join('')).toMatch(/&client_secret=\[masked:[\w.]+\][&"]/);
+});
+
 test('client credentials need no browser, with a secret or a key, and renew themselves', async () => {
   const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const privateKeyFile = writeFile(scratchFolder(), 'key.pem', privateKey.export({ type: 'sec1', format: 'pem' }));
