@@ -9,12 +9,14 @@ import { inScratchHome, median, timed, withWindow } from './measure.js';
 
 const LOAD_SERVER = serverScript('load-server.mjs');
 const RESULT = '[data-pane=Result]';
-const ROWS = '[data-pane=Traffic] [role=option]';
-const STATUS = '.status-bar';
+export const ROWS = '[data-pane=Traffic] .list [role=option]';
+export const STATUS = '.status-bar';
 const benchScript = (name) => join(root, 'test', 'bench', name);
 export const loadServer = (tools = 10) => ['--', process.execPath, LOAD_SERVER, '--tools', String(tools - 4)];
-const bare = (name, input) =>
-  Number(execFileSync(process.execPath, [benchScript('bare-reader.js'), JSON.stringify({ name, arguments: input })]));
+export const bare = (name, input, script = 'load-server.mjs') =>
+  Number(
+    execFileSync(process.execPath, [benchScript('bare-reader.js'), script, JSON.stringify({ name, arguments: input })]),
+  );
 
 async function overHttp(work) {
   const server = spawn(process.execPath, [LOAD_SERVER, '--http', '0']);

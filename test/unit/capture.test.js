@@ -90,6 +90,17 @@ test.each([
   ['took>1s dir:out kind:request', ['tools/call', 'ping']],
   ['kind:http', ['HTTP POST']],
   ['kind', []],
+  ['id:2', ['tools/list']],
+  ['id:a', ['roots/list']],
+  ['status:2xx', ['HTTP POST']],
+  ['status:-32603', ['tools/list']],
+  ['status:ok kind:request', ['tools/call']],
+  ['level:warning', ['stray stdout']],
+  ['size>108 -kind:http', ['tools/call']],
+  ['time>0.75 time<1', ['stderr', 'stray stdout']],
+  ['tool:"expor"', []],
+  ['“disk almost” 读', ['stderr']],
+  ['/^disk/ -/READ/i', ['stderr']],
   ['started', ['process started']],
 ])('the filter %s finds %j', async (query, expected) => {
   expect(await labels(await opened(SAMPLE), query)).toEqual(expected);
@@ -154,6 +165,55 @@ test('a reply changes what its row matches, while the filter stands', async () =
   expect((await rows('-needle')).matching).toBe(2);
   record('in', { id: 1, result: { text: 'needle' } });
   await expect.poll(async () => (await rows('-needle')).rows.map(({ label }) => label)).toEqual(['second']);
+});
+
+test('progress, later rounds and events sit under their request, whatever came between', async () => {
+  const { record, recorder, rows } = await recording();
+  const call = (id, name, more) => record('out', { id, method: 'tools/call', params: { name, ...more } });
+  call(1, 'first', { _meta: { progressToken: 1 } });
+  call(2, 'second');
+  await rows('');
+  record('in', { method: 'notifications/progress', params: { progressToken: 1, progress: 5 } });
+  recorder.report({ kind: 'event', title: 'reconnect', text: 'retry', during: 1 });
+  record('in', { id: 1, result: { resultType: 'input_required', requestState: 's' } });
+  call(3, 'first', { requestState: 's' });
+  expect((await rows('')).rows.map(({ nested, summary }) => `${nested ? '>' : ''}${summary}`)).toEqual([
+    'first',
+    '>5',
+    '>retry',
+    '>first',
+    'second',
+  ]);
+});
+
+test("the ids of the server, the client and an app's page do not get mixed up", async () => {
+  const { record, recorder, rows } = await recording();
+  const ofApp = (dir, value) => recorder.message({ dir, value, text: JSON.stringify(value), note: 'app' });
+  record('out', { id: 1, method: 'ours' });
+  record('in', { id: 1, method: 'theirs' });
+  ofApp('in', { id: 1, method: 'pages' });
+  record('out', { id: 1, result: { to: 'theirs' } });
+  ofApp('out', { id: 1, result: { to: 'pages' } });
+  expect((await rows('')).rows.map(({ label, outcome }) => [label, outcome])).toEqual([
+    ['ours', undefined],
+    ['theirs', 'to=theirs'],
+    ['app: pages', 'to=pages'],
+  ]);
+});
+
+test('property: junk among the lines costs only itself', async () => {
+  const lines = readFileSync(SAMPLE, 'utf8').trimEnd().split('\n');
+  const folder = scratchFolder();
+  const junk = fc.tuple(fc.constantFrom('', ...lines.slice(1)), fc.nat(120), fc.string());
+  await fc.assert(
+    fc.asyncProperty(junk, async ([line, length, tail]) => {
+      const capture = await Capture.open(
+        writeFile(folder, 'c.jsonl', [...lines, line.slice(0, length) + tail, ''].join('\n')),
+      );
+      expect(await labels(capture, '-id:77 -zzzzz')).toEqual(expect.arrayContaining(['tools/call', 'roots/list']));
+      capture.close();
+    }),
+  );
 });
 
 test('a flood is kept whole and in order', async () => {
