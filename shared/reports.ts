@@ -11,6 +11,8 @@ export interface ReportFinding {
   level: 'error' | 'warning' | 'note';
   message: string;
   variable?: string | null;
+  /** What it is about, when that is no variable. */
+  where?: string;
   file?: string;
   line?: number;
   /** Its entry's number in the capture. */
@@ -38,6 +40,8 @@ export interface ReportDocument {
   findings: ReportFinding[];
   /** What each rule means. */
   rules: Record<string, string>;
+  /** How to mend what a rule finds, and where the rule is written. */
+  ruleHelp?: Record<string, { text: string; uri?: string }>;
   /** The JSON form. The HTML and SARIF forms carry it too, so that they can serve as baselines. */
   data: object;
 }

@@ -2,7 +2,8 @@
 import writeFileAtomic from 'write-file-atomic';
 import { documentOf } from '../../shared/audit-sections.ts';
 import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
-import { Failure } from '../../shared/failure.ts';
+import { noteEvent } from '../../shared/entries.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { ReportFormat } from '../../shared/reports.ts';
 import type { SavedServer, Services } from '../connections/saved-server.ts';
@@ -35,6 +36,9 @@ export class Auditor {
         programFolder,
         signal,
         onStep,
+      }).catch((error: unknown) => {
+        noteEvent(server.newRecorder(capture), 'audit finished', messageOf(error));
+        throw error;
       });
       this.keep(server, report);
       return true as const;

@@ -6,6 +6,7 @@ import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import type { Invocation } from './arguments.ts';
+import { callsOf } from './call-flags.ts';
 import { usageError } from './grammar/command.ts';
 import { commandTimeline, openCapture } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';
@@ -15,10 +16,7 @@ import { EXIT } from './terminal.ts';
 
 function requestFrom({ flags }: Invocation): AuditRequest {
   return {
-    calls: (flags.call ?? []).map((call) => {
-      const [, name = '', toolArguments = '{}'] = /^([^=]*)(?:=(.*))?$/s.exec(call) ?? [];
-      return { name, toolArguments };
-    }),
+    calls: callsOf(flags),
     worstCase: flags['env-base'] === undefined && flags.server === undefined,
     decoys: flags.decoy ?? [],
     swapChosen: flags['decoy-chosen'] === true,

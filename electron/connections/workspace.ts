@@ -39,6 +39,7 @@ export class Workspace {
   /** What each server's file was last known to hold, to tell another process's write from our own. */
   private readonly written = new Map<string, string>();
   private readonly closers: (() => unknown)[] = [];
+  private readonly forgetters: ((serverId: string) => void)[] = [];
   private notices: string[] = [];
   private spotlight: AppState['spotlight'];
   /** Saves run in order, and a launch waits for them. */
@@ -137,6 +138,7 @@ export class Workspace {
     const server = await this.server(id);
     await server.dispose();
     server.forget();
+    for (const forget of this.forgetters) forget(id);
     this.servers.delete(id);
     this.profiles.remove(id);
     await this.services.secrets.remove(id);
@@ -168,6 +170,11 @@ export class Workspace {
   dismissNotices(): void {
     this.notices = [];
     this.setup.onState();
+  }
+
+  /** For deleting what is stored about a server when it is removed. */
+  onRemove(forget: (serverId: string) => void): void {
+    this.forgetters.push(forget);
   }
 
   /** Quitting waits for this. */

@@ -14,30 +14,34 @@ const savedReport = z.object({
   tools: z.object({ fingerprint: z.string() }).optional(),
   leastEnvironment: z.array(z.string()).nullish(),
 });
-const insideSarif = z
-  .object({ runs: z.tuple([z.object({ properties: z.object({ report: savedReport }) })]) })
-  .transform(({ runs }) => runs[0].properties.report);
+const sarif = z.object({ runs: z.tuple([z.object({ properties: z.object({ report: z.unknown() }) })]) });
 
 export type Baseline = z.output<typeof savedReport>;
 
-export function readBaseline(path: string): Baseline {
+/** The data of a report that was saved as JSON, SARIF or HTML. @public */
+export function readReport<Report>(path: string, schema: z.ZodType<Report>): Report {
   let text: string;
   try {
     text = new TextDecoder().decode(readFileSync(path));
   } catch (error) {
     throw new Failure('storage', `The baseline cannot be read: ${messageOf(error)}`);
   }
-  const { data } = z.union([savedReport, insideSarif]).safeParse(tryParseJson(EMBEDDED_REPORT.exec(text)?.[1] ?? text));
+  const saved = tryParseJson(EMBEDDED_REPORT.exec(text)?.[1] ?? text);
+  const { data } = schema.safeParse(sarif.safeParse(saved).data?.runs[0].properties.report ?? saved);
   if (data) return data;
   throw new Failure(
     'storage',
-    `${path} is not a report of format 1 that Porthole saved as JSON, SARIF or HTML, in UTF-8.`,
+    `${path} is not a report of format 1 that this command saved as JSON, SARIF or HTML, in UTF-8.`,
   );
+}
+
+export function readBaseline(path: string): Baseline {
+  return readReport(path, savedReport);
 }
 
 export function compareWithBaseline<Report extends { findings: ReportFinding[]; tools?: { fingerprint: string } }>(
   report: Report,
-  baseline: Baseline,
+  baseline: Pick<Baseline, 'findings' | 'tools'>,
 ): Report {
   // What was only a note then was never accepted as a warning or an error.
   const accepts = ({ id, level }: ReportFinding): boolean =>

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import packageJson from '../../package.json' with { type: 'json' };
 import type { ReportDocument, ReportFinding } from '../../shared/reports.ts';
 
-function resultOf({ id, rule, level, message, variable, file, line, known }: ReportFinding): object {
+function resultOf({ id, rule, level, message, variable, where, file, line, known }: ReportFinding): object {
   const physicalLocation =
     file && isAbsolute(file)
       ? { artifactLocation: { uri: pathToFileURL(file).href }, region: line ? { startLine: line } : undefined }
@@ -16,7 +16,9 @@ function resultOf({ id, rule, level, message, variable, file, line, known }: Rep
     locations: [
       {
         physicalLocation,
-        logicalLocations: [variable ? { name: variable, kind: 'variable' } : { name: 'server', kind: 'module' }],
+        logicalLocations: [
+          variable ? { name: variable, kind: 'variable' } : { name: where ?? 'server', kind: 'module' },
+        ],
       },
     ],
     partialFingerprints: { 'porthole/v1': id },
@@ -25,7 +27,10 @@ function resultOf({ id, rule, level, message, variable, file, line, known }: Rep
 }
 
 export function toSarif(report: ReportDocument): string {
-  const rules = Object.entries(report.rules).map(([id, text]) => ({ id, shortDescription: { text } }));
+  const rules = Object.entries(report.rules).map(([id, text]) => {
+    const help = report.ruleHelp?.[id];
+    return { id, shortDescription: { text }, help: help && { text: help.text }, helpUri: help?.uri };
+  });
   const run = {
     tool: { driver: { name: 'Porthole', version: packageJson.version, rules } },
     invocations: [{ executionSuccessful: !report.incomplete }],
