@@ -56,11 +56,18 @@ export function nameForCommand(words: string[]): string | undefined {
   return parts?.findLast((part) => !generic.test(part)) ?? parts?.at(-1);
 }
 
+/** JSON, TOML, YAML or a README, rather than a command line or a URL. */
+export function looksLikeConfig(pasted: string): boolean {
+  return /^\s*([{[]|\/[/*]\s|"[^"\n]*"\s*:)|^(```|\[mcp_servers|extensions:)/m.test(
+    pasted.trim().replace(/'[^']*'/g, ''),
+  );
+}
+
 export function settingsFromPaste(pasted: string, home?: string): ProfileSettings {
   const line = pasted.trim().replace(/^[$>%]\s+/, '');
   if (/^[{[]|^"\w+"\s*:/.test(line)) {
     throw new Failure('options', 'This looks like a JSON config.', {
-      hint: 'Paste the command line or the URL from it instead.',
+      hint: 'Import it instead.',
     });
   }
   const words = splitCommandLine(line, home);

@@ -1,5 +1,6 @@
 // Hosts' configs, as the window sees them. Every text here is already masked.
 import { type HostId, HOSTS } from './hosts.ts';
+import type { ReportFinding } from './reports.ts';
 
 export const CONFIG_HOSTS = [
   'claude-desktop',
@@ -35,8 +36,8 @@ export function describeProblem({ server, message, line, column }: ConfigProblem
   return `${place}${server === undefined ? '' : `"${server}": `}${message}`;
 }
 
-/** `changed` was imported, and its entry has been edited since. */
-export type ImportState = 'new' | 'imported' | 'changed';
+/** `changed` was imported, and its entry has been edited since. `repeated` is the same as another new one. */
+export type ImportState = 'new' | 'imported' | 'changed' | 'repeated';
 
 export interface ServerPreview {
   /** Tells it from the others in the same preview. */
@@ -54,4 +55,53 @@ export interface ConfigPreview {
   file?: string;
   servers: ServerPreview[];
   problems: ConfigProblem[];
+}
+
+export interface ConfigExport {
+  text: string;
+  /** The user's config of that host, where the text belongs. */
+  file: string;
+  /** Values that the user has to supply. */
+  needs: string[];
+  /** What the host's format cannot express. */
+  losses: string[];
+  /** Set when its variables are those of a least environment. */
+  least?: boolean;
+}
+
+/** Names an entry in a config file. */
+export interface EntryPlace {
+  file: string;
+  path: string[];
+}
+
+export interface AuditedServer extends EntryPlace {
+  host?: ConfigHost;
+  name: string;
+  line: number;
+  transport: 'stdio' | 'http';
+  launch: string;
+  disabled: boolean;
+  tapped: boolean;
+  /** The user's secrets that the host would pass unasked. Null where its rule is unverified. */
+  inherits: string[] | null;
+  /** The user's secrets that the entry refers to. */
+  given: string[];
+  /** Its other findings, each in a few words. */
+  faults: { level: ReportFinding['level']; label: string; message: string }[];
+}
+
+export interface MachineReport {
+  porthole: 'audit';
+  format: 1;
+  servers: AuditedServer[];
+  findings: (ReportFinding & { server?: string; host?: ConfigHost })[];
+}
+
+export function describeReceived({ inherits, given }: AuditedServer): string {
+  const parts = [
+    inherits === null ? "unknown: the host's rule is unverified" : inherits.join(', '),
+    given.length > 0 && `by its config: ${given.join(', ')}`,
+  ];
+  return parts.filter(Boolean).join('; ') || 'none';
 }

@@ -108,7 +108,7 @@ async function savedServer(name: string, host: Host): Promise<Profile | undefine
 }
 
 export async function configuredServer(
-  { flags }: Invocation,
+  { flags, command }: Invocation,
   host: Host,
   terminal?: Terminal,
 ): Promise<Profile | undefined> {
@@ -116,7 +116,7 @@ export async function configuredServer(
     flags.config === undefined
       ? await savedServer(flags.server ?? '', host)
       : (await import('../profiles/configs/settings.ts')).profileOf(await namedEntry(flags, host), host);
-  if (!profile) return undefined;
+  if (!profile || command?.usage.startsWith('export ')) return profile;
   const answers = await answersTo(openInputs(profile), flags, host, terminal);
   return fillReferences(profile, 'input', (id) => answers.get(id));
 }

@@ -17,6 +17,7 @@ import { EXIT } from './terminal.ts';
 
 const OUTCOMES: Record<ImportState, [planned: string, done: string]> = {
   new: ['new', 'imported'],
+  repeated: ['same as above', 'same as above'],
   changed: ['changed', 'updated'],
   imported: ['already imported', 'already imported'],
 };
@@ -81,7 +82,7 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
   const store = new ProfileStore(dataFolder(host), (message) => terminal.note(message));
   const plans = await planImport(servers, store.readAll(), host, (profile) => secretsAtOrigin(profile, host));
   const dryRun = flags['dry-run'] === true;
-  const saving = dryRun ? [] : plans.filter(({ state }) => state !== 'imported');
+  const saving = dryRun ? [] : plans.filter(({ state }) => state === 'new' || state === 'changed');
   for (const { state, profile } of saving)
     store.write(liftSecrets(state === 'new' ? newProfile(profile) : profile).profile);
 

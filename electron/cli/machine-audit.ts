@@ -1,6 +1,36 @@
+import { describeProblem } from '../../shared/configs.ts';
+import { Failure } from '../../shared/failure.ts';
+import { currentHost } from '../environment/host.ts';
+import { auditConfigs } from '../hosts/machine-audit.ts';
+import { machineDocument } from '../hosts/machine-document.ts';
+import { findConfigs, locate, readConfigFile } from '../profiles/configs/locations.ts';
+import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
+import { renderDocument } from '../reports/render.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
+import { formatOf } from './report-format.ts';
+import { EXIT } from './terminal.ts';
 
-export async function auditMachine(_context: Context): Promise<number> {
-  throw usageError('Name a server to audit.');
+const OWN_FLAGS = ['machine', 'config', 'format', 'json', 'baseline'];
+
+export async function auditMachine({ invocation: { flags, program }, terminal }: Context): Promise<number> {
+  const stranger = Object.keys(flags).find((flag) => !OWN_FLAGS.includes(flag));
+  if (stranger || program)
+    throw usageError(
+      `${stranger ? `--${stranger}` : 'A command'} does not apply to an audit of configs, which starts nothing.`,
+    );
+  if (flags.machine && flags.config !== undefined) throw usageError('Give either --machine or --config FILE.');
+  const format = formatOf(flags);
+  const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline);
+  const host = currentHost();
+  const named = flags.config === undefined ? undefined : await readConfigFile(locate(flags.config, host));
+  if (named?.servers.length === 0)
+    throw new Failure(
+      'options',
+      `${named.file}: ${named.problems.map(describeProblem).join('\n') || 'it has no server'}`,
+    );
+  const found = auditConfigs(named ? [named] : await findConfigs(host), host, ({ tapped }) => tapped);
+  const document = machineDocument(baseline ? compareWithBaseline(found, baseline) : found);
+  await terminal.write(renderDocument(document, format));
+  return document.failed ? EXIT.failed : EXIT.fine;
 }

@@ -1,7 +1,9 @@
 import { type ReactNode, useState } from 'react';
+import { looksLikeConfig } from '../../shared/command-line.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { ask, problemOf } from '../bridge.ts';
+import { openImport } from '../hosts/hosts-store.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { act, closeDialog, refreshState, showServer } from './app-store.ts';
 
@@ -21,7 +23,10 @@ export function AddServer(): ReactNode {
   const [pasted, setPasted] = useState('');
   const [problem, setProblem] = useState<Problem>();
 
+  const isConfig = looksLikeConfig(pasted);
+
   function add(connect: boolean): void {
+    if (isConfig) return openImport({ text: pasted });
     ask('addServer', { pasted }).then(
       ({ serverId }) => show(serverId, connect),
       (error: unknown) => setProblem(problemOf(error)),
@@ -46,12 +51,14 @@ export function AddServer(): ReactNode {
       />
       {problem && <ProblemView problem={problem} />}
       <div className="row">
-        <span className="dim grow">A command line or a URL.</span>
-        <button type="button" onClick={() => add(false)}>
-          Add without starting
-        </button>
+        <span className="dim grow">A command line, a URL or a host's config.</span>
+        {!isConfig && (
+          <button type="button" onClick={() => add(false)}>
+            Add without starting
+          </button>
+        )}
         <button type="button" className="primary" onClick={() => add(true)}>
-          Connect
+          {isConfig ? 'Preview the import' : 'Connect'}
         </button>
       </div>
       <h2 className="demo-title">Or try the demo server, offline</h2>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { FoundServers } from '../hosts/FoundServers.tsx';
 import { AddServer } from './AddServer.tsx';
 
 export function Welcome(): ReactNode {
@@ -11,6 +12,7 @@ export function Welcome(): ReactNode {
           gets none of your secrets unless you choose them.
         </p>
         <AddServer />
+        <FoundServers />
       </div>
     </div>
   );

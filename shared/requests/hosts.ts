@@ -1,3 +1,33 @@
-export const HOST_REQUESTS = {};
+import * as z from 'zod';
+import { CONFIG_HOSTS, type ConfigExport, type ConfigPreview, type MachineReport } from '../configs.ts';
+import type { ConfigInput } from '../origin.ts';
+import { REPORT_FORMATS } from '../reports.ts';
+import { nothing, server } from './fields.ts';
 
-export interface HostResults {}
+/** With neither a file nor a text, every config on this machine. */
+const source = z.object({ file: z.string().optional(), text: z.string().max(10_000_000).optional() });
+const exported = server.extend({ host: z.enum(CONFIG_HOSTS) });
+
+export type ImportSource = z.output<typeof source>;
+
+export const HOST_REQUESTS = {
+  previewImport: source,
+  importServers: source.extend({ keys: z.array(z.string()) }),
+  getOpenInputs: server,
+  answerInputs: server.extend({ answers: z.array(z.tuple([z.string(), z.string()])) }),
+  exportServer: exported,
+  saveExport: exported,
+  auditMachine: nothing,
+  saveMachineReport: z.object({ format: z.enum(REPORT_FORMATS) }),
+};
+
+export interface HostResults {
+  previewImport: ConfigPreview[];
+  importServers: { serverIds: string[] };
+  getOpenInputs: ConfigInput[];
+  exportServer: ConfigExport;
+  /** Where it was saved, unless the user backed out. */
+  saveExport: string | undefined;
+  auditMachine: MachineReport;
+  saveMachineReport: string | undefined;
+}

@@ -173,7 +173,7 @@ test('one server in two hosts is imported once, unless its secrets differ', asyn
   const plans = await planImport(servers.flat(), [], linux, async () => new Map());
   expect(plans.map(({ state, profile }) => `${state} ${profile.name}`)).toEqual([
     'new a',
-    'imported a',
+    'repeated a',
     'new a (Cline)',
   ]);
 });

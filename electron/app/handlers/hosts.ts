@@ -1,6 +1,53 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { MachineReport } from '../../../shared/configs.ts';
+import { Failure } from '../../../shared/failure.ts';
 import type { HOST_REQUESTS } from '../../../shared/requests/hosts.ts';
+import type * as Configs from '../../hosts/workspace-configs.ts';
+import { openInputs } from '../../profiles/configs/inputs.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
-export function hostHandlers(_context: HandlerContext): HandlersFor<typeof HOST_REQUESTS> {
-  return {};
+const configs = (): Promise<typeof Configs> => import('../../hosts/workspace-configs.ts');
+
+export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof HOST_REQUESTS> {
+  async function auditMachine(): Promise<MachineReport> {
+    const [{ auditConfigs }, { findConfigs }, host] = await Promise.all([
+      import('../../hosts/machine-audit.ts'),
+      import('../../profiles/configs/locations.ts'),
+      workspace.parent,
+    ]);
+    return auditConfigs(await findConfigs(host), host, ({ tapped }) => tapped);
+  }
+
+  return {
+    previewImport: async (source) => (await configs()).previewImport(workspace, source),
+    importServers: async ({ keys, ...source }) => ({
+      serverIds: await (await configs()).importServers(workspace, source, keys),
+    }),
+    getOpenInputs: async ({ serverId }) => openInputs((await workspace.server(serverId)).profile),
+    answerInputs: async ({ serverId, answers }) =>
+      (await configs()).answerInputs(workspace, serverId, new Map(answers)),
+    exportServer: async ({ serverId, host }) => (await configs()).exportServer(workspace, serverId, host),
+    async saveExport({ serverId, host }) {
+      const { text, file } = await (await configs()).exportServer(workspace, serverId, host);
+      const path = await dialogs.save(basename(file));
+      if (path && existsSync(path)) {
+        throw new Failure('storage', `${path} was left untouched, since it may hold other servers and settings.`, {
+          hint: 'Copy the entry into it, or save under a new name.',
+        });
+      }
+      if (path) await writeFileAtomic(path, text, { mode: 0o600 });
+      return path;
+    },
+    auditMachine,
+    async saveMachineReport({ format }) {
+      const path = await dialogs.save(`audit-machine.${format === 'text' ? 'txt' : format}`);
+      if (!path) return undefined;
+      const { machineDocument } = await import('../../hosts/machine-document.ts');
+      const { renderDocument } = await import('../../reports/render.ts');
+      await writeFileAtomic(path, renderDocument(machineDocument(await auditMachine()), format));
+      return path;
+    },
+  };
 }

@@ -1,6 +1,7 @@
-import { type Command, toggle } from './command.ts';
+import { CONFIG_HOSTS } from '../../../shared/configs.ts';
+import { type Command, toggle, value } from './command.ts';
 
-export const HOST_FLAGS = { 'dry-run': toggle };
+export const HOST_FLAGS = { 'dry-run': toggle, 'least-from': value };
 
 export const HOST_COMMANDS: Record<string, Command> = {
   import: {
@@ -16,5 +17,16 @@ export const HOST_COMMANDS: Record<string, Command> = {
     flags: ['dry-run', 'machine', 'server', 'config', 'json', 'reveal'],
     operands: [0, 1],
     load: async () => (await import('../import.ts')).importConfigs,
+  },
+  export: {
+    usage: 'export HOST [--least-from REPORT] TARGET',
+    purpose: "Print a server in a host's format, with references in place of its secrets. Starts nothing.",
+    details: `HOST is one of ${CONFIG_HOSTS.join(', ').replace(/(.{70,}?) /, '$1\n')}.
+
+  --least-from REPORT   give it only the least environment that porthole audit --least saved in this report`,
+    target: true,
+    flags: ['least-from', 'json'],
+    operands: [1],
+    load: async () => (await import('../export.ts')).exportServer,
   },
 };

@@ -15,7 +15,9 @@ export interface PlannedImport {
   key: string;
   server: ConfigServer;
   state: ImportState;
-  /** What to save, with literal secrets still in it. Unless it is new, it has the id of the saved server. */
+  /** Whether `profile` has the id of a saved server. If not, it may repeat another of the same import. */
+  isSaved: boolean;
+  /** What to save, with literal secrets still in it. */
   profile: Profile;
   /** The same for showing. */
   lifted: Profile;
@@ -78,13 +80,27 @@ export async function planImport(
       const known = planned.get(candidate) ?? (secrets.size > 0 ? await secretsOf(candidate) : secrets);
       if ([...secrets].every(([name, value]) => (known.get(name) ?? value) === value)) same ??= candidate;
     }
-    const state = !same ? 'new' : same.origin?.digest === fresh.origin?.digest ? 'imported' : 'changed';
+    const state = !same
+      ? 'new'
+      : planned.has(same)
+        ? 'repeated'
+        : same.origin?.digest === fresh.origin?.digest
+          ? 'imported'
+          : 'changed';
     let key = keyOf(server);
     // A README may give one name several times.
     while (keys.has(key)) key += '+';
     keys.add(key);
     if (same) {
-      plans.push({ key, server, state, profile: state === 'changed' ? updated(same, fresh) : same, lifted, secrets });
+      plans.push({
+        key,
+        server,
+        state,
+        isSaved: !planned.has(same),
+        profile: state === 'changed' ? updated(same, fresh) : same,
+        lifted,
+        secrets,
+      });
       continue;
     }
     for (let copy = server.host ? 1 : 2; names.has(displayName(fresh)); copy++)
@@ -92,13 +108,13 @@ export async function planImport(
     names.add(displayName(fresh));
     remember(fresh);
     planned.set(fresh, secrets);
-    plans.push({ key, server, state, profile: fresh, lifted, secrets });
+    plans.push({ key, server, state, isSaved: false, profile: fresh, lifted, secrets });
   }
   return plans;
 }
 
 /** A command line or URL, with its secrets masked. */
-function describeLaunch(lifted: Profile): string {
+export function describeLaunch(lifted: Profile): string {
   const { transport, endpoint, command, arguments: args } = fillReferences(lifted, 'secret', placeholderFor);
   return transport === 'http' ? endpoint : joinCommandLine([command, ...args]);
 }

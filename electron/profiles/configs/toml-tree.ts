@@ -1,5 +1,5 @@
 // smol-toml checks the text and decodes its strings, but keeps no positions. Those are found here, in valid TOML.
-import { parse, TomlError } from 'smol-toml';
+import { parse, stringify, TomlError } from 'smol-toml';
 import { DEEPEST, Fault, type List, newTable, type Parsed, type Table, tooDeep, type Tree } from './tree.ts';
 
 const GAP = /(?:\s+|#.*)*/y;
@@ -117,4 +117,8 @@ class Locator {
 export function parseTomlTree(text: string, base: number): Parsed {
   check(text, base);
   return { root: new Locator(text, base).document(), faults: [] };
+}
+
+export function toToml(document: object): string {
+  return `${stringify(document).trimEnd()}\n`;
 }

@@ -1,4 +1,4 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
 import { DEEPEST, Fault, newTable, type Parsed, type Scalar, tooDeep, type Tree } from './tree.ts';
 
 export function parseYamlTree(text: string, base: number): Parsed {
@@ -38,4 +38,9 @@ export function parseYamlTree(text: string, base: number): Parsed {
   }
 
   return { root: convert(document.contents, 0), faults: [] };
+}
+
+/** Readers of YAML 1.1 take such words as no and on for booleans, so those are quoted too. */
+export function toYaml(document: object): string {
+  return stringify(document, { compat: 'yaml-1.1', lineWidth: 0 });
 }

@@ -1,0 +1,45 @@
+import { nameForCommand } from '../../shared/command-line.ts';
+import { CONFIG_HOSTS } from '../../shared/configs.ts';
+import { Failure } from '../../shared/failure.ts';
+import type { Profile } from '../../shared/profile.ts';
+import { leastProfile } from '../audit/least-profile.ts';
+import { planLaunch } from '../connections/launch-plan.ts';
+import { currentHost } from '../environment/host.ts';
+import { exportProfile } from '../profiles/configs/exporting.ts';
+import { readBaseline } from '../reports/baseline.ts';
+import { usageError } from './grammar/command.ts';
+import { type Context, TargetServer } from './planning.ts';
+import { EXIT } from './terminal.ts';
+
+function withLeastEnvironment(profile: Profile, report: string): Profile {
+  const needed = readBaseline(report).leastEnvironment;
+  if (needed)
+    return leastProfile(
+      profile,
+      planLaunch(profile, currentHost(), () => undefined),
+      needed,
+    );
+  throw new Failure('options', `${report} has no least environment.`, {
+    hint: 'Make one with porthole audit --least --json TARGET.',
+  });
+}
+
+export async function exportServer(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  const { flags, operand, program } = invocation;
+  const id = CONFIG_HOSTS.find((known) => known === operand);
+  if (!id) throw usageError(`export takes one of ${CONFIG_HOSTS.join(', ')}.`);
+  const host = currentHost();
+  const { profile, demo } = new TargetServer(context);
+  const named = program ? { ...profile, name: profile.name ?? nameForCommand(program) } : profile;
+  const chosen = flags['least-from'] === undefined ? named : withLeastEnvironment(named, flags['least-from']);
+  const exported = await exportProfile(demo.fillIn(chosen), id, host);
+  await terminal.write(flags.json ? JSON.stringify(exported, null, 2) : exported.text);
+  if (!flags.json)
+    terminal.note(
+      [`Add this to ${exported.file}.`, ...exported.needs, ...exported.losses.map((loss) => `warning: ${loss}`)].join(
+        '\n',
+      ),
+    );
+  return EXIT.fine;
+}

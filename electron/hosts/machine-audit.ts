@@ -1,0 +1,182 @@
+// Judges every configured server from its config alone. Nothing is started.
+import { statSync } from 'node:fs';
+import { type AuditedServer, describeProblem, hostName, type MachineReport } from '../../shared/configs.ts';
+import { placeholderFor } from '../../shared/entries.ts';
+import { HOSTS } from '../../shared/hosts.ts';
+import type { Profile } from '../../shared/profile.ts';
+import { readEnvFile } from '../environment/env-file.ts';
+import { inheritanceTest, whyUnverified } from '../environment/host-policies.ts';
+import { type Host, parentVariables } from '../environment/host.ts';
+import { withDefault } from '../environment/references.ts';
+import { findInArgument, findSecrets } from '../environment/secret-rules.ts';
+import { secretsInVariable } from '../environment/variable-rules.ts';
+import { describeLaunch } from '../profiles/configs/importing.ts';
+import { fillReferences, namesReferredTo } from '../profiles/configs/inputs.ts';
+import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
+import { profileOf } from '../profiles/configs/settings.ts';
+import { liftSecrets, referencesIn } from '../profiles/profile-texts.ts';
+import { unpinnedPackage } from './unpinned.ts';
+
+export const MACHINE_RULES = {
+  exposed: 'The host passes a secret of yours that the config does not ask for.',
+  plaintext: 'A secret stands in the config as plain text.',
+  argument: 'A secret is on the command line, where other programs can see it.',
+  readable: 'Other users can read the config.',
+  writable: 'Other users can change the config, and so what runs as you.',
+  unpinned: 'The package has no exact version, so whatever was published last runs.',
+  cleartext: 'A credential goes over plain http to another machine.',
+  unreadable: 'A config or an entry could not be read, and was not audited.',
+};
+
+type Finding = MachineReport['findings'][number];
+type Secrets = [name: string, value: string][];
+
+interface Fault {
+  rule: keyof typeof MACHINE_RULES;
+  level: Finding['level'];
+  variable?: string;
+  label: string;
+  message: string;
+}
+
+const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
+const EXAMPLE = 'Example-1234-5678';
+
+const isSecret = ([name, value]: Secrets[number]): boolean => secretsInVariable(name, value, undefined).length > 0;
+
+function secretsInFile(file: string): string[] {
+  try {
+    return Object.entries(readEnvFile(file)).flatMap((pair) => (isSecret(pair) ? [pair[0]] : []));
+  } catch {
+    return [];
+  }
+}
+
+function inheritedSecrets(server: ConfigServer, secrets: Secrets, chosen: string[], host: Host): string[] | null {
+  if (server.transport === 'http') return [];
+  const rule = server.host && HOSTS[server.host];
+  if (!rule || whyUnverified(rule, host)) return null;
+  const reach = inheritanceTest(rule.inherits, host);
+  const own = new Set([...chosen, ...server.variables.map(({ name }) => name)]);
+  return secrets.filter(([name, value]) => !own.has(name) && reach(name, value) === 'passed').map(([name]) => name);
+}
+
+/** Whether a text holds a secret once its references have values. */
+function carriesSecret(text: string, given: string[], judge: (filled: string) => unknown[]): boolean {
+  const references = referencesIn(text);
+  if (references.some(({ source, name }) => source === 'secret' || given.includes(name))) return true;
+  return references.length > 0 && judge(text.replace(/\$\{\w+:[^{}]+\}/g, EXAMPLE)).length > 0;
+}
+
+function permissionFaults(file: string, holdsSecrets: boolean, host: Host): Fault[] {
+  const mode = host.platform === 'win32' ? 0 : (statSync(file, { throwIfNoEntry: false })?.mode ?? 0);
+  const mend = `(mode ${(mode & 0o777).toString(8)}). Run chmod 600 on it.`;
+  const faults: Fault[] = [];
+  if (mode & 0o044) {
+    const message = `Others can read its config${holdsSecrets ? ', and the secrets in it' : ''} ${mend}`;
+    faults.push({ rule: 'readable', level: holdsSecrets ? 'error' : 'note', label: 'others can read it', message });
+  }
+  if (mode & 0o002) {
+    const message = `Anyone can change its config ${mend}`;
+    faults.push({ rule: 'writable', level: 'error', label: 'others can change it', message });
+  }
+  return faults;
+}
+
+function launchFaults(lifted: Profile, given: string[], host: Host): Fault[] {
+  const faults: Fault[] = [];
+  const inArguments = lifted.arguments.flatMap((word, index) => {
+    const judge = (text: string): unknown[] => findInArgument(text, lifted.arguments[index - 1]).findings;
+    return carriesSecret(word, given, judge) ? [withDefault(referencesIn(word)[0]?.name ?? '')[0]] : [];
+  });
+  for (const variable of new Set(inArguments)) {
+    const message = `${variable} is in its arguments, which show in the list of processes. Pass it in a variable.`;
+    faults.push({ rule: 'argument', level: 'warning', variable, label: `${variable} in arguments`, message });
+  }
+  const { command, arguments: args } = fillReferences(lifted, 'secret', placeholderFor);
+  const floating = lifted.transport === 'stdio' && unpinnedPackage([command, ...args]);
+  if (floating) {
+    const message = `${floating} has no exact version, so whatever was published last runs. Pin it.`;
+    faults.push({ rule: 'unpinned', level: 'warning', label: `unpinned ${floating}`, message });
+  }
+  const parent = parentVariables(host);
+  const resolved = fillReferences(lifted, 'env', (body) => parent.get(withDefault(body)[0]) || withDefault(body)[1]);
+  // A bridge such as mcp-remote has its address among its arguments.
+  const address = [resolved.endpoint, ...resolved.arguments]
+    .map((text) => /^http:\/\/(?:[^/?#]*@)?(\[.*?\]|[^/?#:$]+)/i.exec(text)?.[1]?.toLowerCase())
+    .find((name) => name && !LOOPBACK.test(name));
+  const sendsSecret =
+    inArguments.length > 0 ||
+    carriesSecret(lifted.endpoint, given, (text) => findSecrets('', text)) ||
+    lifted.additionalHeaders.some(({ name, value }) => carriesSecret(value, given, (text) => findSecrets(name, text)));
+  if (address && sendsSecret) {
+    const to = secretsInVariable('', address, undefined).length > 0 ? 'another machine' : address;
+    const message = `A credential goes to ${to} over plain http. Use https.`;
+    faults.push({ rule: 'cleartext', level: 'error', label: 'token over plain http', message });
+  }
+  return faults;
+}
+
+export function auditConfigs(
+  configs: Config[],
+  host: Host,
+  isTapped: (server: ConfigServer) => boolean,
+): MachineReport {
+  const secrets = [...parentVariables(host)].filter(isSecret).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  const secretNames = new Set(secrets.map(([name]) => name));
+  const report: MachineReport = { porthole: 'audit', format: 1, servers: [], findings: [] };
+  for (const { file = '', servers, problems } of configs) {
+    for (const problem of problems) {
+      const [id, message] = [`unreadable:${file}:${problem.server ?? ''}`, describeProblem(problem)];
+      report.findings.push({ id, rule: 'unreadable', level: 'warning', message, file, line: problem.line });
+    }
+    for (const server of servers) {
+      const { name, path, line, transport, disabled } = server;
+      const { profile: lifted, added } = liftSecrets(profileOf(server, host));
+      const given = [
+        ...namesReferredTo(lifted, 'env')
+          .flatMap((body) => withDefault(body).slice(0, 1) as string[])
+          .filter((one) => secretNames.has(one)),
+        ...namesReferredTo(lifted, 'file'),
+        ...lifted.environment.files.flatMap(secretsInFile),
+      ];
+      const inherits = inheritedSecrets(server, secrets, given, host);
+      const faults: Fault[] = [
+        ...Array.from(added.keys(), (variable): Fault => {
+          const message = `${variable} stands in its config as plain text. Use a reference.`;
+          return { rule: 'plaintext', level: 'warning', variable, label: `${variable} in plain text`, message };
+        }),
+        ...launchFaults(lifted, given, host),
+        ...permissionFaults(file, added.size > 0, host),
+      ];
+      const exposures = (inherits ?? []).map((variable): Fault => {
+        const message = `${hostName(server.host)} would pass it ${variable}.`;
+        return { rule: 'exposed', level: 'warning', variable, label: variable, message };
+      });
+      // What needs the server to run does not happen while it is switched off.
+      for (const fault of disabled ? [...faults, ...exposures] : [])
+        if (!/plaintext|readable|writable/.test(fault.rule)) fault.level = 'note';
+      for (const { rule, level, variable = null, message } of [...faults, ...exposures]) {
+        const id = [rule, file, path.join('.'), variable].filter(Boolean).join(':');
+        const about = { server: name, host: server.host, file, line };
+        report.findings.push({ id, rule, level, variable, message: `${name}: ${message}`, ...about });
+      }
+      const audited: AuditedServer = {
+        host: server.host,
+        name,
+        file,
+        path,
+        line,
+        transport,
+        disabled,
+        inherits,
+        given,
+        launch: describeLaunch(lifted),
+        tapped: isTapped(server),
+        faults: faults.map(({ level, label, message }) => ({ level, label, message })),
+      };
+      report.servers.push(audited);
+    }
+  }
+  return report;
+}

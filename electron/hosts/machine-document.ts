@@ -1,0 +1,44 @@
+import { describeReceived, hostName, type MachineReport } from '../../shared/configs.ts';
+import { plural } from '../../shared/format.ts';
+import { failingFindings, type ReportDocument, type Section } from '../../shared/reports.ts';
+import { MACHINE_RULES } from './machine-audit.ts';
+
+export function machineDocument(report: MachineReport): ReportDocument {
+  const { servers, findings } = report;
+  const failing = failingFindings(report).length;
+  // The table of servers says all there is to say of inherited secrets.
+  const detailed = findings.filter(({ rule }) => rule !== 'exposed');
+  const sections: Section[] = [
+    {
+      title: 'Configured servers',
+      lines: servers.length > 0 ? [] : ['None was found.'],
+      columns: ['Host', 'Server', 'Findings', 'Your secrets that it would receive'],
+      rows: servers.map((server) => [
+        hostName(server.host),
+        `${server.name}${server.disabled ? ' (off)' : ''}`,
+        server.faults.map(({ label }) => label).join('; ') || 'none',
+        describeReceived(server),
+      ]),
+    },
+    ...[...new Set(detailed.map(({ file }) => file ?? ''))].map((title) => ({
+      title,
+      rows: detailed
+        .filter(({ file }) => file === title)
+        .map(({ level, known, rule, line, message }) => [
+          known ? 'known' : level,
+          rule,
+          line ? `line ${line}` : '',
+          message,
+        ]),
+    })),
+  ];
+  return {
+    title: 'Audit of configured servers',
+    verdict: `${plural(servers.length, 'server')}, ${plural(failing, 'finding')} to attend to. Nothing was started.`,
+    failed: failing > 0,
+    sections,
+    findings,
+    rules: MACHINE_RULES,
+    data: report,
+  };
+}

@@ -1,0 +1,91 @@
+// Import and export for the window's saved servers.
+import type { ConfigExport, ConfigHost, ConfigPreview } from '../../shared/configs.ts';
+import { Failure } from '../../shared/failure.ts';
+import type { Profile } from '../../shared/profile.ts';
+import type { ImportSource } from '../../shared/requests/hosts.ts';
+import { lastReport } from '../audit/auditor.ts';
+import { leastProfile } from '../audit/least-profile.ts';
+import type { Workspace } from '../connections/workspace.ts';
+import { escapeReferences } from '../environment/references.ts';
+import { exportProfile } from '../profiles/configs/exporting.ts';
+import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../profiles/configs/importing.ts';
+import { fillReferences, namesReferredTo, openInputs } from '../profiles/configs/inputs.ts';
+import { findConfigs, locate, readConfigFile } from '../profiles/configs/locations.ts';
+import { type Config, readConfig } from '../profiles/configs/read-config.ts';
+
+async function plan(
+  workspace: Workspace,
+  { file, text }: ImportSource,
+): Promise<{ configs: Config[]; plans: PlannedImport[] }> {
+  const host = await workspace.parent;
+  const named = text === undefined ? file && readConfigFile(locate(file, host)) : readConfig(text);
+  const configs = named ? [await named] : await findConfigs(host);
+  const secretsOf = async (profile: Profile): Promise<Map<string, string>> => {
+    const stored = namesReferredTo(profile, 'secret').flatMap((name) => {
+      const value = workspace.services.secrets.get(profile.id, name);
+      return value === undefined ? [] : [[name, value] as const];
+    });
+    return stored.length > 0 ? new Map(stored) : secretsAtOrigin(profile, host);
+  };
+  const saved = workspace.state.servers.map(({ profile }) => profile);
+  return {
+    configs,
+    plans: await planImport(
+      configs.flatMap(({ servers }) => servers),
+      saved,
+      host,
+      secretsOf,
+    ),
+  };
+}
+
+export async function previewImport(workspace: Workspace, source: ImportSource): Promise<ConfigPreview[]> {
+  const [{ configs, plans }, host] = await Promise.all([plan(workspace, source), workspace.parent]);
+  return configs.map((config) => previewOf(config, plans, host));
+}
+
+async function keepSecrets(workspace: Workspace, profile: Profile, secrets: Map<string, string>): Promise<void> {
+  await workspace.services.secrets.update(profile.id, secrets, new Set(namesReferredTo(profile, 'secret')));
+  await workspace.save(profile);
+}
+
+/** Gives the ids of the saved servers. One that was imported before keeps its edits, and gets its secrets again. */
+export async function importServers(workspace: Workspace, source: ImportSource, keys: string[]): Promise<string[]> {
+  const wanted = new Set(keys);
+  const chosen = (await plan(workspace, source)).plans.filter(({ key }) => wanted.has(key));
+  if (chosen.length < wanted.size) throw new Failure('options', 'The config has changed since it was shown.');
+  const ids = new Set<string>();
+  for (const { profile, secrets, isSaved, state } of chosen) {
+    if (!isSaved) ids.add((await workspace.add(profile)).profile.id);
+    else {
+      await (state === 'changed' ? workspace.save(profile) : keepSecrets(workspace, profile, secrets));
+      ids.add(profile.id);
+    }
+  }
+  return [...ids];
+}
+
+/** Secret answers go to the secret store, and the others into the profile. */
+export async function answerInputs(
+  workspace: Workspace,
+  serverId: string,
+  answers: Map<string, string>,
+): Promise<void> {
+  const { profile } = await workspace.server(serverId);
+  const hidden = new Set(openInputs(profile).flatMap(({ id, secret }) => (secret ? [id] : [])));
+  const answered = fillReferences(profile, 'input', (id) => {
+    const value = answers.get(id);
+    return value && hidden.has(id) ? `\${secret:${id}}` : value && escapeReferences(value);
+  });
+  await keepSecrets(workspace, answered, new Map([...answers].filter(([id, value]) => value && hidden.has(id))));
+}
+
+export async function exportServer(workspace: Workspace, serverId: string, id: ConfigHost): Promise<ConfigExport> {
+  const server = await workspace.server(serverId);
+  if (server.profile.demo && server.profile.transport === 'http')
+    throw new Failure('options', 'The demo over HTTP has a new address each time, so no config can name it.');
+  const needed = lastReport(server)?.leastEnvironment;
+  const profile = needed ? leastProfile(server.profile, await server.plan(server.profile), needed) : server.profile;
+  const exported = await exportProfile(workspace.services.demo.fillIn(profile), id, await workspace.parent);
+  return { ...exported, text: server.masker.mask(exported.text), least: Boolean(needed) };
+}

@@ -1,0 +1,84 @@
+// Asks for the `${input:ID}` values that an imported server still lacks.
+import { type ReactNode, useEffect, useState } from 'react';
+import type { ConfigInput } from '../../shared/origin.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { ask } from '../bridge.ts';
+import { connect } from '../server/actions.ts';
+import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
+import { ConfirmDialog } from '../ui/Dialog.tsx';
+import { useLoaded } from '../ui/hooks.ts';
+import { Banner } from '../ui/notices.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+
+function InputsDialog({ server, inputs }: { server: ServerState; inputs: ConfigInput[] }): ReactNode {
+  const [answers, setAnswers] = useState(
+    () => new Map(inputs.map((input) => [input.id, input.default ?? input.options?.[0] ?? ''])),
+  );
+  const serverId = server.profile.id;
+  return (
+    <ConfirmDialog
+      title="Values that the config asks for"
+      confirm="Save and connect"
+      onClose={closeDialog}
+      onConfirm={() => void act('answerInputs', { serverId, answers: [...answers] }).then(() => connect(serverId))}
+    >
+      {inputs.map(({ id, description, secret, options }) => {
+        const control = {
+          value: answers.get(id),
+          onChange: ({ target }: { target: { value: string } }) => setAnswers(new Map(answers).set(id, target.value)),
+        };
+        return (
+          <label key={id}>
+            <SafeText text={description ? `${id}: ${description}` : id} />
+            {options ? (
+              <select {...control}>
+                {options.map((option) => (
+                  <option key={option}>{option}</option>
+                ))}
+              </select>
+            ) : (
+              <input className="mono" type={secret ? 'password' : 'text'} {...control} />
+            )}
+          </label>
+        );
+      })}
+      <p className="dim">Secrets go to the secret store. The Connection and Environment tabs can change them later.</p>
+    </ConfirmDialog>
+  );
+}
+
+function OpenInputs({ server }: { server: ServerState }): ReactNode {
+  const { profile, status, since } = server;
+  const { value: inputs = [] } = useLoaded(JSON.stringify(profile), () =>
+    ask('getOpenInputs', { serverId: profile.id }),
+  );
+  const asking = useApp((app) => app.dialog === 'inputs');
+  const [shownAt] = useState(since);
+  // An attempt to connect is the moment to ask.
+  useEffect(() => {
+    if (status === 'failed' && since !== shownAt && inputs.length > 0) openDialog('inputs');
+  }, [status, since, shownAt, inputs.length]);
+  if (inputs.length === 0) return null;
+  return (
+    <>
+      <Banner
+        actions={
+          <button type="button" onClick={() => openDialog('inputs')}>
+            Enter values…
+          </button>
+        }
+      >
+        <SafeText text={`Before it can start, this server needs: ${inputs.map(({ id }) => id).join(', ')}.`} />
+      </Banner>
+      {asking && <InputsDialog server={server} inputs={inputs} />}
+    </>
+  );
+}
+
+export function hasOpenInputs({ profile }: ServerState): boolean {
+  return /(?<!\$)\$\{input:/.test(JSON.stringify(profile));
+}
+
+export function InputsBanner({ server }: { server: ServerState }): ReactNode {
+  return hasOpenInputs(server) && <OpenInputs server={server} />;
+}

@@ -1,0 +1,30 @@
+import { create } from 'zustand';
+import type { ConfigHost } from '../../shared/configs.ts';
+import type { ImportSource } from '../../shared/requests/hosts.ts';
+import { ask } from '../bridge.ts';
+import { closeDialog, openDialog, refreshState, showServer } from '../shell/app-store.ts';
+
+interface HostsState {
+  source: ImportSource;
+  exportHost: ConfigHost;
+}
+
+export const useHosts = create<HostsState>(() => ({ source: {}, exportHost: 'claude-code' }));
+
+export function openImport(source: ImportSource): void {
+  useHosts.setState({ source });
+  openDialog('import');
+}
+
+/** Pasted text may hold secrets, so it is not kept. */
+export function closeImport(): void {
+  useHosts.setState({ source: {} });
+  closeDialog();
+}
+
+export async function importAndShow(source: ImportSource, keys: string[]): Promise<void> {
+  const [first] = (await ask('importServers', { ...source, keys })).serverIds;
+  await refreshState();
+  if (first) showServer(first);
+  closeImport();
+}

@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { expectAccessible } from '../support/axe.js';
+import { entryOf, sample, writeConfig } from '../support/configs.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
+import { scripted } from '../support/servers.js';
+import { expectSoon, openApp } from '../support/window.js';
+
+const needing = (wanted) =>
+  scripted(
+    (_, names) => (Object.entries(names).every(([name, value]) => process.env[name] === value) ? {} : process.exit(1)),
+    wanted,
+  );
+
+test("the first launch offers the hosts' servers; importing asks for inputs, keeps secrets and repeats nothing", async () => {
+  const home = scratchFolder();
+  const env = { SHOP_TOKEN: 'made-up-1234', WORD: '${input:word}' };
+  const config = {
+    inputs: [{ id: 'word', description: 'The word', password: true }],
+    servers: { shop: entryOf(needing({ ...env, WORD: 'made-up-word' }), { env }), broken: { command: 'a', args: 1 } },
+  };
+  writeFile(home, '.config/Code/User/mcp.json', JSON.stringify(config, null, 2));
+  const ui = await openApp([], { home });
+  const dialog = ui.page.getByRole('dialog');
+  await ui.press('Review 1 server…');
+  await expectSoon(dialog).toContainText(/"broken": "args" must be a list.*Secrets in the config: SHOP_TOKEN/);
+  await expectAccessible(ui);
+  await ui.press('Import 1 server');
+  await ui.status('Not connected');
+  await ui.page.locator('.server-header').getByRole('button', { name: 'Connect' }).click();
+  await dialog.getByLabel('word: The word').fill('made-up-word');
+  await ui.press('Save and connect');
+  await ui.status('Connected');
+
+  await ui.page.getByRole('navigation').getByRole('button', { name: 'Import' }).click();
+  await expectSoon(dialog).toContainText('already imported');
+  await dialog.getByRole('checkbox').check();
+  await ui.press('Import 1 server');
+  await expectSoon(dialog).toBeHidden();
+  await expectSoon(ui.page.getByRole('navigation').locator('.status-dot')).toHaveCount(1);
+
+  await ui.press('Export this server for a host');
+  await dialog.getByLabel('Host', { exact: true }).selectOption('Codex CLI');
+  await expectSoon(dialog.getByLabel('Exported config')).toContainText('env_vars = [ "SHOP_TOKEN", "WORD" ]');
+  await expectAccessible(ui);
+  await ui.press('Copy');
+  await expectSoon(dialog).toContainText('Copied.');
+  const copied = await ui.app.evaluate(({ clipboard }) => clipboard.readText());
+  expect(copied).toContain('[mcp_servers.shop]');
+  expect(copied + (await ui.page.content()) + contentOf(join(home, 'data', 'servers'))).not.toContain('made-up');
+});
+
+test('a pasted README fragment is previewed, and the machine is audited from the sidebar', async () => {
+  const home = scratchFolder();
+  writeConfig(home, '.claude.json', { notes: { command: 'npx', args: ['notes'], env: { A_KEY: 'made-up-1234' } } });
+  const ui = await openApp([], { home, env: { SHOP_TOKEN: 'made-up-5678' } });
+  await ui.field('Command line or URL').fill(sample('readme-fragment.txt'));
+  await ui.press('Preview the import');
+  await ui.press('Import 1 server');
+  await expectSoon(ui.page.getByText('this server needs: BOOKMARKS_TOKEN')).toBeVisible();
+
+  await ui.press('Audit this machine');
+  await expectSoon(ui.page.getByRole('row', { name: /notes/ })).toContainText(
+    /SHOP_TOKEN.*A_KEY in plain text.*unpinned notes/s,
+  );
+  await expectAccessible(ui);
+  const report = join(home, 'report.sarif');
+  await ui.app.evaluate(({ dialog }, filePath) => void (dialog.showSaveDialog = async () => ({ filePath })), report);
+  await ui.press('SARIF');
+  await expectSoon(ui.page.getByText('Saved as')).toBeVisible();
+  expect(JSON.parse(readFileSync(report, 'utf8')).runs[0].results).toHaveLength(3);
+  expect(await ui.page.content()).not.toContain('made-up');
+});
