@@ -2,7 +2,6 @@
 import type { About, Content, ContentPart } from '../../shared/content.ts';
 import { clip } from '../../shared/format.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import type { Bodies } from '../capture/bodies.ts';
 import { outlineOf, pageOf } from '../capture/outline.ts';
 
 const MOST_PARTS = 200;
@@ -11,11 +10,6 @@ const LARGEST_JSON = 4_000_000;
 const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+\s*(;|$)/i;
 const NOT_BASE64 = /[^\w+/=\s-]/;
 const MARKDOWN_SIGNS = /^(#{1,6} \S|```|\|? ?:?-{3,}:? ?\|)|\*\*\w[^*\n]{0,200}\*\*|\]\(https?:/m;
-
-/** An entry's stored line. Offsets in it are those that `Bodies` takes. */
-export function storedLine(bodies: Bodies, entry: number): JsonNode {
-  return JsonNode.of(bodies.text(entry, [0]));
-}
 
 function short(node: JsonNode | undefined, length = 2000): string | undefined {
   return node?.type === 'string' ? clip(node.preview(length + 1), length) : undefined;

@@ -1,8 +1,9 @@
 import './content.css';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Content, ContentPart } from '../../shared/content.ts';
+import type { CallOutcome } from '../../shared/servers.ts';
 import { JsonTree } from '../body/JsonTree.tsx';
-import { ask } from '../bridge.ts';
+import { ask, problemOf } from '../bridge.ts';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -16,11 +17,27 @@ interface Props extends Source {
   whole?: boolean;
 }
 
-function LinkPart({ part }: { part: ContentPart & { type: 'link' }; serverId?: string }): ReactNode {
+/** A link is followed only when the user asks, and then through the server. */
+function LinkPart({ part, serverId }: { part: ContentPart & { type: 'link' }; serverId?: string }): ReactNode {
+  const [reading, setReading] = useState<Partial<CallOutcome>>();
+  const { result, problem } = reading ?? {};
+  const waiting = reading && !result && !problem;
+  async function read(from: string): Promise<void> {
+    setReading({});
+    setReading(
+      await ask('readResource', { serverId: from, uri }).catch((error: unknown) => ({ problem: problemOf(error) })),
+    );
+  }
   const { uri, name, description } = part;
   return (
     <figure className="resource-link">
-      <Caption part={part} kind="resource link" />
+      <Caption part={part} kind="resource link">
+        {serverId && (
+          <button type="button" className="link" disabled={waiting} onClick={() => void read(serverId)}>
+            {waiting ? 'Reading…' : result ? 'Read again' : 'Read'}
+          </button>
+        )}
+      </Caption>
       <p className="wrapped">
         {name && (
           <strong>
@@ -38,6 +55,8 @@ function LinkPart({ part }: { part: ContentPart & { type: 'link' }; serverId?: s
           <SafeText text={description} />
         </p>
       )}
+      {problem && <ProblemView problem={problem} />}
+      {result && <ContentView captureId={result.captureId} entry={result.entry} />}
     </figure>
   );
 }

@@ -49,21 +49,26 @@ export function TextPart({ part, source }: Props<'text'>): ReactNode {
   const [formatted, setFormatted] = useState(json !== undefined || (markdown && first.pages === 1));
   const locator = { ...source, at };
   const plain = <PagedText locator={locator} first={first} />;
+  // Where nothing needs introducing, the text comes first.
+  const introduced = (part.role ?? part.uri) !== undefined || first.text.length > 400;
+  const caption = (
+    <Caption part={part} kind={json ? 'JSON text' : 'text'}>
+      {(json ?? first.pages === 1) && (
+        <button type="button" className="link" onClick={() => setFormatted(!formatted)}>
+          {formatted ? 'as text' : json ? 'as tree' : 'as Markdown'}
+        </button>
+      )}
+      <CopyButton label="Copy the text" locator={locator} />
+      <SaveButton
+        label="Save the text"
+        locator={locator}
+        name={fileNameOf(part, json ? 'json' : markdown ? 'md' : 'txt')}
+      />
+    </Caption>
+  );
   return (
     <figure>
-      <Caption part={part} kind={json ? 'JSON text' : 'text'}>
-        {(json ?? first.pages === 1) && (
-          <button type="button" className="link" onClick={() => setFormatted(!formatted)}>
-            {formatted ? 'as text' : json ? 'as tree' : 'as Markdown'}
-          </button>
-        )}
-        <CopyButton label="Copy the text" locator={locator} />
-        <SaveButton
-          label="Save the text"
-          locator={locator}
-          name={fileNameOf(part, json ? 'json' : markdown ? 'md' : 'txt')}
-        />
-      </Caption>
+      {introduced && caption}
       {formatted && json && <JsonTree source={source} outline={json} />}
       {formatted && !json && (
         <Suspense fallback={plain}>
@@ -71,6 +76,7 @@ export function TextPart({ part, source }: Props<'text'>): ReactNode {
         </Suspense>
       )}
       {!formatted && plain}
+      {!introduced && caption}
     </figure>
   );
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useId, useMemo } from 'react';
 import { type Draft, readForm, rootDraft, shapeOf } from './draft.ts';
 import { FormContext } from './field-props.ts';
 import { Complaint, Control } from './fields.tsx';
+import { useWarnings } from './use-warnings.ts';
 
 interface Props {
   /** A JSON Schema of an object, as text. */
@@ -17,9 +18,13 @@ interface Props {
 export function SchemaForm({ schema, draft, onChange, showFaults, onSubmit }: Props): ReactNode {
   const id = useId();
   const shape = shapeOf(schema);
-  const { faults } = useMemo(() => readForm(schema, draft), [schema, draft]);
+  const { json, faults } = useMemo(() => readForm(schema, draft), [schema, draft]);
+  const violations = useWarnings(schema, draft && json);
+  // Nothing is said of a field that has not been reached yet.
+  const warnings =
+    faults.size > 0 && !showFaults ? violations.filter(({ message }) => !message.startsWith('lacks')) : violations;
   return (
-    <FormContext value={{ faults: showFaults ? faults : undefined, onSubmit }}>
+    <FormContext value={{ faults: showFaults ? faults : undefined, warnings, onSubmit }}>
       <div className="stack schema-form">
         <Control id={id} shape={shape} draft={rootDraft(shape, draft)} required at="" label="" onChange={onChange} />
         <Complaint at="" label="" />

@@ -1,4 +1,5 @@
 import { createContext } from 'react';
+import type { Violation } from '../../shared/checks.ts';
 import type { Shape } from '../../shared/schema/shape.ts';
 import type { Draft } from './draft.ts';
 
@@ -14,9 +15,10 @@ export interface FieldProps {
 }
 
 interface Form {
-  /** What stops the form from being sent, and what only breaks the schema. Both by JSON pointer. */
+  /** What stops the form from being sent, by JSON pointer. */
   faults?: ReadonlyMap<string, string>;
-  warnings?: ReadonlyMap<string, string>;
+  /** What only breaks the schema. */
+  warnings?: Violation[];
   onSubmit?: () => void;
 }
 

@@ -178,13 +178,16 @@ export function Control(props: ControlProps): ReactNode {
   return kind === 'choice' || kind === 'boolean' ? <ChoiceControl {...props} /> : <TextControl {...props} />;
 }
 
-export function Complaint({ at, label }: Pick<FieldProps, 'at' | 'label'>): ReactNode {
+/** With `asJson`, there are no fields further in, so what is wrong there is told here. */
+export function Complaint({ at, label, asJson }: Pick<FieldProps, 'at' | 'label'> & { asJson?: boolean }): ReactNode {
   const { faults, warnings } = use(FormContext);
-  const [fault, warning] = [faults?.get(at), warnings?.get(at)];
+  const fault = faults?.get(at);
+  const warning = warnings?.find((one) => one.at === at || (asJson && one.at.startsWith(`${at}/`)));
+  const words = fault ? ` ${fault}` : warning && `${warning.at.slice(at.length)} ${warning.message}`;
   return (
-    (fault ?? warning) && (
+    words && (
       <p className={`wrapped field-note ${fault ? 'error' : 'warning'}`} role={fault ? 'alert' : 'status'}>
-        <SafeText text={`${clip(label, 200) || 'The input'} ${fault ?? warning}`} />
+        <SafeText text={`${clip(label, 200) || 'The input'}${words}`} />
       </p>
     )
   );
@@ -222,7 +225,7 @@ function FieldView({ name, onRemove, ...props }: FieldProps & { name: ReactNode;
           </button>
         )}
       </div>
-      <Complaint at={at} label={label} />
+      <Complaint at={at} label={label} asJson={props.draft?.kind === 'json'} />
       {shape.unresolved !== undefined && (
         <p className="warning wrapped field-note">
           <SafeText text={`${clip(shape.unresolved, 200)} is not in the schema, and is not fetched.`} />

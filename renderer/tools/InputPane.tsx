@@ -1,10 +1,12 @@
 import { lazy, memo, type ReactNode, Suspense } from 'react';
+import { describeViolation } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
 import { readForm, shapeOf } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
+import { useWarnings } from '../forms/use-warnings.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { FillButton, Pane } from '../ui/panes.tsx';
@@ -65,6 +67,7 @@ function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode 
   const { view, refused, loads } = input;
   const json = jsonOf(tool, input);
   const problem = view === 'json' && refused ? jsonObjectProblem(json) : undefined;
+  const [warning] = useWarnings(tool.inputSchema, view === 'json' && !jsonObjectProblem(json) ? json : undefined);
   return (
     <div className="column grow tool-editor">
       <Suspense>
@@ -79,6 +82,11 @@ function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode 
           <JsonEditor key={tool.definition} label="Tool definition" initialText={indentJson(tool.definition)} />
         )}
       </Suspense>
+      {warning && (
+        <p className="warning wrapped" role="status">
+          <SafeText text={describeViolation(warning.at ? '' : 'The input', warning)} />
+        </p>
+      )}
       {problem && (
         <p className="error" role="alert">
           The input {problem}.

@@ -2,16 +2,27 @@ import type { ReactNode } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
 import { RunPane } from '../content/RunPane.tsx';
 import { ADDONS } from './addon.ts';
+import { OutputVerdict } from './OutputVerdict.tsx';
 import { keyOf, type Tool, useTools } from './tools-store.ts';
 
 export function ResultPane({ tool, server }: { tool: Tool; server: ServerState }): ReactNode {
   const run = useTools(({ runs }) => runs[keyOf(tool)]);
+  const result = run?.outcome?.result;
   return (
     <RunPane server={server} run={run} name={tool.name} empty="Run the tool to see its result.">
       {run &&
         ADDONS.map(
           ({ AboveResult }, index) => AboveResult && <AboveResult key={index} server={server} tool={tool} run={run} />,
         )}
+      {tool.outputSchema && result && !result.isError && run.content && (
+        <OutputVerdict
+          captureId={result.captureId}
+          entry={result.entry}
+          at={run.content.whole.at}
+          schema={tool.outputSchema}
+          revision={server.session?.revision}
+        />
+      )}
     </RunPane>
   );
 }

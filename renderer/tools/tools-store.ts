@@ -1,8 +1,9 @@
 // Tool lists, each tool's input, and each tool's last run.
 import { create } from 'zustand';
+import { MASKED } from '../../shared/entries.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { Input } from '../../shared/ipc.ts';
-import { indentJson, JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { indentJson, JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { ToolSummary } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { type RequestRun, withContent } from '../content/run.ts';
@@ -17,6 +18,7 @@ export interface Tool {
   definition: string;
   description?: string;
   inputSchema: string;
+  outputSchema?: string;
 }
 
 export interface ToolInput {
@@ -47,7 +49,7 @@ export const useTools = create<Tools>(() => ({ lists: {}, selected: {}, inputs: 
 
 const UNTOUCHED: ToolInput = { view: 'form' };
 
-export function keyOf({ serverId, name }: Tool): string {
+export function keyOf({ serverId, name }: Pick<Tool, 'serverId' | 'name'>): string {
   return `${serverId} ${name}`;
 }
 
@@ -60,13 +62,28 @@ function put<Slice extends keyof Tools>(slice: Slice, key: string, value: Tools[
 }
 
 export async function selectTool(serverId: string, name: string): Promise<void> {
-  const definition = await act('getTool', { serverId, name });
+  const untouched = (): boolean => !useTools.getState().inputs[keyOf({ serverId, name })];
+  const [definition, pastRuns] = await Promise.all([
+    act('getTool', { serverId, name }),
+    untouched() ? act('listPastRuns', { serverId, name }) : undefined,
+  ]);
   if (definition === undefined) return;
   const node = JsonNode.of(definition);
   const inputSchema = node.get('inputSchema')?.raw ?? '{}';
-  const tool = { serverId, name, definition, description: node.get('description')?.string, inputSchema };
+  const [description, outputSchema] = [node.get('description')?.string, node.get('outputSchema')?.raw];
+  const tool = { serverId, name, definition, description, inputSchema, outputSchema };
+  const last = pastRuns?.[0]?.toolArguments;
+  if (last !== undefined && untouched()) editInput(tool, { draft: draftOf(inputSchema, withoutSecrets(last)) });
   carryOver(tool);
   put('selected', serverId, tool);
+}
+
+/** Stored arguments have placeholders for their secrets, which must not be sent in their place. */
+function withoutSecrets(json: string): string {
+  const { members } = JsonNode.of(json);
+  return jsonObject(
+    [...members].flatMap(([name, { raw }]) => (raw.search(MASKED) === -1 ? [[name, raw] as const] : [])),
+  );
 }
 
 /** A draft fits only the schema that it was made for. When that changes, the values go over by way of JSON. */

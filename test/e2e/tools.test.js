@@ -16,7 +16,7 @@ test('the stdio demo in one click: progress, cancel, a tool error, a crash and a
   await expectSoon(ui.result).toContainText(/exited with code 3.*exiting on request/s);
   await ui.press('Restart');
   await ui.status('Connected');
-  await ui.filter('is:error kind:request');
+  await ui.filter('is:error method:tools/call');
   await expectSoon(ui.rows()).toHaveText([/fail/, /crash/]);
 });
 

@@ -1,6 +1,50 @@
-import type { CHECK_REQUESTS } from '../../../shared/requests/checks.ts';
+import { displayName } from '../../../shared/profile.ts';
+import type { CHECK_REQUESTS, CheckResults } from '../../../shared/requests/checks.ts';
+import { Background } from '../../checks/background.ts';
+import { Snapshots } from '../../checks/snapshots.ts';
+import { survey } from '../../checks/survey.ts';
+import { renderDocument } from '../../reports/render.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
+import { saveFile } from './save-file.ts';
 
-export function checkHandlers(_context: HandlerContext): HandlersFor<typeof CHECK_REQUESTS> {
-  return {};
+export function checkHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof CHECK_REQUESTS> {
+  const { captures, dataFolder, programFolder } = workspace.services;
+  const background = new Background(programFolder);
+  workspace.onRemove((serverId) => new Snapshots(dataFolder, (warning) => workspace.notify(warning)).remove(serverId));
+
+  async function follow(serverId: string): Promise<CheckResults['getChecks']> {
+    const { captureId } = (await workspace.server(serverId)).state;
+    if (captureId === undefined) return undefined;
+    const { path } = await captures.capture(captureId);
+    const { warnings, ...progress } = await background.run('follow', { serverId, captureId, path, dataFolder });
+    for (const warning of warnings) workspace.notify(warning);
+    return progress;
+  }
+
+  return {
+    getChecks: ({ serverId }) => follow(serverId),
+    async surveyServer({ serverId }) {
+      const { failure } = await survey((await workspace.server(serverId)).connected().session);
+      if (failure) throw failure;
+    },
+    async saveChecks({ serverId, format }) {
+      const { masker, profile } = await workspace.server(serverId);
+      const progress = await follow(serverId);
+      if (!progress) return undefined;
+      const server = masker.mask(displayName(profile));
+      const definitions = await background.run('definitions', { serverId });
+      const { checksDocument } = await import('../../../shared/check-sections.ts');
+      const document = checksDocument({ server, ...progress.report, definitions, incomplete: progress.behind });
+      return saveFile(
+        dialogs,
+        `checks-${server}.${format === 'text' ? 'txt' : format}`,
+        renderDocument(document, format),
+      );
+    },
+    validateJson: (job) => background.run('validate', job),
+    async validateResult({ captureId, entry, at, ...job }) {
+      const json = (await captures.bodies(captureId)).text(entry, at);
+      return background.run('validate', { ...job, json, isResult: true });
+    },
+  };
 }

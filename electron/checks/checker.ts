@@ -1,0 +1,146 @@
+// Runs every check over a capture's lines. It reads the file, so nothing of it is in the way of the traffic.
+import { closeSync, openSync, readSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
+import type { CheckReport } from '../../shared/checks.ts';
+import type { HttpHalf } from '../../shared/entries.ts';
+import { isRecord, tryParseJson } from '../../shared/json.ts';
+import { LineSplitter } from '../transports/stdio/line-splitter.ts';
+import { Conversation } from './conversation.ts';
+import { Findings } from './findings.ts';
+import type { StoredEntry } from './stored-entry.ts';
+import { type Reference, ToolCatalog } from './tool-catalog.ts';
+import type { Listing } from './tool-diff.ts';
+import { exchangeFaults, reportedFault } from './transport-rules.ts';
+
+const CHUNK = 2 ** 18;
+const ENDINGS = /^(disconnected|detached|connection (lost|failed)|session expired|connecting cancelled)$/;
+const BEGINNINGS = /^(process started|resuming session)$/;
+
+export interface CheckerOptions {
+  reference?: Reference;
+  /** Keeps the findings of earlier connections. Otherwise a fault that was mended is gone after a restart. */
+  everyConnection?: boolean;
+  /** The byte of the file to start at. */
+  from?: number;
+}
+
+export class Checker {
+  private findings = new Findings();
+  private readonly catalog: ToolCatalog;
+  private conversation: Conversation;
+  private messages = 0;
+  private ended = false;
+  private auditing = false;
+  private droppedByUser = false;
+  /** HTTP requests whose response has not begun, and those whose response was a refusal. By entry. */
+  private readonly exchanges = new Map<number | undefined, HttpHalf>();
+  private readonly refused = new Set<number | undefined>();
+  private offset: number;
+  private readonly decoder = new StringDecoder();
+  private readonly lines = new LineSplitter(
+    (line) => this.read(line),
+    Infinity,
+    () => {},
+  );
+
+  constructor(
+    private readonly path: string,
+    private readonly options: CheckerOptions = {},
+  ) {
+    this.offset = options.from ?? 0;
+    this.catalog = new ToolCatalog(options.reference);
+    this.conversation = new Conversation(this.findings, this.catalog);
+  }
+
+  get listing(): Listing | undefined {
+    return this.catalog.listing;
+  }
+
+  get report(): CheckReport {
+    const { findings, ...tools } = this.catalog.report;
+    const { revision } = this.conversation;
+    return { revision, messages: this.messages, ...Findings.merge(this.findings, findings), ...tools };
+  }
+
+  /** Reads what has been added to the file, for about `patience` milliseconds. Says whether it got to the end. */
+  catchUp(patience = Infinity): boolean {
+    const deadline = performance.now() + patience;
+    const buffer = Buffer.allocUnsafe(CHUNK);
+    const fd = openSync(this.path, 'r');
+    try {
+      for (let length; (length = readSync(fd, buffer, 0, CHUNK, this.offset)) > 0;) {
+        this.offset += length;
+        this.lines.push(this.decoder.write(buffer.subarray(0, length)));
+        if (performance.now() > deadline) return false;
+      }
+    } finally {
+      closeSync(fd);
+    }
+    return this.catalog.examine(this.conversation.revision, deadline);
+  }
+
+  /** For a file that is whole, whose last line may lack its line end. */
+  finish(): void {
+    this.catchUp();
+    this.read(this.lines.take());
+    this.catchUp();
+  }
+
+  private read(line: string): void {
+    const parsed = tryParseJson(line);
+    if (!isRecord(parsed) || typeof parsed.n !== 'number') return;
+    const entry = parsed as unknown as StoredEntry;
+    const { kind, dir, title, note } = entry;
+    // An audit runs the server under conditions that are meant to break it.
+    if (title === 'audit started' || title === 'audit finished') this.auditing = title === 'audit started';
+    if (this.auditing || note === 'app' || note === 'duplicate' || entry.exchange?.oauth) return;
+    const reopens = dir === 'out' && entry.method === 'initialize' && this.conversation.revision !== undefined;
+    if (reopens || (this.ended && (BEGINNINGS.test(title ?? '') || (dir === 'out' && kind !== 'event'))))
+      this.startOver();
+    if (isRecord(entry.message)) {
+      if (dir === 'out') this.conversation.sent(entry);
+      else {
+        this.messages++;
+        this.conversation.received(entry, line);
+      }
+    } else if (Array.isArray(entry.exchange?.headers)) this.exchange(entry, entry.exchange);
+    else if (typeof entry.text === 'string') this.event(entry, entry.text);
+  }
+
+  private startOver(): void {
+    if (!this.options.everyConnection) [this.findings, this.messages] = [new Findings(), 0];
+    this.ended = false;
+    this.exchanges.clear();
+    this.refused.clear();
+    this.catalog.startOver();
+    this.conversation = new Conversation(this.findings, this.catalog);
+  }
+
+  private exchange({ kind, n, re }: StoredEntry, half: HttpHalf): void {
+    if (kind === 'http') return void this.exchanges.set(n, half);
+    const request = this.exchanges.get(re);
+    this.exchanges.delete(re);
+    if ((half.status ?? 0) >= 300) this.refused.add(re);
+    if (!request) return;
+    for (const fault of exchangeFaults(request, half, this.conversation.revision !== undefined))
+      this.findings.add({ ...fault, entry: re });
+  }
+
+  private event(entry: StoredEntry, text: string): void {
+    const { n, re, title = '', level, via } = entry;
+    // What is said before the transport is known may come from something that is no MCP endpoint at all.
+    const fault = this.refused.has(via) && via !== undefined ? undefined : reportedFault(entry);
+    if (fault) this.findings.add({ ...fault, entry: n });
+    if (ENDINGS.test(title)) this.ended = true;
+    if (title === 'sent as typed' || title === 'resuming session') this.conversation.partial = true;
+    if (re === undefined)
+      return void (this.droppedByUser =
+        title === 'stream dropped' ? text.startsWith('by you') : this.droppedByUser && level !== undefined);
+    this.conversation.ended(re, (carrier) => {
+      const neverTaken =
+        carrier !== undefined &&
+        (this.refused.has(carrier) || (this.exchanges.has(carrier) && !text.includes('timed out')));
+      return level !== 'error' || neverTaken || this.droppedByUser ? undefined : text.replace(/^\S+: /, '');
+    });
+  }
+}

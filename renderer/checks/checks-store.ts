@@ -1,0 +1,69 @@
+// The latest report of each server's checks. They run while a server is in view, and catch up on what they missed.
+import { create } from 'zustand';
+import type { CheckReport } from '../../shared/checks.ts';
+import type { Problem } from '../../shared/failure.ts';
+import type { ReportFormat } from '../../shared/reports.ts';
+import { ask, bridge, problemOf } from '../bridge.ts';
+import { act, showServer } from '../shell/app-store.ts';
+
+/** Checks wait for a lull, so that they take the processor from no call and no flood. */
+const LULL = 250;
+const LONGEST_WAIT = 2000;
+
+interface Checks {
+  report?: CheckReport;
+  behind?: boolean;
+  problem?: Problem;
+  savedTo?: string;
+}
+
+export const useChecks = create<Partial<Record<string, Checks>>>(() => ({}));
+
+function update(serverId: string, change: Checks): void {
+  useChecks.setState((all) => ({ [serverId]: { ...all[serverId], ...change } }));
+}
+
+/** Says whether there is more to read. */
+export async function refreshChecks(serverId: string): Promise<boolean> {
+  try {
+    const progress = await ask('getChecks', { serverId });
+    update(serverId, { ...progress, problem: undefined });
+    return progress?.behind === true;
+  } catch (error) {
+    update(serverId, { problem: problemOf(error) });
+    return false;
+  }
+}
+
+/** Keeps the report fresh until the returned function is called. */
+export function followChecks(serverId: string, captureId: string): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let dueAt: number | undefined;
+  let stopped = false;
+  function schedule(delay: number): void {
+    dueAt ??= Date.now() + LONGEST_WAIT;
+    clearTimeout(timer);
+    timer = setTimeout(() => void run(), Math.min(delay, dueAt - Date.now()));
+  }
+  async function run(): Promise<void> {
+    dueAt = undefined;
+    if ((await refreshChecks(serverId)) && !stopped && dueAt === undefined) schedule(0);
+  }
+  schedule(LULL);
+  const unsubscribe = bridge.on('traffic', (grown) => grown.includes(captureId) && schedule(LULL));
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+    unsubscribe();
+  };
+}
+
+export async function surveyServer(serverId: string): Promise<void> {
+  showServer(serverId, 'checks');
+  await act('surveyServer', { serverId });
+  await refreshChecks(serverId);
+}
+
+export async function saveChecks(serverId: string, format: ReportFormat): Promise<void> {
+  update(serverId, { savedTo: await act('saveChecks', { serverId, format }) });
+}

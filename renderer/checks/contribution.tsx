@@ -1,0 +1,32 @@
+import { lazy, type ReactNode, useEffect } from 'react';
+import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import type { Contribution } from '../shell/contribution.ts';
+import { followChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
+
+function Count({ server: { profile, captureId } }: { server: ServerState }): ReactNode {
+  const report = useChecks((all) => all[profile.id]?.report);
+  useEffect(() => (captureId === undefined ? undefined : followChecks(profile.id, captureId)), [profile.id, captureId]);
+  const failing = report ? failingFindings(report) : [];
+  return (
+    <>
+      {failing[0] && <b className={failing[0].level}>{` ${failing.length}`}</b>}
+      {Boolean(report?.changes?.tools.length) && <b className="accent"> tools changed</b>}
+    </>
+  );
+}
+
+export const contribution: Contribution = {
+  tabs: [{ id: 'checks', label: 'Checks', rank: 70, Badge: Count, View: lazy(() => import('./ChecksTab.tsx')) }],
+  commands(server) {
+    if (server?.captureId === undefined) return [];
+    const { id } = server.profile;
+    return [
+      ...(server.session ? [{ title: 'Check every list', run: () => surveyServer(id) }] : []),
+      ...REPORT_FORMATS.map((format) => ({
+        title: `Save the checks as ${format}…`,
+        run: () => saveChecks(id, format),
+      })),
+    ].map((command) => ({ ...command, group: server.name }));
+  },
+};
