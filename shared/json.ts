@@ -8,6 +8,9 @@ const LONG_VALUE = 4096;
 const MOST_REMEMBERED = 100_000;
 const MARK_INTERVAL = 100;
 const DEEPEST_INDENT = 64;
+const SHORT_STRING = 15;
+/** Bounded, so that no string can exhaust the expression's stack. */
+const STRING_STRETCH = /[^"\\]*(?:\\.[^"\\]*){0,2000}/sy;
 const SCALAR = /[^\s,\]}]*/y;
 const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
   '{': 'object',
@@ -41,13 +44,23 @@ class Source {
     const known = this.longEnds?.get(start);
     if (known !== undefined) return known;
     const { text } = this;
-    for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
-      let backslashes = 0;
-      while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
-      if (backslashes % 2 === 1) continue;
-      return this.ended(start, quote + 1);
+    let at = text.indexOf('"', start + 1);
+    if (at === -1) return text.length;
+    // Only a quote after a backslash can be an escaped one.
+    if (text.charCodeAt(at - 1) === BACKSLASH) {
+      for (at = start + 1; text.charCodeAt(at) !== QUOTE; at = STRING_STRETCH.lastIndex) {
+        STRING_STRETCH.lastIndex = at;
+        STRING_STRETCH.test(text);
+        if (STRING_STRETCH.lastIndex === at) return text.length;
+      }
     }
-    return text.length;
+    return this.ended(start, at + 1);
+  }
+
+  stringAt(start: number): string {
+    const json = this.text.slice(start, this.stringEnd(start));
+    // A slice would keep all of the text alive, except that a short one is a copy.
+    return json.length < SHORT_STRING && !json.includes('\\') ? json.slice(1, -1) : (JSON.parse(json) as string);
   }
 
   valueEnd(start: number): number {
@@ -149,13 +162,14 @@ export class JsonNode {
   }
 
   get string(): string | undefined {
-    return this.type === 'string' ? (JSON.parse(this.raw) as string) : undefined;
+    return this.type === 'string' ? this.source.stringAt(this.start) : undefined;
   }
 
   /** The start of a string's content, or of any other value's JSON, without decoding the rest. */
   preview(length: number): string {
     if (this.type !== 'string') return this.raw.slice(0, length);
-    const head = this.raw.slice(1, -1).slice(0, length * 6);
+    const head = this.source.text.slice(this.start + 1, Math.min(this.end - 1, this.start + 1 + length * 6));
+    if (!head.includes('\\')) return head.slice(0, length);
     const wholeEscapes = /^(?:[^\\]|\\u.{4}|\\[^u])*/s.exec(head)?.[0] ?? '';
     return (JSON.parse(`"${wholeEscapes}"`) as string).slice(0, length);
   }
@@ -177,7 +191,7 @@ export class JsonNode {
     for (let index = mark * MARK_INTERVAL; at !== undefined && source.isChild(at); index++) {
       const child: JsonNode =
         type === 'object'
-          ? new JsonNode(source, source.afterKey(at), JSON.parse(source.text.slice(at, source.stringEnd(at))) as string)
+          ? new JsonNode(source, source.afterKey(at), source.stringAt(at))
           : new JsonNode(source, at, index);
       if (index >= from) yield child;
       at = source.nextChild(child.end);
@@ -201,9 +215,15 @@ export class JsonNode {
 
   /** As with `JSON.parse`, the last of duplicate keys wins. */
   get members(): ReadonlyMap<string, JsonNode> {
-    return (this.knownMembers ??= new Map(
-      this.type === 'object' ? Array.from(this.children(), (child) => [String(child.key), child]) : [],
-    ));
+    if (this.knownMembers) return this.knownMembers;
+    const { source } = this;
+    const members = new Map<string, JsonNode>();
+    for (let at = source.skipSpace(this.start + 1); this.type === 'object' && source.isChild(at);) {
+      const member = new JsonNode(source, source.afterKey(at), source.stringAt(at));
+      members.set(String(member.key), member);
+      at = source.nextChild(member.end);
+    }
+    return (this.knownMembers = members);
   }
 
   get items(): JsonNode[] {

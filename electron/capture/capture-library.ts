@@ -1,7 +1,7 @@
 // The captures that the window can show: those being written, earlier ones, and files opened by hand.
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../../shared/failure.ts';
-import type { Group } from '../../shared/filter.ts';
+import type { Group, Names } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
 import type { CaptureFacts, CaptureNote, Notebook, Row, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../transports/waiting.ts';
@@ -102,6 +102,14 @@ export class CaptureLibrary {
     const { path, header } = this.fileOf(captureId);
     const { name = header.name, pinned = false } = this.notes.get(header);
     return { name, path, pinned, automatic: this.shelf.isAutomatic(path) };
+  }
+
+  /** The methods and tools that are known so far. A search is about to be typed, so its worker is started too. */
+  names(captureId: string): Names[] {
+    const { index, fd } = this.open(captureId).capture;
+    const job = { fd, offsets: index.offsets.slice(0, 1), lengths: index.lengths.slice(0, 1), patterns: [] };
+    this.scanner(job, new AbortController().signal).catch(() => {});
+    return index.names.all;
   }
 
   pinsOf(captureId: string): number[] {

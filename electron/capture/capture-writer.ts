@@ -6,16 +6,13 @@ import { formatSize } from '../../shared/format.ts';
 import { limits, RAISE_LIMIT } from '../../shared/limits.ts';
 import type { LineSink } from './recorder.ts';
 
-const LARGEST_BATCH = 2 ** 18;
+const LARGEST_BATCH = 2 ** 16;
 /** Bytes that may wait in memory for room on the disk. */
 const LARGEST_BACKLOG = 2 ** 24;
 const RETRY_INTERVAL = 1000;
 /** Every writer's batches pass through it, so that a flood leaves no buffers to collect. */
-const scratch = Buffer.allocUnsafeSlow(4 * LARGEST_BATCH);
-
-function encode(text: string): Buffer {
-  return text.length * 3 > scratch.length ? Buffer.from(text) : scratch.subarray(0, scratch.write(text));
-}
+const scratch = Buffer.allocUnsafeSlow(2 ** 20);
+const encoder = new TextEncoder();
 
 /**
  * Appends lines to a capture file. Writes are batched within one turn of the event loop and are synchronous,
@@ -98,13 +95,26 @@ export class CaptureWriter implements LineSink {
   flush(): void {
     clearImmediate(this.scheduled);
     this.scheduled = undefined;
-    clearTimeout(this.retry);
-    if (this.batch !== '' && !this.closed) {
-      const bytes = encode(this.batch);
-      this.size += bytes.length;
-      this.unwritten.push(bytes);
-    }
+    let text = this.closed ? '' : this.batch;
     this.batch = '';
+    do {
+      const { read, written } = encoder.encodeInto(text.slice(0, scratch.length), scratch);
+      text = text.slice(read);
+      this.size += written;
+      if (written > 0) this.unwritten.push(scratch.subarray(0, written));
+      this.writeOut();
+    } while (text !== '');
+  }
+
+  close(): void {
+    this.flush();
+    if (!this.closed) closeSync(this.fd);
+    this.closed = true;
+    this.unwritten.length = 0;
+  }
+
+  private writeOut(): void {
+    clearTimeout(this.retry);
     try {
       for (let bytes = this.unwritten[0]; bytes; bytes = this.unwritten[0]) {
         const written = writeSync(this.fd, bytes);
@@ -121,12 +131,5 @@ export class CaptureWriter implements LineSink {
       this.failure = `The capture cannot be written: ${messageOf(error)}`;
       if (first) this.onFailure();
     }
-  }
-
-  close(): void {
-    this.flush();
-    if (!this.closed) closeSync(this.fd);
-    this.closed = true;
-    this.unwritten.length = 0;
   }
 }

@@ -54,6 +54,11 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
   return (error ?? undefined) !== undefined || (isRecord(result) && result.isError === true) ? 'error' : undefined;
 }
 
+/** V8 keeps the text of each number that it converts, and a flood's would pile up in its old generation. */
+function digitsOf(n: number): string {
+  return n < 10_000 ? String(n) : `${Math.floor(n / 1000)}${String(1000 + (n % 1000)).slice(1)}`;
+}
+
 const PLACES = { request: 'a request from the server', notification: 'a notification', response: 'a result' };
 
 export class Recorder implements Timeline {
@@ -205,7 +210,7 @@ export class Recorder implements Timeline {
   private begin({ kind, dir, re, under, level, leak }: Head): string {
     const elapsed = this.sink.elapsed();
     if (elapsed !== this.lastTime.elapsed) this.lastTime = { elapsed, field: `,"t":${elapsed},"kind":"` };
-    let line = `{"n":${this.sink.nextNumber}${this.lastTime.field}${kind}`;
+    let line = `{"n":${digitsOf(this.sink.nextNumber)}${this.lastTime.field}${kind}`;
     line += dir === 'in' ? '","dir":"in"' : dir === 'out' ? '","dir":"out"' : '"';
     if (re !== undefined) line += `,"re":${re}`;
     if (under !== undefined) line += `,"under":${under}`;

@@ -1,5 +1,5 @@
 import { GROUPS } from '../../shared/filter.ts';
-import { formatCount, formatDuration, formatSize, oneLine, table } from '../../shared/format.ts';
+import { formatCount, formatDuration, formatSize, oneLine, showControls, table } from '../../shared/format.ts';
 import { EXPORT_FORMATS, type MethodFigures, type Row } from '../../shared/traffic.ts';
 import { Capture } from '../capture/capture.ts';
 import { exportText, inBatches } from '../capture/exports.ts';
@@ -41,7 +41,7 @@ function describeFigures(figures: MethodFigures[]): string {
 
 function* linesOf(view: FilteredView, { json, stats }: Context['invocation']['flags']): Generator<string> {
   const { capture } = view;
-  if (stats) yield json ? JSON.stringify({ methods: figuresOf(view) }) : describeFigures(figuresOf(view));
+  if (stats) yield `${json ? JSON.stringify({ methods: figuresOf(view) }) : describeFigures(figuresOf(view))}\n`;
   else if (json) for (const position of view.entries()) yield `${capture.line(position)}\n`;
   else for (const position of view.rows.slice()) yield `${describeRow(readRow(capture, position))}\n`;
 }
@@ -55,8 +55,9 @@ export async function log({ invocation, terminal }: Context): Promise<number> {
   const { pins } = captureNotes(dataFolder(currentHost()), (message) => terminal.note(message)).get(capture.header);
   const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job), pins);
   await view.catchUp();
+  // Not through `terminal.write`, which would end each batch with a line end, also in the middle of a HAR string.
   for (const batch of format ? exportText(view, format) : inBatches(linesOf(view, flags))) {
-    await terminal.write(batch);
+    await new Promise((resolve) => process.stdout.write(showControls(batch), resolve));
     if (terminal.closed) break;
   }
   if (capture.damage) terminal.note(`warning: ${capture.damage}`);

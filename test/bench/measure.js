@@ -2,6 +2,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { launchElectron } from '../support/electron.js';
 import { scratchEnvironment } from '../support/paths.js';
 
@@ -89,6 +90,8 @@ export function withWindow(args, work, { env, entry, prepare } = {}) {
           .then(() => measure(click(button(name)), selector, text)),
       async type(label, typed, selector, text) {
         await page.getByLabel(label, { exact: true }).selectText();
+        // As long as a hand takes to get from the mouse to the keys.
+        await sleep(300);
         return measure(() => page.keyboard.insertText(typed), selector, text);
       },
       async fill(tool, input) {

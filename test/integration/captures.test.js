@@ -109,3 +109,11 @@ test('HAR holds the exchanges without their secrets, and a copied curl command r
   const { stdout } = await promisify(execFile)('sh', ['-c', command], { env: scratchEnvironment(home) });
   expect(stdout).toContain(JSON.stringify(text));
 });
+
+test('a long event stream is one whole string in HAR', async () => {
+  const home = scratchFolder();
+  await porthole([...flood(3000), '--url', await startLoadServer()], { home });
+  const har = await porthole(['log', 'c.jsonl', '--export', 'har', '--filter', 'tool:flood'], { home });
+  const { text, size } = har.json().log.entries[0].response.content;
+  expect([text.match(/^data: /gm).length, size]).toEqual([3001, text.length]);
+});

@@ -226,6 +226,14 @@ test('a flood is kept whole and in order', async () => {
   expect((await rows('', 31_415)).rows[0].summary).toBe('info: 读 31415');
 });
 
+test('a line that is longer than a write keeps every character', async () => {
+  const { recorder, writer } = await recording();
+  const text = `${'é🎉'.repeat(400_000)}${'x'.repeat(2 ** 20)}🎉`;
+  recorder.report({ kind: 'stderr', text });
+  writer.flush();
+  expect(JSON.parse(readFileSync(writer.path, 'utf8').split('\n')[1]).text === text).toBe(true);
+});
+
 test('a message with line breaks is stored on one line, and shown as it was sent', async () => {
   const { record, rows, bodies } = await recording();
   record('in', '{\r\n  "method": "pretty"\r\n}');

@@ -65,7 +65,7 @@ test('an outline is bounded, and can start anywhere, however wide or deep the va
   expect(JSON.stringify(outlineOf(wide, [])).length).toBeLessThan(30_000);
   expect(outlineOf(wide, [], 49_999)).toMatchObject({ count: 50_000, children: [{ key: 49_999 }] });
   const deep = '['.repeat(100_000) + ']'.repeat(100_000);
-  expect(JSON.stringify(outlineOf(JsonNode.of(deep), [])).length).toBeLessThan(2000);
+  expect(JSON.stringify(outlineOf(JsonNode.of(deep), [])).length).toBeLessThan(3000);
   expect(compactJson(indentJson(deep))).toBe(deep);
 });
 

@@ -52,8 +52,8 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
     getRows: (request) => captures.rows(request),
     locateEntry: ({ number, ...view }) => captures.locate(view, number),
     getFigures: async (view) => figuresOf(await captures.settledView(view)),
-    async getNames({ captureId }) {
-      const names = (await captures.capture(captureId)).index.names.all.slice(0, MOST_NAMES);
+    getNames({ captureId }) {
+      const names = captures.names(captureId).slice(0, MOST_NAMES);
       const distinct = (field: 'method' | 'tool'): string[] => [...new Set(names.flatMap((pair) => pair[field] || []))];
       return { methods: distinct('method'), tools: distinct('tool') };
     },
