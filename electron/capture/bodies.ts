@@ -9,6 +9,8 @@ import { outlineOf, pageOf } from './outline.ts';
 import { exchangeAt, headOf, readRow } from './rows.ts';
 
 const KEPT_DOCUMENTS = 4;
+/** After a longer one, only it and the document around it are kept. */
+const LONGEST_KEPT_WITH_OTHERS = 20e6;
 const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+$/;
 const PART_LABELS = { request: 'Request', response: 'Response', notification: 'Message' };
 
@@ -123,7 +125,8 @@ export class Bodies {
   private remember(entry: number, path: number[], json: string): JsonNode {
     const document = JsonNode.of(json);
     this.documents.set([entry, ...path].join(), document);
-    if (this.documents.size > KEPT_DOCUMENTS) this.documents.delete(this.documents.keys().next().value ?? '');
+    while (this.documents.size > (json.length > LONGEST_KEPT_WITH_OTHERS ? 2 : KEPT_DOCUMENTS))
+      this.documents.delete(this.documents.keys().next().value ?? '');
     return document;
   }
 }

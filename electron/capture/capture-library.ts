@@ -1,5 +1,6 @@
 // The captures that the window can show: those being written, earlier ones, and files opened by hand.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { Failure } from '../../shared/failure.ts';
 import type { Group, Names } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
@@ -119,7 +120,7 @@ export class CaptureLibrary {
   annotate(captureId: string, change: (note: CaptureNote) => CaptureNote): void {
     const { path, header } = this.fileOf(captureId);
     const note = this.notes.get(header);
-    this.notes.set(header, { ...note, ...change(note), path });
+    this.notes.set(header, { ...note, ...change(note), path: note.path && existsSync(note.path) ? note.path : path });
     this.onChange(captureId);
   }
 

@@ -78,8 +78,12 @@ export class CaptureShelf {
   /** Deletes an automatic capture. Any other file is only taken off the list. */
   remove({ path, header }: CaptureFile): void {
     if (this.isAutomatic(path)) rmSync(path, { force: true });
-    if (this.notes.get(header).path === path) this.notes.set(header, {});
     this.forget(path);
+    const note = this.notes.get(header);
+    if (note.path !== path) return;
+    // A capture and its exports share one note, which lasts as long as any of them is listed.
+    const twin = [...this.files.values()].find((other) => this.notes.get(other.header) === note);
+    this.notes.set(header, twin ? { ...note, path: twin.path } : {});
   }
 
   /** Deletes the oldest automatic captures until the rest fit the limit. */

@@ -134,6 +134,7 @@ export class Capture {
     const response = this.writer?.lastResponse;
     if (response && most === Infinity && this.positionOf(response.n) === position) return response.line;
     if (this.closed) throw new Failure('storage', 'The capture has been closed.');
+    if (position >= this.index.count) this.writer?.flush();
     if (position >= this.index.count) throw new Failure('storage', this.damage ?? 'The capture has no such entry.');
     const [offset, length] = [this.index.offsets.get(position), Math.min(most, this.index.lengths.get(position))];
     if (length > READ_AHEAD) return readBytes(this.fd, offset, length).toString().trimEnd();

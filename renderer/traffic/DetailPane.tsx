@@ -5,6 +5,7 @@ import { formatDuration } from '../../shared/format.ts';
 import type { Detail, DetailPart, Row } from '../../shared/traffic.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
 import { JsonTree } from '../body/JsonTree.tsx';
+import { Marked } from '../body/Marked.tsx';
 import { PagedText } from '../body/PagedText.tsx';
 import { ask } from '../bridge.ts';
 import { useApp } from '../shell/app-store.ts';
@@ -12,7 +13,6 @@ import { Tabs } from '../ui/choices.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
-import { SafeText } from '../ui/SafeText.tsx';
 import { entryActions } from './entry-actions.ts';
 import { ENTRY_ACTIONS } from './own-actions.ts';
 import { useTraffic } from './traffic-store.ts';
@@ -20,7 +20,7 @@ import { useTraffic } from './traffic-store.ts';
 function Headers({ half }: { half: HttpHalf }): ReactNode {
   return half.headers.map(([name, value], index) => (
     <div key={index}>
-      <span className="dim">{name}:</span> <SafeText text={value} revealable />
+      <span className="dim">{name}:</span> <Marked text={value} revealable />
     </div>
   ));
 }
@@ -29,10 +29,10 @@ function Exchange({ exchange: { request, response, took, eventId } }: { exchange
   return (
     <div className="stack mono wrapped exchange">
       <div>
-        <span className="outgoing">{request.method}</span> <SafeText text={request.url ?? ''} revealable />
+        <span className="outgoing">{request.method}</span> <Marked text={request.url ?? ''} revealable />
         <Headers half={request} />
       </div>
-      {request.body && <SafeText text={request.body} revealable />}
+      {request.body && <Marked text={request.body} revealable />}
       {response ? (
         <div>
           <span className={response.status && response.status < 400 ? 'ok' : 'error'}>
@@ -44,10 +44,10 @@ function Exchange({ exchange: { request, response, took, eventId } }: { exchange
       ) : (
         <span className="dim">No response yet.</span>
       )}
-      {response?.body && <SafeText text={response.body} revealable />}
+      {response?.body && <Marked text={response.body} revealable />}
       {eventId && (
         <div>
-          <span className="dim">event id:</span> <SafeText text={eventId} />
+          <span className="dim">event id:</span> <Marked text={eventId} />
         </div>
       )}
     </div>

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
+import { floodIn } from '../support/load-server.js';
 import { root, serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, scripted } from '../support/servers.js';
@@ -40,6 +42,30 @@ test('a flood is all kept and searchable, a slow search can be cancelled, and hu
   await ui.result.getByLabel('Find in this value').fill('"id":4321,');
   await expectSoon(ui.result.getByRole('treeitem', { selected: true })).toContainText('id: 4321');
   expect(await ui.result.getByRole('treeitem').count()).toBeLessThan(50);
+});
+
+test('after kill -9 in mid-flood, the capture opens by drop with every entry that had been shown', async () => {
+  const killed = await openApp(LOAD);
+  await killed.run('flood', { count: '5000000', bytes: '80' });
+  await expectSoon(killed.rows(/#\d{5,} /).first()).toBeVisible();
+  const [shown] = /#\d+ /.exec(await killed.rows().last().textContent());
+  const gone = once(killed.app.process(), 'exit');
+  killed.app.process().kill('SIGKILL');
+  await gone;
+  const folder = join(killed.home, 'data', 'captures');
+  const path = join(folder, readdirSync(folder)[0]);
+  appendFileSync(path, '{"n":9999999,"t":1,"kind":"std');
+
+  const ui = await openApp();
+  await expectSoon(ui.button('Open a capture file')).toBeVisible();
+  const devtools = await ui.page.context().newCDPSession(ui.page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'])
+    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 40, data });
+  await expectSoon(ui.page.getByText('The last line is incomplete')).toBeVisible();
+  await ui.filter(`"${shown}"`);
+  await expectSoon(ui.rows()).toHaveText([new RegExp(shown)]);
+  expect(floodIn(path)).toBeGreaterThanOrEqual(Number(shown.slice(1)));
 });
 
 test('the last of five million rows can be reached at 2× scale, by key and by scrollbar', async () => {

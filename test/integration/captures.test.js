@@ -1,12 +1,11 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { asCurl } from '../../electron/capture/as-command.ts';
 import { Capture } from '../../electron/capture/capture.ts';
 import { porthole } from '../support/cli.js';
-import { startLoadServer } from '../support/load-server.js';
+import { floodIn, startLoadServer } from '../support/load-server.js';
 import { cliScript, root, scratchEnvironment, serverScript } from '../support/paths.js';
 import { scratchFolder } from '../support/scratch.js';
 import { commandOf, nodeServer, scripted } from '../support/servers.js';
@@ -16,18 +15,11 @@ const LOAD = commandOf(nodeServer(serverScript('load-server.mjs')));
 const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=64' };
 const flood = (count) => ['call', 'flood', '--args', JSON.stringify({ count, bytes: 200 }), '--capture', 'c.jsonl'];
 
-/** How many of the flood's messages a capture holds. They must be the first ones, in order. */
-function floodIn(home) {
-  const numbers = readFileSync(join(home, 'c.jsonl'), 'utf8').match(/(?<="data":"#)\d+(?= )/g);
-  expect(numbers.findIndex((number, index) => Number(number) !== index + 1)).toBe(-1);
-  return numbers.length;
-}
-
 test.each(['stdio', 'HTTP'])('a flood over %s that is larger than the heap is kept whole and in order', async (way) => {
   const home = scratchFolder();
   const target = way === 'stdio' ? LOAD : ['--url', await startLoadServer()];
   expect((await porthole([...flood(250_000), ...target], { home, env: SMALL_HEAP })).status).toBe(0);
-  expect(floodIn(home)).toBe(250_000);
+  expect(floodIn(join(home, 'c.jsonl'))).toBe(250_000);
 });
 
 test.each(['stdio', 'HTTP'])('reading over %s stops at the limit of a capture, with nothing dropped', async (way) => {
@@ -36,7 +28,7 @@ test.each(['stdio', 'HTTP'])('reading over %s stops at the limit of a capture, w
   expect((await porthole(['limits', '--capture-size', '2 MB'], { home })).stdout).toMatch(/capture-size +2 MB/);
   const { status, stderr } = await porthole([...flood(1_000_000), ...target], { home, env: SMALL_HEAP });
   expect([status, stderr]).toEqual([1, expect.stringContaining('reached its limit of 2 MB')]);
-  expect(floodIn(home)).toBeLessThan(10_000);
+  expect(floodIn(join(home, 'c.jsonl'))).toBeLessThan(10_000);
 });
 
 test.each([

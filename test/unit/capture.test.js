@@ -234,6 +234,12 @@ test('a line that is longer than a write keeps every character', async () => {
   expect(JSON.parse(readFileSync(writer.path, 'utf8').split('\n')[1]).text === text).toBe(true);
 });
 
+test('each of two replies that come together can be read at once', async () => {
+  const { record, bodies } = await recording();
+  const numbers = [true, false].map((isError, id) => record('in', { id, result: { isError } }));
+  expect(numbers.map((number) => bodies.result(number).isError)).toEqual([true, false]);
+});
+
 test('a message with line breaks is stored on one line, and shown as it was sent', async () => {
   const { record, rows, bodies } = await recording();
   record('in', '{\r\n  "method": "pretty"\r\n}');

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
@@ -93,4 +94,21 @@ test('the oldest captures are pruned, but none that is open, named or pinned', a
   expect(library.list()).toHaveLength(5);
   library.finish(made['a live'].id);
   library.remove(made['f viewed'].id);
+});
+
+test('removing a copy of a capture leaves the name of the original', async () => {
+  const library = new CaptureLibrary(
+    scratchFolder(),
+    scan,
+    () => {},
+    captureNotes(scratchFolder(), () => {}),
+  );
+  const { id, writer } = await library.create('original');
+  library.finish(id);
+  const path = join(scratchFolder(), 'copy.jsonl');
+  copyFileSync(writer.path, path);
+  const copy = library.addFile(path);
+  library.annotate(copy, () => ({ name: 'mine' }));
+  library.remove(copy);
+  expect([library.describe(id).name, existsSync(path)]).toEqual(['mine', true]);
 });

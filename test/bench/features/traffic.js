@@ -39,9 +39,17 @@ async function floodFromAll(ui, count) {
       const text = JSON.stringify({ id: 1, method: 'tools/call', params: { name: 'flood', arguments: input } });
       const order = { text, exact: false, times: 1, concurrency: 1 };
       dispatchEvent(new Event('input'));
+      // The longest that the main process, through which all input passes, keeps the window waiting.
+      window.lag = 0;
+      const probe = setInterval(async () => {
+        const askedAt = performance.now();
+        await window.porthole.request('getLimits');
+        window.lag = Math.max(window.lag, performance.now() - askedAt);
+      }, 100);
       await Promise.all(
         servers.map(({ profile }) => window.porthole.request('sendMessage', { serverId: profile.id, ...order })),
       );
+      clearInterval(probe);
       document.title = 'all answered';
     },
     { count, bytes: 200 },
@@ -78,7 +86,8 @@ export const CASES = {
         await dialog.getByRole('button', { name: 'Connect', exact: true }).click();
         await ui.page.getByRole('tab', { name: `Tools ${10 + server}` }).waitFor();
       }
-      return ui.measure(() => floodFromAll(ui, 100_000), 'title', 'all answered');
+      const figures = await ui.measure(() => floodFromAll(ui, 100_000), 'title', 'all answered');
+      return { ...figures, lag: await ui.page.evaluate(() => window.lag) };
     }),
   'traffic-open-1m': withMillion((path) =>
     withWindow([], async (ui) => {
