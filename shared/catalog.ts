@@ -71,6 +71,7 @@ export interface SubscriptionState {
   uri: string;
   status: 'starting' | 'active' | 'ended';
   updates: number;
+  updatedAt?: number;
   problem?: Problem;
 }
 

@@ -40,9 +40,13 @@ export class WatchedResources {
     );
   }
 
+  /** Takes the URI masked or not. */
   stop(uri: string): void {
-    this.watched.get(uri)?.cancellation.abort(cancelled());
-    this.watched.delete(uri);
+    for (const [watchedUri, { state, cancellation }] of this.watched) {
+      if (uri !== watchedUri && uri !== state.uri) continue;
+      cancellation.abort(cancelled());
+      this.watched.delete(watchedUri);
+    }
     this.changed();
   }
 
@@ -53,7 +57,8 @@ export class WatchedResources {
   /** An update may name something inside the resource that was subscribed to. */
   updated(uri: string): void {
     for (const [watchedUri, { state }] of this.watched)
-      if (uri === watchedUri || uri.startsWith(watchedUri.replace(/\/?$/, '/'))) state.updates++;
+      if (uri === watchedUri || uri.startsWith(watchedUri.replace(/\/?$/, '/')))
+        Object.assign(state, { updates: state.updates + 1, updatedAt: Date.now() });
     this.changed();
   }
 }

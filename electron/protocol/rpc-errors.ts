@@ -29,7 +29,7 @@ export function rpcFailure(method: string, error: JsonNode | undefined, status?:
     status,
     hint:
       rpc.code === RPC.missingCapability
-        ? 'Advertise the capability in the Connection tab, or with --capabilities.'
+        ? 'Advertise the capability in the Capabilities tab, or with --capabilities.'
         : undefined,
     evidence: fields.data === undefined ? undefined : json,
   });

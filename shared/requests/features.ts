@@ -84,4 +84,5 @@ export interface FeatureResults {
   listTasks: TaskSummary[];
   getTaskResult: CallOutcome;
   getQuestion: ShownQuestion;
+  openQuestionPage: true;
 }

@@ -68,6 +68,8 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     getQuestion: on(({ questions }, { id }) => questions.show(id)),
     acceptQuestion: on(({ questions }, { id, json }) => questions.accept(id, json)),
     refuseQuestion: on(({ questions }, { id, action }) => questions.refuse(id, action)),
-    openQuestionPage: on(({ questions }, { id }) => shell.openExternal(questions.address(id))),
+    openQuestionPage: on(({ questions }, { id }) =>
+      shell.openExternal(questions.address(id)).then(() => true as const),
+    ),
   };
 }

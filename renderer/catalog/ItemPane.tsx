@@ -1,0 +1,167 @@
+import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react';
+import type { Completions, SubscriptionState } from '../../shared/catalog.ts';
+import { clip } from '../../shared/format.ts';
+import { indentJson, JsonNode } from '../../shared/json.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { ask } from '../bridge.ts';
+import { act } from '../shell/app-store.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { MODIFIER } from '../ui/keys.ts';
+import { ProblemView } from '../ui/notices.tsx';
+import { FillButton, Pane } from '../ui/panes.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { cancelRequest, editValue, inputOf, keyOf, missingIn, send, useCatalog, valuesOf } from './catalog-store.ts';
+import { addressOf, factsOf, fieldsOfItem, filledIn, type Item, tabOf, TABS, uriOf, type Values } from './items.ts';
+import { SuggestingField } from './SuggestingField.tsx';
+
+const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
+const VIEWS = [
+  { id: 'form', label: 'Form' },
+  { id: 'definition', label: 'Definition' },
+];
+
+interface Props {
+  server: ServerState;
+  item: Item;
+}
+
+export function subscriptionOf(
+  { subscriptions }: ServerState,
+  item: Item,
+  values: Values,
+): SubscriptionState | undefined {
+  if (tabOf(item) !== 'resources' || subscriptions.length === 0) return undefined;
+  const wanted = uriOf(item, values);
+  return subscriptions.find(({ uri }) => uri === wanted);
+}
+
+export function toggleSubscription(server: ServerState, item: Item): void {
+  const values = valuesOf(item);
+  if (!values) return;
+  const { status = 'ended' } = subscriptionOf(server, item, values) ?? {};
+  void act('watchResource', { serverId: item.serverId, ...addressOf(item, values), on: status === 'ended' });
+}
+
+function About({ item }: { item: Item }): ReactNode {
+  const [description, facts] = useMemo(() => {
+    const node = JsonNode.of(item.definition ?? '{}');
+    return [(node.get('description') ?? node.get('frontmatter', 'description'))?.string, factsOf(item)] as const;
+  }, [item]);
+  return (
+    <>
+      {facts.length > 0 && (
+        <div className="row wraps tool-hints">
+          {facts.map((fact, index) => (
+            <span key={index} className="chip clipped">
+              <SafeText text={clip(fact, 100)} />
+            </span>
+          ))}
+        </div>
+      )}
+      {description && (
+        <p className="dim wrapped">
+          <SafeText text={clip(description, 10_000)} />
+        </p>
+      )}
+    </>
+  );
+}
+
+function Form({ server, item }: Props): ReactNode {
+  const { serverId, kind, key, definition } = item;
+  const { values, refused } = useCatalog((catalog) => inputOf(catalog, item));
+  const fields = useMemo(() => fieldsOfItem(item), [item]);
+  const problem = subscriptionOf(server, item, values)?.problem;
+  const completer = (argument: string): (() => Promise<Completions>) | undefined =>
+    kind !== 'resources' &&
+    definition !== undefined &&
+    server.session &&
+    (kind === 'skills' || server.session.completes)
+      ? () => ask('complete', { serverId, kind, key, argument, typed: filledIn(item, values) })
+      : undefined;
+  return (
+    <div className="scrolls stack tool-form">
+      <About item={item} />
+      {fields.map((field) => (
+        <SuggestingField
+          key={field.name}
+          field={field}
+          value={values.get(field.name) ?? ''}
+          missing={Boolean(refused && field.required && !values.get(field.name))}
+          complete={completer(field.name)}
+          onChange={(value) => editValue(item, field.name, value)}
+          onSubmit={() => void (server.session && send(item, valuesOf(item)))}
+        />
+      ))}
+      {kind === 'prompts' && fields.length === 0 && <p className="dim">This prompt takes no arguments.</p>}
+      {kind !== 'prompts' && definition !== undefined && (
+        <code className="wrapped item-uri">
+          <SafeText text={clip(uriOf(item, values), 2000)} />
+        </code>
+      )}
+      {problem && <ProblemView problem={problem} />}
+    </div>
+  );
+}
+
+export function ItemPane({ server, item }: Props): ReactNode {
+  const { session } = server;
+  const { values, refused } = useCatalog((catalog) => inputOf(catalog, item));
+  const running = useCatalog(({ runs }) => runs[keyOf(item)] !== undefined && !runs[keyOf(item)]?.outcome);
+  const [view, setView] = useState('form');
+  const { verb } = TABS[tabOf(item)];
+  const { status = 'ended' } = subscriptionOf(server, item, values) ?? {};
+  return (
+    <Pane name="Input">
+      <div className="toolbar">
+        <h2 className="mono clipped grow tool-name">
+          <SafeText text={item.definition === undefined ? 'Another URI' : clip(item.key, 200)} />
+        </h2>
+        {item.definition !== undefined && (
+          <Segmented label="Input view" choices={VIEWS} chosen={[view]} onChoose={setView} />
+        )}
+        <FillButton pane="Input" />
+      </div>
+      {view === 'definition' && item.definition !== undefined ? (
+        <div className="column grow tool-editor">
+          <Suspense>
+            <JsonEditor key={item.definition} label="Definition" initialText={indentJson(item.definition)} />
+          </Suspense>
+        </div>
+      ) : (
+        <Form key={keyOf(item)} server={server} item={item} />
+      )}
+      <div className="toolbar wraps">
+        <button
+          type="button"
+          className="primary"
+          data-keys={`${MODIFIER} ↵`}
+          disabled={!session || running}
+          onClick={() => void send(item, valuesOf(item))}
+        >
+          {verb}
+        </button>
+        {running && (
+          <button type="button" onClick={() => cancelRequest(item)}>
+            Cancel
+          </button>
+        )}
+        {session && !running && refused && missingIn(item, values).length > 0 && (
+          <button
+            type="button"
+            title="Send it as it is, to see what the server does"
+            onClick={() => void send(item, values)}
+          >
+            Send anyway
+          </button>
+        )}
+        {session?.subscribes && tabOf(item) === 'resources' && (
+          <button type="button" onClick={() => toggleSubscription(server, item)}>
+            {status === 'ended' ? 'Subscribe' : 'Unsubscribe'}
+          </button>
+        )}
+        {!session && <span className="dim clipped">Connect to {verb.toLowerCase()} it.</span>}
+      </div>
+    </Pane>
+  );
+}

@@ -1,0 +1,134 @@
+// What is listed and selected in the Resources, Prompts and Skills tabs, what is typed there, and the last results.
+import { create } from 'zustand';
+import type { ItemSummary } from '../../shared/catalog.ts';
+import type { Problem } from '../../shared/failure.ts';
+import { ask, problemOf } from '../bridge.ts';
+import { type RequestRun, withContent } from '../content/run.ts';
+import { act } from '../shell/app-store.ts';
+import {
+  type CatalogTabId,
+  fieldsOfItem,
+  type Item,
+  type ItemList,
+  request,
+  tabOf,
+  TABS,
+  type Values,
+} from './items.ts';
+
+export interface Row extends ItemSummary {
+  kind: ItemList;
+}
+
+interface Input {
+  values: Values;
+  /** Set by an attempt to send it without what is required. */
+  refused?: boolean;
+}
+
+export interface ItemRun extends RequestRun {
+  /** What it was sent with. */
+  values: Values;
+}
+
+interface Catalog {
+  /** These two go by server and tab, and the others by item. */
+  lists: Partial<Record<string, { rows: Row[]; problem?: Problem }>>;
+  selected: Partial<Record<string, Item>>;
+  inputs: Partial<Record<string, Input>>;
+  runs: Partial<Record<string, ItemRun>>;
+}
+
+export const useCatalog = create<Catalog>(() => ({ lists: {}, selected: {}, inputs: {}, runs: {} }));
+
+const UNTOUCHED: Input = { values: new Map() };
+
+export const placeOf = (serverId: string, tab: CatalogTabId): string => `${serverId} ${tab}`;
+export const keyOf = ({ serverId, kind, key, definition }: Item): string =>
+  `${serverId} ${kind}${definition === undefined ? '' : ` ${key}`}`;
+export const inputOf = ({ inputs }: Catalog, item: Item): Input => inputs[keyOf(item)] ?? UNTOUCHED;
+
+function put<Slice extends keyof Catalog>(slice: Slice, key: string, value: Catalog[Slice][string]): void {
+  useCatalog.setState((catalog) => ({ [slice]: { ...catalog[slice], [key]: value } }));
+}
+
+export function selectedIn(serverId: string, tab: CatalogTabId): Item | undefined {
+  return useCatalog.getState().selected[placeOf(serverId, tab)];
+}
+
+export function editValue(item: Item, name: string, value: string): void {
+  const input = inputOf(useCatalog.getState(), item);
+  put('inputs', keyOf(item), { ...input, values: new Map(input.values).set(name, value) });
+}
+
+export function missingIn(item: Item, values: Values): string[] {
+  return fieldsOfItem(item).flatMap(({ name, required }) => (required && !values.get(name) ? name : []));
+}
+
+/** What is typed. If something is missing, that is shown instead. */
+export function valuesOf(item: Item): Values | undefined {
+  const { values } = inputOf(useCatalog.getState(), item);
+  const refused = missingIn(item, values).length > 0;
+  put('inputs', keyOf(item), { values, refused });
+  return refused ? undefined : values;
+}
+
+/** `quietly` leaves the last result on view until the next one has come. */
+export async function send(item: Item, values: Values | undefined, quietly = false): Promise<void> {
+  const current = (): ItemRun | undefined => useCatalog.getState().runs[keyOf(item)];
+  const previous = current();
+  if (!values || (previous && !previous.outcome)) return;
+  const run = { callId: crypto.randomUUID(), startedAt: Date.now(), values };
+  const answer = request(item, values, run.callId);
+  if (!quietly) put('runs', keyOf(item), run);
+  const outcome = await answer.catch((error: unknown) => ({ took: 0, problem: problemOf(error) }));
+  const finished = await withContent({ ...run, outcome });
+  if (current() === (quietly ? previous : run)) put('runs', keyOf(item), finished);
+}
+
+export function cancelRequest(item: Item): void {
+  const run = useCatalog.getState().runs[keyOf(item)];
+  if (run) void act('cancelCall', { serverId: item.serverId, callId: run.callId });
+}
+
+async function select(serverId: string, { kind, key }: Row): Promise<Item | undefined> {
+  const definition = await act('getItem', { serverId, kind, key });
+  const item = definition === undefined ? undefined : { serverId, kind, key, definition };
+  if (item) put('selected', placeOf(serverId, tabOf(item)), item);
+  return item;
+}
+
+/** To choose a resource or a skill is to ask for it. */
+export async function choose(serverId: string, row: Row, connected: boolean): Promise<void> {
+  const item = await select(serverId, row);
+  const readable = item?.kind === 'resources' || item?.kind === 'skills';
+  if (connected && readable && !useCatalog.getState().runs[keyOf(item)]) await send(item, valuesOf(item));
+}
+
+export function chooseUnlisted(serverId: string, tab: CatalogTabId): void {
+  put('selected', placeOf(serverId, tab), { serverId, kind: tab, key: '' });
+}
+
+export function refreshLists(serverId: string, tab: CatalogTabId): void {
+  for (const kind of TABS[tab].lists) void act('refreshList', { serverId, kind });
+}
+
+export async function loadRows(serverId: string, tab: CatalogTabId): Promise<void> {
+  const lists = await Promise.all(
+    TABS[tab].lists.map(async (kind) => ({
+      kind,
+      ...(await ask('listItems', { serverId, kind }).catch((error: unknown) => ({
+        items: [],
+        problem: problemOf(error),
+      }))),
+    })),
+  );
+  // Templates are few, and would be lost below thousands of resources.
+  const rows = lists.toReversed().flatMap(({ kind, items }) => items.map((item) => Object.assign(item, { kind })));
+  put('lists', placeOf(serverId, tab), { rows, problem: lists.find(({ problem }) => problem)?.problem });
+  const selected = selectedIn(serverId, tab);
+  if (selected && selected.definition === undefined) return;
+  const row = rows.find(({ kind, key }) => kind === selected?.kind && key === selected.key) ?? rows[0];
+  if (row) await select(serverId, row);
+  else put('selected', placeOf(serverId, tab), undefined);
+}

@@ -1,0 +1,82 @@
+import { type ReactNode, useState } from 'react';
+import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
+import { type Draft, defaultsOf, readForm } from '../forms/draft.ts';
+import { SchemaForm } from '../forms/SchemaForm.tsx';
+import { act } from '../shell/app-store.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+import { type AnswerProps, Buttons, Message } from './parts.tsx';
+import { useKept } from './questions-store.ts';
+
+export function FormAnswer(props: AnswerProps): ReactNode {
+  const { about, params } = props;
+  const schema = params.get('requestedSchema')?.raw ?? '{}';
+  const [draft, setDraft] = useKept<Draft | undefined>(about.id, () => defaultsOf(schema));
+  const [refused, setRefused] = useState(false);
+  const { json, faults } = readForm(schema, draft);
+  const send = (): void => void act('acceptQuestion', { ...about, json });
+  const submit = (): void => (faults.size > 0 ? setRefused(true) : send());
+  return (
+    <>
+      <div className="stack question-body">
+        <Message params={params} />
+        <SchemaForm schema={schema} draft={draft} onChange={setDraft} showFaults={refused} onSubmit={submit} />
+      </div>
+      <Buttons {...props}>
+        {refused && faults.size > 0 && ![...faults.values()].includes(BROKEN_JSON) && (
+          <button type="button" title="Send it with its faults, to see what the server does" onClick={send}>
+            Send anyway
+          </button>
+        )}
+        <button type="button" className="primary" onClick={submit}>
+          Accept
+        </button>
+      </Buttons>
+    </>
+  );
+}
+
+export function PageAnswer(props: AnswerProps): ReactNode {
+  const { about, params, question } = props;
+  const { url = '', host, warning, awaited } = question.page ?? {};
+  const [opened, setOpened] = useKept(about.id, () => false);
+  const accept = (): void => void act('acceptQuestion', about);
+  const open = async (): Promise<void> => {
+    if (!(await act('openQuestionPage', about))) return;
+    if (awaited) setOpened(true);
+    else accept();
+  };
+  return (
+    <>
+      <div className="stack question-body">
+        <Message params={params} />
+        {host && (
+          <p className="wrapped">
+            The page is on{' '}
+            <strong>
+              <SafeText text={host} />
+            </strong>
+          </p>
+        )}
+        <code className="wrapped question-url">
+          <SafeText text={url} />
+        </code>
+        {warning && (
+          <p className="warning wrapped" role="alert">
+            <SafeText text={warning} />
+          </p>
+        )}
+        {opened && <p role="status">It is open in your browser. Continue once you are done there.</p>}
+      </div>
+      <Buttons {...props}>
+        <button type="button" className={opened ? 'primary' : undefined} onClick={accept}>
+          {opened ? 'Continue' : 'Accept unopened'}
+        </button>
+        {host && !opened && (
+          <button type="button" className="primary" onClick={() => void open()}>
+            Open in browser
+          </button>
+        )}
+      </Buttons>
+    </>
+  );
+}

@@ -1,0 +1,144 @@
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { clip } from '../../shared/format.ts';
+import { compactJson, indentJson, type JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { sampledText } from '../../shared/questions.ts';
+import { ContentView } from '../content/ContentView.tsx';
+import { type Draft, readForm } from '../forms/draft.ts';
+import { SchemaForm } from '../forms/SchemaForm.tsx';
+import { act } from '../shell/app-store.ts';
+import { Segmented } from '../ui/choices.tsx';
+import { hasModifier, MODIFIER } from '../ui/keys.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+import { type AnswerProps, Buttons } from './parts.tsx';
+import { useKept } from './questions-store.ts';
+
+const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
+const SETTINGS = ['maxTokens', 'temperature', 'stopSequences', 'includeContext', 'modelPreferences', 'toolChoice'];
+
+interface Reply {
+  view: 'text' | 'tool' | 'json';
+  text: string;
+  tool: number;
+  draft?: Draft;
+  json: string;
+}
+
+const schemaOf = (tool: JsonNode | undefined): string => tool?.get('inputSchema')?.raw ?? '{}';
+
+function resultOf({ view, text, tool, draft, json }: Reply, tools: JsonNode[], id: number): string {
+  if (view !== 'tool') return view === 'json' ? json : sampledText(text);
+  const name = tools[tool]?.get('name')?.raw ?? '""';
+  const use = `{"type":"tool_use","id":"call_${id}","name":${name},"input":${readForm(schemaOf(tools[tool]), draft).json}}`;
+  return `{"role":"assistant","content":[${use}],"model":"manual","stopReason":"toolUse"}`;
+}
+
+function Request({ question: { source }, params }: AnswerProps): ReactNode {
+  const system = params.get('systemPrompt')?.string;
+  return (
+    <div className="stack question-text" role="group" aria-label="The request" tabIndex={0}>
+      <div className="row wraps tool-hints">
+        {SETTINGS.map(
+          (name) =>
+            params.get(name) && (
+              <span key={name} className="chip clipped">
+                <SafeText text={clip(`${name} ${compactJson(params.get(name)?.raw ?? '')}`, 200)} />
+              </span>
+            ),
+        )}
+      </div>
+      {system && (
+        <figure>
+          <figcaption className="dim small">system</figcaption>
+          <p className="wrapped">
+            <SafeText text={clip(system, 20_000)} />
+          </p>
+        </figure>
+      )}
+      {source ? (
+        <ContentView {...source} />
+      ) : (
+        <pre>
+          <SafeText text={clip(indentJson(params.get('messages')?.raw ?? '[]'), 20_000)} />
+        </pre>
+      )}
+    </div>
+  );
+}
+
+export function SamplingAnswer(props: AnswerProps): ReactNode {
+  const { about, params } = props;
+  const tools = params.get('tools')?.items ?? [];
+  const [reply, setReply] = useKept<Reply>(about.id, () => ({ view: 'text', text: '', tool: 0, json: '' }));
+  const [refused, setRefused] = useState(false);
+  const edit = (change: Partial<Reply>): void => setReply({ ...reply, ...change });
+  const json = resultOf(reply, tools, about.id);
+  const problem = jsonObjectProblem(json);
+  const send = (): void => (problem ? setRefused(true) : void act('acceptQuestion', { ...about, json }));
+  const views = [
+    { id: 'text' as const, label: 'Text' },
+    ...(tools.length > 0 ? [{ id: 'tool' as const, label: 'Tool call' }] : []),
+    { id: 'json' as const, label: 'JSON' },
+  ];
+  return (
+    <>
+      <div className="stack question-body" onKeyDown={(event) => event.key === 'Enter' && hasModifier(event) && send()}>
+        <Request {...props} />
+        <div className="row">
+          <h2 className="grow">Your reply, as the model</h2>
+          <Segmented
+            label="Kind of reply"
+            choices={views}
+            chosen={[reply.view]}
+            onChoose={(view) => edit({ view, json: reply.view === 'json' ? reply.json : indentJson(json) })}
+          />
+        </div>
+        {reply.view === 'text' && (
+          <textarea
+            aria-label="Reply"
+            className="sampled"
+            value={reply.text}
+            onChange={({ target }) => edit({ text: target.value })}
+          />
+        )}
+        {reply.view === 'tool' && (
+          <>
+            <select
+              aria-label="Tool"
+              value={reply.tool}
+              onChange={({ target }) => edit({ tool: Number(target.value), draft: undefined })}
+            >
+              {tools.map((tool, index) => (
+                <option key={index} value={index}>
+                  {clip(tool.get('name')?.string ?? '', 200)}
+                </option>
+              ))}
+            </select>
+            <SchemaForm
+              schema={schemaOf(tools[reply.tool])}
+              draft={reply.draft}
+              onChange={(draft) => edit({ draft })}
+              showFaults
+            />
+          </>
+        )}
+        {reply.view === 'json' && (
+          <Suspense>
+            <div className="column sampled-json">
+              <JsonEditor label="Result as JSON" initialText={reply.json} onChange={(text) => edit({ json: text })} />
+            </div>
+          </Suspense>
+        )}
+        {refused && problem && (
+          <p className="error" role="alert">
+            The reply {problem}.
+          </p>
+        )}
+      </div>
+      <Buttons {...props}>
+        <button type="button" className="primary" data-keys={`${MODIFIER} ↵`} onClick={send}>
+          Send
+        </button>
+      </Buttons>
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+import { type ReactNode, useEffect } from 'react';
+import { plural } from '../../shared/format.ts';
+import { closeDialog, openDialog, useApp, viewedServer } from '../shell/app-store.ts';
+import type { Contribution } from '../shell/contribution.ts';
+import { Banner } from '../ui/notices.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { QuestionDialog } from './QuestionDialog.tsx';
+import { forgetAllBut, takeUp, usePostponed } from './questions-store.ts';
+
+/** A server interrupts only someone who is looking at it or waiting for it. Any other gets a banner. */
+function Asking(): ReactNode {
+  const postponed = usePostponed(({ ids }) => ids);
+  const dialog = useApp((app) => app.dialog);
+  const server = useApp((app) =>
+    app.servers.find(
+      (one) =>
+        one.questions.length > 0 &&
+        !one.questions.some((id) => postponed.includes(id)) &&
+        (one.calls.length > 0 || (viewedServer(app) ?? one) === one),
+    ),
+  );
+  const id = server?.questions[0];
+  useEffect(() => {
+    forgetAllBut(useApp.getState().servers.flatMap(({ questions }) => questions));
+    if (id !== undefined && !dialog) openDialog('question');
+    else if (id === undefined && dialog === 'question') closeDialog();
+  }, [id, dialog]);
+  return server && id !== undefined && dialog === 'question' && <QuestionDialog key={id} server={server} id={id} />;
+}
+
+function Waiting(): ReactNode {
+  const servers = useApp((app) => app.servers);
+  const answering = useApp(({ dialog }) => dialog === 'question');
+  return servers.map(
+    (server) =>
+      server.questions.length > 0 &&
+      !answering && (
+        <Banner
+          key={server.profile.id}
+          tone="warning"
+          actions={
+            <button type="button" onClick={() => takeUp(server)}>
+              Answer
+            </button>
+          }
+        >
+          <SafeText text={`${server.name} is waiting for ${plural(server.questions.length, 'answer')}.`} />
+        </Banner>
+      ),
+  );
+}
+
+export const contribution: Contribution = {
+  Overlay: Asking,
+  ServerBanner: Waiting,
+  commands: () =>
+    useApp
+      .getState()
+      .servers.filter(({ questions }) => questions.length > 0)
+      .map((server) => ({ title: `Answer ${server.name}`, group: 'Questions', run: () => takeUp(server) })),
+};

@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { clip } from '../../shared/format.ts';
+import type { JsonNode } from '../../shared/json.ts';
+import type { ShownQuestion } from '../../shared/questions.ts';
+import { act } from '../shell/app-store.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+
+export interface AnswerProps {
+  about: { serverId: string; id: number };
+  question: ShownQuestion;
+  params: JsonNode;
+  onLater: () => void;
+}
+
+/** Takes the dialog's first focus, so that a key meant for something else answers nothing. */
+export function Message({ params }: { params: JsonNode }): ReactNode {
+  return (
+    <p className="wrapped question-text" tabIndex={0}>
+      <SafeText text={clip(params.get('message')?.string ?? 'The server gives no reason.', 10_000)} />
+    </p>
+  );
+}
+
+export function Buttons({ about, question, onLater, children }: AnswerProps & { children: ReactNode }): ReactNode {
+  const refuse = (action: 'decline' | 'cancel', label: string, title: string): ReactNode => (
+    <button type="button" title={title} onClick={() => void act('refuseQuestion', { ...about, action })}>
+      {label}
+    </button>
+  );
+  return (
+    <div className="row wraps dialog-buttons question-buttons">
+      <button type="button" title="The server goes on waiting (Esc)" onClick={onLater}>
+        Later
+      </button>
+      <span className="grow" />
+      {question.kind === 'sampling' ? (
+        refuse('decline', 'Reject', 'Answers with the error -1')
+      ) : (
+        <>
+          {refuse('cancel', 'Cancel', 'Tells the server that you made no choice')}
+          {refuse('decline', 'Decline', 'Tells the server that you refuse')}
+        </>
+      )}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import './runs.css';
+import type { ReactNode } from 'react';
+import type { PastRun } from '../../shared/catalog.ts';
+import { MASKED } from '../../shared/entries.ts';
+import { clip, formatDuration, plural } from '../../shared/format.ts';
+import { compactJson, JsonNode, jsonObject } from '../../shared/json.ts';
+import { ask } from '../bridge.ts';
+import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
+import { keyOf, loadArguments, showRun, type Tool } from '../tools/tools-store.ts';
+import { Dialog } from '../ui/Dialog.tsx';
+import { formatWhen } from '../ui/format-when.ts';
+import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+
+const TONES = { done: 'ok', 'tool error': 'error', failed: 'error', cancelled: 'dim' };
+
+/** A placeholder must not be sent in the place of the secret that it stands for. */
+function withoutSecrets(json: string): string {
+  const members = Array.from(JsonNode.of(json).members, ([name, { raw }]) => [name, raw] as const);
+  return jsonObject(members.filter(([, raw]) => raw.search(MASKED) === -1));
+}
+
+async function openRun(tool: Tool, { callId, startedAt, toolArguments }: PastRun): Promise<void> {
+  closeDialog();
+  const outcome = await act('getPastOutcome', { serverId: tool.serverId, callId });
+  if (!outcome) return;
+  if (toolArguments !== undefined) loadArguments(tool, withoutSecrets(toolArguments));
+  await showRun(tool, { callId, startedAt, toolArguments: toolArguments ?? '{}', outcome });
+}
+
+function RunRow({ tool, run }: { tool: Tool; run: PastRun }): ReactNode {
+  const { startedAt, verdict, took, toolArguments } = run;
+  return (
+    <li>
+      <button type="button" className="past-run" onClick={() => void openRun(tool, run)}>
+        <span className="dim">{formatWhen(new Date(startedAt).toISOString())}</span>
+        <span className={TONES[verdict]}>{verdict}</span>
+        <span className="dim">{formatDuration(took)}</span>
+        <code className="clipped">
+          {toolArguments === undefined ? 'too long to keep' : <SafeText text={clip(compactJson(toolArguments), 200)} />}
+        </code>
+      </button>
+    </li>
+  );
+}
+
+export function PastRuns({ tool, running }: { tool: Tool; running: boolean }): ReactNode {
+  const { serverId, name } = tool;
+  const open = useApp(({ dialog }) => dialog === 'runs');
+  const key = `${keyOf(tool)} ${useTopic(`runs ${serverId}`)}`;
+  const { value: runs = [] } = useLoaded(key, () => ask('listPastRuns', { serverId, name }));
+  return (
+    <>
+      {runs.length > 0 && (
+        <button type="button" className="link past-runs" disabled={running} onClick={() => openDialog('runs')}>
+          {plural(runs.length, 'earlier run')}
+        </button>
+      )}
+      {open && (
+        <Dialog title="Earlier runs" onClose={closeDialog}>
+          <p className="dim">
+            {runs.length === 0
+              ? 'This tool has not been run yet.'
+              : 'Choose one to see its result and take over its arguments. Those that held a secret are left empty.'}
+          </p>
+          <ul className="past-run-list">
+            {runs.map((run) => (
+              <RunRow key={run.callId} tool={tool} run={run} />
+            ))}
+          </ul>
+          <div className="row dialog-buttons">
+            {runs.length > 0 && (
+              <button type="button" onClick={() => void act('clearPastRuns', { serverId, name }).then(closeDialog)}>
+                Forget these runs
+              </button>
+            )}
+            <button type="button" onClick={closeDialog}>
+              Close
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
