@@ -21,8 +21,18 @@ async function findTool(session: Session, name: string | undefined, signal: Abor
     : undefined;
 }
 
-function summaryOf({ description, title, status, frontmatter, name }: Record<string, unknown>): unknown {
-  return description ?? title ?? status ?? (isRecord(frontmatter) ? frontmatter.description : name);
+function summaryOf({
+  description,
+  title,
+  status,
+  frontmatter,
+  name,
+  uri,
+  uriTemplate,
+}: Record<string, unknown>): unknown {
+  return (
+    description ?? title ?? status ?? (isRecord(frontmatter) ? frontmatter.description : (uri ?? uriTemplate) && name)
+  );
 }
 
 async function printToolResult(context: Context, reply: Reply, name: string): Promise<number> {

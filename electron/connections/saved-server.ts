@@ -12,6 +12,7 @@ import { Masker } from '../capture/masker.ts';
 import { Recorder } from '../capture/recorder.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
 import type { Host } from '../environment/host.ts';
+import { namesReferredTo } from '../profiles/configs/inputs.ts';
 import type { DetachedSessions } from '../profiles/detached-sessions.ts';
 import { RunHistory } from '../profiles/run-history.ts';
 import type { SecretStore } from '../profiles/secret-store.ts';
@@ -267,10 +268,18 @@ export class SavedServer {
 
   async plan(profile: Profile): Promise<LaunchPlan> {
     const { demo, secrets } = this.services;
+    const parent = await this.parent;
+    const stored = (name: string): string | undefined => secrets.get(profile.id, name);
+    // An imported secret that the store lacks is read again from the config that it came from.
+    const missing =
+      profile.origin?.file && namesReferredTo(profile, 'secret').some((name) => stored(name) === undefined);
+    const atOrigin = missing
+      ? await (await import('../profiles/configs/importing.ts')).secretsAtOrigin(profile, parent)
+      : undefined;
     return planLaunch(
       demo.fillIn(profile),
-      await this.parent,
-      (name) => secrets.get(profile.id, name),
+      parent,
+      (name) => stored(name) ?? atOrigin?.get(name),
       this.authorization.hooks,
     );
   }
