@@ -115,7 +115,7 @@ export function ItemPane({ server, item }: Props): ReactNode {
     <Pane name="Input">
       <div className="toolbar">
         <h2 className="mono clipped grow tool-name">
-          <SafeText text={item.definition === undefined ? 'Another URI' : clip(item.key, 200)} />
+          <SafeText text={clip(item.title, 200)} />
         </h2>
         {item.definition !== undefined && (
           <Segmented label="Input view" choices={VIEWS} chosen={[view]} onChoose={setView} />

@@ -91,9 +91,12 @@ export function cancelRequest(item: Item): void {
   if (run) void act('cancelCall', { serverId: item.serverId, callId: run.callId });
 }
 
-async function select(serverId: string, { kind, key }: Row): Promise<Item | undefined> {
+async function select(serverId: string, { kind, key, title }: Row): Promise<Item | undefined> {
   const definition = await act('getItem', { serverId, kind, key });
-  const item = definition === undefined ? undefined : { serverId, kind, key, definition };
+  const item =
+    definition === undefined
+      ? undefined
+      : { serverId, kind, key, title: kind === 'prompts' ? key : (title ?? key), definition };
   if (item) put('selected', placeOf(serverId, tabOf(item)), item);
   return item;
 }
@@ -106,7 +109,7 @@ export async function choose(serverId: string, row: Row, connected: boolean): Pr
 }
 
 export function chooseUnlisted(serverId: string, tab: CatalogTabId): void {
-  put('selected', placeOf(serverId, tab), { serverId, kind: tab, key: '' });
+  put('selected', placeOf(serverId, tab), { serverId, kind: tab, key: '', title: 'Another URI' });
 }
 
 export function refreshLists(serverId: string, tab: CatalogTabId): void {

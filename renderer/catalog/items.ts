@@ -20,6 +20,7 @@ export interface Item {
   serverId: string;
   kind: ItemList;
   key: string;
+  title: string;
   /** Absent for one that the server does not list, whose URI the user types. */
   definition?: string;
 }

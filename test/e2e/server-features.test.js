@@ -18,6 +18,7 @@ test.each(ERAS)('resources, prompts, skills, changes and logs in %s', async (rev
   await expectSoon(page.getByText('cacheable for 60 s, public')).toHaveCount(modern ? 1 : 0);
 
   await ui.tab('Resources');
+  await pick(ui, 'Resources', 'Port');
   await ui.press('Read');
   await expectSoon(page.getByRole('alert')).toHaveText('This is required.');
   await ui.field('city').fill('L');

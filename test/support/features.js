@@ -5,4 +5,4 @@ export const ERAS = ['2025-11-25', '2026-07-28'];
 const featureful = nodeServer(serverScript('featureful.js'));
 export const everything = nodeServer(packageScript('server-everything'));
 
-const featurefulAt = (revision) => ['--protocol', revision, ...commandOf(featureful)];
+export const featurefulAt = (revision) => ['--protocol', revision, ...commandOf(featureful)];
