@@ -29,7 +29,7 @@ function CapabilityTable({ label, all }: { label: string; all: JsonNode }): Reac
         {rows.slice(0, MOST_ROWS).map(([name, settings], index) => (
           <tr key={index}>
             <td className="mono">
-              <SafeText text={clip(name, 200)} />
+              <SafeText text={clip(name, 60)} />
             </td>
             <td className="dim">
               <SafeText text={clip(describeSettings(settings), 2000)} />
@@ -75,8 +75,6 @@ function Facts({ serverId, json, iconSites }: { serverId: string; json: string; 
       ) : (
         <p className="dim">Not known: the session was resumed without a handshake.</p>
       )}
-      <h3>It was offered</h3>
-      <CapabilityTable label="Client capabilities" all={facts.get('clientCapabilities') ?? JsonNode.of('{}')} />
       <h3>Its instructions for the model</h3>
       {instructions ? (
         <pre>
@@ -85,6 +83,8 @@ function Facts({ serverId, json, iconSites }: { serverId: string; json: string; 
       ) : (
         <p className="dim">None.</p>
       )}
+      <h3>It was offered</h3>
+      <CapabilityTable label="Client capabilities" all={facts.get('clientCapabilities') ?? JsonNode.of('{}')} />
     </section>
   );
 }

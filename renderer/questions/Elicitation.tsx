@@ -11,23 +11,33 @@ export function FormAnswer(props: AnswerProps): ReactNode {
   const { about, params } = props;
   const schema = params.get('requestedSchema')?.raw ?? '{}';
   const [draft, setDraft] = useKept<Draft | undefined>(about.id, () => defaultsOf(schema));
-  const [refused, setRefused] = useState(false);
+  const [refused, setRefused] = useState<string>();
   const { json, faults } = readForm(schema, draft);
   const send = (): void => void act('acceptQuestion', { ...about, json });
-  const submit = (): void => (faults.size > 0 ? setRefused(true) : send());
+  const submit = async (): Promise<void> => {
+    const judged = faults.size === 0 && (await act('validateJson', { schema, json }));
+    if (faults.size > 0 || (judged && judged.violations.length > 0)) setRefused(json);
+    else send();
+  };
   return (
     <>
       <div className="stack question-body">
         <Message params={params} />
-        <SchemaForm schema={schema} draft={draft} onChange={setDraft} showFaults={refused} onSubmit={submit} />
+        <SchemaForm
+          schema={schema}
+          draft={draft}
+          onChange={setDraft}
+          showFaults={refused !== undefined}
+          onSubmit={() => void submit()}
+        />
       </div>
       <Buttons {...props}>
-        {refused && faults.size > 0 && ![...faults.values()].includes(BROKEN_JSON) && (
+        {refused === json && ![...faults.values()].includes(BROKEN_JSON) && (
           <button type="button" title="Send it with its faults, to see what the server does" onClick={send}>
             Send anyway
           </button>
         )}
-        <button type="button" className="primary" onClick={submit}>
+        <button type="button" className="primary" onClick={() => void submit()}>
           Accept
         </button>
       </Buttons>

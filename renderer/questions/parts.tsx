@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { ShownQuestion } from '../../shared/questions.ts';
@@ -21,6 +21,11 @@ export function Message({ params }: { params: JsonNode }): ReactNode {
   );
 }
 
+/** The second half of a double click would land on the next question. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
+}
+
 export function Buttons({ about, question, onLater, children }: AnswerProps & { children: ReactNode }): ReactNode {
   const refuse = (action: 'decline' | 'cancel', label: string, title: string): ReactNode => (
     <button type="button" title={title} onClick={() => void act('refuseQuestion', { ...about, action })}>
@@ -28,7 +33,7 @@ export function Buttons({ about, question, onLater, children }: AnswerProps & { 
     </button>
   );
   return (
-    <div className="row wraps dialog-buttons question-buttons">
+    <div className="row wraps dialog-buttons" onClickCapture={ignoreSecondClick}>
       <button type="button" title="The server goes on waiting (Esc)" onClick={onLater}>
         Later
       </button>

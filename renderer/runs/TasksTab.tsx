@@ -14,8 +14,10 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { awaitTask, useTaskRuns } from './tasks-store.ts';
 import { TaskState, TaskStatus } from './TaskStatus.tsx';
 
-function TaskRow({ server: { profile, session }, task }: { server: ServerState; task: TaskSummary }): ReactNode {
+function TaskRow({ server: { profile, session, calls }, task }: { server: ServerState; task: TaskSummary }): ReactNode {
   const { taskId, tool, createdAt = '' } = task;
+  // A second wait would put the task's questions to the user twice.
+  const followed = calls.some((call) => call.task?.taskId === taskId);
   return (
     <li className="row task">
       <div className="item-name grow">
@@ -33,7 +35,7 @@ function TaskRow({ server: { profile, session }, task }: { server: ServerState; 
           Cancel
         </button>
       )}
-      <button type="button" disabled={!session} onClick={() => void awaitTask(profile.id, taskId)}>
+      <button type="button" disabled={!session || followed} onClick={() => void awaitTask(profile.id, taskId)}>
         {isUnfinished(task) ? 'Wait for it' : 'Show result'}
       </button>
     </li>

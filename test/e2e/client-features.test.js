@@ -30,7 +30,7 @@ test.each(ERAS)('elicitation, sampling and roots in %s', async (revision) => {
   await expectSoon(dialog).toContainText('Who is travelling?');
   await expectSoon(dialog.getByLabel('seats', { exact: true })).toHaveValue('2');
   await ui.press('Accept');
-  await expectSoon(dialog).toContainText(/is required|must /);
+  await expectSoon(ui.button('Send anyway')).toBeVisible();
   await dialog.getByLabel('name', { exact: true }).fill('Kit');
   if (modern) await expectAccessible(ui);
   await page.keyboard.press('Escape');
@@ -80,9 +80,8 @@ test.each(ERAS)('elicitation, sampling and roots in %s', async (revision) => {
   await ui.field('root 1').fill('file:///harbour');
   await page.getByRole('checkbox', { name: /^sampling/ }).click();
   await ui.press('Restart now');
-  await expectSoon(page.getByRole('table', { name: 'Client capabilities' })).not.toContainText(/^sampling|urlsampling/);
-  await expectSoon(page.getByRole('table', { name: 'Client capabilities' })).toContainText('roots');
-  await ui.tab('Tools');
+  await expectSoon(page.getByRole('table', { name: 'Client capabilities' })).toHaveText(/^elicitationform, urlroots/);
+  await ui.tab(/^Tools/);
   await ui.run('ask', { steps: 'roots' });
   expect(await answersIn(ui)).toEqual({ roots: { roots: [{ uri: 'file:///harbour', name: 'harbour' }] } });
   await ui.run('ask', { steps: 'sample' });
@@ -97,7 +96,7 @@ test('server-everything: changed roots, a page named by an error, and sampling a
   await ui.field('root 1').fill('file:///harbour');
   await ui.page.keyboard.press('Enter');
   await expectSoon(ui.rows('notifications/roots/list_changed')).toHaveCount(1);
-  await ui.tab('Tools');
+  await ui.tab(/^Tools/);
   await ui.run('get-roots-list');
   await expectSoon(ui.result).toContainText('file:///harbour');
 

@@ -40,7 +40,7 @@ test.each(ERAS)('resources, prompts, skills, changes and logs in %s', async (rev
     await expectSoon(ui.result).toContainText('cacheable for 5 min, private');
     await ui.press('Subscribe');
     await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toContainText('0 updates');
-    await ui.tab('Tools');
+    await ui.tab(/^Tools/);
     await ui.run('bump');
     await ui.tab('Resources');
     await expectSoon(ui.result).toContainText('Count 1');
@@ -73,7 +73,7 @@ test.each(ERAS)('resources, prompts, skills, changes and logs in %s', async (rev
   );
   await page.getByLabel('Log level').selectOption('error');
   if (modern) await expectAccessible(ui);
-  await ui.tab('Tools');
+  await ui.tab(/^Tools/);
   await ui.run('log');
   await expectSoon(ui.rows('a line at error')).toHaveCount(1);
   await expectSoon(ui.rows('a line at debug')).toHaveCount(0);
@@ -100,7 +100,7 @@ test('subscriptions and tasks in 2025-11-25, on server-everything', async () => 
   await expectSoon(ui.result).toContainText('Architecture');
   await ui.press('Subscribe');
   await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toContainText('0 updates');
-  await ui.tab('Tools');
+  await ui.tab(/^Tools/);
   await ui.run('toggle-subscriber-updates');
   await ui.tab('Resources');
   await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toContainText(/[1-9] update/);
