@@ -141,7 +141,7 @@ export interface EntryHead {
 }
 
 /** Matches where a stored entry's head ends and its body begins. */
-export const BODY_KEY = /,"(message|text|exchange)":/;
+export const BODY_KEY = /, ?"(message|text|exchange)": ?/;
 
 export interface HttpHalf {
   method?: string;

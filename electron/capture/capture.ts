@@ -30,7 +30,7 @@ export function readHeader(path: string): CaptureHeader {
   }
   const header = tryParseJson(new TextDecoder().decode(start).split('\n', 1)[0] ?? '');
   if (!isRecord(header) || header.porthole !== 'capture' || typeof header.format !== 'number') {
-    throw new Failure('storage', `${path} is not a Porthole capture: its first line is not a capture header in UTF-8.`);
+    throw new Failure('storage', `${path} is not a Porthole capture: ${start.length === 0 ? 'it is empty' : 'its first line is not a capture header'}.`, { hint: 'A capture is UTF-8 with one JSON object on each line, and starts with {"porthole":"capture","format":1,' });
   }
   if (header.format > CAPTURE_FORMAT) {
     throw new Failure(
@@ -118,7 +118,7 @@ export class Capture {
       unwritable && `${unwritable}. New entries wait in memory, and appear once it can.`,
       this.tornTail && 'The last line is incomplete, so the recording was cut short.',
       damagedLines > 0 &&
-        `${plural(damagedLines, 'line')} could not be read as entries, which start with n, t and kind and have no white space between their fields.`,
+        `${plural(damagedLines, 'line')} could not be read as entries, whose fields have a fixed order and begin with n, t and kind.`,
     ];
     return faults.filter(Boolean).join(' ') || undefined;
   }

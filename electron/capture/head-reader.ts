@@ -1,6 +1,10 @@
 // Reads the head of a stored entry straight from its bytes. A flood passes through here, so nothing is allocated.
 import { ENTRY_KINDS, type Direction, type Level } from '../../shared/entries.ts';
 
+const NO_BODY = -1;
+const SPACE = 0x20;
+const COMMA = 0x2c;
+const COLON = 0x3a;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const KIND_VALUES = ENTRY_KINDS.map((kind) => `${kind}"`);
@@ -53,7 +57,7 @@ export class HeadReader {
     this.namesEnd = this.at;
     this.via = this.skip(',"via":') ? this.number() : 0;
     this.size = this.skip(',"size":') ? this.number() : this.bodySize(start + length);
-    return true;
+    return this.size !== NO_BODY;
   }
 
   private bodySize(lineEnd: number): number {
@@ -61,13 +65,20 @@ export class HeadReader {
       if (this.skip(',"message":')) return Math.max(0, lineEnd - this.at - '}'.length);
       if (this.skip(',"text":')) return Math.max(0, lineEnd - this.at - '""}'.length);
     } while (this.skipString(',"eventId":"') || this.skipString(',"note":"') || this.skipString(',"title":"'));
-    return 0;
+    // Anything else is a field out of place or with an unknown value, and those after it have not been read.
+    return this.skip(',"exchange":') ? 0 : NO_BODY;
   }
 
+  /** A space may follow a comma or a colon, as Python writes JSON. */
   private skip(text: string): boolean {
-    const { bytes, at } = this;
-    for (let index = 0; index < text.length; index++) if (bytes[at + index] !== text.charCodeAt(index)) return false;
-    this.at = at + text.length;
+    const { bytes } = this;
+    let { at } = this;
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      if (bytes[at++] !== code) return false;
+      if ((code === COMMA || code === COLON) && bytes[at] === SPACE) at++;
+    }
+    this.at = at;
     return true;
   }
 

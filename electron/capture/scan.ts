@@ -23,8 +23,8 @@ interface Matcher {
 /** Small enough to stay in the processor's cache, and for its text to be cheap to collect. */
 const BATCH_BYTES = 100_000;
 const ANYTHING = /./g;
-const REMARKS = /,"(?:eventId|note|title)":("(?:[^"\\]|\\.)*")/g;
-const ANY_REMARK = /,"(?:eventId|note|title)":/;
+const REMARKS = /, ?"(?:eventId|note|title)": ?("(?:[^"\\]|\\.)*")/g;
+const ANY_REMARK = /, ?"(?:eventId|note|title)":/;
 
 /** Whether `expression` is in what the user sees of an entry: its body, event id, note or title. */
 function isIn(line: string, expression: RegExp, decode: boolean): boolean {

@@ -144,6 +144,7 @@ test('a capture opens the same after an editor has saved it, and damage is repor
     `\ufeff${text}`,
     text.replaceAll('\n', '\r\n'),
     text.trimEnd(),
+    text.replaceAll(',"', ', "').replaceAll('":', '": '),
     text.replaceAll('\n', '\n\n'),
   ]) {
     const capture = await variant(content);
@@ -155,6 +156,7 @@ test('a capture opens the same after an editor has saved it, and damage is repor
     expect.stringContaining('last line is incomplete'),
   ]);
   expect((await variant(`${text}scribble\n`)).damage).toContain('1 line could not be read as entries');
+  expect((await variant(text.replace('"dir":"in"', '"dir":"IN"'))).damage).toContain('1 line could not');
   await expect(variant(text.replace('"format":1', '"format":2'))).rejects.toThrow('has format 2');
 });
 
