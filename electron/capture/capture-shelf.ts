@@ -19,7 +19,8 @@ export interface CaptureFile {
 
 const isKept = ({ name, pinned, pins }: CaptureNote): boolean => Boolean(name || pinned || pins?.length);
 
-function isWrittenByAnother({ pid }: CaptureHeader): boolean {
+/** @public */
+export function isWrittenByAnother({ pid }: CaptureHeader): boolean {
   try {
     return pid !== undefined && pid !== process.pid && process.kill(pid, 0);
   } catch {

@@ -30,7 +30,13 @@ export function readHeader(path: string): CaptureHeader {
   }
   const header = tryParseJson(new TextDecoder().decode(start).split('\n', 1)[0] ?? '');
   if (!isRecord(header) || header.porthole !== 'capture' || typeof header.format !== 'number') {
-    throw new Failure('storage', `${path} is not a Porthole capture: ${start.length === 0 ? 'it is empty' : 'its first line is not a capture header'}.`, { hint: 'A capture is UTF-8 with one JSON object on each line, and starts with {"porthole":"capture","format":1,' });
+    throw new Failure(
+      'storage',
+      `${path} is not a Porthole capture: ${start.length === 0 ? 'it is empty' : 'its first line is not a capture header'}.`,
+      {
+        hint: 'A capture is UTF-8 with one JSON object on each line, and starts with {"porthole":"capture","format":1,',
+      },
+    );
   }
   if (header.format > CAPTURE_FORMAT) {
     throw new Failure(
