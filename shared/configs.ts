@@ -105,3 +105,24 @@ export function describeReceived({ inherits, given }: AuditedServer): string {
   ];
   return parts.filter(Boolean).join('; ') || 'none';
 }
+
+export interface DiffLine {
+  sign: ' ' | '-' | '+';
+  /** Its number in the file as it is. An added line has none. */
+  line?: number;
+  text: string;
+}
+
+export interface ConfigChange {
+  file: string;
+  diff: DiffLine[];
+  /** Stands for the diff, so that only what was shown is written. */
+  token: string;
+  backup?: string;
+  notes: string[];
+}
+
+export interface LiveTap {
+  captureId: string;
+  name: string;
+}

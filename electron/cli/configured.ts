@@ -16,7 +16,10 @@ import { splitPair } from './target.ts';
 import type { Terminal } from './terminal.ts';
 
 /** The entry that `--server` names, in `--config` or else in any host on this machine. */
-async function namedEntry({ server: name, config: file }: Invocation['flags'], host: Host): Promise<ConfigServer> {
+export async function namedEntry(
+  { server: name, config: file }: Invocation['flags'],
+  host: Host,
+): Promise<ConfigServer> {
   if (name === undefined)
     throw usageError('Name a server: --server NAME, with --config FILE if several hosts have it.');
   const { findConfigs, locate, readConfigFile } = await import('../profiles/configs/locations.ts');
@@ -43,7 +46,7 @@ async function namedEntry({ server: name, config: file }: Invocation['flags'], h
   });
 }
 
-async function askFor({ id, description, secret, options, default: usual }: ConfigInput): Promise<string> {
+export async function askFor({ id, description, secret, options, default: usual }: ConfigInput): Promise<string> {
   const [{ createInterface }, { Writable }] = await Promise.all([
     import('node:readline/promises'),
     import('node:stream'),
@@ -63,7 +66,7 @@ async function askFor({ id, description, secret, options, default: usual }: Conf
 }
 
 /** Takes each answer from `--input`, or else from the user. Without a terminal to ask in, a default will do. */
-async function answersTo(
+export async function answersTo(
   inputs: ConfigInput[],
   flags: Invocation['flags'],
   host: Host,

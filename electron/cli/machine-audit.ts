@@ -29,7 +29,7 @@ export async function auditMachine({ invocation: { flags, program }, terminal }:
       'options',
       `${named.file}: ${named.problems.map(describeProblem).join('\n') || 'it has no server'}`,
     );
-  const found = auditConfigs(named ? [named] : await findConfigs(host), host, ({ tapped }) => tapped);
+  const found = auditConfigs(named ? [named] : await findConfigs(host), host);
   const document = machineDocument(baseline ? compareWithBaseline(found, baseline) : found);
   await terminal.write(renderDocument(document, format));
   return document.failed ? EXIT.failed : EXIT.fine;

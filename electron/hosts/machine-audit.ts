@@ -15,6 +15,7 @@ import { fillReferences, namesReferredTo } from '../profiles/configs/inputs.ts';
 import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
 import { profileOf } from '../profiles/configs/settings.ts';
 import { liftSecrets, referencesIn } from '../profiles/profile-texts.ts';
+import { isTapped } from './tapping.ts';
 import { unpinnedPackage } from './unpinned.ts';
 
 export const MACHINE_RULES = {
@@ -117,11 +118,7 @@ function launchFaults(lifted: Profile, given: string[], host: Host): Fault[] {
   return faults;
 }
 
-export function auditConfigs(
-  configs: Config[],
-  host: Host,
-  isTapped: (server: ConfigServer) => boolean,
-): MachineReport {
+export function auditConfigs(configs: Config[], host: Host): MachineReport {
   const secrets = [...parentVariables(host)].filter(isSecret).toSorted(([a], [b]) => (a < b ? -1 : 1));
   const secretNames = new Set(secrets.map(([name]) => name));
   const report: MachineReport = { porthole: 'audit', format: 1, servers: [], findings: [] };

@@ -1,9 +1,18 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
+import { ask } from '../bridge.ts';
 import { openDialog, show, useApp, viewedServer } from '../shell/app-store.ts';
+import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { SafeText } from '../ui/SafeText.tsx';
 
 export function HostsSection(): ReactNode {
   const viewing = useApp((app) => app.viewing);
   const hasServer = useApp((app) => viewedServer(app) !== undefined);
+  const { value: taps = [] } = useLoaded(`${useTopic('taps')}`, () => ask('getLiveTaps', undefined));
+  const newest = taps.at(-1)?.captureId;
+  // A tap takes the place of the first screen, and of nothing that the user chose.
+  useEffect(() => {
+    if (newest && !viewing && !hasServer) show('capture', newest);
+  }, [newest, viewing, hasServer]);
   return (
     <>
       <div className="side-title">
@@ -28,6 +37,22 @@ export function HostsSection(): ReactNode {
       >
         Audit this machine
       </button>
+      {taps.map(({ captureId, name }) => (
+        <button
+          key={captureId}
+          type="button"
+          className="side-item"
+          title={name}
+          aria-current={viewing?.id === captureId}
+          onClick={() => show('capture', captureId)}
+        >
+          <span className="status-dot" data-status="connected" />
+          <span className="clipped grow">
+            <SafeText text={name} />
+          </span>
+          <span className="small dim">live</span>
+        </button>
+      ))}
     </>
   );
 }

@@ -10,6 +10,34 @@ import { useLoaded } from '../ui/hooks.ts';
 import { Banner } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
+interface FieldProps {
+  input: ConfigInput;
+  answers: ReadonlyMap<string, string>;
+  onChange: (answers: Map<string, string>) => void;
+}
+
+export function InputField({ input, answers, onChange }: FieldProps): ReactNode {
+  const { id, description, secret, options } = input;
+  const control = {
+    value: answers.get(id) ?? input.default ?? options?.[0] ?? '',
+    onChange: ({ target }: { target: { value: string } }) => onChange(new Map(answers).set(id, target.value)),
+  };
+  return (
+    <label>
+      <SafeText text={description ? `${id}: ${description}` : id} />
+      {options ? (
+        <select {...control}>
+          {options.map((option) => (
+            <option key={option}>{option}</option>
+          ))}
+        </select>
+      ) : (
+        <input className="mono" type={secret ? 'password' : 'text'} {...control} />
+      )}
+    </label>
+  );
+}
+
 function InputsDialog({ server, inputs }: { server: ServerState; inputs: ConfigInput[] }): ReactNode {
   const [answers, setAnswers] = useState(
     () => new Map(inputs.map((input) => [input.id, input.default ?? input.options?.[0] ?? ''])),
@@ -22,26 +50,9 @@ function InputsDialog({ server, inputs }: { server: ServerState; inputs: ConfigI
       onClose={closeDialog}
       onConfirm={() => void act('answerInputs', { serverId, answers: [...answers] }).then(() => connect(serverId))}
     >
-      {inputs.map(({ id, description, secret, options }) => {
-        const control = {
-          value: answers.get(id),
-          onChange: ({ target }: { target: { value: string } }) => setAnswers(new Map(answers).set(id, target.value)),
-        };
-        return (
-          <label key={id}>
-            <SafeText text={description ? `${id}: ${description}` : id} />
-            {options ? (
-              <select {...control}>
-                {options.map((option) => (
-                  <option key={option}>{option}</option>
-                ))}
-              </select>
-            ) : (
-              <input className="mono" type={secret ? 'password' : 'text'} {...control} />
-            )}
-          </label>
-        );
-      })}
+      {inputs.map((input) => (
+        <InputField key={input.id} input={input} answers={answers} onChange={setAnswers} />
+      ))}
       <p className="dim">Secrets go to the secret store. The Connection and Environment tabs can change them later.</p>
     </ConfirmDialog>
   );

@@ -7,7 +7,7 @@ import { act } from '../shell/app-store.ts';
 import { useLoaded, useTopic } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { openImport } from './hosts-store.ts';
+import { openImport, openTap, showWhy } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 
 function ServerRow({ server }: { server: AuditedServer }): ReactNode {
@@ -50,6 +50,24 @@ function ServerRow({ server }: { server: AuditedServer }): ReactNode {
           <button type="button" className="link" aria-label={`Import ${name}`} onClick={() => openImport({ file })}>
             Import…
           </button>
+          <button
+            type="button"
+            className="link"
+            aria-label={`${tapped ? 'Remove the tap of' : 'Tap'} ${name}`}
+            onClick={() => openTap(server)}
+          >
+            {tapped ? 'Remove tap…' : 'Tap…'}
+          </button>
+          {server.transport === 'stdio' && (
+            <button
+              type="button"
+              className="link"
+              aria-label={`Why does it fail? ${name}`}
+              onClick={() => showWhy(server)}
+            >
+              Why does it fail?
+            </button>
+          )}
         </div>
       </td>
     </tr>

@@ -1,29 +1,50 @@
 import './hosts.css';
 import { lazy, type ReactNode, Suspense } from 'react';
+import type { ServerState } from '../../shared/servers.ts';
 import { openDialog, show, useApp, viewedServer } from '../shell/app-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
-import { openImport } from './hosts-store.ts';
+import type { Command, Contribution } from '../shell/contribution.ts';
+import { openImport, openTap, showWhy, useHosts } from './hosts-store.ts';
 import { HostsSection } from './HostsSection.tsx';
 import { hasOpenInputs, InputsBanner } from './Inputs.tsx';
 
 const ImportDialog = lazy(() => import('./ImportDialog.tsx'));
 const ExportDialog = lazy(() => import('./ExportDialog.tsx'));
+const TapDialog = lazy(() => import('./TapDialog.tsx'));
+const WhyPage = lazy(() => import('./WhyPage.tsx'));
 const MachinePage = lazy(() => import('./MachinePage.tsx'));
 
 function Dialogs(): ReactNode {
   const dialog = useApp((app) => app.dialog);
   const serverId = useApp((app) => viewedServer(app)?.profile.id);
+  const tapping = useHosts((hosts) => hosts.tapping);
   return (
     <Suspense>
+      {dialog === 'tap' && tapping && <TapDialog place={tapping} />}
       {dialog === 'import' && <ImportDialog />}
       {dialog === 'export-config' && serverId && <ExportDialog serverId={serverId} />}
     </Suspense>
   );
 }
 
+function serverCommands(server: ServerState): Command[] {
+  const { origin, transport } = server.profile;
+  const place = origin?.file === undefined ? undefined : { file: origin.file, path: origin.path };
+  return [
+    { title: 'Export for a host…', run: () => openDialog('export-config') },
+    hasOpenInputs(server) && { title: 'Enter the values that its config asks for…', run: () => openDialog('inputs') },
+    place && { title: 'Tap this server in its host, or remove the tap…', run: () => openTap(place) },
+    place && transport === 'stdio' && { title: 'Why does it fail in its host?', run: () => showWhy(place) },
+  ].flatMap((command) => (command ? { ...command, group: server.name } : []));
+}
+
 export const contribution: Contribution = {
   sidebar: { rank: 40, Section: HostsSection },
   pages: {
+    why: ({ id }) => (
+      <Suspense>
+        <WhyPage id={id} />
+      </Suspense>
+    ),
     machine: () => (
       <Suspense>
         <MachinePage />
@@ -36,9 +57,6 @@ export const contribution: Contribution = {
   commands: (server) => [
     { title: 'Import servers…', group: 'Hosts', run: () => openImport({}) },
     { title: 'Audit this machine', group: 'Hosts', run: () => show('machine', '') },
-    ...(server ? [{ title: 'Export for a host…', group: server.name, run: () => openDialog('export-config') }] : []),
-    ...(server && hasOpenInputs(server)
-      ? [{ title: 'Enter the values that its config asks for…', group: server.name, run: () => openDialog('inputs') }]
-      : []),
+    ...(server ? serverCommands(server) : []),
   ],
 };

@@ -1,12 +1,13 @@
 import { create } from 'zustand';
-import type { ConfigHost } from '../../shared/configs.ts';
+import type { ConfigHost, EntryPlace } from '../../shared/configs.ts';
 import type { ImportSource } from '../../shared/requests/hosts.ts';
 import { ask } from '../bridge.ts';
-import { closeDialog, openDialog, refreshState, showServer } from '../shell/app-store.ts';
+import { closeDialog, openDialog, refreshState, show, showServer } from '../shell/app-store.ts';
 
 interface HostsState {
   source: ImportSource;
   exportHost: ConfigHost;
+  tapping?: EntryPlace;
 }
 
 export const useHosts = create<HostsState>(() => ({ source: {}, exportHost: 'claude-code' }));
@@ -27,4 +28,13 @@ export async function importAndShow(source: ImportSource, keys: string[]): Promi
   await refreshState();
   if (first) showServer(first);
   closeImport();
+}
+
+export function openTap({ file, path }: EntryPlace): void {
+  useHosts.setState({ tapping: { file, path } });
+  openDialog('tap');
+}
+
+export function showWhy({ file, path }: EntryPlace): void {
+  show('why', JSON.stringify({ file, path }));
 }

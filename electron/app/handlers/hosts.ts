@@ -6,6 +6,7 @@ import { Failure } from '../../../shared/failure.ts';
 import type { HOST_REQUESTS } from '../../../shared/requests/hosts.ts';
 import type * as Configs from '../../hosts/workspace-configs.ts';
 import { openInputs } from '../../profiles/configs/inputs.ts';
+import { renderDocument } from '../../reports/render.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 const configs = (): Promise<typeof Configs> => import('../../hosts/workspace-configs.ts');
@@ -17,7 +18,7 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
       import('../../profiles/configs/locations.ts'),
       workspace.parent,
     ]);
-    return auditConfigs(await findConfigs(host), host, ({ tapped }) => tapped);
+    return auditConfigs(await findConfigs(host), host);
   }
 
   return {
@@ -45,7 +46,6 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
       const path = await dialogs.save(`audit-machine.${format === 'text' ? 'txt' : format}`);
       if (!path) return undefined;
       const { machineDocument } = await import('../../hosts/machine-document.ts');
-      const { renderDocument } = await import('../../reports/render.ts');
       await writeFileAtomic(path, renderDocument(machineDocument(await auditMachine()), format));
       return path;
     },

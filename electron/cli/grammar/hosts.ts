@@ -1,7 +1,7 @@
 import { CONFIG_HOSTS } from '../../../shared/configs.ts';
 import { type Command, toggle, value } from './command.ts';
 
-export const HOST_FLAGS = { 'dry-run': toggle, 'least-from': value };
+export const HOST_FLAGS = { 'dry-run': toggle, 'least-from': value, modelled: toggle, 'real-secrets': toggle };
 
 export const HOST_COMMANDS: Record<string, Command> = {
   import: {
@@ -28,5 +28,24 @@ export const HOST_COMMANDS: Record<string, Command> = {
     flags: ['least-from', 'json'],
     operands: [1],
     load: async () => (await import('../export.ts')).exportServer,
+  },
+  why: {
+    usage: 'why --server NAME [--config FILE] [CAPTURE]',
+    purpose: 'Find why a server works in your terminal and fails in a host, and offer the change that mends it.',
+    details: `Run it in the folder in which the server works. The host's launch is taken from CAPTURE, or else from the
+server's last tap, or else from the host's rule. The server is started several times.
+
+  --dry-run            only put the two launches side by side; starts nothing
+  --call TOOL[=JSON]   make this call in each launch, if a tool is what fails
+  --cwd DIR            the terminal's folder
+  --input ID=VALUE     answer the config's \${input:ID}
+  --modelled           go by the host's rule, even if there is a tap
+  --real-secrets       give no decoys for the secrets that the config does not name
+  --yes                make the change without asking
+  --json               print JSON`,
+    target: false,
+    flags: ['server', 'config', 'dry-run', 'call', 'cwd', 'input', 'modelled', 'real-secrets', 'yes', 'json'],
+    operands: [0, 1],
+    load: async () => (await import('../why.ts')).why,
   },
 };

@@ -33,7 +33,7 @@ export interface Entry {
 
 export const COMMAND_KEYS = ['command', 'cmd'];
 export const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri'];
-const ENV_KEYS = ['env', 'environment', 'envs'];
+export const ENV_KEYS = ['env', 'environment', 'envs'];
 const NOT_SERVERS = /^(builtin|platform|frontend|inline_python)$/;
 const ABSOLUTE_PATH = /^([A-Za-z]:[\\/]|[\\/]|~\/|\$\{(userHome|workspaceFolder)\})/;
 

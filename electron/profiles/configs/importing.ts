@@ -24,7 +24,7 @@ export interface PlannedImport {
   secrets: Map<string, string>;
 }
 
-function keyOf({ file, path }: { file?: string; path: string[] }): string {
+export function keyOf({ file, path }: { file?: string; path: string[] }): string {
   return JSON.stringify([file, ...path]);
 }
 

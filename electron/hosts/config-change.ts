@@ -1,0 +1,108 @@
+// A change to a host's config: worked out, checked and shown first, and written only with a backup.
+import { createHash } from 'node:crypto';
+import { accessSync, constants, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { ConfigChange } from '../../shared/configs.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import type { Host } from '../environment/host.ts';
+import { ConfigText } from '../profiles/configs/config-text.ts';
+import { EntryEditor } from '../profiles/configs/entry-editor.ts';
+import { keyOf } from '../profiles/configs/importing.ts';
+import { type ConfigServer, readConfig } from '../profiles/configs/read-config.ts';
+import { profileOf } from '../profiles/configs/settings.ts';
+import { syntaxOfFile, syntaxOfText } from '../profiles/configs/syntax.ts';
+import { Fault } from '../profiles/configs/tree.ts';
+import { liftSecrets } from '../profiles/profile-texts.ts';
+import { diffConfig } from './config-diff.ts';
+
+export interface PlannedChange {
+  shown: ConfigChange;
+  apply(): void;
+}
+
+export interface ChangeSetup {
+  edit: (editor: EntryEditor) => Promise<void>;
+  /** Whether the entry now reads as was meant. */
+  holds?: (changed: ConfigServer) => boolean;
+  /** Where the file is copied first. */
+  backup?: string;
+  /** A backup that the change makes needless. */
+  spent?: string;
+  notes: string[];
+}
+
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+}
+
+/** Beside the config, whose secrets it shares, in a folder that git ignores. */
+export function backupPath({ file = '' }: ConfigServer, label: string): string {
+  return join(dirname(file), '.porthole-backups', `${basename(file)}.${label}`);
+}
+
+export interface OpenedEntry {
+  server: ConfigServer;
+  servers: ConfigServer[];
+  faults: number;
+  config: ConfigText;
+  editor: EntryEditor;
+}
+
+/** Finds the entry `like` in a text of its file, which may be a backup or a changed one. */
+export async function openEntry(text: string, like: ConfigServer): Promise<OpenedEntry | undefined> {
+  const { servers, problems } = await readConfig(text, { file: like.file, host: like.host, project: like.project });
+  const server = servers.find((one) => keyOf(one) === keyOf(like));
+  if (!server) return undefined;
+  const config = await ConfigText.of(text, syntaxOfFile(like.file) ?? syntaxOfText(text) ?? 'json');
+  return { server, servers, faults: problems.length, config, editor: new EntryEditor(config, server) };
+}
+
+function write(file: string, before: string, after: string, { backup, spent }: ChangeSetup): void {
+  try {
+    accessSync(file, constants.W_OK);
+    if (readFileSync(file, 'utf8') !== before) throw new Error('another program has just changed it; try again');
+    if (backup) {
+      mkdirSync(dirname(backup), { recursive: true, mode: 0o700 });
+      writeFileSync(join(dirname(backup), '.gitignore'), '*\n');
+      writeFileAtomic.sync(backup, before, { mode: 0o600 });
+    }
+    writeFileAtomic.sync(file, after);
+    if (spent) rmSync(spent, { force: true });
+  } catch (error) {
+    throw new Failure('storage', `${file} cannot be changed: ${messageOf(error)}`);
+  }
+}
+
+export async function planChange(server: ConfigServer, host: Host, setup: ChangeSetup): Promise<PlannedChange> {
+  const file = server.file ?? '';
+  const before = readFileSync(file, 'utf8');
+  const others = ({ servers, faults }: OpenedEntry): string =>
+    JSON.stringify([faults, servers.filter((one) => keyOf(one) !== keyOf(server)).map((one) => ({ ...one, line: 0 }))]);
+  const cannot = new Failure(
+    'options',
+    `The entry "${server.name}" is written in a way that cannot be changed safely.`,
+    {
+      hint: `Edit ${file} by hand, at line ${server.line}.`,
+    },
+  );
+  let opened: OpenedEntry | undefined;
+  let changed: OpenedEntry | undefined;
+  try {
+    opened = await openEntry(before, server);
+    if (opened) await setup.edit(opened.editor);
+    changed = opened && (await openEntry(opened.config.text, server));
+  } catch (error) {
+    throw error instanceof Fault ? cannot : error;
+  }
+  if (!opened || !changed || others(opened) !== others(changed) || setup.holds?.(changed.server) === false)
+    throw cannot;
+  const after = changed.config.text;
+  const secrets = opened.servers.flatMap((one) => [...liftSecrets(profileOf(one, host)).added]);
+  const diff = diffConfig(before, after, secrets);
+  const token = shortHash(JSON.stringify(diff.flatMap(({ sign, text }) => (sign === ' ' ? [] : [sign, text]))));
+  return {
+    shown: { file, diff, token, backup: setup.backup, notes: setup.notes },
+    apply: () => write(file, before, after, setup),
+  };
+}

@@ -1,0 +1,190 @@
+// Runs both launches and, where only one works, searches for the differences that matter.
+import type { AuditRequest } from '../../shared/audit.ts';
+import type { Comparison, Diagnosis } from '../../shared/diagnosis.ts';
+import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
+import { plural } from '../../shared/format.ts';
+import { parseOptions, peerOptions, stdioOptions } from '../../shared/options.ts';
+import { exercise, type Exercised } from '../audit/exercise.ts';
+import { findLeast } from '../audit/least.ts';
+import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { PATH_WHEN_UNSET } from '../relay/tap-stdio-record.ts';
+import type { StdioLaunch } from '../relay/tap-stdio.ts';
+import { backupPath, planChange, type PlannedChange } from './config-change.ts';
+import { compare, differences, explain, isPath, takeOver } from './differences.ts';
+import { type Launches, launchesOf, type LaunchSetup } from './launches.ts';
+import { type Mend, mendsFor } from './mends.ts';
+
+export interface DiagnosisSetup extends LaunchSetup {
+  calls: AuditRequest['calls'];
+  signal: AbortSignal;
+  onStep: (step: string) => void;
+}
+
+// A server that lacks something may hang instead of failing. The first launch that works says how long is normal.
+const LEAST_PATIENCE = 5000;
+const PATIENCE_FACTOR = 5;
+const SHUTDOWN_PATIENCE = 500;
+
+const toolsOf = ({ tools = [] }: Exercised): string[] => tools.map(({ value }) => String(value.name));
+
+class Trials {
+  count = 0;
+  private options;
+  private tools: string[] = [];
+  private calibrated = false;
+
+  constructor(private readonly setup: DiagnosisSetup) {
+    this.options = parseOptions(peerOptions, { startupTimeout: setup.server.startupTimeout });
+  }
+
+  async run(launch: StdioLaunch, what: string): Promise<Failure | undefined> {
+    const { machine, signal, calls, onStep } = this.setup;
+    onStep(`launch ${++this.count}: ${what}`);
+    const stdio = parseOptions(stdioOptions, {
+      command: launch.command,
+      arguments: launch.arguments,
+      workingDirectory: launch.cwd,
+      inheritEnvironmentVariables: false,
+      environmentVariables: launch.variables,
+      shutdownTimeout: SHUTDOWN_PATIENCE,
+    });
+    const host = { ...machine, variables: machine.platform === 'win32' ? launch.variables : { PATH: PATH_WHEN_UNSET } };
+    const timeline = { message: () => 0, report: () => 0 };
+    const began = performance.now();
+    const outcome = await exercise({ stdio }, { options: this.options, timeline, host, signal }, calls);
+    const failedCall = outcome.calls.find(({ failure }) => failure);
+    const missing = this.tools.filter((name) => !toolsOf(outcome).includes(name));
+    if (outcome.failure) return outcome.failure;
+    if (failedCall) return new Failure('rpc', `${failedCall.name}: ${failedCall.failure}`);
+    if (missing.length > 0) return new Failure('protocol', `It starts, but lacks these tools: ${missing.join(', ')}.`);
+    if (!this.calibrated) this.calibrate(outcome, performance.now() - began);
+    return undefined;
+  }
+
+  private calibrate(outcome: Exercised, took: number): void {
+    const patience = Math.round(Math.max(LEAST_PATIENCE, took * PATIENCE_FACTOR));
+    const protocolVersion = outcome.details?.negotiatedProtocolVersion;
+    this.options = { ...this.options, protocolVersion, startupTimeout: patience, requestTimeout: patience };
+    this.tools = toolsOf(outcome);
+    this.calibrated = true;
+  }
+}
+
+/** For each cause, the first change with which the launch works. Nothing, unless they also work together. */
+async function findMends(causes: string[], setup: DiagnosisSetup, launches: Launches, trials: Trials): Promise<Mend[]> {
+  const mends: Mend[] = [];
+  for (const cause of causes) {
+    const base = takeOver(
+      launches.host,
+      launches.terminal,
+      causes.filter((other) => other !== cause),
+    );
+    const attempt = async (change: Mend['applyTo']): Promise<string | undefined> =>
+      (await trials.run(change(base), 'with a change to the config'))?.message;
+    for await (const mend of mendsFor(cause, { ...launches, setup, attempt })) {
+      if (await attempt(mend.applyTo)) continue;
+      mends.push(mend);
+      break;
+    }
+  }
+  const mended = mends.reduce((launch, mend) => mend.applyTo(launch), launches.host);
+  const whole =
+    mends.length === causes.length && (causes.length === 1 || !(await trials.run(mended, 'with every change')));
+  return whole ? mends : [];
+}
+
+function planMend(mends: Mend[], { server, machine }: DiagnosisSetup): Promise<PlannedChange> {
+  return planChange(server, machine, {
+    backup: backupPath(server, new Date().toISOString().replace(/[:.]/g, '-')),
+    notes: ['Then restart the server in its host.'],
+    async edit(editor) {
+      for (const { edit } of mends.toSorted((a, b) => Number(a.wraps ?? 0) - Number(b.wraps ?? 0)))
+        await edit?.(editor);
+    },
+  });
+}
+
+function adviceWithoutCause(bothFail: boolean, { decoys }: Launches, { tapped, terminal }: Comparison): string[] {
+  if (!bothFail) {
+    return [
+      'If a tool fails rather than the start, name a call to make.',
+      tapped
+        ? "Otherwise the cause is in what the host sends. Its tap's capture shows that."
+        : 'Otherwise tap the server: a host that starts from the desktop has fewer variables than its rule gives here.',
+    ];
+  }
+  return [
+    `Check that ${terminal.cwd} is the folder in which it works for you.`,
+    ...(decoys.length > 0 ? [`It may need a real secret where it got a decoy: ${decoys.join(', ')}.`] : []),
+  ];
+}
+
+export async function diagnose(setup: DiagnosisSetup): Promise<{ diagnosis: Diagnosis; change?: PlannedChange }> {
+  const { masker, calls } = setup;
+  masker.learn(calls.flatMap(({ toolArguments }) => secretsInArguments(toolArguments)));
+  const launches = launchesOf(setup);
+  const comparison = compare(setup, launches);
+  const who = comparison.hostName;
+  const trials = new Trials(setup);
+  const inTerminal = await trials.run(launches.terminal, 'as your terminal does');
+  const inHost = await trials.run(launches.host, `as ${who} does`);
+  const conclude = (
+    outcome: Diagnosis['outcome'],
+    verdict: string,
+    advice: string[],
+    causes: string[] = [],
+  ): Diagnosis => ({
+    ...comparison,
+    outcome,
+    verdict,
+    hostProblem: inHost && toProblem(inHost, masker.mask),
+    terminalProblem: inTerminal && toProblem(inTerminal, masker.mask),
+    causes: causes.map((cause) => explain(cause, comparison)),
+    advice: advice.map(masker.mask),
+    launches: trials.count,
+  });
+  if (!inHost === !inTerminal) {
+    const verdict = `It ${inHost ? 'fails' : 'works'} both as ${who} launches it and as your terminal does.`;
+    return {
+      diagnosis: conclude(
+        inHost ? 'both fail' : 'both work',
+        verdict,
+        adviceWithoutCause(!!inHost, launches, comparison),
+      ),
+    };
+  }
+
+  const [failing, working] = inHost ? [launches.host, launches.terminal] : [launches.terminal, launches.host];
+  const candidates = differences(failing, working);
+  const { message, details } = asFailure(inHost ?? inTerminal);
+  const likely = candidates.filter(
+    (name) => name.startsWith('=') || isPath(name) || `${message} ${details.evidence}`.includes(name),
+  );
+  const least = await findLeast(candidates, likely, async (taken) => {
+    const failure = await trials.run(
+      takeOver(failing, working, taken),
+      `with ${plural(taken.length, 'difference')} removed`,
+    );
+    return failure?.message;
+  });
+  if (least.state !== 'found' || least.names.length === 0) {
+    const verdict = 'The same launch both worked and failed, so no difference can be blamed.';
+    return { diagnosis: conclude('flaky', verdict, least.state === 'found' ? [] : [least.reason]) };
+  }
+  const matter = `${plural(least.names.length, 'difference')} of ${candidates.length} ${least.names.length === 1 ? 'matters' : 'matter'}.`;
+  if (!inHost) {
+    const verdict = `It works as ${who} launches it, and fails as your terminal does. ${matter}`;
+    return { diagnosis: conclude('terminal fails', verdict, [], least.names) };
+  }
+
+  const mends = await findMends(least.names, setup, launches, trials);
+  const advice =
+    mends.length > 0
+      ? mends.flatMap((mend) => mend.advice)
+      : ['No change to the config was found that makes up for this.'];
+  const change = mends.some(({ edit }) => edit)
+    ? await planMend(mends, setup).catch((error: unknown) => void advice.push(asFailure(error).message))
+    : undefined;
+  const verdict = `It fails as ${who} launches it, and works as your terminal does. ${matter}`;
+  return { diagnosis: { ...conclude('host fails', verdict, advice, least.names), mend: change?.shown }, change };
+}

@@ -1,0 +1,110 @@
+// Puts a tap into a host's config, and takes it out again.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { joinCommandLine } from '../../shared/command-line.ts';
+import { hostName } from '../../shared/configs.ts';
+import { Failure } from '../../shared/failure.ts';
+import type { Host } from '../environment/host.ts';
+import type { EntryEditor } from '../profiles/configs/entry-editor.ts';
+import { keyOf } from '../profiles/configs/importing.ts';
+import type { ConfigServer } from '../profiles/configs/read-config.ts';
+import { backupPath, openEntry, planChange, type PlannedChange, shortHash } from './config-change.ts';
+
+export interface Installation {
+  host: Host;
+  dataFolder: string;
+  programFolder: string;
+}
+
+const ORIGIN = /^(https?:\/\/)([^/?#]*@)?([^/?#$@{}%]+)(?=[/?#]|$)/i;
+
+export const entryId = (server: ConfigServer): string => shortHash(keyOf(server));
+const tapBackup = (server: ConfigServer): string =>
+  backupPath(server, `before-tap-${shortHash(server.path.join('\n'))}`);
+/** The same each time, and below the ports that systems hand out. */
+const tapPort = (server: ConfigServer): number => 20_000 + (parseInt(entryId(server), 16) % 10_000);
+const wordsOf = ({ command, arguments: args }: ConfigServer): string => JSON.stringify([command, ...args]);
+
+export function isTapped(server: ConfigServer): boolean {
+  if (server.transport === 'stdio') return server.tapped;
+  return ORIGIN.exec(server.endpoint)?.[3] === `127.0.0.1:${tapPort(server)}` && existsSync(tapBackup(server));
+}
+
+/** Whole paths, since a host's PATH is the very thing in doubt. No shell, since one would add variables. */
+function portholeWords({ host, programFolder }: Installation): string[] {
+  const script = join(programFolder, 'porthole.cjs');
+  if (!process.versions.electron) return [process.execPath, script];
+  if (process.env.APPIMAGE) {
+    throw new Failure('options', 'An AppImage is at a new path each time it runs, so no config can name it.', {
+      hint: 'Install Porthole from its .deb or with npm, and tap from there.',
+    });
+  }
+  if (host.platform !== 'win32') return ['/usr/bin/env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, script];
+  const packaged = join(programFolder, '..', '..', 'bin', 'porthole.cmd');
+  return existsSync(packaged) ? ['cmd', '/c', packaged] : ['node', script];
+}
+
+export async function planTap(server: ConfigServer, installation: Installation): Promise<PlannedChange> {
+  const { name, host: id, endpoint } = server;
+  if (isTapped(server)) throw new Failure('options', `"${name}" is tapped already.`);
+  const restart = `Then restart the server in ${id ? hostName(id) : 'its host'}.`;
+  const labels = [`--name=${name}`, ...(id ? [`--host=${id}`] : [])];
+  const backup = tapBackup(server);
+  if (server.transport === 'stdio') {
+    const flags = [...labels, `--entry=${entryId(server)}`, `--data-folder=${installation.dataFolder}`];
+    return planChange(server, installation.host, {
+      backup,
+      edit: (editor) => editor.wrap([...portholeWords(installation), 'tap', ...flags, '--']),
+      holds: (changed) => changed.tapped && wordsOf(changed) === wordsOf(server),
+      notes: [restart],
+    });
+  }
+  const [, scheme, , authority] = ORIGIN.exec(endpoint) ?? [];
+  if (!authority) {
+    throw new Failure('options', `The address of "${name}" comes from a variable, which a tap cannot stand in for.`, {
+      hint: 'Run porthole tap --url URL, and set the variable to the address that it prints.',
+    });
+  }
+  const port = tapPort(server);
+  const tapped = endpoint.replace(ORIGIN, (_, _scheme, login = '') => `http://${String(login)}127.0.0.1:${port}`);
+  const command = joinCommandLine([
+    'porthole',
+    'tap',
+    '--url',
+    `${scheme}${authority}`,
+    '--port',
+    `${port}`,
+    ...labels,
+  ]);
+  return planChange(server, installation.host, {
+    backup,
+    edit: (editor) => editor.setUrl(tapped),
+    holds: (changed) => changed.endpoint === tapped,
+    notes: [`Keep this running while the server is tapped: ${command}`, restart],
+  });
+}
+
+export async function planUntap(server: ConfigServer, host: Host): Promise<PlannedChange> {
+  if (!isTapped(server)) throw new Failure('options', `"${server.name}" is not tapped.`);
+  const spent = tapBackup(server);
+  const before = existsSync(spent) ? await openEntry(readFileSync(spent, 'utf8'), server) : undefined;
+  const notes = ['Whatever else has changed in the file since the tap stays.'];
+  if (server.transport === 'stdio') {
+    const edit = (editor: EntryEditor): Promise<void> => editor.untap(before?.editor);
+    return planChange(server, host, {
+      spent,
+      notes,
+      edit,
+      holds: (now) => !now.tapped && wordsOf(now) === wordsOf(server),
+    });
+  }
+  const [, scheme, , authority] = ORIGIN.exec(before?.server.endpoint ?? '') ?? [];
+  if (!before || !authority) throw new Failure('storage', `${spent} no longer has the server's own address.`);
+  const url = server.endpoint.replace(ORIGIN, (_, _scheme, login = '') => `${scheme}${String(login)}${authority}`);
+  return planChange(server, host, {
+    spent,
+    notes,
+    edit: (editor) => editor.setUrl(url === before.server.endpoint ? before.editor.writtenUrl : url),
+    holds: (now) => now.endpoint === url,
+  });
+}

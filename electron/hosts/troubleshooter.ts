@@ -1,0 +1,120 @@
+// Taps and diagnoses in the window.
+import type { ConfigChange, EntryPlace } from '../../shared/configs.ts';
+import type { Diagnosis } from '../../shared/diagnosis.ts';
+import { asFailure, cancelled, Failure, toProblem } from '../../shared/failure.ts';
+import type { DiagnosisRequest, EntryLaunches, LaunchesRequest } from '../../shared/requests/relay.ts';
+import { Masker } from '../capture/masker.ts';
+import type { Workspace } from '../connections/workspace.ts';
+import { keyOf } from '../profiles/configs/importing.ts';
+import { openInputs } from '../profiles/configs/inputs.ts';
+import { homeOf, locate, readConfigFile } from '../profiles/configs/locations.ts';
+import type { ConfigServer } from '../profiles/configs/read-config.ts';
+import { profileOf } from '../profiles/configs/settings.ts';
+import type { PlannedChange } from './config-change.ts';
+import { diagnose } from './diagnose.ts';
+import { compare } from './differences.ts';
+import { lastTappedLaunch, launchesOf, type LaunchSetup } from './launches.ts';
+import { isTapped, planTap, planUntap } from './tapping.ts';
+
+const outdated = (): Failure =>
+  new Failure('options', 'The config has changed since this was shown. Look at it again.');
+
+export class Troubleshooter {
+  step = '';
+  private running: { cancellation: AbortController; done: Promise<unknown> } | undefined;
+  private mend: PlannedChange | undefined;
+
+  constructor(private readonly workspace: Workspace) {
+    workspace.onClose(() => this.stop());
+  }
+
+  async previewTap(place: EntryPlace): Promise<ConfigChange & { undoes: boolean }> {
+    const server = await this.entryAt(place);
+    return { ...(await this.planTap(server)).shown, undoes: isTapped(server) };
+  }
+
+  async changeTap(place: EntryPlace, token: string): Promise<void> {
+    this.apply(await this.planTap(await this.entryAt(place)), token);
+  }
+
+  applyMend(token: string): void {
+    this.apply(this.mend, token);
+    this.mend = undefined;
+  }
+
+  async compare(request: LaunchesRequest): Promise<EntryLaunches> {
+    const setup = await this.setupFor(request, true);
+    const { server, machine, masker, answers } = setup;
+    const inputs = openInputs(profileOf(server, machine, { verbatim: true }));
+    for (const { id } of inputs) if (!answers.has(id)) answers.set(id, `<${id}>`);
+    const about = { name: server.name, isTapped: isTapped(server), inputs };
+    try {
+      return { ...about, comparison: compare(setup, launchesOf(setup)) };
+    } catch (error) {
+      return { ...about, problem: toProblem(error, masker.mask) };
+    }
+  }
+
+  async diagnose(request: DiagnosisRequest): Promise<Diagnosis | undefined> {
+    const setup = await this.setupFor(request, request.realSecrets);
+    while (this.running) await this.stop();
+    const cancellation = new AbortController();
+    const onStep = (step: string): void => {
+      this.step = step;
+      this.workspace.services.announce('diagnosis');
+    };
+    const work = diagnose({ ...setup, calls: request.calls, signal: cancellation.signal, onStep });
+    this.running = { cancellation, done: work.catch(() => {}).then(() => (this.running = undefined)) };
+    try {
+      const { diagnosis, change } = await work;
+      this.mend = change;
+      return diagnosis;
+    } catch (error) {
+      if (cancellation.signal.aborted) return undefined;
+      throw new Failure(asFailure(error).code, setup.masker.mask(asFailure(error).message));
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.running?.cancellation.abort(cancelled());
+    await this.running?.done;
+  }
+
+  private apply(change: PlannedChange | undefined, token: string): void {
+    if (change?.shown.token !== token) throw outdated();
+    change.apply();
+    this.workspace.services.announce('configs');
+  }
+
+  private async entryAt(place: EntryPlace): Promise<ConfigServer> {
+    const { servers } = await readConfigFile(locate(place.file, await this.workspace.parent));
+    const server = servers.find((one) => keyOf(one) === keyOf(place));
+    if (!server) throw new Failure('options', `${place.file} no longer has the server "${place.path.at(-1)}".`);
+    return server;
+  }
+
+  private async planTap(server: ConfigServer): Promise<PlannedChange> {
+    const { dataFolder, programFolder } = this.workspace.services;
+    const host = await this.workspace.parent;
+    return isTapped(server) ? planUntap(server, host) : planTap(server, { host, dataFolder, programFolder });
+  }
+
+  private async setupFor({ folder, answers, ...place }: LaunchesRequest, realSecrets: boolean): Promise<LaunchSetup> {
+    const server = await this.entryAt(place);
+    const parent = await this.workspace.parent;
+    // From the desktop, the app starts in the root folder, where no terminal does.
+    const machine = { ...parent, cwd: parent.cwd === '/' ? homeOf(parent) : parent.cwd };
+    const hidden = answers.filter(
+      ([id, value]) => value && server.inputs.some((input) => input.id === id && input.secret),
+    );
+    return {
+      server,
+      machine,
+      folder,
+      realSecrets,
+      masker: new Masker(hidden.map(([name, value]) => ({ name, value }))),
+      answers: new Map(answers),
+      tapped: await lastTappedLaunch(server, this.workspace.services.dataFolder),
+    };
+  }
+}

@@ -1,0 +1,129 @@
+import { lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { isTapped, planTap, planUntap } from '../../electron/hosts/tapping.ts';
+import { readConfigFile } from '../../electron/profiles/configs/locations.ts';
+import { porthole } from '../support/cli.js';
+import { connectAsHost, entryOf, EXPECTED, sample, writeConfig } from '../support/configs.js';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+import { reporter } from '../support/servers.js';
+
+const host = { platform: 'linux', cwd: '/', variables: { HOME: '/home/u' } };
+const installation = { host, dataFolder: '/data', programFolder: '/porthole/dist' };
+const serversIn = async (file) => (await readConfigFile({ file })).servers;
+
+const LAYOUTS = {
+  'bare.json': '{"mcpServers":{"a":{"command":"b"},"c":{"args":[],"command":"d"},"e":{"command":"f","args":null}}}',
+  'comments.jsonc': `{ "servers": {
+  "a": {
+    "command": "\\u0062", // why b
+    "env": {}
+  },
+  "c": {
+    "command": "d",
+    "args": [ // first
+      "e", /* second */
+      "f",
+    ]
+  },
+  "g": {
+    "command": "h" // last
+  }
+} }`,
+  'forms.toml': `[mcp_servers]
+a = { command = 'b' }
+c.command = "d" # why d
+[mcp_servers.e]
+command = """f"""
+args = [
+  # first
+  'g',
+]
+[mcp_servers.h]
+command = "i"`,
+  'forms.yaml': `extensions:
+  a:
+    type: stdio
+    cmd: b # why b
+  c:
+    type: stdio
+    cmd: 'd'
+    args:
+    - e # first
+    - f
+  g: { type: stdio, cmd: h }
+  i:
+    args:
+    type: stdio
+    cmd: j
+  k:
+    type: stdio
+    cmd: l
+    args: []
+`,
+};
+const samples = Object.keys(EXPECTED).filter((name) => name !== 'registry-server.json');
+const texts = [...samples.map((name) => [name, sample(name)]), ...Object.entries(LAYOUTS)];
+
+test.each(texts)('%s: every server is tapped, and untapped to the same bytes', async (name, original) => {
+  for (const text of [original, `\ufeff${original.replace('\ufeff', '').replace(/\r?\n/g, '\r\n')}`]) {
+    const file = writeFile(scratchFolder(), name, text);
+    const places = (await serversIn(file)).flatMap(({ endpoint }, at) => (endpoint.startsWith('$') ? [] : at));
+    expect(places).not.toEqual([]);
+    for (const at of places) {
+      const change = await planTap((await serversIn(file))[at], installation);
+      expect(JSON.stringify(change.shown)).not.toContain('fake-value');
+      change.apply();
+      expect(isTapped((await serversIn(file))[at])).toBe(true);
+    }
+    const tapped = readFileSync(file, 'utf8');
+    for (const comment of text.match(/(?<!:)\/\/ .*|# .*|\/\* .*?\*\//g) ?? []) expect(tapped).toContain(comment);
+    if (text !== original) expect(tapped).not.toMatch(/[^\r]\n/);
+    // In the order of tapping, so that no backup can simply be put back.
+    for (const at of places) (await planUntap((await serversIn(file))[at], host)).apply();
+    expect(readFileSync(file, 'utf8')).toBe(text);
+  }
+});
+
+test('add-tap shows its diff first, makes a backup, and gives an entry that a host can run', async () => {
+  const home = scratchFolder();
+  const real = writeConfig(home, 'dotfiles/mcp.json', {
+    shop: entryOf(reporter(), { env: { A_TOKEN: 'made-up-1234' } }),
+  });
+  const file = join(home, '.claude.json');
+  symlinkSync(real, file);
+  const before = readFileSync(file, 'utf8');
+  const run = (...args) => porthole([...args, '--server', 'shop'], { home });
+  expect((await run('add-tap')).stdout).toMatch(/^ +\+ +"tap",$/m);
+  expect(readFileSync(file, 'utf8')).toBe(before);
+
+  const [backup] = /(?<=was: ).*/.exec((await run('add-tap', '--yes')).stderr);
+  expect(readFileSync(backup, 'utf8')).toBe(before);
+  expect([lstatSync(file).isSymbolicLink(), statSync(file).mode & 0o777, statSync(backup).mode & 0o777]).toEqual([
+    true,
+    0o600,
+    0o600,
+  ]);
+  expect((await run('add-tap', '--yes')).stderr).toContain('tapped already');
+  const client = await connectAsHost(JSON.parse(readFileSync(file, 'utf8')).mcpServers.shop);
+  expect((await client.listTools()).tools).toHaveLength(3);
+  await client.close();
+  expect(readdirSync(join(home, 'data', 'captures'))).toEqual([expect.stringContaining('shop-tapped-in-Claude-Code')]);
+
+  const edit = (text) => text.replace('{', '{ "theme": "dark",');
+  writeFileSync(file, edit(readFileSync(file, 'utf8')));
+  await run('remove-tap', '--yes');
+  expect(readFileSync(file, 'utf8')).toBe(edit(before));
+});
+
+test('an entry that shares its words with another is refused, and so is a file that changed meanwhile', async () => {
+  const shared = 'extensions:\n  a: &a\n    type: stdio\n    cmd: b\n  c:\n    <<: *a\n';
+  const file = writeFile(scratchFolder(), 'config.yaml', shared);
+  for (const server of await serversIn(file))
+    await expect(planTap(server, installation)).rejects.toThrow('cannot be changed safely');
+  writeFileSync(file, LAYOUTS['forms.yaml']);
+  const change = await planTap((await serversIn(file))[0], installation);
+  writeFileSync(file, shared);
+  expect(() => change.apply()).toThrow('just changed it');
+  expect(readFileSync(file, 'utf8')).toBe(shared);
+});

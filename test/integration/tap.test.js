@@ -1,0 +1,198 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { porthole, startPorthole } from '../support/cli.js';
+import { connectAsHost, exerciseEverything, startHttpTap } from '../support/configs.js';
+import { cliScript, packageScript, scratchEnvironment, serverScript } from '../support/paths.js';
+import { contentOf, isRunning, scratchFolder, writeFile } from '../support/scratch.js';
+import { startEverything } from '../support/servers.js';
+
+const node = process.execPath;
+
+function entriesIn(home) {
+  const folder = join(home, 'data', 'captures');
+  const [name] = readdirSync(folder);
+  return readFileSync(join(folder, name), 'utf8').trim().split('\n').slice(1).map(JSON.parse);
+}
+
+const throughTap = (home, ...words) => ({
+  command: node,
+  args: [cliScript, 'tap', '--data-folder', join(home, 'data'), '--', ...words],
+});
+
+describe('over stdio', () => {
+  test("the SDK's client gets the same from server-everything with a tap as without", async () => {
+    const home = scratchFolder();
+    const script = packageScript('server-everything');
+    const direct = await exerciseEverything(await connectAsHost({ command: node, args: [script] }));
+    const tapped = await connectAsHost(throughTap(home, node, script));
+    expect(await exerciseEverything(tapped)).toEqual(direct);
+    await tapped.close();
+    const entries = entriesIn(home);
+    const call = entries.find(({ tool }) => tool === 'echo');
+    expect(entries.find(({ re }) => re === call.n).message.result.content[0].text).toBe('Echo: Zürich ☃');
+    expect(entries.some(({ kind }) => kind === 'stderr')).toBe(true);
+  });
+
+  test("the server gets the host's variables, folder and arguments; the capture has them, masked", async () => {
+    const home = scratchFolder();
+    const words = [node, serverScript('reporter.js'), '--token', 'made-up-1111', '${env:HOME}', '--', ''];
+    const launch = {
+      cwd: scratchFolder(),
+      env: { SHOP_TOKEN: 'made-up-2222', PIN: '1234', PYTHONPATH: '/p', EMPTY: '' },
+    };
+    const report = async (entry) => {
+      const client = await connectAsHost(entry, launch);
+      const { content } = await client.callTool({ name: 'report', arguments: { password: 'made-up-3333' } });
+      await client.close();
+      return { ...JSON.parse(content[0].text), pid: 0 };
+    };
+    expect(await report(throughTap(home, ...words))).toEqual(await report({ command: node, args: words.slice(1) }));
+    expect(JSON.parse(entriesIn(home)[0].text)).toMatchObject({
+      executable: node,
+      cwd: launch.cwd,
+      arguments: [words[1], '--token', '[masked:token]', '${env:HOME}', '--', ''],
+      environment: { SHOP_TOKEN: '[masked:SHOP_TOKEN]', PIN: '[masked:PIN]', PYTHONPATH: '/p', EMPTY: '' },
+    });
+    expect(contentOf(home)).not.toContain('made-up');
+  });
+
+  test.each([
+    ['a capture', (home) => join(home, 'data')],
+    ['no place for a capture', (home) => writeFile(home, 'a-file', '')],
+  ])('any bytes pass both ways, and the exit code, with %s', async (_, dataFolder) => {
+    const home = scratchFolder();
+    const bytes = Buffer.concat([Buffer.from('{"jsonrpc":"2.0","id":1.0}\r\n\ufeff'), randomBytes(3_000_000)]);
+    const echo = `process.stdin.on('data', (bytes) => { process.stdout.write(bytes); process.stderr.write(bytes); }); process.exitCode = 7`;
+    const env = scratchEnvironment(home, { PORTHOLE_HOME: dataFolder(home) });
+    const child = spawn(node, [cliScript, 'tap', '--', node, '-e', echo], { env });
+    child.stdin.end(bytes);
+    const [stdout, stderr, [code]] = await Promise.all([
+      buffer(child.stdout),
+      buffer(child.stderr),
+      once(child, 'exit'),
+    ]);
+    expect([stdout.equals(bytes), stderr.equals(bytes), code]).toEqual([true, true, 7]);
+  });
+
+  async function waitingServer(script = '') {
+    const tap = startPorthole([
+      'tap',
+      '--',
+      node,
+      '-e',
+      `${script}; console.log(process.pid); setInterval(() => {}, 1000)`,
+    ]);
+    onTestFinished(() => void tap.child.kill('SIGKILL'));
+    await expect.poll(() => tap.output.stdout, { timeout: 30_000 }).toMatch(/\d\n/);
+    return { ...tap, pid: Number(tap.output.stdout) };
+  }
+
+  test('a signal reaches the server, which decides what comes of it', async () => {
+    const { child, finished } = await waitingServer(
+      `process.on('SIGTERM', () => { console.error('bye'); process.exit(5); })`,
+    );
+    child.kill('SIGTERM');
+    expect(await finished).toMatchObject({ status: 5, stderr: 'bye\n' });
+  });
+
+  test.each(['SIGINT', 'SIGHUP', 'SIGKILL'])('%s ends the server, and the tap in the same way', async (signal) => {
+    const { child, finished, pid } = await waitingServer();
+    child.kill(signal);
+    await finished;
+    expect(child.signalCode).toBe(signal);
+    await expect.poll(() => isRunning(pid), { timeout: 30_000 }).toBe(false);
+  });
+
+  test('a command that the host cannot find is recorded with the folders searched', async () => {
+    const home = scratchFolder();
+    expect(await porthole(['tap', '--', 'absent'], { home, env: { PATH: '/nowhere' } })).toMatchObject({
+      status: 127,
+      stdout: '',
+    });
+    const [launch, end] = entriesIn(home);
+    expect(JSON.parse(launch.text).executable).toBeNull();
+    expect(end).toMatchObject({ level: 'error', text: expect.stringContaining('/nowhere') });
+  });
+});
+
+describe('over HTTP', () => {
+  test.each(['streamableHttp', 'sse'])("the SDK's client gets the same over %s with a tap as without", async (mode) => {
+    const home = scratchFolder();
+    const url = await startEverything(mode);
+    const options = { requestInit: { headers: { Authorization: 'Bearer made-up-1111' } } };
+    const direct = await exerciseEverything(await connectAsHost(url, options));
+    const tap = await startHttpTap(['--url', url], { home });
+    expect(await exerciseEverything(await connectAsHost(tap.url, options))).toEqual(direct);
+    expect((await tap.stop()).status).toBe(0);
+    const entries = entriesIn(home);
+    const call = entries.find(({ tool }) => tool === 'echo');
+    expect(entries.find(({ kind, re }) => kind === 'response' && re === call.n).message.result.content).toHaveLength(1);
+    expect(contentOf(home)).toContain('Bearer [masked:authorization]');
+    expect(contentOf(home)).not.toContain('made-up');
+  });
+
+  async function upstream(answer) {
+    const seen = [];
+    const server = createServer(async (incoming, response) => {
+      seen.push({ url: incoming.url, headers: incoming.headers, body: await text(incoming) });
+      answer(response, incoming);
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const close = () => void server.close().closeAllConnections();
+    onTestFinished(close);
+    return { origin: `http://127.0.0.1:${server.address().port}`, seen, close };
+  }
+
+  async function post(url, headers, body = '{ "jsonrpc": "2.0", "id": 9007199254740993, "method": "ping" }') {
+    const [response] = await once(request(url, { method: 'POST', headers }).end(body), 'response');
+    return { status: response.statusCode, headers: response.headers, body: await buffer(response), sent: body };
+  }
+
+  test('a foreign Host or Origin is refused, and never reaches the server', async () => {
+    const { origin, seen } = await upstream((response) => response.end());
+    const { url } = await startHttpTap(['--url', `${origin}/mcp`]);
+    expect((await post(url, { host: 'rebound.example' })).status).toBe(403);
+    expect((await post(url, { origin: 'https://page.example' })).status).toBe(403);
+    expect((await post(url, { origin: 'null' })).status).toBe(403);
+    expect(seen).toEqual([]);
+    expect((await post(url, { origin: 'http://localhost:3000' })).status).toBe(200);
+  });
+
+  test("bodies and headers pass unchanged, compressed or not, and the URL's secret stays with the tap", async () => {
+    const home = scratchFolder();
+    const packed = gzipSync('{"jsonrpc":"2.0","id":9007199254740993,"result":{"packed":true}}');
+    const { origin, seen } = await upstream((response, { url }) =>
+      url === '/token'
+        ? response.end('{"access_token":"made-up-2222"}')
+        : response
+            .writeHead(201, { 'content-encoding': 'gzip', 'set-cookie': ['a=1', 'b=2'], location: `${origin}/next` })
+            .end(packed),
+    );
+    const tap = await startHttpTap(['--url', `${origin}/mcp?api_key=made-up-1111`], { home });
+    const reply = await post(tap.url, { 'x-own': 'kept' });
+    expect(seen).toMatchObject([{ url: '/mcp?api_key=made-up-1111', headers: { 'x-own': 'kept' }, body: reply.sent }]);
+    expect(reply).toMatchObject({ status: 201, body: packed, headers: { 'set-cookie': ['a=1', 'b=2'] } });
+    expect(reply.headers.location).toBe(new URL('/next', tap.url).href);
+    await post(new URL('/token', tap.url), {}, 'code=made-up-3333');
+    const { stdout, stderr } = await tap.stop();
+    expect(contentOf(home)).toContain('"result":{"packed":true}');
+    expect(contentOf(home) + stdout + stderr).not.toContain('made-up');
+  });
+
+  test('a cut stream is cut for the host too, and a server that is gone gives 502', async () => {
+    const { origin, close } = await upstream((response) =>
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: x\n\n', () => response.destroy()),
+    );
+    const { url } = await startHttpTap(['--url', `${origin}/mcp`]);
+    await expect(post(url)).rejects.toThrow(/aborted|hang up/);
+    close();
+    expect((await post(url)).status).toBe(502);
+  });
+});
