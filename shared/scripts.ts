@@ -1,6 +1,7 @@
 // Scripts of saved calls, and what comes of running them. docs/demoing.md describes the file.
 import type { Problem } from './failure.ts';
 import type { ProfileSettings } from './profile.ts';
+import type { Section } from './reports.ts';
 
 /** The key that makes a step, and the method that it sends. A `request` names its own. */
 export const STEP_METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', request: '' } as const;
@@ -55,8 +56,10 @@ export interface StepOutcome {
   problem?: Problem;
   /** Why the step did not pass. */
   failures: string[];
-  /** What Porthole saw on the way: leaks, resumed streams. */
-  remarks: string[];
+  /** A sentence for each. */
+  leaks: string[];
+  /** Tells of a stream that was resumed. */
+  remark?: string;
   /** The `ui://` resource that shows the result. */
   view?: string;
 }
@@ -65,4 +68,57 @@ export interface StepForecast {
   /** `unsure` is for a step that looks right but was not tried. */
   verdict: 'passes' | 'unsure' | 'fails';
   reason: string;
+}
+
+export interface ScriptSummary {
+  id: string;
+  title: string;
+}
+
+/** A script as the window sees it, masked. */
+export interface ShownScript extends ScriptSummary {
+  path: string;
+  /** Whether the file is in Porthole's own folder. */
+  own: boolean;
+  /** Why the file cannot be read. The rest is then empty. */
+  problem?: Problem;
+  /** Changes with the file. An edit names the version that it was made to. */
+  version: string;
+  /** Whether the user has agreed to `launches`. */
+  trusted: boolean;
+  launches: Section[];
+  hide: string[];
+  steps: (Step & { rehearsed: boolean })[];
+  /** When the rehearsal in use was made. */
+  rehearsedAt?: string;
+  rehearsals: number;
+  canUndo: boolean;
+}
+
+export interface ShownOutcome extends StepOutcome {
+  /** The position of `response` in the run's capture. */
+  entry?: number;
+  /** Set when this is the rehearsal's answer. */
+  recordedAt?: string;
+}
+
+/** One use of a script's servers. There is one at a time. */
+export interface RunState {
+  scriptId: string;
+  purpose: 'rehearsal' | 'check' | 'steps' | 'presentation';
+  captureId: string;
+  title: string;
+  steps: (Step & { rehearsed: boolean })[];
+  /** Whether it has servers to stop. */
+  active: boolean;
+  running?: { key: string; recorded: boolean; progress?: number; total?: number };
+  /** Both by step key. */
+  outcomes: Partial<Record<string, ShownOutcome>>;
+  forecasts: Partial<Record<string, StepForecast>>;
+}
+
+/** A value of an earlier result that a step can use. */
+export interface OfferedValue {
+  reference: string;
+  preview: string;
 }

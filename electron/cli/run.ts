@@ -80,9 +80,9 @@ function trialsOn(stage: Stage, checking: boolean, signal: AbortSignal): (step: 
   return async (step, index) => {
     if (stage.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
     if (!checking) {
-      const { took, failures, remarks, problem } = await performer.perform(step, labelOf(step, index), signal);
-      const advice = failures.length > 0 ? [problem?.evidence, problem?.hint].filter((text) => text !== undefined) : [];
-      return { took, failures, remarks: [...advice, ...remarks] };
+      const { took, failures, leaks, remark, problem } = await performer.perform(step, labelOf(step, index), signal);
+      const advice = failures.length > 0 ? [problem?.evidence, problem?.hint] : [];
+      return { took, failures, remarks: [...advice, remark, ...leaks].filter((text) => text !== undefined) };
     }
     const { verdict, reason } = await precheck.forecast(step, index);
     return {

@@ -124,6 +124,14 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
       ]),
   );
   if (first.size + second.size === 0) throw new Failure('storage', 'Neither capture has an answer to compare.');
+  // A step that was edited between the runs is known by its number and title.
+  const unpaired = new Map(
+    [...first].flatMap(([key, { label }]) => (byStep && !second.has(key) ? [[label, key] as const] : [])),
+  );
+  for (const [key, answer] of Array.from(second)) {
+    const earlierKey = first.has(key) ? undefined : unpaired.get(answer.label);
+    if (earlierKey !== undefined) second.set(earlierKey, answer).delete(key);
+  }
   const sections: Section[] = [];
   const changes: Change[][] = [];
   const all = new Map([...first, ...second]);

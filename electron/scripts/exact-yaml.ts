@@ -139,7 +139,6 @@ function describeSyntaxError({ code, message }: { code: string; message: string 
   return `This is not valid YAML: ${cause}. Text with ": ", " #" or, inside { } or [ ], a reference needs quotes.`;
 }
 
-/** @public */
 export function yamlOf(json: JsonNode): Node {
   if (json.type === 'array') return Object.assign(new YAMLSeq(), { items: json.items.map(yamlOf) });
   if (json.type === 'object') {

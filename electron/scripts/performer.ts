@@ -4,12 +4,14 @@ import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import type { Step, StepOutcome } from '../../shared/scripts.ts';
+import { Masker } from '../capture/masker.ts';
+import type { NamedSecret } from '../environment/secret-rules.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { givenAnswers } from '../protocol/given-answers.ts';
 import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import type { Listed, Session } from '../protocol/session.ts';
-import { viewUriOf } from '../apps/view-resource.ts';
+import { viewUriOf } from '../../shared/views.ts';
 import { unmetExpectations } from './expectations.ts';
 import { resolveJson, resolveText, type Sources } from './references.ts';
 import type { Stage, StagedServer } from './stage.ts';
@@ -22,8 +24,9 @@ interface Attempt {
   step: Step;
   took: number;
   reply?: Pick<Reply, 'text' | 'entry'>;
-  leaked: Set<string>;
-  remarks: Map<string, string>;
+  /** Each variable, by the sentence that tells of it. */
+  leaked: Map<string, string>;
+  remark?: string;
   view?: string;
 }
 
@@ -37,11 +40,23 @@ function send(session: Session, step: Step, tool: Listed | undefined, options: R
     JsonNode.of(json).members,
     ([name, value]) => [name, JSON.stringify(value.string ?? value.raw)] as const,
   );
-  const params = jsonObject([
-    ['name', JSON.stringify(subject)],
-    ['arguments', jsonObject(texts)],
-  ]);
-  return session.request('prompts/get', params, options);
+  return session.getPrompt(subject, jsonObject(texts), options);
+}
+
+/** An audit reads its own masked findings, so no word may be hidden from it. The decoys are passed on. */
+class TeachingMasker extends Masker {
+  constructor(
+    known: NamedSecret[],
+    private readonly pupil: Masker,
+  ) {
+    super();
+    super.learn(known);
+  }
+
+  override learn(secrets: NamedSecret[]): void {
+    super.learn(secrets);
+    if (secrets.length > 0) this.pupil.learn(secrets);
+  }
 }
 
 export function labelOf({ title }: Step, index: number): string {
@@ -58,7 +73,7 @@ export class Performer {
   async perform(step: Step, label: string, signal: AbortSignal, onProgress?: OnProgress): Promise<StepOutcome> {
     const { masker, sink } = this.stage.setup;
     const server = this.stage.server(step.server);
-    const attempt: Attempt = { step, took: 0, leaked: new Set(), remarks: new Map() };
+    const attempt: Attempt = { step, took: 0, leaked: new Map() };
     let started = false;
     const start = (): void => {
       if (sink && !started) markStart(sink, step, masker.mask(label));
@@ -105,7 +120,7 @@ export class Performer {
     start: () => void,
     { signal, onProgress }: { signal: AbortSignal; onProgress: OnProgress },
   ): Promise<void> {
-    const { step, leaked, remarks } = attempt;
+    const { step, leaked } = attempt;
     const session = await server.session(signal);
     const tool = step.kind === 'call' ? await server.tool(step.subject, signal) : undefined;
     const { transport, client } = session.peer;
@@ -115,16 +130,10 @@ export class Performer {
       step.answers.map((json) => JsonNode.of(json).string ?? json),
       () => Promise.reject(new Failure('protocol', 'The server asked a question, and the step lists no answer to it.')),
     );
-    server.onLeak = ({ variable, where }) => {
-      leaked.add(variable);
-      remarks.set(`${variable} ${where}`, `Leak: ${variable} appeared in ${where}.`);
-    };
+    server.onLeak = ({ variable, where }) => leaked.set(`Leak: ${variable} appeared in ${where}.`, variable);
     server.onStream = ({ requestId, drops, replayed }) => {
       if (requestId !== undefined && drops > 0)
-        remarks.set(
-          'stream',
-          `The stream dropped ${plural(drops, 'time')}, and ${plural(replayed, 'missed event')} came after resuming.`,
-        );
+        attempt.remark = `Survived ${plural(drops, 'dropped stream')}: ${plural(replayed, 'missed event')} came after resuming.`;
     };
     let reports = 0;
     start();
@@ -178,7 +187,7 @@ export class Performer {
     const report = await runAudit({
       plan,
       request: { calls, worstCase: false, decoys: [], swapChosen: false, commonDecoys: true, least: false },
-      masker,
+      masker: new TeachingMasker(plan.secrets, masker),
       record: (onLeak) => watched(record(onLeak)),
       programFolder,
       signal,
@@ -186,15 +195,14 @@ export class Performer {
     });
     for (const { rule, variable, message } of report.findings) {
       if (variable === null || (rule !== 'leaked' && rule !== 'sent')) continue;
-      attempt.leaked.add(variable);
-      attempt.remarks.set(message, `Leak: ${message.replace(/, during .*/s, '.')}`);
+      attempt.leaked.set(`Leak: ${message.replace(/, during .*/s, '.')}`, variable);
     }
     const error = attempt.reply && JsonNode.of(attempt.reply.text).get('error');
     if (error) throw new Failure('rpc', `tools/call failed: ${error.get('message')?.string ?? error.raw}`);
     if (!attempt.reply) throw new Failure('closed', 'With decoys in place, the server did not answer the call.');
   }
 
-  private judge({ step, took, reply, leaked, remarks, view }: Attempt, failure: Failure | undefined): StepOutcome {
+  private judge({ step, took, reply, leaked, remark, view }: Attempt, failure: Failure | undefined): StepOutcome {
     const { masker } = this.stage.setup;
     const result = reply && JsonNode.of(reply.text).get('result');
     if (result && step.id !== undefined) this.results.set(step.id, result);
@@ -203,7 +211,11 @@ export class Performer {
     const failures =
       problem && problem.code !== 'rpc'
         ? [problem.message]
-        : unmetExpectations(step.expect, { result, refusal: failure?.message, took, leaked: [...leaked] }, masker.mask);
+        : unmetExpectations(
+            step.expect,
+            { result, refusal: failure?.message, took, leaked: [...new Set(leaked.values())] },
+            masker.mask,
+          );
     return {
       subject: masker.mask(step.subject),
       arguments: masker.maskJson(step.arguments),
@@ -211,7 +223,8 @@ export class Performer {
       response: result && reply.entry,
       problem,
       failures,
-      remarks: Array.from(remarks.values(), masker.mask),
+      leaks: Array.from(leaked.keys(), masker.mask),
+      remark,
       view,
     };
   }

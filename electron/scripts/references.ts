@@ -21,6 +21,14 @@ export function mapStrings(json: string, rewrite: (text: string, token: string) 
   return mapTokens(json, (token) => (token.startsWith('"') ? rewrite(JSON.parse(token) as string, token) : token));
 }
 
+/** For JSON that is to be sent as it stands. */
+export function escapeReferences(json: string): string {
+  return mapStrings(json, (text, token) => {
+    const escaped = text.replace(STEP_REFERENCE, (whole) => `$${whole}`);
+    return escaped === text ? token : JSON.stringify(escaped);
+  });
+}
+
 export function referencesOf(step: Omit<Step, 'key'>): Reference[] {
   const found: Reference[] = [];
   const texts = [

@@ -1,7 +1,13 @@
 // A server as a script writes it, and the profile that it stands for.
 import * as z from 'zod';
 import { tryParseJson } from '../../shared/json.ts';
-import { DEMO_SETTINGS, ENVIRONMENT_BASES, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
+import {
+  DEMO_SETTINGS,
+  ENVIRONMENT_BASES,
+  type Profile,
+  profileSchema,
+  type ProfileSettings,
+} from '../../shared/profile.ts';
 
 const otherOptions = z.strictObject(
   profileSchema.omit({
@@ -68,3 +74,52 @@ export const serverEntry = writtenServer
     'has a url, so it takes no args, cwd or environment',
   )
   .transform(settingsOf);
+
+/** The reverse of `serverEntry`, as JSON. A session belongs to one run, so it is left out. */
+export function writtenServerOf(profile: Profile, cwd: string): string {
+  const { demo, transport, environment, additionalHeaders, arguments: args } = profile;
+  const pairs = (rows: { name: string; value: string | null }[]): object =>
+    Object.fromEntries(rows.filter(({ name }) => name !== '').map(({ name, value }) => [name, value]));
+  const corrected = (secret: boolean): string[] =>
+    (environment.corrections ?? []).filter((correction) => correction.secret === secret).map(({ name }) => name);
+  const implied: Record<string, unknown> = demo ? DEMO_SETTINGS[transport] : {};
+  const options = Object.entries(profile).filter(
+    ([option, value]) =>
+      option in otherOptions.shape &&
+      !['knownSessionId', 'ownsSession'].includes(option) &&
+      ![undefined, '', implied[option]].includes(value),
+  );
+  const start =
+    transport === 'http'
+      ? { url: profile.endpoint }
+      : { command: profile.command, args, cwd: profile.workingDirectory || cwd };
+  const entry = {
+    ...(demo ? { demo: transport } : start),
+    ...(transport === 'http'
+      ? { headers: pairs(additionalHeaders) }
+      : {
+          env: pairs(environment.variables),
+          envBase: environment.base === 'defaults' ? undefined : environment.base,
+          envFiles: environment.files.filter(Boolean),
+          secrets: corrected(true),
+          notSecrets: corrected(false),
+        }),
+    options: Object.fromEntries(options),
+  };
+  const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+  return JSON.stringify(Object.fromEntries(Object.entries(entry).filter(([, value]) => !isEmpty(value))));
+}
+
+/** Whether two servers are the same program or address, whatever their options. */
+export function isSameServer(a: ProfileSettings, b: ProfileSettings): boolean {
+  const identity = ({
+    transport,
+    demo,
+    replays,
+    command = '',
+    arguments: args = [],
+    endpoint,
+  }: ProfileSettings): string =>
+    JSON.stringify([transport, demo ? (replays ?? true) : transport === 'http' ? endpoint : [command, ...args]]);
+  return identity(a) === identity(b);
+}

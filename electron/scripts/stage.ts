@@ -1,6 +1,6 @@
 // A script's servers, connected when a step first needs them. The window and the command line both use it.
 import type { Leak, Timeline } from '../../shared/entries.ts';
-import { Failure } from '../../shared/failure.ts';
+import { cancelled, Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { StreamStatus } from '../../shared/servers.ts';
@@ -34,6 +34,7 @@ export class StagedServer {
   onLeak: ((leak: Leak) => void) | undefined;
   onStream: ((stream: StreamStatus) => void) | undefined;
   readonly connection: Connection;
+  private connecting: Promise<void> | undefined;
   private wasReached = false;
   private tools: Promise<Listed[]> | undefined;
 
@@ -73,11 +74,11 @@ export class StagedServer {
   /** A server that has gone is started again. */
   async session(signal: AbortSignal): Promise<Session> {
     const { connection } = this;
-    if (connection.status === 'connecting') await unlessAborted(connection.settled, signal);
-    else if (!connection.session) {
-      const plan = await this.plan();
-      signal.throwIfAborted();
-      await unlessAborted(connection.connect(plan), signal);
+    const plan = connection.session ? undefined : await this.plan();
+    signal.throwIfAborted();
+    if (plan && !connection.session) {
+      this.connecting ??= connection.connect(plan).finally(() => (this.connecting = undefined));
+      await unlessAborted(this.connecting, signal);
     }
     return connection.requireSession();
   }
@@ -117,10 +118,12 @@ export class StagedServer {
 export class Stage {
   private readonly servers = new Map<string, StagedServer>();
 
+  private readonly closure = new AbortController();
+
   constructor(readonly setup: StageSetup) {}
 
-  get connected(): boolean {
-    return [...this.servers.values()].some(({ connection }) => connection.session);
+  get closing(): AbortSignal {
+    return this.closure.signal;
   }
 
   server(name: string): StagedServer {
@@ -131,6 +134,7 @@ export class Stage {
 
   /** A second call cuts the wait for servers short. */
   async close(): Promise<void> {
+    this.closure.abort(cancelled());
     await Promise.all(Array.from(this.servers.values(), ({ connection }) => connection.disconnect()));
   }
 }

@@ -24,7 +24,8 @@ const storedOutcome = z.object({
     })
     .optional(),
   failures: z.array(z.string()),
-  remarks: z.array(z.string()),
+  leaks: z.array(z.string()),
+  remark: z.string().optional(),
   view: z.string().optional(),
 });
 const storedMark = z.object({

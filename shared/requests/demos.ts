@@ -1,3 +1,101 @@
-export const DEMO_REQUESTS = {};
+import * as z from 'zod';
+import { storedId } from '../profile.ts';
+import type { Section } from '../reports.ts';
+import type { OfferedValue, RunState, ScriptSummary, ShownScript } from '../scripts.ts';
+import { nothing, position, server } from './fields.ts';
 
-export interface DemoResults {}
+const script = z.object({ scriptId: storedId });
+const step = script.extend({ key: z.string() });
+const view = z.object({ viewId: storedId });
+
+/** A field that is left out stays as it is, and an empty one is removed. */
+const stepChanges = z
+  .object({
+    title: z.string(),
+    note: z.string(),
+    id: z.string(),
+    subject: z.string(),
+    arguments: z.string(),
+    /** JSON, in the shape that the file has. */
+    expect: z.string(),
+  })
+  .partial();
+
+const scriptEdit = z.discriminatedUnion('action', [
+  z.object({ action: z.literal('describe'), title: z.string(), hide: z.array(z.string()) }),
+  z.object({ action: z.literal('change'), index: position, changes: stepChanges }),
+  z.object({ action: z.literal('move'), index: position, to: position }),
+  z.object({ action: z.literal('remove'), index: position }),
+  z.object({ action: z.literal('undo') }),
+]);
+export type ScriptEdit = z.output<typeof scriptEdit>;
+
+export const DEMO_REQUESTS = {
+  listScripts: nothing,
+  getScript: script,
+  /** Asks for the file when no path is given. It starts nothing. */
+  openScript: z.object({ path: z.string().optional() }),
+  openTour: nothing,
+  trustScript: script.extend({ version: z.string() }),
+  editScript: script.extend({ version: z.string(), edit: scriptEdit }),
+  /** Without a script, into a new one. `params` is JSON. */
+  saveCall: server.extend({ scriptId: storedId.optional(), title: z.string(), method: z.string(), params: z.string() }),
+  moveScript: script,
+  removeScript: script,
+  addScriptServers: script,
+  listOfferedValues: step,
+
+  getRun: nothing,
+  runScript: script.extend({ purpose: z.enum(['rehearsal', 'check']) }),
+  runStep: step.extend({ source: z.enum(['live', 'recorded', 'recorded at once']) }),
+  startPresenting: script.extend({ live: z.boolean() }),
+  endRun: nothing,
+  chooseRehearsal: script,
+  compareRehearsals: script,
+  /** Asks for the other capture. */
+  compareCapture: z.object({ captureId: storedId }),
+  replayCapture: z.object({ captureId: storedId, atOnce: z.boolean() }),
+
+  /** For a tool of a saved server, or for a step of the run. */
+  openView: z.union([server.extend({ tool: z.string(), toolArguments: z.string() }), step]),
+  getViewResult: z.object({ captureId: storedId, entry: position }),
+  noteViewMessage: view.extend({ dir: z.enum(['in', 'out']), text: z.string() }),
+  requestForView: view.extend({
+    method: z.enum(['tools/call', 'resources/read', 'resources/list', 'resources/templates/list']),
+    params: z.string(),
+  }),
+  closeView: view,
+};
+
+export interface Comparison {
+  verdict: string;
+  sections: Section[];
+}
+
+/** Its texts are masked JSON. */
+export interface OpenedView {
+  viewId: string;
+  url: string;
+  tool?: string;
+  toolArguments: string;
+  /** The addresses that it may reach, and those that it declared in vain. */
+  allowed: string[];
+  refused: string[];
+}
+
+export interface DemoResults {
+  listScripts: ScriptSummary[];
+  getScript: ShownScript;
+  /** These give the script's id. */
+  openScript: string | undefined;
+  openTour: string;
+  saveCall: string;
+  listOfferedValues: OfferedValue[];
+  getRun: RunState | undefined;
+  compareRehearsals: Comparison;
+  compareCapture: Comparison | undefined;
+  openView: OpenedView;
+  /** Masked JSON: a result, and a whole reply. */
+  getViewResult: string;
+  requestForView: string;
+}

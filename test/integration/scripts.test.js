@@ -123,7 +123,7 @@ test('an interrupted run stops its server and skips the rest', async () => {
 
 test('the tour resumes a dropped stream and catches three decoys', async () => {
   const { status, stdout } = await porthole(['run', '--tour'], { env: { GITHUB_TOKEN: TOKEN } });
-  expect(stdout).toMatch(/The stream dropped 1 time, and \d+ missed events? came/);
+  expect(stdout).toMatch(/Survived 1 dropped stream: \d+ missed events? came/);
   expect(stdout.match(/Leak: .*decoy/gi)).toHaveLength(3);
   expect(status).toBe(0);
 });

@@ -14,3 +14,15 @@ export function scriptFile(steps, { server = '    demo: stdio\n', more = '', fol
     `${HEAD}title: The show\n${more}servers:\n  main:\n${server}steps:${steps}\n`,
   );
 }
+
+/** Answers the system's next file dialogs with `path`. */
+export const answerDialogs = ({ app }, path) =>
+  app.evaluate(({ dialog }, chosen) => {
+    dialog.showOpenDialog = async () => ({ filePaths: [chosen] });
+    dialog.showSaveDialog = async () => ({ filePath: chosen });
+  }, path);
+
+export async function openScript(ui, path) {
+  await answerDialogs(ui, path);
+  await ui.press('Open a script');
+}

@@ -1,0 +1,80 @@
+// Plays a rehearsed step into another capture, entry by entry, so that its traffic and its result show as they did.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BODY_KEY } from '../../shared/entries.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import type { StepOutcome } from '../../shared/scripts.ts';
+import type { Capture } from '../capture/capture.ts';
+import type { Masker } from '../capture/masker.ts';
+import type { LineSink } from '../capture/recorder.ts';
+import { readableHead } from '../relay/recording.ts';
+import type { OnProgress } from './performer.ts';
+import type { RecordedStep } from './step-marks.ts';
+
+/** The window gets its turn this often while a flood is played. */
+const BATCH = 2000;
+
+export interface Playback {
+  sink: LineSink;
+  masker: Masker;
+  instant: boolean;
+  signal: AbortSignal;
+  onProgress: OnProgress;
+}
+
+function maskedOutcome({ problem, ...outcome }: StepOutcome, masker: Masker): StepOutcome {
+  const { mask } = masker;
+  return {
+    ...outcome,
+    subject: mask(outcome.subject),
+    arguments: masker.maskJson(outcome.arguments),
+    problem: problem && {
+      code: problem.code,
+      message: mask(problem.message),
+      hint: problem.hint && mask(problem.hint),
+      evidence: problem.evidence && mask(problem.evidence),
+    },
+    failures: outcome.failures.map(mask),
+    leaks: outcome.leaks.map(mask),
+    remark: outcome.remark && mask(outcome.remark),
+  };
+}
+
+/** Plays what is between the step's marks. The outcome names the response by its new number. */
+export async function playStep(
+  rehearsal: Capture,
+  { first, last, outcome }: RecordedStep,
+  { sink, masker, instant, signal, onProgress }: Playback,
+): Promise<StepOutcome> {
+  const numbers = new Map<number | undefined, number>();
+  const offset = performance.now() - (readableHead(rehearsal.line(first)).t ?? 0);
+  const mask = (text: string | undefined): string | undefined => text && masker.mask(text);
+  for (const { position, line } of rehearsal.lines(first + 1)) {
+    if (position >= last) break;
+    const head = readableHead(line);
+    const { n, t = 0, kind, method } = head;
+    if (!kind || head.note === 'app' || tryParseJson(line) === undefined) continue;
+    const wait = instant ? 0 : offset + t - performance.now();
+    if (wait >= 1 || position % BATCH === 0) await sleep(Math.max(wait, 0), undefined, { signal });
+    const entry = JsonNode.of(line);
+    const bodyKey = BODY_KEY.exec(line)?.[1] ?? 'text';
+    numbers.set(n, sink.nextNumber);
+    const copy = {
+      ...head,
+      n: sink.nextNumber,
+      t: sink.elapsed(),
+      re: numbers.get(head.re),
+      via: numbers.get(head.via),
+      under: numbers.get(head.under),
+      leak: head.leak?.map(masker.mask),
+      method: mask(method),
+      tool: mask(head.tool),
+      summary: mask(head.summary),
+      eventId: mask(head.eventId),
+    };
+    const body = masker.maskJson(entry.get(bodyKey)?.raw ?? 'null');
+    sink.append(`${JSON.stringify(copy).slice(0, -1)},"${bodyKey}":${body}}`, kind);
+    if (method === 'notifications/progress')
+      onProgress?.(JSON.parse(entry.get('message', 'params')?.raw ?? '{}') as Record<string, unknown>);
+  }
+  return { ...maskedOutcome(outcome, masker), response: numbers.get(outcome.response) };
+}

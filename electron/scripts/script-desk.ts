@@ -1,0 +1,77 @@
+// Everything about scripts that the window loads on first use.
+import { existsSync, unwatchFile, watchFile } from 'node:fs';
+import { Failure } from '../../shared/failure.ts';
+import type { Comparison } from '../../shared/requests/demos.ts';
+import type { ShownScript } from '../../shared/scripts.ts';
+import type { Workspace } from '../connections/workspace.ts';
+import TOUR from '../demo/tour.porthole.yaml?raw';
+import { compareCaptures } from './comparison.ts';
+import { lenderOf, ScriptEditor } from './script-editor.ts';
+import { isTrusted, ScriptLibrary } from './script-library.ts';
+import { profileOfServer } from './script-plans.ts';
+import { ScriptRunner } from './script-runner.ts';
+import type { ScriptShelf } from './script-shelf.ts';
+
+export class ScriptDesk {
+  readonly library: ScriptLibrary;
+  readonly editor: ScriptEditor;
+  readonly runner: ScriptRunner;
+  private watched: string | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly shelf: ScriptShelf,
+  ) {
+    this.library = new ScriptLibrary(shelf);
+    this.editor = new ScriptEditor(workspace, this.library);
+    this.runner = new ScriptRunner(workspace, this.library, this.editor);
+    workspace.onClose(async () => {
+      await this.runner.end();
+      if (this.runner.run) workspace.services.captures.finish(this.runner.run.capture.id);
+    });
+  }
+
+  /** The script in view follows what an editor, or git, does to its file. */
+  show(id: string): Promise<ShownScript> {
+    const { path } = this.shelf.get(id);
+    if (path !== this.watched) {
+      if (this.watched !== undefined) unwatchFile(this.watched);
+      watchFile(path, { persistent: false, interval: 300 }, () => this.workspace.services.announce('scripts'));
+      this.watched = path;
+    }
+    return this.editor.show(id);
+  }
+
+  openTour(): string {
+    const id = 'tour';
+    return existsSync(this.shelf.records.get(id)?.path ?? '') ? id : this.library.create(TOUR, id);
+  }
+
+  async remove(id: string): Promise<void> {
+    if (this.runner.run?.loaded.id === id) await this.runner.end();
+    this.library.remove(id);
+    await this.workspace.services.secrets.remove(id);
+  }
+
+  /** Saved servers have the place to type a secret and to sign in. Nothing is started. */
+  async addServers(id: string): Promise<void> {
+    const loaded = this.library.load(id);
+    if (!isTrusted(loaded)) throw new Failure('options', 'Look at what this script would start, and allow it first.');
+    for (const [name, settings] of Object.entries(loaded.script.servers)) {
+      const lender = await lenderOf(this.workspace, loaded, name);
+      const server = lender ?? (await this.workspace.add(profileOfServer(name, settings, loaded.folder)));
+      this.workspace.show('server', server.profile.id);
+    }
+  }
+
+  compareRehearsals(id: string): Promise<Comparison> {
+    const [before, after] = this.shelf.get(id).rehearsals.slice(-2);
+    if (!before || !after) throw new Failure('options', 'Rehearse twice, and there is something to compare.');
+    return this.compare(before.path, after.path);
+  }
+
+  async compare(before: string, after: string): Promise<Comparison> {
+    const { verdict, sections } = await compareCaptures(before, after);
+    return { verdict, sections };
+  }
+}

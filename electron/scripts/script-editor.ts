@@ -1,0 +1,266 @@
+// Scripts in the window: showing one, changing it, and saving a call into it. No secret is written.
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import { Failure, toProblem } from '../../shared/failure.ts';
+import { clip } from '../../shared/format.ts';
+import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
+import { displayName } from '../../shared/profile.ts';
+import type { ScriptEdit } from '../../shared/requests/demos.ts';
+import { type ShownScript, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
+import { Masker } from '../capture/masker.ts';
+import type { SavedServer } from '../connections/saved-server.ts';
+import type { Workspace } from '../connections/workspace.ts';
+import { parentVariables } from '../environment/host.ts';
+import { secretsOfVariables } from '../profiles/profile-texts.ts';
+import { escapeReferences } from './references.ts';
+import { emptyScript, ScriptDraft } from './script-draft.ts';
+import { bestRehearsal, isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
+import { describeLaunches, secretsTypedIn } from './script-plans.ts';
+import { isSameServer, writtenServerOf } from './script-servers.ts';
+import { SecretLifter } from './secret-lifter.ts';
+
+export interface SavedCall {
+  scriptId?: string;
+  title: string;
+  method: string;
+  params: string;
+}
+
+export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['steps'] {
+  const rehearsed = new Set(bestRehearsal(loaded)?.passed);
+  const json = (text: string): string => masker.maskJson(text);
+  return loaded.script.steps.map(({ title, note, server, subject, expect, ...step }) => ({
+    ...step,
+    title: masker.mask(title),
+    note: note && masker.mask(note),
+    server: masker.mask(server),
+    subject: masker.mask(subject),
+    arguments: json(step.arguments),
+    answers: step.answers.map(json),
+    expect: {
+      ...expect,
+      error: typeof expect.error === 'string' ? masker.mask(expect.error) : expect.error,
+      contains: expect.contains?.map(masker.mask),
+      values:
+        expect.values && Object.fromEntries(Object.entries(expect.values).map(([path, value]) => [path, json(value)])),
+    },
+    rehearsed: rehearsed.has(step.key),
+  }));
+}
+
+/** The saved server that is a script's server too. It lends its secrets and its sign-in. */
+export async function lenderOf(
+  workspace: Workspace,
+  { script }: LoadedScript,
+  name: string,
+): Promise<SavedServer | undefined> {
+  const settings = script.servers[name];
+  const alike = workspace.state.servers.filter(({ profile }) => settings && isSameServer(profile, settings));
+  const chosen = alike.find((server) => server.name === name) ?? alike[0];
+  return chosen && workspace.server(chosen.profile.id);
+}
+
+function unused(stem: string, isTaken: (name: string) => boolean, separator: string): string {
+  let name = stem;
+  for (let copy = 2; isTaken(name); copy++) name = `${stem}${separator}${copy}`;
+  return name;
+}
+
+function partsOfCall(method: string, params: JsonNode): { kind: StepKind; subject: string; json: string } {
+  const kind = (Object.keys(STEP_METHODS) as StepKind[]).find((known) => STEP_METHODS[known] === method);
+  const subject = params.get(kind === 'read' ? 'uri' : 'name')?.string;
+  if (!kind || !subject) return { kind: 'request', subject: method, json: params.raw };
+  return { kind, subject, json: params.get('arguments')?.raw ?? '{}' };
+}
+
+export class ScriptEditor {
+  /** What the last edit replaced, while the file is still as that edit left it. */
+  private undoable: { id: string; before: string; after: string } | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly library: ScriptLibrary,
+  ) {}
+
+  /** Teaches `masker` every secret that this script could bring into view. */
+  async maskerFor(loaded: LoadedScript, masker = new Masker()): Promise<Masker> {
+    const { workspace } = this;
+    const { secrets } = workspace.services;
+    masker.learn(
+      loaded.record.secrets.flatMap((name) => {
+        const value = secrets.get(loaded.id, name);
+        return value === undefined ? [] : { name, value, role: 'quiet' as const };
+      }),
+    );
+    for (const name of Object.keys(loaded.script.servers)) {
+      const lender = await lenderOf(workspace, loaded, name);
+      if (lender) masker.learn((await lender.plan(lender.profile)).secrets);
+    }
+    masker.learn([
+      ...secretsTypedIn(loaded.script),
+      ...secretsOfVariables([...parentVariables(await workspace.parent)]),
+    ]);
+    return masker;
+  }
+
+  async show(id: string): Promise<ShownScript> {
+    const { library, workspace } = this;
+    const record = library.shelf.get(id);
+    const known = { id, path: record.path, own: library.isOwn(record), rehearsals: record.rehearsals.length };
+    let loaded: LoadedScript;
+    try {
+      loaded = library.load(id);
+    } catch (error) {
+      const problem = toProblem(error, (text) => workspace.mask(text));
+      return {
+        ...known,
+        problem,
+        title: record.title ?? '',
+        version: '',
+        trusted: false,
+        launches: [],
+        hide: [],
+        steps: [],
+        canUndo: false,
+      };
+    }
+    const { script, folder, version, text } = loaded;
+    const masker = await this.maskerFor(loaded);
+    const title = masker.mask(script.title);
+    if (title !== record.title) library.shelf.update(id, { title });
+    return {
+      ...known,
+      title,
+      version,
+      trusted: isTrusted(loaded),
+      launches: describeLaunches(script, folder).map((section) => ({
+        title: masker.mask(section.title),
+        rows: section.rows?.map((row) => row.map(masker.mask)),
+      })),
+      hide: script.hide.map(masker.mask),
+      steps: shownSteps(loaded, masker),
+      rehearsedAt: bestRehearsal(loaded)?.at,
+      canUndo: this.undoable?.id === id && this.undoable.after === text,
+    };
+  }
+
+  trust(id: string, version: string): void {
+    this.library.shelf.update(id, { trusted: this.loadVersion(id, version).launches });
+  }
+
+  async edit(id: string, version: string, edit: ScriptEdit): Promise<void> {
+    const masker = await this.maskerFor(this.loadVersion(id, version));
+    const loaded = this.loadVersion(id, version);
+    if (edit.action === 'undo') {
+      if (this.undoable?.id === id && this.undoable.after === loaded.text)
+        this.library.write(loaded, this.undoable.before);
+      return;
+    }
+    const draft = new ScriptDraft(loaded.text);
+    const step = 'index' in edit ? loaded.script.steps[edit.index] : undefined;
+    const lifter = await this.lifterFor(loaded, step?.server ?? '', masker);
+    const text = (typed: string): string | null => (typed.trim() === '' ? null : JSON.stringify(masker.mask(typed)));
+    if (edit.action === 'describe') {
+      draft.set('title', text(edit.title));
+      draft.set('hide', edit.hide.length > 0 ? masker.maskJson(JSON.stringify(edit.hide)) : null);
+    } else if (!step) throw new Failure('options', 'The script has no such step.');
+    else if (edit.action !== 'change') draft.moveStep(edit.index, edit.action === 'move' ? edit.to : undefined);
+    else {
+      const object = (label: string, json: string): string | null => {
+        const fault = json.trim() === '' ? undefined : jsonObjectProblem(json);
+        if (fault) throw new Failure('options', `The ${label} ${fault}.`);
+        return JsonNode.of(json).members.size === 0 ? null : lifter.lift(json);
+      };
+      const { title, note, id: name, subject, arguments: json, expect } = edit.changes;
+      const set = (key: string, value: string | null): void => draft.setInStep(edit.index, key, value);
+      if (subject !== undefined) set(step.kind, lifter.lift(JSON.stringify(subject)));
+      if (json !== undefined) set('arguments', object('input', json));
+      if (expect !== undefined) set('expect', object('expectation', expect));
+      for (const [key, typed] of Object.entries({ title, note, id: name }))
+        if (typed !== undefined) set(key, text(typed));
+    }
+    await this.commit(loaded, draft, lifter);
+  }
+
+  /** Gives the script's id. */
+  async saveCall(server: SavedServer, { scriptId, title, method, params }: SavedCall): Promise<string> {
+    const { profile, masker } = server;
+    const fault = jsonObjectProblem(params);
+    if (fault) throw new Failure('options', `The input ${fault}.`);
+    masker.learn((await server.plan(profile)).secrets);
+    const label = clip(masker.mask(displayName(profile)), 80);
+    const id = scriptId ?? this.library.create(emptyScript(label));
+    const loaded = this.library.load(id);
+    const { servers, steps } = loaded.script;
+    const draft = new ScriptDraft(loaded.text);
+    const names = Object.keys(servers);
+    const listed = [label, ...names].find(
+      (name) => Object.hasOwn(servers, name) && isSameServer(profile, servers[name] ?? profile),
+    );
+    const name = listed ?? unused(label, (taken) => names.includes(taken), ' ');
+    const lifter = await this.lifterFor(loaded, server, masker);
+    if (listed === undefined)
+      draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, (await server.parent).cwd)));
+
+    const { kind, subject, json } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
+    const [liftedArguments, liftedSubject] = [lifter.lift(json), lifter.lift(JSON.stringify(subject))];
+    const stem =
+      kind === 'read'
+        ? 'resource'
+        : masker
+            .mask(subject)
+            .replace(/[^\w-]+/g, '_')
+            .slice(0, 40);
+    const members: [string, string | false][] = [
+      ['title', JSON.stringify(masker.mask(title.trim() || subject))],
+      ['id', JSON.stringify(unused(stem, (taken) => steps.some((step) => step.id === taken), '-'))],
+      ['server', names.some((other) => other !== name) && JSON.stringify(name)],
+      [kind, liftedSubject],
+      ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
+    ];
+    draft.addStep(jsonObject(members.filter((member): member is [string, string] => member[1] !== false)));
+    await this.commit(loaded, draft, lifter);
+    await this.show(id);
+    return id;
+  }
+
+  /** Moves one of Porthole's own scripts out, to where git can keep it. */
+  move(id: string, path: string): void {
+    const loaded = this.library.load(id);
+    const draft = new ScriptDraft(loaded.text);
+    draft.relateTo(dirname(path), homedir());
+    const replaced = this.library.shelf.idOf(path);
+    this.library.write(loaded, draft.text, path);
+    if (replaced !== undefined && replaced !== id) this.library.shelf.remove(replaced);
+  }
+
+  private async lifterFor(loaded: LoadedScript, server: SavedServer | string, masker: Masker): Promise<SecretLifter> {
+    const { workspace } = this;
+    const { secrets } = workspace.services;
+    const lender = typeof server === 'string' ? await lenderOf(workspace, loaded, server) : server;
+    const variables = parentVariables(await (lender ?? workspace).parent);
+    return new SecretLifter(
+      masker,
+      (name) => (lender && secrets.get(lender.profile.id, name)) ?? secrets.get(loaded.id, name) ?? variables.get(name),
+    );
+  }
+
+  private async commit(loaded: LoadedScript, draft: ScriptDraft, { added }: SecretLifter): Promise<void> {
+    const { id, record, version } = loaded;
+    const { text } = draft;
+    this.library.write(this.loadVersion(id, version), text);
+    this.undoable = { id, before: loaded.text, after: text };
+    if (added.size === 0) return;
+    const names = new Set([...record.secrets, ...added.keys()]);
+    this.library.shelf.update(id, { secrets: [...names] });
+    await this.workspace.services.secrets.update(id, added, names);
+  }
+
+  private loadVersion(id: string, version: string): LoadedScript {
+    const loaded = this.library.load(id);
+    if (loaded.version === version) return loaded;
+    throw new Failure('storage', 'The script has changed on disk, so nothing was done.', {
+      hint: 'Look at it, and try again.',
+    });
+  }
+}

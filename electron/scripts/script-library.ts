@@ -1,0 +1,128 @@
+// The scripts that the window knows: where each file is, what the user has agreed to, and its rehearsals.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import type { Script } from '../../shared/scripts.ts';
+import { parseScript, readScriptText } from './script-file.ts';
+import { describeLaunches } from './script-plans.ts';
+import type { Rehearsal, ScriptRecord, ScriptShelf } from './script-shelf.ts';
+
+const KEPT_REHEARSALS = 5;
+
+export interface LoadedScript {
+  id: string;
+  record: ScriptRecord;
+  text: string;
+  version: string;
+  script: Script;
+  folder: string;
+  /** The digest of what it would start and be given. */
+  launches: string;
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+export function isTrusted({ record, launches }: LoadedScript): boolean {
+  return record.trusted === launches;
+}
+
+/** The newest of those that passed the most steps, so that a rehearsal without network spoils nothing. */
+export function bestRehearsal({ record, script }: LoadedScript): Rehearsal | undefined {
+  const keys = new Set(script.steps.map(({ key }) => key));
+  const score = ({ passed }: Rehearsal): number => passed.filter((key) => keys.has(key)).length;
+  return record.rehearsals
+    .filter((rehearsal) => score(rehearsal) > 0 && existsSync(rehearsal.path))
+    .toSorted((a, b) => score(a) - score(b))
+    .at(-1);
+}
+
+export class ScriptLibrary {
+  private readonly parsed = new Map<string, Omit<LoadedScript, 'id' | 'record'>>();
+  private readonly rehearsalFolder: string;
+
+  constructor(readonly shelf: ScriptShelf) {
+    this.rehearsalFolder = join(shelf.folder, 'rehearsals');
+  }
+
+  isOwn({ path }: ScriptRecord): boolean {
+    return dirname(path) === this.shelf.folder;
+  }
+
+  /** The file is the truth, so it is read each time. */
+  load(id: string): LoadedScript {
+    const record = this.shelf.get(id);
+    return { id, record, ...this.read(record.path, readScriptText(record.path)) };
+  }
+
+  /** Lists a file, and trusts nothing in it. */
+  open(file: string): string {
+    const path = resolve(file);
+    const known = this.shelf.idOf(path);
+    if (known === undefined) this.read(path, readScriptText(path));
+    return known ?? this.shelf.add(path);
+  }
+
+  /** A script in Porthole's own folder, which is trusted. */
+  create(text: string, id = this.shelf.newId()): string {
+    const path = join(this.shelf.folder, `${id}.porthole.yaml`);
+    this.shelf.update(this.shelf.add(path, id), { trusted: this.writeFile(path, text) });
+    return id;
+  }
+
+  /** Writes nothing that would not be read back. The user's own edit keeps a script as trusted as it was. */
+  write(loaded: LoadedScript, text: string, path = loaded.record.path): void {
+    const launches = this.writeFile(path, text);
+    this.shelf.update(loaded.id, { path, trusted: isTrusted(loaded) ? launches : loaded.record.trusted });
+    if (path !== loaded.record.path && this.isOwn(loaded.record)) rmSync(loaded.record.path, { force: true });
+  }
+
+  newRehearsalPath(id: string): string {
+    return join(this.rehearsalFolder, `${id}-${Date.now()}.jsonl`);
+  }
+
+  addRehearsal(loaded: LoadedScript, rehearsal: Rehearsal): void {
+    const record = this.shelf.get(loaded.id);
+    const all = [...record.rehearsals.filter(({ path }) => path !== rehearsal.path), rehearsal];
+    const best = bestRehearsal({ ...loaded, record: { ...record, rehearsals: all } });
+    const rehearsals = all.filter((made, index) => made === best || index >= all.length - KEPT_REHEARSALS);
+    this.shelf.update(loaded.id, { rehearsals });
+    this.deleteRehearsals(all.filter((made) => !rehearsals.includes(made)));
+  }
+
+  /** A file that the user keeps elsewhere stays there. */
+  remove(id: string): void {
+    const record = this.shelf.get(id);
+    this.shelf.remove(id);
+    this.deleteRehearsals(record.rehearsals);
+    if (this.isOwn(record)) rmSync(record.path, { force: true });
+  }
+
+  private deleteRehearsals(rehearsals: Rehearsal[]): void {
+    for (const { path } of rehearsals) if (dirname(path) === this.rehearsalFolder) rmSync(path, { force: true });
+  }
+
+  private read(path: string, text: string): Omit<LoadedScript, 'id' | 'record'> {
+    const known = this.parsed.get(path);
+    if (known?.text === text) return known;
+    const [script, folder] = [parseScript(text, basename(path)), dirname(path)];
+    const launches = digest(JSON.stringify(describeLaunches(script, folder)));
+    const fresh = { text, version: digest(text), script, folder, launches };
+    this.parsed.set(path, fresh);
+    return fresh;
+  }
+
+  private writeFile(path: string, text: string): string {
+    const { launches } = this.read(path, text);
+    try {
+      mkdirSync(this.shelf.folder, { recursive: true, mode: 0o700 });
+      writeFileAtomic.sync(path, text);
+    } catch (error) {
+      throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+    }
+    return launches;
+  }
+}

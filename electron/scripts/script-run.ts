@@ -1,0 +1,219 @@
+// One use of a script in the window: a rehearsal, a check, single steps or a presentation.
+import { cancelled, Failure } from '../../shared/failure.ts';
+import { clip } from '../../shared/format.ts';
+import { extendPath } from '../../shared/json-paths.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
+import type { LiveCapture } from '../capture/capture-library.ts';
+import { Recording } from '../relay/recording.ts';
+import { labelOf, type OnProgress, Performer } from './performer.ts';
+import { playStep } from './playback.ts';
+import { Precheck } from './precheck.ts';
+import { shownSteps } from './script-editor.ts';
+import { bestRehearsal, type LoadedScript } from './script-library.ts';
+import type { Stage } from './stage.ts';
+import { markEnd, markStart, recordedResult, type RecordedStep, recordedSteps } from './step-marks.ts';
+
+const MOST_OFFERED = 200;
+
+export type Source = 'live' | 'recorded' | 'recorded at once';
+
+interface OpenRehearsal {
+  at: string;
+  recording: Recording;
+  steps: Map<string, RecordedStep>;
+}
+
+function* scalarsOf(node: JsonNode, path: string): Generator<[path: string, value: JsonNode]> {
+  const text = node.string ?? '';
+  const value = /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined ? JsonNode.of(text) : node;
+  if (value.type !== 'object' && value.type !== 'array') return yield [path, value];
+  for (const child of value.children())
+    if (!['_meta', 'resultType', 'type'].includes(String(child.key)))
+      yield* scalarsOf(child, extendPath(path, child.key));
+}
+
+export class ScriptRun {
+  private readonly performer: Performer;
+  private readonly outcomes: RunState['outcomes'] = {};
+  private readonly forecasts: RunState['forecasts'] = {};
+  private running: RunState['running'];
+  private work: { cancellation: AbortController; done: Promise<unknown> } | undefined;
+  private opening: Promise<OpenRehearsal> | undefined;
+  private shown: { loaded: LoadedScript; steps: RunState['steps'] } | undefined;
+  private ended = false;
+
+  constructor(
+    /** Replaced when the steps are edited while their servers run. */
+    public loaded: LoadedScript,
+    readonly purpose: RunState['purpose'],
+    readonly stage: Stage,
+    readonly capture: LiveCapture,
+    private readonly positionOf: (entry: number) => number,
+    private readonly changed: () => void,
+  ) {
+    this.performer = new Performer(stage);
+  }
+
+  get isOver(): boolean {
+    return this.ended;
+  }
+
+  get state(): RunState {
+    const { loaded, purpose, running, outcomes, forecasts } = this;
+    const { masker } = this.stage.setup;
+    if (this.shown?.loaded !== loaded) this.shown = { loaded, steps: shownSteps(loaded, masker) };
+    return {
+      scriptId: loaded.id,
+      purpose,
+      captureId: this.capture.id,
+      title: masker.mask(loaded.script.title),
+      steps: this.shown.steps,
+      active: !this.ended,
+      running,
+      outcomes,
+      forecasts,
+    };
+  }
+
+  stepOf(key: string): { step: Step; index: number; outcome: ShownOutcome | undefined } {
+    const index = this.loaded.script.steps.findIndex((step) => step.key === key);
+    const step = this.loaded.script.steps[index];
+    if (!step) throw new Failure('options', 'The script no longer has this step.');
+    return { step, index, outcome: this.outcomes[key] };
+  }
+
+  /** Starts the servers while the presenter is still talking. A failure shows when a step needs them. */
+  warmUp(): void {
+    const needed = new Set(this.loaded.script.steps.filter(({ decoys }) => !decoys).map(({ server }) => server));
+    for (const name of needed)
+      this.stage
+        .server(name)
+        .session(this.stage.closing)
+        .catch(() => {});
+  }
+
+  /** Gives the keys of the steps that passed. */
+  async rehearse(): Promise<string[]> {
+    await this.exclusively(async (signal) => {
+      for (const [index, step] of this.loaded.script.steps.entries())
+        if (!this.stage.server(step.server).unreachable) await this.perform(step, index, 'live', signal);
+    });
+    return Object.keys(this.outcomes).filter((key) => this.outcomes[key]?.failures.length === 0);
+  }
+
+  check(): Promise<void> {
+    return this.exclusively(async (signal) => {
+      const precheck = new Precheck(this.performer, signal);
+      for (const [index, step] of this.loaded.script.steps.entries()) {
+        this.setRunning({ key: step.key, recorded: false });
+        this.forecasts[step.key] = await precheck.forecast(step, index);
+      }
+    });
+  }
+
+  /** Cancels the step that is running. */
+  runStep(key: string, source: Source): Promise<void> {
+    const { step, index } = this.stepOf(key);
+    return this.exclusively((signal) => this.perform(step, index, source, signal));
+  }
+
+  offeredValues(steps: Step[], key: string): OfferedValue[] {
+    const { masker } = this.stage.setup;
+    const offered: OfferedValue[] = [];
+    for (const { id = '' } of steps
+      .slice(
+        0,
+        steps.findIndex((step) => step.key === key),
+      )
+      .toReversed()) {
+      const result = this.performer.results.get(id);
+      for (const [path, value] of result ? scalarsOf(JsonNode.of(masker.maskJson(result.raw)), id) : []) {
+        if (offered.push({ reference: `\${step:${path}}`, preview: clip(value.preview(61), 60) }) === MOST_OFFERED)
+          return offered;
+      }
+    }
+    return offered;
+  }
+
+  rehearsal(): Promise<OpenRehearsal> {
+    const best = bestRehearsal(this.loaded);
+    if (!best) throw new Failure('options', 'This script has not been rehearsed, so there is no recording.');
+    return (this.opening ??= Recording.open(best.path).then((recording) => ({
+      at: best.at,
+      recording,
+      steps: recordedSteps(recording.capture),
+    })));
+  }
+
+  async end(): Promise<void> {
+    this.ended = true;
+    this.work?.cancellation.abort(cancelled());
+    await Promise.all([this.work?.done, this.stage.close()]);
+    await this.opening?.then(({ recording }) => recording.capture.close()).catch(() => {});
+    this.opening = undefined;
+    this.changed();
+  }
+
+  private async exclusively(task: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    if (this.ended) return;
+    const [earlier, cancellation] = [this.work, new AbortController()];
+    earlier?.cancellation.abort(cancelled());
+    const doing = (async () => {
+      await earlier?.done;
+      try {
+        if (!cancellation.signal.aborted) await task(cancellation.signal);
+      } catch (error) {
+        if (!cancellation.signal.aborted) throw error;
+      } finally {
+        this.setRunning(undefined);
+      }
+    })();
+    this.work = { cancellation, done: doing.catch(() => {}) };
+    await doing;
+  }
+
+  private setRunning(running: RunState['running']): void {
+    this.running = running;
+    this.changed();
+  }
+
+  private async perform(step: Step, index: number, source: Source, signal: AbortSignal): Promise<void> {
+    const running = { key: step.key, recorded: source !== 'live' };
+    const onProgress: OnProgress = ({ progress, total }) =>
+      this.setRunning({
+        ...running,
+        progress: typeof progress === 'number' ? progress : undefined,
+        total: typeof total === 'number' ? total : undefined,
+      });
+    this.setRunning(running);
+    const outcome: ShownOutcome =
+      source === 'live'
+        ? await this.performer.perform(step, labelOf(step, index), signal, onProgress)
+        : await this.play(step, index, source === 'recorded at once', signal, onProgress);
+    this.capture.writer.flush();
+    this.outcomes[step.key] = {
+      ...outcome,
+      entry: outcome.response === undefined ? undefined : this.positionOf(outcome.response),
+    };
+  }
+
+  private async play(
+    step: Step,
+    index: number,
+    instant: boolean,
+    signal: AbortSignal,
+    onProgress: OnProgress,
+  ): Promise<ShownOutcome> {
+    const { at, recording, steps } = await this.rehearsal();
+    const recorded = steps.get(step.key);
+    if (!recorded) throw new Failure('options', 'The rehearsal has no answer to this step.');
+    const [sink, { masker }] = [this.capture.writer, this.stage.setup];
+    markStart(sink, step, `${masker.mask(labelOf(step, index))} (a recording)`);
+    const outcome = await playStep(recording.capture, recorded, { sink, masker, instant, signal, onProgress });
+    markEnd(sink, step, outcome);
+    const result = recordedResult(recording.capture, recorded.outcome);
+    if (result && step.id !== undefined) this.performer.results.set(step.id, result);
+    return { ...outcome, recordedAt: at };
+  }
+}

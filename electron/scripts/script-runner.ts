@@ -1,0 +1,172 @@
+// Starts and ends the window's runs of scripts, one at a time.
+import { homedir, userInfo } from 'node:os';
+import { Failure } from '../../shared/failure.ts';
+import type { OAuthHooks } from '../../shared/oauth-options.ts';
+import type { RunState } from '../../shared/scripts.ts';
+import { Capture } from '../capture/capture.ts';
+import { Recorder } from '../capture/recorder.ts';
+import type { SavedServer } from '../connections/saved-server.ts';
+import type { Workspace } from '../connections/workspace.ts';
+import { parentVariables } from '../environment/host.ts';
+import { AudienceMasker } from './audience-masker.ts';
+import { lenderOf, type ScriptEditor } from './script-editor.ts';
+import { isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
+import { profileOfServer } from './script-plans.ts';
+import { ScriptRun, type Source } from './script-run.ts';
+import { Stage } from './stage.ts';
+import { recordedSteps } from './step-marks.ts';
+
+/** A browser that opens in the middle of a demo would ruin it, so signing in is left to the saved server. */
+function hooksOf(lender: SavedServer | undefined, name: string): OAuthHooks {
+  const failure = new Failure('authorization', `${name} needs you to sign in.`, {
+    hint: lender
+      ? 'Sign in on its page, then try again.'
+      : 'Choose "Add its servers to the sidebar", sign in there, then try again.',
+  });
+  return { ...lender?.authorization.hooks, authorizationCallbackHandler: () => Promise.reject(failure) };
+}
+
+function accountNames(): string[] {
+  try {
+    return [userInfo().username];
+  } catch {
+    // A container may run as a user that has no name.
+    return [];
+  }
+}
+
+export class ScriptRunner {
+  run: ScriptRun | undefined;
+  private starting: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly library: ScriptLibrary,
+    private readonly editor: ScriptEditor,
+  ) {}
+
+  async rehearse(id: string): Promise<void> {
+    const run = await this.start(id, 'rehearsal');
+    const { path, header } = run.capture.writer;
+    const passed = await run.rehearse();
+    this.library.addRehearsal(run.loaded, { path, at: header.startedAt, passed });
+    // What is done in a view afterwards belongs in the recording too.
+    if (!Object.values(run.state.outcomes).some((outcome) => outcome?.view)) await run.end();
+  }
+
+  async check(id: string): Promise<void> {
+    const run = await this.start(id, 'check');
+    await run.check().finally(() => run.end());
+  }
+
+  async present(id: string, live: boolean): Promise<void> {
+    const run = await this.start(id, 'presentation');
+    this.workspace.presenting = true;
+    if (live) run.warmUp();
+  }
+
+  /** Goes on with the servers that are running, as long as the script still starts the same ones. */
+  async runStep(id: string, key: string, source: Source): Promise<void> {
+    let { run } = this;
+    if (!this.workspace.presenting || !run) {
+      const loaded = this.loadTrusted(id);
+      const goesOn =
+        run?.purpose === 'steps' && !run.isOver && run.loaded.id === id && run.loaded.launches === loaded.launches;
+      run = goesOn && run ? run : await this.start(id, 'steps');
+      await this.editor.maskerFor(loaded, run.stage.setup.masker);
+      run.loaded = loaded;
+    }
+    await run.runStep(key, source);
+  }
+
+  async end(): Promise<void> {
+    await this.starting;
+    this.workspace.presenting = false;
+    await this.run?.end();
+  }
+
+  /** Takes a capture that `porthole run --capture` made, perhaps on another machine. */
+  async adoptRehearsal(id: string, path: string): Promise<void> {
+    const loaded = this.library.load(id);
+    const capture = await Capture.open(path);
+    const steps = recordedSteps(capture);
+    capture.close();
+    const passed = loaded.script.steps
+      .map(({ key }) => key)
+      .filter((key) => steps.get(key)?.outcome.failures.length === 0);
+    if (passed.length === 0)
+      throw new Failure('options', `${path} is no rehearsal of this script: none of its steps passed there.`);
+    this.library.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
+  }
+
+  private loadTrusted(id: string): LoadedScript {
+    const loaded = this.library.load(id);
+    if (!isTrusted(loaded)) throw new Failure('options', 'Look at what this script would start, and allow it first.');
+    if (loaded.script.steps.length === 0) throw new Failure('options', 'This script has no steps yet.');
+    return loaded;
+  }
+
+  private start(id: string, purpose: RunState['purpose']): Promise<ScriptRun> {
+    const starting = this.starting.then(async () => {
+      const loaded = this.loadTrusted(id);
+      this.workspace.presenting = false;
+      await this.run?.end();
+      const earlier = this.run;
+      this.run = await this.create(loaded, purpose);
+      if (earlier) this.workspace.services.captures.finish(earlier.capture.id);
+      this.workspace.services.changed();
+      this.workspace.services.announce('run');
+      return this.run;
+    });
+    this.starting = starting.catch(() => {});
+    return starting;
+  }
+
+  private async audienceMasker({ script }: LoadedScript): Promise<AudienceMasker> {
+    const variables = parentVariables(await this.workspace.parent);
+    const valuesOf = (...names: string[]): string[] => names.flatMap((name) => variables.get(name) ?? []);
+    return new AudienceMasker({
+      homes: [homedir(), ...valuesOf('HOME', 'USERPROFILE')],
+      users: [...accountNames(), ...valuesOf('USER', 'USERNAME', 'LOGNAME')],
+      words: script.hide,
+    });
+  }
+
+  private async create(loaded: LoadedScript, purpose: RunState['purpose']): Promise<ScriptRun> {
+    const { workspace, library } = this;
+    const { captures, secrets, demo, programFolder, announce } = workspace.services;
+    const { id, script, folder } = loaded;
+    const masker = await this.editor.maskerFor(
+      loaded,
+      purpose === 'presentation' ? await this.audienceMasker(loaded) : undefined,
+    );
+    const lenders = new Map<string, SavedServer | undefined>();
+    for (const name of Object.keys(script.servers)) lenders.set(name, await lenderOf(workspace, loaded, name));
+    const capture = await captures.create(
+      `${masker.mask(script.title)} (${purpose})`,
+      purpose === 'rehearsal' ? library.newRehearsalPath(id) : undefined,
+    );
+    const stage = new Stage({
+      masker,
+      programFolder,
+      demo,
+      sink: capture.writer,
+      record: (onLeak) => new Recorder(capture.writer, masker, onLeak),
+      profiles: new Map(
+        Object.entries(script.servers).map(([name, settings]) => [name, profileOfServer(name, settings, folder)]),
+      ),
+      host: (name) => (lenders.get(name) ?? workspace).parent,
+      oauthHooks: (name) => hooksOf(lenders.get(name), name),
+      storedSecret: (server, name) => secrets.get(lenders.get(server)?.profile.id ?? id, name) ?? secrets.get(id, name),
+    });
+    const indexed = await captures.capture(capture.id);
+    return new ScriptRun(
+      loaded,
+      purpose,
+      stage,
+      capture,
+      (entry) => indexed.positionOf(entry),
+      () => announce('run'),
+    );
+  }
+}

@@ -1,0 +1,79 @@
+// What Porthole remembers of each script, apart from its file.
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { Failure } from '../../shared/failure.ts';
+import { RecordFolder } from '../profiles/record-folder.ts';
+
+const rehearsal = z.object({
+  path: z.string(),
+  at: z.string(),
+  /** The keys of the steps that passed. */
+  passed: z.array(z.string()),
+});
+
+const scriptRecord = z.object({
+  path: z.string(),
+  /** As last read, so that listing scripts reads none of them. */
+  title: z.string().optional(),
+  trusted: z.string().optional(),
+  /** The oldest first. */
+  rehearsals: z.array(rehearsal).default([]),
+  /** The names of the secrets that the keyring holds for it. */
+  secrets: z.array(z.string()).default([]),
+});
+
+export type Rehearsal = z.output<typeof rehearsal>;
+export type ScriptRecord = z.output<typeof scriptRecord>;
+
+export class ScriptShelf {
+  readonly folder: string;
+  readonly records: Map<string, ScriptRecord>;
+  private readonly files: RecordFolder<ScriptRecord>;
+
+  constructor(
+    dataFolder: string,
+    onUnreadable: (message: string) => void,
+    private readonly changed: () => void,
+  ) {
+    this.folder = join(dataFolder, 'scripts');
+    this.files = new RecordFolder(this.folder, scriptRecord, onUnreadable);
+    this.records = this.files.readAll();
+  }
+
+  /** Ids sort in the order of creation. */
+  newId(): string {
+    return `script-${Date.now().toString(36)}-${randomBytes(3).toString('hex')}`;
+  }
+
+  get(id: string): ScriptRecord {
+    const record = this.records.get(id);
+    if (!record) throw new Failure('options', 'This script has been removed.');
+    return record;
+  }
+
+  idOf(path: string): string | undefined {
+    return [...this.records].find(([, record]) => record.path === path)?.[0];
+  }
+
+  add(path: string, id = this.newId()): string {
+    this.store(id, this.records.get(id) ?? scriptRecord.parse({ path }));
+    return id;
+  }
+
+  update(id: string, changes: Partial<ScriptRecord>): void {
+    this.store(id, { ...this.get(id), ...changes });
+  }
+
+  remove(id: string): void {
+    this.files.remove(id);
+    this.records.delete(id);
+    this.changed();
+  }
+
+  private store(id: string, record: ScriptRecord): void {
+    this.files.write(id, record);
+    this.records.set(id, record);
+    this.changed();
+  }
+}
