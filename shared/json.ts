@@ -11,6 +11,8 @@ const DEEPEST_INDENT = 64;
 const SHORT_STRING = 15;
 /** Bounded, so that no string can exhaust the expression's stack. */
 const STRING_STRETCH = /[^"\\]*(?:\\.[^"\\]*){0,2000}/sy;
+/** Short plain strings and what lies between them, up to a bracket. It is fast before any code has been optimized. */
+const FLAT_STRETCH = /(?:"[^"\\]{0,200}"[^"{}[\]]*){1,100}/y;
 const SCALAR = /[^\s,\]}]*/y;
 const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
   '{': 'object',
@@ -80,8 +82,10 @@ class Source {
     const open: number[] = [];
     for (let at = start; at < text.length; at++) {
       const code = text.charCodeAt(at);
-      if (code === QUOTE) at = this.stringEnd(at) - 1;
-      else if (code === 0x7b || code === 0x5b) {
+      if (code === QUOTE) {
+        FLAT_STRETCH.lastIndex = at;
+        at = (FLAT_STRETCH.test(text) ? FLAT_STRETCH.lastIndex : this.stringEnd(at)) - 1;
+      } else if (code === 0x7b || code === 0x5b) {
         if (open.push(at) > deepest) return undefined;
       } else if (code === 0x7d || code === 0x5d) {
         this.ended(open.pop() ?? at, at + 1);
