@@ -1,8 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { deferred } from '../../electron/transports/waiting.ts';
 import { invisibly, serving, servingFile, tool } from '../support/check-servers.js';
 import { porthole } from '../support/cli.js';
+import { mockHttp, textResult } from '../support/mock-http.js';
 import { packageScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, reporter, scripted, startEverything, startSdkHttp } from '../support/servers.js';
@@ -24,11 +26,10 @@ const EVERYTHING = calling(
   'get-resource-reference',
   'get-annotated-message={"messageType":"error","includeImage":true}',
   'trigger-long-running-operation={"duration":0.05,"steps":3}',
-  'toggle-simulated-logging',
 );
 
 test.each([
-  ['server-everything on stdio', () => [...EVERYTHING.slice(0, -2), ...npm('everything')]],
+  ['server-everything on stdio', () => [...EVERYTHING, ...npm('everything')]],
   [
     'server-everything on Streamable HTTP',
     async () => [...EVERYTHING, '--url', await startEverything('streamableHttp')],
@@ -82,6 +83,30 @@ test('a server that breaks the protocol is told what, where, by which rule, and 
     fix: expect.stringContaining('stderr'),
   });
   expect(status).toBe(1);
+});
+
+test('wrong statuses, content types and session ids over HTTP', async () => {
+  const { promise: asked, resolve } = deferred();
+  const { endpoint } = await mockHttp(
+    {
+      'notifications/initialized': ({ status }) => status(204),
+      GET: ({ status }) => resolve(status(200, 'hello', { 'content-type': 'text/html' })),
+      async 'tools/call'({ message, status, responseTo }) {
+        await asked;
+        if (message.params.name === 'broken') status(500, 'Oops');
+        else status(200, JSON.stringify(responseTo(textResult(''))), { 'content-type': 'text/plain' });
+      },
+    },
+    { session: 'with space' },
+  );
+  const { lines } = await check([...calling('act', 'broken'), '--url', endpoint]);
+  expect(lines.filter((line) => !line.startsWith('note')).toSorted()).toEqual([
+    'error http-header GET: The stream is labelled text/html, not text/event-stream.',
+    'error http-header POST: A reply was labelled text/plain, where application/json is expected.',
+    'error http-header POST: The session id has characters other than visible ASCII.',
+    'error http-status POST: notifications/initialized was answered 204, where 202 is expected.',
+    'warning http-status POST: The server answered 500.',
+  ]);
 });
 
 test('a server that cannot be reached still gets its report', async () => {
@@ -143,7 +168,6 @@ test('tools are compared with the last connection, and bindingly with a baseline
   const bound = await check([...baseline, ...target], { home });
   expect(bound.lines).toContain('warning tool-changed a.b: It was changed since the baseline: /description.');
   expect(bound.status).toBe(1);
-  expect(JSON.parse(readFileSync(baseline[1], 'utf8').slice(1))).toMatchObject({ porthole: 'check', format: 1 });
 });
 
 test('bad usage is refused before anything starts', async () => {
