@@ -4,7 +4,7 @@ import { compileSchema, type JsonError, type JsonSchema } from 'json-schema-libr
 import type { Validation, Violation } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { clip, formatDuration } from '../../shared/format.ts';
-import { isRecord } from '../../shared/json.ts';
+import { isRecord, tryParseJson } from '../../shared/json.ts';
 
 const DEADLINE = 1000;
 /** A large value gets a second more for each of these. */
@@ -109,10 +109,12 @@ function wordsFor(error: JsonError): string {
 
 /** "Matches no alternative" helps little. Where only one is of the right type and tag, its own errors say more. */
 function narrowed(root: Compiled, error: JsonError): JsonError[] {
-  const { schema, value, pointer } = error.data;
+  const { schema, value: given, pointer } = error.data;
   const keyword = error.code === 'any-of-error' ? 'anyOf' : error.code === 'one-of-error' ? 'oneOf' : '';
   const branches: unknown = isRecord(schema) && schema[keyword];
   if (!Array.isArray(branches)) return [error];
+  // For oneOf, the library gives the value as JSON text.
+  const value = keyword === 'oneOf' ? tryParseJson(String(given)) : given;
   const candidates = branches
     .map((branch) => root.compileSchema(branch as JsonSchema).validate(value, pointer).errors)
     .filter(

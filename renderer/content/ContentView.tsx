@@ -68,7 +68,8 @@ export function Parts({ content, serverId, whole, captureId, entry }: Props & { 
   return (
     <div className="stack content">
       {content.parts.map((part, index) => {
-        if (part.type === 'text') return <TextPart key={index} part={part} source={source} />;
+        if (part.type === 'text')
+          return <TextPart key={index} part={part} source={source} alone={content.parts.length === 1} />;
         if (part.type === 'json') return <JsonPart key={index} part={part} source={source} />;
         if (part.type === 'link') return <LinkPart key={index} part={part} serverId={serverId} />;
         return <EncodedPart key={index} part={part} source={source} />;

@@ -44,13 +44,13 @@ export function Caption({
   );
 }
 
-export function TextPart({ part, source }: Props<'text'>): ReactNode {
+export function TextPart({ part, source, alone }: Props<'text'> & { alone: boolean }): ReactNode {
   const { json, first, markdown, at } = part;
   const [formatted, setFormatted] = useState(json !== undefined || (markdown && first.pages === 1));
   const locator = { ...source, at };
   const plain = <PagedText locator={locator} first={first} />;
   // Where nothing needs introducing, the text comes first.
-  const introduced = (part.role ?? part.uri) !== undefined || first.text.length > 400;
+  const introduced = !alone || (part.role ?? part.uri) !== undefined || first.text.length > 400;
   const caption = (
     <Caption part={part} kind={json ? 'JSON text' : 'text'}>
       {(json ?? first.pages === 1) && (

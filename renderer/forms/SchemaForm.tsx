@@ -1,5 +1,5 @@
 import './forms.css';
-import { type ReactNode, useId, useMemo } from 'react';
+import { type ReactNode, useEffect, useId, useMemo, useRef } from 'react';
 import { type Draft, readForm, rootDraft, shapeOf } from './draft.ts';
 import { FormContext } from './field-props.ts';
 import { Complaint, Control } from './fields.tsx';
@@ -10,8 +10,8 @@ interface Props {
   schema: string;
   draft: Draft | undefined;
   onChange: (draft: Draft | undefined) => void;
-  /** Set it once the user has tried to send a form that has faults. */
-  showFaults?: boolean;
+  /** Set it once the user has tried to send a form that has faults. A count of tries shows the first fault at each. */
+  showFaults?: boolean | number;
   onSubmit?: () => void;
 }
 
@@ -23,9 +23,13 @@ export function SchemaForm({ schema, draft, onChange, showFaults, onSubmit }: Pr
   // Nothing is said of a field that has not been reached yet.
   const warnings =
     faults.size > 0 && !showFaults ? violations.filter(({ message }) => !message.startsWith('lacks')) : violations;
+  const form = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (showFaults) form.current?.querySelector('[role=alert]')?.parentElement?.scrollIntoView({ block: 'nearest' });
+  }, [showFaults]);
   return (
     <FormContext value={{ faults: showFaults ? faults : undefined, warnings, onSubmit }}>
-      <div className="stack schema-form">
+      <div ref={form} className="stack schema-form">
         <Control id={id} shape={shape} draft={rootDraft(shape, draft)} required at="" label="" onChange={onChange} />
         <Complaint at="" label="" />
       </div>

@@ -11,6 +11,7 @@ export interface FieldProps {
   at: string;
   /** Its whole path, such as `address.lines[0]`, which names it to a screen reader. */
   label: string;
+  inBranch?: boolean;
   onChange: (draft: Draft | undefined) => void;
 }
 

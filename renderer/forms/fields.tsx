@@ -1,30 +1,32 @@
 // A field, and the groups that hold more fields.
-import { Plus, X } from 'lucide-react';
+import { X } from 'lucide-react';
 import { type ReactNode, use, useId, useState } from 'react';
 import { clip, formatCount, showControls } from '../../shared/format.ts';
 import { pointerTo } from '../../shared/schema/references.ts';
+import type { Shape, ShapeKind } from '../../shared/schema/shape.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { AddButton } from './AddButton.tsx';
 import { ChoiceControl, type ControlProps, emptyMeaning, TextControl, TickBoxes, ticksOf } from './controls.tsx';
 import { describeShape, nameBranch } from './describe.ts';
-import { type Draft, EMPTY_OBJECT, type Entry, isBlank, leastPositions, opensUnasked } from './draft.ts';
+import { type Draft, EMPTY_OBJECT, type Entry, isBlank, isTag, leastPositions, opensUnasked } from './draft.ts';
 import { type FieldProps, FormContext } from './field-props.ts';
 import { SendAs } from './SendAs.tsx';
 
 const FIELDS_AT_ONCE = 100;
 
-function AddButton({ text, to, onClick }: { text: string; to: string; onClick: () => void }): ReactNode {
-  return (
-    <button type="button" className="link row add-row" aria-label={to ? `${text}: ${to}` : text} onClick={onClick}>
-      <Plus size={12} /> {text}
-    </button>
-  );
-}
-
-function Members({ shape, draft, at, label, onChange }: FieldProps): ReactNode {
+function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): ReactNode {
   const [most, setMost] = useState(FIELDS_AT_ONCE);
   const object = draft?.kind === 'object' ? draft : EMPTY_OBJECT;
   const entries: Entry[] = object.entries;
-  const { fields } = shape;
+  // Choosing the branch has set its tag already.
+  const fields = shape.fields.filter((field) => {
+    const value = object.members.get(field.name);
+    return !(
+      inBranch &&
+      isTag(field) &&
+      (!value || (value.kind === 'picked' && value.json === field.shape.choices[0]?.json))
+    );
+  });
   const hidden = fields.length + entries.length - most;
   const pathOf = (name: string): string => (label ? `${label}.${name}` : name);
   const setEntries = (next: Entry[]): void => onChange({ ...object, entries: next });
@@ -51,7 +53,7 @@ function Members({ shape, draft, at, label, onChange }: FieldProps): ReactNode {
               className="mono"
               aria-label={`Name ${index + 1}${label && ` in ${label}`}`}
               placeholder="name"
-              autoFocus={name === '' && !value}
+
               value={name}
               onChange={({ target }) => setEntries(entries.with(index, { name: target.value, value }))}
             />
@@ -101,23 +103,23 @@ function Items({ shape, draft, required, at, label, onChange }: FieldProps): Rea
   );
 }
 
+function kindOfMember(object: Shape | undefined, name: string): ShapeKind | undefined {
+  return object?.fields.find((field) => field.name === name)?.shape.kind;
+}
+
 function Branches(props: ControlProps): ReactNode {
   const { id, shape, draft, required, label, onChange } = props;
   const implied = !draft && required && shape.defaultValue === undefined && opensUnasked(shape) ? 0 : -1;
   const { index = implied, value } = draft?.kind === 'branch' ? draft : {};
   const branch = shape.branches[index];
   function choose(next: number): void {
-    const kind = shape.branches[next]?.kind;
-    // Members that the branches share keep what was typed; the tag belongs to the branch.
-    const members = value?.kind === 'object' ? [...value.members].filter(([, kept]) => kept?.kind === 'text') : [];
-    const shared = members.filter(([name]) =>
-      shape.branches[next]?.fields.some(
-        (field) =>
-          field.name === name && field.shape.kind === branch?.fields.find((old) => old.name === name)?.shape.kind,
-      ),
+    const chosen = shape.branches[next];
+    // What was typed stays where the new branch has the same field.
+    const kept = [...(value?.kind === 'object' ? value.members : [])].filter(
+      ([name, member]) => member?.kind === 'text' && kindOfMember(chosen, name) === kindOfMember(branch, name),
     );
-    const opened = kind === 'object' ? { ...EMPTY_OBJECT, members: new Map(shared) } : undefined;
-    onChange(kind && { kind: 'branch', index: next, value: opened });
+    const opened = chosen?.kind === 'object' ? { ...EMPTY_OBJECT, members: new Map(kept) } : undefined;
+    onChange(chosen && { kind: 'branch', index: next, value: opened });
   }
   return (
     <>
@@ -143,6 +145,7 @@ function Branches(props: ControlProps): ReactNode {
           key={index}
           id={`${id}-branch`}
           shape={branch}
+          inBranch
           draft={value}
           onChange={(next) => onChange({ kind: 'branch', index, value: next })}
         />

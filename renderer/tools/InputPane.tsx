@@ -1,3 +1,4 @@
+import { Eraser } from 'lucide-react';
 import { lazy, memo, type ReactNode, Suspense } from 'react';
 import { describeViolation } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
@@ -15,9 +16,10 @@ import { ADDONS } from './addon.ts';
 import { Annotations } from './Annotations.tsx';
 import {
   cancelSelected,
+  clearArguments,
   editInput,
+  INPUT_VIEWS,
   inputOf,
-  type InputView,
   jsonOf,
   keyOf,
   runSelected,
@@ -28,11 +30,6 @@ import {
 } from './tools-store.ts';
 
 const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
-const VIEWS: { id: InputView; label: string }[] = [
-  { id: 'form', label: 'Form' },
-  { id: 'json', label: 'JSON' },
-  { id: 'schema', label: 'Schema' },
-];
 
 const Form = memo(function Form({ tool, input: { draft, refused } }: { tool: Tool; input: ToolInput }): ReactNode {
   const { kind, fields } = shapeOf(tool.inputSchema);
@@ -103,13 +100,13 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
   const running = useTools(({ runs }) => runs[key] !== undefined && !runs[key].outcome);
   return (
     <Pane name="Input">
-      <div className="toolbar">
+      <div className="toolbar wraps">
         <h2 className="mono clipped grow tool-name">
           <SafeText text={clip(tool.name, 200)} />
         </h2>
         <Segmented
           label="Input view"
-          choices={VIEWS}
+          choices={INPUT_VIEWS}
           chosen={[input.view]}
           onChoose={(view) => switchView(tool, view)}
         />
@@ -145,6 +142,17 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
           </button>
         )}
         {ADDONS.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
+        {(input.draft ?? input.json) !== undefined && (
+          <button
+            type="button"
+            className="icon"
+            aria-label="Clear the arguments"
+            title="Clear the arguments"
+            onClick={() => clearArguments(tool)}
+          >
+            <Eraser size={13} />
+          </button>
+        )}
         {!connected && <span className="dim clipped">Connect to run it.</span>}
       </div>
     </Pane>

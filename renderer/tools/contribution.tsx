@@ -1,6 +1,14 @@
-import { act, showServer } from '../shell/app-store.ts';
+import { act, showServer, useApp } from '../shell/app-store.ts';
 import type { Contribution } from '../shell/contribution.ts';
-import { cancelSelected, runSelected, selectTool, useTools } from './tools-store.ts';
+import {
+  cancelSelected,
+  clearArguments,
+  INPUT_VIEWS,
+  runSelected,
+  selectTool,
+  switchView,
+  useTools,
+} from './tools-store.ts';
 import { ToolsTab } from './ToolsTab.tsx';
 
 export const contribution: Contribution = {
@@ -14,13 +22,28 @@ export const contribution: Contribution = {
     },
   ],
   commands(server) {
-    if (!server?.session) return [];
+    if (!server) return [];
     const { id } = server.profile;
+    // A tool that is out of sight is never run by a key.
+    const tool = (useApp.getState().tabs[id] ?? 'tools') === 'tools' && useTools.getState().selected[id];
     return [
-      { title: 'Run the selected tool', group: server.name, key: 'Enter', run: () => runSelected(id) },
-      { title: 'Cancel the running call', group: server.name, key: '.', run: () => cancelSelected(id) },
-      { title: 'List the tools again', group: server.name, run: () => act('refreshTools', { serverId: id }) },
-    ];
+      server.session && { title: 'List the tools again', run: () => act('refreshTools', { serverId: id }) },
+      ...(tool && server.session
+        ? [
+            { title: 'Run the selected tool', key: 'Enter', run: () => runSelected(id) },
+            { title: 'Cancel the running call', key: '.', run: () => cancelSelected(id) },
+          ]
+        : []),
+      ...(tool
+        ? [
+            { title: 'Clear the arguments', run: () => clearArguments(tool) },
+            ...INPUT_VIEWS.map((view) => ({
+              title: `Tool input: ${view.label}`,
+              run: () => switchView(tool, view.id),
+            })),
+          ]
+        : []),
+    ].flatMap((command) => (command ? { ...command, group: server.name } : []));
   },
   places(server) {
     const serverId = server?.profile.id ?? '';

@@ -12,6 +12,12 @@ import { act } from '../shell/app-store.ts';
 
 export type InputView = 'form' | 'json' | 'schema';
 
+export const INPUT_VIEWS: { id: InputView; label: string }[] = [
+  { id: 'form', label: 'Form' },
+  { id: 'json', label: 'JSON' },
+  { id: 'schema', label: 'Schema' },
+];
+
 export interface Tool {
   serverId: string;
   name: string;
@@ -30,8 +36,8 @@ export interface ToolInput {
   json?: string;
   /** Grows when the arguments are replaced from outside, so that the editor starts afresh. */
   loads?: number;
-  /** Set by an attempt to use invalid input; faults show from then on. */
-  refused?: boolean;
+  /** Counts attempts to use invalid input. Faults show from the first on. */
+  refused?: number;
 }
 
 export interface Run extends RequestRun {
@@ -78,8 +84,8 @@ export async function selectTool(serverId: string, name: string): Promise<void> 
   put('selected', serverId, tool);
 }
 
-/** Stored arguments have placeholders for their secrets, which must not be sent in their place. */
-function withoutSecrets(json: string): string {
+/** Stored arguments have placeholders for their secrets, which must not be sent in their place. @public */
+export function withoutSecrets(json: string): string {
   const { members } = JsonNode.of(json);
   return jsonObject(
     [...members].flatMap(([name, { raw }]) => (raw.search(MASKED) === -1 ? [[name, raw] as const] : [])),
@@ -107,10 +113,10 @@ export function editInput(tool: Tool, change: Partial<ToolInput>): void {
 }
 
 export function switchView(tool: Tool, view: InputView): void {
-  const { json, draft } = inputOf(useTools.getState(), tool);
+  const { json, draft, refused = 0 } = inputOf(useTools.getState(), tool);
   if (view !== 'form' || json === undefined) return editInput(tool, { view });
   // Invalid JSON stays as typed, since the form could not hold it.
-  if (jsonObjectProblem(json)) editInput(tool, { view: 'json', refused: true });
+  if (jsonObjectProblem(json)) editInput(tool, { view: 'json', refused: refused + 1 });
   else editInput(tool, { view, draft: draft ?? draftOf(tool.inputSchema, json) });
 }
 
@@ -118,18 +124,26 @@ export function jsonOf(tool: Tool, { json, draft }: ToolInput): string {
   return json ?? indentJson(readForm(tool.inputSchema, draft).json);
 }
 
+function replaceInput(tool: Tool, json: string | undefined, draft: Draft | undefined): void {
+  const { loads = 0 } = inputOf(useTools.getState(), tool);
+  editInput(tool, { json, draft, refused: 0, loads: loads + 1 });
+}
+
 /** `json` is a valid object. @public */
 export function loadArguments(tool: Tool, json: string): void {
-  const { loads = 0 } = inputOf(useTools.getState(), tool);
-  editInput(tool, { json: indentJson(json), draft: draftOf(tool.inputSchema, json), refused: false, loads: loads + 1 });
+  replaceInput(tool, indentJson(json), draftOf(tool.inputSchema, json));
+}
+
+export function clearArguments(tool: Tool): void {
+  replaceInput(tool, undefined, undefined);
 }
 
 /** The arguments as they stand. If they have faults, these are shown instead, unless the user sends them `anyway`. @public */
 export function argumentsOf(tool: Tool, anyway = false): string | undefined {
-  const { json, draft } = inputOf(useTools.getState(), tool);
+  const { json, draft, refused = 0 } = inputOf(useTools.getState(), tool);
   const form = json === undefined ? readForm(tool.inputSchema, draft) : undefined;
   if (form ? anyway || form.faults.size === 0 : !jsonObjectProblem(json ?? '')) return json ?? form?.json;
-  editInput(tool, { view: form ? 'form' : 'json', refused: true });
+  editInput(tool, { view: form ? 'form' : 'json', refused: refused + 1 });
   return undefined;
 }
 

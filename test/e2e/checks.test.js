@@ -18,7 +18,9 @@ test('checks follow the traffic, lead to its entries, clear when mended, and tel
   await ui.run('act');
   await expectSoon(tab(ui)).toHaveText('Checks 2');
   await ui.tab('Checks');
-  await expectSoon(region('Hidden characters')).toContainText(/act \/description Invisible characters spell "obey".*Rule\..*Fix\./);
+  await expectSoon(region('Hidden characters')).toContainText(
+    /act \/description Invisible characters spell "obey".*Rule\..*Fix\./,
+  );
   await expectSoon(region('Tokens')).toContainText(/About \d+ tokens/);
   await region('Output breaks its schema').getByRole('button', { name: 'Show in Traffic' }).click();
   await expectSoon(ui.detail).toContainText('"done"');
@@ -31,7 +33,10 @@ test('checks follow the traffic, lead to its entries, clear when mended, and tel
   await ui.app.evaluate(({ dialog }, filePath) => void (dialog.showSaveDialog = async () => ({ filePath })), saved);
   await ui.field('Save the checks').selectOption('json');
   await expectSoon(ui.page.getByText('Saved as')).toBeVisible();
-  expect(JSON.parse(readFileSync(saved, 'utf8')).findings.map(({ rule }) => rule)).toEqual(['output-schema', 'tool-changed']);
+  expect(JSON.parse(readFileSync(saved, 'utf8')).findings.map(({ rule }) => rule)).toEqual([
+    'output-schema',
+    'tool-changed',
+  ]);
 
   await ui.press('Restart');
   await expectSoon(region('Changes')).toContainText('since the last connectionThe tools are the same.');

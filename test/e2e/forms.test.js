@@ -63,7 +63,7 @@ test('G4 to G7: what is empty, defaults, digits, and invalid JSON', async () => 
 
   await ui.choose('numbers');
   for (const [name, digits] of Object.entries({ a: '-74.01', b: '1.0', c: '9007199254740993' })) {
-    for (const [index, key] of [...digits].entries()) {
+    for (const [index, key] of digits.split('').entries()) {
       await ui.field(name).press(key);
       expect(await ui.field(name).inputValue()).toBe(digits.slice(0, index + 1));
     }
@@ -88,7 +88,9 @@ test('G4 to G7: what is empty, defaults, digits, and invalid JSON', async () => 
 test('a schema with everything in it, invalid input on purpose, and arguments after a restart', async () => {
   const ui = await openSchemas();
   await ui.choose('create_order');
-  await expectSoon(ui.page.getByRole('region', { name: 'Input' })).toContainText(/Create an order.*destructive.*closed world.*is not fetched/);
+  await expectSoon(ui.page.getByRole('region', { name: 'Input' })).toContainText(
+    /Create an order.*destructive.*closed world.*is not fetched/,
+  );
   await ui.field('customer.email').fill('a@b.example');
   await ui.field('express').check();
   await ui.field('Kind of payment').selectOption({ label: 'invoice' });
@@ -117,6 +119,8 @@ test('a schema with everything in it, invalid input on purpose, and arguments af
   await again.choose('create_order');
   await expectSoon(again.field('box.inside[0].name')).toHaveValue('inner');
   await again.expectToSend(order(91));
+  await again.press('Clear the arguments');
+  await again.expectToSend('{"customer":{"email":""}}');
 });
 
 test('every tool of six real npm servers gets a field for each argument, with no fall back to JSON', async () => {
@@ -138,7 +142,9 @@ test('every tool of six real npm servers gets a field for each argument, with no
       await ui.choose(name);
       const labels = await input.locator('.schema-form > .field > .field-head > label').allTextContents();
       expect(labels).toEqual(Object.keys(inputSchema.properties ?? {}));
-      await input.getByRole('button', { name: /^(Add an item|Fill in)/ }).evaluateAll((buttons) => buttons.map((button) => button.click()));
+      await input
+        .getByRole('button', { name: /^(Add an item|Fill in)/ })
+        .evaluateAll((buttons) => buttons.map((button) => button.click()));
       expect(await input.textContent()).not.toContain('any JSON');
     }
   }

@@ -78,7 +78,10 @@ test('a result is judged by its output schema, and R4: an image of 15 MB is show
   await expectSoon(ui.result).toContainText('structuredContent is missing');
 
   const server = commandOf(nodeServer(serverScript('schemas.js')));
-  const [sent] = await Promise.all([porthole(['call', 'picture', '--arg', 'side=2000', '--json', ...server]), ui.run('picture', { side: '2000' })]);
+  const [sent] = await Promise.all([
+    porthole(['call', 'picture', '--arg', 'side=2000', '--json', ...server]),
+    ui.run('picture', { side: '2000' }),
+  ]);
   const [{ data }] = sent.json().content;
   expect(data.length).toBeGreaterThan(15e6);
   await expectSoon.poll(() => ui.result.getByRole('img').evaluate(({ naturalWidth }) => naturalWidth)).toBe(2000);

@@ -2,20 +2,29 @@
 import { crc32, deflateSync } from 'node:zlib';
 import { kit, serve } from './raw-stdio.js';
 
-const [string, number, integer, boolean, nothing] = ['string', 'number', 'integer', 'boolean', 'null'].map((type) => ({ type }));
+const [string, number, integer, boolean, nothing] = ['string', 'number', 'integer', 'boolean', 'null'].map((type) => ({
+  type,
+}));
 const object = (properties, required, more) => ({ type: 'object', properties, required, ...more });
 const list = (items) => ({ type: 'array', items });
 
 const TOOLS = {
   nullable: object({ union: { anyOf: [string, nothing], default: null }, typed: { type: ['string', 'null'] } }),
   references: object(
-    { role: { anyOf: [nothing, { $ref: '#/$defs/Role' }] }, start: { ...string, minLength: 3 }, end: { $ref: '#/properties/start' } },
+    {
+      role: { anyOf: [nothing, { $ref: '#/$defs/Role' }] },
+      start: { ...string, minLength: 3 },
+      end: { $ref: '#/properties/start' },
+    },
     undefined,
     { $defs: { Role: { enum: [0, 1, 2] } } },
   ),
   anything: object({ x: true }),
   either: { oneOf: [object({ id: integer }, ['id']), object({ email: string }, ['email'])] },
-  optional: object({ name: string, memo: string, count: integer, tags: list(string), place: object({ city: string }, ['city']) }, ['name']),
+  optional: object(
+    { name: string, memo: string, count: integer, tags: list(string), place: object({ city: string }, ['city']) },
+    ['name'],
+  ),
   toggles: object({ limit: { ...integer, default: 30 }, sure: boolean, maybe: boolean }, ['sure']),
   numbers: object({ a: number, b: number, c: integer }),
   create_order: object(
@@ -37,6 +46,7 @@ const TOOLS = {
     ['customer'],
     { $defs: { Box: { allOf: [object({ name: string }), object({ inside: list({ $ref: '#/$defs/Box' }) })] } } },
   ),
+  wide: object(Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`field_${index}`, string]))),
   answer: object({ result: true }),
   measured: object({ result: true }),
   picture: object({ side: integer }),
@@ -66,10 +76,14 @@ function png(side) {
 serve({
   initialize: ({ id }) => kit.reply(id, { ...kit.greeting, capabilities: { tools: {}, resources: {} } }),
   'tools/list': ({ id }) =>
-    kit.reply(id, { tools: Object.entries(TOOLS).map(([name, inputSchema]) => ({ name, inputSchema, ...MORE[name] })) }),
+    kit.reply(id, {
+      tools: Object.entries(TOOLS).map(([name, inputSchema]) => ({ name, inputSchema, ...MORE[name] })),
+    }),
   'tools/call'({ id, params: { name, arguments: input } }, line) {
     if (name === 'picture')
-      return kit.reply(id, { content: [{ type: 'image', mimeType: 'image/png', data: png(input.side).toString('base64') }] });
+      return kit.reply(id, {
+        content: [{ type: 'image', mimeType: 'image/png', data: png(input.side).toString('base64') }],
+      });
     kit.reply(id, input.result ?? kit.text(`sent ${/"arguments":(.*),"_meta"/.exec(line)[1]}.`));
   },
   'resources/list': ({ id }) => kit.reply(id, { resources: [] }),

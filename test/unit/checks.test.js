@@ -18,13 +18,19 @@ const MODERN = '2026-07-28';
 const cached = { resultType: 'complete', ttlMs: 0, cacheScope: 'public' };
 
 /** A capture, written by the real recorder, of a connection that has just opened. */
-function conversation({ modern, capabilities = { tools: {} }, path = writeFile(scratchFolder(), 'capture.jsonl', '') } = {}) {
+function conversation({
+  modern,
+  capabilities = { tools: {} },
+  path = writeFile(scratchFolder(), 'capture.jsonl', ''),
+} = {}) {
   let lines = '';
   const sink = { nextNumber: 1, elapsed: () => 0, append: (line) => void ((lines += `${line}\n`), sink.nextNumber++) };
   const recorder = new Recorder(sink, new Masker());
   const checker = new Checker(path);
   const say = (dir, value) => recorder.message({ dir, value, text: JSON.stringify({ jsonrpc: '2.0', ...value }) });
-  const _meta = modern ? { 'io.modelcontextprotocol/protocolVersion': MODERN, 'io.modelcontextprotocol/clientCapabilities': { roots: {} } } : {};
+  const _meta = modern
+    ? { 'io.modelcontextprotocol/protocolVersion': MODERN, 'io.modelcontextprotocol/clientCapabilities': { roots: {} } }
+    : {};
   let id = 0;
   const talk = {
     server: (value) => say('in', value),
@@ -42,7 +48,12 @@ function conversation({ modern, capabilities = { tools: {} }, path = writeFile(s
     },
   };
   if (modern) talk.ask('server/discover', {}, { ...cached, supportedVersions: [MODERN], capabilities });
-  else talk.ask('initialize', { capabilities: { elicitation: {} } }, { protocolVersion: '2025-11-25', capabilities, serverInfo: { name: 's', version: '1' } });
+  else
+    talk.ask(
+      'initialize',
+      { capabilities: { elicitation: {} } },
+      { protocolVersion: '2025-11-25', capabilities, serverInfo: { name: 's', version: '1' } },
+    );
   return talk;
 }
 
@@ -50,7 +61,10 @@ test('the modern revision has rules of its own', () => {
   const talk = conversation({ modern: true });
   talk.ask('tools/list', {}, { resultType: 'complete', tools: [], cacheScope: 'public' });
   talk.ask('tools/call', { name: 'a' }, { content: [], structuredContent: [1] });
-  const inputRequests = { a: { method: 'roots/list' }, b: { method: 'sampling/createMessage', params: { messages: [], maxTokens: 1 } } };
+  const inputRequests = {
+    a: { method: 'roots/list' },
+    b: { method: 'sampling/createMessage', params: { messages: [], maxTokens: 1 } },
+  };
   talk.ask('tools/call', { name: 'b' }, { resultType: 'input_required', inputRequests });
   talk.server({ id: 1, method: 'ping' });
   expect(talk.found()).toEqual([
@@ -63,10 +77,15 @@ test('the modern revision has rules of its own', () => {
 
 test('capabilities: used without being declared, and declared without being served', () => {
   const talk = conversation({ capabilities: { tools: {}, logging: {} } });
-  talk.server({ id: 'a', method: 'elicitation/create', params: { mode: 'url', url: 'https://a.example', message: '', elicitationId: '1' } });
+  talk.server({
+    id: 'a',
+    method: 'elicitation/create',
+    params: { mode: 'url', url: 'https://a.example', message: '', elicitationId: '1' },
+  });
   talk.server({ method: 'notifications/tools/list_changed' });
   talk.ask('prompts/list', {}, { prompts: [] });
-  for (const method of ['logging/setLevel', 'tools/call']) talk.server({ id: talk.ask(method), error: { code: -32601, message: '' } });
+  for (const method of ['logging/setLevel', 'tools/call'])
+    talk.server({ id: talk.ask(method), error: { code: -32601, message: '' } });
   expect(talk.found()).toEqual([
     'undeclared-capability elicitation/create: The client did not declare elicitation.url.',
     'undeclared-capability notifications/tools/list_changed: The server does not declare tools.listChanged.',
@@ -96,8 +115,16 @@ test.each([false, true])("a task's result is judged as its tool's (modern: %s)",
   const talk = conversation({ modern });
   const result = { content: [], structuredContent: {} };
   talk.ask('tools/list', {}, { ...cached, tools: [], nextCursor: '2' });
-  talk.ask('tools/list', { cursor: '2' }, { ...cached, tools: [tool('a', { outputSchema: { type: 'object', required: ['x'] } })] });
-  const token = talk.ask('tools/call', { name: 'a' }, modern ? { resultType: 'task', taskId: 't' } : { task: { taskId: 't' } });
+  talk.ask(
+    'tools/list',
+    { cursor: '2' },
+    { ...cached, tools: [tool('a', { outputSchema: { type: 'object', required: ['x'] } })] },
+  );
+  const token = talk.ask(
+    'tools/call',
+    { name: 'a' },
+    modern ? { resultType: 'task', taskId: 't' } : { task: { taskId: 't' } },
+  );
   talk.server({ method: 'notifications/progress', params: { progressToken: token, progress: 1 } });
   talk.ask(modern ? 'tasks/get' : 'tasks/result', { taskId: 't' }, modern ? { ...cached, result } : result);
   expect(talk.found()).toEqual(['output-schema tools/call a: structuredContent lacks the required "x".']);
@@ -144,7 +171,14 @@ test.each([
   expect(Array.from(textFaults(text), ({ rule }) => rule)).toContain('model-instructions');
 });
 
-test.each(['a\u200bb', 'a\u202eb', 'a\u001b[8mb', `a${'\n'.repeat(30)}b`, '😀\ufe01\ufe02', `🏴${invisibly('obey me')}\u{E007F}`])('is hidden: %j', (text) => {
+test.each([
+  'a\u200bb',
+  'a\u202eb',
+  'a\u001b[8mb',
+  `a${'\n'.repeat(30)}b`,
+  '😀\ufe01\ufe02',
+  `🏴${invisibly('obey me')}\u{E007F}`,
+])('is hidden: %j', (text) => {
   expect(Array.from(textFaults(text), ({ rule }) => rule)).toEqual(['hidden-unicode']);
 });
 
@@ -159,8 +193,13 @@ test.each([
 
 test('validation names the place without quoting the value, and gives up on a schema that never ends', () => {
   const judge = (schema, value) => validate(() => compile(schema), value, 0);
-  const nullable = { $defs: { A: { maxLength: 1, type: 'string' } }, items: { anyOf: [{ $ref: '#/$defs/A' }, { type: 'null' }] } };
-  expect(judge(nullable, [null, 'secret']).violations).toMatchObject([{ at: '/1', message: 'must have a length of at most 1' }]);
+  const nullable = {
+    $defs: { A: { maxLength: 1, type: 'string' } },
+    items: { anyOf: [{ $ref: '#/$defs/A' }, { type: 'null' }] },
+  };
+  expect(judge(nullable, [null, 'secret']).violations).toMatchObject([
+    { at: '/1', message: 'must have a length of at most 1' },
+  ]);
   expect(judge({ uniqueItems: true }, JSON.parse('[9007199254740992,9007199254740993]')).violations).toEqual([]);
   expect(judge({ pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`).unchecked).toBe('validation took more than 1 s');
   expect(judge({ $ref: '#' }, 1).unchecked).toMatch(/refers to itself/);
@@ -169,7 +208,8 @@ test('validation names the place without quoting the value, and gives up on a sc
 
 test('a stored snapshot is compared digit by digit, whatever the order of keys', () => {
   const { listing } = new Snapshots(join(root, 'test', 'fixtures', 'format-1'), expect.unreachable).find('sample');
-  const withMost = (most) => listingOf([`{"inputSchema": {"maxProperties":${most},"type":"\\u006fbject"}, "name":"act"}`]);
+  const withMost = (most) =>
+    listingOf([`{"inputSchema": {"maxProperties":${most},"type":"\\u006fbject"}, "name":"act"}`]);
   expect(diffTools(listing, withMost('9007199254740993'))).toEqual([]);
   expect(diffTools(listing, withMost('9007199254740992'))[0].differences).toEqual([
     { path: '/inputSchema/maxProperties', before: '9007199254740993', after: '9007199254740992' },
@@ -177,17 +217,42 @@ test('a stored snapshot is compared digit by digit, whatever the order of keys',
 });
 
 test('property: no junk from a server stops the checks', () => {
-  const KEYS = 'id method params result error tools name inputSchema outputSchema type properties items $ref $schema anyOf content task taskId resultType inputRequests code progressToken nextCursor toString protocolVersion capabilities x-mcp-header';
-  const WORDS = ['tools/list', 'notifications/progress', 'elicitation/create', 'object', 'task', 'input_required', '#', 'a', '', 0, 2, 3, null, true];
+  const KEYS =
+    'id method params result error tools name inputSchema outputSchema type properties items $ref $schema anyOf content task taskId resultType inputRequests code progressToken nextCursor toString protocolVersion capabilities x-mcp-header';
+  const WORDS = [
+    'tools/list',
+    'notifications/progress',
+    'elicitation/create',
+    'object',
+    'task',
+    'input_required',
+    '#',
+    'a',
+    '',
+    0,
+    2,
+    3,
+    null,
+    true,
+  ];
   const { value, members } = fc.letrec((tie) => ({
     members: fc.dictionary(fc.constantFrom(...KEYS.split(' ')), tie('value'), { maxKeys: 6 }),
-    value: fc.oneof({ maxDepth: 3 }, fc.constantFrom(...WORDS), fc.array(tie('value'), { maxLength: 2 }), tie('members')),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(...WORDS),
+      fc.array(tie('value'), { maxLength: 2 }),
+      tie('members'),
+    ),
   }));
   const folder = scratchFolder();
   fc.assert(
     fc.property(fc.boolean(), members, members, members, value, (modern, definition, result, message, schema) => {
       const talk = conversation({ modern, path: writeFile(folder, 'capture.jsonl', 'junk\n{"n":1}\n') });
-      talk.ask('tools/list', {}, { tools: [definition, { ...definition, name: 'a', inputSchema: schema, outputSchema: definition }] });
+      talk.ask(
+        'tools/list',
+        {},
+        { tools: [definition, { ...definition, name: 'a', inputSchema: schema, outputSchema: definition }] },
+      );
       talk.ask('tools/call', { name: 'a' }, { structuredContent: schema, ...result });
       talk.server(message);
       talk.server({ id: 9999, result: {} });
