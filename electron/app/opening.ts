@@ -1,6 +1,6 @@
 // `electron . open …`, at start or from a second launch.
 import { resolve } from 'node:path';
-import { parseInvocation } from '../cli/arguments.ts';
+import { parseInvocation, SCRIPT_NAME } from '../cli/arguments.ts';
 import { namesTarget, profileFor } from '../cli/target.ts';
 import type { Parent } from '../connections/saved-server.ts';
 import type { Workspace } from '../connections/workspace.ts';
@@ -29,8 +29,11 @@ export async function openFromCommandLine(
   try {
     const invocation = parseInvocation(args);
     const { cwd } = await parent;
-    if (invocation.operand !== undefined)
-      return workspace.show('capture', workspace.services.captures.addFile(resolve(cwd, invocation.operand)));
+    if (invocation.operand !== undefined) {
+      const path = resolve(cwd, invocation.operand);
+      if (SCRIPT_NAME.test(path)) return workspace.show('script-file', path);
+      return workspace.show('capture', workspace.services.captures.addFile(path));
+    }
     if (!namesTarget(invocation)) return;
     if (invocation.flags.server !== undefined)
       invocation.configured = await (await import('../cli/configured.ts')).configuredServer(invocation, await parent);

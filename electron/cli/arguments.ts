@@ -34,9 +34,12 @@ const FLAGS = {
 
 export type Flag = keyof typeof FLAGS;
 
+/** A file to open is a script by its name, and otherwise a capture. */
+export const SCRIPT_NAME = /\.ya?ml$/i;
+
 export const OPEN: Command = {
-  usage: 'open [TARGET | CAPTURE]',
-  purpose: 'Open the app, connected to a server or on a capture.',
+  usage: 'open [TARGET | CAPTURE | SCRIPT]',
+  purpose: 'Open the app, connected to a server, or on a capture or a script.',
   target: true,
   flags: ['capture'],
   operands: [0, 1],

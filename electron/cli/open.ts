@@ -7,6 +7,7 @@ import { Failure } from '../../shared/failure.ts';
 import { readHeader } from '../capture/capture.ts';
 import { currentHost } from '../environment/host.ts';
 import { dataFolder } from '../profiles/data-folder.ts';
+import { SCRIPT_NAME } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { namesTarget } from './target.ts';
@@ -43,8 +44,8 @@ function appCommand(root: string): [string, ...string[]] {
 /** Faults are reported here, in the terminal, before a window opens. */
 function check(context: Context): void {
   const { invocation } = context;
-  if (invocation.operand !== undefined && namesTarget(invocation))
-    throw usageError('Open either a capture or a server.');
+  if (invocation.operand !== undefined && namesTarget(invocation)) throw usageError('Open either a file or a server.');
+  if (SCRIPT_NAME.test(invocation.operand ?? '')) return;
   if (invocation.operand !== undefined) readHeader(invocation.operand);
   else if (namesTarget(invocation) || Object.keys(invocation.flags).length > 0) {
     const server = new TargetServer(context);
