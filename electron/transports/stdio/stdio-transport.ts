@@ -101,8 +101,9 @@ export class StdioTransport implements Transport {
       await this.stopping;
       throw refuseAfterClose(this.timeline, message);
     }
-    this.running.child.stdin.write(`${message.text}\n`);
+    // Recorded first: the write wakes the server, which may answer before this process runs again.
     this.timeline.message({ dir: 'out', text: message.text, value: message.value });
+    this.running.child.stdin.write(`${message.text}\n`);
   }
 
   close(): Promise<void> {
