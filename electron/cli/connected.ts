@@ -1,8 +1,9 @@
 // Connects, runs one command's work, and leaves nothing behind, whatever interrupts it.
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
-import { isRecord } from '../../shared/json.ts';
+import { JsonNode } from '../../shared/json.ts';
 import { Connection } from '../connections/connection.ts';
 import type { Session } from '../protocol/session.ts';
+import { waitAtMost } from '../transports/waiting.ts';
 import { terminalAnswerer } from './answering.ts';
 import { commandTimeline, leakWarner, openCapture } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';
@@ -11,11 +12,14 @@ import { EXIT, type Terminal } from './terminal.ts';
 
 const LOG = 'notifications/message';
 
-function noteLog(terminal: Terminal, params: unknown): void {
-  if (!isRecord(params)) return;
-  const label = ['log', params.level, params.logger].filter((word) => typeof word === 'string').join(' ');
-  const { data = null } = params;
-  terminal.note(terminal.shown.mask(`[${label}] ${typeof data === 'string' ? data : JSON.stringify(data)}`));
+/** How long interrupted work has to tell the server, as by cancelling its task. */
+const PARTING_TIME = 1000;
+
+function noteLog(terminal: Terminal, notification: string): void {
+  const params = JsonNode.of(terminal.shown.maskJson(notification)).get('params');
+  const label = ['log', params?.get('level')?.string, params?.get('logger')?.string].filter(Boolean).join(' ');
+  const data = params?.get('data');
+  terminal.note(`[${label}] ${data?.string ?? data?.raw ?? ''}`);
 }
 
 export async function whileConnected(
@@ -34,28 +38,29 @@ export async function whileConnected(
     renews: false,
     opened({ peer }) {
       peer.client.answerer = terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure));
-      if (flags['log-level']) peer.watch((method, params) => method === LOG && noteLog(terminal, params));
+      if (flags['log-level']) peer.watch((method, _, text) => method === LOG && noteLog(terminal, text));
     },
     detached: (sessionId, saved) =>
       terminal.note(
         `The session was kept. Resume it with --session-id ${sessionId} --protocol ${saved.negotiatedProtocolVersion}`,
       ),
   });
+  let working: Promise<number> | undefined;
+  let leaving: Promise<void> | undefined;
   const signal = onInterrupt(() => {
     stop.abort(cancelled());
-    void connection.disconnect();
+    const parting = leaving || !working ? undefined : waitAtMost(PARTING_TIME, Promise.allSettled([working]));
+    leaving = parting?.then(() => connection.disconnect()) ?? connection.disconnect();
   });
 
   let status: number;
-  let reached = false;
   try {
     await server.demo.prepare(server.profile);
     signal.throwIfAborted();
     await connection.connect(server.profile.demo ? server.plan() : checked);
     signal.throwIfAborted();
     const session = connection.requireSession();
-    reached = true;
-    status = await work(session, stop.signal);
+    status = await (working = work(session, stop.signal));
   } catch (error) {
     terminal.complain(error);
     const { code } = asFailure(error);
@@ -65,11 +70,11 @@ export async function whileConnected(
       ? EXIT.interrupted
       : code === 'options'
         ? EXIT.usage
-        : reached && !resumeFailed
+        : working && !resumeFailed
           ? EXIT.failed
           : EXIT.unreachable;
   }
-  await (signal.aborted ? connection.settled : connection.disconnect());
+  await (leaving ?? connection.disconnect());
   await server.demo.stop();
   capture?.close();
   if (!capture?.failure) return status;

@@ -21,14 +21,20 @@ function learnTyped({ terminal }: Context, typed: Map<string, string>): void {
 }
 
 async function saveContents({ terminal }: Context, reply: Reply, path: string): Promise<void> {
-  const contents = JsonNode.of(terminal.shown.maskJson(resultOf(reply).raw)).get('contents')?.items ?? [];
-  const blob = contents[0]?.get('blob')?.string;
-  const body = contents[0]?.get('text')?.string ?? (blob === undefined ? undefined : Buffer.from(blob, 'base64'));
+  const contents = resultOf(reply).get('contents')?.items ?? [];
+  const [text, blob] = ['text', 'blob'].map((name) => contents[0]?.get(name)?.string);
+  const body = text ?? (blob === undefined ? undefined : Buffer.from(blob, 'base64'));
   if (contents.length !== 1 || body === undefined)
     throw new Failure('protocol', 'The result is not one text or blob, so it cannot be saved as a file.', {
       hint: 'Use --json to see all of it.',
     });
-  await writeFile(path, body, { flag: 'wx' }).catch((error: unknown) => {
+  // A masked copy would pass for the real file.
+  const content = text ?? blob ?? '';
+  if (terminal.shown.mask(content) !== content)
+    throw new Failure('storage', 'The resource holds a secret, so it was not saved.', {
+      hint: 'Add --reveal to save it as it is.',
+    });
+  await writeFile(path, body, { flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
     throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
   });
 }

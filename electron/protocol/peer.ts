@@ -41,7 +41,8 @@ interface Pending extends Deferred<Reply> {
   release: () => void;
 }
 
-type Watcher = (method: string, params: unknown) => void;
+/** `text` is the whole notification, as sent. */
+type Watcher = (method: string, params: unknown, text: string) => void;
 
 export class Peer implements Receiver {
   /** How messages are dressed. Negotiation changes it. */
@@ -168,7 +169,7 @@ export class Peer implements Receiver {
     if (message.batched) this.checkBatch();
     if (typeof method !== 'string') this.settle(message);
     else if (id !== undefined) this.answer(message, method);
-    else if (method !== 'notifications/progress') this.notified(method, params);
+    else if (method !== 'notifications/progress') this.notified(method, params, message.text);
     else if (isRecord(params) && isId(params.progressToken))
       this.pending.get(Number(params.progressToken))?.onProgress(params);
   }
@@ -189,11 +190,11 @@ export class Peer implements Receiver {
   private readonly pausedTime = (): number =>
     (this.transport.pausedTime?.() ?? 0) + (this.serving.size > 0 ? performance.now() : this.servedAt);
 
-  private notified(method: string, params: unknown): void {
+  private notified(method: string, params: unknown, text: string): void {
     if (method === 'notifications/cancelled' && isRecord(params))
       this.serving.get(params.requestId)?.abort(cancelled());
-    this.onNotification(method, params);
-    for (const watcher of this.watchers) watcher(method, params);
+    this.onNotification(method, params, text);
+    for (const watcher of this.watchers) watcher(method, params, text);
   }
 
   private take(id: RpcId): Pending | undefined {

@@ -94,7 +94,7 @@ export class Session {
   changeRoots(roots: string[]): void {
     const { client } = this.peer;
     if (JSON.stringify(roots) === JSON.stringify(client.roots)) return;
-    client.roots = roots;
+    client.roots = this.options.roots = roots;
     if (!this.modern && client.offers('roots')) this.peer.notify('notifications/roots/list_changed').catch(() => {});
   }
 

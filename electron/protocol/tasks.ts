@@ -11,6 +11,7 @@ import type { Session } from './session.ts';
 const USUAL_INTERVAL = 1000;
 const SHORTEST_INTERVAL = 50;
 const LONGEST_INTERVAL = 3_600_000;
+const CANCEL_PATIENCE = 500;
 
 export type Task = Record<string, unknown> & { taskId: string };
 
@@ -100,11 +101,13 @@ export function followTask(session: Session, task: Task, options: TaskOptions = 
       hint: 'If the server needs longer, raise maxRequestDuration.',
     });
   if (task.status) options.onTask?.(task);
-  return withDeadline(limit, options.signal ?? new AbortController().signal, expired, (signal) => {
-    signal.addEventListener('abort', () => {
+  return withDeadline(limit, options.signal ?? new AbortController().signal, expired, async (signal) => {
+    try {
+      return await session.peer.whileOpen(signal, (open) => poll(session, task, open, options));
+    } finally {
       // The timeline shows a refusal, and nothing else depends on it.
-      if (!options.keepTask && session.cancelsTasks) cancelTask(session, task.taskId).catch(() => {});
-    });
-    return session.peer.whileOpen(signal, (open) => poll(session, task, open, options));
+      if (signal.aborted && !options.keepTask && session.cancelsTasks)
+        await waitAtMost(CANCEL_PATIENCE, Promise.allSettled([cancelTask(session, task.taskId)]));
+    }
   });
 }

@@ -105,7 +105,7 @@ async function select(serverId: string, { kind, key, title }: Row): Promise<Item
 export async function choose(serverId: string, row: Row, connected: boolean): Promise<void> {
   const item = await select(serverId, row);
   const readable = item?.kind === 'resources' || item?.kind === 'skills';
-  if (connected && readable && !useCatalog.getState().runs[keyOf(item)]) await send(item, valuesOf(item));
+  if (connected && readable) await send(item, valuesOf(item));
 }
 
 export function chooseUnlisted(serverId: string, tab: CatalogTabId): void {
