@@ -4,6 +4,7 @@ import { clip } from '../../shared/format.ts';
 import { indentJson, JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
+import { SaveCallButton } from '../demos/SaveCall.tsx';
 import { act } from '../shell/app-store.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';
@@ -11,7 +12,18 @@ import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { cancelRequest, editValue, inputOf, keyOf, missingIn, send, useCatalog, valuesOf } from './catalog-store.ts';
-import { addressOf, factsOf, fieldsOfItem, filledIn, type Item, tabOf, TABS, uriOf, type Values } from './items.ts';
+import {
+  addressOf,
+  factsOf,
+  fieldsOfItem,
+  filledIn,
+  type Item,
+  paramsOf,
+  tabOf,
+  TABS,
+  uriOf,
+  type Values,
+} from './items.ts';
 import { SuggestingField } from './SuggestingField.tsx';
 
 const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
@@ -159,6 +171,13 @@ export function ItemPane({ server, item }: Props): ReactNode {
           <button type="button" onClick={() => toggleSubscription(server, item)}>
             {status === 'ended' ? 'Subscribe' : 'Unsubscribe'}
           </button>
+        )}
+        {item.kind !== 'skills' && (
+          <SaveCallButton
+            serverId={item.serverId}
+            method={item.kind === 'prompts' ? 'prompts/get' : 'resources/read'}
+            params={() => valuesOf(item) && paramsOf(item, values)}
+          />
         )}
         {!session && <span className="dim clipped">Connect to {verb.toLowerCase()} it.</span>}
       </div>

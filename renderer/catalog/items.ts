@@ -90,6 +90,13 @@ function promptArgumentsOf(item: Item, values: Values): string {
   return jsonObject(filledIn(item, values).map(([name, value]) => [name, JSON.stringify(value)]));
 }
 
+/** For a saved call. */
+export function paramsOf(item: Item, values: Values): string {
+  return item.kind === 'prompts'
+    ? `{"name":${JSON.stringify(item.key)},"arguments":${promptArgumentsOf(item, values)}}`
+    : JSON.stringify({ uri: uriOf(item, values) });
+}
+
 export function request(item: Item, values: Values, callId: string): Promise<CallOutcome> {
   const call = { serverId: item.serverId, callId };
   if (item.kind === 'prompts')

@@ -1,24 +1,17 @@
 import './runs.css';
 import type { ReactNode } from 'react';
 import type { PastRun } from '../../shared/catalog.ts';
-import { MASKED } from '../../shared/entries.ts';
 import { clip, formatDuration, plural } from '../../shared/format.ts';
-import { compactJson, JsonNode, jsonObject } from '../../shared/json.ts';
+import { compactJson } from '../../shared/json.ts';
 import { ask } from '../bridge.ts';
 import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
-import { keyOf, loadArguments, showRun, type Tool } from '../tools/tools-store.ts';
+import { keyOf, loadArguments, showRun, type Tool, withoutSecrets } from '../tools/tools-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { useLoaded, useTopic } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 
 const TONES = { done: 'ok', 'tool error': 'error', failed: 'error', cancelled: 'dim' };
-
-/** A placeholder must not be sent in the place of the secret that it stands for. */
-function withoutSecrets(json: string): string {
-  const members = Array.from(JsonNode.of(json).members, ([name, { raw }]) => [name, raw] as const);
-  return jsonObject(members.filter(([, raw]) => raw.search(MASKED) === -1));
-}
 
 async function openRun(tool: Tool, { callId, startedAt, toolArguments }: PastRun): Promise<void> {
   closeDialog();
