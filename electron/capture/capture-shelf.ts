@@ -19,7 +19,6 @@ export interface CaptureFile {
 
 const isKept = ({ name, pinned, pins }: CaptureNote): boolean => Boolean(name || pinned || pins?.length);
 
-/** @public */
 export function isWrittenByAnother({ pid }: CaptureHeader): boolean {
   try {
     return pid !== undefined && pid !== process.pid && process.kill(pid, 0);

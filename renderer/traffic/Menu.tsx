@@ -1,5 +1,6 @@
 import { Ellipsis } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+import { flushSync } from 'react-dom';
 import type { BoundAction } from './entry-actions.ts';
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
@@ -23,16 +24,18 @@ export function Menu({ label, actions }: { label: string; actions: BoundAction[]
         className="traffic-menu"
         role="menu"
         popover="auto"
-        onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
+        onBeforeToggle={({ newState }) => newState === 'open' && flushSync(() => setOpen(true))}
+        onToggle={({ currentTarget, newState }) =>
+          newState === 'open' ? currentTarget.querySelector('button')?.focus() : setOpen(false)
+        }
         onKeyDown={moveFocus}
       >
         {open &&
-          actions.map(({ title, run }, index) => (
+          actions.map(({ title, run }) => (
             <button
               key={title}
               type="button"
               role="menuitem"
-              autoFocus={index === 0}
               onClick={() => {
                 document.getElementById(id)?.hidePopover();
                 run();

@@ -53,6 +53,8 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
   if (resolved) setSelection({ entry: resolved.entry });
   const slot = page?.rows.findIndex(({ entry }) => entry === selection?.entry) ?? -1;
   const chosen = page?.rows[slot] ?? page?.chosen?.row;
+  // Until the next page has come, the last one tells of the entry that was selected before.
+  const offPage = chosen?.entry === selection?.entry ? page?.chosen?.index : undefined;
   const filterFault = problem?.code === 'options' ? problem.message : undefined;
   const fault = (filterFault ? undefined : problem?.message) ?? page?.damage;
   const { from = 0, to = page?.overview.end ?? 1 } = timeRangeOf(query);
@@ -72,7 +74,8 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
         <VirtualList
           label="Traffic entries"
           count={page?.matching ?? 0}
-          selected={page && slot !== -1 ? page.start + slot : (selection?.index ?? page?.chosen?.index)}
+          selected={page && slot !== -1 ? page.start + slot : (selection?.index ?? offPage)}
+          selectedKey={selection?.entry}
           revealed={revealed}
           following={following}
           onFollowingChange={setFollowing}

@@ -5,6 +5,7 @@ import type { Row } from '../../shared/traffic.ts';
 import { Marked } from '../body/Marked.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
+const NOTIFICATIONS = 'notifications/';
 const PROGRESS = 'notifications/progress';
 const STRAY_HINT = 'Not a message: log to stderr.';
 
@@ -15,6 +16,24 @@ function Marker({ row: { dir, level } }: { row: Row }): ReactNode {
     <span className="traffic-marker" role="img" aria-label={[label, level].filter(Boolean).join(', ') || 'note'}>
       <span className={tone}>{symbol}</span>
       {level && <b className={level}>{level === 'error' ? '✕' : '!'}</b>}
+    </span>
+  );
+}
+
+/** Where there is too little room, the common start of a name gives way before its telling end. */
+function Label({ row: { label, level, nested } }: { row: Row }): ReactNode {
+  const name = nested && label === PROGRESS ? 'progress' : label;
+  const start = name.startsWith(NOTIFICATIONS) ? NOTIFICATIONS : '';
+  return (
+    <span className={`traffic-label ${level ?? ''}${nested ? ' nested' : ''}`}>
+      {start && (
+        <span className="clipped common-start">
+          <Marked text={start} />
+        </span>
+      )}
+      <span className="clipped">
+        <Marked text={name.slice(start.length)} />
+      </span>
     </span>
   );
 }
@@ -55,14 +74,12 @@ function TimelineBar({ row: { time, took = 0, pending, level }, from, to }: Prop
 }
 
 export function TrafficRow({ row, from, to }: Props): ReactNode {
-  const { time, kind, level, label, summary, outcome, note, eventId, size, took, pending, leak, nested, pinned } = row;
+  const { time, kind, level, summary, outcome, note, eventId, size, took, pending, leak, pinned } = row;
   return (
     <div className="traffic-row mono" data-level={leak ? 'error' : level}>
       <span className="dim">{(time / 1000).toFixed(3)}</span>
       <Marker row={row} />
-      <span className={`clipped ${level ?? ''}${nested ? ' nested' : ''}`}>
-        <Marked text={nested && label === PROGRESS ? 'progress' : label} />
-      </span>
+      <Label row={row} />
       <span className="traffic-summary">
         {pinned && <Pin size={12} className="accent" role="img" aria-label="pinned" />}
         {leak && (

@@ -23,18 +23,12 @@ export interface Action<Subject> {
 
 const offered = { entry: new Set<Action<ChosenEntry>>(), capture: new Set<Action<ShownCapture>>() };
 
-/**
- * Call it once, from a feature's contribution.tsx.
- * @public
- */
+/** Call it once, from a feature's contribution.tsx. */
 export function offerEntryAction(action: Action<ChosenEntry>): void {
   offered.entry.add(action);
 }
 
-/**
- * Call it once, from a feature's contribution.tsx.
- * @public
- */
+/** Call it once, from a feature's contribution.tsx. */
 export function offerCaptureAction(action: Action<ShownCapture>): void {
   offered.capture.add(action);
 }

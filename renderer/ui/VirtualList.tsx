@@ -24,6 +24,8 @@ interface Props {
   onSelect: (index: number) => void;
   /** Each new value brings that row into view. */
   revealed?: { index: number };
+  /** Tells the selected item from others. It then keeps its place on screen when rows come or go above it. */
+  selectedKey?: number;
   /** Keeps the last row in view. */
   following?: boolean;
   onFollowingChange?: (following: boolean) => void;
@@ -39,6 +41,7 @@ export function VirtualList({
   selected,
   onSelect,
   revealed,
+  selectedKey,
   following,
   onFollowingChange,
   onWindowChange,
@@ -51,6 +54,14 @@ export function VirtualList({
   const { spacer, farthest, scale } = listGeometry(count, rowHeight, viewport);
   const offset = following ? farthest : Math.min(chosenOffset, farthest);
   if (following && chosenOffset !== offset) setChosenOffset(offset);
+  const [anchor, setAnchor] = useState({ selectedKey, selected });
+  if (anchor.selectedKey !== selectedKey || anchor.selected !== selected) {
+    setAnchor({ selectedKey, selected });
+    const top = (anchor.selected ?? -Infinity) * rowHeight - chosenOffset;
+    const moved = selectedKey !== undefined && selectedKey === anchor.selectedKey && selected !== undefined;
+    if (moved && !following && top > -rowHeight && top < viewport)
+      setChosenOffset(Math.max(0, selected * rowHeight - top));
+  }
   const [lastRevealed, setLastRevealed] = useState<Props['revealed']>();
   if (revealed && revealed !== lastRevealed && revealed.index < count && viewport > 0) {
     setLastRevealed(revealed);

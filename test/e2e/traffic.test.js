@@ -16,6 +16,7 @@ const statusBar = (ui) => ui.page.locator('.status-bar');
 
 async function chooseFromMenu(ui, name) {
   await ui.press('Export and more');
+  await expectSoon(ui.page.getByRole('menuitem').first()).toBeFocused();
   await ui.page.getByRole('menuitem', { name }).click();
 }
 
@@ -25,6 +26,10 @@ test('a flood is all kept and searchable, a slow search can be cancelled, and hu
   await expectSoon(ui.rows('#100000 FLOOD-END')).toBeInViewport();
   await ui.filter('"#12345 "');
   await expectSoon(ui.rows().locator('mark')).toHaveText(['#12345 ']);
+  await ui.rows().click();
+  await ui.press('Following');
+  await ui.filter('');
+  await expectSoon(ui.rows('#12346 ')).toBeInViewport();
   await ui.filter('/(.*.*)*\\0/');
   await ui.press('Cancel the search');
   await expectSoon(statusBar(ui)).toContainText(/^(100,0\d\d) of \1 entries\d/);
