@@ -123,7 +123,8 @@ export class Conversation {
     const faults = envelopeFaults(message);
     this.invalid(method ?? request?.where ?? 'a response', faults);
     if (method === undefined) return 'method' in message ? undefined : this.response(entry, request, line);
-    if (faults.length === 0) this.invalid(method, callFaults(method, message.params));
+    if (faults.length === 0)
+      this.invalid(method, callFaults(method, message.params, this.revision === MODERN_REVISION));
     if (kind === 'request') this.serverRequest(method, message.params, line);
     else if (method === 'notifications/progress') this.progress(recordOf(message.params), entry.via);
     else this.used(method);
@@ -219,7 +220,7 @@ export class Conversation {
     this.used(method);
     for (const input of Object.values(recordOf(result.inputRequests)).map(recordOf)) {
       const asked = typeof input.method === 'string' ? input.method : '';
-      this.invalid(where, callFaults(asked, input.params));
+      this.invalid(where, callFaults(asked, input.params, modern));
       this.asked(request.capabilities, asked, input.params);
     }
     const taskId =

@@ -84,8 +84,10 @@ export function envelopeFaults(message: Json): string[] {
 }
 
 /** For a request or a notification. */
-export function callFaults(method: string, params: unknown): string[] {
-  return issuesOf(CALLS.get(method), { method, params }, []);
+export function callFaults(method: string, params: unknown, modern: boolean): string[] {
+  // The SDK's schema still asks for an id that the modern revision has dropped.
+  const lenient = modern && method === 'elicitation/create' && isRecord(params);
+  return issuesOf(CALLS.get(method), { method, params: lenient ? { elicitationId: '', ...params } : params }, []);
 }
 
 /** What the modern revision asks of every result. */

@@ -45,7 +45,7 @@ function LinkPart({ part, serverId }: { part: ContentPart & { type: 'link' }; se
           </strong>
         )}
         <code>
-          <WebLink url={uri}>
+          <WebLink url={uri} spelt>
             <SafeText text={uri} />
           </WebLink>
         </code>

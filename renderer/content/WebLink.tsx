@@ -5,8 +5,8 @@ function isWebAddress(url: string): boolean {
   return ['http:', 'https:'].includes(URL.parse(url)?.protocol ?? '');
 }
 
-/** Opens in the system's browser. The host stands beside it, since a link's words can say anything. */
-export function WebLink({ url, children }: { url: string; children: ReactNode }): ReactNode {
+/** Opens in the system's browser. A link's words can say anything, so unless they spell the address, its host follows. */
+export function WebLink({ url, spelt, children }: { url: string; spelt?: boolean; children: ReactNode }): ReactNode {
   if (!isWebAddress(url)) return <span title={url}>{children}</span>;
   const { href, host } = new URL(url);
   return (
@@ -22,7 +22,7 @@ export function WebLink({ url, children }: { url: string; children: ReactNode })
       >
         {children}
       </a>
-      {children !== url && <span className="dim small">{` (${host})`}</span>}
+      {!spelt && <span className="dim small">{` (${host})`}</span>}
     </>
   );
 }

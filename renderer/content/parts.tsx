@@ -10,6 +10,7 @@ import { fileNameOf } from './file-names.ts';
 import { SaveButton } from './SaveButton.tsx';
 
 const Markdown = lazy(() => import('./Markdown.tsx'));
+const MOST_MARKDOWN_PAGES = 5;
 
 export type Source = Omit<Locator, 'at'>;
 
@@ -46,14 +47,14 @@ export function Caption({
 
 export function TextPart({ part, source, alone }: Props<'text'> & { alone: boolean }): ReactNode {
   const { json, first, markdown, at } = part;
-  const [formatted, setFormatted] = useState(json !== undefined || (markdown && first.pages === 1));
+  const [formatted, setFormatted] = useState(json !== undefined || (markdown && first.pages <= MOST_MARKDOWN_PAGES));
   const locator = { ...source, at };
   const plain = <PagedText locator={locator} first={first} />;
   // Where nothing needs introducing, the text comes first.
   const introduced = !alone || (part.role ?? part.uri) !== undefined || first.text.length > 400;
   const caption = (
     <Caption part={part} kind={json ? 'JSON text' : 'text'}>
-      {(json ?? first.pages === 1) && (
+      {(json ?? first.pages <= MOST_MARKDOWN_PAGES) && (
         <button type="button" className="link" onClick={() => setFormatted(!formatted)}>
           {formatted ? 'as text' : json ? 'as tree' : 'as Markdown'}
         </button>
@@ -72,7 +73,7 @@ export function TextPart({ part, source, alone }: Props<'text'> & { alone: boole
       {formatted && json && <JsonTree source={source} outline={json} />}
       {formatted && !json && (
         <Suspense fallback={plain}>
-          <Markdown text={first.text} />
+          <Markdown locator={locator} first={first} plain={plain} />
         </Suspense>
       )}
       {!formatted && plain}

@@ -3,12 +3,24 @@ import { clip } from '../../shared/format.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 
-/** Each hint's words when it is true, and when it is false. */
+/** Each hint's word and meaning when it is true, and when it is false. */
 const HINTS = {
-  readOnlyHint: ['read-only', 'writes'],
-  destructiveHint: ['destructive', 'not destructive'],
-  idempotentHint: ['idempotent', 'not idempotent'],
-  openWorldHint: ['open world', 'closed world'],
+  readOnlyHint: [
+    ['read-only', 'changes nothing'],
+    ['writes', 'may change things'],
+  ],
+  destructiveHint: [
+    ['destructive', 'may delete or overwrite'],
+    ['not destructive', 'only adds'],
+  ],
+  idempotentHint: [
+    ['idempotent', 'has no further effect when a call is repeated'],
+    ['not idempotent', 'has an effect each time a call is repeated'],
+  ],
+  openWorldHint: [
+    ['open world', 'deals with outside systems, such as the web'],
+    ['closed world', 'deals only with its own data, not with outside systems'],
+  ],
 };
 /** The specification gives these no meaning on a read-only tool. */
 const ABOUT_WRITING = ['destructiveHint', 'idempotentHint'];
@@ -20,8 +32,10 @@ export function Annotations({ definition }: { definition: string }): ReactNode {
   const readOnly = tool.get('annotations', 'readOnlyHint')?.raw === 'true';
   const hints = Object.entries(HINTS).flatMap(([name, words]) => {
     const value = tool.get('annotations', name)?.raw ?? '';
-    const word = words[['true', 'false'].indexOf(value)];
-    return word && !(readOnly && ABOUT_WRITING.includes(name)) ? { word, claim: `${name}: ${value}` } : [];
+    const [word, meaning] = words[['true', 'false'].indexOf(value)] ?? [];
+    return word && !(readOnly && ABOUT_WRITING.includes(name))
+      ? { word, claim: `that this tool ${meaning} (${name}: ${value})` }
+      : [];
   });
   if (!title && hints.length === 0) return undefined;
   return (

@@ -66,6 +66,11 @@ test('R1: every part is shown in order and can be saved, and nothing is fetched 
   await ui.press('Read');
   await expectSoon(ui.result).toContainText('read on request');
   expect(fetched).toBe(0);
+
+  await ui.answer({ content: [{ type: 'text', text: `# Long\n\n${'word '.repeat(9000)}**end**` }] });
+  await expectSoon(ui.result.locator('.markdown strong')).toHaveText('end');
+  await ui.answer({ content: [{ type: 'text', text: `# Deep\n\n${'*a '.repeat(3000)}${'a* '.repeat(3000)}` }] });
+  await expectSoon(ui.result).toContainText('too much markup');
 });
 
 test('a result is judged by its output schema, and R4: an image of 15 MB is shown and saved whole', async () => {

@@ -5,7 +5,7 @@ import { deferred } from '../../electron/transports/waiting.ts';
 import { invisibly, serving, servingFile, tool } from '../support/check-servers.js';
 import { porthole } from '../support/cli.js';
 import { mockHttp, textResult } from '../support/mock-http.js';
-import { packageScript } from '../support/paths.js';
+import { packageScript, serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, reporter, scripted, startEverything, startSdkHttp } from '../support/servers.js';
 
@@ -27,6 +27,15 @@ const EVERYTHING = calling(
   'get-annotated-message={"messageType":"error","includeImage":true}',
   'trigger-long-running-operation={"duration":0.05,"steps":3}',
 );
+const FEATURES = [
+  '--root',
+  '.',
+  ...calling('ask={"steps":"form page roots"}', 'log', 'bump', 'grow'),
+  '--answer',
+  'decline',
+  '--answer',
+  'decline',
+];
 
 test.each([
   ['server-everything on stdio', () => [...EVERYTHING, ...npm('everything')]],
@@ -39,6 +48,16 @@ test.each([
   ['server-memory', () => npm('memory')],
   ['server-sequential-thinking', () => npm('sequential-thinking')],
   ['SDK 2 on stdio', () => [...calling('typed={"count":1}'), ...commandOf(reporter())]],
+  ...['2026-07-28', '2025-11-25'].map((revision) => [
+    `every feature of SDK 2 in ${revision}`,
+    () => [
+      ...FEATURES,
+      ...(revision === '2026-07-28' ? calling('voyage={"how":"finish"}') : []),
+      '--protocol',
+      revision,
+      ...commandOf(nodeServer(serverScript('featureful.js'))),
+    ],
+  ]),
   ['SDK 2 on HTTP', async () => [...calling('slow_count={"steps":3,"stepMs":1}'), '--url', await startSdkHttp()]],
   ['SDK 2 on legacy HTTP', async () => ['--protocol', '2025-06-18', '--url', await startSdkHttp()]],
 ])('%s raises neither an error nor a warning', async (_, target) => {

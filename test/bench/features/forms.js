@@ -65,7 +65,7 @@ export const CASES = {
   'markdown-90kb': answering(
     'answer',
     { content: [{ type: 'text', text: '## Part\n\nSome **bold** words, and a few that are plain.\n\n'.repeat(1600) }] },
-    '.markdown h2',
+    '.markdown .h2',
     'Part',
   ),
   'output-schema-10k-rows': answering(
