@@ -3,15 +3,14 @@ import { Failure } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { Recording } from '../relay/recording.ts';
 import { replayOnLoopback, replayOnStreams } from '../relay/replay-serving.ts';
-import { usageError } from './grammar/command.ts';
 import { onInterrupt } from './interruption.ts';
 import type { Context } from './planning.ts';
+import { portOf } from './port.ts';
 import { EXIT } from './terminal.ts';
 
 export async function replay({ invocation: { flags, operand = '' }, terminal }: Context): Promise<number> {
   const { port, instant = false } = flags;
-  if (port !== undefined && !(/^\d{1,5}$/.test(port) && Number(port) < 65_536))
-    throw usageError('--port takes a number up to 65535, or 0 for any free port.');
+  const wantedPort = portOf(flags);
   const recording = await Recording.open(operand);
   const { exchanges, handshake, capture } = recording;
   if (exchanges.length === 0 && !handshake)
@@ -22,7 +21,7 @@ export async function replay({ invocation: { flags, operand = '' }, terminal }: 
   if (port === undefined) await replayOnStreams(recording, options, process.stdin, process.stdout);
   else {
     const interrupted = once(onInterrupt(), 'abort');
-    const listener = await replayOnLoopback(recording, options, Number(port));
+    const listener = await replayOnLoopback(recording, options, wantedPort);
     await terminal.write(`${listener.origin}/mcp`);
     await interrupted;
     await listener.close();

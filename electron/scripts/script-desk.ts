@@ -22,13 +22,14 @@ export class ScriptDesk {
     private readonly workspace: Workspace,
     private readonly shelf: ScriptShelf,
   ) {
-    this.library = new ScriptLibrary(shelf);
+    const { captures, changed } = workspace.services;
+    this.library = new ScriptLibrary(shelf, (path) => {
+      for (const { id } of captures.list()) if (captures.describe(id).path === path) captures.remove(id);
+      changed();
+    });
     this.editor = new ScriptEditor(workspace, this.library);
     this.runner = new ScriptRunner(workspace, this.library, this.editor);
-    workspace.onClose(async () => {
-      await this.runner.end();
-      if (this.runner.run) workspace.services.captures.finish(this.runner.run.capture.id);
-    });
+    workspace.onClose(() => this.runner.discard());
   }
 
   /** The script in view follows what an editor, or git, does to its file. */
@@ -48,7 +49,7 @@ export class ScriptDesk {
   }
 
   async remove(id: string): Promise<void> {
-    if (this.runner.run?.loaded.id === id) await this.runner.end();
+    if (this.runner.run?.loaded.id === id) await this.runner.discard();
     this.library.remove(id);
     await this.workspace.services.secrets.remove(id);
   }

@@ -29,7 +29,7 @@ export class ScriptDraft {
   }
 
   get text(): string {
-    const text = this.yaml.document.toString({ lineWidth: 0 });
+    const text = this.yaml.document.toString({ lineWidth: 0, flowCollectionPadding: false });
     return this.original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
   }
 

@@ -135,6 +135,9 @@ export class ScriptEditor {
       trusted: isTrusted(loaded),
       launches: describeLaunches(script, folder).map((section) => ({
         title: masker.mask(section.title),
+        lines: section.rows?.flat().some((cell) => masker.mask(cell) !== cell)
+          ? ['The file holds what look like secrets, masked here. If it is not yours, read them in the file first.']
+          : [],
         rows: section.rows?.map((row) => row.map(masker.mask)),
       })),
       hide: script.hide.map(masker.mask),

@@ -44,7 +44,10 @@ export class ScriptLibrary {
   private readonly parsed = new Map<string, Omit<LoadedScript, 'id' | 'record'>>();
   private readonly rehearsalFolder: string;
 
-  constructor(readonly shelf: ScriptShelf) {
+  constructor(
+    readonly shelf: ScriptShelf,
+    private readonly onDeleting: (capturePath: string) => void,
+  ) {
     this.rehearsalFolder = join(shelf.folder, 'rehearsals');
   }
 
@@ -102,7 +105,11 @@ export class ScriptLibrary {
   }
 
   private deleteRehearsals(rehearsals: Rehearsal[]): void {
-    for (const { path } of rehearsals) if (dirname(path) === this.rehearsalFolder) rmSync(path, { force: true });
+    for (const { path } of rehearsals) {
+      if (dirname(path) !== this.rehearsalFolder) continue;
+      this.onDeleting(path);
+      rmSync(path, { force: true });
+    }
   }
 
   private read(path: string, text: string): Omit<LoadedScript, 'id' | 'record'> {

@@ -85,6 +85,14 @@ export class ScriptRunner {
     await this.run?.end();
   }
 
+  /** Ends the run, and lets go of its results too. */
+  async discard(): Promise<void> {
+    await this.end();
+    if (this.run) this.workspace.services.captures.finish(this.run.capture.id);
+    this.run = undefined;
+    this.workspace.services.announce('run');
+  }
+
   /** Takes a capture that `porthole run --capture` made, perhaps on another machine. */
   async adoptRehearsal(id: string, path: string): Promise<void> {
     const loaded = this.library.load(id);

@@ -90,7 +90,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const [size, setSize] = useState(1);
   const [refusal, setRefusal] = useState<{ key: string; problem: Problem }>();
   /** Known before the main process says so, since a clicker's second press must not send a call twice. */
-  const sending = useRef(0);
+  const sending = useRef<{ key: string }>(undefined);
   const fit = useSyncExternalStore(followSize, () => Math.min(innerWidth / SLIDE.width, innerHeight / SLIDE.height));
 
   const step = steps[index];
@@ -104,23 +104,24 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
     if (!step) return;
     const { key } = step;
     setRefusal(undefined);
-    sending.current++;
+    const sent = (sending.current = { key });
     try {
       await ask('runStep', { scriptId, key, source });
       useDemos.setState({ run: await ask('getRun', undefined) });
     } catch (error) {
       setRefusal({ key, problem: problemOf(error) });
     } finally {
-      sending.current--;
+      if (sending.current === sent) sending.current = undefined;
     }
   }
 
-  const sendAgain = (): unknown => sending.current === 0 && send(fromRecording ? 'recorded' : 'live');
+  const sendAgain = (): unknown => sending.current?.key !== step?.key && send(fromRecording ? 'recorded' : 'live');
   function next(): void {
-    if (sending.current > 0 && (isRunning || !outcome)) return;
+    if (step && sending.current?.key === step.key) return;
     if (step && !outcome && !problem) sendAgain();
-    else setIndex(Math.min(index + 1, steps.length));
+    else skip();
   }
+  const skip = (): void => setIndex(Math.min(index + 1, steps.length));
   const back = (): void => setIndex(Math.max(index - 1, 0));
   const showRecording = (): unknown => step?.rehearsed && send('recorded at once');
   const toggleTraffic = (): void => setShowsTraffic(!showsTraffic);
@@ -137,7 +138,9 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       ArrowUp: back,
       PageUp: back,
       Home: () => setIndex(0),
-      Enter: sendAgain,
+      Enter: next,
+      a: sendAgain,
+      s: skip,
       r: showRecording,
       l: () => useDemos.setState({ fromRecording: !fromRecording && steps.some(({ rehearsed }) => rehearsed) }),
       t: toggleTraffic,

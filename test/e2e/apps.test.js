@@ -130,6 +130,15 @@ test('a view reaches what it declares, and not the bridge, files, secrets or oth
     for (let count = 0; count < 20_000; count++) parent.postMessage('noise', '*');
   });
   await expectSoon(ui.result).toContainText('It sent more than 500 messages in a second.');
+  await ui.press('Run');
+  await expectSoon(viewOf(ui).locator('p')).toBeVisible();
+  await frameOf(ui).evaluate(() => {
+    setTimeout(() => {
+      for (;;);
+    });
+  });
+  await ui.tab('Connection');
+  await expectSoon(ui.page.locator('iframe')).toHaveCount(0);
   expect([undeclared.visits, otherServer.visits]).toEqual([[], []]);
   // Chromium reports each refusal.
   expect(ui.faults.splice(0).join()).toContain('Content Security Policy');
@@ -161,7 +170,21 @@ test('a richer view is presented from the recording, and a clicker still works i
   const view = viewOf(ui);
   await expectSoon(view.locator('body')).toContainText('Engineering');
   await expectSoon(view.locator('body')).not.toContainText('Marketing');
-  await view.locator('input[type=range]').first().focus();
+  // Playwright's own click does not allow for the slide's magnification.
+  const slider = view.locator('input[type=range]').first();
+  const inside = await slider.evaluate((element) => element.getBoundingClientRect().toJSON());
+  const { x, y, zoom } = await ui.page
+    .locator('iframe')
+    .evaluate((frame) => ({ ...frame.getBoundingClientRect().toJSON(), zoom: frame.currentCSSZoom }));
+  await expect
+    .poll(
+      async () => {
+        await ui.page.mouse.click(x + zoom * (inside.right - 2), y + zoom * (inside.y + inside.height / 2));
+        return slider.inputValue();
+      },
+      { timeout: 20_000 },
+    )
+    .toBe('100');
   await ui.app.evaluate(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0].webContents.sendInputEvent({ type: 'keyDown', keyCode: 'PageDown' }),
   );

@@ -7,6 +7,7 @@ import { porthole } from '../support/cli.js';
 import { packageScript, root } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { answerDialogs, openScript, scriptFile } from '../support/scripts.js';
+import { scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
 const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
@@ -44,9 +45,11 @@ await import(${JSON.stringify(pathToFileURL(packageScript('server-everything')).
       server: `    command: node\n    args: [everything.mjs]\n    env: { API_TOKEN: "\${env:GITHUB_TOKEN}", PASSWORD: typed-in-the-file }\n`,
     },
   );
-  const ui = await openApp([], { home, env: { GITHUB_TOKEN: TOKEN, CARD: 'card-4242-4242', USER: 'marlinspike' } });
+  const ui = await openApp(['open', script], {
+    home,
+    env: { GITHUB_TOKEN: TOKEN, CARD: 'card-4242-4242', USER: 'marlinspike' },
+  });
   const { page } = ui;
-  await openScript(ui, script);
   await expectSoon(page.getByRole('region', { name: 'main' })).toContainText(
     /node everything.mjs.*Is given your\$\{env:GITHUB_TOKEN\}/s,
   );
@@ -245,4 +248,61 @@ test('a capture acts as a server in the app, and as the rehearsal of a stored sc
   await ui.press('Present the recording');
   await ui.press('→ Send');
   await expectSoon(slideOf(ui)).toContainText(/Recording, from.*Found 2 of 4/s);
+});
+
+test('a live step that hangs is sent once, however often the key is pressed, and R takes over', async () => {
+  const home = scratchFolder();
+  const calls = join(home, 'calls');
+  const server = scripted(
+    ({ reply, text, load }, log) => ({
+      'tools/call'({ id, params }) {
+        const { appendFileSync, readFileSync: read } = load('node:fs');
+        appendFileSync(log, `${params.name} `);
+        if (params.name === 'use') reply(id, text(`Used ${params.arguments.id}`));
+        else if (read(log, 'utf8') === 'make ') reply(id, text('id-7'));
+      },
+    }),
+    calls,
+  );
+  const script = scriptFile(
+    ' [{ id: made, call: make }, { call: use, arguments: { id: "${step:made.content[0].text}" } }]',
+    { server: `    command: node\n    args: ${JSON.stringify(server.arguments)}\n` },
+  );
+  const ui = await openApp(['open', 'absent.porthole.yaml'], { home });
+  await expectSoon(ui.page.getByRole('alert')).toContainText('absent.porthole.yaml cannot be read');
+  await openScript(ui, script);
+  await ui.press('Allow');
+  await ui.press('Rehearse');
+  await expectSoon(ui.button('Present the recording')).toBeEnabled();
+  await ui.press('Present');
+  const slide = slideOf(ui);
+  await expectSoon(slide).toContainText('Not sent yet.');
+  for (const _ of [1, 2, 3]) await ui.page.keyboard.press('PageDown');
+  await expect.poll(() => readFileSync(calls, 'utf8'), { timeout: 20_000 }).toBe('make use make ');
+  await ui.page.keyboard.press('r');
+  await expectSoon(slide).toContainText(/Recording, from.*id-7/s);
+  await ui.press('→ Next');
+  await ui.page.keyboard.press('Enter');
+  await expectSoon(slide).toContainText('Used id-7');
+  await expectSoon(slide.getByRole('status')).toBeHidden();
+  expect(readFileSync(calls, 'utf8')).toBe('make use make use ');
+});
+
+test('a read and a prompt are saved from their forms', async () => {
+  const ui = await openApp(['open', '--demo']);
+  for (const [tab, item] of [
+    ['Resources', 'orders'],
+    ['Prompts', 'summarize_orders'],
+  ]) {
+    await ui.tab(tab);
+    await ui.page.getByRole('listbox', { name: tab }).getByText(item).first().click();
+    await ui.press('Save call…');
+    await ui.press('Save');
+    await expectSoon(ui.page.getByRole('dialog')).toBeHidden();
+  }
+  await ui.page.getByRole('navigation').getByRole('button', { name: 'Demo server', exact: true }).click();
+  await ui.press('Run this step');
+  await expectSoon(ui.result).toContainText('Brass porthole');
+  await ui.press('Check');
+  await expectSoon(stepsOf(ui)).toHaveText([/demo:\/\/orders.*passes/, /summarize_orders.*passes/]);
 });

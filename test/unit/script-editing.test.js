@@ -1,0 +1,196 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { viewPolicy } from '../../electron/apps/view-policy.ts';
+import { Masker } from '../../electron/capture/masker.ts';
+import { newProfile } from '../../electron/profiles/profile-store.ts';
+import { AudienceMasker } from '../../electron/scripts/audience-masker.ts';
+import { escapeReferences, resolveJson } from '../../electron/scripts/references.ts';
+import { emptyScript, ScriptDraft } from '../../electron/scripts/script-draft.ts';
+import { parseScript } from '../../electron/scripts/script-file.ts';
+import { writtenServerOf } from '../../electron/scripts/script-servers.ts';
+import { SecretLifter } from '../../electron/scripts/secret-lifter.ts';
+import { canonicalJson } from '../../shared/json-paths.ts';
+import { JsonNode } from '../../shared/json.ts';
+
+const SEEDED = { seed: 7, numRuns: 500 };
+const SAMPLE = readFileSync(new URL('../fixtures/format-1/orders.porthole.yaml', import.meta.url), 'utf8');
+const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
+const canonical = (json) => canonicalJson(JsonNode.of(json));
+
+function edited(text, change) {
+  const draft = new ScriptDraft(text);
+  change(draft);
+  return draft.text;
+}
+
+test('an edit leaves the rest of the file as it was, and a comment moves with its step', () => {
+  const exact = SAMPLE.replace('status: open', 'ids: [9007199254740993, 1.10, "007"] # kept').replaceAll('\n', '\r\n');
+  expect(edited(exact, (draft) => draft.setInStep(1, 'title', '"New"'))).toBe(
+    exact.replace('Use what was found', 'New'),
+  );
+  expect(edited(SAMPLE, (draft) => draft.moveStep(0, 1))).toMatch(
+    /Order 1043\n {2}# The first open order is 1042.\n {2}- title: Find/,
+  );
+});
+
+test('whatever is saved is sent again as it was', () => {
+  const tricky = fc.string({
+    unit: fc.constantFrom(
+      ' ',
+      '\n',
+      '\t',
+      '\r',
+      '#',
+      ': ',
+      '- ',
+      '"',
+      "'",
+      '\\',
+      '$',
+      '${env:A}',
+      '1',
+      '.',
+      'e',
+      'null',
+      '~',
+      '\u0085',
+      '\u2028',
+      '\uFEFF',
+      '---',
+      '\0',
+    ),
+  });
+  const values = fc.oneof(fc.jsonValue(), tricky, fc.string({ unit: 'binary' }), fc.dictionary(tricky, tricky));
+  fc.assert(
+    fc.property(values, (value) => {
+      const json = `{"value":${JSON.stringify(value)},"id":9007199254740993}`;
+      const text = edited(emptyScript('t'), (draft) => {
+        draft.addServer('s', '{"demo":"stdio"}');
+        draft.addStep(`{"call":"a","arguments":${escapeReferences(json)}}`);
+      });
+      const [step] = parseScript(
+        edited(text, (draft) => draft.set('title', '"again"')),
+        'x.yaml',
+      ).steps;
+      expect(canonical(resolveJson(step.arguments, {}))).toBe(canonical(json));
+    }),
+    { ...SEEDED, numRuns: 3000 },
+  );
+});
+
+test.each([
+  {
+    transport: 'stdio',
+    command: 'node',
+    arguments: ['a.js', '007'],
+    workingDirectory: '/srv/app',
+    requestTimeout: 5,
+    capabilities: [],
+    environment: {
+      base: 'empty',
+      files: ['.env'],
+      variables: [{ name: 'A', value: null }],
+      corrections: [{ name: 'B', secret: true }],
+    },
+  },
+  {
+    transport: 'http',
+    endpoint: 'https://a.invalid/mcp',
+    additionalHeaders: [{ name: 'X-Key', value: '${secret:X-Key}' }],
+    protocolVersion: '2025-11-25',
+  },
+])('a $transport server keeps its options in a script', (settings) => {
+  const profile = newProfile(settings);
+  const text = edited(emptyScript('t'), (draft) => draft.addServer('s', writtenServerOf(profile, '/')));
+  expect({ ...newProfile(parseScript(text, 'x.yaml').servers.s), id: profile.id }).toEqual(profile);
+});
+
+test('a script that moves into its project starts its server from there', () => {
+  const text = `${emptyScript('t')}servers:\n  a: {command: x, cwd: /h/app}\n  b: {command: x, cwd: /h}\n  c: {command: x, cwd: /opt}\n`;
+  const { servers } = parseScript(
+    edited(text, (draft) => draft.relateTo('/h/app/demos', '/h')),
+    'x.yaml',
+  );
+  expect(Object.values(servers).map(({ workingDirectory }) => workingDirectory)).toEqual(['..', '/h', '/opt']);
+});
+
+test('secrets become references, and only those that nothing else holds are kept', () => {
+  const held = { GITHUB_TOKEN: TOKEN, password: 'another one' };
+  const lifter = new SecretLifter(new Masker([{ name: 'GITHUB_TOKEN', value: TOKEN }]), (name) => held[name]);
+  const encoded = btoa(`me:${TOKEN}`);
+  const lifted = lifter.lift(
+    JSON.stringify({ a: `Bearer ${TOKEN}`, b: '[masked:GITHUB_TOKEN]', password: 'correct horse', c: encoded }),
+  );
+  expect(lifted).not.toMatch(/madeUp|horse/);
+  const outside = ({ body }) => lifter.added.get(body) ?? held[body];
+  expect(JSON.parse(resolveJson(lifted, { outside }))).toEqual({
+    a: `Bearer ${TOKEN}`,
+    b: TOKEN,
+    password: 'correct horse',
+    c: encoded,
+  });
+  expect([...lifter.added.values()].toSorted()).toEqual([encoded, 'correct horse']);
+});
+
+test('an audience sees no home folder, user name, chosen word or likely credential, however it is spelled', () => {
+  const masker = new AudienceMasker({
+    homes: ['C:\\Users\\jo'],
+    users: ['jo', 'user'],
+    words: ['Zoë Labs', 'text', '90210'],
+  });
+  expect(masker.mask('C:/Users/jo/a, c%3A%5CUsers%5Cjo, jo@host, enjoy, ZOË\nLABS, Zoe\u0308 Labs')).toBe(
+    '[masked:home]/a, [masked:home], [masked:user]@host, enjoy, [masked:hidden], [masked:hidden]',
+  );
+  const inner = JSON.stringify({ path: 'C:\\Users\\jo', password: 'correct horse', note: '\njo' });
+  const masked = masker.maskJson(
+    JSON.stringify({ role: 'user', jo: 90_210, content: [{ type: 'text', text: inner }, TOKEN] }),
+  );
+  expect(masked).not.toMatch(/jo|90210|horse|madeUp/);
+  expect(JSON.parse(masked)).toMatchObject({
+    role: 'user',
+    content: [{ type: 'text', text: expect.any(String) }, expect.any(String)],
+  });
+  expect(masker.maskPage('<p class="jo">jo</p><script>let jo = 1 < 2;</script>jo')).toBe(
+    '<p class="jo">[masked:user]</p><script>let jo = 1 < 2;</script>[masked:user]',
+  );
+  fc.assert(
+    fc.property(fc.json(), fc.string({ unit: 'binary' }), (json, word) => {
+      expect(() =>
+        JSON.parse(new AudienceMasker({ homes: [], users: [], words: [word] }).maskJson(json)),
+      ).not.toThrow();
+    }),
+    SEEDED,
+  );
+});
+
+test('nothing that a view declares adds a directive, a keyword or another server to its policy', () => {
+  const policyFor = (...domains) =>
+    viewPolicy(JsonNode.of(JSON.stringify({ connectDomains: domains })), [
+      'http://localhost:4000',
+      'https://mcp.a.invalid',
+    ]);
+  const refused = [
+    'http://127.1:4000',
+    'ws://app.localhost:4000',
+    'https://*.a.invalid',
+    'http://mcp.a.invalid',
+    'https://*.com',
+    'https:',
+    "'self'",
+    'file:///',
+  ];
+  expect(policyFor(...refused, 'cdn.b.invalid', 'http://localhost:5173')).toMatchObject({
+    refused,
+    allowed: ['https://cdn.b.invalid', 'http://localhost:5173'],
+  });
+  const junk = fc.string({ unit: fc.constantFrom('https://', 'a', '.', '*', ';', ' ', ',', '\n', "'", ':', '/', '8') });
+  fc.assert(
+    fc.property(junk, (domain) => {
+      const { header, allowed } = policyFor(domain);
+      expect(header.split(/[;,\n]/)).toHaveLength(policyFor().header.split(';').length);
+      expect(allowed.join('')).toMatch(/^(https:\/\/[^\s']+)?$/);
+    }),
+    SEEDED,
+  );
+});
