@@ -63,6 +63,43 @@ export function looksLikeConfig(pasted: string): boolean {
   );
 }
 
+const SWITCH_OF_ADD = /^--(trust|client-secret)$/;
+
+/** What `claude mcp add`, or its like in Codex and Gemini, would add. Running it would edit the host's config. */
+function settingsFromAdd(words: string[]): ProfileSettings {
+  const options: [flag: string, value: string][] = [];
+  const rest: string[] = [];
+  const valuesOf = (flag: RegExp): string[] => options.flatMap(([name, value]) => (flag.test(name) ? value : []));
+  let at = 0;
+  for (; at < words.length && words[at] !== '--'; at++) {
+    const word = words[at] ?? '';
+    const [flag = '', inline] = word.split(/=(.*)/s);
+    if (rest.length > 1 && !rest[1]?.includes('://')) break;
+    if (ASSIGNMENT.test(word) && options.length > 0) options.push(['-e', word]);
+    else if (!word.startsWith('-')) rest.push(word);
+    else if (!SWITCH_OF_ADD.test(word)) options.push([flag, inline ?? words[++at] ?? '']);
+  }
+  const [name, command = valuesOf(/^--url$/)[0], ...args] = [...rest, ...words.slice(words[at] === '--' ? at + 1 : at)];
+  if (!name || !command) throw new Failure('options', 'This line names no server to add.');
+  const pairs = (flag: RegExp, separator: RegExp): { name: string; value: string }[] =>
+    valuesOf(flag).map((pair) => ({ name: pair.split(separator)[0] ?? '', value: pair.split(separator)[1] ?? '' }));
+  if (!/^https?:\/\//.test(command))
+    return {
+      transport: 'stdio',
+      name,
+      command,
+      arguments: args,
+      environment: { variables: pairs(/^(-e|--env)$/, /=(.*)/s) },
+    };
+  const tokens = valuesOf(/^--bearer-token-env-var$/).map((token) => ({
+    name: 'Authorization',
+    value: `Bearer \${env:${token}}`,
+  }));
+  const additionalHeaders = [...pairs(/^(-H|--header)$/, /: *(.*)/s), ...tokens];
+  const transportMode = valuesOf(/^(-t|--transport)$/).includes('sse') ? 'sse' : undefined;
+  return { transport: 'http', name, endpoint: command, additionalHeaders, transportMode };
+}
+
 export function settingsFromPaste(pasted: string, home?: string): ProfileSettings {
   const line = pasted.trim().replace(/^[$>%]\s+/, '');
   if (/^[{[]|^"\w+"\s*:/.test(line)) {
@@ -76,6 +113,7 @@ export function settingsFromPaste(pasted: string, home?: string): ProfileSetting
     const endpoint = first.includes('://') ? first : `http://${first}`;
     return { transport: 'http', endpoint, name: /:\/\/(?:[^/?#]*@)?([^/?#]+)/.exec(endpoint)?.[1] };
   }
+  if (/^(claude|codex|gemini) mcp add$/.test(words.slice(0, 3).join(' '))) return settingsFromAdd(words.slice(3));
   if (first === 'env') words.shift();
   const commandAt = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [command, ...rest] = commandAt === -1 ? [] : words.slice(commandAt);

@@ -1,13 +1,13 @@
 // The server that `--server` names, where a host's config has a say in it.
 import { basename } from 'node:path';
-import { describeProblem, hostName } from '../../shared/configs.ts';
+import { CONFIG_HOSTS, describeProblem, hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { ConfigInput } from '../../shared/origin.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
 import type { Host } from '../environment/host.ts';
 import { escapeReferences } from '../environment/references.ts';
 import { fillReferences, namesReferredTo, openInputs } from '../profiles/configs/inputs.ts';
-import type { ConfigServer } from '../profiles/configs/read-config.ts';
+import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
 import { dataFolder } from '../profiles/data-folder.ts';
 import { ProfileStore } from '../profiles/profile-store.ts';
 import type { Invocation } from './arguments.ts';
@@ -15,17 +15,25 @@ import { usageError } from './grammar/command.ts';
 import { splitPair } from './target.ts';
 import type { Terminal } from './terminal.ts';
 
+/** `named` is whose config it is, where its path does not tell. */
+export async function namedConfig(file: string, named: string | undefined, host: Host): Promise<Config> {
+  const { locate, readConfigFile } = await import('../profiles/configs/locations.ts');
+  const id = CONFIG_HOSTS.find((known) => known === named);
+  if (named !== undefined && !id) throw usageError(`The host of a config is one of ${CONFIG_HOSTS.join(', ')}.`);
+  return readConfigFile({ ...locate(file, host), ...(id && { host: id }) });
+}
+
 /** The entry that `--server` names, in `--config` or else in any host on this machine. */
 export async function namedEntry(
-  { server: name, config: file }: Invocation['flags'],
+  { server: name, config: file, host: id }: Invocation['flags'],
   host: Host,
 ): Promise<ConfigServer> {
   if (name === undefined)
     throw usageError('Name a server: --server NAME, with --config FILE if several hosts have it.');
-  const { findConfigs, locate, readConfigFile } = await import('../profiles/configs/locations.ts');
-  const configs = file === undefined ? await findConfigs(host) : [await readConfigFile(locate(file, host))];
+  const { findConfigs } = await import('../profiles/configs/locations.ts');
+  const configs = file === undefined ? await findConfigs(host) : [await namedConfig(file, id, host)];
   const servers = configs.flatMap((config) => config.servers);
-  const named = servers.filter((server) => server.name === name);
+  const named = servers.filter((server) => server.name === name && (id ?? server.host) === server.host);
   // As in Claude Code, the entry for the current folder comes before the user's.
   const local = named.filter(({ path }) => path[0] === 'projects' && path[1] === host.cwd);
   const general = named.filter(({ path }) => path[0] !== 'projects');
@@ -34,7 +42,7 @@ export async function namedEntry(
   if (match) {
     throw new Failure('options', `Several entries are named "${name}".`, {
       evidence: named.map((one) => `${hostName(one.host)}: ${one.file}, line ${one.line}`).join('\n'),
-      hint: "Choose a file with --config, or run this in the entry's project folder.",
+      hint: "Choose with --config FILE or --host HOST, or run this in the entry's project folder.",
     });
   }
   for (const config of configs) {
@@ -82,8 +90,11 @@ export async function answersTo(
   const answers = new Map<string, string>();
   for (const input of inputs) {
     const { id, secret, description } = input;
-    let value = given.findLast(({ name }) => name === id)?.value ?? folders.get(id);
+    let value =
+      given.findLast(({ name }) => name === id)?.value ?? (terminal || flags.config ? folders.get(id) : undefined);
     if (value === undefined && !terminal) continue;
+    if (secret && !terminal && !value?.startsWith('${'))
+      throw usageError(`\${input:${id}} is a secret. Leave it out, and the window will ask for it.`);
     value ??= process.stdin.isTTY ? await askFor(input) : input.default;
     if (value === undefined) {
       throw new Failure('options', `\${input:${id}} needs a value${description ? `: ${description}` : ''}.`, {

@@ -31,9 +31,11 @@ export async function exportServer(context: Context): Promise<number> {
   if (!id) throw usageError(`export takes one of ${CONFIG_HOSTS.join(', ')}.`);
   const host = currentHost();
   const { profile, demo } = new TargetServer(context);
+  if (profile.demo && profile.transport === 'http') throw usageError('The demo over HTTP has no lasting address.');
   const named = program ? { ...profile, name: profile.name ?? nameForCommand(program) } : profile;
   const chosen = flags['least-from'] === undefined ? named : withLeastEnvironment(named, flags['least-from']);
-  const exported = await exportProfile(demo.fillIn(chosen), id, host);
+  terminal.secrets.learn(planLaunch(profile, host, () => undefined).secrets);
+  const exported = await exportProfile(demo.fillIn(chosen), id, host, terminal.secrets.mask);
   await terminal.write(flags.json ? JSON.stringify(exported, null, 2) : exported.text);
   if (!flags.json)
     terminal.note(

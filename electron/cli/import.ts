@@ -6,11 +6,12 @@ import { oneLine, plural, table } from '../../shared/format.ts';
 import { decodeText } from '../environment/env-file.ts';
 import { currentHost, type Host } from '../environment/host.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../profiles/configs/importing.ts';
-import { findConfigs, locate, readConfigFile } from '../profiles/configs/locations.ts';
+import { findConfigs } from '../profiles/configs/locations.ts';
 import { type Config, readConfig } from '../profiles/configs/read-config.ts';
 import { dataFolder } from '../profiles/data-folder.ts';
 import { newProfile, ProfileStore } from '../profiles/profile-store.ts';
 import { liftSecrets } from '../profiles/profile-texts.ts';
+import { namedConfig } from './configured.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
@@ -22,9 +23,9 @@ const OUTCOMES: Record<ImportState, [planned: string, done: string]> = {
   imported: ['already imported', 'already imported'],
 };
 
-async function configsNamed(file: string | undefined, host: Host): Promise<Config[]> {
+async function configsNamed(file: string | undefined, named: string | undefined, host: Host): Promise<Config[]> {
   if (file === undefined) return findConfigs(host);
-  if (file !== '-') return [await readConfigFile(locate(file, host))];
+  if (file !== '-') return [await namedConfig(file, named, host)];
   try {
     return [await readConfig(decodeText(await buffer(process.stdin)))];
   } catch (error) {
@@ -67,7 +68,8 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
   const host = currentHost();
   const file = operand ?? flags.config;
   if ((file === undefined) === !flags.machine) throw usageError('Name a FILE, - for standard input, or --machine.');
-  const configs = await configsNamed(file, host);
+  if (flags.host !== undefined && (file ?? '-') === '-') throw usageError('--host goes with a FILE.');
+  const configs = await configsNamed(file, flags.host, host);
   const problems = configs.flatMap((config) =>
     config.problems.map((problem) => `${config.file ?? 'input'}: ${describeProblem(problem)}`),
   );

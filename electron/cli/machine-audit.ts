@@ -3,15 +3,16 @@ import { Failure } from '../../shared/failure.ts';
 import { currentHost } from '../environment/host.ts';
 import { auditConfigs } from '../hosts/machine-audit.ts';
 import { machineDocument } from '../hosts/machine-document.ts';
-import { findConfigs, locate, readConfigFile } from '../profiles/configs/locations.ts';
+import { findConfigs } from '../profiles/configs/locations.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
+import { namedConfig } from './configured.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { formatOf } from './report-format.ts';
 import { EXIT } from './terminal.ts';
 
-const OWN_FLAGS = ['machine', 'config', 'format', 'json', 'baseline'];
+const OWN_FLAGS = ['machine', 'config', 'format', 'json', 'baseline', 'env-base'];
 
 export async function auditMachine({ invocation: { flags, program }, terminal }: Context): Promise<number> {
   const stranger = Object.keys(flags).find((flag) => !OWN_FLAGS.includes(flag));
@@ -19,11 +20,14 @@ export async function auditMachine({ invocation: { flags, program }, terminal }:
     throw usageError(
       `${stranger ? `--${stranger}` : 'A command'} does not apply to an audit of configs, which starts nothing.`,
     );
-  if (flags.machine && flags.config !== undefined) throw usageError('Give either --machine or --config FILE.');
+  if (flags.machine && (flags.config ?? flags['env-base']) !== undefined)
+    throw usageError(
+      'Give either --machine, or --config FILE with --env-base HOST if its path does not tell the host.',
+    );
   const format = formatOf(flags);
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline);
   const host = currentHost();
-  const named = flags.config === undefined ? undefined : await readConfigFile(locate(flags.config, host));
+  const named = flags.config === undefined ? undefined : await namedConfig(flags.config, flags['env-base'], host);
   if (named?.servers.length === 0)
     throw new Failure(
       'options',

@@ -4,9 +4,11 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
 import type { VariableMap } from './host.ts';
-import type { NamedSecret } from './secret-rules.ts';
+import { type Finding, findSecrets, type NamedSecret } from './secret-rules.ts';
 
 export const REFERENCE = /\$(\$?)\{(env|secret|file|input):([^{}]+)\}/g;
+// A default that was a secret, which has moved to the store.
+const SECRET_DEFAULT = /(?<!\$)\$\{env:(\w+):-((?:[^{}]|\$\{secret:[^{}]+\})*?\$\{secret:[^{}]+\}[^{}]*)\}/g;
 const LARGEST_FILE = 100_000;
 
 export interface ReferenceSources {
@@ -25,6 +27,22 @@ export function escapeReferences(text: string): string {
 export function withDefault(body: string): [name: string, fallback: string | undefined] {
   const at = body.indexOf(':-');
   return at === -1 ? [body, undefined] : [body.slice(0, at), body.slice(at + 2)];
+}
+
+/** The secrets that stand as defaults in the references of a text that goes by `name`. @public */
+export function secretDefaults(name: string, text: string): Finding[] {
+  return Array.from(text.matchAll(REFERENCE)).flatMap(({ 0: whole, 1: escaped, 2: source, 3: body = '', index }) => {
+    const [variable, fallback] = withDefault(body);
+    if (escaped || source !== 'env' || !fallback) return [];
+    const shift = index + whole.length - 1 - fallback.length;
+    return [name, variable]
+      .flatMap((one) => findSecrets(one, fallback))
+      .map((found) => ({ ...found, at: found.at + shift }));
+  });
+}
+
+export function replaceSecretDefaults(text: string, replace: (variable: string, fallback: string) => string): string {
+  return text.replace(SECRET_DEFAULT, (_, variable: string, fallback: string) => replace(variable, fallback));
 }
 
 function readReferencedFile(name: string, { parent, onFileRead }: ReferenceSources): string {
@@ -56,7 +74,10 @@ export function resolveReferences(
   sources: ReferenceSources,
   onMissing: (message: string) => void,
 ): string {
-  return text.replace(REFERENCE, (whole, escaped: string, source: string, body: string) => {
+  const flat = replaceSecretDefaults(text, (name, fallback) =>
+    sources.parent.get(name) ? `\${env:${name}}` : fallback,
+  );
+  return flat.replace(REFERENCE, (whole, escaped: string, source: string, body: string) => {
     if (escaped) return whole.slice(1);
     try {
       return valueOf(source, body, sources);

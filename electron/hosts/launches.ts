@@ -19,7 +19,7 @@ import { fillReferences, namesReferredTo } from '../profiles/configs/inputs.ts';
 import { homeOf } from '../profiles/configs/locations.ts';
 import type { ConfigServer } from '../profiles/configs/read-config.ts';
 import { profileOf } from '../profiles/configs/settings.ts';
-import { partsOf } from '../profiles/configs/templates.ts';
+import { isUnfilled, partsOf } from '../profiles/configs/templates.ts';
 import { launchIn, tapCaptures, type TappedLaunch } from '../relay/tap-files.ts';
 import type { StdioLaunch } from '../relay/tap-stdio.ts';
 import { entryId } from './tapping.ts';
@@ -76,7 +76,7 @@ function asHostResolves({ server, answers }: LaunchSetup, host: Host, unset: Set
 
 function planUnder(profile: Profile, base: EnvironmentBase, host: Host, masker: Masker): LaunchPlan {
   const plan = planLaunch({ ...profile, environment: { ...profile.environment, base } }, host, () => undefined);
-  masker.learn(plan.secrets);
+  masker.learn(plan.secrets.filter(({ value }) => !isUnfilled(value)));
   return plan;
 }
 
@@ -144,12 +144,16 @@ function replayed(setup: LaunchSetup, tapped: TappedLaunch, notes: string[]): St
 }
 
 /** Secrets that the config does not ask for get the same decoy on both sides. */
-function withDecoys(launches: StdioLaunch[], chosen: Set<string>, masker: Masker): string[] {
+function withDecoys(
+  launches: StdioLaunch[],
+  isChosen: (name: string, value: string) => boolean,
+  masker: Masker,
+): string[] {
   const decoys = new Map<string, string>();
   const names = new Set<string>();
   for (const { variables } of launches) {
     for (const [name, value = ''] of Object.entries(variables)) {
-      const findings = chosen.has(name) ? [] : secretsInVariable(name, value, undefined);
+      const findings = isChosen(name, value) || isUnfilled(value) ? [] : secretsInVariable(name, value, undefined);
       variables[name] = replaceFindings(value, findings, (secret) => {
         if (masker.nameOf(secret)?.startsWith('decoy.')) return secret;
         const decoy = decoys.get(secret) ?? makeDecoy(secret);
@@ -180,7 +184,8 @@ export function launchesOf(setup: LaunchSetup): Launches {
   const notes: string[] = [];
   const host = tapped ? replayed(setup, tapped, notes) : modelled(setup, notes);
   const referred = namesReferredTo(profile, 'env').map((body) => withDefault(body)[0]);
-  const chosen = new Set([...plan.assignments.map(({ name }) => name), ...referred]);
-  const decoys = setup.realSecrets ? [] : withDecoys([terminal, host], chosen, masker);
+  const isChosen = (name: string, value: string): boolean =>
+    referred.includes(name) || plan.assignments.some((given) => given.name === name && given.value === value);
+  const decoys = setup.realSecrets ? [] : withDecoys([terminal, host], isChosen, masker);
   return { host, terminal, notes, decoys };
 }

@@ -14,6 +14,7 @@ import { describeLaunch } from '../profiles/configs/importing.ts';
 import { fillReferences, namesReferredTo } from '../profiles/configs/inputs.ts';
 import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
 import { profileOf } from '../profiles/configs/settings.ts';
+import { isUnfilled } from '../profiles/configs/templates.ts';
 import { liftSecrets, referencesIn } from '../profiles/profile-texts.ts';
 import { isTapped } from './tapping.ts';
 import { unpinnedPackage } from './unpinned.ts';
@@ -75,7 +76,12 @@ function permissionFaults(file: string, holdsSecrets: boolean, host: Host): Faul
   const faults: Fault[] = [];
   if (mode & 0o044) {
     const message = `Others can read its config${holdsSecrets ? ', and the secrets in it' : ''} ${mend}`;
-    faults.push({ rule: 'readable', level: holdsSecrets ? 'error' : 'note', label: 'others can read it', message });
+    faults.push({
+      rule: 'readable',
+      level: holdsSecrets ? 'error' : 'note',
+      label: `others can read ${holdsSecrets ? 'its secrets' : 'its config'}`,
+      message,
+    });
   }
   if (mode & 0o002) {
     const message = `Anyone can change its config ${mend}`;
@@ -130,6 +136,7 @@ export function auditConfigs(configs: Config[], host: Host): MachineReport {
     for (const server of servers) {
       const { name, path, line, transport, disabled } = server;
       const { profile: lifted, added } = liftSecrets(profileOf(server, host));
+      for (const [variable, value] of added) if (isUnfilled(value)) added.delete(variable);
       const given = [
         ...namesReferredTo(lifted, 'env')
           .flatMap((body) => withDefault(body).slice(0, 1) as string[])

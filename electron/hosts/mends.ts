@@ -97,7 +97,8 @@ function secretMend({ setup: { server, machine, tapped } }: MendSetup, name: str
   const who = server.host ? hostName(id) : 'the host';
   const written = server.variables.find((variable) => variable.name === name);
   const supply = `${who} itself must have ${name}: start it from your terminal, or set ${name} for your desktop session.`;
-  if (written?.value && partsOf(written.value, written.references ?? server.references).length > 1)
+  const resolves = DIALECTS[id].references.length > 0 || written?.references;
+  if (resolves && written?.value && partsOf(written.value, written.references ?? server.references).length > 1)
     return { advice: [`The config refers to a variable for ${name}. ${supply}`], applyTo };
   const list = id === 'codex' ? 'env_vars' : id === 'goose' ? 'env_keys' : undefined;
   if (list ? written : DIALECTS[id].references.length === 0) {

@@ -84,8 +84,15 @@ export async function exportServer(workspace: Workspace, serverId: string, id: C
   const server = await workspace.server(serverId);
   if (server.profile.demo && server.profile.transport === 'http')
     throw new Failure('options', 'The demo over HTTP has a new address each time, so no config can name it.');
+  const plan = await server.plan(server.profile);
+  server.masker.learn(plan.secrets);
   const needed = lastReport(server)?.leastEnvironment;
-  const profile = needed ? leastProfile(server.profile, await server.plan(server.profile), needed) : server.profile;
-  const exported = await exportProfile(workspace.services.demo.fillIn(profile), id, await workspace.parent);
-  return { ...exported, text: server.masker.mask(exported.text), least: Boolean(needed) };
+  const profile = needed ? leastProfile(server.profile, plan, needed) : server.profile;
+  const exported = await exportProfile(
+    workspace.services.demo.fillIn(profile),
+    id,
+    await workspace.parent,
+    server.masker.mask,
+  );
+  return { ...exported, least: Boolean(needed) };
 }

@@ -8,6 +8,7 @@ import { resolveExecutable } from '../environment/executable.ts';
 import { VariableMap } from '../environment/host.ts';
 import { findInArgument, type Finding, type NamedSecret, replaceFindings } from '../environment/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
+import { isUnfilled } from '../profiles/configs/templates.ts';
 import { secretsOfProfile, secretsOfVariables } from '../profiles/profile-texts.ts';
 import { newProfile } from '../profiles/profile-store.ts';
 import { LineSplitter } from '../transports/stdio/line-splitter.ts';
@@ -37,7 +38,13 @@ const pairsOf = ({ variables }: StdioLaunch): [string, string][] => [...Variable
 /** Secrets are replaced by position first, since a short one is not masked by value. */
 export function maskLaunch(launch: StdioLaunch, masker: Masker): Omit<TappedLaunch, keyof TapLabels> {
   const hide = (name: string, text: string, findings: Finding[]): string =>
-    masker.mask(replaceFindings(text, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? name)));
+    masker.mask(
+      replaceFindings(
+        text,
+        findings.filter(({ value }) => !isUnfilled(value)),
+        (secret) => placeholderFor(masker.nameOf(secret) ?? name),
+      ),
+    );
   let executable: string | null;
   try {
     executable = masker.mask(executableOf(launch));
@@ -60,9 +67,9 @@ export function maskLaunch(launch: StdioLaunch, masker: Masker): Omit<TappedLaun
   };
 }
 
-export function secretsOfLaunch(launch: StdioLaunch): NamedSecret[] {
+function secretsOfLaunch(launch: StdioLaunch): NamedSecret[] {
   const words = newProfile({ transport: 'stdio', command: launch.command, arguments: launch.arguments });
-  return [...secretsOfVariables(pairsOf(launch)), ...secretsOfProfile(words)];
+  return [...secretsOfVariables(pairsOf(launch)), ...secretsOfProfile(words)].filter(({ value }) => !isUnfilled(value));
 }
 
 function describeEnding(ending: Ending, launch: StdioLaunch): string {

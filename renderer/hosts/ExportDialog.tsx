@@ -11,7 +11,7 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { useHosts } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 
-export default function ExportDialog({ serverId }: { serverId: string }): ReactNode {
+export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
   const host = useHosts((hosts) => hosts.exportHost);
   const { value, problem } = useLoaded(host, async () => {
     await saveDraft(serverId);

@@ -71,7 +71,7 @@ async function chooseFile(): Promise<void> {
   if (file) openImport({ file });
 }
 
-export default function ImportDialog(): ReactNode {
+export function ImportDialog(): ReactNode {
   const source = useHosts((hosts) => hosts.source);
   const key = JSON.stringify(source);
   const { value, problem } = useLoaded(key, async () => ({ key, configs: await ask('previewImport', source) }));

@@ -102,7 +102,7 @@ function Report({ report: { servers, findings } }: { report: MachineReport }): R
   );
 }
 
-export default function MachinePage(): ReactNode {
+export function MachinePage(): ReactNode {
   const [turn, setTurn] = useState(0);
   const [saved, setSaved] = useState<string>();
   const { value, problem } = useLoaded(`${turn} ${useTopic('configs')}`, () => ask('auditMachine', undefined));

@@ -7,7 +7,7 @@ import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { ChangeView } from './ChangeView.tsx';
 
-export default function TapDialog({ place }: { place: EntryPlace }): ReactNode {
+export function TapDialog({ place }: { place: EntryPlace }): ReactNode {
   const { value, problem } = useLoaded('', () => ask('previewTap', place));
   return (
     <ConfirmDialog

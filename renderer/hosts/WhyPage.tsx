@@ -28,7 +28,7 @@ function Progress(): ReactNode {
   );
 }
 
-export default function WhyPage({ id }: { id: string }): ReactNode {
+export function WhyPage({ id }: { id: string }): ReactNode {
   const place = JSON.parse(id) as EntryPlace;
   const [folder, setFolder] = useState('');
   const [call, setCall] = useState('');

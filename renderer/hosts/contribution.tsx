@@ -1,28 +1,27 @@
 import './hosts.css';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
 import { openDialog, show, useApp, viewedServer } from '../shell/app-store.ts';
 import type { Command, Contribution } from '../shell/contribution.ts';
+import { ExportDialog } from './ExportDialog.tsx';
 import { openImport, openTap, showWhy, useHosts } from './hosts-store.ts';
 import { HostsSection } from './HostsSection.tsx';
+import { ImportDialog } from './ImportDialog.tsx';
 import { hasOpenInputs, InputsBanner } from './Inputs.tsx';
-
-const ImportDialog = lazy(() => import('./ImportDialog.tsx'));
-const ExportDialog = lazy(() => import('./ExportDialog.tsx'));
-const TapDialog = lazy(() => import('./TapDialog.tsx'));
-const WhyPage = lazy(() => import('./WhyPage.tsx'));
-const MachinePage = lazy(() => import('./MachinePage.tsx'));
+import { MachinePage } from './MachinePage.tsx';
+import { TapDialog } from './TapDialog.tsx';
+import { WhyPage } from './WhyPage.tsx';
 
 function Dialogs(): ReactNode {
   const dialog = useApp((app) => app.dialog);
   const serverId = useApp((app) => viewedServer(app)?.profile.id);
   const tapping = useHosts((hosts) => hosts.tapping);
   return (
-    <Suspense>
+    <>
       {dialog === 'tap' && tapping && <TapDialog place={tapping} />}
       {dialog === 'import' && <ImportDialog />}
       {dialog === 'export-config' && serverId && <ExportDialog serverId={serverId} />}
-    </Suspense>
+    </>
   );
 }
 
@@ -39,18 +38,7 @@ function serverCommands(server: ServerState): Command[] {
 
 export const contribution: Contribution = {
   sidebar: { rank: 40, Section: HostsSection },
-  pages: {
-    why: ({ id }) => (
-      <Suspense>
-        <WhyPage id={id} />
-      </Suspense>
-    ),
-    machine: () => (
-      <Suspense>
-        <MachinePage />
-      </Suspense>
-    ),
-  },
+  pages: { machine: MachinePage, why: WhyPage },
   Overlay: Dialogs,
   ServerBanner: InputsBanner,
   dropped: { name: /\.(jsonc?|toml|ya?ml|md|txt)$/i, open: (file) => openImport({ file }) },

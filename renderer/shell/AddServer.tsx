@@ -3,6 +3,7 @@ import { looksLikeConfig } from '../../shared/command-line.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { ask, problemOf } from '../bridge.ts';
+import { openTour } from '../demos/demos-store.ts';
 import { openImport } from '../hosts/hosts-store.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { act, closeDialog, refreshState, showServer } from './app-store.ts';
@@ -61,7 +62,19 @@ export function AddServer(): ReactNode {
           {isConfig ? 'Preview the import' : 'Connect'}
         </button>
       </div>
-      <h2 className="demo-title">Or try the demo server, offline</h2>
+      <div className="row wraps demo-title">
+        <h2 className="grow">Or try the demo server, offline</h2>
+        <button
+          type="button"
+          className="link"
+          onClick={() => {
+            closeDialog();
+            void openTour();
+          }}
+        >
+          Tour Porthole in two minutes
+        </button>
+      </div>
       <div className="demo-cards">
         <button type="button" onClick={() => void startDemo('stdio')}>
           <strong>Demo over stdio</strong>

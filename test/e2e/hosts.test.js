@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
-import { entryOf, sample, writeConfig } from '../support/configs.js';
+import { porthole } from '../support/cli.js';
+import { entryOf, sample, samplePath, writeConfig } from '../support/configs.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
@@ -71,4 +72,19 @@ test('a pasted README fragment is previewed, and the machine is audited from the
   await expectSoon(ui.page.getByText('Saved as')).toBeVisible();
   expect(JSON.parse(readFileSync(report, 'utf8')).runs[0].results).toHaveLength(3);
   expect(await ui.page.content()).not.toContain('made-up');
+});
+
+test('a server imported on the command line gets its secret from its config, and a dropped file is previewed', async () => {
+  const home = scratchFolder();
+  const env = { SHOP_TOKEN: 'made-up-1234' };
+  await porthole(['import', writeConfig(home, 'shop.json', { shop: entryOf(needing(env), { env }) })], { home });
+  const ui = await openApp([], { home });
+  await ui.page.locator('.server-header').getByRole('button', { name: 'Connect' }).click();
+  await ui.status('Connected');
+  const devtools = await ui.page.context().newCDPSession(ui.page);
+  const data = { items: [], files: [samplePath('goose-config.yaml')], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'])
+    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 40, data });
+  await expectSoon(ui.page.getByRole('dialog')).toContainText(/Goose.*inventory.*billingoff in its host/);
+  await ui.press('Cancel');
 });

@@ -75,6 +75,7 @@ test('each format names the findings without their secrets, and serves as a base
     status: 0,
     stdout: expect.stringContaining('0 servers'),
   });
+  expect((await run('--config', careless, '--env-base', 'zed', '--json')).json().servers[0].inherits).toHaveLength(2);
   expect(await run('--config', 'none.json')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('does not exist'),
@@ -105,4 +106,9 @@ test('a server is exported with the least environment that an audit found', asyn
   const { stdout, stderr } = await run('export', 'cursor', '--name', 'shop', '--least-from', report);
   expect(JSON.parse(stdout).mcpServers.shop.env).toEqual({ SHOP_TOKEN: '${env:SHOP_TOKEN}' });
   expect(stderr).toContain(join(home, '.cursor', 'mcp.json'));
+});
+
+test('a secret of yours that stands where no rule expects one is exported as a reference too', async () => {
+  const { stdout } = await porthole(['export', 'cursor', '--', 'shop', env.SHOP_TOKEN], { env });
+  expect(JSON.parse(stdout).mcpServers.shop.args).toEqual(['${env:SHOP_TOKEN}']);
 });

@@ -115,3 +115,15 @@ test('a dry run starts nothing, and real secrets are given only when asked for',
   await why('--real-secrets', '--yes');
   expect(entryIn(file).env).toEqual({ SHOP_TOKEN: '${SHOP_TOKEN}' });
 });
+
+test('a reference that the host passed on as text is seen as that, and not taken for the secret', async () => {
+  const { home, run, why } = machine({ SHOP_TOKEN: 'made-up-1234' });
+  const server = scripted(() => (process.env.SHOP_TOKEN.startsWith('$') ? process.exit(1) : {}));
+  const shop = entryOf(server, { env: { SHOP_TOKEN: '${SHOP_TOKEN}' } });
+  const file = writeConfig(home, '.config/Claude/claude_desktop_config.json', { shop });
+  await run('add-tap', '--yes');
+  await expect(connectAsHost(entryIn(file))).rejects.toThrow();
+  const { causes, advice, mend } = await why();
+  expect(causes[0].explanation).toContain('SHOP_TOKEN is "${SHOP_TOKEN}" in Claude Desktop');
+  expect([advice[0], mend]).toEqual([expect.stringContaining('writes no secret'), undefined]);
+});

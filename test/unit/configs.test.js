@@ -8,6 +8,7 @@ import { locate, userConfigs } from '../../electron/profiles/configs/locations.t
 import { readConfig } from '../../electron/profiles/configs/read-config.ts';
 import { profileOf } from '../../electron/profiles/configs/settings.ts';
 import { parseTree } from '../../electron/profiles/configs/syntax.ts';
+import { looksLikeConfig, settingsFromPaste } from '../../shared/command-line.ts';
 import { describeProblem } from '../../shared/configs.ts';
 import { EXPECTED, sample } from '../support/configs.js';
 
@@ -146,6 +147,34 @@ describe('references', () => {
       origin: { inputs: [{ id: 'crm-key', description: 'CRM key', secret: true }] },
     });
   });
+});
+
+test.each([
+  [
+    'claude mcp add -s user a -e A=b=c B=d -- npx -y e --env f',
+    {
+      command: 'npx',
+      arguments: ['-y', 'e', '--env', 'f'],
+      environment: {
+        variables: [
+          { name: 'A', value: 'b=c' },
+          { name: 'B', value: 'd' },
+        ],
+      },
+    },
+  ],
+  ['gemini mcp add --trust a python b.py --port 1', { command: 'python', arguments: ['b.py', '--port', '1'] }],
+  [
+    'claude mcp add --transport sse a https://h/sse --header "X-A: b: c"',
+    { endpoint: 'https://h/sse', transportMode: 'sse', additionalHeaders: [{ name: 'X-A', value: 'b: c' }] },
+  ],
+  [
+    'codex mcp add a --url=https://h/mcp --bearer-token-env-var T',
+    { endpoint: 'https://h/mcp', additionalHeaders: [{ name: 'Authorization', value: 'Bearer ${env:T}' }] },
+  ],
+])('a pasted %s gives the server that it would add', (line, settings) => {
+  expect(looksLikeConfig(line)).toBe(false);
+  expect(settingsFromPaste(line)).toMatchObject({ name: 'a', ...settings });
 });
 
 test('configs are looked for where each platform keeps them', () => {

@@ -10,11 +10,12 @@ export const HOST_COMMANDS: Record<string, Command> = {
     details: `  -               read standard input
   --machine       read the config of every host on this machine
   --server NAME   take only this server
+  --host HOST     whose config FILE is, where its path does not tell
   --dry-run       show what would be saved, and save nothing
   --json          print the servers as the config gives them
   --reveal        with --json, print secrets unmasked`,
     target: false,
-    flags: ['dry-run', 'machine', 'server', 'config', 'json', 'reveal'],
+    flags: ['dry-run', 'machine', 'server', 'config', 'host', 'json', 'reveal'],
     operands: [0, 1],
     load: async () => (await import('../import.ts')).importConfigs,
   },
@@ -37,6 +38,7 @@ server's last tap, or else from the host's rule. The server is started several t
 
   --dry-run            only put the two launches side by side; starts nothing
   --call TOOL[=JSON]   make this call in each launch, if a tool is what fails
+  --host HOST          the host whose entry is meant
   --cwd DIR            the terminal's folder
   --input ID=VALUE     answer the config's \${input:ID}
   --modelled           go by the host's rule, even if there is a tap
@@ -44,7 +46,7 @@ server's last tap, or else from the host's rule. The server is started several t
   --yes                make the change without asking
   --json               print JSON`,
     target: false,
-    flags: ['server', 'config', 'dry-run', 'call', 'cwd', 'input', 'modelled', 'real-secrets', 'yes', 'json'],
+    flags: ['server', 'config', 'host', 'dry-run', 'call', 'cwd', 'input', 'modelled', 'real-secrets', 'yes', 'json'],
     operands: [0, 1],
     load: async () => (await import('../why.ts')).why,
   },

@@ -4,6 +4,7 @@ export const RELAY_FLAGS = { port: value, host: value, entry: value, 'data-folde
 
 const EDIT_DETAILS = `  --server NAME   the entry, in any host on this machine
   --config FILE   the config that has it
+  --host HOST     the host that has it
   --yes           make the change without asking; without a terminal, it is otherwise only shown`;
 
 export const RELAY_COMMANDS: Record<string, Command> = {
@@ -28,7 +29,7 @@ For an HTTP server it prints a loopback address to give the host, and runs until
     purpose: "Put a tap into a host's config, after showing the diff and making a backup.",
     details: EDIT_DETAILS,
     target: false,
-    flags: ['server', 'config', 'yes'],
+    flags: ['server', 'config', 'host', 'yes'],
     operands: [0],
     load: async () => (await import('../config-changes.ts')).addTap,
   },
@@ -37,7 +38,7 @@ For an HTTP server it prints a loopback address to give the host, and runs until
     purpose: "Take the tap out of a host's config again.",
     details: EDIT_DETAILS,
     target: false,
-    flags: ['server', 'config', 'yes'],
+    flags: ['server', 'config', 'host', 'yes'],
     operands: [0],
     load: async () => (await import('../config-changes.ts')).removeTap,
   },

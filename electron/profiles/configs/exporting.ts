@@ -1,10 +1,11 @@
 // A profile as a host's config, with references where the secrets were.
 import { type ConfigExport, type ConfigHost, hostName } from '../../../shared/configs.ts';
+import { MASKED } from '../../../shared/entries.ts';
 import { HOSTS, SAFE_DEFAULTS } from '../../../shared/hosts.ts';
 import { displayName, type Profile } from '../../../shared/profile.ts';
 import { inheritanceTest } from '../../environment/host-policies.ts';
 import type { Host } from '../../environment/host.ts';
-import { liftSecrets } from '../profile-texts.ts';
+import { liftSecrets, mapProfileTexts } from '../profile-texts.ts';
 import { DIALECTS } from './dialects.ts';
 import { transportModeOf } from './entry.ts';
 import { HostReferences } from './host-references.ts';
@@ -116,8 +117,18 @@ async function serialize(document: Fields, syntax: Syntax): Promise<string> {
   return `${JSON.stringify(document, null, 2)}\n`;
 }
 
-export async function exportProfile(typed: Profile, id: ConfigHost, machine: Host): Promise<ConfigExport> {
-  const { profile } = liftSecrets(typed);
+/** `mask` finds the known secrets that stand where no rule expects one. They become references too. */
+export async function exportProfile(
+  typed: Profile,
+  id: ConfigHost,
+  machine: Host,
+  mask = (text: string): string => text,
+): Promise<ConfigExport> {
+  const profile = mapProfileTexts(liftSecrets(typed).profile, ({ text }) =>
+    text.replace(/\$\{[^{}]*\}|(?:(?!\$\{)[^])+/g, (part) =>
+      part.startsWith('${') ? part : mask(part).replace(MASKED, '$${secret:$1}'),
+    ),
+  );
   const name =
     profile.name ||
     (profile.transport === 'http' && URL.parse(describeLaunch(profile))?.hostname) ||

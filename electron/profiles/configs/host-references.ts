@@ -1,7 +1,7 @@
 // Writes Porthole's references as a host spells them. No secret's value passes through here.
 import { type ConfigHost, hostName } from '../../../shared/configs.ts';
 import type { ConfigInput } from '../../../shared/origin.ts';
-import { REFERENCE, withDefault } from '../../environment/references.ts';
+import { REFERENCE, replaceSecretDefaults, withDefault } from '../../environment/references.ts';
 import { ANY_REFERENCES, DIALECTS, type ReferenceForm } from './dialects.ts';
 import { partsOf } from './templates.ts';
 
@@ -26,7 +26,8 @@ export class HostReferences {
     this.host = hostName(id);
   }
 
-  text(text: string, forms = DIALECTS[this.id].references): string {
+  text(typed: string, forms = DIALECTS[this.id].references): string {
+    const text = this.withoutSecretDefaults(typed);
     const literal = text.replace(REFERENCE, (whole, escaped: string) => (escaped ? whole.slice(1) : ' '));
     const [, mistaken] = partsOf(literal, this.id === 'claude-desktop' ? ANY_REFERENCES : forms);
     if (typeof mistaken === 'object')
@@ -37,10 +38,18 @@ export class HostReferences {
   }
 
   /** For hosts that take a variable by name alone: its name, if the text is nothing but one reference. */
-  variableFor(text: string, mustBe?: string): string | undefined {
+  variableFor(typed: string, mustBe?: string): string | undefined {
+    const text = this.withoutSecretDefaults(typed);
     const [match] = text.matchAll(REFERENCE);
     const [whole, escaped, source = '', body = ''] = match ?? [];
     return whole === text && !escaped ? this.variable(source, body, false, mustBe) : undefined;
+  }
+
+  private withoutSecretDefaults(text: string): string {
+    return replaceSecretDefaults(text, (name) => {
+      this.needs.add(`Set ${name} in the environment of ${this.host}. Its default is a secret, and is left out.`);
+      return `\${env:${name}}`;
+    });
   }
 
   private nameFor(source: string, body: string): string {

@@ -6,10 +6,12 @@ import { displayName, type Profile } from '../../../shared/profile.ts';
 import { type Host, parentVariables } from '../../environment/host.ts';
 import { secretsInVariable } from '../../environment/variable-rules.ts';
 import { liftSecrets } from '../profile-texts.ts';
+import { ANY_REFERENCES } from './dialects.ts';
 import { fillReferences, namesReferredTo, openInputs } from './inputs.ts';
 import { locate, readConfigFile } from './locations.ts';
 import type { Config, ConfigServer } from './read-config.ts';
 import { profileOf } from './settings.ts';
+import { isUnfilled, partsOf } from './templates.ts';
 
 export interface PlannedImport {
   key: string;
@@ -30,7 +32,8 @@ export function keyOf({ file, path }: { file?: string; path: string[] }): string
 
 /** The literal secrets of the entry that a server was imported from, unless that has become another server. */
 export async function secretsAtOrigin({ origin }: Profile, host: Host): Promise<Map<string, string>> {
-  const { servers } = origin?.file ? await readConfigFile(locate(origin.file, host)) : { servers: [] };
+  const source = origin?.file && { ...locate(origin.file, host), host: origin.host };
+  const { servers } = source ? await readConfigFile(source) : { servers: [] };
   const server = origin && servers.find((one) => keyOf(one) === keyOf(origin));
   const current = server && profileOf(server, host);
   return current && current.origin?.digest === origin?.digest ? liftSecrets(current).added : new Map();
@@ -120,12 +123,22 @@ export function describeLaunch(lifted: Profile): string {
 }
 
 /** What the user should know before agreeing. Above all, what of theirs the server would be handed. */
-function notesOn({ lifted, secrets }: PlannedImport, host: Host): string[] {
+function notesOn({ server, lifted, secrets }: PlannedImport, host: Host): string[] {
   const parent = parentVariables(host);
   const variables = namesReferredTo(lifted, 'env');
   const isSecret = (name: string): boolean => secretsInVariable(name, parent.get(name) ?? '', undefined).length > 0;
+  const texts = [
+    server.endpoint,
+    ...server.arguments,
+    ...[...server.variables, ...server.headers].flatMap(({ value, references }) => (references ? [] : (value ?? []))),
+  ];
+  const leftAsText = texts
+    .flatMap((text) => partsOf(text, server.references))
+    .flatMap((part) => (typeof part === 'string' ? partsOf(part, ANY_REFERENCES) : []))
+    .flatMap((part) => (typeof part === 'string' ? [] : part.written));
   const notes: [string, string[]][] = [
-    ['Secrets in the config', [...secrets.keys()]],
+    ['Secrets in the config', [...secrets].flatMap(([name, value]) => (isUnfilled(value) ? [] : name))],
+    [`Stays as text, since ${hostName(server.host)} is not known to resolve it`, leftAsText],
     ['Is given your secrets', variables.map((name) => name.replace(/:-.*/s, '')).filter(isSecret)],
     ['Reads', [...namesReferredTo(lifted, 'file'), ...lifted.environment.files]],
     ['Needs variables that are not set', variables.filter((name) => !name.includes(':-') && !parent.has(name))],

@@ -132,5 +132,8 @@ export function profileOf(server: ConfigServer, host: Host, how: Translation = {
   const digest = createHash('sha256')
     .update(JSON.stringify(liftSecrets(profile).profile))
     .digest('hex');
-  return { ...profile, origin: { file, path, digest: digest.slice(0, 32), inputs: [...to.inputs.values()] } };
+  return {
+    ...profile,
+    origin: { file, host: server.host, path, digest: digest.slice(0, 32), inputs: [...to.inputs.values()] },
+  };
 }

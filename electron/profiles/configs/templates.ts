@@ -39,3 +39,10 @@ export function partsOf(text: string, forms: ReferenceForm[]): Part[] {
   }
   return [...parts, text.slice(done)];
 }
+
+/** A reference that a host left as it is, or a README's placeholder. It stands where a secret should, and is none. */
+export function isUnfilled(value: string): boolean {
+  return (
+    /^(\$?\{(env:|input:)?[\w.-]+\}|[$%][A-Z]+(_[A-Z]+)+%?|<your[\w -]+>)$/i.test(value) && !/^[$%]\w*[a-z]/.test(value)
+  );
+}

@@ -60,7 +60,10 @@ const added = (direct, tapped) => ({
 const bulk = (name, input) => () =>
   inScratchHome(async (home) => {
     const measure = async (exchange) => (await exchange(call(0)), timed(() => exchange(call(1, name, input))));
-    return { ms: await overStdio([...TAP, '--', ...SERVER], home, measure), bare: await overStdio(SERVER, home, measure) };
+    return {
+      ms: await overStdio([...TAP, '--', ...SERVER], home, measure),
+      bare: await overStdio(SERVER, home, measure),
+    };
   });
 
 function writeConfig(home, name, config) {
@@ -75,7 +78,10 @@ const configured =
     const entry = (at) => ({ command: 'npx', args: ['-y', `shop-${at}`], env: { SHOP_TOKEN: `made-up-${at}-1234` } });
     writeConfig(home, '.claude.json', {
       mcpServers: Object.fromEntries(Array.from({ length: count }, (_, at) => [`shop-${at}`, entry(at)])),
-      history: Array.from({ length: history * 5000 }, (_, at) => ({ display: `${at} `.repeat(25), pastedContents: {} })),
+      history: Array.from({ length: history * 5000 }, (_, at) => ({
+        display: `${at} `.repeat(25),
+        pastedContents: {},
+      })),
     });
   };
 
@@ -92,6 +98,7 @@ const inWindow = (count, history) => () =>
     async (ui) => {
       const preview = await ui.press(`Review ${count} servers…`, '.import-row', `shop-${count - 1}`);
       const imported = await ui.press(`Import ${count} servers`, 'h1', '^shop-0$');
+      await ui.button('Audit this machine').scrollIntoViewIfNeeded();
       const audit = await ui.press('Audit this machine', '.machine-table', `shop-${count - 1}`);
       const tap = await ui.press('Tap shop-0', '.config-diff', 'tap');
       return { ms: imported.ms, preview: preview.ms, audit: audit.ms, tapDiff: tap.ms };
@@ -117,7 +124,9 @@ export const CASES = {
         const url = await announced(server.stderr);
         await overHttp(url);
         const direct = await overHttp(url);
-        return running([...TAP, '--url', url], home, async (tap) => added(direct, await overHttp(await announced(tap.stdout))));
+        return running([...TAP, '--url', url], home, async (tap) =>
+          added(direct, await overHttp(await announced(tap.stdout))),
+        );
       }),
     ),
   'tap-flood-100k': bulk('flood', { count: 100_000, bytes: 200 }),
