@@ -68,6 +68,7 @@ export class Calls {
       return { ...ending(), problem: toProblem(error, this.masker.mask) };
     } finally {
       this.running.delete(callId);
+      this.changed();
     }
   }
 

@@ -123,9 +123,10 @@ export class Listing {
       });
       return { items, cache };
     } catch (error) {
-      // Many servers with resources have no templates, and say so in this way.
+      // Many servers with resources have no templates, and say so in this way. A resumed session may declare nothing.
       const absent = error instanceof Failure && error.details.rpc?.code === RPC.methodNotFound;
-      if (absent && this.kind === 'templates') return { items: [] };
+      const guessed = !session.details.serverCapabilities && this.kind !== 'tools';
+      if (absent && (this.kind === 'templates' || guessed)) return { items: [] };
       throw error;
     }
   }

@@ -1,4 +1,4 @@
-import { RefreshCw, X } from 'lucide-react';
+import { X } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip, plural } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
@@ -9,6 +9,7 @@ import { choose, chooseUnlisted, refreshLists, type Row } from './catalog-store.
 import { Icon } from './Icon.tsx';
 import { type CatalogTabId, type Item, TABS } from './items.ts';
 import { ListNotes } from './ListNotes.tsx';
+import { ListSearch, matching } from './ListSearch.tsx';
 
 interface Props {
   server: ServerState;
@@ -69,12 +70,7 @@ export function ItemList({ server, tab, rows, selected }: Props): ReactNode {
   const serverId = server.profile.id;
   const { label, noun, lists } = TABS[tab];
   const [search, setSearch] = useState('');
-  const shown = useMemo(() => {
-    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-    return words.length === 0
-      ? rows
-      : rows.filter(({ key, title }) => words.every((word) => `${key} ${title ?? ''}`.toLowerCase().includes(word)));
-  }, [rows, search]);
+  const shown = useMemo(() => matching(rows, search, ({ key, title }) => `${key} ${title ?? ''}`), [rows, search]);
   const index = useMemo(
     () => shown.findIndex(({ kind, key }) => kind === selected?.kind && key === selected.key),
     [shown, selected],
@@ -82,26 +78,13 @@ export function ItemList({ server, tab, rows, selected }: Props): ReactNode {
   const select = (at: number): void => void (shown[at] && choose(serverId, shown[at], server.session !== undefined));
   return (
     <div className="column">
-      <div className="toolbar tool-search">
-        <input
-          type="search"
-          aria-label={`Find a ${noun}`}
-          placeholder={`Find a ${noun}`}
-          value={search}
-          onChange={({ target }) => setSearch(target.value)}
-          onKeyDown={({ key }) => key === 'Enter' && select(0)}
-        />
-        <button
-          type="button"
-          className="icon"
-          aria-label={`List the ${tab} again`}
-          title={`List the ${tab} again`}
-          disabled={!server.session}
-          onClick={() => refreshLists(serverId, tab)}
-        >
-          <RefreshCw size={13} />
-        </button>
-      </div>
+      <ListSearch
+        noun={noun}
+        search={search}
+        onSearch={setSearch}
+        onEnter={() => select(0)}
+        onRefresh={server.session && (() => refreshLists(serverId, tab))}
+      />
       {lists.map((kind) => (
         <ListNotes key={kind} server={server} kind={kind} />
       ))}

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import type { ItemSummary } from '../../shared/catalog.ts';
 import type { Problem } from '../../shared/failure.ts';
+import type { ServerState } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { type RequestRun, withContent } from '../content/run.ts';
 import { act } from '../shell/app-store.ts';
@@ -20,6 +21,11 @@ export interface Row extends ItemSummary {
   kind: ItemList;
 }
 
+interface Rows {
+  rows: Row[];
+  problem?: Problem;
+}
+
 interface Input {
   values: Values;
   /** Set by an attempt to send it without what is required. */
@@ -33,7 +39,7 @@ export interface ItemRun extends RequestRun {
 
 interface Catalog {
   /** These two go by server and tab, and the others by item. */
-  lists: Partial<Record<string, { rows: Row[]; problem?: Problem }>>;
+  lists: Partial<Record<string, Rows>>;
   selected: Partial<Record<string, Item>>;
   inputs: Partial<Record<string, Input>>;
   runs: Partial<Record<string, ItemRun>>;
@@ -41,6 +47,7 @@ interface Catalog {
 
 export const useCatalog = create<Catalog>(() => ({ lists: {}, selected: {}, inputs: {}, runs: {} }));
 
+const fetched = new Map<string, { version: number; rows: Promise<Rows> }>();
 const UNTOUCHED: Input = { values: new Map() };
 
 export const placeOf = (serverId: string, tab: CatalogTabId): string => `${serverId} ${tab}`;
@@ -116,18 +123,31 @@ export function refreshLists(serverId: string, tab: CatalogTabId): void {
   for (const kind of TABS[tab].lists) void act('refreshList', { serverId, kind });
 }
 
-export async function loadRows(serverId: string, tab: CatalogTabId): Promise<void> {
+async function fetchRows(serverId: string, kind: ItemList): Promise<Rows> {
+  try {
+    const { items, problem } = await ask('listItems', { serverId, kind });
+    return { rows: (JSON.parse(items) as ItemSummary[]).map((item) => Object.assign(item, { kind })), problem };
+  } catch (error) {
+    return { rows: [], problem: problemOf(error) };
+  }
+}
+
+/** Fetches those of a tab's lists that have a new version. */
+export async function loadRows(
+  { profile: { id: serverId }, lists: figures }: ServerState,
+  tab: CatalogTabId,
+): Promise<void> {
   const lists = await Promise.all(
-    TABS[tab].lists.map(async (kind) => ({
-      kind,
-      ...(await ask('listItems', { serverId, kind }).catch((error: unknown) => ({
-        items: [],
-        problem: problemOf(error),
-      }))),
-    })),
+    TABS[tab].lists.map((kind) => {
+      const [key, { version }] = [`${serverId} ${kind}`, figures[kind]];
+      const known = fetched.get(key);
+      const rows = known?.version === version ? known.rows : fetchRows(serverId, kind);
+      fetched.set(key, { version, rows });
+      return rows;
+    }),
   );
   // Templates are few, and would be lost below thousands of resources.
-  const rows = lists.toReversed().flatMap(({ kind, items }) => items.map((item) => Object.assign(item, { kind })));
+  const rows = lists.toReversed().flatMap((list) => list.rows);
   put('lists', placeOf(serverId, tab), { rows, problem: lists.find(({ problem }) => problem)?.problem });
   const selected = selectedIn(serverId, tab);
   if (selected && selected.definition === undefined) return;

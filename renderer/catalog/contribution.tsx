@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { formatCount } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { showServer, useApp } from '../shell/app-store.ts';
@@ -28,10 +28,11 @@ function total({ lists }: ServerState, tab: CatalogTabId, figure: 'count' | 'cha
 
 /** Also keeps the rows loaded, for the palette and so that the tab opens at once. */
 function Count({ server, tab }: { server: ServerState; tab: CatalogTabId }): ReactNode {
-  const [serverId, count, version] = [server.profile.id, total(server, tab, 'count'), total(server, tab, 'version')];
+  const [count, version] = [total(server, tab, 'count'), total(server, tab, 'version')];
+  const load = useEffectEvent(() => void loadRows(server, tab));
   useEffect(() => {
-    if (version > 0) void loadRows(serverId, tab);
-  }, [serverId, tab, version]);
+    if (version > 0) load();
+  }, [version]);
   return (
     <>
       {count > 0 && ` ${formatCount(count)}`}

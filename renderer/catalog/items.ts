@@ -53,7 +53,10 @@ export function fieldsOfItem({ kind, key, definition }: Item): TextField[] {
           required: argument.get('required')?.raw === 'true',
           help: (argument.get('description') ?? argument.get('title'))?.string,
         }));
-  return [...new Map(fields.map((field) => [field.name, field])).values()].slice(0, MOST_FIELDS);
+  return [...new Map(fields.filter(({ name }) => name).map((field) => [field.name, field])).values()].slice(
+    0,
+    MOST_FIELDS,
+  );
 }
 
 /** An empty field is not sent, and neither is one that the item no longer has. */

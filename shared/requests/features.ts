@@ -1,12 +1,5 @@
 import * as z from 'zod';
-import {
-  CATALOG_LISTS,
-  type Completions,
-  type ItemSummary,
-  type ListNotes,
-  type PastRun,
-  type TaskSummary,
-} from '../catalog.ts';
+import { CATALOG_LISTS, type Completions, type ListNotes, type PastRun, type TaskSummary } from '../catalog.ts';
 import type { Problem } from '../failure.ts';
 import type { ShownQuestion } from '../questions.ts';
 import type { CallOutcome, ToolSummary } from '../servers.ts';
@@ -70,7 +63,8 @@ export interface FeatureResults {
   callTool: CallOutcome;
   listPastRuns: PastRun[];
   getPastOutcome: CallOutcome;
-  listItems: { items: ItemSummary[]; problem?: Problem };
+  /** An `ItemSummary[]` as JSON text, which crosses to the window many times faster than its objects would. */
+  listItems: { items: string; problem?: Problem };
   getItem: string;
   getListNotes: ListNotes;
   /** A data: URI. */

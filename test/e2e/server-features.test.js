@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
-import { ERAS, everything, featurefulAt } from '../support/features.js';
-import { commandOf } from '../support/servers.js';
+import { ERAS, everything, featurefulAt, startFeatureful } from '../support/features.js';
+import { commandOf, scripted } from '../support/servers.js';
 import { contentOf } from '../support/scratch.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -11,9 +11,9 @@ const pick = (ui, list, text) => ui.page.getByRole('listbox', { name: list }).ge
 const suggestions = (ui) => ui.page.getByRole('listbox', { name: 'Suggestions' }).getByRole('option');
 
 test.each(ERAS)('resources, prompts, skills, changes and logs in %s', async (revision) => {
-  const ui = await openApp(['open', ...featurefulAt(revision)]);
-  const { page } = ui;
   const modern = revision === ERAS[1];
+  const ui = await openApp(['open', ...(modern ? ['--url', await startFeatureful()] : featurefulAt(revision))]);
+  const { page } = ui;
   await expectSoon(page.locator('.tool .item-icon')).toHaveJSProperty('naturalWidth', 1);
   await expectSoon(page.getByText('cacheable for 60 s, public')).toHaveCount(modern ? 1 : 0);
 
@@ -41,6 +41,8 @@ test.each(ERAS)('resources, prompts, skills, changes and logs in %s', async (rev
     await ui.press('Subscribe');
     await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toContainText('0 updates');
     await ui.tab(/^Tools/);
+    await ui.run('route', { region: 'north' });
+    await expectSoon(ui.result).toContainText('Routed to north');
     await ui.run('bump');
     await ui.tab('Resources');
     await expectSoon(ui.result).toContainText('Count 1');
@@ -109,7 +111,7 @@ test('subscriptions and tasks in 2025-11-25, on server-everything', async () => 
   await expectSoon(ui.rows('resources/unsubscribe')).toHaveCount(1);
 
   await ui.tab('Tasks');
-  await ui.press(/Wait for it|Show result/);
+  await ui.press('Show result');
   await expectSoon(ui.result).toContainText('Research Report: tides');
   await expectSoon(page.getByRole('list', { name: 'Tasks' })).toContainText('simulate-research-query completed');
 });
@@ -164,4 +166,32 @@ test('earlier runs survive a restart, keep no secret, and go with their server',
   await ui.press('Remove this server…');
   await ui.press('Remove');
   await expect.poll(() => readdirSync(join(data, 'runs'))).toEqual([]);
+});
+
+test('a list that fails, completions that fail, and a tool that leaves the choice of a task', async () => {
+  const server = scripted(({ reply, refuse, greeting, text }) => {
+    const task = { taskId: 'first', status: 'completed' };
+    const capabilities = { tools: {}, prompts: {}, completions: {}, tasks: { requests: { tools: { call: {} } } } };
+    let listings = 0;
+    return {
+      initialize: ({ id }) => reply(id, { ...greeting, capabilities }),
+      'tools/list': ({ id }) => reply(id, { tools: [{ name: 'act', execution: { taskSupport: 'optional' } }] }),
+      'tools/call': ({ id, params }) => reply(id, params.task ? { task } : text('Done at once')),
+      'tasks/get': ({ id }) => reply(id, task),
+      'tasks/result': ({ id }) => reply(id, text('Done as a task')),
+      'prompts/list': ({ id }) =>
+        listings++
+          ? reply(id, { prompts: [{ name: 'odd', arguments: [{ name: 'a' }, 7, null] }] })
+          : refuse(id, -32603),
+    };
+  });
+  const ui = await openApp(['open', ...commandOf(server)]);
+  await ui.press('Run as a task');
+  await expectSoon(ui.result).toContainText('Done as a task');
+  await ui.tab('Prompts');
+  await expectSoon(ui.page.getByRole('alert')).toContainText('prompts/list failed');
+  await ui.press('Try again');
+  await ui.field('a').click();
+  await expectSoon(ui.page.getByText('No suggestions: completion/complete failed')).toBeVisible();
+  await expectSoon(ui.page.getByRole('region', { name: 'Input' }).getByRole('textbox')).toHaveCount(1);
 });

@@ -22,7 +22,7 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     clearPastRuns: on(({ toolbox }, { name }) => toolbox.clearRuns(name)),
 
     listItems: on(({ catalog: { lists } }, { kind }) => ({
-      items: lists[kind].summaries(),
+      items: JSON.stringify(lists[kind].summaries()),
       problem: lists[kind].problem,
     })),
     refreshList: on((server, { kind }) => server.catalog.lists[kind].refresh(server.connected().session)),
