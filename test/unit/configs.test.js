@@ -24,6 +24,8 @@ describe('reading', () => {
     'CRLF and a byte order mark': (text) => `\ufeff${text.replace('\ufeff', '').replace(/\r?\n/g, '\r\n')}`,
     'a README around it': (text) =>
       `# Set-up\n\n\`\`\`sh\nnpm i x\n\`\`\`\nThen:\n\n\`\`\`\n${text.trim()}\n\`\`\`\nDone.`,
+    'no-break spaces': (text) => text.replace(/^ +| (?==)/gm, (spaces) => '\u00a0'.repeat(spaces.length)),
+    'carriage returns alone': (text) => text.replace(/\r?\n/g, '\r'),
     'blank lines around it': (text) => `\n\n${text.replace('\ufeff', '')}\n\n`,
   };
   test.each(Object.keys(FORMS))('every sample reads the same with %s, pasted', async (form) => {

@@ -33,17 +33,9 @@ const FATAL_FAULTS: Partial<Record<string, string>> = {
   UnexpectedEndOfString: 'a string is not closed on its line',
 };
 
-/** Web pages indent with no-break spaces. Those inside strings are kept. */
-function withPlainSpaces(text: string): string {
-  return text.includes('\u00a0')
-    ? text.replace(/"(?:[^"\\\n]|\\.)*"?|\u00a0/g, (token) => (token === '\u00a0' ? ' ' : token))
-    : text;
-}
-
 /** Comments and trailing commas are allowed, and so are members without their braces. `base` is added to offsets. */
 export function parseJsonTree(source: string, base: number): Parsed {
-  const plain = withPlainSpaces(source);
-  const fragment = /^(?:\s|\/\/.*\n)*"/.test(plain.slice(0, 4096));
+  const fragment = /^(?:\s|\/\/.*\n)*"/.test(source.slice(0, 4096));
   const shift = fragment ? base - 1 : base;
   const faults: Fault[] = [];
   const open: (Table | List)[] = [];
@@ -68,7 +60,7 @@ export function parseJsonTree(source: string, base: number): Parsed {
     const container = open.pop();
     if (container) container.end = offset + shift + 1;
   };
-  const text = fragment ? `{${plain}\n}` : plain;
+  const text = fragment ? `{${source}\n}` : source;
   visit(
     text,
     {

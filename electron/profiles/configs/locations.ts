@@ -9,7 +9,7 @@ import { readText } from '../../environment/env-file.ts';
 import { type Host, parentVariables } from '../../environment/host.ts';
 import { type Config, type ConfigSource, readConfig } from './read-config.ts';
 
-/** Claude Code keeps its history in its config, which grows to tens of megabytes. */
+/** Claude Code keeps other state in its config, which can grow to many megabytes. */
 const LARGEST_CONFIG = 100_000_000;
 
 type Located = ConfigSource & { file: string };
