@@ -6,6 +6,7 @@ import { accepted, type Question } from '../../shared/questions.ts';
 import type { Field } from '../../shared/schema/shape.ts';
 import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { passwordsIn } from '../connections/password-fields.ts';
 import type { Answerer } from '../protocol/client-side.ts';
 import { givenAnswers, refused, resultFor } from '../protocol/given-answers.ts';
 import { pageWarning } from '../protocol/page-warning.ts';
@@ -85,7 +86,11 @@ export function terminalAnswerer(terminal: Terminal, answers: string[], onFailur
       signal.throwIfAborted();
       terminal.note(describe(question.kind, JsonNode.of(terminal.shown.maskJson(question.params.raw))));
       const result = await answer(question, signal);
-      terminal.secrets.learn(secretsInArguments(result));
+      const passwords = passwordsIn(
+        JsonNode.of(result).get('content')?.raw ?? '{}',
+        question.params.get('requestedSchema'),
+      );
+      terminal.secrets.learn([...secretsInArguments(result), ...passwords]);
       return result;
     });
     turn = answering.catch((error: unknown) => {

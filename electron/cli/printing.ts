@@ -1,6 +1,7 @@
 // What the commands that send requests share: their arguments, their progress and their results.
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { secretsInArguments } from '../connections/argument-secrets.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { usageError } from './grammar/command.ts';
@@ -23,6 +24,11 @@ export function typedArguments({ invocation: { flags } }: Context): Map<string, 
     typed.set(name, value);
   }
   return typed;
+}
+
+/** Learns the secrets in the command's own words, such as a URI with a password, and in `typed`. */
+export function learnTyped({ invocation, terminal }: Context, typed: Iterable<[string, string]> = []): void {
+  terminal.secrets.learn(secretsInArguments(JSON.stringify([{ uri: invocation.operands }, Object.fromEntries(typed)])));
 }
 
 export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOptions {

@@ -1,7 +1,5 @@
 // read, prompt, complete, skill and info.
-import { writeFile } from 'node:fs/promises';
 import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
-import { Failure, messageOf } from '../../shared/failure.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import { JsonNode, withMembers } from '../../shared/json.ts';
 import { expandTemplate, templateVariables } from '../../shared/uri-template.ts';
@@ -13,37 +11,17 @@ import { whileConnected } from './connected.ts';
 import { describeContents, describeMessages } from './describing.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
-import { jsonFlag, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { jsonFlag, learnTyped, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { refuseUnusablePath, saveResult } from './saving.ts';
 import { EXIT } from './terminal.ts';
-
-function learnTyped({ terminal }: Context, typed: Map<string, string>): void {
-  terminal.secrets.learn(secretsInArguments(JSON.stringify(Object.fromEntries(typed))));
-}
-
-async function saveContents({ terminal }: Context, reply: Reply, path: string): Promise<void> {
-  const contents = resultOf(reply).get('contents')?.items ?? [];
-  const [text, blob] = ['text', 'blob'].map((name) => contents[0]?.get(name)?.string);
-  const body = text ?? (blob === undefined ? undefined : Buffer.from(blob, 'base64'));
-  if (contents.length !== 1 || body === undefined)
-    throw new Failure('protocol', 'The result is not one text or blob, so it cannot be saved as a file.', {
-      hint: 'Use --json to see all of it.',
-    });
-  // A masked copy would pass for the real file.
-  const content = text ?? blob ?? '';
-  if (terminal.shown.mask(content) !== content)
-    throw new Failure('storage', 'The resource holds a secret, so it was not saved.', {
-      hint: 'Add --reveal to save it as it is.',
-    });
-  await writeFile(path, body, { flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
-    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
-  });
-}
 
 async function deliverContents(context: Context, reply: Reply): Promise<number> {
   const { save } = context.invocation.flags;
   const hint = describeCacheHint(cacheHintIn(reply.result));
   if (hint) context.terminal.note(`[cache] ${hint}`);
-  await (save === undefined ? printResult(context, reply, describeContents) : saveContents(context, reply, save));
+  await (save === undefined
+    ? printResult(context, reply, describeContents)
+    : saveResult(context.terminal, resultOf(reply), save));
   return EXIT.fine;
 }
 
@@ -56,6 +34,7 @@ export function read(context: Context): Promise<number> {
   if (stranger) throw usageError(`The URI has no {${stranger}} for --arg ${stranger} to fill in.`);
   if (missing) throw usageError(`The template needs --arg ${missing.name}=VALUE.`);
   learnTyped(context, typed);
+  refuseUnusablePath(context.invocation.flags.save);
   const params = JSON.stringify({ uri: expandTemplate(template, typed) });
   return whileConnected(context, async (session, signal) =>
     deliverContents(
@@ -67,6 +46,8 @@ export function read(context: Context): Promise<number> {
 
 export function skill(context: Context): Promise<number> {
   const [uri = '', file] = context.invocation.operands;
+  learnTyped(context);
+  refuseUnusablePath(context.invocation.flags.save);
   return whileConnected(context, async (session, signal) =>
     deliverContents(context, await readSkillFile(session, await getSkill(session, uri, { signal }), file, { signal })),
   );

@@ -5,6 +5,7 @@ import { clip, oneLine, table } from '../../shared/format.ts';
 import { indentJson, isRecord, JsonNode, withMembers } from '../../shared/json.ts';
 import { encodeTyped, fieldsOf, untypedField } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { passwordsIn } from '../connections/password-fields.ts';
 import type { Reply } from '../protocol/peer.ts';
 import { type Listed, type ListKind, LISTS, type Session } from '../protocol/session.ts';
 import { cancelTask, followTask, taskIn } from '../protocol/tasks.ts';
@@ -13,6 +14,7 @@ import { describeResult } from './describing.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { jsonFlag, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { refuseUnusablePath, saveResult } from './saving.ts';
 import { EXIT } from './terminal.ts';
 
 async function findTool(session: Session, name: string | undefined, signal: AbortSignal): Promise<Listed | undefined> {
@@ -36,7 +38,14 @@ function summaryOf({
 }
 
 async function printToolResult(context: Context, reply: Reply, name: string): Promise<number> {
-  await printResult(context, reply, describeResult);
+  const { save } = context.invocation.flags;
+  if (save === undefined || reply.result.isError === true) await printResult(context, reply, describeResult);
+  else
+    await saveResult(context.terminal, resultOf(reply), save).catch(async (error: unknown) => {
+      // The tool has run, so its result must not be lost.
+      await context.terminal.printJson(resultOf(reply).raw);
+      throw error;
+    });
   if (reply.result.isError !== true) return EXIT.fine;
   context.terminal.note(context.terminal.shown.mask(`porthole: ${name} reported an error.`));
   return EXIT.failed;
@@ -76,8 +85,10 @@ export function call(context: Context): Promise<number> {
   const { flags, operand: name = '' } = invocation;
   const given = jsonFlag('args', flags.args) ?? '{}';
   const typed = typedArguments(context);
+  refuseUnusablePath(flags.save);
   return whileConnected(context, async (session, signal) => {
-    const needsDefinition = typed.size > 0 || session.mirrorsHeaders || session.takesTasks;
+    const recordsArguments = flags.args !== undefined && flags.capture !== undefined;
+    const needsDefinition = typed.size > 0 || recordsArguments || session.mirrorsHeaders || session.takesTasks;
     const tool = needsDefinition ? await findTool(session, name, signal) : undefined;
     const fields = fieldsOf(tool?.exact().get('inputSchema'));
     const members = Array.from(typed, ([key, value]): [string, string] => {
@@ -87,7 +98,10 @@ export function call(context: Context): Promise<number> {
       return [key, json];
     });
     const toolArguments = withMembers(given, new Map(members));
-    terminal.secrets.learn(secretsInArguments(toolArguments));
+    terminal.secrets.learn([
+      ...secretsInArguments(toolArguments),
+      ...passwordsIn(toolArguments, tool?.exact().get('inputSchema')),
+    ]);
     const { task: asTask, detach } = flags;
     const options = { ...showingProgress(terminal, signal), asTask: asTask ?? detach, detach };
     const reply = await session.callTool(name, toolArguments, tool, options);

@@ -10,12 +10,14 @@ import { deferred, unlessAborted } from '../transports/waiting.ts';
 import { whileConnected } from './connected.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
+import { learnTyped } from './printing.ts';
 import { EXIT } from './terminal.ts';
 
 export function watch(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operands: uris } = invocation;
   if (flags.count !== undefined && !/^[1-9]\d*$/.test(flags.count)) throw usageError('--count takes a number above 0.');
+  learnTyped(context);
   let left = Number(flags.count ?? Infinity);
   const enough = deferred();
   const print = (event: Record<string, unknown>, words: string): void => {

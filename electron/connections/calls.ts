@@ -3,13 +3,14 @@ import { cacheHintIn } from '../../shared/catalog.ts';
 import type { RpcId } from '../../shared/entries.ts';
 import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
-import { jsonObjectProblem } from '../../shared/json.ts';
+import { type JsonNode, jsonObjectProblem } from '../../shared/json.ts';
 import type { CallOutcome, CallProgress, StreamStatus } from '../../shared/servers.ts';
 import type { Bodies } from '../capture/bodies.ts';
 import type { Masker } from '../capture/masker.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { secretsInArguments } from './argument-secrets.ts';
+import { passwordsIn } from './password-fields.ts';
 import { summarizeTask } from './task-board.ts';
 
 interface RunningCall {
@@ -32,10 +33,10 @@ export class Calls {
   }
 
   /** Checks what the user has typed, and learns the secrets in it before it is recorded. */
-  admit(input: string): void {
+  admit(input: string, schema?: JsonNode): void {
     const fault = jsonObjectProblem(input);
     if (fault) throw new Failure('options', `The input ${fault}.`);
-    this.masker.learn(secretsInArguments(input));
+    this.masker.learn([...secretsInArguments(input), ...passwordsIn(input, schema)]);
   }
 
   async run(callId: string, bodies: Bodies, work: (options: TaskOptions) => Promise<Reply>): Promise<CallOutcome> {

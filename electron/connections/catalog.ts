@@ -16,11 +16,17 @@ import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import { listsChangedBy, type Session } from '../protocol/session.ts';
 import { getSkill, readSkillFile, skillFiles } from '../protocol/skills.ts';
 import { watchLists } from '../protocol/subscriptions.ts';
+import { secretsInArguments } from './argument-secrets.ts';
 import { Icons } from './icons.ts';
 import { Listing } from './listing.ts';
 import { WatchedResources } from './watched-resources.ts';
 
 const MOST_SUGGESTIONS = 100;
+
+/** Half a secret cannot be masked, so none is sent while it is being typed. The first letters are judged as more. */
+function isSecret(name: string, value = ''): boolean {
+  return [value, 'Something-1'].some((text) => secretsInArguments(JSON.stringify({ [name]: text })).length > 0);
+}
 
 /** A URI, or a template with the values of its variables. */
 interface ResourceAddress {
@@ -78,15 +84,16 @@ export class Catalog {
     };
   }
 
-  /** The window knows a listed URI only as it is masked. */
+  /** The window knows a listed URI only as it is masked. The secrets in what was typed are learned. */
   uriOf({ uri, variables }: ResourceAddress): string {
-    return variables
-      ? expandTemplate(this.lists.templates.realKey(uri), new Map(variables))
-      : this.lists.resources.realKey(uri);
+    const listing = variables ? this.lists.templates : this.lists.resources;
+    const typed = variables ? Object.fromEntries(variables) : listing.items.has(uri) ? {} : { uri };
+    this.masker.learn(secretsInArguments(JSON.stringify(typed)));
+    return variables ? expandTemplate(listing.realKey(uri), new Map(variables)) : listing.realKey(uri);
   }
 
   async readSkill(session: Session, uri: string, file: string, options: RequestOptions): Promise<Reply> {
-    const skill = this.lists.skills.items.get(uri)?.value ?? (await getSkill(session, uri, options));
+    const skill = this.lists.skills.items.get(uri)?.value ?? (await getSkill(session, this.uriOf({ uri }), options));
     return readSkillFile(session, skill, file, options);
   }
 
@@ -98,6 +105,8 @@ export class Catalog {
     typed: Map<string, string>,
   ): Promise<Completions> {
     this.completing.abort(cancelled());
+    if (isSecret(argument, typed.get(argument))) return { values: [], more: false };
+    for (const [name, value] of typed) if (isSecret(name, value)) typed.delete(name);
     const { signal } = (this.completing = new AbortController());
     const listing = this.lists[kind];
     const { values, more } =

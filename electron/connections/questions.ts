@@ -95,7 +95,7 @@ export class Questions {
   /** `json` is a form's content, or a whole sampling result. */
   accept(id: number, json = '{}'): void {
     const { question, resolve } = this.find(id);
-    this.calls.admit(json);
+    this.calls.admit(json, question.params.get('requestedSchema'));
     if (question.kind === 'sampling') return resolve(json);
     const content = question.kind === 'form' ? [['content', this.withRealDefaults(question, json)] as const] : [];
     resolve(jsonObject([['action', '"accept"'], ...content]));

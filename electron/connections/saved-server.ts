@@ -151,7 +151,6 @@ export class SavedServer {
 
   /** With `variables`, `uri` is a template. */
   readResource(callId: string | undefined, uri: string, variables?: [string, string][]): Promise<CallOutcome> {
-    this.calls.admit(JSON.stringify(Object.fromEntries(variables ?? [])));
     const params = JSON.stringify({ uri: this.catalog.uriOf({ uri, variables }) });
     return this.run(callId, (session, options) => session.request('resources/read', params, options));
   }

@@ -70,8 +70,8 @@ export class Toolbox {
   async call(session: Session, { bodies, writer }: LiveCapture, call: ToolCall): Promise<CallOutcome> {
     const { tools, calls, tasks, history, masker, onRun } = this.parts;
     const { callId, name, toolArguments, asTask } = call;
-    calls.admit(toolArguments);
     const tool = tools.find(name);
+    calls.admit(toolArguments, tool.exact().get('inputSchema'));
     const startedAt = Date.now();
     let number = 0;
     let taskId: string | undefined;

@@ -157,3 +157,22 @@ test.runIf(process.platform === 'linux')('at a terminal, a form is asked field b
     sample: { content: { text: 'A bowline.' } },
   });
 });
+
+test("a tool's file is saved, and its password fields are masked whatever their names", async () => {
+  const home = scratchFolder();
+  const server = scripted(({ reply, text }) => {
+    const inputSchema = { properties: { word: { type: 'string', format: 'password' } } };
+    const image = { type: 'image', mimeType: 'image/png', data: 'YWJj' };
+    return {
+      'tools/list': ({ id }) => reply(id, { tools: [{ name: 'act', inputSchema }] }),
+      'tools/call': ({ id, params }) =>
+        reply(id, { content: [...text('Here.').content, image, ...(params.arguments.word ? [] : [image])] }),
+    };
+  });
+  const call = (...flags) => porthole(['call', 'act', ...flags, ...commandOf(server)], { home });
+  await call('--args', '{"word":"open sesame"}', '--save', 'a.png', '--capture', 'c.jsonl');
+  expect(readFileSync(join(home, 'a.png'), 'utf8')).toBe('abc');
+  expect(readFileSync(join(home, 'c.jsonl'), 'utf8')).toContain('{"word":"[masked:word]"}');
+  const two = await call('--save', 'b.png');
+  expect([two.status, two.json().content.length, existsSync(join(home, 'b.png'))]).toEqual([1, 3, false]);
+});

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -74,6 +74,17 @@ test('a question is shown masked, and an untouched default goes back as it came'
   expect(server.questions.show(id).params).toContain('"default":"[masked:API_TOKEN]"');
   server.questions.accept(id, '{"key":"[masked:API_TOKEN]"}');
   expect((await calling).text).toContain(SECRET);
+});
+
+test('a password field is masked in the history', async () => {
+  const server = await connected(
+    scripted(({ reply }) => ({
+      'tools/list': ({ id }) =>
+        reply(id, { tools: [{ name: 'act', inputSchema: { properties: { word: { format: 'password' } } } }] }),
+    })),
+  );
+  await server.callTool('call', 'act', '{"word":"open sesame"}');
+  expect(server.toolbox.pastRuns('act')[0].toolArguments).toBe('{"word":"[masked:word]"}');
 });
 
 test('a question goes when its server does', async () => {
@@ -227,4 +238,22 @@ test('the history is bounded, and a damaged one is set aside', () => {
     expect.stringContaining('set aside'),
     2,
   ]);
+});
+
+test('a typed secret is not sent for completion, and is masked in a URI', async () => {
+  const server = await connected(
+    scripted(({ reply }) => ({
+      'completion/complete': ({ id, params }) =>
+        reply(id, { completion: { values: [JSON.stringify(params.context)] } }),
+    })),
+  );
+  const typed = Object.entries({ api_key: 'ab', city: 'L', country: 'Peru' });
+  const complete = (argument) =>
+    server.catalog.complete(server.connected().session, { kind: 'prompts', key: 'a' }, argument, new Map(typed));
+  expect((await complete('api_key')).values).toEqual([]);
+  expect((await complete('city')).values).toEqual(['{"arguments":{"country":"Peru"}}']);
+  await server.readResource(undefined, 'db://kit:made-up-password@harbour/boats');
+  const { path } = server.connected().capture.writer;
+  await server.dispose();
+  expect(readFileSync(path, 'utf8')).toContain('db://kit:[masked:uri]@harbour');
 });

@@ -28,9 +28,10 @@ export const REQUEST_COMMANDS: Record<string, Command> = {
     details: `  --arg NAME=VALUE   one argument, typed by the tool's schema
   --args JSON        all arguments, as an object; --arg adds to it
   --task             ask for a task, where the tool leaves the choice to the client
-  --detach           print a task's id instead of waiting for its result`,
+  --detach           print a task's id instead of waiting for its result
+  --save FILE        write the result's only file, or else its only text, to a new file`,
     target: true,
-    flags: [...CONNECTING, 'arg', 'args', 'task', 'detach'],
+    flags: [...CONNECTING, 'arg', 'args', 'task', 'detach', 'save'],
     operands: [1],
     load: async () => (await import('../requests.ts')).call,
   },
