@@ -73,13 +73,20 @@ export class FilteredView {
   private async search(): Promise<void> {
     const { index, fd } = this.capture;
     const { signal } = this.cancellation;
+    const scanFrom = (from: number, count: number): Promise<Uint32Array> => {
+      const [offsets, lengths] = [index.offsets.slice(from, from + count), index.lengths.slice(from, from + count)];
+      return this.scanner({ fd, offsets, lengths, patterns: this.patterns }, signal);
+    };
     try {
-      for (let slice = FIRST_SLICE; this.behind; slice = Math.min(slice * 4, LARGEST_SLICE)) {
-        const [from, to] = [this.judged, this.judged + slice];
-        const [offsets, lengths] = [index.offsets.slice(from, to), index.lengths.slice(from, to)];
-        const found = await this.scanner({ fd, offsets, lengths, patterns: this.patterns }, signal);
+      let next: Promise<Uint32Array> | undefined;
+      for (let slice = FIRST_SLICE; this.behind; ) {
+        const found = await (next ?? scanFrom(this.judged, slice));
+        const [from, to] = [this.judged, this.judged + found.length];
+        slice = Math.min(slice * 4, LARGEST_SLICE);
+        // The workers go on while these rows are judged.
+        next = to < index.count ? scanFrom(to, slice) : undefined;
         for (let at = 0; at < found.length; at++) if (found[at]) this.matches.set(from + at, found[at] ?? 0);
-        this.judgeUpTo(from + found.length);
+        this.judgeUpTo(to);
         this.onProgress();
       }
     } catch (error) {
@@ -92,6 +99,8 @@ export class FilteredView {
     const changed: number[] = [];
     for (; this.judged < end; this.judged++) {
       const position = this.judged;
+      // Most entries of a search have no hit, and no part in any other row.
+      if (this.wanted !== 0 && this.matches.get(position) === 0 && index.partner(position) === undefined) continue;
       if (!index.isFolded(position)) this.judge(position, changed);
       // A reply or an ending can change what its request's row matches.
       const request = index.partner(position);

@@ -1,7 +1,7 @@
 // Each case returns its figures. `ms` is the time a user waits; `gap` the longest wait for a frame.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cliScript, root, scratchEnvironment, serverScript } from '../support/paths.js';
@@ -17,6 +17,15 @@ export const bare = (name, input, script = 'load-server.mjs') =>
   Number(
     execFileSync(process.execPath, [benchScript('bare-reader.js'), script, JSON.stringify({ name, arguments: input })]),
   );
+
+/** Reads a file through one buffer and looks for exact bytes, which is the least that a search can do. */
+export function plainScan(path) {
+  return timed(() => {
+    const [fd, buffer] = [openSync(path), Buffer.allocUnsafe(2 ** 20)];
+    while (readSync(fd, buffer) > 0) buffer.indexOf('FLOOD-END');
+    closeSync(fd);
+  });
+}
 
 async function overHttp(work) {
   const server = spawn(process.execPath, [LOAD_SERVER, '--http', '0']);
@@ -119,7 +128,7 @@ export const CASES = {
       return {
         ms,
         firstHits,
-        bare: await timed(() => readFileSync(join(folder, readdirSync(folder)[0])).indexOf('FLOOD-END')),
+        bare: await plainScan(join(folder, readdirSync(folder)[0])),
       };
     }),
 };

@@ -1,11 +1,10 @@
 // Traffic of other shapes than the headline cases, and what is done with a large capture.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cliScript, scratchEnvironment, serverScript } from '../../support/paths.js';
-import { bare, command, loadServer, ROWS, STATUS } from '../cases.js';
-import { inScratchHome, timed, withWindow } from '../measure.js';
+import { bare, command, loadServer, plainScan, ROWS, STATUS } from '../cases.js';
+import { inScratchHome, withWindow } from '../measure.js';
 
 const VARIED = 'varied-load.js';
 
@@ -111,6 +110,6 @@ export const CASES = {
     statistics: await command(['log', path, '--stats']),
     export: await command(['log', path, '--export', 'capture']),
     print: await command(['log', path]),
-    bare: await timed(() => readFileSync(path).indexOf('FLOOD-END')),
+    bare: await plainScan(path),
   })),
 };
