@@ -33,6 +33,8 @@ function summarizeParams(method: string | undefined, params: JsonNode | undefine
       return words(params?.get('progress'), params?.get('total') && 'of', params?.get('total'), params?.get('message'));
     case 'notifications/message':
       return words(`${words(params?.get('level'))}:`, params?.get('data'));
+    case 'completion/complete':
+      return `${words(params?.get('argument', 'name'))}=${words(params?.get('argument', 'value'))}`;
     case 'initialize':
       return '';
     default:
@@ -48,8 +50,15 @@ function summarizeResult(result: JsonNode | undefined): string {
     const list = result?.get(key);
     if (list) return plural(list.count, noun) + (result?.get('nextCursor')?.string ? ', more to come' : '');
   }
-  const [first] = result?.get('content')?.children() ?? [];
-  return first ? words(first.get('text') ?? first.get('type')) : pairs(result);
+  const completions = result?.get('completion', 'values');
+  if (completions) return plural(completions.count, 'value');
+  const task = result?.get('task') ?? result;
+  if (task?.get('taskId') && task.get('status')) return words('task', task.get('status'), task.get('statusMessage'));
+  const messages = result?.get('messages');
+  if (messages) return plural(messages.count, 'message');
+  const content = result?.get('content') ?? result?.get('contents');
+  const [first] = content?.type === 'array' ? content.children() : [content];
+  return first ? words(first.get('text') ?? first.get('mimeType') ?? first.get('type') ?? first.get('uri')) : pairs(result);
 }
 
 export function summarizeMessage(message: JsonNode): string {

@@ -1,18 +1,28 @@
 // The content of entries, for the detail pane and for tool results.
-import { Failure } from '../../shared/failure.ts';
+import { asFailure, Failure } from '../../shared/failure.ts';
 import { JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
 import { limits, tooDeep } from '../../shared/limits.ts';
 import type { CallResult, Detail, DetailPart, Find, Outline, TextPage } from '../../shared/traffic.ts';
 import type { Capture } from './capture.ts';
 import { findInText, findInTree } from './find.ts';
 import { outlineOf, pageOf } from './outline.ts';
-import { exchangeAt, headOf, readRow } from './rows.ts';
+import { damagedEntry, eventIdAt, exchangeAt, readRow } from './rows.ts';
 
 const KEPT_DOCUMENTS = 4;
 /** After a longer one, only it and the document around it are kept. */
 const LONGEST_KEPT_WITH_OTHERS = 20e6;
 const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+$/;
 const PART_LABELS = { request: 'Request', response: 'Response', notification: 'Message' };
+
+/** A damaged entry says so in its own row, and does not keep its neighbours from being shown. */
+function unlessDamaged<Value>(read: () => Value): Value[] {
+  try {
+    return [read()];
+  } catch (error) {
+    if (asFailure(error).code === 'storage') return [];
+    throw error;
+  }
+}
 
 export class Bodies {
   private readonly documents = new Map<string, JsonNode>();
@@ -63,14 +73,16 @@ export class Bodies {
     const positions = [entry, index.reply(entry)].filter((position) => position !== undefined);
     if (row.kind === 'http') return { row, parts: [], http: [this.exchange(entry)] };
     const carriers = new Map<number, string | undefined>();
-    for (const { via, eventId } of positions.map((position) => headOf(capture.line(position, 65_536)))) {
-      const carrier = via === undefined ? undefined : index.positionOf(via);
-      if (carrier !== undefined) carriers.set(carrier, eventId);
+    for (const position of positions) {
+      const carrier = index.carriers.get(position);
+      if (carrier !== undefined) carriers.set(carrier, unlessDamaged(() => eventIdAt(capture, position))[0]);
     }
     return {
       row,
-      parts: positions.map((position) => this.part(position)),
-      http: Array.from(carriers, ([carrier, eventId]) => ({ ...this.exchange(carrier), eventId })),
+      parts: [this.part(entry), ...positions.slice(1).flatMap((reply) => unlessDamaged(() => this.part(reply)))],
+      http: [...carriers].flatMap(([carrier, eventId]) =>
+        unlessDamaged(() => ({ ...this.exchange(carrier), eventId })),
+      ),
     };
   }
 
@@ -118,7 +130,9 @@ export class Bodies {
     // A stored line is one level deeper than its message.
     if (!writtenByUs && nestsDeeperThan(limits.nesting + 1, text)) throw tooDeep('This JSON');
     if (!writtenByUs && tryParseJson(text) === undefined)
-      throw new Failure('protocol', `This ${path.length === 0 ? 'line of the capture' : 'text'} is not valid JSON.`);
+      throw path.length === 0
+        ? damagedEntry(this.capture, entry)
+        : new Failure('protocol', 'This text is not valid JSON.');
     return this.remember(entry, path, text);
   }
 

@@ -1,5 +1,6 @@
 // A capture file that can be read by entry, whether finished or still growing.
 import { closeSync, type FSWatcher, openSync, readSync, watch } from 'node:fs';
+import { basename } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CAPTURE_FORMAT, type CaptureHeader } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
@@ -48,8 +49,8 @@ export function readHeader(path: string): CaptureHeader {
   return {
     porthole: 'capture',
     format: header.format,
-    name: String(header.name),
-    startedAt: String(header.startedAt),
+    name: typeof header.name === 'string' ? header.name : basename(path),
+    startedAt: typeof header.startedAt === 'string' ? header.startedAt : new Date(0).toISOString(),
     pid: typeof header.pid === 'number' && header.pid > 0 ? header.pid : undefined,
   };
 }

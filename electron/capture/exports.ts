@@ -7,7 +7,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
 import type { Capture } from './capture.ts';
 import type { FilteredView } from './filtered-view.ts';
-import { contentAt, exchangeAt, headOf } from './rows.ts';
+import { contentAt, damagedEntry, eventIdAt, exchangeAt } from './rows.ts';
 
 /** Masks JSON with what is known now, which may be more than was known when it was recorded. */
 type Mask = (json: string) => string;
@@ -55,8 +55,10 @@ function* harEntry(capture: Capture, position: number, carried: number[], mask: 
   const receive = Math.max(0, index.times.get(carried.at(-1) ?? position) - time - took);
   const common = { httpVersion: 'HTTP/1.1', cookies: [], headersSize: -1, bodySize: -1 };
   const mimeType = headerOf(response.headers, 'content-type');
+  const started = new Date((Date.parse(header.startedAt) || 0) + time);
+  if (Number.isNaN(started.getTime())) throw damagedEntry(capture, position);
   const fields = {
-    startedDateTime: new Date((Date.parse(header.startedAt) || 0) + time).toISOString(),
+    startedDateTime: started.toISOString(),
     time: took + receive,
     timings: { send: 0, wait: took, receive },
     cache: {},
@@ -80,7 +82,7 @@ function* harEntry(capture: Capture, position: number, carried: number[], mask: 
   yield mask(JSON.stringify(fields)).slice(0, -'"}}}'.length);
   let size = Buffer.byteLength(response.body ?? '');
   for (const entry of response.body ? [] : carried.filter((other) => other !== sent)) {
-    const { eventId } = headOf(capture.line(entry));
+    const eventId = eventIdAt(capture, entry);
     const content = contentAt(capture, entry);
     const piece = mimeType.includes('event-stream')
       ? `${eventId ? `id: ${eventId}\n` : ''}data: ${content.replaceAll('\n', '\ndata: ')}\n\n`

@@ -79,7 +79,7 @@ export class FilteredView {
     };
     try {
       let next: Promise<Uint32Array> | undefined;
-      for (let slice = FIRST_SLICE; this.behind; ) {
+      for (let slice = FIRST_SLICE; this.behind;) {
         const found = await (next ?? scanFrom(this.judged, slice));
         const [from, to] = [this.judged, this.judged + found.length];
         slice = Math.min(slice * 4, LARGEST_SLICE);

@@ -1,5 +1,7 @@
 // Reads entries as the rows of Traffic.
+import * as z from 'zod';
 import { BODY_KEY, type EntryHead, type HttpHalf } from '../../shared/entries.ts';
+import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { Row } from '../../shared/traffic.ts';
@@ -9,24 +11,62 @@ import type { Capture } from './capture.ts';
 const ROW_BYTES = 65_536;
 const TEXT_LABELS = { stderr: 'stderr', stdout: 'stray stdout' };
 
+const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
 interface Glance {
   head: Partial<EntryHead>;
   label: string;
   summary: string;
 }
 
+const exchangeSchema = z.object({
+  method: z.string().optional(),
+  url: z.string().optional(),
+  status: z.number().optional(),
+  headers: z.array(z.tuple([z.string(), z.string()])),
+  body: z.string().optional(),
+  oauth: z.literal(true).optional(),
+});
+
+export function damagedEntry({ index }: Capture, position: number): Failure {
+  return new Failure('storage', `Entry ${index.numbers.get(position)} of the capture is damaged.`, {
+    hint: 'The other entries can be read. A filter can leave it out of an export.',
+  });
+}
+
+/** The index vouches only for the start of a line; a file may have anything after it. */
+function readEntry<Value>(capture: Capture, position: number, read: (line: string) => Value, most?: number): Value {
+  const line = capture.line(position, most);
+  try {
+    return read(line);
+  } catch {
+    throw damagedEntry(capture, position);
+  }
+}
+
 export function headOf(line: string): Partial<EntryHead> {
   return JSON.parse(`${line.slice(0, line.search(BODY_KEY))}}`) as Partial<EntryHead>;
 }
 
+export function eventIdAt(capture: Capture, position: number): string | undefined {
+  return asText(readEntry(capture, position, headOf, ROW_BYTES).eventId);
+}
+
 export function exchangeAt(capture: Capture, position: number): HttpHalf {
-  return (JSON.parse(capture.line(position)) as { exchange: HttpHalf }).exchange;
+  return readEntry(capture, position, (line) =>
+    exchangeSchema.parse((JSON.parse(line) as { exchange: unknown }).exchange),
+  );
 }
 
 /** A message exactly as it was sent, or an entry's text. */
 export function contentAt(capture: Capture, position: number): string {
-  const entry = JsonNode.of(capture.line(position));
-  return (entry.get('raw') ?? entry.get('text'))?.string ?? (entry.get('message') ?? entry.get('exchange'))?.raw ?? '';
+  return readEntry(capture, position, (line) => {
+    if (!capture.writer) JSON.parse(line);
+    const entry = JsonNode.of(line);
+    return (
+      (entry.get('raw') ?? entry.get('text'))?.string ?? (entry.get('message') ?? entry.get('exchange'))?.raw ?? ''
+    );
+  });
 }
 
 function glanceAtExchange({ method, url, status, headers, body }: HttpHalf): Pick<Glance, 'label' | 'summary'> {
@@ -58,7 +98,7 @@ function glance(capture: Capture, position: number): Glance {
     const message = entry.get('message');
     return { head, label, summary: message ? summarizeMessage(message) : toSummary(entry.get('text')?.string ?? '') };
   } catch {
-    return { head: {}, label: 'damaged entry', summary: 'This line of the capture is not valid JSON.' };
+    return { head: {}, label: 'damaged entry', summary: 'This line of the capture cannot be read.' };
   }
 }
 
@@ -67,8 +107,7 @@ export function readRow(capture: Capture, position: number): Row {
   const own = glance(capture, position);
   const replyAt = index.reply(position);
   const reply = replyAt === undefined ? undefined : glance(capture, replyAt);
-  const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-  const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().map(String);
+  const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().flatMap((name) => asText(name) ?? []);
   return {
     entry: position,
     nested: index.root(position) !== position,

@@ -2,10 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { Bodies } from '../../electron/capture/bodies.ts';
 import { CaptureIndex } from '../../electron/capture/capture-index.ts';
 import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
 import { CaptureWriter } from '../../electron/capture/capture-writer.ts';
 import { Capture } from '../../electron/capture/capture.ts';
+import { exportText } from '../../electron/capture/exports.ts';
 import { FilteredView } from '../../electron/capture/filtered-view.ts';
 import { Masker } from '../../electron/capture/masker.ts';
 import { Recorder } from '../../electron/capture/recorder.ts';
@@ -158,6 +160,21 @@ test('a capture opens the same after an editor has saved it, and damage is repor
   expect((await variant(`${text}scribble\n`)).damage).toContain('1 line could not be read as entries');
   expect((await variant(text.replace('"dir":"in"', '"dir":"IN"'))).damage).toContain('1 line could not');
   await expect(variant(text.replace('"format":1', '"format":2'))).rejects.toThrow('has format 2');
+});
+
+test.each([
+  ['"exchange":{"method"', '"exchange":null,"x":{"method"'],
+  ['"headers":[["authorization"', '"other":[["authorization"'],
+  ['"method":"POST"', '"method":POST'],
+  ['"n":2,"t":10', '"n":2,"t":99999999999999999999'],
+])('with %s changed to %s, HAR names the entry and the call still has its detail', async (sound, damaged) => {
+  const capture = await opened(
+    writeFile(scratchFolder(), 'c.jsonl', readFileSync(SAMPLE, 'utf8').replace(sound, damaged)),
+  );
+  const view = new FilteredView(capture, '', GROUPS, scanHere);
+  await view.catchUp();
+  expect(() => [...exportText(view, 'har')]).toThrow('Entry 2 of the capture is damaged.');
+  expect(new Bodies(capture, 'id').detail(2).parts.map(({ label }) => label)).toEqual(['Request', 'Response']);
 });
 
 test('a reply changes what its row matches, while the filter stands', async () => {

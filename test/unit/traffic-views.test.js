@@ -12,6 +12,7 @@ import { suggest, timeRangeOf, withTimeRange } from '../../shared/filter-editing
 import { parseFilter } from '../../shared/filter.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { DEFAULT_LIMITS, limits, parseSize, sizeAsTyped } from '../../shared/limits.ts';
+import { summarizeMessage } from '../../shared/summary.ts';
 import { scratchFolder } from '../support/scratch.js';
 
 const NAMES = { methods: ['tools/call', 'tools/list', 'ping'], tools: ['say "hi"'] };
@@ -41,6 +42,16 @@ test('a time range replaces the last one, and leaves phrases alone', () => {
 
 test('property: a size reads back as it is shown', () => {
   fc.assert(fc.property(fc.integer({ min: 1e6, max: 1e13 }), (bytes) => parseSize(sizeAsTyped(bytes)) === bytes));
+});
+
+test.each([
+  [{ method: 'completion/complete', params: { ref: {}, argument: { name: 'city', value: 'Os' } } }, 'city=Os'],
+  [{ result: { completion: { values: ['Oslo', 'Osaka'] } } }, '2 values'],
+  [{ result: { taskId: 'a', status: 'working', statusMessage: 'half done' } }, 'task working half done'],
+  [{ result: { contents: [{ uri: 'a://b', mimeType: 'image/png', blob: '' }] } }, 'image/png'],
+  [{ result: { role: 'assistant', content: { type: 'text', text: 'sampled' } } }, 'sampled'],
+])('%j is summed up as %s', (message, summary) => {
+  expect(summarizeMessage(JsonNode.of(JSON.stringify(message)))).toBe(summary);
 });
 
 function treeOf(text) {
