@@ -58,7 +58,9 @@ function summarizeResult(result: JsonNode | undefined): string {
   if (messages) return plural(messages.count, 'message');
   const content = result?.get('content') ?? result?.get('contents');
   const [first] = content?.type === 'array' ? content.children() : [content];
-  return first ? words(first.get('text') ?? first.get('mimeType') ?? first.get('type') ?? first.get('uri')) : pairs(result);
+  return first
+    ? words(first.get('text') ?? first.get('mimeType') ?? first.get('type') ?? first.get('uri'))
+    : pairs(result);
 }
 
 export function summarizeMessage(message: JsonNode): string {

@@ -106,7 +106,11 @@ export function TrafficRow({ row, from, to }: Props): ReactNode {
       </span>
       <span className="figure dim">{size !== undefined && formatSize(size)}</span>
       <span className={`figure${pending ? ' dim' : ''}`}>
-        {pending ? (row.method === 'subscriptions/listen' ? 'open' : 'waiting') : took !== undefined && formatDuration(took)}
+        {pending
+          ? row.method === 'subscriptions/listen'
+            ? 'open'
+            : 'waiting'
+          : took !== undefined && formatDuration(took)}
       </span>
       <TimelineBar row={row} from={from} to={to} />
     </div>

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { clipboard } from 'electron';
 import { MASKED } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
@@ -48,6 +49,8 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
   const recorderOf = (captureId: string): ServerState | undefined =>
     workspace.state.servers.find((server) => server.captureId === captureId);
   let sender: Sender | undefined;
+  // A flood's garbage dies young, yet V8 would answer it by growing the young generation to 64 MB.
+  setFlagsFromString('--semi-space-growth-factor=1');
   return {
     getRows: (request) => captures.rows(request),
     locateEntry: ({ number, ...view }) => captures.locate(view, number),
