@@ -5,6 +5,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { oneLine, plural, table } from '../../shared/format.ts';
 import { decodeText } from '../environment/env-file.ts';
 import { currentHost, type Host } from '../environment/host.ts';
+import { copiedSecrets } from '../profiles/configs/entry-secrets.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../profiles/configs/importing.ts';
 import { findConfigs } from '../profiles/configs/locations.ts';
 import { type Config, readConfig } from '../profiles/configs/read-config.ts';
@@ -34,8 +35,10 @@ async function configsNamed(file: string | undefined, named: string | undefined,
 }
 
 /** The entry as it is written, without what is absent or empty. */
-function asData({ server, secrets }: PlannedImport, reveal: boolean): object {
-  const longestFirst = reveal ? [] : [...secrets].toSorted(([, a], [, b]) => b.length - a.length);
+function asData({ server, secrets }: PlannedImport, host: Host, reveal: boolean): object {
+  const longestFirst = reveal
+    ? []
+    : [...secrets, ...copiedSecrets(server, host)].toSorted(([, a], [, b]) => b.length - a.length);
   const shown = (text: string): string =>
     longestFirst.reduce((masked, [name, secret]) => masked.replaceAll(secret, placeholderFor(name)), text);
   const map = (settings: PlannedImport['server']['headers']): object | undefined => {
@@ -92,7 +95,7 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
   await terminal.write(
     flags.json
       ? JSON.stringify(
-          plans.map((plan) => asData(plan, flags.reveal === true)),
+          plans.map((plan) => asData(plan, host, flags.reveal === true)),
           null,
           2,
         )

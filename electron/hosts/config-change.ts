@@ -8,6 +8,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Host } from '../environment/host.ts';
 import { ConfigText } from '../profiles/configs/config-text.ts';
 import { EntryEditor } from '../profiles/configs/entry-editor.ts';
+import { furtherSecrets } from '../profiles/configs/entry-secrets.ts';
 import { keyOf } from '../profiles/configs/importing.ts';
 import { type ConfigServer, readConfig } from '../profiles/configs/read-config.ts';
 import { profileOf } from '../profiles/configs/settings.ts';
@@ -98,7 +99,10 @@ export async function planChange(server: ConfigServer, host: Host, setup: Change
   if (!opened || !changed || others(opened) !== others(changed) || setup.holds?.(changed.server) === false)
     throw cannot;
   const after = changed.config.text;
-  const secrets = opened.servers.flatMap((one) => [...liftSecrets(profileOf(one, host)).added]);
+  const secrets = opened.servers.flatMap((one) => [
+    ...liftSecrets(profileOf(one, host)).added,
+    ...furtherSecrets(one, host),
+  ]);
   const diff = diffConfig(before, after, secrets);
   const token = shortHash(JSON.stringify(diff.flatMap(({ sign, text }) => (sign === ' ' ? [] : [sign, text]))));
   return {

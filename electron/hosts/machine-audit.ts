@@ -10,6 +10,7 @@ import { type Host, parentVariables } from '../environment/host.ts';
 import { withDefault } from '../environment/references.ts';
 import { findInArgument, findSecrets } from '../environment/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
+import { furtherSecrets, type NamedValue, userSecrets } from '../profiles/configs/entry-secrets.ts';
 import { describeLaunch } from '../profiles/configs/importing.ts';
 import { fillReferences, namesReferredTo } from '../profiles/configs/inputs.ts';
 import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
@@ -31,7 +32,6 @@ export const MACHINE_RULES = {
 };
 
 type Finding = MachineReport['findings'][number];
-type Secrets = [name: string, value: string][];
 
 interface Fault {
   rule: keyof typeof MACHINE_RULES;
@@ -44,7 +44,7 @@ interface Fault {
 const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
 const EXAMPLE = 'Example-1234-5678';
 
-const isSecret = ([name, value]: Secrets[number]): boolean => secretsInVariable(name, value, undefined).length > 0;
+const isSecret = ([name, value]: NamedValue): boolean => secretsInVariable(name, value, undefined).length > 0;
 
 function secretsInFile(file: string): string[] {
   try {
@@ -54,7 +54,7 @@ function secretsInFile(file: string): string[] {
   }
 }
 
-function inheritedSecrets(server: ConfigServer, secrets: Secrets, chosen: string[], host: Host): string[] | null {
+function inheritedSecrets(server: ConfigServer, secrets: NamedValue[], chosen: string[], host: Host): string[] | null {
   if (server.transport === 'http') return [];
   const rule = server.host && HOSTS[server.host];
   if (!rule || whyUnverified(rule, host)) return null;
@@ -125,7 +125,7 @@ function launchFaults(lifted: Profile, given: string[], host: Host): Fault[] {
 }
 
 export function auditConfigs(configs: Config[], host: Host): MachineReport {
-  const secrets = [...parentVariables(host)].filter(isSecret).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  const secrets = userSecrets(host);
   const secretNames = new Set(secrets.map(([name]) => name));
   const report: MachineReport = { porthole: 'audit', format: 1, servers: [], findings: [] };
   for (const { file = '', servers, problems } of configs) {
@@ -136,10 +136,12 @@ export function auditConfigs(configs: Config[], host: Host): MachineReport {
     for (const server of servers) {
       const { name, path, line, transport, disabled } = server;
       const { profile: lifted, added } = liftSecrets(profileOf(server, host));
+      const values = new Set(added.values());
+      for (const [variable, value] of furtherSecrets(server, host)) if (!values.has(value)) added.set(variable, value);
       for (const [variable, value] of added) if (isUnfilled(value)) added.delete(variable);
       const given = [
         ...namesReferredTo(lifted, 'env')
-          .flatMap((body) => withDefault(body).slice(0, 1) as string[])
+          .map((body) => withDefault(body)[0])
           .filter((one) => secretNames.has(one)),
         ...namesReferredTo(lifted, 'file'),
         ...lifted.environment.files.flatMap(secretsInFile),

@@ -5,7 +5,7 @@ import { hostName } from '../../shared/configs.ts';
 import { HOSTS } from '../../shared/hosts.ts';
 import { findLeast } from '../audit/least.ts';
 import { inheritanceTest } from '../environment/host-policies.ts';
-import { secretsInVariable } from '../environment/variable-rules.ts';
+import { riskOf, secretsInVariable } from '../environment/variable-rules.ts';
 import { DIALECTS } from '../profiles/configs/dialects.ts';
 import type { EntryEditor } from '../profiles/configs/entry-editor.ts';
 import { HostReferences } from '../profiles/configs/host-references.ts';
@@ -144,12 +144,17 @@ export async function* mendsFor(difference: string, mending: MendSetup): AsyncGe
   const value = variableOf(terminal, difference);
   const holdsSecret = (name: string, text: string): boolean =>
     secretsInVariable(name, text, undefined).length > 0 || setup.masker.mask(text) !== text;
+  const id = setup.server.host;
+  // Such as the path of an agent's socket, which a config should refer to rather than spell out.
+  const changesEachSession =
+    riskOf(difference)?.kind === 'access' && id && (id === 'codex' || DIALECTS[id].references[0]);
   if (difference === FOLDER) yield* folderMends(mending);
   else if (difference === COMMAND) {
     const changes = [...wordsOf(terminal).entries()].filter(([at, word]) => wordsOf(host)[at] !== word);
     if (!changes.some(([, word]) => holdsSecret('', word)))
       yield settingWords(changes, 'Spell out what the references in its command line stand for.');
   } else if (isPath(difference)) yield* pathMends(mending, difference);
-  else if (value !== undefined && holdsSecret(difference, value)) yield secretMend(mending, difference, value);
+  else if (value !== undefined && (holdsSecret(difference, value) || changesEachSession))
+    yield secretMend(mending, difference, value);
   else yield* literalMends(mending, difference, value);
 }

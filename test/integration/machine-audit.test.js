@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { unpinnedPackage } from '../../electron/hosts/unpinned.ts';
 import { porthole } from '../support/cli.js';
 import { writeConfig } from '../support/configs.js';
-import { scratchFolder, writeFile } from '../support/scratch.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, scripted } from '../support/servers.js';
 
 const env = { SHOP_TOKEN: 'made-up-1111', DB_PASSWORD: 'made-up-2222', PLAIN: 'x' };
@@ -111,4 +111,22 @@ test('a server is exported with the least environment that an audit found', asyn
 test('a secret of yours that stands where no rule expects one is exported as a reference too', async () => {
   const { stdout } = await porthole(['export', 'cursor', '--', 'shop', env.SHOP_TOKEN], { env });
   expect(JSON.parse(stdout).mcpServers.shop.args).toEqual(['${env:SHOP_TOKEN}']);
+});
+
+test('a copy of one of your secrets, and a secret in a field that is not imported, are found and never shown', async () => {
+  const home = scratchFolder();
+  writeConfig(home, '.cursor/mcp.json', {
+    shop: { command: 'shop', args: [env.SHOP_TOKEN] },
+    remote: { url: 'https://shop.example/mcp', auth: { CLIENT_ID: 'a', CLIENT_SECRET: 'made-up-3333' } },
+  });
+  const run = async (...args) => (await porthole(args, { home, env })).stdout;
+  const report = await run('audit', '--machine', '--json');
+  expect(JSON.parse(report).findings.map(({ rule, variable }) => `${rule} ${variable}`)).toEqual([
+    'plaintext SHOP_TOKEN',
+    'argument SHOP_TOKEN',
+    'plaintext CLIENT_SECRET',
+  ]);
+  const shown = [report, await run('import', '--machine', '--json'), await run('add-tap', '--server', 'shop')];
+  expect(shown.filter((text) => !text.includes('SHOP_TOKEN'))).toEqual([]);
+  expect(shown.join() + contentOf(join(home, 'data'))).not.toContain('made-up');
 });

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { saveLimits } from '../../electron/profiles/stored-limits.ts';
 import { porthole, startPorthole } from '../support/cli.js';
 import { connectAsHost, exerciseEverything, startHttpTap } from '../support/configs.js';
 import { cliScript, packageScript, scratchEnvironment, serverScript } from '../support/paths.js';
@@ -65,6 +66,7 @@ describe('over stdio', () => {
 
   test.each([
     ['a capture', (home) => join(home, 'data')],
+    ['a capture that reaches its limit', (home) => (saveLimits(home, { captureSize: '1 MB' }), home)],
     ['no place for a capture', (home) => writeFile(home, 'a-file', '')],
   ])('any bytes pass both ways, and the exit code, with %s', async (_, dataFolder) => {
     const home = scratchFolder();
@@ -186,11 +188,12 @@ describe('over HTTP', () => {
     expect(contentOf(home) + stdout + stderr).not.toContain('made-up');
   });
 
-  test('a cut stream is cut for the host too, and a server that is gone gives 502', async () => {
+  test('a cut stream is cut for the host too, and a server that is gone or a request too large is told of', async () => {
     const { origin, close } = await upstream((response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: x\n\n', () => response.destroy()),
     );
-    const { url } = await startHttpTap(['--url', `${origin}/mcp`]);
+    const { url } = await startHttpTap(['--url', `${origin}/mcp`, '--max-message-size', '1024']);
+    expect((await post(url, {}, 'x'.repeat(1025))).status).toBe(413);
     await expect(post(url)).rejects.toThrow(/aborted|hang up/);
     close();
     expect((await post(url)).status).toBe(502);

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { porthole } from '../support/cli.js';
 import { connectAsHost, entryOf, writeConfig } from '../support/configs.js';
+import { root } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { scripted } from '../support/servers.js';
 
@@ -126,4 +127,15 @@ test('a reference that the host passed on as text is seen as that, and not taken
   const { causes, advice, mend } = await why();
   expect(causes[0].explanation).toContain('SHOP_TOKEN is "${SHOP_TOKEN}" in Claude Desktop');
   expect([advice[0], mend]).toEqual([expect.stringContaining('writes no secret'), undefined]);
+});
+
+test('a tap of format 1 is compared with the terminal', async () => {
+  const { home, why } = machine();
+  writeConfig(home, '.cursor/mcp.json', { shop: { command: 'node', args: ['shop.js'] } });
+  const comparison = await why('--dry-run', join(root, 'test', 'fixtures', 'format-1', 'shop.tap.jsonl'));
+  expect(comparison).toMatchObject({
+    host: { executable: null, cwd: '/' },
+    terminal: { executable: process.execPath },
+  });
+  expect(comparison.notes.at(-1)).toContain('only the host has: HOST_TOKEN');
 });

@@ -4,7 +4,7 @@ import type { ConfigHost, ConfigProblem } from '../../../shared/configs.ts';
 import { formatCount } from '../../../shared/format.ts';
 import type { ConfigInput } from '../../../shared/origin.ts';
 import { ANY_REFERENCES, DIALECTS, type ReferenceForm } from './dialects.ts';
-import { COMMAND_KEYS, type Entry, keyAmong, launchPath, readEntry, URL_KEYS } from './entry.ts';
+import { COMMAND_KEYS, type Entry, ENV_KEYS, keyAmong, launchPath, readEntry, URL_KEYS } from './entry.ts';
 import { isRegistryFile, REGISTRY_READERS } from './registry.ts';
 import { codeBlocks, parseTree, syntaxOfFile, syntaxOfText } from './syntax.ts';
 import { withoutTap } from './tap-words.ts';
@@ -27,6 +27,8 @@ export interface ConfigServer extends Entry, ConfigSource {
   references: ReferenceForm[];
   /** Its command is wrapped in `porthole tap`, which is left out here. */
   tapped: boolean;
+  /** Texts beside its command, variables, address and headers. */
+  otherFields: [name: string, value: string][];
 }
 
 export interface Config extends ConfigSource {
@@ -125,6 +127,14 @@ function referencesOf(host: ConfigHost | undefined, { read, path }: Candidate): 
   return host === 'vscode' && path[0] === 'mcpServers' ? ['${X}'] : DIALECTS[host].references;
 }
 
+function otherFieldsOf(tree: Tree, { transport }: Entry): [string, string][] {
+  const read = transport === 'stdio' ? [...COMMAND_KEYS, ...ENV_KEYS] : [...URL_KEYS, 'headers', 'http_headers'];
+  return membersAt(tree)
+    .filter(([key]) => !read.includes(key) && !/^(transport|env_http_headers|bearer_token_env_var)$/.test(key))
+    .flatMap(([key, value]): [string, Tree][] => (value.type === 'table' ? membersAt(value) : [[key, value]]))
+    .flatMap(([key, value]): [string, string][] => (value.type === 'string' ? [[key, value.text]] : []));
+}
+
 function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnType<typeof positionsIn>): void {
   const complain = ({ message, offset }: Pick<Fault, 'message' | 'offset'>, server?: string): void =>
     void config.problems.push({ server, message, ...positionOf(offset) });
@@ -173,6 +183,7 @@ function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnTyp
         project: project ?? config.project,
         references: referencesOf(host, candidate),
         tapped: inner !== undefined,
+        otherFields: candidate.read ? [] : otherFieldsOf(tree, entry),
         disabled: entry.disabled || off.includes(name),
         inputs: candidate.read ? entry.inputs : inputs,
       });

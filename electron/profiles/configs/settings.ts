@@ -6,7 +6,8 @@ import { type Profile, profileSchema } from '../../../shared/profile.ts';
 import { type Host, parentVariables } from '../../environment/host.ts';
 import { escapeReferences } from '../../environment/references.ts';
 import { findInArgument, findSecrets } from '../../environment/secret-rules.ts';
-import { liftSecrets } from '../profile-texts.ts';
+import { liftSecrets, mapProfileTexts } from '../profile-texts.ts';
+import { copiedSecrets } from './entry-secrets.ts';
 import type { Setting } from './entry.ts';
 import { homeOf } from './locations.ts';
 import type { ConfigServer } from './read-config.ts';
@@ -59,7 +60,7 @@ class Translator {
   }
 
   private ask(input: ConfigInput): string {
-    this.inputs.set(input.id, input);
+    this.inputs.set(input.id, input.secret ? { ...input, default: undefined } : input);
     return `\${input:${input.id}}`;
   }
 
@@ -128,7 +129,16 @@ export function profileOf(server: ConfigServer, host: Host, how: Translation = {
             variables: server.variables.map((variable) => to.setting(variable)),
           },
         };
-  const profile = profileSchema.parse({ id: 'config', name, transport, requestTimeout, startupTimeout, ...launch });
+  const written = profileSchema.parse({ id: 'config', name, transport, requestTimeout, startupTimeout, ...launch });
+  // A secret of the user's, where no rule would move it to the store, is referred to instead of saved.
+  const copies = how.verbatim ? [] : copiedSecrets(server, host);
+  const profile = copies.reduce(
+    (now, [variable, value]) =>
+      mapProfileTexts(now, ({ text, judge }) =>
+        judge().findings.length > 0 ? text : text.replaceAll(value, () => `\${env:${variable}}`),
+      ),
+    written,
+  );
   const digest = createHash('sha256')
     .update(JSON.stringify(liftSecrets(profile).profile))
     .digest('hex');
