@@ -16,7 +16,7 @@ const ACKNOWLEDGED_ONLY = new Set(['ping', 'logging/setLevel', 'resources/subscr
 const CHANGE = /^notifications\/(?:(\w+)\/list_changed|resources\/updated)$/;
 
 /** Resolves once the message has been handed over, so that a slow reader slows the replay. */
-export type Send = (message: string) => Promise<void> | void;
+export type Send = (message: string, isLast?: boolean) => Promise<void> | void;
 
 export interface ReplayOptions {
   /** Leaves out the recorded waits. */
@@ -82,7 +82,7 @@ export class Player {
       JSON.stringify({ code: INTERNAL_ERROR, message: messageOf(error) }),
     ]);
     this.running.delete(id);
-    if (!request.signal.aborted) await send(`{"jsonrpc":"2.0","id":${id},"${member}":${value}}`);
+    if (!request.signal.aborted) await send(`{"jsonrpc":"2.0","id":${id},"${member}":${value}}`, true);
   }
 
   close(): void {
@@ -145,7 +145,8 @@ export class Player {
 
   private async notify(message: JsonNode, { params, modern }: Request, send: Send | undefined): Promise<void> {
     const method = message.get('method')?.string ?? '';
-    const recorded = message.get('params')?.type === 'object' ? (message.get('params')?.raw ?? '{}') : '{}';
+    const own = message.get('params');
+    const recorded = own?.type === 'object' ? own.raw : '{}';
     if (method === 'notifications/progress') {
       const token = params?.get('_meta', 'progressToken');
       if (token) await send?.(notification(method, withMembers(recorded, new Map([['progressToken', token.raw]]))));

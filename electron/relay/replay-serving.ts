@@ -12,14 +12,24 @@ import type { Recording } from './recording.ts';
 import { errorReply, Player, type ReplayOptions, type Send } from './replay-player.ts';
 
 const MOST_SESSIONS = 1000;
+const LARGEST_BATCH = 2 ** 16;
 const NOT_A_MESSAGE = errorReply(-32700, 'This is not a JSON-RPC message.');
 const TOO_LARGE = errorReply(-32600, `A request may be ${formatSize(DEFAULTS.maxMessageSize)} at most.`);
 
+/** Messages of one turn go out in one write, or a flood would spend its time in system calls. */
 function writerTo(stream: Writable, frame: (message: string) => string): Send {
-  return (message) =>
+  let batch = '';
+  const flush = (): Promise<void> =>
     new Promise((resolve) => {
-      if (stream.writableEnded || stream.write(frame(message), () => resolve())) resolve();
+      const text = batch;
+      batch = '';
+      if (text === '' || stream.writableEnded || stream.write(text, () => resolve())) resolve();
     });
+  return (message, isLast) => {
+    if (batch === '') setImmediate(() => void flush());
+    batch += frame(message);
+    return isLast || batch.length > LARGEST_BATCH ? flush() : undefined;
+  };
 }
 
 /** Resolves once the input has ended and what it asked has been answered. */
@@ -47,7 +57,7 @@ export async function replayOnStreams(
   onLine(lines.take());
   await Promise.all(answering);
   player.close();
-  await new Promise((resolve) => output.write('', resolve));
+  await new Promise((resolve) => setImmediate(() => output.write('', resolve)));
 }
 
 async function readBody(request: IncomingMessage): Promise<string | undefined> {

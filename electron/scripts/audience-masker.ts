@@ -57,7 +57,9 @@ export class AudienceMasker extends Masker {
   override maskJson(json: string, seen?: Sighting[]): string {
     // A view's code only seems to hold credentials.
     if (!json.includes('"text/html')) this.suspect(json);
-    return mapTokens(super.maskJson(json, seen), (token) => {
+    const masked = super.maskJson(json, seen);
+    if (!masked.includes('\\') && masked.search(this.pattern) === -1) return masked;
+    return mapTokens(masked, (token) => {
       if (!/^["\d-]/.test(token) || (ENCODED_DATA.test(token) && !/[^A-Za-z\d+/="]/.test(token))) return token;
       const isText = token.startsWith('"');
       const content = isText ? (JSON.parse(token) as string) : token;

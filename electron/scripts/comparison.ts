@@ -182,6 +182,9 @@ export async function compareCaptures(before: string, after: string, ignored: st
   let later: Recording | undefined;
   try {
     later = await Recording.open(after);
+    // What could not be read would show as a change of the server's.
+    const broken = [earlier, later].find(({ capture }) => capture.index.damagedLines > 0)?.capture;
+    if (broken) throw new Failure('storage', `${broken.path} cannot be compared. ${broken.damage}`);
     return compareRecordings(earlier, later, ignored);
   } finally {
     earlier.capture.close();

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { porthole, startPorthole } from '../support/cli.js';
@@ -173,4 +173,13 @@ test('captures without steps are compared request by request, to the last digit'
   ]);
   expect(stdout).toMatch(/tools\/call get\n.*\n +id +9007199254740992 +9007199254740993/);
   expect(stdout).toMatch(/resources\/read a:\/\/b\n.*\n.*\(absent\)/);
+});
+
+test('a damaged capture is not passed off as a changed server', async () => {
+  const [whole, damaged] = [1, 2].map(() => captureOf([['tools/call', { name: 'get' }, {}]]));
+  appendFileSync(damaged, '{"kind":"request","n":9}\n');
+  expect(await porthole(['compare', whole, damaged])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('cannot be compared. 1 line'),
+  });
 });
