@@ -18,7 +18,6 @@ export interface Exercised {
 /** Runs each step, so that the caller can tell what happened during which. */
 export type Step = <Value>(name: string, work: () => Promise<Value>) => Promise<Value>;
 
-/** @public */
 export async function makeCall(
   session: Session,
   { name, toolArguments }: AuditRequest['calls'][number],

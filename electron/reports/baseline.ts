@@ -18,7 +18,7 @@ const sarif = z.object({ runs: z.tuple([z.object({ properties: z.object({ report
 
 export type Baseline = z.output<typeof savedReport>;
 
-/** The data of a report that was saved as JSON, SARIF or HTML. @public */
+/** The data of a report that was saved as JSON, SARIF or HTML. */
 export function readReport<Report>(path: string, schema: z.ZodType<Report>): Report {
   let text: string;
   try {

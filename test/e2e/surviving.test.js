@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { electronBinary } from '../../build/electron-runtime.js';
@@ -110,4 +110,12 @@ test('a fault in the main process is shown, masked, and the connection lives on'
   await expectSoon(ui.page.getByText(/stumbled on/)).toHaveText(/stumbled on •••• API_TOKEN$/);
   await ui.run('echo', { text: 'still here' });
   await expectSoon(ui.result).toContainText('still here');
+});
+
+test('the window opens where a file of format 1 puts it', async () => {
+  const home = scratchFolder();
+  cpSync(join(root, 'test/fixtures/format-1/placement'), join(home, 'data/placement'), { recursive: true });
+  const { app } = await openApp([], { home });
+  const bounds = await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
+  expect(bounds).toEqual({ x: 30, y: 50, width: 1200, height: 760 });
 });

@@ -1,17 +1,20 @@
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Workspace } from '../../electron/connections/workspace.ts';
+import { DEFAULT_LIMITS, limits } from '../../shared/limits.ts';
 import { scratchHost } from '../support/engine.js';
 import { root } from '../support/paths.js';
 import { reporter } from '../support/servers.js';
 
-function openWorkspace() {
+function openWorkspace({ stored, cipher = { protects: async () => false } } = {}) {
   const host = scratchHost();
+  if (stored) cpSync(stored, join(host.cwd, 'data'), { recursive: true });
   const workspace = new Workspace({
     dataFolder: join(host.cwd, 'data'),
     programFolder: join(root, 'dist'),
     parent: Promise.resolve({ ...host, source: 'a test' }),
-    cipher: { protects: async () => false },
+    cipher,
     onState() {},
     onTraffic() {},
     onTopic() {},
@@ -30,4 +33,26 @@ test('the same command is one server with the same secret, and another with a di
     'made-up-one',
     'made-up-two',
   ]);
+});
+
+test('a data folder of format 1 opens whole', async () => {
+  const stored = join(root, 'test', 'fixtures', 'format-1');
+  onTestFinished(() => void Object.assign(limits, DEFAULT_LIMITS));
+  const cipher = { protects: async () => true, decrypt: async (bytes) => bytes.toString() };
+  const workspace = openWorkspace({ stored, cipher });
+  const { captures, detached, secrets } = workspace.services;
+  await workspace.server('sample');
+  const captureId = captures.addFile(join(stored, 'capture.jsonl'));
+  expect(workspace.state).toMatchObject({
+    notices: [],
+    servers: [{ name: 'sample' }],
+    detached: [{ serverId: 'sample' }],
+  });
+  expect(secrets.get('sample', 'TOKEN')).toBe('made-up-sample-token');
+  expect(detached.find('session-7').saved).toMatchObject({
+    negotiatedProtocolVersion: '2025-11-25',
+    lastEventId: 'e-2',
+  });
+  expect(limits).toEqual({ nesting: 500, captureSize: 4e9, keptSize: 1e9 });
+  expect(captures.describe(captureId)).toMatchObject({ name: 'the export', pinned: true });
 });

@@ -19,7 +19,6 @@ serve(await (${behave})({ ...kit, load: createRequire(import.meta.url) }, ${JSON
 
 export const commandOf = ({ command, arguments: args }) => ['--', command, ...args];
 
-/** @public */
 export async function startListening(args, announcement) {
   const child = spawn(process.execPath, args, {
     env: scratchEnvironment(scratchFolder()),
