@@ -58,7 +58,7 @@ export function namesTarget({ flags, program }: Invocation): boolean {
   return program !== undefined || flags.url !== undefined || flags.server !== undefined || flags.demo === true;
 }
 
-export function findSaved(name: string, saved: Profile[]): Profile {
+function findSaved(name: string, saved: Profile[]): Profile {
   const [match, another] = saved.filter((profile) => displayName(profile) === name || profile.id === name);
   if (another)
     throw new Failure('options', `Several saved servers are named "${name}".`, {

@@ -106,14 +106,15 @@ export class Workspace {
   /** Adding the same settings twice, with the same secrets, gives the server that exists. */
   async add(settings: ProfileSettings, parent = this.setup.parent): Promise<SavedServer> {
     const typed = newProfile(settings);
+    const lifted = liftSecrets(typed);
     const shape = (profile: Profile): string => canonical({ ...liftSecrets(profile).profile, id: 'any' });
     await this.saving;
     const agrees = (id: string): boolean =>
-      [...liftSecrets(typed).added].every(([name, value]) => (this.services.secrets.get(id, name) ?? value) === value);
+      [...lifted.added].every(([name, value]) => (this.services.secrets.get(id, name) ?? value) === value);
     const twin = [...this.servers.values()].find(
-      ({ profile }) => shape(profile) === shape(typed) && agrees(profile.id),
+      ({ profile }) => profile.name === lifted.profile.name && shape(profile) === shape(typed) && agrees(profile.id),
     );
-    const server = twin ?? new SavedServer(liftSecrets(typed).profile, parent, this.services);
+    const server = twin ?? new SavedServer(lifted.profile, parent, this.services);
     server.parent = parent;
     this.servers.set(server.profile.id, server);
     await this.save({ ...typed, id: server.profile.id });

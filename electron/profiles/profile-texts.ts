@@ -1,6 +1,6 @@
 // Every text of a profile that can hold a reference or a secret.
 import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
-import { REFERENCE } from '../environment/references.ts';
+import { REFERENCE, secretDefaults } from '../environment/references.ts';
 import {
   findByValue,
   findInArgument,
@@ -136,7 +136,10 @@ export function liftSecrets(typed: Profile): Lifted {
   const added = new Map<string, string>();
   const profile = mapProfileTexts(typed, ({ text, judge }) => {
     const { name, findings } = judge();
-    const literal = findings.filter(({ value }) => !/\$\{(env|secret|file|input):/.test(value));
+    const literal = [
+      ...findings.filter(({ value }) => !/\$\{(env|secret|file|input):/.test(value)),
+      ...secretDefaults(name, text),
+    ];
     return replaceFindings(text, literal, (secret) => {
       const stem = name.replace(/[^\w.-]/g, '_') || 'secret';
       let unique = stem;

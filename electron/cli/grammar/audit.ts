@@ -34,7 +34,7 @@ export const AUDIT_COMMANDS: Record<string, Command> = {
   --common-decoys      add decoys for common credentials that this machine lacks
   --baseline REPORT    fail only on what this saved report does not have
   --machine            in place of TARGET, every server in every host's config; starts nothing
-  --config FILE        without --server, likewise for one config`,
+  --config FILE        without --server, likewise for one config; --env-base HOST says whose it is`,
     target: true,
     flags: [...Object.keys(AUDIT_FLAGS), 'format', 'json', 'capture'],
     operands: [0],

@@ -1,4 +1,4 @@
 export { SseTransport } from './sse-transport.ts';
 export { StreamableHttpTransport } from './streamable-http-transport.ts';
 export { createRoute } from './route.ts';
-export { Authorizer, memoryTokenCache } from './oauth/authorizer.ts';
+export { memoryTokenCache } from './oauth/authorizer.ts';
