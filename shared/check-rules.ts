@@ -148,7 +148,7 @@ export const CHECK_RULES = {
     title: 'Not checked',
     says: 'Validation should be bounded, so that a schema cannot stall the client.',
     page: ['basic#json-schema-usage', 'basic#composition-keyword-resource-use'],
-    fix: 'Look for a pattern that backtracks, or a $ref that leads only to itself.',
+    fix: 'Look for a faulty schema, a pattern that backtracks, or a $ref that leads only to itself.',
   },
 } satisfies Record<string, Rule>;
 

@@ -1,4 +1,4 @@
-// What the checks find. It all comes from a capture, so it is masked already.
+// What the checks find.
 import type { CheckRule } from './check-rules.ts';
 import { formatCount, plural } from './format.ts';
 import type { ReportFinding } from './reports.ts';
@@ -34,6 +34,12 @@ export interface CheckReport {
   tools?: { name: string; tokens: number }[];
   /** Absent when there is nothing to compare with. */
   changes?: { since: string; tools: ToolChange[] };
+}
+
+export interface CheckProgress {
+  report: CheckReport;
+  /** There is traffic still to be read. */
+  behind: boolean;
 }
 
 export interface Violation {
@@ -80,4 +86,9 @@ export function showHidden(text: string): string {
     /(?![\t\n])[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu,
     (character) => `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}>`,
   );
+}
+
+/** A finding may spell out what was hidden in the capture, where masking could not see it. */
+export function maskFindings(findings: CheckFinding[], mask: (text: string) => string): CheckFinding[] {
+  return findings.map((finding) => ({ ...finding, message: mask(finding.message) }));
 }

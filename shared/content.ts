@@ -14,7 +14,12 @@ export interface About {
 export type ContentPart = About &
   (
     | { type: 'text'; at: number[]; size: number; first: TextPage; json?: Outline; markdown: boolean }
-    | { type: 'image' | 'audio' | 'binary'; at: number[]; size: number; damaged: boolean }
+    | {
+        type: 'image' | 'audio' | 'binary';
+        at: number[];
+        size: number;
+        /** Why it cannot be decoded. */ damage?: 'masked' | 'invalid';
+      }
     | { type: 'link'; uri: string; name?: string; description?: string; size?: number }
     | { type: 'json'; label: string; outline: Outline }
   );

@@ -6,7 +6,7 @@ import type { HttpHalf } from '../../shared/entries.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { LineSplitter } from '../transports/stdio/line-splitter.ts';
 import { Conversation } from './conversation.ts';
-import { Findings } from './findings.ts';
+import { Findings, uncheckedFault } from './findings.ts';
 import type { StoredEntry } from './stored-entry.ts';
 import { type Reference, ToolCatalog } from './tool-catalog.ts';
 import type { Listing } from './tool-diff.ts';
@@ -29,6 +29,7 @@ export class Checker {
   private readonly catalog: ToolCatalog;
   private conversation: Conversation;
   private messages = 0;
+  private time = 0;
   private ended = false;
   private auditing = false;
   private droppedByUser = false;
@@ -76,6 +77,7 @@ export class Checker {
     } finally {
       closeSync(fd);
     }
+    this.expire();
     return this.catalog.examine(this.conversation.revision, deadline);
   }
 
@@ -88,8 +90,19 @@ export class Checker {
 
   private read(line: string): void {
     const parsed = tryParseJson(line);
-    if (!isRecord(parsed) || typeof parsed.n !== 'number') return;
-    const entry = parsed as unknown as StoredEntry;
+    if (!isRecord(parsed) || typeof parsed.n !== 'number') {
+      if (line.trim() !== '' && !line.includes('"porthole"'))
+        this.findings.add(uncheckedFault('the capture', 'a line is damaged'));
+      return;
+    }
+    try {
+      this.check(parsed as unknown as StoredEntry, line);
+    } catch (error) {
+      this.findings.add({ ...uncheckedFault('an entry', error), entry: parsed.n });
+    }
+  }
+
+  private check(entry: StoredEntry, line: string): void {
     const { kind, dir, title, note } = entry;
     // An audit runs the server under conditions that are meant to break it.
     if (title === 'audit started' || title === 'audit finished') this.auditing = title === 'audit started';
@@ -97,9 +110,12 @@ export class Checker {
     const reopens = dir === 'out' && entry.method === 'initialize' && this.conversation.revision !== undefined;
     if (reopens || (this.ended && (BEGINNINGS.test(title ?? '') || (dir === 'out' && kind !== 'event'))))
       this.startOver();
+    this.time = entry.t;
     if (isRecord(entry.message)) {
-      if (dir === 'out') this.conversation.sent(entry);
-      else {
+      if (dir === 'out') {
+        this.droppedByUser = false;
+        this.conversation.sent(entry);
+      } else {
         this.messages++;
         this.conversation.received(entry, line);
       }
@@ -107,7 +123,13 @@ export class Checker {
     else if (typeof entry.text === 'string') this.event(entry, entry.text);
   }
 
+  /** On a live connection, the request's own time limit decides. */
+  private expire(): void {
+    if (this.options.everyConnection) this.conversation.expire(this.time);
+  }
+
   private startOver(): void {
+    this.expire();
     if (!this.options.everyConnection) [this.findings, this.messages] = [new Findings(), 0];
     this.ended = false;
     this.exchanges.clear();
@@ -120,7 +142,8 @@ export class Checker {
     if (kind === 'http') return void this.exchanges.set(n, half);
     const request = this.exchanges.get(re);
     this.exchanges.delete(re);
-    if ((half.status ?? 0) >= 300) this.refused.add(re);
+    // A status of 0 stands for a failure of the network.
+    if (!half.status || half.status >= 300) this.refused.add(re);
     if (!request) return;
     for (const fault of exchangeFaults(request, half, this.conversation.revision !== undefined))
       this.findings.add({ ...fault, entry: re });
@@ -128,18 +151,15 @@ export class Checker {
 
   private event(entry: StoredEntry, text: string): void {
     const { n, re, title = '', level, via } = entry;
-    // What is said before the transport is known may come from something that is no MCP endpoint at all.
-    const fault = this.refused.has(via) && via !== undefined ? undefined : reportedFault(entry);
+    // The body of a refusal need not be a message.
+    const fault = via !== undefined && this.refused.has(via) ? undefined : reportedFault(entry);
     if (fault) this.findings.add({ ...fault, entry: n });
     if (ENDINGS.test(title)) this.ended = true;
     if (title === 'sent as typed' || title === 'resuming session') this.conversation.partial = true;
-    if (re === undefined)
-      return void (this.droppedByUser =
-        title === 'stream dropped' ? text.startsWith('by you') : this.droppedByUser && level !== undefined);
+    if (title === 'stream dropped') this.droppedByUser = text.startsWith('by you');
+    if (re === undefined) return;
     this.conversation.ended(re, (carrier) => {
-      const neverTaken =
-        carrier !== undefined &&
-        (this.refused.has(carrier) || (this.exchanges.has(carrier) && !text.includes('timed out')));
+      const neverTaken = carrier !== undefined && this.refused.has(carrier);
       return level !== 'error' || neverTaken || this.droppedByUser ? undefined : text.replace(/^\S+: /, '');
     });
   }

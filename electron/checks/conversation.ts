@@ -13,11 +13,15 @@ const REMEMBERED = 10_000;
 const PROBE = 'server/discover';
 const META = 'io.modelcontextprotocol/';
 const METHOD_NOT_FOUND = -32601;
+/** How long the official SDKs' clients wait for a reply. */
+const PATIENCE = 60_000;
+const LONG_LIVED = new Set(['subscriptions/listen', 'tasks/result']);
 
 type Json = Record<string, unknown>;
 
 interface Request {
   n: number;
+  time: number;
   id: unknown;
   method: string;
   where: string;
@@ -60,6 +64,7 @@ export class Conversation {
   private readonly byId = new Recent<unknown, Request>();
   private readonly byToken = new Recent<unknown, Request>();
   private readonly byTask = new Recent<unknown, Request>();
+  private readonly open = new Set<Request>();
   private readonly serverIds = new Recent<string, true>();
   /** After a message that we cannot read went out, or in a resumed session, a reply may be to a request unseen. */
   partial = false;
@@ -70,7 +75,7 @@ export class Conversation {
     private readonly catalog: ToolCatalog,
   ) {}
 
-  sent({ n, kind, via, message = {} }: StoredEntry): void {
+  sent({ n, t, kind, via, message = {} }: StoredEntry): void {
     const { id, method } = message;
     const params = recordOf(message.params);
     if (method === 'notifications/cancelled') this.giveUp(this.byId.get(params.requestId));
@@ -80,6 +85,7 @@ export class Conversation {
     if (method === 'initialize') this.clientCapabilities = params.capabilities;
     const request: Request = {
       n,
+      time: t,
       id,
       method,
       where: tool === undefined ? method : `${method} ${tool}`,
@@ -94,6 +100,7 @@ export class Conversation {
     };
     this.byEntry.set(n, request);
     this.byId.set(id, request);
+    if (!LONG_LIVED.has(method) && this.open.size < REMEMBERED) this.open.add(request);
     if (request.token !== undefined) this.byToken.set(request.token, request);
   }
 
@@ -115,6 +122,12 @@ export class Conversation {
     });
   }
 
+  /** In a host's traffic nothing tells of giving up, so a request that has long been silent counts as unanswered. */
+  expire(now: number): void {
+    for (const { n, time, progress } of this.open)
+      if (now - time > PATIENCE && progress === undefined) this.ended(n, () => 'It had no reply a minute later.');
+  }
+
   received(entry: StoredEntry, line: string): void {
     const { n, kind, re, message = {} } = entry;
     this.entry = n;
@@ -131,7 +144,9 @@ export class Conversation {
   }
 
   private giveUp(request: Request | undefined): void {
-    if (request?.state === 'open') request.state = 'givenUp';
+    if (request?.state !== 'open') return;
+    request.state = 'givenUp';
+    this.open.delete(request);
   }
 
   private note(rule: CheckRule, level: Fault['level'], where: string, message: string, kind?: string): void {
@@ -198,6 +213,7 @@ export class Conversation {
         `The request's id is a ${typeof request.id}, and the reply's is a ${typeof id}.`,
       );
     request.state = 'answered';
+    this.open.delete(request);
     if (request.unanswered) this.findings.retract(request.unanswered);
     if (isRecord(result)) return this.result(request, result, line);
     const need = serverNeed(this.serverCapabilities, method, this.revision);

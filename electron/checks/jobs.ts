@@ -1,5 +1,5 @@
 // What the window's checks ask of their worker.
-import type { CheckReport, Validation } from '../../shared/checks.ts';
+import type { CheckProgress, Validation } from '../../shared/checks.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import type { Checker } from './checker.ts';
 import type { Listing } from './tool-diff.ts';
@@ -8,34 +8,27 @@ import { compile, type Compiled, dialectFor, validate, validateOutput } from './
 /** How long one job reads a backlog, so that other jobs get their turn. */
 const SLICE = 100;
 
-interface Followed {
-  captureId: string;
-  checker: Checker;
-  saved?: Listing;
+interface ValidateJob {
+  schema: string;
+  json: string;
+  /** `json` is a tool's whole result. */
+  isResult?: boolean;
+  revision?: string;
 }
 
 interface FollowJob {
-  serverId: string;
+  /** Absent for a capture that is looked at by itself. */
+  serverId?: string;
   captureId: string;
   path: string;
   dataFolder: string;
 }
 
-const followed = new Map<string, Followed>();
+/** Each server's capture, and the one that was last looked at by itself. */
+const followed = new Map<string | undefined, { captureId: string; checker: Checker; saved?: Listing }>();
 
 export const JOBS = {
-  /** With `isResult`, `json` is a tool's whole result. */
-  async validate({
-    schema,
-    json,
-    isResult,
-    revision,
-  }: {
-    schema: string;
-    json: string;
-    isResult?: boolean;
-    revision?: string;
-  }): Promise<Validation> {
+  async validate({ schema, json, isResult, revision }: ValidateJob): Promise<Validation> {
     const [rules, value] = [tryParseJson(schema), tryParseJson(json)];
     const compiled = (): Compiled => compile(rules, dialectFor(rules, revision));
     return isResult && isRecord(value)
@@ -43,24 +36,18 @@ export const JOBS = {
       : validate(compiled, value, json.length);
   },
 
-  async follow({
-    serverId,
-    captureId,
-    path,
-    dataFolder,
-  }: FollowJob): Promise<{ report: CheckReport; behind: boolean; warnings: string[] }> {
+  async follow({ serverId, captureId, path, dataFolder }: FollowJob): Promise<CheckProgress & { warnings: string[] }> {
     const [{ Checker }, { Snapshots }] = await Promise.all([import('./checker.ts'), import('./snapshots.ts')]);
     const warnings: string[] = [];
     const snapshots = new Snapshots(dataFolder, (warning) => warnings.push(warning));
     let state = followed.get(serverId);
-    if (state?.captureId !== captureId)
-      followed.set(
-        serverId,
-        (state = { captureId, checker: new Checker(path, { reference: snapshots.find(serverId) }) }),
-      );
+    if (state?.captureId !== captureId) {
+      const options = serverId === undefined ? { everyConnection: true } : { reference: snapshots.find(serverId) };
+      followed.set(serverId, (state = { captureId, checker: new Checker(path, options) }));
+    }
     const { checker } = state;
     const behind = !checker.catchUp(SLICE);
-    if (checker.listing && checker.listing !== state.saved)
+    if (serverId !== undefined && checker.listing && checker.listing !== state.saved)
       snapshots.save(serverId, [...(state.saved = checker.listing).values()]);
     return { report: checker.report, behind, warnings };
   },

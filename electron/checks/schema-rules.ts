@@ -2,7 +2,7 @@
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { pointerTo, References } from '../../shared/schema/references.ts';
 import type { Fault } from './findings.ts';
-import { compile, dialectFor, withDeadline } from './validation.ts';
+import { compile, dialectFor } from './validation.ts';
 
 const NAMED_SCHEMAS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
 const INNER_SCHEMAS = new Set(
@@ -29,7 +29,7 @@ function subschemasOf(root: Schema): [string, Schema][] {
   return found;
 }
 
-function* dialectFaults(schema: Schema, text: string, revision: string | undefined): Faults {
+function* dialectFaults(schema: Schema, revision: string | undefined): Faults {
   const { $schema } = schema;
   if (typeof $schema === 'string' && !DIALECT.test($schema))
     yield {
@@ -38,10 +38,7 @@ function* dialectFaults(schema: Schema, text: string, revision: string | undefin
       where: '/$schema',
       message: `${$schema} is not a dialect that clients know.`,
     };
-  const outcome = withDeadline(text.length, () => compile(schema, dialectFor(schema, revision)).schemaErrors ?? []);
-  if ('unchecked' in outcome)
-    return yield { rule: 'unchecked', level: 'warning', where: '', message: `Not checked: ${outcome.unchecked}.` };
-  for (const { data } of outcome.value) {
+  for (const { data } of compile(schema, dialectFor(schema, revision)).schemaErrors ?? []) {
     const [where, said] = [data.pointer.slice(1), String(data.message)];
     if (where.endsWith('/$ref') && said.includes('missing target')) continue;
     // A pattern only ought to be in JavaScript's syntax, and servers in other languages use their own.
@@ -53,8 +50,9 @@ function* dialectFaults(schema: Schema, text: string, revision: string | undefin
   }
 }
 
-function* referenceFaults(subschemas: [string, Schema][], text: string): Faults {
-  const references = new References(JsonNode.of(text));
+function* referenceFaults(root: Schema, subschemas: [string, Schema][]): Faults {
+  if (!subschemas.some(([, { $ref }]) => $ref)) return;
+  const references = new References(JsonNode.of(JSON.stringify(root)));
   // Below an inner $id, a pointer starts from there.
   const bundled = subschemas.some(([at, { $id }]) => at !== '' && typeof $id === 'string');
   for (const [at, { $ref }] of subschemas) {
@@ -87,9 +85,8 @@ export function* schemaFaults(
   schema: Schema,
   revision: string | undefined,
 ): Faults {
-  const text = JSON.stringify(schema);
   const subschemas = subschemasOf(schema);
-  yield* dialectFaults(schema, text, revision);
-  yield* referenceFaults(subschemas, text);
+  yield* dialectFaults(schema, revision);
+  yield* referenceFaults(schema, subschemas);
   if (member === 'inputSchema') yield* hostFaults(schema, subschemas);
 }

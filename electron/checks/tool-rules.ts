@@ -3,7 +3,7 @@ import { isRecord } from '../../shared/json.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
 import { pointerTo } from '../../shared/schema/references.ts';
 import { findHeaderMarks } from '../protocol/mirrored-headers.ts';
-import type { Fault } from './findings.ts';
+import { type Fault, uncheckedFault } from './findings.ts';
 import { schemaFaults } from './schema-rules.ts';
 import { textFaults } from './text-rules.ts';
 
@@ -54,7 +54,11 @@ export function* toolFaults(tool: Tool, revision: string | undefined): Generator
         where: `/${member}`,
         message: 'It must say "type": "object". Strict clients refuse the whole list.',
       };
-    for (const fault of schemaFaults(member, schema, revision)) yield { ...fault, where: `/${member}${fault.where}` };
+    try {
+      for (const fault of schemaFaults(member, schema, revision)) yield { ...fault, where: `/${member}${fault.where}` };
+    } catch (error) {
+      yield uncheckedFault(`/${member}`, error);
+    }
   }
   const { fault } = modern ? findHeaderMarks(tool.inputSchema) : {};
   if (fault) yield { rule: 'header-mark', level: 'error', where: '/inputSchema', message: `${fault}.` };

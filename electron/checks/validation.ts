@@ -17,7 +17,7 @@ const FIRST_WITH_DIALECT = '2025-11-25';
 const caller = { script: new Script('work()'), context: createContext({}) };
 
 /** The context is no sandbox. It is there because only a script can be given a time limit. */
-export function withDeadline<Value>(size: number, work: () => Value): { value: Value } | { unchecked: string } {
+function withDeadline<Value>(size: number, work: () => Value): { value: Value } | { unchecked: string } {
   const timeout = DEADLINE + Math.round((size / CHARACTERS_A_SECOND) * 1000);
   caller.context.work = work;
   try {

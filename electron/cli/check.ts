@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { checksDocument, type Examined } from '../../shared/check-sections.ts';
+import { maskFindings } from '../../shared/checks.ts';
 import { Failure } from '../../shared/failure.ts';
 import { jsonObjectProblem } from '../../shared/json.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
@@ -50,7 +51,13 @@ async function examine(server: string, path: string, options: CheckerOptions): P
 async function checkCapture({ invocation }: Context, path: string, reference: Reference | undefined): Promise<Outcome> {
   if (namesTarget(invocation) || invocation.flags.call || invocation.flags.capture)
     throw usageError('Check either a capture or a server. A capture takes neither --call nor --capture.');
-  return { report: await examine(readHeader(path).name, path, { reference }), status: EXIT.fine };
+  const report = await examine(readHeader(path).name, path, { reference });
+  if (report.messages + report.findings.length === 0)
+    throw new Failure(
+      'storage',
+      `${path} holds no message from a server, outside an audit, so there is nothing to check.`,
+    );
+  return { report, status: EXIT.fine };
 }
 
 /** A saved server keeps its history through edits. Any other is known by how it is reached. */
@@ -138,7 +145,7 @@ export async function check(context: Context): Promise<number> {
   const findings = accepted
     ? compareWithBaseline({ findings: report.findings }, { findings: accepted }).findings
     : report.findings;
-  const document = checksDocument({ ...report, findings });
+  const document = checksDocument({ ...report, findings: maskFindings(findings, context.terminal.secrets.mask) });
   await context.terminal.write(renderDocument(document, format));
   return status || (document.failed ? EXIT.failed : EXIT.fine);
 }

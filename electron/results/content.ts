@@ -1,5 +1,6 @@
 // Splits a stored tool result, prompt, resource or sampling request into parts that the window can show.
 import type { About, Content, ContentPart } from '../../shared/content.ts';
+import { MASKED } from '../../shared/entries.ts';
 import { clip } from '../../shared/format.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { outlineOf, pageOf } from '../capture/outline.ts';
@@ -68,7 +69,8 @@ function partOf(block: JsonNode, role: string | undefined): ContentPart {
       const encoded = data.string ?? '';
       const media = MEDIA_TYPE.exec(mimeType ?? '')?.[1]?.toLowerCase() as 'image' | 'audio' | undefined;
       const size = Buffer.byteLength(encoded, 'base64');
-      return { ...about, type: media ?? 'binary', at: [body.start], size, damaged: NOT_BASE64.test(encoded) };
+      const damage = NOT_BASE64.test(encoded) ? (encoded.search(MASKED) === -1 ? 'invalid' : 'masked') : undefined;
+      return { ...about, type: media ?? 'binary', at: [body.start], size, damage };
     }
   }
   return { role, ...jsonPart(type?.replace('_', ' ') ?? 'untyped content', block) };

@@ -23,10 +23,18 @@ function update(serverId: string, change: Checks): void {
   useChecks.setState((all) => ({ [serverId]: { ...all[serverId], ...change } }));
 }
 
-/** Says whether there is more to read. */
-export async function refreshChecks(serverId: string): Promise<boolean> {
+const asking = new Map<string, Promise<boolean>>();
+
+/** Says whether there is more to read. A request that is under way serves whoever asks meanwhile. */
+export function refreshChecks(serverId: string): Promise<boolean> {
+  const request = asking.get(serverId) ?? fetchChecks(serverId);
+  asking.set(serverId, request);
+  return request;
+}
+
+async function fetchChecks(serverId: string): Promise<boolean> {
   try {
-    const progress = await ask('getChecks', { serverId });
+    const progress = await ask('getChecks', { serverId }).finally(() => asking.delete(serverId));
     update(serverId, { ...progress, problem: undefined });
     return progress?.behind === true;
   } catch (error) {
@@ -47,7 +55,9 @@ export function followChecks(serverId: string, captureId: string): () => void {
   }
   async function run(): Promise<void> {
     dueAt = undefined;
-    if ((await refreshChecks(serverId)) && !stopped && dueAt === undefined) schedule(0);
+    // One that is under way may have read the file before its last entry.
+    await asking.get(serverId);
+    if ((await refreshChecks(serverId)) && !stopped && dueAt === undefined) schedule(2 * LULL);
   }
   schedule(LULL);
   const unsubscribe = bridge.on('traffic', (grown) => grown.includes(captureId) && schedule(LULL));

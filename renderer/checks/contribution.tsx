@@ -1,8 +1,24 @@
 import { lazy, type ReactNode, useEffect } from 'react';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { openDialog, useApp } from '../shell/app-store.ts';
 import type { Contribution } from '../shell/contribution.ts';
+import { offerCaptureAction } from '../traffic/entry-actions.ts';
 import { followChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
+
+const CaptureChecks = lazy(() => import('./CaptureChecks.tsx'));
+const DIALOG = 'checks of ';
+
+offerCaptureAction({
+  title: 'Check this capture',
+  appliesTo: ({ server }) => server === undefined,
+  run: ({ captureId }) => openDialog(DIALOG + captureId),
+});
+
+function Overlay(): ReactNode {
+  const dialog = useApp((app) => app.dialog);
+  return dialog?.startsWith(DIALOG) && <CaptureChecks captureId={dialog.slice(DIALOG.length)} />;
+}
 
 function Count({ server: { profile, captureId } }: { server: ServerState }): ReactNode {
   const report = useChecks((all) => all[profile.id]?.report);
@@ -18,6 +34,7 @@ function Count({ server: { profile, captureId } }: { server: ServerState }): Rea
 
 export const contribution: Contribution = {
   tabs: [{ id: 'checks', label: 'Checks', rank: 70, Badge: Count, View: lazy(() => import('./ChecksTab.tsx')) }],
+  Overlay,
   commands(server) {
     if (server?.captureId === undefined) return [];
     const { id } = server.profile;

@@ -85,7 +85,7 @@ function Fetched({ path, ...props }: Props & { path: string[] }): ReactNode {
   return problem ? <ProblemView problem={problem} /> : value && <Parts {...props} content={value} />;
 }
 
-/** A tool's result, a prompt's messages or a resource's contents. `path` leads to them from the entry's message. @public */
+/** A tool's result, a prompt's messages or a resource's contents. `path` leads to them from the entry's message. */
 export function ContentView({ path = ['result'], ...props }: Props & { path?: string[] }): ReactNode {
   return <Fetched key={[props.captureId, props.entry, ...path].join()} {...props} path={path} />;
 }

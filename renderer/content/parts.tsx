@@ -11,6 +11,10 @@ import { SaveButton } from './SaveButton.tsx';
 
 const Markdown = lazy(() => import('./Markdown.tsx'));
 const MOST_MARKDOWN_PAGES = 5;
+const DAMAGE = {
+  invalid: 'The data is not plain base64. Look at the result as it was sent.',
+  masked: 'The data held a known secret, which was masked, so it cannot be shown or saved.',
+};
 
 export type Source = Omit<Locator, 'at'>;
 
@@ -84,7 +88,7 @@ export function TextPart({ part, source, alone }: Props<'text'> & { alone: boole
 
 export function EncodedPart({ part, source }: Props<'image' | 'audio' | 'binary'>): ReactNode {
   const [unreadable, setUnreadable] = useState(false);
-  const { type, damaged, at } = part;
+  const { type, damage, at } = part;
   const locator = { ...source, at };
   const media = { src: mediaUrl(locator), onError: () => setUnreadable(true) };
   const origin = part.uri ?? (part.role ? `From the ${part.role}` : 'Returned by the tool');
@@ -92,14 +96,10 @@ export function EncodedPart({ part, source }: Props<'image' | 'audio' | 'binary'
   return (
     <figure>
       <Caption part={part} kind={type}>
-        {!damaged && <SaveButton label={`Save the ${noun}`} locator={locator} name={fileNameOf(part, 'bin')} encoded />}
+        {!damage && <SaveButton label={`Save the ${noun}`} locator={locator} name={fileNameOf(part, 'bin')} encoded />}
       </Caption>
-      {damaged || unreadable ? (
-        <p className="warning">
-          {damaged
-            ? 'The data is not plain base64. Look at the result as it was sent.'
-            : `The data is not ${noun} of a kind that can be shown.`}
-        </p>
+      {damage || unreadable ? (
+        <p className="warning">{damage ? DAMAGE[damage] : `The data is not ${noun} of a kind that can be shown.`}</p>
       ) : (
         <>
           {type === 'image' && <img {...media} alt={origin} decoding="async" />}

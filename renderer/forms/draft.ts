@@ -239,7 +239,7 @@ export function draftOf(schema: string, json: string): Draft {
   return draftFrom(shapeOf(schema), JsonNode.of(json));
 }
 
-/** A draft with each default filled in. @public */
+/** A draft with each default filled in. */
 export function defaultsOf(schema: string): Draft {
   const members = shapeOf(schema).fields.map(({ name, shape }): [string, Draft | undefined] => {
     const value = shape.keyword('default');

@@ -12,7 +12,7 @@ import { type Draft, EMPTY_OBJECT, type Entry, isBlank, isTag, leastPositions, o
 import { type FieldProps, FormContext } from './field-props.ts';
 import { SendAs } from './SendAs.tsx';
 
-const FIELDS_AT_ONCE = 100;
+const FIELDS_AT_ONCE = 50;
 
 function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): ReactNode {
   const [most, setMost] = useState(FIELDS_AT_ONCE);
@@ -27,12 +27,17 @@ function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): R
       (!value || (value.kind === 'picked' && value.json === field.shape.choices[0]?.json))
     );
   });
-  const hidden = fields.length + entries.length - most;
+  const [firstFault] = use(FormContext).faults?.keys() ?? [];
+  const blocksSending = (name: string): boolean => `${firstFault}/`.startsWith(`${pointerTo(at, name)}/`);
+  // One that blocks the call, or is being mended, shows wherever it stands.
+  const pinned = fields.slice(most).filter(({ name }) => blocksSending(name) || object.members.get(name));
+  const shown = [...fields.slice(0, most), ...pinned.slice(0, most)];
+  const hidden = fields.length - shown.length + Math.max(0, entries.length - most);
   const pathOf = (name: string): string => (label ? `${label}.${name}` : name);
   const setEntries = (next: Entry[]): void => onChange({ ...object, entries: next });
   return (
     <>
-      {fields.slice(0, most).map(({ name, ...field }) => (
+      {shown.map(({ name, ...field }) => (
         <FieldView
           key={name}
           {...field}
@@ -43,7 +48,7 @@ function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): R
           onChange={(value) => onChange({ ...object, members: new Map(object.members).set(name, value) })}
         />
       ))}
-      {entries.slice(0, Math.max(0, most - fields.length)).map(({ name, value }, index) => (
+      {entries.slice(0, most).map(({ name, value }, index) => (
         <FieldView
           key={index}
           shape={shape.rest}

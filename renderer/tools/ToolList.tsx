@@ -1,7 +1,7 @@
-import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { ServerState, ToolSummary } from '../../shared/servers.ts';
+import { ListSearch, matching } from '../catalog/ListSearch.tsx';
 import { act } from '../shell/app-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
@@ -30,36 +30,18 @@ function ToolRow({ serverId, tool }: { serverId: string; tool: ToolSummary }): R
 export function ToolList({ server, tools, selected }: Props): ReactNode {
   const serverId = server.profile.id;
   const [search, setSearch] = useState('');
-  const shown = useMemo(() => {
-    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-    return words.length === 0
-      ? tools
-      : tools.filter(({ name, title }) => words.every((word) => `${name} ${title ?? ''}`.toLowerCase().includes(word)));
-  }, [tools, search]);
+  const shown = useMemo(() => matching(tools, search, ({ name, title }) => `${name} ${title ?? ''}`), [tools, search]);
   const index = shown.findIndex(({ name }) => name === selected);
   const select = (at: number): void => void (shown[at] && selectTool(serverId, shown[at].name));
   return (
     <div className="column">
-      <div className="toolbar tool-search">
-        <input
-          type="search"
-          aria-label="Find a tool"
-          placeholder="Find a tool"
-          value={search}
-          onChange={({ target }) => setSearch(target.value)}
-          onKeyDown={({ key }) => key === 'Enter' && select(0)}
-        />
-        <button
-          type="button"
-          className="icon"
-          aria-label="List the tools again"
-          title="List the tools again"
-          disabled={!server.session}
-          onClick={() => void act('refreshTools', { serverId })}
-        >
-          <RefreshCw size={13} />
-        </button>
-      </div>
+      <ListSearch
+        noun="tool"
+        search={search}
+        onSearch={setSearch}
+        onEnter={() => select(0)}
+        onRefresh={server.session && (() => act('refreshTools', { serverId }))}
+      />
       {ADDONS.map(({ AboveList }, index) => AboveList && <AboveList key={index} server={server} />)}
       {shown.length === 0 && <p className="side-note">No tool matches.</p>}
       <VirtualList

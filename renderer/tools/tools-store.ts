@@ -84,7 +84,7 @@ export async function selectTool(serverId: string, name: string): Promise<void> 
   put('selected', serverId, tool);
 }
 
-/** Stored arguments have placeholders for their secrets, which must not be sent in their place. @public */
+/** Stored arguments have placeholders for their secrets, which must not be sent in their place. */
 export function withoutSecrets(json: string): string {
   const { members } = JsonNode.of(json);
   return jsonObject(
@@ -129,7 +129,7 @@ function replaceInput(tool: Tool, json: string | undefined, draft: Draft | undef
   editInput(tool, { json, draft, refused: 0, loads: loads + 1 });
 }
 
-/** `json` is a valid object. @public */
+/** `json` is a valid object. */
 export function loadArguments(tool: Tool, json: string): void {
   replaceInput(tool, indentJson(json), draftOf(tool.inputSchema, json));
 }
@@ -138,16 +138,17 @@ export function clearArguments(tool: Tool): void {
   replaceInput(tool, undefined, undefined);
 }
 
-/** The arguments as they stand. If they have faults, these are shown instead, unless the user sends them `anyway`. @public */
+/** The arguments as they stand. If they have faults, these are shown instead, unless the user sends them `anyway`. */
 export function argumentsOf(tool: Tool, anyway = false): string | undefined {
-  const { json, draft, refused = 0 } = inputOf(useTools.getState(), tool);
+  const { view, json, draft, refused = 0 } = inputOf(useTools.getState(), tool);
   const form = json === undefined ? readForm(tool.inputSchema, draft) : undefined;
-  if (form ? anyway || form.faults.size === 0 : !jsonObjectProblem(json ?? '')) return json ?? form?.json;
+  // The JSON view sends what it shows.
+  if (form ? anyway || view === 'json' || form.faults.size === 0 : !jsonObjectProblem(json ?? ''))
+    return json ?? form?.json;
   editInput(tool, { view: form ? 'form' : 'json', refused: refused + 1 });
   return undefined;
 }
 
-/** @public */
 export async function showRun(tool: Tool, run: Run): Promise<void> {
   put('runs', keyOf(tool), await withContent(run));
 }

@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import type { CheckReport, Validation } from '../checks.ts';
+import type { CheckProgress, Validation } from '../checks.ts';
 import { REPORT_FORMATS } from '../reports.ts';
 import { locator, server } from './fields.ts';
 
 export const CHECK_REQUESTS = {
   getChecks: server,
+  getCaptureChecks: locator.pick({ captureId: true }),
   /** Asks the server for all its lists. */
   surveyServer: server,
   saveChecks: server.extend({ format: z.enum(REPORT_FORMATS) }),
@@ -14,8 +15,9 @@ export const CHECK_REQUESTS = {
 };
 
 export interface CheckResults {
-  /** `behind` while there is traffic still to be read. Nothing before the first connection. */
-  getChecks: { report: CheckReport; behind: boolean } | undefined;
+  /** Nothing before the first connection. */
+  getChecks: CheckProgress | undefined;
+  getCaptureChecks: CheckProgress;
   saveChecks: string | undefined;
   validateJson: Validation;
   validateResult: Validation;

@@ -39,11 +39,29 @@ function isNull(schema: JsonNode): boolean {
   return typesOf(schema).join() === 'null' || schema.get('const')?.raw === 'null';
 }
 
+/** An `anyOf` or `oneOf`. */
+interface Union {
+  start: number;
+  /** Apart from null. */
+  branches: JsonNode[];
+  nullable: boolean;
+}
+
+/** Each branch's shape has its union among its layers, and would otherwise read all its siblings again. */
+const knownUnions = new WeakMap<JsonNode, Union[]>();
+
 /** Branches that only add rules, such as "one of these two is required", give the user nothing to choose. */
-function unionsOf(schema: JsonNode): JsonNode[] {
-  return ['oneOf', 'anyOf']
-    .flatMap((keyword) => schema.get(keyword) ?? [])
-    .filter(({ items }) => items.some((branch) => SHAPING_KEYWORDS.some((keyword) => branch.get(keyword))));
+function unionsOf(schema: JsonNode): Union[] {
+  const unions =
+    knownUnions.get(schema) ??
+    ['oneOf', 'anyOf'].flatMap((keyword) => {
+      const { start = 0, items = [] } = schema.get(keyword) ?? {};
+      if (!items.some((branch) => SHAPING_KEYWORDS.some((shaping) => branch.get(shaping)))) return [];
+      const branches = items.filter((branch) => !isNull(branch));
+      return { start, branches, nullable: branches.length < items.length };
+    });
+  knownUnions.set(schema, unions);
+  return unions;
 }
 
 function choicesOf(schema: JsonNode): Choice[] | undefined {
@@ -64,7 +82,7 @@ export class Shape {
   /** All of these apply: the schemas given, and what they stand for through `$ref`, `allOf` and "this or null". */
   private readonly layers: JsonNode[] = [];
   private readonly types: SchemaType[];
-  private readonly union: JsonNode | undefined;
+  private readonly union: Union | undefined;
   private knownFields: Field[] | undefined;
   private knownBranches: Shape[] | undefined;
   private knownRest: Shape | undefined;
@@ -77,12 +95,12 @@ export class Shape {
     for (const source of sources) this.addLayer(source);
     const { layers } = this;
     const open = layers.flatMap(unionsOf).filter(({ start }) => !decided.unions.has(start));
-    this.union = open.find(({ items }) => items.filter((branch) => !isNull(branch)).length > 1);
+    this.union = open.find(({ branches }) => branches.length > 1);
     const choices = layers.map(choicesOf).find(Boolean) ?? this.choicesOfUnion() ?? [];
     this.choices = choices.filter(({ json }) => json !== 'null');
     this.nullable =
       choices.length > this.choices.length ||
-      open.some(({ items }) => items.some(isNull)) ||
+      open.some(({ nullable }) => nullable) ||
       layers.some((layer) => typesOf(layer).includes('null') || layer.get('nullable')?.raw === 'true');
     this.types = decided.type ? [decided.type] : this.allowedTypes();
     if (this.choices.length > 0) this.kind = 'choice';
@@ -112,15 +130,13 @@ export class Shape {
     const { references, layers, union, decided } = this;
     if (this.kind !== 'union') return [];
     return (this.knownBranches ??= union
-      ? union.items
-          .filter((branch) => !isNull(branch))
-          .map(
-            (branch) =>
-              new Shape(references, [branch, ...layers], {
-                ...decided,
-                unions: new Set(decided.unions).add(union.start),
-              }),
-          )
+      ? union.branches.map(
+          (branch) =>
+            new Shape(references, [branch, ...layers], {
+              ...decided,
+              unions: new Set(decided.unions).add(union.start),
+            }),
+        )
       : this.types.map((type) => new Shape(references, layers, { ...decided, type })));
   }
 
@@ -186,8 +202,8 @@ export class Shape {
     if (target) this.addLayer(target);
     else this.unresolved ??= schema.get('$ref')?.string;
     for (const part of schema.get('allOf')?.items ?? []) this.addLayer(part);
-    for (const { items } of unionsOf(schema)) {
-      const [only, other] = items.filter((branch) => !isNull(branch));
+    for (const { branches } of unionsOf(schema)) {
+      const [only, other] = branches;
       if (only && !other) this.addLayer(only);
     }
   }
@@ -199,9 +215,7 @@ export class Shape {
 
   /** A union of constants is an enum whose values have titles. */
   private choicesOfUnion(): Choice[] | undefined {
-    const lists = this.union?.items
-      .filter((branch) => !isNull(branch))
-      .map((branch) => choicesOf(branch) ?? choicesOf(this.targetOf(branch) ?? branch));
+    const lists = this.union?.branches.map((branch) => choicesOf(branch) ?? choicesOf(this.targetOf(branch) ?? branch));
     return lists?.every((list) => list !== undefined) ? lists.flat() : undefined;
   }
 

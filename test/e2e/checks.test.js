@@ -48,4 +48,12 @@ test('checks follow the traffic, lead to its entries, clear when mended, and tel
   await expectSoon(tab(later)).toHaveText('Checks tools changed');
   await later.tab('Checks');
   await expectSoon(region('Changes', later)).toContainText('other addedact removed');
+
+  await later.page.locator('.side-title:has-text("Captures") + button').click();
+  await later.press('Export and more');
+  await later.page.getByRole('menuitem', { name: 'Check this capture' }).click();
+  await expectSoon(later.page.getByRole('dialog')).toContainText(/1 error.*structuredContent is missing/);
+  await expectAccessible(later);
+  await later.press('Show in Traffic');
+  await expectSoon(later.detail).toContainText('"done"');
 });

@@ -61,6 +61,10 @@ test('G4 to G7: what is empty, defaults, digits, and invalid JSON', async () => 
     await ui.expectToSend(`{"sure":false,"maybe":${value}}`);
   }
 
+  await ui.run('wide');
+  await ui.field('field_1999').fill('3');
+  await ui.expectToSend('{"field_1999":3}');
+
   await ui.choose('numbers');
   for (const [name, digits] of Object.entries({ a: '-74.01', b: '1.0', c: '9007199254740993' })) {
     for (const [index, key] of digits.split('').entries()) {

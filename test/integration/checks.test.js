@@ -1,11 +1,11 @@
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deferred } from '../../electron/transports/waiting.ts';
 import { invisibly, serving, servingFile, tool } from '../support/check-servers.js';
 import { porthole } from '../support/cli.js';
 import { mockHttp, textResult } from '../support/mock-http.js';
-import { packageScript, serverScript } from '../support/paths.js';
+import { packageScript, root, serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, reporter, scripted, startEverything, startSdkHttp } from '../support/servers.js';
 
@@ -135,6 +135,10 @@ test('a server that cannot be reached still gets its report', async () => {
   const { status, stdout } = await porthole(['check', ...commandOf(scripted(indented))]);
   expect(stdout).toMatch(/Wrong framing \(framing\)[^]*The check did not finish/);
   expect(status).toBe(3);
+
+  const { endpoint } = await mockHttp({ any: ({ socket }) => Boolean(socket.destroy()) });
+  const cut = await check(['--url', endpoint]);
+  expect([cut.status, cut.report.incomplete, cut.lines]).toEqual([3, true, []]);
 });
 
 test('text, SARIF and a capture tell the same, and no secret is in any', async () => {
@@ -161,7 +165,18 @@ test('text, SARIF and a capture tell the same, and no secret is in any', async (
     'hidden-unicode sum /description',
   ]);
   expect(run.tool.driver.rules.every(({ help, helpUri }) => help.text && helpUri)).toBe(true);
-  expect(text.stdout + text.stderr + sarif.stdout).not.toContain(secret);
+  const smuggled = await check([
+    '--env',
+    `API_KEY=${secret}`,
+    ...commandOf(serving([tool('a', { title: invisibly(secret) })])),
+  ]);
+  expect(smuggled.lines).toEqual(['error hidden-unicode a /title: Invisible characters spell "[masked:API_KEY]".']);
+  expect(text.stdout + text.stderr + sarif.stdout + smuggled.stdout).not.toContain(secret);
+
+  appendFileSync(capture, '{"n":99,"kind":"resp');
+  expect((await check([capture])).lines).toContain(
+    'warning unchecked the capture: It could not be checked: a line is damaged.',
+  );
 });
 
 test('tools are compared with the last connection, and bindingly with a baseline', async () => {
@@ -187,6 +202,12 @@ test('tools are compared with the last connection, and bindingly with a baseline
   const bound = await check([...baseline, ...target], { home });
   expect(bound.lines).toContain('warning tool-changed a.b: It was changed since the baseline: /description.');
   expect(bound.status).toBe(1);
+});
+
+test('a stored report of format 1 serves as a baseline', async () => {
+  const baseline = join(root, 'test', 'fixtures', 'format-1', 'check.json');
+  const { status, report } = await check(['--baseline', baseline, ...commandOf(serving([tool('get order')]))]);
+  expect([status, report.findings.map(({ known }) => known)]).toEqual([0, [true]]);
 });
 
 test('bad usage is refused before anything starts', async () => {

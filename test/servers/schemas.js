@@ -46,7 +46,10 @@ const TOOLS = {
     ['customer'],
     { $defs: { Box: { allOf: [object({ name: string }), object({ inside: list({ $ref: '#/$defs/Box' }) })] } } },
   ),
-  wide: object(Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`field_${index}`, string]))),
+  wide: object(
+    Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`field_${index}`, index < 1999 ? string : integer])),
+    ['field_1999'],
+  ),
   answer: object({ result: true }),
   measured: object({ result: true }),
   picture: object({ side: integer }),

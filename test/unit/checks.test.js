@@ -24,15 +24,20 @@ function conversation({
   path = writeFile(scratchFolder(), 'capture.jsonl', ''),
 } = {}) {
   let lines = '';
-  const sink = { nextNumber: 1, elapsed: () => 0, append: (line) => void ((lines += `${line}\n`), sink.nextNumber++) };
+  const sink = {
+    nextNumber: 1,
+    elapsed: () => talk.time,
+    append: (line) => void ((lines += `${line}\n`), sink.nextNumber++),
+  };
   const recorder = new Recorder(sink, new Masker());
-  const checker = new Checker(path);
+  const checker = new Checker(path, { everyConnection: true });
   const say = (dir, value) => recorder.message({ dir, value, text: JSON.stringify({ jsonrpc: '2.0', ...value }) });
   const _meta = modern
     ? { 'io.modelcontextprotocol/protocolVersion': MODERN, 'io.modelcontextprotocol/clientCapabilities': { roots: {} } }
     : {};
   let id = 0;
   const talk = {
+    time: 0,
     server: (value) => say('in', value),
     event: (title, more) => recorder.report({ kind: 'event', title, text: title, ...more }),
     ask(method, params, result) {
@@ -109,6 +114,15 @@ test('the server is not blamed for a cancelled call, a dropped stream, a late re
   expect(talk.found()).toEqual(['unanswered-request ping: It timed out.']);
   talk.server({ id: slow, result: {} });
   expect(talk.found()).toEqual([]);
+});
+
+test("in a host's traffic, a request is unanswered after a minute of silence", () => {
+  const talk = conversation();
+  talk.ask('subscriptions/listen');
+  talk.ask('tools/call', { name: 'hangs' });
+  talk.time = 61_000;
+  talk.ask('tools/call', { name: 'recent' });
+  expect(talk.found()).toEqual(['unanswered-request tools/call hangs: It had no reply a minute later.']);
 });
 
 test.each([false, true])("a task's result is judged as its tool's (modern: %s)", (modern) => {
@@ -256,7 +270,9 @@ test('property: no junk from a server stops the checks', () => {
       talk.ask('tools/call', { name: 'a' }, { structuredContent: schema, ...result });
       talk.server(message);
       talk.server({ id: 9999, result: {} });
-      expect(talk.found().join('\n')).toContain('wrong-id a response');
+      const found = talk.found().join('\n');
+      expect(found).toContain('wrong-id a response');
+      expect(found).not.toContain('unchecked an entry');
     }),
     { numRuns: 1500 },
   );

@@ -1,5 +1,6 @@
+import { type CheckProgress, maskFindings } from '../../../shared/checks.ts';
 import { displayName } from '../../../shared/profile.ts';
-import type { CHECK_REQUESTS, CheckResults } from '../../../shared/requests/checks.ts';
+import type { CHECK_REQUESTS } from '../../../shared/requests/checks.ts';
 import { Background } from '../../checks/background.ts';
 import { Snapshots } from '../../checks/snapshots.ts';
 import { survey } from '../../checks/survey.ts';
@@ -12,17 +13,21 @@ export function checkHandlers({ workspace, dialogs }: HandlerContext): HandlersF
   const background = new Background(programFolder);
   workspace.onRemove((serverId) => new Snapshots(dataFolder, (warning) => workspace.notify(warning)).remove(serverId));
 
-  async function follow(serverId: string): Promise<CheckResults['getChecks']> {
-    const { captureId } = (await workspace.server(serverId)).state;
-    if (captureId === undefined) return undefined;
+  async function read(captureId: string, serverId?: string): Promise<CheckProgress> {
     const { path } = await captures.capture(captureId);
-    const { warnings, ...progress } = await background.run('follow', { serverId, captureId, path, dataFolder });
+    const { warnings, behind, report } = await background.run('follow', { serverId, captureId, path, dataFolder });
     for (const warning of warnings) workspace.notify(warning);
-    return progress;
+    return { behind, report: { ...report, findings: maskFindings(report.findings, (text) => workspace.mask(text)) } };
+  }
+
+  async function follow(serverId: string): Promise<CheckProgress | undefined> {
+    const { captureId } = (await workspace.server(serverId)).state;
+    return captureId === undefined ? undefined : read(captureId, serverId);
   }
 
   return {
     getChecks: ({ serverId }) => follow(serverId),
+    getCaptureChecks: ({ captureId }) => read(captureId),
     async surveyServer({ serverId }) {
       const { failure } = await survey((await workspace.server(serverId)).connected().session);
       if (failure) throw failure;

@@ -56,7 +56,7 @@ export const CASES = {
   'form-2000-fields': () =>
     withWindow(SCHEMAS, async (ui) => {
       await sleep(1500);
-      const { ms } = await pick(ui, 'wide', INPUT, 'field_99');
+      const { ms } = await pick(ui, 'wide', INPUT, 'field_49');
       const keys = [];
       for (let turn = 0; turn < 5; turn++)
         keys.push((await ui.type('field_0', `typed${turn}`, 'textarea', `typed${turn}`)).ms);
