@@ -36,6 +36,7 @@ function loadScript({ invocation }: Context): { script: Script; folder: string }
   if ((operand === undefined) !== (flags.tour === true)) throw usageError('run takes a SCRIPT, or --tour.');
   if (flags['dry-run'] && (flags.check || flags.junit || flags.capture || namesTarget(invocation)))
     throw usageError('--dry-run only shows the script, so it takes no TARGET, --check, --junit or --capture.');
+  if (flags.answer) throw usageError('--answer does not apply to run: each step lists its own answers.');
   const stray = Object.keys(flags).find((flag) => flag in TARGET_FLAGS);
   if (stray && !namesTarget(invocation))
     throw usageError(`--${stray} goes with a TARGET. The options of the script's own servers are in the script.`);
@@ -50,7 +51,7 @@ function stageFor(context: Context, script: Script, folder: string, sink: Captur
   const target = namesTarget(invocation) ? new TargetServer(context) : undefined;
   if (target && names.length > 1)
     throw usageError(`A TARGET takes the place of one server, and this script has ${names.length}.`);
-  target?.plan();
+  target?.warnOfInheritedSecrets(target.plan());
   loadLimits(dataFolder(host), (message) => terminal.note(message));
   const profiles = new Map(
     Object.entries(script.servers).map(([name, settings]) => [
@@ -58,6 +59,10 @@ function stageFor(context: Context, script: Script, folder: string, sink: Captur
       target?.profile ?? profileOfServer(name, settings, folder),
     ]),
   );
+  for (const [name, { transport, environment }] of target ? [] : profiles) {
+    if (transport === 'stdio' && !['defaults', 'empty'].includes(environment.base))
+      terminal.note(`warning: envBase ${environment.base} may give your secrets to ${terminal.secrets.mask(name)}.`);
+  }
   return new Stage({
     masker: terminal.secrets,
     programFolder,

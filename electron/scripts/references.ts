@@ -1,4 +1,5 @@
 // `${step:ID.PATH}`, `${env:NAME}` and `${secret:NAME}` in what a step sends. `$${…}` stays literal.
+import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { followPath, parsePath, type PathKey } from '../../shared/json-paths.ts';
 import { type JsonNode, mapTokens } from '../../shared/json.ts';
@@ -57,7 +58,8 @@ function valueOf(body: string, { results }: Sources): JsonNode {
   const [id = '', path = []] = splitStepReference(body) ?? [];
   const result = results.get(id);
   const value = result && followPath(result, path);
-  if (value) return value;
+  if (value && value.raw.search(MASKED) === -1) return value;
+  if (value) throw new Failure('options', `\${step:${body}} holds a secret, which a recording does not keep.`);
   const cause = result ? `the result of step "${id}" has no such value` : `step "${id}" has given no result`;
   throw new Failure('options', `\${step:${body}} cannot be filled in: ${cause}.`);
 }

@@ -1,7 +1,7 @@
 // From a script's server to a profile that can be launched here, and to words that say what it would start.
 import { resolve } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
-import type { Profile, ProfileSettings } from '../../shared/profile.ts';
+import type { EnvironmentBase, Profile, ProfileSettings } from '../../shared/profile.ts';
 import type { Section } from '../../shared/reports.ts';
 import type { Script } from '../../shared/scripts.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
@@ -39,16 +39,20 @@ function outsideReferences({ servers, steps }: Script): [reference: string, serv
   return [...new Map(outside.map((pair) => [JSON.stringify(pair), pair])).values()];
 }
 
+function describeBase(base: EnvironmentBase): string {
+  if (base === 'defaults' || base === 'empty') return base;
+  return base === 'inherit'
+    ? 'inherit: all your variables, secrets included'
+    : `that of ${base}, which may include your secrets`;
+}
+
 function describeServer(profile: Profile): string[][] {
   const { id: _id, name: _name, transport, demo, command, arguments: args, endpoint, ...rest } = profile;
   const { workingDirectory = '', environment, additionalHeaders, ...options } = rest;
   const processRows = [
     ['Starts', demo ? "Porthole's built-in server" : joinCommandLine([command, ...args])],
     ['In the folder', workingDirectory],
-    [
-      'Environment',
-      environment.base === 'inherit' ? 'inherit: all your variables, secrets included' : environment.base,
-    ],
+    ['Environment', describeBase(environment.base)],
     ...environment.files.map((file) => ['Reads variables from', file]),
     ...environment.variables.map(({ name, value }) =>
       value === null ? ['Unsets', name] : ['Sets', `${name}=${value}`],

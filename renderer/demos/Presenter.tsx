@@ -17,6 +17,7 @@ import { indentJson, JsonNode } from '../../shared/json.ts';
 import { type RunState, STEP_METHODS } from '../../shared/scripts.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
 import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
+import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
@@ -62,7 +63,7 @@ function Request({
   );
 }
 
-/** Keeps the window's own shortcuts and dialogs away, which know nothing of the audience. */
+/** Keeps the window's own shortcuts, dialogs and filter away, which know nothing of the audience. */
 function useWholeWindow(): RefObject<HTMLDialogElement | null> {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -70,6 +71,7 @@ function useWholeWindow(): RefObject<HTMLDialogElement | null> {
     element?.showModal();
     element?.focus();
     openDialog('presenter');
+    useTraffic.setState({ query: '' });
     const stop = useApp.subscribe((app) => app.dialog !== 'presenter' && openDialog('presenter'));
     return () => {
       stop();

@@ -136,10 +136,11 @@ test('a path is read as it was written, and leads to each difference', () => {
 });
 
 test('a reference alone keeps its type and digits, and a value is never read as a reference', () => {
-  const results = new Map([['a', JsonNode.of('{"id":9007199254740993,"trap":"${env:HOME}"}')]]);
+  const results = new Map([['a', JsonNode.of('{"id":9007199254740993,"kept":"[masked:T]","trap":"${env:HOME}"}')]]);
   const resolve = (text) => resolveJson(JSON.stringify([text]), { results, outside: () => 'outside' });
   expect(resolve('${step:a.id}')).toBe('[9007199254740993]');
   expect(resolve('#${step:a.id} $${step:a.id} ${env:X}')).toBe('["#9007199254740993 ${step:a.id} outside"]');
   expect(resolve('(${step:a.trap})')).toBe('["(${env:HOME})"]');
+  expect(() => resolve('${step:a.kept}')).toThrow('holds a secret');
   expect(() => resolve('${step:a.none}')).toThrow('has no such value');
 });
