@@ -28,6 +28,8 @@ export interface Problem {
   message: string;
   hint?: string;
   evidence?: string;
+  /** A variable that the server asked for, and that its policy withholds. */
+  withheld?: string;
 }
 
 export interface RpcErrorBody {
@@ -42,6 +44,7 @@ interface FailureDetails {
   hint?: string;
   /** Never shortened here: a cut through a secret would hide it from masking. */
   evidence?: string;
+  withheld?: string;
   status?: number;
   /** A time-out of the request itself, rather than of connecting. */
   unanswered?: boolean;
@@ -92,5 +95,6 @@ export function toProblem(error: unknown, mask: (text: string) => string): Probl
     message: present(message),
     hint: details.hint && present(details.hint),
     evidence: details.evidence && present(details.evidence),
+    withheld: details.withheld,
   };
 }

@@ -9,6 +9,7 @@ import type { StreamableHttpTransport } from '../transports/http/streamable-http
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
 import { launchable, type LaunchPlan } from './launch-plan.ts';
+import { withWithheldHint } from './withheld-hint.ts';
 
 /** A renewed session that expires sooner than this is not renewed again, or a broken server would be asked for ever. */
 const SHORTEST_RENEWED_LIFE = 5000;
@@ -180,7 +181,8 @@ export class Connection {
     return true;
   }
 
-  private fail(title: string, failure: Failure): void {
+  private fail(title: string, cause: Failure): void {
+    const failure = this.plan ? withWithheldHint(cause, this.plan) : cause;
     noteEvent(
       this.timeline,
       title,

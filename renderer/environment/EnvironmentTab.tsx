@@ -67,8 +67,8 @@ export function EnvironmentTab({ server }: { server: ServerState }): ReactNode {
   );
   return (
     <>
-      <div className="toolbar ruled wraps">
-        <span className="dim">Start from</span>
+      <div className="toolbar ruled wraps environment-bar">
+        <span className="dim base-label">Start from</span>
         <BasePicker profile={profile} />
         <span className="grow" />
         <div className="segmented" role="group" aria-label="View">
@@ -76,12 +76,14 @@ export function EnvironmentTab({ server }: { server: ServerState }): ReactNode {
           {viewButton('hosts', 'Compare hosts')}
           {viewButton('report', 'Report')}
         </div>
-        <button type="button" disabled={busy} onClick={() => proposeAudit(profile.id, true)}>
-          Find least environment
-        </button>
-        <button type="button" className="primary" disabled={busy} onClick={() => proposeAudit(profile.id, false)}>
-          Run with decoys
-        </button>
+        <div className="row wraps">
+          <button type="button" disabled={busy} onClick={() => proposeAudit(profile.id, true)}>
+            Find least environment
+          </button>
+          <button type="button" className="primary" disabled={busy} onClick={() => proposeAudit(profile.id, false)}>
+            Run with decoys
+          </button>
+        </div>
       </div>
       {exposed.length > 0 && view === 'variables' && (
         <ExposureBanner profile={profile} exposed={exposed} report={report} />

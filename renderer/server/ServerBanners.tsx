@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState, StreamStatus } from '../../shared/servers.ts';
+import { allow } from '../environment/policy-edits.ts';
 import { act, showServer } from '../shell/app-store.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Banner, ProblemView } from '../ui/notices.tsx';
@@ -24,6 +25,18 @@ function NextStep({ serverId, problem, tab }: { serverId: string; problem: Probl
     return (
       <button type="button" onClick={() => void connect(serverId, { fresh: true })}>
         Start a fresh session
+      </button>
+    );
+  }
+  const { withheld } = problem;
+  if (withheld) {
+    const giveAndRestart = (): void => {
+      allow(serverId, withheld);
+      void connect(serverId);
+    };
+    return (
+      <button type="button" onClick={giveAndRestart}>
+        Give it {withheld}
       </button>
     );
   }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { porthole } from '../support/cli.js';
 import { mockHttp } from '../support/mock-http.js';
 import { contentOf, isRunning, writeFile } from '../support/scratch.js';
 import { commandOf, reporter, scripted } from '../support/servers.js';
@@ -139,4 +140,19 @@ test('S4: quitting leaves no process behind', async () => {
   expect(pids.map(isRunning)).toEqual([true, true]);
   await ui.quit();
   await expect.poll(() => pids.map(isRunning)).toEqual([false, false]);
+});
+
+test('a server that exits for want of a withheld variable is given that one, on request', async () => {
+  const env = { SHOP_KEY: 'made-up-5521-key', SHOP_KEY_2: 'made-up-9034-key' };
+  const needy = scripted(({ reply, text }) => {
+    if (process.env.SHOP_KEY) return { 'tools/call': ({ id }) => reply(id, text(Object.keys(process.env).join())) };
+    console.error('Error: SHOP_KEY is required');
+    return process.exit(1);
+  });
+  expect((await porthole(['list', 'tools', ...commandOf(needy)], { env })).stderr).toContain('to ${env:SHOP_KEY}.');
+  const ui = await openApp(['open', ...commandOf(needy)], { env });
+  await ui.press('Give it SHOP_KEY');
+  await ui.press('Run');
+  await expectSoon(ui.result).toContainText('SHOP_KEY');
+  await expectSoon(ui.result).not.toContainText('SHOP_KEY_2');
 });

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { startAttachable } from '../support/attaching.js';
 import { root, scratchEnvironment } from '../support/paths.js';
-import { scratchFolder } from '../support/scratch.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { expectSoon } from '../support/window.js';
 
 const run = promisify(execFile);
@@ -53,6 +53,16 @@ test(
     const { variables } = JSON.parse((await porthole('env', '--json', '--', 'readlink')).stdout);
     expect(variables.map(({ name }) => name)).not.toContain('ELECTRON_RUN_AS_NODE');
 
+    const demo = { command: 'porthole', args: ['replay', 'echo.jsonl'] };
+    await porthole('call', 'echo', '--arg', 'text=tapped', '--capture', 'echo.jsonl', '--demo');
+    const config = writeFile(home, '.mcp.json', JSON.stringify({ mcpServers: { demo } }));
+    await porthole('add-tap', '--server', 'demo', '--config', config, '--yes');
+    const { command, args } = JSON.parse(readFileSync(config, 'utf8')).mcpServers.demo;
+    expect(args).toContain(binary);
+    expect((await porthole('call', 'echo', '--arg', 'text=tapped', '--', command, ...args)).stdout).toBe('tapped\n');
+    expect(contentOf(join(home, 'data', 'captures'))).toContain('"text":"tapped"');
+    expect((await porthole('check', '--demo')).stdout).toContain('No fault');
+
     // The fuses keep Playwright out of the main process, so it attaches to the page alone.
     const { page } = await (await startAttachable(binary, [], options)).attach();
     await expectSoon(page.getByRole('button', { name: /Demo over stdio/ })).toBeVisible();
@@ -61,6 +71,8 @@ test(
     await page.getByLabel('text', { exact: true }).fill('from the window');
     await page.getByRole('button', { name: 'Run', exact: true }).click();
     await expectSoon(page.getByRole('region', { name: 'Result' })).toContainText('from the window');
+    await page.getByRole('tab', { name: 'Checks' }).click();
+    await expectSoon(page.getByText('No faults')).toBeVisible();
     await page.getByLabel('Filter traffic').fill('"from the window"');
     await expectSoon(page.getByRole('listbox', { name: 'Traffic entries' }).getByRole('option')).toHaveCount(1);
   },

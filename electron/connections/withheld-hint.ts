@@ -1,0 +1,16 @@
+// Safe defaults withhold the key that many servers need, and such a server usually names it as it exits.
+import { Failure } from '../../shared/failure.ts';
+import { placeVariables } from '../environment/policy.ts';
+import type { LaunchPlan } from './launch-plan.ts';
+
+export function withWithheldHint(failure: Failure, { profile, assignments, host }: LaunchPlan): Failure {
+  if (failure.code !== 'exited') return failure;
+  // One-word names such as LANG or USER turn up in ordinary text.
+  const words = new Set(failure.details.evidence?.match(/\w+/g)?.filter((word) => /^[A-Z\d]+_/.test(word)));
+  const withheld = placeVariables(profile.environment.base, assignments, host).find(
+    ({ name, origin, passed }) => origin === 'inherited' && !passed && words.has(name),
+  )?.name;
+  if (!withheld) return failure;
+  const hint = `It names ${withheld}, which you have but did not give it. If you trust it with that, set the variable to \${env:${withheld}}.`;
+  return new Failure(failure.code, failure.message, { ...failure.details, hint, withheld });
+}
