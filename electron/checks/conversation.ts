@@ -68,6 +68,7 @@ export class Conversation {
   private readonly serverIds = new Recent<string, true>();
   /** After a message that we cannot read went out, or in a resumed session, a reply may be to a request unseen. */
   partial = false;
+  private stumble: Fault | undefined;
   private entry = 0;
 
   constructor(
@@ -110,16 +111,11 @@ export class Conversation {
     const message = request?.state === 'open' ? blame(request.via) : undefined;
     this.giveUp(request);
     if (!request || message === undefined) return;
-    // Older servers are expected to stumble over the probe.
-    const level = request.method === PROBE ? 'note' : 'warning';
-    request.unanswered = this.findings.add({
-      rule: 'unanswered-request',
-      level,
-      where: request.where,
-      message,
-      kind: '',
-      entry: request.n,
-    });
+    const fault = { rule: 'unanswered-request', where: request.where, message, kind: '', entry: request.n } as const;
+    // A server that cannot start has broken no rule. Stumbling over the probe counts once it has shown that it can.
+    if (request.method === PROBE && this.revision === undefined) this.stumble = { ...fault, level: 'note' };
+    else if (request.method !== 'initialize' || /timed out|no reply/.test(message))
+      request.unanswered = this.findings.add({ ...fault, level: 'warning' });
   }
 
   /** In a host's traffic nothing tells of giving up, so a request that has long been silent counts as unanswered. */
@@ -266,6 +262,8 @@ export class Conversation {
           ? protocolVersion.slice(0, 20)
           : undefined;
     this.serverCapabilities = capabilities;
+    if (this.stumble) this.findings.add(this.stumble);
+    this.stumble = undefined;
     // Instructions are meant to steer the use of tools, so only what hides or subverts counts.
     for (const fault of textFaults(typeof instructions === 'string' ? instructions : ''))
       if (!fault.message.includes('other tools'))

@@ -137,8 +137,15 @@ test('a server that cannot be reached still gets its report', async () => {
   expect(status).toBe(3);
 
   const { endpoint } = await mockHttp({ any: ({ socket }) => Boolean(socket.destroy()) });
-  const cut = await check(['--url', endpoint]);
-  expect([cut.status, cut.report.incomplete, cut.lines]).toEqual([3, true, []]);
+  for (const target of [['--url', endpoint], commandOf(nodeServer('-e', 'process.exit(3)'))]) {
+    const cut = await check(target);
+    expect([cut.status, cut.report.incomplete, cut.lines]).toEqual([3, true, []]);
+  }
+});
+
+test('a server that exits on the probe, and then works, gets a note', async () => {
+  const { lines, status } = await check(commandOf(scripted(() => ({ 'server/discover': () => process.exit(1) }))));
+  expect([status, lines[0]]).toEqual([0, expect.stringMatching(/^note unanswered-request server\/discover: .*exited/)]);
 });
 
 test('text, SARIF and a capture tell the same, and no secret is in any', async () => {
