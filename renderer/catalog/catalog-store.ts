@@ -98,21 +98,21 @@ export function cancelRequest(item: Item): void {
   if (run) void act('cancelCall', { serverId: item.serverId, callId: run.callId });
 }
 
-async function select(serverId: string, { kind, key, title }: Row): Promise<Item | undefined> {
-  const definition = await act('getItem', { serverId, kind, key });
-  const item =
-    definition === undefined
-      ? undefined
-      : { serverId, kind, key, title: kind === 'prompts' ? key : (title ?? key), definition };
-  if (item) put('selected', placeOf(serverId, tabOf(item)), item);
-  return item;
+function itemOf(serverId: string, { kind, key, title }: Row, definition: string): Item {
+  return { serverId, kind, key, title: kind === 'prompts' ? key : (title ?? key), definition };
 }
 
-/** To choose a resource or a skill is to ask for it. */
+async function select(serverId: string, row: Row): Promise<void> {
+  const definition = await act('getItem', { serverId, kind: row.kind, key: row.key });
+  if (definition !== undefined) put('selected', placeOf(serverId, tabOf(row)), itemOf(serverId, row, definition));
+}
+
+/** To choose a resource or a skill is to ask for it. That needs nothing of its definition, so it does not wait for it. */
 export async function choose(serverId: string, row: Row, connected: boolean): Promise<void> {
-  const item = await select(serverId, row);
-  const readable = item?.kind === 'resources' || item?.kind === 'skills';
-  if (connected && readable) await send(item, valuesOf(item));
+  const selecting = select(serverId, row);
+  const item = itemOf(serverId, row, '{}');
+  if (connected && (row.kind === 'resources' || row.kind === 'skills')) await send(item, valuesOf(item));
+  await selecting;
 }
 
 export function chooseUnlisted(serverId: string, tab: CatalogTabId): void {

@@ -5,7 +5,7 @@ import { clip, formatDuration, plural } from '../../shared/format.ts';
 import { compactJson } from '../../shared/json.ts';
 import { ask } from '../bridge.ts';
 import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
-import { keyOf, loadArguments, showRun, type Tool, withoutSecrets } from '../tools/tools-store.ts';
+import { keyOf, loadArguments, showRun, type Tool, useTools, withoutSecrets } from '../tools/tools-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { useLoaded, useTopic } from '../ui/hooks.ts';
@@ -42,11 +42,13 @@ export function PastRuns({ tool, running }: { tool: Tool; running: boolean }): R
   const open = useApp(({ dialog }) => dialog === 'runs');
   const key = `${keyOf(tool)} ${useTopic(`runs ${serverId}`)}`;
   const { value: runs = [] } = useLoaded(key, () => ask('listPastRuns', { serverId, name }));
+  const shownId = useTools((tools) => tools.runs[keyOf(tool)]?.callId);
+  const earlier = runs.length - (runs.length > 0 && runs[0]?.callId === shownId ? 1 : 0);
   return (
     <>
-      {runs.length > 0 && (
+      {earlier > 0 && (
         <button type="button" className="link past-runs" disabled={running} onClick={() => openDialog('runs')}>
-          {plural(runs.length, 'earlier run')}
+          {plural(earlier, 'earlier run')}
         </button>
       )}
       {open && (

@@ -145,7 +145,7 @@ test('earlier runs survive a restart, keep no secret, and go with their server',
     await first.run('echo', { text });
     await expectSoon(first.result).toContainText(text === secret ? '••••' : text);
   }
-  await expectSoon(first.button('2 earlier runs')).toBeVisible();
+  await expectSoon(first.button('1 earlier run')).toBeVisible();
   await first.quit();
   const data = join(first.home, 'data');
   expect(contentOf(join(data, 'runs'))).toContain('ahoy');
