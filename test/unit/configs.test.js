@@ -107,6 +107,7 @@ describe('reading', () => {
     ['a.toml', '[mcp_servers.a]\ntoken = "made-up-1234\n', /^line 2, column \d+: /],
     ['a.yaml', 'extensions:\n  a: [\n  token: made-up-1234', /^line 3, column \d+: /],
     ['a.json', '['.repeat(100_000), /nested more than 200/],
+    ['a.yaml', `a: ${'['.repeat(5000)}`, /nested more than 200/],
     ['a.toml', `a = ${'['.repeat(100_000)}`, /nested/],
     ['a.json', wrapped(Object.fromEntries(Array.from({ length: 2001 }, (_, at) => [at, {}]))), /more than 2,000/],
   ])('a broken %s is refused with its place, and is not quoted (%#)', async (file, text, problem) => {

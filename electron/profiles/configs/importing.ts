@@ -90,9 +90,8 @@ export async function planImport(
         : same.origin?.digest === fresh.origin?.digest
           ? 'imported'
           : 'changed';
-    let key = keyOf(server);
     // A README may give one name several times.
-    while (keys.has(key)) key += '+';
+    const key = keys.has(keyOf(server)) ? `${keyOf(server)} ${keys.size}` : keyOf(server);
     keys.add(key);
     if (same) {
       plans.push({

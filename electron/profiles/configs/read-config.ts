@@ -214,6 +214,7 @@ export async function readConfig(text: string, source: ConfigSource = {}): Promi
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       config.problems.push({ message: error.message, ...positionOf(error.offset) });
+      if (config.servers.length + config.problems.length > MOST_SERVERS) break;
     }
   }
   config.host ??= config.servers[0]?.host;

@@ -3,7 +3,7 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import { DEEPEST, Fault, type List, newTable, type Parsed, type Table, tooDeep, type Tree } from './tree.ts';
 
 const GAP = /(?:\s+|#.*)*/y;
-const STRING = /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'/y;
+const STRING = /"""(?:[^"\\]+|\\[^]|"(?!""))*"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\]+|\\.)*"|'[^']*'/y;
 const BARE_KEY = /[^\s.=\]]+/y;
 const BARE_VALUE = /[^\s,\]}#]+(?: \d\d:[^\s,\]}#]+)?/y;
 

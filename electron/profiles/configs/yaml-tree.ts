@@ -4,6 +4,7 @@ import { DEEPEST, Fault, newTable, type Parsed, type Scalar, tooDeep, type Tree 
 export function parseYamlTree(text: string, base: number): Parsed {
   const document = parseDocument(text, { prettyErrors: false, uniqueKeys: false });
   const [error] = document.errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep(base + error.pos[0]);
   // After a colon, its messages quote the file, which may hold secrets.
   if (error) throw new Fault(error.message.replace(/: .*/s, ''), base + error.pos[0]);
   // An alias shares its anchor's tree, so that aliases of aliases cost nothing.
