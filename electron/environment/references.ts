@@ -29,7 +29,7 @@ export function withDefault(body: string): [name: string, fallback: string | und
   return at === -1 ? [body, undefined] : [body.slice(0, at), body.slice(at + 2)];
 }
 
-/** The secrets that stand as defaults in the references of a text that goes by `name`. @public */
+/** The secrets that stand as defaults in the references of a text that goes by `name`. */
 export function secretDefaults(name: string, text: string): Finding[] {
   return Array.from(text.matchAll(REFERENCE)).flatMap(({ 0: whole, 1: escaped, 2: source, 3: body = '', index }) => {
     const [variable, fallback] = withDefault(body);

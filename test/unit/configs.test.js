@@ -3,11 +3,13 @@ import { parse as parseToml, stringify as toToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { stringify as toYaml } from 'yaml';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
+import { exportProfile } from '../../electron/profiles/configs/exporting.ts';
 import { planImport } from '../../electron/profiles/configs/importing.ts';
 import { locate, userConfigs } from '../../electron/profiles/configs/locations.ts';
 import { readConfig } from '../../electron/profiles/configs/read-config.ts';
 import { profileOf } from '../../electron/profiles/configs/settings.ts';
 import { parseTree } from '../../electron/profiles/configs/syntax.ts';
+import { liftSecrets } from '../../electron/profiles/profile-texts.ts';
 import { looksLikeConfig, settingsFromPaste } from '../../shared/command-line.ts';
 import { describeProblem } from '../../shared/configs.ts';
 import { EXPECTED, sample } from '../support/configs.js';
@@ -140,6 +142,20 @@ describe('references', () => {
 
   test('%NAME% counts for Gemini on Windows', async () =>
     expect(await resolved('gemini', '%SET%', windows)).toBe('yes'));
+
+  test.each(['made-up-1234', 'postgres://u:made-up-1234@h/db'])(
+    'a secret that is a default, %s, moves to the store and stays the default',
+    async (fallback) => {
+      const text = wrapped({ a: { command: 'b', env: { DB_PASSWORD: `\${MINE:-${fallback}}` } } });
+      const { profile, added } = liftSecrets(profileOf((await readConfig(text)).servers[0], linux));
+      expect(JSON.stringify(profile)).not.toContain('made-up');
+      expect(liftSecrets(profile)).toMatchObject({ profile, added: new Map() });
+      const valueWith = (variables) =>
+        planLaunch(profile, { ...linux, variables }, (name) => added.get(name)).profile.environment.variables[0].value;
+      expect([valueWith({}), valueWith({ MINE: 'mine' })]).toEqual([fallback, 'mine']);
+      expect((await exportProfile(profile, 'claude-code', linux)).text).toContain('"DB_PASSWORD": "${MINE}"');
+    },
+  );
 
   test("folders and env files start from the config's project", async () => {
     const source = locate('/shop/.vscode/mcp.json', linux);
