@@ -1,27 +1,9 @@
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Workspace } from '../../electron/connections/workspace.ts';
 import { DEFAULT_LIMITS, limits } from '../../shared/limits.ts';
-import { scratchHost } from '../support/engine.js';
 import { root } from '../support/paths.js';
 import { reporter } from '../support/servers.js';
-
-function openWorkspace({ stored, cipher = { protects: async () => false } } = {}) {
-  const host = scratchHost();
-  if (stored) cpSync(stored, join(host.cwd, 'data'), { recursive: true });
-  const workspace = new Workspace({
-    dataFolder: join(host.cwd, 'data'),
-    programFolder: join(root, 'dist'),
-    parent: Promise.resolve({ ...host, source: 'a test' }),
-    cipher,
-    onState() {},
-    onTraffic() {},
-    onTopic() {},
-  });
-  onTestFinished(() => workspace.close());
-  return workspace;
-}
+import { openWorkspace } from '../support/workspace.js';
 
 test('the same command is one server with the same secret, and another with a different one', async () => {
   const workspace = openWorkspace();
