@@ -1,10 +1,11 @@
-import { lazy, type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { JsonNode } from '../../shared/json.ts';
 import { viewUriOf } from '../../shared/views.ts';
 import type { ToolAddon } from '../tools/addon.ts';
 import { Guarded } from '../ui/Guarded.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 
-const AppView = lazy(() => import('./AppView.tsx'));
+const AppView = onDemand(() => import('./AppView.tsx'));
 
 export const addon: ToolAddon = {
   AboveResult: function ToolView({ server, tool, run }): ReactNode {

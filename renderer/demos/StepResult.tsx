@@ -1,13 +1,14 @@
 // What came of a step, on the script's page and in presenter mode.
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { formatDuration } from '../../shared/format.ts';
 import type { RunState, ShownOutcome } from '../../shared/scripts.ts';
 import { ContentView } from '../content/ContentView.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
-const AppView = lazy(() => import('../apps/AppView.tsx'));
+const AppView = onDemand(() => import('../apps/AppView.tsx'));
 
 export function Verdict({ outcome: { failures, took } }: { outcome: ShownOutcome }): ReactNode {
   return failures.length > 0 ? (

@@ -1,10 +1,11 @@
 import { BookmarkPlus } from 'lucide-react';
-import { lazy, type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { JsonNode } from '../../shared/json.ts';
 import { act, show, useApp } from '../shell/app-store.ts';
 import type { Contribution } from '../shell/contribution.ts';
 import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
 import { Guarded } from '../ui/Guarded.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import {
   followDemos,
@@ -18,9 +19,9 @@ import {
 } from './demos-store.ts';
 import { scriptCommands } from './script-commands.ts';
 
-const ScriptPage = lazy(() => import('./ScriptPage.tsx'));
-const DemoDialogs = lazy(() => import('./DemoDialogs.tsx'));
-const Presenter = lazy(() => import('./Presenter.tsx'));
+const ScriptPage = onDemand(() => import('./ScriptPage.tsx'));
+const DemoDialogs = onDemand(() => import('./DemoDialogs.tsx'));
+const Presenter = onDemand(() => import('./Presenter.tsx'));
 const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
 
 function ScriptList(): ReactNode {
