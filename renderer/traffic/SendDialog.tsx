@@ -44,6 +44,7 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
   const [{ sending, problem }, setOutcome] = useState<{ sending?: Sending; problem?: Problem }>({});
   const form = useRef<HTMLFormElement>(null);
   const server = connected.find(({ profile }) => profile.id === serverId);
+  useEffect(() => form.current?.querySelector<HTMLElement>('[role=textbox]')?.focus(), []);
   useEffect(() => {
     if (underWay < 2) return undefined;
     let polling = true;

@@ -59,7 +59,7 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
   const fault = (filterFault ? undefined : problem?.message) ?? page?.damage;
   const { from = 0, to = page?.overview.end ?? 1 } = timeRangeOf(query);
   const list = (
-    <Split name="traffic" sizes={[undefined, '34%']}>
+    <Split name="traffic" sizes={[undefined, '37%']}>
       <div className="column traffic-list">
         <TrafficHead />
         {(!captureId || page?.matching === 0) && (

@@ -176,6 +176,7 @@ test('JSON is shown exactly and copied by value and path; calls are edited, repe
   await ui.press('Edit and resend');
   const editor = ui.field('Message');
   await expectSoon(editor).toContainText('"name": "act"');
+  await expectSoon(editor).toBeFocused();
   await editor.fill('{"id":1,"method":"tools/call","params":{"name":"act","arguments":{"say":"again"}}}');
   await editor.press('Control+Enter');
   await expectSoon(ui.detail).toContainText('said again');
