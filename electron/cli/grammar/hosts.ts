@@ -9,6 +9,7 @@ export const HOST_COMMANDS: Record<string, Command> = {
     purpose: "Save the servers of a host's config, a README or a server.json. Starts nothing.",
     details: `  -               read standard input
   --machine       read the config of every host on this machine
+  --config FILE   the same as FILE
   --server NAME   take only this server
   --host HOST     whose config FILE is, where its path does not tell
   --dry-run       show what would be saved, and save nothing
