@@ -32,7 +32,10 @@ export function sourceOfTool(server: SavedServer, name: string, toolArguments: s
     masker,
     maskPage: masker.mask,
     timeline: server.newRecorder(server.connected().capture),
-    otherEndpoints: endpointsBesides(profile, all),
+    otherEndpoints: endpointsBesides(
+      all.find(({ id }) => id === profile.id),
+      all,
+    ),
     request: async (...request) => requestLive(server.connected().session, find, ...request),
   };
 }

@@ -1,10 +1,10 @@
-import { lazy, Suspense } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
 import type { Contribution } from '../shell/contribution.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { runFlow, showAuthorization, usesOAuth } from './authorization-store.ts';
 import { SignInBanner } from './SignInBanner.tsx';
 
-const AuthorizationTab = lazy(async () => ({ default: (await import('./AuthorizationTab.tsx')).AuthorizationTab }));
+const AuthorizationTab = onDemand(async () => ({ default: (await import('./AuthorizationTab.tsx')).AuthorizationTab }));
 
 const canSignIn = ({ profile }: ServerState): boolean => profile.transport === 'http' && !profile.demo;
 
@@ -15,11 +15,7 @@ export const contribution: Contribution = {
       label: 'Authorization',
       rank: 55,
       appliesTo: canSignIn,
-      View: ({ server }) => (
-        <Suspense>
-          <AuthorizationTab key={server.profile.id} server={server} />
-        </Suspense>
-      ),
+      View: AuthorizationTab,
     },
   ],
   ServerBanner: ({ server }) => canSignIn(server) && <SignInBanner key={server.profile.id} server={server} />,

@@ -32,3 +32,32 @@ test('zoomed in, the sidebar is behind a button, and the layout comes back after
   await zoom(1);
   await expect.poll(async () => (await sidebar.boundingBox())?.width).toBeCloseTo(width, -1);
 });
+
+test('every tab passes axe, and Tab goes round its controls with the focus visible', async () => {
+  const ui = await openApp(['open', '--demo']);
+  await ui.run('echo', { text: 'hello' });
+  await ui.rows('tools/call').click();
+  for (const tab of await ui.page.getByRole('tablist', { name: 'Server' }).getByRole('tab').all()) {
+    await tab.press('Enter');
+    await expectSoon(ui.page.getByRole('tabpanel').first()).not.toBeEmpty();
+    await expectAccessible(ui);
+    const unmarked = [];
+    // Traffic's filter is the first control after any tab's own.
+    for (let presses = 0, left = false; !left; presses++) {
+      expect(presses).toBeLessThan(80);
+      await ui.page.keyboard.press('Tab');
+      const focus = await ui.page.evaluate(() => {
+        const { activeElement } = document;
+        const ringed = (element) => getComputedStyle(element).outlineStyle !== 'none';
+        return {
+          left: activeElement.ariaLabel === 'Filter traffic',
+          unmarked:
+            !ringed(activeElement) && !activeElement.closest('.editor') && activeElement.outerHTML.slice(0, 120),
+        };
+      });
+      left = focus.left;
+      if (focus.unmarked) unmarked.push(focus.unmarked);
+    }
+    expect(unmarked).toEqual([]);
+  }
+});

@@ -85,9 +85,11 @@ test('a view reaches what it declares, and not the bridge, files, secrets or oth
       'https://a.invalid; connect-src *',
     ],
   );
-  const ui = await openApp(['open', '--name', 'Viewed', '--env', `API_TOKEN=${TOKEN}`, ...commandOf(server)]);
+  const ui = await openApp(['open', '--name', 'Viewed', '--env', `API_TOKEN=${TOKEN}`, ...commandOf(server)], {
+    env: { OTHER: new URL(otherServer.origin).host },
+  });
   await ui.status(/Connected/);
-  await ui.page.evaluate((pasted) => window.porthole.request('addServer', { pasted }), `${otherServer.origin}/mcp`);
+  await ui.page.evaluate(() => window.porthole.request('addServer', { pasted: 'http://${env:OTHER}/mcp' }));
   await ui.run('show');
   await expectSoon(viewOf(ui).locator('p')).toHaveText('[masked:API_TOKEN]');
   await expectSoon(ui.result).toContainText(`may reach ${declared.origin}. It was refused ${otherServer.origin}, *,`);

@@ -108,7 +108,12 @@ export function demoHandlers({ workspace, window, dialogs }: HandlerContext): Ha
         frames(),
         import('../../apps/view-sources.ts'),
       ]);
-      const profiles = workspace.state.servers.map(({ profile }) => workspace.services.demo.fillIn(profile));
+      // With their references resolved, since an address may be one.
+      const profiles = await Promise.all(
+        workspace.state.servers.map(
+          async ({ profile }) => (await (await workspace.server(profile.id)).plan(profile)).profile,
+        ),
+      );
       if ('serverId' in wanted)
         return views.add(
           sourceOfTool(await workspace.server(wanted.serverId), wanted.tool, wanted.toolArguments, profiles),
