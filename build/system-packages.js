@@ -1,4 +1,4 @@
-// The libraries that Electron needs on Linux, and what tests need besides: a virtual display, Python and OpenSSL.
+// The libraries that Electron needs on Linux, and what tests need besides: a virtual display, Python, OpenSSL and script(1).
 import { spawnSync } from 'node:child_process';
 import { electronBinary } from './electron-runtime.js';
 import { announce, giveUp, isOnPath, run } from './project.js';
@@ -8,19 +8,19 @@ const MANAGERS = [
     program: 'apt-get',
     install: ['install', '-y', '--no-install-recommends'],
     libraries: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'],
-    forTests: ['xvfb', 'xauth', 'python3', 'openssl'],
+    forTests: ['xvfb', 'xauth', 'python3', 'openssl', 'bsdutils'],
   },
   {
     program: 'dnf',
     install: ['install', '-y'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa-libgbm'],
-    forTests: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth', 'python3', 'openssl'],
+    forTests: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth', 'python3', 'openssl', '/usr/bin/script'],
   },
   {
     program: 'pacman',
     install: ['-S', '--needed', '--noconfirm'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa'],
-    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl'],
+    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl', 'util-linux'],
   },
 ];
 
@@ -39,7 +39,7 @@ export function ensureSystemPackages({ forTests }) {
   if (process.platform !== 'linux') return;
   const libraries = missingLibraries();
   const programs = forTests
-    ? ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl'].filter((program) => !isOnPath(program))
+    ? ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl', 'script'].filter((program) => !isOnPath(program))
     : [];
   const missing = [...libraries, ...programs].join(', ');
   if (!missing) return;

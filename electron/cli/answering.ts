@@ -1,19 +1,17 @@
 // A server's questions on the command line: answered from --answer, or else by whoever is at the terminal.
 import { asFailure, Failure } from '../../shared/failure.ts';
-import { showControls } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import { accepted, type Question } from '../../shared/questions.ts';
 import type { Field } from '../../shared/schema/shape.ts';
 import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
-import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { isSecretArgument, secretsInArguments } from '../connections/argument-secrets.ts';
 import { passwordsIn } from '../connections/password-fields.ts';
 import type { Answerer } from '../protocol/client-side.ts';
 import { givenAnswers, refused, resultFor } from '../protocol/given-answers.ts';
 import { pageWarning } from '../protocol/page-warning.ts';
 import { describeMessages } from './describing.ts';
+import type { Ask } from './prompts.ts';
 import type { Terminal } from './terminal.ts';
-
-type Ask = (prompt: string) => Promise<string>;
 
 /** Takes masked params. */
 function describe(kind: Question['kind'], params: JsonNode): string {
@@ -32,8 +30,9 @@ async function askField(field: Field, ask: Ask): Promise<string | undefined> {
   const facts = [choices.map(({ json }) => json).join(' | ') || kind, required && 'required']
     .filter(Boolean)
     .join(', ');
+  const hidden = kind === 'string' && (shape.keyword('format')?.string === 'password' || isSecretArgument(name));
   for (let complaint = ''; ;) {
-    const typed = await ask(`${complaint}${name} (${facts})${defaultValue ? ` [${defaultValue}]` : ''}: `);
+    const typed = await ask(`${complaint}${name} (${facts})${defaultValue ? ` [${defaultValue}]` : ''}: `, hidden);
     if (typed === '' && (!required || defaultValue)) return undefined;
     const { json, fault } = typed === '' ? { json: undefined, fault: 'is required' } : encodeTyped(field, typed);
     if (json !== undefined) return json;
@@ -60,21 +59,8 @@ async function askAtTerminal(terminal: Terminal, question: Question, signal: Abo
     throw new Failure('protocol', 'The server asked a question, and no answer was given.', {
       hint: 'Give one with --answer, or advertise less with --capabilities.',
     });
-  const { createInterface } = await import('node:readline');
-  // The terminal edits the line itself, so Ctrl+C stays a signal.
-  const reader = createInterface({ input: process.stdin, terminal: false, signal });
-  const lines = reader[Symbol.asyncIterator]();
-  try {
-    return await interview(question, async (prompt) => {
-      process.stderr.write(showControls(terminal.shown.mask(prompt)));
-      const line = await lines.next();
-      signal.throwIfAborted();
-      if (line.done) throw new Failure('protocol', 'The input ended before the question was answered.');
-      return line.value;
-    });
-  } finally {
-    reader.close();
-  }
+  const { prompting } = await import('./prompts.ts');
+  return prompting((ask) => interview(question, (prompt, hidden) => ask(terminal.shown.mask(prompt), hidden)), signal);
 }
 
 /** `onFailure` hears of a question that could not be answered, which an older server would only be told of. */

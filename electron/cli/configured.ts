@@ -55,22 +55,10 @@ export async function namedEntry(
 }
 
 export async function askFor({ id, description, secret, options, default: usual }: ConfigInput): Promise<string> {
-  const [{ createInterface }, { Writable }] = await Promise.all([
-    import('node:readline/promises'),
-    import('node:stream'),
-  ]);
-  const { showControls } = await import('../../shared/format.ts');
+  const { prompting } = await import('./prompts.ts');
   const choices = options ? ` (${options.join(', ')})` : '';
-  const question = showControls(`${description ?? id}${choices}${usual && !secret ? ` [${usual}]` : ''}: `);
-  if (secret) process.stderr.write(question);
-  const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
-  const lines = createInterface({ input: process.stdin, output, terminal: true });
-  try {
-    return (await lines.question(question)) || (usual ?? '');
-  } finally {
-    lines.close();
-    if (secret) process.stderr.write('\n');
-  }
+  const question = `${description ?? id}${choices}${usual && !secret ? ` [${usual}]` : ''}: `;
+  return (await prompting((ask) => ask(question, secret))) || (usual ?? '');
 }
 
 /** Takes each answer from `--input`, or else from the user. Without a terminal to ask in, a default will do. */

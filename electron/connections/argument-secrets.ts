@@ -19,3 +19,8 @@ export function secretsInArguments(json: string): NamedSecret[] {
   }
   return secrets;
 }
+
+/** For a value that is still being typed, which is judged by its name as if it were longer. */
+export function isSecretArgument(name: string, value = ''): boolean {
+  return [value, 'Something-1'].some((text) => secretsInArguments(JSON.stringify({ [name]: text })).length > 0);
+}

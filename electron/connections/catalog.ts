@@ -16,17 +16,12 @@ import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import { listsChangedBy, type Session } from '../protocol/session.ts';
 import { getSkill, readSkillFile, skillFiles } from '../protocol/skills.ts';
 import { watchLists } from '../protocol/subscriptions.ts';
-import { secretsInArguments } from './argument-secrets.ts';
+import { isSecretArgument, secretsInArguments } from './argument-secrets.ts';
 import { Icons } from './icons.ts';
 import { Listing } from './listing.ts';
 import { WatchedResources } from './watched-resources.ts';
 
 const MOST_SUGGESTIONS = 100;
-
-/** Half a secret cannot be masked, so none is sent while it is being typed. The first letters are judged as more. */
-function isSecret(name: string, value = ''): boolean {
-  return [value, 'Something-1'].some((text) => secretsInArguments(JSON.stringify({ [name]: text })).length > 0);
-}
 
 /** A URI, or a template with the values of its variables. */
 interface ResourceAddress {
@@ -105,8 +100,9 @@ export class Catalog {
     typed: Map<string, string>,
   ): Promise<Completions> {
     this.completing.abort(cancelled());
-    if (isSecret(argument, typed.get(argument))) return { values: [], more: false };
-    for (const [name, value] of typed) if (isSecret(name, value)) typed.delete(name);
+    // Half a secret cannot be masked, so none is sent while it is being typed.
+    if (isSecretArgument(argument, typed.get(argument))) return { values: [], more: false };
+    for (const [name, value] of typed) if (isSecretArgument(name, value)) typed.delete(name);
     const { signal } = (this.completing = new AbortController());
     const listing = this.lists[kind];
     const { values, more } =

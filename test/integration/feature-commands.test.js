@@ -131,31 +131,63 @@ test('a resource that holds a secret is saved only on purpose', async () => {
   expect(readFileSync(join(home, 'a'), 'utf8')).toBe('key made-up-token-1');
 });
 
-test.runIf(process.platform === 'linux')('at a terminal, a form is asked field by field', async () => {
-  const home = scratchFolder();
-  const words = [process.execPath, cliScript, 'call', 'ask', '--arg', 'steps=form sample', ...featurefulAt(ERAS[0])];
-  // script(1) gives the command a terminal.
-  const child = spawn('/usr/bin/script', ['-qec', joinCommandLine(words), '/dev/null'], {
-    env: scratchEnvironment(home),
+/** Types each answer once its prompt shows. script(1) gives the command a terminal. */
+async function atTerminal(args, dialogue) {
+  const child = spawn('script', ['-qec', joinCommandLine([process.execPath, cliScript, ...args]), '/dev/null'], {
+    env: scratchEnvironment(scratchFolder()),
   });
   let stdout = '';
   child.stdout.on('data', (text) => (stdout += text));
   const closed = once(child, 'close');
-  for (const [prompt, typed] of [
-    ['Answer it?', 'y'],
-    ['name (string, required)', 'Kit'],
-    ['seats (integer) [2]', 'many'],
-    ['seats must be a number', ''],
-    ["The model's reply", 'A bowline.'],
-  ]) {
+  for (const [prompt, typed] of dialogue) {
     await soon(() => stdout).toContain(prompt);
     child.stdin.write(`${typed}\n`);
   }
-  await closed;
-  expect(answersIn({ stdout })).toMatchObject({
+  const [status] = await closed;
+  return { stdout, status };
+}
+
+test('at a terminal, a form is asked field by field', async () => {
+  const outcome = await atTerminal(
+    ['call', 'ask', '--arg', 'steps=form sample', ...featurefulAt(ERAS[0])],
+    [
+      ['Answer it?', 'y'],
+      ['name (string, required)', 'Kit'],
+      ['seats (integer) [2]', 'many'],
+      ['seats must be a number', ''],
+      ["The model's reply", 'A bowline.'],
+    ],
+  );
+  expect(answersIn(outcome)).toMatchObject({
     form: { content: { name: 'Kit', seats: 2 } },
     sample: { content: { text: 'A bowline.' } },
   });
+});
+
+test('at a terminal, a password is not echoed, and Ctrl+C interrupts', async () => {
+  const server = scripted(({ reply, text, write }) => {
+    let call;
+    const requestedSchema = { type: 'object', properties: { user: { type: 'string' }, api_key: { type: 'string' } } };
+    const question = {
+      jsonrpc: '2.0',
+      id: 'q',
+      method: 'elicitation/create',
+      params: { message: 'Who?', requestedSchema },
+    };
+    return {
+      'tools/call': ({ id }) => (call = id) + write(`${JSON.stringify(question)}\n`),
+      undefined: ({ result }) => reply(call, text(`${result?.content.api_key.length} characters`)),
+    };
+  });
+  const args = ['call', 'act', ...commandOf(server)];
+  const { stdout } = await atTerminal(args, [
+    ['Answer it?', 'y'],
+    ['user', 'skipper'],
+    ['api_key', 'made-up-6120'],
+  ]);
+  expect(stdout).toMatch(/skipper[^]*12 characters/);
+  expect(stdout).not.toContain('6120');
+  expect((await atTerminal(args, [['Answer it?', '\u0003']])).status).toBe(130);
 });
 
 test("a tool's file is saved, and its password fields are masked whatever their names", async () => {

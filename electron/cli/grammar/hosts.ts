@@ -8,6 +8,7 @@ export const HOST_COMMANDS: Record<string, Command> = {
     usage: 'import FILE | - | --machine [--dry-run]',
     purpose: "Save the servers of a host's config, a README or a server.json. Starts nothing.",
     details: `  -               read standard input
+  --config FILE   the same as FILE
   --machine       read the config of every host on this machine
   --config FILE   the same as FILE
   --server NAME   take only this server

@@ -94,7 +94,13 @@ const lookUpBothLoopbacks: LookupFunction = (hostname, options, callback) => {
 
 export function createRoute(options: HttpOptions, host: Host): Route {
   const proxy = proxyFor(new URL(options.endpoint), options.proxy, host);
-  const socket = { timeout: options.connectionTimeout, autoSelectFamily: true, lookup: lookUpBothLoopbacks };
+  const socket = {
+    timeout: options.connectionTimeout,
+    autoSelectFamily: true,
+    // Node gives up on an address after 250 ms, which a slow link or a busy machine can need.
+    autoSelectFamilyAttemptTimeout: 2500,
+    lookup: lookUpBothLoopbacks,
+  };
   const connect = { ...socket, ...certificatesFor(options, host) };
   // Calls and streams may be silent for as long as they like.
   const patience = { headersTimeout: 0, bodyTimeout: 0 };
