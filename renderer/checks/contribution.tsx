@@ -1,12 +1,13 @@
-import { lazy, type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { openDialog, useApp } from '../shell/app-store.ts';
 import type { Contribution } from '../shell/contribution.ts';
 import { offerCaptureAction } from '../traffic/entry-actions.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { followChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 
-const CaptureChecks = lazy(() => import('./CaptureChecks.tsx'));
+const CaptureChecks = onDemand(() => import('./CaptureChecks.tsx'));
 const DIALOG = 'checks of ';
 
 offerCaptureAction({
@@ -33,7 +34,7 @@ function Count({ server: { profile, captureId } }: { server: ServerState }): Rea
 }
 
 export const contribution: Contribution = {
-  tabs: [{ id: 'checks', label: 'Checks', rank: 70, Badge: Count, View: lazy(() => import('./ChecksTab.tsx')) }],
+  tabs: [{ id: 'checks', label: 'Checks', rank: 70, Badge: Count, View: onDemand(() => import('./ChecksTab.tsx')) }],
   Overlay,
   commands(server) {
     if (server?.captureId === undefined) return [];

@@ -10,6 +10,8 @@ import { WebLink } from './WebLink.tsx';
 
 const MOST_TOKENS = 30_000;
 const DEEPEST = 100;
+/** Blocks are laid out this many at a time. */
+const STRETCH = 50;
 
 const parser = new MarkdownIt({ linkify: true, breaks: true });
 type Token = ReturnType<typeof parser.parse>[number];
@@ -74,7 +76,10 @@ function render(text: string): ReactNode {
   const tokens = blocks.flatMap((block) => block.children ?? block);
   let depth = 0;
   if (tokens.length > MOST_TOKENS || tokens.some(({ nesting }) => (depth += nesting) >= DEEPEST)) return undefined;
-  return createElement('div', { className: 'markdown' }, ...nodesOf(blocks));
+  const nodes = nodesOf(blocks);
+  return Array.from({ length: Math.ceil(nodes.length / STRETCH) }, (_, key) =>
+    createElement('div', { key, className: 'markdown' }, ...nodes.slice(key * STRETCH, (key + 1) * STRETCH)),
+  );
 }
 
 interface Props {

@@ -1,15 +1,16 @@
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ContentPart } from '../../shared/content.ts';
 import { formatSize } from '../../shared/format.ts';
 import { type Locator, mediaUrl } from '../../shared/traffic.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
 import { JsonTree } from '../body/JsonTree.tsx';
 import { PagedText } from '../body/PagedText.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { fileNameOf } from './file-names.ts';
 import { SaveButton } from './SaveButton.tsx';
 
-const Markdown = lazy(() => import('./Markdown.tsx'));
+const Markdown = onDemand(() => import('./Markdown.tsx'));
 const MOST_MARKDOWN_PAGES = 5;
 const DAMAGE = {
   invalid: 'The data is not plain base64. Look at the result as it was sent.',
@@ -75,11 +76,7 @@ export function TextPart({ part, source, alone }: Props<'text'> & { alone: boole
     <figure>
       {introduced && caption}
       {formatted && json && <JsonTree source={source} outline={json} />}
-      {formatted && !json && (
-        <Suspense fallback={plain}>
-          <Markdown locator={locator} first={first} plain={plain} />
-        </Suspense>
-      )}
+      {formatted && !json && <Markdown locator={locator} first={first} plain={plain} />}
       {!formatted && plain}
       {!introduced && caption}
     </figure>

@@ -1,5 +1,5 @@
 import { Eraser } from 'lucide-react';
-import { lazy, memo, type ReactNode, Suspense } from 'react';
+import { memo, type ReactNode } from 'react';
 import { describeViolation } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
@@ -10,6 +10,7 @@ import { SchemaForm } from '../forms/SchemaForm.tsx';
 import { useWarnings } from '../forms/use-warnings.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { ADDONS } from './addon.ts';
@@ -29,7 +30,7 @@ import {
   useTools,
 } from './tools-store.ts';
 
-const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
+const JsonEditor = onDemand(() => import('../ui/JsonEditor.tsx'));
 
 const Form = memo(function Form({ tool, input: { draft, refused } }: { tool: Tool; input: ToolInput }): ReactNode {
   const { kind, fields } = shapeOf(tool.inputSchema);
@@ -67,18 +68,17 @@ function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode 
   const [warning] = useWarnings(tool.inputSchema, view === 'json' && !jsonObjectProblem(json) ? json : undefined);
   return (
     <div className="column grow tool-editor">
-      <Suspense>
-        {view === 'json' ? (
-          <JsonEditor
-            key={loads}
-            label="Arguments as JSON"
-            initialText={json}
-            onChange={(text) => editInput(tool, { json: text, draft: undefined })}
-          />
-        ) : (
-          <JsonEditor key={tool.definition} label="Tool definition" initialText={indentJson(tool.definition)} />
-        )}
-      </Suspense>
+      {view === 'json' ? (
+        <JsonEditor
+          key={loads}
+          label="Arguments as JSON"
+          initialText={json}
+          onChange={(text) => editInput(tool, { json: text, draft: undefined })}
+        />
+      ) : (
+        <JsonEditor key={tool.definition} label="Tool definition" initialText={indentJson(tool.definition)} />
+      )}
+
       {warning && (
         <p className="warning wrapped" role="status">
           <SafeText text={describeViolation(warning.at ? '' : 'The input', warning)} />
@@ -104,13 +104,15 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
         <h2 className="mono clipped grow tool-name">
           <SafeText text={clip(tool.name, 200)} />
         </h2>
-        <Segmented
-          label="Input view"
-          choices={INPUT_VIEWS}
-          chosen={[input.view]}
-          onChoose={(view) => switchView(tool, view)}
-        />
-        <FillButton pane="Input" />
+        <div className="row">
+          <Segmented
+            label="Input view"
+            choices={INPUT_VIEWS}
+            chosen={[input.view]}
+            onChoose={(view) => switchView(tool, view)}
+          />
+          <FillButton pane="Input" />
+        </div>
       </div>
       {input.view === 'form' ? (
         <Form key={key} tool={tool} input={input} />

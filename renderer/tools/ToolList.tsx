@@ -1,3 +1,4 @@
+import { Eye, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { ServerState, ToolSummary } from '../../shared/servers.ts';
@@ -22,7 +23,12 @@ function ToolRow({ serverId, tool }: { serverId: string; tool: ToolSummary }): R
       <code className="clipped grow">
         <SafeText text={clip(name, 200)} />
       </code>
-      {hint && <span className={`small ${hint === 'destructive' ? 'warning' : 'dim'}`}>{hint}</span>}
+      {hint && (
+        <span className={`row small tool-hint ${hint === 'destructive' ? 'warning' : 'dim'}`} title={hint}>
+          {hint === 'destructive' ? <TriangleAlert size={12} /> : <Eye size={12} />}
+          <span>{hint}</span>
+        </span>
+      )}
     </div>
   );
 }
