@@ -23,7 +23,7 @@ export class Auditor {
 
   run(server: SavedServer, request: AuditRequest): Promise<true | undefined> {
     const { demo, programFolder } = this.services;
-    return server.runActivity(async (signal, onStep) => {
+    return server.activity.run(async (signal, onStep) => {
       await demo.prepare(server.profile);
       const plan = await server.plan(auditedProfile(server.profile, request));
       server.masker.learn(plan.secrets);

@@ -1,6 +1,7 @@
 // From a profile to everything a launch needs. The preview and the launch both come from here.
 import { resolve } from 'node:path';
 import type * as z from 'zod';
+import { advertised } from '../../shared/capabilities.ts';
 import { asFailure, invalidOptions, type Issue } from '../../shared/failure.ts';
 import { type OAuthHooks, oauthInput } from '../../shared/oauth-options.ts';
 import {
@@ -178,4 +179,13 @@ export function planLaunch(
 export function launchable({ target, options, issues }: LaunchPlan): { target: Target; options: PeerOptions } {
   if (!target || !options) throw invalidOptions(issues);
   return { target, options };
+}
+
+/** Two plans with the same fingerprint launch the same thing. Roots and the log level change without a launch. */
+export function fingerprint({ target, options }: LaunchPlan): string {
+  const transport = target && ('stdio' in target ? target.stdio : target.http);
+  return JSON.stringify([
+    { ...transport, name: undefined },
+    options && { ...options, capabilities: advertised(options), roots: undefined, logLevel: undefined },
+  ]);
 }

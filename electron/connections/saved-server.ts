@@ -1,12 +1,9 @@
 // A saved server in the window: its profile, its connection, its tools and this run's capture.
 import { randomUUID } from 'node:crypto';
-import { advertised } from '../../shared/capabilities.ts';
-import { CATALOG_LISTS } from '../../shared/catalog.ts';
 import type { Leak } from '../../shared/entries.ts';
-import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
-import { clip } from '../../shared/format.ts';
+import { Failure, toProblem } from '../../shared/failure.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
-import type { CallOutcome, Preview, ServerState, SessionFacts } from '../../shared/servers.ts';
+import type { CallOutcome, Preview, ServerState } from '../../shared/servers.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
 import { Masker } from '../capture/masker.ts';
 import { Recorder } from '../capture/recorder.ts';
@@ -18,16 +15,17 @@ import { RunHistory } from '../profiles/run-history.ts';
 import type { SecretStore } from '../profiles/secret-store.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
 import type { Reply } from '../protocol/peer.ts';
-import { LISTS, type Session } from '../protocol/session.ts';
+import type { Session } from '../protocol/session.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
-import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
+import { Activity } from './activity.ts';
 import { Calls } from './calls.ts';
 import { Catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
-import { type LaunchPlan, planLaunch } from './launch-plan.ts';
+import { fingerprint, type LaunchPlan, planLaunch } from './launch-plan.ts';
 import { environmentDigest, previewPlan } from './preview.ts';
 import { Questions } from './questions.ts';
 import { ServerAuthorization } from './server-authorization.ts';
+import { sessionFacts } from './session-facts.ts';
 import { TaskBoard } from './task-board.ts';
 import { Toolbox } from './toolbox.ts';
 
@@ -62,6 +60,7 @@ export class SavedServer {
   readonly tasks: TaskBoard;
   readonly questions: Questions;
   readonly toolbox: Toolbox;
+  readonly activity: Activity;
   readonly authorization: ServerAuthorization;
   private readonly history: RunHistory;
   private historyTrouble: string | undefined;
@@ -71,7 +70,6 @@ export class SavedServer {
   private launchedAs: string | undefined;
   private needsReconnect = false;
   private readonly leaked = new Set<string>();
-  private activity: { step: string; stop: () => Promise<void> } | undefined;
 
   constructor(
     public profile: Profile,
@@ -89,6 +87,7 @@ export class SavedServer {
     }));
     const onRun = (): void => announce(`runs ${profile.id}`);
     this.toolbox = new Toolbox({ tools: catalog.lists.tools, calls, tasks, history, masker, onRun });
+    this.activity = new Activity(masker.mask, changed);
     this.questions = new Questions(masker, calls, changed);
     this.authorization = new ServerAuthorization(profile.id, services);
   }
@@ -178,38 +177,6 @@ export class SavedServer {
     return value;
   }
 
-  /** Runs work that launches the server by itself, such as an audit, one at a time. Cancelled work gives nothing. */
-  async runActivity<Value>(
-    work: (signal: AbortSignal, onStep: (step: string) => void) => Promise<Value>,
-  ): Promise<Value | undefined> {
-    if (this.activity) throw new Failure('options', 'This server is already being examined.');
-    const cancellation = new AbortController();
-    const onStep = (step: string): void => {
-      activity.step = this.masker.mask(step);
-      this.services.changed();
-    };
-    const running = Promise.resolve().then(() => work(cancellation.signal, onStep));
-    const stop = async (): Promise<void> => {
-      cancellation.abort(cancelled());
-      await running.catch(() => {});
-    };
-    const activity = (this.activity = { step: 'starting', stop });
-    this.services.changed();
-    try {
-      return await running;
-    } catch (error) {
-      if (cancellation.signal.aborted) return undefined;
-      throw error;
-    } finally {
-      this.activity = undefined;
-      this.services.changed();
-    }
-  }
-
-  async stopActivity(): Promise<void> {
-    await this.activity?.stop();
-  }
-
   newRecorder(capture: LiveCapture, onLeak?: (leak: Leak) => void): Recorder {
     return new Recorder(capture.writer, this.masker, (leak) => {
       onLeak?.(leak);
@@ -220,7 +187,7 @@ export class SavedServer {
   }
 
   async dispose(): Promise<void> {
-    await this.stopActivity();
+    await this.activity.stop();
     await this.connection?.disconnect();
     this.history.flush();
     if (this.live) this.services.captures.finish(this.live.capture.id);
@@ -242,7 +209,7 @@ export class SavedServer {
       since: connection?.since ?? 0,
       problem: connection?.failure && toProblem(connection.failure, masker.mask),
       notice: connection?.notice ?? this.historyTrouble,
-      session: session && this.factsOf(session),
+      session: session && sessionFacts(connection, session, masker.mask),
       streams: (session && connection.streamable?.streamStatuses) ?? [],
       verdict: session && connection.verdict,
       launchedEnvironment: session && connection.plan && environmentDigest(connection.plan),
@@ -254,7 +221,7 @@ export class SavedServer {
       subscriptions: catalog.watched.states,
       questions: this.questions.ids,
       leaked: [...this.leaked],
-      activity: this.activity?.step,
+      activity: this.activity.step,
       captureId: this.live?.capture.id,
       secretsInMemory: this.services.secrets.inMemoryOnly(profile.id),
     };
@@ -307,36 +274,4 @@ export class SavedServer {
     });
     return { capture, connection };
   }
-
-  private factsOf(session: Session): SessionFacts {
-    const { transport } = session.peer;
-    const { name, version } = session.details.serverInfo;
-    const target = this.connection?.plan?.target;
-    const http = target && 'http' in target ? target.http : undefined;
-    const sessionId = this.connection?.streamable?.sessionId;
-    return {
-      transport: transport.kind,
-      autoDetected: http?.transportMode === 'autoDetect' && !http.knownSessionId,
-      revision: session.details.negotiatedProtocolVersion,
-      server: clip(this.masker.mask([name, version].filter((part) => typeof part === 'string').join(' ')), 80),
-      sessionId,
-      pid: transport instanceof StdioTransport ? transport.pid : undefined,
-      resumed: http?.knownSessionId !== undefined,
-      declaresTools: session.declares('tools'),
-      lists: CATALOG_LISTS.filter((kind) => session.declares(LISTS[kind].capability)),
-      tasks: session.takesTasks ? 'asked' : session.hasTasks ? 'given' : undefined,
-      cancelsTasks: session.cancelsTasks,
-      subscribes: session.declares('resources', 'subscribe'),
-      completes: session.completes,
-    };
-  }
-}
-
-/** Two plans with the same fingerprint launch the same thing. Roots and the log level change without a launch. */
-function fingerprint({ target, options }: LaunchPlan): string {
-  const transport = target && ('stdio' in target ? target.stdio : target.http);
-  return JSON.stringify([
-    { ...transport, name: undefined },
-    options && { ...options, capabilities: advertised(options), roots: undefined, logLevel: undefined },
-  ]);
 }

@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Completions, SubscriptionState } from '../../shared/catalog.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, JsonNode } from '../../shared/json.ts';
@@ -10,6 +10,7 @@ import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { cancelRequest, editValue, inputOf, keyOf, missingIn, send, useCatalog, valuesOf } from './catalog-store.ts';
 import {
@@ -26,7 +27,7 @@ import {
 } from './items.ts';
 import { SuggestingField } from './SuggestingField.tsx';
 
-const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
+const JsonEditor = onDemand(() => import('../ui/JsonEditor.tsx'));
 const VIEWS = [
   { id: 'form', label: 'Form' },
   { id: 'definition', label: 'Definition' },
@@ -136,9 +137,7 @@ export function ItemPane({ server, item }: Props): ReactNode {
       </div>
       {view === 'definition' && item.definition !== undefined ? (
         <div className="column grow tool-editor">
-          <Suspense>
-            <JsonEditor key={item.definition} label="Definition" initialText={indentJson(item.definition)} />
-          </Suspense>
+          <JsonEditor key={item.definition} label="Definition" initialText={indentJson(item.definition)} />
         </div>
       ) : (
         <Form key={keyOf(item)} server={server} item={item} />

@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { clip } from '../../shared/format.ts';
 import { compactJson, indentJson, type JsonNode, jsonObjectProblem } from '../../shared/json.ts';
 import { sampledText } from '../../shared/questions.ts';
@@ -8,11 +8,12 @@ import { SchemaForm } from '../forms/SchemaForm.tsx';
 import { act } from '../shell/app-store.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { hasModifier, MODIFIER } from '../ui/keys.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { type AnswerProps, Buttons } from './parts.tsx';
 import { useKept } from './questions-store.ts';
 
-const JsonEditor = lazy(() => import('../ui/JsonEditor.tsx'));
+const JsonEditor = onDemand(() => import('../ui/JsonEditor.tsx'));
 const SETTINGS = ['maxTokens', 'temperature', 'stopSequences', 'includeContext', 'modelPreferences', 'toolChoice'];
 
 interface Reply {
@@ -122,11 +123,9 @@ export function SamplingAnswer(props: AnswerProps): ReactNode {
           </>
         )}
         {reply.view === 'json' && (
-          <Suspense>
-            <div className="column sampled-json">
-              <JsonEditor label="Result as JSON" initialText={reply.json} onChange={(text) => edit({ json: text })} />
-            </div>
-          </Suspense>
+          <div className="column sampled-json">
+            <JsonEditor label="Result as JSON" initialText={reply.json} onChange={(text) => edit({ json: text })} />
+          </div>
         )}
         {refused && problem && (
           <p className="error" role="alert">

@@ -28,7 +28,7 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     detach: async ({ serverId }) => (await workspace.server(serverId)).connection?.detach(),
     dropStream: async ({ serverId }) => (await workspace.server(serverId)).connection?.transport?.dropStreams?.(),
     retryStreams: async ({ serverId }) => (await workspace.server(serverId)).connection?.streamable?.retryStreams(),
-    stopActivity: async ({ serverId }) => (await workspace.server(serverId)).stopActivity(),
+    stopActivity: async ({ serverId }) => (await workspace.server(serverId)).activity.stop(),
     forgetSession: ({ sessionId }) => workspace.forgetSession(sessionId),
     async revealSecret({ serverId, name }) {
       if (workspace.presenting) throw new Failure('options', 'Secrets cannot be revealed while presenting.');
