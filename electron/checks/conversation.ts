@@ -66,7 +66,7 @@ export class Conversation {
   private readonly byTask = new Recent<unknown, Request>();
   private readonly open = new Set<Request>();
   private readonly serverIds = new Recent<string, true>();
-  /** After a message that we cannot read went out, or in a resumed session, a reply may be to a request unseen. */
+  /** Replies cannot be accounted for once the client has sent junk or repeated an id, or in a resumed session. */
   partial = false;
   private stumble: Fault | undefined;
   private entry = 0;
@@ -99,6 +99,7 @@ export class Conversation {
       capabilities: meta[`${META}clientCapabilities`],
       state: 'open',
     };
+    if (this.byId.get(id)?.state === 'open') this.partial = true;
     this.byEntry.set(n, request);
     this.byId.set(id, request);
     if (!LONG_LIVED.has(method) && this.open.size < REMEMBERED) this.open.add(request);
@@ -200,7 +201,9 @@ export class Conversation {
     }
     const { where, method } = request;
     if (request.state === 'answered' && !paired)
-      return this.note('duplicate-id', 'error', where, 'The request was answered more than once.');
+      return this.partial
+        ? undefined
+        : this.note('duplicate-id', 'error', where, 'The request was answered more than once.');
     if (id !== null && typeof id !== typeof request.id)
       this.note(
         'wrong-id',

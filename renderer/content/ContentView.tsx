@@ -10,6 +10,8 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { Caption, EncodedPart, JsonPart, type Source, TextPart } from './parts.tsx';
 import { WebLink } from './WebLink.tsx';
 
+const PARTS_AT_ONCE = 20;
+
 interface Props extends Source {
   /** The server that can read the resources linked to. */
   serverId?: string;
@@ -63,17 +65,23 @@ function LinkPart({ part, serverId }: { part: ContentPart & { type: 'link' }; se
 
 /** For content that has been fetched already. */
 export function Parts({ content, serverId, whole, captureId, entry }: Props & { content: Content }): ReactNode {
+  const [most, setMost] = useState(PARTS_AT_ONCE);
   const source = { captureId, entry };
   if (whole) return <JsonTree source={source} outline={content.whole} />;
   return (
     <div className="stack content">
-      {content.parts.map((part, index) => {
+      {content.parts.slice(0, most).map((part, index) => {
         if (part.type === 'text')
           return <TextPart key={index} part={part} source={source} alone={content.parts.length === 1} />;
         if (part.type === 'json') return <JsonPart key={index} part={part} source={source} />;
         if (part.type === 'link') return <LinkPart key={index} part={part} serverId={serverId} />;
         return <EncodedPart key={index} part={part} source={source} />;
       })}
+      {content.parts.length > most && (
+        <button type="button" onClick={() => setMost(most + PARTS_AT_ONCE)}>
+          Show more ({content.parts.length - most} left)
+        </button>
+      )}
       {content.parts.length === 0 && <p className="dim">The call finished, and its result is empty.</p>}
     </div>
   );

@@ -73,6 +73,9 @@ function choicesOf(schema: JsonNode): Choice[] | undefined {
   }));
 }
 
+/** For each document, so that a definition is worked out once, however often it is referred to. */
+const knownParts = new WeakMap<References, Map<string, Shape>>();
+
 export class Shape {
   readonly kind: ShapeKind;
   readonly nullable: boolean;
@@ -191,7 +194,12 @@ export class Shape {
   }
 
   private part(sources: JsonNode[]): Shape {
-    return new Shape(this.references, sources);
+    const { references } = this;
+    const parts = knownParts.get(references) ?? new Map<string, Shape>();
+    const key = sources.map(({ start }) => start).join();
+    const shape = parts.get(key) ?? new Shape(references, sources);
+    knownParts.set(references, parts.set(key, shape));
+    return shape;
   }
 
   private addLayer(schema: JsonNode): void {

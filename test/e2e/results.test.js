@@ -71,6 +71,9 @@ test('R1: every part is shown in order and can be saved, and nothing is fetched 
   await expectSoon(ui.result.locator('.markdown strong')).toHaveText('end');
   await ui.answer({ content: [{ type: 'text', text: `# Deep\n\n${'*a '.repeat(3000)}${'a* '.repeat(3000)}` }] });
   await expectSoon(ui.result).toContainText('too much markup');
+  await ui.answer({ content: Array.from({ length: 21 }, (_, index) => ({ type: 'text', text: `part ${index}` })) });
+  await ui.press('Show more (1 left)');
+  await expectSoon(ui.result).toContainText('part 20');
 });
 
 test('a result is judged by its output schema, and R4: an image of 15 MB is shown and saved whole', async () => {

@@ -38,6 +38,7 @@ function conversation({
   let id = 0;
   const talk = {
     time: 0,
+    client: (value) => say('out', value),
     server: (value) => say('in', value),
     event: (title, more) => recorder.report({ kind: 'event', title, text: title, ...more }),
     ask(method, params, result) {
@@ -99,7 +100,7 @@ test('capabilities: used without being declared, and declared without being serv
   ]);
 });
 
-test('the server is not blamed for a cancelled call, a dropped stream, a late reply or an audit', () => {
+test('the server is not blamed for a cancelled call, a dropped stream, a late reply, an audit or the client’s own repeated id', () => {
   const talk = conversation();
   talk.event('request given up', { ends: talk.ask('ping'), level: 'warning' });
   const dropped = talk.ask('ping');
@@ -108,6 +109,8 @@ test('the server is not blamed for a cancelled call, a dropped stream, a late re
   talk.event('audit started');
   talk.event('request failed', { ends: talk.ask('ping'), level: 'error' });
   talk.event('audit finished');
+  for (const side of [talk.client, talk.client]) side({ id: 'twice', method: 'ping' });
+  for (const side of [talk.server, talk.server]) side({ id: 'twice', result: {} });
   expect(talk.found()).toEqual([]);
   const slow = talk.ask('ping');
   talk.event('request failed', { ends: slow, level: 'error', text: 'ping: It timed out.' });
