@@ -42,7 +42,7 @@ function Line({ figures, query }: { figures: MethodFigures; query: string }): Re
 }
 
 /** Count, errors, latency and bytes for each method and tool among the rows that pass the filter. */
-export default function Figures({ view, bytes }: Props): ReactNode {
+export function Figures({ view, bytes }: Props): ReactNode {
   const [order, setOrder] = useState<Column>('count');
   const [counted, setCounted] = useState(bytes);
   const [rested, setRested] = useState<unknown>();

@@ -1,5 +1,5 @@
 import './traffic.css';
-import { lazy, memo, type ReactNode, Suspense, useCallback, useEffect, useState } from 'react';
+import { memo, type ReactNode, useCallback, useEffect, useState } from 'react';
 import { timeRangeOf } from '../../shared/filter-editing.ts';
 import type { Row } from '../../shared/traffic.ts';
 import { Hits, hitsPattern } from '../body/Marked.tsx';
@@ -7,13 +7,13 @@ import { Banner, Empty } from '../ui/notices.tsx';
 import { Pane, Split } from '../ui/panes.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
 import { DetailPane } from './DetailPane.tsx';
+import { Figures } from './Figures.tsx';
 import { OverviewStrip } from './OverviewStrip.tsx';
 import { appliedQuery, setFollowing, useTraffic } from './traffic-store.ts';
 import { StatusBar, Toolbar } from './TrafficBars.tsx';
 import { TrafficHead, TrafficRow } from './TrafficRow.tsx';
 import { useRows } from './use-rows.ts';
 
-const Figures = lazy(() => import('./Figures.tsx'));
 const OVERSCAN = 30;
 
 /** A row chosen by its place becomes an entry once that part of the list has loaded. */
@@ -107,13 +107,7 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
       <OverviewStrip overview={page?.overview} query={query} />
       {fault && <Banner tone="error">{fault}</Banner>}
       <Hits value={hitsPattern(page?.hits ?? [])}>
-        {showsFigures && view ? (
-          <Suspense fallback={<Empty>Counting…</Empty>}>
-            <Figures view={view} bytes={page?.bytes ?? 0} />
-          </Suspense>
-        ) : (
-          list
-        )}
+        {showsFigures && view ? <Figures view={view} bytes={page?.bytes ?? 0} /> : list}
       </Hits>
       <StatusBar page={page} />
     </Pane>

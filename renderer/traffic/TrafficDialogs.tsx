@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import { type Limits, sizeAsTyped } from '../../shared/limits.ts';
 import type { CaptureFacts } from '../../shared/traffic.ts';
@@ -7,11 +7,12 @@ import { act, closeDialog, useApp } from '../shell/app-store.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SendDialog } from './SendDialog.tsx';
 import type { TrafficDialog } from './traffic-store.ts';
 
-const CompareDialog = lazy(() => import('./CompareDialog.tsx'));
+const CompareDialog = onDemand(() => import('./CompareDialog.tsx'));
 const LIMIT_FIELDS = [
   ['nesting', 'Nesting', 'Levels of arrays and objects. A deeper message is kept as text, and its request fails.'],
   ['captureSize', 'Size of one capture', 'Reading stops when it is reached, so that nothing is dropped.'],

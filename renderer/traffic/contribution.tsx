@@ -1,18 +1,19 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { act, show, useApp } from '../shell/app-store.ts';
 import type { Command, Contribution } from '../shell/contribution.ts';
 import { formatWhen } from '../ui/format-when.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { CaptureList, CapturePage } from './Captures.tsx';
 import { captureActions, entryActions } from './entry-actions.ts';
 import { CAPTURE_ACTIONS, composeMessage, ENTRY_ACTIONS, LIMITS_ACTION } from './own-actions.ts';
 import { FILTER_BOX_ID, GROUP_CHOICES, setFollowing, toggleFigures, toggleGroup, useTraffic } from './traffic-store.ts';
 
-const TrafficDialogs = lazy(() => import('./TrafficDialogs.tsx'));
+const TrafficDialogs = onDemand(() => import('./TrafficDialogs.tsx'));
 
 function Overlay(): ReactNode {
   const open = useApp((app) => app.dialog === 'traffic');
   const dialog = useTraffic((state) => state.dialog);
-  return <Suspense>{open && dialog && <TrafficDialogs dialog={dialog} />}</Suspense>;
+  return open && dialog && <TrafficDialogs dialog={dialog} />;
 }
 
 function captureCommands(captureId: string): Omit<Command, 'group'>[] {

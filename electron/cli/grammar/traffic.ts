@@ -25,11 +25,12 @@ export const TRAFFIC_COMMANDS: Record<string, Command> = {
     load: async () => (await import('../log.ts')).log,
   },
   limits: {
-    usage: 'limits [--nesting N] [--capture-size SIZE] [--kept-size SIZE]',
+    usage: 'limits [--nesting N] [--capture-size SIZE] [--kept-size SIZE] [--json]',
     purpose: 'Show or change the limits on traffic.',
     details: `  --nesting N           levels of arrays and objects in a message (${DEFAULT_LIMITS.nesting})
   --capture-size SIZE   of one capture (${sizeAsTyped(DEFAULT_LIMITS.captureSize)})
-  --kept-size SIZE      of all automatic captures; the oldest are pruned (${sizeAsTyped(DEFAULT_LIMITS.keptSize)})`,
+  --kept-size SIZE      of all automatic captures; the oldest are pruned (${sizeAsTyped(DEFAULT_LIMITS.keptSize)})
+  --json                the limits as JSON, with sizes in bytes`,
     target: false,
     flags: ['nesting', 'capture-size', 'kept-size', 'json'],
     operands: [0],
