@@ -54,3 +54,9 @@ test('a password typed into a call is a secret; lookups and source code are not'
   };
   expect(secretsInArguments(JSON.stringify(input))).toEqual([{ name: 'password', value: 'made-up-pw', role: 'quiet' }]);
 });
+
+test('words that are run together are judged like separate ones', () => {
+  const secret = ['PGPASS', 'SMTPPASS', 'SSHPASS', 'DBPWD', 'AUTHKEY', 'MASTERKEY'];
+  const harmless = ['PROXY_BYPASS', 'SSH_ASKPASS', 'COMPASS', 'OLDPWD', 'PGPASSFILE', 'HOTKEY'];
+  expect([...secret, ...harmless].filter((name) => findSecrets(name, 'madeUp12345').length > 0)).toEqual(secret);
+});
