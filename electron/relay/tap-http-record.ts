@@ -12,6 +12,7 @@ import { newProfile } from '../profiles/profile-store.ts';
 import { recordMessages } from '../transports/http/event-reader.ts';
 import { parseMessages } from '../transports/transport.ts';
 import type { TapCapture } from './tap-capture.ts';
+import { type Seat, TapSessions } from './tap-sessions.ts';
 
 const MOST_REMEMBERED = 1000;
 const LONGEST_ERROR = 65_536;
@@ -31,12 +32,18 @@ export interface ExchangeRecord {
   cut(why: string, level?: Level): void;
 }
 
+interface Carrier extends Seat {
+  /** The entry of the HTTP request. */
+  via: number;
+  announced: (endpoint: string) => Timeline;
+}
+
 const UNOBSERVED: BodyObserver = { bytes() {}, end() {} };
 const lowerCased = (headers: HeaderList): HeaderList => headers.map(([name, value]) => [name.toLowerCase(), value]);
 const headerIn = (headers: HeaderList, name: string): string | undefined => headers.find(([one]) => one === name)?.[1];
 
 export class HttpRecord {
-  private readonly sessions = new Map<string, Timeline>();
+  private sessions: TapSessions | undefined;
   private readonly judged = new Set<string>();
 
   /** Without a capture it records nothing. */
@@ -60,28 +67,30 @@ export class HttpRecord {
     const recorded = capture?.record((): ExchangeRecord => {
       const headers = lowerCased(given);
       this.learnFrom(url, headers);
-      const timeline = this.timelineOf(capture, headerIn(headers, 'mcp-session-id'));
       const messages = parseMessages(body.toString());
+      const sessions = (this.sessions ??= new TapSessions(() => capture.newTimeline()));
+      const seat = sessions.seat(
+        url,
+        headers,
+        messages.map(({ value }) => value),
+      );
+      const { timeline } = seat;
       // Anything else may be a step of an OAuth flow, whose codes no rule recognizes.
       const other = messages.length === 0 && body.length > 0 ? `(${formatSize(body.length)}, not MCP)` : undefined;
       const via = timeline.report({ kind: 'http', method, url, headers, body: other });
       for (const { text, value, batched } of messages)
         timeline.message({ dir: 'out', text, value, via, note: batched ? 'batched' : undefined });
+      const carrier: Carrier = { ...seat, via, announced: (endpoint) => sessions.announced(endpoint, url) };
       return {
         response: (status, replied) =>
-          capture.record(() => this.response(capture, timeline, via, status, lowerCased(replied))) ?? UNOBSERVED,
-        cut: (why, level) => capture.record(() => noteEvent(timeline, 'request ended', why, { level, via })),
+          capture.record(() => this.response(capture, carrier, status, lowerCased(replied))) ?? UNOBSERVED,
+        cut(why, level) {
+          seat.leave();
+          capture.record(() => noteEvent(timeline, 'request ended', why, { level, via }));
+        },
       };
     });
     return recorded ?? { response: () => UNOBSERVED, cut() {} };
-  }
-
-  private timelineOf(capture: TapCapture, session = ''): Timeline {
-    const timeline = this.sessions.get(session) ?? capture.newTimeline();
-    this.sessions.delete(session);
-    this.sessions.set(session, timeline);
-    if (this.sessions.size > MOST_REMEMBERED) this.sessions.delete(this.sessions.keys().next().value ?? '');
-    return timeline;
   }
 
   /** The host's credentials are known only from what it sends. Most of that repeats, and is judged once. */
@@ -95,13 +104,9 @@ export class HttpRecord {
       this.masker.learn(secretsOfProfile(newProfile({ transport: 'http', endpoint, additionalHeaders })));
   }
 
-  private response(
-    capture: TapCapture,
-    timeline: Timeline,
-    via: number,
-    status: number,
-    headers: HeaderList,
-  ): BodyObserver {
+  private response(capture: TapCapture, carrier: Carrier, status: number, headers: HeaderList): BodyObserver {
+    const { via } = carrier;
+    let { timeline } = carrier;
     const head = (body?: string): number =>
       timeline.report({
         kind: 'http-response',
@@ -123,6 +128,7 @@ export class HttpRecord {
             onEvent({ event, id, data }) {
               if (event !== 'endpoint') return void recordMessages(timeline, data, { via, eventId: id }, event);
               learn(data);
+              timeline = carrier.announced(data);
               noteEvent(timeline, 'endpoint', data, { via });
             },
           })
@@ -137,6 +143,7 @@ export class HttpRecord {
         }),
       end: () =>
         capture.record(() => {
+          carrier.leave();
           const isMcp = parseMessages(whole).length > 0;
           if (failed && !isMcp) learn(whole.slice(0, 2 * LONGEST_ERROR));
           if (failed) head(isMcp ? undefined : clip(this.mask(whole), LONGEST_ERROR));

@@ -188,6 +188,59 @@ describe('over HTTP', () => {
     expect(contentOf(home) + stdout + stderr).not.toContain('made-up');
   });
 
+  const entriesOf = (home, kind) => entriesIn(home).filter((entry) => entry.kind === kind);
+
+  test.each([
+    ['no session', 'tools/call', {}],
+    ['no session', 'initialize', {}],
+    ['one session', 'tools/call', { 'mcp-session-id': 'shared' }],
+  ])('with %s, overlapping %s requests of one id each get their own progress and reply', async (_, method, headers) => {
+    const home = scratchFolder();
+    const waiting = [];
+    const { origin, seen } = await upstream((response) => waiting.push(response));
+    const tap = await startHttpTap(['--url', `${origin}/mcp`], { home });
+    const names = ['Ann', 'Bob', 'Cy'];
+    const posts = [];
+    for (const name of names) {
+      const params = { name, _meta: { progressToken: 1 } };
+      posts.push(post(tap.url, headers, JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })));
+      await expect.poll(() => seen.length).toBe(posts.length);
+    }
+    for (const at of [1, 0, 2]) {
+      const name = names[at];
+      const messages = [
+        { method: 'notifications/progress', params: { progressToken: 1, progress: 1, message: name } },
+        { id: 1, result: { name } },
+      ];
+      waiting[at]
+        .writeHead(200, { 'content-type': 'text/event-stream' })
+        .end(messages.map((message) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`).join(''));
+      await posts[at];
+    }
+    await tap.stop();
+    const asker = (n) => entriesIn(home).find((entry) => entry.n === n)?.message.params.name;
+    expect([
+      entriesOf(home, 'response').map(({ re, message }) => `${asker(re)} ${message.result.name}`),
+      entriesOf(home, 'notification').map(({ under, message }) => `${asker(under)} ${message.params.message}`),
+    ]).toEqual(Array(2).fill(['Bob Bob', 'Ann Ann', 'Cy Cy']));
+  });
+
+  test.each(['streamableHttp', 'sse'])('two clients at once over %s each get their own replies', async (mode) => {
+    const home = scratchFolder();
+    const tap = await startHttpTap(['--url', await startEverything(mode)], { home });
+    const clients = await Promise.all([connectAsHost(tap.url), connectAsHost(tap.url)]);
+    const slow = (duration) => ({ name: 'trigger-long-running-operation', arguments: { duration, steps: 2 } });
+    await Promise.all(clients.map((client, at) => client.callTool(slow(0.3 + at / 10), { onprogress() {} })));
+    await tap.stop();
+    const replies = new Map(entriesOf(home, 'response').map(({ re, message }) => [re, JSON.stringify(message)]));
+    const requests = entriesOf(home, 'request');
+    expect(requests.filter(({ n }) => !replies.has(n))).toEqual([]);
+    const calls = requests.filter(({ tool }) => tool);
+    expect(calls).toHaveLength(2);
+    for (const { n, message } of calls)
+      expect(replies.get(n)).toContain(`${message.params.arguments.duration} seconds`);
+  });
+
   test('a cut stream is cut for the host too, and a server that is gone or a request too large is told of', async () => {
     const { origin, close } = await upstream((response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: x\n\n', () => response.destroy()),
