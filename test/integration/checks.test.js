@@ -104,6 +104,18 @@ test('a server that breaks the protocol is told what, where, by which rule, and 
   expect(status).toBe(1);
 });
 
+test('a list that loops, names a tool twice, and answers with an id of another type', async () => {
+  const looping = ({ reply }, tools) => ({
+    'tools/list': ({ id }) => reply(String(id), { tools, nextCursor: 'again' }),
+  });
+  const { lines } = await check(commandOf(scripted(looping, [tool('a'), tool('a'), tool('b')])));
+  expect(lines).toEqual([
+    "error wrong-id tools/list: The request's id is a number, and the reply's is a string.",
+    expect.stringMatching(/^error paging a list: .*"again"/),
+    'warning tool-name a: Two tools have this name.',
+  ]);
+});
+
 test('wrong statuses, content types and session ids over HTTP', async () => {
   const { promise: asked, resolve } = deferred();
   const { endpoint } = await mockHttp(
