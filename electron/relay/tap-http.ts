@@ -42,6 +42,8 @@ class ReverseProxy {
   private readonly added: HeaderList;
   /** The path that the host is given: the server's own, unless that holds a secret. */
   readonly path: string;
+  /** From now on, whatever breaks off was ended by the tap. */
+  stopping = false;
 
   constructor(
     private readonly options: HttpOptions,
@@ -94,6 +96,7 @@ class ReverseProxy {
         reply.body.on('data', observer.bytes).on('end', resolve).on('error', reject),
       ).finally(observer.end);
     } catch (error) {
+      if (this.stopping) return exchange.cut('The tap was stopped while this request was open.');
       if (gone.signal.aborted) return exchange.cut('The host closed this request.');
       const { message } = networkFailure(error, new URL(endpoint.origin), route.proxy, options.connectionTimeout);
       exchange.cut(response.headersSent ? `The server cut its response short: ${messageOf(error)}` : message, 'error');
@@ -113,16 +116,26 @@ class ReverseProxy {
 export async function tapHttp(options: HttpOptions, port: number, host: Host, record: HttpRecord): Promise<HttpTap> {
   const route = createRoute(options, host);
   const proxy = new ReverseProxy(options, route, record);
+  const open = new Set<Promise<unknown>>();
   const listener = await listenOnLoopback(
     port,
-    (request, response) => void proxy.forward(request, response).catch(() => response.destroy()),
+    (request, response) => {
+      const forwarding: Promise<unknown> = proxy
+        .forward(request, response)
+        .catch(() => response.destroy())
+        .finally(() => open.delete(forwarding));
+      open.add(forwarding);
+    },
     (reason) => record.refused(reason),
   );
   return {
     url: listener.origin + proxy.path,
     async close() {
+      proxy.stopping = true;
       await listener.close();
       await route.dispatcher.destroy();
+      // Each has its end to record.
+      await Promise.all(open);
     },
   };
 }

@@ -241,6 +241,23 @@ describe('over HTTP', () => {
       expect(replies.get(n)).toContain(`${message.params.arguments.duration} seconds`);
   });
 
+  test.each(['SIGINT', 'SIGTERM'])('%s blames neither side for the requests that it ends', async (signal) => {
+    const home = scratchFolder();
+    const { origin, seen } = await upstream(
+      (response, { method }) =>
+        method === 'GET' && response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders(),
+    );
+    const tap = await startHttpTap(['--url', `${origin}/mcp`], { home });
+    const open = [(await fetch(tap.url)).text(), post(tap.url)].map((pending) => pending.catch(() => {}));
+    await expect.poll(() => seen.length).toBe(2);
+    await Promise.all([tap.stop(signal), ...open]);
+    expect(entriesOf(home, 'event').map(({ level, text }) => [level, text])).toEqual([
+      [undefined, 'The tap was stopped while this request was open.'],
+      [undefined, 'The tap was stopped while this request was open.'],
+      [undefined, 'The tap was stopped.'],
+    ]);
+  });
+
   test('a cut stream is cut for the host too, and a server that is gone or a request too large is told of', async () => {
     const { origin, close } = await upstream((response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: x\n\n', () => response.destroy()),

@@ -32,8 +32,8 @@ export async function connectAsHost(entry, options) {
 
 export async function startHttpTap(args, options) {
   const { child, output, finished } = startPorthole(['tap', ...args], options);
-  const stop = () => (child.kill(), finished);
-  onTestFinished(stop);
+  const stop = (signal) => (child.kill(signal), finished);
+  onTestFinished(() => stop());
   await expect.poll(() => output.stdout, { timeout: 30_000 }).toMatch(/^http.*\n/);
   return { url: output.stdout.trim(), stop };
 }
