@@ -53,6 +53,8 @@ export interface StepOutcome {
   took: number;
   /** The number of the capture's entry that holds the result. */
   response?: number;
+  /** Where the result is in that entry's message, if it is not simply `result`. */
+  path?: string[];
   problem?: Problem;
   /** Why the step did not pass. */
   failures: string[];

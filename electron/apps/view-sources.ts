@@ -47,7 +47,7 @@ function answeredBy(recording: Recording, after: number): ViewSource['request'] 
   return async (method, params) => {
     const asked = questionOf(method, JsonNode.of(params));
     const exchange = later.take(asked) ?? matcher.take(asked);
-    return exchange ? recording.message(exchange.reply.position) : refusal(matcher.explainMiss(asked));
+    return exchange ? recording.answer(exchange) : refusal(matcher.explainMiss(asked));
   };
 }
 

@@ -1,11 +1,21 @@
 // Answers one client as the recorded server did. It knows nothing of how messages travel.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/failure.ts';
 import { JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
 import { type Cue, type Exchange, isListing, questionOf, type Recording } from './recording.ts';
-import { handshakeResult, resultForEra, revisionAskedIn, unsupportedRevision } from './replay-eras.ts';
+import {
+  getsTask,
+  handshakeResult,
+  type Outcome,
+  outcomeForEra,
+  refused,
+  resultForEra,
+  revisionAskedIn,
+  unsupportedRevision,
+} from './replay-eras.ts';
 import { Matcher } from './replay-matching.ts';
+import { ReplayedTask } from './replay-tasks.ts';
 
 const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
@@ -13,6 +23,7 @@ const INTERNAL_ERROR = -32603;
 const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
 const LOG_LEVEL = 'io.modelcontextprotocol/logLevel';
 const ACKNOWLEDGED_ONLY = new Set(['ping', 'logging/setLevel', 'resources/subscribe', 'resources/unsubscribe']);
+const ABOUT_A_TASK = new Set(['tasks/get', 'tasks/result', 'tasks/cancel', 'tasks/update']);
 const CHANGE = /^notifications\/(?:(\w+)\/list_changed|resources\/updated)$/;
 
 /** Resolves once the message has been handed over, so that a slow reader slows the replay. */
@@ -31,8 +42,6 @@ interface Request {
   send: Send;
   signal: AbortSignal;
 }
-
-type Outcome = ['result' | 'error', string];
 
 export function errorReply(code: number, message: string): string {
   return JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } });
@@ -53,6 +62,7 @@ export class Player {
   private readonly running = new Map<string, AbortController>();
   private readonly listeners = new Map<AbortSignal, { id: string; filter: JsonNode | undefined; send: Send }>();
   private readonly followed = new Set<Exchange>();
+  private readonly tasks = new Map<string, ReplayedTask>();
   private readonly closing = new AbortController();
 
   constructor(
@@ -77,10 +87,9 @@ export class Player {
       signal: cancellation.signal,
     };
     if (method === 'subscriptions/listen') return this.listen(id, request);
-    const [member, value] = await this.answer(request).catch((error: unknown): Outcome => [
-      'error',
-      JSON.stringify({ code: INTERNAL_ERROR, message: messageOf(error) }),
-    ]);
+    const [member, value] = await this.answer(request).catch((error: unknown) =>
+      refused(INTERNAL_ERROR, messageOf(error)),
+    );
     this.running.delete(id);
     if (!request.signal.aborted) await send(`{"jsonrpc":"2.0","id":${id},"${member}":${value}}`, true);
   }
@@ -88,6 +97,7 @@ export class Player {
   close(): void {
     this.closing.abort();
     for (const cancellation of this.running.values()) cancellation.abort();
+    for (const task of this.tasks.values()) task.cancel();
   }
 
   private async answer(request: Request): Promise<Outcome> {
@@ -99,17 +109,48 @@ export class Player {
       this.followed.clear();
       return ['result', handshakeResult(this.recording, method, params)];
     }
+    const task = ABOUT_A_TASK.has(method) ? await this.taskNamed(params?.get('taskId')?.string ?? '') : undefined;
+    if (task) return task.serve(method, modern, request.signal);
+    if (method === 'tasks/list' && (this.tasks.size > 0 || this.recording.tasks.size > 0))
+      return ['result', `{"tasks":[${Array.from(this.tasks.values(), (known) => known.state(modern)).join()}]}`];
     const asked = questionOf(method, params);
     const exchange = this.matcher.take(asked);
-    if (exchange) return this.play(exchange, request);
+    if (exchange && getsTask(this.recording, exchange, params)) return this.playAsTask(exchange, request);
+    if (exchange) return outcomeForEra(method, await this.play(exchange, request), modern);
     if (ACKNOWLEDGED_ONLY.has(method)) return ['result', resultForEra(method, JsonNode.of('{}'), modern)];
     const message = this.matcher.explainMiss(asked);
     this.options.onMiss?.(message);
     const known = this.recording.exchanges.some((recorded) => recorded.method === method);
-    return ['error', JSON.stringify({ code: known ? INVALID_PARAMS : METHOD_NOT_FOUND, message })];
+    return refused(known || ABOUT_A_TASK.has(method) ? INVALID_PARAMS : METHOD_NOT_FOUND, message);
   }
 
-  private async play(exchange: Exchange, request: Request): Promise<Outcome> {
+  private async playAsTask(exchange: Exchange, request: Request): Promise<Outcome> {
+    const stem = exchange.task?.id ?? 'task';
+    const id = this.tasks.has(stem) ? `${stem}-${this.tasks.size + 1}` : stem;
+    const announcement = this.waitFor({ delay: exchange.task?.announcedAfter ?? 0 }, performance.now(), request.signal);
+    // The request's own stream ends with the announcement.
+    const send: Send = (message) => (request.modern ? undefined : this.sendUnasked?.(message));
+    const task = new ReplayedTask(id, exchange, this.options.instant, (signal) =>
+      this.play(exchange, { ...request, send, signal }),
+    );
+    this.tasks.set(id, task);
+    await announcement;
+    return ['result', task.announcement(request.modern)];
+  }
+
+  /** A recorded task that this client did not start is one from an earlier connection, and is over. */
+  private async taskNamed(id: string): Promise<ReplayedTask | undefined> {
+    const exchange = this.tasks.has(id) ? undefined : this.recording.tasks.get(id);
+    if (exchange) {
+      const answer = this.recording.answer(exchange);
+      this.tasks.set(id, new ReplayedTask(id, exchange, true, async () => answer));
+    }
+    // Requests may come in one chunk, and what needs no wait is played first.
+    await nextTurn();
+    return this.tasks.get(id);
+  }
+
+  private async play(exchange: Exchange, request: Request): Promise<JsonNode> {
     const startedAt = performance.now();
     // Clients list again when told of a change, so repeating what came with a list could go round for ever.
     const isFresh = !this.followed.has(exchange);
@@ -119,12 +160,9 @@ export class Player {
       await this.notify(this.recording.message(cue.position), request, request.send);
     }
     await this.waitFor(exchange.reply, startedAt, request.signal);
-    const reply = this.recording.message(exchange.reply.position);
+    const answer = this.recording.answer(exchange);
     if (isFresh) this.follow(exchange, request, startedAt).catch(() => {});
-    const result = reply.get('result');
-    return result
-      ? ['result', resultForEra(request.method, result, request.modern)]
-      : ['error', reply.get('error')?.raw ?? 'null'];
+    return answer;
   }
 
   private async follow({ after }: Exchange, request: Request, startedAt: number): Promise<void> {
@@ -137,7 +175,7 @@ export class Player {
     }
   }
 
-  private async waitFor({ delay }: Cue, startedAt: number, signal: AbortSignal): Promise<void> {
+  private async waitFor({ delay }: Pick<Cue, 'delay'>, startedAt: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     const remaining = this.options.instant ? 0 : startedAt + delay - performance.now();
     if (remaining >= 1) await sleep(remaining, undefined, { signal });

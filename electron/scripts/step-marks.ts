@@ -15,6 +15,7 @@ const storedOutcome = z.object({
   arguments: z.string().refine((json) => tryParseJson(json) !== undefined),
   took: z.number(),
   response: z.number().optional(),
+  path: z.array(z.string()).optional(),
   problem: z
     .object({
       code: z.string().transform((code) => code as Problem['code']),
@@ -75,8 +76,8 @@ export function recordedSteps(capture: Capture): Map<string, RecordedStep> {
   return steps;
 }
 
-export function recordedResult(capture: Capture, { response }: StepOutcome): JsonNode | undefined {
+export function recordedResult(capture: Capture, { response, path = ['result'] }: StepOutcome): JsonNode | undefined {
   const position = response === undefined ? undefined : capture.index.positionOf(response);
   const line = position === undefined ? '' : capture.line(position);
-  return tryParseJson(line) === undefined ? undefined : JsonNode.of(line).get('message', 'result');
+  return tryParseJson(line) === undefined ? undefined : JsonNode.of(line).get('message', ...path);
 }

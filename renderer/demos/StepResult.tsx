@@ -42,14 +42,14 @@ export function StepResult({
   const outcome = run.outcomes[stepKey];
   if (running?.key === stepKey) return <Progress running={running} />;
   if (!outcome) return children;
-  const { problem, failures, leaks, entry, view } = outcome;
+  const { problem, failures, leaks, entry, path, view } = outcome;
   const unmet = failures.filter((failure) => failure !== problem?.message);
   // An audience is told of a leak only where that is the point of the step.
   const showsLeaks =
     run.purpose !== 'presentation' ||
     run.steps.some(({ key, decoys, expect }) => key === stepKey && (decoys ?? expect.leaks));
   const remarks = [outcome.remark ?? [], showsLeaks ? leaks : []].flat();
-  const content = entry !== undefined && <ContentView captureId={captureId} entry={entry} />;
+  const content = entry !== undefined && <ContentView captureId={captureId} entry={entry} path={path} />;
   return (
     <>
       {problem && <ProblemView problem={problem} />}

@@ -122,8 +122,11 @@ export function demoHandlers({ workspace, window, dialogs }: HandlerContext): Ha
       if (run?.loaded.id !== wanted.scriptId) throw new Failure('closed', 'This script is no longer running.');
       return views.add(await sourceOfStep(run, wanted.key, profiles));
     },
-    getViewResult: async ({ captureId, entry }) =>
-      JsonNode.of((await captures.capture(captureId)).line(entry)).get('message', 'result')?.raw ?? '{}',
+    async getViewResult({ captureId, entry }) {
+      const result = JsonNode.of((await captures.capture(captureId)).line(entry)).get('message', 'result');
+      // The tasks extension puts the result inside the task.
+      return ((result?.get('taskId') && result.get('result')) ?? result)?.raw ?? '{}';
+    },
     noteViewMessage: async ({ viewId, dir, text }) => (await frames()).views.note(viewId, dir, text),
     requestForView: async ({ viewId, method, params }) => (await frames()).views.request(viewId, method, params),
     closeView: async ({ viewId }) => (await frames()).close(viewId),
