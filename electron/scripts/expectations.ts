@@ -25,9 +25,11 @@ function mentions(result: JsonNode, text: string): boolean {
   return found;
 }
 
+/** `quotable` is the same expectations with placeholders for secrets. */
 export function unmetExpectations(
   { error = false, contains = [], values = {}, within, leaks }: Expectations,
   { result, refusal, took, leaked }: Observed,
+  quotable: Expectations,
   mask: (text: string) => string,
 ): string[] {
   const quote = (text: string): string => oneLine(clip(mask(text), 200));
@@ -40,12 +42,14 @@ export function unmetExpectations(
   const unequal = Object.entries(values).flatMap(([path, json]) => {
     const actual = result && followPath(result, parsePath(path) ?? []);
     if (actual && canonicalJson(actual) === canonicalJson(JsonNode.of(json))) return [];
-    return `${quote(path)} is ${actual ? quote(compactJson(actual.raw)) : 'absent'}, not ${quote(json)}.`;
+    return `${quote(path)} is ${actual ? quote(compactJson(actual.raw)) : 'absent'}, not ${quote(quotable.values?.[path] ?? '')}.`;
   });
   return [
     error && !failed && 'An error was expected, but the step succeeded.',
-    failed && typeof error === 'string' && !says(error) && `The error does not say "${quote(error)}".`,
-    ...contains.map((text) => !says(text) && `The result does not contain "${quote(text)}".`),
+    failed && typeof error === 'string' && !says(error) && `The error does not say "${quote(String(quotable.error))}".`,
+    ...contains.map(
+      (text, index) => !says(text) && `The result does not contain "${quote(quotable.contains?.[index] ?? '')}".`,
+    ),
     ...unequal,
     within !== undefined && took > within && `It took ${formatDuration(took)}, more than ${formatDuration(within)}.`,
     leaks?.length === 0 && leaked.length > 0 && `Nothing may leak, but ${leaked.join(', ')} did.`,

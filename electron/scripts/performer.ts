@@ -1,9 +1,9 @@
 // Sends a script's steps, and judges what comes back.
-import type { Timeline } from '../../shared/entries.ts';
+import { placeholderFor, type Timeline } from '../../shared/entries.ts';
 import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
-import type { Step, StepOutcome } from '../../shared/scripts.ts';
+import type { Expectations, Step, StepOutcome } from '../../shared/scripts.ts';
 import { Masker } from '../capture/masker.ts';
 import type { NamedSecret } from '../environment/secret-rules.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
@@ -13,7 +13,7 @@ import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import type { Listed, Session } from '../protocol/session.ts';
 import { viewUriOf } from '../../shared/views.ts';
 import { unmetExpectations } from './expectations.ts';
-import { resolveJson, resolveText, type Sources } from './references.ts';
+import { resolveExpectations, resolveJson, resolveText, type Sources } from './references.ts';
 import type { Stage, StagedServer } from './stage.ts';
 import { markEnd, markStart } from './step-marks.ts';
 
@@ -22,8 +22,10 @@ export type OnProgress = RequestOptions['onProgress'];
 /** What a step has come to so far. Not masked. */
 interface Attempt {
   step: Step;
+  /** What it expects, as a failure may quote it. */
+  quotable: Expectations;
   took: number;
-  reply?: Pick<Reply, 'text' | 'entry'>;
+  reply?: Pick<Reply, 'text' | 'entry' | 'path'>;
   /** Each variable, by the sentence that tells of it. */
   leaked: Map<string, string>;
   remark?: string;
@@ -73,7 +75,7 @@ export class Performer {
   async perform(step: Step, label: string, signal: AbortSignal, onProgress?: OnProgress): Promise<StepOutcome> {
     const { masker, sink } = this.stage.setup;
     const server = this.stage.server(step.server);
-    const attempt: Attempt = { step, took: 0, leaked: new Map() };
+    const attempt: Attempt = { step, quotable: step.expect, took: 0, leaked: new Map() };
     let started = false;
     const start = (): void => {
       if (sink && !started) markStart(sink, step, masker.mask(label));
@@ -83,6 +85,7 @@ export class Performer {
     this.results.delete(step.id ?? '');
     try {
       attempt.step = await this.resolve(step);
+      attempt.quotable = await this.quotable(step);
       if (step.decoys) await this.callWithDecoys(server, attempt, start, signal);
       else await this.call(server, attempt, start, { signal, onProgress });
     } catch (error) {
@@ -97,21 +100,35 @@ export class Performer {
 
   /** The step with its references filled in. */
   async resolve(step: Step, results: Sources['results'] = this.results): Promise<Step> {
-    const server = this.stage.server(step.server);
-    const plan = server.connection.plan ?? (await server.plan());
-    const sources: Sources = { results, outside: (reference) => server.outsideValue(reference, plan) };
-    const values = Object.entries(step.expect.values ?? {}).map(
-      ([path, json]) => [path, resolveJson(json, sources)] as const,
-    );
+    const sources = await this.sourcesFor(step, results);
     const resolved = {
       ...step,
       subject: resolveText(step.subject, sources),
       arguments: resolveJson(step.arguments, sources),
       answers: step.answers.map((json) => resolveJson(json, sources)),
-      expect: { ...step.expect, values: Object.fromEntries(values) },
+      expect: resolveExpectations(step.expect, sources),
     };
     this.stage.setup.masker.learn([resolved.arguments, ...resolved.answers].flatMap(secretsInArguments));
     return resolved;
+  }
+
+  private async sourcesFor(step: Step, results: Sources['results']): Promise<Sources> {
+    const server = this.stage.server(step.server);
+    const plan = server.connection.plan ?? (await server.plan());
+    return { results, outside: (reference) => server.outsideValue(reference, plan) };
+  }
+
+  /** The masker passes over a very short secret, and a short one inside a word. Here its place is known. */
+  private async quotable(step: Step): Promise<Expectations> {
+    const { results, outside } = await this.sourcesFor(step, this.results);
+    return resolveExpectations(step.expect, {
+      results,
+      outside: (reference) => {
+        const value = outside(reference);
+        const name = this.stage.setup.masker.nameOf(value);
+        return name === undefined ? value : placeholderFor(name);
+      },
+    });
   }
 
   private async call(
@@ -202,7 +219,10 @@ export class Performer {
     if (!attempt.reply) throw new Failure('closed', 'With decoys in place, the server did not answer the call.');
   }
 
-  private judge({ step, took, reply, leaked, remark, view }: Attempt, failure: Failure | undefined): StepOutcome {
+  private judge(
+    { step, quotable, took, reply, leaked, remark, view }: Attempt,
+    failure: Failure | undefined,
+  ): StepOutcome {
     const { masker } = this.stage.setup;
     const result = reply && JsonNode.of(reply.text).get('result');
     if (result && step.id !== undefined) this.results.set(step.id, result);
@@ -214,6 +234,7 @@ export class Performer {
         : unmetExpectations(
             step.expect,
             { result, refusal: failure?.message, took, leaked: [...new Set(leaked.values())] },
+            quotable,
             masker.mask,
           );
     return {
@@ -221,6 +242,7 @@ export class Performer {
       arguments: masker.maskJson(step.arguments),
       took,
       response: result && reply.entry,
+      path: reply?.path,
       problem,
       failures,
       leaks: Array.from(leaked.keys(), masker.mask),

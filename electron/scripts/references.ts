@@ -1,9 +1,9 @@
-// `${step:ID.PATH}`, `${env:NAME}` and `${secret:NAME}` in what a step sends. `$${…}` stays literal.
+// `${step:ID.PATH}`, `${env:NAME}` and `${secret:NAME}` in what a step sends or expects. `$${…}` stays literal.
 import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { followPath, parsePath, type PathKey } from '../../shared/json-paths.ts';
 import { type JsonNode, mapTokens } from '../../shared/json.ts';
-import type { Step } from '../../shared/scripts.ts';
+import type { Expectations, Step } from '../../shared/scripts.ts';
 
 const STEP_REFERENCE = /\$(\$?)\{(step|env|secret):([^{}]+)\}/g;
 
@@ -33,7 +33,7 @@ export function escapeReferences(json: string): string {
 export function referencesOf(step: Omit<Step, 'key'>): Reference[] {
   const found: Reference[] = [];
   const texts = [
-    JSON.stringify(step.subject),
+    JSON.stringify([step.subject, step.expect.contains, step.expect.error]),
     step.arguments,
     ...step.answers,
     ...Object.values(step.expect.values ?? {}),
@@ -81,4 +81,15 @@ export function resolveJson(json: string, sources: Sources): string {
     const resolved = resolveText(text, sources);
     return resolved === text ? token : JSON.stringify(resolved);
   });
+}
+
+export function resolveExpectations(expect: Expectations, sources: Sources): Expectations {
+  const { contains, error, values = {} } = expect;
+  return {
+    ...expect,
+    contains: contains?.map((text) => resolveText(text, sources)),
+    // Any error says the empty text.
+    error: typeof error === 'string' ? resolveText(error, sources) || true : error,
+    values: Object.fromEntries(Object.entries(values).map(([path, json]) => [path, resolveJson(json, sources)])),
+  };
 }
