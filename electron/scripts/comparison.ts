@@ -8,12 +8,11 @@ import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
 import { isListing, Recording } from '../relay/recording.ts';
 import { describeQuestion } from '../relay/replay-matching.ts';
+import { essenceOf } from './essence.ts';
 import { recordedResult, recordedSteps } from './step-marks.ts';
 
 const MOST_ROWS = 200;
 const SHOWN = 160;
-/** These tell of the era, or repeat the server's version in every result. */
-const INCIDENTAL = ['resultType', 'ttlMs', 'cacheScope', `_meta["${SERVER_INFO_KEY}"]`];
 
 interface Answer {
   label: string;
@@ -36,7 +35,8 @@ function errorAnswer(json: string): JsonNode {
 function listings(recording: Recording): [string, Answer][] {
   return Object.values(LISTS).flatMap(({ method, member, identity }): [string, Answer][] => {
     const pages = recording.exchanges.filter((exchange) => exchange.method === method);
-    if (pages.length === 0) return [];
+    // Tasks have no names, and are compared as the answers to their calls.
+    if (pages.length === 0 || method === LISTS.tasks.method) return [];
     const items = pages.flatMap(({ reply }) => recording.message(reply.position).get('result', member)?.items ?? []);
     const named = new Map(items.map((item) => [item.get(identity)?.string ?? '', item.raw]));
     return [[method, { label: method, read: () => JsonNode.of(jsonObject(named)) }]];
@@ -44,12 +44,18 @@ function listings(recording: Recording): [string, Answer][] {
 }
 
 /** A step is the same step even where an earlier result changed what it sent. */
-function stepAnswers({ capture }: Recording): [string, Answer][] {
+function stepAnswers({ capture, tasks }: Recording): [string, Answer][] {
+  const withoutTaskId = (message: string): string =>
+    message.replace(/(?<=\btask) (\S+)/, (whole, id: string) => (tasks.has(id) ? '' : whole));
   return Array.from(recordedSteps(capture), ([key, { title, outcome }]) => [
     key,
     {
       label: title,
-      read: () => recordedResult(capture, outcome) ?? errorAnswer(JSON.stringify(outcome.problem?.message ?? null)),
+      read: () =>
+        essenceOf(
+          recordedResult(capture, outcome) ??
+            errorAnswer(JSON.stringify(outcome.problem ? withoutTaskId(outcome.problem.message) : null)),
+        ),
     },
   ]);
 }
@@ -62,8 +68,8 @@ function requestAnswers(recording: Recording): [string, Answer][] {
       const repeat = (repeats.get(exchange.key) ?? 0) + 1;
       repeats.set(exchange.key, repeat);
       const read = (): JsonNode => {
-        const reply = recording.message(exchange.reply.position);
-        return reply.get('result') ?? errorAnswer(reply.get('error')?.raw ?? 'null');
+        const reply = recording.answer(exchange);
+        return essenceOf(reply.get('result') ?? errorAnswer(reply.get('error')?.raw ?? 'null'));
       };
       return [
         `${repeat} ${exchange.key}`,
@@ -137,11 +143,7 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
   const all = new Map([...first, ...second]);
   for (const [key, { label }] of all) {
     const found = [...deepDifferences(first.get(key)?.read(), second.get(key)?.read())]
-      .filter(({ path }) => !isIgnored(path, [...INCIDENTAL, ...ignored]))
-      .filter(
-        ({ path, before, after }) =>
-          path !== '_meta' || (before ?? after)?.members.size !== 1 || !(before ?? after)?.get(SERVER_INFO_KEY),
-      )
+      .filter(({ path }) => !isIgnored(path, ignored))
       .map(({ path, before, after }) => ({
         request: label,
         path,

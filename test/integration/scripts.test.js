@@ -183,3 +183,49 @@ test('a damaged capture is not passed off as a changed server', async () => {
     stderr: expect.stringContaining('cannot be compared. 1 line'),
   });
 });
+
+test('references are resolved in every expected text, and a failure quotes no secret, however short', async () => {
+  const script = scriptFile(`
+  - { id: first, call: echo, arguments: { text: "Kit 4821" }, expect: { contains: ["\${env:WHO}", "\${secret:PIN}"] } }
+  - { call: echo, arguments: { text: "Kit 4821, $\${env:WHO}" }, expect: { contains: ["\${step:first.content[0].text}", "$\${env:WHO}"] } }
+  - { call: fail, expect: { error: "\${env:WORD}" } }
+  - { call: fail, expect: { error: "\${env:UNSET:-}" } }
+  - call: fail
+    expect:
+      error: "x\${secret:PIN}x"
+      contains: ["\${env:WHO} \${secret:TINY}", "\${env:GITHUB_TOKEN}"]
+      values: { isError: "x\${secret:PIN}" }
+  - { call: echo, arguments: { text: a }, expect: { contains: "\${env:UNSET}" } }`);
+  const env = { WHO: 'Kit', WORD: 'always fails', PIN: '4821', TINY: 'zq', GITHUB_TOKEN: TOKEN };
+  const run = await porthole(['run', script, '--json'], { env });
+  expect(run.json().steps.flatMap(({ failures }) => failures)).toEqual([
+    'The error does not say "x[masked:PIN]x".',
+    'The result does not contain "Kit [masked:TINY]".',
+    'The result does not contain "[masked:GITHUB_TOKEN]".',
+    'isError is true, not "x[masked:PIN]".',
+    expect.stringContaining('UNSET'),
+  ]);
+  expect((await porthole(['run', script, '--dry-run'])).stdout).toContain('${env:WORD}');
+  const early = scriptFile('\n  - { call: echo, expect: { contains: "${step:later.x}" } }');
+  expect((await porthole(['run', early])).stderr).toContain('no earlier step has that id');
+});
+
+test('what the protocol makes differ from run to run is no change, and what a task came to is one', async () => {
+  const captureWith = (id, text, polls) => {
+    const task = { taskId: id, status: 'working', createdAt: `at ${id}`, lastUpdatedAt: `at ${id}`, ttl: polls };
+    const _meta = { 'io.modelcontextprotocol/related-task': { taskId: id }, traceparent: id };
+    const elicitations = [{ mode: 'url', elicitationId: id, url: `https://example.com/?id=${id}` }];
+    return captureOf([
+      ['tools/call', { name: 'slow', task: {} }, { task }],
+      ...Array(polls).fill(['tasks/get', { taskId: id }, task]),
+      ['tasks/list', {}, { tasks: [task] }],
+      ['tasks/result', { taskId: id }, { content: [{ type: 'text', text }], _meta }],
+      ['tools/call', { name: 'locked' }, { error: { code: -32042, message: 'Sign in', data: { elicitations } } }],
+      ['orders/page', {}, { createdAt: text, nextCursor: id }],
+    ]);
+  };
+  const before = captureWith('id-one', 'same', 1);
+  expect((await porthole(['compare', before, captureWith('id-two', 'same', 3)])).status).toBe(0);
+  const changed = await porthole(['compare', before, captureWith('id-two', 'other', 3), '--format', 'json']);
+  expect(changed.json().changes.map(({ path }) => path)).toEqual(['content[0].text', 'createdAt']);
+});
