@@ -29,6 +29,7 @@ export class ScriptDesk {
     });
     this.editor = new ScriptEditor(workspace, this.library);
     this.runner = new ScriptRunner(workspace, this.library, this.editor);
+    workspace.onClose(() => this.editor.editsSaved());
     workspace.onClose(() => this.runner.discard());
   }
 

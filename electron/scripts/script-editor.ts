@@ -76,6 +76,9 @@ function partsOfCall(method: string, params: JsonNode): { kind: StepKind; subjec
 export class ScriptEditor {
   /** What the last edit replaced, while the file is still as that edit left it. */
   private undoable: { id: string; before: string; after: string } | undefined;
+  /** The versions that our own edits have replaced, up to the one that the last of them left. */
+  private lineage: { id: string; replaced: Set<string>; latest: string } | undefined;
+  private editing: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly workspace: Workspace,
@@ -151,7 +154,24 @@ export class ScriptEditor {
     this.library.shelf.update(id, { trusted: this.loadVersion(id, version).launches });
   }
 
-  async edit(id: string, version: string, edit: ScriptEdit): Promise<void> {
+  /** Edits are made in turn. A window that is closing cannot wait to learn which version the last one left. */
+  edit(id: string, seen: string, edit: ScriptEdit): Promise<void> {
+    const done = this.editing.then(async () => {
+      const known = this.lineage?.id === id ? this.lineage : undefined;
+      const version = known?.replaced.has(seen) && this.library.load(id).version === known.latest ? known.latest : seen;
+      await this.apply(id, version, edit);
+      const replaced = known?.latest === version ? known.replaced : new Set<string>();
+      this.lineage = { id, replaced: replaced.add(version), latest: this.library.load(id).version };
+    });
+    this.editing = done.catch(() => {});
+    return done;
+  }
+
+  async editsSaved(): Promise<void> {
+    await this.editing;
+  }
+
+  private async apply(id: string, version: string, edit: ScriptEdit): Promise<void> {
     const masker = await this.maskerFor(this.loadVersion(id, version));
     const loaded = this.loadVersion(id, version);
     if (edit.action === 'undo') {

@@ -1,5 +1,5 @@
-// A step's fields. Each is written to the file when it loses the focus.
-import { type ReactNode, type Ref, useId, useRef, useState } from 'react';
+// A step's fields. Each is written to the file when it loses the focus, or goes with its page or the window.
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useId, useRef, useState } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import { indentJson, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { ScriptEdit } from '../../shared/requests/demos.ts';
@@ -27,12 +27,24 @@ function Field({ label, value, save, multiline, mono, placeholder, ref }: FieldP
   const id = useId();
   const [refusal, setRefusal] = useState<Refusal>();
   const [typed, setTyped] = useState<string>();
+  const unsaved = useRef<string>(undefined);
 
   async function commit(text: string): Promise<void> {
+    unsaved.current = undefined;
     const refused = text === value ? undefined : await save(text);
     setRefusal(refused);
     if (!refused) setTyped((latest) => (latest === text ? undefined : latest));
   }
+
+  const leave = useEffectEvent(() => unsaved.current !== undefined && void commit(unsaved.current));
+  useEffect(() => {
+    const onUnload = (): unknown => leave();
+    window.addEventListener('beforeunload', onUnload);
+    return () => {
+      window.removeEventListener('beforeunload', onUnload);
+      leave();
+    };
+  }, []);
 
   return (
     <div>
@@ -45,7 +57,7 @@ function Field({ label, value, save, multiline, mono, placeholder, ref }: FieldP
         value={typed ?? value}
         placeholder={placeholder}
         aria-invalid={refusal !== undefined}
-        onChange={({ target }) => setTyped(target.value)}
+        onChange={({ target }) => setTyped((unsaved.current = target.value))}
         onBlur={({ target }) => void commit(target.value)}
         onKeyDown={(event) => {
           if (multiline || event.key !== 'Enter' || event.ctrlKey || event.metaKey) return;

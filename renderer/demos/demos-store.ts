@@ -32,7 +32,7 @@ interface Demos {
 
 export const useDemos = create<Demos>(() => ({ scripts: [], selected: 0, fromRecording: false }));
 
-/** Edits are made one after another, each to the version that the last one left. */
+/** Settles once every edit so far has been made. */
 let editing: Promise<unknown> = Promise.resolve();
 
 export function viewedScript(): ShownScript | undefined {
@@ -97,22 +97,17 @@ export async function openTour(): Promise<void> {
 
 /** Gives the reason, if the edit was refused. */
 export function editScript(scriptId: string, edit: ScriptEdit): Promise<Problem | undefined> {
-  const done = editing.then(async () => {
-    try {
-      await ask('editScript', { scriptId, version: useDemos.getState().script?.version ?? '', edit });
-      return undefined;
-    } catch (error) {
-      return problemOf(error);
-    } finally {
-      await loadScript(scriptId);
-    }
-  });
-  editing = done;
+  // Sent at once, since the window may be closing. The main process keeps the order.
+  const done = ask('editScript', { scriptId, version: useDemos.getState().script?.version ?? '', edit })
+    .then(() => undefined, problemOf)
+    .finally(() => loadScript(scriptId));
+  editing = Promise.all([editing, done]);
   return done;
 }
 
 /** For edits that have no field to show a refusal under. */
 export async function applyEdit(scriptId: string, edit: ScriptEdit): Promise<void> {
+  await editsSaved();
   const problem = await editScript(scriptId, edit);
   if (problem) useApp.setState({ problem });
   else if (edit.action === 'move') useDemos.setState({ selected: edit.to });

@@ -4,7 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
 import { porthole } from '../support/cli.js';
+import { featureful } from '../support/features.js';
 import { packageScript, root } from '../support/paths.js';
+import { captureOf } from '../support/recordings.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { answerDialogs, openScript, scriptFile } from '../support/scripts.js';
 import { scripted } from '../support/servers.js';
@@ -305,4 +307,64 @@ test('a read and a prompt are saved from their forms', async () => {
   await expectSoon(ui.result).toContainText('Brass porthole');
   await ui.press('Check');
   await expectSoon(stepsOf(ui)).toHaveText([/demo:\/\/orders.*passes/, /summarize_orders.*passes/]);
+});
+
+test.each([
+  ['the window closes', ({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close()],
+  ['the app quits', ({ app }) => app.quit()],
+])('text still being typed reaches the file when %s', async (_, leave) => {
+  const script = scriptFile('\n  - { call: echo, arguments: { text: a } }');
+  const ui = await openApp(['open', script]);
+  await ui.press('Allow');
+  await ui.field('Title').fill('Typed first');
+  await ui.field('Note').fill('Typed last');
+  const closed = ui.app.waitForEvent('close');
+  await ui.app.evaluate(leave);
+  await closed;
+  expect(readFileSync(script, 'utf8')).toMatch(/Typed first.*Typed last/s);
+});
+
+test("Traffic compares its capture with another, the older one as 'before'", async () => {
+  const [older, newer] = ['tea', 'coffee'].map((text) =>
+    captureOf([['tools/call', { name: 'order' }, { content: [{ type: 'text', text }] }]]),
+  );
+  writeFileSync(older, readFileSync(older, 'utf8').replace('2027-01-02', '2027-01-01'));
+  const ui = await openApp(['open', older]);
+  const dialog = ui.page.getByRole('dialog');
+  const compareWith = async (path) => {
+    await answerDialogs(ui, path);
+    await menu(ui, 'Export and more', 'Compare with another capture…');
+  };
+  await compareWith(newer);
+  await expectSoon(dialog).toContainText(/1 of 1 answer changed.*tools\/call order.*content\[0\].text"tea""coffee"/s);
+  await expectAccessible(ui);
+  await ui.page.keyboard.press('Escape');
+  await compareWith(older);
+  await expectSoon(dialog).toContainText('None of 1 answer changed.');
+  await ui.page.keyboard.press('Escape');
+  await compareWith(writeFile(scratchFolder(), 'notes.jsonl', 'no capture\n'));
+  await expectSoon(ui.page.getByRole('alert')).toContainText('notes.jsonl');
+});
+
+test("the recording shows a task's result, which a later live step can use", async () => {
+  const script = scriptFile(
+    `
+  - { id: trip, call: voyage, arguments: { how: finish } }
+  - { call: route, arguments: { region: "\${step:trip.content[0].text}" }, expect: { contains: Routed } }`,
+    {
+      server: `    command: ${JSON.stringify(featureful.command)}\n    args: ${JSON.stringify(featureful.arguments)}\n`,
+    },
+  );
+  const ui = await openApp(['open', script]);
+  await ui.press('Allow');
+  await ui.press('Rehearse');
+  await expectSoon(summaryOf(ui)).toContainText('2 steps passed');
+  await ui.press('Present the recording');
+  await ui.press('→ Send');
+  const result = slideOf(ui).getByRole('region', { name: 'Result' });
+  await expectSoon(result).toContainText('Arrived alone');
+  await expectSoon(result).not.toContainText('taskId');
+  for (const key of ['l', 'ArrowRight', 'ArrowRight']) await ui.page.keyboard.press(key);
+  await expectSoon(result).toContainText('Routed');
+  await expectSoon(slideOf(ui)).toContainText('Arrived alone');
 });
