@@ -1,4 +1,4 @@
-// A regular expression for a text however JSON or a URL may have spelled it. Masking and search share it.
+// A regular expression for a text however JSON, a URL or Python may have spelled it. Masking and search share it.
 
 const SHORT_ESCAPES: Record<string, string> = {
   '\n': 'n',
@@ -28,8 +28,12 @@ function spellingsOfCharacter(character: string): string[] {
   const units = character.split('').map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
   const spellings = [units.map((unit) => `${ESCAPE}u${eitherCase(unit)}`).join('')];
   if (SHORT_ESCAPES[character]) spellings.push(ESCAPE + SHORT_ESCAPES[character]);
-  if (character < '\x80') spellings.push(`%(?:25)?${eitherCase(units.join('').slice(2))}`);
-  else if (!/\p{Cs}/u.test(character)) spellings.push(eitherCase(encodeURIComponent(character)));
+  // `\xNN` is how Python prints bytes.
+  const byte = eitherCase(units.join('').slice(2));
+  if (character <= '\xff') spellings.push(`${ESCAPE}x${byte}`);
+  if (character < '\x80') spellings.push(`%(?:25)?${byte}`);
+  else if (!/\p{Cs}/u.test(character))
+    spellings.push(eitherCase(encodeURIComponent(character)).replaceAll('%', `(?:%|${ESCAPE}x)`));
   if (character === ' ') spellings.push('\\+');
   return [...spellings, escapeRegExp(character)];
 }
@@ -38,7 +42,7 @@ export function spellingsPattern(text: string): string {
   return text.replace(/\\+|[^\w-]/gu, (piece) =>
     // A run of backslashes is one group: a group for each would backtrack exponentially.
     piece.startsWith('\\')
-      ? `(?:\\\\+u005[cC]|%5[cC]|\\\\){${piece.length},${piece.length * 16}}`
+      ? `(?:\\\\(?:u005[cC])?|%5[cC]){${piece.length},${piece.length * 16}}`
       : `(?:${spellingsOfCharacter(piece).join('|')})`,
   );
 }

@@ -11,7 +11,7 @@ import type { Masker } from '../capture/masker.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
-import { stageDecoys } from './decoys.ts';
+import { stageDecoys, withHttpDecoys } from './decoys.ts';
 import { exercise, type Exercised, type Step } from './exercise.ts';
 import { exposureByHost, Findings } from './findings.ts';
 import { MOST_OUTBOUND_BYTES, READ_WINDOW } from './hooks/records.ts';
@@ -73,7 +73,8 @@ function listGaps({ tools = [], calls, others }: Exercised, trace: Trace | undef
 
 export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
   const { plan, request, masker, signal, onStep } = setup;
-  const { target, options } = launchable(plan);
+  const { target: given, options } = launchable(plan);
+  const target = 'http' in given ? { http: withHttpDecoys(given.http, request, masker) } : given;
   const isProcess = 'stdio' in target;
   if (!isProcess && request.least)
     throw new Failure('options', 'An HTTP server is given no environment, so it has no least one.');

@@ -3,11 +3,17 @@ import { randomInt } from 'node:crypto';
 import type { AuditedVariable, AuditRequest } from '../../shared/audit.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
 import { invalidOptions } from '../../shared/failure.ts';
-import { variableFault } from '../../shared/options.ts';
+import { type HttpOptions, variableFault } from '../../shared/options.ts';
 import type { Masker } from '../capture/masker.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { VariableMap } from '../environment/host.ts';
-import { findInArgument, type Finding, type NamedSecret, replaceFindings } from '../environment/secret-rules.ts';
+import {
+  findByValue,
+  findInArgument,
+  type Finding,
+  findSecrets,
+  replaceFindings,
+} from '../environment/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 
 /** Any shorter, and a decoy would turn up by chance, or be missed once encoded. */
@@ -59,25 +65,62 @@ export interface Staged {
   variables: AuditedVariable[];
 }
 
+/** Puts decoys, which the masker learns, in place of the findings, or of the whole text if there are none. */
+function swapSecrets(name: string, text: string, findings: Finding[], masker: Masker): string {
+  return replaceFindings(text, findings.length > 0 ? findings : [{ kind: '', value: text, at: 0 }], (secret) => {
+    const value = makeDecoy(secret);
+    masker.learn([{ name, value, role: 'decoy' }]);
+    return value;
+  });
+}
+
+/** A text may also hold another secret, in a place that no rule recognizes. */
+function holdsMore(text: string, findings: Finding[], masker: Masker): boolean {
+  const rest = replaceFindings(text, findings, () => ' ');
+  return masker.mask(rest) !== rest;
+}
+
+/** An HTTP server is given its secrets in headers and in the address, which goes by the name `endpoint`. */
+export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditRequest, masker: Masker): HttpOptions {
+  const refuse = (message: string): never => {
+    throw invalidOptions([{ field: 'decoys', message }]);
+  };
+  const headers = Object.entries(http.additionalHeaders);
+  const wanted = new Set(decoys.map((name) => name.toLowerCase()));
+  const known = new Set(['endpoint', ...headers.map(([name]) => name.toLowerCase())]);
+  const stranger = decoys.find((name) => !known.has(name.toLowerCase()));
+  if (stranger) refuse(`${stranger} is neither a header of this server nor "endpoint"`);
+  if (swapChosen && http.oauth) refuse('a token from OAuth cannot be swapped for a decoy');
+
+  const swapHeader = (name: string, value: string): string => {
+    const findings = findSecrets(name, value);
+    const more = holdsMore(value, findings, masker);
+    return wanted.has(name.toLowerCase()) || (swapChosen && (more || findings.length > 0))
+      ? swapSecrets(name, value, more ? [] : findings, masker)
+      : value;
+  };
+  const inAddress = swapChosen || wanted.has('endpoint') ? findByValue(http.endpoint) : undefined;
+  if (inAddress && holdsMore(http.endpoint, inAddress, masker))
+    refuse('a secret in the address cannot be told from the rest of it');
+  return {
+    ...http,
+    endpoint: inAddress?.length ? swapSecrets('endpoint', http.endpoint, inAddress, masker) : http.endpoint,
+    additionalHeaders: Object.fromEntries(headers.map(([name, value]) => [name, swapHeader(name, value)])),
+  };
+}
+
 /** `variables` has the plan's real values. The masker learns each decoy. */
 export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: AuditRequest, masker: Masker): Staged {
   const { profile, host } = plan;
   const wanted = new VariableMap<true>(host.platform);
   for (const name of request.decoys) wanted.set(name, true);
-  const decoys: NamedSecret[] = [];
   const swap = (name: string, text: string, findings: Finding[]): string => {
     wanted.delete(name);
-    return replaceFindings(text, findings.length > 0 ? findings : [{ kind: '', value: text, at: 0 }], (secret) => {
-      const value = makeDecoy(secret);
-      decoys.push({ name, value, role: 'decoy' });
-      return value;
-    });
+    return swapSecrets(name, text, findings, masker);
   };
   const swapVariable = (name: string, value: string): string => {
     const findings = secretsInVariable(name, value, profile.environment.corrections);
-    // A value may also hold another variable's secret, in a place that no rule recognizes.
-    const rest = replaceFindings(value, findings, () => ' ');
-    return swap(name, value, masker.mask(rest) === rest ? findings : []);
+    return swap(name, value, holdsMore(value, findings, masker) ? [] : findings);
   };
 
   const staged: Staged = { environment: new VariableMap(host.platform), arguments: [], variables: [] };
@@ -106,6 +149,5 @@ export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: Au
     staged.environment.set(name, swapVariable(name, shape ?? filler(32)));
     staged.variables.push({ name, origin: 'added decoy', secret: true, decoy: true });
   }
-  masker.learn(decoys);
   return staged;
 }

@@ -111,7 +111,9 @@ export class Trace {
       : [];
     return [...copy, ...named].map(({ name, present, pid, runtime, file, line }) => {
       const role = this.processes.get(pid)?.role ?? 'server';
-      return { variable: name, present, pid, by: role === 'server' && runtime ? 'runtime' : role, file, line, during };
+      // A copy that the runtime makes for the server, as for a subprocess, is the server's doing.
+      const byRuntime = role === 'server' && runtime && (name !== null || file === '');
+      return { variable: name, present, pid, by: byRuntime ? 'runtime' : role, file, line, during };
     });
   }
 

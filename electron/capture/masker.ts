@@ -96,7 +96,7 @@ export class Masker {
   private spansIn(text: string, candidates: Set<Needle>): Span[] {
     const spans: Span[] = [];
     for (const needle of candidates) {
-      const expression = this.expressions.get(needle) ?? new RegExp(needle.pattern, 'g');
+      const expression = this.expressions.get(needle) ?? new RegExp(needle.pattern(), 'g');
       this.expressions.set(needle, expression);
       for (const match of text.matchAll(expression))
         spans.push({ start: match.index, end: match.index + match[0].length, needle });

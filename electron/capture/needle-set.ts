@@ -1,5 +1,5 @@
 // Finds which of many needles a text may hold, looking at only a fraction of its characters.
-import type { Needle } from './needles.ts';
+import { type Needle, unwrapped } from './needles.ts';
 
 const GRAM = 4;
 const WINDOW = 12;
@@ -46,17 +46,27 @@ export class NeedleSet {
   }
 
   candidatesIn(text: string): Set<Needle> | undefined {
-    let found: Set<Needle> | undefined;
+    const found = this.placements.size > 0 ? this.anchoredIn(text) : undefined;
+    if (this.loose.length === 0) return found;
+    this.anyLoose ??= new RegExp(this.loose.map(({ pattern }) => pattern()).join('|'));
+    return this.anyLoose.test(text) ? new Set([...(found ?? []), ...this.loose]) : found;
+  }
+
+  private anchoredIn(text: string): Set<Needle> | undefined {
+    const joined = unwrapped(text);
+    const found = this.probe(text, undefined);
+    return joined.length === text.length ? found : this.probe(joined, found);
+  }
+
+  private probe(text: string, found: Set<Needle> | undefined): Set<Needle> | undefined {
     const { present } = this;
-    for (let at = 0, last = this.placements.size > 0 ? text.length - GRAM : -1; at <= last; at += STRIDE) {
+    for (let at = 0, last = text.length - GRAM; at <= last; at += STRIDE) {
       const hash = hashAt(text, at);
       if (((present[hash >>> 5] ?? 0) & (1 << hash)) === 0) continue;
       for (const { needle, window, offset } of this.placements.get(hash) ?? []) {
         if (text.startsWith(window, at - offset)) (found ??= new Set()).add(needle);
       }
     }
-    if (this.loose.length === 0) return found;
-    this.anyLoose ??= new RegExp(this.loose.map(({ pattern }) => pattern).join('|'));
-    return this.anyLoose.test(text) ? new Set([...(found ?? []), ...this.loose]) : found;
+    return found;
   }
 }

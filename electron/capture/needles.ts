@@ -6,7 +6,8 @@ export type Encoding = 'plain' | 'base64' | 'hex';
 export interface Needle {
   name: string;
   encoding: Encoding;
-  pattern: string;
+  /** Made when first needed, since most needles never are. */
+  pattern: () => string;
   /** The longest stretch that every spelling of this form contains unchanged. */
   anchor: string;
 }
@@ -23,6 +24,10 @@ const EVERYDAY_WORDS = new Set(
     ' ',
   ),
 );
+/** Node prints no more of a buffer than this. */
+const SHOWN_BYTES = 50;
+const LINE_END = '(?:\\r?\\n|(?:\\\\{1,15}r)?\\\\{1,15}n)';
+const WRAP = new RegExp(`${LINE_END}(?<=[\\w+/\\\\-]{32}${LINE_END})`, 'g');
 const WORD_START = '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]|%[\\dA-Fa-f]{2}|\\\\u[\\dA-Fa-f]{4}|\\[[\\d;]{1,12}m))';
 const WORD_END = '(?![A-Za-z\\d])';
 
@@ -44,10 +49,25 @@ function base64Cores(bytes: Buffer): string[] {
   });
 }
 
+/** Joins the lines into which `base64`, `xxd -p` and their like break their output. */
+export function unwrapped(text: string): string {
+  return text.includes('\\') || text.includes('\n') ? text.replace(WRAP, '') : text;
+}
+
+function patternOf(text: string, encoding: Encoding): string {
+  return encoding === 'plain' ? spellingsPattern(text) : Array.from(text, spellingsPattern).join(`${LINE_END}?`);
+}
+
+function spacedHex(name: string, bytes: Buffer): Needle[] {
+  const spaced = bytes.toString('hex').replace(/..(?!$)/g, '$& ');
+  const forms = new Set([spaced, spaced.toUpperCase(), spaced.slice(0, SHOWN_BYTES * 3 - 1)]);
+  return Array.from(forms, (text) => ({ name, encoding: 'hex', pattern: () => text, anchor: text }));
+}
+
 export function needlesFor(name: string, value: string): Needle[] {
   if (value.length < SHORTEST_MASKED || EVERYDAY_WORDS.has(value.toLowerCase())) return [];
   if (value.length < SHORTEST_DISTINCT)
-    return [{ name, encoding: 'plain', pattern: WORD_START + spellingsPattern(value) + WORD_END, anchor: '' }];
+    return [{ name, encoding: 'plain', pattern: () => WORD_START + spellingsPattern(value) + WORD_END, anchor: '' }];
   // stderr is recorded line by line, so each line of a key has to be known by itself.
   const lines = /[\r\n]/.test(value)
     ? value
@@ -56,17 +76,19 @@ export function needlesFor(name: string, value: string): Needle[] {
         .filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('-----'))
     : [];
   const forms = new Map<string, Encoding>();
-  for (const piece of piecesOf(value)) {
+  const pieces = piecesOf(value);
+  for (const piece of pieces) {
     const bytes = Buffer.from(piece);
     for (const core of base64Cores(bytes)) forms.set(core, 'base64');
     for (const hex of [bytes.toString('hex'), bytes.toString('hex').toUpperCase()]) forms.set(hex, 'hex');
     forms.set(piece, 'plain');
   }
   for (const piece of lines.flatMap(piecesOf)) forms.set(piece, 'plain');
-  return Array.from(forms, ([text, encoding]) => ({
+  const needles = Array.from(forms, ([text, encoding]) => ({
     name,
     encoding,
-    pattern: spellingsPattern(text),
+    pattern: () => patternOf(text, encoding),
     anchor: (text.match(STABLE_RUN) ?? []).reduce((longest, run) => (run.length > longest.length ? run : longest), ''),
   }));
+  return [...needles, ...pieces.flatMap((piece) => spacedHex(name, Buffer.from(piece)))];
 }

@@ -37,6 +37,7 @@ if (process.versions.electron) delete process.env.ELECTRON_RUN_AS_NODE;
 const terminal = new Terminal();
 void run(process.argv.slice(2), terminal).then(async (status) => {
   await terminal.flush();
+  if (terminal.failure) terminal.complain(terminal.failure);
   // A socket that is still connecting cannot be recalled, and would hold the process.
-  process.exit(status);
+  process.exit(terminal.failure ? EXIT.usage : status);
 });

@@ -1,5 +1,5 @@
 // Results go to stdout and diagnostics to stderr. Neither lets a server's text drive the terminal.
-import { asFailure, toProblem } from '../../shared/failure.ts';
+import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
 import { Masker } from '../capture/masker.ts';
 import { FLAG_OF_OPTION } from './target.ts';
@@ -13,9 +13,15 @@ export class Terminal {
   shown = this.secrets;
   /** Set once nobody reads stdout any more, as after `| head`. */
   closed = false;
+  /** Why results were lost, as on a full disk. */
+  failure: Failure | undefined;
 
   constructor() {
-    process.stdout.on('error', () => (this.closed = true));
+    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+      this.closed = true;
+      if (error.code !== 'EPIPE')
+        this.failure = new Failure('storage', `The output could not be written: ${error.message}`);
+    });
     process.stderr.on('error', () => {});
   }
 

@@ -43,6 +43,7 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
   ],
   ['JSON web token', /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g],
   ['password in a URL', /:\/\/[^\s:/@]*:([^\s/]+)@/g],
+  ['password in an address', /^[\w.-]+:(\S+)@(?:tcp|unix)\(/g],
   ['token in a URL', /:\/\/([\w-]{20,})@/g],
   ['bearer token', /\b(?:Bearer|Basic) +((?=[\w.~+/=-]{0,80}[\d_=-])[\w.~+/=-]{8,})/g],
 ];
@@ -50,6 +51,10 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
 // A setting inside a longer value: a query, a connection string, JSON or command-line options.
 const INNER_SETTING =
   /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|(?<=;\s?[\w.-]+=)([^;=]+)(?=;|$)|([^\s&;#"']+))|"\s*:\s*"((?:[^"\\]|\\.)+)")/g;
+
+// A flag with its value, or a quoted header, in a command line that is all one text.
+const INNER_ARGUMENT =
+  /(?<!\S)--?([\w-]{2,64}) +(?:"([^"]+)"|'([^']+)'|([^\s"';&|-][^\s"';&|]*))|["']([\w-]{2,64}): ([^"']+)["']/g;
 
 // Words are often run together, as in PGPASS, so the everyday ones that end alike are listed instead.
 const PASSWORD_WORD =
@@ -64,7 +69,7 @@ const HARMLESS_PAIR =
   /^((PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG) KEYS?|(PUBLIC|PAGE|NEXT|PROGRESS|CONTINUATION) TOKEN|(MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE) \w+)$/;
 const SWITCH_VALUE =
   /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
-const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][\w.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
+const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][a-z\d_.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
 
 function wordsOf(name: string): string[] {
   return name
@@ -76,6 +81,8 @@ function wordsOf(name: string): string[] {
 }
 
 function kindByName(name: string, value: string): string | undefined {
+  // Vault's is a password. Other stores' is a secret's name.
+  if (/SECRET_?ID$/i.test(name) && /^[\da-f-]{36}$/.test(value)) return 'credential';
   const words = wordsOf(name);
   const at = words.findLastIndex((word) => PASSWORD_WORD.test(word) || SECRET_WORD.test(word));
   const word = words[at];
@@ -118,15 +125,29 @@ export function findSecrets(name: string, value: string): Finding[] {
   return [whole, ...inside.filter((finding) => finding.value !== credential)];
 }
 
+/** For a command, or an argument that may be one, as after `sh -c`. */
+export function findInCommand(text: string): Finding[] {
+  const findings = findByValue(text);
+  for (let match; (match = INNER_ARGUMENT.exec(text));) {
+    const [name = '', value = ''] = match.slice(1).filter(Boolean);
+    const shift = match.index + match[0].lastIndexOf(value);
+    const found = value.startsWith('$') || !kindByName(name, value) ? [] : findSecrets(name, value);
+    findings.push(...found.map((finding) => ({ ...finding, at: finding.at + shift })));
+    // A harmless flag's value may itself be a header or a command.
+    if (found.length === 0) INNER_ARGUMENT.lastIndex = match.index + name.length;
+  }
+  return findings;
+}
+
 /** An argument's secrets, and the name it goes by: `--token X`, `--token=X`, `TOKEN=X`, `Authorization: X`. */
 export function findInArgument(argument: string, previous: string | undefined): { name: string; findings: Finding[] } {
   const flag = argument.startsWith('-') ? undefined : /^--?([\w.-]{2,})$/.exec(previous ?? '')?.[1];
   const [, name, value] = /^-{0,2}([\w.-]+)(?:=|:(?!\/\/) *)(.+)$/s.exec(argument) ?? [];
-  if (!name || !value || (flag && kindByName(flag, argument)))
-    return { name: flag ?? 'argument', findings: findSecrets(flag ?? '', argument) };
+  if (flag && kindByName(flag, argument)) return { name: flag, findings: findSecrets(flag, argument) };
+  if (!name || !value) return { name: flag ?? 'argument', findings: findInCommand(argument) };
   const shift = argument.length - value.length;
   const findings = findSecrets(name, value).map((finding) => ({ ...finding, at: finding.at + shift }));
-  return findings.length > 0 ? { name, findings } : { name: flag ?? 'argument', findings: findByValue(argument) };
+  return findings.length > 0 ? { name, findings } : { name: flag ?? 'argument', findings: findInCommand(argument) };
 }
 
 /** Rewrites the secret parts of a text. Of overlapping findings, the one that starts first takes in the others. */

@@ -4,6 +4,7 @@ import { REFERENCE, secretDefaults } from '../environment/references.ts';
 import {
   findByValue,
   findInArgument,
+  findInCommand,
   type Finding,
   findSecrets,
   type NamedSecret,
@@ -28,7 +29,12 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
   const { environment, clientKeyPassphrase } = profile;
   const mapped: Profile = {
     ...profile,
-    command: plain('stdio', 'command', profile.command),
+    command: rewrite({
+      field: 'command',
+      transport: 'stdio',
+      text: profile.command,
+      judge: () => ({ name: 'command', findings: findInCommand(profile.command) }),
+    }),
     arguments: profile.arguments.map((text, index) =>
       rewrite({
         field: 'arguments',

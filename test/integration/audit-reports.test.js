@@ -227,3 +227,17 @@ test('an HTTP server that repeats its bearer token is caught', async () => {
   ]);
   expect([named('leaked'), stdout.includes('made-up-bearer-1')]).toEqual([['Authorization'], false]);
 });
+
+test('an HTTP server gets decoys in its headers and address when asked, and nothing when that cannot be done', async () => {
+  const server = await mockHttp({
+    'tools/call': (exchange) => exchange.reply(textResult(exchange.headers['x-api-key'])),
+  });
+  const target = ['--url', `${server.endpoint}?token=madeUp4471inAddress`, '--header', 'X-Api-Key: madeUp9912inHeader'];
+  const refused = await porthole(['audit', '--decoy', 'X-Other', ...target]);
+  expect([refused.status, refused.stderr, server.seen]).toEqual([2, expect.stringContaining('X-Other is neither'), []]);
+  const { findings } = (await porthole(['audit', '--json', '--call', 'act', '--decoy-chosen', ...target])).json();
+  expect(findings[0].message).toContain('The decoy of X-Api-Key appeared in a result');
+  const received = JSON.stringify(server.seen.map(({ url, headers }) => [url, headers]));
+  expect(received).toMatch(/token=\w{19}"/);
+  expect(received).not.toContain('madeUp');
+});

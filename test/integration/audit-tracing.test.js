@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import tls from 'node:tls';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { audit, call, RUNTIMES, TOKEN } from '../support/audit.js';
+import { porthole } from '../support/cli.js';
 import { listenOnLoopback } from '../support/mock-http.js';
 import { packageScript, serverScript } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
@@ -194,4 +195,14 @@ test("server-everything's environment tool is caught, and server-filesystem is c
   ]);
   expect([filesystem.status, filesystem.report.findings.map(({ rule }) => rule)]).toEqual([0, ['exposed']]);
   expect(filesystem.report).toMatchObject({ tracing: { traced: true }, leastEnvironment: [] });
+});
+
+test.each([
+  ['python3', 'py', 'import subprocess\nsubprocess.run(["true"])'],
+  ['python3', 'py', 'import os\nos.system("true")'],
+  [process.execPath, 'cjs', '\nrequire("child_process").execFileSync("true")'],
+])('starting a subprocess counts as a copy of the environment: %s, %s, %j', async (runtime, ending, code) => {
+  const script = writeFile(scratchFolder(), `starter.${ending}`, code);
+  const { findings } = (await porthole(['audit', '--json', '--', runtime, script])).json();
+  expect(findings).toContainEqual(expect.objectContaining({ rule: 'copied', file: script, line: 2 }));
 });

@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { porthole, startPorthole } from '../support/cli.js';
 import { mockHttp, mockSse } from '../support/mock-http.js';
-import { packageScript } from '../support/paths.js';
+import { cliScript, packageScript, scratchEnvironment } from '../support/paths.js';
 import { isRunning, scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, reporter, scripted, startSdkHttp } from '../support/servers.js';
 
@@ -228,4 +229,19 @@ test('an interrupt ends the call and the server', async () => {
   child.kill('SIGINT');
   expect((await finished).status).toBe(130);
   expect(isRunning(Number(/pid (\d+)/.exec(output.stderr)[1]))).toBe(false);
+});
+
+test('output that cannot be written is an error, unlike a reader that has left', async () => {
+  const home = scratchFolder();
+  const full = openSync('/dev/full', 'w');
+  const { status, stderr } = spawnSync(process.execPath, [cliScript, 'env', '--demo'], {
+    env: scratchEnvironment(home),
+    stdio: ['ignore', full, 'pipe'],
+    encoding: 'utf8',
+  });
+  closeSync(full);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('no space left')]);
+  const { child, finished } = startPorthole(['env', '--demo']);
+  child.stdout.destroy();
+  expect((await finished).status).toBe(0);
 });

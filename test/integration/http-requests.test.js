@@ -280,3 +280,9 @@ test('the end of an SSE stream closes the connection, without reconnection', asy
   await expect.poll(() => connection.failure?.message).toBe('The server ended the event stream.');
   expect(server.all('GET')).toHaveLength(1);
 });
+
+test('an error whose body never ends is still reported by its status', async () => {
+  const server = await mockHttp({ 'tools/call': ({ response }) => response.writeHead(500).write('Internal') });
+  const { call } = await connectTo(server.settings());
+  expect((await failureOf(call())).message).toContain('500');
+});

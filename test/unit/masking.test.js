@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Masker } from '../../electron/capture/masker.ts';
@@ -83,4 +84,28 @@ test('overlapping secrets are both hidden, and a long one is hidden whole or lin
 test('an error is masked before it is shortened', () => {
   const failure = new Failure('http', 'no', { evidence: `${'x'.repeat(990)}made-up-secret-value` });
   expect(toProblem(failure, maskerOf('made-up-secret-value').mask).evidence).not.toContain('made-up');
+});
+
+test.each(['base64', 'hex'])('property: a secret is masked in %s that is broken into lines', (encoding) => {
+  const lineEnds = fc.constantFrom('\n', '\r\n', '\\n', '\\\\r\\\\n');
+  fc.assert(
+    fc.property(secrets, fc.nat(60), fc.constantFrom(60, 64, 76), lineEnds, (secret, before, width, end) => {
+      const encoded = Buffer.from('.'.repeat(before) + secret).toString(encoding);
+      const masked = maskerOf(secret).mask(encoded.match(new RegExp(`.{1,${width}}`, 'g')).join(end));
+      expect(masked.replaceAll(end, '')).toMatch(/^(2e|Li4u)*.{0,4}\[masked:KEY\].{0,4}$/);
+    }),
+  );
+});
+
+test('a secret is masked as Node and Python print its bytes', () => {
+  const long = 'made-up-'.repeat(5) + '0123456789abcdefghij';
+  expect(maskerOf(long).mask(inspect(Buffer.from(long)))).toBe('<Buffer [masked:KEY] ... 10 more bytes>');
+  expect(maskerOf('pässwörd-9Xk2').mask(String.raw`b'p\xc3\xa4ssw\xc3\xb6rd-9Xk2' 'p\xe4ssw\xf6rd-9Xk2'`)).toBe(
+    "b'[masked:KEY]' '[masked:KEY]'",
+  );
+});
+
+test('a secret that starts with backslashes is found after any number of them', () => {
+  const run = '\\'.repeat(200_000);
+  expect(maskerOf('\\\\ab.cd.ef.gh').mask(`${run} \\\\ab.cd.ef.gh`)).toBe(`${run} [masked:KEY]`);
 });

@@ -60,3 +60,21 @@ test('words that are run together are judged like separate ones', () => {
   const harmless = ['PROXY_BYPASS', 'SSH_ASKPASS', 'COMPASS', 'OLDPWD', 'PGPASSFILE', 'HOTKEY'];
   expect([...secret, ...harmless].filter((name) => findSecrets(name, 'madeUp12345').length > 0)).toEqual(secret);
 });
+
+test.each([
+  ['AWS_SECRET_ACCESS_KEY', '/k7MDENGbPxRfiCY/madeUpXUtnFEMI3xAmPlEkEy9', '/k7MDENGbPxRfiCY/madeUpXUtnFEMI3xAmPlEkEy9'],
+  ['VAULT_SECRET_ID', '00000000-11c9-bbc7-bcac-6a3945a69cd9', '00000000-11c9-bbc7-bcac-6a3945a69cd9'],
+  ['MYSQL_DSN', 'app:madeUp99@tcp(db:3306)/x', 'madeUp99'],
+  ['AWS_SECRET_ID', 'prod/orders/db', undefined],
+])('%s=%s holds the secret %s', (name, value, secret) => {
+  expect(findSecrets(name, value)[0]?.value).toBe(secret);
+});
+
+test.each([
+  ['exec node s.js -v --password madeUp1313 --port 80', 'exec node s.js -v --password X --port 80'],
+  [`cd /srv && run --api-key 'made up'; done`, `cd /srv && run --api-key 'X'; done`],
+  [`proxy --header "X-Api-Key: madeUp1313"`, `proxy --header "X-Api-Key: X"`],
+  ['run --token $TOKEN --token-file t.txt --no-auth x', 'run --token $TOKEN --token-file t.txt --no-auth x'],
+])('the command in the argument %s is read as %s', (argument, hidden) => {
+  expect(replaceFindings(argument, findInArgument(argument, '-c').findings, () => 'X')).toBe(hidden);
+});

@@ -72,6 +72,12 @@ def note_read(value: Any, _environ: Any, key: Any) -> None:
     write(kind="get", name=name, present=value is not None, runtime=frame is not asker, file=file, line=line, column=column)
 
 
+def note_subprocess(event: str, details: Any) -> None:
+    """A child inherits the environment without Python reading it. Reading the tracing key stands for a copy."""
+    if event == "os.system" or (event == "subprocess.Popen" and details[3] is None):
+        note_read(KEY, None, "PORTHOLE_TRACE")
+
+
 def note_outbound(to: Optional[str], data: Any) -> None:
     global outbound_bytes
     if not to or outbound_bytes > MOST_OUTBOUND_BYTES:
@@ -133,4 +139,5 @@ script = next((word for word in arguments if not word.startswith("-")), "")
 write(kind="start", parent=os.getppid(), runtime=f"Python {sys.version.split()[0]}", script="-c" if "-c" in arguments[:2] else script)
 watch_network()
 observe(type(os.environ), "__getitem__", note_read)
+sys.addaudithook(note_subprocess)
 run_shadowed_sitecustomize()

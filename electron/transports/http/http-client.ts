@@ -15,6 +15,7 @@ import { createRoute, type Route } from './route.ts';
 
 export const JSON_TYPE = 'application/json';
 export const STREAM_TYPE = 'text/event-stream';
+const REFUSAL_PATIENCE = 2000;
 const MOST_REDIRECTS = 5;
 const FRAMING_HEADERS = new Set([
   'content-length',
@@ -143,7 +144,7 @@ export class HttpClient {
       body.on('error', () => {});
       const received = listHeaders(headers);
       const header = (name: string): string | undefined => received.find(([candidate]) => candidate === name)?.[1];
-      const refusal = status < 300 ? undefined : await this.readText(body).catch(() => '');
+      const refusal = status < 300 ? undefined : await this.readRefusal(body);
       const expected = status < 400 || (status === 405 && method !== 'POST');
       this.timeline.report({
         kind: 'http-response',
@@ -177,6 +178,14 @@ export class HttpClient {
       });
       throw failure;
     }
+  }
+
+  /** The status says enough, so a body that never ends is not waited for. */
+  private async readRefusal(body: Dispatcher.ResponseData['body']): Promise<string> {
+    const patience = setTimeout(() => body.destroy(), REFUSAL_PATIENCE);
+    return this.readText(body)
+      .catch(() => '')
+      .finally(() => clearTimeout(patience));
   }
 
   private redirectTarget(method: string, from: URL, status: number, location: string, hops: number): URL {
