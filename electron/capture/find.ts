@@ -1,7 +1,8 @@
 // Searches within one value, however large.
 import type { JsonNode } from '../../shared/json.ts';
-import { escapeRegExp, spellingsPattern } from '../../shared/spellings.ts';
+import { escapeRegExp } from '../../shared/spellings.ts';
 import { type Find, MOST_FINDS, TEXT_PAGE } from '../../shared/traffic.ts';
+import { anyCasePattern } from './any-case.ts';
 import { pageOf } from './outline.ts';
 
 function placesOf(source: string, text: string): number[] {
@@ -25,7 +26,7 @@ export function findInText(text: string, sought: string, turn: number): Find {
 }
 
 export function findInTree(root: JsonNode, sought: string, turn: number): Find {
-  const places = placesOf(spellingsPattern(sought), root.raw).map((place) => place + root.start);
+  const places = placesOf(anyCasePattern(sought), root.raw).map((place) => place + root.start);
   const place = places.at(turn % places.length);
   if (place === undefined) return { count: 0, trail: [], earlier: 0 };
   const trail: number[] = [];

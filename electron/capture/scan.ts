@@ -3,7 +3,8 @@ import { readSync } from 'node:fs';
 import { BODY_KEY } from '../../shared/entries.ts';
 import type { Pattern } from '../../shared/filter.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import { escapeRegExp, spellingsPattern, STABLE_RUN } from '../../shared/spellings.ts';
+import { escapeRegExp, STABLE_RUN } from '../../shared/spellings.ts';
+import { anyCasePattern } from './any-case.ts';
 
 export interface ScanJob {
   fd: number;
@@ -49,7 +50,7 @@ function matcherFor(pattern: Pattern): Matcher {
   if (pattern.type === 'expression')
     return { sieve: ANYTHING, matches: (line) => isIn(line, pattern.expression, true) };
   if (pattern.type === 'text') {
-    const expression = new RegExp(spellingsPattern(pattern.text), 'i');
+    const expression = new RegExp(anyCasePattern(pattern.text), 'i');
     return { sieve: sieveFor(pattern.text), matches: (line) => isIn(line, expression, false) };
   }
   const matches = (line: string): boolean => {

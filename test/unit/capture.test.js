@@ -91,6 +91,8 @@ test.each([
   ['is:pending', ['roots/list']],
   ['took>1s dir:out kind:request', ['tools/call', 'ping']],
   ['kind:http', ['HTTP POST']],
+  ['GRÖßE', ['tools/call']],
+  ['Ö', ['tools/call']],
   ['kind', []],
   ['id:2', ['tools/list']],
   ['id:a', ['roots/list']],
