@@ -4,8 +4,10 @@ import { StringDecoder } from 'node:string_decoder';
 import type { CheckReport } from '../../shared/checks.ts';
 import type { HttpHalf } from '../../shared/entries.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
+import { MODERN_REVISION } from '../../shared/revisions.ts';
 import { LineSplitter } from '../transports/stdio/line-splitter.ts';
-import { Conversation } from './conversation.ts';
+import { type Client, Clients } from './clients.ts';
+import { Conversation, PROBE } from './conversation.ts';
 import { Findings, uncheckedFault } from './findings.ts';
 import type { StoredEntry } from './stored-entry.ts';
 import { type Reference, ToolCatalog } from './tool-catalog.ts';
@@ -13,6 +15,7 @@ import type { Listing } from './tool-diff.ts';
 import { exchangeFaults, reportedFault } from './transport-rules.ts';
 
 const CHUNK = 2 ** 18;
+const MOST_CLIENTS = 1000;
 const ENDINGS = /^(disconnected|detached|connection (lost|failed)|session expired|connecting cancelled)$/;
 const BEGINNINGS = /^(process started|resuming session)$/;
 
@@ -27,7 +30,10 @@ export interface CheckerOptions {
 export class Checker {
   private findings = new Findings();
   private readonly catalog: ToolCatalog;
+  /** The newest, and those of a tap's other clients. */
   private conversation: Conversation;
+  private others: Conversation[] = [];
+  private clients = new Clients();
   private messages = 0;
   private time = 0;
   private ended = false;
@@ -59,7 +65,7 @@ export class Checker {
 
   get report(): CheckReport {
     const { findings, ...tools } = this.catalog.report;
-    const { revision } = this.conversation;
+    const { revision } = this;
     return { revision, messages: this.messages, ...Findings.merge(this.findings, findings), ...tools };
   }
 
@@ -78,7 +84,7 @@ export class Checker {
       closeSync(fd);
     }
     this.expire();
-    return this.catalog.examine(this.conversation.revision, deadline);
+    return this.catalog.examine(this.revision, deadline);
   }
 
   /** For a file that is whole, whose last line may lack its line end. */
@@ -86,6 +92,10 @@ export class Checker {
     this.catchUp();
     this.read(this.lines.take());
     this.catchUp();
+  }
+
+  private get revision(): string | undefined {
+    return this.conversation.revision ?? this.others.findLast(({ revision }) => revision)?.revision;
   }
 
   private read(line: string): void {
@@ -107,25 +117,48 @@ export class Checker {
     // An audit runs the server under conditions that are meant to break it.
     if (title === 'audit started' || title === 'audit finished') this.auditing = title === 'audit started';
     if (this.auditing || note === 'app' || note === 'duplicate' || entry.exchange?.oauth) return;
-    const reopens = dir === 'out' && entry.method === 'initialize' && this.conversation.revision !== undefined;
-    if (reopens || (this.ended && (BEGINNINGS.test(title ?? '') || (dir === 'out' && kind !== 'event'))))
+    const client = this.clients.of(entry.via);
+    if (this.ended && (BEGINNINGS.test(title ?? '') || (dir === 'out' && kind !== 'event'))) this.startOver();
+    else if (dir === 'out' && client && this.options.everyConnection) this.admit(client, entry.method);
+    else if (dir === 'out' && entry.method === 'initialize' && this.conversation.revision !== undefined)
       this.startOver();
     this.time = entry.t;
     if (isRecord(entry.message)) {
       if (dir === 'out') {
         this.droppedByUser = false;
-        this.conversation.sent(entry);
-      } else {
-        this.messages++;
-        this.conversation.received(entry, line);
-      }
+        this.conversationOf(entry.via).sent(entry);
+      } else this.received(entry, line, client);
     } else if (Array.isArray(entry.exchange?.headers)) this.exchange(entry, entry.exchange);
     else if (typeof entry.text === 'string') this.event(entry, entry.text);
   }
 
+  /** A client that opens a conversation over HTTP ends nobody else's. */
+  private admit(client: Client, method: string | undefined): void {
+    const { taken, revision } = this.conversation;
+    const probes = method === PROBE && !client.conversation && revision !== MODERN_REVISION;
+    if (taken && (method === 'initialize' || probes)) {
+      if (this.others.push(this.conversation) > MOST_CLIENTS) this.others.shift()?.expire(this.time);
+      this.conversation = new Conversation(this.findings, this.catalog);
+    }
+    if (method === 'initialize' || !client.conversation) client.conversation = this.conversation;
+  }
+
+  private conversationOf(via: number | undefined): Conversation {
+    return this.clients.of(via)?.conversation ?? this.conversation;
+  }
+
+  private received(entry: StoredEntry, line: string, client: Client | undefined): void {
+    const conversation = this.conversationOf(entry.via);
+    const { revision } = conversation;
+    this.messages++;
+    // Without a session, each POST meets a server that counts its own requests afresh.
+    conversation.received(entry, line, client?.hasSession === false ? entry.via : undefined);
+    if (client && conversation.revision !== revision) this.clients.opened(client, conversation);
+  }
+
   /** On a live connection, the request's own time limit decides. */
   private expire(): void {
-    if (this.options.everyConnection) this.conversation.expire(this.time);
+    if (this.options.everyConnection) for (const one of [...this.others, this.conversation]) one.expire(this.time);
   }
 
   private startOver(): void {
@@ -135,17 +168,22 @@ export class Checker {
     this.exchanges.clear();
     this.refused.clear();
     this.catalog.startOver();
+    [this.others, this.clients] = [[], new Clients()];
     this.conversation = new Conversation(this.findings, this.catalog);
   }
 
   private exchange({ kind, n, re }: StoredEntry, half: HttpHalf): void {
-    if (kind === 'http') return void this.exchanges.set(n, half);
+    if (kind === 'http') {
+      this.clients.requested(n, half);
+      return void this.exchanges.set(n, half);
+    }
+    this.clients.responded(re, half);
     const request = this.exchanges.get(re);
     this.exchanges.delete(re);
     // A status of 0 stands for a failure of the network.
     if (!half.status || half.status >= 300) this.refused.add(re);
     if (!request) return;
-    for (const fault of exchangeFaults(request, half, this.conversation.revision !== undefined))
+    for (const fault of exchangeFaults(request, half, this.conversationOf(re).revision !== undefined))
       this.findings.add({ ...fault, entry: re });
   }
 
@@ -154,6 +192,7 @@ export class Checker {
     // The body of a refusal need not be a message.
     const fault = via !== undefined && this.refused.has(via) ? undefined : reportedFault(entry);
     if (fault) this.findings.add({ ...fault, entry: n });
+    if (title === 'endpoint') this.clients.announced(via, text);
     if (ENDINGS.test(title)) this.ended = true;
     if (title === 'sent as typed' || title === 'resuming session') this.conversation.partial = true;
     if (title === 'stream dropped') this.droppedByUser = text.startsWith('by you');

@@ -5,12 +5,12 @@ import { MODERN_REVISION } from '../../shared/revisions.ts';
 import { missingFromClient, serverNeed } from './capability-rules.ts';
 import type { Fault, Findings } from './findings.ts';
 import { callFaults, envelopeFaults, modernFaults, resultFaults } from './message-shapes.ts';
+import { Recent, REMEMBERED } from './recent.ts';
 import type { StoredEntry } from './stored-entry.ts';
 import { textFaults } from './text-rules.ts';
 import type { ToolCatalog } from './tool-catalog.ts';
 
-const REMEMBERED = 10_000;
-const PROBE = 'server/discover';
+export const PROBE = 'server/discover';
 const META = 'io.modelcontextprotocol/';
 const METHOD_NOT_FOUND = -32601;
 /** How long the official SDKs' clients wait for a reply. */
@@ -38,21 +38,6 @@ interface Request {
   unanswered?: string;
 }
 
-/** A map that forgets what is oldest, so that a long connection takes no more room than a short one. */
-class Recent<Key, Value> {
-  private young = new Map<Key, Value>();
-  private old = new Map<Key, Value>();
-
-  get(key: Key): Value | undefined {
-    return this.young.get(key) ?? this.old.get(key);
-  }
-
-  set(key: Key, value: Value): void {
-    if (this.young.size === REMEMBERED) [this.old, this.young] = [this.young, new Map()];
-    this.young.set(key, value);
-  }
-}
-
 const recordOf = (value: unknown): Json => (isRecord(value) ? value : {});
 const rawId = (line: string): string => JsonNode.of(line).get('message', 'id')?.raw ?? '(none)';
 
@@ -68,6 +53,9 @@ export class Conversation {
   private readonly serverIds = new Recent<string, true>();
   /** Replies cannot be accounted for once the client has sent junk or repeated an id, or in a resumed session. */
   partial = false;
+  /** Several clients without a session are in it, so their ids may clash and their capabilities differ. */
+  shared = false;
+  private initialize: Request | undefined;
   private stumble: Fault | undefined;
   private entry = 0;
 
@@ -75,6 +63,11 @@ export class Conversation {
     private readonly findings: Findings,
     private readonly catalog: ToolCatalog,
   ) {}
+
+  /** Whether a client has opened it, or is waiting to. */
+  get taken(): boolean {
+    return this.revision !== undefined || this.initialize?.state === 'open';
+  }
 
   sent({ n, t, kind, via, message = {} }: StoredEntry): void {
     const { id, method } = message;
@@ -99,7 +92,8 @@ export class Conversation {
       capabilities: meta[`${META}clientCapabilities`],
       state: 'open',
     };
-    if (this.byId.get(id)?.state === 'open') this.partial = true;
+    if (!this.shared && this.byId.get(id)?.state === 'open') this.partial = true;
+    if (method === 'initialize') this.initialize = request;
     this.byEntry.set(n, request);
     this.byId.set(id, request);
     if (!LONG_LIVED.has(method) && this.open.size < REMEMBERED) this.open.add(request);
@@ -125,7 +119,8 @@ export class Conversation {
       if (now - time > PATIENCE && progress === undefined) this.ended(n, () => 'It had no reply a minute later.');
   }
 
-  received(entry: StoredEntry, line: string): void {
+  /** `scope` is what the server's own ids are unique within, if that is less than the conversation. */
+  received(entry: StoredEntry, line: string, scope?: number): void {
     const { n, kind, re, message = {} } = entry;
     this.entry = n;
     const request = kind === 'response' ? this.byEntry.get(re) : undefined;
@@ -135,8 +130,8 @@ export class Conversation {
     if (method === undefined) return 'method' in message ? undefined : this.response(entry, request, line);
     if (faults.length === 0)
       this.invalid(method, callFaults(method, message.params, this.revision === MODERN_REVISION));
-    if (kind === 'request') this.serverRequest(method, message.params, line);
-    else if (method === 'notifications/progress') this.progress(recordOf(message.params), entry.via);
+    if (kind === 'request') this.serverRequest(method, message.params, line, scope);
+    else if (method === 'notifications/progress') this.progress(recordOf(message.params), entry);
     else this.used(method);
   }
 
@@ -166,18 +161,18 @@ export class Conversation {
     if (missing) this.note('undeclared-capability', 'error', method, `The client did not declare ${missing}.`);
   }
 
-  private serverRequest(method: string, params: unknown, line: string): void {
+  private serverRequest(method: string, params: unknown, line: string, scope: number | undefined): void {
     const id = rawId(line);
     if (this.revision === MODERN_REVISION)
       this.invalid(method, ['In this revision a server sends no requests. It returns input_required.']);
-    if (this.serverIds.get(id))
+    if (this.serverIds.get(`${scope} ${id}`))
       this.note('duplicate-id', 'error', method, `The server used the id ${id} before.`, 'request');
-    this.serverIds.set(id, true);
-    this.asked(this.clientCapabilities, method, params);
+    this.serverIds.set(`${scope} ${id}`, true);
+    if (!this.shared) this.asked(this.clientCapabilities, method, params);
   }
 
-  private progress({ progressToken, progress }: Json, via: number | undefined): void {
-    const request = this.byToken.get(progressToken);
+  private progress({ progressToken, progress }: Json, { via, under }: StoredEntry): void {
+    const request = this.byEntry.get(under) ?? this.byToken.get(progressToken);
     const warn = (message: string): void =>
       this.note('progress', 'warning', request?.where ?? 'notifications/progress', message);
     if (!request)

@@ -1,6 +1,7 @@
 // Faults below JSON-RPC: what is on stdout, and HTTP's statuses and headers.
 import type { CheckRule } from '../../shared/check-rules.ts';
 import type { HttpHalf } from '../../shared/entries.ts';
+import { headerIn, sessionIdIn } from '../relay/tap-session-names.ts';
 import type { Fault } from './findings.ts';
 import type { StoredEntry } from './stored-entry.ts';
 
@@ -37,15 +38,11 @@ export function reportedFault({ kind, title, text = '' }: StoredEntry): Fault | 
   return rule && level && where ? { rule, level, where, message: text } : undefined;
 }
 
-function headerOf({ headers }: HttpHalf, name: string): string | undefined {
-  return headers.find(([key]) => key.toLowerCase() === name)?.[1];
-}
-
 /** `established` is false while the transport and the revision are still being found out, when refusals are normal. */
 export function* exchangeFaults(request: HttpHalf, response: HttpHalf, established: boolean): Generator<Fault> {
   const { method: where = '' } = request;
   const { status = 0 } = response;
-  const sessionId = headerOf(response, 'mcp-session-id');
+  const sessionId = sessionIdIn(response.headers);
   if (sessionId && /[^\x21-\x7e]/.test(sessionId))
     yield {
       rule: 'http-header',
@@ -56,8 +53,8 @@ export function* exchangeFaults(request: HttpHalf, response: HttpHalf, establish
   if (!established) return;
   if (status >= 500)
     return yield { rule: 'http-status', level: 'warning', where, message: `The server answered ${status}.` };
-  if (where !== 'GET' || headerOf(request, 'last-event-id') !== undefined) return;
-  const type = headerOf(response, 'content-type')?.split(';')[0]?.trim().toLowerCase();
+  if (where !== 'GET' || headerIn(request.headers, 'last-event-id') !== undefined) return;
+  const type = headerIn(response.headers, 'content-type')?.split(';')[0]?.trim().toLowerCase();
   if (status === 200 && type !== 'text/event-stream')
     yield {
       rule: 'http-header',

@@ -10,6 +10,7 @@ import { findByValue, findSecrets } from '../environment/secret-rules.ts';
 import { secretsOfProfile } from '../profiles/profile-texts.ts';
 import { newProfile } from '../profiles/profile-store.ts';
 import { recordMessages } from '../transports/http/event-reader.ts';
+import { headerIn } from './tap-session-names.ts';
 import { parseMessages } from '../transports/transport.ts';
 import type { TapCapture } from './tap-capture.ts';
 import { type Seat, TapSessions } from './tap-sessions.ts';
@@ -40,7 +41,6 @@ interface Carrier extends Seat {
 
 const UNOBSERVED: BodyObserver = { bytes() {}, end() {} };
 const lowerCased = (headers: HeaderList): HeaderList => headers.map(([name, value]) => [name.toLowerCase(), value]);
-const headerIn = (headers: HeaderList, name: string): string | undefined => headers.find(([one]) => one === name)?.[1];
 
 export class HttpRecord {
   private sessions: TapSessions | undefined;

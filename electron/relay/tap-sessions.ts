@@ -1,17 +1,9 @@
 // Tells apart the clients that share one HTTP tap, since each numbers its own requests.
 import type { HeaderList, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { isRecord } from '../../shared/json.ts';
+import { endpointName, sessionIdIn } from './tap-session-names.ts';
 
 const MOST_REMEMBERED = 1000;
-
-const sessionIdIn = (headers: HeaderList): string | undefined =>
-  headers.find(([name]) => name.toLowerCase() === 'mcp-session-id')?.[1];
-
-/** What names a session over SSE: where its client posts. */
-function endpointName(address: string, base?: string): string {
-  const url = URL.parse(address, base);
-  return url ? url.pathname + url.search : address;
-}
 
 const labelOf = (value: unknown): string => (typeof value === 'object' ? '{}' : String(value as string));
 

@@ -239,6 +239,9 @@ describe('over HTTP', () => {
     expect(calls).toHaveLength(2);
     for (const { n, message } of calls)
       expect(replies.get(n)).toContain(`${message.params.arguments.duration} seconds`);
+    const [name] = readdirSync(join(home, 'data', 'captures'));
+    const { stdout } = await porthole(['check', join(home, 'data', 'captures', name), '--format', 'json']);
+    expect(JSON.parse(stdout).findings.filter(({ level }) => level !== 'note')).toEqual([]);
   });
 
   test.each(['SIGINT', 'SIGTERM'])('%s blames neither side for the requests that it ends', async (signal) => {
