@@ -1,11 +1,11 @@
 // A change to a host's config: worked out, checked and shown first, and written only with a backup.
-import { createHash } from 'node:crypto';
 import { accessSync, constants, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ConfigChange } from '../../shared/configs.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Host } from '../environment/host.ts';
+import { shortHash } from '../profiles/configs/backups.ts';
 import { ConfigText } from '../profiles/configs/config-text.ts';
 import { EntryEditor } from '../profiles/configs/entry-editor.ts';
 import { furtherSecrets } from '../profiles/configs/entry-secrets.ts';
@@ -31,15 +31,6 @@ export interface ChangeSetup {
   /** A backup that the change makes needless. */
   spent?: string;
   notes: string[];
-}
-
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 8);
-}
-
-/** Beside the config, whose secrets it shares, in a folder that git ignores. */
-export function backupPath({ file = '' }: ConfigServer, label: string): string {
-  return join(dirname(file), '.porthole-backups', `${basename(file)}.${label}`);
 }
 
 export interface OpenedEntry {

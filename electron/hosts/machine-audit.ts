@@ -17,7 +17,6 @@ import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
 import { profileOf } from '../profiles/configs/settings.ts';
 import { isUnfilled } from '../profiles/configs/templates.ts';
 import { liftSecrets, referencesIn } from '../profiles/profile-texts.ts';
-import { isTapped } from './tapping.ts';
 import { unpinnedPackage } from './unpinned.ts';
 
 export const MACHINE_RULES = {
@@ -178,7 +177,7 @@ export function auditConfigs(configs: Config[], host: Host): MachineReport {
         inherits,
         given,
         launch: describeLaunch(lifted),
-        tapped: isTapped(server),
+        tapped: server.tapped,
         faults: faults.map(({ level, label, message }) => ({ level, label, message })),
       };
       report.servers.push(audited);

@@ -5,10 +5,11 @@ import { joinCommandLine } from '../../shared/command-line.ts';
 import { hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Host } from '../environment/host.ts';
+import { ORIGIN, shortHash, tapBackup, withOrigin } from '../profiles/configs/backups.ts';
 import type { EntryEditor } from '../profiles/configs/entry-editor.ts';
 import { keyOf } from '../profiles/configs/importing.ts';
 import type { ConfigServer } from '../profiles/configs/read-config.ts';
-import { backupPath, openEntry, planChange, type PlannedChange, shortHash } from './config-change.ts';
+import { openEntry, planChange, type PlannedChange } from './config-change.ts';
 
 export interface Installation {
   host: Host;
@@ -16,19 +17,10 @@ export interface Installation {
   programFolder: string;
 }
 
-const ORIGIN = /^(https?:\/\/)([^/?#]*@)?([^/?#$@{}%]+)(?=[/?#]|$)/i;
-
-export const entryId = (server: ConfigServer): string => shortHash(keyOf(server));
-const tapBackup = (server: ConfigServer): string =>
-  backupPath(server, `before-tap-${shortHash(server.path.join('\n'))}`);
+export const entryId = (server: ConfigServer): string => server.tapEntry ?? shortHash(keyOf(server));
 /** The same each time, and below the ports that systems hand out. */
 const tapPort = (server: ConfigServer): number => 20_000 + (parseInt(entryId(server), 16) % 10_000);
 const wordsOf = ({ command, arguments: args }: ConfigServer): string => JSON.stringify([command, ...args]);
-
-export function isTapped(server: ConfigServer): boolean {
-  if (server.transport === 'stdio') return server.tapped;
-  return ORIGIN.exec(server.endpoint)?.[3] === `127.0.0.1:${tapPort(server)}` && existsSync(tapBackup(server));
-}
 
 /** Whole paths, since a host's PATH is the very thing in doubt. No shell, since one would add variables. */
 function portholeWords({ host, programFolder }: Installation): string[] {
@@ -46,14 +38,13 @@ function portholeWords({ host, programFolder }: Installation): string[] {
 
 export async function planTap(server: ConfigServer, installation: Installation): Promise<PlannedChange> {
   const { name, host: id, endpoint } = server;
-  if (isTapped(server)) throw new Failure('options', `"${name}" is tapped already.`);
+  if (server.tapped) throw new Failure('options', `"${name}" is tapped already.`);
   const restart = `Then restart the server in ${id ? hostName(id) : 'its host'}.`;
   const labels = [`--name=${name}`, ...(id ? [`--host=${id}`] : [])];
-  const backup = tapBackup(server);
   if (server.transport === 'stdio') {
     const flags = [...labels, `--entry=${entryId(server)}`, `--data-folder=${installation.dataFolder}`];
     return planChange(server, installation.host, {
-      backup,
+      backup: tapBackup(server),
       edit: (editor) => editor.wrap([...portholeWords(installation), 'tap', ...flags, '--']),
       holds: (changed) => changed.tapped && wordsOf(changed) === wordsOf(server),
       notes: [restart],
@@ -66,7 +57,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
     });
   }
   const port = tapPort(server);
-  const tapped = endpoint.replace(ORIGIN, (_, _scheme, login = '') => `http://${String(login)}127.0.0.1:${port}`);
+  const tapped = withOrigin(endpoint, 'http://', `127.0.0.1:${port}`);
   const command = joinCommandLine([
     'porthole',
     'tap',
@@ -77,7 +68,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
     ...labels,
   ]);
   return planChange(server, installation.host, {
-    backup,
+    backup: tapBackup(server, port),
     edit: (editor) => editor.setUrl(tapped),
     holds: (changed) => changed.endpoint === tapped,
     notes: [`Keep this running while the server is tapped: ${command}`, restart],
@@ -85,8 +76,8 @@ export async function planTap(server: ConfigServer, installation: Installation):
 }
 
 export async function planUntap(server: ConfigServer, host: Host): Promise<PlannedChange> {
-  if (!isTapped(server)) throw new Failure('options', `"${server.name}" is not tapped.`);
-  const spent = tapBackup(server);
+  if (!server.tapped) throw new Failure('options', `"${server.name}" is not tapped.`);
+  const spent = tapBackup(server, server.tapPort);
   const before = existsSync(spent) ? await openEntry(readFileSync(spent, 'utf8'), server) : undefined;
   const notes = ['Whatever else has changed in the file since the tap stays.'];
   if (server.transport === 'stdio') {
@@ -98,13 +89,11 @@ export async function planUntap(server: ConfigServer, host: Host): Promise<Plann
       holds: (now) => !now.tapped && wordsOf(now) === wordsOf(server),
     });
   }
-  const [, scheme, , authority] = ORIGIN.exec(before?.server.endpoint ?? '') ?? [];
-  if (!before || !authority) throw new Failure('storage', `${spent} no longer has the server's own address.`);
-  const url = server.endpoint.replace(ORIGIN, (_, _scheme, login = '') => `${scheme}${String(login)}${authority}`);
+  const url = server.endpoint;
   return planChange(server, host, {
     spent,
     notes,
-    edit: (editor) => editor.setUrl(url === before.server.endpoint ? before.editor.writtenUrl : url),
+    edit: (editor) => editor.setUrl(url === before?.server.endpoint ? before.editor.writtenUrl : url),
     holds: (now) => now.endpoint === url,
   });
 }

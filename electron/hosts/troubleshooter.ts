@@ -14,7 +14,7 @@ import type { PlannedChange } from './config-change.ts';
 import { diagnose } from './diagnose.ts';
 import { compare } from './differences.ts';
 import { lastTappedLaunch, launchesOf, type LaunchSetup } from './launches.ts';
-import { isTapped, planTap, planUntap } from './tapping.ts';
+import { planTap, planUntap } from './tapping.ts';
 
 const outdated = (): Failure =>
   new Failure('options', 'The config has changed since this was shown. Look at it again.');
@@ -30,7 +30,7 @@ export class Troubleshooter {
 
   async previewTap(place: EntryPlace): Promise<ConfigChange & { undoes: boolean }> {
     const server = await this.entryAt(place);
-    return { ...(await this.planTap(server)).shown, undoes: isTapped(server) };
+    return { ...(await this.planTap(server)).shown, undoes: server.tapped };
   }
 
   async changeTap(place: EntryPlace, token: string): Promise<void> {
@@ -47,7 +47,7 @@ export class Troubleshooter {
     const { server, machine, masker, answers } = setup;
     const inputs = openInputs(profileOf(server, machine, { verbatim: true }));
     for (const { id } of inputs) if (!answers.has(id)) answers.set(id, `<${id}>`);
-    const about = { name: server.name, isTapped: isTapped(server), inputs };
+    const about = { name: server.name, isTapped: server.tapped, inputs };
     try {
       return { ...about, comparison: compare(setup, launchesOf(setup)) };
     } catch (error) {
@@ -96,7 +96,7 @@ export class Troubleshooter {
   private async planTap(server: ConfigServer): Promise<PlannedChange> {
     const { dataFolder, programFolder } = this.workspace.services;
     const host = await this.workspace.parent;
-    return isTapped(server) ? planUntap(server, host) : planTap(server, { host, dataFolder, programFolder });
+    return server.tapped ? planUntap(server, host) : planTap(server, { host, dataFolder, programFolder });
   }
 
   private async setupFor({ folder, answers, ...place }: LaunchesRequest, realSecrets: boolean): Promise<LaunchSetup> {

@@ -1,11 +1,11 @@
-import { lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isTapped, planTap, planUntap } from '../../electron/hosts/tapping.ts';
+import { entryId, planTap, planUntap } from '../../electron/hosts/tapping.ts';
 import { readConfigFile } from '../../electron/profiles/configs/locations.ts';
 import { porthole } from '../support/cli.js';
 import { connectAsHost, entryOf, EXPECTED, sample, writeConfig } from '../support/configs.js';
-import { scratchFolder, writeFile } from '../support/scratch.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { reporter } from '../support/servers.js';
 
 const host = { platform: 'linux', cwd: '/', variables: { HOME: '/home/u' } };
@@ -74,7 +74,7 @@ test.each(texts)('%s: every server is tapped, and untapped to the same bytes', a
       const change = await planTap((await serversIn(file))[at], installation);
       expect(JSON.stringify(change.shown)).not.toContain('fake-value');
       change.apply();
-      expect(isTapped((await serversIn(file))[at])).toBe(true);
+      expect((await serversIn(file))[at].tapped).toBe(true);
     }
     const tapped = readFileSync(file, 'utf8');
     for (const comment of text.match(/(?<!:)\/\/ .*|# .*|\/\* .*?\*\//g) ?? []) expect(tapped).toContain(comment);
@@ -126,4 +126,58 @@ test('an entry that shares its words with another is refused, and so is a file t
   writeFileSync(file, shared);
   expect(() => change.apply()).toThrow('just changed it');
   expect(readFileSync(file, 'utf8')).toBe(shared);
+});
+
+const WEB = { type: 'http', url: 'http://shop.example/mcp', headers: { Authorization: 'Bearer made-up-1234' } };
+
+test("import and the audit see the server's own address behind an HTTP tap", async () => {
+  const home = scratchFolder();
+  const file = writeConfig(home, 'shop/.mcp.json', { web: WEB });
+  const run = (...args) => porthole(args, { home });
+  const audit = async () => JSON.parse((await run('audit', '--config', file, '--format', 'json')).stdout);
+  await run('import', file);
+  const [saved, { findings }] = [contentOf(join(home, 'data', 'servers')), await audit()];
+  expect(saved).toContain(WEB.url);
+  expect(findings.map(({ rule }) => rule)).toContain('cleartext');
+  (await planTap((await serversIn(file))[0], installation)).apply();
+  expect(readFileSync(file, 'utf8')).not.toContain(WEB.url);
+  expect((await run('import', file)).status).toBe(0);
+  expect(contentOf(join(home, 'data', 'servers'))).toBe(saved);
+  expect(await audit()).toMatchObject({ findings, servers: [{ tapped: true, launch: WEB.url }] });
+});
+
+test('a local address is no tap, and a tap whose backup is damaged is no server', async () => {
+  const file = writeConfig(scratchFolder(), '.mcp.json', { web: WEB });
+  const change = await planTap((await serversIn(file))[0], installation);
+  change.apply();
+  const tapped = readFileSync(file, 'utf8');
+  writeFileSync(file, tapped.replace(/:2\d{4}/, ':3001'));
+  expect(await serversIn(file)).toMatchObject([{ tapped: false, endpoint: 'http://127.0.0.1:3001/mcp' }]);
+  writeFileSync(file, tapped);
+  writeFileSync(change.shown.backup, '');
+  expect(await readConfigFile({ file })).toMatchObject({
+    servers: [],
+    problems: [{ server: 'web', message: expect.stringContaining("no longer has the server's own address") }],
+  });
+});
+
+test.each([
+  ['its folder is renamed', 'shop/.mcp.json', 'moved/.mcp.json'],
+  ['it was added through a link to the folder', 'linked/.mcp.json', 'shop/.mcp.json'],
+  ['it was added through a link to the file', 'link.json', 'shop/.mcp.json'],
+  ['it is reached through a link to the file', 'shop/.mcp.json', 'link.json'],
+])('a tap is known and removed when %s', async (_, added, removed) => {
+  const home = scratchFolder();
+  const real = writeConfig(home, 'shop/.mcp.json', { web: WEB, local: { command: 'a' } });
+  const before = readFileSync(real, 'utf8');
+  symlinkSync(join(home, 'shop'), join(home, 'linked'));
+  symlinkSync(real, join(home, 'link.json'));
+  const entry = async (name, at) => (await serversIn(join(home, name)))[at];
+  const id = entryId(await entry(added, 1));
+  for (const at of [0, 1]) (await planTap(await entry(added, at), installation)).apply();
+  if (removed.startsWith('moved')) renameSync(join(home, 'shop'), join(home, 'moved'));
+  expect(entryId(await entry(removed, 1))).toBe(id);
+  await expect(planTap(await entry(removed, 0), installation)).rejects.toThrow('tapped already');
+  for (const at of [0, 1]) (await planUntap(await entry(removed, at), host)).apply();
+  expect(readFileSync(join(home, removed), 'utf8')).toBe(before);
 });

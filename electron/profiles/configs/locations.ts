@@ -2,12 +2,14 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, posix, resolve, win32 } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { ConfigHost } from '../../../shared/configs.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { isRecord, tryParseJson } from '../../../shared/json.ts';
 import { readText } from '../../environment/env-file.ts';
 import { type Host, parentVariables } from '../../environment/host.ts';
-import { type Config, type ConfigSource, readConfig } from './read-config.ts';
+import { ORIGIN, tapBackup, withOrigin } from './backups.ts';
+import { type Config, type ConfigServer, type ConfigSource, readConfig } from './read-config.ts';
 
 /** Claude Code keeps other state in its config, which can grow to many megabytes. */
 const LARGEST_CONFIG = 100_000_000;
@@ -105,9 +107,38 @@ function applyGeminiSwitches({ file = '', servers }: Config): void {
   }
 }
 
+async function addressInBackup(backup: string, { path }: ConfigServer, source: Located): Promise<string> {
+  try {
+    const { servers } = await readConfig(readText(backup, LARGEST_CONFIG), source);
+    return servers.find((one) => isDeepStrictEqual(one.path, path))?.endpoint ?? '';
+  } catch {
+    return '';
+  }
+}
+
+/** Gives each entry that points at an HTTP tap its server's own address, so that nothing takes the tap for it. */
+async function seePastTaps(config: Config, source: Located): Promise<void> {
+  for (const server of config.servers) {
+    const port = Number(/^127\.0\.0\.1:(\d+)$/.exec(ORIGIN.exec(server.endpoint)?.[3] ?? '')?.[1]);
+    const backup = port ? tapBackup(server, port) : undefined;
+    if (!backup || !existsSync(backup)) continue;
+    const [, scheme, , authority] = ORIGIN.exec(await addressInBackup(backup, server, source)) ?? [];
+    if (scheme && authority) {
+      server.endpoint = withOrigin(server.endpoint, scheme, authority);
+      server.tapped = true;
+      server.tapPort = port;
+      continue;
+    }
+    const message = `it points at a tap, and ${backup} no longer has the server's own address`;
+    config.problems.push({ server: server.name, message });
+    config.servers = config.servers.filter((one) => one !== server);
+  }
+}
+
 export async function readConfigFile(source: Located): Promise<Config> {
   try {
     const config = await readConfig(readText(source.file, LARGEST_CONFIG), source);
+    await seePastTaps(config, source);
     if (source.host === 'gemini') applyGeminiSwitches(config);
     return config;
   } catch (error) {

@@ -25,8 +25,12 @@ export interface ConfigServer extends Entry, ConfigSource {
   path: string[];
   line: number;
   references: ReferenceForm[];
-  /** Its command is wrapped in `porthole tap`, which is left out here. */
+  /** A tap stands before it. The command or address here is the server's own. */
   tapped: boolean;
+  /** What a stdio tap calls the entry in its captures. It stays when the config moves. */
+  tapEntry?: string;
+  /** The port of an HTTP tap. */
+  tapPort?: number;
   /** Texts beside its command, variables, address and headers. */
   otherFields: [name: string, value: string][];
 }
@@ -183,6 +187,12 @@ function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnTyp
         project: project ?? config.project,
         references: referencesOf(host, candidate),
         tapped: inner !== undefined,
+        tapEntry:
+          inner &&
+          entry.arguments
+            .slice(0, -inner.length)
+            .find((word) => word.startsWith('--entry='))
+            ?.split('=')[1],
         otherFields: candidate.read ? [] : otherFieldsOf(tree, entry),
         disabled: entry.disabled || off.includes(name),
         inputs: candidate.read ? entry.inputs : inputs,
