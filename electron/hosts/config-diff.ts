@@ -1,13 +1,10 @@
 // The lines that a change to a config touches, masked.
 import type { DiffLine } from '../../shared/configs.ts';
-import { placeholderFor } from '../../shared/entries.ts';
-import { findByValue, findSecrets, replaceFindings } from '../environment/secret-rules.ts';
-import { referencesIn } from '../profiles/profile-texts.ts';
+import { maskLine } from './config-masking.ts';
 
 const CONTEXT = 2;
 const LARGEST_TABLE = 4_000_000;
 const LONGEST_LINE = 1500;
-const SETTING = /^\s*["']?([\w.-]+)["']?\s*[:=]\s*["']?([^"']+)/;
 
 function align(before: string[], after: string[]): Omit<DiffLine, 'line'>[] {
   const width = after.length + 1;
@@ -25,21 +22,6 @@ function align(before: string[], after: string[]): Omit<DiffLine, 'line'>[] {
     if (sign !== '-') j++;
   }
   return lines;
-}
-
-/** A line may hold another program's secret, beside those that the servers are known to have. */
-function maskLine(line: string, known: [name: string, value: string][]): string {
-  const text = known.reduce((masked, [name, value]) => masked.replaceAll(value, placeholderFor(name)), line);
-  const [whole = '', name = '', value = ''] = SETTING.exec(text) ?? [];
-  const shift = whole.length - value.length;
-  const findings = [
-    ...findSecrets(name, value).map((found) => ({ ...found, at: found.at + shift })),
-    ...findByValue(text),
-  ];
-  const literal = findings.filter(
-    (found) => !/^[[{<]|\[masked:|\$\{|\{env:/.test(found.value) && !referencesIn(found.value)[0],
-  );
-  return replaceFindings(text, literal, () => placeholderFor('secret'));
 }
 
 export function diffConfig(
@@ -63,9 +45,15 @@ export function diffConfig(
       [name, JSON.stringify(value).slice(1, -1)],
     ])
     .toSorted(([, a], [, b]) => b.length - a.length);
-  const shown = lines
-    .filter((_, at) => lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).some(({ sign }) => sign !== ' '))
-    .map((one) => ({ ...one, text: maskLine(one.text, known) }));
+  const above = (at: number): string => {
+    const { sign, line: number = 0 } = lines[at] ?? {};
+    return (sign === '+' ? lines[at - 1]?.text : before[number - 2]) ?? '';
+  };
+  const shown = lines.flatMap((one, at) =>
+    lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).some(({ sign }) => sign !== ' ')
+      ? [{ ...one, text: maskLine(one.text, above(at), known) }]
+      : [],
+  );
   // Of a config on one line, the part around the change is shown.
   const [removed = '', added = ''] = ['-', '+'].map((sign) => shown.find((one) => one.sign === sign)?.text);
   let from = 0;

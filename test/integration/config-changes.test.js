@@ -181,3 +181,34 @@ test.each([
   for (const at of [0, 1]) (await planUntap(await entry(removed, at), host)).apply();
   expect(readFileSync(join(home, removed), 'utf8')).toBe(before);
 });
+
+test.each([
+  ['env = { API_KEY = "made-up" }', 'env = { API_KEY = "[masked:secret]" }'],
+  ['API_KEY: made-up', 'API_KEY: [masked:secret]'],
+  ['{ A: b, DB_PASSWORD: made up,#1, C: ${C} }', '{ A: b, DB_PASSWORD: [masked:secret], C: ${C} }'],
+  ["TOKEN = '${T}', SECRET = 'made-up'", "TOKEN = '${T}', SECRET = '[masked:secret]'"],
+  ['"env": { "A": "b", "TOKEN": "made\\"up" }', '"env": { "A": "b", "TOKEN": "[masked:secret]" }'],
+  ['args = ["--token", "made-up", "-v"]', 'args = ["--token", "[masked:secret]", "-v"]'],
+  ['shop --api-key made-up ${DIR}', 'shop --api-key [masked:secret] ${DIR}'],
+  ['api_keys = ["made-up", "made-too"]', 'api_keys = [[masked:secret]]'],
+  ['"Authorization: Bearer made-up"', '"Authorization: Bearer [masked:secret]"'],
+  ['- --token\n- made-up', '- --token\n- [masked:secret]'],
+  ['API_KEY: >-\n  made-up', 'API_KEY: >-\n  [masked:secret]'],
+  ['the old one was madeUpOldKey12345', 'the old one was [masked:secret]'],
+  ['auth:\n  type: oauth', 'auth:\n  type: oauth'],
+  ['TOKEN_URL = "https://shop.example/t", see page 2', 'TOKEN_URL = "https://shop.example/t", see page 2'],
+])('the diff shows the comment %j as %j', async (comment, masked) => {
+  for (const [name, mark, layout] of [
+    ['config.toml', '#', '[mcp_servers.a]\nargs = []\ncommand = "b" @\n'],
+    ['config.toml', '#', '[mcp_servers.a]\nargs = []\ncommand = "b"\n@\n'],
+    ['config.yaml', '  #', 'extensions:\n  a:\n    type: stdio\n@\n    cmd: b\n'],
+    ['mcp.json', '//', '{ "servers": { "a": {\n@\n"command": "b" } } }'],
+  ]) {
+    const commented = (text) => text.split('\n').map((line) => `${mark} ${line}`);
+    const file = writeFile(scratchFolder(), name, layout.replace('@', commented(comment).join('\n')));
+    const { diff } = (await planTap((await serversIn(file))[0], installation)).shown;
+    const shown = diff.map(({ text }) => text).join('\n');
+    expect(shown).not.toContain('made');
+    for (const line of commented(masked)) expect(shown).toContain(line);
+  }
+});
