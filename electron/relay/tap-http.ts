@@ -7,7 +7,9 @@ import type { Host } from '../environment/host.ts';
 import { networkFailure } from '../transports/http/failures.ts';
 import { createRoute, type Route } from '../transports/http/route.ts';
 import { listenOnLoopback } from './loopback.ts';
+import { rewritingEndpoint } from './tap-endpoint.ts';
 import type { HttpRecord } from './tap-http-record.ts';
+import { headerIn } from './tap-session-names.ts';
 
 const OF_THE_HOP = /^(connection|keep-alive|transfer-encoding|upgrade|te|trailer|expect|host|proxy-\w+)$/i;
 
@@ -28,6 +30,12 @@ async function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer |
   let size = 0;
   for await (const chunk of request as AsyncIterable<Buffer>) if ((size += chunk.length) <= limit) chunks.push(chunk);
   return size > limit ? undefined : Buffer.concat(chunks);
+}
+
+/** An event stream that can be changed without making its headers wrong. */
+function isPlainStream(headers: HeaderList): boolean {
+  const fixed = headerIn(headers, 'content-encoding') ?? headerIn(headers, 'content-length');
+  return fixed === undefined && /^text\/event-stream/i.test(headerIn(headers, 'content-type') ?? '');
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {
@@ -83,14 +91,17 @@ class ReverseProxy {
     try {
       const reply = await replying;
       const replyHeaders = endToEnd(reply.headers as unknown as string[]);
+      const back = (address: string): string => this.backThroughTap(address, request);
       response.sendDate = false;
       response.writeHead(
         reply.statusCode,
-        replyHeaders.flatMap((header) => this.backThroughTap(header, request)),
+        replyHeaders.flatMap(([name, value]) => [name, /^location$/i.test(name) ? back(value) : value]),
       );
       // A stream may be silent for long, and the host waits for its headers.
       if (reply.body.readableLength === 0) response.flushHeaders();
-      reply.body.pipe(response);
+      (method === 'GET' && isPlainStream(replyHeaders) ? reply.body.pipe(rewritingEndpoint(back)) : reply.body).pipe(
+        response,
+      );
       const observer = exchange.response(reply.statusCode, replyHeaders);
       await new Promise((resolve, reject) =>
         reply.body.on('data', observer.bytes).on('end', resolve).on('error', reject),
@@ -105,11 +116,10 @@ class ReverseProxy {
     }
   }
 
-  /** A redirect to the server's own origin would take the host past the tap. */
-  private backThroughTap([name, value]: HeaderList[number], { headers }: IncomingMessage): string[] {
-    const { origin } = this.endpoint;
-    const own = /^location$/i.test(name) && value.startsWith(`${origin}/`);
-    return [name, own ? `http://${headers.host}${value.slice(origin.length)}` : value];
+  /** A redirect or an endpoint on the server's own origin would take the host past the tap. */
+  private backThroughTap(address: string, { headers }: IncomingMessage): string {
+    if (URL.parse(address)?.origin !== this.endpoint.origin) return address;
+    return address.replace(/^\w+:\/\/[^/?#]*/, () => `http://${headers.host}`);
   }
 }
 

@@ -261,6 +261,21 @@ describe('over HTTP', () => {
     ]);
   });
 
+  test.each(['\n', '\r\n'])("an endpoint on the server's own origin leads back to the tap, with %j", async (end) => {
+    const events = (first, later) =>
+      `: é\n\nevent: endpoint\ndata: ${first}/post?s=1\n\ndata: ${later}/☃\n\nrest`.replaceAll('\n', end);
+    const other = 'http://127.0.0.1:1';
+    const { origin } = await upstream(async (response, { url }) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      for (const byte of Buffer.from(events(url === '/sse' ? origin : other, origin)))
+        await new Promise((resolve) => response.write(Buffer.of(byte), resolve));
+      response.end();
+    });
+    const { url } = await startHttpTap(['--url', `${origin}/sse`]);
+    expect(await (await fetch(url)).text()).toBe(events(new URL(url).origin, origin));
+    expect(await (await fetch(new URL('/other', url))).text()).toBe(events(other, origin));
+  });
+
   test('a cut stream is cut for the host too, and a server that is gone or a request too large is told of', async () => {
     const { origin, close } = await upstream((response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: x\n\n', () => response.destroy()),
