@@ -84,7 +84,7 @@ export class Recording {
   /** Tasks that have not ended, whose notifications still come during their request. */
   private readonly working = new Map<string, Open>();
 
-  private constructor(readonly capture: Capture) {
+  constructor(readonly capture: Capture) {
     for (const { position, line } of capture.lines()) this.take(position, line);
     this.exchanges.sort((a, b) => a.position - b.position);
   }

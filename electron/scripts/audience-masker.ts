@@ -1,13 +1,15 @@
 // Masks for a room full of people: besides secrets, the home folder, the user's name and chosen words.
 import { MASKED, placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens, tryParseJson } from '../../shared/json.ts';
-import { spellingsPattern } from '../../shared/spellings.ts';
+import { spellingsPattern, STABLE_RUN } from '../../shared/spellings.ts';
 import { Masker } from '../capture/masker.ts';
 import { secretsInArguments } from '../connections/argument-secrets.ts';
 
 /** A shorter word turns up inside others by chance, so it is masked only standing alone. */
 const SHORTEST_DISTINCT = 4;
 const LONGEST_LINE = 20_000;
+const LONGEST_LABEL = 100;
+const MOST_LABELS = 1000;
 const WORD_START = '(?:(?<![\\p{L}\\p{N}])|(?<=\\\\[nrt]|%[\\da-f]{2}))';
 const WORD_END = '(?![\\p{L}\\p{N}])';
 const ENCODED_DATA = /^"[A-Za-z\d+/=]{200}/;
@@ -26,8 +28,15 @@ export interface Private {
 
 const alone = (word: string): string => WORD_START + spellingsPattern(word) + WORD_END;
 
+/** The longest part that every spelling has. A text without one gives the pattern that matches anything. */
+const anchorOf = (text: string): string => text.match(STABLE_RUN)?.toSorted((a, b) => b.length - a.length)[0] ?? '(?:)';
+
 export class AudienceMasker extends Masker {
   private readonly pattern: RegExp;
+  /** Matches wherever `pattern` could, and is much quicker to rule a text out. */
+  private readonly screen: RegExp;
+  /** Short texts, such as methods, come again and again, and teach nothing the second time. */
+  private readonly examined = new Set<string>();
 
   constructor({ homes, users, words }: Private) {
     super();
@@ -47,10 +56,12 @@ export class AudienceMasker extends Masker {
       group(users, alone),
     ];
     this.pattern = new RegExp(groups.join('|'), 'giu');
+    this.screen = new RegExp(group([...folders, ...words, ...users], anchorOf), 'iu');
   }
 
   override maskText(text: string, seen?: Sighting[]): string {
-    if (text.length < LONGEST_LINE) this.suspect(JSON.stringify(text));
+    if (text.length < LONGEST_LINE && !this.examined.has(text)) this.suspect(JSON.stringify(text));
+    if (text.length < LONGEST_LABEL && this.examined.size < MOST_LABELS) this.examined.add(text);
     return this.hideWords(super.maskText(text, seen));
   }
 
@@ -58,7 +69,7 @@ export class AudienceMasker extends Masker {
     // A view's code only seems to hold credentials.
     if (!json.includes('"text/html')) this.suspect(json);
     const masked = super.maskJson(json, seen);
-    if (!masked.includes('\\') && masked.search(this.pattern) === -1) return masked;
+    if (!masked.includes('\\') && !this.mayHide(masked)) return masked;
     return mapTokens(masked, (token) => {
       if (!/^["\d-]/.test(token) || (ENCODED_DATA.test(token) && !/[^A-Za-z\d+/="]/.test(token))) return token;
       const isText = token.startsWith('"');
@@ -95,8 +106,12 @@ export class AudienceMasker extends Masker {
     });
   }
 
+  private mayHide(text: string): boolean {
+    return this.screen.test(text) && text.search(this.pattern) !== -1;
+  }
+
   private hideWords(text: string): string {
-    if (text.search(this.pattern) === -1) return text;
+    if (!this.mayHide(text)) return text;
     return text
       .split(MASKED)
       .map((piece, index) =>

@@ -12,6 +12,8 @@ import type { RecordedStep } from './step-marks.ts';
 
 /** The window gets its turn this often while a flood is played. */
 const BATCH = 2000;
+const LINKS = ['re', 'via', 'under'] as const;
+const LABELS = ['method', 'tool', 'summary', 'eventId'] as const;
 
 export interface Playback {
   sink: LineSink;
@@ -47,7 +49,6 @@ export async function playStep(
 ): Promise<StepOutcome> {
   const numbers = new Map<number | undefined, number>();
   const offset = performance.now() - (readableHead(rehearsal.line(first)).t ?? 0);
-  const mask = (text: string | undefined): string | undefined => text && masker.mask(text);
   for (const { position, line } of rehearsal.lines(first + 1)) {
     if (position >= last) break;
     const head = readableHead(line);
@@ -58,21 +59,14 @@ export async function playStep(
     const entry = JsonNode.of(line);
     const bodyKey = BODY_KEY.exec(line)?.[1] ?? 'text';
     numbers.set(n, sink.nextNumber);
-    const copy = {
-      ...head,
-      n: sink.nextNumber,
-      t: sink.elapsed(),
-      re: numbers.get(head.re),
-      via: numbers.get(head.via),
-      under: numbers.get(head.under),
-      leak: head.leak?.map(masker.mask),
-      method: mask(method),
-      tool: mask(head.tool),
-      summary: mask(head.summary),
-      eventId: mask(head.eventId),
-    };
+    // In place: a spread of so many shapes of head takes a fifth of a flood's time.
+    head.n = sink.nextNumber;
+    head.t = sink.elapsed();
+    for (const link of LINKS) if (head[link] !== undefined) head[link] = numbers.get(head[link]);
+    for (const label of LABELS) if (head[label]) head[label] = masker.mask(head[label]);
+    head.leak &&= head.leak.map(masker.mask);
     const body = masker.maskJson(entry.get(bodyKey)?.raw ?? 'null');
-    sink.append(`${JSON.stringify(copy).slice(0, -1)},"${bodyKey}":${body}}`, kind);
+    sink.append(`${JSON.stringify(head).slice(0, -1)},"${bodyKey}":${body}}`, kind);
     if (method === 'notifications/progress')
       onProgress?.(JSON.parse(entry.get('message', 'params')?.raw ?? '{}') as Record<string, unknown>);
   }

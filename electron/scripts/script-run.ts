@@ -5,6 +5,7 @@ import { extendPath } from '../../shared/json-paths.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
+import { Capture } from '../capture/capture.ts';
 import { Recording } from '../relay/recording.ts';
 import { labelOf, type OnProgress, Performer } from './performer.ts';
 import { playStep } from './playback.ts';
@@ -20,7 +21,9 @@ export type Source = 'live' | 'recorded' | 'recorded at once';
 
 interface OpenRehearsal {
   at: string;
-  recording: Recording;
+  capture: Capture;
+  /** Read on first use: only a view asks for anything but a step. */
+  readonly recording: Recording;
   steps: Map<string, RecordedStep>;
 }
 
@@ -139,18 +142,24 @@ export class ScriptRun {
   rehearsal(): Promise<OpenRehearsal> {
     const best = bestRehearsal(this.loaded);
     if (!best) throw new Failure('options', 'This script has not been rehearsed, so there is no recording.');
-    return (this.opening ??= Recording.open(best.path).then((recording) => ({
-      at: best.at,
-      recording,
-      steps: recordedSteps(recording.capture),
-    })));
+    return (this.opening ??= Capture.open(best.path).then((capture) => {
+      let recording: Recording | undefined;
+      return {
+        at: best.at,
+        capture,
+        get recording() {
+          return (recording ??= new Recording(capture));
+        },
+        steps: recordedSteps(capture),
+      };
+    }));
   }
 
   async end(): Promise<void> {
     this.ended = true;
     this.work?.cancellation.abort(cancelled());
     await Promise.all([this.work?.done, this.stage.close()]);
-    await this.opening?.then(({ recording }) => recording.capture.close()).catch(() => {});
+    await this.opening?.then(({ capture }) => capture.close()).catch(() => {});
     this.opening = undefined;
     this.changed();
   }
@@ -205,14 +214,14 @@ export class ScriptRun {
     signal: AbortSignal,
     onProgress: OnProgress,
   ): Promise<ShownOutcome> {
-    const { at, recording, steps } = await this.rehearsal();
+    const { at, capture, steps } = await this.rehearsal();
     const recorded = steps.get(step.key);
     if (!recorded) throw new Failure('options', 'The rehearsal has no answer to this step.');
     const [sink, { masker }] = [this.capture.writer, this.stage.setup];
     markStart(sink, step, `${masker.mask(labelOf(step, index))} (a recording)`);
-    const outcome = await playStep(recording.capture, recorded, { sink, masker, instant, signal, onProgress });
+    const outcome = await playStep(capture, recorded, { sink, masker, instant, signal, onProgress });
     markEnd(sink, step, outcome);
-    const result = recordedResult(recording.capture, recorded.outcome);
+    const result = recordedResult(capture, recorded.outcome);
     if (result && step.id !== undefined) this.performer.results.set(step.id, result);
     return { ...outcome, recordedAt: at };
   }

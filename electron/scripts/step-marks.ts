@@ -65,7 +65,9 @@ export function markEnd(sink: LineSink, { key }: Step, outcome: StepOutcome): vo
 export function recordedSteps(capture: Capture): Map<string, RecordedStep> {
   const steps = new Map<string, RecordedStep>();
   let open: { key: string; title: string; first: number } | undefined;
-  for (const { position, line } of capture.lines()) {
+  capture.writer?.flush();
+  for (let position = 0; position < capture.index.count; position++) {
+    const line = capture.index.kind(position) === 'event' ? capture.line(position) : '';
     if (!line.includes('"title":"step') || !MARK.test(readableHead(line).title ?? '')) continue;
     const { text = '', step } = storedMark.safeParse(tryParseJson(line)).data ?? {};
     if (step && !step.outcome) open = { key: step.key, title: text, first: position };

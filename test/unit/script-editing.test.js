@@ -142,6 +142,8 @@ test('an audience sees no home folder, user name, chosen word or likely credenti
   expect(masker.mask('C:/Users/jo/a, c%3A%5CUsers%5Cjo, jo@host, enjoy, ZOË\nLABS, Zoe\u0308 Labs')).toBe(
     '[masked:home]/a, [masked:home], [masked:user]@host, enjoy, [masked:hidden], [masked:hidden]',
   );
+  const unlettered = new AudienceMasker({ homes: [], users: [], words: ['東京商事'] });
+  expect(unlettered.mask(`at ${encodeURIComponent('東京商事')}`)).toBe('at [masked:hidden]');
   const inner = JSON.stringify({ path: 'C:\\Users\\jo', password: 'correct horse', note: '\njo' });
   const masked = masker.maskJson(
     JSON.stringify({ role: 'user', jo: 90_210, content: [{ type: 'text', text: inner }, TOKEN] }),
