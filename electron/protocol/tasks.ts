@@ -63,6 +63,8 @@ async function poll(session: Session, first: Task, signal: AbortSignal, { onTask
   try {
     for (let task = first, wait = task.status === 'working'; ; wait = true) {
       if (wait) await waitAtMost(intervalOf(task), unlessAborted(news.promise, signal));
+      // Ends the wait that timed out, which still listens to the signal.
+      news.resolve();
       news = deferred();
       const reply = await session.request('tasks/get', params, { signal });
       task = { ...reply.result, taskId };

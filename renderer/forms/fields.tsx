@@ -14,6 +14,16 @@ import { SendAs } from './SendAs.tsx';
 
 const FIELDS_AT_ONCE = 50;
 
+/** Whether the form's first fault lies in a member or an item of what is `at` this place. */
+function useBlocksSending(at: string): (key: string | number) => boolean {
+  const [firstFault] = use(FormContext).faults?.keys() ?? [];
+  return (key) => firstFault !== undefined && `${firstFault}/`.startsWith(`${pointerTo(at, key)}/`);
+}
+
+function ShowMore({ left, label, onClick }: { left: number; label: string; onClick: () => void }): ReactNode {
+  return <AddButton text={`Show more (${formatCount(left)} left)`} to={label} onClick={onClick} />;
+}
+
 function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): ReactNode {
   const [most, setMost] = useState(FIELDS_AT_ONCE);
   const object = draft?.kind === 'object' ? draft : EMPTY_OBJECT;
@@ -27,8 +37,7 @@ function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): R
       (!value || (value.kind === 'picked' && value.json === field.shape.choices[0]?.json))
     );
   });
-  const [firstFault] = use(FormContext).faults?.keys() ?? [];
-  const blocksSending = (name: string): boolean => `${firstFault}/`.startsWith(`${pointerTo(at, name)}/`);
+  const blocksSending = useBlocksSending(at);
   // One that blocks the call, or is being mended, shows wherever it stands.
   const pinned = fields.slice(most).filter(({ name }) => blocksSending(name) || object.members.get(name));
   const shown = [...fields.slice(0, most), ...pinned.slice(0, most)];
@@ -71,7 +80,7 @@ function Members({ shape, draft, at, label, inBranch, onChange }: FieldProps): R
         />
       ))}
       {hidden > 0 ? (
-        <AddButton text={`Show more (${formatCount(hidden)} left)`} to={label} onClick={() => setMost(most * 2)} />
+        <ShowMore left={hidden} label={label} onClick={() => setMost(most * 2)} />
       ) : (
         (shape.isOpen || entries.length > 0) && (
           <AddButton text="Add an entry" to={label} onClick={() => setEntries([...entries, { name: '' }])} />
@@ -88,22 +97,39 @@ function Items({ shape, draft, required, at, label, onChange }: FieldProps): Rea
   const set = (next: (Draft | undefined)[]): void => onChange({ kind: 'array', items: next });
   const fresh = rest.kind === 'object' ? EMPTY_OBJECT : undefined;
   const least = required || !isBlank(draft) ? leastPositions(shape) : 0;
+  const [most, setMost] = useState(FIELDS_AT_ONCE);
+  const blocksSending = useBlocksSending(at);
+  // One that blocks the call stays on show while it is being mended.
+  const [pinned, setPinned] = useState(-1);
+  const blocking = items.findIndex((_, index) => index >= most && blocksSending(index));
+  if (blocking !== -1 && blocking !== pinned) setPinned(blocking);
+  const add = (): void => {
+    setMost(Math.max(most, items.length + 1));
+    set([...items, fresh]);
+  };
   return (
     <>
-      {items.map((item, index) => (
-        <FieldView
-          key={index}
-          shape={positions[index] ?? rest}
-          required={index < least}
-          name={`[${index}]`}
-          draft={item}
-          at={pointerTo(at, index)}
-          label={`${label}[${index}]`}
-          onChange={(value) => set(items.with(index, value))}
-          onRemove={index < positions.length ? undefined : () => set(items.toSpliced(index, 1))}
-        />
-      ))}
-      {shape.isOpen && <AddButton text="Add an item" to={label} onClick={() => set([...items, fresh])} />}
+      {items.map(
+        (item, index) =>
+          (index < most || index === pinned) && (
+            <FieldView
+              key={index}
+              shape={positions[index] ?? rest}
+              required={index < least}
+              name={`[${index}]`}
+              draft={item}
+              at={pointerTo(at, index)}
+              label={`${label}[${index}]`}
+              onChange={(value) => set(items.with(index, value))}
+              onRemove={index < positions.length ? undefined : () => set(items.toSpliced(index, 1))}
+            />
+          ),
+      )}
+      {items.length > most ? (
+        <ShowMore left={items.length - most} label={label} onClick={() => setMost(most * 2)} />
+      ) : (
+        shape.isOpen && <AddButton text="Add an item" to={label} onClick={add} />
+      )}
     </>
   );
 }

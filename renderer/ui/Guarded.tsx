@@ -1,8 +1,8 @@
-import { Component, type ReactNode, Suspense } from 'react';
+import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../shared/failure.ts';
 import { Empty, ProblemView } from './notices.tsx';
 
-/** Waits for a view that loads lazily, and keeps a fault in it from blanking the whole window. */
+/** Keeps a fault in a view from blanking the whole window. */
 export class Guarded extends Component<{ children: ReactNode }, { fault?: string }> {
   override state: { fault?: string } = {};
 
@@ -12,7 +12,7 @@ export class Guarded extends Component<{ children: ReactNode }, { fault?: string
 
   override render(): ReactNode {
     const { fault } = this.state;
-    if (fault === undefined) return <Suspense>{this.props.children}</Suspense>;
+    if (fault === undefined) return this.props.children;
     return (
       <Empty>
         <ProblemView

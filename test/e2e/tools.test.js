@@ -63,3 +63,25 @@ test('form and JSON stay in step, digits survive, and invalid input blocks the c
   await ui.tab('Raw');
   await expectSoon(ui.detail).toContainText('"arguments":{"id":9007199254740993,"note":null,"mode":2}');
 });
+
+test('a long tuple is shown in part, and a faulty item shows wherever it is', async () => {
+  const server = scripted(({ reply, text }) => {
+    const row = { type: 'array', minItems: 51, prefixItems: Array(60).fill({ type: 'number' }) };
+    const inputSchema = { type: 'object', properties: { row }, required: ['row'] };
+    return {
+      'tools/list': ({ id }) => reply(id, { tools: [{ name: 'act', inputSchema }] }),
+      'tools/call': ({ id, params }) => reply(id, text(`sum ${params.arguments.row.reduce((a, b) => a + b)}`)),
+    };
+  });
+  const ui = await openApp(['open', ...commandOf(server)]);
+  await ui.press(/Fill in/);
+  await expectSoon(ui.field('row[50]')).toBeHidden();
+  for (let index = 0; index < 50; index++) await ui.field(`row[${index}]`).fill('1');
+  await ui.press('Run');
+  await ui.field('row[50]').pressSequentially('50');
+  await expectSoon(ui.field('row[51]')).toBeHidden();
+  await ui.press('Run');
+  await expectSoon(ui.result).toContainText('sum 100');
+  await ui.press(/Show more/);
+  await expectSoon(ui.field('row[59]')).toBeVisible();
+});
