@@ -119,8 +119,16 @@ export class Recorder implements Timeline {
   report(report: Report): number {
     switch (report.kind) {
       case 'stderr': {
-        const text = this.joinPieces(report.text, report.continues);
-        return this.writeText({ kind: 'stderr', leak: this.takeLeaks('stderr') }, text);
+        // Several lines come together when a secret may be wrapped across them.
+        const lines = this.joinPieces(report.text, report.continues).split('\n');
+        const leaking = lines.length > 1 ? lines.findIndex((line) => line.includes('[masked:')) : 0;
+        let entry = 0;
+        for (const [index, text] of lines.entries())
+          entry = this.writeText(
+            { kind: 'stderr', leak: index < leaking ? undefined : this.takeLeaks('stderr') },
+            text,
+          );
+        return entry;
       }
       case 'stdout': {
         const text = this.masker.maskText(report.text, this.seen);

@@ -5,6 +5,8 @@ import { LineSplitter } from './line-splitter.ts';
 const KEPT_LINES = 10;
 /** A longer line is passed on in pieces, which bounds memory. */
 const LONGEST_LINE = 4 * 2 ** 20;
+/** How a line of `base64` or `xxd -p` ends when another follows. */
+const WRAPPED = /^[\w+/-]{32}$/;
 
 export class StderrReader {
   readonly lastLines: string[] = [];
@@ -14,6 +16,8 @@ export class StderrReader {
     (piece) => this.readLine(piece, true),
   );
   private afterCarriageReturn = false;
+  /** Lines of one read that are masked together. */
+  private wrapped = '';
   private midLine = false;
   private callbackFailed = false;
 
@@ -27,18 +31,30 @@ export class StderrReader {
     const text = this.afterCarriageReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk;
     this.afterCarriageReturn = chunk.endsWith('\r');
     this.lines.push(text.replace(/\r\n?/g, '\n'));
+    this.flush();
   }
 
   end(): void {
     const rest = this.lines.take();
     if (rest !== '' || this.midLine) this.readLine(rest);
+    this.flush();
   }
 
-  private readLine(text: string, continues = false): void {
+  private flush(): void {
+    if (this.wrapped) this.record(this.wrapped.slice(0, -1), false);
+  }
+
+  private record(text: string, continues: boolean): void {
+    this.wrapped = '';
     this.timeline.report({ kind: 'stderr', text, continues });
     // A piece may begin in the middle of a secret, where masking would not know it.
     if (!this.midLine && this.lastLines.push(text) > KEPT_LINES) this.lastLines.shift();
     this.midLine = continues;
+  }
+
+  private readLine(text: string, continues = false): void {
+    if (!continues && WRAPPED.test(text.slice(-32))) this.wrapped += `${text}\n`;
+    else this.record(this.wrapped + text, continues);
     try {
       const outcome = this.callback?.(text);
       if (outcome instanceof Promise) outcome.catch((error: unknown) => this.reportCallbackFailure(error));
