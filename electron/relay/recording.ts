@@ -106,7 +106,7 @@ export class Recording {
   }
 
   private take(position: number, line: string): void {
-    const { n, t = 0, kind, dir, re, method = '', note } = readableHead(line);
+    const { n, t = 0, kind, dir, re, under, method = '', note } = readableHead(line);
     if (note === 'duplicate' || note === 'app') return;
     if (kind === 'request' && dir === 'out') this.takeRequest(n, t, position, messageIn(line));
     else if (kind === 'event' && re !== undefined) this.open.delete(re);
@@ -116,7 +116,9 @@ export class Recording {
       const message = messageIn(line);
       this.takeTaskNews(this.taskNamedIn(message?.get('params')), message, t, position);
     } else {
-      const owner = method === 'notifications/progress' ? this.awaitingProgress(line) : this.newest;
+      // Clients that share a tap may use the same progress token, so the capture's own pairing comes first.
+      const owner =
+        this.open.get(under ?? -1) ?? (method === 'notifications/progress' ? this.awaitingProgress(line) : this.newest);
       const isOpen = owner !== undefined && this.unanswered().includes(owner);
       owner?.[isOpen ? 'during' : 'after'].push({ position, delay: t - owner.time });
     }

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { porthole } from '../support/cli.js';
 import { HOSTILE, hostileServer, RAW_CONTROLS } from '../support/hostile.js';
@@ -36,10 +38,10 @@ test('what a server or a profile says stays text on every tab, in Traffic and in
     await tab.click();
     const name = await tab.textContent();
     if (/^(Resources|Prompts|Environment)/.test(name))
-      await panel.getByRole('listbox').getByRole('option').filter({ hasText: 'injected' }).first().click();
+      await panel.getByRole('listbox').getByRole('option').filter({ hasText: 'injected' }).last().click();
     if (/^(Resources|Prompts)/.test(name)) {
       await ui.page.keyboard.press('Control+Enter');
-      await expectSoon(ui.rows(/resources\/read|prompts\/get/).last()).toBeVisible();
+      await expectSoon(ui.result).toContainText('<img class=injected');
     }
     await expectSoon(panel).not.toBeEmpty();
     await expectOnlyText(ui, name);
@@ -70,6 +72,10 @@ test('it cannot drive the terminal through any command, and stays text in the HT
     ...['tools', 'resources', 'templates', 'prompts'].map((kind) => ['list', kind]),
     ['call', HOSTILE],
     ['request', 'refuse'],
+    ['info'],
+    ['check'],
+    ['prompt', HOSTILE],
+    ['read', HOSTILE],
     ['env'],
     ['audit', '--call', HOSTILE.split('=')[0]],
   ];
@@ -94,4 +100,64 @@ test('it cannot drive the terminal through any command, and stays text in the HT
     return found;
   }, report);
   expect(shown).toEqual({ active: 0, wide: false, text: expect.stringContaining('<img class=injected') });
+});
+
+test("a host's config and a script stay text too", async () => {
+  const home = scratchFolder();
+  const entry = { command: HOSTILE, args: [HOSTILE + 'W'.repeat(3000)], cwd: HOSTILE, env };
+  const config = { mcpServers: { [HOSTILE]: entry, [`broken ${HOSTILE}`]: { command: 'a', type: HOSTILE } } };
+  writeFile(home, '.cursor/mcp.json', JSON.stringify(config));
+  const { command, arguments: args } = hostileServer();
+  const step = {
+    title: HOSTILE,
+    note: HOSTILE,
+    call: HOSTILE,
+    arguments: { [HOSTILE]: HOSTILE },
+    expect: { contains: `no ${HOSTILE}` },
+  };
+  const script = {
+    porthole: 'script',
+    format: 1,
+    title: HOSTILE,
+    servers: { one: { command, args: [...args, HOSTILE] } },
+    steps: [step],
+  };
+  writeFile(home, 'a.porthole.yaml', JSON.stringify(script));
+
+  for (const words of [
+    ['import', '--machine', '--dry-run'],
+    ['audit', '--machine'],
+    ['export', 'codex', '--config', '.cursor/mcp.json', '--server', HOSTILE],
+    ['run', 'a.porthole.yaml', '--dry-run'],
+    ['run', 'a.porthole.yaml', '--junit', 'junit.xml'],
+  ]) {
+    const { stdout, stderr } = await porthole(words, { home });
+    expect(stdout, words[0]).toContain('</script>');
+    expect((stdout + stderr).match(RAW_CONTROLS), words[0]).toBeNull();
+  }
+
+  const ui = await openApp(['open', 'a.porthole.yaml'], { home });
+  const junit = await ui.page.evaluate(
+    (xml) => {
+      const report = new DOMParser().parseFromString(xml, 'text/xml');
+      return [...new Set([...report.querySelectorAll('*')].map(({ tagName }) => tagName))];
+    },
+    readFileSync(join(home, 'junit.xml'), 'utf8'),
+  );
+  expect(junit).toEqual(['testsuites', 'testsuite', 'testcase', 'failure']);
+  await expectSoon(ui.button('Allow')).toBeVisible();
+  await expectOnlyText(ui, 'the consent');
+  await ui.press('Allow');
+  await ui.press('Present');
+  await expectSoon(ui.page.getByText('Not sent yet.')).toBeVisible();
+  await ui.page.keyboard.press('ArrowRight');
+  await expectSoon(ui.page.getByText(/^resource link/)).toBeVisible();
+  await expectOnlyText(ui, 'the presentation');
+  await ui.page.keyboard.press('Escape');
+  await ui.press('Audit this machine');
+  await expectSoon(ui.page.getByRole('table').first()).toContainText('injected');
+  await expectOnlyText(ui, "the machine's audit");
+  await ui.page.getByRole('navigation').getByRole('button', { name: 'Import' }).click();
+  await expectSoon(ui.page.getByRole('dialog')).toContainText('injected');
+  await expectOnlyText(ui, 'the import');
 });
