@@ -1,6 +1,7 @@
 // A recorded request as something to run again. Secrets stay masked.
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { Failure } from '../../shared/failure.ts';
+import { showControls } from '../../shared/format.ts';
 import { indentJson, JsonNode, jsonObject } from '../../shared/json.ts';
 import { HEADER_NAME } from '../../shared/options.ts';
 import type { Capture } from './capture.ts';
@@ -42,14 +43,14 @@ export function asCurl(capture: Capture, position: number): string {
   // A message is recorded right after the request that takes it out.
   const takesMessage = index.carriers.get(carrier + 1) === carrier && index.facts(carrier + 1).dir === 'out';
   const data = takesMessage ? contentAt(capture, carrier + 1) : body;
-  return [
+  const lines = [
     ['curl', '--no-buffer', '--globoff', '--request', method, '--url', url],
     // curl would take a header that starts with @ for a file to read.
     ...headers.filter(([name]) => HEADER_NAME.test(name)).map(([name, value]) => ['--header', `${name}: ${value}`]),
     ...(data === undefined ? [] : [['--data-raw', data]]),
-  ]
-    .map(joinCommandLine)
-    .join(' \\\n  ');
+  ];
+  // A control character could end a terminal's bracketed paste. Inside JSON its escape means the same.
+  return showControls(lines.map(joinCommandLine).join(' \\\n  '));
 }
 
 /** `target` holds the flags that name the server. Without them, the address that the request went to serves. */
@@ -61,7 +62,7 @@ export function asPortholeCommand(capture: Capture, position: number, target: st
   const tool = params.get('name')?.string ?? '';
   const isPlainCall =
     method === 'tools/call' &&
-    /^\w/.test(tool) &&
+    /^\w[\w./-]*$/.test(tool) &&
     [...params.members.keys()].every((key) => key === 'name' || key === 'arguments');
   const flag = (name: string, json: JsonNode | undefined): string[] => (json?.count ? [name, json.raw] : []);
   const words = isPlainCall
@@ -69,5 +70,5 @@ export function asPortholeCommand(capture: Capture, position: number, target: st
     : ['request', method, ...flag('--params', params)];
   const carrier = capture.index.carriers.get(position);
   const address = carrier === undefined ? ['--', 'COMMAND'] : ['--url', exchangeAt(capture, carrier).url ?? ''];
-  return joinCommandLine(['porthole', ...words, ...(target ?? address)]);
+  return showControls(joinCommandLine(['porthole', ...words, ...(target ?? address)]));
 }
