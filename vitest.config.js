@@ -8,6 +8,7 @@ export default defineConfig({
     expect: { poll: { timeout: 20_000, interval: 20 } },
     include: ['test/{unit,integration,e2e}/**/*.test.js'],
     setupFiles: ['test/support/setup.js'],
-    maxWorkers: 2,
+    // Tests spend a third of their time waiting, so three keep two cores busy.
+    maxWorkers: 3,
   },
 });

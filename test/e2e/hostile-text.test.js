@@ -1,10 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { porthole } from '../support/cli.js';
 import { HOSTILE, hostileServer, RAW_CONTROLS } from '../support/hostile.js';
+import { cliScript, scratchEnvironment } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
-import { commandOf } from '../support/servers.js';
+import { commandOf, scripted } from '../support/servers.js';
 import { expectToFit } from '../support/axe.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -160,4 +162,29 @@ test("a host's config and a script stay text too", async () => {
   await ui.page.getByRole('navigation').getByRole('button', { name: 'Import' }).click();
   await expectSoon(ui.page.getByRole('dialog')).toContainText('injected');
   await expectOnlyText(ui, 'the import');
+});
+
+test('a copied command has no control character, and a shell reads it as the same call', async () => {
+  const tool = `a${HOSTILE}`;
+  const server = scripted(
+    ({ reply, text }, name) => ({
+      'tools/list': ({ id }) => reply(id, { tools: [{ name, inputSchema: { type: 'object' } }] }),
+      'tools/call': ({ id, params }) => reply(id, text(params.name === name ? 'the same tool' : 'another tool')),
+    }),
+    tool,
+  );
+  const ui = await openApp(['open', ...commandOf(server)]);
+  await ui.press('Run');
+  await ui.rows('tools/call').click();
+  await ui.press('Copy as a porthole command');
+  const clipboard = () => ui.app.evaluate((electron) => electron.clipboard.readText());
+  await expect.poll(clipboard).toMatch(/^porthole .*injected/);
+  const line = await clipboard();
+  expect(line.match(RAW_CONTROLS)).toBeNull();
+  const printed = execFileSync('sh', ['-c', `porthole() { node "${cliScript}" "$@"; }; ${line}`], {
+    cwd: ui.home,
+    env: scratchEnvironment(ui.home),
+    encoding: 'utf8',
+  });
+  expect([printed.includes('the same tool'), existsSync(join(ui.home, 'ran'))]).toEqual([true, false]);
 });
