@@ -56,6 +56,7 @@ await withWindow([], async ({ app, page, memory }) => {
     servers[transport] = serverId;
   }
   const samples = [];
+  const debugging = await page.context().newCDPSession(page);
   for (let done = 1; done <= CYCLES; done++) {
     const transport = done % 2 ? 'stdio' : 'http';
     await cycle(transport, servers[transport], `call-${done}`);
@@ -66,12 +67,15 @@ await withWindow([], async ({ app, page, memory }) => {
       process.getBuiltinModule('vm').runInNewContext('gc')();
       return process.memoryUsage().heapUsed;
     });
+    await page.requestGC();
+    const { usedSize } = await debugging.send('Runtime.getHeapUsage');
     const { pid } = app.process();
     samples.push({
       cycles: done,
       processes: descendantsOf(pid).length,
       descriptors: descriptorsOf(pid).length,
       heapMib: Math.round(heap / 2 ** 17) / 8,
+      pageHeapMib: Math.round(usedSize / 2 ** 17) / 8,
       allMib: Math.round(memory()),
     });
   }
@@ -81,4 +85,5 @@ await withWindow([], async ({ app, page, memory }) => {
   assert.ok(last.processes <= early.processes, 'processes were left behind');
   assert.ok(last.descriptors <= early.descriptors + 2, 'descriptors were left open');
   assert.ok(last.heapMib - early.heapMib < MOST_GROWTH_MIB, 'the heap grew');
+  assert.ok(last.pageHeapMib - early.pageHeapMib < MOST_GROWTH_MIB, "the page's heap grew");
 });
