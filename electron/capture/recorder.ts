@@ -18,6 +18,7 @@ import type { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
+import { LineMasker } from './line-masker.ts';
 import type { Masker } from './masker.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
@@ -66,6 +67,8 @@ export class Recorder implements Timeline {
   private readonly appRequests = new RequestTracker();
   /** What masking met in the entry that is being written. */
   private readonly seen: Sighting[] = [];
+  private stderr: LineMasker | undefined;
+  private stdout: LineMasker | undefined;
   private heldStderr = '';
   private lastTime = { elapsed: -1, field: '' };
   private lastMethod = { name: '', field: '' };
@@ -131,7 +134,7 @@ export class Recorder implements Timeline {
         return entry;
       }
       case 'stdout': {
-        const text = this.masker.maskText(report.text, this.seen);
+        const text = (this.stdout ??= new LineMasker(this.masker)).mask(report.text, this.seen);
         return this.writeText({ kind: 'stdout', level: 'warning', leak: this.takeLeaks('stray stdout') }, text);
       }
       case 'event': {
@@ -182,7 +185,9 @@ export class Recorder implements Timeline {
   }
 
   private joinPieces(piece: string, continues: boolean | undefined): string {
-    const masked = this.masker.maskText(this.heldStderr + piece, this.seen);
+    const masked = continues
+      ? this.masker.maskText(this.heldStderr + piece, this.seen)
+      : (this.stderr ??= new LineMasker(this.masker)).mask(this.heldStderr + piece, this.seen);
     this.heldStderr = continues ? masked.slice(-HELD_BACK) : '';
     return masked.slice(0, masked.length - this.heldStderr.length);
   }

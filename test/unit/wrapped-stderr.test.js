@@ -18,3 +18,15 @@ test('a secret that base64 wraps across lines of stderr is masked, and each othe
     ...written.slice(-2).map((line) => [line, undefined]),
   ]);
 });
+
+test.each(['stderr', 'stdout'])('on %s, a secret wrapped over lines that arrive apart is found, once', (kind) => {
+  const value = 'made-up-secret-that-crosses-two-line-ends-0123456789abcdefghij';
+  const lines = Buffer.from('.'.repeat(20) + value + '.'.repeat(40))
+    .toString('hex')
+    .match(/.{1,60}/g);
+  const { timeline, entries } = memoryTimeline([{ name: 'KEY', value }]);
+  for (const text of lines) timeline.report({ kind, text });
+  expect(entries.map(({ text, leak }) => [text, leak])).toEqual(
+    lines.map((line, index) => (index === 2 ? [`[masked:KEY]${'2e'.repeat(8)}`, ['KEY']] : [line, undefined])),
+  );
+});

@@ -1,12 +1,10 @@
-import { type Timeline, warn } from '../../../shared/entries.ts';
+import { endsWrapped, type Timeline, warn } from '../../../shared/entries.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { LineSplitter } from './line-splitter.ts';
 
 const KEPT_LINES = 10;
 /** A longer line is passed on in pieces, which bounds memory. */
 const LONGEST_LINE = 4 * 2 ** 20;
-/** How a line of `base64` or `xxd -p` ends when another follows. */
-const WRAPPED = /^[\w+/-]{32}$/;
 
 export class StderrReader {
   readonly lastLines: string[] = [];
@@ -53,7 +51,7 @@ export class StderrReader {
   }
 
   private readLine(text: string, continues = false): void {
-    if (!continues && WRAPPED.test(text.slice(-32))) this.wrapped += `${text}\n`;
+    if (!continues && endsWrapped(text)) this.wrapped += `${text}\n`;
     else this.record(this.wrapped + text, continues);
     try {
       const outcome = this.callback?.(text);
