@@ -32,7 +32,8 @@ export function showControls(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/\s*[\r\n\t]\s*/g, ' ');
+  // Only from the start of a run of white space: trying each place in a long one takes quadratic time.
+  return text.replace(/(?<!\s)\s*[\r\n\t]\s*/g, ' ');
 }
 
 export function table(rows: string[][]): string {
