@@ -17,6 +17,15 @@ const THEME = EditorView.theme({
   '.cm-scroller': { fontFamily: 'var(--mono)', fontSize: '12px', fontVariantLigatures: 'none' },
   '.cm-content': { caretColor: 'var(--text)' },
 });
+// Left to itself, Chromium carries the colour of replaced text over as an inline style, which the page's policy refuses.
+const TYPING_OVER = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== 'insertText' || data === null || state.readOnly || state.selection.main.empty) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+});
 
 interface Props {
   label: string;
@@ -41,6 +50,7 @@ export default function JsonEditor(props: Props): ReactNode {
         keymap.of([...standardKeymap, ...historyKeymap]),
         syntaxHighlighting(COLOURS),
         THEME,
+        TYPING_OVER,
         EditorView.lineWrapping,
         EditorState.readOnly.of(!onChange),
         EditorView.contentAttributes.of({ 'aria-label': label }),

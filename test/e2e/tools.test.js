@@ -85,3 +85,18 @@ test('a long tuple is shown in part, and a faulty item shows wherever it is', as
   await ui.press(/Show more/);
   await expectSoon(ui.field('row[59]')).toBeVisible();
 });
+
+test('typing over coloured JSON replaces it, with no refused style', async () => {
+  const ui = await openApp(['open', '--demo']);
+  await ui.press('JSON');
+  const editor = ui.page.locator('.cm-content');
+  for (const text of ['"coloured"', 'plain', '{"text": "typed"}']) {
+    await editor.press('ControlOrMeta+a');
+    await editor.pressSequentially(text);
+    await expectSoon(editor).toHaveText(text);
+    await editor.fill(text);
+    await expectSoon(editor).toHaveText(text);
+  }
+  await ui.press('Run');
+  await expectSoon(ui.result).toContainText('typed');
+});
