@@ -67,8 +67,8 @@ export class Recorder implements Timeline {
   private readonly appRequests = new RequestTracker();
   /** What masking met in the entry that is being written. */
   private readonly seen: Sighting[] = [];
-  private stderr: LineMasker | undefined;
-  private stdout: LineMasker | undefined;
+  private readonly stderr: LineMasker;
+  private readonly stdout: LineMasker;
   private heldStderr = '';
   private lastTime = { elapsed: -1, field: '' };
   private lastMethod = { name: '', field: '' };
@@ -77,7 +77,10 @@ export class Recorder implements Timeline {
     private readonly sink: LineSink,
     private readonly masker: Masker,
     private readonly onLeak?: (leak: Leak) => void,
-  ) {}
+  ) {
+    this.stderr = new LineMasker(masker);
+    this.stdout = new LineMasker(masker);
+  }
 
   refusal(): Failure | undefined {
     return this.sink.refusal?.();
@@ -134,7 +137,7 @@ export class Recorder implements Timeline {
         return entry;
       }
       case 'stdout': {
-        const text = (this.stdout ??= new LineMasker(this.masker)).mask(report.text, this.seen);
+        const text = this.stdout.mask(report.text, this.seen);
         return this.writeText({ kind: 'stdout', level: 'warning', leak: this.takeLeaks('stray stdout') }, text);
       }
       case 'event': {
@@ -187,7 +190,7 @@ export class Recorder implements Timeline {
   private joinPieces(piece: string, continues: boolean | undefined): string {
     const masked = continues
       ? this.masker.maskText(this.heldStderr + piece, this.seen)
-      : (this.stderr ??= new LineMasker(this.masker)).mask(this.heldStderr + piece, this.seen);
+      : this.stderr.mask(this.heldStderr + piece, this.seen);
     this.heldStderr = continues ? masked.slice(-HELD_BACK) : '';
     return masked.slice(0, masked.length - this.heldStderr.length);
   }
