@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { protocol } from 'electron';
 import { APP_ORIGIN } from '../../shared/traffic.ts';
-import type { Workspace } from '../connections/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const SCHEME = 'porthole';
 const BUNDLED_FILE = /^\/(assets\/)?\w[\w.-]*$/;

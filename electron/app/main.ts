@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { app, type BrowserWindow, safeStorage } from 'electron';
-import { Workspace } from '../connections/workspace.ts';
-import { currentHost, type Host } from '../environment/host.ts';
-import { dataFolder } from '../profiles/data-folder.ts';
-import { safeStorageCipher } from '../profiles/safe-storage-cipher.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { currentHost, type Host } from '../environment/machine.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { safeStorageCipher } from '../storage/safe-storage-cipher.ts';
 import { registerScheme, serveApp } from './app-protocol.ts';
 import { FileDialogs } from './file-dialogs.ts';
 import { createHandlers } from './handlers/index.ts';

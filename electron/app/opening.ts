@@ -2,9 +2,9 @@
 import { resolve } from 'node:path';
 import { parseInvocation, SCRIPT_NAME } from '../cli/arguments.ts';
 import { namesTarget, profileFor } from '../cli/target.ts';
-import type { Parent } from '../connections/saved-server.ts';
-import type { Workspace } from '../connections/workspace.ts';
-import type { Host } from '../environment/host.ts';
+import type { Parent } from '../workspace/saved-server.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Host } from '../environment/machine.ts';
 import { launchEnvironment } from '../environment/launch-environment.ts';
 
 const RUNTIME_SWITCH =

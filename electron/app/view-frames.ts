@@ -1,6 +1,6 @@
 // Serves the frames of MCP App views, and keeps each on its own origin.
 import { type BrowserWindow, protocol } from 'electron';
-import { VIEW_SCHEME, Views } from '../apps/views.ts';
+import { VIEW_SCHEME, Views } from '../mcp-apps/views.ts';
 
 export class ViewFrames {
   readonly views = new Views();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type BrowserWindow, type Rectangle, screen } from 'electron';
 import * as z from 'zod';
 import { messageOf } from '../../shared/failure.ts';
-import { RecordFolder } from '../profiles/record-folder.ts';
+import { RecordFolder } from '../storage/record-folder.ts';
 
 const size = z.int().min(200);
 const placement = z.object({

@@ -6,7 +6,7 @@ import { noteEvent } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { ReportFormat } from '../../shared/reports.ts';
-import type { SavedServer, Services } from '../connections/saved-server.ts';
+import type { SavedServer, Services } from '../workspace/saved-server.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { auditedProfile, runAudit } from './audit.ts';

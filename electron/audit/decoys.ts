@@ -4,16 +4,10 @@ import type { AuditedVariable, AuditRequest } from '../../shared/audit.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
 import { invalidOptions } from '../../shared/failure.ts';
 import { type HttpOptions, variableFault } from '../../shared/options.ts';
-import type { Masker } from '../capture/masker.ts';
+import type { Masker } from '../secrets/masker.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
-import { VariableMap } from '../environment/host.ts';
-import {
-  findByValue,
-  findInArgument,
-  type Finding,
-  findSecrets,
-  replaceFindings,
-} from '../environment/secret-rules.ts';
+import { VariableMap } from '../environment/machine.ts';
+import { findByValue, findInArgument, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 
 /** Any shorter, and a decoy would turn up by chance, or be missed once encoded. */

@@ -3,9 +3,9 @@ import type { AuditedVariable, AuditFinding, AuditReport, Rule, VariableRead } f
 import type { Leak, Sighting, Timeline } from '../../shared/entries.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
 import { HOST_IDS } from '../../shared/hosts.ts';
-import type { Masker } from '../capture/masker.ts';
+import type { Masker } from '../secrets/masker.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
-import { mapProfileTexts } from '../profiles/profile-texts.ts';
+import { mapProfileTexts } from '../storage/profile-texts.ts';
 import type { Outbound } from './trace.ts';
 
 /** Enough of the last write to see a secret that was split between two. */

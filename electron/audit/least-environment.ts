@@ -7,8 +7,8 @@ import type { PeerOptions, StdioOptions } from '../../shared/options.ts';
 import { getDefaultEnvironmentVariables } from '../environment/child-environment.ts';
 import type { AuditSetup } from './audit.ts';
 import type { Staged } from './decoys.ts';
-import { exercise, type Exercised } from './exercise.ts';
-import { findLeast } from './least.ts';
+import { exercise, type Exercised } from '../trials/exercise.ts';
+import { findLeast } from '../trials/halving.ts';
 import { sdkSnippets } from './snippets.ts';
 
 const UNRECORDED: Timeline = { message: () => 0, report: () => 0 };

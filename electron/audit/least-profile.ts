@@ -1,6 +1,6 @@
 import type { Profile } from '../../shared/profile.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
-import { parentVariables } from '../environment/host.ts';
+import { parentVariables } from '../environment/machine.ts';
 
 /** The profile that gives its server the `needed` variables and nothing else. */
 export function leastProfile(profile: Profile, { assignments, host }: LaunchPlan, needed: string[]): Profile {

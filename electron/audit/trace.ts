@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import type { TracedProcess, VariableRead } from '../../shared/audit.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
-import type { VariableMap } from '../environment/host.ts';
-import { LineSplitter } from '../transports/stdio/line-splitter.ts';
+import type { VariableMap } from '../environment/machine.ts';
+import { LineSplitter } from '../base/line-splitter.ts';
 import { MOST_OUTBOUND_BYTES, TRACE_FILE, TRACE_KEY, type TraceRecord } from './hooks/records.ts';
 import pythonHook from './hooks/sitecustomize.py?raw';
 

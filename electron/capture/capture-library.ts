@@ -5,7 +5,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { Group, Names } from '../../shared/filter.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
 import type { CaptureFacts, CaptureNote, Notebook, Row, RowPage, RowPlace } from '../../shared/traffic.ts';
-import { waitAtMost } from '../transports/waiting.ts';
+import { waitAtMost } from '../base/waiting.ts';
 import { Bodies } from './bodies.ts';
 import { automaticPath, type CaptureFile, CaptureShelf } from './capture-shelf.ts';
 import type { CaptureWriter } from './capture-writer.ts';

@@ -18,8 +18,8 @@ import type { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
-import { LineMasker } from './line-masker.ts';
-import type { Masker } from './masker.ts';
+import { LineMasker } from '../secrets/line-masker.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
 /** A longer body has its summary stored in front of it, so that a row never has to read it. */

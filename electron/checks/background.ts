@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { Failure, messageOf } from '../../shared/failure.ts';
-import { deferred, type Deferred } from '../transports/waiting.ts';
+import { deferred, type Deferred } from '../base/waiting.ts';
 import type { Jobs } from './jobs.ts';
 
 export class Background {

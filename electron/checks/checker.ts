@@ -5,7 +5,7 @@ import type { CheckReport } from '../../shared/checks.ts';
 import type { HttpHalf } from '../../shared/entries.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
-import { LineSplitter } from '../transports/stdio/line-splitter.ts';
+import { LineSplitter } from '../base/line-splitter.ts';
 import { type Client, Clients } from './clients.ts';
 import { Conversation, PROBE } from './conversation.ts';
 import { Findings, uncheckedFault } from './findings.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../shared/failure.ts';
 import { jsonObjectProblem } from '../../shared/json.ts';
-import { RecordFolder } from '../profiles/record-folder.ts';
+import { RecordFolder } from '../storage/record-folder.ts';
 import type { Reference } from './tool-catalog.ts';
 import { listingOf } from './tool-diff.ts';
 

@@ -1,8 +1,8 @@
 // Commands that edit a host's config. Each shows its diff first.
-import { currentHost } from '../environment/host.ts';
+import { currentHost } from '../environment/machine.ts';
 import type { PlannedChange } from '../hosts/config-change.ts';
 import { planTap, planUntap } from '../hosts/tapping.ts';
-import { dataFolder } from '../profiles/data-folder.ts';
+import { dataFolder } from '../storage/data-folder.ts';
 import { askFor, namedEntry } from './configured.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';

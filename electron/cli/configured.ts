@@ -4,12 +4,12 @@ import { CONFIG_HOSTS, describeProblem, hostName } from '../../shared/configs.ts
 import { Failure } from '../../shared/failure.ts';
 import type { ConfigInput } from '../../shared/origin.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
-import type { Host } from '../environment/host.ts';
+import type { Host } from '../environment/machine.ts';
 import { escapeReferences } from '../environment/references.ts';
-import { fillReferences, namesReferredTo, openInputs } from '../profiles/configs/inputs.ts';
-import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
-import { dataFolder } from '../profiles/data-folder.ts';
-import { ProfileStore } from '../profiles/profile-store.ts';
+import { fillReferences, namesReferredTo, openInputs } from '../hosts/configs/inputs.ts';
+import type { Config, ConfigServer } from '../hosts/configs/read-config.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { ProfileStore } from '../storage/profile-store.ts';
 import type { Invocation } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
 import { splitPair } from './target.ts';
@@ -17,7 +17,7 @@ import type { Terminal } from './terminal.ts';
 
 /** `named` is whose config it is, where its path does not tell. */
 export async function namedConfig(file: string, named: string | undefined, host: Host): Promise<Config> {
-  const { locate, readConfigFile } = await import('../profiles/configs/locations.ts');
+  const { locate, readConfigFile } = await import('../hosts/configs/locations.ts');
   const id = CONFIG_HOSTS.find((known) => known === named);
   if (named !== undefined && !id) throw usageError(`The host of a config is one of ${CONFIG_HOSTS.join(', ')}.`);
   return readConfigFile({ ...locate(file, host), ...(id && { host: id }) });
@@ -30,7 +30,7 @@ export async function namedEntry(
 ): Promise<ConfigServer> {
   if (name === undefined)
     throw usageError('Name a server: --server NAME, with --config FILE if several hosts have it.');
-  const { findConfigs } = await import('../profiles/configs/locations.ts');
+  const { findConfigs } = await import('../hosts/configs/locations.ts');
   const configs = file === undefined ? await findConfigs(host) : [await namedConfig(file, id, host)];
   const servers = configs.flatMap((config) => config.servers);
   const named = servers.filter((server) => server.name === name && (id ?? server.host) === server.host);
@@ -101,7 +101,7 @@ async function savedServer(name: string, host: Host): Promise<Profile | undefine
   const [profile, another] = saved.filter((one) => displayName(one) === name || one.id === name);
   if (another || !profile) return undefined;
   if (!profile.origin?.file || namesReferredTo(profile, 'secret').length === 0) return profile;
-  const secrets = await (await import('../profiles/configs/importing.ts')).secretsAtOrigin(profile, host);
+  const secrets = await (await import('../hosts/configs/importing.ts')).secretsAtOrigin(profile, host);
   return fillReferences(
     profile,
     'secret',
@@ -117,7 +117,7 @@ export async function configuredServer(
   const profile =
     flags.config === undefined
       ? await savedServer(flags.server ?? '', host)
-      : (await import('../profiles/configs/settings.ts')).profileOf(await namedEntry(flags, host), host);
+      : (await import('../hosts/configs/settings.ts')).profileOf(await namedEntry(flags, host), host);
   if (!profile || command?.usage.startsWith('export ')) return profile;
   const answers = await answersTo(openInputs(profile), flags, host, terminal);
   return fillReferences(profile, 'input', (id) => answers.get(id));

@@ -3,7 +3,7 @@ import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { Connection } from '../connections/connection.ts';
 import type { Session } from '../protocol/session.ts';
-import { waitAtMost } from '../transports/waiting.ts';
+import { waitAtMost } from '../base/waiting.ts';
 import { terminalAnswerer } from './answering.ts';
 import { commandTimeline, leakWarner, openCapture } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';

@@ -1,8 +1,8 @@
 import { formatCount, table } from '../../shared/format.ts';
 import { limits, sizeAsTyped } from '../../shared/limits.ts';
-import { currentHost } from '../environment/host.ts';
-import { dataFolder } from '../profiles/data-folder.ts';
-import { loadLimits, saveLimits } from '../profiles/stored-limits.ts';
+import { currentHost } from '../environment/machine.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { loadLimits, saveLimits } from '../storage/stored-limits.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
 

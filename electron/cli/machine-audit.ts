@@ -1,9 +1,9 @@
 import { describeProblem } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
-import { currentHost } from '../environment/host.ts';
+import { currentHost } from '../environment/machine.ts';
 import { auditConfigs } from '../hosts/machine-audit.ts';
 import { machineDocument } from '../hosts/machine-document.ts';
-import { findConfigs } from '../profiles/configs/locations.ts';
+import { findConfigs } from '../hosts/configs/locations.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { namedConfig } from './configured.ts';

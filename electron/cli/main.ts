@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import packageJson from '../../package.json' with { type: 'json' };
 import { asFailure } from '../../shared/failure.ts';
-import { currentHost } from '../environment/host.ts';
+import { currentHost } from '../environment/machine.ts';
 import { OPEN, parseInvocation } from './arguments.ts';
 import { helpFor } from './help.ts';
 import { EXIT, Terminal } from './terminal.ts';

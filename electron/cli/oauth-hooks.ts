@@ -3,9 +3,9 @@ import { spawn } from 'node:child_process';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import type { OAuthFlow } from '../../shared/oauth.ts';
-import { type Host, parentVariables } from '../environment/host.ts';
-import { dataFolder } from '../profiles/data-folder.ts';
-import { TOKEN_KEY_VARIABLE, tokenFile } from '../profiles/token-file.ts';
+import { type Host, parentVariables } from '../environment/machine.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { TOKEN_KEY_VARIABLE, tokenFile } from '../storage/token-file.ts';
 import type { Terminal } from './terminal.ts';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {

@@ -1,7 +1,7 @@
 // What the commands that send requests share: their arguments, their progress and their results.
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
-import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { usageError } from './grammar/command.ts';

@@ -3,7 +3,7 @@ import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import { JsonNode, withMembers } from '../../shared/json.ts';
 import { expandTemplate, templateVariables } from '../../shared/uri-template.ts';
-import { secretsInArguments } from '../connections/argument-secrets.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { completionsIn, requestCompletions } from '../protocol/completion.ts';
 import type { Reply } from '../protocol/peer.ts';
 import { getSkill, readSkillFile } from '../protocol/skills.ts';

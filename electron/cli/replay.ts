@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Failure } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
-import { Recording } from '../relay/recording.ts';
-import { replayOnLoopback, replayOnStreams } from '../relay/replay-serving.ts';
+import { Recording } from '../capture/recording.ts';
+import { replayOnLoopback, replayOnStreams } from '../replay/serving.ts';
 import { onInterrupt } from './interruption.ts';
 import type { Context } from './planning.ts';
 import { portOf } from './port.ts';

@@ -4,11 +4,11 @@ import { nameForCommand } from '../../shared/command-line.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { hostRule } from '../../shared/hosts.ts';
 import type { HttpOptions } from '../../shared/options.ts';
-import { currentHost } from '../environment/host.ts';
-import { dataFolder } from '../profiles/data-folder.ts';
-import type { TapPlace } from '../relay/tap-capture.ts';
-import type { StdioRecord } from '../relay/tap-stdio-record.ts';
-import { endLike, type StdioLaunch, tapStdio } from '../relay/tap-stdio.ts';
+import { currentHost } from '../environment/machine.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import type { TapPlace } from '../tap/tap-capture.ts';
+import type { StdioRecord } from '../tap/tap-stdio-record.ts';
+import { endLike, type StdioLaunch, tapStdio } from '../tap/tap-stdio.ts';
 import { usageError } from './grammar/command.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
 import { onInterrupt } from './interruption.ts';
@@ -35,7 +35,7 @@ async function throughStdio(context: Context, launch: StdioLaunch, name: string)
     note: (title, text) => tell((record) => record.note(title, text)),
   });
   const record = await new Promise(setImmediate)
-    .then(() => import('../relay/tap-stdio-record.ts'))
+    .then(() => import('../tap/tap-stdio-record.ts'))
     .then(({ recordStdio }) => recordStdio(launch, { name, host, entry }, placeFor(context, name), terminal.secrets))
     .catch(() => undefined);
   tell = (work) => record && work(record);
@@ -49,9 +49,9 @@ async function throughStdio(context: Context, launch: StdioLaunch, name: string)
 async function throughHttp(context: Context, options: HttpOptions, name: string): Promise<number> {
   const { invocation, terminal } = context;
   const [{ TapCapture }, { HttpRecord }, { tapHttp }, { portOf }] = await Promise.all([
-    import('../relay/tap-capture.ts'),
-    import('../relay/tap-http-record.ts'),
-    import('../relay/tap-http.ts'),
+    import('../tap/tap-capture.ts'),
+    import('../tap/tap-http-record.ts'),
+    import('../tap/tap-http.ts'),
     import('./port.ts'),
   ]);
   const port = portOf(invocation.flags);
@@ -85,7 +85,7 @@ export async function tap(context: Context): Promise<number> {
   const [{ TargetServer }, { launchable }, { prepareLaunch }] = await Promise.all([
     import('./planning.ts'),
     import('../connections/launch-plan.ts'),
-    import('../transports/stdio/launch.ts'),
+    import('../process/launch.ts'),
   ]);
   const server = new TargetServer(context);
   const { profile, demo } = server;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { numberOrText } from '../../shared/defaults.ts';
 import { Failure } from '../../shared/failure.ts';
 import { DEMO_SETTINGS, displayName, ENVIRONMENT_BASES, type Profile } from '../../shared/profile.ts';
-import { newProfile } from '../profiles/profile-store.ts';
+import { newProfile } from '../storage/profile-store.ts';
 import type { Flag, Invocation } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
 import { HTTP_FLAGS, STDIO_FLAGS } from './grammar/target.ts';

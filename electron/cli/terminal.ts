@@ -1,7 +1,7 @@
 // Results go to stdout and diagnostics to stderr. Neither lets a server's text drive the terminal.
 import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
-import { Masker } from '../capture/masker.ts';
+import { Masker } from '../secrets/masker.ts';
 import { FLAG_OF_OPTION } from './target.ts';
 
 export const EXIT = { fine: 0, failed: 1, usage: 2, unreachable: 3, interrupted: 130 } as const;

@@ -17,11 +17,11 @@ import { hostRule } from '../../shared/hosts.ts';
 import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts';
-import { type Host, parentVariables } from '../environment/host.ts';
+import { type Host, parentVariables } from '../environment/machine.ts';
 import { type Assignment, compilePolicy } from '../environment/policy.ts';
 import { resolveReferences } from '../environment/references.ts';
-import type { NamedSecret } from '../environment/secret-rules.ts';
-import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../profiles/profile-texts.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
+import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Target } from '../protocol/open-session.ts';
 
 export interface LaunchPlan {

@@ -4,12 +4,12 @@ import { placeholderFor } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
 import { asFailure, type Issue, toProblem } from '../../shared/failure.ts';
 import type { Preview } from '../../shared/servers.ts';
-import type { Masker } from '../capture/masker.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { reachByHost } from '../environment/host-policies.ts';
 import { placeVariables, suggestedAdditions } from '../environment/policy.ts';
-import { replaceFindings } from '../environment/secret-rules.ts';
+import { replaceFindings } from '../secrets/secret-rules.ts';
 import { riskOf, secretsInVariable } from '../environment/variable-rules.ts';
-import { prepareLaunch } from '../transports/stdio/launch.ts';
+import { prepareLaunch } from '../process/launch.ts';
 import type { LaunchPlan } from './launch-plan.ts';
 
 export function describeVariables(

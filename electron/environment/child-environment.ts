@@ -1,6 +1,6 @@
 import { SAFE_DEFAULTS } from '../../shared/hosts.ts';
 import type { StdioOptions } from '../../shared/options.ts';
-import { currentHost, type Host, parentVariables, VariableMap } from './host.ts';
+import { currentHost, type Host, parentVariables, VariableMap } from './machine.ts';
 
 // libuv copies these from the parent whenever a Windows child lacks them.
 const WINDOWS_RESTORED =

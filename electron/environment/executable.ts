@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
-import { type Host, parentVariables, type VariableMap } from './host.ts';
+import { type Host, parentVariables, type VariableMap } from './machine.ts';
 
 export type FileState = 'runnable' | 'forbidden' | 'absent';
 

@@ -1,7 +1,7 @@
 // Applies the hosts' rules to this machine's variables.
 import { isChosen, type Reach } from '../../shared/environment.ts';
 import { HOST_IDS, type HostRule, HOSTS, type Inheritance } from '../../shared/hosts.ts';
-import { type Host, parentVariables } from './host.ts';
+import { type Host, parentVariables } from './machine.ts';
 import type { Assignment, PlacedVariable } from './policy.ts';
 
 export type ReachTest = (name: string, value: string) => Reach;

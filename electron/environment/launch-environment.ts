@@ -1,6 +1,6 @@
 // The parent environment of the desktop app.
 import { spawn } from 'node:child_process';
-import type { Host, Variables } from './host.ts';
+import type { Host, Variables } from './machine.ts';
 import { parseEnvironmentBlock } from './verify.ts';
 
 const SHELL_PATIENCE = 8000;

@@ -4,7 +4,7 @@ import { hostRule } from '../../shared/hosts.ts';
 import type { EnvironmentBase } from '../../shared/profile.ts';
 import { childEnvironment, type EnvironmentOptions, getDefaultEnvironmentVariables } from './child-environment.ts';
 import { inheritanceTest } from './host-policies.ts';
-import { type Host, parentVariables, VariableMap } from './host.ts';
+import { type Host, parentVariables, VariableMap } from './machine.ts';
 
 /** A set or, with a null value, a removal. References are already resolved. */
 export interface Assignment {

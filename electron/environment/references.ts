@@ -3,8 +3,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
-import type { VariableMap } from './host.ts';
-import { type Finding, findSecrets, type NamedSecret } from './secret-rules.ts';
+import type { VariableMap } from './machine.ts';
+import { type Finding, findSecrets, type NamedSecret } from '../secrets/secret-rules.ts';
 
 export const REFERENCE = /\$(\$?)\{(env|secret|file|input):([^{}]+)\}/g;
 // A default that was a secret, which has moved to the store.

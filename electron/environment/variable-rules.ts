@@ -1,7 +1,7 @@
 // What kind of thing a variable is: a secret, a way in, a way to change what runs, or none of these.
 import type { Risk } from '../../shared/environment.ts';
 import type { EnvironmentPolicy } from '../../shared/profile.ts';
-import { type Finding, findSecrets } from './secret-rules.ts';
+import { type Finding, findSecrets } from '../secrets/secret-rules.ts';
 
 const RISKS: [names: RegExp, kind: Risk['kind'], label: string][] = [
   [

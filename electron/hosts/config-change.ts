@@ -4,17 +4,17 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ConfigChange } from '../../shared/configs.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
-import type { Host } from '../environment/host.ts';
-import { shortHash } from '../profiles/configs/backups.ts';
-import { ConfigText } from '../profiles/configs/config-text.ts';
-import { EntryEditor } from '../profiles/configs/entry-editor.ts';
-import { furtherSecrets } from '../profiles/configs/entry-secrets.ts';
-import { keyOf } from '../profiles/configs/importing.ts';
-import { type ConfigServer, readConfig } from '../profiles/configs/read-config.ts';
-import { profileOf } from '../profiles/configs/settings.ts';
-import { syntaxOfFile, syntaxOfText } from '../profiles/configs/syntax.ts';
-import { Fault } from '../profiles/configs/tree.ts';
-import { liftSecrets } from '../profiles/profile-texts.ts';
+import type { Host } from '../environment/machine.ts';
+import { shortHash } from './configs/backups.ts';
+import { ConfigText } from './configs/config-text.ts';
+import { EntryEditor } from './configs/entry-editor.ts';
+import { furtherSecrets } from './configs/entry-secrets.ts';
+import { keyOf } from './configs/importing.ts';
+import { type ConfigServer, readConfig } from './configs/read-config.ts';
+import { profileOf } from './configs/settings.ts';
+import { syntaxOfFile, syntaxOfText } from './configs/syntax.ts';
+import { Fault } from './configs/tree.ts';
+import { liftSecrets } from '../storage/profile-texts.ts';
 import { diffConfig } from './config-diff.ts';
 
 export interface PlannedChange {

@@ -1,7 +1,7 @@
 // Masks a config's line as text. It may hold another program's secret, or an old one in a comment, which no parser sees.
 import { placeholderFor } from '../../shared/entries.ts';
-import { findByValue, type Finding, findSecrets, replaceFindings } from '../environment/secret-rules.ts';
-import { referencesIn } from '../profiles/profile-texts.ts';
+import { findByValue, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
+import { referencesIn } from '../storage/profile-texts.ts';
 
 // `NAME = `, `"NAME": `, `--name ` and `"--name", `, wherever they stand.
 const NAMING = /(?<![\w.-])(?:([\w.-]{1,100})\\?["']?\s*[:=]\s*|--?([\w.-]{1,100})\\?["']?[\s,]+(?!["']?-))/g;

@@ -3,9 +3,9 @@ import { joinCommandLine } from '../../shared/command-line.ts';
 import { hostName } from '../../shared/configs.ts';
 import type { Cause, Comparison, LaunchView } from '../../shared/diagnosis.ts';
 import { clip } from '../../shared/format.ts';
-import { VariableMap } from '../environment/host.ts';
-import { maskLaunch } from '../relay/tap-stdio-record.ts';
-import type { StdioLaunch } from '../relay/tap-stdio.ts';
+import { VariableMap } from '../environment/machine.ts';
+import { maskLaunch } from '../tap/tap-stdio-record.ts';
+import type { StdioLaunch } from '../tap/tap-stdio.ts';
 import type { Launches, LaunchSetup } from './launches.ts';
 
 // No variable has an equals sign in its name.

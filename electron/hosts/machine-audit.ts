@@ -6,17 +6,17 @@ import { HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { inheritanceTest, whyUnverified } from '../environment/host-policies.ts';
-import { type Host, parentVariables } from '../environment/host.ts';
+import { type Host, parentVariables } from '../environment/machine.ts';
 import { withDefault } from '../environment/references.ts';
-import { findInArgument, findSecrets } from '../environment/secret-rules.ts';
+import { findInArgument, findSecrets } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
-import { furtherSecrets, type NamedValue, userSecrets } from '../profiles/configs/entry-secrets.ts';
-import { describeLaunch } from '../profiles/configs/importing.ts';
-import { fillReferences, namesReferredTo } from '../profiles/configs/inputs.ts';
-import type { Config, ConfigServer } from '../profiles/configs/read-config.ts';
-import { profileOf } from '../profiles/configs/settings.ts';
-import { isUnfilled } from '../profiles/configs/templates.ts';
-import { liftSecrets, referencesIn } from '../profiles/profile-texts.ts';
+import { furtherSecrets, type NamedValue, userSecrets } from './configs/entry-secrets.ts';
+import { describeLaunch } from './configs/importing.ts';
+import { fillReferences, namesReferredTo } from './configs/inputs.ts';
+import type { Config, ConfigServer } from './configs/read-config.ts';
+import { profileOf } from './configs/settings.ts';
+import { isUnfilled } from './configs/templates.ts';
+import { liftSecrets, referencesIn } from '../storage/profile-texts.ts';
 import { unpinnedPackage } from './unpinned.ts';
 
 export const MACHINE_RULES = {

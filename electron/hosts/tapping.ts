@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
-import type { Host } from '../environment/host.ts';
-import { ORIGIN, shortHash, tapBackup, withOrigin } from '../profiles/configs/backups.ts';
-import type { EntryEditor } from '../profiles/configs/entry-editor.ts';
-import { keyOf } from '../profiles/configs/importing.ts';
-import type { ConfigServer } from '../profiles/configs/read-config.ts';
+import type { Host } from '../environment/machine.ts';
+import { ORIGIN, shortHash, tapBackup, withOrigin } from './configs/backups.ts';
+import type { EntryEditor } from './configs/entry-editor.ts';
+import { keyOf } from './configs/importing.ts';
+import type { ConfigServer } from './configs/read-config.ts';
 import { openEntry, planChange, type PlannedChange } from './config-change.ts';
 
 export interface Installation {

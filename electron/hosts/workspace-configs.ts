@@ -5,13 +5,13 @@ import type { Profile } from '../../shared/profile.ts';
 import type { ImportSource } from '../../shared/requests/hosts.ts';
 import { lastReport } from '../audit/auditor.ts';
 import { leastProfile } from '../audit/least-profile.ts';
-import type { Workspace } from '../connections/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { escapeReferences } from '../environment/references.ts';
-import { exportProfile } from '../profiles/configs/exporting.ts';
-import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../profiles/configs/importing.ts';
-import { fillReferences, namesReferredTo, openInputs } from '../profiles/configs/inputs.ts';
-import { findConfigs, locate, readConfigFile } from '../profiles/configs/locations.ts';
-import { type Config, readConfig } from '../profiles/configs/read-config.ts';
+import { exportProfile } from './configs/exporting.ts';
+import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from './configs/importing.ts';
+import { fillReferences, namesReferredTo, openInputs } from './configs/inputs.ts';
+import { findConfigs, locate, readConfigFile } from './configs/locations.ts';
+import { type Config, readConfig } from './configs/read-config.ts';
 
 async function plan(
   workspace: Workspace,

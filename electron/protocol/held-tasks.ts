@@ -1,7 +1,7 @@
 // In 2025-11-25 a server may ask for elicitation or sampling as a task, which the client holds and the server polls.
 import { randomUUID } from 'node:crypto';
 import { type JsonNode, withMembers } from '../../shared/json.ts';
-import { unlessAborted } from '../transports/waiting.ts';
+import { unlessAborted } from '../base/waiting.ts';
 import { refusal, RPC } from './rpc-errors.ts';
 
 const MOST_HELD = 1000;

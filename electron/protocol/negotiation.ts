@@ -4,7 +4,7 @@ import { asFailure, Failure } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION, type Revision, REVISIONS } from '../../shared/revisions.ts';
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
-import { unlessAborted } from '../transports/waiting.ts';
+import { unlessAborted } from '../base/waiting.ts';
 import { CLIENT_INFO } from './outgoing.ts';
 import type { Peer } from './peer.ts';
 import { RPC } from './rpc-errors.ts';

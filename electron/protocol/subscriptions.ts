@@ -2,7 +2,7 @@
 import { warn } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
-import { deferred, unlessAborted, waitAtMost, withDeadline } from '../transports/waiting.ts';
+import { deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import { LISTEN } from './peer.ts';
 import type { Session } from './session.ts';
 

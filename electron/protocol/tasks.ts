@@ -2,7 +2,7 @@
 import { Failure } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
-import { deferred, unlessAborted, waitAtMost, withDeadline } from '../transports/waiting.ts';
+import { deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import { answerAll } from './input-rounds.ts';
 import type { Reply, RequestOptions } from './peer.ts';
 import { rpcFailure } from './rpc-errors.ts';

@@ -6,8 +6,8 @@ import { compactJson, JsonNode, jsonObject, tryParseJson } from '../../shared/js
 import type { ReportDocument, Section } from '../../shared/reports.ts';
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
-import { isListing, Recording } from '../relay/recording.ts';
-import { describeQuestion } from '../relay/replay-matching.ts';
+import { isListing, Recording } from '../capture/recording.ts';
+import { describeQuestion } from '../replay/matching.ts';
 import { essenceOf } from './essence.ts';
 import { recordedResult, recordedSteps } from './step-marks.ts';
 

@@ -4,9 +4,9 @@ import { BODY_KEY } from '../../shared/entries.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { StepOutcome } from '../../shared/scripts.ts';
 import type { Capture } from '../capture/capture.ts';
-import type { Masker } from '../capture/masker.ts';
+import type { Masker } from '../secrets/masker.ts';
 import type { LineSink } from '../capture/recorder.ts';
-import { readableHead } from '../relay/recording.ts';
+import { readableHead } from '../capture/recording.ts';
 import type { OnProgress } from './performer.ts';
 import type { RecordedStep } from './step-marks.ts';
 

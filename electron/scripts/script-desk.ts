@@ -1,9 +1,9 @@
 // Everything about scripts that the window loads on first use.
 import { existsSync, unwatchFile, watchFile } from 'node:fs';
 import { Failure } from '../../shared/failure.ts';
-import type { Comparison } from '../../shared/requests/demos.ts';
+import type { Comparison } from '../../shared/requests/scripts.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
-import type { Workspace } from '../connections/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import TOUR from '../demo/tour.porthole.yaml?raw';
 import { compareCaptures } from './comparison.ts';
 import { lenderOf, ScriptEditor } from './script-editor.ts';

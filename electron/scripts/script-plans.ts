@@ -4,10 +4,10 @@ import { joinCommandLine } from '../../shared/command-line.ts';
 import type { EnvironmentBase, Profile, ProfileSettings } from '../../shared/profile.ts';
 import type { Section } from '../../shared/reports.ts';
 import type { Script } from '../../shared/scripts.ts';
-import { secretsInArguments } from '../connections/argument-secrets.ts';
-import type { NamedSecret } from '../environment/secret-rules.ts';
-import { newProfile } from '../profiles/profile-store.ts';
-import { mapProfileTexts, referencesIn, secretsOfProfile } from '../profiles/profile-texts.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
+import { newProfile } from '../storage/profile-store.ts';
+import { mapProfileTexts, referencesIn, secretsOfProfile } from '../storage/profile-texts.ts';
 import { referencesOf } from './references.ts';
 
 /** Relative paths start from the script's folder, so that it works from any checkout. */

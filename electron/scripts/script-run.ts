@@ -6,7 +6,7 @@ import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { Capture } from '../capture/capture.ts';
-import { Recording } from '../relay/recording.ts';
+import { Recording } from '../capture/recording.ts';
 import { labelOf, type OnProgress, Performer } from './performer.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Failure } from '../../shared/failure.ts';
-import { RecordFolder } from '../profiles/record-folder.ts';
+import { RecordFolder } from '../storage/record-folder.ts';
 
 const rehearsal = z.object({
   path: z.string(),

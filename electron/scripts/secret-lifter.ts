@@ -1,8 +1,8 @@
 // Takes the secrets out of what is about to be written into a script, and leaves references in their place.
 import { MASKED } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
-import type { Masker } from '../capture/masker.ts';
-import { secretsInArguments } from '../connections/argument-secrets.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
 
 export class SecretLifter {
   /** The values that nothing else can supply, by the names given to them. */

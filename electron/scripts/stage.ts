@@ -4,16 +4,16 @@ import { cancelled, Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { StreamStatus } from '../../shared/servers.ts';
-import type { Masker } from '../capture/masker.ts';
+import type { Masker } from '../secrets/masker.ts';
 import type { LineSink } from '../capture/recorder.ts';
 import { Connection } from '../connections/connection.ts';
 import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
-import { type Host, parentVariables } from '../environment/host.ts';
+import { type Host, parentVariables } from '../environment/machine.ts';
 import { resolveReferences } from '../environment/references.ts';
-import { secretsOfVariables } from '../profiles/profile-texts.ts';
+import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Listed, Session } from '../protocol/session.ts';
-import { unlessAborted } from '../transports/waiting.ts';
+import { unlessAborted } from '../base/waiting.ts';
 import type { Reference } from './references.ts';
 
 export interface StageSetup {

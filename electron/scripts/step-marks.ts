@@ -6,7 +6,7 @@ import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { Step, StepOutcome } from '../../shared/scripts.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { LineSink } from '../capture/recorder.ts';
-import { readableHead } from '../relay/recording.ts';
+import { readableHead } from '../capture/recording.ts';
 
 const MARK = /^step( passed| failed)?$/;
 

@@ -3,7 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
 import { isRecord, JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
 import { limits, tooDeep } from '../../shared/limits.ts';
-import type { PausedTime } from './pausable-timeout.ts';
+import type { PausedTime } from '../base/pausable-timeout.ts';
 
 export interface Outgoing {
   text: string;

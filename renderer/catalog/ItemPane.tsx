@@ -4,7 +4,7 @@ import { clip } from '../../shared/format.ts';
 import { indentJson, JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
-import { SaveCallButton } from '../demos/SaveCall.tsx';
+import { SaveCallButton } from '../scripts/SaveCall.tsx';
 import { act } from '../shell/app-store.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';

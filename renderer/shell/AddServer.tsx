@@ -3,7 +3,7 @@ import { looksLikeConfig } from '../../shared/command-line.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { openTour } from '../demos/demos-store.ts';
+import { openTour } from '../scripts/scripts-store.ts';
 import { openImport } from '../hosts/hosts-store.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { act, closeDialog, refreshState, showServer } from './app-store.ts';

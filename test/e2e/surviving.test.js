@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { electronBinary } from '../../build/electron-runtime.js';
-import { newProfile, ProfileStore } from '../../electron/profiles/profile-store.ts';
+import { newProfile, ProfileStore } from '../../electron/storage/profile-store.ts';
 import { startAttachable } from '../support/attaching.js';
 import { startPorthole } from '../support/cli.js';
 import { root, scratchEnvironment } from '../support/paths.js';

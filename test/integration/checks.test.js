@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { deferred } from '../../electron/transports/waiting.ts';
+import { deferred } from '../../electron/base/waiting.ts';
 import { invisibly, serving, servingFile, tool } from '../support/check-servers.js';
 import { porthole } from '../support/cli.js';
 import { mockHttp, textResult } from '../support/mock-http.js';

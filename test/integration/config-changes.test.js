@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { entryId, planTap, planUntap } from '../../electron/hosts/tapping.ts';
-import { readConfigFile } from '../../electron/profiles/configs/locations.ts';
+import { readConfigFile } from '../../electron/hosts/configs/locations.ts';
 import { porthole } from '../support/cli.js';
 import { connectAsHost, entryOf, EXPECTED, sample, writeConfig } from '../support/configs.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';

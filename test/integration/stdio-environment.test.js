@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Masker } from '../../electron/capture/masker.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { describeVariables } from '../../electron/connections/preview.ts';
 import { verifyEnvironment } from '../../electron/environment/verify.ts';
 import { Peer } from '../../electron/protocol/peer.ts';

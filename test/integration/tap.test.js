@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { saveLimits } from '../../electron/profiles/stored-limits.ts';
+import { saveLimits } from '../../electron/storage/stored-limits.ts';
 import { porthole, startPorthole } from '../support/cli.js';
 import { connectAsHost, exerciseEverything, startHttpTap } from '../support/configs.js';
 import { cliScript, packageScript, scratchEnvironment, serverScript } from '../support/paths.js';

@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
-import { Masker } from '../../electron/capture/masker.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { Recorder } from '../../electron/capture/recorder.ts';
 import { Connection } from '../../electron/connections/connection.ts';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
-import { newProfile } from '../../electron/profiles/profile-store.ts';
+import { newProfile } from '../../electron/storage/profile-store.ts';
 import { scratchEnvironment } from './paths.js';
 import { scratchFolder } from './scratch.js';
 

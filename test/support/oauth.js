@@ -1,6 +1,6 @@
 import { Connection } from '../../electron/connections/connection.ts';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
-import { newProfile } from '../../electron/profiles/profile-store.ts';
+import { newProfile } from '../../electron/storage/profile-store.ts';
 import { memoryTokenCache } from '../../electron/transports/http/index.ts';
 import { onTestFinished } from 'vitest';
 import { oauthServers } from '../servers/oauth-server.js';

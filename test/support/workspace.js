@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Workspace } from '../../electron/connections/workspace.ts';
+import { Workspace } from '../../electron/workspace/workspace.ts';
 import { scratchHost } from './engine.js';
 import { root } from './paths.js';
 

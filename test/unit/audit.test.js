@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { makeDecoy } from '../../electron/audit/decoys.ts';
-import { findLeast } from '../../electron/audit/least.ts';
-import { Masker } from '../../electron/capture/masker.ts';
+import { findLeast } from '../../electron/trials/halving.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { inheritanceTest } from '../../electron/environment/host-policies.ts';
 import { riskOf } from '../../electron/environment/variable-rules.ts';
 import { HOSTS } from '../../shared/hosts.ts';

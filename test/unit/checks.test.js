@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Masker } from '../../electron/capture/masker.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { Recorder } from '../../electron/capture/recorder.ts';
 import { Checker } from '../../electron/checks/checker.ts';
 import { Snapshots } from '../../electron/checks/snapshots.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exportProfile } from '../../electron/profiles/configs/exporting.ts';
-import { readConfig } from '../../electron/profiles/configs/read-config.ts';
-import { profileOf } from '../../electron/profiles/configs/settings.ts';
-import { newProfile } from '../../electron/profiles/profile-store.ts';
+import { exportProfile } from '../../electron/hosts/configs/exporting.ts';
+import { readConfig } from '../../electron/hosts/configs/read-config.ts';
+import { profileOf } from '../../electron/hosts/configs/settings.ts';
+import { newProfile } from '../../electron/storage/profile-store.ts';
 import { CONFIG_HOSTS } from '../../shared/configs.ts';
 
 const machine = { platform: 'linux', cwd: '/here', variables: { HOME: '/home/u' } };

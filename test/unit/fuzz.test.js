@@ -11,7 +11,7 @@ import { readRow } from '../../electron/capture/rows.ts';
 import { scan } from '../../electron/capture/scan.ts';
 import { figuresOf, overviewOf } from '../../electron/capture/statistics.ts';
 import { Checker } from '../../electron/checks/checker.ts';
-import { Recording } from '../../electron/relay/recording.ts';
+import { Recording } from '../../electron/capture/recording.ts';
 import { StdoutReader } from '../../electron/transports/stdio/stdout-reader.ts';
 import { Failure } from '../../shared/failure.ts';
 import { GROUPS } from '../../shared/filter.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LineSplitter } from '../../electron/transports/stdio/line-splitter.ts';
+import { LineSplitter } from '../../electron/base/line-splitter.ts';
 import { StderrReader } from '../../electron/transports/stdio/stderr-reader.ts';
 import { cutAt, cuts } from '../support/cuts.js';
 import { memoryTimeline } from '../support/engine.js';

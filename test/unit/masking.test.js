@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Masker } from '../../electron/capture/masker.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { Failure, toProblem } from '../../shared/failure.ts';
 
 const maskerOf = (value) => new Masker([{ name: 'KEY', value }]);

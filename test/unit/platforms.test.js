@@ -2,9 +2,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { dataFolder } from '../../electron/profiles/data-folder.ts';
-import { prepareLaunch } from '../../electron/transports/stdio/launch.ts';
-import { ProcessTree } from '../../electron/transports/stdio/process-tree.ts';
+import { dataFolder } from '../../electron/storage/data-folder.ts';
+import { prepareLaunch } from '../../electron/process/launch.ts';
+import { ProcessTree } from '../../electron/process/process-tree.ts';
 import { stdioOptions } from '../../shared/options.ts';
 import { root } from '../support/paths.js';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { viewPolicy } from '../../electron/apps/view-policy.ts';
-import { Masker } from '../../electron/capture/masker.ts';
-import { newProfile } from '../../electron/profiles/profile-store.ts';
-import { AudienceMasker } from '../../electron/scripts/audience-masker.ts';
+import { viewPolicy } from '../../electron/mcp-apps/view-policy.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { newProfile } from '../../electron/storage/profile-store.ts';
+import { AudienceMasker } from '../../electron/secrets/audience-masker.ts';
 import { escapeReferences, resolveJson } from '../../electron/scripts/references.ts';
 import { emptyScript, ScriptDraft } from '../../electron/scripts/script-draft.ts';
 import { parseScript } from '../../electron/scripts/script-file.ts';

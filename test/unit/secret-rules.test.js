@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { secretsInArguments } from '../../electron/connections/argument-secrets.ts';
-import { findInArgument, findSecrets, replaceFindings } from '../../electron/environment/secret-rules.ts';
+import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
+import { findInArgument, findSecrets, replaceFindings } from '../../electron/secrets/secret-rules.ts';
 
 const hide = (text, findings) => replaceFindings(text, findings, () => '•');
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Masker } from '../../electron/capture/masker.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { Checker } from '../../electron/checks/checker.ts';
-import { TapCapture } from '../../electron/relay/tap-capture.ts';
-import { HttpRecord } from '../../electron/relay/tap-http-record.ts';
+import { TapCapture } from '../../electron/tap/tap-capture.ts';
+import { HttpRecord } from '../../electron/tap/tap-http-record.ts';
 import { scratchFolder } from '../support/scratch.js';
 
 const ORIGIN = 'http://127.0.0.1:1';

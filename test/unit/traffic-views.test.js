@@ -6,7 +6,7 @@ import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
 import { findInTree } from '../../electron/capture/find.ts';
 import { outlineOf } from '../../electron/capture/outline.ts';
 import { scan } from '../../electron/capture/scan.ts';
-import { captureNotes } from '../../electron/profiles/capture-notes.ts';
+import { captureNotes } from '../../electron/storage/capture-notes.ts';
 import { Branch, pathOf, rowOf } from '../../renderer/body/tree-model.ts';
 import { suggest, timeRangeOf, withTimeRange } from '../../shared/filter-editing.ts';
 import { parseFilter } from '../../shared/filter.ts';

@@ -4,8 +4,8 @@ import { authorizationTopic } from '../../../shared/oauth.ts';
 import type { AUTHORIZATION_REQUESTS } from '../../../shared/requests/authorization.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
-const signingIn = (): Promise<typeof import('../../connections/signing-in.ts')> =>
-  import('../../connections/signing-in.ts');
+const signingIn = (): Promise<typeof import('../../workspace/signing-in.ts')> =>
+  import('../../workspace/signing-in.ts');
 
 export function authorizationHandlers({ workspace }: HandlerContext): HandlersFor<typeof AUTHORIZATION_REQUESTS> {
   const openBrowser = (url: string): void =>

@@ -1,5 +1,5 @@
 import type { BrowserWindow } from 'electron';
-import type { Workspace } from '../../connections/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { FileDialogs } from '../file-dialogs.ts';
 import type { Handlers } from '../ipc.ts';
 

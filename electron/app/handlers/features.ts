@@ -1,6 +1,6 @@
 import { shell } from 'electron';
 import type { FEATURE_REQUESTS } from '../../../shared/requests/features.ts';
-import type { SavedServer } from '../../connections/saved-server.ts';
+import type { SavedServer } from '../../workspace/saved-server.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 export function featureHandlers({ workspace }: HandlerContext): HandlersFor<typeof FEATURE_REQUESTS> {

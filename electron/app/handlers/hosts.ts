@@ -5,7 +5,7 @@ import type { MachineReport } from '../../../shared/configs.ts';
 import { Failure } from '../../../shared/failure.ts';
 import type { HOST_REQUESTS } from '../../../shared/requests/hosts.ts';
 import type * as Configs from '../../hosts/workspace-configs.ts';
-import { openInputs } from '../../profiles/configs/inputs.ts';
+import { openInputs } from '../../hosts/configs/inputs.ts';
 import { renderDocument } from '../../reports/render.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
@@ -15,7 +15,7 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
   async function auditMachine(): Promise<MachineReport> {
     const [{ auditConfigs }, { findConfigs }, host] = await Promise.all([
       import('../../hosts/machine-audit.ts'),
-      import('../../profiles/configs/locations.ts'),
+      import('../../hosts/configs/locations.ts'),
       workspace.parent,
     ]);
     return auditConfigs(await findConfigs(host), host);

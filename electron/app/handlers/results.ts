@@ -1,6 +1,6 @@
 import { JsonNode } from '../../../shared/json.ts';
 import type { RESULT_REQUESTS } from '../../../shared/requests/results.ts';
-import { bytesOf, readContent } from '../../results/content.ts';
+import { bytesOf, readContent } from '../../capture/result-content.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 import { saveFile } from './save-file.ts';
 

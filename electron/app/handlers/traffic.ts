@@ -14,8 +14,8 @@ import type { Capture } from '../../capture/capture.ts';
 import { exportText, saveExport } from '../../capture/exports.ts';
 import { contentAt } from '../../capture/rows.ts';
 import { figuresOf } from '../../capture/statistics.ts';
-import { Sender } from '../../connections/sender.ts';
-import { saveLimits } from '../../profiles/stored-limits.ts';
+import { Sender } from '../../workspace/sender.ts';
+import { saveLimits } from '../../storage/stored-limits.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 /** An editor holds its whole text in the window. */

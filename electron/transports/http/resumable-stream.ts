@@ -5,7 +5,7 @@ import { formatDuration, plural } from '../../../shared/format.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
 import type { Incoming } from '../transport.ts';
-import { deferred, waitAtMost } from '../waiting.ts';
+import { deferred, waitAtMost } from '../../base/waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
 import { discardBody, type HttpReply, STREAM_TYPE } from './http-client.ts';
 import { ReplayTally } from './replay-tally.ts';

@@ -8,7 +8,7 @@ import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { invalidOptions, messageOf } from '../../../shared/failure.ts';
 import { NO_PROXY } from '../../../shared/defaults.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
-import { type Host, parentVariables } from '../../environment/host.ts';
+import { type Host, parentVariables } from '../../environment/machine.ts';
 
 export interface Route {
   dispatcher: Dispatcher;

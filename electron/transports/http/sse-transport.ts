@@ -2,10 +2,10 @@
 import { noteEvent, type Timeline } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
-import { currentHost, type Host } from '../../environment/host.ts';
-import type { PausedTime } from '../pausable-timeout.ts';
+import { currentHost, type Host } from '../../environment/machine.ts';
+import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
-import { deferred, unlessAborted, withDeadline } from '../waiting.ts';
+import { deferred, unlessAborted, withDeadline } from '../../base/waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
 import { connectionTimedOut } from './failures.ts';
 import { discardBody, HttpClient, JSON_TYPE, STREAM_TYPE } from './http-client.ts';

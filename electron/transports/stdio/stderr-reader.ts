@@ -1,6 +1,6 @@
 import { endsWrapped, type Timeline, warn } from '../../../shared/entries.ts';
 import { messageOf } from '../../../shared/failure.ts';
-import { LineSplitter } from './line-splitter.ts';
+import { LineSplitter } from '../../base/line-splitter.ts';
 
 const KEPT_LINES = 10;
 /** A longer line is passed on in pieces, which bounds memory. */

@@ -8,15 +8,15 @@ import { Failure, messageOf } from '../../../shared/failure.ts';
 import { formatDuration, plural } from '../../../shared/format.ts';
 import { parseOptions, type StdioOptions, stdioOptions, type StdioOptionsInput } from '../../../shared/options.ts';
 import { defaultStdioName } from '../../../shared/defaults.ts';
-import { currentHost, type Host } from '../../environment/host.ts';
+import { currentHost, type Host } from '../../environment/machine.ts';
 import { verifyEnvironment } from '../../environment/verify.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
-import { deferred, waitAtMost } from '../waiting.ts';
-import { type Launch, prepareLaunch } from './launch.ts';
-import { ProcessTree } from './process-tree.ts';
+import { deferred, waitAtMost } from '../../base/waiting.ts';
+import { type Launch, prepareLaunch } from '../../process/launch.ts';
+import { ProcessTree } from '../../process/process-tree.ts';
 import { StderrReader } from './stderr-reader.ts';
 import { StdoutReader } from './stdout-reader.ts';
-import { postWatchdog } from './watchdog.ts';
+import { postWatchdog } from '../../process/watchdog.ts';
 
 /** How long pipes may stay open after the tree is gone, held by some process that escaped it. */
 const DRAIN_PATIENCE = 1000;

@@ -2,7 +2,7 @@
 import { type Timeline, warn } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
 import { isId, type ParsedMessage, parseMessages, type Receiver, refuseIfDeep, tooLarge } from '../transport.ts';
-import { LineSplitter } from './line-splitter.ts';
+import { LineSplitter } from '../../base/line-splitter.ts';
 
 const LINE_END_PATIENCE = 1000;
 const LONGEST_INDENTED_MESSAGE = 16 * 2 ** 20;

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { indentJson, jsonObjectProblem, tryParseJson } from '../../../../shared/json.ts';
 import type { OAuthOptions } from '../../../../shared/oauth-options.ts';
 import type { TokenFacts } from '../../../../shared/oauth.ts';
-import type { NamedSecret } from '../../../environment/secret-rules.ts';
+import type { NamedSecret } from '../../../secrets/secret-rules.ts';
 
 const TOKEN_NAMES = ['access_token', 'refresh_token', 'id_token'] as const;
 const optionalText = z.string().optional();

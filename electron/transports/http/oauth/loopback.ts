@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { Failure, invalidOptions, messageOf } from '../../../../shared/failure.ts';
 import type { AuthorizationResponse } from '../../../../shared/oauth-options.ts';
-import { deferred } from '../../waiting.ts';
+import { deferred } from '../../../base/waiting.ts';
 
 const PATIENCE = 600_000;
 

@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { invalidOptions, messageOf } from '../../../../shared/failure.ts';
-import type { Host } from '../../../environment/host.ts';
+import type { Host } from '../../../environment/machine.ts';
 
 const ALGORITHMS: Partial<Record<string, string>> = {
   rsa: 'RS256',

@@ -1,0 +1,134 @@
+import { basename } from 'node:path';
+import { Failure } from '../../../shared/failure.ts';
+import { JsonNode } from '../../../shared/json.ts';
+import type { DEMO_REQUESTS } from '../../../shared/requests/scripts.ts';
+import { readHeader } from '../../capture/capture.ts';
+import type { ScriptDesk } from '../../scripts/script-desk.ts';
+import { ScriptShelf } from '../../scripts/script-shelf.ts';
+import type { ViewFrames } from '../view-frames.ts';
+import type { HandlerContext, HandlersFor } from './context.ts';
+
+const CAPTURE_FILES = { name: 'Captures', extensions: ['jsonl'] };
+/** What a clicker sends. */
+const CLICKER_KEYS = new Set(['PageDown', 'PageUp', 'Escape']);
+
+export function demoHandlers({ workspace, window, dialogs }: HandlerContext): HandlersFor<typeof DEMO_REQUESTS> {
+  const { captures, dataFolder, announce } = workspace.services;
+  const { webContents } = window;
+  const shelf = new ScriptShelf(
+    dataFolder,
+    (message) => workspace.notify(message),
+    () => announce('scripts'),
+  );
+  let loadingDesk: Promise<ScriptDesk> | undefined;
+  let loadingFrames: Promise<ViewFrames> | undefined;
+  const desk = (): Promise<ScriptDesk> =>
+    (loadingDesk ??= import('../../scripts/script-desk.ts').then((loaded) => new loaded.ScriptDesk(workspace, shelf)));
+  const frames = (): Promise<ViewFrames> =>
+    (loadingFrames ??= import('../view-frames.ts').then((loaded) => new loaded.ViewFrames(window)));
+
+  let wasFullScreen = false;
+
+  // Keys pressed inside a view never reach the page, and a view must not be able to forge them.
+  webContents.on('before-input-event', (event, { type, key }) => {
+    if (!workspace.presenting || type !== 'keyDown' || !CLICKER_KEYS.has(key) || !webContents.focusedFrame?.parent)
+      return;
+    event.preventDefault();
+    announce(`presenter ${key}`);
+  });
+
+  return {
+    listScripts: () => Array.from(shelf.records, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
+    getScript: async ({ scriptId }) => (await desk()).show(scriptId),
+    async openScript({ path }) {
+      const chosen = path ?? (await dialogs.open('file', { name: 'Scripts', extensions: ['yaml', 'yml'] }));
+      return chosen && (await desk()).library.open(chosen);
+    },
+    openTour: async () => (await desk()).openTour(),
+    trustScript: async ({ scriptId, version }) => (await desk()).editor.trust(scriptId, version),
+    editScript: async ({ scriptId, version, edit }) => (await desk()).editor.edit(scriptId, version, edit),
+    saveCall: async ({ serverId, ...call }) => (await desk()).editor.saveCall(await workspace.server(serverId), call),
+    async moveScript({ scriptId }) {
+      const path = await dialogs.save(`${shelf.get(scriptId).title ?? 'script'}.porthole.yaml`);
+      if (path) (await desk()).editor.move(scriptId, path);
+    },
+    removeScript: async ({ scriptId }) => (await desk()).remove(scriptId),
+    addScriptServers: async ({ scriptId }) => (await desk()).addServers(scriptId),
+    async listOfferedValues({ scriptId, key }) {
+      const { runner, library } = await desk();
+      return runner.run?.loaded.id === scriptId
+        ? runner.run.offeredValues(library.load(scriptId).script.steps, key)
+        : [];
+    },
+
+    getRun: async () => (await loadingDesk)?.runner.run?.state,
+    async runScript({ scriptId, purpose }) {
+      const { runner } = await desk();
+      await (purpose === 'check' ? runner.check(scriptId) : runner.rehearse(scriptId));
+    },
+    runStep: async ({ scriptId, key, source }) => (await desk()).runner.runStep(scriptId, key, source),
+    async startPresenting({ scriptId, live }) {
+      if (!workspace.presenting) wasFullScreen = window.isFullScreen();
+      await (await desk()).runner.present(scriptId, live);
+      window.setFullScreen(true);
+    },
+    async endRun() {
+      if (workspace.presenting) window.setFullScreen(wasFullScreen);
+      await (await loadingDesk)?.runner.end();
+    },
+    async chooseRehearsal({ scriptId }) {
+      const path = await dialogs.open('file', CAPTURE_FILES);
+      if (path) await (await desk()).runner.adoptRehearsal(scriptId, path);
+    },
+    compareRehearsals: async ({ scriptId }) => (await desk()).compareRehearsals(scriptId),
+    async compareCapture({ captureId }) {
+      const chosen = await dialogs.open('file', CAPTURE_FILES);
+      if (!chosen) return undefined;
+      const { path, header } = await captures.capture(captureId);
+      const isEarlier = readHeader(chosen).startedAt <= header.startedAt;
+      return (await desk()).compare(isEarlier ? chosen : path, isEarlier ? path : chosen);
+    },
+    async replayCapture({ captureId, atOnce }) {
+      const { name, path, automatic } = captures.describe(captureId);
+      // It would otherwise make room for newer captures one day.
+      if (automatic) captures.annotate(captureId, () => ({ pinned: true }));
+      const server = await workspace.add({
+        name: `Replay of ${name}`,
+        transport: 'stdio',
+        demo: true,
+        replays: path,
+        replaysAtOnce: atOnce || undefined,
+      });
+      workspace.show('server', server.profile.id);
+      await server.connect();
+    },
+
+    async openView(wanted) {
+      const [{ views }, { sourceOfStep, sourceOfTool }] = await Promise.all([
+        frames(),
+        import('../../mcp-apps/view-sources.ts'),
+      ]);
+      // With their references resolved, since an address may be one.
+      const profiles = await Promise.all(
+        workspace.state.servers.map(
+          async ({ profile }) => (await (await workspace.server(profile.id)).plan(profile)).profile,
+        ),
+      );
+      if ('serverId' in wanted)
+        return views.add(
+          sourceOfTool(await workspace.server(wanted.serverId), wanted.tool, wanted.toolArguments, profiles),
+        );
+      const { run } = (await desk()).runner;
+      if (run?.loaded.id !== wanted.scriptId) throw new Failure('closed', 'This script is no longer running.');
+      return views.add(await sourceOfStep(run, wanted.key, profiles));
+    },
+    async getViewResult({ captureId, entry }) {
+      const result = JsonNode.of((await captures.capture(captureId)).line(entry)).get('message', 'result');
+      // The tasks extension puts the result inside the task.
+      return ((result?.get('taskId') && result.get('result')) ?? result)?.raw ?? '{}';
+    },
+    noteViewMessage: async ({ viewId, dir, text }) => (await frames()).views.note(viewId, dir, text),
+    requestForView: async ({ viewId, method, params }) => (await frames()).views.request(viewId, method, params),
+    closeView: async ({ viewId }) => (await frames()).close(viewId),
+  };
+}

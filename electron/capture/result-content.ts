@@ -1,0 +1,106 @@
+// Splits a stored tool result, prompt, resource or sampling request into parts that the window can show.
+import type { About, Content, ContentPart } from '../../shared/content.ts';
+import { MASKED } from '../../shared/entries.ts';
+import { clip } from '../../shared/format.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import { outlineOf, pageOf } from './outline.ts';
+
+const MOST_PARTS = 200;
+/** Larger text is shown as text. */
+const LARGEST_JSON = 4_000_000;
+const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+\s*(;|$)/i;
+const NOT_BASE64 = /[^\w+/=\s-]/;
+const MARKDOWN_SIGNS = /^(#{1,6} \S|```|\|? ?:?-{3,}:? ?\|)|\*\*\w[^*\n]{0,200}\*\*|\]\(https?:/m;
+
+function short(node: JsonNode | undefined, length = 2000): string | undefined {
+  return node?.type === 'string' ? clip(node.preview(length + 1), length) : undefined;
+}
+
+function annotationsOf(block: JsonNode): string | undefined {
+  const audience = block.get('annotations', 'audience')?.items.flatMap((item) => short(item, 20) ?? []) ?? [];
+  const priority = block.get('annotations', 'priority')?.preview(8);
+  const words = [
+    audience.length > 0 && `for the ${audience.slice(0, 2).join(' and ')}`,
+    priority && `priority ${priority}`,
+  ];
+  return words.filter(Boolean).join(', ') || undefined;
+}
+
+function jsonPart(label: string, node: JsonNode): ContentPart {
+  return { type: 'json', label, outline: outlineOf(node, []) };
+}
+
+function textPart(node: JsonNode, about: About): ContentPart {
+  const [at, text] = [[node.start], node.string ?? ''];
+  const first = pageOf(text, 0);
+  const isJson = text.length < LARGEST_JSON && /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined;
+  return {
+    ...about,
+    type: 'text',
+    at,
+    size: Buffer.byteLength(text),
+    first,
+    json: isJson ? outlineOf(JsonNode.of(text), at) : undefined,
+    markdown: !isJson && (about.mimeType ? /markdown/i.test(about.mimeType) : MARKDOWN_SIGNS.test(first.text)),
+  };
+}
+
+/** A content block, or the contents of a resource. */
+function partOf(block: JsonNode, role: string | undefined): ContentPart {
+  const type = short(block.get('type'), 80);
+  const body = (type === 'resource' && block.get('resource')) || block;
+  const [uri, mimeType] = [short(body.get('uri'), 8000), short(body.get('mimeType'), 200)];
+  const about = { role, uri, mimeType, annotations: annotationsOf(block) };
+  const [text, data] = [body.get('text'), body.get('data') ?? body.get('blob')];
+  if (type === 'resource_link' && uri !== undefined) {
+    const size = block.get('size');
+    return {
+      ...about,
+      type: 'link',
+      uri,
+      name: short(block.get('title') ?? block.get('name'), 200),
+      description: short(block.get('description')),
+      size: size?.type === 'number' ? Number(size.raw) : undefined,
+    };
+  }
+  if (type === undefined || ['text', 'image', 'audio', 'resource'].includes(type)) {
+    if (text?.type === 'string') return textPart(text, about);
+    if (data?.type === 'string') {
+      const encoded = data.string ?? '';
+      const media = MEDIA_TYPE.exec(mimeType ?? '')?.[1]?.toLowerCase() as 'image' | 'audio' | undefined;
+      const size = Buffer.byteLength(encoded, 'base64');
+      const damage = NOT_BASE64.test(encoded) ? (encoded.search(MASKED) === -1 ? 'invalid' : 'masked') : undefined;
+      return { ...about, type: media ?? 'binary', at: [body.start], size, damage };
+    }
+  }
+  return { role, ...jsonPart(type?.replace('_', ' ') ?? 'untyped content', block) };
+}
+
+function blocksOf(content: JsonNode | undefined): JsonNode[] {
+  return content?.type === 'array' ? content.items : content ? [content] : [];
+}
+
+export function readContent(holder: JsonNode): Content {
+  const blocks = [
+    ...blocksOf(holder.get('content') ?? holder.get('contents')).map((block) => ({ block, role: undefined })),
+    ...blocksOf(holder.get('messages')).flatMap((message) =>
+      blocksOf(message.get('content') ?? message).map((block) => ({ block, role: short(message.get('role'), 40) })),
+    ),
+  ];
+  const parts = blocks.slice(0, MOST_PARTS).map(({ block, role }) => partOf(block, role));
+  if (blocks.length > MOST_PARTS) parts.push(jsonPart(`The first ${MOST_PARTS} parts are above. All of them`, holder));
+  const structured = holder.get('structuredContent');
+  if (structured) parts.push(jsonPart('Structured content', structured));
+  const known = ['content', 'contents', 'messages', 'isError', '_meta', 'resultType'];
+  // A result of some other shape is not an empty one.
+  if (parts.length === 0 && [...holder.members.keys()].some((key) => !known.includes(key)))
+    parts.push(jsonPart('No content. The result holds', holder));
+  return { parts, whole: outlineOf(holder, []) };
+}
+
+/** What saving a value writes: a text's characters, the bytes of an encoded block, or JSON as it was sent. */
+export function bytesOf(node: JsonNode, encoded: boolean): Buffer {
+  return encoded
+    ? Buffer.from((node.get('data') ?? node.get('blob'))?.string ?? '', 'base64')
+    : Buffer.from(node.string ?? node.raw);
+}

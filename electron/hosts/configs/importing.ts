@@ -1,0 +1,166 @@
+// What importing a server would do, given those that are saved already.
+import { joinCommandLine } from '../../../shared/command-line.ts';
+import { type ConfigPreview, hostName, type ImportState } from '../../../shared/configs.ts';
+import { placeholderFor } from '../../../shared/entries.ts';
+import { displayName, type Profile } from '../../../shared/profile.ts';
+import { type Host, parentVariables } from '../../environment/machine.ts';
+import { secretsInVariable } from '../../environment/variable-rules.ts';
+import { liftSecrets } from '../../storage/profile-texts.ts';
+import { ANY_REFERENCES } from './dialects.ts';
+import { fillReferences, namesReferredTo, openInputs } from './inputs.ts';
+import { locate, readConfigFile } from './locations.ts';
+import type { Config, ConfigServer } from './read-config.ts';
+import { profileOf } from './settings.ts';
+import { isUnfilled, partsOf } from './templates.ts';
+
+export interface PlannedImport {
+  key: string;
+  server: ConfigServer;
+  state: ImportState;
+  /** Whether `profile` has the id of a saved server. If not, it may repeat another of the same import. */
+  isSaved: boolean;
+  /** What to save, with literal secrets still in it. */
+  profile: Profile;
+  /** The same for showing. */
+  lifted: Profile;
+  secrets: Map<string, string>;
+}
+
+export function keyOf({ file, path }: { file?: string; path: string[] }): string {
+  return JSON.stringify([file, ...path]);
+}
+
+/** The literal secrets of the entry that a server was imported from, unless that has become another server. */
+export async function secretsAtOrigin({ origin }: Profile, host: Host): Promise<Map<string, string>> {
+  const source = origin?.file && { ...locate(origin.file, host), host: origin.host };
+  const { servers } = source ? await readConfigFile(source) : { servers: [] };
+  const server = origin && servers.find((one) => keyOf(one) === keyOf(origin));
+  const current = server && profileOf(server, host);
+  return current && current.origin?.digest === origin?.digest ? liftSecrets(current).added : new Map();
+}
+
+function updated(saved: Profile, fresh: Profile): Profile {
+  const { origin, transport, command, workingDirectory, endpoint, transportMode, additionalHeaders } = fresh;
+  const { files, variables } = fresh.environment;
+  return {
+    ...saved,
+    origin,
+    transport,
+    command,
+    workingDirectory,
+    endpoint,
+    transportMode,
+    additionalHeaders,
+    arguments: fresh.arguments,
+    environment: { ...saved.environment, files, variables },
+    requestTimeout: fresh.requestTimeout ?? saved.requestTimeout,
+    startupTimeout: fresh.startupTimeout ?? saved.startupTimeout,
+  };
+}
+
+/** `secretsOf` gives a saved server's secrets, since two entries may differ in nothing else. */
+export async function planImport(
+  servers: ConfigServer[],
+  saved: Profile[],
+  host: Host,
+  secretsOf: (profile: Profile) => Promise<Map<string, string>>,
+): Promise<PlannedImport[]> {
+  const plans: PlannedImport[] = [];
+  const byEntry = new Map(saved.flatMap((one) => (one.origin?.file ? [[keyOf(one.origin), one]] : [])));
+  const names = new Set(saved.map(displayName));
+  const keys = new Set<string>();
+  const alike = new Map<string | undefined, Profile[]>();
+  const remember = (profile: Profile): void =>
+    void alike.set(profile.origin?.digest, [...(alike.get(profile.origin?.digest) ?? []), profile]);
+  saved.forEach(remember);
+  const planned = new Map<Profile, Map<string, string>>();
+
+  for (const server of servers) {
+    const fresh = profileOf(server, host);
+    const { profile: lifted, added: secrets } = liftSecrets(fresh);
+    let same = byEntry.get(keyOf(server));
+    for (const candidate of same ? [] : (alike.get(fresh.origin?.digest) ?? [])) {
+      const known = planned.get(candidate) ?? (secrets.size > 0 ? await secretsOf(candidate) : secrets);
+      if ([...secrets].every(([name, value]) => (known.get(name) ?? value) === value)) same ??= candidate;
+    }
+    const state = !same
+      ? 'new'
+      : planned.has(same)
+        ? 'repeated'
+        : same.origin?.digest === fresh.origin?.digest
+          ? 'imported'
+          : 'changed';
+    // A README may give one name several times.
+    const key = keys.has(keyOf(server)) ? `${keyOf(server)} ${keys.size}` : keyOf(server);
+    keys.add(key);
+    if (same) {
+      plans.push({
+        key,
+        server,
+        state,
+        isSaved: !planned.has(same),
+        profile: state === 'changed' ? updated(same, fresh) : same,
+        lifted,
+        secrets,
+      });
+      continue;
+    }
+    for (let copy = server.host ? 1 : 2; names.has(displayName(fresh)); copy++)
+      fresh.name = `${server.name} (${copy === 1 ? hostName(server.host) : copy})`;
+    names.add(displayName(fresh));
+    remember(fresh);
+    planned.set(fresh, secrets);
+    plans.push({ key, server, state, isSaved: false, profile: fresh, lifted, secrets });
+  }
+  return plans;
+}
+
+/** A command line or URL, with its secrets masked. */
+export function describeLaunch(lifted: Profile): string {
+  const { transport, endpoint, command, arguments: args } = fillReferences(lifted, 'secret', placeholderFor);
+  return transport === 'http' ? endpoint : joinCommandLine([command, ...args]);
+}
+
+/** What the user should know before agreeing. Above all, what of theirs the server would be handed. */
+function notesOn({ server, lifted, secrets }: PlannedImport, host: Host): string[] {
+  const parent = parentVariables(host);
+  const variables = namesReferredTo(lifted, 'env');
+  const isSecret = (name: string): boolean => secretsInVariable(name, parent.get(name) ?? '', undefined).length > 0;
+  const texts = [
+    server.endpoint,
+    ...server.arguments,
+    ...[...server.variables, ...server.headers].flatMap(({ value, references }) => (references ? [] : (value ?? []))),
+  ];
+  const leftAsText = texts
+    .flatMap((text) => partsOf(text, server.references))
+    .flatMap((part) => (typeof part === 'string' ? partsOf(part, ANY_REFERENCES) : []))
+    .flatMap((part) => (typeof part === 'string' ? [] : part.written));
+  const notes: [string, string[]][] = [
+    ['Secrets in the config', [...secrets].flatMap(([name, value]) => (isUnfilled(value) ? [] : name))],
+    [`Stays as text, since ${hostName(server.host)} is not known to resolve it`, leftAsText],
+    ['Is given your secrets', variables.map((name) => name.replace(/:-.*/s, '')).filter(isSecret)],
+    ['Reads', [...namesReferredTo(lifted, 'file'), ...lifted.environment.files]],
+    ['Needs variables that are not set', variables.filter((name) => !name.includes(':-') && !parent.has(name))],
+    ['Asks for', openInputs(lifted).map(({ id }) => id)],
+  ];
+  return notes.filter(([, names]) => names.length > 0).map(([label, names]) => `${label}: ${names.join(', ')}`);
+}
+
+export function previewOf(config: Config, plans: PlannedImport[], host: Host): ConfigPreview {
+  const own = new Set(config.servers);
+  return {
+    host: config.host,
+    file: config.file,
+    problems: config.problems,
+    servers: plans
+      .filter(({ server }) => own.has(server))
+      .map((plan) => ({
+        key: plan.key,
+        name: plan.state === 'new' ? displayName(plan.profile) : plan.server.name,
+        launch: describeLaunch(plan.lifted),
+        state: plan.state,
+        disabled: plan.server.disabled,
+        notes: notesOn(plan, host),
+      })),
+  };
+}

@@ -1,0 +1,161 @@
+// Where hosts keep their configs, and the reading of them.
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, posix, resolve, win32 } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { ConfigHost } from '../../../shared/configs.ts';
+import { messageOf } from '../../../shared/failure.ts';
+import { isRecord, tryParseJson } from '../../../shared/json.ts';
+import { readText } from '../../environment/env-file.ts';
+import { type Host, parentVariables } from '../../environment/machine.ts';
+import { ORIGIN, tapBackup, withOrigin } from './backups.ts';
+import { type Config, type ConfigServer, type ConfigSource, readConfig } from './read-config.ts';
+
+/** Claude Code keeps other state in its config, which can grow to many megabytes. */
+const LARGEST_CONFIG = 100_000_000;
+
+type Located = ConfigSource & { file: string };
+
+const IN_PROJECT: [ConfigHost, string][] = [
+  ['claude-code', '.mcp.json'],
+  ['cursor', '.cursor/mcp.json'],
+  ['vscode', '.vscode/mcp.json'],
+  ['vscode', '.vscode/settings.json'],
+  ['zed', '.zed/settings.json'],
+  ['codex', '.codex/config.toml'],
+  ['gemini', '.gemini/settings.json'],
+  ['opencode', 'opencode.json'],
+  ['opencode', 'opencode.jsonc'],
+];
+const BY_NAME: [ConfigHost, RegExp][] = [
+  ['claude-desktop', /claude_desktop_config\.json$/],
+  ['claude-code', /(\.claude|managed-mcp)\.json$/],
+  ['cline', /cline_mcp_settings\.json$/],
+];
+
+export function homeOf(host: Host): string {
+  return parentVariables(host).get(host.platform === 'win32' ? 'USERPROFILE' : 'HOME') || homedir();
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+export function userConfigs(host: Host, list = namesIn): Located[] {
+  const [windows, mac] = [host.platform === 'win32', host.platform === 'darwin'];
+  const paths = windows ? win32 : posix;
+  const variables = parentVariables(host);
+  const home = homeOf(host);
+  const folder = (name: string, usual: string): string => variables.get(name) || `${home}/${usual}`;
+  const xdg = folder('XDG_CONFIG_HOME', '.config');
+  const app = windows ? folder('APPDATA', 'AppData/Roaming') : mac ? `${home}/Library/Application Support` : xdg;
+  const packages = paths.join(folder('LOCALAPPDATA', 'AppData/Local'), 'Packages');
+  const stores = windows ? list(packages).filter((name) => name.startsWith('Claude_')) : [];
+  const managed = windows
+    ? 'C:/Program Files/ClaudeCode'
+    : mac
+      ? '/Library/Application Support/ClaudeCode'
+      : '/etc/claude-code';
+  const code = ['Code', 'Code - Insiders'].map((edition) => `${app}/${edition}/User`);
+  const files: Record<ConfigHost, string[]> = {
+    'claude-desktop': [app, ...stores.map((name) => `${packages}/${name}/LocalCache/Roaming`)].map(
+      (base) => `${base}/Claude/claude_desktop_config.json`,
+    ),
+    'claude-code': [`${folder('CLAUDE_CONFIG_DIR', '')}/.claude.json`, `${managed}/managed-mcp.json`],
+    cursor: [`${home}/.cursor/mcp.json`],
+    vscode: [
+      ...code.flatMap((user) => [`${user}/mcp.json`, `${user}/settings.json`]),
+      `${home}/.copilot/mcp-config.json`,
+    ],
+    windsurf: [`${home}/.codeium/windsurf/mcp_config.json`, `${windows ? app : xdg}/devin/mcp_config.json`],
+    zed: [windows ? `${app}/Zed/settings.json` : `${xdg}/zed/settings.json`],
+    codex: [`${folder('CODEX_HOME', '.codex')}/config.toml`],
+    gemini: [`${home}/.gemini/settings.json`],
+    cline: [`${home}/.cline/data`, ...code.map((user) => `${user}/globalStorage/saoudrizwan.claude-dev`)].map(
+      (base) => `${base}/settings/cline_mcp_settings.json`,
+    ),
+    opencode: [`${xdg}/opencode/opencode.json`, `${xdg}/opencode/opencode.jsonc`],
+    goose: [windows ? `${app}/Block/goose/config/config.yaml` : `${xdg}/goose/config.yaml`],
+    inspector: [folder('MCP_CATALOG_PATH', '.mcp-inspector/mcp.json')],
+  };
+  return Object.entries(files).flatMap(([id, all]) =>
+    all.map((file) => ({ host: id as ConfigHost, file: paths.resolve(host.cwd, file) })),
+  );
+}
+
+function projectConfigs(project: string): Located[] {
+  return IN_PROJECT.map(([host, name]) => ({ host, project, file: join(project, name) }));
+}
+
+/** Tells from its path whose config a file is. */
+export function locate(path: string, host: Host): Located {
+  const file = resolve(host.cwd, path);
+  const known = [...userConfigs(host), ...projectConfigs(dirname(file)), ...projectConfigs(dirname(dirname(file)))];
+  return known.find((one) => one.file === file) ?? { file, host: BY_NAME.find(([, name]) => name.test(file))?.[0] };
+}
+
+function applyGeminiSwitches({ file = '', servers }: Config): void {
+  const path = join(dirname(file), 'mcp-server-enablement.json');
+  const switches = existsSync(path) ? tryParseJson(readText(path)) : undefined;
+  for (const server of servers) {
+    const state = isRecord(switches) && switches[server.name.toLowerCase()];
+    if (isRecord(state) && state.enabled === false) server.disabled = true;
+  }
+}
+
+async function addressInBackup(backup: string, { path }: ConfigServer, source: Located): Promise<string> {
+  try {
+    const { servers } = await readConfig(readText(backup, LARGEST_CONFIG), source);
+    return servers.find((one) => isDeepStrictEqual(one.path, path))?.endpoint ?? '';
+  } catch {
+    return '';
+  }
+}
+
+/** Gives each entry that points at an HTTP tap its server's own address, so that nothing takes the tap for it. */
+async function seePastTaps(config: Config, source: Located): Promise<void> {
+  for (const server of config.servers) {
+    const port = Number(/^127\.0\.0\.1:(\d+)$/.exec(ORIGIN.exec(server.endpoint)?.[3] ?? '')?.[1]);
+    const backup = port ? tapBackup(server, port) : undefined;
+    if (!backup || !existsSync(backup)) continue;
+    const [, scheme, , authority] = ORIGIN.exec(await addressInBackup(backup, server, source)) ?? [];
+    if (scheme && authority) {
+      server.endpoint = withOrigin(server.endpoint, scheme, authority);
+      server.tapped = true;
+      server.tapPort = port;
+      continue;
+    }
+    const message = `it points at a tap, and ${backup} no longer has the server's own address`;
+    config.problems.push({ server: server.name, message });
+    config.servers = config.servers.filter((one) => one !== server);
+  }
+}
+
+export async function readConfigFile(source: Located): Promise<Config> {
+  try {
+    const config = await readConfig(readText(source.file, LARGEST_CONFIG), source);
+    await seePastTaps(config, source);
+    if (source.host === 'gemini') applyGeminiSwitches(config);
+    return config;
+  } catch (error) {
+    const message = messageOf(error).replace(/^(?=is |does )/, 'the file ');
+    return { ...source, servers: [], problems: [{ message }], projects: [], switchedOff: [] };
+  }
+}
+
+/** The user's configs, those of the current folder, and those of the projects that the user's configs name. */
+export async function findConfigs(host: Host): Promise<Config[]> {
+  const seen = new Set<string>();
+  const isNew = ({ file }: Located): boolean => existsSync(file) && seen.size < seen.add(realpathSync(file)).size;
+  const own = await Promise.all(userConfigs(host).filter(isNew).map(readConfigFile));
+  const projects = new Set([host.cwd, ...own.flatMap((config) => config.projects)]);
+  const local = await Promise.all([...projects].flatMap(projectConfigs).filter(isNew).map(readConfigFile));
+  const switchedOff = own.flatMap((config) => config.switchedOff);
+  for (const server of local.flatMap((config) => (config.host === 'claude-code' ? config.servers : [])))
+    server.disabled ||= switchedOff.some(({ project, name }) => project === server.project && name === server.name);
+  return [...own, ...local].filter(({ servers, problems }) => servers.length + problems.length > 0);
+}

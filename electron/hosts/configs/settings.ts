@@ -1,0 +1,149 @@
+// From a host's entry to a Porthole profile: the host's references become Porthole's, to be resolved at launch.
+import { createHash } from 'node:crypto';
+import { posix, win32 } from 'node:path';
+import type { ConfigInput } from '../../../shared/origin.ts';
+import { type Profile, profileSchema } from '../../../shared/profile.ts';
+import { type Host, parentVariables } from '../../environment/machine.ts';
+import { escapeReferences } from '../../environment/references.ts';
+import { findInArgument, findSecrets } from '../../secrets/secret-rules.ts';
+import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
+import { copiedSecrets } from './entry-secrets.ts';
+import type { Setting } from './entry.ts';
+import { homeOf } from './locations.ts';
+import type { ConfigServer } from './read-config.ts';
+import { partsOf, type Reference } from './templates.ts';
+
+const PROJECT_INPUT = 'workspaceFolder';
+// What a README leaves for its reader to fill in.
+const PLACEHOLDER =
+  /<(?=[\w -]{0,60}(?:your|token|key|secret|password))([\w -]{3,80})>|(?<=^|[ =])(your[_-][\w-]{0,60}(?:token|key|secret|password|here))$/gi;
+
+export interface Translation {
+  /** Gives the text that stands for a reference, in place of the usual one. */
+  instead?: (reference: Reference) => string | undefined;
+  /** Leaves a README's placeholders as text, as a host would. */
+  verbatim?: boolean;
+}
+
+class Translator {
+  readonly inputs = new Map<string, ConfigInput>();
+  private readonly paths: typeof posix;
+
+  constructor(
+    private readonly server: ConfigServer,
+    private readonly host: Host,
+    private readonly how: Translation,
+  ) {
+    this.paths = host.platform === 'win32' ? win32 : posix;
+  }
+
+  /** `name` is what a placeholder in the text is asked for as. */
+  text(text: string, name?: string, references = this.server.references): string {
+    const forms = references.filter((form) => form !== '%X%' || this.host.platform === 'win32');
+    // Where the host is unknown, a value that is nothing but $NAME can only be meant as a reference.
+    if (!this.server.host && name && /^(Bearer )?\$[A-Z][A-Z\d_]+$/.test(text)) forms.push('$X');
+    return partsOf(text, forms)
+      .map((part) => (typeof part === 'string' ? this.literal(part, name) : this.reference(part)))
+      .join('');
+  }
+
+  setting({ name, value, references }: Setting): { name: string; value: string | null } {
+    return { name, value: value && this.text(value, name, references) };
+  }
+
+  /** A relative path starts from the project, or else from the config's own folder. */
+  path(text: string): string {
+    const { project, file } = this.server;
+    const path = this.text(text).replace(/^~(?=$|[\\/])/, () => homeOf(this.host));
+    const base = project ?? (file && this.paths.dirname(file));
+    return !base || path.startsWith('${') || win32.isAbsolute(path) ? path : this.paths.join(base, path);
+  }
+
+  private ask(input: ConfigInput): string {
+    this.inputs.set(input.id, input.secret ? { ...input, default: undefined } : input);
+    return `\${input:${input.id}}`;
+  }
+
+  private literal(text: string, name: string | undefined): string {
+    const escaped = escapeReferences(text);
+    if (this.how.verbatim) return escaped;
+    return escaped.replace(PLACEHOLDER, (written, inner: string | undefined) => {
+      const own = (inner ?? written).replace(/^your[ _-]/i, '').replace(/\W/g, '_');
+      const id = (/^(TOKEN|KEY|API_KEY)$/i.test(own) && name?.replace(/\W/g, '_')) || own;
+      const secret = findSecrets(`${name ?? ''}_${own}`, 'Example-1234').length > 0;
+      return this.ask({ id, description: `In place of ${written}`, secret });
+    });
+  }
+
+  private reference(reference: Reference): string {
+    const { source, name, fallback, written } = reference;
+    const { project, inputs, variables, references, transport } = this.server;
+    const declared = inputs.find(({ id }) => id === name);
+    if (source === 'place') return this.place(name);
+    if (source === 'env' && name === 'CLAUDE_PROJECT_DIR' && project) return project;
+    const replaced = this.how.instead?.(reference);
+    if (replaced !== undefined) return escapeReferences(replaced);
+    if (source === 'file') return `\${file:${this.path(name)}}`;
+    if (source === 'input') return declared || written.startsWith('$') ? this.ask(declared ?? { id: name }) : written;
+    const own = transport === 'http' ? variables.find((variable) => variable.name === name)?.value : undefined;
+    if (typeof own === 'string') return escapeReferences(own);
+    // The registry names what a server needs, which the user may not have as a variable yet.
+    if (declared && references.includes('{X}') && !parentVariables(this.host).has(name)) return this.ask(declared);
+    return `\${env:${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
+  }
+
+  private place(name: string): string {
+    if (name === 'userHome') return homeOf(this.host);
+    if (!name.startsWith('workspace')) return this.paths.sep;
+    const project = this.server.project ?? (this.how.verbatim ? this.host.cwd : undefined);
+    const whole = name !== 'workspaceFolderBasename';
+    if (project) return whole ? project : this.paths.basename(project);
+    return this.ask(
+      whole
+        ? { id: PROJECT_INPUT, description: 'The folder that the host has open' }
+        : { id: name, description: 'The name of the folder that the host has open' },
+    );
+  }
+}
+
+/** Literal secrets are still in it. Its id is a stand-in. */
+export function profileOf(server: ConfigServer, host: Host, how: Translation = {}): Profile {
+  const to = new Translator(server, host, how);
+  const { name, transport, requestTimeout, startupTimeout, file, path } = server;
+  const launch =
+    transport === 'http'
+      ? {
+          endpoint: to.text(server.endpoint),
+          transportMode: server.transportMode === 'autoDetect' ? undefined : server.transportMode,
+          additionalHeaders: server.headers.map((header) => to.setting(header)),
+        }
+      : {
+          command: to.text(server.command),
+          arguments: server.arguments.map((word, index) => {
+            const known = findInArgument(word, server.arguments[index - 1]).name;
+            return to.text(word, known === 'argument' ? undefined : known);
+          }),
+          workingDirectory: server.workingDirectory ? to.path(server.workingDirectory) : server.project,
+          environment: {
+            files: server.envFile ? [to.path(server.envFile)] : [],
+            variables: server.variables.map((variable) => to.setting(variable)),
+          },
+        };
+  const written = profileSchema.parse({ id: 'config', name, transport, requestTimeout, startupTimeout, ...launch });
+  // A secret of the user's, where no rule would move it to the store, is referred to instead of saved.
+  const copies = how.verbatim ? [] : copiedSecrets(server, host);
+  const profile = copies.reduce(
+    (now, [variable, value]) =>
+      mapProfileTexts(now, ({ text, judge }) =>
+        judge().findings.length > 0 ? text : text.replaceAll(value, () => `\${env:${variable}}`),
+      ),
+    written,
+  );
+  const digest = createHash('sha256')
+    .update(JSON.stringify(liftSecrets(profile).profile))
+    .digest('hex');
+  return {
+    ...profile,
+    origin: { file, host: server.host, path, digest: digest.slice(0, 32), inputs: [...to.inputs.values()] },
+  };
+}

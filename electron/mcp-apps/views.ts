@@ -1,0 +1,117 @@
+// The MCP App views that are open. Each has an origin of its own, and reaches one server, through masking.
+import { randomUUID } from 'node:crypto';
+import type { Direction, RpcMessage, Timeline } from '../../shared/entries.ts';
+import { asFailure, Failure } from '../../shared/failure.ts';
+import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
+import type { OpenedView } from '../../shared/requests/scripts.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Listed, Session } from '../protocol/session.ts';
+import { viewPolicy } from './view-policy.ts';
+import { isCallableByViews, pageIn } from './view-resource.ts';
+
+export const VIEW_SCHEME = 'porthole-view';
+
+/** No policy covers WebRTC, so it is taken away before the page's own code runs. */
+const PRELUDE = '<script>delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;</script>';
+
+/** The server behind a view, live or recorded. */
+export interface ViewSource {
+  uri: string;
+  tool: JsonNode | undefined;
+  toolArguments: string;
+  masker: Masker;
+  maskPage: (html: string) => string;
+  timeline: Timeline;
+  otherEndpoints: string[];
+  /** Gives the whole reply, not masked. */
+  request: (method: string, params: string, signal: AbortSignal) => Promise<JsonNode>;
+}
+
+interface View {
+  source: ViewSource;
+  html: string;
+  policy: string;
+  closing: AbortController;
+}
+
+export function refusal(message: string): JsonNode {
+  return JsonNode.of(JSON.stringify({ error: { code: -32602, message } }));
+}
+
+export async function requestLive(
+  session: Session,
+  findTool: (name: string) => Promise<Listed | undefined> | Listed | undefined,
+  ...[method, params, signal]: Parameters<ViewSource['request']>
+): Promise<JsonNode> {
+  if (method !== 'tools/call') return JsonNode.of((await session.request(method, params, { signal })).text);
+  const call = JsonNode.of(params);
+  const name = call.get('name')?.string ?? '';
+  const tool = await findTool(name);
+  if (!tool) return refusal(`The server does not list the tool ${name}.`);
+  if (!isCallableByViews(tool.exact())) return refusal(`The tool ${name} is not offered to views.`);
+  return JsonNode.of((await session.callTool(name, call.get('arguments')?.raw ?? '{}', tool, { signal })).text);
+}
+
+export class Views {
+  private readonly open = new Map<string, View>();
+
+  async add(source: ViewSource): Promise<OpenedView> {
+    const { uri, masker } = source;
+    const closing = new AbortController();
+    const { html, csp } = pageIn(await source.request('resources/read', JSON.stringify({ uri }), closing.signal), uri);
+    const { header, allowed, refused } = viewPolicy(csp, source.otherEndpoints);
+    const viewId = randomUUID();
+    const page = source
+      .maskPage(html)
+      .replace(/^\uFEFF?\s*(<!doctype[^>]*>)?/i, (_, doctype = '<!doctype html>') => `${doctype}${PRELUDE}`);
+    this.open.set(viewId, { source, html: page, policy: header, closing });
+    return {
+      viewId,
+      url: `${VIEW_SCHEME}://${viewId}/`,
+      tool: source.tool && masker.maskJson(source.tool.raw),
+      toolArguments: masker.maskJson(source.toolArguments),
+      allowed: allowed.map(masker.mask),
+      refused: refused.map(masker.mask),
+    };
+  }
+
+  respond(url: string): Response {
+    const { host, pathname } = new URL(url);
+    const view = pathname === '/' ? this.open.get(host) : undefined;
+    if (!view) return new Response(null, { status: 404 });
+    const headers = {
+      'content-type': 'text/html; charset=utf-8',
+      'content-security-policy': view.policy,
+      'x-dns-prefetch-control': 'off',
+      'referrer-policy': 'no-referrer',
+      'cache-control': 'no-store',
+    };
+    return new Response(view.html, { headers });
+  }
+
+  note(viewId: string, dir: Direction, text: string): void {
+    const value = tryParseJson(text);
+    if (isRecord(value))
+      this.open.get(viewId)?.source.timeline.message({ dir, text, value: value as RpcMessage, note: 'app' });
+  }
+
+  async request(viewId: string, method: string, params: string): Promise<string> {
+    const view = this.open.get(viewId);
+    if (!view || jsonObjectProblem(params)) throw new Failure('closed', 'This view has been closed.');
+    const { source, closing } = view;
+    const reply = await source.request(method, params, closing.signal).catch((error: unknown) => {
+      const { message, details } = asFailure(error);
+      return details.rpc ? JsonNode.of(jsonObject([['error', details.rpc.json]])) : refusal(message);
+    });
+    return source.masker.maskJson(reply.raw);
+  }
+
+  close(viewId: string): void {
+    this.open.get(viewId)?.closing.abort(new Failure('cancelled', 'The view was closed.'));
+    this.open.delete(viewId);
+  }
+
+  get ids(): string[] {
+    return [...this.open.keys()];
+  }
+}

@@ -1,0 +1,40 @@
+// Everything about a start that can be known, and refused, before a process exists.
+import type { SpawnOptions } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { invalidOptions } from '../../shared/failure.ts';
+import type { StdioOptions } from '../../shared/options.ts';
+import { childEnvironment } from '../environment/child-environment.ts';
+import { type FileState, resolveExecutable } from '../environment/executable.ts';
+import type { Host, VariableMap } from '../environment/machine.ts';
+
+export interface Launch {
+  executable: string;
+  cwd: string;
+  environment: VariableMap;
+  spawnOptions: SpawnOptions;
+}
+
+export function prepareLaunch(options: StdioOptions, host: Host, stateOf?: (path: string) => FileState): Launch {
+  const cwd = resolve(host.cwd, options.workingDirectory ?? '');
+  // Node would report a missing folder as a missing command.
+  if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
+    throw invalidOptions([{ field: 'workingDirectory', message: `${cwd} is not an existing folder` }]);
+  }
+  const environment = childEnvironment(options, host);
+  const executable = resolveExecutable(options.command, environment, cwd, host, stateOf);
+  const windows = host.platform === 'win32';
+  if (windows && /\.(cmd|bat)$/i.test(executable) && options.arguments.some((argument) => /[\r\n]/.test(argument))) {
+    throw invalidOptions([
+      { field: 'arguments', message: `cannot contain line breaks, because ${executable} runs through cmd.exe` },
+    ]);
+  }
+  // Node slips its own NODE_V8_COVERAGE into any environment that does not mention it.
+  const env = { NODE_V8_COVERAGE: undefined, ...environment.toRecord() };
+  return {
+    executable,
+    cwd,
+    environment,
+    spawnOptions: { cwd, env, stdio: 'pipe', windowsHide: true, detached: !windows },
+  };
+}

@@ -1,0 +1,110 @@
+// Finds and ends everything that a server started.
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { win32 } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Host, parentVariables } from '../environment/machine.ts';
+
+const TERMINATION_GRACE = 1000;
+const POLL_INTERVAL = 20;
+
+interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+}
+
+/** Runs a system program and gives its output, which is empty if it failed. */
+export type RunProgram = (file: string, args: string[]) => Promise<string>;
+
+const runProgram: RunProgram = (file, args) =>
+  new Promise((resolve) => execFile(file, args, { windowsHide: true }, (_, stdout) => resolve(stdout)));
+
+function readLinuxProcess(pid: string): string {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    return `${pid} ${stat.slice(stat.lastIndexOf(')') + 2)}`;
+  } catch {
+    return '';
+  }
+}
+
+export class ProcessTree {
+  /** The server's own process group, and those that its descendants moved to. */
+  private readonly groups: Set<number>;
+
+  constructor(
+    private readonly root: number,
+    private readonly host: Host,
+    private readonly run: RunProgram = runProgram,
+  ) {
+    this.groups = new Set([root]);
+  }
+
+  /** Must run while the root lives: once it exits, nothing links it to children that left its group. */
+  async survey(): Promise<void> {
+    if (this.host.platform !== 'win32') await this.findMembers();
+  }
+
+  /** Returns what had to be done, if anything. */
+  async end(rootAlive: boolean, forced: () => boolean): Promise<string | undefined> {
+    if (this.host.platform === 'win32') {
+      // After the root has exited, its id may already belong to a stranger.
+      if (!rootAlive) return undefined;
+      const system = parentVariables(this.host).get('SYSTEMROOT') ?? 'C:\\Windows';
+      await this.run(win32.join(system, 'System32', 'taskkill.exe'), ['/PID', String(this.root), '/T', '/F']);
+      return 'taskkill';
+    }
+    if (!(await this.anyAlive())) return undefined;
+    this.signal('SIGTERM');
+    for (const deadline = Date.now() + TERMINATION_GRACE; Date.now() < deadline && !forced();) {
+      await sleep(POLL_INTERVAL);
+      if (!(await this.anyAlive())) return 'SIGTERM';
+    }
+    this.signal('SIGKILL');
+    return 'SIGTERM, then SIGKILL';
+  }
+
+  private async anyAlive(): Promise<boolean> {
+    return this.signal(0) && (await this.findMembers()) > 0;
+  }
+
+  private signal(signal: NodeJS.Signals | 0): boolean {
+    for (const group of this.groups) {
+      try {
+        process.kill(-group, signal);
+      } catch {
+        this.groups.delete(group);
+      }
+    }
+    return this.groups.size > 0;
+  }
+
+  private async findMembers(): Promise<number> {
+    const rows = await this.livingProcesses();
+    const members = new Set<number>();
+    for (let known = -1; known !== members.size;) {
+      known = members.size;
+      for (const { pid, parent, group } of rows) {
+        if (!this.groups.has(group) && !members.has(parent)) continue;
+        members.add(pid);
+        this.groups.add(group);
+      }
+    }
+    // Without a process table, the groups' existence is all there is to go by.
+    return rows.length === 0 ? this.groups.size : members.size;
+  }
+
+  private async livingProcesses(): Promise<ProcessRow[]> {
+    const lines =
+      this.host.platform === 'linux'
+        ? readdirSync('/proc')
+            .filter((name) => /^\d+$/.test(name))
+            .map(readLinuxProcess)
+        : (await this.run('/bin/ps', ['-A', '-o', 'pid=,stat=,ppid=,pgid='])).split('\n');
+    return lines.flatMap((line) => {
+      const [pid, state, parent, group] = line.trim().split(/\s+/, 4);
+      return group && !state?.startsWith('Z') ? { pid: Number(pid), parent: Number(parent), group: Number(group) } : [];
+    });
+  }
+}

@@ -1,0 +1,159 @@
+// Every text of a profile that can hold a reference or a secret.
+import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
+import { REFERENCE, secretDefaults } from '../environment/references.ts';
+import {
+  findByValue,
+  findInArgument,
+  findInCommand,
+  type Finding,
+  findSecrets,
+  type NamedSecret,
+  replaceFindings,
+} from '../secrets/secret-rules.ts';
+import { secretsInVariable } from '../environment/variable-rules.ts';
+import { mapOAuthTexts } from './oauth-texts.ts';
+
+export interface Slot {
+  field: string;
+  transport: Profile['transport'];
+  text: string;
+  /** The secrets in the text, and the name they go by. */
+  judge: () => { name: string; findings: Finding[] };
+}
+
+export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => string): Profile {
+  const named = (transport: Slot['transport'], field: string, name: string, text: string): string =>
+    rewrite({ field, transport, text, judge: () => ({ name, findings: findSecrets(name, text) }) });
+  const plain = (transport: Slot['transport'], field: string, text: string): string =>
+    rewrite({ field, transport, text, judge: () => ({ name: field, findings: findByValue(text) }) });
+  const { environment, clientKeyPassphrase } = profile;
+  const mapped: Profile = {
+    ...profile,
+    command: rewrite({
+      field: 'command',
+      transport: 'stdio',
+      text: profile.command,
+      judge: () => ({ name: 'command', findings: findInCommand(profile.command) }),
+    }),
+    arguments: profile.arguments.map((text, index) =>
+      rewrite({
+        field: 'arguments',
+        transport: 'stdio',
+        text,
+        judge: () => findInArgument(text, profile.arguments[index - 1]),
+      }),
+    ),
+    workingDirectory: profile.workingDirectory && plain('stdio', 'workingDirectory', profile.workingDirectory),
+    environment: {
+      ...environment,
+      files: environment.files.map((file) => plain('stdio', 'environmentFiles', file)),
+      variables: environment.variables.map(({ name, value }) => ({
+        name,
+        value:
+          value &&
+          rewrite({
+            field: 'environmentVariables',
+            transport: 'stdio',
+            text: value,
+            judge: () => ({ name, findings: secretsInVariable(name, value, environment.corrections) }),
+          }),
+      })),
+    },
+    endpoint: plain('http', 'endpoint', profile.endpoint),
+    additionalHeaders: profile.additionalHeaders.map(({ name, value }) => ({
+      name,
+      value: named('http', 'additionalHeaders', name, value),
+    })),
+    clientKeyPassphrase:
+      clientKeyPassphrase && named('http', 'clientKeyPassphrase', 'clientKeyPassphrase', clientKeyPassphrase),
+    oauth:
+      profile.oauth &&
+      mapOAuthTexts(profile.oauth, (field, text, judge) => rewrite({ field, transport: 'http', text, judge })),
+  };
+  for (const field of ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile'] as const)
+    mapped[field] &&= plain('http', field, mapped[field]);
+  return mapped;
+}
+
+export function referencesIn(text: string): { source: string; name: string }[] {
+  return [...text.matchAll(REFERENCE)]
+    .filter(([, escaped]) => !escaped)
+    .map(([, , source = '', name = '']) => ({ source, name }));
+}
+
+/** The other shapes that a credential takes on its way to a server. */
+function derivedForms(secret: string, text: string): string[] {
+  const login = /:\/\/([^\s/@]*:[^\s/]+)@/.exec(text)?.[1];
+  const basic = /^Basic +(\S+)$/i.exec(text)?.[1];
+  const password = basic && /^[ -~]*?:([ -~]+)$/.exec(Buffer.from(basic, 'base64').toString())?.[1];
+  const cookies = Array.from(secret.matchAll(/(?:^|; *)[\w.-]+=([^;=]{8,}=*)/g), ([, value]) => value);
+  const decoded = Buffer.from(unescape(secret), 'latin1').toString();
+  return [
+    secret.includes('%') && decoded,
+    login && Buffer.from(unescape(login), 'latin1').toString('base64'),
+    password,
+    ...cookies,
+  ].filter((form) => typeof form === 'string');
+}
+
+function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
+  return findings.flatMap(({ value }) => [value, ...derivedForms(value, text)]).map((value) => ({ name, value }));
+}
+
+export function secretsOfVariables(
+  variables: [name: string, value: string | null][],
+  corrections?: EnvironmentPolicy['corrections'],
+): NamedSecret[] {
+  return variables.flatMap(([name, value]) =>
+    value ? secretsFound(name, value, secretsInVariable(name, value, corrections)) : [],
+  );
+}
+
+/** The secrets in a profile whose references have been resolved. */
+export function secretsOfProfile(profile: Profile): NamedSecret[] {
+  const secrets: NamedSecret[] = [];
+  mapProfileTexts(profile, ({ text, judge }) => {
+    const { name, findings } = judge();
+    secrets.push(
+      ...secretsFound(
+        name,
+        text,
+        findings.filter(({ value }) => referencesIn(value).length === 0),
+      ),
+    );
+    return text;
+  });
+  return secrets;
+}
+
+export interface Lifted {
+  profile: Profile;
+  added: Map<string, string>;
+  referenced: Set<string>;
+}
+
+/** Replaces typed secrets with `${secret:NAME}` references, so that the profile can be saved and shown. */
+export function liftSecrets(typed: Profile): Lifted {
+  const referenced = new Set<string>();
+  mapProfileTexts(typed, ({ text }) => {
+    for (const { source, name } of referencesIn(text)) if (source === 'secret') referenced.add(name);
+    return text;
+  });
+  const added = new Map<string, string>();
+  const profile = mapProfileTexts(typed, ({ text, judge }) => {
+    const { name, findings } = judge();
+    const literal = [
+      ...findings.filter(({ value }) => !/\$\{(env|secret|file|input):/.test(value)),
+      ...secretDefaults(name, text),
+    ];
+    return replaceFindings(text, literal, (secret) => {
+      const stem = name.replace(/[^\w.-]/g, '_') || 'secret';
+      let unique = stem;
+      for (let copy = 2; referenced.has(unique); copy++) unique = `${stem}.${copy}`;
+      referenced.add(unique);
+      added.set(unique, secret);
+      return `\${secret:${unique}}`;
+    });
+  });
+  return { profile, added, referenced };
+}

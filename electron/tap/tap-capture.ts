@@ -1,0 +1,76 @@
+// A tap's capture. Whatever goes wrong in it ends the recording, and never the connection.
+import { join } from 'node:path';
+import { noteEvent, type Timeline, type WireMessage } from '../../shared/entries.ts';
+import { messageOf } from '../../shared/failure.ts';
+import { automaticPath } from '../capture/capture-shelf.ts';
+import { CaptureWriter } from '../capture/capture-writer.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { Recorder } from '../capture/recorder.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { loadLimits } from '../storage/stored-limits.ts';
+import { TAP_ENDED, TAP_SUFFIX } from './tap-files.ts';
+
+export interface TapPlace {
+  name: string;
+  dataFolder: string;
+  /** In place of an automatic capture. */
+  file?: string;
+}
+
+export class TapCapture {
+  readonly timeline: Timeline;
+  private stopped = false;
+
+  private constructor(
+    readonly writer: CaptureWriter,
+    readonly masker: Masker,
+  ) {
+    this.timeline = this.newTimeline();
+  }
+
+  static async open({ name, dataFolder, file }: TapPlace, masker: Masker): Promise<TapCapture> {
+    loadLimits(dataFolder, () => {});
+    const title = masker.mask(name);
+    const writer = file
+      ? await (await import('../capture/named-capture.ts')).writeCaptureTo(file, title)
+      : CaptureWriter.create(automaticPath(join(dataFolder, 'captures'), title).replace(/\.jsonl$/, TAP_SUFFIX), title);
+    return new TapCapture(writer, masker);
+  }
+
+  /** Each session numbers its own requests, so each needs its own. */
+  newTimeline(): Timeline {
+    const recorder = new Recorder(this.writer, this.masker);
+    return {
+      report: (report) => recorder.report(report),
+      message: (message: WireMessage) => {
+        const { dir, text, value } = message;
+        if (dir === 'out' && value.method !== 'initialize') this.masker.learn(secretsInArguments(text));
+        return recorder.message(message);
+      },
+    };
+  }
+
+  /** Runs a piece of recording, unless recording has stopped. */
+  record<Value>(work: () => Value): Value | undefined {
+    if (this.stopped) return undefined;
+    try {
+      const refusal = this.writer.refusal();
+      if (refusal) throw refusal;
+      return work();
+    } catch (error) {
+      this.finish(`${messageOf(error)} The connection goes on unrecorded.`, 'warning');
+      return undefined;
+    }
+  }
+
+  finish(text: string, level?: 'warning' | 'error'): void {
+    if (this.stopped) return;
+    this.stopped = true;
+    try {
+      noteEvent(this.timeline, TAP_ENDED, text, { level });
+      this.writer.close();
+    } catch {
+      // There is nowhere left to tell of it.
+    }
+  }
+}

@@ -1,0 +1,83 @@
+// The requests that the user has started and can watch or cancel.
+import { cacheHintIn } from '../../shared/catalog.ts';
+import type { RpcId } from '../../shared/entries.ts';
+import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
+import { clip } from '../../shared/format.ts';
+import { type JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import type { CallOutcome, CallProgress, StreamStatus } from '../../shared/servers.ts';
+import type { Bodies } from '../capture/bodies.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Reply } from '../protocol/peer.ts';
+import type { TaskOptions } from '../protocol/tasks.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { passwordsIn } from '../secrets/password-fields.ts';
+import { summarizeTask } from './task-board.ts';
+
+interface RunningCall {
+  progress: CallProgress;
+  cancellation: AbortController;
+  requestId?: RpcId;
+  stream?: StreamStatus;
+}
+
+export class Calls {
+  private readonly running = new Map<string, RunningCall>();
+
+  constructor(
+    private readonly masker: Masker,
+    private readonly changed: () => void,
+  ) {}
+
+  get progress(): CallProgress[] {
+    return Array.from(this.running.values(), (call) => call.progress);
+  }
+
+  /** Checks what the user has typed, and learns the secrets in it before it is recorded. */
+  admit(input: string, schema?: JsonNode): void {
+    const fault = jsonObjectProblem(input);
+    if (fault) throw new Failure('options', `The input ${fault}.`);
+    this.masker.learn([...secretsInArguments(input), ...passwordsIn(input, schema)]);
+  }
+
+  async run(callId: string, bodies: Bodies, work: (options: TaskOptions) => Promise<Reply>): Promise<CallOutcome> {
+    const call: RunningCall = { progress: { callId }, cancellation: new AbortController() };
+    this.running.set(callId, call);
+    const startedAt = performance.now();
+    const ending = (): CallOutcome => ({
+      took: performance.now() - startedAt,
+      stream: call.stream?.drops ? call.stream : undefined,
+    });
+    const note = (news: Partial<CallProgress>): void => {
+      call.progress = { ...call.progress, ...news };
+      this.changed();
+    };
+    try {
+      const { entry, path, result } = await work({
+        signal: call.cancellation.signal,
+        onSent: (id) => (call.requestId = id),
+        onTask: (task) => note({ task: summarizeTask(task, this.masker) }),
+        onProgress: ({ progress, total, message }) =>
+          note({
+            progress: typeof progress === 'number' ? progress : undefined,
+            total: typeof total === 'number' ? total : undefined,
+            message: typeof message === 'string' ? clip(this.masker.mask(message), 200) : undefined,
+          }),
+      });
+      const cache = cacheHintIn(result);
+      return { ...ending(), result: { ...bodies.result(entry), isError: result.isError === true }, path, cache };
+    } catch (error) {
+      return { ...ending(), problem: toProblem(error, this.masker.mask) };
+    } finally {
+      this.running.delete(callId);
+      this.changed();
+    }
+  }
+
+  cancel(callId: string): void {
+    this.running.get(callId)?.cancellation.abort(cancelled());
+  }
+
+  noteStream(stream: StreamStatus): void {
+    for (const call of this.running.values()) if (call.requestId === stream.requestId) call.stream = stream;
+  }
+}

@@ -1,0 +1,122 @@
+// Everything that a server lists, kept up to date, and the requests for what is not a tool.
+import {
+  CATALOG_LISTS,
+  type CatalogList,
+  type Completions,
+  type CompletionTarget,
+  type ListNotes,
+} from '../../shared/catalog.ts';
+import { cancelled } from '../../shared/failure.ts';
+import { isRecord } from '../../shared/json.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { expandTemplate } from '../../shared/uri-template.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { completionsIn, requestCompletions } from '../protocol/completion.ts';
+import type { Reply, RequestOptions } from '../protocol/peer.ts';
+import { listsChangedBy, type Session } from '../protocol/session.ts';
+import { getSkill, readSkillFile, skillFiles } from '../protocol/skills.ts';
+import { watchLists } from '../protocol/subscriptions.ts';
+import { isSecretArgument, secretsInArguments } from '../secrets/argument-secrets.ts';
+import { Icons } from './icons.ts';
+import { Listing } from './listing.ts';
+import { WatchedResources } from './watched-resources.ts';
+
+const MOST_SUGGESTIONS = 100;
+
+/** A URI, or a template with the values of its variables. */
+interface ResourceAddress {
+  uri: string;
+  variables?: [string, string][];
+}
+
+export class Catalog {
+  readonly lists: Record<CatalogList, Listing>;
+  readonly icons = new Icons();
+  readonly watched: WatchedResources;
+  private completing = new AbortController();
+
+  constructor(
+    private readonly masker: Masker,
+    changed: () => void,
+  ) {
+    const lists = CATALOG_LISTS.map((kind) => [kind, new Listing(kind, masker, changed)] as const);
+    this.lists = Object.fromEntries(lists) as Record<CatalogList, Listing>;
+    this.watched = new WatchedResources(masker, changed);
+  }
+
+  get figures(): ServerState['lists'] {
+    const figures = Object.values(this.lists).map(({ kind, version, items, changes }) => [
+      kind,
+      { version, count: items.size, changes: changes.length },
+    ]);
+    return Object.fromEntries(figures) as ServerState['lists'];
+  }
+
+  follow(session: Session): void {
+    const refresh = (kinds: readonly CatalogList[]): void => {
+      for (const kind of kinds) void this.lists[kind].refresh(session);
+    };
+    session.peer.watch((method, params) => {
+      if (method.endsWith('/list_changed')) refresh(listsChangedBy(method));
+      else if (method === 'notifications/resources/updated' && isRecord(params))
+        this.watched.updated(String(params.uri));
+    });
+    void watchLists(session, () => refresh(CATALOG_LISTS));
+    refresh(CATALOG_LISTS);
+    this.watched.renew(session);
+  }
+
+  notes(kind: CatalogList): ListNotes {
+    const listing = this.lists[kind];
+    const count = (wanted: string): number => listing.changes.filter(({ change }) => change === wanted).length;
+    return {
+      counts: { added: count('added'), removed: count('removed'), changed: count('changed') },
+      changes: listing.shownChanges(),
+      cache: listing.cache,
+      iconSites: this.icons
+        .unaskedSites(Array.from(listing.items.values(), ({ value }) => value))
+        .map(this.masker.mask),
+    };
+  }
+
+  /** The window knows a listed URI only as it is masked. The secrets in what was typed are learned. */
+  uriOf({ uri, variables }: ResourceAddress): string {
+    const listing = variables ? this.lists.templates : this.lists.resources;
+    const typed = variables ? Object.fromEntries(variables) : listing.items.has(uri) ? {} : { uri };
+    this.masker.learn(secretsInArguments(JSON.stringify(typed)));
+    return variables ? expandTemplate(listing.realKey(uri), new Map(variables)) : listing.realKey(uri);
+  }
+
+  async readSkill(session: Session, uri: string, file: string, options: RequestOptions): Promise<Reply> {
+    const skill = this.lists.skills.items.get(uri)?.value ?? (await getSkill(session, this.uriOf({ uri }), options));
+    return readSkillFile(session, skill, file, options);
+  }
+
+  /** Each request withdraws the one before it. A skill's only argument is the path of a file. */
+  async complete(
+    session: Session,
+    { kind, key }: CompletionTarget | { kind: 'skills'; key: string },
+    argument: string,
+    typed: Map<string, string>,
+  ): Promise<Completions> {
+    this.completing.abort(cancelled());
+    // Half a secret cannot be masked, so none is sent while it is being typed.
+    if (isSecretArgument(argument, typed.get(argument))) return { values: [], more: false };
+    for (const [name, value] of typed) if (isSecretArgument(name, value)) typed.delete(name);
+    const { signal } = (this.completing = new AbortController());
+    const listing = this.lists[kind];
+    const { values, more } =
+      kind === 'skills'
+        ? {
+            values: await skillFiles(session, listing.find(key).value, typed.get(argument) ?? '', { signal }),
+            more: false,
+          }
+        : completionsIn(
+            await requestCompletions(session, { kind, key: listing.realKey(key) }, argument, typed, { signal }),
+          );
+    return {
+      values: values.slice(0, MOST_SUGGESTIONS).map(this.masker.mask),
+      more: more || values.length > MOST_SUGGESTIONS,
+    };
+  }
+}

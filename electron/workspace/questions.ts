@@ -1,0 +1,137 @@
+// A server's questions that wait for the user.
+import { Failure } from '../../shared/failure.ts';
+import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
+import type { Question, ShownQuestion } from '../../shared/questions.ts';
+import type { LiveCapture } from '../capture/capture-library.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Answerer } from '../protocol/client-side.ts';
+import { refused } from '../protocol/given-answers.ts';
+import { pageWarning } from '../protocol/page-warning.ts';
+import { refusal, RPC } from '../protocol/rpc-errors.ts';
+import { deferred, unlessAborted } from '../base/waiting.ts';
+import type { Calls } from './calls.ts';
+
+const MOST_WAITING = 100;
+
+interface Waiting {
+  question: Question;
+  /** Undefined where the question did not come through the server's own connection. */
+  capture: LiveCapture | undefined;
+  resolve: (result: string) => void;
+  reject: (reason: unknown) => void;
+}
+
+let lastId = 0;
+
+function pageOf({ kind, params }: Question): URL | undefined {
+  const url = params.get('url')?.string ?? '';
+  return kind === 'url' && /^https?:\/\//i.test(url) && URL.canParse(url) ? new URL(url) : undefined;
+}
+
+export class Questions {
+  private readonly waiting = new Map<number, Waiting>();
+
+  constructor(
+    private readonly masker: Masker,
+    private readonly calls: Calls,
+    private readonly changed: () => void,
+  ) {}
+
+  /** The oldest first. */
+  get ids(): number[] {
+    return [...this.waiting.keys()];
+  }
+
+  /** Puts a connection's questions to the user. `capture` is the one that records that connection. */
+  answerer(capture?: LiveCapture): Answerer {
+    return async (question, signal) => {
+      if (this.waiting.size === MOST_WAITING)
+        throw refusal(RPC.internal, `${MOST_WAITING} questions are already waiting for the user.`);
+      const id = ++lastId;
+      const { promise, resolve, reject } = deferred<string>();
+      this.waiting.set(id, { question, capture, resolve, reject });
+      this.changed();
+      try {
+        return await unlessAborted(promise, signal);
+      } finally {
+        this.waiting.delete(id);
+        this.changed();
+      }
+    };
+  }
+
+  show(id: number): ShownQuestion {
+    const { question, capture } = this.find(id);
+    const { kind, params, source } = question;
+    const { mask } = this.masker;
+    const shownSource = source && capture && { ...source, captureId: capture.id };
+    if (shownSource) shownSource.entry = capture.bodies.result(source.entry).entry;
+    const members = [...params.members].filter(([name]) => name !== 'messages' || !shownSource);
+    const url = params.get('url')?.string ?? '';
+    const [host, warning] = [pageOf(question)?.host, pageWarning(url)];
+    return {
+      kind,
+      params: this.masker.maskJson(jsonObject(members.map(([name, { raw }]) => [name, raw]))),
+      source: shownSource,
+      page:
+        kind === 'url'
+          ? {
+              url: mask(url),
+              host: host && mask(host),
+              warning: warning && mask(warning),
+              awaited: source?.path[0] !== 'params',
+            }
+          : undefined,
+    };
+  }
+
+  /** The page that a question asks the user to visit. */
+  address(id: number): string {
+    const page = pageOf(this.find(id).question);
+    if (!page) throw new Failure('protocol', 'Only http and https pages are opened.');
+    return page.href;
+  }
+
+  /** `json` is a form's content, or a whole sampling result. */
+  accept(id: number, json = '{}'): void {
+    const { question, resolve } = this.find(id);
+    this.calls.admit(json, question.params.get('requestedSchema'));
+    if (question.kind === 'sampling') return resolve(json);
+    const content = question.kind === 'form' ? [['content', this.withRealDefaults(question, json)] as const] : [];
+    resolve(jsonObject([['action', '"accept"'], ...content]));
+  }
+
+  refuse(id: number, action: 'decline' | 'cancel'): void {
+    const { question, resolve, reject } = this.find(id);
+    try {
+      resolve(refused(question, action));
+    } catch (error) {
+      reject(error);
+    }
+  }
+
+  /** The server says that the user is done with a page. */
+  completed(params: unknown): void {
+    const elicitationId = isRecord(params) && params.elicitationId;
+    for (const [id, { question }] of this.waiting)
+      if (question.kind === 'url' && !question.source && question.params.get('elicitationId')?.string === elicitationId)
+        this.accept(id);
+  }
+
+  /** The form was filled in from a masked schema, and a default that was left alone goes back as it came. */
+  private withRealDefaults({ params }: Question, content: string): string {
+    return jsonObject(
+      Array.from(JsonNode.of(content).members, ([name, value]) => {
+        const given = params.get('requestedSchema', 'properties', name, 'default');
+        const untouched = given?.string !== undefined && this.masker.mask(given.string) === value.string;
+        return [name, untouched ? given.raw : value.raw];
+      }),
+    );
+  }
+
+  private find(id: number): Waiting {
+    const waiting = this.waiting.get(id);
+    if (!waiting) throw new Failure('closed', 'The server no longer waits for this answer.');
+    return waiting;
+  }
+}

@@ -1,0 +1,277 @@
+// A saved server in the window: its profile, its connection, its tools and this run's capture.
+import { randomUUID } from 'node:crypto';
+import type { Leak } from '../../shared/entries.ts';
+import { Failure, toProblem } from '../../shared/failure.ts';
+import { displayName, type Profile } from '../../shared/profile.ts';
+import type { CallOutcome, Preview, ServerState } from '../../shared/servers.ts';
+import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
+import { Masker } from '../secrets/masker.ts';
+import { Recorder } from '../capture/recorder.ts';
+import type { DemoLauncher } from '../demo/launcher.ts';
+import type { Host } from '../environment/machine.ts';
+import { namesReferredTo } from '../hosts/configs/inputs.ts';
+import type { DetachedSessions } from '../storage/detached-sessions.ts';
+import { RunHistory } from '../storage/run-history.ts';
+import type { SecretStore } from '../storage/secret-store.ts';
+import type { SavedSession } from '../protocol/open-session.ts';
+import type { Reply } from '../protocol/peer.ts';
+import type { Session } from '../protocol/session.ts';
+import type { TaskOptions } from '../protocol/tasks.ts';
+import { Activity } from './activity.ts';
+import { Calls } from './calls.ts';
+import { Catalog } from './catalog.ts';
+import { Connection } from '../connections/connection.ts';
+import { fingerprint, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import { environmentDigest, previewPlan } from '../connections/preview.ts';
+import { Questions } from './questions.ts';
+import { ServerAuthorization } from './server-authorization.ts';
+import { sessionFacts } from './session-facts.ts';
+import { TaskBoard } from './task-board.ts';
+import { Toolbox } from './toolbox.ts';
+
+/** The machine that a server is launched on, and where its environment came from. */
+export interface Parent extends Host {
+  source: string;
+}
+
+export interface Services {
+  captures: CaptureLibrary;
+  secrets: SecretStore;
+  detached: DetachedSessions;
+  demo: DemoLauncher;
+  dataFolder: string;
+  /** Where the built scripts are. */
+  programFolder: string;
+  /** The app's state has changed. */
+  changed: () => void;
+  /** Something that the window fetches for itself has changed. */
+  announce: (topic: string) => void;
+}
+
+interface Live {
+  capture: LiveCapture;
+  connection: Connection;
+}
+
+export class SavedServer {
+  readonly masker = new Masker();
+  readonly catalog: Catalog;
+  readonly calls: Calls;
+  readonly tasks: TaskBoard;
+  readonly questions: Questions;
+  readonly toolbox: Toolbox;
+  readonly activity: Activity;
+  readonly authorization: ServerAuthorization;
+  private readonly history: RunHistory;
+  private historyTrouble: string | undefined;
+  /** Both exist from the first attempt to connect, and last until the app quits. */
+  private live: Live | undefined;
+  private starting: Promise<Live> | undefined;
+  private launchedAs: string | undefined;
+  private needsReconnect = false;
+  private readonly leaked = new Set<string>();
+
+  constructor(
+    public profile: Profile,
+    public parent: Promise<Parent>,
+    private readonly services: Services,
+  ) {
+    const { masker } = this;
+    const { changed, announce } = services;
+    const catalog = (this.catalog = new Catalog(masker, changed));
+    const calls = (this.calls = new Calls(masker, changed));
+    const tasks = (this.tasks = new TaskBoard(masker, () => announce(`tasks ${profile.id}`)));
+    const history = (this.history = new RunHistory(services.dataFolder, profile.id, (message) => {
+      this.historyTrouble = message;
+      changed();
+    }));
+    const onRun = (): void => announce(`runs ${profile.id}`);
+    this.toolbox = new Toolbox({ tools: catalog.lists.tools, calls, tasks, history, masker, onRun });
+    this.activity = new Activity(masker.mask, changed);
+    this.questions = new Questions(masker, calls, changed);
+    this.authorization = new ServerAuthorization(profile.id, services);
+  }
+
+  get connection(): Connection | undefined {
+    return this.live?.connection;
+  }
+
+  async update(profile: Profile): Promise<void> {
+    this.profile = profile;
+    const plan = await this.plan(profile);
+    this.masker.learn(plan.secrets);
+    this.needsReconnect = this.launchedAs !== fingerprint(plan);
+    const session = this.connection?.session;
+    if (!session || !plan.options) return;
+    session.changeRoots(plan.options.roots);
+    if (plan.options.logLevel !== session.options.logLevel) session.askForLogs(plan.options.logLevel);
+  }
+
+  async preview(draft: Profile): Promise<Preview> {
+    // Only what is saved is learned: a draft holds every half-typed form of a secret.
+    this.masker.learn((await this.plan(this.profile)).secrets);
+    return previewPlan(await this.plan(draft), this.masker, (await this.parent).source);
+  }
+
+  /** With a path, ends the current capture and goes on in that file. */
+  async recordTo(path?: string): Promise<Live> {
+    if (path !== undefined) await this.dispose();
+    this.starting ??= this.startRecording(path);
+    try {
+      return (this.live = await this.starting);
+    } catch (error) {
+      this.starting = undefined;
+      throw error;
+    }
+  }
+
+  /** With `sessionId`, resumes that session whatever the profile says. */
+  async connect(sessionId?: string): Promise<void> {
+    await this.services.demo.prepare(this.profile);
+    const asSaved = await this.plan(this.profile);
+    const plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
+    this.masker.learn(plan.secrets);
+    if (plan.issues.length === 0) {
+      this.launchedAs = fingerprint(asSaved);
+      this.needsReconnect = false;
+    }
+    const { connection } = await this.recordTo();
+    await connection.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved);
+  }
+
+  callTool(callId: string, name: string, toolArguments: string, asTask?: boolean): Promise<CallOutcome> {
+    const { session, capture } = this.connected();
+    return this.toolbox.call(session, capture, { callId, name, toolArguments, asTask });
+  }
+
+  pastOutcome(callId: string): Promise<CallOutcome> {
+    return this.toolbox.pastOutcome(callId, this.services.captures, this.live?.capture);
+  }
+
+  /** With `variables`, `uri` is a template. */
+  readResource(callId: string | undefined, uri: string, variables?: [string, string][]): Promise<CallOutcome> {
+    const params = JSON.stringify({ uri: this.catalog.uriOf({ uri, variables }) });
+    return this.run(callId, (session, options) => session.request('resources/read', params, options));
+  }
+
+  getPrompt(callId: string | undefined, name: string, promptArguments: string): Promise<CallOutcome> {
+    this.calls.admit(promptArguments);
+    const realName = this.catalog.lists.prompts.realKey(name);
+    return this.run(callId, (session, options) => session.getPrompt(realName, promptArguments, options));
+  }
+
+  /** Runs a request whose progress the window can follow, and which it can cancel. */
+  run(
+    callId: string | undefined,
+    work: (session: Session, options: TaskOptions) => Promise<Reply>,
+  ): Promise<CallOutcome> {
+    const { session, capture } = this.connected();
+    return this.calls.run(callId ?? randomUUID(), capture.bodies, (options) => work(session, options));
+  }
+
+  reveal(name: string): string {
+    if (!this.connection?.session)
+      throw new Failure('closed', 'A secret can be revealed only while its server is connected.');
+    const value = this.masker.reveal(name);
+    if (value === undefined) throw new Failure('options', `No secret named ${name} is known on this connection.`);
+    return value;
+  }
+
+  newRecorder(capture: LiveCapture, onLeak?: (leak: Leak) => void): Recorder {
+    return new Recorder(capture.writer, this.masker, (leak) => {
+      onLeak?.(leak);
+      if (leak.decoy || this.leaked.has(leak.variable)) return;
+      this.leaked.add(leak.variable);
+      this.services.changed();
+    });
+  }
+
+  async dispose(): Promise<void> {
+    await this.activity.stop();
+    await this.connection?.disconnect();
+    this.history.flush();
+    if (this.live) this.services.captures.finish(this.live.capture.id);
+    this.live = this.starting = undefined;
+  }
+
+  /** Deletes what is kept of a server that has been removed. */
+  forget(): void {
+    this.history.remove();
+  }
+
+  get state(): ServerState {
+    const { connection, masker, catalog, profile } = this;
+    const session = connection?.session;
+    return {
+      profile,
+      name: displayName(profile),
+      status: connection?.status ?? 'disconnected',
+      since: connection?.since ?? 0,
+      problem: connection?.failure && toProblem(connection.failure, masker.mask),
+      notice: connection?.notice ?? this.historyTrouble,
+      session: session && sessionFacts(connection, session, masker.mask),
+      streams: (session && connection.streamable?.streamStatuses) ?? [],
+      verdict: session && connection.verdict,
+      launchedEnvironment: session && connection.plan && environmentDigest(connection.plan),
+      needsReconnect: session !== undefined && this.needsReconnect,
+      toolsVersion: catalog.lists.tools.version,
+      toolCount: catalog.lists.tools.items.size,
+      lists: catalog.figures,
+      calls: this.calls.progress,
+      subscriptions: catalog.watched.states,
+      questions: this.questions.ids,
+      leaked: [...this.leaked],
+      activity: this.activity.step,
+      captureId: this.live?.capture.id,
+      secretsInMemory: this.services.secrets.inMemoryOnly(profile.id),
+    };
+  }
+
+  connected(): { session: Session; capture: LiveCapture } {
+    if (!this.live?.connection.session) throw new Failure('closed', 'The server is not connected.');
+    return { session: this.live.connection.session, capture: this.live.capture };
+  }
+
+  async plan(profile: Profile): Promise<LaunchPlan> {
+    const { demo, secrets } = this.services;
+    const parent = await this.parent;
+    const stored = (name: string): string | undefined => secrets.get(profile.id, name);
+    // An imported secret that the store lacks is read again from the config that it came from.
+    const missing =
+      profile.origin?.file && namesReferredTo(profile, 'secret').some((name) => stored(name) === undefined);
+    const atOrigin = missing
+      ? await (await import('../hosts/configs/importing.ts')).secretsAtOrigin(profile, parent)
+      : undefined;
+    return planLaunch(
+      demo.fillIn(profile),
+      parent,
+      (name) => stored(name) ?? atOrigin?.get(name),
+      this.authorization.hooks,
+    );
+  }
+
+  private async startRecording(path: string | undefined): Promise<Live> {
+    const { captures, detached, changed } = this.services;
+    const capture = await captures.create(this.masker.mask(displayName(this.profile)), path);
+    const connection = new Connection(this.newRecorder(capture), {
+      changed: (stream) => {
+        if (stream) this.calls.noteStream(stream);
+        changed();
+      },
+      opened: (session) => {
+        session.peer.client.answerer = this.questions.answerer(capture);
+        session.peer.watch((method, params) => {
+          if (method.startsWith('notifications/tasks')) this.tasks.note(params);
+          else if (method === 'notifications/elicitation/complete') this.questions.completed(params);
+        });
+        this.catalog.follow(session);
+      },
+      detached: (sessionId, saved) => {
+        const masked = JSON.parse(this.masker.maskJson(JSON.stringify(saved))) as SavedSession;
+        detached.add({ serverId: this.profile.id, sessionId, detachedAt: Date.now(), saved: masked });
+      },
+      ended: (sessionId) => detached.forget(sessionId),
+    });
+    return { capture, connection };
+  }
+}

@@ -1,0 +1,89 @@
+// The tasks that are known of a server: those started here, and those that it lists or announces.
+import { isUnfinished, type TaskSummary } from '../../shared/catalog.ts';
+import { Failure } from '../../shared/failure.ts';
+import { clip } from '../../shared/format.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Reply } from '../protocol/peer.ts';
+import type { Session } from '../protocol/session.ts';
+import { cancelTask, followTask, isTask, type Task, type TaskOptions } from '../protocol/tasks.ts';
+
+const MOST_TASKS = 1000;
+
+export function summarizeTask({ taskId, status, statusMessage, createdAt }: Task, masker: Masker): TaskSummary {
+  const shown = (text: unknown): string | undefined =>
+    typeof text === 'string' ? clip(masker.mask(text), 500) : undefined;
+  return {
+    taskId: masker.mask(taskId),
+    status: shown(status) ?? 'unknown',
+    message: shown(statusMessage),
+    createdAt: shown(createdAt),
+  };
+}
+
+export class TaskBoard {
+  /** By masked id, oldest first. */
+  private readonly tasks = new Map<string, { id: string; summary: TaskSummary }>();
+
+  constructor(
+    private readonly masker: Masker,
+    private readonly changed: () => void,
+  ) {}
+
+  get summaries(): TaskSummary[] {
+    return Array.from(this.tasks.values(), ({ summary }) => summary).toReversed();
+  }
+
+  note(task: unknown, tool?: string): void {
+    if (!isTask(task)) return;
+    const summary = summarizeTask(task, this.masker);
+    summary.tool = tool ?? this.tasks.get(summary.taskId)?.summary.tool;
+    this.tasks.set(summary.taskId, { id: task.taskId, summary });
+    if (this.tasks.size > MOST_TASKS) this.tasks.delete(this.tasks.keys().next().value ?? '');
+    this.changed();
+  }
+
+  /** Where tasks cannot be listed, each unfinished one is asked after. */
+  async refresh(session: Session): Promise<void> {
+    if (!session.modern && session.declares('tasks', 'list')) {
+      for (const { value } of await session.list('tasks')) this.note(value);
+      return;
+    }
+    const unfinished = this.summaries.filter(isUnfinished);
+    await Promise.all(unfinished.map(({ taskId }) => this.update(session, taskId)));
+  }
+
+  async cancel(session: Session, taskId: string): Promise<void> {
+    await cancelTask(session, this.realId(taskId));
+    await this.update(session, taskId);
+  }
+
+  /** Learns how a task ended, if that has not been seen, after the wait for it is over. */
+  async settle(session: Session, realId: string): Promise<void> {
+    const known = this.tasks.get(this.masker.mask(realId))?.summary;
+    if (known && isUnfinished(known)) await this.update(session, known.taskId);
+  }
+
+  /** Giving up the wait leaves the task running. */
+  result(session: Session, taskId: string, options: TaskOptions): Promise<Reply> {
+    const onTask = (task: Task): void => {
+      this.note(task);
+      options.onTask?.(task);
+    };
+    return followTask(session, { taskId: this.realId(taskId) }, { ...options, onTask, keepTask: true });
+  }
+
+  /** A task that the server refuses to speak of is gone. */
+  private async update(session: Session, maskedId: string): Promise<void> {
+    const taskId = this.realId(maskedId);
+    try {
+      this.note({ ...(await session.request('tasks/get', JSON.stringify({ taskId }))).result, taskId });
+    } catch (error) {
+      if (!(error instanceof Failure) || error.code !== 'rpc') throw error;
+      this.note({ taskId, status: 'gone', statusMessage: error.message });
+    }
+  }
+
+  private realId(maskedId: string): string {
+    return this.tasks.get(maskedId)?.id ?? maskedId;
+  }
+}

@@ -1,0 +1,135 @@
+// A server's tools: their calls, and the runs so far.
+import type { PastRun } from '../../shared/catalog.ts';
+import { Failure, type Problem } from '../../shared/failure.ts';
+import { isRecord } from '../../shared/json.ts';
+import type { CallOutcome, ToolSummary } from '../../shared/servers.ts';
+import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
+import { readHeader } from '../capture/capture.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { RunHistory, StoredRun } from '../storage/run-history.ts';
+import type { Listed, Session } from '../protocol/session.ts';
+import type { Task } from '../protocol/tasks.ts';
+import type { Calls } from './calls.ts';
+import type { Listing } from './listing.ts';
+import type { TaskBoard } from './task-board.ts';
+
+interface Parts {
+  tools: Listing;
+  calls: Calls;
+  tasks: TaskBoard;
+  history: RunHistory;
+  masker: Masker;
+  onRun: () => void;
+}
+
+export interface ToolCall {
+  callId: string;
+  name: string;
+  toolArguments: string;
+  asTask?: boolean;
+}
+
+function verdictOf({ problem, reply }: StoredRun): PastRun['verdict'] {
+  if (problem) return problem.code === 'cancelled' ? 'cancelled' : 'failed';
+  return reply?.isError ? 'tool error' : 'done';
+}
+
+/** A capture that has dropped off the list may still be on disk. */
+function captureIdOf(path: string, startedAt: string, captures: CaptureLibrary): string {
+  const listed = captures.list().find((one) => one.startedAt === startedAt && captures.describe(one.id).path === path);
+  if (listed) return listed.id;
+  if (readHeader(path).startedAt !== startedAt) throw new Failure('storage', `${path} is now another capture.`);
+  return captures.addFile(path);
+}
+
+export class Toolbox {
+  constructor(private readonly parts: Parts) {}
+
+  get problem(): Problem | undefined {
+    return this.parts.tools.problem;
+  }
+
+  summaries(): ToolSummary[] {
+    const { tools } = this.parts;
+    return Array.from(tools.items, ([name, tool]) => {
+      const { readOnlyHint, destructiveHint } = isRecord(tool.value.annotations) ? tool.value.annotations : {};
+      const hint = readOnlyHint === true ? 'read-only' : destructiveHint === true ? 'destructive' : undefined;
+      const { title, icon } = tools.summaryOf(name, tool);
+      return { name, title, hint, icon };
+    });
+  }
+
+  listed(name: string): Listed | undefined {
+    return this.parts.tools.items.get(this.parts.masker.mask(name));
+  }
+
+  definition(name: string): string {
+    return this.parts.tools.definition(name);
+  }
+
+  async call(session: Session, { bodies, writer }: LiveCapture, call: ToolCall): Promise<CallOutcome> {
+    const { tools, calls, tasks, history, masker, onRun } = this.parts;
+    const { callId, name, toolArguments, asTask } = call;
+    const tool = tools.find(name);
+    calls.admit(toolArguments, tool.exact().get('inputSchema'));
+    const startedAt = Date.now();
+    let number = 0;
+    let taskId: string | undefined;
+    const outcome = await calls.run(callId, bodies, async (options) => {
+      const onTask = (task: Task): void => {
+        taskId = task.taskId;
+        tasks.note(task, name);
+        options.onTask?.(task);
+      };
+      const reply = await session.callTool(String(tool.value.name), toolArguments, tool, {
+        ...options,
+        asTask,
+        onTask,
+      });
+      number = reply.entry;
+      return reply;
+    });
+    const { took, problem, result, path } = outcome;
+    // The timeline shows a failure of this, and the list can be refreshed by hand.
+    if (taskId !== undefined) tasks.settle(session, taskId).catch(() => {});
+    const where = { capture: writer.path, captureStartedAt: writer.header.startedAt, number, path };
+    const reply = result && { ...where, isError: result.isError };
+    history.add({ tool: name, callId, startedAt, took, toolArguments: masker.maskJson(toolArguments), problem, reply });
+    onRun();
+    return outcome;
+  }
+
+  pastRuns(name: string): PastRun[] {
+    const { history, masker } = this.parts;
+    return history.runs
+      .filter(({ tool }) => tool === name)
+      .map((run) => ({
+        callId: run.callId,
+        startedAt: run.startedAt,
+        took: run.took,
+        verdict: verdictOf(run),
+        toolArguments: run.toolArguments && masker.maskJson(run.toolArguments),
+      }));
+  }
+
+  async pastOutcome(callId: string, captures: CaptureLibrary, live: LiveCapture | undefined): Promise<CallOutcome> {
+    const run = this.parts.history.runs.find((one) => one.callId === callId);
+    if (!run) throw new Failure('storage', 'This run is no longer kept.');
+    const { took, problem, reply } = run;
+    if (!reply) return { took, problem };
+    const { capture, captureStartedAt, number, path, isError } = reply;
+    try {
+      const isLive = live?.writer.path === capture && live.writer.header.startedAt === captureStartedAt;
+      const bodies = await captures.bodies(isLive ? live.id : captureIdOf(capture, captureStartedAt, captures));
+      return { took, path, result: { ...bodies.result(number), isError } };
+    } catch {
+      const hint = 'Its capture has been deleted, moved or cut short. Pin a capture to keep it.';
+      return { took, problem: { code: 'storage', message: 'The result of this run is no longer kept.', hint } };
+    }
+  }
+
+  clearRuns(name: string): void {
+    this.parts.history.clear(name);
+    this.parts.onRun();
+  }
+}

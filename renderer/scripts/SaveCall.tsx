@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { openDemoDialog } from './scripts-store.ts';
+
+interface Props {
+  serverId: string;
+  method: string;
+  /** JSON, or nothing while the form has faults. */
+  params: () => string | undefined;
+}
+
+export function SaveCallButton({ serverId, method, params }: Props): ReactNode {
+  function save(): void {
+    const json = params();
+    if (json !== undefined) openDemoDialog({ kind: 'save', call: { serverId, method, params: json } });
+  }
+
+  return (
+    <button type="button" title="Keep this as a step of a script" onClick={save}>
+      Save call…
+    </button>
+  );
+}

@@ -1,0 +1,170 @@
+import { type ReactNode, useState } from 'react';
+import type { Problem } from '../../shared/failure.ts';
+import { JsonNode } from '../../shared/json.ts';
+import type { ShownScript } from '../../shared/scripts.ts';
+import { ask, problemOf } from '../bridge.ts';
+import { act, closeDialog, useApp } from '../shell/app-store.ts';
+import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
+import { ProblemView } from '../ui/notices.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { SectionView } from '../ui/SectionView.tsx';
+import { applyEdit, type CallToSave, type DemoDialog, useDemos } from './scripts-store.ts';
+import './scripts.css';
+
+function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave }): ReactNode {
+  const servers = useApp((app) => app.servers);
+  const { scripts, lastSavedTo } = useDemos();
+  const [title, setTitle] = useState('');
+  const [serverId, setServerId] = useState(call.serverId ?? servers[0]?.profile.id);
+  const [scriptId, setScriptId] = useState(scripts.find(({ id }) => id === lastSavedTo)?.id ?? '');
+  const [problem, setProblem] = useState<Problem>();
+  const [saving, setSaving] = useState(false);
+
+  async function save(): Promise<void> {
+    setSaving(true);
+    try {
+      const saved = await ask('saveCall', {
+        serverId: serverId ?? '',
+        scriptId: scriptId || undefined,
+        title,
+        method,
+        params,
+      });
+      useDemos.setState({ lastSavedTo: saved });
+      closeDialog();
+    } catch (error) {
+      setProblem(problemOf(error));
+      setSaving(false);
+    }
+  }
+
+  return (
+    <Dialog title="Save this call" onClose={closeDialog}>
+      <form
+        className="stack script-fields"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void save();
+        }}
+      >
+        <label>
+          Title
+          <input
+            autoFocus
+            value={title}
+            placeholder={JsonNode.of(params).get('name')?.string ?? 'What this step shows'}
+            onChange={({ target }) => setTitle(target.value)}
+          />
+        </label>
+        <label>
+          Add it to
+          <select value={scriptId} onChange={({ target }) => setScriptId(target.value)}>
+            <option value="">A new script</option>
+            {scripts.map(({ id, title: name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </label>
+        {call.serverId === undefined && (
+          <label>
+            Send it to
+            <select value={serverId} onChange={({ target }) => setServerId(target.value)}>
+              {servers.map(({ profile, name }) => (
+                <option key={profile.id} value={profile.id}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+        <p className="dim">
+          {serverId
+            ? 'A secret is written as a reference, never as its value.'
+            : 'Add the server that this call is for first.'}
+        </p>
+        {problem && <ProblemView problem={problem} />}
+        <div className="row dialog-buttons">
+          <button type="button" onClick={closeDialog}>
+            Cancel
+          </button>
+          <button type="submit" className="primary" disabled={!serverId || saving}>
+            Save
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+function DetailsDialog({ script }: { script: ShownScript }): ReactNode {
+  const [title, setTitle] = useState(script.title);
+  const [words, setWords] = useState(script.hide.join('\n'));
+  const hide = words.split('\n').flatMap((word) => word.trim() || []);
+  return (
+    <ConfirmDialog
+      title="This script"
+      confirm="Save"
+      onClose={closeDialog}
+      onConfirm={() => void applyEdit(script.id, { action: 'describe', title, hide })}
+    >
+      <div className="stack script-fields">
+        <label>
+          Title
+          <input autoFocus value={title} onChange={({ target }) => setTitle(target.value)} />
+        </label>
+        <label>
+          Words to hide while presenting, one a line
+          <textarea rows={3} value={words} onChange={({ target }) => setWords(target.value)} />
+        </label>
+        <p className="dim">
+          Secrets, your home folder and your user name are always hidden. These words are kept in the script's file:{' '}
+          <code className="wrapped">
+            <SafeText text={script.path} />
+          </code>
+        </p>
+      </div>
+    </ConfirmDialog>
+  );
+}
+
+function RemoveDialog({ script: { id, title, own } }: { script: ShownScript }): ReactNode {
+  async function remove(): Promise<void> {
+    useApp.setState({ viewing: undefined });
+    await act('removeScript', { scriptId: id });
+  }
+
+  return (
+    <ConfirmDialog title={`Remove ${title}?`} confirm="Remove" onClose={closeDialog} onConfirm={() => void remove()}>
+      <p>
+        {own ? 'Its file and its rehearsals are deleted.' : 'Its rehearsals are deleted. Its file stays where it is.'}
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+export default function DemoDialogs({ dialog }: { dialog: DemoDialog }): ReactNode {
+  const script = useDemos((demos) => demos.script);
+  if (dialog.kind === 'save') return <SaveDialog call={dialog.call} />;
+  if (dialog.kind === 'details') return script && <DetailsDialog script={script} />;
+  if (dialog.kind === 'remove') return script && <RemoveDialog script={script} />;
+  const { verdict, sections } =
+    dialog.kind === 'comparison'
+      ? dialog.comparison
+      : { verdict: 'What this script starts', sections: script?.launches ?? [] };
+  return (
+    <Dialog title={verdict} onClose={closeDialog}>
+      <div className="script-report" tabIndex={0}>
+        {sections.map((section, index) => (
+          <SectionView key={index} section={section} />
+        ))}
+      </div>
+      <div className="row dialog-buttons">
+        <button type="button" onClick={closeDialog}>
+          Close
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,315 @@
+import './scripts.css';
+import { ArrowDown, ArrowUp, Trash2 } from 'lucide-react';
+import { type ReactNode, useEffect, useMemo } from 'react';
+import { plural } from '../../shared/format.ts';
+import type { RunState, ShownScript } from '../../shared/scripts.ts';
+import { act } from '../shell/app-store.ts';
+import { Menu } from '../traffic/Menu.tsx';
+import { Traffic } from '../traffic/Traffic.tsx';
+import { formatWhen } from '../ui/format-when.ts';
+import { Banner, Empty, ProblemView } from '../ui/notices.tsx';
+import { FillButton, Pane, Split } from '../ui/panes.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { SectionView } from '../ui/SectionView.tsx';
+import { VirtualList } from '../ui/VirtualList.tsx';
+import {
+  applyEdit,
+  isPresenting,
+  isRunnable,
+  loadScript,
+  present,
+  runScript,
+  runSelectedStep,
+  useDemos,
+} from './scripts-store.ts';
+import { menuCommands } from './script-commands.ts';
+import { StepEditor } from './StepEditor.tsx';
+import { StepResult, Verdict } from './StepResult.tsx';
+
+interface Props {
+  script: ShownScript;
+  run: RunState | undefined;
+}
+
+const FORECASTS = {
+  passes: ['ok', 'passes'],
+  unsure: ['dim', 'not sent'],
+  fails: ['error', 'would fail'],
+} as const;
+
+function recordingNote({ steps, rehearsedAt }: ShownScript): string {
+  if (rehearsedAt === undefined) return 'Not rehearsed';
+  const missing = steps.filter(({ rehearsed }) => !rehearsed).length;
+  return `Rehearsed ${formatWhen(rehearsedAt)}${missing > 0 ? `, except for ${plural(missing, 'step')}` : ''}`;
+}
+
+function Header({ script, run }: Props): ReactNode {
+  const { id, title, path, rehearsedAt } = script;
+  const idle = isRunnable(script) && !run?.running;
+  return (
+    <header className="toolbar ruled">
+      <h1 className="clipped" title={path}>
+        <SafeText text={title} />
+      </h1>
+      <span className="dim clipped grow">{isRunnable(script) && recordingNote(script)}</span>
+      {run?.active && (
+        <button type="button" title="Stop the script's servers" onClick={() => void act('endRun', undefined)}>
+          Stop
+        </button>
+      )}
+      <button
+        type="button"
+        disabled={!idle}
+        title="Connect and say what would fail, changing nothing"
+        onClick={() => void runScript(id, 'check')}
+      >
+        Check
+      </button>
+      <button
+        type="button"
+        disabled={!idle}
+        title="Run every step, and record the answers"
+        onClick={() => void runScript(id, 'rehearsal')}
+      >
+        Rehearse
+      </button>
+      <button
+        type="button"
+        disabled={!idle || rehearsedAt === undefined}
+        title="Present without the servers (F6)"
+        onClick={() => void present(id, true)}
+      >
+        Present the recording
+      </button>
+      <button
+        type="button"
+        className="primary"
+        disabled={!idle}
+        title="Full screen (F5)"
+        onClick={() => void present(id, false)}
+      >
+        Present
+      </button>
+      <Menu label="More about this script" actions={menuCommands(script)} />
+    </header>
+  );
+}
+
+function Summary({ script: { steps }, run }: Props): ReactNode {
+  if (!run || run.running || (run.purpose !== 'check' && run.purpose !== 'rehearsal')) return null;
+  const checked = run.purpose === 'check';
+  const tried = steps.flatMap(({ key, rehearsed }, index) => {
+    const [forecast, outcome] = [run.forecasts[key], run.outcomes[key]];
+    const fault = forecast?.verdict === 'fails' ? forecast.reason : outcome?.failures[0];
+    return forecast || outcome ? { index, fault, rehearsed, unsure: forecast?.verdict === 'unsure' } : [];
+  });
+  if (tried.length === 0) return null;
+  const failed = tried.filter(({ fault }) => fault !== undefined);
+  const [unsure, left] = [tried.filter((step) => step.unsure).length, steps.length - tried.length];
+  const sentences = [
+    failed.length > 0
+      ? `${plural(failed.length, 'step')} ${checked ? 'would fail' : 'failed'}.`
+      : checked
+        ? 'The check found nothing that would fail.'
+        : `${plural(tried.length, 'step')} passed, and the answers are recorded.`,
+    unsure > 0 && `${plural(unsure, 'step')} could not be tried safely.`,
+    left > 0 && `${plural(left, 'step')} did not run.`,
+    failed.length > 0 && failed.every(({ rehearsed }) => rehearsed) && 'The recording still has an answer for each.',
+  ];
+  return (
+    <Banner tone={failed.length > 0 ? 'error' : undefined}>
+      <p>{sentences.filter(Boolean).join(' ')}</p>
+      {failed.slice(0, 3).map(({ index, fault = '' }) => (
+        <p key={index} className="wrapped">
+          Step {index + 1}: <SafeText text={fault} />
+        </p>
+      ))}
+    </Banner>
+  );
+}
+
+function StepStatus({ run, stepKey }: { run: RunState | undefined; stepKey: string }): ReactNode {
+  const [outcome, forecast] = [run?.outcomes[stepKey], run?.forecasts[stepKey]];
+  if (run?.running?.key === stepKey) return <span className="warning">running</span>;
+  if (forecast) return <span className={FORECASTS[forecast.verdict][0]}>{FORECASTS[forecast.verdict][1]}</span>;
+  return (
+    outcome &&
+    (outcome.failures.length > 0 ? <span className="error">failed</span> : <span className="ok">passed</span>)
+  );
+}
+
+function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
+  const index = useDemos(({ selected }) => selected);
+  const revealed = useMemo(() => ({ index }), [index]);
+  const actions = [
+    { label: 'Move the step up', Icon: ArrowUp, enabled: index > 0, edit: { action: 'move', index, to: index - 1 } },
+    {
+      label: 'Move the step down',
+      Icon: ArrowDown,
+      enabled: index < steps.length - 1,
+      edit: { action: 'move', index, to: index + 1 },
+    },
+    { label: 'Remove the step', Icon: Trash2, enabled: true, edit: { action: 'remove', index } },
+  ] as const;
+  return (
+    <Pane name="Steps">
+      <div className="toolbar">
+        <h2 className="grow">Steps</h2>
+        {canUndo && (
+          <button type="button" className="link" onClick={() => void applyEdit(id, { action: 'undo' })}>
+            Undo
+          </button>
+        )}
+        {actions.map(({ label, Icon, enabled, edit }) => (
+          <button
+            key={label}
+            type="button"
+            className="icon"
+            aria-label={label}
+            title={label}
+            disabled={!enabled}
+            onClick={() => void applyEdit(id, edit)}
+          >
+            <Icon size={13} />
+          </button>
+        ))}
+      </div>
+      <VirtualList
+        label="The script's steps"
+        count={steps.length}
+        rowHeight={28}
+        selected={index}
+        revealed={revealed}
+        onSelect={(selected) => {
+          // A field that still has the focus saves itself first.
+          if (document.activeElement instanceof HTMLTextAreaElement) document.activeElement.blur();
+          useDemos.setState({ selected });
+        }}
+        renderRow={(place) => (
+          <div className="row step-row">
+            <span className="dim">{place + 1}</span>
+            <span className="clipped grow">
+              <SafeText text={steps[place]?.title ?? ''} />
+            </span>
+            <span className="small">
+              <StepStatus run={run} stepKey={steps[place]?.key ?? ''} />
+            </span>
+          </div>
+        )}
+      />
+    </Pane>
+  );
+}
+
+function Workbench({ script, run }: Props): ReactNode {
+  const index = useDemos(({ selected }) => selected);
+  const presenting = useDemos(isPresenting);
+  const step = script.steps[index];
+  if (!step)
+    return <Empty>No steps yet. Choose "Save call" on a tool, a resource, a prompt or a request in Traffic.</Empty>;
+  if (presenting) return null;
+  const [outcome, forecast] = [run?.outcomes[step.key], run?.forecasts[step.key]];
+  const unsent = (
+    <p className="dim wrapped">
+      {forecast ? <SafeText text={forecast.reason} /> : 'Run the step, or rehearse, to see its result.'}
+    </p>
+  );
+  return (
+    <Split name="script" vertical sizes={['66%', undefined]}>
+      <Split name="script-steps" sizes={['26%', '34%', undefined]}>
+        <Steps script={script} run={run} />
+        <Pane name="Step">
+          <div className="toolbar">
+            <h2>Step {index + 1}</h2>
+            <span className="dim clipped grow">
+              <SafeText text={step.server} />
+            </span>
+            <button type="button" disabled={run?.running !== undefined} onClick={() => void runSelectedStep(script.id)}>
+              Run this step
+            </button>
+          </div>
+          <StepEditor key={index} scriptId={script.id} step={step} index={index} />
+        </Pane>
+        <Pane name="Result">
+          <div className="toolbar">
+            <h2>Result</h2>
+            {outcome && <Verdict outcome={outcome} />}
+            {outcome?.recordedAt && <span className="warning">a recording</span>}
+            <span className="grow" />
+            <FillButton pane="Result" />
+          </div>
+          <div className="scrolls stack" tabIndex={0}>
+            {run ? (
+              <StepResult run={run} stepKey={step.key}>
+                {unsent}
+              </StepResult>
+            ) : (
+              unsent
+            )}
+          </div>
+        </Pane>
+      </Split>
+      <Traffic key={run?.captureId} captureId={run?.captureId} />
+    </Split>
+  );
+}
+
+function Consent({ script: { id, version, path, launches, steps } }: { script: ShownScript }): ReactNode {
+  const rows = steps
+    .slice(0, 200)
+    .map(({ title, server, kind, subject, arguments: json }) => [
+      title,
+      server,
+      `${kind} ${subject} ${json === '{}' ? '' : json.slice(0, 300)}`,
+    ]);
+  const lines = steps.length > rows.length ? [`The first ${rows.length} of ${plural(steps.length, 'step')}:`] : [];
+  return (
+    <>
+      <Banner
+        tone="warning"
+        actions={
+          <button type="button" className="primary" onClick={() => void act('trustScript', { scriptId: id, version })}>
+            Allow
+          </button>
+        }
+      >
+        <p className="wrapped">
+          Nothing has been started. Allow <SafeText text={path} /> only if you trust what it would run, with your
+          rights:
+        </p>
+      </Banner>
+      <div className="scrolls" tabIndex={0}>
+        {[...launches, { title: 'Steps', lines, columns: ['Title', 'Server', 'Sends'], rows }].map((section, index) => (
+          <SectionView key={index} section={section} />
+        ))}
+      </div>
+    </>
+  );
+}
+
+export default function ScriptPage({ id }: { id: string }): ReactNode {
+  const script = useDemos((demos) => (demos.script?.id === id ? demos.script : undefined));
+  const run = useDemos((demos) => (demos.run?.scriptId === id ? demos.run : undefined));
+  useEffect(() => void loadScript(id), [id]);
+  if (!script) return <Empty>Reading the script…</Empty>;
+  return (
+    <>
+      <Header script={script} run={run} />
+      {script.problem ? (
+        <div className="scrolls stack">
+          <ProblemView problem={script.problem} />
+          <p className="dim wrapped">
+            This page follows <SafeText text={script.path} /> as you mend it.
+          </p>
+        </div>
+      ) : script.trusted ? (
+        <>
+          <Summary script={script} run={run} />
+          <Workbench script={script} run={run} />
+        </>
+      ) : (
+        <Consent script={script} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import { BookmarkPlus } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { JsonNode } from '../../shared/json.ts';
+import { act, show, useApp } from '../shell/app-store.ts';
+import type { Contribution } from '../shell/contribution.ts';
+import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
+import { Guarded } from '../ui/Guarded.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import {
+  followDemos,
+  isPresenting,
+  openDemoDialog,
+  openScript,
+  openTour,
+  showComparison,
+  useDemos,
+  viewedScript,
+} from './scripts-store.ts';
+import { scriptCommands } from './script-commands.ts';
+
+const ScriptPage = onDemand(() => import('./ScriptPage.tsx'));
+const DemoDialogs = onDemand(() => import('./ScriptDialogs.tsx'));
+const Presenter = onDemand(() => import('./Presenter.tsx'));
+const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
+
+function ScriptList(): ReactNode {
+  const scripts = useDemos((demos) => demos.scripts);
+  const viewed = useApp(({ viewing }) => viewing?.id);
+  return (
+    <>
+      <div className="side-title">
+        <h2 className="grow">Scripts</h2>
+        <button type="button" className="link small" aria-label="Take the tour" onClick={() => void openTour()}>
+          Tour
+        </button>
+        <button type="button" className="link small" aria-label="Open a script" onClick={() => void openScript()}>
+          Open
+        </button>
+      </div>
+      {scripts.map(({ id, title }) => (
+        <button
+          key={id}
+          type="button"
+          className="side-item"
+          aria-current={viewed === id}
+          onClick={() => show('script', id)}
+        >
+          <span className="clipped grow">
+            <SafeText text={title} />
+          </span>
+        </button>
+      ))}
+      {scripts.length === 0 && <p className="side-note">Save a call to begin one.</p>}
+    </>
+  );
+}
+
+/** `porthole open SCRIPT` names a file, which has no id until it has been opened. */
+function ScriptFile({ id: path }: { id: string }): ReactNode {
+  useEffect(() => {
+    useApp.setState({ viewing: undefined });
+    void openScript(path);
+  }, [path]);
+  return null;
+}
+
+function Overlay(): ReactNode {
+  useEffect(followDemos, []);
+  const open = useApp((app) => app.dialog === 'demos');
+  const dialog = useDemos((demos) => demos.dialog);
+  const run = useDemos((demos) => (isPresenting(demos) ? demos.run : undefined));
+  return (
+    <Guarded>
+      {open && dialog && <DemoDialogs dialog={dialog} />}
+      {run && <Presenter key={run.captureId} run={run} />}
+    </Guarded>
+  );
+}
+
+offerEntryAction({
+  title: 'Save call…',
+  Icon: BookmarkPlus,
+  appliesTo: ({ row }) =>
+    row.kind === 'request' && row.dir === 'out' && row.note !== 'app' && !HANDSHAKES.includes(row.method ?? ''),
+  async run({ captureId, row, server }) {
+    const draft = await act('getDraft', { captureId, entry: row.entry });
+    if (draft === undefined) return;
+    const message = JsonNode.of(draft);
+    const [method = '', params = '{}'] = [message.get('method')?.string, message.get('params')?.raw];
+    openDemoDialog({ kind: 'save', call: { serverId: server?.profile.id, method, params } });
+  },
+});
+offerCaptureAction({
+  title: 'Replay as a server',
+  run: ({ captureId }) => act('replayCapture', { captureId, atOnce: false }),
+});
+offerCaptureAction({
+  title: 'Replay as a server, without the waits',
+  run: ({ captureId }) => act('replayCapture', { captureId, atOnce: true }),
+});
+offerCaptureAction({
+  title: 'Compare with another capture…',
+  run: async ({ captureId }) => showComparison(await act('compareCapture', { captureId })),
+});
+
+export const contribution: Contribution = {
+  sidebar: { rank: 50, Section: ScriptList },
+  pages: { script: ScriptPage, 'script-file': ScriptFile },
+  dropped: { name: /\.porthole\.ya?ml$/i, open: openScript },
+  Overlay,
+  commands() {
+    const script = viewedScript();
+    return [
+      ...(script ? scriptCommands(script) : []),
+      { title: 'Take the tour', group: 'Help', run: openTour },
+      { title: 'Open a script…', group: 'Scripts', run: () => openScript() },
+    ];
+  },
+  places: () =>
+    useDemos.getState().scripts.map(({ id, title }) => ({ title, group: 'Script', run: () => show('script', id) })),
+};

@@ -1,0 +1,69 @@
+// What can be done with the script in view. Its menu and the palette both come from here.
+import type { ShownScript } from '../../shared/scripts.ts';
+import { act } from '../shell/app-store.ts';
+import type { Command } from '../shell/contribution.ts';
+import {
+  applyEdit,
+  isRunnable,
+  openDemoDialog,
+  present,
+  runScript,
+  runSelectedStep,
+  showComparison,
+  useDemos,
+} from './scripts-store.ts';
+
+type Offer = Omit<Command, 'group'>;
+
+const offered = (...offers: (Offer | false)[]): Offer[] => offers.filter((offer) => offer !== false);
+
+export function menuCommands({ id, problem, own, trusted, rehearsals, canUndo }: ShownScript): Offer[] {
+  const script = { scriptId: id };
+  return offered(
+    canUndo && { title: 'Undo the last change', run: () => applyEdit(id, { action: 'undo' }) },
+    !problem && { title: 'Title and words to hide…', run: () => openDemoDialog({ kind: 'details' }) },
+    trusted && { title: 'Show what it starts…', run: () => openDemoDialog({ kind: 'launches' }) },
+    trusted && { title: 'Add its servers to the sidebar', run: () => act('addScriptServers', script) },
+    rehearsals > 1 && {
+      title: 'Compare the last two rehearsals',
+      run: async () => showComparison(await act('compareRehearsals', script)),
+    },
+    !problem && { title: 'Use a capture as the rehearsal…', run: () => act('chooseRehearsal', script) },
+    own && !problem && { title: 'Move the file to a folder of yours…', run: () => act('moveScript', script) },
+    { title: 'Remove this script…', run: () => openDemoDialog({ kind: 'remove' }) },
+  );
+}
+
+export function scriptCommands(script: ShownScript): Command[] {
+  const { id, steps, rehearsedAt } = script;
+  const { selected: index, run } = useDemos.getState();
+  const runnable = isRunnable(script);
+  return [
+    ...offered(
+      runnable && { title: 'Present', key: 'F5', bare: true, run: () => present(id, false) },
+      runnable &&
+        rehearsedAt !== undefined && {
+          title: 'Present from the recording',
+          key: 'F6',
+          bare: true,
+          run: () => present(id, true),
+        },
+      runnable && { title: 'Rehearse', run: () => runScript(id, 'rehearsal') },
+      runnable && { title: 'Check before presenting', run: () => runScript(id, 'check') },
+      runnable && { title: 'Run the selected step', key: 'Enter', run: () => runSelectedStep(id) },
+      run?.active === true && { title: "Stop the script's servers", key: '.', run: () => act('endRun', undefined) },
+      index > 0 && {
+        title: 'Move the step up',
+        key: 'ArrowUp',
+        run: () => applyEdit(id, { action: 'move', index, to: index - 1 }),
+      },
+      index < steps.length - 1 && {
+        title: 'Move the step down',
+        key: 'ArrowDown',
+        run: () => applyEdit(id, { action: 'move', index, to: index + 1 }),
+      },
+      steps.length > 0 && { title: 'Remove the step', run: () => applyEdit(id, { action: 'remove', index }) },
+    ),
+    ...menuCommands(script),
+  ].map((command) => ({ ...command, group: 'Script' }));
+}

@@ -1,0 +1,138 @@
+// The script in view, and the run that the main process holds.
+import { create } from 'zustand';
+import type { Problem } from '../../shared/failure.ts';
+import type { Comparison, ScriptEdit } from '../../shared/requests/scripts.ts';
+import type { RunState, ScriptSummary, ShownScript } from '../../shared/scripts.ts';
+import { ask, bridge, problemOf } from '../bridge.ts';
+import { act, openDialog, show, useApp } from '../shell/app-store.ts';
+
+export interface CallToSave {
+  /** Absent for a call from an earlier capture. */
+  serverId?: string;
+  method: string;
+  params: string;
+}
+
+export type DemoDialog =
+  | { kind: 'save'; call: CallToSave }
+  | { kind: 'comparison'; comparison: Comparison }
+  | { kind: 'details' | 'launches' | 'remove' };
+
+interface Demos {
+  scripts: ScriptSummary[];
+  /** The one last looked at. */
+  script?: ShownScript;
+  selected: number;
+  run?: RunState;
+  /** Whether a presentation answers from the rehearsal. */
+  fromRecording: boolean;
+  dialog?: DemoDialog;
+  lastSavedTo?: string;
+}
+
+export const useDemos = create<Demos>(() => ({ scripts: [], selected: 0, fromRecording: false }));
+
+/** Settles once every edit so far has been made. */
+let editing: Promise<unknown> = Promise.resolve();
+
+export function viewedScript(): ShownScript | undefined {
+  const [{ viewing }, { script }] = [useApp.getState(), useDemos.getState()];
+  return viewing?.kind === 'script' && viewing.id === script?.id ? script : undefined;
+}
+
+export function isPresenting({ run }: Demos): boolean {
+  return run?.purpose === 'presentation' && run.active;
+}
+
+export function isRunnable(script: ShownScript): boolean {
+  return script.trusted && script.steps.length > 0;
+}
+
+export async function loadScript(scriptId: string): Promise<void> {
+  const script = await act('getScript', { scriptId });
+  if (script && useApp.getState().viewing?.id === scriptId)
+    useDemos.setState((last) => ({
+      script,
+      selected: last.script?.id === scriptId ? Math.max(0, Math.min(last.selected, script.steps.length - 1)) : 0,
+    }));
+}
+
+async function loadScripts(): Promise<void> {
+  const scripts = await ask('listScripts', undefined);
+  useDemos.setState({ scripts });
+  const { viewing } = useApp.getState();
+  if (viewing?.kind === 'script' && scripts.some(({ id }) => id === viewing.id)) await loadScript(viewing.id);
+}
+
+async function loadRun(): Promise<void> {
+  useDemos.setState({ run: await ask('getRun', undefined) });
+}
+
+export function followDemos(): () => void {
+  void Promise.all([loadScripts(), loadRun()]);
+  return bridge.on('topics', (topics) => {
+    if (topics.includes('scripts')) void loadScripts();
+    if (topics.includes('run')) void loadRun();
+  });
+}
+
+export function openDemoDialog(dialog: DemoDialog): void {
+  useDemos.setState({ dialog });
+  openDialog('demos');
+}
+
+export function showComparison(comparison: Comparison | undefined): void {
+  if (comparison) openDemoDialog({ kind: 'comparison', comparison });
+}
+
+export async function openScript(path?: string): Promise<void> {
+  const id = await act('openScript', { path });
+  if (id) show('script', id);
+}
+
+export async function openTour(): Promise<void> {
+  const id = await act('openTour', undefined);
+  if (id) show('script', id);
+}
+
+/** Gives the reason, if the edit was refused. */
+export function editScript(scriptId: string, edit: ScriptEdit): Promise<Problem | undefined> {
+  // Sent at once, since the window may be closing. The main process keeps the order.
+  const done = ask('editScript', { scriptId, version: useDemos.getState().script?.version ?? '', edit })
+    .then(() => undefined, problemOf)
+    .finally(() => loadScript(scriptId));
+  editing = Promise.all([editing, done]);
+  return done;
+}
+
+/** For edits that have no field to show a refusal under. */
+export async function applyEdit(scriptId: string, edit: ScriptEdit): Promise<void> {
+  await editsSaved();
+  const problem = await editScript(scriptId, edit);
+  if (problem) useApp.setState({ problem });
+  else if (edit.action === 'move') useDemos.setState({ selected: edit.to });
+}
+
+/** A field is saved when it loses the focus, which a key alone would not bring about. */
+async function editsSaved(): Promise<void> {
+  if (document.activeElement?.matches('input, textarea')) (document.activeElement as HTMLElement).blur();
+  await editing;
+}
+
+export async function runScript(scriptId: string, purpose: 'rehearsal' | 'check'): Promise<void> {
+  await editsSaved();
+  await act('runScript', { scriptId, purpose });
+}
+
+export async function runSelectedStep(scriptId: string): Promise<void> {
+  await editsSaved();
+  const { script, selected } = useDemos.getState();
+  const key = script?.steps[selected]?.key;
+  if (key) await act('runStep', { scriptId, key, source: 'live' });
+}
+
+export async function present(scriptId: string, fromRecording: boolean): Promise<void> {
+  await editsSaved();
+  useDemos.setState({ fromRecording });
+  await act('startPresenting', { scriptId, live: !fromRecording });
+}
