@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { app, type BrowserWindow, safeStorage } from 'electron';
 import { Workspace } from '../workspace/workspace.ts';
-import { currentHost, type Host } from '../environment/machine.ts';
+import { currentMachine, type Machine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { safeStorageCipher } from '../storage/safe-storage-cipher.ts';
 import { registerScheme, serveApp } from './app-protocol.ts';
@@ -17,16 +17,16 @@ import { createWindow } from './window.ts';
 
 interface Launch {
   args: string[];
-  host: Host;
+  machine: Machine;
 }
 
-function start({ args, host }: Launch, folder: string): void {
+function start({ args, machine }: Launch, folder: string): void {
   let window: BrowserWindow | undefined;
   const events = new EventSender(
     () => window,
     () => workspace.state,
   );
-  const parent = parentFor(host);
+  const parent = parentFor(machine);
   const workspace: Workspace = new Workspace({
     dataFolder: folder,
     programFolder: __dirname,
@@ -61,7 +61,7 @@ function start({ args, host }: Launch, folder: string): void {
 
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     const second = JSON.parse((data as { launch: string }).launch) as Launch;
-    void openFromCommandLine(workspace, second.args, parentFor(second.host));
+    void openFromCommandLine(workspace, second.args, parentFor(second.machine));
     if (window?.isMinimized()) window.restore();
     window?.focus();
   });
@@ -74,8 +74,8 @@ function start({ args, host }: Launch, folder: string): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
 }
 
-const launch: Launch = { args: ownArguments(process.argv), host: currentHost() };
-const folder = dataFolder(launch.host);
+const launch: Launch = { args: ownArguments(process.argv), machine: currentMachine() };
+const folder = dataFolder(launch.machine);
 app.setPath('userData', join(folder, 'window'));
 // The stand-in runtime of the set-up comes without GL libraries.
 if (process.platform === 'linux' && !existsSync(join(dirname(process.execPath), 'libEGL.so')))

@@ -4,7 +4,7 @@ import { parseInvocation, SCRIPT_NAME } from '../cli/arguments.ts';
 import { namesTarget, profileFor } from '../cli/target.ts';
 import type { Parent } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import { launchEnvironment } from '../environment/launch-environment.ts';
 
 const RUNTIME_SWITCH =
@@ -17,8 +17,8 @@ export function ownArguments(argv: string[]): string[] {
   return args.filter((arg, index) => index >= dashes || !RUNTIME_SWITCH.test(arg));
 }
 
-export async function parentFor(host: Host): Promise<Parent> {
-  return { ...host, ...(await launchEnvironment(host)) };
+export async function parentFor(machine: Machine): Promise<Parent> {
+  return { ...machine, ...(await launchEnvironment(machine)) };
 }
 
 export async function openFromCommandLine(

@@ -126,7 +126,7 @@ export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
   const watched = stdio && trace && { ...stdio, arguments: [...trace.argumentsFor(stdio.command), ...stdio.arguments] };
   const outcome = await exercise(
     watched ? { stdio: watched } : target,
-    { options, timeline, host: plan.host, signal },
+    { options, timeline, machine: plan.machine, signal },
     request.calls,
     step,
   ).finally(() => trace?.remove());

@@ -105,8 +105,8 @@ export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditR
 
 /** `variables` has the plan's real values. The masker learns each decoy. */
 export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: AuditRequest, masker: Masker): Staged {
-  const { profile, host } = plan;
-  const wanted = new VariableMap<true>(host.platform);
+  const { profile, machine } = plan;
+  const wanted = new VariableMap<true>(machine.platform);
   for (const name of request.decoys) wanted.set(name, true);
   const swap = (name: string, text: string, findings: Finding[]): string => {
     wanted.delete(name);
@@ -117,7 +117,7 @@ export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: Au
     return swap(name, value, holdsMore(value, findings, masker) ? [] : findings);
   };
 
-  const staged: Staged = { environment: new VariableMap(host.platform), arguments: [], variables: [] };
+  const staged: Staged = { environment: new VariableMap(machine.platform), arguments: [], variables: [] };
   for (const variable of variables.filter(({ passed }) => passed)) {
     const { name, origin, secret } = variable;
     const decoy = wanted.has(name) || (secret && (request.swapChosen || !isChosen(origin)));

@@ -49,7 +49,7 @@ export async function findLeastEnvironment(
   const fixed = staged.variables
     .filter(({ name }) => plan.profile.demo && name === 'ELECTRON_RUN_AS_NODE')
     .map(({ name }) => name);
-  const defaults = getDefaultEnvironmentVariables(plan.host);
+  const defaults = getDefaultEnvironmentVariables(plan.machine);
   const rank = ({ name, origin, secret }: Staged['variables'][number]): number =>
     origin !== 'added decoy' && isChosen(origin) ? 0 : Object.hasOwn(defaults, name) ? 1 : secret ? 3 : 2;
   const candidates = staged.variables.filter(({ name }) => !fixed.includes(name)).toSorted((a, b) => rank(a) - rank(b));
@@ -68,7 +68,11 @@ export async function findLeastEnvironment(
       const target = {
         stdio: { ...stdio, environmentVariables, shutdownTimeout: Math.min(stdio.shutdownTimeout, SHUTDOWN_PATIENCE) },
       };
-      const outcome = await exercise(target, { options, timeline: UNRECORDED, host: plan.host, signal }, request.calls);
+      const outcome = await exercise(
+        target,
+        { options, timeline: UNRECORDED, machine: plan.machine, signal },
+        request.calls,
+      );
       const failedCall = outcome.calls.find(({ failure }) => failure);
       const otherTools = toolNames(outcome) !== toolNames(first.outcome) ? 'It listed other tools.' : undefined;
       const failure =

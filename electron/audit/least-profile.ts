@@ -3,7 +3,7 @@ import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { parentVariables } from '../environment/machine.ts';
 
 /** The profile that gives its server the `needed` variables and nothing else. */
-export function leastProfile(profile: Profile, { assignments, host }: LaunchPlan, needed: string[]): Profile {
+export function leastProfile(profile: Profile, { assignments, machine }: LaunchPlan, needed: string[]): Profile {
   const typed = profile.environment.variables.filter(({ name, value }) => value !== null && needed.includes(name));
   const fromFiles = assignments.filter(({ file }) => file !== undefined).map(({ name }) => name);
   const files = fromFiles.some((name) => needed.includes(name)) ? profile.environment.files : [];
@@ -16,8 +16,9 @@ export function leastProfile(profile: Profile, { assignments, host }: LaunchPlan
     ...others.map((name) => ({
       name,
       value:
-        (parentVariables(host).has(name) ? undefined : assignments.findLast((added) => added.name === name)?.value) ??
-        `\${env:${name}}`,
+        (parentVariables(machine).has(name)
+          ? undefined
+          : assignments.findLast((added) => added.name === name)?.value) ?? `\${env:${name}}`,
     })),
     ...(files.length > 0 ? [...new Set(fromFiles)] : [])
       .filter((name) => !needed.includes(name))

@@ -16,7 +16,7 @@ import { survey } from '../checks/survey.ts';
 import type { Reference } from '../checks/tool-catalog.ts';
 import { listingOf } from '../checks/tool-diff.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { compareWithBaseline, readReport } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
@@ -104,7 +104,7 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
   // The validators load while the server starts.
   const warming = setTimeout(() => void loadChecker(), 30);
   const status = await connected.finally(() => clearTimeout(warming));
-  const snapshots = new Snapshots(dataFolder(currentHost()), (message) => terminal.note(`warning: ${message}`));
+  const snapshots = new Snapshots(dataFolder(currentMachine()), (message) => terminal.note(`warning: ${message}`));
   const id = snapshotId(context, profile);
   const report = await examine(terminal.secrets.mask(displayName(profile)), capture, {
     from,

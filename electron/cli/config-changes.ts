@@ -1,5 +1,5 @@
 // Commands that edit a host's config. Each shows its diff first.
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import type { PlannedChange } from '../hosts/config-change.ts';
 import { planTap, planUntap } from '../hosts/tapping.ts';
 import { dataFolder } from '../storage/data-folder.ts';
@@ -29,12 +29,12 @@ async function offer(change: PlannedChange, context: Context): Promise<number> {
 }
 
 export async function addTap(context: Context): Promise<number> {
-  const host = currentHost();
-  const installation = { host, dataFolder: dataFolder(host), programFolder: context.programFolder };
-  return offer(await planTap(await namedEntry(context.invocation.flags, host), installation), context);
+  const machine = currentMachine();
+  const installation = { machine, dataFolder: dataFolder(machine), programFolder: context.programFolder };
+  return offer(await planTap(await namedEntry(context.invocation.flags, machine), installation), context);
 }
 
 export async function removeTap(context: Context): Promise<number> {
-  const host = currentHost();
-  return offer(await planUntap(await namedEntry(context.invocation.flags, host), host), context);
+  const machine = currentMachine();
+  return offer(await planUntap(await namedEntry(context.invocation.flags, machine), machine), context);
 }

@@ -4,7 +4,7 @@ import { CONFIG_HOSTS, describeProblem, hostName } from '../../shared/configs.ts
 import { Failure } from '../../shared/failure.ts';
 import type { ConfigInput } from '../../shared/origin.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import { escapeReferences } from '../environment/references.ts';
 import { fillReferences, namesReferredTo, openInputs } from '../hosts/configs/inputs.ts';
 import type { Config, ConfigServer } from '../hosts/configs/read-config.ts';
@@ -16,26 +16,26 @@ import { splitPair } from './target.ts';
 import type { Terminal } from './terminal.ts';
 
 /** `named` is whose config it is, where its path does not tell. */
-export async function namedConfig(file: string, named: string | undefined, host: Host): Promise<Config> {
+export async function namedConfig(file: string, named: string | undefined, machine: Machine): Promise<Config> {
   const { locate, readConfigFile } = await import('../hosts/configs/locations.ts');
   const id = CONFIG_HOSTS.find((known) => known === named);
   if (named !== undefined && !id) throw usageError(`The host of a config is one of ${CONFIG_HOSTS.join(', ')}.`);
-  return readConfigFile({ ...locate(file, host), ...(id && { host: id }) });
+  return readConfigFile({ ...locate(file, machine), ...(id && { host: id }) });
 }
 
 /** The entry that `--server` names, in `--config` or else in any host on this machine. */
 export async function namedEntry(
   { server: name, config: file, host: id }: Invocation['flags'],
-  host: Host,
+  machine: Machine,
 ): Promise<ConfigServer> {
   if (name === undefined)
     throw usageError('Name a server: --server NAME, with --config FILE if several hosts have it.');
   const { findConfigs } = await import('../hosts/configs/locations.ts');
-  const configs = file === undefined ? await findConfigs(host) : [await namedConfig(file, id, host)];
+  const configs = file === undefined ? await findConfigs(machine) : [await namedConfig(file, id, machine)];
   const servers = configs.flatMap((config) => config.servers);
   const named = servers.filter((server) => server.name === name && (id ?? server.host) === server.host);
   // As in Claude Code, the entry for the current folder comes before the user's.
-  const local = named.filter(({ path }) => path[0] === 'projects' && path[1] === host.cwd);
+  const local = named.filter(({ path }) => path[0] === 'projects' && path[1] === machine.cwd);
   const general = named.filter(({ path }) => path[0] !== 'projects');
   const [match, another] = [local, general, named].find((group) => group.length > 0) ?? [];
   if (match && !another) return match;
@@ -65,15 +65,15 @@ export async function askFor({ id, description, secret, options, default: usual 
 export async function answersTo(
   inputs: ConfigInput[],
   flags: Invocation['flags'],
-  host: Host,
+  machine: Machine,
   terminal: Terminal | undefined,
 ): Promise<Map<string, string>> {
   const given = (flags.input ?? []).map((pair) => splitPair(pair, '=', '--input takes ID=VALUE.'));
   const stranger = given.find(({ name }) => !inputs.some(({ id }) => id === name));
   if (stranger) throw usageError(`This server has no \${input:${stranger.name}}.`);
   const folders = new Map([
-    ['workspaceFolder', host.cwd],
-    ['workspaceFolderBasename', basename(host.cwd)],
+    ['workspaceFolder', machine.cwd],
+    ['workspaceFolderBasename', basename(machine.cwd)],
   ]);
   const answers = new Map<string, string>();
   for (const input of inputs) {
@@ -96,12 +96,12 @@ export async function answersTo(
 }
 
 /** The keyring opens only for the app, so an imported server's secrets are read from its config again. */
-async function savedServer(name: string, host: Host): Promise<Profile | undefined> {
-  const saved = new ProfileStore(dataFolder(host), () => {}).readAll();
+async function savedServer(name: string, machine: Machine): Promise<Profile | undefined> {
+  const saved = new ProfileStore(dataFolder(machine), () => {}).readAll();
   const [profile, another] = saved.filter((one) => displayName(one) === name || one.id === name);
   if (another || !profile) return undefined;
   if (!profile.origin?.file || namesReferredTo(profile, 'secret').length === 0) return profile;
-  const secrets = await (await import('../hosts/configs/importing.ts')).secretsAtOrigin(profile, host);
+  const secrets = await (await import('../hosts/configs/importing.ts')).secretsAtOrigin(profile, machine);
   return fillReferences(
     profile,
     'secret',
@@ -111,14 +111,14 @@ async function savedServer(name: string, host: Host): Promise<Profile | undefine
 
 export async function configuredServer(
   { flags, command }: Invocation,
-  host: Host,
+  machine: Machine,
   terminal?: Terminal,
 ): Promise<Profile | undefined> {
   const profile =
     flags.config === undefined
-      ? await savedServer(flags.server ?? '', host)
-      : (await import('../hosts/configs/settings.ts')).profileOf(await namedEntry(flags, host), host);
+      ? await savedServer(flags.server ?? '', machine)
+      : (await import('../hosts/configs/settings.ts')).profileOf(await namedEntry(flags, machine), machine);
   if (!profile || command?.usage.startsWith('export ')) return profile;
-  const answers = await answersTo(openInputs(profile), flags, host, terminal);
+  const answers = await answersTo(openInputs(profile), flags, machine, terminal);
   return fillReferences(profile, 'input', (id) => answers.get(id));
 }

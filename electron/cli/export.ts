@@ -4,7 +4,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { leastProfile } from '../audit/least-profile.ts';
 import { planLaunch } from '../connections/launch-plan.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { exportProfile } from '../hosts/configs/exporting.ts';
 import { readBaseline } from '../reports/baseline.ts';
 import { usageError } from './grammar/command.ts';
@@ -16,7 +16,7 @@ function withLeastEnvironment(profile: Profile, report: string): Profile {
   if (needed)
     return leastProfile(
       profile,
-      planLaunch(profile, currentHost(), () => undefined),
+      planLaunch(profile, currentMachine(), () => undefined),
       needed,
     );
   throw new Failure('options', `${report} has no least environment.`, {
@@ -29,13 +29,13 @@ export async function exportServer(context: Context): Promise<number> {
   const { flags, operand, program } = invocation;
   const id = CONFIG_HOSTS.find((known) => known === operand);
   if (!id) throw usageError(`export takes one of ${CONFIG_HOSTS.join(', ')}.`);
-  const host = currentHost();
+  const machine = currentMachine();
   const { profile, demo } = new TargetServer(context);
   if (profile.demo && profile.transport === 'http') throw usageError('The demo over HTTP has no lasting address.');
   const named = program ? { ...profile, name: profile.name ?? nameForCommand(program) } : profile;
   const chosen = flags['least-from'] === undefined ? named : withLeastEnvironment(named, flags['least-from']);
-  terminal.secrets.learn(planLaunch(profile, host, () => undefined).secrets);
-  const exported = await exportProfile(demo.fillIn(chosen), id, host, terminal.secrets.mask);
+  terminal.secrets.learn(planLaunch(profile, machine, () => undefined).secrets);
+  const exported = await exportProfile(demo.fillIn(chosen), id, machine, terminal.secrets.mask);
   await terminal.write(flags.json ? JSON.stringify(exported, null, 2) : exported.text);
   if (!flags.json)
     terminal.note(

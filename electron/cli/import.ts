@@ -4,7 +4,7 @@ import { placeholderFor } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { oneLine, plural, table } from '../../shared/format.ts';
 import { decodeText } from '../environment/env-file.ts';
-import { currentHost, type Host } from '../environment/machine.ts';
+import { currentMachine, type Machine } from '../environment/machine.ts';
 import { copiedSecrets } from '../hosts/configs/entry-secrets.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../hosts/configs/importing.ts';
 import { findConfigs } from '../hosts/configs/locations.ts';
@@ -24,9 +24,9 @@ const OUTCOMES: Record<ImportState, [planned: string, done: string]> = {
   imported: ['already imported', 'already imported'],
 };
 
-async function configsNamed(file: string | undefined, named: string | undefined, host: Host): Promise<Config[]> {
-  if (file === undefined) return findConfigs(host);
-  if (file !== '-') return [await namedConfig(file, named, host)];
+async function configsNamed(file: string | undefined, named: string | undefined, machine: Machine): Promise<Config[]> {
+  if (file === undefined) return findConfigs(machine);
+  if (file !== '-') return [await namedConfig(file, named, machine)];
   try {
     return [await readConfig(decodeText(await buffer(process.stdin)))];
   } catch (error) {
@@ -35,10 +35,10 @@ async function configsNamed(file: string | undefined, named: string | undefined,
 }
 
 /** The entry as it is written, without what is absent or empty. */
-function asData({ server, secrets }: PlannedImport, host: Host, reveal: boolean): object {
+function asData({ server, secrets }: PlannedImport, machine: Machine, reveal: boolean): object {
   const longestFirst = reveal
     ? []
-    : [...secrets, ...copiedSecrets(server, host)].toSorted(([, a], [, b]) => b.length - a.length);
+    : [...secrets, ...copiedSecrets(server, machine)].toSorted(([, a], [, b]) => b.length - a.length);
   const shown = (text: string): string =>
     longestFirst.reduce((masked, [name, secret]) => masked.replaceAll(secret, placeholderFor(name)), text);
   const map = (settings: PlannedImport['server']['headers']): object | undefined => {
@@ -68,11 +68,11 @@ function asText({ host, file, servers }: ConfigPreview, dryRun: boolean): string
 }
 
 export async function importConfigs({ invocation: { operand, flags }, terminal }: Context): Promise<number> {
-  const host = currentHost();
+  const machine = currentMachine();
   const file = operand ?? flags.config;
   if ((file === undefined) === !flags.machine) throw usageError('Name a FILE, - for standard input, or --machine.');
   if (flags.host !== undefined && (file ?? '-') === '-') throw usageError('--host goes with a FILE.');
-  const configs = await configsNamed(file, flags.host, host);
+  const configs = await configsNamed(file, flags.host, machine);
   const problems = configs.flatMap((config) =>
     config.problems.map((problem) => `${config.file ?? 'input'}: ${describeProblem(problem)}`),
   );
@@ -84,18 +84,18 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
     throw new Failure('options', `No server${named} was found ${file ? `in ${file}` : "in any host's config"}.`);
   }
 
-  const store = new ProfileStore(dataFolder(host), (message) => terminal.note(message));
-  const plans = await planImport(servers, store.readAll(), host, (profile) => secretsAtOrigin(profile, host));
+  const store = new ProfileStore(dataFolder(machine), (message) => terminal.note(message));
+  const plans = await planImport(servers, store.readAll(), machine, (profile) => secretsAtOrigin(profile, machine));
   const dryRun = flags['dry-run'] === true;
   const saving = dryRun ? [] : plans.filter(({ state }) => state === 'new' || state === 'changed');
   for (const { state, profile } of saving)
     store.write(liftSecrets(state === 'new' ? newProfile(profile) : profile).profile);
 
-  const previews = configs.map((config) => previewOf(config, plans, host)).filter((one) => one.servers.length > 0);
+  const previews = configs.map((config) => previewOf(config, plans, machine)).filter((one) => one.servers.length > 0);
   await terminal.write(
     flags.json
       ? JSON.stringify(
-          plans.map((plan) => asData(plan, host, flags.reveal === true)),
+          plans.map((plan) => asData(plan, machine, flags.reveal === true)),
           null,
           2,
         )

@@ -1,13 +1,13 @@
 import { formatCount, table } from '../../shared/format.ts';
 import { limits, sizeAsTyped } from '../../shared/limits.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { loadLimits, saveLimits } from '../storage/stored-limits.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
 
 export async function showLimits({ invocation: { flags }, terminal }: Context): Promise<number> {
-  const folder = dataFolder(currentHost());
+  const folder = dataFolder(currentMachine());
   const typed = { nesting: flags.nesting, captureSize: flags['capture-size'], keptSize: flags['kept-size'] };
   loadLimits(folder, (message) => terminal.note(message));
   if (Object.values(typed).some((text) => text !== undefined)) saveLimits(folder, typed);

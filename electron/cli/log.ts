@@ -7,7 +7,7 @@ import { FilteredView } from '../capture/filtered-view.ts';
 import { readRow } from '../capture/rows.ts';
 import { scan } from '../capture/scan.ts';
 import { figuresOf } from '../capture/statistics.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { usageError } from './grammar/command.ts';
@@ -52,7 +52,7 @@ export async function log({ invocation, terminal }: Context): Promise<number> {
   if (flags.export !== undefined && !format) throw usageError(`--export takes ${EXPORT_FORMATS.join(' or ')}.`);
   if (format && flags.stats) throw usageError('Give either --export or --stats.');
   const capture = await Capture.open(operand);
-  const { pins } = captureNotes(dataFolder(currentHost()), (message) => terminal.note(message)).get(capture.header);
+  const { pins } = captureNotes(dataFolder(currentMachine()), (message) => terminal.note(message)).get(capture.header);
   const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job), pins);
   await view.catchUp();
   // Not through `terminal.write`, which would end each batch with a line end, also in the middle of a HAR string.

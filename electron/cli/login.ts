@@ -77,7 +77,7 @@ export async function logout(context: Context): Promise<number> {
     target.http,
     target.http.oauth,
     commandTimeline(terminal, undefined, () => {}),
-    plan.host,
+    plan.machine,
   );
   if (!(await authorizer.holdsCredentials()))
     throw new Failure('authorization', 'No tokens are kept for this server under this key and these OAuth flags.', {

@@ -1,6 +1,6 @@
 import { describeProblem } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { auditConfigs } from '../hosts/machine-audit.ts';
 import { machineDocument } from '../hosts/machine-document.ts';
 import { findConfigs } from '../hosts/configs/locations.ts';
@@ -26,14 +26,14 @@ export async function auditMachine({ invocation: { flags, program }, terminal }:
     );
   const format = formatOf(flags);
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline);
-  const host = currentHost();
-  const named = flags.config === undefined ? undefined : await namedConfig(flags.config, flags['env-base'], host);
+  const machine = currentMachine();
+  const named = flags.config === undefined ? undefined : await namedConfig(flags.config, flags['env-base'], machine);
   if (named?.servers.length === 0)
     throw new Failure(
       'options',
       `${named.file}: ${named.problems.map(describeProblem).join('\n') || 'it has no server'}`,
     );
-  const found = auditConfigs(named ? [named] : await findConfigs(host), host);
+  const found = auditConfigs(named ? [named] : await findConfigs(machine), machine);
   const document = machineDocument(baseline ? compareWithBaseline(found, baseline) : found);
   await terminal.write(renderDocument(document, format));
   return document.failed ? EXIT.failed : EXIT.fine;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import packageJson from '../../package.json' with { type: 'json' };
 import { asFailure } from '../../shared/failure.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { OPEN, parseInvocation } from './arguments.ts';
 import { helpFor } from './help.ts';
 import { EXIT, Terminal } from './terminal.ts';
@@ -20,7 +20,7 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
       // `open` leaves any questions to the window.
       invocation.configured = await configuredServer(
         invocation,
-        currentHost(),
+        currentMachine(),
         command === OPEN ? undefined : terminal,
       );
     }

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import type { OAuthFlow } from '../../shared/oauth.ts';
-import { type Host, parentVariables } from '../environment/machine.ts';
+import { type Machine, parentVariables } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { TOKEN_KEY_VARIABLE, tokenFile } from '../storage/token-file.ts';
 import type { Terminal } from './terminal.ts';
@@ -13,9 +13,9 @@ const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-function openBrowser(url: string, host: Host): void {
-  const chosen = parentVariables(host).get('BROWSER');
-  const [command = 'xdg-open', ...args] = chosen ? [chosen] : (OPENERS[host.platform] ?? []);
+function openBrowser(url: string, machine: Machine): void {
+  const chosen = parentVariables(machine).get('BROWSER');
+  const [command = 'xdg-open', ...args] = chosen ? [chosen] : (OPENERS[machine.platform] ?? []);
   // The address has been printed, so a missing browser is no failure.
   spawn(command, [...args, url], { stdio: 'ignore', detached: true })
     .on('error', () => {})
@@ -32,18 +32,18 @@ export function describeFlow({ title, steps }: OAuthFlow, terminal: Terminal): s
   return `${title}\n${table(rows)}`;
 }
 
-export function terminalOAuthHooks(terminal: Terminal, endpoint: string, host: Host): OAuthHooks {
-  const key = parentVariables(host).get(TOKEN_KEY_VARIABLE);
+export function terminalOAuthHooks(terminal: Terminal, endpoint: string, machine: Machine): OAuthHooks {
+  const key = parentVariables(machine).get(TOKEN_KEY_VARIABLE);
   return {
     tokenCache: key
-      ? tokenFile(dataFolder(host), endpoint, key, (text) => terminal.note(`warning: ${text}`))
+      ? tokenFile(dataFolder(machine), endpoint, key, (text) => terminal.note(`warning: ${text}`))
       : undefined,
     onFlow: (flow) => flow.outcome === 'failed' && terminal.note(describeFlow(flow, terminal)),
     async authorizationCallbackHandler(authorizationUrl, redirectUri, abandoned) {
       const { awaitRedirect } = await import('../transports/http/oauth/loopback.ts');
       return awaitRedirect(authorizationUrl, redirectUri, abandoned, () => {
         terminal.note(`Sign in with your browser. If none opens, go to\n${terminal.shown.mask(authorizationUrl)}`);
-        openBrowser(authorizationUrl, host);
+        openBrowser(authorizationUrl, machine);
       });
     },
   };

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import packageJson from '../../package.json' with { type: 'json' };
 import { Failure } from '../../shared/failure.ts';
 import { readHeader } from '../capture/capture.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { SCRIPT_NAME } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
@@ -28,7 +28,7 @@ function appCommand(root: string): [string, ...string[]] {
   if (root.endsWith('.asar')) return [process.execPath];
   if (process.versions.electron) return [process.execPath, root];
   // In the data folder, since the user may not be allowed to write where npm put Porthole.
-  const own = join(dataFolder(currentHost()), 'runtime', packageJson.devDependencies.electron.replace('^', ''));
+  const own = join(dataFolder(currentMachine()), 'runtime', packageJson.devDependencies.electron.replace('^', ''));
   if (!electronIn(root) && !electronIn(own))
     spawnSync(process.execPath, [join(root, 'build', 'tasks', 'runtime.js')], {
       stdio: 'inherit',

@@ -4,7 +4,7 @@ import type { Profile } from '../../shared/profile.ts';
 import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
 import { DemoLauncher } from '../demo/launcher.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { ProfileStore } from '../storage/profile-store.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
@@ -24,13 +24,13 @@ export interface Context {
 export class TargetServer {
   readonly profile: Profile;
   readonly demo: DemoLauncher;
-  private readonly host = currentHost();
+  private readonly machine = currentMachine();
 
   constructor(private readonly context: Context) {
     const { invocation, terminal, programFolder } = context;
-    const folder = dataFolder(this.host);
+    const folder = dataFolder(this.machine);
     loadLimits(folder, (message) => terminal.note(message));
-    this.profile = profileFor(invocation, this.host.cwd, () =>
+    this.profile = profileFor(invocation, this.machine.cwd, () =>
       new ProfileStore(folder, (message) => terminal.note(message)).readAll(),
     );
     this.demo = new DemoLauncher(programFolder, folder);
@@ -40,9 +40,9 @@ export class TargetServer {
   plan(profile = this.profile): LaunchPlan {
     const plan = planLaunch(
       this.demo.fillIn(profile),
-      this.host,
+      this.machine,
       () => undefined,
-      profile.oauth && terminalOAuthHooks(this.context.terminal, profile.endpoint, this.host),
+      profile.oauth && terminalOAuthHooks(this.context.terminal, profile.endpoint, this.machine),
     );
     this.context.terminal.secrets.learn(plan.secrets);
     launchable(plan);

@@ -9,7 +9,7 @@ import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../demo/launcher.ts';
 import TOUR from '../demo/tour.porthole.yaml?raw';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
 import { type TestCase, toJunit } from '../scripts/junit.ts';
@@ -46,13 +46,13 @@ function loadScript({ invocation }: Context): { script: Script; folder: string }
 
 function stageFor(context: Context, script: Script, folder: string, sink: CaptureWriter | undefined): Stage {
   const { invocation, terminal, programFolder } = context;
-  const host = currentHost();
+  const machine = currentMachine();
   const names = Object.keys(script.servers);
   const target = namesTarget(invocation) ? new TargetServer(context) : undefined;
   if (target && names.length > 1)
     throw usageError(`A TARGET takes the place of one server, and this script has ${names.length}.`);
   target?.warnOfInheritedSecrets(target.plan());
-  loadLimits(dataFolder(host), (message) => terminal.note(message));
+  loadLimits(dataFolder(machine), (message) => terminal.note(message));
   const profiles = new Map(
     Object.entries(script.servers).map(([name, settings]) => [
       name,
@@ -69,11 +69,11 @@ function stageFor(context: Context, script: Script, folder: string, sink: Captur
     sink,
     profiles,
     record: (onLeak) => commandTimeline(terminal, sink, onLeak),
-    host: () => Promise.resolve(host),
-    demo: new DemoLauncher(programFolder, dataFolder(host)),
+    machine: () => Promise.resolve(machine),
+    demo: new DemoLauncher(programFolder, dataFolder(machine)),
     oauthHooks(name) {
       const profile = profiles.get(name);
-      return profile?.oauth && terminalOAuthHooks(terminal, profile.endpoint, host);
+      return profile?.oauth && terminalOAuthHooks(terminal, profile.endpoint, machine);
     },
     storedSecret: () => undefined,
   });

@@ -4,7 +4,7 @@ import { nameForCommand } from '../../shared/command-line.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { hostRule } from '../../shared/hosts.ts';
 import type { HttpOptions } from '../../shared/options.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import type { TapPlace } from '../tap/tap-capture.ts';
 import type { StdioRecord } from '../tap/tap-stdio-record.ts';
@@ -18,7 +18,7 @@ import { EXIT } from './terminal.ts';
 function placeFor({ invocation: { flags } }: Context, name: string): TapPlace {
   return {
     name: `${name} (tapped${flags.host ? ` in ${hostRule(flags.host)?.name ?? flags.host}` : ''})`,
-    dataFolder: resolve(flags['data-folder'] ?? dataFolder(currentHost())),
+    dataFolder: resolve(flags['data-folder'] ?? dataFolder(currentMachine())),
     file: flags.capture && resolve(flags.capture),
   };
 }
@@ -61,7 +61,7 @@ async function throughHttp(context: Context, options: HttpOptions, name: string)
   const interrupted = once(onInterrupt(), 'abort');
   const record = new HttpRecord(capture ?? undefined, terminal.secrets, options.maxMessageSize);
   try {
-    const tap = await tapHttp(options, port, currentHost(), record);
+    const tap = await tapHttp(options, port, currentMachine(), record);
     await terminal.write(tap.url);
     terminal.note(
       `Point the host at this address. Ctrl+C ends the tap.${capture ? `\nRecording to ${capture.writer.path}` : ''}`,
@@ -98,7 +98,7 @@ export async function tap(context: Context): Promise<number> {
     const { target } = launchable(plan);
     if ('http' in target)
       return await throughHttp(context, target.http, profile.name ?? new URL(target.http.endpoint).host);
-    const { cwd, environment } = prepareLaunch(target.stdio, plan.host);
+    const { cwd, environment } = prepareLaunch(target.stdio, plan.machine);
     const launch = {
       command: target.stdio.command,
       arguments: target.stdio.arguments,

@@ -3,7 +3,7 @@ import { type Comparison, comparisonSections, type Diagnosis } from '../../share
 import { asFailure, Failure, type Problem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { Section } from '../../shared/reports.ts';
-import { currentHost } from '../environment/machine.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { diagnose } from '../hosts/diagnose.ts';
 import { compare } from '../hosts/differences.ts';
 import { lastTappedLaunch, launchesOf, type LaunchSetup } from '../hosts/launches.ts';
@@ -52,7 +52,7 @@ export async function why(context: Context): Promise<number> {
     invocation: { flags, operand },
     terminal,
   } = context;
-  const machine = currentHost();
+  const machine = currentMachine();
   const server = await namedEntry(flags, machine);
   const inputs = openInputs(profileOf(server, machine, { verbatim: true }));
   const setup: LaunchSetup = {

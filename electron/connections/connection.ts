@@ -119,7 +119,7 @@ export class Connection {
       session = await openSession(target, {
         options,
         timeline: this.timeline,
-        host: plan.host,
+        machine: plan.machine,
         signal,
         saved,
         remembered,

@@ -17,7 +17,7 @@ import { hostRule } from '../../shared/hosts.ts';
 import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts';
-import { type Host, parentVariables } from '../environment/machine.ts';
+import { type Machine, parentVariables } from '../environment/machine.ts';
 import { type Assignment, compilePolicy } from '../environment/policy.ts';
 import { resolveReferences } from '../environment/references.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
@@ -27,7 +27,7 @@ import type { Target } from '../protocol/open-session.ts';
 export interface LaunchPlan {
   /** With its references resolved. */
   profile: Profile;
-  host: Host;
+  machine: Machine;
   issues: Issue[];
   /** Both are absent when there are issues. */
   target?: Target;
@@ -48,10 +48,10 @@ function clearedByUser(variables: Pairs, { corrections = [] }: EnvironmentPolicy
   }));
 }
 
-function readFiles(profile: Profile, host: Host, issues: Issue[]): Assignment[] {
+function readFiles(profile: Profile, machine: Machine, issues: Issue[]): Assignment[] {
   return profile.environment.files.filter(Boolean).flatMap((file) => {
     try {
-      return Object.entries(readEnvFile(resolve(host.cwd, file))).map(([name, value]) => ({
+      return Object.entries(readEnvFile(resolve(machine.cwd, file))).map(([name, value]) => ({
         name,
         value,
         file,
@@ -100,7 +100,7 @@ function httpInput(profile: Profile, oauthHooks: OAuthHooks | undefined, issues:
 
 export function planLaunch(
   typed: Profile,
-  host: Host,
+  machine: Machine,
   storedSecret: (name: string) => string | undefined,
   oauthHooks?: OAuthHooks,
 ): LaunchPlan {
@@ -111,7 +111,11 @@ export function planLaunch(
     if (value !== undefined) stored.push({ name, value });
     return value;
   };
-  const sources = { parent: parentVariables(host), secret, onFileRead: (read: NamedSecret) => void stored.push(read) };
+  const sources = {
+    parent: parentVariables(machine),
+    secret,
+    onFileRead: (read: NamedSecret) => void stored.push(read),
+  };
   const profile = mapProfileTexts(typed, ({ field, transport, text }) =>
     resolveReferences(text, sources, (message) => transport === typed.transport && issues.push({ field, message })),
   );
@@ -132,7 +136,9 @@ export function planLaunch(
       'logLevel',
       'capabilities',
     ]),
-    roots: profile.roots?.filter(Boolean).map((root) => (root.startsWith('file://') ? root : resolve(host.cwd, root))),
+    roots: profile.roots
+      ?.filter(Boolean)
+      .map((root) => (root.startsWith('file://') ? root : resolve(machine.cwd, root))),
   });
   let target: Target | undefined;
   let fromFiles: Assignment[] = [];
@@ -142,21 +148,21 @@ export function planLaunch(
     if (http && options) issues.push(...revisionConflicts(http, options));
     target = http && { http };
   } else {
-    fromFiles = readFiles(profile, host, issues);
+    fromFiles = readFiles(profile, machine, issues);
     assignments = [...fromFiles, ...filledIn(profile.environment.variables)].filter(({ name, value }) => {
       const message = variableFault(name, value);
       if (message) issues.push({ field: 'environmentVariables', message });
       return !message;
     });
     const rule = hostRule(profile.environment.base);
-    const unverified = rule && whyUnverified(rule, host);
+    const unverified = rule && whyUnverified(rule, machine);
     if (unverified) issues.push({ field: 'environmentBase', message: unverified });
     if (rule)
-      assignments = assignmentsUnder(rule, assignments, host, resolve(host.cwd, profile.workingDirectory ?? ''));
+      assignments = assignmentsUnder(rule, assignments, machine, resolve(machine.cwd, profile.workingDirectory ?? ''));
     const stdio = check(stdioOptions, {
       command: profile.command,
       arguments: profile.arguments,
-      ...compilePolicy(profile.environment.base, assignments, host),
+      ...compilePolicy(profile.environment.base, assignments, machine),
       ...optionsOf(profile, ['name', 'workingDirectory', 'shutdownTimeout', 'maxMessageSize']),
     });
     target = stdio && { stdio };
@@ -173,7 +179,7 @@ export function planLaunch(
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
   ];
-  return { profile, host, issues, assignments, secrets, ...(issues.length === 0 && { target, options }) };
+  return { profile, machine, issues, assignments, secrets, ...(issues.length === 0 && { target, options }) };
 }
 
 export function launchable({ target, options, issues }: LaunchPlan): { target: Target; options: PeerOptions } {

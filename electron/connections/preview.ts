@@ -13,7 +13,7 @@ import { prepareLaunch } from '../process/launch.ts';
 import type { LaunchPlan } from './launch-plan.ts';
 
 export function describeVariables(
-  { profile, assignments, host }: LaunchPlan,
+  { profile, assignments, machine }: LaunchPlan,
   masker: Masker,
   reveal = false,
 ): Variable[] {
@@ -28,8 +28,8 @@ export function describeVariables(
       kind: findings[0]?.kind ?? (masked === value ? undefined : 'holds another secret'),
     };
   };
-  const hostsOf = reachByHost(host);
-  return placeVariables(profile.environment.base, assignments, host).map((variable) => {
+  const hostsOf = reachByHost(machine);
+  return placeVariables(profile.environment.base, assignments, machine).map((variable) => {
     const { name, value, replaces } = variable;
     const judged = value === null ? undefined : judge(name, value);
     return {
@@ -56,14 +56,14 @@ export function environmentDigest({ target }: LaunchPlan): string | undefined {
 
 /** Faults that only the disk can show: a missing folder or command, an unreadable certificate. */
 async function checkOnDisk(
-  { target, host }: LaunchPlan,
+  { target, machine }: LaunchPlan,
   masker: Masker,
 ): Promise<Pick<Preview, 'executable' | 'executableProblem'> & { issues?: Issue[] }> {
   try {
     if (!target) return {};
-    if ('stdio' in target) return { executable: masker.mask(prepareLaunch(target.stdio, host).executable) };
+    if ('stdio' in target) return { executable: masker.mask(prepareLaunch(target.stdio, machine).executable) };
     const { createRoute } = await import('../transports/http/index.ts');
-    await createRoute(target.http, host).dispatcher.close();
+    await createRoute(target.http, machine).dispatcher.close();
     return {};
   } catch (error) {
     const { issues } = asFailure(error).details;
@@ -78,7 +78,7 @@ export async function previewPlan(plan: LaunchPlan, masker: Masker, source: stri
     issues: [...plan.issues, ...issues].map(({ field, message }) => ({ field, message: masker.mask(message) })),
     variables,
     environmentDigest: environmentDigest(plan),
-    suggestions: suggestedAdditions(variables, plan.host),
+    suggestions: suggestedAdditions(variables, plan.machine),
     source,
     ...executable,
   };

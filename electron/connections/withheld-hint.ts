@@ -3,11 +3,11 @@ import { Failure } from '../../shared/failure.ts';
 import { placeVariables } from '../environment/policy.ts';
 import type { LaunchPlan } from './launch-plan.ts';
 
-export function withWithheldHint(failure: Failure, { profile, assignments, host }: LaunchPlan): Failure {
+export function withWithheldHint(failure: Failure, { profile, assignments, machine }: LaunchPlan): Failure {
   if (failure.code !== 'exited') return failure;
   // One-word names such as LANG or USER turn up in ordinary text.
   const words = new Set(failure.details.evidence?.match(/\w+/g)?.filter((word) => /^[A-Z\d]+_/.test(word)));
-  const withheld = placeVariables(profile.environment.base, assignments, host).find(
+  const withheld = placeVariables(profile.environment.base, assignments, machine).find(
     ({ name, origin, passed }) => origin === 'inherited' && !passed && words.has(name),
   )?.name;
   if (!withheld) return failure;

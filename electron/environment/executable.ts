@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
-import { type Host, parentVariables, type VariableMap } from './machine.ts';
+import { type Machine, parentVariables, type VariableMap } from './machine.ts';
 
 export type FileState = 'runnable' | 'forbidden' | 'absent';
 
@@ -26,12 +26,12 @@ export function resolveExecutable(
   command: string,
   child: VariableMap,
   cwd: string,
-  host: Host,
+  machine: Machine,
   stateOf: (path: string) => FileState = stateOnDisk,
 ): string {
-  const windows = host.platform === 'win32';
+  const windows = machine.platform === 'win32';
   const paths = windows ? win32 : posix;
-  const variable = (name: string): string | undefined => child.get(name) ?? parentVariables(host).get(name);
+  const variable = (name: string): string | undefined => child.get(name) ?? parentVariables(machine).get(name);
   const bare = paths.basename(command) === command;
   const folders = bare
     ? (variable('PATH') ?? '')

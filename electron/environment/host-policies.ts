@@ -1,14 +1,14 @@
 // Applies the hosts' rules to this machine's variables.
 import { isChosen, type Reach } from '../../shared/environment.ts';
 import { HOST_IDS, type HostRule, HOSTS, type Inheritance } from '../../shared/hosts.ts';
-import { type Host, parentVariables } from './machine.ts';
+import { type Machine, parentVariables } from './machine.ts';
 import type { Assignment, PlacedVariable } from './policy.ts';
 
 export type ReachTest = (name: string, value: string) => Reach;
 
-export function inheritanceTest(inherits: Inheritance, host: Host): ReachTest {
+export function inheritanceTest(inherits: Inheritance, machine: Machine): ReachTest {
   if (inherits.kind === 'unverified') return () => 'unverified';
-  const windows = host.platform === 'win32';
+  const windows = machine.platform === 'win32';
   if (inherits.kind === 'list') {
     const names = new Set(windows ? inherits.names.windows : inherits.names.posix);
     return (name, value) => {
@@ -20,7 +20,7 @@ export function inheritanceTest(inherits: Inheritance, host: Host): ReachTest {
   }
   const holds = (condition: string): boolean => {
     const [name = '', value] = condition.split('=');
-    const actual = parentVariables(host).get(name);
+    const actual = parentVariables(machine).get(name);
     return value === undefined ? Boolean(actual) : actual === value;
   };
   const steps = inherits.steps.filter(({ when }) => when?.some(holds) ?? true);
@@ -29,29 +29,34 @@ export function inheritanceTest(inherits: Inheritance, host: Host): ReachTest {
 }
 
 /** Why a server cannot be launched as this host would, if it cannot. */
-export function whyUnverified(rule: HostRule, host: Host): string | undefined {
-  const anyName = inheritanceTest(rule.inherits, host)('ANY', '');
+export function whyUnverified(rule: HostRule, machine: Machine): string | undefined {
+  const anyName = inheritanceTest(rule.inherits, machine)('ANY', '');
   return anyName === 'unverified'
     ? `what ${rule.name} passes is unverified, and Porthole does not guess. ${rule.caveat ?? ''}`.trim()
     : undefined;
 }
 
 /** The user's assignments as this host would apply them, after its own additions. */
-export function assignmentsUnder(rule: HostRule, assignments: Assignment[], host: Host, cwd: string): Assignment[] {
+export function assignmentsUnder(
+  rule: HostRule,
+  assignments: Assignment[],
+  machine: Machine,
+  cwd: string,
+): Assignment[] {
   const added = Object.entries(rule.adds ?? {}).map(([name, value]) => ({
     name,
     value: value.replace('{cwd}', () => cwd),
     note: `${rule.name} adds this.`,
     addedByHost: true,
   }));
-  const inheritedPath = rule.appendsPath ? parentVariables(host).get('PATH') : undefined;
+  const inheritedPath = rule.appendsPath ? parentVariables(machine).get('PATH') : undefined;
   const own = assignments
     .filter(({ name, value }) => value === null || !rule.refuses?.includes(name.toUpperCase()))
     .map((assignment) => {
       if (!inheritedPath || assignment.name.toUpperCase() !== 'PATH' || assignment.value === null) return assignment;
       return {
         ...assignment,
-        value: `${inheritedPath}${host.platform === 'win32' ? ';' : ':'}${assignment.value}`,
+        value: `${inheritedPath}${machine.platform === 'win32' ? ';' : ':'}${assignment.value}`,
         note: rule.caveat,
       };
     });
@@ -59,9 +64,9 @@ export function assignmentsUnder(rule: HostRule, assignments: Assignment[], host
 }
 
 /** Gives a variable's `hosts`. What the user set or removed is the same under every host that allows it. */
-export function reachByHost(host: Host): (variable: PlacedVariable) => string {
-  const tests = HOST_IDS.map((id) => ({ rule: HOSTS[id], reach: inheritanceTest(HOSTS[id].inherits, host) }));
-  const parent = parentVariables(host);
+export function reachByHost(machine: Machine): (variable: PlacedVariable) => string {
+  const tests = HOST_IDS.map((id) => ({ rule: HOSTS[id], reach: inheritanceTest(HOSTS[id].inherits, machine) }));
+  const parent = parentVariables(machine);
   return ({ name, origin, addedByHost }) => {
     const inherited = parent.get(name);
     const letters = tests.map(({ rule, reach }) => {

@@ -1,6 +1,6 @@
 // The parent environment of the desktop app.
 import { spawn } from 'node:child_process';
-import type { Host, Variables } from './machine.ts';
+import type { Machine, Variables } from './machine.ts';
 import { parseEnvironmentBlock } from './verify.ts';
 
 const SHELL_PATIENCE = 8000;
@@ -50,12 +50,12 @@ function askLoginShell(shell: string, variables: Variables): Promise<Variables |
 }
 
 /** A desktop launcher gives an app a bare PATH and no terminal, so there the login shell is asked. */
-export async function launchEnvironment(host: Host): Promise<LaunchEnvironment> {
-  const variables = withoutElectronAdditions(host.variables);
+export async function launchEnvironment(machine: Machine): Promise<LaunchEnvironment> {
+  const variables = withoutElectronAdditions(machine.variables);
   const fromTerminal = !['', 'dumb', 'linux'].includes(variables.TERM ?? '');
-  if (host.platform === 'win32' || fromTerminal)
+  if (machine.platform === 'win32' || fromTerminal)
     return { variables, source: 'the environment Porthole was started in' };
-  const shell = variables.SHELL ?? (host.platform === 'darwin' ? '/bin/zsh' : '/bin/sh');
+  const shell = variables.SHELL ?? (machine.platform === 'darwin' ? '/bin/zsh' : '/bin/sh');
   const fromShell = await askLoginShell(shell, variables);
   return fromShell
     ? { variables: fromShell, source: `your login shell (${shell})` }

@@ -1,14 +1,14 @@
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** The machine as a launch sees it. It is passed in, so that every platform's branch runs in tests. */
-export interface Host {
+export interface Machine {
   platform: NodeJS.Platform;
   /** The parent environment. */
   variables: Variables;
   cwd: string;
 }
 
-export function currentHost(): Host {
+export function currentMachine(): Machine {
   return { platform: process.platform, variables: { ...process.env }, cwd: process.cwd() };
 }
 
@@ -53,6 +53,6 @@ export class VariableMap<Value = string> {
   }
 }
 
-export function parentVariables(host: Host): VariableMap {
-  return VariableMap.from(host.variables, host.platform);
+export function parentVariables(machine: Machine): VariableMap {
+  return VariableMap.from(machine.variables, machine.platform);
 }

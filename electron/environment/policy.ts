@@ -4,7 +4,7 @@ import { hostRule } from '../../shared/hosts.ts';
 import type { EnvironmentBase } from '../../shared/profile.ts';
 import { childEnvironment, type EnvironmentOptions, getDefaultEnvironmentVariables } from './child-environment.ts';
 import { inheritanceTest } from './host-policies.ts';
-import { type Host, parentVariables, VariableMap } from './machine.ts';
+import { type Machine, parentVariables, VariableMap } from './machine.ts';
 
 /** A set or, with a null value, a removal. References are already resolved. */
 export interface Assignment {
@@ -22,15 +22,15 @@ export type PlacedVariable = Omit<Variable, 'secret' | 'secretKind' | 'risk' | '
 const LAUNCHER_VARIABLE = /^(PYTHONHOME|PYTHONPATH|ELECTRON_\w+|APPIMAGE|APPDIR|ARGV0|OWD)$/;
 const WINDOWS_EXTRAS = ['COMSPEC', 'ProgramData'];
 
-export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], host: Host): EnvironmentOptions {
-  const variables = new VariableMap<string | null>(host.platform);
+export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], machine: Machine): EnvironmentOptions {
+  const variables = new VariableMap<string | null>(machine.platform);
   if (base === 'defaults')
-    for (const [name, value] of Object.entries(getDefaultEnvironmentVariables(host))) variables.set(name, value);
+    for (const [name, value] of Object.entries(getDefaultEnvironmentVariables(machine))) variables.set(name, value);
   if (base === 'inherit')
-    for (const name of Object.keys(host.variables)) if (LAUNCHER_VARIABLE.test(name)) variables.set(name, null);
+    for (const name of Object.keys(machine.variables)) if (LAUNCHER_VARIABLE.test(name)) variables.set(name, null);
   const rule = hostRule(base);
-  const reach = rule && inheritanceTest(rule.inherits, host);
-  for (const [name, value] of reach ? parentVariables(host) : [])
+  const reach = rule && inheritanceTest(rule.inherits, machine);
+  for (const [name, value] of reach ? parentVariables(machine) : [])
     if (reach?.(name, value) === 'passed' && !LAUNCHER_VARIABLE.test(name)) variables.set(name, value);
   for (const { name, value } of assignments) variables.set(name, value);
   return { inheritEnvironmentVariables: base === 'inherit', environmentVariables: variables.toRecord() };
@@ -45,15 +45,18 @@ function withheldBecause(name: string, base: EnvironmentBase): string {
 }
 
 /** Every variable that the child gets, then every one withheld, each group sorted by name. */
-export function placeVariables(base: EnvironmentBase, assignments: Assignment[], host: Host): PlacedVariable[] {
-  const parent = parentVariables(host);
-  const child = childEnvironment(compilePolicy(base, assignments, host), host);
-  const baseline = childEnvironment(compilePolicy(base, [], host), host);
-  const defaults = VariableMap.from(base === 'defaults' ? getDefaultEnvironmentVariables(host) : {}, host.platform);
-  const chosen = new VariableMap<Assignment>(host.platform);
+export function placeVariables(base: EnvironmentBase, assignments: Assignment[], machine: Machine): PlacedVariable[] {
+  const parent = parentVariables(machine);
+  const child = childEnvironment(compilePolicy(base, assignments, machine), machine);
+  const baseline = childEnvironment(compilePolicy(base, [], machine), machine);
+  const defaults = VariableMap.from(
+    base === 'defaults' ? getDefaultEnvironmentVariables(machine) : {},
+    machine.platform,
+  );
+  const chosen = new VariableMap<Assignment>(machine.platform);
   for (const assignment of assignments) chosen.set(assignment.name, assignment);
 
-  const placed = new VariableMap<PlacedVariable>(host.platform);
+  const placed = new VariableMap<PlacedVariable>(machine.platform);
   for (const [name, value] of parent)
     placed.set(name, { name, value, origin: 'inherited', passed: false, note: withheldBecause(name, base) });
   for (const [name, { value, note }] of chosen) {
@@ -91,9 +94,9 @@ export function placeVariables(base: EnvironmentBase, assignments: Assignment[],
 }
 
 /** Withheld variables that servers on this platform often turn out to need. */
-export function suggestedAdditions(variables: PlacedVariable[], host: Host): string[] {
+export function suggestedAdditions(variables: PlacedVariable[], machine: Machine): string[] {
   const withheld = new Set(
     variables.filter(({ passed, origin }) => !passed && origin !== 'removed').map(({ name }) => name.toUpperCase()),
   );
-  return host.platform === 'win32' ? WINDOWS_EXTRAS.filter((name) => withheld.has(name.toUpperCase())) : [];
+  return machine.platform === 'win32' ? WINDOWS_EXTRAS.filter((name) => withheld.has(name.toUpperCase())) : [];
 }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ConfigChange } from '../../shared/configs.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import { shortHash } from './configs/backups.ts';
 import { ConfigText } from './configs/config-text.ts';
 import { EntryEditor } from './configs/entry-editor.ts';
@@ -66,7 +66,7 @@ function write(file: string, before: string, after: string, { backup, spent }: C
   }
 }
 
-export async function planChange(server: ConfigServer, host: Host, setup: ChangeSetup): Promise<PlannedChange> {
+export async function planChange(server: ConfigServer, machine: Machine, setup: ChangeSetup): Promise<PlannedChange> {
   const file = server.file ?? '';
   const before = readFileSync(file, 'utf8');
   const others = ({ servers, faults }: OpenedEntry): string =>
@@ -91,8 +91,8 @@ export async function planChange(server: ConfigServer, host: Host, setup: Change
     throw cannot;
   const after = changed.config.text;
   const secrets = opened.servers.flatMap((one) => [
-    ...liftSecrets(profileOf(one, host)).added,
-    ...furtherSecrets(one, host),
+    ...liftSecrets(profileOf(one, machine)).added,
+    ...furtherSecrets(one, machine),
   ]);
   const diff = diffConfig(before, after, secrets);
   const token = shortHash(JSON.stringify(diff.flatMap(({ sign, text }) => (sign === ' ' ? [] : [sign, text]))));

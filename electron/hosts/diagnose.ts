@@ -49,10 +49,13 @@ class Trials {
       environmentVariables: launch.variables,
       shutdownTimeout: SHUTDOWN_PATIENCE,
     });
-    const host = { ...machine, variables: machine.platform === 'win32' ? launch.variables : { PATH: PATH_WHEN_UNSET } };
+    const inHost = {
+      ...machine,
+      variables: machine.platform === 'win32' ? launch.variables : { PATH: PATH_WHEN_UNSET },
+    };
     const timeline = { message: () => 0, report: () => 0 };
     const began = performance.now();
-    const outcome = await exercise({ stdio }, { options: this.options, timeline, host, signal }, calls);
+    const outcome = await exercise({ stdio }, { options: this.options, timeline, machine: inHost, signal }, calls);
     const failedCall = outcome.calls.find(({ failure }) => failure);
     const missing = this.tools.filter((name) => !toolsOf(outcome).includes(name));
     if (outcome.failure) return outcome.failure;

@@ -10,7 +10,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { childEnvironment } from '../environment/child-environment.ts';
 import { whyUnverified } from '../environment/host-policies.ts';
-import { type Host, parentVariables, VariableMap } from '../environment/machine.ts';
+import { type Machine, parentVariables, VariableMap } from '../environment/machine.ts';
 import { withDefault } from '../environment/references.ts';
 import { replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
@@ -27,7 +27,7 @@ import { entryId } from './tapping.ts';
 export interface LaunchSetup {
   server: ConfigServer;
   /** The terminal's. */
-  machine: Host;
+  machine: Machine;
   masker: Masker;
   tapped: TappedLaunch | undefined;
   answers: Map<string, string>;
@@ -58,12 +58,12 @@ export async function lastTappedLaunch(server: ConfigServer, dataFolder: string)
 }
 
 /** A variable that is not set does not stop a host, as it does Porthole. */
-function asHostResolves({ server, answers }: LaunchSetup, host: Host, unset: Set<string>): Profile {
-  const parent = parentVariables(host);
+function asHostResolves({ server, answers }: LaunchSetup, machine: Machine, unset: Set<string>): Profile {
+  const parent = parentVariables(machine);
   const variables = server.variables.filter(
     ({ name, references }) => !references || parent.has(name) || !unset.add(name),
   );
-  const profile = profileOf({ ...server, variables }, host, {
+  const profile = profileOf({ ...server, variables }, machine, {
     verbatim: true,
     instead({ source, name, fallback, written }) {
       if (source !== 'env' || fallback !== undefined || parent.has(name)) return undefined;
@@ -74,8 +74,8 @@ function asHostResolves({ server, answers }: LaunchSetup, host: Host, unset: Set
   return fillReferences(profile, 'input', (id) => answers.get(id));
 }
 
-function planUnder(profile: Profile, base: EnvironmentBase, host: Host, masker: Masker): LaunchPlan {
-  const plan = planLaunch({ ...profile, environment: { ...profile.environment, base } }, host, () => undefined);
+function planUnder(profile: Profile, base: EnvironmentBase, machine: Machine, masker: Masker): LaunchPlan {
+  const plan = planLaunch({ ...profile, environment: { ...profile.environment, base } }, machine, () => undefined);
   masker.learn(plan.secrets.filter(({ value }) => !isUnfilled(value)));
   return plan;
 }
@@ -84,7 +84,7 @@ function launchOf(plan: LaunchPlan, usualFolder: string): StdioLaunch {
   const { target } = launchable(plan);
   if (!('stdio' in target)) throw new Failure('options', 'A remote server has no launch to compare.');
   const { command, arguments: args, workingDirectory } = target.stdio;
-  const variables = childEnvironment(target.stdio, plan.host).toRecord();
+  const variables = childEnvironment(target.stdio, plan.machine).toRecord();
   return { command, arguments: args, cwd: resolve(usualFolder, workingDirectory ?? ''), variables };
 }
 
@@ -119,8 +119,8 @@ function replayed(setup: LaunchSetup, tapped: TappedLaunch, notes: string[]): St
     });
   const recorded = Object.fromEntries(Object.entries(tapped.environment).map(([name, value]) => [name, unmask(value)]));
   const variables = VariableMap.from(recorded, machine.platform);
-  const host = { ...machine, variables: recorded, cwd: unmask(tapped.cwd) };
-  const now = planUnder(asHostResolves(setup, host, new Set()), 'empty', host, masker).profile;
+  const inHost = { ...machine, variables: recorded, cwd: unmask(tapped.cwd) };
+  const now = planUnder(asHostResolves(setup, inHost, new Set()), 'empty', inHost, masker).profile;
   const isPlain = (text: string, forms = server.references): boolean => partsOf(text, forms).length === 1;
   const rule = server.host && HOSTS[server.host];
   for (const { name, value, references } of server.variables) {
@@ -139,8 +139,8 @@ function replayed(setup: LaunchSetup, tapped: TappedLaunch, notes: string[]): St
     notes.push("A tap keeps no secret, so the host's are taken to equal those of the config and your terminal.");
   if (unknown.size > 0)
     notes.push(`Decoys stand in for secrets that only the host has: ${[...unknown.keys()].join(', ')}.`);
-  const cwd = (server.workingDirectory && isPlain(server.workingDirectory) && now.workingDirectory) || host.cwd;
-  return { command, arguments: args, cwd: resolve(host.cwd, cwd), variables: variables.toRecord() };
+  const cwd = (server.workingDirectory && isPlain(server.workingDirectory) && now.workingDirectory) || inHost.cwd;
+  return { command, arguments: args, cwd: resolve(inHost.cwd, cwd), variables: variables.toRecord() };
 }
 
 /** Secrets that the config does not ask for get the same decoy on both sides. */

@@ -6,7 +6,7 @@ import { HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { inheritanceTest, whyUnverified } from '../environment/host-policies.ts';
-import { type Host, parentVariables } from '../environment/machine.ts';
+import { type Machine, parentVariables } from '../environment/machine.ts';
 import { withDefault } from '../environment/references.ts';
 import { findInArgument, findSecrets } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
@@ -53,11 +53,16 @@ function secretsInFile(file: string): string[] {
   }
 }
 
-function inheritedSecrets(server: ConfigServer, secrets: NamedValue[], chosen: string[], host: Host): string[] | null {
+function inheritedSecrets(
+  server: ConfigServer,
+  secrets: NamedValue[],
+  chosen: string[],
+  machine: Machine,
+): string[] | null {
   if (server.transport === 'http') return [];
   const rule = server.host && HOSTS[server.host];
-  if (!rule || whyUnverified(rule, host)) return null;
-  const reach = inheritanceTest(rule.inherits, host);
+  if (!rule || whyUnverified(rule, machine)) return null;
+  const reach = inheritanceTest(rule.inherits, machine);
   const own = new Set([...chosen, ...server.variables.map(({ name }) => name)]);
   return secrets.filter(([name, value]) => !own.has(name) && reach(name, value) === 'passed').map(([name]) => name);
 }
@@ -69,8 +74,8 @@ function carriesSecret(text: string, given: string[], judge: (filled: string) =>
   return references.length > 0 && judge(text.replace(/\$\{\w+:[^{}]+\}/g, EXAMPLE)).length > 0;
 }
 
-function permissionFaults(file: string, holdsSecrets: boolean, host: Host): Fault[] {
-  const mode = host.platform === 'win32' ? 0 : (statSync(file, { throwIfNoEntry: false })?.mode ?? 0);
+function permissionFaults(file: string, holdsSecrets: boolean, machine: Machine): Fault[] {
+  const mode = machine.platform === 'win32' ? 0 : (statSync(file, { throwIfNoEntry: false })?.mode ?? 0);
   const mend = `(mode ${(mode & 0o777).toString(8)}). Run chmod 600 on it.`;
   const faults: Fault[] = [];
   if (mode & 0o044) {
@@ -89,7 +94,7 @@ function permissionFaults(file: string, holdsSecrets: boolean, host: Host): Faul
   return faults;
 }
 
-function launchFaults(lifted: Profile, given: string[], host: Host): Fault[] {
+function launchFaults(lifted: Profile, given: string[], machine: Machine): Fault[] {
   const faults: Fault[] = [];
   const inArguments = lifted.arguments.flatMap((word, index) => {
     const judge = (text: string): unknown[] => findInArgument(text, lifted.arguments[index - 1]).findings;
@@ -105,7 +110,7 @@ function launchFaults(lifted: Profile, given: string[], host: Host): Fault[] {
     const message = `${floating} has no exact version, so whatever was published last runs. Pin it.`;
     faults.push({ rule: 'unpinned', level: 'warning', label: `unpinned ${floating}`, message });
   }
-  const parent = parentVariables(host);
+  const parent = parentVariables(machine);
   const resolved = fillReferences(lifted, 'env', (body) => parent.get(withDefault(body)[0]) || withDefault(body)[1]);
   // A bridge such as mcp-remote has its address among its arguments.
   const address = [resolved.endpoint, ...resolved.arguments]
@@ -123,8 +128,8 @@ function launchFaults(lifted: Profile, given: string[], host: Host): Fault[] {
   return faults;
 }
 
-export function auditConfigs(configs: Config[], host: Host): MachineReport {
-  const secrets = userSecrets(host);
+export function auditConfigs(configs: Config[], machine: Machine): MachineReport {
+  const secrets = userSecrets(machine);
   const secretNames = new Set(secrets.map(([name]) => name));
   const report: MachineReport = { porthole: 'audit', format: 1, servers: [], findings: [] };
   for (const { file = '', servers, problems } of configs) {
@@ -134,9 +139,10 @@ export function auditConfigs(configs: Config[], host: Host): MachineReport {
     }
     for (const server of servers) {
       const { name, path, line, transport, disabled } = server;
-      const { profile: lifted, added } = liftSecrets(profileOf(server, host));
+      const { profile: lifted, added } = liftSecrets(profileOf(server, machine));
       const values = new Set(added.values());
-      for (const [variable, value] of furtherSecrets(server, host)) if (!values.has(value)) added.set(variable, value);
+      for (const [variable, value] of furtherSecrets(server, machine))
+        if (!values.has(value)) added.set(variable, value);
       for (const [variable, value] of added) if (isUnfilled(value)) added.delete(variable);
       const given = [
         ...namesReferredTo(lifted, 'env')
@@ -145,14 +151,14 @@ export function auditConfigs(configs: Config[], host: Host): MachineReport {
         ...namesReferredTo(lifted, 'file'),
         ...lifted.environment.files.flatMap(secretsInFile),
       ];
-      const inherits = inheritedSecrets(server, secrets, given, host);
+      const inherits = inheritedSecrets(server, secrets, given, machine);
       const faults: Fault[] = [
         ...Array.from(added.keys(), (variable): Fault => {
           const message = `${variable} stands in its config as plain text. Use a reference.`;
           return { rule: 'plaintext', level: 'warning', variable, label: `${variable} in plain text`, message };
         }),
-        ...launchFaults(lifted, given, host),
-        ...permissionFaults(file, added.size > 0, host),
+        ...launchFaults(lifted, given, machine),
+        ...permissionFaults(file, added.size > 0, machine),
       ];
       const exposures = (inherits ?? []).map((variable): Fault => {
         const message = `${hostName(server.host)} would pass it ${variable}.`;

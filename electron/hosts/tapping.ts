@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import { ORIGIN, shortHash, tapBackup, withOrigin } from './configs/backups.ts';
 import type { EntryEditor } from './configs/entry-editor.ts';
 import { keyOf } from './configs/importing.ts';
@@ -12,7 +12,7 @@ import type { ConfigServer } from './configs/read-config.ts';
 import { openEntry, planChange, type PlannedChange } from './config-change.ts';
 
 export interface Installation {
-  host: Host;
+  machine: Machine;
   dataFolder: string;
   programFolder: string;
 }
@@ -23,7 +23,7 @@ const tapPort = (server: ConfigServer): number => 20_000 + (parseInt(entryId(ser
 const wordsOf = ({ command, arguments: args }: ConfigServer): string => JSON.stringify([command, ...args]);
 
 /** Whole paths, since a host's PATH is the very thing in doubt. No shell, since one would add variables. */
-function portholeWords({ host, programFolder }: Installation): string[] {
+function portholeWords({ machine, programFolder }: Installation): string[] {
   const script = join(programFolder, 'porthole.cjs');
   if (!process.versions.electron) return [process.execPath, script];
   if (process.env.APPIMAGE) {
@@ -31,7 +31,7 @@ function portholeWords({ host, programFolder }: Installation): string[] {
       hint: 'Install Porthole from its .deb or with npm, and tap from there.',
     });
   }
-  if (host.platform !== 'win32') return ['/usr/bin/env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, script];
+  if (machine.platform !== 'win32') return ['/usr/bin/env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, script];
   const packaged = join(programFolder, '..', '..', 'bin', 'porthole.cmd');
   return existsSync(packaged) ? ['cmd', '/c', packaged] : ['node', script];
 }
@@ -43,7 +43,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
   const labels = [`--name=${name}`, ...(id ? [`--host=${id}`] : [])];
   if (server.transport === 'stdio') {
     const flags = [...labels, `--entry=${entryId(server)}`, `--data-folder=${installation.dataFolder}`];
-    return planChange(server, installation.host, {
+    return planChange(server, installation.machine, {
       backup: tapBackup(server),
       edit: (editor) => editor.wrap([...portholeWords(installation), 'tap', ...flags, '--']),
       holds: (changed) => changed.tapped && wordsOf(changed) === wordsOf(server),
@@ -67,7 +67,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
     `${port}`,
     ...labels,
   ]);
-  return planChange(server, installation.host, {
+  return planChange(server, installation.machine, {
     backup: tapBackup(server, port),
     edit: (editor) => editor.setUrl(tapped),
     holds: (changed) => changed.endpoint === tapped,
@@ -75,14 +75,14 @@ export async function planTap(server: ConfigServer, installation: Installation):
   });
 }
 
-export async function planUntap(server: ConfigServer, host: Host): Promise<PlannedChange> {
+export async function planUntap(server: ConfigServer, machine: Machine): Promise<PlannedChange> {
   if (!server.tapped) throw new Failure('options', `"${server.name}" is not tapped.`);
   const spent = tapBackup(server, server.tapPort);
   const before = existsSync(spent) ? await openEntry(readFileSync(spent, 'utf8'), server) : undefined;
   const notes = ['Whatever else has changed in the file since the tap stays.'];
   if (server.transport === 'stdio') {
     const edit = (editor: EntryEditor): Promise<void> => editor.untap(before?.editor);
-    return planChange(server, host, {
+    return planChange(server, machine, {
       spent,
       notes,
       edit,
@@ -90,7 +90,7 @@ export async function planUntap(server: ConfigServer, host: Host): Promise<Plann
     });
   }
   const url = server.endpoint;
-  return planChange(server, host, {
+  return planChange(server, machine, {
     spent,
     notes,
     edit: (editor) => editor.setUrl(url === before?.server.endpoint ? before.editor.writtenUrl : url),

@@ -95,8 +95,8 @@ export class Troubleshooter {
 
   private async planTap(server: ConfigServer): Promise<PlannedChange> {
     const { dataFolder, programFolder } = this.workspace.services;
-    const host = await this.workspace.parent;
-    return server.tapped ? planUntap(server, host) : planTap(server, { host, dataFolder, programFolder });
+    const machine = await this.workspace.parent;
+    return server.tapped ? planUntap(server, machine) : planTap(server, { machine, dataFolder, programFolder });
   }
 
   private async setupFor({ folder, answers, ...place }: LaunchesRequest, realSecrets: boolean): Promise<LaunchSetup> {

@@ -17,15 +17,15 @@ async function plan(
   workspace: Workspace,
   { file, text }: ImportSource,
 ): Promise<{ configs: Config[]; plans: PlannedImport[] }> {
-  const host = await workspace.parent;
-  const named = text === undefined ? file && readConfigFile(locate(file, host)) : readConfig(text);
-  const configs = named ? [await named] : await findConfigs(host);
+  const machine = await workspace.parent;
+  const named = text === undefined ? file && readConfigFile(locate(file, machine)) : readConfig(text);
+  const configs = named ? [await named] : await findConfigs(machine);
   const secretsOf = async (profile: Profile): Promise<Map<string, string>> => {
     const stored = namesReferredTo(profile, 'secret').flatMap((name) => {
       const value = workspace.services.secrets.get(profile.id, name);
       return value === undefined ? [] : [[name, value] as const];
     });
-    return stored.length > 0 ? new Map(stored) : secretsAtOrigin(profile, host);
+    return stored.length > 0 ? new Map(stored) : secretsAtOrigin(profile, machine);
   };
   const saved = workspace.state.servers.map(({ profile }) => profile);
   return {
@@ -33,15 +33,15 @@ async function plan(
     plans: await planImport(
       configs.flatMap(({ servers }) => servers),
       saved,
-      host,
+      machine,
       secretsOf,
     ),
   };
 }
 
 export async function previewImport(workspace: Workspace, source: ImportSource): Promise<ConfigPreview[]> {
-  const [{ configs, plans }, host] = await Promise.all([plan(workspace, source), workspace.parent]);
-  return configs.map((config) => previewOf(config, plans, host));
+  const [{ configs, plans }, machine] = await Promise.all([plan(workspace, source), workspace.parent]);
+  return configs.map((config) => previewOf(config, plans, machine));
 }
 
 async function keepSecrets(workspace: Workspace, profile: Profile, secrets: Map<string, string>): Promise<void> {

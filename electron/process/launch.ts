@@ -6,7 +6,7 @@ import { invalidOptions } from '../../shared/failure.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import { childEnvironment } from '../environment/child-environment.ts';
 import { type FileState, resolveExecutable } from '../environment/executable.ts';
-import type { Host, VariableMap } from '../environment/machine.ts';
+import type { Machine, VariableMap } from '../environment/machine.ts';
 
 export interface Launch {
   executable: string;
@@ -15,15 +15,15 @@ export interface Launch {
   spawnOptions: SpawnOptions;
 }
 
-export function prepareLaunch(options: StdioOptions, host: Host, stateOf?: (path: string) => FileState): Launch {
-  const cwd = resolve(host.cwd, options.workingDirectory ?? '');
+export function prepareLaunch(options: StdioOptions, machine: Machine, stateOf?: (path: string) => FileState): Launch {
+  const cwd = resolve(machine.cwd, options.workingDirectory ?? '');
   // Node would report a missing folder as a missing command.
   if (!existsSync(cwd) || !statSync(cwd).isDirectory()) {
     throw invalidOptions([{ field: 'workingDirectory', message: `${cwd} is not an existing folder` }]);
   }
-  const environment = childEnvironment(options, host);
-  const executable = resolveExecutable(options.command, environment, cwd, host, stateOf);
-  const windows = host.platform === 'win32';
+  const environment = childEnvironment(options, machine);
+  const executable = resolveExecutable(options.command, environment, cwd, machine, stateOf);
+  const windows = machine.platform === 'win32';
   if (windows && /\.(cmd|bat)$/i.test(executable) && options.arguments.some((argument) => /[\r\n]/.test(argument))) {
     throw invalidOptions([
       { field: 'arguments', message: `cannot contain line breaks, because ${executable} runs through cmd.exe` },

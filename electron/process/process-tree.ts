@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { win32 } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Host, parentVariables } from '../environment/machine.ts';
+import { type Machine, parentVariables } from '../environment/machine.ts';
 
 const TERMINATION_GRACE = 1000;
 const POLL_INTERVAL = 20;
@@ -35,7 +35,7 @@ export class ProcessTree {
 
   constructor(
     private readonly root: number,
-    private readonly host: Host,
+    private readonly machine: Machine,
     private readonly run: RunProgram = runProgram,
   ) {
     this.groups = new Set([root]);
@@ -43,15 +43,15 @@ export class ProcessTree {
 
   /** Must run while the root lives: once it exits, nothing links it to children that left its group. */
   async survey(): Promise<void> {
-    if (this.host.platform !== 'win32') await this.findMembers();
+    if (this.machine.platform !== 'win32') await this.findMembers();
   }
 
   /** Returns what had to be done, if anything. */
   async end(rootAlive: boolean, forced: () => boolean): Promise<string | undefined> {
-    if (this.host.platform === 'win32') {
+    if (this.machine.platform === 'win32') {
       // After the root has exited, its id may already belong to a stranger.
       if (!rootAlive) return undefined;
-      const system = parentVariables(this.host).get('SYSTEMROOT') ?? 'C:\\Windows';
+      const system = parentVariables(this.machine).get('SYSTEMROOT') ?? 'C:\\Windows';
       await this.run(win32.join(system, 'System32', 'taskkill.exe'), ['/PID', String(this.root), '/T', '/F']);
       return 'taskkill';
     }
@@ -97,7 +97,7 @@ export class ProcessTree {
 
   private async livingProcesses(): Promise<ProcessRow[]> {
     const lines =
-      this.host.platform === 'linux'
+      this.machine.platform === 'linux'
         ? readdirSync('/proc')
             .filter((name) => /^\d+$/.test(name))
             .map(readLinuxProcess)

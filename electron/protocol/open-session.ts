@@ -5,7 +5,7 @@ import { asFailure, Failure, invalidOptions } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import type { HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
@@ -31,7 +31,7 @@ export interface Detected {
 export interface Opening {
   options: PeerOptions;
   timeline: Timeline;
-  host: Host;
+  machine: Machine;
   signal: AbortSignal;
   /** Told of each transport as it is made, so that a start can be watched and hurried. */
   onTransport?: (transport: Transport) => void;
@@ -80,7 +80,7 @@ function sessionOf(outcome: Session | FailedTrial): Session {
 
 async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session> {
   const start = (skipProbe: boolean): Promise<Session | FailedTrial> =>
-    trial(new StdioTransport(stdio, opening.timeline, opening.host), skipProbe, opening);
+    trial(new StdioTransport(stdio, opening.timeline, opening.machine), skipProbe, opening);
   const first = await start(false);
   if (
     first instanceof Session ||
@@ -105,9 +105,9 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
     ...given,
     oauth: given.oauth && { ...given.oauth, tokenCache: given.oauth.tokenCache ?? memoryTokenCache() },
   };
-  const { timeline, host, remembered, options } = opening;
-  const streamable = (): StreamableHttpTransport => new StreamableHttpTransport(http, timeline, host);
-  const trySse = (): Promise<Session | FailedTrial> => trial(new SseTransport(http, timeline, host), true, opening);
+  const { timeline, machine, remembered, options } = opening;
+  const streamable = (): StreamableHttpTransport => new StreamableHttpTransport(http, timeline, machine);
+  const trySse = (): Promise<Session | FailedTrial> => trial(new SseTransport(http, timeline, machine), true, opening);
   if (http.knownSessionId) return resumeSession(streamable(), opening.saved ?? { serverInfo: {} }, opening);
   if (http.transportMode === 'sse') return sessionOf(await trySse());
 

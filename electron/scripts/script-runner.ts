@@ -163,7 +163,7 @@ export class ScriptRunner {
       profiles: new Map(
         Object.entries(script.servers).map(([name, settings]) => [name, profileOfServer(name, settings, folder)]),
       ),
-      host: (name) => (lenders.get(name) ?? workspace).parent,
+      machine: (name) => (lenders.get(name) ?? workspace).parent,
       oauthHooks: (name) => hooksOf(lenders.get(name), name),
       storedSecret: (server, name) => secrets.get(lenders.get(server)?.profile.id ?? id, name) ?? secrets.get(id, name),
     });

@@ -9,7 +9,7 @@ import type { LineSink } from '../capture/recorder.ts';
 import { Connection } from '../connections/connection.ts';
 import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
-import { type Host, parentVariables } from '../environment/machine.ts';
+import { type Machine, parentVariables } from '../environment/machine.ts';
 import { resolveReferences } from '../environment/references.ts';
 import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Listed, Session } from '../protocol/session.ts';
@@ -23,7 +23,7 @@ export interface StageSetup {
   sink: LineSink | undefined;
   record: (onLeak: (leak: Leak) => void) => Timeline;
   profiles: ReadonlyMap<string, Profile>;
-  host: (server: string) => Promise<Host>;
+  machine: (server: string) => Promise<Machine>;
   demo: DemoLauncher;
   oauthHooks: (server: string) => OAuthHooks | undefined;
   /** Where there is none, the environment variable of that name stands in. */
@@ -63,10 +63,10 @@ export class StagedServer {
 
   async plan(): Promise<LaunchPlan> {
     const { demo, masker, oauthHooks } = this.setup;
-    const [profile, host] = [this.setup.profiles.get(this.name), await this.setup.host(this.name)];
+    const [profile, machine] = [this.setup.profiles.get(this.name), await this.setup.machine(this.name)];
     if (!profile) throw new Failure('options', `The script has no server named ${this.name}.`);
     await demo.prepare(profile);
-    const plan = planLaunch(demo.fillIn(profile), host, (name) => this.secret(name, host), oauthHooks(this.name));
+    const plan = planLaunch(demo.fillIn(profile), machine, (name) => this.secret(name, machine), oauthHooks(this.name));
     masker.learn(plan.secrets);
     return plan;
   }
@@ -100,9 +100,9 @@ export class StagedServer {
   }
 
   /** The masker learns what is secret about the value before it can be sent. */
-  outsideValue({ source, body }: Reference, { host }: LaunchPlan): string {
+  outsideValue({ source, body }: Reference, { machine }: LaunchPlan): string {
     const { masker } = this.setup;
-    const sources = { parent: parentVariables(host), secret: (name: string) => this.secret(name, host) };
+    const sources = { parent: parentVariables(machine), secret: (name: string) => this.secret(name, machine) };
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
       throw new Failure('options', `The step cannot be sent: ${message}.`);
     });
@@ -110,8 +110,8 @@ export class StagedServer {
     return value;
   }
 
-  private secret(name: string, host: Host): string | undefined {
-    return this.setup.storedSecret(this.name, name) ?? parentVariables(host).get(name);
+  private secret(name: string, machine: Machine): string | undefined {
+    return this.setup.storedSecret(this.name, name) ?? parentVariables(machine).get(name);
   }
 }
 

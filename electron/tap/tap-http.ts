@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { HeaderList } from '../../shared/entries.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { HttpOptions } from '../../shared/options.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import { networkFailure } from '../transports/http/failures.ts';
 import { createRoute, type Route } from '../transports/http/route.ts';
 import { listenOnLoopback } from '../transports/http/loopback-listener.ts';
@@ -123,8 +123,13 @@ class ReverseProxy {
   }
 }
 
-export async function tapHttp(options: HttpOptions, port: number, host: Host, record: HttpRecord): Promise<HttpTap> {
-  const route = createRoute(options, host);
+export async function tapHttp(
+  options: HttpOptions,
+  port: number,
+  machine: Machine,
+  record: HttpRecord,
+): Promise<HttpTap> {
+  const route = createRoute(options, machine);
   const proxy = new ReverseProxy(options, route, record);
   const open = new Set<Promise<unknown>>();
   const listener = await listenOnLoopback(

@@ -29,8 +29,8 @@ export type TapLabels = Pick<TappedLaunch, 'name' | 'host' | 'entry'>;
 export const PATH_WHEN_UNSET = '/usr/bin:/bin';
 
 export function executableOf({ command, cwd, variables }: StdioLaunch, platform = process.platform): string {
-  const host = { platform, cwd, variables: { PATH: PATH_WHEN_UNSET } };
-  return resolveExecutable(command, VariableMap.from(variables, platform), cwd, host);
+  const machine = { platform, cwd, variables: { PATH: PATH_WHEN_UNSET } };
+  return resolveExecutable(command, VariableMap.from(variables, platform), cwd, machine);
 }
 
 const pairsOf = ({ variables }: StdioLaunch): [string, string][] => [...VariableMap.from(variables, process.platform)];

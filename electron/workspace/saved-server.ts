@@ -8,7 +8,7 @@ import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts'
 import { Masker } from '../secrets/masker.ts';
 import { Recorder } from '../capture/recorder.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
-import type { Host } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
 import { namesReferredTo } from '../hosts/configs/inputs.ts';
 import type { DetachedSessions } from '../storage/detached-sessions.ts';
 import { RunHistory } from '../storage/run-history.ts';
@@ -30,7 +30,7 @@ import { TaskBoard } from './task-board.ts';
 import { Toolbox } from './toolbox.ts';
 
 /** The machine that a server is launched on, and where its environment came from. */
-export interface Parent extends Host {
+export interface Parent extends Machine {
   source: string;
 }
 

@@ -17,7 +17,7 @@ async function authorizerOf(server: SavedServer, timeline: Timeline): Promise<Au
   const { target } = launchable(plan);
   server.masker.learn(plan.secrets);
   if (!('http' in target) || !target.http.oauth) throw new Failure('options', 'OAuth is for HTTP servers.');
-  return new Authorizer(target.http, target.http.oauth, timeline, plan.host);
+  return new Authorizer(target.http, target.http.oauth, timeline, plan.machine);
 }
 
 /** It shares the token cache, and so any flow under way, with the connection. */

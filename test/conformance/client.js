@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Connection } from '../../electron/connections/connection.ts';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
-import { currentHost } from '../../electron/environment/machine.ts';
+import { currentMachine } from '../../electron/environment/machine.ts';
 import { newProfile } from '../../electron/storage/profile-store.ts';
 import { readSkillFile } from '../../electron/protocol/skills.ts';
 import { jsonObject } from '../../shared/json.ts';
@@ -75,7 +75,7 @@ async function main() {
   const connection = new Connection({ message: () => 0, report: () => 0 });
   try {
     await connection.connect(
-      planLaunch(profile, currentHost(), () => undefined, { authorizationCallbackHandler: agree }),
+      planLaunch(profile, currentMachine(), () => undefined, { authorizationCallbackHandler: agree }),
     );
     const session = connection.requireSession();
     session.peer.client.answerer = async (question) => accepted(question);

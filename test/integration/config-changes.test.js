@@ -8,8 +8,8 @@ import { connectAsHost, entryOf, EXPECTED, sample, writeConfig } from '../suppor
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { reporter } from '../support/servers.js';
 
-const host = { platform: 'linux', cwd: '/', variables: { HOME: '/home/u' } };
-const installation = { host, dataFolder: '/data', programFolder: '/porthole/dist' };
+const machine = { platform: 'linux', cwd: '/', variables: { HOME: '/home/u' } };
+const installation = { machine, dataFolder: '/data', programFolder: '/porthole/dist' };
 const serversIn = async (file) => (await readConfigFile({ file })).servers;
 
 const LAYOUTS = {
@@ -80,7 +80,7 @@ test.each(texts)('%s: every server is tapped, and untapped to the same bytes', a
     for (const comment of text.match(/(?<!:)\/\/ .*|# .*|\/\* .*?\*\//g) ?? []) expect(tapped).toContain(comment);
     if (text !== original) expect(tapped).not.toMatch(/[^\r]\n/);
     // In the order of tapping, so that no backup can simply be put back.
-    for (const at of places) (await planUntap((await serversIn(file))[at], host)).apply();
+    for (const at of places) (await planUntap((await serversIn(file))[at], machine)).apply();
     expect(readFileSync(file, 'utf8')).toBe(text);
   }
 });
@@ -178,7 +178,7 @@ test.each([
   if (removed.startsWith('moved')) renameSync(join(home, 'shop'), join(home, 'moved'));
   expect(entryId(await entry(removed, 1))).toBe(id);
   await expect(planTap(await entry(removed, 0), installation)).rejects.toThrow('tapped already');
-  for (const at of [0, 1]) (await planUntap(await entry(removed, at), host)).apply();
+  for (const at of [0, 1]) (await planUntap(await entry(removed, at), machine)).apply();
   expect(readFileSync(join(home, removed), 'utf8')).toBe(before);
 });
 

@@ -5,7 +5,7 @@ import net from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { proxyFor } from '../../electron/transports/http/route.ts';
-import { connectTo, failToConnect, scratchHost } from '../support/engine.js';
+import { connectTo, failToConnect, scratchMachine } from '../support/engine.js';
 import { listenOnLoopback, mockHttp, textResult } from '../support/mock-http.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
@@ -73,11 +73,11 @@ function makeCertificates() {
 
 test('H4: proxy variables route one server through the proxy, and NO_PROXY keeps localhost direct', async () => {
   const [proxy, server] = await Promise.all([mockProxy(), mockHttp()]);
-  const host = scratchHost({ HTTP_PROXY: proxy.url.replace('//', '//me:made-up-pw@'), NO_PROXY: 'localhost' });
-  await connectTo(server.settings({ endpoint: `http://localhost:${server.port}/mcp` }), host);
-  await connectTo(server.settings({ proxy: 'none' }), host);
+  const machine = scratchMachine({ HTTP_PROXY: proxy.url.replace('//', '//me:made-up-pw@'), NO_PROXY: 'localhost' });
+  await connectTo(server.settings({ endpoint: `http://localhost:${server.port}/mcp` }), machine);
+  await connectTo(server.settings({ proxy: 'none' }), machine);
   expect(proxy.seen).toEqual([]);
-  expect(await (await connectTo(server.settings(), host)).call()).toBe('done');
+  expect(await (await connectTo(server.settings(), machine)).call()).toBe('done');
   expect(proxy.seen[0]).toEqual({ target: server.endpoint, login: `Basic ${btoa('me:made-up-pw')}` });
 });
 
@@ -101,8 +101,8 @@ test.each([
   ['http://example.test', '*', false],
   ['http://example.test', '', true],
 ])('%s with NO_PROXY %j is proxied: %s', (url, exemptions, proxied) => {
-  const host = { platform: 'linux', variables: { http_proxy: 'proxy.test:3128', no_proxy: exemptions } };
-  expect(proxyFor(new URL(url), undefined, host)?.href).toBe(proxied ? 'http://proxy.test:3128/' : undefined);
+  const machine = { platform: 'linux', variables: { http_proxy: 'proxy.test:3128', no_proxy: exemptions } };
+  expect(proxyFor(new URL(url), undefined, machine)?.href).toBe(proxied ? 'http://proxy.test:3128/' : undefined);
 });
 
 test('H5: a private CA is named as the reason, and trusted only where it is configured, through a proxy too', async () => {

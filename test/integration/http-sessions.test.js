@@ -3,21 +3,21 @@ import { resumeSession } from '../../electron/protocol/open-session.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
 import { StreamableHttpTransport } from '../../electron/transports/http/index.ts';
 import { peerOptions } from '../../shared/options.ts';
-import { beginConnecting, connectTo, failureOf, memoryTimeline, scratchHost } from '../support/engine.js';
+import { beginConnecting, connectTo, failureOf, memoryTimeline, scratchMachine } from '../support/engine.js';
 import { GREETING, mockHttp } from '../support/mock-http.js';
 
 function knownSession(server, more) {
   const { timeline } = memoryTimeline();
-  const host = scratchHost();
+  const machine = scratchMachine();
   const transport = new StreamableHttpTransport(
     { endpoint: server.endpoint, knownSessionId: 'known', ...more },
     timeline,
-    host,
+    machine,
   );
   return {
     transport,
     timeline,
-    resume: (saved) => resumeSession(transport, saved, { options: peerOptions.parse({}), timeline, host }),
+    resume: (saved) => resumeSession(transport, saved, { options: peerOptions.parse({}), timeline, machine }),
   };
 }
 

@@ -5,18 +5,18 @@ import { asDraft } from '../../electron/capture/as-command.ts';
 import { Sender } from '../../electron/workspace/sender.ts';
 import { Workspace } from '../../electron/workspace/workspace.ts';
 import { GROUPS } from '../../shared/filter.ts';
-import { scratchHost } from '../support/engine.js';
+import { scratchMachine } from '../support/engine.js';
 import { root } from '../support/paths.js';
 import { scripted, startSdkHttp } from '../support/servers.js';
 
 const call = (name, input) => JSON.stringify({ id: 1, method: 'tools/call', params: { name, arguments: input } });
 
 async function connected(settings) {
-  const host = scratchHost();
+  const machine = scratchMachine();
   const workspace = new Workspace({
-    dataFolder: join(host.cwd, 'data'),
+    dataFolder: join(machine.cwd, 'data'),
     programFolder: join(root, 'dist'),
-    parent: Promise.resolve({ ...host, source: 'a test' }),
+    parent: Promise.resolve({ ...machine, source: 'a test' }),
     cipher: { protects: async () => false },
     onState() {},
     onTraffic() {},

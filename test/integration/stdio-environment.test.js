@@ -5,19 +5,19 @@ import { describeVariables } from '../../electron/connections/preview.ts';
 import { verifyEnvironment } from '../../electron/environment/verify.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
 import { StdioTransport } from '../../electron/transports/stdio/stdio-transport.ts';
-import { connectTo, failToConnect, memoryTimeline, planOf, scratchHost } from '../support/engine.js';
+import { connectTo, failToConnect, memoryTimeline, planOf, scratchMachine } from '../support/engine.js';
 import { writeFile } from '../support/scratch.js';
 import { reporter, scripted } from '../support/servers.js';
 
 const SECRET = 'made-up-cloud-secret-4417';
 
 /** What a child started with these transport options says that it has. */
-async function givenTo(options, host) {
+async function givenTo(options, machine) {
   const log = memoryTimeline();
   const transport = new StdioTransport(
     { ...options, command: process.execPath, arguments: ['-e', 'console.log("env", JSON.stringify(process.env))'] },
     log.timeline,
-    host,
+    machine,
   );
   const peer = new Peer(transport, log.timeline);
   await transport.start(peer);
@@ -31,28 +31,28 @@ const passed = (plan) =>
 const withPolicy = (environment) => ({ ...reporter(), environment });
 
 test('inheritance is on by default; off, only explicit variables arrive', async () => {
-  const host = scratchHost({ CLOUD_SECRET: SECRET });
-  expect(await givenTo({}, host)).toEqual(host.variables);
-  expect(await givenTo({ inheritEnvironmentVariables: false, environmentVariables: { ONLY: '1' } }, host)).toEqual({
+  const machine = scratchMachine({ CLOUD_SECRET: SECRET });
+  expect(await givenTo({}, machine)).toEqual(machine.variables);
+  expect(await givenTo({ inheritEnvironmentVariables: false, environmentVariables: { ONLY: '1' } }, machine)).toEqual({
     ONLY: '1',
   });
 });
 
 test('environmentVariables sets, sets empty, overrides and removes', async () => {
-  const host = { ...scratchHost(), variables: { KEPT: 'a', CHANGED: 'b', REMOVED: 'c' } };
+  const machine = { ...scratchMachine(), variables: { KEPT: 'a', CHANGED: 'b', REMOVED: 'c' } };
   const environmentVariables = { CHANGED: 'new', REMOVED: null, EMPTY: '', NEVER_THERE: null };
-  expect(await givenTo({ environmentVariables }, host)).toEqual({ KEPT: 'a', CHANGED: 'new', EMPTY: '' });
+  expect(await givenTo({ environmentVariables }, machine)).toEqual({ KEPT: 'a', CHANGED: 'new', EMPTY: '' });
 });
 
 test.each([[[]], [[{ name: 'TOKEN', value: 'made-up-token-1' }]]])(
   "E1, E2: with user variables %j, the app's secret stays behind",
   async (variables) => {
-    const host = scratchHost({ CLOUD_SECRET: SECRET });
-    const client = await connectTo(withPolicy({ variables }), host);
+    const machine = scratchMachine({ CLOUD_SECRET: SECRET });
+    const client = await connectTo(withPolicy({ variables }), machine);
     const { env } = JSON.parse(await client.call('report'));
     expect(env).toEqual({
-      PATH: host.variables.PATH,
-      HOME: host.cwd,
+      PATH: machine.variables.PATH,
+      HOME: machine.cwd,
       TERM: 'xterm',
       ...(variables.length > 0 && { TOKEN: 'made-up-token-1' }),
     });
@@ -70,9 +70,9 @@ test.each([[[]], [[{ name: 'TOKEN', value: 'made-up-token-1' }]]])(
 test.each(['defaults', 'inherit'])(
   "E4: with the base %s, the launcher's variables are withheld unless set",
   async (base) => {
-    const host = scratchHost({ PYTHONHOME: '/bundle', PYTHONPATH: '/bundle/lib', ELECTRON_RUN_AS_NODE: '1' });
-    const plan = planOf(withPolicy({ base, variables: [{ name: 'PYTHONPATH', value: '/mine' }] }), host);
-    const given = await givenTo(plan.target.stdio, host);
+    const machine = scratchMachine({ PYTHONHOME: '/bundle', PYTHONPATH: '/bundle/lib', ELECTRON_RUN_AS_NODE: '1' });
+    const plan = planOf(withPolicy({ base, variables: [{ name: 'PYTHONPATH', value: '/mine' }] }), machine);
+    const given = await givenTo(plan.target.stdio, machine);
     expect([given.PYTHONHOME, given.ELECTRON_RUN_AS_NODE, given.PYTHONPATH]).toEqual([undefined, undefined, '/mine']);
     expect(shown(plan).filter(({ note }) => note?.startsWith('Launchers'))).toMatchObject([
       { name: 'ELECTRON_RUN_AS_NODE', passed: false },
@@ -82,15 +82,15 @@ test.each(['defaults', 'inherit'])(
 );
 
 test('references and .env files reach the child, with variables over files', async () => {
-  const host = scratchHost({ CLOUD_SECRET: SECRET });
-  writeFile(host.cwd, '.env', 'FROM_FILE="a b"\nBOTH=file\n');
+  const machine = scratchMachine({ CLOUD_SECRET: SECRET });
+  writeFile(machine.cwd, '.env', 'FROM_FILE="a b"\nBOTH=file\n');
   const variables = [
     { name: 'BOTH', value: 'x-${env:CLOUD_SECRET}' },
     { name: 'LITERAL', value: '$${env:CLOUD_SECRET}' },
   ];
   const client = await connectTo(
     { ...reporter('${env:TERM}'), environment: { base: 'empty', files: ['.env'], variables } },
-    host,
+    machine,
   );
   expect(JSON.parse(await client.call('report'))).toMatchObject({
     args: ['xterm'],
@@ -139,7 +139,7 @@ test('no secret reaches a capture, by any route', async () => {
       arguments: [...settings.arguments, '--api-key', 'made-up-argument-key'],
       environment: { base: 'inherit' },
     },
-    scratchHost(secrets),
+    scratchMachine(secrets),
   );
   expect(await client.call()).toContain(SECRET);
   await client.connection.disconnect();
@@ -161,12 +161,12 @@ test('property: the environment shown is the environment given', async () => {
     base: fc.constantFrom('defaults', 'inherit', 'empty'),
     variables: fc.array(fc.record({ name, value: fc.option(value) }), { maxLength: 6 }),
   });
-  const { cwd, platform } = scratchHost();
+  const { cwd, platform } = scratchMachine();
   await fc.assert(
     fc.asyncProperty(fc.dictionary(name, value, { maxKeys: 8 }), policy, async (variables, environment) => {
-      const host = { cwd, platform, variables };
-      const plan = planOf(withPolicy(environment), host);
-      expect(passed(plan)).toEqual(await givenTo(plan.target.stdio, host));
+      const machine = { cwd, platform, variables };
+      const plan = planOf(withPolicy(environment), machine);
+      expect(passed(plan)).toEqual(await givenTo(plan.target.stdio, machine));
       expect(shown(plan).map((variable) => variable.name)).toEqual(expect.arrayContaining(Object.keys(variables)));
     }),
     { numRuns: 60 },

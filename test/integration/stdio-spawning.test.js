@@ -10,13 +10,13 @@ import {
   failToConnect,
   failureOf,
   memoryTimeline,
-  scratchHost,
+  scratchMachine,
 } from '../support/engine.js';
 import { serverScript } from '../support/paths.js';
 import { isRunning, scratchFolder, writeFile } from '../support/scratch.js';
 import { nodeServer, reporter, scripted } from '../support/servers.js';
 
-const report = async (settings, host) => JSON.parse(await (await connectTo(settings, host)).call('report'));
+const report = async (settings, machine) => JSON.parse(await (await connectTo(settings, machine)).call('report'));
 
 test('S2: every argument arrives unchanged', async () => {
   const args = [
@@ -45,8 +45,8 @@ test("workingDirectory is the child's folder and the start of a relative command
   mkdirSync(join(folder, 'bin'));
   symlinkSync(process.execPath, join(folder, 'bin', 'runner'));
   expect((await report({ ...reporter(), command: './bin/runner', workingDirectory: folder })).cwd).toBe(folder);
-  const host = scratchHost();
-  expect((await report(reporter(), host)).cwd).toBe(host.cwd);
+  const machine = scratchMachine();
+  expect((await report(reporter(), machine)).cwd).toBe(machine.cwd);
 });
 
 test('a missing working directory is named as that, and nothing starts', async () => {
@@ -80,7 +80,7 @@ test("a bare command is searched on the child's PATH, or the app's when the chil
   expect(own.events('process started')[0]).toContain(join(folder, 'only-here'));
   const borrowed = await report(
     { ...reporter(), command: 'only-here', environment: { base: 'empty' } },
-    scratchHost({ PATH: folder }),
+    scratchMachine({ PATH: folder }),
   );
   expect(borrowed.env).toEqual({});
 });
@@ -109,10 +109,14 @@ test("S1: started from the desktop, a command is found on the login shell's PATH
 });
 
 test('from a terminal, on Windows, or with a broken shell, the launch environment stands', async () => {
-  const host = (platform, variables) => ({ platform, cwd: '/', variables: { SHELL: '/no/such/shell', ...variables } });
-  expect((await launchEnvironment(host('linux', { TERM: 'xterm' }))).source).toContain('started in');
-  expect((await launchEnvironment(host('win32'))).source).toContain('started in');
-  expect(await launchEnvironment(host('linux'))).toEqual({
+  const machine = (platform, variables) => ({
+    platform,
+    cwd: '/',
+    variables: { SHELL: '/no/such/shell', ...variables },
+  });
+  expect((await launchEnvironment(machine('linux', { TERM: 'xterm' }))).source).toContain('started in');
+  expect((await launchEnvironment(machine('win32'))).source).toContain('started in');
+  expect(await launchEnvironment(machine('linux'))).toEqual({
     variables: { SHELL: '/no/such/shell' },
     source: 'the desktop launcher, because /no/such/shell did not answer',
   });
@@ -121,7 +125,7 @@ test('from a terminal, on Windows, or with a broken shell, the launch environmen
 test('S1: an absent command is named with the folders searched, and a command line is not split', async () => {
   const { failure } = await failToConnect(
     { transport: 'stdio', command: 'no-such-tool --flag' },
-    scratchHost({ PATH: '/first:/second' }),
+    scratchMachine({ PATH: '/first:/second' }),
   );
   expect(failure.message).toContain('"no-such-tool --flag" was not found');
   expect(failure.details).toMatchObject({
@@ -268,7 +272,7 @@ test('standardErrorLines gets each line without its ending, and may throw', asyn
   const transport = new StdioTransport(
     { command: process.execPath, arguments: ['-e', 'process.stderr.write("é读🎉\\r\\n\\nlast")'], standardErrorLines },
     log.timeline,
-    scratchHost(),
+    scratchMachine(),
   );
   const peer = new Peer(transport, log.timeline);
   await transport.start(peer);

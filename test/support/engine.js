@@ -7,7 +7,7 @@ import { newProfile } from '../../electron/storage/profile-store.ts';
 import { scratchEnvironment } from './paths.js';
 import { scratchFolder } from './scratch.js';
 
-export function scratchHost(more) {
+export function scratchMachine(more) {
   const home = scratchFolder();
   return { platform: process.platform, variables: scratchEnvironment(home, more), cwd: home };
 }
@@ -34,11 +34,12 @@ export function memoryTimeline(secrets = []) {
   };
 }
 
-export const planOf = (settings, host = scratchHost()) => planLaunch(newProfile(settings), host, () => undefined);
+export const planOf = (settings, machine = scratchMachine()) =>
+  planLaunch(newProfile(settings), machine, () => undefined);
 
 /** Starts connecting; `connecting` resolves when that has worked or failed. */
-export function beginConnecting(settings, host = scratchHost()) {
-  const plan = planOf(settings, host);
+export function beginConnecting(settings, machine = scratchMachine()) {
+  const plan = planOf(settings, machine);
   const log = memoryTimeline(plan.secrets);
   const notifications = [];
   const connection = new Connection(log.timeline, {
@@ -52,14 +53,14 @@ export function beginConnecting(settings, host = scratchHost()) {
   return { ...log, plan, connection, notifications, request, call, connecting: connection.connect(plan) };
 }
 
-export async function connectTo(settings, host) {
-  const client = beginConnecting(settings, host);
+export async function connectTo(settings, machine) {
+  const client = beginConnecting(settings, machine);
   await client.connecting;
   return { ...client, session: client.connection.requireSession() };
 }
 
-export async function failToConnect(settings, host) {
-  const client = beginConnecting(settings, host);
+export async function failToConnect(settings, machine) {
+  const client = beginConnecting(settings, machine);
   await client.connecting;
   if (!client.connection.failure) throw new Error('The connection was expected to fail');
   return { ...client, failure: client.connection.failure };

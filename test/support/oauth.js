@@ -5,7 +5,7 @@ import { memoryTokenCache } from '../../electron/transports/http/index.ts';
 import { onTestFinished } from 'vitest';
 import { oauthServers } from '../servers/oauth-server.js';
 import { agree } from './consent.js';
-import { memoryTimeline, scratchHost } from './engine.js';
+import { memoryTimeline, scratchMachine } from './engine.js';
 import { listenOnLoopback } from './mock-http.js';
 import { createServer } from 'node:net';
 import { once } from 'node:events';
@@ -28,7 +28,7 @@ export async function connectWithOAuth(world, oauth = {}, { profile, hooks, opti
   const tokenCache = hooks?.tokenCache ?? memoryTokenCache();
   const plan = planLaunch(
     newProfile({ transport: 'http', endpoint: world.endpoint, oauth, ...profile }),
-    scratchHost(),
+    scratchMachine(),
     () => undefined,
     {
       authorizationCallbackHandler: (url) => asked.push(Object.fromEntries(new URL(url).searchParams)) && agree(url),

@@ -17,9 +17,15 @@ const WINDOWS = hostOf('win32', {
 });
 
 test('the default environment is fresh, allow-listed, free of functions, and ignores case on Windows only', () => {
-  const host = hostOf('darwin', { HOME: '/h', Path: '/wrong-case', USER: '() { :; }', TERM: '', API_TOKEN: 'made-up' });
-  getDefaultEnvironmentVariables(host).HOME = 'changed';
-  expect(getDefaultEnvironmentVariables(host)).toEqual({ HOME: '/h', TERM: '' });
+  const machine = hostOf('darwin', {
+    HOME: '/h',
+    Path: '/wrong-case',
+    USER: '() { :; }',
+    TERM: '',
+    API_TOKEN: 'made-up',
+  });
+  getDefaultEnvironmentVariables(machine).HOME = 'changed';
+  expect(getDefaultEnvironmentVariables(machine)).toEqual({ HOME: '/h', TERM: '' });
   expect(getDefaultEnvironmentVariables(WINDOWS)).toEqual({
     PATH: 'C:\\bin',
     PATHEXT: '.EXE',
@@ -55,10 +61,10 @@ test('property: on every platform each name is shown once, as the child gets it,
       fc.constantFrom('defaults', 'inherit', 'empty'),
       assignments,
       (platform, parent, base, assigned) => {
-        const host = hostOf(platform, parent);
+        const machine = hostOf(platform, parent);
         const key = (variable) => (platform === 'win32' ? variable.name.toUpperCase() : variable.name);
-        const placed = placeVariables(base, assigned, host);
-        const child = childEnvironment(compilePolicy(base, assigned, host), host);
+        const placed = placeVariables(base, assigned, machine);
+        const child = childEnvironment(compilePolicy(base, assigned, machine), machine);
         expect(new Set(placed.map(key)).size).toBe(placed.length);
         expect(
           new Map(placed.filter(({ passed }) => passed).map((variable) => [variable.name, variable.value])),

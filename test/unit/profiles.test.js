@@ -6,7 +6,7 @@ import { newProfile, ProfileStore } from '../../electron/storage/profile-store.t
 import { liftSecrets } from '../../electron/storage/profile-texts.ts';
 import { safeStorageCipher } from '../../electron/storage/safe-storage-cipher.ts';
 import { SecretStore } from '../../electron/storage/secret-store.ts';
-import { scratchHost } from '../support/engine.js';
+import { scratchMachine } from '../support/engine.js';
 import { root } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 
@@ -84,8 +84,8 @@ test('typed secrets become references that resolve to the same launch, and lifti
     'Bearer ${secret:Authorization}',
   ]);
   expect(liftSecrets(profile)).toMatchObject({ profile, added: new Map() });
-  const host = scratchHost();
-  expect(planLaunch(profile, host, (name) => added.get(name)).profile).toEqual(planLaunch(typed, host).profile);
+  const machine = scratchMachine();
+  expect(planLaunch(profile, machine, (name) => added.get(name)).profile).toEqual(planLaunch(typed, machine).profile);
 });
 
 test.each([

@@ -13,12 +13,12 @@ const configs = (): Promise<typeof Configs> => import('../../hosts/workspace-con
 
 export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof HOST_REQUESTS> {
   async function auditMachine(): Promise<MachineReport> {
-    const [{ auditConfigs }, { findConfigs }, host] = await Promise.all([
+    const [{ auditConfigs }, { findConfigs }, machine] = await Promise.all([
       import('../../hosts/machine-audit.ts'),
       import('../../hosts/configs/locations.ts'),
       workspace.parent,
     ]);
-    return auditConfigs(await findConfigs(host), host);
+    return auditConfigs(await findConfigs(machine), machine);
   }
 
   return {

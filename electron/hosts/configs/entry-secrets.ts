@@ -1,5 +1,5 @@
 // Secrets in a host's entry that the rules for a profile's own fields do not find.
-import { type Host, parentVariables } from '../../environment/machine.ts';
+import { type Machine, parentVariables } from '../../environment/machine.ts';
 import { findSecrets } from '../../secrets/secret-rules.ts';
 import { secretsInVariable } from '../../environment/variable-rules.ts';
 import { ANY_REFERENCES } from './dialects.ts';
@@ -10,30 +10,30 @@ export type NamedValue = [name: string, value: string];
 
 /** A shorter value would turn up by chance. */
 const SHORTEST_COPY = 8;
-const judged = new WeakMap<Host['variables'], NamedValue[]>();
+const judged = new WeakMap<Machine['variables'], NamedValue[]>();
 
 /** The variables of the user's that are secrets, by name. */
-export function userSecrets(host: Host): NamedValue[] {
+export function userSecrets(machine: Machine): NamedValue[] {
   const secrets =
-    judged.get(host.variables) ??
-    [...parentVariables(host)]
+    judged.get(machine.variables) ??
+    [...parentVariables(machine)]
       .filter(([name, value]) => secretsInVariable(name, value, undefined).length > 0)
       .toSorted(([a], [b]) => (a < b ? -1 : 1));
-  judged.set(host.variables, secrets);
+  judged.set(machine.variables, secrets);
   return secrets;
 }
 
 /** The user's secrets whose values the entry spells out, under whatever name. */
-export function copiedSecrets(server: ConfigServer, host: Host): NamedValue[] {
+export function copiedSecrets(server: ConfigServer, machine: Machine): NamedValue[] {
   const values = [...server.variables, ...server.headers].map(({ value }) => value);
   const text = [server.command, server.endpoint, ...server.arguments, ...values].join('\n');
-  return userSecrets(host).filter(([, value]) => value.length >= SHORTEST_COPY && text.includes(value));
+  return userSecrets(machine).filter(([, value]) => value.length >= SHORTEST_COPY && text.includes(value));
 }
 
 /** Those, and the secrets in fields that are not imported, such as a client secret. */
-export function furtherSecrets(server: ConfigServer, host: Host): NamedValue[] {
+export function furtherSecrets(server: ConfigServer, machine: Machine): NamedValue[] {
   const inOtherFields = server.otherFields
     .filter(([, value]) => partsOf(value, [...server.references, ...ANY_REFERENCES]).length === 1)
     .flatMap(([name, value]) => findSecrets(name, value).map((found): NamedValue => [name, found.value]));
-  return [...copiedSecrets(server, host), ...inOtherFields];
+  return [...copiedSecrets(server, machine), ...inOtherFields];
 }

@@ -4,7 +4,7 @@ import { MASKED } from '../../../shared/entries.ts';
 import { HOSTS, SAFE_DEFAULTS } from '../../../shared/hosts.ts';
 import { displayName, type Profile } from '../../../shared/profile.ts';
 import { inheritanceTest } from '../../environment/host-policies.ts';
-import type { Host } from '../../environment/machine.ts';
+import type { Machine } from '../../environment/machine.ts';
 import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
 import { DIALECTS } from './dialects.ts';
 import { transportModeOf } from './entry.ts';
@@ -24,7 +24,7 @@ const listOrNothing = <Item>(items: Item[]): Item[] | undefined => (items.length
 const mapOrNothing = (pairs: [string, unknown][]): Fields | undefined =>
   listOrNothing(pairs) && Object.fromEntries(pairs);
 
-function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReferences, machine: Host): Fields {
+function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReferences, machine: Machine): Fields {
   const { has, fields, references } = DIALECTS[id];
   const rule = HOSTS[id];
   const passes = inheritanceTest(rule.inherits, machine);
@@ -56,7 +56,7 @@ function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReference
   };
 }
 
-function stdioFields(profile: Profile, id: ConfigHost, to: HostReferences, machine: Host): Fields {
+function stdioFields(profile: Profile, id: ConfigHost, to: HostReferences, machine: Machine): Fields {
   const { types, fields, has } = DIALECTS[id];
   const [command, ...args] = [profile.command, ...profile.arguments].map((word) => to.text(word));
   const folder = profile.workingDirectory || undefined;
@@ -121,7 +121,7 @@ async function serialize(document: Fields, syntax: Syntax): Promise<string> {
 export async function exportProfile(
   typed: Profile,
   id: ConfigHost,
-  machine: Host,
+  machine: Machine,
   mask = (text: string): string => text,
 ): Promise<ConfigExport> {
   const profile = mapProfileTexts(liftSecrets(typed).profile, ({ text }) =>

@@ -3,7 +3,7 @@ import { joinCommandLine } from '../../../shared/command-line.ts';
 import { type ConfigPreview, hostName, type ImportState } from '../../../shared/configs.ts';
 import { placeholderFor } from '../../../shared/entries.ts';
 import { displayName, type Profile } from '../../../shared/profile.ts';
-import { type Host, parentVariables } from '../../environment/machine.ts';
+import { type Machine, parentVariables } from '../../environment/machine.ts';
 import { secretsInVariable } from '../../environment/variable-rules.ts';
 import { liftSecrets } from '../../storage/profile-texts.ts';
 import { ANY_REFERENCES } from './dialects.ts';
@@ -31,11 +31,11 @@ export function keyOf({ file, path }: { file?: string; path: string[] }): string
 }
 
 /** The literal secrets of the entry that a server was imported from, unless that has become another server. */
-export async function secretsAtOrigin({ origin }: Profile, host: Host): Promise<Map<string, string>> {
-  const source = origin?.file && { ...locate(origin.file, host), host: origin.host };
+export async function secretsAtOrigin({ origin }: Profile, machine: Machine): Promise<Map<string, string>> {
+  const source = origin?.file && { ...locate(origin.file, machine), host: origin.host };
   const { servers } = source ? await readConfigFile(source) : { servers: [] };
   const server = origin && servers.find((one) => keyOf(one) === keyOf(origin));
-  const current = server && profileOf(server, host);
+  const current = server && profileOf(server, machine);
   return current && current.origin?.digest === origin?.digest ? liftSecrets(current).added : new Map();
 }
 
@@ -62,7 +62,7 @@ function updated(saved: Profile, fresh: Profile): Profile {
 export async function planImport(
   servers: ConfigServer[],
   saved: Profile[],
-  host: Host,
+  machine: Machine,
   secretsOf: (profile: Profile) => Promise<Map<string, string>>,
 ): Promise<PlannedImport[]> {
   const plans: PlannedImport[] = [];
@@ -76,7 +76,7 @@ export async function planImport(
   const planned = new Map<Profile, Map<string, string>>();
 
   for (const server of servers) {
-    const fresh = profileOf(server, host);
+    const fresh = profileOf(server, machine);
     const { profile: lifted, added: secrets } = liftSecrets(fresh);
     let same = byEntry.get(keyOf(server));
     for (const candidate of same ? [] : (alike.get(fresh.origin?.digest) ?? [])) {
@@ -122,8 +122,8 @@ export function describeLaunch(lifted: Profile): string {
 }
 
 /** What the user should know before agreeing. Above all, what of theirs the server would be handed. */
-function notesOn({ server, lifted, secrets }: PlannedImport, host: Host): string[] {
-  const parent = parentVariables(host);
+function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): string[] {
+  const parent = parentVariables(machine);
   const variables = namesReferredTo(lifted, 'env');
   const isSecret = (name: string): boolean => secretsInVariable(name, parent.get(name) ?? '', undefined).length > 0;
   const texts = [
@@ -146,7 +146,7 @@ function notesOn({ server, lifted, secrets }: PlannedImport, host: Host): string
   return notes.filter(([, names]) => names.length > 0).map(([label, names]) => `${label}: ${names.join(', ')}`);
 }
 
-export function previewOf(config: Config, plans: PlannedImport[], host: Host): ConfigPreview {
+export function previewOf(config: Config, plans: PlannedImport[], machine: Machine): ConfigPreview {
   const own = new Set(config.servers);
   return {
     host: config.host,
@@ -160,7 +160,7 @@ export function previewOf(config: Config, plans: PlannedImport[], host: Host): C
         launch: describeLaunch(plan.lifted),
         state: plan.state,
         disabled: plan.server.disabled,
-        notes: notesOn(plan, host),
+        notes: notesOn(plan, machine),
       })),
   };
 }

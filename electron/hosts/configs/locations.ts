@@ -7,7 +7,7 @@ import type { ConfigHost } from '../../../shared/configs.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { isRecord, tryParseJson } from '../../../shared/json.ts';
 import { readText } from '../../environment/env-file.ts';
-import { type Host, parentVariables } from '../../environment/machine.ts';
+import { type Machine, parentVariables } from '../../environment/machine.ts';
 import { ORIGIN, tapBackup, withOrigin } from './backups.ts';
 import { type Config, type ConfigServer, type ConfigSource, readConfig } from './read-config.ts';
 
@@ -33,8 +33,8 @@ const BY_NAME: [ConfigHost, RegExp][] = [
   ['cline', /cline_mcp_settings\.json$/],
 ];
 
-export function homeOf(host: Host): string {
-  return parentVariables(host).get(host.platform === 'win32' ? 'USERPROFILE' : 'HOME') || homedir();
+export function homeOf(machine: Machine): string {
+  return parentVariables(machine).get(machine.platform === 'win32' ? 'USERPROFILE' : 'HOME') || homedir();
 }
 
 function namesIn(folder: string): string[] {
@@ -45,11 +45,11 @@ function namesIn(folder: string): string[] {
   }
 }
 
-export function userConfigs(host: Host, list = namesIn): Located[] {
-  const [windows, mac] = [host.platform === 'win32', host.platform === 'darwin'];
+export function userConfigs(machine: Machine, list = namesIn): Located[] {
+  const [windows, mac] = [machine.platform === 'win32', machine.platform === 'darwin'];
   const paths = windows ? win32 : posix;
-  const variables = parentVariables(host);
-  const home = homeOf(host);
+  const variables = parentVariables(machine);
+  const home = homeOf(machine);
   const folder = (name: string, usual: string): string => variables.get(name) || `${home}/${usual}`;
   const xdg = folder('XDG_CONFIG_HOME', '.config');
   const app = windows ? folder('APPDATA', 'AppData/Roaming') : mac ? `${home}/Library/Application Support` : xdg;
@@ -83,7 +83,7 @@ export function userConfigs(host: Host, list = namesIn): Located[] {
     inspector: [folder('MCP_CATALOG_PATH', '.mcp-inspector/mcp.json')],
   };
   return Object.entries(files).flatMap(([id, all]) =>
-    all.map((file) => ({ host: id as ConfigHost, file: paths.resolve(host.cwd, file) })),
+    all.map((file) => ({ host: id as ConfigHost, file: paths.resolve(machine.cwd, file) })),
   );
 }
 
@@ -92,9 +92,9 @@ function projectConfigs(project: string): Located[] {
 }
 
 /** Tells from its path whose config a file is. */
-export function locate(path: string, host: Host): Located {
-  const file = resolve(host.cwd, path);
-  const known = [...userConfigs(host), ...projectConfigs(dirname(file)), ...projectConfigs(dirname(dirname(file)))];
+export function locate(path: string, machine: Machine): Located {
+  const file = resolve(machine.cwd, path);
+  const known = [...userConfigs(machine), ...projectConfigs(dirname(file)), ...projectConfigs(dirname(dirname(file)))];
   return known.find((one) => one.file === file) ?? { file, host: BY_NAME.find(([, name]) => name.test(file))?.[0] };
 }
 
@@ -148,11 +148,11 @@ export async function readConfigFile(source: Located): Promise<Config> {
 }
 
 /** The user's configs, those of the current folder, and those of the projects that the user's configs name. */
-export async function findConfigs(host: Host): Promise<Config[]> {
+export async function findConfigs(machine: Machine): Promise<Config[]> {
   const seen = new Set<string>();
   const isNew = ({ file }: Located): boolean => existsSync(file) && seen.size < seen.add(realpathSync(file)).size;
-  const own = await Promise.all(userConfigs(host).filter(isNew).map(readConfigFile));
-  const projects = new Set([host.cwd, ...own.flatMap((config) => config.projects)]);
+  const own = await Promise.all(userConfigs(machine).filter(isNew).map(readConfigFile));
+  const projects = new Set([machine.cwd, ...own.flatMap((config) => config.projects)]);
   const local = await Promise.all([...projects].flatMap(projectConfigs).filter(isNew).map(readConfigFile));
   const switchedOff = own.flatMap((config) => config.switchedOff);
   for (const server of local.flatMap((config) => (config.host === 'claude-code' ? config.servers : [])))

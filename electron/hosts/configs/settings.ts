@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { posix, win32 } from 'node:path';
 import type { ConfigInput } from '../../../shared/origin.ts';
 import { type Profile, profileSchema } from '../../../shared/profile.ts';
-import { type Host, parentVariables } from '../../environment/machine.ts';
+import { type Machine, parentVariables } from '../../environment/machine.ts';
 import { escapeReferences } from '../../environment/references.ts';
 import { findInArgument, findSecrets } from '../../secrets/secret-rules.ts';
 import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
@@ -31,15 +31,15 @@ class Translator {
 
   constructor(
     private readonly server: ConfigServer,
-    private readonly host: Host,
+    private readonly machine: Machine,
     private readonly how: Translation,
   ) {
-    this.paths = host.platform === 'win32' ? win32 : posix;
+    this.paths = machine.platform === 'win32' ? win32 : posix;
   }
 
   /** `name` is what a placeholder in the text is asked for as. */
   text(text: string, name?: string, references = this.server.references): string {
-    const forms = references.filter((form) => form !== '%X%' || this.host.platform === 'win32');
+    const forms = references.filter((form) => form !== '%X%' || this.machine.platform === 'win32');
     // Where the host is unknown, a value that is nothing but $NAME can only be meant as a reference.
     if (!this.server.host && name && /^(Bearer )?\$[A-Z][A-Z\d_]+$/.test(text)) forms.push('$X');
     return partsOf(text, forms)
@@ -54,7 +54,7 @@ class Translator {
   /** A relative path starts from the project, or else from the config's own folder. */
   path(text: string): string {
     const { project, file } = this.server;
-    const path = this.text(text).replace(/^~(?=$|[\\/])/, () => homeOf(this.host));
+    const path = this.text(text).replace(/^~(?=$|[\\/])/, () => homeOf(this.machine));
     const base = project ?? (file && this.paths.dirname(file));
     return !base || path.startsWith('${') || win32.isAbsolute(path) ? path : this.paths.join(base, path);
   }
@@ -88,14 +88,14 @@ class Translator {
     const own = transport === 'http' ? variables.find((variable) => variable.name === name)?.value : undefined;
     if (typeof own === 'string') return escapeReferences(own);
     // The registry names what a server needs, which the user may not have as a variable yet.
-    if (declared && references.includes('{X}') && !parentVariables(this.host).has(name)) return this.ask(declared);
+    if (declared && references.includes('{X}') && !parentVariables(this.machine).has(name)) return this.ask(declared);
     return `\${env:${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
   }
 
   private place(name: string): string {
-    if (name === 'userHome') return homeOf(this.host);
+    if (name === 'userHome') return homeOf(this.machine);
     if (!name.startsWith('workspace')) return this.paths.sep;
-    const project = this.server.project ?? (this.how.verbatim ? this.host.cwd : undefined);
+    const project = this.server.project ?? (this.how.verbatim ? this.machine.cwd : undefined);
     const whole = name !== 'workspaceFolderBasename';
     if (project) return whole ? project : this.paths.basename(project);
     return this.ask(
@@ -107,8 +107,8 @@ class Translator {
 }
 
 /** Literal secrets are still in it. Its id is a stand-in. */
-export function profileOf(server: ConfigServer, host: Host, how: Translation = {}): Profile {
-  const to = new Translator(server, host, how);
+export function profileOf(server: ConfigServer, machine: Machine, how: Translation = {}): Profile {
+  const to = new Translator(server, machine, how);
   const { name, transport, requestTimeout, startupTimeout, file, path } = server;
   const launch =
     transport === 'http'
@@ -131,7 +131,7 @@ export function profileOf(server: ConfigServer, host: Host, how: Translation = {
         };
   const written = profileSchema.parse({ id: 'config', name, transport, requestTimeout, startupTimeout, ...launch });
   // A secret of the user's, where no rule would move it to the store, is referred to instead of saved.
-  const copies = how.verbatim ? [] : copiedSecrets(server, host);
+  const copies = how.verbatim ? [] : copiedSecrets(server, machine);
   const profile = copies.reduce(
     (now, [variable, value]) =>
       mapProfileTexts(now, ({ text, judge }) =>

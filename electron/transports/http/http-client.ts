@@ -3,7 +3,7 @@ import type { Dispatcher } from 'undici';
 import { type HeaderList, type Timeline, warn } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
-import type { Host } from '../../environment/machine.ts';
+import type { Machine } from '../../environment/machine.ts';
 import { type Outgoing, tooLarge } from '../transport.ts';
 import { unlessAborted } from '../../base/waiting.ts';
 import { networkFailure, statusFailure } from './failures.ts';
@@ -59,11 +59,11 @@ export class HttpClient {
   constructor(
     private readonly options: HttpOptions,
     private readonly timeline: Timeline,
-    host: Host,
+    machine: Machine,
   ) {
     // A bad key is refused before anything is sent.
-    if (options.oauth?.privateKeyFile) readSigningKey(options.oauth.privateKeyFile, host);
-    this.route = createRoute(options, host);
+    if (options.oauth?.privateKeyFile) readSigningKey(options.oauth.privateKeyFile, machine);
+    this.route = createRoute(options, machine);
     this.endpoint = new URL(options.endpoint);
     this.configuredHeaders = Object.entries(options.additionalHeaders);
     const { username, password } = this.endpoint;
@@ -73,7 +73,7 @@ export class HttpClient {
     }
     this.sendsTokens = !hasOwnHeader && !username && !password;
     this.endpoint.username = this.endpoint.password = '';
-    this.authorizer = options.oauth && new Authorizer(options, options.oauth, timeline, host);
+    this.authorizer = options.oauth && new Authorizer(options, options.oauth, timeline, machine);
   }
 
   async request(request: HttpRequest): Promise<HttpReply> {

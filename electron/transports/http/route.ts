@@ -8,7 +8,7 @@ import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { invalidOptions, messageOf } from '../../../shared/failure.ts';
 import { NO_PROXY } from '../../../shared/defaults.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
-import { type Host, parentVariables } from '../../environment/machine.ts';
+import { type Machine, parentVariables } from '../../environment/machine.ts';
 
 export interface Route {
   dispatcher: Dispatcher;
@@ -32,9 +32,9 @@ function exemptFromProxy(url: URL, exemptions: string): boolean {
     });
 }
 
-export function proxyFor(url: URL, option: string | undefined, host: Host): URL | undefined {
+export function proxyFor(url: URL, option: string | undefined, machine: Machine): URL | undefined {
   if (option) return option === NO_PROXY ? undefined : new URL(option);
-  const parent = parentVariables(host);
+  const parent = parentVariables(machine);
   const variable = (name: string): string | undefined => parent.get(name) || parent.get(name.toUpperCase());
   const address = (url.protocol === 'https:' && variable('https_proxy')) || variable('http_proxy');
   if (!address || exemptFromProxy(url, variable('no_proxy') ?? '')) return undefined;
@@ -51,12 +51,12 @@ export function proxyFor(url: URL, option: string | undefined, host: Host): URL 
 function readPem(
   options: HttpOptions,
   field: 'caFile' | 'clientCertificateFile' | 'clientKeyFile',
-  host: Host,
+  machine: Machine,
 ): string | undefined {
   const file = options[field];
   if (!file) return undefined;
   try {
-    const pem = readFileSync(resolve(host.cwd, file), 'utf8');
+    const pem = readFileSync(resolve(machine.cwd, file), 'utf8');
     if (pem.includes('-----BEGIN ')) return pem;
   } catch (error) {
     throw invalidOptions([{ field, message: `cannot be read: ${messageOf(error)}` }]);
@@ -64,11 +64,11 @@ function readPem(
   throw invalidOptions([{ field, message: `${file} is not a PEM file` }]);
 }
 
-function certificatesFor(options: HttpOptions, host: Host): SecureContextOptions {
-  const authority = readPem(options, 'caFile', host);
-  const cert = readPem(options, 'clientCertificateFile', host);
+function certificatesFor(options: HttpOptions, machine: Machine): SecureContextOptions {
+  const authority = readPem(options, 'caFile', machine);
+  const cert = readPem(options, 'clientCertificateFile', machine);
   const identity = cert
-    ? { cert, key: readPem(options, 'clientKeyFile', host) ?? cert, passphrase: options.clientKeyPassphrase }
+    ? { cert, key: readPem(options, 'clientKeyFile', machine) ?? cert, passphrase: options.clientKeyPassphrase }
     : undefined;
   try {
     if (identity) createSecureContext(identity);
@@ -92,8 +92,8 @@ const lookUpBothLoopbacks: LookupFunction = (hostname, options, callback) => {
   ]);
 };
 
-export function createRoute(options: HttpOptions, host: Host): Route {
-  const proxy = proxyFor(new URL(options.endpoint), options.proxy, host);
+export function createRoute(options: HttpOptions, machine: Machine): Route {
+  const proxy = proxyFor(new URL(options.endpoint), options.proxy, machine);
   const socket = {
     timeout: options.connectionTimeout,
     autoSelectFamily: true,
@@ -101,7 +101,7 @@ export function createRoute(options: HttpOptions, host: Host): Route {
     autoSelectFamilyAttemptTimeout: 2500,
     lookup: lookUpBothLoopbacks,
   };
-  const connect = { ...socket, ...certificatesFor(options, host) };
+  const connect = { ...socket, ...certificatesFor(options, machine) };
   // Calls and streams may be silent for as long as they like.
   const patience = { headersTimeout: 0, bodyTimeout: 0 };
   if (!proxy) return { dispatcher: new Agent({ ...patience, connect }), proxy: undefined };

@@ -2,7 +2,7 @@
 import { noteEvent, type Timeline } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
-import { currentHost, type Host } from '../../environment/machine.ts';
+import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { deferred, unlessAborted, withDeadline } from '../../base/waiting.ts';
@@ -28,11 +28,11 @@ export class SseTransport implements Transport {
   constructor(
     options: HttpOptionsInput,
     private readonly timeline: Timeline,
-    host: Host = currentHost(),
+    machine: Machine = currentMachine(),
   ) {
     this.options = parseOptions(httpOptions, options);
     this.name = this.options.name ?? this.options.endpoint;
-    this.client = new HttpClient(this.options, timeline, host);
+    this.client = new HttpClient(this.options, timeline, machine);
     this.authorizer = this.client.authorizer;
     this.pausedTime = this.authorizer?.pausedTime;
   }

@@ -2,7 +2,7 @@ import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure, invalidOptions } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
-import { currentHost, type Host } from '../../environment/machine.ts';
+import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, parseMessages, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { withDeadline } from '../../base/waiting.ts';
@@ -38,13 +38,13 @@ export class StreamableHttpTransport implements Transport {
   constructor(
     options: HttpOptionsInput,
     private readonly timeline: Timeline,
-    host: Host = currentHost(),
+    machine: Machine = currentMachine(),
   ) {
     this.options = parseOptions(httpOptions, options);
     this.name = this.options.name ?? this.options.endpoint;
     this.sessionId = this.options.knownSessionId;
     this.ownsSession = this.options.ownsSession;
-    this.client = new HttpClient(this.options, timeline, host);
+    this.client = new HttpClient(this.options, timeline, machine);
     this.authorizer = this.client.authorizer;
     this.pausedTime = this.authorizer?.pausedTime;
     this.standalone = this.createStream();

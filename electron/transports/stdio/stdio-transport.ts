@@ -8,7 +8,7 @@ import { Failure, messageOf } from '../../../shared/failure.ts';
 import { formatDuration, plural } from '../../../shared/format.ts';
 import { parseOptions, type StdioOptions, stdioOptions, type StdioOptionsInput } from '../../../shared/options.ts';
 import { defaultStdioName } from '../../../shared/defaults.ts';
-import { currentHost, type Host } from '../../environment/machine.ts';
+import { currentMachine, type Machine } from '../../environment/machine.ts';
 import { verifyEnvironment } from '../../environment/verify.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { deferred, waitAtMost } from '../../base/waiting.ts';
@@ -46,7 +46,7 @@ export class StdioTransport implements Transport {
   constructor(
     options: StdioOptionsInput,
     private readonly timeline: Timeline,
-    private readonly host: Host = currentHost(),
+    private readonly machine: Machine = currentMachine(),
   ) {
     this.options = parseOptions(stdioOptions, options);
     this.name = this.options.name ?? defaultStdioName(this.options.command);
@@ -57,11 +57,11 @@ export class StdioTransport implements Transport {
   }
 
   async start(receiver: Receiver): Promise<void> {
-    const launch = prepareLaunch(this.options, this.host);
+    const launch = prepareLaunch(this.options, this.machine);
     const child = await this.spawnChild(launch);
     const pid = child.pid ?? 0;
     const environment = new Map(launch.environment);
-    void verifyEnvironment(pid, environment, this.host.platform).then(this.onVerdict);
+    void verifyEnvironment(pid, environment, this.machine.platform).then(this.onVerdict);
     // Arguments stay unquoted here: quoting could respell a secret so that masking misses it.
     const commandLine = [joinCommandLine([launch.executable]), ...this.options.arguments].join(' ');
     noteEvent(
@@ -140,7 +140,7 @@ export class StdioTransport implements Transport {
     cause: 'us' | 'server' | Failure,
   ): Promise<void> {
     const alive = (): boolean => child.exitCode === null && child.signalCode === null;
-    const tree = new ProcessTree(pid, this.host);
+    const tree = new ProcessTree(pid, this.machine);
     await tree.survey();
     child.stdin.end();
     await waitAtMost(this.options.shutdownTimeout, Promise.race([exited, this.force.promise]));

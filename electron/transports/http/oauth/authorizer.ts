@@ -5,7 +5,7 @@ import { cancelled, Failure } from '../../../../shared/failure.ts';
 import type { OAuthOptions, TokenCache } from '../../../../shared/oauth-options.ts';
 import type { OAuthFlow, TokenFacts } from '../../../../shared/oauth.ts';
 import type { HttpOptions } from '../../../../shared/options.ts';
-import type { Host } from '../../../environment/machine.ts';
+import type { Machine } from '../../../environment/machine.ts';
 import { deferred, unlessAborted } from '../../../base/waiting.ts';
 import { type Challenge, scopesOf } from './challenge.ts';
 import { bindingOf, type Credentials, factsOf, parseCredentials, secretsOf } from './credentials.ts';
@@ -49,9 +49,9 @@ export class Authorizer {
   private loaded: { text: string | undefined; credentials: Credentials | undefined } | undefined;
   private dpop: { thumbprint: string; session: Promise<DpopSession> } | undefined;
 
-  constructor(http: HttpOptions, options: OAuthOptions, timeline: Timeline, host: Host) {
+  constructor(http: HttpOptions, options: OAuthOptions, timeline: Timeline, machine: Machine) {
     const endpoint = Object.assign(new URL(http.endpoint), { username: '', password: '', hash: '' });
-    this.setting = { endpoint, http, options, timeline, host, signal: this.lifetime.signal };
+    this.setting = { endpoint, http, options, timeline, machine, signal: this.lifetime.signal };
     this.binding = bindingOf(endpoint.href, options);
     this.cache = options.tokenCache ?? memoryTokenCache();
     this.shared = sharedByCache.get(this.cache) ?? { timeSpent: 0 };

@@ -6,7 +6,7 @@ import { formatSize } from '../../../../shared/format.ts';
 import type { OAuthOptions } from '../../../../shared/oauth-options.ts';
 import type { OAuthFlow, OAuthStep, StepExchange } from '../../../../shared/oauth.ts';
 import type { HttpOptions } from '../../../../shared/options.ts';
-import type { Host } from '../../../environment/machine.ts';
+import type { Machine } from '../../../environment/machine.ts';
 import { unlessAborted, withDeadline } from '../../../base/waiting.ts';
 import { connectionTimedOut, networkFailure } from '../failures.ts';
 import { listHeaders, readText } from '../reading.ts';
@@ -28,7 +28,7 @@ export interface FlowSetting {
   http: HttpOptions;
   options: OAuthOptions;
   timeline: Timeline;
-  host: Host;
+  machine: Machine;
   signal: AbortSignal;
 }
 
@@ -152,10 +152,10 @@ export class FlowLog {
   }
 
   private routeTo({ origin }: URL): Route {
-    const { http, endpoint, host } = this.setting;
+    const { http, endpoint, machine } = this.setting;
     // The client certificate is the server's alone.
     const clientCertificateFile = origin === endpoint.origin ? http.clientCertificateFile : undefined;
-    const route = this.routes.get(origin) ?? createRoute({ ...http, endpoint: origin, clientCertificateFile }, host);
+    const route = this.routes.get(origin) ?? createRoute({ ...http, endpoint: origin, clientCertificateFile }, machine);
     this.routes.set(origin, route);
     return route;
   }

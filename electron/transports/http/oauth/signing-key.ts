@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { invalidOptions, messageOf } from '../../../../shared/failure.ts';
-import type { Host } from '../../../environment/machine.ts';
+import type { Machine } from '../../../environment/machine.ts';
 
 const ALGORITHMS: Partial<Record<string, string>> = {
   rsa: 'RS256',
@@ -12,9 +12,9 @@ const ALGORITHMS: Partial<Record<string, string>> = {
 };
 
 /** The algorithm follows from the key. */
-export function readSigningKey(file: string, host: Host): { privateKey: string; alg: string } {
+export function readSigningKey(file: string, machine: Machine): { privateKey: string; alg: string } {
   try {
-    const key = createPrivateKey(readFileSync(resolve(host.cwd, file)));
+    const key = createPrivateKey(readFileSync(resolve(machine.cwd, file)));
     const alg = ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? ''];
     if (!alg) throw new Error(`it holds an ${key.asymmetricKeyType} key`);
     return { privateKey: key.export({ type: 'pkcs8', format: 'pem' }).toString(), alg };
