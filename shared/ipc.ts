@@ -4,10 +4,10 @@ import type { Problem } from './failure.ts';
 import { AUDIT_REQUESTS, type AuditResults } from './requests/audit.ts';
 import { AUTHORIZATION_REQUESTS, type AuthorizationResults } from './requests/authorization.ts';
 import { CHECK_REQUESTS, type CheckResults } from './requests/checks.ts';
-import { DEMO_REQUESTS, type DemoResults } from './requests/scripts.ts';
+import { SCRIPT_REQUESTS, type ScriptResults } from './requests/scripts.ts';
 import { FEATURE_REQUESTS, type FeatureResults } from './requests/features.ts';
 import { HOST_REQUESTS, type HostResults } from './requests/hosts.ts';
-import { RELAY_REQUESTS, type RelayResults } from './requests/tap.ts';
+import { TAP_REQUESTS, type TapResults } from './requests/tap.ts';
 import { RESULT_REQUESTS, type ResultResults } from './requests/results.ts';
 import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
 import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
@@ -22,8 +22,8 @@ export const REQUESTS = {
   ...CHECK_REQUESTS,
   ...AUTHORIZATION_REQUESTS,
   ...HOST_REQUESTS,
-  ...RELAY_REQUESTS,
-  ...DEMO_REQUESTS,
+  ...TAP_REQUESTS,
+  ...SCRIPT_REQUESTS,
 };
 
 export type Operation = keyof typeof REQUESTS;
@@ -37,8 +37,8 @@ type Results = ServerResults &
   CheckResults &
   AuthorizationResults &
   HostResults &
-  RelayResults &
-  DemoResults;
+  TapResults &
+  ScriptResults;
 
 export type Output<Name extends Operation> = Name extends keyof Results ? Results[Name] : void;
 

@@ -7,7 +7,7 @@ import type { CaptureSummary } from '../../shared/servers.ts';
 import type { CaptureFacts, CaptureNote, Notebook, Row, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../base/waiting.ts';
 import { Bodies } from './bodies.ts';
-import { automaticPath, type CaptureFile, CaptureShelf } from './capture-shelf.ts';
+import { automaticPath, type CaptureFile, CaptureFolder } from './capture-folder.ts';
 import type { CaptureWriter } from './capture-writer.ts';
 import { Capture, readHeader } from './capture.ts';
 import { FilteredView } from './filtered-view.ts';
@@ -45,7 +45,7 @@ interface Opened {
 }
 
 export class CaptureLibrary {
-  private readonly shelf: CaptureShelf;
+  private readonly files: CaptureFolder;
   private readonly live = new Map<string, Opened>();
   /** Only one finished capture is held at a time. */
   private viewed: Opened | undefined;
@@ -57,17 +57,17 @@ export class CaptureLibrary {
     private readonly onChange: (captureId: string) => void,
     private readonly notes: Notebook,
   ) {
-    this.shelf = new CaptureShelf(folder, notes);
+    this.files = new CaptureFolder(folder, notes);
   }
 
   /** Finished captures, the most recently added first. */
   list(): CaptureSummary[] {
-    return this.shelf.list();
+    return this.files.list();
   }
 
   /** The file is followed while it is viewed, in case another process is still writing it. */
   addFile(path: string): string {
-    return this.shelf.add({ path, header: readHeader(path) });
+    return this.files.add({ path, header: readHeader(path) });
   }
 
   /** Without a path, the file goes into the library's own folder. */
@@ -86,23 +86,23 @@ export class CaptureLibrary {
     if (!capture) return;
     this.live.delete(id);
     this.close(capture);
-    this.shelf.add({ path: capture.path, header: capture.header }, id);
+    this.files.add({ path: capture.path, header: capture.header }, id);
   }
 
   prune(): void {
-    this.shelf.prune(new Set([...this.live.values(), this.viewed ?? []].flat().map(({ capture }) => capture.path)));
+    this.files.prune(new Set([...this.live.values(), this.viewed ?? []].flat().map(({ capture }) => capture.path)));
   }
 
   remove(captureId: string): void {
-    const file = this.shelf.get(captureId);
+    const file = this.files.get(captureId);
     if (this.viewed?.id === captureId) this.closeViewed();
-    this.shelf.remove(file);
+    this.files.remove(file);
   }
 
   describe(captureId: string): CaptureFacts {
     const { path, header } = this.fileOf(captureId);
     const { name = header.name, pinned = false } = this.notes.get(header);
-    return { name, path, pinned, automatic: this.shelf.isAutomatic(path) };
+    return { name, path, pinned, automatic: this.files.isAutomatic(path) };
   }
 
   /** The methods and tools that are known so far. A search is about to be typed, so its worker is started too. */
@@ -189,7 +189,7 @@ export class CaptureLibrary {
   }
 
   private fileOf(id: string): CaptureFile {
-    return this.live.get(id)?.capture ?? this.shelf.get(id);
+    return this.live.get(id)?.capture ?? this.files.get(id);
   }
 
   private viewOf({ captureId, query, groups }: ViewRequest): FilteredView {
@@ -210,7 +210,7 @@ export class CaptureLibrary {
     live?.capture.writer?.flush();
     if (live) return live;
     if (this.viewed?.id === id) return this.viewed;
-    const opened = this.watch(id, new Capture(this.shelf.get(id).path));
+    const opened = this.watch(id, new Capture(this.files.get(id).path));
     opened.capture.follow();
     this.closeViewed();
     return (this.viewed = opened);

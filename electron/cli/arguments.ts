@@ -6,9 +6,9 @@ import { type Command, toggle, usageError, value } from './grammar/command.ts';
 import { AUDIT_COMMANDS, AUDIT_FLAGS } from './grammar/audit.ts';
 import { AUTHORIZATION_COMMANDS, AUTHORIZATION_FLAGS } from './grammar/authorization.ts';
 import { CHECK_COMMANDS, CHECK_FLAGS } from './grammar/checks.ts';
-import { DEMO_COMMANDS, DEMO_FLAGS } from './grammar/scripts.ts';
+import { SCRIPT_COMMANDS, SCRIPT_FLAGS } from './grammar/scripts.ts';
 import { HOST_COMMANDS, HOST_FLAGS } from './grammar/hosts.ts';
-import { RELAY_COMMANDS, RELAY_FLAGS } from './grammar/tap.ts';
+import { TAP_COMMANDS, TAP_FLAGS } from './grammar/tap.ts';
 import { REQUEST_COMMANDS, REQUEST_FLAGS } from './grammar/requests.ts';
 import { TRAFFIC_COMMANDS, TRAFFIC_FLAGS } from './grammar/traffic.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
@@ -21,8 +21,8 @@ const FLAGS = {
   ...AUTHORIZATION_FLAGS,
   ...HOST_FLAGS,
   ...TRAFFIC_FLAGS,
-  ...RELAY_FLAGS,
-  ...DEMO_FLAGS,
+  ...TAP_FLAGS,
+  ...SCRIPT_FLAGS,
   capture: value,
   format: value,
   hosts: toggle,
@@ -55,8 +55,8 @@ export const COMMANDS = new Map(
     ...AUTHORIZATION_COMMANDS,
     ...HOST_COMMANDS,
     ...TRAFFIC_COMMANDS,
-    ...RELAY_COMMANDS,
-    ...DEMO_COMMANDS,
+    ...TAP_COMMANDS,
+    ...SCRIPT_COMMANDS,
   }),
 );
 

@@ -13,11 +13,11 @@ import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
 import { type TestCase, toJunit } from '../scripts/junit.ts';
-import { labelOf, Performer } from '../scripts/performer.ts';
+import { labelOf, StepRunner } from '../scripts/step-runner.ts';
 import { Precheck } from '../scripts/precheck.ts';
 import { parseScript, readScriptText } from '../scripts/script-file.ts';
 import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
-import { Stage } from '../scripts/stage.ts';
+import { ScriptConnections } from '../scripts/script-connections.ts';
 import { commandTimeline } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
@@ -44,7 +44,12 @@ function loadScript({ invocation }: Context): { script: Script; folder: string }
   return { script: parseScript(readScriptText(operand), operand), folder: dirname(resolve(operand)) };
 }
 
-function stageFor(context: Context, script: Script, folder: string, sink: CaptureWriter | undefined): Stage {
+function connectionsFor(
+  context: Context,
+  script: Script,
+  folder: string,
+  sink: CaptureWriter | undefined,
+): ScriptConnections {
   const { invocation, terminal, programFolder } = context;
   const machine = currentMachine();
   const names = Object.keys(script.servers);
@@ -63,7 +68,7 @@ function stageFor(context: Context, script: Script, folder: string, sink: Captur
     if (transport === 'stdio' && !['defaults', 'empty'].includes(environment.base))
       terminal.note(`warning: envBase ${environment.base} may give your secrets to ${terminal.secrets.mask(name)}.`);
   }
-  return new Stage({
+  return new ScriptConnections({
     masker: terminal.secrets,
     programFolder,
     sink,
@@ -79,13 +84,17 @@ function stageFor(context: Context, script: Script, folder: string, sink: Captur
   });
 }
 
-function trialsOn(stage: Stage, checking: boolean, signal: AbortSignal): (step: Step, index: number) => Promise<Trial> {
-  const performer = new Performer(stage);
-  const precheck = new Precheck(performer, signal);
+function trialsOn(
+  connections: ScriptConnections,
+  checking: boolean,
+  signal: AbortSignal,
+): (step: Step, index: number) => Promise<Trial> {
+  const stepRunner = new StepRunner(connections);
+  const precheck = new Precheck(stepRunner, signal);
   return async (step, index) => {
-    if (stage.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
+    if (connections.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
     if (!checking) {
-      const { took, failures, leaks, remark, problem } = await performer.perform(step, labelOf(step, index), signal);
+      const { took, failures, leaks, remark, problem } = await stepRunner.perform(step, labelOf(step, index), signal);
       const advice = failures.length > 0 ? [problem?.evidence, problem?.hint] : [];
       return { took, failures, remarks: [...advice, remark, ...leaks].filter((text) => text !== undefined) };
     }
@@ -140,9 +149,9 @@ export async function run(context: Context): Promise<number> {
 
   const title = mask(script.title);
   const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
-  const stage = stageFor(context, script, folder, capture);
-  const signal = onInterrupt(() => void stage.close());
-  const tryStep = trialsOn(stage, flags.check === true, signal);
+  const connections = connectionsFor(context, script, folder, capture);
+  const signal = onInterrupt(() => void connections.close());
+  const tryStep = trialsOn(connections, flags.check === true, signal);
   const unlessInterrupted = (error: unknown): Trial | undefined =>
     signal.aborted ? undefined : { ...UNTRIED, failures: [mask(messageOf(error))] };
   const cases: TestCase[] = [];
@@ -151,11 +160,11 @@ export async function run(context: Context): Promise<number> {
     const trial = signal.aborted ? undefined : await tryStep(step, index).catch(unlessInterrupted);
     const tried = { name: oneLine(mask(labelOf(step, index))), ...(trial ?? { ...UNTRIED, skipped: 'Interrupted.' }) };
     cases.push(tried);
-    unreachable ||= stage.server(step.server).unreachable;
+    unreachable ||= connections.server(step.server).unreachable;
     if (!flags.json) await terminal.write(describeCase(tried));
   }
-  await stage.close();
-  await stage.setup.demo.stop();
+  await connections.close();
+  await connections.setup.demo.stop();
   capture?.close();
 
   const counts = { passed: 0, failed: 0, skipped: 0 };

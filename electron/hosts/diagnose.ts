@@ -13,7 +13,7 @@ import { backupPath } from './configs/backups.ts';
 import { planChange, type PlannedChange } from './config-change.ts';
 import { compare, differences, explain, isPath, takeOver } from './differences.ts';
 import { type Launches, launchesOf, type LaunchSetup } from './launches.ts';
-import { type Mend, mendsFor } from './mends.ts';
+import { type Fix, fixesFor } from './fixes.ts';
 
 export interface DiagnosisSetup extends LaunchSetup {
   calls: AuditRequest['calls'];
@@ -75,34 +75,34 @@ class Trials {
 }
 
 /** For each cause, the first change with which the launch works. Nothing, unless they also work together. */
-async function findMends(causes: string[], setup: DiagnosisSetup, launches: Launches, trials: Trials): Promise<Mend[]> {
-  const mends: Mend[] = [];
+async function findFixes(causes: string[], setup: DiagnosisSetup, launches: Launches, trials: Trials): Promise<Fix[]> {
+  const fixes: Fix[] = [];
   for (const cause of causes) {
     const base = takeOver(
       launches.host,
       launches.terminal,
       causes.filter((other) => other !== cause),
     );
-    const attempt = async (change: Mend['applyTo']): Promise<string | undefined> =>
+    const attempt = async (change: Fix['applyTo']): Promise<string | undefined> =>
       (await trials.run(change(base), 'with a change to the config'))?.message;
-    for await (const mend of mendsFor(cause, { ...launches, setup, attempt })) {
-      if (await attempt(mend.applyTo)) continue;
-      mends.push(mend);
+    for await (const fix of fixesFor(cause, { ...launches, setup, attempt })) {
+      if (await attempt(fix.applyTo)) continue;
+      fixes.push(fix);
       break;
     }
   }
-  const mended = mends.reduce((launch, mend) => mend.applyTo(launch), launches.host);
+  const fixed = fixes.reduce((launch, fix) => fix.applyTo(launch), launches.host);
   const whole =
-    mends.length === causes.length && (causes.length === 1 || !(await trials.run(mended, 'with every change')));
-  return whole ? mends : [];
+    fixes.length === causes.length && (causes.length === 1 || !(await trials.run(fixed, 'with every change')));
+  return whole ? fixes : [];
 }
 
-function planMend(mends: Mend[], { server, machine }: DiagnosisSetup): Promise<PlannedChange> {
+function planFix(fixes: Fix[], { server, machine }: DiagnosisSetup): Promise<PlannedChange> {
   return planChange(server, machine, {
     backup: backupPath(server, new Date().toISOString().replace(/[:.]/g, '-')),
     notes: ['Then restart the server in its host.'],
     async edit(editor) {
-      for (const { edit } of mends.toSorted((a, b) => Number(a.wraps ?? 0) - Number(b.wraps ?? 0)))
+      for (const { edit } of fixes.toSorted((a, b) => Number(a.wraps ?? 0) - Number(b.wraps ?? 0)))
         await edit?.(editor);
     },
   });
@@ -181,13 +181,13 @@ export async function diagnose(setup: DiagnosisSetup): Promise<{ diagnosis: Diag
     return { diagnosis: conclude('terminal fails', verdict, [], least.names) };
   }
 
-  const mends = await findMends(least.names, setup, launches, trials);
+  const fixes = await findFixes(least.names, setup, launches, trials);
   const advice =
-    mends.length > 0
-      ? mends.flatMap((mend) => mend.advice)
+    fixes.length > 0
+      ? fixes.flatMap((fix) => fix.advice)
       : ['No change to the config was found that makes up for this.'];
-  const change = mends.some(({ edit }) => edit)
-    ? await planMend(mends, setup).catch((error: unknown) => void advice.push(asFailure(error).message))
+  const change = fixes.some(({ edit }) => edit)
+    ? await planFix(fixes, setup).catch((error: unknown) => void advice.push(asFailure(error).message))
     : undefined;
   const verdict = `It fails as ${who} launches it, and works as your terminal does. ${matter}`;
   return { diagnosis: { ...conclude('host fails', verdict, advice, least.names), mend: change?.shown }, change };

@@ -22,7 +22,7 @@ const outdated = (): Failure =>
 export class Troubleshooter {
   step = '';
   private running: { cancellation: AbortController; done: Promise<unknown> } | undefined;
-  private mend: PlannedChange | undefined;
+  private fix: PlannedChange | undefined;
 
   constructor(private readonly workspace: Workspace) {
     workspace.onClose(() => this.stop());
@@ -37,9 +37,9 @@ export class Troubleshooter {
     this.apply(await this.planTap(await this.entryAt(place)), token);
   }
 
-  applyMend(token: string): void {
-    this.apply(this.mend, token);
-    this.mend = undefined;
+  applyFix(token: string): void {
+    this.apply(this.fix, token);
+    this.fix = undefined;
   }
 
   async compare(request: LaunchesRequest): Promise<EntryLaunches> {
@@ -67,7 +67,7 @@ export class Troubleshooter {
     this.running = { cancellation, done: work.catch(() => {}).then(() => (this.running = undefined)) };
     try {
       const { diagnosis, change } = await work;
-      this.mend = change;
+      this.fix = change;
       return diagnosis;
     } catch (error) {
       if (cancellation.signal.aborted) return undefined;

@@ -54,11 +54,11 @@ function answeredBy(recording: Recording, after: number): ViewSource['request'] 
 export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]): Promise<ViewSource> {
   const { step, outcome } = run.stepOf(key);
   if (!outcome?.view) throw new Failure('protocol', 'This step has no view.');
-  const { stage } = run;
-  const { masker, record, profiles } = stage.setup;
-  const server = stage.server(step.server);
+  const { connections } = run;
+  const { masker, record, profiles } = connections.setup;
+  const server = connections.server(step.server);
   const rehearsal = outcome.recordedAt === undefined ? undefined : await run.rehearsal();
-  const find = (name: string): Promise<Listed | undefined> => server.tool(name, stage.closing);
+  const find = (name: string): Promise<Listed | undefined> => server.tool(name, connections.closing);
   if (run.isOver)
     throw new Failure('closed', 'The view needs its server, which has been stopped.', { hint: 'Run the step again.' });
   return {

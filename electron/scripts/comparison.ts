@@ -8,7 +8,7 @@ import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
 import { isListing, Recording } from '../capture/recording.ts';
 import { describeQuestion } from '../replay/matching.ts';
-import { essenceOf } from './essence.ts';
+import { comparableAnswer } from './comparable-answer.ts';
 import { recordedResult, recordedSteps } from './step-marks.ts';
 
 const MOST_ROWS = 200;
@@ -52,7 +52,7 @@ function stepAnswers({ capture, tasks }: Recording): [string, Answer][] {
     {
       label: title,
       read: () =>
-        essenceOf(
+        comparableAnswer(
           recordedResult(capture, outcome) ??
             errorAnswer(JSON.stringify(outcome.problem ? withoutTaskId(outcome.problem.message) : null)),
         ),
@@ -69,7 +69,7 @@ function requestAnswers(recording: Recording): [string, Answer][] {
       repeats.set(exchange.key, repeat);
       const read = (): JsonNode => {
         const reply = recording.answer(exchange);
-        return essenceOf(reply.get('result') ?? errorAnswer(reply.get('error')?.raw ?? 'null'));
+        return comparableAnswer(reply.get('result') ?? errorAnswer(reply.get('error')?.raw ?? 'null'));
       };
       return [
         `${repeat} ${exchange.key}`,

@@ -7,7 +7,7 @@ import type { Capture } from '../capture/capture.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { LineSink } from '../capture/recorder.ts';
 import { readableHead } from '../capture/recording.ts';
-import type { OnProgress } from './performer.ts';
+import type { OnProgress } from './step-runner.ts';
 import type { RecordedStep } from './step-marks.ts';
 
 /** The window gets its turn this often while a flood is played. */

@@ -3,7 +3,7 @@ import { toProblem } from '../../shared/failure.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Step, StepForecast } from '../../shared/scripts.ts';
-import type { Performer } from './performer.ts';
+import type { StepRunner } from './step-runner.ts';
 import { referencesOf } from './references.ts';
 
 const FITS: Record<string, string> = { integer: 'number' };
@@ -32,33 +32,33 @@ export class Precheck {
   private readonly unreachable = new Map<string, StepForecast>();
 
   constructor(
-    private readonly performer: Performer,
+    private readonly stepRunner: StepRunner,
     private readonly signal: AbortSignal,
   ) {}
 
   /** Takes the steps in their order. */
   async forecast(step: Step, index: number): Promise<StepForecast> {
-    const { mask } = this.performer.stage.setup.masker;
+    const { mask } = this.stepRunner.connections.setup.masker;
     try {
       const { verdict, reason } = this.unreachable.get(step.server) ?? (await this.examine(step, index));
       return { verdict, reason: mask(reason) };
     } catch (error) {
       this.signal.throwIfAborted();
       const forecast = { verdict: 'fails', reason: toProblem(error, mask).message } as const;
-      if (this.performer.stage.server(step.server).unreachable) this.unreachable.set(step.server, forecast);
+      if (this.stepRunner.connections.server(step.server).unreachable) this.unreachable.set(step.server, forecast);
       return forecast;
     }
   }
 
   private async examine(step: Step, index: number): Promise<StepForecast> {
-    const { performer, signal } = this;
-    const server = performer.stage.server(step.server);
+    const { stepRunner, signal } = this;
+    const server = stepRunner.connections.server(step.server);
     const session = await server.session(signal);
     const earlier = this.leftOut.get(step.server);
     const references = referencesOf(step);
     const plan = await server.plan();
     for (const reference of references) if (reference.source !== 'step') server.outsideValue(reference, plan);
-    const resolved = await performer.resolve(step).catch(() => undefined);
+    const resolved = await stepRunner.resolve(step).catch(() => undefined);
 
     const tool = step.kind === 'call' ? await server.tool((resolved ?? step).subject, signal) : undefined;
     const changesNothing =
@@ -84,7 +84,7 @@ export class Precheck {
       earlier !== undefined && `it may depend on step ${earlier + 1}`,
     ].find(Boolean);
     if (untried) return { verdict: 'unsure', reason: `Looks right. Not sent, since ${untried}.` };
-    const { failures } = await performer.perform(step, `Check of ${step.title}`, signal);
+    const { failures } = await stepRunner.perform(step, `Check of ${step.title}`, signal);
     return failures.length > 0
       ? { verdict: 'fails', reason: failures.join(' ') }
       : { verdict: 'passes', reason: 'Sent, and passed.' };

@@ -16,7 +16,7 @@ import { escapeReferences } from './references.ts';
 import { emptyScript, ScriptDraft } from './script-draft.ts';
 import { bestRehearsal, isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
 import { describeLaunches, secretsTypedIn } from './script-plans.ts';
-import { isSameServer, writtenServerOf } from './script-servers.ts';
+import { isSameServer, writtenServerOf } from './server-settings.ts';
 import { SecretLifter } from './secret-lifter.ts';
 
 export interface SavedCall {
@@ -108,7 +108,7 @@ export class ScriptEditor {
 
   async show(id: string): Promise<ShownScript> {
     const { library, workspace } = this;
-    const record = library.shelf.get(id);
+    const record = library.records.get(id);
     const known = { id, path: record.path, own: library.isOwn(record), rehearsals: record.rehearsals.length };
     let loaded: LoadedScript;
     try {
@@ -130,7 +130,7 @@ export class ScriptEditor {
     const { script, folder, version, text } = loaded;
     const masker = await this.maskerFor(loaded);
     const title = masker.mask(script.title);
-    if (title !== record.title) library.shelf.update(id, { title });
+    if (title !== record.title) library.records.update(id, { title });
     return {
       ...known,
       title,
@@ -151,7 +151,7 @@ export class ScriptEditor {
   }
 
   trust(id: string, version: string): void {
-    this.library.shelf.update(id, { trusted: this.loadVersion(id, version).launches });
+    this.library.records.update(id, { trusted: this.loadVersion(id, version).launches });
   }
 
   /** Edits are made in turn. A window that is closing cannot wait to learn which version the last one left. */
@@ -252,9 +252,9 @@ export class ScriptEditor {
     const loaded = this.library.load(id);
     const draft = new ScriptDraft(loaded.text);
     draft.relateTo(dirname(path), homedir());
-    const replaced = this.library.shelf.idOf(path);
+    const replaced = this.library.records.idOf(path);
     this.library.write(loaded, draft.text, path);
-    if (replaced !== undefined && replaced !== id) this.library.shelf.remove(replaced);
+    if (replaced !== undefined && replaced !== id) this.library.records.remove(replaced);
   }
 
   private async lifterFor(loaded: LoadedScript, server: SavedServer | string, masker: Masker): Promise<SecretLifter> {
@@ -275,7 +275,7 @@ export class ScriptEditor {
     this.undoable = { id, before: loaded.text, after: text };
     if (added.size === 0) return;
     const names = new Set([...record.secrets, ...added.keys()]);
-    this.library.shelf.update(id, { secrets: [...names] });
+    this.library.records.update(id, { secrets: [...names] });
     await this.workspace.services.secrets.update(id, added, names);
   }
 

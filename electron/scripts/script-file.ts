@@ -9,7 +9,7 @@ import { isRecord, JsonNode } from '../../shared/json.ts';
 import { type Script, type Step, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
 import { ExactYaml, type YamlPath } from './exact-yaml.ts';
 import { referencesOf, splitStepReference } from './references.ts';
-import { serverEntry } from './script-servers.ts';
+import { serverEntry } from './server-settings.ts';
 
 const SCRIPT_FORMAT = 1;
 const LARGEST_SCRIPT = 5_000_000;

@@ -7,7 +7,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Script } from '../../shared/scripts.ts';
 import { parseScript, readScriptText } from './script-file.ts';
 import { describeLaunches } from './script-plans.ts';
-import type { Rehearsal, ScriptRecord, ScriptShelf } from './script-shelf.ts';
+import type { Rehearsal, ScriptRecord, ScriptRecords } from './script-records.ts';
 
 const KEPT_REHEARSALS = 5;
 
@@ -45,41 +45,41 @@ export class ScriptLibrary {
   private readonly rehearsalFolder: string;
 
   constructor(
-    readonly shelf: ScriptShelf,
+    readonly records: ScriptRecords,
     private readonly onDeleting: (capturePath: string) => void,
   ) {
-    this.rehearsalFolder = join(shelf.folder, 'rehearsals');
+    this.rehearsalFolder = join(records.folder, 'rehearsals');
   }
 
   isOwn({ path }: ScriptRecord): boolean {
-    return dirname(path) === this.shelf.folder;
+    return dirname(path) === this.records.folder;
   }
 
   /** The file is the truth, so it is read each time. */
   load(id: string): LoadedScript {
-    const record = this.shelf.get(id);
+    const record = this.records.get(id);
     return { id, record, ...this.read(record.path, readScriptText(record.path)) };
   }
 
   /** Lists a file, and trusts nothing in it. */
   open(file: string): string {
     const path = resolve(file);
-    const known = this.shelf.idOf(path);
+    const known = this.records.idOf(path);
     if (known === undefined) this.read(path, readScriptText(path));
-    return known ?? this.shelf.add(path);
+    return known ?? this.records.add(path);
   }
 
   /** A script in Porthole's own folder, which is trusted. */
-  create(text: string, id = this.shelf.newId()): string {
-    const path = join(this.shelf.folder, `${id}.porthole.yaml`);
-    this.shelf.update(this.shelf.add(path, id), { trusted: this.writeFile(path, text) });
+  create(text: string, id = this.records.newId()): string {
+    const path = join(this.records.folder, `${id}.porthole.yaml`);
+    this.records.update(this.records.add(path, id), { trusted: this.writeFile(path, text) });
     return id;
   }
 
   /** Writes nothing that would not be read back. The user's own edit keeps a script as trusted as it was. */
   write(loaded: LoadedScript, text: string, path = loaded.record.path): void {
     const launches = this.writeFile(path, text);
-    this.shelf.update(loaded.id, { path, trusted: isTrusted(loaded) ? launches : loaded.record.trusted });
+    this.records.update(loaded.id, { path, trusted: isTrusted(loaded) ? launches : loaded.record.trusted });
     if (path !== loaded.record.path && this.isOwn(loaded.record)) rmSync(loaded.record.path, { force: true });
   }
 
@@ -88,18 +88,18 @@ export class ScriptLibrary {
   }
 
   addRehearsal(loaded: LoadedScript, rehearsal: Rehearsal): void {
-    const record = this.shelf.get(loaded.id);
+    const record = this.records.get(loaded.id);
     const all = [...record.rehearsals.filter(({ path }) => path !== rehearsal.path), rehearsal];
     const best = bestRehearsal({ ...loaded, record: { ...record, rehearsals: all } });
     const rehearsals = all.filter((made, index) => made === best || index >= all.length - KEPT_REHEARSALS);
-    this.shelf.update(loaded.id, { rehearsals });
+    this.records.update(loaded.id, { rehearsals });
     this.deleteRehearsals(all.filter((made) => !rehearsals.includes(made)));
   }
 
   /** A file that the user keeps elsewhere stays there. */
   remove(id: string): void {
-    const record = this.shelf.get(id);
-    this.shelf.remove(id);
+    const record = this.records.get(id);
+    this.records.remove(id);
     this.deleteRehearsals(record.rehearsals);
     if (this.isOwn(record)) rmSync(record.path, { force: true });
   }
@@ -125,7 +125,7 @@ export class ScriptLibrary {
   private writeFile(path: string, text: string): string {
     const { launches } = this.read(path, text);
     try {
-      mkdirSync(this.shelf.folder, { recursive: true, mode: 0o700 });
+      mkdirSync(this.records.folder, { recursive: true, mode: 0o700 });
       writeFileAtomic.sync(path, text);
     } catch (error) {
       throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);

@@ -7,12 +7,12 @@ import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/sc
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { Capture } from '../capture/capture.ts';
 import { Recording } from '../capture/recording.ts';
-import { labelOf, type OnProgress, Performer } from './performer.ts';
+import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
 import { shownSteps } from './script-editor.ts';
 import { bestRehearsal, type LoadedScript } from './script-library.ts';
-import type { Stage } from './stage.ts';
+import type { ScriptConnections } from './script-connections.ts';
 import { markEnd, markStart, recordedResult, type RecordedStep, recordedSteps } from './step-marks.ts';
 
 const MOST_OFFERED = 200;
@@ -37,7 +37,7 @@ function* scalarsOf(node: JsonNode, path: string): Generator<[path: string, valu
 }
 
 export class ScriptRun {
-  private readonly performer: Performer;
+  private readonly stepRunner: StepRunner;
   private readonly outcomes: RunState['outcomes'] = {};
   private readonly forecasts: RunState['forecasts'] = {};
   private running: RunState['running'];
@@ -50,12 +50,12 @@ export class ScriptRun {
     /** Replaced when the steps are edited while their servers run. */
     public loaded: LoadedScript,
     readonly purpose: RunState['purpose'],
-    readonly stage: Stage,
+    readonly connections: ScriptConnections,
     readonly capture: LiveCapture,
     private readonly positionOf: (entry: number) => number,
     private readonly changed: () => void,
   ) {
-    this.performer = new Performer(stage);
+    this.stepRunner = new StepRunner(connections);
   }
 
   get isOver(): boolean {
@@ -64,7 +64,7 @@ export class ScriptRun {
 
   get state(): RunState {
     const { loaded, purpose, running, outcomes, forecasts } = this;
-    const { masker } = this.stage.setup;
+    const { masker } = this.connections.setup;
     if (this.shown?.loaded !== loaded) this.shown = { loaded, steps: shownSteps(loaded, masker) };
     return {
       scriptId: loaded.id,
@@ -90,9 +90,9 @@ export class ScriptRun {
   warmUp(): void {
     const needed = new Set(this.loaded.script.steps.filter(({ decoys }) => !decoys).map(({ server }) => server));
     for (const name of needed)
-      this.stage
+      this.connections
         .server(name)
-        .session(this.stage.closing)
+        .session(this.connections.closing)
         .catch(() => {});
   }
 
@@ -100,14 +100,14 @@ export class ScriptRun {
   async rehearse(): Promise<string[]> {
     await this.exclusively(async (signal) => {
       for (const [index, step] of this.loaded.script.steps.entries())
-        if (!this.stage.server(step.server).unreachable) await this.perform(step, index, 'live', signal);
+        if (!this.connections.server(step.server).unreachable) await this.perform(step, index, 'live', signal);
     });
     return Object.keys(this.outcomes).filter((key) => this.outcomes[key]?.failures.length === 0);
   }
 
   check(): Promise<void> {
     return this.exclusively(async (signal) => {
-      const precheck = new Precheck(this.performer, signal);
+      const precheck = new Precheck(this.stepRunner, signal);
       for (const [index, step] of this.loaded.script.steps.entries()) {
         this.setRunning({ key: step.key, recorded: false });
         this.forecasts[step.key] = await precheck.forecast(step, index);
@@ -122,7 +122,7 @@ export class ScriptRun {
   }
 
   offeredValues(steps: Step[], key: string): OfferedValue[] {
-    const { masker } = this.stage.setup;
+    const { masker } = this.connections.setup;
     const offered: OfferedValue[] = [];
     for (const { id = '' } of steps
       .slice(
@@ -130,7 +130,7 @@ export class ScriptRun {
         steps.findIndex((step) => step.key === key),
       )
       .toReversed()) {
-      const result = this.performer.results.get(id);
+      const result = this.stepRunner.results.get(id);
       for (const [path, value] of result ? scalarsOf(JsonNode.of(masker.maskJson(result.raw)), id) : []) {
         if (offered.push({ reference: `\${step:${path}}`, preview: clip(value.preview(61), 60) }) === MOST_OFFERED)
           return offered;
@@ -158,7 +158,7 @@ export class ScriptRun {
   async end(): Promise<void> {
     this.ended = true;
     this.work?.cancellation.abort(cancelled());
-    await Promise.all([this.work?.done, this.stage.close()]);
+    await Promise.all([this.work?.done, this.connections.close()]);
     await this.opening?.then(({ capture }) => capture.close()).catch(() => {});
     this.opening = undefined;
     this.changed();
@@ -198,7 +198,7 @@ export class ScriptRun {
     this.setRunning(running);
     const outcome: ShownOutcome =
       source === 'live'
-        ? await this.performer.perform(step, labelOf(step, index), signal, onProgress)
+        ? await this.stepRunner.perform(step, labelOf(step, index), signal, onProgress)
         : await this.play(step, index, source === 'recorded at once', signal, onProgress);
     this.capture.writer.flush();
     this.outcomes[step.key] = {
@@ -217,12 +217,12 @@ export class ScriptRun {
     const { at, capture, steps } = await this.rehearsal();
     const recorded = steps.get(step.key);
     if (!recorded) throw new Failure('options', 'The rehearsal has no answer to this step.');
-    const [sink, { masker }] = [this.capture.writer, this.stage.setup];
+    const [sink, { masker }] = [this.capture.writer, this.connections.setup];
     markStart(sink, step, `${masker.mask(labelOf(step, index))} (a recording)`);
     const outcome = await playStep(capture, recorded, { sink, masker, instant, signal, onProgress });
     markEnd(sink, step, outcome);
     const result = recordedResult(capture, recorded.outcome);
-    if (result && step.id !== undefined) this.performer.results.set(step.id, result);
+    if (result && step.id !== undefined) this.stepRunner.results.set(step.id, result);
     return { ...outcome, recordedAt: at };
   }
 }

@@ -13,7 +13,7 @@ import { lenderOf, type ScriptEditor } from './script-editor.ts';
 import { isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRun, type Source } from './script-run.ts';
-import { Stage } from './stage.ts';
+import { ScriptConnections } from './script-connections.ts';
 import { recordedSteps } from './step-marks.ts';
 
 /** A browser that opens in the middle of a demo would ruin it, so signing in is left to the saved server. */
@@ -73,7 +73,7 @@ export class ScriptRunner {
       const goesOn =
         run?.purpose === 'steps' && !run.isOver && run.loaded.id === id && run.loaded.launches === loaded.launches;
       run = goesOn && run ? run : await this.start(id, 'steps');
-      await this.editor.maskerFor(loaded, run.stage.setup.masker);
+      await this.editor.maskerFor(loaded, run.connections.setup.masker);
       run.loaded = loaded;
     }
     await run.runStep(key, source);
@@ -154,7 +154,7 @@ export class ScriptRunner {
       `${masker.mask(script.title)} (${purpose})`,
       purpose === 'rehearsal' ? library.newRehearsalPath(id) : undefined,
     );
-    const stage = new Stage({
+    const connections = new ScriptConnections({
       masker,
       programFolder,
       demo,
@@ -171,7 +171,7 @@ export class ScriptRunner {
     return new ScriptRun(
       loaded,
       purpose,
-      stage,
+      connections,
       capture,
       (entry) => indexed.positionOf(entry),
       () => announce('run'),

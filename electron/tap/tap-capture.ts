@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { noteEvent, type Timeline, type WireMessage } from '../../shared/entries.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { automaticPath } from '../capture/capture-shelf.ts';
+import { automaticPath } from '../capture/capture-folder.ts';
 import { CaptureWriter } from '../capture/capture-writer.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { Recorder } from '../capture/recorder.ts';

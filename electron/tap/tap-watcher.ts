@@ -3,7 +3,7 @@ import { mkdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import type { LiveTap } from '../../shared/configs.ts';
 import type { CaptureLibrary } from '../capture/capture-library.ts';
-import { isWrittenByAnother } from '../capture/capture-shelf.ts';
+import { isWrittenByAnother } from '../capture/capture-folder.ts';
 import { readHeader } from '../capture/capture.ts';
 import { hasEnded, TAP_SUFFIX, tapCaptures } from './tap-files.ts';
 

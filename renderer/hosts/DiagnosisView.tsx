@@ -40,7 +40,7 @@ export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNod
               type="button"
               className="primary"
               onClick={() =>
-                void ask('applyMend', { token: mend.token }).then(
+                void ask('applyFix', { token: mend.token }).then(
                   () => setApplied({}),
                   (error: unknown) => setApplied({ problem: problemOf(error) }),
                 )

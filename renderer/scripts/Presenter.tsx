@@ -22,7 +22,7 @@ import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { useDemos } from './scripts-store.ts';
+import { useScripts } from './scripts-store.ts';
 import { StepResult, Verdict } from './StepResult.tsx';
 
 /** The slide is laid out at this size and magnified, so 13 px type is 23 px at 1280×720. */
@@ -85,7 +85,7 @@ function useWholeWindow(): RefObject<HTMLDialogElement | null> {
 export default function Presenter({ run }: { run: RunState }): ReactNode {
   const { scriptId, captureId, steps, running } = run;
   const dialog = useWholeWindow();
-  const fromRecording = useDemos((demos) => demos.fromRecording);
+  const fromRecording = useScripts((demos) => demos.fromRecording);
   const [index, setIndex] = useState(0);
   const [showsTraffic, setShowsTraffic] = useState(false);
   const [blank, setBlank] = useState(false);
@@ -109,7 +109,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
     const sent = (sending.current = { key });
     try {
       await ask('runStep', { scriptId, key, source });
-      useDemos.setState({ run: await ask('getRun', undefined) });
+      useScripts.setState({ run: await ask('getRun', undefined) });
     } catch (error) {
       setRefusal({ key, problem: problemOf(error) });
     } finally {
@@ -144,7 +144,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       a: sendAgain,
       s: skip,
       r: showRecording,
-      l: () => useDemos.setState({ fromRecording: !fromRecording && steps.some(({ rehearsed }) => rehearsed) }),
+      l: () => useScripts.setState({ fromRecording: !fromRecording && steps.some(({ rehearsed }) => rehearsed) }),
       t: toggleTraffic,
       b: () => setBlank(true),
       '.': () => setBlank(true),

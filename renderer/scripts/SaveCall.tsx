@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { openDemoDialog } from './scripts-store.ts';
+import { openScriptDialog } from './scripts-store.ts';
 
 interface Props {
   serverId: string;
@@ -11,7 +11,7 @@ interface Props {
 export function SaveCallButton({ serverId, method, params }: Props): ReactNode {
   function save(): void {
     const json = params();
-    if (json !== undefined) openDemoDialog({ kind: 'save', call: { serverId, method, params: json } });
+    if (json !== undefined) openScriptDialog({ kind: 'save', call: { serverId, method, params: json } });
   }
 
   return (

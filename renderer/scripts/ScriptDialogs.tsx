@@ -8,12 +8,12 @@ import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
-import { applyEdit, type CallToSave, type DemoDialog, useDemos } from './scripts-store.ts';
+import { applyEdit, type CallToSave, type ScriptDialog, useScripts } from './scripts-store.ts';
 import './scripts.css';
 
 function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave }): ReactNode {
   const servers = useApp((app) => app.servers);
-  const { scripts, lastSavedTo } = useDemos();
+  const { scripts, lastSavedTo } = useScripts();
   const [title, setTitle] = useState('');
   const [serverId, setServerId] = useState(call.serverId ?? servers[0]?.profile.id);
   const [scriptId, setScriptId] = useState(scripts.find(({ id }) => id === lastSavedTo)?.id ?? '');
@@ -30,7 +30,7 @@ function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave })
         method,
         params,
       });
-      useDemos.setState({ lastSavedTo: saved });
+      useScripts.setState({ lastSavedTo: saved });
       closeDialog();
     } catch (error) {
       setProblem(problemOf(error));
@@ -144,8 +144,8 @@ function RemoveDialog({ script: { id, title, own } }: { script: ShownScript }): 
   );
 }
 
-export default function DemoDialogs({ dialog }: { dialog: DemoDialog }): ReactNode {
-  const script = useDemos((demos) => demos.script);
+export default function ScriptDialogs({ dialog }: { dialog: ScriptDialog }): ReactNode {
+  const script = useScripts((demos) => demos.script);
   if (dialog.kind === 'save') return <SaveDialog call={dialog.call} />;
   if (dialog.kind === 'details') return script && <DetailsDialog script={script} />;
   if (dialog.kind === 'remove') return script && <RemoveDialog script={script} />;

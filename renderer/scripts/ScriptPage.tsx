@@ -20,7 +20,7 @@ import {
   present,
   runScript,
   runSelectedStep,
-  useDemos,
+  useScripts,
 } from './scripts-store.ts';
 import { menuCommands } from './script-commands.ts';
 import { StepEditor } from './StepEditor.tsx';
@@ -139,7 +139,7 @@ function StepStatus({ run, stepKey }: { run: RunState | undefined; stepKey: stri
 }
 
 function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
-  const index = useDemos(({ selected }) => selected);
+  const index = useScripts(({ selected }) => selected);
   const revealed = useMemo(() => ({ index }), [index]);
   const actions = [
     { label: 'Move the step up', Icon: ArrowUp, enabled: index > 0, edit: { action: 'move', index, to: index - 1 } },
@@ -183,7 +183,7 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
         onSelect={(selected) => {
           // A field that still has the focus saves itself first.
           if (document.activeElement instanceof HTMLTextAreaElement) document.activeElement.blur();
-          useDemos.setState({ selected });
+          useScripts.setState({ selected });
         }}
         renderRow={(place) => (
           <div className="row step-row">
@@ -202,8 +202,8 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
 }
 
 function Workbench({ script, run }: Props): ReactNode {
-  const index = useDemos(({ selected }) => selected);
-  const presenting = useDemos(isPresenting);
+  const index = useScripts(({ selected }) => selected);
+  const presenting = useScripts(isPresenting);
   const step = script.steps[index];
   if (!step)
     return <Empty>No steps yet. Choose "Save call" on a tool, a resource, a prompt or a request in Traffic.</Empty>;
@@ -288,8 +288,8 @@ function Consent({ script: { id, version, path, launches, steps } }: { script: S
 }
 
 export default function ScriptPage({ id }: { id: string }): ReactNode {
-  const script = useDemos((demos) => (demos.script?.id === id ? demos.script : undefined));
-  const run = useDemos((demos) => (demos.run?.scriptId === id ? demos.run : undefined));
+  const script = useScripts((demos) => (demos.script?.id === id ? demos.script : undefined));
+  const run = useScripts((demos) => (demos.run?.scriptId === id ? demos.run : undefined));
   useEffect(() => void loadScript(id), [id]);
   if (!script) return <Empty>Reading the script…</Empty>;
   return (

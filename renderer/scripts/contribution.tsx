@@ -8,24 +8,24 @@ import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import {
-  followDemos,
+  followScripts,
   isPresenting,
-  openDemoDialog,
+  openScriptDialog,
   openScript,
   openTour,
   showComparison,
-  useDemos,
+  useScripts,
   viewedScript,
 } from './scripts-store.ts';
 import { scriptCommands } from './script-commands.ts';
 
 const ScriptPage = onDemand(() => import('./ScriptPage.tsx'));
-const DemoDialogs = onDemand(() => import('./ScriptDialogs.tsx'));
+const ScriptDialogs = onDemand(() => import('./ScriptDialogs.tsx'));
 const Presenter = onDemand(() => import('./Presenter.tsx'));
 const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
 
 function ScriptList(): ReactNode {
-  const scripts = useDemos((demos) => demos.scripts);
+  const scripts = useScripts((demos) => demos.scripts);
   const viewed = useApp(({ viewing }) => viewing?.id);
   return (
     <>
@@ -66,13 +66,13 @@ function ScriptFile({ id: path }: { id: string }): ReactNode {
 }
 
 function Overlay(): ReactNode {
-  useEffect(followDemos, []);
-  const open = useApp((app) => app.dialog === 'demos');
-  const dialog = useDemos((demos) => demos.dialog);
-  const run = useDemos((demos) => (isPresenting(demos) ? demos.run : undefined));
+  useEffect(followScripts, []);
+  const open = useApp((app) => app.dialog === 'scripts');
+  const dialog = useScripts((demos) => demos.dialog);
+  const run = useScripts((demos) => (isPresenting(demos) ? demos.run : undefined));
   return (
     <Guarded>
-      {open && dialog && <DemoDialogs dialog={dialog} />}
+      {open && dialog && <ScriptDialogs dialog={dialog} />}
       {run && <Presenter key={run.captureId} run={run} />}
     </Guarded>
   );
@@ -88,7 +88,7 @@ offerEntryAction({
     if (draft === undefined) return;
     const message = JsonNode.of(draft);
     const [method = '', params = '{}'] = [message.get('method')?.string, message.get('params')?.raw];
-    openDemoDialog({ kind: 'save', call: { serverId: server?.profile.id, method, params } });
+    openScriptDialog({ kind: 'save', call: { serverId: server?.profile.id, method, params } });
   },
 });
 offerCaptureAction({
@@ -118,5 +118,5 @@ export const contribution: Contribution = {
     ];
   },
   places: () =>
-    useDemos.getState().scripts.map(({ id, title }) => ({ title, group: 'Script', run: () => show('script', id) })),
+    useScripts.getState().scripts.map(({ id, title }) => ({ title, group: 'Script', run: () => show('script', id) })),
 };

@@ -5,12 +5,12 @@ import type { Command } from '../shell/contribution.ts';
 import {
   applyEdit,
   isRunnable,
-  openDemoDialog,
+  openScriptDialog,
   present,
   runScript,
   runSelectedStep,
   showComparison,
-  useDemos,
+  useScripts,
 } from './scripts-store.ts';
 
 type Offer = Omit<Command, 'group'>;
@@ -21,8 +21,8 @@ export function menuCommands({ id, problem, own, trusted, rehearsals, canUndo }:
   const script = { scriptId: id };
   return offered(
     canUndo && { title: 'Undo the last change', run: () => applyEdit(id, { action: 'undo' }) },
-    !problem && { title: 'Title and words to hide…', run: () => openDemoDialog({ kind: 'details' }) },
-    trusted && { title: 'Show what it starts…', run: () => openDemoDialog({ kind: 'launches' }) },
+    !problem && { title: 'Title and words to hide…', run: () => openScriptDialog({ kind: 'details' }) },
+    trusted && { title: 'Show what it starts…', run: () => openScriptDialog({ kind: 'launches' }) },
     trusted && { title: 'Add its servers to the sidebar', run: () => act('addScriptServers', script) },
     rehearsals > 1 && {
       title: 'Compare the last two rehearsals',
@@ -30,13 +30,13 @@ export function menuCommands({ id, problem, own, trusted, rehearsals, canUndo }:
     },
     !problem && { title: 'Use a capture as the rehearsal…', run: () => act('chooseRehearsal', script) },
     own && !problem && { title: 'Move the file to a folder of yours…', run: () => act('moveScript', script) },
-    { title: 'Remove this script…', run: () => openDemoDialog({ kind: 'remove' }) },
+    { title: 'Remove this script…', run: () => openScriptDialog({ kind: 'remove' }) },
   );
 }
 
 export function scriptCommands(script: ShownScript): Command[] {
   const { id, steps, rehearsedAt } = script;
-  const { selected: index, run } = useDemos.getState();
+  const { selected: index, run } = useScripts.getState();
   const runnable = isRunnable(script);
   return [
     ...offered(

@@ -13,12 +13,12 @@ export interface CallToSave {
   params: string;
 }
 
-export type DemoDialog =
+export type ScriptDialog =
   | { kind: 'save'; call: CallToSave }
   | { kind: 'comparison'; comparison: Comparison }
   | { kind: 'details' | 'launches' | 'remove' };
 
-interface Demos {
+interface ScriptsState {
   scripts: ScriptSummary[];
   /** The one last looked at. */
   script?: ShownScript;
@@ -26,21 +26,21 @@ interface Demos {
   run?: RunState;
   /** Whether a presentation answers from the rehearsal. */
   fromRecording: boolean;
-  dialog?: DemoDialog;
+  dialog?: ScriptDialog;
   lastSavedTo?: string;
 }
 
-export const useDemos = create<Demos>(() => ({ scripts: [], selected: 0, fromRecording: false }));
+export const useScripts = create<ScriptsState>(() => ({ scripts: [], selected: 0, fromRecording: false }));
 
 /** Settles once every edit so far has been made. */
 let editing: Promise<unknown> = Promise.resolve();
 
 export function viewedScript(): ShownScript | undefined {
-  const [{ viewing }, { script }] = [useApp.getState(), useDemos.getState()];
+  const [{ viewing }, { script }] = [useApp.getState(), useScripts.getState()];
   return viewing?.kind === 'script' && viewing.id === script?.id ? script : undefined;
 }
 
-export function isPresenting({ run }: Demos): boolean {
+export function isPresenting({ run }: ScriptsState): boolean {
   return run?.purpose === 'presentation' && run.active;
 }
 
@@ -51,7 +51,7 @@ export function isRunnable(script: ShownScript): boolean {
 export async function loadScript(scriptId: string): Promise<void> {
   const script = await act('getScript', { scriptId });
   if (script && useApp.getState().viewing?.id === scriptId)
-    useDemos.setState((last) => ({
+    useScripts.setState((last) => ({
       script,
       selected: last.script?.id === scriptId ? Math.max(0, Math.min(last.selected, script.steps.length - 1)) : 0,
     }));
@@ -59,16 +59,16 @@ export async function loadScript(scriptId: string): Promise<void> {
 
 async function loadScripts(): Promise<void> {
   const scripts = await ask('listScripts', undefined);
-  useDemos.setState({ scripts });
+  useScripts.setState({ scripts });
   const { viewing } = useApp.getState();
   if (viewing?.kind === 'script' && scripts.some(({ id }) => id === viewing.id)) await loadScript(viewing.id);
 }
 
 async function loadRun(): Promise<void> {
-  useDemos.setState({ run: await ask('getRun', undefined) });
+  useScripts.setState({ run: await ask('getRun', undefined) });
 }
 
-export function followDemos(): () => void {
+export function followScripts(): () => void {
   void Promise.all([loadScripts(), loadRun()]);
   return bridge.on('topics', (topics) => {
     if (topics.includes('scripts')) void loadScripts();
@@ -76,13 +76,13 @@ export function followDemos(): () => void {
   });
 }
 
-export function openDemoDialog(dialog: DemoDialog): void {
-  useDemos.setState({ dialog });
-  openDialog('demos');
+export function openScriptDialog(dialog: ScriptDialog): void {
+  useScripts.setState({ dialog });
+  openDialog('scripts');
 }
 
 export function showComparison(comparison: Comparison | undefined): void {
-  if (comparison) openDemoDialog({ kind: 'comparison', comparison });
+  if (comparison) openScriptDialog({ kind: 'comparison', comparison });
 }
 
 export async function openScript(path?: string): Promise<void> {
@@ -98,7 +98,7 @@ export async function openTour(): Promise<void> {
 /** Gives the reason, if the edit was refused. */
 export function editScript(scriptId: string, edit: ScriptEdit): Promise<Problem | undefined> {
   // Sent at once, since the window may be closing. The main process keeps the order.
-  const done = ask('editScript', { scriptId, version: useDemos.getState().script?.version ?? '', edit })
+  const done = ask('editScript', { scriptId, version: useScripts.getState().script?.version ?? '', edit })
     .then(() => undefined, problemOf)
     .finally(() => loadScript(scriptId));
   editing = Promise.all([editing, done]);
@@ -110,7 +110,7 @@ export async function applyEdit(scriptId: string, edit: ScriptEdit): Promise<voi
   await editsSaved();
   const problem = await editScript(scriptId, edit);
   if (problem) useApp.setState({ problem });
-  else if (edit.action === 'move') useDemos.setState({ selected: edit.to });
+  else if (edit.action === 'move') useScripts.setState({ selected: edit.to });
 }
 
 /** A field is saved when it loses the focus, which a key alone would not bring about. */
@@ -126,13 +126,13 @@ export async function runScript(scriptId: string, purpose: 'rehearsal' | 'check'
 
 export async function runSelectedStep(scriptId: string): Promise<void> {
   await editsSaved();
-  const { script, selected } = useDemos.getState();
+  const { script, selected } = useScripts.getState();
   const key = script?.steps[selected]?.key;
   if (key) await act('runStep', { scriptId, key, source: 'live' });
 }
 
 export async function present(scriptId: string, fromRecording: boolean): Promise<void> {
   await editsSaved();
-  useDemos.setState({ fromRecording });
+  useScripts.setState({ fromRecording });
   await act('startPresenting', { scriptId, live: !fromRecording });
 }

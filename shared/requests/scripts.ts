@@ -30,7 +30,7 @@ const scriptEdit = z.discriminatedUnion('action', [
 ]);
 export type ScriptEdit = z.output<typeof scriptEdit>;
 
-export const DEMO_REQUESTS = {
+export const SCRIPT_REQUESTS = {
   listScripts: nothing,
   getScript: script,
   /** Asks for the file when no path is given. It starts nothing. */
@@ -83,7 +83,7 @@ export interface OpenedView {
   refused: string[];
 }
 
-export interface DemoResults {
+export interface ScriptResults {
   listScripts: ScriptSummary[];
   getScript: ShownScript;
   /** These give the script's id. */

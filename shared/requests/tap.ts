@@ -28,7 +28,7 @@ export interface EntryLaunches {
   problem?: Problem;
 }
 
-export const RELAY_REQUESTS = {
+export const TAP_REQUESTS = {
   getLiveTaps: nothing,
   /** Of the tap, or of its removal if there is one. */
   previewTap: entry,
@@ -37,10 +37,10 @@ export const RELAY_REQUESTS = {
   diagnose: diagnosis,
   getDiagnosisStep: nothing,
   stopDiagnosis: nothing,
-  applyMend: z.object({ token: z.string() }),
+  applyFix: z.object({ token: z.string() }),
 };
 
-export interface RelayResults {
+export interface TapResults {
   getLiveTaps: LiveTap[];
   previewTap: ConfigChange & { undoes: boolean };
   compareLaunches: EntryLaunches;

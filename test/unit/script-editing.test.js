@@ -8,7 +8,7 @@ import { AudienceMasker } from '../../electron/secrets/audience-masker.ts';
 import { escapeReferences, resolveJson } from '../../electron/scripts/references.ts';
 import { emptyScript, ScriptDraft } from '../../electron/scripts/script-draft.ts';
 import { parseScript } from '../../electron/scripts/script-file.ts';
-import { writtenServerOf } from '../../electron/scripts/script-servers.ts';
+import { writtenServerOf } from '../../electron/scripts/server-settings.ts';
 import { SecretLifter } from '../../electron/scripts/secret-lifter.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode } from '../../shared/json.ts';

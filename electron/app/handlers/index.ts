@@ -3,10 +3,10 @@ import type { HandlerContext } from './context.ts';
 import { auditHandlers } from './audit.ts';
 import { authorizationHandlers } from './authorization.ts';
 import { checkHandlers } from './checks.ts';
-import { demoHandlers } from './scripts.ts';
+import { scriptHandlers } from './scripts.ts';
 import { featureHandlers } from './features.ts';
 import { hostHandlers } from './hosts.ts';
-import { relayHandlers } from './tap.ts';
+import { tapHandlers } from './tap.ts';
 import { resultHandlers } from './results.ts';
 import { serverHandlers } from './servers.ts';
 import { trafficHandlers } from './traffic.ts';
@@ -21,7 +21,7 @@ export function createHandlers(context: HandlerContext): Handlers {
     ...checkHandlers(context),
     ...authorizationHandlers(context),
     ...hostHandlers(context),
-    ...relayHandlers(context),
-    ...demoHandlers(context),
+    ...tapHandlers(context),
+    ...scriptHandlers(context),
   };
 }

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { Failure } from '../../../shared/failure.ts';
 import { JsonNode } from '../../../shared/json.ts';
-import type { DEMO_REQUESTS } from '../../../shared/requests/scripts.ts';
+import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
 import { readHeader } from '../../capture/capture.ts';
-import type { ScriptDesk } from '../../scripts/script-desk.ts';
-import { ScriptShelf } from '../../scripts/script-shelf.ts';
+import type { ScriptService } from '../../scripts/script-service.ts';
+import { ScriptRecords } from '../../scripts/script-records.ts';
 import type { ViewFrames } from '../view-frames.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
@@ -12,18 +12,20 @@ const CAPTURE_FILES = { name: 'Captures', extensions: ['jsonl'] };
 /** What a clicker sends. */
 const CLICKER_KEYS = new Set(['PageDown', 'PageUp', 'Escape']);
 
-export function demoHandlers({ workspace, window, dialogs }: HandlerContext): HandlersFor<typeof DEMO_REQUESTS> {
+export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): HandlersFor<typeof SCRIPT_REQUESTS> {
   const { captures, dataFolder, announce } = workspace.services;
   const { webContents } = window;
-  const shelf = new ScriptShelf(
+  const records = new ScriptRecords(
     dataFolder,
     (message) => workspace.notify(message),
     () => announce('scripts'),
   );
-  let loadingDesk: Promise<ScriptDesk> | undefined;
+  let loadingService: Promise<ScriptService> | undefined;
   let loadingFrames: Promise<ViewFrames> | undefined;
-  const desk = (): Promise<ScriptDesk> =>
-    (loadingDesk ??= import('../../scripts/script-desk.ts').then((loaded) => new loaded.ScriptDesk(workspace, shelf)));
+  const service = (): Promise<ScriptService> =>
+    (loadingService ??= import('../../scripts/script-service.ts').then(
+      (loaded) => new loaded.ScriptService(workspace, records),
+    ));
   const frames = (): Promise<ViewFrames> =>
     (loadingFrames ??= import('../view-frames.ts').then((loaded) => new loaded.ViewFrames(window)));
 
@@ -38,55 +40,56 @@ export function demoHandlers({ workspace, window, dialogs }: HandlerContext): Ha
   });
 
   return {
-    listScripts: () => Array.from(shelf.records, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
-    getScript: async ({ scriptId }) => (await desk()).show(scriptId),
+    listScripts: () => Array.from(records.byId, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
+    getScript: async ({ scriptId }) => (await service()).show(scriptId),
     async openScript({ path }) {
       const chosen = path ?? (await dialogs.open('file', { name: 'Scripts', extensions: ['yaml', 'yml'] }));
-      return chosen && (await desk()).library.open(chosen);
+      return chosen && (await service()).library.open(chosen);
     },
-    openTour: async () => (await desk()).openTour(),
-    trustScript: async ({ scriptId, version }) => (await desk()).editor.trust(scriptId, version),
-    editScript: async ({ scriptId, version, edit }) => (await desk()).editor.edit(scriptId, version, edit),
-    saveCall: async ({ serverId, ...call }) => (await desk()).editor.saveCall(await workspace.server(serverId), call),
+    openTour: async () => (await service()).openTour(),
+    trustScript: async ({ scriptId, version }) => (await service()).editor.trust(scriptId, version),
+    editScript: async ({ scriptId, version, edit }) => (await service()).editor.edit(scriptId, version, edit),
+    saveCall: async ({ serverId, ...call }) =>
+      (await service()).editor.saveCall(await workspace.server(serverId), call),
     async moveScript({ scriptId }) {
-      const path = await dialogs.save(`${shelf.get(scriptId).title ?? 'script'}.porthole.yaml`);
-      if (path) (await desk()).editor.move(scriptId, path);
+      const path = await dialogs.save(`${records.get(scriptId).title ?? 'script'}.porthole.yaml`);
+      if (path) (await service()).editor.move(scriptId, path);
     },
-    removeScript: async ({ scriptId }) => (await desk()).remove(scriptId),
-    addScriptServers: async ({ scriptId }) => (await desk()).addServers(scriptId),
+    removeScript: async ({ scriptId }) => (await service()).remove(scriptId),
+    addScriptServers: async ({ scriptId }) => (await service()).addServers(scriptId),
     async listOfferedValues({ scriptId, key }) {
-      const { runner, library } = await desk();
+      const { runner, library } = await service();
       return runner.run?.loaded.id === scriptId
         ? runner.run.offeredValues(library.load(scriptId).script.steps, key)
         : [];
     },
 
-    getRun: async () => (await loadingDesk)?.runner.run?.state,
+    getRun: async () => (await loadingService)?.runner.run?.state,
     async runScript({ scriptId, purpose }) {
-      const { runner } = await desk();
+      const { runner } = await service();
       await (purpose === 'check' ? runner.check(scriptId) : runner.rehearse(scriptId));
     },
-    runStep: async ({ scriptId, key, source }) => (await desk()).runner.runStep(scriptId, key, source),
+    runStep: async ({ scriptId, key, source }) => (await service()).runner.runStep(scriptId, key, source),
     async startPresenting({ scriptId, live }) {
       if (!workspace.presenting) wasFullScreen = window.isFullScreen();
-      await (await desk()).runner.present(scriptId, live);
+      await (await service()).runner.present(scriptId, live);
       window.setFullScreen(true);
     },
     async endRun() {
       if (workspace.presenting) window.setFullScreen(wasFullScreen);
-      await (await loadingDesk)?.runner.end();
+      await (await loadingService)?.runner.end();
     },
     async chooseRehearsal({ scriptId }) {
       const path = await dialogs.open('file', CAPTURE_FILES);
-      if (path) await (await desk()).runner.adoptRehearsal(scriptId, path);
+      if (path) await (await service()).runner.adoptRehearsal(scriptId, path);
     },
-    compareRehearsals: async ({ scriptId }) => (await desk()).compareRehearsals(scriptId),
+    compareRehearsals: async ({ scriptId }) => (await service()).compareRehearsals(scriptId),
     async compareCapture({ captureId }) {
       const chosen = await dialogs.open('file', CAPTURE_FILES);
       if (!chosen) return undefined;
       const { path, header } = await captures.capture(captureId);
       const isEarlier = readHeader(chosen).startedAt <= header.startedAt;
-      return (await desk()).compare(isEarlier ? chosen : path, isEarlier ? path : chosen);
+      return (await service()).compare(isEarlier ? chosen : path, isEarlier ? path : chosen);
     },
     async replayCapture({ captureId, atOnce }) {
       const { name, path, automatic } = captures.describe(captureId);
@@ -118,7 +121,7 @@ export function demoHandlers({ workspace, window, dialogs }: HandlerContext): Ha
         return views.add(
           sourceOfTool(await workspace.server(wanted.serverId), wanted.tool, wanted.toolArguments, profiles),
         );
-      const { run } = (await desk()).runner;
+      const { run } = (await service()).runner;
       if (run?.loaded.id !== wanted.scriptId) throw new Failure('closed', 'This script is no longer running.');
       return views.add(await sourceOfStep(run, wanted.key, profiles));
     },

@@ -1,10 +1,10 @@
 import { messageOf } from '../../../shared/failure.ts';
-import type { RELAY_REQUESTS } from '../../../shared/requests/tap.ts';
+import type { TAP_REQUESTS } from '../../../shared/requests/tap.ts';
 import type { Troubleshooter } from '../../hosts/troubleshooter.ts';
 import { TapWatcher } from '../../tap/tap-watcher.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
-export function relayHandlers({ workspace }: HandlerContext): HandlersFor<typeof RELAY_REQUESTS> {
+export function tapHandlers({ workspace }: HandlerContext): HandlersFor<typeof TAP_REQUESTS> {
   const { dataFolder, captures, changed, announce } = workspace.services;
   let watcher: TapWatcher | undefined;
   let loading: Promise<Troubleshooter> | undefined;
@@ -32,6 +32,6 @@ export function relayHandlers({ workspace }: HandlerContext): HandlersFor<typeof
     diagnose: async (request) => (await troubleshooter()).diagnose(request),
     getDiagnosisStep: async () => (await troubleshooter()).step,
     stopDiagnosis: async () => (await troubleshooter()).stop(),
-    applyMend: async ({ token }) => (await troubleshooter()).applyMend(token),
+    applyFix: async ({ token }) => (await troubleshooter()).applyFix(token),
   };
 }

@@ -1,6 +1,6 @@
 import { type Command, toggle, value, values } from './command.ts';
 
-export const DEMO_FLAGS = {
+export const SCRIPT_FLAGS = {
   port: value,
   instant: toggle,
   tour: toggle,
@@ -10,7 +10,7 @@ export const DEMO_FLAGS = {
   ignore: values,
 };
 
-export const DEMO_COMMANDS: Record<string, Command> = {
+export const SCRIPT_COMMANDS: Record<string, Command> = {
   run: {
     usage: 'run SCRIPT [--junit FILE] [--check | --dry-run] [TARGET]',
     purpose: "Run a script's saved calls, and test their expectations.",

@@ -1,13 +1,13 @@
 import { type Command, toggle, value } from './command.ts';
 
-export const RELAY_FLAGS = { port: value, host: value, entry: value, 'data-folder': value, yes: toggle };
+export const TAP_FLAGS = { port: value, host: value, entry: value, 'data-folder': value, yes: toggle };
 
 const EDIT_DETAILS = `  --server NAME   the entry, in any host on this machine
   --config FILE   the config that has it
   --host HOST     the host that has it
   --yes           make the change without asking; without a terminal, it is otherwise only shown`;
 
-export const RELAY_COMMANDS: Record<string, Command> = {
+export const TAP_COMMANDS: Record<string, Command> = {
   tap: {
     usage: 'tap TARGET',
     purpose: 'Stand between a host and its server, and record what passes. The app shows it live.',

@@ -10,7 +10,7 @@ export function checkAddress(url: URL, endpoint: URL, chosen: boolean): void {
   if (url.origin === endpoint.origin && url.protocol === endpoint.protocol) return;
   if (url.protocol !== 'https:' && !(url.protocol === 'http:' && isLoopback(url)))
     throw new Failure('authorization', `${url.href} is not an https address, so it was not visited.`, {
-      hint: 'OAuth needs https, except on this machine. Mend the address in the metadata that names it.',
+      hint: 'OAuth needs https, except on this machine. Fix the address in the metadata that names it.',
     });
   if (isLoopback(url) && !isLoopback(endpoint) && !chosen)
     throw new Failure('authorization', `A remote server named ${url.href}, on this machine, so it was not visited.`, {

@@ -167,7 +167,7 @@ class Grant {
     if (!/^[!-~]+$/.test(tokens.access_token))
       throw refusal(
         'The access token is empty, or has characters that a header cannot carry.',
-        'Mend the authorization server.',
+        'Fix the authorization server.',
       );
     const expiresAt = Date.now() + (tokens.expires_in ?? NaN) * 1000;
     await this.errand.save({

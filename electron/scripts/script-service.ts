@@ -10,9 +10,9 @@ import { lenderOf, ScriptEditor } from './script-editor.ts';
 import { isTrusted, ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRunner } from './script-runner.ts';
-import type { ScriptShelf } from './script-shelf.ts';
+import type { ScriptRecords } from './script-records.ts';
 
-export class ScriptDesk {
+export class ScriptService {
   readonly library: ScriptLibrary;
   readonly editor: ScriptEditor;
   readonly runner: ScriptRunner;
@@ -20,10 +20,10 @@ export class ScriptDesk {
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly shelf: ScriptShelf,
+    private readonly records: ScriptRecords,
   ) {
     const { captures, changed } = workspace.services;
-    this.library = new ScriptLibrary(shelf, (path) => {
+    this.library = new ScriptLibrary(records, (path) => {
       for (const { id } of captures.list()) if (captures.describe(id).path === path) captures.remove(id);
       changed();
     });
@@ -35,7 +35,7 @@ export class ScriptDesk {
 
   /** The script in view follows what an editor, or git, does to its file. */
   show(id: string): Promise<ShownScript> {
-    const { path } = this.shelf.get(id);
+    const { path } = this.records.get(id);
     if (path !== this.watched) {
       if (this.watched !== undefined) unwatchFile(this.watched);
       watchFile(path, { persistent: false, interval: 300 }, () => this.workspace.services.announce('scripts'));
@@ -46,7 +46,7 @@ export class ScriptDesk {
 
   openTour(): string {
     const id = 'tour';
-    return existsSync(this.shelf.records.get(id)?.path ?? '') ? id : this.library.create(TOUR, id);
+    return existsSync(this.records.byId.get(id)?.path ?? '') ? id : this.library.create(TOUR, id);
   }
 
   async remove(id: string): Promise<void> {
@@ -67,7 +67,7 @@ export class ScriptDesk {
   }
 
   compareRehearsals(id: string): Promise<Comparison> {
-    const [before, after] = this.shelf.get(id).rehearsals.slice(-2);
+    const [before, after] = this.records.get(id).rehearsals.slice(-2);
     if (!before || !after) throw new Failure('options', 'Rehearse twice, and there is something to compare.');
     return this.compare(before.path, after.path);
   }

@@ -64,6 +64,6 @@ function result(node: JsonNode): string {
 }
 
 /** Takes a result, or an object with an `error`. */
-export function essenceOf(answer: JsonNode): JsonNode {
+export function comparableAnswer(answer: JsonNode): JsonNode {
   return JsonNode.of(result(answer));
 }

@@ -26,9 +26,9 @@ const scriptRecord = z.object({
 export type Rehearsal = z.output<typeof rehearsal>;
 export type ScriptRecord = z.output<typeof scriptRecord>;
 
-export class ScriptShelf {
+export class ScriptRecords {
   readonly folder: string;
-  readonly records: Map<string, ScriptRecord>;
+  readonly byId: Map<string, ScriptRecord>;
   private readonly files: RecordFolder<ScriptRecord>;
 
   constructor(
@@ -38,7 +38,7 @@ export class ScriptShelf {
   ) {
     this.folder = join(dataFolder, 'scripts');
     this.files = new RecordFolder(this.folder, scriptRecord, onUnreadable);
-    this.records = this.files.readAll();
+    this.byId = this.files.readAll();
   }
 
   /** Ids sort in the order of creation. */
@@ -47,17 +47,17 @@ export class ScriptShelf {
   }
 
   get(id: string): ScriptRecord {
-    const record = this.records.get(id);
+    const record = this.byId.get(id);
     if (!record) throw new Failure('options', 'This script has been removed.');
     return record;
   }
 
   idOf(path: string): string | undefined {
-    return [...this.records].find(([, record]) => record.path === path)?.[0];
+    return [...this.byId].find(([, record]) => record.path === path)?.[0];
   }
 
   add(path: string, id = this.newId()): string {
-    this.store(id, this.records.get(id) ?? scriptRecord.parse({ path }));
+    this.store(id, this.byId.get(id) ?? scriptRecord.parse({ path }));
     return id;
   }
 
@@ -67,13 +67,13 @@ export class ScriptShelf {
 
   remove(id: string): void {
     this.files.remove(id);
-    this.records.delete(id);
+    this.byId.delete(id);
     this.changed();
   }
 
   private store(id: string, record: ScriptRecord): void {
     this.files.write(id, record);
-    this.records.set(id, record);
+    this.byId.set(id, record);
     this.changed();
   }
 }

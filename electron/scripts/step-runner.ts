@@ -14,7 +14,7 @@ import type { Listed, Session } from '../protocol/session.ts';
 import { viewUriOf } from '../../shared/views.ts';
 import { unmetExpectations } from './expectations.ts';
 import { resolveExpectations, resolveJson, resolveText, type Sources } from './references.ts';
-import type { Stage, StagedServer } from './stage.ts';
+import type { ScriptConnections, ScriptServer } from './script-connections.ts';
 import { markEnd, markStart } from './step-marks.ts';
 
 export type OnProgress = RequestOptions['onProgress'];
@@ -65,16 +65,16 @@ export function labelOf({ title }: Step, index: number): string {
   return `${index + 1}. ${title}`;
 }
 
-export class Performer {
+export class StepRunner {
   /** By step id, unmasked. */
   readonly results = new Map<string, JsonNode>();
 
-  constructor(readonly stage: Stage) {}
+  constructor(readonly connections: ScriptConnections) {}
 
   /** Throws only when cancelled. `label` says which step it is, in the capture. */
   async perform(step: Step, label: string, signal: AbortSignal, onProgress?: OnProgress): Promise<StepOutcome> {
-    const { masker, sink } = this.stage.setup;
-    const server = this.stage.server(step.server);
+    const { masker, sink } = this.connections.setup;
+    const server = this.connections.server(step.server);
     const attempt: Attempt = { step, quotable: step.expect, took: 0, leaked: new Map() };
     let started = false;
     const start = (): void => {
@@ -108,12 +108,12 @@ export class Performer {
       answers: step.answers.map((json) => resolveJson(json, sources)),
       expect: resolveExpectations(step.expect, sources),
     };
-    this.stage.setup.masker.learn([resolved.arguments, ...resolved.answers].flatMap(secretsInArguments));
+    this.connections.setup.masker.learn([resolved.arguments, ...resolved.answers].flatMap(secretsInArguments));
     return resolved;
   }
 
   private async sourcesFor(step: Step, results: Sources['results']): Promise<Sources> {
-    const server = this.stage.server(step.server);
+    const server = this.connections.server(step.server);
     const plan = server.connection.plan ?? (await server.plan());
     return { results, outside: (reference) => server.outsideValue(reference, plan) };
   }
@@ -125,14 +125,14 @@ export class Performer {
       results,
       outside: (reference) => {
         const value = outside(reference);
-        const name = this.stage.setup.masker.nameOf(value);
+        const name = this.connections.setup.masker.nameOf(value);
         return name === undefined ? value : placeholderFor(name);
       },
     });
   }
 
   private async call(
-    server: StagedServer,
+    server: ScriptServer,
     attempt: Attempt,
     start: () => void,
     { signal, onProgress }: { signal: AbortSignal; onProgress: OnProgress },
@@ -175,13 +175,13 @@ export class Performer {
 
   /** An audit of this one call, in a process of its own that is given fakes for common credentials. */
   private async callWithDecoys(
-    server: StagedServer,
+    server: ScriptServer,
     attempt: Attempt,
     start: () => void,
     signal: AbortSignal,
   ): Promise<void> {
     const { runAudit } = await import('../audit/audit.ts');
-    const { masker, programFolder, record } = this.stage.setup;
+    const { masker, programFolder, record } = this.connections.setup;
     const plan = await server.plan();
     if ('http' in launchable(plan).target)
       throw new Failure('options', 'decoys need a stdio server: one over HTTP has an environment of its own.');
@@ -223,7 +223,7 @@ export class Performer {
     { step, quotable, took, reply, leaked, remark, view }: Attempt,
     failure: Failure | undefined,
   ): StepOutcome {
-    const { masker } = this.stage.setup;
+    const { masker } = this.connections.setup;
     const result = reply && JsonNode.of(reply.text).get('result');
     if (result && step.id !== undefined) this.results.set(step.id, result);
     const problem = failure && toProblem(failure, masker.mask);

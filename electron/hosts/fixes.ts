@@ -15,7 +15,7 @@ import type { StdioLaunch } from '../tap/tap-stdio.ts';
 import { COMMAND, FOLDER, isPath, variableOf, withVariables, wordsOf } from './differences.ts';
 import type { Launches, LaunchSetup } from './launches.ts';
 
-export interface Mend {
+export interface Fix {
   advice: string[];
   /** What the host would launch after it. */
   applyTo: (launch: StdioLaunch) => StdioLaunch;
@@ -25,10 +25,10 @@ export interface Mend {
   wraps?: boolean;
 }
 
-export interface MendSetup extends Launches {
+export interface FixSetup extends Launches {
   setup: LaunchSetup;
   /** Why the host's launch fails with this change, once the other differences that matter are made up for. */
-  attempt: (change: Mend['applyTo']) => Promise<string | undefined>;
+  attempt: (change: Fix['applyTo']) => Promise<string | undefined>;
 }
 
 function withWords(launch: StdioLaunch, changes: [number, string][]): StdioLaunch {
@@ -38,7 +38,7 @@ function withWords(launch: StdioLaunch, changes: [number, string][]): StdioLaunc
   return { ...launch, command, arguments: args };
 }
 
-function settingWords(changes: [number, string][], advice: string): Mend {
+function settingWords(changes: [number, string][], advice: string): Fix {
   return {
     advice: [advice],
     applyTo: (launch) => withWords(launch, changes),
@@ -49,13 +49,13 @@ function settingWords(changes: [number, string][], advice: string): Mend {
 }
 
 /** The wrappers used here do no more than `applyTo` says. */
-function wrapping(words: string[], applyTo: Mend['applyTo'], advice: string): Mend[] {
+function wrapping(words: string[], applyTo: Fix['applyTo'], advice: string): Fix[] {
   return process.platform === 'win32'
     ? []
     : [{ advice: [advice], applyTo, edit: (editor) => editor.wrap(words), wraps: true }];
 }
 
-function folderMends({ setup: { server }, host, terminal: { cwd } }: MendSetup): Mend[] {
+function folderMends({ setup: { server }, host, terminal: { cwd } }: FixSetup): Fix[] {
   const applyTo = (launch: StdioLaunch): StdioLaunch => ({ ...launch, cwd });
   if (server.host && DIALECTS[server.host].has?.includes('cwd'))
     return [{ advice: [`Set its folder to ${cwd}.`], applyTo, edit: (editor) => editor.setFolder(cwd) }];
@@ -77,7 +77,7 @@ function folderMends({ setup: { server }, host, terminal: { cwd } }: MendSetup):
   ];
 }
 
-function literalMends({ setup: { server } }: MendSetup, name: string, value: string | undefined): Mend[] {
+function literalMends({ setup: { server } }: FixSetup, name: string, value: string | undefined): Fix[] {
   const applyTo = (launch: StdioLaunch): StdioLaunch => withVariables(launch, [[name, value]]);
   const rule = server.host && HOSTS[server.host];
   const unable =
@@ -91,7 +91,7 @@ function literalMends({ setup: { server } }: MendSetup, name: string, value: str
 }
 
 /** A secret is never written into a config. The host is told where to find it. */
-function secretMend({ setup: { server, machine, tapped } }: MendSetup, name: string, value: string): Mend {
+function secretMend({ setup: { server, machine, tapped } }: FixSetup, name: string, value: string): Fix {
   const id = server.host ?? 'claude-desktop';
   const applyTo = (launch: StdioLaunch): StdioLaunch => withVariables(launch, [[name, value]]);
   const who = server.host ? hostName(id) : 'the host';
@@ -116,8 +116,8 @@ function secretMend({ setup: { server, machine, tapped } }: MendSetup, name: str
   };
 }
 
-async function* pathMends(mending: MendSetup, name: string): AsyncGenerator<Mend> {
-  const { host, terminal, attempt } = mending;
+async function* pathMends(fixing: FixSetup, name: string): AsyncGenerator<Fix> {
+  const { host, terminal, attempt } = fixing;
   const resolved = (launch: StdioLaunch): string | undefined => {
     try {
       return executableOf(launch);
@@ -136,11 +136,11 @@ async function* pathMends(mending: MendSetup, name: string): AsyncGenerator<Mend
   const least = await findLeast(wanted, wanted, (folders) =>
     attempt((launch) => withVariables(launch, [[name, pathWith(folders)]])),
   );
-  yield* literalMends(mending, name, least.state === 'found' ? pathWith(least.names) : wanted.join(delimiter));
+  yield* literalMends(fixing, name, least.state === 'found' ? pathWith(least.names) : wanted.join(delimiter));
 }
 
-export async function* mendsFor(difference: string, mending: MendSetup): AsyncGenerator<Mend> {
-  const { host, terminal, setup } = mending;
+export async function* fixesFor(difference: string, fixing: FixSetup): AsyncGenerator<Fix> {
+  const { host, terminal, setup } = fixing;
   const value = variableOf(terminal, difference);
   const holdsSecret = (name: string, text: string): boolean =>
     secretsInVariable(name, text, undefined).length > 0 || setup.masker.mask(text) !== text;
@@ -148,13 +148,13 @@ export async function* mendsFor(difference: string, mending: MendSetup): AsyncGe
   // Such as the path of an agent's socket, which a config should refer to rather than spell out.
   const changesEachSession =
     riskOf(difference)?.kind === 'access' && id && (id === 'codex' || DIALECTS[id].references[0]);
-  if (difference === FOLDER) yield* folderMends(mending);
+  if (difference === FOLDER) yield* folderMends(fixing);
   else if (difference === COMMAND) {
     const changes = [...wordsOf(terminal).entries()].filter(([at, word]) => wordsOf(host)[at] !== word);
     if (!changes.some(([, word]) => holdsSecret('', word)))
       yield settingWords(changes, 'Spell out what the references in its command line stand for.');
-  } else if (isPath(difference)) yield* pathMends(mending, difference);
+  } else if (isPath(difference)) yield* pathMends(fixing, difference);
   else if (value !== undefined && (holdsSecret(difference, value) || changesEachSession))
-    yield secretMend(mending, difference, value);
-  else yield* literalMends(mending, difference, value);
+    yield secretMend(fixing, difference, value);
+  else yield* literalMends(fixing, difference, value);
 }

@@ -33,7 +33,7 @@ export function automaticPath(folder: string, name: string): string {
   return join(folder, `${stamp}-${name.replace(/[^\w-]+/g, '-').slice(0, 40)}-${randomUUID().slice(0, 4)}.jsonl`);
 }
 
-export class CaptureShelf {
+export class CaptureFolder {
   private readonly files = new Map<string, CaptureFile>();
 
   constructor(

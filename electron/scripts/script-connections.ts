@@ -16,7 +16,7 @@ import type { Listed, Session } from '../protocol/session.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import type { Reference } from './references.ts';
 
-export interface StageSetup {
+export interface ScriptSetup {
   masker: Masker;
   programFolder: string;
   /** The capture, if one is kept. */
@@ -30,7 +30,7 @@ export interface StageSetup {
   storedSecret: (server: string, name: string) => string | undefined;
 }
 
-export class StagedServer {
+export class ScriptServer {
   onLeak: ((leak: Leak) => void) | undefined;
   onStream: ((stream: StreamStatus) => void) | undefined;
   readonly connection: Connection;
@@ -40,7 +40,7 @@ export class StagedServer {
 
   constructor(
     readonly name: string,
-    private readonly setup: StageSetup,
+    private readonly setup: ScriptSetup,
   ) {
     this.connection = new Connection(
       setup.record((leak) => this.onLeak?.(leak)),
@@ -115,19 +115,19 @@ export class StagedServer {
   }
 }
 
-export class Stage {
-  private readonly servers = new Map<string, StagedServer>();
+export class ScriptConnections {
+  private readonly servers = new Map<string, ScriptServer>();
 
   private readonly closure = new AbortController();
 
-  constructor(readonly setup: StageSetup) {}
+  constructor(readonly setup: ScriptSetup) {}
 
   get closing(): AbortSignal {
     return this.closure.signal;
   }
 
-  server(name: string): StagedServer {
-    const server = this.servers.get(name) ?? new StagedServer(name, this.setup);
+  server(name: string): ScriptServer {
+    const server = this.servers.get(name) ?? new ScriptServer(name, this.setup);
     this.servers.set(name, server);
     return server;
   }
