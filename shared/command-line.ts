@@ -27,10 +27,10 @@ export function splitCommandLine(line: string, home?: string): string[] {
       else if (!closing && CLOSING_QUOTES[character]) closing = CLOSING_QUOTES[character];
       else word += character;
     }
-    if (closing) throw new Failure('options', `A quote is never closed: the line needs another ${closing}.`);
+    if (closing) throw new Failure('input', `A quote is never closed: the line needs another ${closing}.`);
     const typed = text.slice(start, at);
     if (SHELL_OPERATOR.test(typed)) {
-      throw new Failure('options', `"${typed}" needs a shell, and servers start without one.`, {
+      throw new Failure('input', `"${typed}" needs a shell, and servers start without one.`, {
         hint: `Give one command, or wrap the line: sh -c '…'.`,
       });
     }
@@ -80,7 +80,7 @@ function settingsFromAdd(words: string[]): ProfileSettings {
     else if (!SWITCH_OF_ADD.test(word)) options.push([flag, inline ?? words[++at] ?? '']);
   }
   const [name, command = valuesOf(/^--url$/)[0], ...args] = [...rest, ...words.slice(words[at] === '--' ? at + 1 : at)];
-  if (!name || !command) throw new Failure('options', 'This line names no server to add.');
+  if (!name || !command) throw new Failure('input', 'This line names no server to add.');
   const pairs = (flag: RegExp, separator: RegExp): { name: string; value: string }[] =>
     valuesOf(flag).map((pair) => ({ name: pair.split(separator)[0] ?? '', value: pair.split(separator)[1] ?? '' }));
   if (!/^https?:\/\//.test(command))
@@ -103,7 +103,7 @@ function settingsFromAdd(words: string[]): ProfileSettings {
 export function settingsFromPaste(pasted: string, home?: string): ProfileSettings {
   const line = pasted.trim().replace(/^[$>%]\s+/, '');
   if (/^[{[]|^"\w+"\s*:/.test(line)) {
-    throw new Failure('options', 'This looks like a JSON config.', {
+    throw new Failure('input', 'This looks like a JSON config.', {
       hint: 'Import it instead.',
     });
   }
@@ -117,7 +117,7 @@ export function settingsFromPaste(pasted: string, home?: string): ProfileSetting
   if (first === 'env') words.shift();
   const commandAt = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [command, ...rest] = commandAt === -1 ? [] : words.slice(commandAt);
-  if (!command) throw new Failure('options', 'Type a command, such as npx -y some-server, or a URL.');
+  if (!command) throw new Failure('input', 'Type a command, such as npx -y some-server, or a URL.');
   const variables = words.slice(0, commandAt).map((word) => {
     const [, name = '', value = ''] = ASSIGNMENT.exec(word) ?? [];
     return { name, value };

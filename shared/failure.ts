@@ -1,5 +1,10 @@
 export type FailureCode =
+  /** A server's options are invalid. `issues` names each field. */
   | 'options'
+  /** Anything else that the user typed or named is wrong: a flag, an argument, a script, a filter. */
+  | 'input'
+  /** It cannot be done as things stand, as when its server has been removed. */
+  | 'state'
   | 'spawn'
   | 'exited'
   | 'network'
@@ -73,6 +78,11 @@ export function messageOf(error: unknown): string {
 
 export function invalidOptions(issues: Issue[]): Failure {
   return new Failure('options', issues.map(({ field, message }) => `${field}: ${message}`).join('\n'), { issues });
+}
+
+/** Whether Porthole refused what the user asked for, as opposed to a server failing at it. */
+export function isRefusal({ code }: { code: FailureCode }): boolean {
+  return code === 'options' || code === 'input' || code === 'state';
 }
 
 export function cancelled(): Failure {

@@ -178,7 +178,7 @@ const TOKEN = new RegExp(
 );
 
 function refuse(message: string): never {
-  throw new Failure('options', message);
+  throw new Failure('input', message);
 }
 
 function userExpression(source: string, flags: string | undefined): RegExp {

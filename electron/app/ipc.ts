@@ -18,7 +18,7 @@ export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: (
         const trusted =
           sender === window.webContents && senderFrame === sender.mainFrame && senderFrame.origin === APP_ORIGIN;
         if (!trusted || typeof name !== 'string' || !Object.hasOwn(REQUESTS, name))
-          throw new Failure('options', 'This request is not allowed.');
+          throw new Failure('input', 'This request is not allowed.');
         const parsed = REQUESTS[name as Operation].safeParse(payload);
         if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
         return { value: await (handlers[name as Operation] as (input: unknown) => unknown)(parsed.data) };

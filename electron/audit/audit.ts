@@ -77,10 +77,10 @@ export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
   const target = 'http' in given ? { http: withHttpDecoys(given.http, request, masker) } : given;
   const isProcess = 'stdio' in target;
   if (!isProcess && request.least)
-    throw new Failure('options', 'An HTTP server is given no environment, so it has no least one.');
+    throw new Failure('input', 'An HTTP server is given no environment, so it has no least one.');
   for (const { name, toolArguments } of request.calls) {
     const fault = jsonObjectProblem(toolArguments);
-    if (fault) throw new Failure('options', `The input for ${name} ${fault}.`);
+    if (fault) throw new Failure('input', `The input for ${name} ${fault}.`);
     masker.learn(secretsInArguments(toolArguments));
   }
   const variables = isProcess ? describeVariables(plan, masker, true) : [];

@@ -55,7 +55,7 @@ export class Auditor {
 
   async withLeastEnvironment(server: SavedServer): Promise<Profile> {
     const needed = this.requireReport(server).leastEnvironment;
-    if (!needed) throw new Failure('options', 'No least environment has been found.');
+    if (!needed) throw new Failure('state', 'No least environment has been found.');
     return leastProfile(server.profile, await server.plan(server.profile), needed);
   }
 
@@ -66,7 +66,7 @@ export class Auditor {
 
   private requireReport(server: SavedServer): AuditReport {
     const report = reports.get(server);
-    if (!report) throw new Failure('options', 'This server has not been audited yet.');
+    if (!report) throw new Failure('state', 'This server has not been audited yet.');
     return report;
   }
 }

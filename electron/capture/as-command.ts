@@ -38,7 +38,7 @@ export function asDraft(capture: Capture, position: number): string {
 export function asCurl(capture: Capture, position: number): string {
   const { index } = capture;
   const carrier = index.kind(position) === 'http' ? position : index.carriers.get(position);
-  if (carrier === undefined) throw new Failure('options', 'This entry did not travel over HTTP.');
+  if (carrier === undefined) throw new Failure('state', 'This entry did not travel over HTTP.');
   const { method = 'GET', url = '', headers, body } = exchangeAt(capture, carrier);
   // A message is recorded right after the request that takes it out.
   const takesMessage = index.carriers.get(carrier + 1) === carrier && index.facts(carrier + 1).dir === 'out';

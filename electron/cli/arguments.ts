@@ -104,6 +104,6 @@ export function parseInvocation(args: string[]): Invocation {
   if (operands.length > Math.max(...command.operands))
     throw usageError(`Too many words for ${name}. A server's own command goes after --.`);
   if (!command.operands.includes(operands.length))
-    throw new Failure('options', `${name} needs one more word.`, { hint: `See porthole ${name} --help.` });
+    throw new Failure('input', `${name} needs one more word.`, { hint: `See porthole ${name} --help.` });
   return invocation;
 }

@@ -1,6 +1,6 @@
 import { documentOf } from '../../shared/audit-sections.ts';
 import { type AuditRequest, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '../../shared/audit.ts';
-import { asFailure } from '../../shared/failure.ts';
+import { asFailure, isRefusal } from '../../shared/failure.ts';
 import { failingFindings } from '../../shared/reports.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
@@ -60,7 +60,7 @@ export async function audit(context: Context): Promise<number> {
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
     if (report.problem)
-      return report.problem.code === 'options' ? EXIT.usage : report.server.revision ? EXIT.failed : EXIT.unreachable;
+      return isRefusal(report.problem) ? EXIT.usage : report.server.revision ? EXIT.failed : EXIT.unreachable;
     return failingFindings(report).length > 0 || (report.least && report.least.state !== 'found')
       ? EXIT.failed
       : EXIT.fine;

@@ -80,7 +80,7 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
   const calls = callsOf(flags);
   for (const { name, toolArguments } of calls) {
     const problem = jsonObjectProblem(toolArguments);
-    if (problem) throw new Failure('options', `The input of --call ${name} ${problem}.`);
+    if (problem) throw new Failure('input', `The input of --call ${name} ${problem}.`);
   }
   const capture = flags.capture ?? join(scratch, 'capture.jsonl');
   const from = statSync(capture, { throwIfNoEntry: false })?.size;

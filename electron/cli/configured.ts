@@ -40,16 +40,16 @@ export async function namedEntry(
   const [match, another] = [local, general, named].find((group) => group.length > 0) ?? [];
   if (match && !another) return match;
   if (match) {
-    throw new Failure('options', `Several entries are named "${name}".`, {
+    throw new Failure('input', `Several entries are named "${name}".`, {
       evidence: named.map((one) => `${hostName(one.host)}: ${one.file}, line ${one.line}`).join('\n'),
       hint: "Choose with --config FILE or --host HOST, or run this in the entry's project folder.",
     });
   }
   for (const config of configs) {
     const problem = config.problems.find(({ server }) => server === name || (file !== undefined && !server));
-    if (problem) throw new Failure('options', `${config.file}: ${describeProblem(problem)}`);
+    if (problem) throw new Failure('input', `${config.file}: ${describeProblem(problem)}`);
   }
-  throw new Failure('options', `${file ?? "No host's config"} has ${file ? 'no' : 'a'} server named "${name}".`, {
+  throw new Failure('input', `${file ?? "No host's config"} has ${file ? 'no' : 'a'} server named "${name}".`, {
     hint: servers.length > 0 ? `There are: ${[...new Set(servers.map((one) => one.name))].join(', ')}.` : undefined,
   });
 }
@@ -85,7 +85,7 @@ export async function answersTo(
       throw usageError(`\${input:${id}} is a secret. Leave it out, and the window will ask for it.`);
     value ??= process.stdin.isTTY ? await askFor(input) : input.default;
     if (value === undefined) {
-      throw new Failure('options', `\${input:${id}} needs a value${description ? `: ${description}` : ''}.`, {
+      throw new Failure('input', `\${input:${id}} needs a value${description ? `: ${description}` : ''}.`, {
         hint: `Give it with --input ${id}=VALUE.`,
       });
     }

@@ -1,5 +1,5 @@
 // Connects, runs one command's work, and leaves nothing behind, whatever interrupts it.
-import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
+import { asFailure, cancelled, Failure, isRefusal } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { Connection } from '../connections/connection.ts';
 import type { Session } from '../protocol/session.ts';
@@ -68,7 +68,7 @@ export async function whileConnected(
     const resumeFailed = server.profile.knownSessionId && ['expired', 'network', 'http'].includes(code);
     status = signal.aborted
       ? EXIT.interrupted
-      : code === 'options'
+      : isRefusal({ code })
         ? EXIT.usage
         : working && !resumeFailed
           ? EXIT.failed

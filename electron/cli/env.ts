@@ -35,7 +35,7 @@ export async function env(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const server = new TargetServer(context);
   if (server.profile.transport !== 'stdio')
-    throw new Failure('options', 'An HTTP server is not started by Porthole, so it is given no environment.');
+    throw new Failure('input', 'An HTTP server is not started by Porthole, so it is given no environment.');
   const plan = server.plan();
   const { issues, executable, executableProblem } = await previewPlan(plan, terminal.secrets, 'this command');
   if (issues.length > 0) throw invalidOptions(issues);

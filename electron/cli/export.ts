@@ -19,7 +19,7 @@ function withLeastEnvironment(profile: Profile, report: string): Profile {
       planLaunch(profile, currentMachine(), () => undefined),
       needed,
     );
-  throw new Failure('options', `${report} has no least environment.`, {
+  throw new Failure('input', `${report} has no least environment.`, {
     hint: 'Make one with porthole audit --least --json TARGET.',
   });
 }

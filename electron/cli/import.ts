@@ -30,7 +30,7 @@ async function configsNamed(file: string | undefined, named: string | undefined,
   try {
     return [await readConfig(decodeText(await buffer(process.stdin)))];
   } catch (error) {
-    throw new Failure('options', `The input ${messageOf(error)}.`);
+    throw new Failure('input', `The input ${messageOf(error)}.`);
   }
 }
 
@@ -81,7 +81,7 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
   if (servers.length === 0) {
     if (problems.length > 0) return EXIT.usage;
     const named = flags.server === undefined ? '' : ` named "${flags.server}"`;
-    throw new Failure('options', `No server${named} was found ${file ? `in ${file}` : "in any host's config"}.`);
+    throw new Failure('input', `No server${named} was found ${file ? `in ${file}` : "in any host's config"}.`);
   }
 
   const store = new ProfileStore(dataFolder(machine), (message) => terminal.note(message));

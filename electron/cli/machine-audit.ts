@@ -30,7 +30,7 @@ export async function auditMachine({ invocation: { flags, program }, terminal }:
   const named = flags.config === undefined ? undefined : await namedConfig(flags.config, flags['env-base'], machine);
   if (named?.servers.length === 0)
     throw new Failure(
-      'options',
+      'input',
       `${named.file}: ${named.problems.map(describeProblem).join('\n') || 'it has no server'}`,
     );
   const found = auditConfigs(named ? [named] : await findConfigs(machine), machine);

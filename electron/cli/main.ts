@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import packageJson from '../../package.json' with { type: 'json' };
-import { asFailure } from '../../shared/failure.ts';
+import { asFailure, isRefusal } from '../../shared/failure.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { OPEN, parseInvocation } from './arguments.ts';
 import { helpFor } from './help.ts';
@@ -28,7 +28,8 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
     return await perform({ invocation, terminal, programFolder: __dirname }, args);
   } catch (error) {
     terminal.complain(error);
-    return ['options', 'storage'].includes(asFailure(error).code) ? EXIT.usage : EXIT.failed;
+    const failure = asFailure(error);
+    return isRefusal(failure) || failure.code === 'storage' ? EXIT.usage : EXIT.failed;
   }
 }
 

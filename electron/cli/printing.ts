@@ -11,7 +11,7 @@ import type { Terminal } from './terminal.ts';
 
 export function jsonFlag(name: string, text: string | undefined): string | undefined {
   const problem = text === undefined ? undefined : jsonObjectProblem(text);
-  if (problem) throw new Failure('options', `--${name} ${problem}.`);
+  if (problem) throw new Failure('input', `--${name} ${problem}.`);
   return text;
 }
 

@@ -94,7 +94,7 @@ export function call(context: Context): Promise<number> {
     const members = Array.from(typed, ([key, value]): [string, string] => {
       const { json, fault } = encodeTyped(fields.find((field) => field.name === key) ?? untypedField(key), value);
       if (json === undefined)
-        throw new Failure('options', `--arg ${key} ${fault}.`, { hint: 'To send it as it is, use --args.' });
+        throw new Failure('input', `--arg ${key} ${fault}.`, { hint: 'To send it as it is, use --args.' });
       return [key, json];
     });
     const toolArguments = withMembers(given, new Map(members));

@@ -145,7 +145,7 @@ export async function run(context: Context): Promise<number> {
     else await terminal.write(mask([...text, steps.join('\n')].join('\n\n')));
     return EXIT.fine;
   }
-  if (script.steps.length === 0) throw new Failure('options', `${invocation.operand} has no steps.`);
+  if (script.steps.length === 0) throw new Failure('input', `${invocation.operand} has no steps.`);
 
   const title = mask(script.title);
   const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);

@@ -40,6 +40,6 @@ export async function saveResult(terminal: Terminal, result: JsonNode, path: str
 /** Asked before a tool runs, since its result may not be had a second time. */
 export function refuseUnusablePath(path: string | undefined): void {
   if (path === undefined) return;
-  if (existsSync(path)) throw new Failure('options', `${path} already exists, and --save writes only a new file.`);
-  if (!existsSync(dirname(path))) throw new Failure('options', `There is no folder ${dirname(path)} to save in.`);
+  if (existsSync(path)) throw new Failure('input', `${path} already exists, and --save writes only a new file.`);
+  if (!existsSync(dirname(path))) throw new Failure('input', `There is no folder ${dirname(path)} to save in.`);
 }

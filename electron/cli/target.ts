@@ -61,11 +61,11 @@ export function namesTarget({ flags, program }: Invocation): boolean {
 function findSaved(name: string, saved: Profile[]): Profile {
   const [match, another] = saved.filter((profile) => displayName(profile) === name || profile.id === name);
   if (another)
-    throw new Failure('options', `Several saved servers are named "${name}".`, {
+    throw new Failure('input', `Several saved servers are named "${name}".`, {
       hint: `Rename one, or give an id: ${match?.id}, ${another.id}.`,
     });
   if (match) return match;
-  throw new Failure('options', `No saved server is named "${name}".`, {
+  throw new Failure('input', `No saved server is named "${name}".`, {
     hint: saved.length > 0 ? `Saved: ${saved.map(displayName).join(', ')}.` : 'None has been saved yet.',
   });
 }

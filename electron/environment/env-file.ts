@@ -46,6 +46,6 @@ export function readEnvFile(path: string): Record<string, string> {
     checkLines(text);
     return parse(text);
   } catch (error) {
-    throw new Failure('options', `${path} ${messageOf(error)}`);
+    throw new Failure('input', `${path} ${messageOf(error)}`);
   }
 }

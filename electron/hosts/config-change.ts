@@ -71,13 +71,9 @@ export async function planChange(server: ConfigServer, machine: Machine, setup: 
   const before = readFileSync(file, 'utf8');
   const others = ({ servers, faults }: OpenedEntry): string =>
     JSON.stringify([faults, servers.filter((one) => keyOf(one) !== keyOf(server)).map((one) => ({ ...one, line: 0 }))]);
-  const cannot = new Failure(
-    'options',
-    `The entry "${server.name}" is written in a way that cannot be changed safely.`,
-    {
-      hint: `Edit ${file} by hand, at line ${server.line}.`,
-    },
-  );
+  const cannot = new Failure('input', `The entry "${server.name}" is written in a way that cannot be changed safely.`, {
+    hint: `Edit ${file} by hand, at line ${server.line}.`,
+  });
   let opened: OpenedEntry | undefined;
   let changed: OpenedEntry | undefined;
   try {

@@ -82,7 +82,7 @@ function planUnder(profile: Profile, base: EnvironmentBase, machine: Machine, ma
 
 function launchOf(plan: LaunchPlan, usualFolder: string): StdioLaunch {
   const { target } = launchable(plan);
-  if (!('stdio' in target)) throw new Failure('options', 'A remote server has no launch to compare.');
+  if (!('stdio' in target)) throw new Failure('input', 'A remote server has no launch to compare.');
   const { command, arguments: args, workingDirectory } = target.stdio;
   const variables = childEnvironment(target.stdio, plan.machine).toRecord();
   return { command, arguments: args, cwd: resolve(usualFolder, workingDirectory ?? ''), variables };
@@ -92,7 +92,7 @@ function modelled(setup: LaunchSetup, notes: string[]): StdioLaunch {
   const { server, machine, masker } = setup;
   if (!server.host || whyUnverified(HOSTS[server.host], machine)) {
     const who = server.host ? hostName(server.host) : "this config's host";
-    throw new Failure('options', `What ${who} passes to a server is not known, and no tap has recorded it yet.`, {
+    throw new Failure('state', `What ${who} passes to a server is not known, and no tap has recorded it yet.`, {
       hint: 'Tap the server (porthole add-tap), start it once in the host, and ask again.',
     });
   }

@@ -27,7 +27,7 @@ function portholeWords({ machine, programFolder }: Installation): string[] {
   const script = join(programFolder, 'porthole.cjs');
   if (!process.versions.electron) return [process.execPath, script];
   if (process.env.APPIMAGE) {
-    throw new Failure('options', 'An AppImage is at a new path each time it runs, so no config can name it.', {
+    throw new Failure('state', 'An AppImage is at a new path each time it runs, so no config can name it.', {
       hint: 'Install Porthole from its .deb or with npm, and tap from there.',
     });
   }
@@ -38,7 +38,7 @@ function portholeWords({ machine, programFolder }: Installation): string[] {
 
 export async function planTap(server: ConfigServer, installation: Installation): Promise<PlannedChange> {
   const { name, host: id, endpoint } = server;
-  if (server.tapped) throw new Failure('options', `"${name}" is tapped already.`);
+  if (server.tapped) throw new Failure('state', `"${name}" is tapped already.`);
   const restart = `Then restart the server in ${id ? hostName(id) : 'its host'}.`;
   const labels = [`--name=${name}`, ...(id ? [`--host=${id}`] : [])];
   if (server.transport === 'stdio') {
@@ -52,7 +52,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
   }
   const [, scheme, , authority] = ORIGIN.exec(endpoint) ?? [];
   if (!authority) {
-    throw new Failure('options', `The address of "${name}" comes from a variable, which a tap cannot stand in for.`, {
+    throw new Failure('input', `The address of "${name}" comes from a variable, which a tap cannot stand in for.`, {
       hint: 'Run porthole tap --url URL, and set the variable to the address that it prints.',
     });
   }
@@ -76,7 +76,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
 }
 
 export async function planUntap(server: ConfigServer, machine: Machine): Promise<PlannedChange> {
-  if (!server.tapped) throw new Failure('options', `"${server.name}" is not tapped.`);
+  if (!server.tapped) throw new Failure('state', `"${server.name}" is not tapped.`);
   const spent = tapBackup(server, server.tapPort);
   const before = existsSync(spent) ? await openEntry(readFileSync(spent, 'utf8'), server) : undefined;
   const notes = ['Whatever else has changed in the file since the tap stays.'];

@@ -16,8 +16,7 @@ import { compare } from './differences.ts';
 import { lastTappedLaunch, launchesOf, type LaunchSetup } from './launches.ts';
 import { planTap, planUntap } from './tapping.ts';
 
-const outdated = (): Failure =>
-  new Failure('options', 'The config has changed since this was shown. Look at it again.');
+const outdated = (): Failure => new Failure('state', 'The config has changed since this was shown. Look at it again.');
 
 export class Troubleshooter {
   step = '';
@@ -89,7 +88,7 @@ export class Troubleshooter {
   private async entryAt(place: EntryPlace): Promise<ConfigServer> {
     const { servers } = await readConfigFile(locate(place.file, await this.workspace.parent));
     const server = servers.find((one) => keyOf(one) === keyOf(place));
-    if (!server) throw new Failure('options', `${place.file} no longer has the server "${place.path.at(-1)}".`);
+    if (!server) throw new Failure('state', `${place.file} no longer has the server "${place.path.at(-1)}".`);
     return server;
   }
 

@@ -53,7 +53,7 @@ async function keepSecrets(workspace: Workspace, profile: Profile, secrets: Map<
 export async function importServers(workspace: Workspace, source: ImportSource, keys: string[]): Promise<string[]> {
   const wanted = new Set(keys);
   const chosen = (await plan(workspace, source)).plans.filter(({ key }) => wanted.has(key));
-  if (chosen.length < wanted.size) throw new Failure('options', 'The config has changed since it was shown.');
+  if (chosen.length < wanted.size) throw new Failure('state', 'The config has changed since it was shown.');
   const ids = new Set<string>();
   for (const { profile, secrets, isSaved, state } of chosen) {
     if (!isSaved) ids.add((await workspace.add(profile)).profile.id);
@@ -83,7 +83,7 @@ export async function answerInputs(
 export async function exportServer(workspace: Workspace, serverId: string, id: ConfigHost): Promise<ConfigExport> {
   const server = await workspace.server(serverId);
   if (server.profile.demo && server.profile.transport === 'http')
-    throw new Failure('options', 'The demo over HTTP has a new address each time, so no config can name it.');
+    throw new Failure('state', 'The demo over HTTP has a new address each time, so no config can name it.');
   const plan = await server.plan(server.profile);
   server.masker.learn(plan.secrets);
   const needed = lastReport(server)?.leastEnvironment;

@@ -15,17 +15,17 @@ export function refused({ kind }: Question, action: 'decline' | 'cancel'): strin
 function formContent({ params }: Question, answer: string): string {
   if (answer.trimStart().startsWith('{')) {
     const problem = jsonObjectProblem(answer);
-    if (problem) throw new Failure('options', `The answer ${problem}.`);
+    if (problem) throw new Failure('input', `The answer ${problem}.`);
     return answer;
   }
   const fields = fieldsOf(params.get('requestedSchema'));
   const [field] = fields;
   if (!field || fields.length > 1)
-    throw new Failure('options', 'This form needs a JSON object as its answer, or accept, decline or cancel.', {
+    throw new Failure('input', 'This form needs a JSON object as its answer, or accept, decline or cancel.', {
       hint: `Its fields are: ${fields.map(({ name }) => name).join(', ') || 'none'}.`,
     });
   const { json, fault } = encodeTyped(field, answer);
-  if (json === undefined) throw new Failure('options', `The answer for ${field.name} ${fault}.`);
+  if (json === undefined) throw new Failure('input', `The answer for ${field.name} ${fault}.`);
   return jsonObject([[field.name, json]]);
 }
 
@@ -38,7 +38,7 @@ export function resultFor(question: Question, answer: string): string {
   }
   if (answer === 'accept') return accepted(question);
   if (question.kind === 'form') return accepted(question, formContent(question, answer));
-  throw new Failure('options', 'A request to visit a page is answered with accept, decline or cancel.');
+  throw new Failure('input', 'A request to visit a page is answered with accept, decline or cancel.');
 }
 
 /** Uses each answer once, in order. Questions after the last go to `otherwise`. */

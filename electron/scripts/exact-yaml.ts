@@ -127,7 +127,7 @@ export class ExactYaml {
   }
 
   private faultAtOffset(offset: number, message: string): Failure {
-    return new Failure('options', `${this.fileName}, line ${this.lines.linePos(offset).line || 1}: ${message}`);
+    return new Failure('input', `${this.fileName}, line ${this.lines.linePos(offset).line || 1}: ${message}`);
   }
 }
 

@@ -59,9 +59,9 @@ function valueOf(body: string, { results }: Sources): JsonNode {
   const result = results.get(id);
   const value = result && followPath(result, path);
   if (value && value.raw.search(MASKED) === -1) return value;
-  if (value) throw new Failure('options', `\${step:${body}} holds a secret, which a recording does not keep.`);
+  if (value) throw new Failure('input', `\${step:${body}} holds a secret, which a recording does not keep.`);
   const cause = result ? `the result of step "${id}" has no such value` : `step "${id}" has given no result`;
-  throw new Failure('options', `\${step:${body}} cannot be filled in: ${cause}.`);
+  throw new Failure('input', `\${step:${body}} cannot be filled in: ${cause}.`);
 }
 
 export function resolveText(text: string, sources: Sources): string {

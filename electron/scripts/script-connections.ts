@@ -64,7 +64,7 @@ export class ScriptServer {
   async plan(): Promise<LaunchPlan> {
     const { demo, masker, oauthHooks } = this.setup;
     const [profile, machine] = [this.setup.profiles.get(this.name), await this.setup.machine(this.name)];
-    if (!profile) throw new Failure('options', `The script has no server named ${this.name}.`);
+    if (!profile) throw new Failure('input', `The script has no server named ${this.name}.`);
     await demo.prepare(profile);
     const plan = planLaunch(demo.fillIn(profile), machine, (name) => this.secret(name, machine), oauthHooks(this.name));
     masker.learn(plan.secrets);
@@ -104,7 +104,7 @@ export class ScriptServer {
     const { masker } = this.setup;
     const sources = { parent: parentVariables(machine), secret: (name: string) => this.secret(name, machine) };
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
-      throw new Failure('options', `The step cannot be sent: ${message}.`);
+      throw new Failure('input', `The step cannot be sent: ${message}.`);
     });
     masker.learn(source === 'secret' ? [{ name: body, value, role: 'quiet' }] : secretsOfVariables([[body, value]]));
     return value;

@@ -50,8 +50,7 @@ export class ScriptDraft {
 
   setInStep(index: number, key: string, json: string | null): void {
     const step = this.steps.items[index];
-    if (!isMap(step))
-      throw new Failure('options', `Step ${index + 1} is an alias, and can be changed only in the file.`);
+    if (!isMap(step)) throw new Failure('input', `Step ${index + 1} is an alias, and can be changed only in the file.`);
     put(
       step,
       key,

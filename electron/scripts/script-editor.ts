@@ -186,12 +186,12 @@ export class ScriptEditor {
     if (edit.action === 'describe') {
       draft.set('title', text(edit.title));
       draft.set('hide', edit.hide.length > 0 ? masker.maskJson(JSON.stringify(edit.hide)) : null);
-    } else if (!step) throw new Failure('options', 'The script has no such step.');
+    } else if (!step) throw new Failure('state', 'The script has no such step.');
     else if (edit.action !== 'change') draft.moveStep(edit.index, edit.action === 'move' ? edit.to : undefined);
     else {
       const object = (label: string, json: string): string | null => {
         const fault = json.trim() === '' ? undefined : jsonObjectProblem(json);
-        if (fault) throw new Failure('options', `The ${label} ${fault}.`);
+        if (fault) throw new Failure('input', `The ${label} ${fault}.`);
         return JsonNode.of(json).members.size === 0 ? null : lifter.lift(json);
       };
       const { title, note, id: name, subject, arguments: json, expect } = edit.changes;
@@ -209,7 +209,7 @@ export class ScriptEditor {
   async saveCall(server: SavedServer, { scriptId, title, method, params }: SavedCall): Promise<string> {
     const { profile, masker } = server;
     const fault = jsonObjectProblem(params);
-    if (fault) throw new Failure('options', `The input ${fault}.`);
+    if (fault) throw new Failure('input', `The input ${fault}.`);
     masker.learn((await server.plan(profile)).secrets);
     const label = clip(masker.mask(displayName(profile)), 80);
     const id = scriptId ?? this.library.create(emptyScript(label));

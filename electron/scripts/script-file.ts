@@ -156,7 +156,7 @@ export function parseScript(text: string, fileName: string): Script {
   const yaml = new ExactYaml(text, fileName);
   const value = yaml.read(isJson);
   if (!isRecord(value) || value.porthole !== 'script')
-    throw new Failure('options', `${fileName} is not a Porthole script: it lacks the line "porthole: script".`);
+    throw new Failure('input', `${fileName} is not a Porthole script: it lacks the line "porthole: script".`);
   if (Number(value.format) > SCRIPT_FORMAT)
     throw new Failure(
       'storage',
@@ -184,7 +184,7 @@ export function parseScript(text: string, fileName: string): Script {
 }
 
 function tooLarge(fileName: string): Failure {
-  return new Failure('options', `${fileName} is larger than a script may be (${formatSize(LARGEST_SCRIPT)}).`);
+  return new Failure('input', `${fileName} is larger than a script may be (${formatSize(LARGEST_SCRIPT)}).`);
 }
 
 export function readScriptText(path: string): string {

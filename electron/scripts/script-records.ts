@@ -48,7 +48,7 @@ export class ScriptRecords {
 
   get(id: string): ScriptRecord {
     const record = this.byId.get(id);
-    if (!record) throw new Failure('options', 'This script has been removed.');
+    if (!record) throw new Failure('state', 'This script has been removed.');
     return record;
   }
 

@@ -82,7 +82,7 @@ export class ScriptRun {
   stepOf(key: string): { step: Step; index: number; outcome: ShownOutcome | undefined } {
     const index = this.loaded.script.steps.findIndex((step) => step.key === key);
     const step = this.loaded.script.steps[index];
-    if (!step) throw new Failure('options', 'The script no longer has this step.');
+    if (!step) throw new Failure('state', 'The script no longer has this step.');
     return { step, index, outcome: this.outcomes[key] };
   }
 
@@ -141,7 +141,7 @@ export class ScriptRun {
 
   rehearsal(): Promise<OpenRehearsal> {
     const best = bestRehearsal(this.loaded);
-    if (!best) throw new Failure('options', 'This script has not been rehearsed, so there is no recording.');
+    if (!best) throw new Failure('state', 'This script has not been rehearsed, so there is no recording.');
     return (this.opening ??= Capture.open(best.path).then((capture) => {
       let recording: Recording | undefined;
       return {
@@ -216,7 +216,7 @@ export class ScriptRun {
   ): Promise<ShownOutcome> {
     const { at, capture, steps } = await this.rehearsal();
     const recorded = steps.get(step.key);
-    if (!recorded) throw new Failure('options', 'The rehearsal has no answer to this step.');
+    if (!recorded) throw new Failure('state', 'The rehearsal has no answer to this step.');
     const [sink, { masker }] = [this.capture.writer, this.connections.setup];
     markStart(sink, step, `${masker.mask(labelOf(step, index))} (a recording)`);
     const outcome = await playStep(capture, recorded, { sink, masker, instant, signal, onProgress });

@@ -103,14 +103,14 @@ export class ScriptRunner {
       .map(({ key }) => key)
       .filter((key) => steps.get(key)?.outcome.failures.length === 0);
     if (passed.length === 0)
-      throw new Failure('options', `${path} is no rehearsal of this script: none of its steps passed there.`);
+      throw new Failure('input', `${path} is no rehearsal of this script: none of its steps passed there.`);
     this.library.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
   }
 
   private loadTrusted(id: string): LoadedScript {
     const loaded = this.library.load(id);
-    if (!isTrusted(loaded)) throw new Failure('options', 'Look at what this script would start, and allow it first.');
-    if (loaded.script.steps.length === 0) throw new Failure('options', 'This script has no steps yet.');
+    if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
+    if (loaded.script.steps.length === 0) throw new Failure('state', 'This script has no steps yet.');
     return loaded;
   }
 

@@ -58,7 +58,7 @@ export class ScriptService {
   /** Saved servers have the place to type a secret and to sign in. Nothing is started. */
   async addServers(id: string): Promise<void> {
     const loaded = this.library.load(id);
-    if (!isTrusted(loaded)) throw new Failure('options', 'Look at what this script would start, and allow it first.');
+    if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
     for (const [name, settings] of Object.entries(loaded.script.servers)) {
       const lender = await lenderOf(this.workspace, loaded, name);
       const server = lender ?? (await this.workspace.add(profileOfServer(name, settings, loaded.folder)));
@@ -68,7 +68,7 @@ export class ScriptService {
 
   compareRehearsals(id: string): Promise<Comparison> {
     const [before, after] = this.records.get(id).rehearsals.slice(-2);
-    if (!before || !after) throw new Failure('options', 'Rehearse twice, and there is something to compare.');
+    if (!before || !after) throw new Failure('state', 'Rehearse twice, and there is something to compare.');
     return this.compare(before.path, after.path);
   }
 

@@ -142,7 +142,7 @@ export class StepRunner {
     const tool = step.kind === 'call' ? await server.tool(step.subject, signal) : undefined;
     const { transport, client } = session.peer;
     if (step.dropStreamAfter && !transport.dropStreams)
-      throw new Failure('options', 'dropStreamAfter needs an HTTP server: stdio has no stream to drop.');
+      throw new Failure('input', 'dropStreamAfter needs an HTTP server: stdio has no stream to drop.');
     client.answerer = givenAnswers(
       step.answers.map((json) => JsonNode.of(json).string ?? json),
       () => Promise.reject(new Failure('protocol', 'The server asked a question, and the step lists no answer to it.')),
@@ -184,7 +184,7 @@ export class StepRunner {
     const { masker, programFolder, record } = this.connections.setup;
     const plan = await server.plan();
     if ('http' in launchable(plan).target)
-      throw new Failure('options', 'decoys need a stdio server: one over HTTP has an environment of its own.');
+      throw new Failure('input', 'decoys need a stdio server: one over HTTP has an environment of its own.');
     const watched = (timeline: Timeline): Timeline => {
       let call: { id: unknown; sentAt: number } | undefined;
       return {

@@ -16,7 +16,7 @@ export class Activity {
   async run<Value>(
     work: (signal: AbortSignal, onStep: (step: string) => void) => Promise<Value>,
   ): Promise<Value | undefined> {
-    if (this.running) throw new Failure('options', 'This server is already being examined.');
+    if (this.running) throw new Failure('state', 'This server is already being examined.');
     const { signal } = (this.cancellation = new AbortController());
     const running = Promise.resolve().then(() => work(signal, (step) => this.enter(this.mask(step))));
     this.running = running;

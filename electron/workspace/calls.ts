@@ -35,7 +35,7 @@ export class Calls {
   /** Checks what the user has typed, and learns the secrets in it before it is recorded. */
   admit(input: string, schema?: JsonNode): void {
     const fault = jsonObjectProblem(input);
-    if (fault) throw new Failure('options', `The input ${fault}.`);
+    if (fault) throw new Failure('input', `The input ${fault}.`);
     this.masker.learn([...secretsInArguments(input), ...passwordsIn(input, schema)]);
   }
 

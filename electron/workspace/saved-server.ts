@@ -173,7 +173,7 @@ export class SavedServer {
     if (!this.connection?.session)
       throw new Failure('closed', 'A secret can be revealed only while its server is connected.');
     const value = this.masker.reveal(name);
-    if (value === undefined) throw new Failure('options', `No secret named ${name} is known on this connection.`);
+    if (value === undefined) throw new Failure('state', `No secret named ${name} is known on this connection.`);
     return value;
   }
 

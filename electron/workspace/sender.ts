@@ -32,7 +32,7 @@ function restoreSecrets(text: string, server: SavedServer): string {
     if (secret === undefined) return placeholder;
     if (sentSecrets.has(name)) return JSON.stringify(secret).slice(1, -1);
     throw new Failure(
-      'options',
+      'input',
       `${placeholder} stands for a secret that no earlier message took to this server as it is.`,
       {
         hint: 'Type the value in its place if the server should have it.',
@@ -59,7 +59,7 @@ function asTyped({ peer, modern }: Session, typed: string): Send {
 
 function asRequest(server: SavedServer, text: string): Send {
   const refuse = (fault: string): Failure =>
-    new Failure('options', `The message ${fault}.`, { hint: 'To send it all the same, choose "Exactly as typed".' });
+    new Failure('input', `The message ${fault}.`, { hint: 'To send it all the same, choose "Exactly as typed".' });
   const fault = jsonObjectProblem(text);
   if (fault) throw refuse(fault);
   const message = JsonNode.of(text);

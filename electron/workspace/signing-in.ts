@@ -16,7 +16,7 @@ async function authorizerOf(server: SavedServer, timeline: Timeline): Promise<Au
   const plan = await server.plan({ ...server.profile, oauth: { ...server.profile.oauth, off: undefined } });
   const { target } = launchable(plan);
   server.masker.learn(plan.secrets);
-  if (!('http' in target) || !target.http.oauth) throw new Failure('options', 'OAuth is for HTTP servers.');
+  if (!('http' in target) || !target.http.oauth) throw new Failure('input', 'OAuth is for HTTP servers.');
   return new Authorizer(target.http, target.http.oauth, timeline, plan.machine);
 }
 

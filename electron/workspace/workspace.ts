@@ -99,7 +99,7 @@ export class Workspace {
   async server(id: string): Promise<SavedServer> {
     await this.saving;
     const server = this.servers.get(id);
-    if (!server) throw new Failure('options', 'This server has been removed.');
+    if (!server) throw new Failure('state', 'This server has been removed.');
     return server;
   }
 

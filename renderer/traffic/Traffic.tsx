@@ -55,7 +55,7 @@ export const Traffic = memo(function Traffic({ captureId }: { captureId: string 
   const chosen = page?.rows[slot] ?? page?.chosen?.row;
   // Until the next page has come, the last one tells of the entry that was selected before.
   const offPage = chosen?.entry === selection?.entry ? page?.chosen?.index : undefined;
-  const filterFault = problem?.code === 'options' ? problem.message : undefined;
+  const filterFault = problem?.code === 'input' ? problem.message : undefined;
   const fault = (filterFault ? undefined : problem?.message) ?? page?.damage;
   const { from = 0, to = page?.overview.end ?? 1 } = timeRangeOf(query);
   const list = (

@@ -121,7 +121,7 @@ test('property: any filter text parses, or is refused in words', () => {
           return error.code;
         }
       })();
-      expect(Array.isArray(outcome) || outcome === 'options').toBe(true);
+      expect(Array.isArray(outcome) || outcome === 'input').toBe(true);
     }),
   );
 });

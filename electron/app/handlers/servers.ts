@@ -31,7 +31,7 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     stopActivity: async ({ serverId }) => (await workspace.server(serverId)).activity.stop(),
     forgetSession: ({ sessionId }) => workspace.forgetSession(sessionId),
     async revealSecret({ serverId, name }) {
-      if (workspace.presenting) throw new Failure('options', 'Secrets cannot be revealed while presenting.');
+      if (workspace.presenting) throw new Failure('state', 'Secrets cannot be revealed while presenting.');
       return (await workspace.server(serverId)).reveal(name);
     },
 

@@ -20,5 +20,5 @@ export interface Command {
 }
 
 export function usageError(message: string): Failure {
-  return new Failure('options', message, { hint: 'See porthole --help.' });
+  return new Failure('input', message, { hint: 'See porthole --help.' });
 }

@@ -37,7 +37,7 @@ export async function listenOnLoopback(
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
   } catch (error) {
-    throw new Failure('options', `Port ${port} cannot be used: ${messageOf(error)}`, { hint: 'Choose another port.' });
+    throw new Failure('state', `Port ${port} cannot be used: ${messageOf(error)}`, { hint: 'Choose another port.' });
   }
   return {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
