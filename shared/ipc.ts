@@ -45,15 +45,39 @@ export type Output<Name extends Operation> = Name extends keyof Results ? Result
 /** Errors cross as data, because a thrown one keeps only its message. */
 export type Answer<Value> = { value: Value; problem?: undefined } | { problem: Problem };
 
-export interface Events {
+type OfServer = { serverId: string };
+
+/** Events that only say what is out of date. Whoever shows it asks for it again, so repeats are sent as one. */
+interface Changes {
+  auditChanged: OfServer;
+  authorizationChanged: OfServer;
+  iconsChanged: OfServer;
+  pastRunsChanged: OfServer;
+  tasksChanged: OfServer;
+  configsChanged: undefined;
+  diagnosisChanged: undefined;
+  scriptRunChanged: undefined;
+  scriptsChanged: undefined;
+  tapsChanged: undefined;
+}
+
+/** Every event that the main process sends to the window, with its payload. */
+export interface Events extends Changes {
   state: AppState;
   /** The ids of captures that have grown, or whose search has moved on. */
   traffic: string[];
-  /** The topics whose data has changed. Those who show one fetch it again. */
-  topics: string[];
   /** The title of a palette command that was chosen from the menu. */
   command: string;
+  /** A clicker's key, pressed while a view had the focus. */
+  presenterKey: string;
 }
+
+/** A change as a list of arguments: `'tapsChanged'`, or `'tasksChanged', { serverId }`. */
+export type Change = {
+  [Name in keyof Changes]: Changes[Name] extends undefined ? [name: Name] : [name: Name, payload: Changes[Name]];
+}[keyof Changes];
+
+export type Announce = (...change: Change) => void;
 
 export interface Bridge {
   request<Name extends Operation>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>>;

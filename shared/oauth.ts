@@ -70,10 +70,6 @@ export interface AuthorizationState {
   flows: OAuthFlow[];
 }
 
-export function authorizationTopic(serverId: string): string {
-  return `authorization ${serverId}`;
-}
-
 /** The same facts, with a placeholder for each token however short, and any other secret masked. */
 export function hideTokens(
   facts: TokenFacts,

@@ -1,7 +1,15 @@
 // The only place that touches ipcMain: every request is checked for its sender, then its payload.
 import { type BrowserWindow, ipcMain } from 'electron';
 import { Failure, invalidOptions, toProblem } from '../../shared/failure.ts';
-import { type Answer, type Events, type Input, type Operation, type Output, REQUESTS } from '../../shared/ipc.ts';
+import {
+  type Answer,
+  type Change,
+  type Events,
+  type Input,
+  type Operation,
+  type Output,
+  REQUESTS,
+} from '../../shared/ipc.ts';
 import { issuesOf } from '../../shared/options.ts';
 import type { AppState } from '../../shared/servers.ts';
 import { APP_ORIGIN } from '../../shared/traffic.ts';
@@ -29,11 +37,19 @@ export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: (
   );
 }
 
+export function sendEvent<Name extends keyof Events>(
+  window: BrowserWindow | undefined,
+  name: Name,
+  payload: Events[Name],
+): void {
+  if (window && !window.isDestroyed()) window.webContents.send(`event:${name}`, payload);
+}
+
 /** Coalesces changes: the first goes out at once, and later ones at most once a frame. */
 export class EventSender {
   private stateIsStale = false;
   private readonly grown = new Set<string>();
-  private readonly topics = new Set<string>();
+  private readonly changes = new Map<string, Change>();
   private scheduled = false;
   private sentAt = 0;
 
@@ -52,8 +68,8 @@ export class EventSender {
     this.schedule();
   }
 
-  topicChanged(topic: string): void {
-    this.topics.add(topic);
+  announce(change: Change): void {
+    this.changes.set(JSON.stringify(change), change);
     this.schedule();
   }
 
@@ -66,16 +82,12 @@ export class EventSender {
   private flush(): void {
     this.scheduled = false;
     this.sentAt = performance.now();
-    if (this.stateIsStale) this.send('state', this.state());
-    if (this.grown.size > 0) this.send('traffic', [...this.grown]);
-    if (this.topics.size > 0) this.send('topics', [...this.topics]);
+    const window = this.window();
+    if (this.stateIsStale) sendEvent(window, 'state', this.state());
+    if (this.grown.size > 0) sendEvent(window, 'traffic', [...this.grown]);
+    for (const [name, payload] of this.changes.values()) sendEvent(window, name, payload);
     this.stateIsStale = false;
     this.grown.clear();
-    this.topics.clear();
-  }
-
-  send<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
-    const window = this.window();
-    if (window && !window.isDestroyed()) window.webContents.send(`event:${name}`, payload);
+    this.changes.clear();
   }
 }

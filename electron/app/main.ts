@@ -9,7 +9,7 @@ import { safeStorageCipher } from '../storage/safe-storage-cipher.ts';
 import { registerScheme, serveApp } from './app-protocol.ts';
 import { FileDialogs } from './file-dialogs.ts';
 import { createHandlers } from './handlers/index.ts';
-import { EventSender, serveRequests } from './ipc.ts';
+import { EventSender, sendEvent, serveRequests } from './ipc.ts';
 import { installMenu } from './menu.ts';
 import { openFromCommandLine, ownArguments, parentFor } from './opening.ts';
 import { WindowMemory } from './window-memory.ts';
@@ -37,7 +37,7 @@ function start({ args, machine }: Launch, folder: string): void {
     ),
     onState: () => events.stateChanged(),
     onTraffic: (captureId) => events.trafficChanged(captureId),
-    onTopic: (topic) => events.topicChanged(topic),
+    announce: (...change) => events.announce(change),
   });
   // Electron would otherwise stop every connection behind a modal stack trace.
   process.on('uncaughtException', (error) => workspace.notifyOf(error));
@@ -57,7 +57,7 @@ function start({ args, machine }: Launch, folder: string): void {
       workspace.mask(text),
     );
   });
-  installMenu((title) => events.send('command', title));
+  installMenu((title) => sendEvent(window, 'command', title));
 
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     const second = JSON.parse((data as { launch: string }).launch) as Launch;

@@ -61,7 +61,7 @@ export class Auditor {
 
   private keep(server: SavedServer, report: AuditReport): void {
     reports.set(server, report);
-    this.services.announce(`audit ${server.profile.id}`);
+    this.services.announce('auditChanged', { serverId: server.profile.id });
   }
 
   private requireReport(server: SavedServer): AuditReport {

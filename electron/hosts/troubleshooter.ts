@@ -60,7 +60,7 @@ export class Troubleshooter {
     const cancellation = new AbortController();
     const onStep = (step: string): void => {
       this.step = step;
-      this.workspace.services.announce('diagnosis');
+      this.workspace.services.announce('diagnosisChanged');
     };
     const work = diagnose({ ...setup, calls: request.calls, signal: cancellation.signal, onStep });
     this.running = { cancellation, done: work.catch(() => {}).then(() => (this.running = undefined)) };
@@ -82,7 +82,7 @@ export class Troubleshooter {
   private apply(change: PlannedChange | undefined, token: string): void {
     if (change?.shown.token !== token) throw outdated();
     change.apply();
-    this.workspace.services.announce('configs');
+    this.workspace.services.announce('configsChanged');
   }
 
   private async entryAt(place: EntryPlace): Promise<ConfigServer> {

@@ -90,7 +90,7 @@ export class ScriptRunner {
     await this.end();
     if (this.run) this.workspace.services.captures.finish(this.run.capture.id);
     this.run = undefined;
-    this.workspace.services.announce('run');
+    this.workspace.services.announce('scriptRunChanged');
   }
 
   /** Takes a capture that `porthole run --capture` made, perhaps on another machine. */
@@ -123,7 +123,7 @@ export class ScriptRunner {
       this.run = await this.create(loaded, purpose);
       if (earlier) this.workspace.services.captures.finish(earlier.capture.id);
       this.workspace.services.changed();
-      this.workspace.services.announce('run');
+      this.workspace.services.announce('scriptRunChanged');
       return this.run;
     });
     this.starting = starting.catch(() => {});
@@ -174,7 +174,7 @@ export class ScriptRunner {
       connections,
       capture,
       (entry) => indexed.positionOf(entry),
-      () => announce('run'),
+      () => announce('scriptRunChanged'),
     );
   }
 }

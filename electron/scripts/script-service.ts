@@ -38,7 +38,7 @@ export class ScriptService {
     const { path } = this.records.get(id);
     if (path !== this.watched) {
       if (this.watched !== undefined) unwatchFile(this.watched);
-      watchFile(path, { persistent: false, interval: 300 }, () => this.workspace.services.announce('scripts'));
+      watchFile(path, { persistent: false, interval: 300 }, () => this.workspace.services.announce('scriptsChanged'));
       this.watched = path;
     }
     return this.editor.show(id);

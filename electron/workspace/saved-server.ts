@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Leak } from '../../shared/entries.ts';
 import { Failure, toProblem } from '../../shared/failure.ts';
+import type { Announce } from '../../shared/ipc.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
 import type { CallOutcome, Preview, ServerState } from '../../shared/servers.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
@@ -45,7 +46,7 @@ export interface Services {
   /** The app's state has changed. */
   changed: () => void;
   /** Something that the window fetches for itself has changed. */
-  announce: (topic: string) => void;
+  announce: Announce;
 }
 
 interface Live {
@@ -80,12 +81,12 @@ export class SavedServer {
     const { changed, announce } = services;
     const catalog = (this.catalog = new Catalog(masker, changed));
     const calls = (this.calls = new Calls(masker, changed));
-    const tasks = (this.tasks = new TaskBoard(masker, () => announce(`tasks ${profile.id}`)));
+    const tasks = (this.tasks = new TaskBoard(masker, () => announce('tasksChanged', { serverId: profile.id })));
     const history = (this.history = new RunHistory(services.dataFolder, profile.id, (message) => {
       this.historyTrouble = message;
       changed();
     }));
-    const onRun = (): void => announce(`runs ${profile.id}`);
+    const onRun = (): void => announce('pastRunsChanged', { serverId: profile.id });
     this.toolbox = new Toolbox({ tools: catalog.lists.tools, calls, tasks, history, masker, onRun });
     this.activity = new Activity(masker.mask, changed);
     this.questions = new Questions(masker, calls, changed);

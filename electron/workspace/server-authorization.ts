@@ -1,7 +1,8 @@
 // A saved server's sign-in as the window sees it: its tokens, its flows so far, and the wait for the user.
 import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
-import { authorizationTopic, type OAuthFlow } from '../../shared/oauth.ts';
+import type { Announce } from '../../shared/ipc.ts';
+import type { OAuthFlow } from '../../shared/oauth.ts';
 import type { SecretStore } from '../storage/secret-store.ts';
 import { deferred } from '../base/waiting.ts';
 
@@ -14,8 +15,8 @@ export class ServerAuthorization {
   /** Set while the user has just asked to sign in. At any other time the browser opens only on request. */
   openAtOnce: ((url: string) => unknown) | undefined;
 
-  constructor(profileId: string, { secrets, announce }: { secrets: SecretStore; announce: (topic: string) => void }) {
-    const changed = (): void => announce(authorizationTopic(profileId));
+  constructor(profileId: string, { secrets, announce }: { secrets: SecretStore; announce: Announce }) {
+    const changed = (): void => announce('authorizationChanged', { serverId: profileId });
     this.hooks = {
       tokenCache: {
         load: () => secrets.tokensOf(profileId)?.value,

@@ -1,6 +1,7 @@
 // Everything that the window shows and acts on. It knows nothing of Electron.
 import { join } from 'node:path';
 import { Failure, messageOf, toProblem } from '../../shared/failure.ts';
+import type { Announce } from '../../shared/ipc.ts';
 import { type Profile, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
 import type { AppState } from '../../shared/servers.ts';
 import { CaptureLibrary } from '../capture/capture-library.ts';
@@ -22,7 +23,7 @@ export interface WorkspaceSetup {
   cipher: Cipher;
   onState: () => void;
   onTraffic: (captureId: string) => void;
-  onTopic: (topic: string) => void;
+  announce: Announce;
 }
 
 /** Parsing puts the keys in one order. */
@@ -63,7 +64,7 @@ export class Workspace {
       dataFolder,
       programFolder,
       changed: setup.onState,
-      announce: setup.onTopic,
+      announce: setup.announce,
     };
     for (const profile of this.profiles.readAll())
       this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));

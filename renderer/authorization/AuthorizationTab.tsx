@@ -1,10 +1,9 @@
 import './authorization.css';
 import type { ReactNode } from 'react';
-import { authorizationTopic } from '../../shared/oauth.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { Segmented } from '../ui/choices.tsx';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import {
   type AuthorizationView,
@@ -26,7 +25,7 @@ const VIEWS: { id: AuthorizationView; label: string }[] = [
 export function AuthorizationTab({ server }: { server: ServerState }): ReactNode {
   const { profile } = server;
   const serverId = profile.id;
-  const version = useTopic(authorizationTopic(serverId));
+  const version = useChangeCount('authorizationChanged', { serverId });
   const { value: state, problem } = useLoaded(JSON.stringify([version, profile]), () =>
     ask('getAuthorization', { serverId }),
   );

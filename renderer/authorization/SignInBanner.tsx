@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
-import { authorizationTopic } from '../../shared/oauth.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { act, useApp } from '../shell/app-store.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Banner } from '../ui/notices.tsx';
 import { showAuthorization, signIn } from './authorization-store.ts';
 
 export function SignInBanner({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;
-  const version = useTopic(authorizationTopic(serverId));
+  const version = useChangeCount('authorizationChanged', { serverId });
   const { value: prompt } = useLoaded(`${version} ${server.status} ${server.since}`, () =>
     ask('getSignInPrompt', { serverId }),
   );

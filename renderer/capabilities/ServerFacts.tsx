@@ -5,7 +5,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { Icon, LoadIcons } from '../catalog/Icon.tsx';
 import { WebLink } from '../content/WebLink.tsx';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
@@ -91,7 +91,7 @@ function Facts({ serverId, json, iconSites }: { serverId: string; json: string; 
 
 function Connected({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;
-  const key = `${server.since} ${useTopic(`icons ${serverId}`)}`;
+  const key = `${server.since} ${useChangeCount('iconsChanged', { serverId })}`;
   const { value, problem } = useLoaded(key, () => ask('describeSession', { serverId }));
   return problem ? <ProblemView problem={problem} /> : value && <Facts serverId={serverId} {...value} />;
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState, useSyncExternalStore } from 'react';
 import type { Input } from '../../shared/ipc.ts';
 import { act, useApp } from '../shell/app-store.ts';
 import { ask } from '../bridge.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 
@@ -22,7 +22,7 @@ export function Icon({
     const server = servers.find(({ profile }) => profile.id === serverId);
     return kind === 'server' ? server?.since : server?.lists[kind].version;
   });
-  const key = [serverId, kind, name, theme, version, useTopic(`icons ${serverId}`)].join();
+  const key = [serverId, kind, name, theme, version, useChangeCount('iconsChanged', { serverId })].join();
   const { value } = useLoaded(key, () => ask('getIcon', { serverId, kind, key: name, theme }));
   const [broken, setBroken] = useState<string>();
   return value && value !== broken && <img className="item-icon" src={value} alt="" onError={() => setBroken(value)} />;

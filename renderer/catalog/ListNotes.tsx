@@ -7,7 +7,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { act } from '../shell/app-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { LoadIcons } from './Icon.tsx';
 
@@ -52,7 +52,7 @@ function useFreshList(serverId: string, kind: CatalogList, connected: boolean): 
 export function ListNotes({ server, kind }: { server: ServerState; kind: CatalogList }): ReactNode {
   const serverId = server.profile.id;
   const { version, changes: total } = server.lists[kind];
-  const key = [kind, version, total, useTopic(`icons ${serverId}`)].join();
+  const key = [kind, version, total, useChangeCount('iconsChanged', { serverId })].join();
   const { value: notes } = useLoaded(key, () => ask('getListNotes', { serverId, kind }));
   const [open, setOpen] = useState(false);
   useFreshList(serverId, kind, server.session !== undefined);

@@ -4,7 +4,7 @@ import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
 import { ask } from '../bridge.ts';
 import { saveDraft } from '../connection/draft-store.ts';
 import { act, openDialog, showServer } from '../shell/app-store.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 
 export type EnvironmentView = 'variables' | 'hosts' | 'report';
 
@@ -51,6 +51,6 @@ export async function runAudit(serverId: string, change?: Partial<AuditRequest>)
 }
 
 export function useReport(serverId: string): AuditReport | undefined {
-  const version = useTopic(`audit ${serverId}`);
+  const version = useChangeCount('auditChanged', { serverId });
   return useLoaded(`${serverId} ${version}`, () => ask('getAuditReport', { serverId })).value;
 }

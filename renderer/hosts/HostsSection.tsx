@@ -1,13 +1,13 @@
 import { type ReactNode, useEffect } from 'react';
 import { ask } from '../bridge.ts';
 import { openDialog, show, useApp, viewedServer } from '../shell/app-store.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 
 export function HostsSection(): ReactNode {
   const viewing = useApp((app) => app.viewing);
   const hasServer = useApp((app) => viewedServer(app) !== undefined);
-  const { value: taps = [] } = useLoaded(`${useTopic('taps')}`, () => ask('getLiveTaps', undefined));
+  const { value: taps = [] } = useLoaded(`${useChangeCount('tapsChanged')}`, () => ask('getLiveTaps', undefined));
   const newest = taps.at(-1)?.captureId;
   // A tap takes the place of the first screen, and of nothing that the user chose.
   useEffect(() => {

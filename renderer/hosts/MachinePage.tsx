@@ -4,7 +4,7 @@ import { plural } from '../../shared/format.ts';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import { ask } from '../bridge.ts';
 import { act } from '../shell/app-store.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { openImport, openTap, showWhy } from './hosts-store.ts';
@@ -105,7 +105,9 @@ function Report({ report: { servers, findings } }: { report: MachineReport }): R
 export function MachinePage(): ReactNode {
   const [turn, setTurn] = useState(0);
   const [saved, setSaved] = useState<string>();
-  const { value, problem } = useLoaded(`${turn} ${useTopic('configs')}`, () => ask('auditMachine', undefined));
+  const { value, problem } = useLoaded(`${turn} ${useChangeCount('configsChanged')}`, () =>
+    ask('auditMachine', undefined),
+  );
   return (
     <>
       <header className="toolbar ruled">

@@ -5,7 +5,7 @@ import { comparisonSections, type Diagnosis } from '../../shared/diagnosis.ts';
 import type { Problem } from '../../shared/failure.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { act } from '../shell/app-store.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
@@ -14,7 +14,7 @@ import { openTap } from './hosts-store.ts';
 import { InputField } from './Inputs.tsx';
 
 function Progress(): ReactNode {
-  const { value } = useLoaded(`${useTopic('diagnosis')}`, () => ask('getDiagnosisStep', undefined));
+  const { value } = useLoaded(`${useChangeCount('diagnosisChanged')}`, () => ask('getDiagnosisStep', undefined));
   useEffect(() => () => void act('stopDiagnosis', undefined), []);
   return (
     <>
@@ -36,8 +36,9 @@ export function WhyPage({ id }: { id: string }): ReactNode {
   const [answers, setAnswers] = useState<ReadonlyMap<string, string>>(new Map());
   const [search, setSearch] = useState<{ running?: boolean; diagnosis?: Diagnosis; problem?: Problem }>({});
   const launches = { ...place, folder: folder.trim() || undefined };
-  const { value, problem } = useLoaded(`${folder} ${useTopic('configs')} ${useTopic('taps')}`, () =>
-    ask('compareLaunches', { ...launches, answers: [] }),
+  const { value, problem } = useLoaded(
+    `${folder} ${useChangeCount('configsChanged')} ${useChangeCount('tapsChanged')}`,
+    () => ask('compareLaunches', { ...launches, answers: [] }),
   );
   if (!value) return <Empty>{problem ? <ProblemView problem={problem} /> : 'Reading…'}</Empty>;
   const { name, isTapped, inputs, comparison } = value;

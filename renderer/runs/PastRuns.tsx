@@ -8,7 +8,7 @@ import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
 import { keyOf, loadArguments, showRun, type Tool, useTools, withoutSecrets } from '../tools/tools-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { formatWhen } from '../ui/format-when.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 
 const TONES = { done: 'ok', 'tool error': 'error', failed: 'error', cancelled: 'dim' };
@@ -40,7 +40,7 @@ function RunRow({ tool, run }: { tool: Tool; run: PastRun }): ReactNode {
 export function PastRuns({ tool, running }: { tool: Tool; running: boolean }): ReactNode {
   const { serverId, name } = tool;
   const open = useApp(({ dialog }) => dialog === 'runs');
-  const key = `${keyOf(tool)} ${useTopic(`runs ${serverId}`)}`;
+  const key = `${keyOf(tool)} ${useChangeCount('pastRunsChanged', { serverId })}`;
   const { value: runs = [] } = useLoaded(key, () => ask('listPastRuns', { serverId, name }));
   const shownId = useTools((tools) => tools.runs[keyOf(tool)]?.callId);
   const earlier = runs.length - (runs.length > 0 && runs[0]?.callId === shownId ? 1 : 0);

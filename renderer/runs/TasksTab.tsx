@@ -7,7 +7,7 @@ import { ask } from '../bridge.ts';
 import { RunPane } from '../content/RunPane.tsx';
 import { act } from '../shell/app-store.ts';
 import { formatWhen } from '../ui/format-when.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -47,7 +47,9 @@ export function TasksTab({ server }: { server: ServerState }): ReactNode {
   const connected = server.session !== undefined;
   const run = useTaskRuns((runs) => runs[serverId]);
   const [typed, setTyped] = useState('');
-  const { value: tasks } = useLoaded(String(useTopic(`tasks ${serverId}`)), () => ask('listTasks', { serverId }));
+  const { value: tasks } = useLoaded(String(useChangeCount('tasksChanged', { serverId })), () =>
+    ask('listTasks', { serverId }),
+  );
   useEffect(() => {
     if (connected) void act('refreshTasks', { serverId });
   }, [serverId, connected]);

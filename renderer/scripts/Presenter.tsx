@@ -174,11 +174,9 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       event.stopPropagation();
     };
     window.addEventListener('keydown', onKeyDown, { capture: true });
-    const stop = bridge.on('topics', (topics) => {
-      for (const topic of topics.filter((name) => name.startsWith('presenter '))) {
-        dialog.current?.focus();
-        press(topic.slice('presenter '.length));
-      }
+    const stop = bridge.on('presenterKey', (key) => {
+      dialog.current?.focus();
+      press(key);
     });
     return () => {
       window.removeEventListener('keydown', onKeyDown, { capture: true });

@@ -5,7 +5,7 @@ import { indentJson, jsonObject, jsonObjectProblem } from '../../shared/json.ts'
 import type { ScriptEdit } from '../../shared/requests/scripts.ts';
 import type { Expectations, Step } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
-import { useLoaded, useTopic } from '../ui/hooks.ts';
+import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { editScript } from './scripts-store.ts';
 
 type Changes = Extract<ScriptEdit, { action: 'change' }>['changes'];
@@ -161,8 +161,9 @@ function insertReference(box: HTMLTextAreaElement, reference: string): void {
 export function StepEditor({ scriptId, step, index }: { scriptId: string; step: Step; index: number }): ReactNode {
   const box = useRef<HTMLTextAreaElement>(null);
   const offered =
-    useLoaded(`${step.key} ${useTopic('run')}`, () => ask('listOfferedValues', { scriptId, key: step.key })).value ??
-    [];
+    useLoaded(`${step.key} ${useChangeCount('scriptRunChanged')}`, () =>
+      ask('listOfferedValues', { scriptId, key: step.key }),
+    ).value ?? [];
   const change = (changes: Changes): Promise<Refusal> => editScript(scriptId, { action: 'change', index, changes });
   return (
     <div className="scrolls stack script-fields">

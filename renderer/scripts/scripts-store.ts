@@ -70,10 +70,11 @@ async function loadRun(): Promise<void> {
 
 export function followScripts(): () => void {
   void Promise.all([loadScripts(), loadRun()]);
-  return bridge.on('topics', (topics) => {
-    if (topics.includes('scripts')) void loadScripts();
-    if (topics.includes('run')) void loadRun();
-  });
+  const stops = [
+    bridge.on('scriptsChanged', () => void loadScripts()),
+    bridge.on('scriptRunChanged', () => void loadRun()),
+  ];
+  return () => stops.forEach((stop) => stop());
 }
 
 export function openScriptDialog(dialog: ScriptDialog): void {

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { Problem } from '../../shared/failure.ts';
+import type { Change } from '../../shared/ipc.ts';
 import { bridge, problemOf } from '../bridge.ts';
 
 /** The time, refreshed ten times a second. */
@@ -27,9 +28,13 @@ export function useLoaded<Value>(key: string, load: () => Promise<Value>): { val
   return outcome;
 }
 
-/** A number that grows whenever the main process announces `topic`. Put it in the key of `useLoaded`. */
-export function useTopic(topic: string): number {
-  const [version, setVersion] = useState(0);
-  useEffect(() => bridge.on('topics', (topics) => topics.includes(topic) && setVersion((last) => last + 1)), [topic]);
-  return version;
+/** A number that grows whenever the main process announces this change. Put it in the key of `useLoaded`. */
+export function useChangeCount(...[name, about]: Change): number {
+  const serverId = about?.serverId;
+  const [count, setCount] = useState(0);
+  useEffect(
+    () => bridge.on(name, (changed) => changed?.serverId === serverId && setCount((last) => last + 1)),
+    [name, serverId],
+  );
+  return count;
 }

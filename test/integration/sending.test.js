@@ -20,7 +20,7 @@ async function connected(settings) {
     cipher: { protects: async () => false },
     onState() {},
     onTraffic() {},
-    onTopic() {},
+    announce() {},
   });
   onTestFinished(() => workspace.close());
   const server = await workspace.add(settings);

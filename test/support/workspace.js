@@ -16,7 +16,7 @@ export function openWorkspace({ stored, cipher = { protects: async () => false }
     cipher,
     onState() {},
     onTraffic() {},
-    onTopic() {},
+    announce() {},
   });
   onTestFinished(() => workspace.close());
   return workspace;

@@ -1,6 +1,5 @@
 import { clipboard, shell } from 'electron';
 import { asFailure } from '../../../shared/failure.ts';
-import { authorizationTopic } from '../../../shared/oauth.ts';
 import type { AUTHORIZATION_REQUESTS } from '../../../shared/requests/authorization.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
@@ -32,7 +31,7 @@ export function authorizationHandlers({ workspace }: HandlerContext): HandlersFo
       if (!waiting) return;
       waiting.opened = true;
       openBrowser(waiting.url);
-      workspace.services.announce(authorizationTopic(serverId));
+      workspace.services.announce('authorizationChanged', { serverId });
     },
     async copySignInLink({ serverId }) {
       const { authorization, masker } = await workspace.server(serverId);

@@ -36,7 +36,7 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     }),
     allowIconSites: on(({ catalog, profile }, { sites }) => {
       catalog.icons.allow(sites);
-      workspace.services.announce(`icons ${profile.id}`);
+      workspace.services.announce('iconsChanged', { serverId: profile.id });
     }),
 
     readResource: on((server, { callId, uri, variables }) => server.readResource(callId, uri, variables)),

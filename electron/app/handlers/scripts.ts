@@ -5,6 +5,7 @@ import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
 import { readHeader } from '../../capture/capture.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
+import { sendEvent } from '../ipc.ts';
 import type { ViewFrames } from '../view-frames.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
@@ -18,7 +19,7 @@ export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): 
   const records = new ScriptRecords(
     dataFolder,
     (message) => workspace.notify(message),
-    () => announce('scripts'),
+    () => announce('scriptsChanged'),
   );
   let loadingService: Promise<ScriptService> | undefined;
   let loadingFrames: Promise<ViewFrames> | undefined;
@@ -36,7 +37,7 @@ export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): 
     if (!workspace.presenting || type !== 'keyDown' || !CLICKER_KEYS.has(key) || !webContents.focusedFrame?.parent)
       return;
     event.preventDefault();
-    announce(`presenter ${key}`);
+    sendEvent(window, 'presenterKey', key);
   });
 
   return {

@@ -14,7 +14,7 @@ export function tapHandlers({ workspace }: HandlerContext): HandlersFor<typeof T
   function watchTaps(): TapWatcher {
     const started = new TapWatcher(dataFolder, captures, () => {
       changed();
-      announce('taps');
+      announce('tapsChanged');
     });
     try {
       workspace.onClose(started.start());
