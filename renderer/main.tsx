@@ -4,7 +4,7 @@ import './ui/theme.css';
 import './ui/widgets.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './shell/App.tsx';
-import { followAppState } from './shell/app-store.ts';
+import { followAppState } from './workbench/app-store.ts';
 
 await followAppState();
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

@@ -1,11 +1,11 @@
-import '../connection/connection.css';
+import '../options/options.css';
 import type { ReactNode } from 'react';
 import type { OAuthSettings } from '../../shared/oauth-options.ts';
 import { DEFAULT_REDIRECT_URI, oauthFieldName, SECRET_SETTINGS } from '../../shared/oauth.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { applyChange, editDraft, saveDraft, useDraft } from '../connection/draft-store.ts';
-import { OptionField, OptionRow, OptionSwitch, PairEditor } from '../connection/fields.tsx';
-import { act } from '../shell/app-store.ts';
+import { applyChange, editDraft, saveDraft, useDraft } from '../options/draft-store.ts';
+import { OptionField, OptionRow, OptionSwitch, PairEditor } from '../options/fields.tsx';
+import { act } from '../workbench/app-store.ts';
 import { usesOAuth } from './authorization-store.ts';
 import { OAUTH_SPECS, type TextSetting } from './oauth-specs.ts';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
-import { act, useApp } from '../shell/app-store.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Banner } from '../ui/notices.tsx';
+import { act, useApp } from '../workbench/app-store.ts';
 import { showAuthorization, signIn } from './authorization-store.ts';
 
 export function SignInBanner({ server }: { server: ServerState }): ReactNode {

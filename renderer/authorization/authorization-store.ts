@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Profile } from '../../shared/profile.ts';
-import { saveDraft } from '../connection/draft-store.ts';
-import { act, showServer } from '../shell/app-store.ts';
+import { saveDraft } from '../options/draft-store.ts';
+import { act, showServer } from '../workbench/app-store.ts';
 
 export type AuthorizationView = 'steps' | 'tokens' | 'settings';
 

@@ -1,6 +1,6 @@
 import type { ServerState } from '../../shared/servers.ts';
-import type { Contribution } from '../shell/contribution.ts';
 import { onDemand } from '../ui/on-demand.tsx';
+import type { Contribution } from '../workbench/contribution.ts';
 import { runFlow, showAuthorization, usesOAuth } from './authorization-store.ts';
 import { SignInBanner } from './SignInBanner.tsx';
 

@@ -1,7 +1,7 @@
 // The OAuth settings that are one box each.
 import type { OAuthSettings } from '../../shared/oauth-options.ts';
 import { DEFAULT_CLIENT_NAME, DEFAULT_REDIRECT_URI, NO_SCOPES } from '../../shared/oauth.ts';
-import type { OptionSpec } from '../connection/option-specs.ts';
+import type { OptionSpec } from '../options/option-specs.ts';
 
 export type TextSetting = Exclude<keyof OAuthSettings, 'off' | 'dpop' | 'additionalAuthorizationParameters'>;
 

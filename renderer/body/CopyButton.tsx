@@ -1,7 +1,7 @@
 import { Check, Copy } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Locator } from '../../shared/traffic.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 
 /** Copies a value as it is stored, so secrets stay masked. */
 export function CopyButton({ locator, label }: { locator: Locator; label: string }): ReactNode {

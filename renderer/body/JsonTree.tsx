@@ -1,8 +1,8 @@
 import './body.css';
 import { type KeyboardEvent, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { Locator, Outline, TextPage } from '../../shared/traffic.ts';
-import { act } from '../shell/app-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { asksToFind, FindBox } from './FindBox.tsx';
 import { JsonRow, opens, type RowCommand } from './JsonRow.tsx';
 import { Hits, hitsPattern } from './Marked.tsx';

@@ -2,7 +2,7 @@ import './body.css';
 import { type ReactNode, use, useEffect, useRef, useState } from 'react';
 import { formatCount } from '../../shared/format.ts';
 import type { Find, Locator, TextPage } from '../../shared/traffic.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 import { asksToFind, FindBox } from './FindBox.tsx';
 import { Hits, hitsPattern, Marked } from './Marked.tsx';
 

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Locator, Outline } from '../../shared/traffic.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 import { Branch, type Fetch, type Slot } from './tree-model.ts';
 
 export interface Tree {

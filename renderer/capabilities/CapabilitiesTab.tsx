@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { advertised, CLIENT_CAPABILITIES, type ClientCapability } from '../../shared/capabilities.ts';
 import { LOG_LEVELS } from '../../shared/defaults.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { applyChange, editDraft, saveDraft, useDraft } from '../connection/draft-store.ts';
-import { BrowseButton, Faults, ListEditor } from '../connection/fields.tsx';
+import { applyChange, editDraft, saveDraft, useDraft } from '../options/draft-store.ts';
+import { BrowseButton, Faults, ListEditor } from '../options/fields.tsx';
 import { Split } from '../ui/panes.tsx';
 import { ServerFacts } from './ServerFacts.tsx';
 

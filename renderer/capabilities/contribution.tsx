@@ -1,6 +1,6 @@
 import { LOG_LEVELS } from '../../shared/defaults.ts';
-import { applyChange } from '../connection/draft-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import { applyChange } from '../options/draft-store.ts';
+import type { Contribution } from '../workbench/contribution.ts';
 import { CapabilitiesTab } from './CapabilitiesTab.tsx';
 
 export const contribution: Contribution = {

@@ -1,9 +1,9 @@
 import './catalog.css';
 import { type ReactNode, useState, useSyncExternalStore } from 'react';
 import type { Input } from '../../shared/ipc.ts';
-import { act, useApp } from '../shell/app-store.ts';
 import { ask } from '../bridge.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
+import { act, useApp } from '../workbench/app-store.ts';
 
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 

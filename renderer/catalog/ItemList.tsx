@@ -2,14 +2,14 @@ import { X } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip, plural } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { act } from '../shell/app-store.ts';
+import { ListSearch, matching } from '../ui/ListSearch.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
+import { act } from '../workbench/app-store.ts';
 import { choose, chooseUnlisted, refreshLists, type Row } from './catalog-store.ts';
 import { Icon } from './Icon.tsx';
 import { type CatalogTabId, type Item, TABS } from './items.ts';
 import { ListNotes } from './ListNotes.tsx';
-import { ListSearch, matching } from './ListSearch.tsx';
 
 interface Props {
   server: ServerState;

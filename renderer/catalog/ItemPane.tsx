@@ -5,13 +5,13 @@ import { indentJson, JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { SaveCallButton } from '../scripts/SaveCall.tsx';
-import { act } from '../shell/app-store.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { cancelRequest, editValue, inputOf, keyOf, missingIn, send, useCatalog, valuesOf } from './catalog-store.ts';
 import {
   addressOf,

@@ -5,10 +5,10 @@ import { type CatalogList, describeCacheHint, type ShownChange } from '../../sha
 import { clip, formatCount } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
-import { act } from '../shell/app-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { LoadIcons } from './Icon.tsx';
 
 const TONES = { added: 'ok', removed: 'error', changed: 'warning' };

@@ -5,7 +5,7 @@ import type { Problem } from '../../shared/failure.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { type RequestRun, withContent } from '../content/run.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 import {
   type CatalogTabId,
   fieldsOfItem,

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { formatCount } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { showServer, useApp } from '../shell/app-store.ts';
-import type { Command, Contribution, ServerTab } from '../shell/contribution.ts';
+import { showServer, useApp } from '../workbench/app-store.ts';
+import type { Command, Contribution, ServerTab } from '../workbench/contribution.ts';
 import {
   cancelRequest,
   choose,

@@ -1,10 +1,10 @@
 import './checks.css';
 import { type ReactNode, useEffect, useState } from 'react';
 import { ask } from '../bridge.ts';
-import { closeDialog } from '../shell/app-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
+import { closeDialog } from '../workbench/app-store.ts';
 import { Faults, Tally } from './Faults.tsx';
 import { Changes, Tokens } from './ToolFacts.tsx';
 

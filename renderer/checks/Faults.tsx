@@ -4,9 +4,9 @@ import { byRule } from '../../shared/check-sections.ts';
 import { type CheckFinding, type CheckProgress, type CheckReport, tallyOf } from '../../shared/checks.ts';
 import { formatCount, plural } from '../../shared/format.ts';
 import { failingFindings } from '../../shared/reports.ts';
-import { act } from '../shell/app-store.ts';
 import { showEntry } from '../traffic/traffic-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 
 interface GroupProps {
   rule: CheckRule;

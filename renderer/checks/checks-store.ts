@@ -4,7 +4,7 @@ import type { CheckReport } from '../../shared/checks.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { ReportFormat } from '../../shared/reports.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
-import { act, showServer } from '../shell/app-store.ts';
+import { act, showServer } from '../workbench/app-store.ts';
 
 /** Checks wait for a lull, so that they take the processor from no call and no flood. */
 const LULL = 250;

@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect } from 'react';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { openDialog, useApp } from '../shell/app-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import { openDialog, useApp } from '../workbench/app-store.ts';
 import { offerCaptureAction } from '../traffic/entry-actions.ts';
 import { onDemand } from '../ui/on-demand.tsx';
+import type { Contribution } from '../workbench/contribution.ts';
 import { followChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 
 const CaptureChecks = onDemand(() => import('./CaptureChecks.tsx'));

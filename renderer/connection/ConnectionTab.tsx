@@ -1,13 +1,13 @@
-import './connection.css';
+import '../options/options.css';
 import type { ReactNode } from 'react';
 import { defaultStdioName } from '../../shared/defaults.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { openDialog } from '../shell/app-store.ts';
+import { applyChange, saveDraft, useDraft } from '../options/draft-store.ts';
+import { Option, OptionRow } from '../options/fields.tsx';
+import { PROTOCOL_OPTIONS } from '../options/option-specs.ts';
 import { Segmented } from '../ui/choices.tsx';
-import { applyChange, saveDraft, useDraft } from './draft-store.ts';
-import { Option, OptionRow } from './fields.tsx';
+import { openDialog } from '../workbench/app-store.ts';
 import { HttpOptions } from './HttpOptions.tsx';
-import { PROTOCOL_OPTIONS } from './option-specs.ts';
 import { StdioOptions } from './StdioOptions.tsx';
 
 export function ConnectionTab({ server }: { server: ServerState }): ReactNode {

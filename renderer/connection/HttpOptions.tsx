@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { SessionFacts } from '../../shared/servers.ts';
 import { showAuthorization, usesOAuth } from '../authorization/authorization-store.ts';
-import { applyChange, type Draft, editDraft } from './draft-store.ts';
-import { Option, OptionRow, OptionSwitch, PairEditor } from './fields.tsx';
+import { applyChange, type Draft, editDraft } from '../options/draft-store.ts';
+import { Option, OptionRow, OptionSwitch, PairEditor } from '../options/fields.tsx';
 import {
   ENDPOINT,
   HTTP_OPTIONS,
@@ -10,7 +10,7 @@ import {
   type OptionSpec,
   SESSION_OPTIONS,
   whySessionsAreUnused,
-} from './option-specs.ts';
+} from '../options/option-specs.ts';
 
 export function HttpOptions({ draft, session }: { draft: Draft; session: SessionFacts | undefined }): ReactNode {
   const { profile, faultsOf } = draft;

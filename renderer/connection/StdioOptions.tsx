@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { BasePicker } from '../environment/BasePicker.tsx';
 import { FileEditor, VariableEditor } from '../environment/PolicyEditors.tsx';
+import { applyChange, type Draft, editDraft } from '../options/draft-store.ts';
+import { ListEditor, Option, OptionRow, ValueBox } from '../options/fields.tsx';
+import { COMMAND, PROCESS_OPTIONS } from '../options/option-specs.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { applyChange, type Draft, editDraft } from './draft-store.ts';
-import { ListEditor, Option, OptionRow, ValueBox } from './fields.tsx';
-import { COMMAND, PROCESS_OPTIONS } from './option-specs.ts';
 
 export function StdioOptions({ draft }: { draft: Draft }): ReactNode {
   const { profile, preview, faultsOf } = draft;

@@ -1,4 +1,4 @@
-import type { Contribution } from '../shell/contribution.ts';
+import type { Contribution } from '../workbench/contribution.ts';
 import { ConnectionTab } from './ConnectionTab.tsx';
 
 export const contribution: Contribution = {

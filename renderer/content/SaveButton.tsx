@@ -1,7 +1,7 @@
 import { Check, Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Locator } from '../../shared/traffic.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 
 interface Props {
   locator: Locator;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 
 function isWebAddress(url: string): boolean {
   return ['http:', 'https:'].includes(URL.parse(url)?.protocol ?? '');

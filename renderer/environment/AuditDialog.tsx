@@ -4,10 +4,10 @@ import { showControls } from '../../shared/format.ts';
 import { jsonObjectProblem } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
-import { closeDialog } from '../shell/app-store.ts';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { closeDialog } from '../workbench/app-store.ts';
 import { editRequest, runAudit, useChoices } from './audit-store.ts';
 
 type Call = AuditRequest['calls'][number];

@@ -4,11 +4,11 @@ import { plural } from '../../shared/format.ts';
 import { describeSource, HOST_IDS, hostRule, HOSTS } from '../../shared/hosts.ts';
 import type { EnvironmentBase, Profile } from '../../shared/profile.ts';
 import { create } from 'zustand';
-import { currentProfile } from '../connection/draft-store.ts';
-import { act, closeDialog, openDialog } from '../shell/app-store.ts';
+import { currentProfile } from '../options/draft-store.ts';
+import { editPolicy } from '../options/policy-edits.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
-import { editPolicy } from './policy-edits.ts';
+import { act, closeDialog, openDialog } from '../workbench/app-store.ts';
 
 export const BASE_CHOICES: { id: EnvironmentBase; label: string }[] = [
   { id: 'defaults', label: 'Safe defaults' },

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Profile } from '../../shared/profile.ts';
-import { BrowseButton, ListEditor, PairEditor } from '../connection/fields.tsx';
-import { editPolicy } from './policy-edits.ts';
+import { BrowseButton, ListEditor, PairEditor } from '../options/fields.tsx';
+import { editPolicy } from '../options/policy-edits.ts';
 
 export function VariableEditor({ profile: { id, environment } }: { profile: Profile }): ReactNode {
   return (

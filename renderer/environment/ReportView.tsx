@@ -3,12 +3,12 @@ import { sectionsOf } from '../../shared/audit-sections.ts';
 import { type AuditReport, type Sdk, SDKS, verdictOf } from '../../shared/audit.ts';
 import { failingFindings, REPORT_FORMATS, type ReportFormat } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { saveDraft } from '../connection/draft-store.ts';
-import { act } from '../shell/app-store.ts';
+import { saveDraft } from '../options/draft-store.ts';
 import { showEntry } from '../traffic/traffic-store.ts';
 import { Empty } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
+import { act } from '../workbench/app-store.ts';
 import { proposeAudit, showView } from './audit-store.ts';
 
 const FORMAT_NAMES: Record<ReportFormat, string> = { html: 'HTML', sarif: 'SARIF', json: 'JSON', text: 'Text' };

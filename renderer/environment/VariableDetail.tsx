@@ -4,10 +4,10 @@ import { type Origin, type Reach, reachAt, type Variable } from '../../shared/en
 import { clip, plural } from '../../shared/format.ts';
 import { HOST_IDS, HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { allow, assign, correct } from '../options/policy-edits.ts';
 import { showEntry } from '../traffic/traffic-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import type { Listed } from './listing.ts';
-import { allow, assign, correct } from './policy-edits.ts';
 
 const MOST_READS = 8;
 const REACH_LABELS: Record<Reach, string> = { passed: 'Yes', withheld: 'No', unverified: 'Unverified' };

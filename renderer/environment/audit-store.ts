@@ -2,9 +2,9 @@
 import { create } from 'zustand';
 import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
 import { ask } from '../bridge.ts';
-import { saveDraft } from '../connection/draft-store.ts';
-import { act, openDialog, showServer } from '../shell/app-store.ts';
+import { saveDraft } from '../options/draft-store.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
+import { act, openDialog, showServer } from '../workbench/app-store.ts';
 
 export type EnvironmentView = 'variables' | 'hosts' | 'report';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { failingFindings } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import type { Contribution } from '../workbench/contribution.ts';
 import { proposeAudit, showView, useReport } from './audit-store.ts';
 import { BASE_CHOICES, chooseBase } from './BasePicker.tsx';
 import { EnvironmentTab } from './EnvironmentTab.tsx';

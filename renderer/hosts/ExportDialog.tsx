@@ -2,12 +2,12 @@ import { type ReactNode, useState } from 'react';
 import { CONFIG_HOSTS, type ConfigHost, hostName } from '../../shared/configs.ts';
 import type { Problem } from '../../shared/failure.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { saveDraft } from '../connection/draft-store.ts';
-import { closeDialog } from '../shell/app-store.ts';
+import { saveDraft } from '../options/draft-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { closeDialog } from '../workbench/app-store.ts';
 import { useHosts } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect } from 'react';
 import { ask } from '../bridge.ts';
-import { openDialog, show, useApp, viewedServer } from '../shell/app-store.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { openDialog, show, useApp, viewedServer } from '../workbench/app-store.ts';
 
 export function HostsSection(): ReactNode {
   const viewing = useApp((app) => app.viewing);

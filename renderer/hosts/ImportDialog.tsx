@@ -3,11 +3,11 @@ import { type ConfigPreview, describeProblem, hostName, type ServerPreview } fro
 import type { Problem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { act } from '../shell/app-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { closeImport, importAndShow, openImport, useHosts } from './hosts-store.ts';
 
 const STATE_LABELS = {

@@ -4,11 +4,11 @@ import type { ConfigInput } from '../../shared/origin.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { connect } from '../server/actions.ts';
-import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { Banner } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
 
 interface FieldProps {
   input: ConfigInput;

@@ -3,10 +3,10 @@ import { type AuditedServer, describeReceived, hostName, type MachineReport } fr
 import { plural } from '../../shared/format.ts';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import { ask } from '../bridge.ts';
-import { act } from '../shell/app-store.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { openImport, openTap, showWhy } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { EntryPlace } from '../../shared/configs.ts';
 import { ask } from '../bridge.ts';
-import { act, closeDialog } from '../shell/app-store.ts';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
+import { act, closeDialog } from '../workbench/app-store.ts';
 import { ChangeView } from './ChangeView.tsx';
 
 export function TapDialog({ place }: { place: EntryPlace }): ReactNode {

@@ -1,8 +1,8 @@
 import './hosts.css';
 import type { ReactNode } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
-import { openDialog, show, useApp, viewedServer } from '../shell/app-store.ts';
-import type { Command, Contribution } from '../shell/contribution.ts';
+import { openDialog, show, useApp, viewedServer } from '../workbench/app-store.ts';
+import type { Command, Contribution } from '../workbench/contribution.ts';
 import { ExportDialog } from './ExportDialog.tsx';
 import { openImport, openTap, showWhy, useHosts } from './hosts-store.ts';
 import { HostsSection } from './HostsSection.tsx';

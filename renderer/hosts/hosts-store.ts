@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { ConfigHost, EntryPlace } from '../../shared/configs.ts';
 import type { ImportSource } from '../../shared/requests/hosts.ts';
 import { ask } from '../bridge.ts';
-import { closeDialog, openDialog, refreshState, show, showServer } from '../shell/app-store.ts';
+import { closeDialog, openDialog, refreshState, show, showServer } from '../workbench/app-store.ts';
 
 interface HostsState {
   source: ImportSource;

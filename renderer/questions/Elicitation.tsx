@@ -2,8 +2,8 @@ import { type ReactNode, useState } from 'react';
 import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
 import { type Draft, defaultsOf, readForm } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
-import { act } from '../shell/app-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { type AnswerProps, Buttons, Message } from './parts.tsx';
 import { useKept } from './questions-store.ts';
 

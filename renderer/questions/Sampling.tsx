@@ -5,11 +5,11 @@ import { sampledText } from '../../shared/questions.ts';
 import { ContentView } from '../content/ContentView.tsx';
 import { type Draft, readForm } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
-import { act } from '../shell/app-store.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { hasModifier, MODIFIER } from '../ui/keys.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { type AnswerProps, Buttons } from './parts.tsx';
 import { useKept } from './questions-store.ts';
 

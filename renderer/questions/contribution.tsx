@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect } from 'react';
 import { plural } from '../../shared/format.ts';
-import { closeDialog, openDialog, useApp, viewedServer } from '../shell/app-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import { closeDialog, openDialog, useApp, viewedServer } from '../workbench/app-store.ts';
 import { Banner } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import type { Contribution } from '../workbench/contribution.ts';
 import { QuestionDialog } from './QuestionDialog.tsx';
 import { forgetAllBut, takeUp, usePostponed } from './questions-store.ts';
 

@@ -2,8 +2,8 @@ import type { MouseEvent, ReactNode } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { ShownQuestion } from '../../shared/questions.ts';
-import { act } from '../shell/app-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 
 export interface AnswerProps {
   about: { serverId: string; id: number };

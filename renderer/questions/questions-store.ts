@@ -2,7 +2,7 @@
 import { useState } from 'react';
 import { create } from 'zustand';
 import type { ServerState } from '../../shared/servers.ts';
-import { closeDialog, showServer } from '../shell/app-store.ts';
+import { closeDialog, showServer } from '../workbench/app-store.ts';
 
 /** A server's questions stay out of the way for as long as one of these waits. */
 export const usePostponed = create<{ ids: number[] }>(() => ({ ids: [] }));

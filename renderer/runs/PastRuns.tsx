@@ -4,12 +4,12 @@ import type { PastRun } from '../../shared/catalog.ts';
 import { clip, formatDuration, plural } from '../../shared/format.ts';
 import { compactJson } from '../../shared/json.ts';
 import { ask } from '../bridge.ts';
-import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
 import { keyOf, loadArguments, showRun, type Tool, useTools, withoutSecrets } from '../tools/tools-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
 
 const TONES = { done: 'ok', 'tool error': 'error', failed: 'error', cancelled: 'dim' };
 

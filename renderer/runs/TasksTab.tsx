@@ -5,12 +5,12 @@ import { clip } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { RunPane } from '../content/RunPane.tsx';
-import { act } from '../shell/app-store.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { awaitTask, useTaskRuns } from './tasks-store.ts';
 import { TaskState, TaskStatus } from './TaskStatus.tsx';
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
-import { act, openDialog, showServer } from '../shell/app-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import { act, openDialog, showServer } from '../workbench/app-store.ts';
 import { runSelected, useTools } from '../tools/tools-store.ts';
+import type { Contribution } from '../workbench/contribution.ts';
 import { mayRunAsTask } from './tasks-store.ts';
 import { TasksTab } from './TasksTab.tsx';
 

@@ -4,8 +4,8 @@ import { JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { type RequestRun, withContent } from '../content/run.ts';
-import { act } from '../shell/app-store.ts';
 import type { Tool } from '../tools/tools-store.ts';
+import { act } from '../workbench/app-store.ts';
 
 export const useTaskRuns = create<Partial<Record<string, RequestRun & { taskId: string }>>>(() => ({}));
 

@@ -16,12 +16,12 @@ import { clip } from '../../shared/format.ts';
 import { indentJson, JsonNode } from '../../shared/json.ts';
 import { type RunState, STEP_METHODS } from '../../shared/scripts.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
-import { act, closeDialog, openDialog, useApp } from '../shell/app-store.ts';
 import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
 import { useScripts } from './scripts-store.ts';
 import { StepResult, Verdict } from './StepResult.tsx';
 

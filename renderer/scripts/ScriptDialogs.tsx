@@ -3,11 +3,11 @@ import type { Problem } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { act, closeDialog, useApp } from '../shell/app-store.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
+import { act, closeDialog, useApp } from '../workbench/app-store.ts';
 import { applyEdit, type CallToSave, type ScriptDialog, useScripts } from './scripts-store.ts';
 import './scripts.css';
 

@@ -3,7 +3,6 @@ import { ArrowDown, ArrowUp, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { plural } from '../../shared/format.ts';
 import type { RunState, ShownScript } from '../../shared/scripts.ts';
-import { act } from '../shell/app-store.ts';
 import { Menu } from '../traffic/Menu.tsx';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
@@ -12,6 +11,7 @@ import { FillButton, Pane, Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
+import { act } from '../workbench/app-store.ts';
 import {
   applyEdit,
   isPresenting,

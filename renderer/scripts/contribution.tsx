@@ -1,12 +1,12 @@
 import { BookmarkPlus } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { JsonNode } from '../../shared/json.ts';
-import { act, show, useApp } from '../shell/app-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import { act, show, useApp } from '../workbench/app-store.ts';
 import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
 import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import type { Contribution } from '../workbench/contribution.ts';
 import {
   followScripts,
   isPresenting,

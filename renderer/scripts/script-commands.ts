@@ -1,7 +1,7 @@
 // What can be done with the script in view. Its menu and the palette both come from here.
 import type { ShownScript } from '../../shared/scripts.ts';
-import { act } from '../shell/app-store.ts';
-import type { Command } from '../shell/contribution.ts';
+import { act } from '../workbench/app-store.ts';
+import type { Command } from '../workbench/contribution.ts';
 import {
   applyEdit,
   isRunnable,

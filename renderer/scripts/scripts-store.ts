@@ -4,7 +4,7 @@ import type { Problem } from '../../shared/failure.ts';
 import type { Comparison, ScriptEdit } from '../../shared/requests/scripts.ts';
 import type { RunState, ScriptSummary, ShownScript } from '../../shared/scripts.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
-import { act, openDialog, show, useApp } from '../shell/app-store.ts';
+import { act, openDialog, show, useApp } from '../workbench/app-store.ts';
 
 export interface CallToSave {
   /** Absent for a call from an earlier capture. */

@@ -2,11 +2,11 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState, StreamStatus } from '../../shared/servers.ts';
-import { allow } from '../environment/policy-edits.ts';
-import { act, showServer } from '../shell/app-store.ts';
+import { allow } from '../options/policy-edits.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Banner, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act, showServer } from '../workbench/app-store.ts';
 import { ActionButton } from './ActionButton.tsx';
 import { againAction, connect, retryAction } from './actions.ts';
 

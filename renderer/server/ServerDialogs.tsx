@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
 import { InheritDialog } from '../environment/BasePicker.tsx';
-import { act, closeDialog, useApp } from '../shell/app-store.ts';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
+import { act, closeDialog, useApp } from '../workbench/app-store.ts';
 import { connect } from './actions.ts';
 
 function ResumeDialog({ serverId }: { serverId: string }): ReactNode {

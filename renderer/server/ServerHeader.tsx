@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { ServerState, SessionFacts } from '../../shared/servers.ts';
-import { act } from '../shell/app-store.ts';
 import { useNow } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { ActionButton } from './ActionButton.tsx';
 import { connectionActions, STATUS_LABELS } from './actions.ts';
 

@@ -1,7 +1,7 @@
 // What can be done with a server as things stand. The header and the palette both come from here.
 import type { ConnectionStatus, ServerState } from '../../shared/servers.ts';
-import { saveDraft } from '../connection/draft-store.ts';
-import { act, openDialog } from '../shell/app-store.ts';
+import { saveDraft } from '../options/draft-store.ts';
+import { act, openDialog } from '../workbench/app-store.ts';
 
 export const STATUS_LABELS: Record<ConnectionStatus, string> = {
   disconnected: 'Not connected',

@@ -1,21 +1,21 @@
 import './shell.css';
 import { createElement, type ReactNode, useEffect } from 'react';
 import { bridge } from '../bridge.ts';
-import { saveAllDrafts } from '../connection/draft-store.ts';
-import { ServerView } from '../server/ServerView.tsx';
+import { saveAllDrafts } from '../options/draft-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { Banner, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { AddServer } from './AddServer.tsx';
-import { act, closeDialog, useApp, viewedServer } from './app-store.ts';
+import { AddServer } from '../welcome/AddServer.tsx';
+import { Welcome } from '../welcome/Welcome.tsx';
+import { act, closeDialog, useApp, viewedServer } from '../workbench/app-store.ts';
 import { CommandPalette } from './CommandPalette.tsx';
 import { handleShortcut, runByTitle } from './commands.ts';
 import { CONTRIBUTIONS } from './contributions.ts';
 import { allowFileDrop, openDroppedFile } from './dropping.ts';
 import { Frame } from './Frame.tsx';
+import { ServerView } from './ServerView.tsx';
 import { Shortcuts } from './Shortcuts.tsx';
-import { Welcome } from './Welcome.tsx';
 
 const PAGES = Object.fromEntries(CONTRIBUTIONS.flatMap(({ pages }) => Object.entries(pages ?? {})));
 

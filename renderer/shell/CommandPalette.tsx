@@ -2,9 +2,9 @@ import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { Dialog } from '../ui/Dialog.tsx';
 import { describeKey } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
-import { closeDialog } from './app-store.ts';
+import { closeDialog } from '../workbench/app-store.ts';
+import type { Command } from '../workbench/contribution.ts';
 import { allCommands } from './commands.ts';
-import type { Command } from './contribution.ts';
 
 const MOST_SHOWN = 60;
 

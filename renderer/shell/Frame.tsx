@@ -2,7 +2,7 @@ import './narrow.css';
 import { Menu } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Split } from '../ui/panes.tsx';
-import { useApp } from './app-store.ts';
+import { useApp } from '../workbench/app-store.ts';
 import { Sidebar } from './Sidebar.tsx';
 
 /** The sidebar stands beside the content or, in a narrow or zoomed window, behind a button. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Dialog } from '../ui/Dialog.tsx';
 import { describeKey } from '../ui/keys.ts';
-import { closeDialog } from './app-store.ts';
+import { closeDialog } from '../workbench/app-store.ts';
 import { actionCommands } from './commands.ts';
 
 const EVERYWHERE = [

@@ -5,7 +5,7 @@ import type { DetachedSummary, ServerState } from '../../shared/servers.ts';
 import { connect, STATUS_LABELS } from '../server/actions.ts';
 import { MODIFIER } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
-import { act, openDialog, showServer, useApp, viewedServer } from './app-store.ts';
+import { act, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
 import { CONTRIBUTIONS } from './contributions.ts';
 
 const SECTIONS = CONTRIBUTIONS.flatMap(({ sidebar }) => sidebar ?? []).toSorted((a, b) => a.rank - b.rank);

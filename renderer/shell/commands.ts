@@ -3,9 +3,9 @@ import type { ServerState } from '../../shared/servers.ts';
 import { connect, connectionActions, retryAction } from '../server/actions.ts';
 import { hasModifier } from '../ui/keys.ts';
 import { toggleFill, usePanes } from '../ui/panes.tsx';
-import { startDemo } from './AddServer.tsx';
-import { closeDialog, openDialog, showServer, useApp, viewedServer } from './app-store.ts';
-import type { Command } from './contribution.ts';
+import { startDemo } from '../welcome/AddServer.tsx';
+import { closeDialog, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
+import type { Command } from '../workbench/contribution.ts';
 import { CONTRIBUTIONS, tabsOf } from './contributions.ts';
 
 function serverCommands(server: ServerState): Command[] {

@@ -1,5 +1,5 @@
 import type { ServerState } from '../../shared/servers.ts';
-import type { Contribution, ServerTab } from './contribution.ts';
+import type { Contribution, ServerTab } from '../workbench/contribution.ts';
 
 export const CONTRIBUTIONS = Object.values(
   import.meta.glob<Contribution>('../*/contribution.tsx', { eager: true, import: 'contribution' }),

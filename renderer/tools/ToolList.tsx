@@ -2,10 +2,10 @@ import { Eye, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { ServerState, ToolSummary } from '../../shared/servers.ts';
-import { ListSearch, matching } from '../catalog/ListSearch.tsx';
-import { act } from '../shell/app-store.ts';
+import { ListSearch, matching } from '../ui/ListSearch.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
+import { act } from '../workbench/app-store.ts';
 import { ADDONS } from './addon.ts';
 import { selectTool } from './tools-store.ts';
 

@@ -1,9 +1,9 @@
 import './tools.css';
 import { type ReactNode, useEffect } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
-import { act } from '../shell/app-store.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
+import { act } from '../workbench/app-store.ts';
 import { InputPane } from './InputPane.tsx';
 import { ResultPane } from './ResultPane.tsx';
 import { ToolList } from './ToolList.tsx';

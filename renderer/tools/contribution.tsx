@@ -1,5 +1,5 @@
-import { act, showServer, useApp } from '../shell/app-store.ts';
-import type { Contribution } from '../shell/contribution.ts';
+import { act, showServer, useApp } from '../workbench/app-store.ts';
+import type { Contribution } from '../workbench/contribution.ts';
 import {
   cancelSelected,
   clearArguments,

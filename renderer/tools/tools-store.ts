@@ -8,7 +8,7 @@ import type { ToolSummary } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { type RequestRun, withContent } from '../content/run.ts';
 import { type Draft, draftOf, readForm } from '../forms/draft.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 
 export type InputView = 'form' | 'json' | 'schema';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { act, show, useApp } from '../shell/app-store.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act, show, useApp } from '../workbench/app-store.ts';
 import { Traffic } from './Traffic.tsx';
 
 export function CaptureList(): ReactNode {

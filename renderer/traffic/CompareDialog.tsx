@@ -3,9 +3,9 @@ import { EditorState, type EditorStateConfig } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { showControls } from '../../shared/format.ts';
-import { closeDialog } from '../shell/app-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { closeDialog } from '../workbench/app-store.ts';
 import type { Comparable } from './traffic-store.ts';
 
 /** Milliseconds, after which the rest is compared more coarsely. */

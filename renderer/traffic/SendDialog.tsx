@@ -2,12 +2,12 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import { MOST_AT_ONCE, MOST_REPEATS, type Sending } from '../../shared/traffic.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { act, closeDialog, showServer, useApp } from '../shell/app-store.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import JsonEditor from '../ui/JsonEditor.tsx';
 import { hasModifier } from '../ui/keys.ts';
 import { ProblemView } from '../ui/notices.tsx';
+import { act, closeDialog, showServer, useApp } from '../workbench/app-store.ts';
 import { LatencyPlot } from './LatencyPlot.tsx';
 import { showEntry, type TrafficDialog, useTraffic } from './traffic-store.ts';
 

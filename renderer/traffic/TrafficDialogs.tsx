@@ -3,12 +3,12 @@ import type { Problem } from '../../shared/failure.ts';
 import { type Limits, sizeAsTyped } from '../../shared/limits.ts';
 import type { CaptureFacts } from '../../shared/traffic.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { act, closeDialog, useApp } from '../shell/app-store.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act, closeDialog, useApp } from '../workbench/app-store.ts';
 import { SendDialog } from './SendDialog.tsx';
 import type { TrafficDialog } from './traffic-store.ts';
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { act, show, useApp } from '../shell/app-store.ts';
-import type { Command, Contribution } from '../shell/contribution.ts';
+import { act, show, useApp } from '../workbench/app-store.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { onDemand } from '../ui/on-demand.tsx';
+import type { Command, Contribution } from '../workbench/contribution.ts';
 import { CaptureList, CapturePage } from './Captures.tsx';
 import { captureActions, entryActions } from './entry-actions.ts';
 import { CAPTURE_ACTIONS, composeMessage, ENTRY_ACTIONS, LIMITS_ACTION } from './own-actions.ts';

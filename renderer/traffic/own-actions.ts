@@ -2,7 +2,7 @@
 import { Columns2, GitCompareArrows, Globe, Pin, PinOff, Repeat, SquareTerminal } from 'lucide-react';
 import { GROUPS } from '../../shared/filter.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
-import { act } from '../shell/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 import type { Action, ChosenEntry, ShownCapture } from './entry-actions.ts';
 import { appliedQuery, type Comparable, openTrafficDialog, say, useTraffic } from './traffic-store.ts';
 

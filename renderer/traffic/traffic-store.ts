@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import { type Group, GROUP_OF_KIND } from '../../shared/filter.ts';
 import type { Row } from '../../shared/traffic.ts';
-import { act, openDialog } from '../shell/app-store.ts';
+import { act, openDialog } from '../workbench/app-store.ts';
 
 export const FILTER_BOX_ID = 'traffic-filter';
 export const GROUP_CHOICES: { id: Group; label: string }[] = [

@@ -4,7 +4,7 @@ import { create } from 'zustand';
 import type { Profile } from '../../shared/profile.ts';
 import type { Preview, ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
-import { act, refreshState, useApp } from '../shell/app-store.ts';
+import { act, refreshState, useApp } from '../workbench/app-store.ts';
 
 const useDrafts = create<Partial<Record<string, Profile>>>(() => ({}));
 const usePreviews = create<Partial<Record<string, Preview>>>(() => ({}));

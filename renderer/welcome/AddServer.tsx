@@ -3,10 +3,10 @@ import { looksLikeConfig } from '../../shared/command-line.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { openTour } from '../scripts/scripts-store.ts';
 import { openImport } from '../hosts/hosts-store.ts';
+import { openTour } from '../scripts/scripts-store.ts';
 import { ProblemView } from '../ui/notices.tsx';
-import { act, closeDialog, refreshState, showServer } from './app-store.ts';
+import { act, closeDialog, refreshState, showServer } from '../workbench/app-store.ts';
 
 async function show(serverId: string, connect: boolean): Promise<void> {
   if (connect) void act('connect', { serverId });

@@ -1,17 +1,17 @@
-import './server.css';
+import '../server/server.css';
 import { type ReactNode, useMemo } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
-import { usePreviewLoader } from '../connection/draft-store.ts';
-import { act, showServer, useApp } from '../shell/app-store.ts';
-import { CONTRIBUTIONS, tabsOf } from '../shell/contributions.ts';
+import { usePreviewLoader } from '../options/draft-store.ts';
+import { EditBanners, ServerBanners } from '../server/ServerBanners.tsx';
+import { ServerDialogs } from '../server/ServerDialogs.tsx';
+import { ServerHeader } from '../server/ServerHeader.tsx';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { FillButton, Pane, Split } from '../ui/panes.tsx';
 import { Revealer } from '../ui/SafeText.tsx';
-import { EditBanners, ServerBanners } from './ServerBanners.tsx';
-import { ServerDialogs } from './ServerDialogs.tsx';
-import { ServerHeader } from './ServerHeader.tsx';
+import { act, showServer, useApp } from '../workbench/app-store.ts';
+import { CONTRIBUTIONS, tabsOf } from './contributions.ts';
 
 export function ServerView({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;

@@ -1,8 +1,8 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { numberOrText } from '../../shared/defaults.ts';
-import { act } from '../shell/app-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 import { applyChange, type Draft, editDraft } from './draft-store.ts';
 import type { OptionSpec } from './option-specs.ts';
 

@@ -1,5 +1,5 @@
 import type { EnvironmentPolicy } from '../../shared/profile.ts';
-import { applyChange, currentProfile, editDraft } from '../connection/draft-store.ts';
+import { applyChange, currentProfile, editDraft } from './draft-store.ts';
 
 export function editPolicy(serverId: string, change: Partial<EnvironmentPolicy>, complete = true): void {
   (complete ? applyChange : editDraft)(serverId, {
