@@ -4,7 +4,7 @@ import type { CallProgress, ServerState } from '../../shared/servers.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
 import { Parts } from './ContentView.tsx';
 import { SaveButton } from './SaveButton.tsx';
-import { Elapsed } from '../server/ServerHeader.tsx';
+import { Elapsed } from '../ui/Elapsed.tsx';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';

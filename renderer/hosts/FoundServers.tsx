@@ -16,7 +16,7 @@ export function FoundServers(): ReactNode {
   if (count === 0) return null;
   return (
     <section className="found-servers" aria-label="Servers in your hosts">
-      <div className="row demo-title">
+      <div className="row welcome-title">
         <h2 className="grow">Or import what your hosts already use</h2>
         <button type="button" className="link" onClick={() => openImport({})}>
           Review {plural(count, 'server')}…

@@ -85,7 +85,7 @@ function useWholeWindow(): RefObject<HTMLDialogElement | null> {
 export default function Presenter({ run }: { run: RunState }): ReactNode {
   const { scriptId, captureId, steps, running } = run;
   const dialog = useWholeWindow();
-  const fromRecording = useScripts((demos) => demos.fromRecording);
+  const fromRecording = useScripts((state) => state.fromRecording);
   const [index, setIndex] = useState(0);
   const [showsTraffic, setShowsTraffic] = useState(false);
   const [blank, setBlank] = useState(false);

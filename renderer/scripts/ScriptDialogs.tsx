@@ -145,7 +145,7 @@ function RemoveDialog({ script: { id, title, own } }: { script: ShownScript }): 
 }
 
 export default function ScriptDialogs({ dialog }: { dialog: ScriptDialog }): ReactNode {
-  const script = useScripts((demos) => demos.script);
+  const script = useScripts((state) => state.script);
   if (dialog.kind === 'save') return <SaveDialog call={dialog.call} />;
   if (dialog.kind === 'details') return script && <DetailsDialog script={script} />;
   if (dialog.kind === 'remove') return script && <RemoveDialog script={script} />;

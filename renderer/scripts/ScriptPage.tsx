@@ -288,8 +288,8 @@ function Consent({ script: { id, version, path, launches, steps } }: { script: S
 }
 
 export default function ScriptPage({ id }: { id: string }): ReactNode {
-  const script = useScripts((demos) => (demos.script?.id === id ? demos.script : undefined));
-  const run = useScripts((demos) => (demos.run?.scriptId === id ? demos.run : undefined));
+  const script = useScripts((state) => (state.script?.id === id ? state.script : undefined));
+  const run = useScripts((state) => (state.run?.scriptId === id ? state.run : undefined));
   useEffect(() => void loadScript(id), [id]);
   if (!script) return <Empty>Reading the script…</Empty>;
   return (

@@ -25,7 +25,7 @@ const Presenter = onDemand(() => import('./Presenter.tsx'));
 const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
 
 function ScriptList(): ReactNode {
-  const scripts = useScripts((demos) => demos.scripts);
+  const scripts = useScripts((state) => state.scripts);
   const viewed = useApp(({ viewing }) => viewing?.id);
   return (
     <>
@@ -68,8 +68,8 @@ function ScriptFile({ id: path }: { id: string }): ReactNode {
 function Overlay(): ReactNode {
   useEffect(followScripts, []);
   const open = useApp((app) => app.dialog === 'scripts');
-  const dialog = useScripts((demos) => demos.dialog);
-  const run = useScripts((demos) => (isPresenting(demos) ? demos.run : undefined));
+  const dialog = useScripts((state) => state.dialog);
+  const run = useScripts((state) => (isPresenting(state) ? state.run : undefined));
   return (
     <Guarded>
       {open && dialog && <ScriptDialogs dialog={dialog} />}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ServerState, SessionFacts } from '../../shared/servers.ts';
-import { useNow } from '../ui/hooks.ts';
+import { Elapsed } from '../ui/Elapsed.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
 import { ActionButton } from './ActionButton.tsx';
@@ -15,10 +15,6 @@ const STATUS_TONES = {
   detached: 'dim',
   disconnected: 'dim',
 };
-
-export function Elapsed({ since }: { since: number }): ReactNode {
-  return `${Math.max(0, (useNow() - since) / 1000).toFixed(1)} s`;
-}
 
 function SessionChips({
   session: { transport, autoDetected, revision, server, pid, sessionId, resumed },

@@ -5,13 +5,14 @@ import { usePreviewLoader } from '../options/draft-store.ts';
 import { EditBanners, ServerBanners } from '../server/ServerBanners.tsx';
 import { ServerDialogs } from '../server/ServerDialogs.tsx';
 import { ServerHeader } from '../server/ServerHeader.tsx';
+import { ToolAddons } from '../tools/addon.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { FillButton, Pane, Split } from '../ui/panes.tsx';
 import { Revealer } from '../ui/SafeText.tsx';
 import { act, showServer, useApp } from '../workbench/app-store.ts';
-import { CONTRIBUTIONS, tabsOf } from './contributions.ts';
+import { CONTRIBUTIONS, tabsOf, TOOL_ADDONS } from './contributions.ts';
 
 export function ServerView({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;
@@ -50,7 +51,9 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
           <ServerBanners server={server} tab={tab} />
           {CONTRIBUTIONS.map(({ ServerBanner }, index) => ServerBanner && <ServerBanner key={index} server={server} />)}
           <div className="column grow" role="tabpanel">
-            <Guarded key={tab}>{View && <View server={server} />}</Guarded>
+            <Guarded key={tab}>
+              <ToolAddons value={TOOL_ADDONS}>{View && <View server={server} />}</ToolAddons>
+            </Guarded>
           </div>
           <EditBanners server={server} />
         </Pane>

@@ -1,98 +1,19 @@
-import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { plural } from '../../shared/format.ts';
-import type { DetachedSummary, ServerState } from '../../shared/servers.ts';
-import { connect, STATUS_LABELS } from '../server/actions.ts';
+import { ServersSection } from '../server/ServersSection.tsx';
 import { MODIFIER } from '../ui/keys.ts';
-import { SafeText } from '../ui/SafeText.tsx';
-import { act, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
+import { openDialog } from '../workbench/app-store.ts';
 import { CONTRIBUTIONS } from './contributions.ts';
 
 const SECTIONS = CONTRIBUTIONS.flatMap(({ sidebar }) => sidebar ?? []).toSorted((a, b) => a.rank - b.rank);
 
-function ServerItem({ server, current }: { server: ServerState; current: boolean }): ReactNode {
-  const { profile, name, status, leaked } = server;
-  const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
-  const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && plural(leaked.length, 'leak');
-  return (
-    <button type="button" className="side-item" aria-current={current} onClick={() => showServer(profile.id)}>
-      <span className="status-dot" data-status={status} role="img" aria-label={STATUS_LABELS[status]} />
-      <span className="clipped grow">
-        <SafeText text={name} />
-      </span>
-      <span className={`small ${trouble ? 'error' : 'dim'}`} title={leaked.join(', ')}>
-        {trouble || kind}
-      </span>
-    </button>
-  );
-}
-
-function DetachedItem({ session: { serverId, sessionId } }: { session: DetachedSummary }): ReactNode {
-  const name = useApp(({ servers }) => servers.find(({ profile }) => profile.id === serverId)?.name);
-  return (
-    <div className="side-item">
-      <span className="clipped grow" title={`${name}, session ${sessionId}`}>
-        <span className="mono dim">{sessionId.slice(0, 4)}</span> <SafeText text={name ?? ''} />
-      </span>
-      <button
-        type="button"
-        className="link small"
-        onClick={() => {
-          showServer(serverId);
-          void connect(serverId, { sessionId });
-        }}
-      >
-        Resume
-      </button>
-      <button
-        type="button"
-        className="icon"
-        aria-label="Forget this session"
-        title="Forget this session"
-        onClick={() => void act('forgetSession', { sessionId })}
-      >
-        <X size={12} />
-      </button>
-    </div>
-  );
-}
-
 export function Sidebar(): ReactNode {
-  const app = useApp();
-  const current = viewedServer(app);
   return (
     <nav className="sidebar column" aria-label="Servers and captures">
       <button type="button" className="palette-button" onClick={() => openDialog('palette')}>
         <span className="clipped grow">Search or run…</span>
         <kbd className="chip">{MODIFIER} K</kbd>
       </button>
-      <div className="side-title">
-        <h2 className="grow">Servers</h2>
-        <button type="button" className="link small" onClick={() => openDialog('import')}>
-          Import
-        </button>
-        <button
-          type="button"
-          className="icon"
-          aria-label="Add a server"
-          title={`Add a server (${MODIFIER} N)`}
-          onClick={() => openDialog('add')}
-        >
-          <Plus size={14} />
-        </button>
-      </div>
-      {app.servers.map((server) => (
-        <ServerItem key={server.profile.id} server={server} current={server === current} />
-      ))}
-      {app.servers.length === 0 && <p className="side-note">None yet.</p>}
-      {app.detached.length > 0 && (
-        <div className="side-title">
-          <h2>Detached sessions</h2>
-        </div>
-      )}
-      {app.detached.map((session) => (
-        <DetachedItem key={session.sessionId} session={session} />
-      ))}
+      <ServersSection />
       {SECTIONS.map(({ rank, Section }) => (
         <Section key={rank} />
       ))}

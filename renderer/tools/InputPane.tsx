@@ -1,5 +1,5 @@
 import { Eraser } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, use } from 'react';
 import { describeViolation } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
@@ -13,7 +13,7 @@ import { MODIFIER } from '../ui/keys.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { ADDONS } from './addon.ts';
+import { ToolAddons } from './addon.ts';
 import { Annotations } from './Annotations.tsx';
 import {
   cancelSelected,
@@ -94,6 +94,7 @@ function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode 
 }
 
 export function InputPane({ tool, server }: { tool: Tool; server: ServerState }): ReactNode {
+  const addons = use(ToolAddons);
   const connected = server.session !== undefined;
   const key = keyOf(tool);
   const input = useTools((tools) => inputOf(tools, tool));
@@ -143,7 +144,7 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
             Send anyway
           </button>
         )}
-        {ADDONS.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
+        {addons.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
         {(input.draft ?? input.json) !== undefined && (
           <button
             type="button"

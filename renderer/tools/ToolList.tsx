@@ -1,12 +1,12 @@
 import { Eye, TriangleAlert } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, use, useMemo, useState } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { ServerState, ToolSummary } from '../../shared/servers.ts';
 import { ListSearch, matching } from '../ui/ListSearch.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
 import { act } from '../workbench/app-store.ts';
-import { ADDONS } from './addon.ts';
+import { ToolAddons } from './addon.ts';
 import { selectTool } from './tools-store.ts';
 
 interface Props {
@@ -16,10 +16,11 @@ interface Props {
 }
 
 function ToolRow({ serverId, tool }: { serverId: string; tool: ToolSummary }): ReactNode {
+  const addons = use(ToolAddons);
   const { name, title, hint } = tool;
   return (
     <div className="row tool" title={title}>
-      {ADDONS.map(({ RowIcon }, index) => RowIcon && <RowIcon key={index} serverId={serverId} tool={tool} />)}
+      {addons.map(({ RowIcon }, index) => RowIcon && <RowIcon key={index} serverId={serverId} tool={tool} />)}
       <code className="clipped grow">
         <SafeText text={clip(name, 200)} />
       </code>
@@ -34,6 +35,7 @@ function ToolRow({ serverId, tool }: { serverId: string; tool: ToolSummary }): R
 }
 
 export function ToolList({ server, tools, selected }: Props): ReactNode {
+  const addons = use(ToolAddons);
   const serverId = server.profile.id;
   const [search, setSearch] = useState('');
   const shown = useMemo(() => matching(tools, search, ({ name, title }) => `${name} ${title ?? ''}`), [tools, search]);
@@ -48,7 +50,7 @@ export function ToolList({ server, tools, selected }: Props): ReactNode {
         onEnter={() => select(0)}
         onRefresh={server.session && (() => act('refreshTools', { serverId }))}
       />
-      {ADDONS.map(({ AboveList }, index) => AboveList && <AboveList key={index} server={server} />)}
+      {addons.map(({ AboveList }, index) => AboveList && <AboveList key={index} server={server} />)}
       {shown.length === 0 && <p className="side-note">No tool matches.</p>}
       <VirtualList
         label="Tools"

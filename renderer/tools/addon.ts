@@ -1,5 +1,5 @@
 // What another feature adds to the Tools tab. Each folder that has something exports it from tool-addon.tsx.
-import type { ComponentType } from 'react';
+import { type ComponentType, createContext } from 'react';
 import type { ServerState, ToolSummary } from '../../shared/servers.ts';
 import type { Run, Tool } from './tools-store.ts';
 
@@ -12,6 +12,5 @@ export interface ToolAddon {
   AboveResult?: ComponentType<{ server: ServerState; tool: Tool; run: Run }>;
 }
 
-export const ADDONS = Object.values(
-  import.meta.glob<ToolAddon>('../*/tool-addon.tsx', { eager: true, import: 'addon' }),
-);
+/** The shell provides them, so that this folder imports none of those that add to it. */
+export const ToolAddons = createContext<ToolAddon[]>([]);

@@ -1,3 +1,4 @@
+import './welcome.css';
 import { type ReactNode, useState } from 'react';
 import { looksLikeConfig } from '../../shared/command-line.ts';
 import type { Problem } from '../../shared/failure.ts';
@@ -62,7 +63,7 @@ export function AddServer(): ReactNode {
           {isConfig ? 'Preview the import' : 'Connect'}
         </button>
       </div>
-      <div className="row wraps demo-title">
+      <div className="row wraps welcome-title">
         <h2 className="grow">Or try the demo server, offline</h2>
         <button
           type="button"
