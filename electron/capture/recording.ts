@@ -5,7 +5,7 @@ import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
 import { Capture } from './capture.ts';
 import { headOf } from './rows.ts';
-import { announcedTask, RecordedTask } from '../replay/recorded-task.ts';
+import { announcedTask, RecordedTask } from './recorded-task.ts';
 
 /** What differs from client to client, or from round to round of one request. */
 const INCIDENTAL = new Set(['_meta', 'inputResponses', 'requestState', 'task']);

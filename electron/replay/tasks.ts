@@ -4,7 +4,7 @@ import { RPC } from '../protocol/rpc-errors.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import type { Exchange } from '../capture/recording.ts';
 import { type Outcome, outcomeForEra, refused } from './eras.ts';
-import { CANCELLED, RELATED_TASK } from './recorded-task.ts';
+import { CANCELLED, RELATED_TASK } from '../capture/recorded-task.ts';
 
 const POLL_INTERVAL = { paced: 250, instant: 50 };
 
