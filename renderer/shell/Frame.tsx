@@ -1,4 +1,3 @@
-import './narrow.css';
 import { Menu } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Split } from '../ui/panes.tsx';
