@@ -1,11 +1,11 @@
 // Fills in where the built-in demo server is, and runs its HTTP form on demand.
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import { NO_PROXY } from '../../shared/defaults.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { getDefaultEnvironmentVariables } from '../environment/child-environment.ts';
+import { currentMachine, VariableMap } from '../environment/machine.ts';
+import { type RunningProcess, startProcess } from '../process/launcher.ts';
 
 // The demo runs on whatever runs Porthole, so it needs no Node of its own.
 const AS_NODE: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {};
@@ -13,7 +13,7 @@ const AS_NODE: Record<string, string> = process.versions.electron ? { ELECTRON_R
 export class DemoLauncher {
   private readonly script: string;
   private readonly commandLine: string;
-  private http: { child: ChildProcess; ready: Promise<void> } | undefined;
+  private http: Promise<RunningProcess> | undefined;
   private endpoint = 'http://127.0.0.1/mcp';
 
   constructor(
@@ -44,32 +44,44 @@ export class DemoLauncher {
 
   /** Starts the HTTP demo if this profile needs it. */
   async prepare(profile: Profile): Promise<void> {
-    if (profile.demo && profile.transport === 'http') await (this.http ??= this.start()).ready;
+    if (profile.demo && profile.transport === 'http') await (this.http ??= this.start());
   }
 
   async stop(): Promise<void> {
-    const child = this.http?.child;
-    if (child?.kill()) await once(child, 'exit');
+    const child = await this.http?.catch(() => undefined);
+    await child?.end(0);
+    await child?.exited;
   }
 
-  private start(): { child: ChildProcess; ready: Promise<void> } {
-    const env = { ...getDefaultEnvironmentVariables(), ...AS_NODE };
-    const child = spawn(process.execPath, [this.script, '--http', join(this.dataFolder, 'demo-sessions')], {
-      env,
-      stdio: ['pipe', 'pipe', 'ignore'],
-      windowsHide: true,
-    });
-    const ready = new Promise<void>((resolve, reject) => {
-      const gone = (): void => {
-        this.http = undefined;
-        reject(new Failure('spawn', 'The demo server could not be started.'));
-      };
-      child.once('error', gone).once('exit', gone);
-      child.stdout.setEncoding('utf8').once('data', (line: string) => {
-        this.endpoint = line.trim();
-        resolve();
-      });
-    });
-    return { child, ready };
+  private async start(): Promise<RunningProcess> {
+    const machine = currentMachine();
+    const launch = {
+      executable: process.execPath,
+      arguments: [this.script, '--http', join(this.dataFolder, 'demo-sessions')],
+      cwd: machine.cwd,
+      environment: VariableMap.from({ ...getDefaultEnvironmentVariables(), ...AS_NODE }, machine.platform),
+    };
+    const child = await startProcess(launch, machine).catch(() => undefined);
+    const address = child && (await firstOutput(child));
+    const forget = (): Promise<unknown> | undefined => {
+      this.http = undefined;
+      return child?.end(0);
+    };
+    if (!child || !address) {
+      await forget();
+      throw new Failure('spawn', 'The demo server could not be started.');
+    }
+    void child.exited.then(forget);
+    this.endpoint = address.trim();
+    return child;
   }
+}
+
+/** Undefined if the process exits without any. */
+function firstOutput({ stdout, stderr, exited }: RunningProcess): Promise<string | undefined> {
+  stderr.resume();
+  return new Promise((resolve) => {
+    stdout.setEncoding('utf8').once('data', resolve);
+    void exited.then(() => resolve(undefined));
+  });
 }

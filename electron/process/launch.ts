@@ -1,5 +1,4 @@
 // Everything about a start that can be known, and refused, before a process exists.
-import type { SpawnOptions } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { invalidOptions } from '../../shared/failure.ts';
@@ -10,9 +9,9 @@ import type { Machine, VariableMap } from '../environment/machine.ts';
 
 export interface Launch {
   executable: string;
+  arguments: string[];
   cwd: string;
   environment: VariableMap;
-  spawnOptions: SpawnOptions;
 }
 
 export function prepareLaunch(options: StdioOptions, machine: Machine, stateOf?: (path: string) => FileState): Launch {
@@ -29,12 +28,5 @@ export function prepareLaunch(options: StdioOptions, machine: Machine, stateOf?:
       { field: 'arguments', message: `cannot contain line breaks, because ${executable} runs through cmd.exe` },
     ]);
   }
-  // Node slips its own NODE_V8_COVERAGE into any environment that does not mention it.
-  const env = { NODE_V8_COVERAGE: undefined, ...environment.toRecord() };
-  return {
-    executable,
-    cwd,
-    environment,
-    spawnOptions: { cwd, env, stdio: 'pipe', windowsHide: true, detached: !windows },
-  };
+  return { executable, arguments: options.arguments, cwd, environment };
 }

@@ -1,15 +1,20 @@
-// Ends a server's process group if Porthole is killed. On Windows, Node's job object does the same.
+// Ends a server if Porthole is killed. On Windows, Node's job object does the same.
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 
-// `read` fails only when the pipe closes without a line, as it does when its writer dies.
-// The server's input has closed with it, so the server first gets a moment to leave by itself.
-const SCRIPT = 'read line || { sleep 1; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }';
+const DUTIES = {
+  // The server's input has closed too, so it first gets a moment to leave by itself.
+  group: 'sleep 1; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"',
+  // Passes on the one signal that cannot be caught.
+  process: 'kill -s KILL "$1"',
+};
 
 /** Returns the function that dismisses it. */
-export function postWatchdog(group: number): () => void {
+export function postWatchdog(pid: number, ward: keyof typeof DUTIES): () => void {
   if (process.platform === 'win32') return () => {};
-  const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'porthole-watchdog', String(group)], {
+  // `read` fails only when the pipe closes without a line, as it does when its writer dies.
+  const script = `read line || { ${DUTIES[ward]}; }`;
+  const watchdog = spawn('/bin/sh', ['-c', script, 'porthole-watchdog', String(pid)], {
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
     cwd: '/',
     detached: true,

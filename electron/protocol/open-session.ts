@@ -6,6 +6,7 @@ import { formatDuration } from '../../shared/format.ts';
 import type { HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
 import type { Machine } from '../environment/machine.ts';
+import type { Launcher } from '../process/launcher.ts';
 import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
@@ -33,6 +34,8 @@ export interface Opening {
   timeline: Timeline;
   machine: Machine;
   signal: AbortSignal;
+  /** Starts a stdio server in place of the plain launcher. */
+  launcher?: Launcher;
   /** Told of each transport as it is made, so that a start can be watched and hurried. */
   onTransport?: (transport: Transport) => void;
   remembered?: Detected;
@@ -80,7 +83,7 @@ function sessionOf(outcome: Session | FailedTrial): Session {
 
 async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session> {
   const start = (skipProbe: boolean): Promise<Session | FailedTrial> =>
-    trial(new StdioTransport(stdio, opening.timeline, opening.machine), skipProbe, opening);
+    trial(new StdioTransport(stdio, opening.timeline, opening.machine, opening.launcher), skipProbe, opening);
   const first = await start(false);
   if (
     first instanceof Session ||

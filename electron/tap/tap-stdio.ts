@@ -1,10 +1,9 @@
 // Stands between a host and a stdio server. Bytes are passed on first, and only then shown to the observer.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { waitAtMost } from '../base/waiting.ts';
+import { currentMachine, VariableMap } from '../environment/machine.ts';
+import { type Exit, type StartedProcess, startProcess } from '../process/launcher.ts';
 
 export type Channel = 'stdin' | 'stdout' | 'stderr';
 
@@ -15,7 +14,7 @@ export interface StdioLaunch {
   variables: NodeJS.ProcessEnv;
 }
 
-export type Ending = { code: number | null; signal: NodeJS.Signals | null } | { error: NodeJS.ErrnoException };
+export type Ending = Exit | { error: NodeJS.ErrnoException };
 
 export interface StdioObserver {
   bytes(channel: Channel, chunk: Buffer): void;
@@ -25,18 +24,6 @@ export interface StdioObserver {
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const;
 /** A process that the server left behind may hold its pipes open. */
 const LAST_OUTPUT_PATIENCE = 200;
-
-/** SIGKILL cannot be caught and passed on, so a shell does it once the tap's pipe closes. Returns its dismissal. */
-function passOnKill(pid: number): () => void {
-  const shell = spawn('/bin/sh', ['-c', 'read line || kill -s KILL "$1"', 'porthole-tap', String(pid)], {
-    env: {},
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  shell.on('error', () => {}).unref();
-  (shell.stdin as Socket).on('error', () => {}).unref();
-  return () => void shell.stdin.end('\n');
-}
 
 /** Returns the function after which `from` is read without waiting for `to`. */
 function relay(from: Readable, to: Writable, observe: (chunk: Buffer) => void): () => void {
@@ -60,38 +47,35 @@ const flushed = (stream: Writable): Promise<unknown> =>
 
 /** Resolves once the server has ended and the host has been handed all that it wrote. */
 export async function tapStdio(launch: StdioLaunch, observer: StdioObserver): Promise<Ending> {
-  const windows = process.platform === 'win32';
-  // Only cmd.exe runs the .cmd files that npx and its like are on Windows.
-  const start = windows ? (await import('cross-spawn')).default : spawn;
-  let child: ChildProcessWithoutNullStreams;
-  for (const signal of windows ? [] : SIGNALS) {
+  const machine = currentMachine();
+  let child: StartedProcess;
+  for (const signal of machine.platform === 'win32' ? [] : SIGNALS) {
     process.on(signal, () => {
-      child?.kill(signal);
+      child?.signal(signal);
       observer.note('signal', `The host sent ${signal}.`);
     });
   }
   try {
-    const options = { cwd: launch.cwd, env: launch.variables, windowsHide: true };
-    child = start(launch.command, launch.arguments, options) as ChildProcessWithoutNullStreams;
-    await once(child, 'spawn');
+    const { command: executable, cwd, variables } = launch;
+    const environment = VariableMap.from(variables, machine.platform);
+    child = await startProcess({ executable, arguments: launch.arguments, cwd, environment }, machine, {
+      sharesOurFate: true,
+    });
   } catch (error) {
     return { error: error as NodeJS.ErrnoException };
   }
-  const [exited, closed] = [once(child, 'exit'), once(child, 'close').catch(() => {})];
   relay(process.stdin, child.stdin, (chunk) => observer.bytes('stdin', chunk));
   process.stdin.on('end', () => observer.note('input closed', "The host closed the server's input."));
   const hurries = (['stdout', 'stderr'] as const).map((channel) =>
     relay(child[channel], process[channel], (chunk) => observer.bytes(channel, chunk)),
   );
-  const dismiss = windows || child.pid === undefined ? undefined : passOnKill(child.pid);
 
-  const [code, signal] = (await exited.catch(() => [1, null])) as [number | null, NodeJS.Signals | null];
-  dismiss?.();
+  const exit = await child.exited;
   for (const name of SIGNALS) process.removeAllListeners(name);
   for (const hurry of hurries) hurry();
-  await waitAtMost(LAST_OUTPUT_PATIENCE, closed);
+  await waitAtMost(LAST_OUTPUT_PATIENCE, child.drained);
   await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
-  return { code, signal };
+  return exit;
 }
 
 /** Ends this process as the server ended, or gives the status to exit with. A failed start gives a shell's status. */

@@ -1,8 +1,10 @@
+import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { describeVariables } from '../../electron/connections/preview.ts';
 import { verifyEnvironment } from '../../electron/environment/verify.ts';
+import { startProcess } from '../../electron/process/launcher.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
 import { StdioTransport } from '../../electron/transports/stdio/stdio-transport.ts';
 import { connectTo, failToConnect, memoryTimeline, planOf, scratchMachine } from '../support/engine.js';
@@ -24,6 +26,31 @@ async function givenTo(options, machine) {
   await peer.whenClosed;
   return JSON.parse(log.texts('stdout')[0].slice(4));
 }
+
+test('another launcher can wrap the command, add a variable, own a descriptor and clean up', async () => {
+  const log = memoryTimeline();
+  const seen = [];
+  const launcher = async (launch, machine) => {
+    launch.environment.set('ADDED', 'yes');
+    const wrapper = ['-c', 'echo "$ADDED" >&3; exec "$@"', 'wrapper', launch.executable, ...launch.arguments];
+    const child = await startProcess({ ...launch, executable: '/bin/sh', arguments: wrapper }, machine, {
+      descriptors: ['pipe'],
+    });
+    const told = text(child.pipes[0]);
+    const end = (...how) => child.end(...how).finally(async () => seen.push(await told, 'cleaned up'));
+    return { ...child, end };
+  };
+  const transport = new StdioTransport(
+    { command: 'echo', arguments: ['hi'] },
+    log.timeline,
+    scratchMachine(),
+    launcher,
+  );
+  const peer = new Peer(transport, log.timeline);
+  await transport.start(peer);
+  await peer.whenClosed;
+  expect([log.texts('stdout'), seen]).toEqual([['hi'], ['yes\n', 'cleaned up']]);
+});
 
 const shown = (plan) => describeVariables(plan, new Masker(plan.secrets), true);
 const passed = (plan) =>

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { dataFolder } from '../../electron/storage/data-folder.ts';
 import { prepareLaunch } from '../../electron/process/launch.ts';
+import { spawnOptionsFor } from '../../electron/process/launcher.ts';
 import { ProcessTree } from '../../electron/process/process-tree.ts';
 import { stdioOptions } from '../../shared/options.ts';
 import { root } from '../support/paths.js';
@@ -25,8 +26,9 @@ test.each([
   ['npx.cmd', 'npx.cmd'],
   [`${NODE_FOLDER}\\node`, 'node.exe'],
 ])('S3: on Windows %s resolves through PATHEXT, and starts hidden and without a shell option', (command, file) => {
-  const { executable, spawnOptions } = launch(command, ['a b']);
-  expect([executable, spawnOptions.windowsHide, spawnOptions.detached, spawnOptions.shell]).toEqual([
+  const prepared = launch(command, ['a b']);
+  const spawnOptions = spawnOptionsFor(prepared, windows);
+  expect([prepared.executable, spawnOptions.windowsHide, spawnOptions.detached, spawnOptions.shell]).toEqual([
     `${NODE_FOLDER}\\${file}`,
     true,
     false,

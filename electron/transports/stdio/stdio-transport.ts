@@ -1,6 +1,3 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { once } from 'node:events';
-import spawn from 'cross-spawn';
 import { joinCommandLine } from '../../../shared/command-line.ts';
 import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
 import type { Verdict } from '../../../shared/environment.ts';
@@ -11,25 +8,25 @@ import { defaultStdioName } from '../../../shared/defaults.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import { verifyEnvironment } from '../../environment/verify.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
-import { deferred, waitAtMost } from '../../base/waiting.ts';
+import { waitAtMost } from '../../base/waiting.ts';
 import { type Launch, prepareLaunch } from '../../process/launch.ts';
-import { ProcessTree } from '../../process/process-tree.ts';
+import { type Exit, type Launcher, type RunningProcess, startProcess } from '../../process/launcher.ts';
 import { StderrReader } from './stderr-reader.ts';
 import { StdoutReader } from './stdout-reader.ts';
-import { postWatchdog } from '../../process/watchdog.ts';
 
 /** How long pipes may stay open after the tree is gone, held by some process that escaped it. */
 const DRAIN_PATIENCE = 1000;
 
 interface Running {
-  child: ChildProcessWithoutNullStreams;
-  pid: number;
+  child: RunningProcess;
   receiver: Receiver;
   stdout: StdoutReader;
   stderr: StderrReader;
-  exited: Promise<void>;
-  drained: Promise<void>;
-  dismissWatchdog: () => void;
+}
+
+function describeExit(exit: Exit | undefined): string {
+  if (!exit) return 'has not exited';
+  return exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
 }
 
 export class StdioTransport implements Transport {
@@ -40,30 +37,29 @@ export class StdioTransport implements Transport {
   private readonly options: StdioOptions;
   private running: Running | undefined;
   private stopping: Promise<void> | undefined;
-  private readonly force = deferred();
-  private forced = false;
+  private readonly hurrying = new AbortController();
 
   constructor(
     options: StdioOptionsInput,
     private readonly timeline: Timeline,
     private readonly machine: Machine = currentMachine(),
+    private readonly launcher: Launcher = startProcess,
   ) {
     this.options = parseOptions(stdioOptions, options);
     this.name = this.options.name ?? defaultStdioName(this.options.command);
   }
 
   get pid(): number | undefined {
-    return this.running?.pid;
+    return this.running?.child.pid;
   }
 
   async start(receiver: Receiver): Promise<void> {
-    const launch = prepareLaunch(this.options, this.machine);
-    const child = await this.spawnChild(launch);
-    const pid = child.pid ?? 0;
+    const child = await this.launch(prepareLaunch(this.options, this.machine));
+    const { pid, launch } = child;
     const environment = new Map(launch.environment);
     void verifyEnvironment(pid, environment, this.machine.platform).then(this.onVerdict);
     // Arguments stay unquoted here: quoting could respell a secret so that masking misses it.
-    const commandLine = [joinCommandLine([launch.executable]), ...this.options.arguments].join(' ');
+    const commandLine = [joinCommandLine([launch.executable]), ...launch.arguments].join(' ');
     noteEvent(
       this.timeline,
       'process started',
@@ -86,13 +82,9 @@ export class StdioTransport implements Transport {
     };
     child.stdout.setEncoding('utf8').on('data', feed(stdout));
     child.stderr.setEncoding('utf8').on('data', feed(stderr));
-    // A broken pipe means that the server is going; its exit will say why.
-    child.stdin.on('error', () => {});
-    const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
-    const drained = new Promise<void>((resolve) => child.once('close', () => resolve()));
-    this.running = { child, pid, receiver, stdout, stderr, exited, drained, dismissWatchdog: postWatchdog(pid) };
+    this.running = { child, receiver, stdout, stderr };
     child.stdout.once('end', () => void this.stop('server'));
-    child.once('exit', () => void this.stop('server'));
+    void child.exited.then(() => this.stop('server'));
   }
 
   async send(message: Outgoing): Promise<void> {
@@ -111,21 +103,19 @@ export class StdioTransport implements Transport {
   }
 
   hurry(): void {
-    this.forced = true;
-    this.force.resolve();
+    this.hurrying.abort();
   }
 
-  private async spawnChild({ executable, spawnOptions }: Launch): Promise<ChildProcessWithoutNullStreams> {
+  private async launch(launch: Launch): Promise<RunningProcess> {
     try {
-      const child = spawn(executable, this.options.arguments, spawnOptions) as ChildProcessWithoutNullStreams;
-      await once(child, 'spawn');
-      return child.on('error', (error) => warn(this.timeline, 'process error', error.message));
+      return await this.launcher(launch, this.machine);
     } catch (error) {
+      if (error instanceof Failure) throw error;
       const hints: Record<string, string> = {
         ENOENT: 'The file exists, so the interpreter on its #! line is probably missing, or that line ends in CRLF.',
         E2BIG: 'The arguments and the environment are too large for this system.',
       };
-      throw new Failure('spawn', `${executable} could not be started: ${messageOf(error)}`, {
+      throw new Failure('spawn', `${launch.executable} could not be started: ${messageOf(error)}`, {
         hint: hints[(error as NodeJS.ErrnoException).code ?? ''],
       });
     }
@@ -136,18 +126,12 @@ export class StdioTransport implements Transport {
   }
 
   private async shutDown(
-    { child, pid, receiver, stdout, stderr, exited, drained, dismissWatchdog }: Running,
+    { child, receiver, stdout, stderr }: Running,
     cause: 'us' | 'server' | Failure,
   ): Promise<void> {
-    const alive = (): boolean => child.exitCode === null && child.signalCode === null;
-    const tree = new ProcessTree(pid, this.machine);
-    await tree.survey();
-    child.stdin.end();
-    await waitAtMost(this.options.shutdownTimeout, Promise.race([exited, this.force.promise]));
-    const lingered = alive();
-    const means = await tree.end(lingered, () => this.forced);
-    dismissWatchdog();
-    await waitAtMost(DRAIN_PATIENCE, drained);
+    const { pid } = child;
+    const { lingered, means } = await child.end(this.options.shutdownTimeout, this.hurrying.signal);
+    await waitAtMost(DRAIN_PATIENCE, child.drained);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     stdout.end();
     stderr.end();
@@ -158,7 +142,7 @@ export class StdioTransport implements Transport {
         : 'The server left processes behind';
       warn(this.timeline, 'process tree ended', `${who}. Sent ${means}.`);
     }
-    const ending = child.signalCode ? `was ended by ${child.signalCode}` : `exited with code ${child.exitCode}`;
+    const ending = describeExit(await Promise.race([child.exited, Promise.resolve(undefined)]));
     const evidence = stderr.lastLines.join('\n');
     const lastWords = cause === 'server' && evidence ? `\nLast lines on stderr:\n${evidence}` : '';
     noteEvent(this.timeline, 'process exited', `pid ${pid} ${ending}${lastWords}`, {
