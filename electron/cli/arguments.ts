@@ -2,10 +2,12 @@
 import { parseArgs } from 'node:util';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { type Command, toggle, usageError, value } from './grammar/command.ts';
+import { between, type Command, usageError } from './grammar/command.ts';
+import { COMMON_FLAGS } from './grammar/common.ts';
+import type { Flag } from './grammar/flag.ts';
 import { AUDIT_COMMANDS, AUDIT_FLAGS } from './grammar/audit.ts';
 import { AUTHORIZATION_COMMANDS, AUTHORIZATION_FLAGS } from './grammar/authorization.ts';
-import { CHECK_COMMANDS, CHECK_FLAGS } from './grammar/checks.ts';
+import { CHECK_COMMANDS } from './grammar/checks.ts';
 import { SCRIPT_COMMANDS, SCRIPT_FLAGS } from './grammar/scripts.ts';
 import { HOST_COMMANDS, HOST_FLAGS } from './grammar/hosts.ts';
 import { TAP_COMMANDS, TAP_FLAGS } from './grammar/tap.ts';
@@ -17,38 +19,30 @@ const FLAGS = {
   ...TARGET_FLAGS,
   ...REQUEST_FLAGS,
   ...AUDIT_FLAGS,
-  ...CHECK_FLAGS,
   ...AUTHORIZATION_FLAGS,
   ...HOST_FLAGS,
   ...TRAFFIC_FLAGS,
   ...TAP_FLAGS,
   ...SCRIPT_FLAGS,
-  capture: value,
-  format: value,
-  hosts: toggle,
-  json: toggle,
-  reveal: toggle,
-  help: { type: 'boolean', short: 'h' },
-  version: { type: 'boolean', short: 'v' },
-} as const;
-
-export type Flag = keyof typeof FLAGS;
+  ...COMMON_FLAGS,
+};
 
 /** A file to open is a script by its name, and otherwise a capture. */
 export const SCRIPT_NAME = /\.ya?ml$/i;
 
 export const OPEN: Command = {
-  usage: 'open [TARGET | CAPTURE | SCRIPT]',
+  name: 'open',
+  usage: '[TARGET | CAPTURE | SCRIPT]',
   purpose: 'Open the app, connected to a server, or on a capture or a script.',
   target: true,
-  flags: ['capture'],
-  operands: [0, 1],
+  borrows: ['capture'],
+  operands: between(0, 1),
   load: async () => (await import('./open.ts')).open,
 };
 
 export const COMMANDS = new Map(
-  Object.entries({
-    open: OPEN,
+  [
+    OPEN,
     ...REQUEST_COMMANDS,
     ...AUDIT_COMMANDS,
     ...CHECK_COMMANDS,
@@ -57,8 +51,20 @@ export const COMMANDS = new Map(
     ...TRAFFIC_COMMANDS,
     ...TAP_COMMANDS,
     ...SCRIPT_COMMANDS,
-  }),
+  ].map((command) => [command.name, command]),
 );
+
+/** The flags that a command takes, apart from those of its TARGET, each with its help for that command. */
+export function flagsOf({ name, borrows, wording }: Command): Record<string, Flag> {
+  const all: [string, Flag][] = Object.entries(FLAGS);
+  const taken = [
+    ...all.filter(([, { commands }]) => commands?.includes(name)),
+    ...all.filter(([flag]) => borrows?.includes(flag)),
+  ];
+  return Object.fromEntries(
+    taken.map(([flag, declared]) => [flag, { ...declared, help: wording?.[flag] ?? declared.help }]),
+  );
+}
 
 export interface Invocation {
   /** Absent when none was named. */
@@ -97,13 +103,12 @@ export function parseInvocation(args: string[]): Invocation {
   const invocation = { command, operand, operands, flags, program };
   if (flags.help || flags.version || args.length === 0) return invocation;
   if (!command) throw usageError(`Name a command: ${names}.`);
-  const stranger = Object.keys(flags).find(
-    (flag) => !command.flags.includes(flag) && !(command.target && flag in TARGET_FLAGS),
-  );
+  const taken = { ...flagsOf(command), ...(command.target && TARGET_FLAGS) };
+  const stranger = Object.keys(flags).find((flag) => !(flag in taken));
   if (stranger) throw usageError(`--${stranger} does not apply to ${name}.`);
-  if (operands.length > Math.max(...command.operands))
+  if (operands.length > command.operands.most)
     throw usageError(`Too many words for ${name}. A server's own command goes after --.`);
-  if (!command.operands.includes(operands.length))
+  if (operands.length < command.operands.least)
     throw new Failure('input', `${name} needs one more word.`, { hint: `See porthole ${name} --help.` });
   return invocation;
 }

@@ -12,7 +12,7 @@ import { dataFolder } from '../storage/data-folder.ts';
 import { ProfileStore } from '../storage/profile-store.ts';
 import type { Invocation } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
-import { splitPair } from './target.ts';
+import { splitPair } from './grammar/settings.ts';
 import type { Terminal } from './terminal.ts';
 
 /** `named` is whose config it is, where its path does not tell. */

@@ -6,7 +6,7 @@ import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
-import { splitPair } from './target.ts';
+import { splitPair } from './grammar/settings.ts';
 import type { Terminal } from './terminal.ts';
 
 export function jsonFlag(name: string, text: string | undefined): string | undefined {

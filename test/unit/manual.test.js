@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { COMMANDS } from '../../electron/cli/arguments.ts';
+import { COMMANDS, flagsOf } from '../../electron/cli/arguments.ts';
 import { OAUTH_FLAGS } from '../../electron/cli/grammar/authorization.ts';
 import { TARGET_FLAGS } from '../../electron/cli/grammar/target.ts';
 import { helpFor } from '../../electron/cli/help.ts';
@@ -34,7 +34,7 @@ test('every link in the manual leads somewhere, and the README lists every page'
 });
 
 test.each([...COMMANDS])('%s and each of its flags are in its help and in the manual', (name, command) => {
-  const flags = [...command.flags, ...(command.target ? Object.keys(TARGET_FLAGS) : [])];
+  const flags = [...Object.keys(flagsOf(command)), ...(command.target ? Object.keys(TARGET_FLAGS) : [])];
   expect(read('docs/command-line.md')).toMatch(new RegExp(`\`${name}[ \`]`));
   // The other commands point to login's help for these.
   const ownFlags = flags.filter((flag) => name === 'login' || !(flag in OAUTH_FLAGS));

@@ -1,43 +1,40 @@
-import { type Command, toggle, value, values } from './command.ts';
+import { type Command, exactly } from './command.ts';
+import { toggle, value, values } from './flag.ts';
 
 export const AUDIT_FLAGS = {
-  call: values,
-  least: toggle,
-  machine: toggle,
-  sdk: value,
-  baseline: value,
-  decoy: values,
-  'decoy-chosen': toggle,
-  'common-decoys': toggle,
+  hosts: toggle('show instead what would reach the server under each host', { commands: ['env'] }),
+  call: values('TOOL[=JSON]', 'make this call; no other is made', { commands: ['audit'] }),
+  least: toggle('find the least environment that works; this repeats the calls', { commands: ['audit'] }),
+  sdk: value('csharp|typescript|python', 'print the least environment as options for that SDK', {
+    commands: ['audit'],
+  }),
+  decoy: values('NAME', 'give this variable a decoy, though it was chosen or is absent', { commands: ['audit'] }),
+  'decoy-chosen': toggle('give decoys for the secrets that you chose, too', { commands: ['audit'] }),
+  'common-decoys': toggle('add decoys for common credentials that this machine lacks', { commands: ['audit'] }),
+  baseline: value('REPORT', 'fail only on what this saved report does not have', { commands: ['audit'] }),
+  machine: toggle("in place of TARGET, every server in every host's config; starts nothing", { commands: ['audit'] }),
 };
 
-export const AUDIT_COMMANDS: Record<string, Command> = {
-  env: {
-    usage: 'env [--hosts] TARGET',
+export const AUDIT_COMMANDS: Command[] = [
+  {
+    name: 'env',
+    usage: '[--hosts] TARGET',
     purpose: 'Show the environment that a server would get. Starts nothing.',
-    details: '  --hosts   show instead what would reach the server under each host',
     target: true,
-    flags: ['json', 'reveal', 'hosts'],
-    operands: [0],
+    borrows: ['json', 'reveal'],
+    operands: exactly(0),
     load: async () => (await import('../env.ts')).env,
   },
-  audit: {
-    usage: 'audit [--call TOOL[=JSON]]... [--least] [--format text|json|sarif|html] TARGET',
+  {
+    name: 'audit',
+    usage: '[--call TOOL[=JSON]]... [--least] [--format text|json|sarif|html] TARGET',
     purpose: 'Run a server with decoys for your secrets, and report which it sees, reads, leaks or sends on.',
-    details: `It assumes the worst case, that the server inherits everything, unless --env-base or --server says otherwise.
-
-  --call TOOL[=JSON]   make this call; no other is made
-  --least              find the least environment that works; this repeats the calls
-  --sdk csharp|typescript|python   print the least environment as options for that SDK
-  --decoy NAME         give this variable a decoy, though it was chosen or is absent
-  --decoy-chosen       give decoys for the secrets that you chose, too
-  --common-decoys      add decoys for common credentials that this machine lacks
-  --baseline REPORT    fail only on what this saved report does not have
-  --machine            in place of TARGET, every server in every host's config; starts nothing
-  --config FILE        without --server, likewise for one config; --env-base HOST says whose it is`,
+    details:
+      'It assumes the worst case, that the server inherits everything, unless --env-base or --server says otherwise.',
     target: true,
-    flags: [...Object.keys(AUDIT_FLAGS), 'format', 'json', 'capture'],
-    operands: [0],
+    borrows: ['config', 'format', 'json', 'capture'],
+    wording: { config: 'without --server, likewise for one config; --env-base HOST says whose it is' },
+    operands: exactly(0),
     load: async () => (await import('../audit.ts')).audit,
   },
-};
+];

@@ -1,98 +1,104 @@
+// The flags of a TARGET. The group that a flag stands in says which servers it applies to. They apply in this order.
 import { DEFAULTS } from '../../../shared/defaults.ts';
 import { HOST_IDS, HOSTS } from '../../../shared/hosts.ts';
-import { OAUTH_FLAGS, OAUTH_HELP } from './authorization.ts';
-import { toggle, value, values } from './command.ts';
+import { OAUTH_FLAGS } from './authorization.ts';
+import { type FlagSection, toggle, value, values } from './flag.ts';
+import {
+  asNumber,
+  asPath,
+  capabilities,
+  environmentBase,
+  environmentFiles,
+  headers,
+  option,
+  roots,
+  secrecy,
+  setVariables,
+  transportMode,
+  TRANSPORTS,
+  unsetVariables,
+} from './settings.ts';
+
+const KNOWN_HOSTS = HOST_IDS.filter((id) => HOSTS[id].inherits.kind !== 'unverified').join(', ');
+
+const NAMING_FLAGS = {
+  url: value('URL', 'an HTTP server', { sets: { option: 'endpoint', apply: (_profile, endpoint) => ({ endpoint }) } }),
+  server: value('NAME', 'a server saved in the app'),
+  config: value('FILE', "with --server, a server in this host's config"),
+  input: values('ID=VALUE', "answer the config's ${input:ID}"),
+  demo: toggle('the built-in demo server; with --transport, over HTTP'),
+};
 
 export const STDIO_FLAGS = {
-  env: values,
-  'unset-env': values,
-  'env-file': values,
-  'env-base': value,
-  secret: values,
-  'not-secret': values,
-  cwd: value,
-  'shutdown-timeout': value,
-};
-export const HTTP_FLAGS = {
-  header: values,
-  transport: value,
-  'connection-timeout': value,
-  'reconnection-interval': value,
-  'max-reconnection-attempts': value,
-  'session-id': value,
-  'keep-session': toggle,
-  proxy: value,
-  'ca-file': value,
-  'client-cert': value,
-  'client-key': value,
-  ...OAUTH_FLAGS,
-};
-export const TARGET_FLAGS = {
-  url: value,
-  server: value,
-  config: value,
-  input: values,
-  demo: toggle,
-  name: value,
-  protocol: value,
-  timeout: value,
-  'startup-timeout': value,
-  'max-duration': value,
-  'max-message-size': value,
-  'log-level': value,
-  capabilities: value,
-  root: values,
-  answer: values,
-  ...STDIO_FLAGS,
-  ...HTTP_FLAGS,
+  env: values('NAME=VALUE', 'set a variable; VALUE may use ${env:NAME}', { sets: setVariables }),
+  'unset-env': values('NAME', 'withhold a variable', { sets: unsetVariables }),
+  'env-file': values('FILE', 'set the variables of a .env file', { sets: environmentFiles }),
+  'env-base': value('BASE', `start from defaults, inherit, empty, or a host's rule (defaults): ${KNOWN_HOSTS}`, {
+    sets: environmentBase,
+  }),
+  'not-secret': values('NAME', 'do not take this variable for a secret', { sets: secrecy(false) }),
+  secret: values('NAME', 'take this variable for a secret', { sets: secrecy(true) }),
+  cwd: value('DIR', 'working directory', { sets: option('workingDirectory', asPath) }),
+  'shutdown-timeout': value('MS', `time allowed for a voluntary exit (${DEFAULTS.shutdownTimeout})`, {
+    sets: option('shutdownTimeout', asNumber),
+  }),
 };
 
-const KNOWN_HOSTS = HOST_IDS.filter((id) => HOSTS[id].inherits.kind !== 'unverified')
-  .join(', ')
-  .replace(/(.{1,64})( |$)/g, `${' '.repeat(34)}$1\n`)
-  .trimEnd();
+const PLAIN_HTTP_FLAGS = {
+  header: values("'NAME: VALUE'", 'send a header with every request', { sets: headers }),
+  transport: value(TRANSPORTS.join('|'), 'which HTTP transport to use (auto)', { sets: transportMode }),
+  'connection-timeout': value('MS', `limit on connecting (${DEFAULTS.connectionTimeout})`, {
+    sets: option('connectionTimeout', asNumber),
+  }),
+  'reconnection-interval': value('MS', `wait before reopening a stream (${DEFAULTS.defaultReconnectionInterval})`, {
+    sets: option('defaultReconnectionInterval', asNumber),
+  }),
+  'max-reconnection-attempts': value('N', `failed attempts in a row (${DEFAULTS.maxReconnectionAttempts})`, {
+    sets: option('maxReconnectionAttempts', asNumber),
+  }),
+  'session-id': value('ID', 'resume this session', { sets: option('knownSessionId') }),
+  'keep-session': toggle('leave the session alive, and print its id', {
+    sets: { apply: () => ({ ownsSession: false }) },
+  }),
+  proxy: value('URL|none', 'the proxy to use (from HTTPS_PROXY, HTTP_PROXY and NO_PROXY)', { sets: option('proxy') }),
+  'ca-file': value('FILE', 'certificates to trust, as PEM', { sets: option('caFile', asPath) }),
+  'client-cert': value('FILE', 'a client certificate, as PEM', { sets: option('clientCertificateFile', asPath) }),
+  'client-key': value('FILE', 'its key, as PEM', { sets: option('clientKeyFile', asPath) }),
+};
 
-export const TARGET_HELP = `TARGET is one of
-  -- COMMAND [ARG]...   a stdio server; Porthole's flags come before the --
-  --url URL             an HTTP server
-  --server NAME         a server saved in the app
-  --server NAME --config FILE   a server in a host's config; --input ID=VALUE answers its \${input:ID}
-  --demo                the built-in demo server; with --transport, over HTTP
+const ANY_SERVER_FLAGS = {
+  name: value('NAME', 'label for the log', { sets: option('name') }),
+  protocol: value('REVISION', 'pin a revision (detected)', { sets: option('protocolVersion') }),
+  timeout: value('MS', `longest silence in a request (${DEFAULTS.requestTimeout})`, {
+    sets: option('requestTimeout', asNumber),
+  }),
+  'max-duration': value('MS', `longest request, progress or not (${DEFAULTS.maxRequestDuration})`, {
+    sets: option('maxRequestDuration', asNumber),
+  }),
+  'startup-timeout': value('MS', `limit on starting and connecting (${DEFAULTS.startupTimeout})`, {
+    sets: option('startupTimeout', asNumber),
+  }),
+  'max-message-size': value('BYTES', `largest message to accept (${DEFAULTS.maxMessageSize})`, {
+    sets: option('maxMessageSize', asNumber),
+  }),
+  'log-level': value('LEVEL', 'least severe server log to ask for (debug)', { sets: option('logLevel') }),
+  capabilities: value('LIST|none', 'what to advertise: elicitation, url-elicitation, sampling, roots, tasks, apps', {
+    sets: capabilities,
+  }),
+  root: values('DIR', 'a root to offer the server', { sets: roots }),
+  answer: values('JSON|TEXT|accept|decline|cancel', "answer the server's next elicitation or sampling request"),
+};
 
-stdio
-  --env NAME=VALUE                set a variable; VALUE may use \${env:NAME}
-  --unset-env NAME                withhold a variable
-  --env-file FILE                 set the variables of a .env file
-  --env-base BASE                 start from defaults, inherit, empty, or a host's rule (defaults):
-${KNOWN_HOSTS}
-  --secret NAME, --not-secret NAME   correct whether a variable is taken for a secret
-  --cwd DIR                       working directory
-  --shutdown-timeout MS           time allowed for a voluntary exit (${DEFAULTS.shutdownTimeout})
+export const HTTP_FLAGS = { ...PLAIN_HTTP_FLAGS, ...OAUTH_FLAGS };
+export const TARGET_FLAGS = { ...NAMING_FLAGS, ...STDIO_FLAGS, ...HTTP_FLAGS, ...ANY_SERVER_FLAGS };
 
-HTTP
-  --header 'NAME: VALUE'          send a header with every request
-  --transport auto|streamable-http|sse   (auto)
-  --connection-timeout MS         limit on connecting (${DEFAULTS.connectionTimeout})
-  --reconnection-interval MS      wait before reopening a stream (${DEFAULTS.defaultReconnectionInterval})
-  --max-reconnection-attempts N   failed attempts in a row (${DEFAULTS.maxReconnectionAttempts})
-  --session-id ID                 resume this session
-  --keep-session                  leave the session alive, and print its id
-  --proxy URL|none                (from HTTPS_PROXY, HTTP_PROXY and NO_PROXY)
-  --ca-file FILE  --client-cert FILE  --client-key FILE   PEM files
-
-${OAUTH_HELP}
-
-Any
-  --name NAME                     label for the log
-  --protocol REVISION             pin a revision (detected)
-  --timeout MS                    longest silence in a request (${DEFAULTS.requestTimeout})
-  --max-duration MS               longest request, progress or not (${DEFAULTS.maxRequestDuration})
-  --startup-timeout MS            limit on starting and connecting (${DEFAULTS.startupTimeout})
-  --max-message-size BYTES        (${DEFAULTS.maxMessageSize})
-  --log-level LEVEL               least severe server log to ask for (debug)
-  --capabilities LIST|none        what to advertise: elicitation, url-elicitation, sampling, roots, tasks, apps
-  --root DIR                      a root to offer the server
-  --answer JSON|TEXT|accept|decline|cancel   answer the server's next elicitation or sampling request
-  --capture FILE                  record the traffic, masked; adds to an existing capture
-  --json                          print JSON
-  --reveal                        print secrets unmasked`;
+export const TARGET_SECTIONS: FlagSection[] = [
+  {
+    title: "TARGET is -- COMMAND [ARG]... for a stdio server, with Porthole's flags before the --, or else",
+    flags: NAMING_FLAGS,
+  },
+  { title: 'stdio', flags: STDIO_FLAGS },
+  { title: 'HTTP', flags: PLAIN_HTTP_FLAGS },
+  { title: 'OAuth (porthole login --help has the other flags)', flags: { oauth: OAUTH_FLAGS.oauth } },
+  { title: 'Any', flags: ANY_SERVER_FLAGS },
+];
