@@ -1,9 +1,10 @@
-import { ChevronDown, ChevronUp } from 'lucide-react';
+import { ChevronDown, ChevronUp, type LucideIcon } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { formatCount } from '../../shared/format.ts';
 import { type Find, type Locator, MOST_FINDS } from '../../shared/traffic.ts';
 import { ask } from '../bridge.ts';
 import { useLoaded } from '../ui/hooks.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { hasModifier } from '../ui/keys.ts';
 
 interface Props {
@@ -36,10 +37,8 @@ export function FindBox({ locator, asText, sought, autoFocus, onSeek, onFind }: 
   }, [find]);
   const count = find?.count ?? 0;
   const place = `${formatCount((((turn % count) + count) % count) + 1)} of ${formatCount(count)}${count === MOST_FINDS ? '+' : ''}`;
-  const step = (label: string, by: number, icon: ReactNode): ReactNode => (
-    <button type="button" className="icon" aria-label={label} title={label} onClick={() => setTurn(turn + by)}>
-      {icon}
-    </button>
+  const step = (label: string, by: number, Icon: LucideIcon): ReactNode => (
+    <IconButton label={label} Icon={Icon} onClick={() => setTurn(turn + by)} />
   );
   return (
     <div className="row find-box">
@@ -59,8 +58,8 @@ export function FindBox({ locator, asText, sought, autoFocus, onSeek, onFind }: 
       <span className="dim small" aria-live="polite">
         {problem?.message ?? (find && (count === 0 ? 'Not found' : place))}
       </span>
-      {count > 1 && step('Earlier match', -1, <ChevronUp size={13} />)}
-      {count > 1 && step('Later match', 1, <ChevronDown size={13} />)}
+      {count > 1 && step('Earlier match', -1, ChevronUp)}
+      {count > 1 && step('Later match', 1, ChevronDown)}
     </div>
   );
 }

@@ -1,7 +1,8 @@
-import { Check, Copy, Route } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Copy, type LucideIcon, Route } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
 import { plural } from '../../shared/format.ts';
 import type { Outline } from '../../shared/traffic.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { Marked } from './Marked.tsx';
 import type { Slot } from './tree-model.ts';
 
@@ -57,20 +58,24 @@ export function JsonRow({ slot: { parent, index }, selected, copied, wraps, onCo
   const open = parent.open.has(index);
   const hasMore = clipped || text?.includes('\n') || (!wraps && (text?.length ?? 0) > SHORT_STRING);
   // The tree is one stop for Tab, and has keys for these.
-  const button = (command: RowCommand, label: string, title: string, icon?: ReactNode): ReactNode => (
-    <button
-      type="button"
-      className={icon ? 'icon' : 'link small'}
-      tabIndex={selected ? 0 : -1}
-      aria-label={label}
-      title={title}
-      onClick={(event) => {
-        event.stopPropagation();
-        onCommand(command);
-      }}
-    >
-      {icon && copied === command ? <Check size={12} className="ok" /> : (icon ?? label)}
+  const commanding = (
+    command: RowCommand,
+    title: string,
+  ): Pick<ComponentProps<'button'>, 'tabIndex' | 'title' | 'onClick'> => ({
+    tabIndex: selected ? 0 : -1,
+    title,
+    onClick(event) {
+      event.stopPropagation();
+      onCommand(command);
+    },
+  });
+  const link = (command: RowCommand, label: string, title: string): ReactNode => (
+    <button type="button" className="link small" aria-label={label} {...commanding(command, title)}>
+      {label}
     </button>
+  );
+  const copy = (command: RowCommand, label: string, title: string, Icon: LucideIcon): ReactNode => (
+    <IconButton label={label} Icon={Icon} size={12} done={copied === command} {...commanding(command, title)} />
   );
   return (
     <div
@@ -92,11 +97,11 @@ export function JsonRow({ slot: { parent, index }, selected, copied, wraps, onCo
         )}
         <Value outline={outline} open={open} />
       </span>
-      {text !== undefined && !open && opens(outline) && button('toggle', 'as JSON', 'Open the JSON in this string (→)')}
-      {hasMore && button('text', 'as text', 'Show all of it (Enter)')}
+      {text !== undefined && !open && opens(outline) && link('toggle', 'as JSON', 'Open the JSON in this string (→)')}
+      {hasMore && link('text', 'as text', 'Show all of it (Enter)')}
       <span className="json-copy">
-        {selected && button('value', 'Copy this value', 'Copy this value (C)', <Copy size={12} />)}
-        {selected && button('path', 'Copy its path', 'Copy its path (P)', <Route size={12} />)}
+        {selected && copy('value', 'Copy this value', 'Copy this value (C)', Copy)}
+        {selected && copy('path', 'Copy its path', 'Copy its path (P)', Route)}
       </span>
     </div>
   );

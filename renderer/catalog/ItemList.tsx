@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { clip, plural } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { ListSearch, matching } from '../ui/ListSearch.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
@@ -52,14 +53,11 @@ function Subscriptions({ server: { profile, subscriptions } }: { server: ServerS
           <span className={status === 'ended' ? 'warning' : 'dim'}>
             {status === 'active' ? plural(updates, 'update') : status}
           </span>
-          <button
-            type="button"
-            className="icon"
-            aria-label={`Unsubscribe from ${clip(uri, 200)}`}
+          <IconButton
+            label={`Unsubscribe from ${clip(uri, 200)}`}
+            Icon={X}
             onClick={() => void act('watchResource', { serverId: profile.id, uri, on: false })}
-          >
-            <X size={13} />
-          </button>
+          />
         </li>
       ))}
     </ul>

@@ -7,6 +7,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
 import { LoadIcons } from './Icon.tsx';
@@ -72,9 +73,7 @@ export function ListNotes({ server, kind }: { server: ServerState; kind: Catalog
           <button type="button" className="link clipped grow" title="Show what changed" onClick={() => setOpen(true)}>
             {prefix + summary.join(', ')}
           </button>
-          <button type="button" className="icon" aria-label={`Mark the changes to ${kind} as seen`} onClick={accept}>
-            <X size={13} />
-          </button>
+          <IconButton label={`Mark the changes to ${kind} as seen`} Icon={X} onClick={accept} />
         </div>
       )}
       {hint && <p className="dim small">{prefix + hint}</p>}

@@ -1,6 +1,7 @@
-import { Check, Download } from 'lucide-react';
+import { Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Locator } from '../../shared/traffic.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { act } from '../workbench/app-store.ts';
 
 interface Props {
@@ -14,14 +15,12 @@ interface Props {
 export function SaveButton({ locator, label, name, encoded = false }: Props): ReactNode {
   const [path, setPath] = useState<string>();
   return (
-    <button
-      type="button"
-      className="icon"
-      aria-label={label}
+    <IconButton
+      label={label}
+      Icon={Download}
+      done={Boolean(path)}
       title={path ? `Saved as ${path}` : label}
       onClick={() => void act('saveContent', { ...locator, name, encoded }).then(setPath)}
-    >
-      {path ? <Check size={13} className="ok" /> : <Download size={13} />}
-    </button>
+    />
   );
 }

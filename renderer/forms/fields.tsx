@@ -4,6 +4,7 @@ import { type ReactNode, use, useId, useState } from 'react';
 import { clip, formatCount, showControls } from '../../shared/format.ts';
 import { pointerTo } from '../../shared/schema/references.ts';
 import type { Shape, ShapeKind } from '../../shared/schema/shape.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { AddButton } from './AddButton.tsx';
 import { ChoiceControl, type ControlProps, emptyMeaning, TextControl, TickBoxes, ticksOf } from './controls.tsx';
@@ -253,11 +254,7 @@ function FieldView({ name, onRemove, ...props }: FieldProps & { name: ReactNode;
       <Control id={id} {...props} />
       <div className="row field-tools">
         <SendAs {...props} inList={onRemove !== undefined} />
-        {onRemove && (
-          <button type="button" className="icon" aria-label={`Remove ${label}`} title="Remove" onClick={onRemove}>
-            <X size={13} />
-          </button>
-        )}
+        {onRemove && <IconButton label={`Remove ${label}`} Icon={X} title="Remove" onClick={onRemove} />}
       </div>
       <Complaint at={at} label={label} asJson={props.draft?.kind === 'json'} />
       {shape.unresolved !== undefined && (

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { numberOrText } from '../../shared/defaults.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
 import { applyChange, type Draft, editDraft } from './draft-store.ts';
@@ -170,14 +171,11 @@ export function ListEditor<Item>({ noun, items, blank, onChange, renderItem }: L
           {renderItem(item, `${noun} ${index + 1}`, (next, complete = false) =>
             onChange(items.with(index, next), complete),
           )}
-          <button
-            type="button"
-            className="icon"
-            aria-label={`Remove ${noun} ${index + 1}`}
+          <IconButton
+            label={`Remove ${noun} ${index + 1}`}
+            Icon={X}
             onClick={() => onChange(items.toSpliced(index, 1), true)}
-          >
-            <X size={13} />
-          </button>
+          />
         </div>
       ))}
       <div className="list-add">

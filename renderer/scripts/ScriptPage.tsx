@@ -6,6 +6,7 @@ import type { RunState, ShownScript } from '../../shared/scripts.ts';
 import { Menu } from '../traffic/Menu.tsx';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { Banner, Empty, ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane, Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -161,17 +162,13 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
           </button>
         )}
         {actions.map(({ label, Icon, enabled, edit }) => (
-          <button
+          <IconButton
             key={label}
-            type="button"
-            className="icon"
-            aria-label={label}
-            title={label}
+            label={label}
+            Icon={Icon}
             disabled={!enabled}
             onClick={() => void applyEdit(id, edit)}
-          >
-            <Icon size={13} />
-          </button>
+          />
         ))}
       </div>
       <VirtualList

@@ -3,6 +3,7 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format.ts';
 import type { DetachedSummary, ServerState } from '../../shared/servers.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
@@ -42,15 +43,12 @@ function DetachedItem({ session: { serverId, sessionId } }: { session: DetachedS
       >
         Resume
       </button>
-      <button
-        type="button"
-        className="icon"
-        aria-label="Forget this session"
-        title="Forget this session"
+      <IconButton
+        label="Forget this session"
+        Icon={X}
+        size={12}
         onClick={() => void act('forgetSession', { sessionId })}
-      >
-        <X size={12} />
-      </button>
+      />
     </div>
   );
 }
@@ -65,15 +63,13 @@ export function ServersSection(): ReactNode {
         <button type="button" className="link small" onClick={() => openDialog('import')}>
           Import
         </button>
-        <button
-          type="button"
-          className="icon"
-          aria-label="Add a server"
+        <IconButton
+          label="Add a server"
+          Icon={Plus}
+          size={14}
           title={`Add a server (${MODIFIER} N)`}
           onClick={() => openDialog('add')}
-        >
-          <Plus size={14} />
-        </button>
+        />
       </div>
       {app.servers.map((server) => (
         <ServerItem key={server.profile.id} server={server} current={server === current} />

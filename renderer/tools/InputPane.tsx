@@ -9,6 +9,7 @@ import { readForm, shapeOf } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
 import { useWarnings } from '../forms/use-warnings.ts';
 import { Segmented } from '../ui/choices.tsx';
+import { IconButton } from '../ui/IconButton.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
@@ -146,15 +147,7 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
         )}
         {addons.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
         {(input.draft ?? input.json) !== undefined && (
-          <button
-            type="button"
-            className="icon"
-            aria-label="Clear the arguments"
-            title="Clear the arguments"
-            onClick={() => clearArguments(tool)}
-          >
-            <Eraser size={13} />
-          </button>
+          <IconButton label="Clear the arguments" Icon={Eraser} onClick={() => clearArguments(tool)} />
         )}
         {!connected && <span className="dim clipped">Connect to run it.</span>}
       </div>

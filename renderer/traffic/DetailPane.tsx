@@ -10,6 +10,7 @@ import { PagedText } from '../body/PagedText.tsx';
 import { ask } from '../bridge.ts';
 import { Tabs } from '../ui/choices.tsx';
 import { useLoaded } from '../ui/hooks.ts';
+import { IconButton } from '../ui/IconButton.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { useApp } from '../workbench/app-store.ts';
@@ -100,18 +101,15 @@ function EntryButtons({ captureId, row }: { captureId: string; row: Row }): Reac
   }, [row]);
   return (
     <div className="row wraps entry-buttons">
-      {entryActions(ENTRY_ACTIONS, { captureId, row, server }).map(({ title, Icon, run }, index) => (
-        <button
-          key={index}
-          type="button"
-          className={Icon ? 'icon' : 'link'}
-          aria-label={title}
-          title={Icon && title}
-          onClick={() => void run()}
-        >
-          {Icon ? <Icon size={14} /> : title}
-        </button>
-      ))}
+      {entryActions(ENTRY_ACTIONS, { captureId, row, server }).map(({ title, Icon, run }, index) =>
+        Icon ? (
+          <IconButton key={index} label={title} Icon={Icon} size={14} onClick={() => void run()} />
+        ) : (
+          <button key={index} type="button" className="link" aria-label={title} onClick={() => void run()}>
+            {title}
+          </button>
+        ),
+      )}
     </div>
   );
 }
@@ -148,9 +146,7 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, version, 
           />
         )}
         <FillButton pane="Detail" />
-        <button type="button" className="icon" aria-label="Close the detail" onClick={onClose}>
-          <X size={14} />
-        </button>
+        <IconButton label="Close the detail" Icon={X} size={14} onClick={onClose} />
       </div>
       <div key={`${detail?.row.entry} ${tab}`} className="scrolls stack" role="tabpanel" tabIndex={0}>
         {problem && <ProblemView problem={problem} />}

@@ -1,6 +1,7 @@
 import { Ellipsis } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { IconButton } from '../ui/IconButton.tsx';
 import type { BoundAction } from './entry-actions.ts';
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
@@ -16,9 +17,7 @@ export function Menu({ label, actions }: { label: string; actions: BoundAction[]
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button type="button" className="icon" aria-label={label} title={label} aria-haspopup="menu" popoverTarget={id}>
-        <Ellipsis size={15} />
-      </button>
+      <IconButton label={label} Icon={Ellipsis} size={15} aria-haspopup="menu" popoverTarget={id} />
       <div
         id={id}
         className="traffic-menu"

@@ -3,6 +3,7 @@ import { memo, type ReactNode } from 'react';
 import { formatCount, formatSize, plural } from '../../shared/format.ts';
 import type { RowPage } from '../../shared/traffic.ts';
 import { Segmented } from '../ui/choices.tsx';
+import { IconButton } from '../ui/IconButton.tsx';
 import { FillButton } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { useApp } from '../workbench/app-store.ts';
@@ -17,25 +18,15 @@ function CaptureButtons({ captureId }: { captureId: string }): ReactNode {
   const capture = { captureId, server: useApp(({ servers }) => servers.find((each) => each.captureId === captureId)) };
   return (
     <div className="row traffic-icons">
-      <button
-        type="button"
-        className="icon"
-        aria-label="Send a message"
-        title="Send a message"
-        onClick={() => composeMessage(capture)}
-      >
-        <SendHorizontal size={14} />
-      </button>
-      <button
-        type="button"
-        className="icon"
-        aria-label="Statistics"
+      <IconButton label="Send a message" Icon={SendHorizontal} size={14} onClick={() => composeMessage(capture)} />
+      <IconButton
+        label="Statistics"
+        Icon={ChartColumn}
+        size={14}
         title="Statistics by method"
         aria-pressed={showsFigures}
         onClick={toggleFigures}
-      >
-        <ChartColumn size={14} />
-      </button>
+      />
       <Menu label="Export and more" actions={[...captureActions(CAPTURE_ACTIONS, capture), LIMITS_ACTION]} />
     </div>
   );

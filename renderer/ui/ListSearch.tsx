@@ -1,5 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { IconButton } from './IconButton.tsx';
 
 interface Props {
   /** What the list holds, such as "tool". */
@@ -32,16 +33,12 @@ export function ListSearch({ noun, search, onSearch, onEnter, onRefresh }: Props
         onChange={({ target }) => onSearch(target.value)}
         onKeyDown={({ key }) => key === 'Enter' && onEnter()}
       />
-      <button
-        type="button"
-        className="icon"
-        aria-label={`List the ${noun}s again`}
-        title={`List the ${noun}s again`}
+      <IconButton
+        label={`List the ${noun}s again`}
+        Icon={RefreshCw}
         disabled={!onRefresh}
         onClick={() => onRefresh?.()}
-      >
-        <RefreshCw size={13} />
-      </button>
+      />
     </div>
   );
 }

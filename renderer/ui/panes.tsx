@@ -2,6 +2,7 @@ import { Maximize2, Minimize2 } from 'lucide-react';
 import { Children, Fragment, type ReactNode, useEffect } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { create } from 'zustand';
+import { IconButton } from './IconButton.tsx';
 
 export const usePanes = create<{ filling?: string }>(() => ({}));
 
@@ -74,14 +75,11 @@ export function FillButton({ pane }: { pane: string }): ReactNode {
   const filling = usePanes((panes) => panes.filling === pane);
   const label = filling ? 'Restore the layout' : 'Fill the window';
   return (
-    <button
-      type="button"
-      className="icon"
-      aria-label={label}
+    <IconButton
+      label={label}
+      Icon={filling ? Minimize2 : Maximize2}
       title={filling ? `${label} (Esc)` : label}
       onClick={() => toggleFill(pane)}
-    >
-      {filling ? <Minimize2 size={13} /> : <Maximize2 size={13} />}
-    </button>
+    />
   );
 }
