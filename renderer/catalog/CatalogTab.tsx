@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { describeCacheHint } from '../../shared/catalog.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { isRunning } from '../content/run.ts';
 import { RunPane } from '../content/RunPane.tsx';
 import { Banner, Empty, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
@@ -21,8 +22,7 @@ function useRereading(server: ServerState, item: Item, run: ItemRun | undefined)
   const typed = useCatalog((catalog) => inputOf(catalog, item).values);
   const values = run?.values ?? typed;
   const { updatedAt = 0 } = subscriptionOf(server, item, values) ?? {};
-  const stale =
-    server.session !== undefined && updatedAt > (run?.startedAt ?? 0) && (!run || run.outcome !== undefined);
+  const stale = server.session !== undefined && updatedAt > (run?.startedAt ?? 0) && !isRunning(run);
   const reread = useEffectEvent(() => void send(item, values, true));
   const readAt = run?.startedAt ?? 0;
   useEffect(() => {

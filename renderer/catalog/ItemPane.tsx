@@ -4,9 +4,10 @@ import { clip } from '../../shared/format.ts';
 import { indentJson, JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
+import { isRunning } from '../content/run.ts';
+import { RunButtons } from '../content/RunButtons.tsx';
 import { SaveCallButton } from '../scripts/SaveCall.tsx';
 import { Segmented } from '../ui/choices.tsx';
-import { MODIFIER } from '../ui/keys.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -120,7 +121,7 @@ function Form({ server, item }: Props): ReactNode {
 export function ItemPane({ server, item }: Props): ReactNode {
   const { session } = server;
   const { values, refused } = useCatalog((catalog) => inputOf(catalog, item));
-  const running = useCatalog(({ runs }) => runs[keyOf(item)] !== undefined && !runs[keyOf(item)]?.outcome);
+  const running = useCatalog(({ runs }) => isRunning(runs[keyOf(item)]));
   const [view, setView] = useState('form');
   const { verb } = TABS[tabOf(item)];
   const { status = 'ended' } = subscriptionOf(server, item, values) ?? {};
@@ -143,29 +144,14 @@ export function ItemPane({ server, item }: Props): ReactNode {
         <Form key={keyOf(item)} server={server} item={item} />
       )}
       <div className="toolbar wraps">
-        <button
-          type="button"
-          className="primary"
-          data-keys={`${MODIFIER} ↵`}
-          disabled={!session || running}
-          onClick={() => void send(item, valuesOf(item))}
-        >
-          {verb}
-        </button>
-        {running && (
-          <button type="button" onClick={() => cancelRequest(item)}>
-            Cancel
-          </button>
-        )}
-        {session && !running && refused && missingIn(item, values).length > 0 && (
-          <button
-            type="button"
-            title="Send it as it is, to see what the server does"
-            onClick={() => void send(item, values)}
-          >
-            Send anyway
-          </button>
-        )}
+        <RunButtons
+          verb={verb}
+          connected={session !== undefined}
+          running={running}
+          onRun={() => send(item, valuesOf(item))}
+          onCancel={() => cancelRequest(item)}
+          onSendAnyway={refused && missingIn(item, values).length > 0 ? () => send(item, values) : undefined}
+        />
         {session?.subscribes && tabOf(item) === 'resources' && (
           <button type="button" onClick={() => toggleSubscription(server, item)}>
             {status === 'ended' ? 'Subscribe' : 'Unsubscribe'}

@@ -4,7 +4,7 @@ import type { ItemSummary } from '../../shared/catalog.ts';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
-import { type RequestRun, withContent } from '../content/run.ts';
+import { cancelRun, finishRun, isRunning, newRun, type RequestRun } from '../content/run.ts';
 import { act } from '../workbench/app-store.ts';
 import {
   type CatalogTabId,
@@ -84,18 +84,16 @@ export function valuesOf(item: Item): Values | undefined {
 export async function send(item: Item, values: Values | undefined, quietly = false): Promise<void> {
   const current = (): ItemRun | undefined => useCatalog.getState().runs[keyOf(item)];
   const previous = current();
-  if (!values || (previous && !previous.outcome)) return;
-  const run = { callId: crypto.randomUUID(), startedAt: Date.now(), values };
+  if (!values || isRunning(previous)) return;
+  const run = { ...newRun(), values };
   const answer = request(item, values, run.callId);
   if (!quietly) put('runs', keyOf(item), run);
-  const outcome = await answer.catch((error: unknown) => ({ took: 0, problem: problemOf(error) }));
-  const finished = await withContent({ ...run, outcome });
+  const finished = await finishRun(run, answer);
   if (current() === (quietly ? previous : run)) put('runs', keyOf(item), finished);
 }
 
 export function cancelRequest(item: Item): void {
-  const run = useCatalog.getState().runs[keyOf(item)];
-  if (run) void act('cancelCall', { serverId: item.serverId, callId: run.callId });
+  cancelRun(item.serverId, useCatalog.getState().runs[keyOf(item)]);
 }
 
 function itemOf(serverId: string, { kind, key, title }: Row, definition: string): Item {

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import type { Content, ContentPart } from '../../shared/content.ts';
 import type { CallOutcome } from '../../shared/servers.ts';
 import { JsonTree } from '../body/JsonTree.tsx';
-import { ask, problemOf } from '../bridge.ts';
-import { useLoaded } from '../ui/hooks.ts';
+import { ask } from '../bridge.ts';
+import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { Caption, EncodedPart, JsonPart, type Source, TextPart } from './parts.tsx';
@@ -21,22 +21,20 @@ interface Props extends Source {
 
 /** A link is followed only when the user asks, and then through the server. */
 function LinkPart({ part, serverId }: { part: ContentPart & { type: 'link' }; serverId?: string }): ReactNode {
-  const [reading, setReading] = useState<Partial<CallOutcome>>();
-  const { result, problem } = reading ?? {};
-  const waiting = reading && !result && !problem;
-  async function read(from: string): Promise<void> {
-    setReading({});
-    setReading(
-      await ask('readResource', { serverId: from, uri }).catch((error: unknown) => ({ problem: problemOf(error) })),
-    );
-  }
+  const reading = useAction<CallOutcome>();
+  const { result, problem = reading.problem } = reading.value ?? {};
   const { uri, name, description } = part;
   return (
     <figure className="resource-link">
       <Caption part={part} kind="resource link">
         {serverId && (
-          <button type="button" className="link" disabled={waiting} onClick={() => void read(serverId)}>
-            {waiting ? 'Reading…' : result ? 'Read again' : 'Read'}
+          <button
+            type="button"
+            className="link"
+            disabled={reading.running}
+            onClick={() => reading.follow(ask('readResource', { serverId, uri }))}
+          >
+            {reading.running ? 'Reading…' : result ? 'Read again' : 'Read'}
           </button>
         )}
       </Caption>

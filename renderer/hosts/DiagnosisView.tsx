@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Diagnosis } from '../../shared/diagnosis.ts';
 import type { Problem } from '../../shared/failure.ts';
-import { ask, problemOf } from '../bridge.ts';
+import { ask } from '../bridge.ts';
+import { useAction } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { ChangeView } from './ChangeView.tsx';
@@ -19,7 +20,7 @@ function FailureView({ where, problem }: { where: string; problem: Problem | und
 
 export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
   const { verdict, hostName, hostProblem, terminalProblem, causes, advice, mend } = diagnosis;
-  const [applied, setApplied] = useState<{ problem?: Problem }>();
+  const applied = useAction<boolean>();
   return (
     <section className="stack diagnosis" aria-label="Diagnosis">
       <strong role="status">{verdict}</strong>
@@ -28,8 +29,8 @@ export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNod
       <FailureView where="in your terminal" problem={terminalProblem} />
       <Remarks title="What to do" lines={advice} />
       {mend && <ChangeView change={mend} />}
-      {applied?.problem && <ProblemView problem={applied.problem} />}
-      {applied && !applied.problem ? (
+      {applied.problem && <ProblemView problem={applied.problem} />}
+      {applied.value ? (
         <p className="ok wrapped" role="status">
           <SafeText text={`Changed. Restart the server in ${hostName}.`} />
         </p>
@@ -39,12 +40,7 @@ export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNod
             <button
               type="button"
               className="primary"
-              onClick={() =>
-                void ask('applyFix', { token: mend.token }).then(
-                  () => setApplied({}),
-                  (error: unknown) => setApplied({ problem: problemOf(error) }),
-                )
-              }
+              onClick={() => applied.follow(ask('applyFix', { token: mend.token }).then(() => true))}
             >
               Change the config
             </button>

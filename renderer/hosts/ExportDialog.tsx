@@ -1,10 +1,9 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { CONFIG_HOSTS, type ConfigHost, hostName } from '../../shared/configs.ts';
-import type { Problem } from '../../shared/failure.ts';
-import { ask, problemOf } from '../bridge.ts';
+import { ask } from '../bridge.ts';
 import { saveDraft } from '../options/draft-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
-import { useLoaded } from '../ui/hooks.ts';
+import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { closeDialog } from '../workbench/app-store.ts';
@@ -17,20 +16,15 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
     await saveDraft(serverId);
     return ask('exportServer', { serverId, host });
   });
-  const [outcome, setOutcome] = useState<{ done?: string; problem?: Problem }>({});
-  const report = (work: Promise<string | undefined>): void =>
-    void work.then(
-      (done) => setOutcome({ done }),
-      (error: unknown) => setOutcome({ problem: problemOf(error) }),
-    );
-  const failure = problem ?? outcome.problem;
+  const delivery = useAction<string | undefined>();
+  const failure = problem ?? delivery.problem;
   return (
     <Dialog title="Export for a host" onClose={closeDialog}>
       <select
         aria-label="Host"
         value={host}
         onChange={({ target }) => {
-          setOutcome({});
+          delivery.clear();
           useHosts.setState({ exportHost: target.value as ConfigHost });
         }}
       >
@@ -58,7 +52,7 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
       {failure && <ProblemView problem={failure} />}
       <div className="row wraps dialog-buttons">
         <span className="dim clipped grow" role="status">
-          {outcome.done}
+          {delivery.value}
         </span>
         <button type="button" onClick={closeDialog}>
           Close
@@ -66,7 +60,9 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
         <button
           type="button"
           disabled={!value}
-          onClick={() => report(ask('saveExport', { serverId, host }).then((path) => path && `Saved as ${path}`))}
+          onClick={() =>
+            delivery.follow(ask('saveExport', { serverId, host }).then((path) => path && `Saved as ${path}`))
+          }
         >
           Save as…
         </button>
@@ -74,7 +70,7 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
           type="button"
           className="primary"
           disabled={!value}
-          onClick={() => report(ask('copyText', { text: value?.text ?? '' }).then(() => 'Copied.'))}
+          onClick={() => delivery.follow(ask('copyText', { text: value?.text ?? '' }).then(() => 'Copied.'))}
         >
           Copy
         </button>

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { ask } from '../bridge.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
-import { SafeText } from '../ui/SafeText.tsx';
+import { SideItem } from '../ui/SideItem.tsx';
 import { openDialog, show, useApp, viewedServer } from '../workbench/app-store.ts';
 
 export function HostsSection(): ReactNode {
@@ -38,20 +38,16 @@ export function HostsSection(): ReactNode {
         Audit this machine
       </button>
       {taps.map(({ captureId, name }) => (
-        <button
+        <SideItem
           key={captureId}
-          type="button"
-          className="side-item"
+          name={name}
           title={name}
-          aria-current={viewing?.id === captureId}
+          current={viewing?.id === captureId}
           onClick={() => show('capture', captureId)}
+          dot={<span className="status-dot" data-status="connected" />}
         >
-          <span className="status-dot" data-status="connected" />
-          <span className="clipped grow">
-            <SafeText text={name} />
-          </span>
           <span className="small dim">live</span>
-        </button>
+        </SideItem>
       ))}
     </>
   );

@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { type ConfigPreview, describeProblem, hostName, type ServerPreview } from '../../shared/configs.ts';
-import type { Problem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
-import { ask, problemOf } from '../bridge.ts';
+import { ask } from '../bridge.ts';
 import { Dialog } from '../ui/Dialog.tsx';
-import { useLoaded } from '../ui/hooks.ts';
+import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -76,8 +75,7 @@ export function ImportDialog(): ReactNode {
   const key = JSON.stringify(source);
   const { value, problem } = useLoaded(key, async () => ({ key, configs: await ask('previewImport', source) }));
   const [choices, setChoices] = useState<ReadonlyMap<string, boolean>>(new Map());
-  const [importing, setImporting] = useState(false);
-  const [refusal, setRefusal] = useState<Problem>();
+  const { running: importing, problem: refusal, follow } = useAction<void>();
   const servers = value?.configs.flatMap((config) => config.servers) ?? [];
   const isChosen = (server: ServerPreview): boolean => choices.get(server.key) ?? server.state === 'new';
   const choose = (some: ServerPreview[], chosen: boolean): void =>
@@ -85,14 +83,6 @@ export function ImportDialog(): ReactNode {
   const keys = servers.filter(isChosen).map((server) => server.key);
   const fromMachine = source.file === undefined && source.text === undefined;
   const failure = problem ?? refusal;
-
-  function start(): void {
-    setImporting(true);
-    importAndShow(source, keys).catch((error: unknown) => {
-      setRefusal(problemOf(error));
-      setImporting(false);
-    });
-  }
 
   return (
     <Dialog title="Import servers" onClose={closeImport}>
@@ -142,7 +132,7 @@ export function ImportDialog(): ReactNode {
           type="button"
           className="primary"
           disabled={keys.length === 0 || importing || value?.key !== key}
-          onClick={start}
+          onClick={() => follow(importAndShow(source, keys))}
         >
           {importing ? 'Importing…' : `Import ${plural(keys.length, 'server')}`}
         </button>

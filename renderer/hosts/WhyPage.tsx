@@ -2,9 +2,8 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { EntryPlace } from '../../shared/configs.ts';
 import { comparisonSections, type Diagnosis } from '../../shared/diagnosis.ts';
-import type { Problem } from '../../shared/failure.ts';
-import { ask, problemOf } from '../bridge.ts';
-import { useChangeCount, useLoaded } from '../ui/hooks.ts';
+import { ask } from '../bridge.ts';
+import { useAction, useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
@@ -34,7 +33,7 @@ export function WhyPage({ id }: { id: string }): ReactNode {
   const [call, setCall] = useState('');
   const [realSecrets, setRealSecrets] = useState(false);
   const [answers, setAnswers] = useState<ReadonlyMap<string, string>>(new Map());
-  const [search, setSearch] = useState<{ running?: boolean; diagnosis?: Diagnosis; problem?: Problem }>({});
+  const search = useAction<Diagnosis | undefined>();
   const launches = { ...place, folder: folder.trim() || undefined };
   const { value, problem } = useLoaded(
     `${folder} ${useChangeCount('configsChanged')} ${useChangeCount('tapsChanged')}`,
@@ -45,15 +44,13 @@ export function WhyPage({ id }: { id: string }): ReactNode {
 
   function start(): void {
     const [, tool, toolArguments] = /^\s*([^\s=]+)[\s=]*(.*)$/s.exec(call) ?? [];
-    setSearch({ running: true });
-    ask('diagnose', {
-      ...launches,
-      answers: inputs.map((input) => [input.id, answers.get(input.id) ?? input.default ?? input.options?.[0] ?? '']),
-      calls: tool ? [{ name: tool, toolArguments: toolArguments || '{}' }] : [],
-      realSecrets,
-    }).then(
-      (diagnosis) => setSearch({ diagnosis }),
-      (error: unknown) => setSearch({ problem: problemOf(error) }),
+    search.follow(
+      ask('diagnose', {
+        ...launches,
+        answers: inputs.map((input) => [input.id, answers.get(input.id) ?? input.default ?? input.options?.[0] ?? '']),
+        calls: tool ? [{ name: tool, toolArguments: toolArguments || '{}' }] : [],
+        realSecrets,
+      }),
     );
   }
 
@@ -129,7 +126,7 @@ export function WhyPage({ id }: { id: string }): ReactNode {
             </div>
           </form>
           {search.problem && <ProblemView problem={search.problem} />}
-          {search.diagnosis && <DiagnosisView diagnosis={search.diagnosis} />}
+          {search.value && <DiagnosisView diagnosis={search.value} />}
           {comparisonSections(comparison).map((section) => (
             <SectionView key={section.title} section={section} />
           ))}

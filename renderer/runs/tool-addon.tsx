@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
+import { isRunning } from '../content/run.ts';
 import type { ToolAddon } from '../tools/addon.ts';
 import { keyOf, runSelected, type Tool, useTools } from '../tools/tools-store.ts';
 import { PastRuns } from './PastRuns.tsx';
@@ -7,7 +8,7 @@ import { mayRunAsTask } from './tasks-store.ts';
 import { TaskStatus } from './TaskStatus.tsx';
 
 function Actions({ server, tool }: { server: ServerState; tool: Tool }): ReactNode {
-  const running = useTools(({ runs }) => runs[keyOf(tool)] !== undefined && !runs[keyOf(tool)]?.outcome);
+  const running = useTools(({ runs }) => isRunning(runs[keyOf(tool)]));
   return (
     <>
       {mayRunAsTask(server, tool) && !running && (

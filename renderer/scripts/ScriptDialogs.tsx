@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import type { Problem } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
-import { ask, problemOf } from '../bridge.ts';
+import { ask } from '../bridge.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
+import { useAction } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
@@ -17,25 +17,18 @@ function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave })
   const [title, setTitle] = useState('');
   const [serverId, setServerId] = useState(call.serverId ?? servers[0]?.profile.id);
   const [scriptId, setScriptId] = useState(scripts.find(({ id }) => id === lastSavedTo)?.id ?? '');
-  const [problem, setProblem] = useState<Problem>();
-  const [saving, setSaving] = useState(false);
+  const { running: saving, problem, follow } = useAction<void>();
 
   async function save(): Promise<void> {
-    setSaving(true);
-    try {
-      const saved = await ask('saveCall', {
-        serverId: serverId ?? '',
-        scriptId: scriptId || undefined,
-        title,
-        method,
-        params,
-      });
-      useScripts.setState({ lastSavedTo: saved });
-      closeDialog();
-    } catch (error) {
-      setProblem(problemOf(error));
-      setSaving(false);
-    }
+    const saved = await ask('saveCall', {
+      serverId: serverId ?? '',
+      scriptId: scriptId || undefined,
+      title,
+      method,
+      params,
+    });
+    useScripts.setState({ lastSavedTo: saved });
+    closeDialog();
   }
 
   return (
@@ -44,7 +37,7 @@ function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave })
         className="stack script-fields"
         onSubmit={(event) => {
           event.preventDefault();
-          void save();
+          follow(save());
         }}
       >
         <label>

@@ -1,11 +1,11 @@
 import { BookmarkPlus } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { JsonNode } from '../../shared/json.ts';
+import { SideItem } from '../ui/SideItem.tsx';
 import { act, show, useApp } from '../workbench/app-store.ts';
 import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
 import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
-import { SafeText } from '../ui/SafeText.tsx';
 import type { Contribution } from '../workbench/contribution.ts';
 import {
   followScripts,
@@ -39,17 +39,7 @@ function ScriptList(): ReactNode {
         </button>
       </div>
       {scripts.map(({ id, title }) => (
-        <button
-          key={id}
-          type="button"
-          className="side-item"
-          aria-current={viewed === id}
-          onClick={() => show('script', id)}
-        >
-          <span className="clipped grow">
-            <SafeText text={title} />
-          </span>
-        </button>
+        <SideItem key={id} name={title} current={viewed === id} onClick={() => show('script', id)} />
       ))}
       {scripts.length === 0 && <p className="side-note">Save a call to begin one.</p>}
     </>

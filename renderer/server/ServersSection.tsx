@@ -6,6 +6,7 @@ import type { DetachedSummary, ServerState } from '../../shared/servers.ts';
 import { IconButton } from '../ui/IconButton.tsx';
 import { MODIFIER } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { SideItem } from '../ui/SideItem.tsx';
 import { act, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
 import { connect, STATUS_LABELS } from './actions.ts';
 
@@ -14,15 +15,16 @@ function ServerItem({ server, current }: { server: ServerState; current: boolean
   const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
   const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && plural(leaked.length, 'leak');
   return (
-    <button type="button" className="side-item" aria-current={current} onClick={() => showServer(profile.id)}>
-      <span className="status-dot" data-status={status} role="img" aria-label={STATUS_LABELS[status]} />
-      <span className="clipped grow">
-        <SafeText text={name} />
-      </span>
+    <SideItem
+      name={name}
+      current={current}
+      onClick={() => showServer(profile.id)}
+      dot={<span className="status-dot" data-status={status} role="img" aria-label={STATUS_LABELS[status]} />}
+    >
       <span className={`small ${trouble ? 'error' : 'dim'}`} title={leaked.join(', ')}>
         {trouble || kind}
       </span>
-    </button>
+    </SideItem>
   );
 }
 

@@ -5,12 +5,13 @@ import { clip } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
+import { isRunning } from '../content/run.ts';
+import { RunButtons } from '../content/RunButtons.tsx';
 import { readForm, shapeOf } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
 import { useWarnings } from '../forms/use-warnings.ts';
 import { Segmented } from '../ui/choices.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
-import { MODIFIER } from '../ui/keys.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -99,7 +100,7 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
   const connected = server.session !== undefined;
   const key = keyOf(tool);
   const input = useTools((tools) => inputOf(tools, tool));
-  const running = useTools(({ runs }) => runs[key] !== undefined && !runs[key].outcome);
+  const running = useTools(({ runs }) => isRunning(runs[key]));
   return (
     <Pane name="Input">
       <div className="toolbar wraps">
@@ -122,29 +123,14 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
         <TextView key={key} tool={tool} input={input} />
       )}
       <div className="toolbar wraps">
-        <button
-          type="button"
-          className="primary"
-          data-keys={`${MODIFIER} ↵`}
-          disabled={!connected || running}
-          onClick={() => void runSelected(tool.serverId)}
-        >
-          Run
-        </button>
-        {running && (
-          <button type="button" onClick={() => cancelSelected(tool.serverId)}>
-            Cancel
-          </button>
-        )}
-        {connected && !running && canForce(tool, input) && (
-          <button
-            type="button"
-            title="Send it with its faults, to see what the server does"
-            onClick={() => void runSelected(tool.serverId, { anyway: true })}
-          >
-            Send anyway
-          </button>
-        )}
+        <RunButtons
+          verb="Run"
+          connected={connected}
+          running={running}
+          onRun={() => runSelected(tool.serverId)}
+          onCancel={() => cancelSelected(tool.serverId)}
+          onSendAnyway={canForce(tool, input) ? () => runSelected(tool.serverId, { anyway: true }) : undefined}
+        />
         {addons.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
         {(input.draft ?? input.json) !== undefined && (
           <IconButton label="Clear the arguments" Icon={Eraser} onClick={() => clearArguments(tool)} />

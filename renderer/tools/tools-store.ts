@@ -5,8 +5,8 @@ import type { Problem } from '../../shared/failure.ts';
 import type { Input } from '../../shared/ipc.ts';
 import { indentJson, JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { ToolSummary } from '../../shared/servers.ts';
-import { ask, problemOf } from '../bridge.ts';
-import { type RequestRun, withContent } from '../content/run.ts';
+import { ask } from '../bridge.ts';
+import { cancelRun, finishRun, isRunning, newRun, type RequestRun, withContent } from '../content/run.ts';
 import { type Draft, draftOf, readForm } from '../forms/draft.ts';
 import { act } from '../workbench/app-store.ts';
 
@@ -159,18 +159,15 @@ export async function runSelected(
 ): Promise<void> {
   const { selected, runs } = useTools.getState();
   const tool = selected[serverId];
-  const previous = tool && runs[keyOf(tool)];
-  const toolArguments = tool && (!previous || previous.outcome) ? argumentsOf(tool, anyway) : undefined;
+  const toolArguments = tool && !isRunning(runs[keyOf(tool)]) ? argumentsOf(tool, anyway) : undefined;
   if (!tool || toolArguments === undefined) return;
-  const run = { callId: crypto.randomUUID(), startedAt: Date.now(), toolArguments };
+  const run = { ...newRun(), toolArguments };
   const answer = ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, ...extra });
   put('runs', keyOf(tool), run);
-  const outcome = await answer.catch((error: unknown) => ({ took: 0, problem: problemOf(error) }));
-  await showRun(tool, { ...run, outcome });
+  put('runs', keyOf(tool), await finishRun(run, answer));
 }
 
 export function cancelSelected(serverId: string): void {
   const { selected, runs } = useTools.getState();
-  const run = selected[serverId] && runs[keyOf(selected[serverId])];
-  if (run) void act('cancelCall', { serverId, callId: run.callId });
+  cancelRun(serverId, selected[serverId] && runs[keyOf(selected[serverId])]);
 }

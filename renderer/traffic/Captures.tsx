@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatWhen } from '../ui/format-when.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { SideItem } from '../ui/SideItem.tsx';
 import { act, show, useApp } from '../workbench/app-store.ts';
 import { Traffic } from './Traffic.tsx';
 
@@ -20,18 +21,9 @@ export function CaptureList(): ReactNode {
         </button>
       </div>
       {app.captures.map(({ id, name, startedAt }) => (
-        <button
-          key={id}
-          type="button"
-          className="side-item"
-          aria-current={app.viewing?.id === id}
-          onClick={() => show('capture', id)}
-        >
-          <span className="clipped grow">
-            <SafeText text={name} />
-          </span>
+        <SideItem key={id} name={name} current={app.viewing?.id === id} onClick={() => show('capture', id)}>
           <span className="small dim">{formatWhen(startedAt)}</span>
-        </button>
+        </SideItem>
       ))}
       {app.captures.length === 0 && <p className="side-note">Traffic from earlier runs will be kept here.</p>}
     </>

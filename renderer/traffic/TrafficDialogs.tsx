@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import type { Problem } from '../../shared/failure.ts';
 import { type Limits, sizeAsTyped } from '../../shared/limits.ts';
 import type { CaptureFacts } from '../../shared/traffic.ts';
-import { ask, problemOf } from '../bridge.ts';
+import { ask } from '../bridge.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
-import { useLoaded } from '../ui/hooks.ts';
+import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -81,14 +80,14 @@ function LimitsDialog({ limits: { nesting, captureSize, keptSize } }: { limits: 
     captureSize: sizeAsTyped(captureSize),
     keptSize: sizeAsTyped(keptSize),
   });
-  const [problem, setProblem] = useState<Problem>();
+  const { problem, follow } = useAction<void>();
   return (
     <Dialog title="Traffic limits" onClose={closeDialog}>
       <form
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          ask('setLimits', typed).then(closeDialog, (error: unknown) => setProblem(problemOf(error)));
+          follow(ask('setLimits', typed).then(closeDialog));
         }}
       >
         {LIMIT_FIELDS.map(([name, label, help]) => (

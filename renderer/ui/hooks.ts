@@ -28,6 +28,31 @@ export function useLoaded<Value>(key: string, load: () => Promise<Value>): { val
   return outcome;
 }
 
+interface Action<Value> {
+  running: boolean;
+  value?: Value;
+  problem?: Problem;
+  /** Drops the last outcome, and follows this work. */
+  follow: (work: Promise<Value>) => void;
+  clear: () => void;
+}
+
+/** How something that the user started is going, and how it ended. */
+export function useAction<Value>(): Action<Value> {
+  const [state, setState] = useState<{ running: boolean; value?: Value; problem?: Problem }>({ running: false });
+  return {
+    ...state,
+    follow(work) {
+      setState({ running: true });
+      work.then(
+        (value) => setState({ running: false, value }),
+        (error: unknown) => setState({ running: false, problem: problemOf(error) }),
+      );
+    },
+    clear: () => setState({ running: false }),
+  };
+}
+
 /** A number that grows whenever the main process announces this change. Put it in the key of `useLoaded`. */
 export function useChangeCount(...[name, about]: Change): number {
   const serverId = about?.serverId;

@@ -1,11 +1,11 @@
 import './welcome.css';
 import { type ReactNode, useState } from 'react';
 import { looksLikeConfig } from '../../shared/command-line.ts';
-import type { Problem } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { ask, problemOf } from '../bridge.ts';
+import { ask } from '../bridge.ts';
 import { openImport } from '../hosts/hosts-store.ts';
 import { openTour } from '../scripts/scripts-store.ts';
+import { useAction } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { act, closeDialog, refreshState, showServer } from '../workbench/app-store.ts';
 
@@ -23,16 +23,13 @@ export async function startDemo(transport: Profile['transport']): Promise<void> 
 
 export function AddServer(): ReactNode {
   const [pasted, setPasted] = useState('');
-  const [problem, setProblem] = useState<Problem>();
+  const { problem, follow } = useAction<void>();
 
   const isConfig = looksLikeConfig(pasted);
 
   function add(connect: boolean): void {
     if (isConfig) return openImport({ text: pasted });
-    ask('addServer', { pasted }).then(
-      ({ serverId }) => show(serverId, connect),
-      (error: unknown) => setProblem(problemOf(error)),
-    );
+    follow(ask('addServer', { pasted }).then(({ serverId }) => show(serverId, connect)));
   }
 
   return (
