@@ -26,8 +26,14 @@ export const RULES = {
 } as const;
 export type Rule = keyof typeof RULES;
 
+/** A call that the user names beforehand, as with `--call`. */
+export interface ChosenCall {
+  name: string;
+  toolArguments: string;
+}
+
 export interface AuditRequest {
-  calls: { name: string; toolArguments: string }[];
+  calls: ChosenCall[];
   /** Start from `inherit`, whatever the profile says. */
   worstCase: boolean;
   /** Names to give decoys although they were chosen, or are absent. */

@@ -35,6 +35,8 @@ export interface Problem {
   evidence?: string;
   /** A variable that the server asked for, and that its policy withholds. */
   withheld?: string;
+  /** The names of the placeholders whose values the user has to give. */
+  unresolved?: string[];
 }
 
 export interface RpcErrorBody {
@@ -50,6 +52,7 @@ interface FailureDetails {
   /** Never shortened here: a cut through a secret would hide it from masking. */
   evidence?: string;
   withheld?: string;
+  unresolved?: string[];
   status?: number;
   /** A time-out of the request itself, rather than of connecting. */
   unanswered?: boolean;
@@ -106,5 +109,6 @@ export function toProblem(error: unknown, mask: (text: string) => string): Probl
     hint: details.hint && present(details.hint),
     evidence: details.evidence && present(details.evidence),
     withheld: details.withheld,
+    unresolved: details.unresolved,
   };
 }

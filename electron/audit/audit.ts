@@ -1,18 +1,27 @@
 // An audit from plan to report. The window and the command line both run this.
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AuditReport, type AuditRequest, NOT_A_SANDBOX } from '../../shared/audit.ts';
-import { type Leak, noteEvent, type Timeline } from '../../shared/entries.ts';
-import { Failure, toProblem } from '../../shared/failure.ts';
+import {
+  type AuditReport,
+  type AuditRequest,
+  type LeastOutcome,
+  NOT_A_SANDBOX,
+  type VariableRead,
+} from '../../shared/audit.ts';
+import { type Leak, noteEvent } from '../../shared/entries.ts';
+import type { Variable } from '../../shared/environment.ts';
+import { Failure, messageOf, toProblem } from '../../shared/failure.ts';
 import { formatSize, plural } from '../../shared/format.ts';
-import { compactJson, jsonObjectProblem } from '../../shared/json.ts';
+import { compactJson } from '../../shared/json.ts';
+import type { StdioOptions } from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
-import type { Masker } from '../secrets/masker.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
-import { stageDecoys, withHttpDecoys } from './decoys.ts';
-import { exercise, type Exercised, type Step } from '../trials/exercise.ts';
+import { type RunSetup, ServerRun } from '../connections/server-run.ts';
+import type { Target } from '../protocol/open-session.ts';
+import { exercise, type Exercised, expectCalls, failureOf, type MadeCall, type Step } from '../trials/exercise.ts';
+import { RememberedAnswers } from '../trials/remembered-answers.ts';
+import { type Staged, stageDecoys, withHttpDecoys } from './decoys.ts';
 import { exposureByHost, Findings } from './findings.ts';
 import { MOST_OUTBOUND_BYTES, READ_WINDOW } from './hooks/records.ts';
 import { findLeastEnvironment } from './least-environment.ts';
@@ -30,12 +39,33 @@ export interface AuditSetup {
   /** Made from `auditedProfile`. */
   plan: LaunchPlan;
   request: AuditRequest;
-  masker: Masker;
-  /** Gives the timeline for the run, and tells of the leaks in what is recorded to it. */
-  record: (onLeak: (leak: Leak) => void) => Timeline;
+  run: RunSetup;
   programFolder: string;
   signal: AbortSignal;
   onStep: (step: string) => void;
+}
+
+export interface AuditOutcome {
+  report: AuditReport;
+  /** Neither is masked. */
+  made: MadeCall[];
+  escapes: Findings['escapes'];
+}
+
+interface Decoyed {
+  target: Target;
+  /** With their real values. */
+  variables: Variable[];
+  staged: Staged;
+}
+
+interface Watched {
+  outcome: Exercised;
+  took: number;
+  trace: Trace | undefined;
+  reads: VariableRead[];
+  /** The variables that tracing set. */
+  added: string[];
 }
 
 export function auditedProfile(profile: Profile, { worstCase }: AuditRequest): Profile {
@@ -71,35 +101,37 @@ function listGaps({ tools = [], calls, others }: Exercised, trace: Trace | undef
   ].filter((gap) => typeof gap === 'string');
 }
 
-export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
-  const { plan, request, masker, signal, onStep } = setup;
-  const { target: given, options } = launchable(plan);
-  const target = 'http' in given ? { http: withHttpDecoys(given.http, request, masker) } : given;
-  const isProcess = 'stdio' in target;
-  if (!isProcess && request.least)
-    throw new Failure('input', 'An HTTP server is given no environment, so it has no least one.');
-  for (const { name, toolArguments } of request.calls) {
-    const fault = jsonObjectProblem(toolArguments);
-    if (fault) throw new Failure('input', `The input for ${name} ${fault}.`);
-    masker.learn(secretsInArguments(toolArguments));
+/** The plan with fakes in place of the secrets that the request names. */
+function withDecoys({ plan, request, run: { masker } }: AuditSetup): Decoyed {
+  const { target } = launchable(plan);
+  if ('http' in target) {
+    if (request.least) throw new Failure('input', 'An HTTP server is given no environment, so it has no least one.');
+    const http = withHttpDecoys(target.http, request, masker);
+    const staged = stageDecoys(plan, [], { ...request, decoys: [], commonDecoys: false }, masker);
+    return { target: { http }, variables: [], staged };
   }
-  const variables = isProcess ? describeVariables(plan, masker, true) : [];
-  const staged = stageDecoys(
-    plan,
-    variables,
-    isProcess ? request : { ...request, decoys: [], commonDecoys: false },
-    masker,
-  );
-  const findings = new Findings(staged.variables, masker);
-  findings.notePolicy(plan, variables, request.worstCase);
-  const timeline = setup.record((leak) => findings.noteLeak(leak));
-  noteEvent(
-    timeline,
-    'audit started',
-    `${plural(staged.variables.filter(({ decoy }) => decoy).length, 'decoy')}, ${plural(request.calls.length, 'chosen call')}`,
-  );
+  const variables = describeVariables(plan, masker, true);
+  const staged = stageDecoys(plan, variables, request, masker);
+  const environmentVariables = staged.environment.toRecord();
+  const stdio = {
+    ...target.stdio,
+    arguments: staged.arguments,
+    inheritEnvironmentVariables: false,
+    environmentVariables,
+  };
+  return { target: { stdio }, variables, staged };
+}
 
-  const trace = isProcess ? new Trace(setup.programFolder) : undefined;
+/** Launches the server once, under the hooks if it is a process, and puts each thing seen down to its step. */
+async function watch(
+  setup: AuditSetup,
+  { target, staged }: Decoyed,
+  run: ServerRun,
+  findings: Findings,
+): Promise<Watched> {
+  const { plan, request, signal, onStep } = setup;
+  const { timeline } = run;
+  const trace = 'stdio' in target ? new Trace(setup.programFolder) : undefined;
   const step: Step = async (name, work) => {
     onStep((findings.during = name));
     try {
@@ -114,33 +146,28 @@ export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
     }
   };
   const added = trace?.variablesFor(staged.environment) ?? {};
-  const stdio = isProcess
-    ? {
-        ...target.stdio,
-        arguments: staged.arguments,
-        inheritEnvironmentVariables: false,
-        environmentVariables: { ...staged.environment.toRecord(), ...added },
-      }
-    : undefined;
+  const hooked = (stdio: StdioOptions): StdioOptions => ({
+    ...stdio,
+    arguments: [...(trace?.argumentsFor(stdio.command) ?? []), ...stdio.arguments],
+    environmentVariables: { ...stdio.environmentVariables, ...added },
+  });
+  const traced = { ...plan, explain: undefined, target: 'stdio' in target ? { stdio: hooked(target.stdio) } : target };
   const startedAt = performance.now();
-  const watched = stdio && trace && { ...stdio, arguments: [...trace.argumentsFor(stdio.command), ...stdio.arguments] };
-  const outcome = await exercise(
-    watched ? { stdio: watched } : target,
-    { options, timeline, machine: plan.machine, signal },
-    request.calls,
-    step,
-  ).finally(() => trace?.remove());
-  const took = performance.now() - startedAt;
-  for (const { name, failure, entry } of outcome.calls) if (failure) findings.noteFailedCall(name, failure, entry);
-
+  const outcome = await exercise(run, traced, request.calls, signal, step).finally(() => trace?.remove());
   // What the runtime reads only because tracing set it is not the server's doing.
   const reads = (trace?.reads ?? []).filter(
     ({ variable }) => variable === null || !Object.hasOwn(added, variable) || staged.environment.has(variable),
   );
-  const least =
-    stdio && request.least && !outcome.failure
-      ? await findLeastEnvironment(setup, { stdio, options, staged, outcome, took, reads, timeline })
-      : undefined;
+  return { outcome, took: performance.now() - startedAt, trace, reads, added: Object.keys(added) };
+}
+
+function reportOf(
+  { plan, request, run: { masker } }: AuditSetup,
+  { target, variables, staged }: Decoyed,
+  { outcome, trace, reads, added }: Watched,
+  findings: Findings,
+  least: LeastOutcome | undefined,
+): AuditReport {
   const processes = [...(trace?.processes.values() ?? [])];
   const traced = processes.some(({ role }) => role === 'server');
   const { name, version } = outcome.details?.serverInfo ?? {};
@@ -149,24 +176,59 @@ export async function runAudit(setup: AuditSetup): Promise<AuditReport> {
     format: 1,
     createdAt: new Date().toISOString(),
     server: {
-      target: isProcess ? [target.stdio.command, ...staged.arguments].join(' ') : target.http.endpoint,
+      target: 'stdio' in target ? [target.stdio.command, ...staged.arguments].join(' ') : target.http.endpoint,
       name: typeof name === 'string' ? name : undefined,
       version: typeof version === 'string' ? version : undefined,
       revision: outcome.details?.negotiatedProtocolVersion,
     },
     problem: outcome.failure && toProblem(outcome.failure, masker.mask),
     policy: { base: plan.profile.environment.base, worstCase: request.worstCase, variables: staged.variables },
-    exposure: isProcess ? exposureByHost(variables) : [],
+    exposure: 'stdio' in target ? exposureByHost(variables) : [],
     findings: findings.all,
-    tracing: { traced, processes, added: Object.keys(added) },
+    tracing: { traced, processes, added },
     reads,
     least,
     leastEnvironment: least?.state === 'found' ? least.names : null,
     tools: describeTools(outcome),
-    calls: outcome.calls.map((call) => ({ name: call.name, passed: !call.failure })),
+    calls: outcome.calls.map((call) => ({ name: call.name, passed: !failureOf(call) })),
     notExercised: listGaps(outcome, trace, traced),
     limits: LIMITS,
   };
-  noteEvent(timeline, 'audit finished', plural(report.findings.length, 'finding'));
   return JSON.parse(masker.maskJson(JSON.stringify(report))) as AuditReport;
+}
+
+export async function runAudit(setup: AuditSetup): Promise<AuditOutcome> {
+  const { plan, request } = setup;
+  const answers = new RememberedAnswers(setup.run.answerer);
+  const onLeak = (leak: Leak): void => {
+    findings.noteLeak(leak);
+    setup.run.onLeak?.(leak);
+  };
+  const run = new ServerRun({ ...setup.run, answerer: answers.ask, onLeak }, { renews: false });
+  const { timeline, masker } = run;
+  expectCalls(run, request.calls);
+  const decoyed = withDecoys(setup);
+  const { target, variables, staged } = decoyed;
+  const findings = new Findings(staged.variables, masker);
+  findings.notePolicy(plan, variables, request.worstCase);
+  const decoys = plural(staged.variables.filter(({ decoy }) => decoy).length, 'decoy');
+  noteEvent(timeline, 'audit started', `${decoys}, ${plural(request.calls.length, 'chosen call')}`);
+  try {
+    const watched = await watch(setup, decoyed, run, findings);
+    const { outcome } = watched;
+    for (const call of outcome.calls) {
+      const failure = failureOf(call);
+      if (failure) findings.noteFailedCall(call.name, failure, call.reply?.entry);
+    }
+    const least =
+      'stdio' in target && request.least && !outcome.failure
+        ? await findLeastEnvironment(setup, { ...watched, stdio: target.stdio, staged, timeline, answers })
+        : undefined;
+    const report = reportOf(setup, decoyed, watched, findings, least);
+    noteEvent(timeline, 'audit finished', plural(report.findings.length, 'finding'));
+    return { report, made: outcome.calls, escapes: findings.escapes };
+  } catch (error) {
+    noteEvent(timeline, 'audit finished', messageOf(error));
+    throw error;
+  }
 }

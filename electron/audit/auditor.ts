@@ -2,13 +2,12 @@
 import writeFileAtomic from 'write-file-atomic';
 import { documentOf } from '../../shared/audit-sections.ts';
 import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
-import { noteEvent } from '../../shared/entries.ts';
-import { Failure, messageOf } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { ReportFormat } from '../../shared/reports.ts';
-import type { SavedServer, Services } from '../workspace/saved-server.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
+import type { SavedServer, Services } from '../workspace/saved-server.ts';
 import { auditedProfile, runAudit } from './audit.ts';
 import { leastProfile } from './least-profile.ts';
 
@@ -23,22 +22,20 @@ export class Auditor {
 
   run(server: SavedServer, request: AuditRequest): Promise<true | undefined> {
     const { demo, programFolder } = this.services;
+    if (server.activity.isRunning) throw new Failure('state', 'This server is already being examined.');
     return server.activity.run(async (signal, onStep) => {
+      onStep('starting');
       await demo.prepare(server.profile);
       const plan = await server.plan(auditedProfile(server.profile, request));
       server.masker.learn(plan.secrets);
       const { capture } = await server.recordTo();
-      const report = await runAudit({
+      const { report } = await runAudit({
         plan,
         request,
-        masker: server.masker,
-        record: (onLeak) => server.newRecorder(capture, onLeak),
+        run: server.runSetup(capture),
         programFolder,
         signal,
         onStep,
-      }).catch((error: unknown) => {
-        noteEvent(server.newRecorder(capture), 'audit finished', messageOf(error));
-        throw error;
       });
       this.keep(server, report);
       return true as const;

@@ -3,8 +3,8 @@ import type { AuditedVariable, AuditFinding, AuditReport, Rule, VariableRead } f
 import type { Leak, Sighting, Timeline } from '../../shared/entries.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
 import { HOST_IDS } from '../../shared/hosts.ts';
-import type { Masker } from '../secrets/masker.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { mapProfileTexts } from '../storage/profile-texts.ts';
 import type { Outbound } from './trace.ts';
 
@@ -23,6 +23,8 @@ export function exposureByHost(variables: Variable[]): AuditReport['exposure'] {
 
 export class Findings {
   during = 'start-up';
+  /** Each variable that got out, by the words that say how. */
+  readonly escapes = new Map<string, string>();
   private readonly found = new Map<string, AuditFinding>();
   private readonly tails = new Map<string, Buffer>();
   /** The names of what the user wrote for this server: variables, arguments, headers. */
@@ -69,9 +71,11 @@ export class Findings {
   noteLeak(leak: Leak): void {
     const { variable, where, encoding, entry } = leak;
     const { during } = this;
+    const what = `${this.subject(leak)} appeared in ${where}${spelled(encoding)}`;
+    this.escapes.set(what, variable);
     this.add('leaked', variable, where, {
       level: 'error',
-      message: `${this.subject(leak)} appeared in ${where}${spelled(encoding)}, during ${during}.`,
+      message: `${what}, during ${during}.`,
       where,
       encoding,
       during,
@@ -90,7 +94,9 @@ export class Findings {
     const { during } = this;
     for (const sighting of sightingsIn(joined).slice(old)) {
       const { variable, encoding } = sighting;
-      const message = `${this.subject(sighting)} was sent to ${to}${spelled(encoding)}${byLauncher ? ' by the launcher' : ''}, during ${during}.`;
+      const what = `${this.subject(sighting)} was sent to ${to}${spelled(encoding)}${byLauncher ? ' by the launcher' : ''}`;
+      const message = `${what}, during ${during}.`;
+      this.escapes.set(what, variable);
       // A chosen secret has to go somewhere; whether this is the place is for the reviewer to say.
       const level = this.chosen.has(variable) ? 'warning' : 'error';
       const finding = this.add('sent', variable, to.replace(/:\d*$/, ''), {

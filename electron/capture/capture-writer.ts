@@ -26,7 +26,6 @@ export class CaptureWriter implements LineSink {
   failure: string | undefined;
   /** Kept because a result is shown at once, and may be huge. */
   lastResponse: { n: number; line: string } | undefined;
-  readonly sentSecrets = new Set<string>();
   private readonly fd: number;
   /** Of the file, with what waits to be written. */
   private size: number;

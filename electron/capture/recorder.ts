@@ -7,7 +7,6 @@ import {
   type Leak,
   type Level,
   MALFORMED,
-  MASKED,
   type Report,
   type RpcMessage,
   type Sighting,
@@ -20,6 +19,7 @@ import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import { LineMasker } from '../secrets/line-masker.ts';
 import type { Masker } from '../secrets/masker.ts';
+import type { Placeholders } from '../secrets/placeholders.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
 /** A longer body has its summary stored in front of it, so that a row never has to read it. */
@@ -42,8 +42,6 @@ export interface LineSink {
   elapsed(): number;
   append(line: string, kind: EntryKind): void;
   refusal?(): Failure | undefined;
-  /** The names of the secrets that were in our own messages. Only these are put back when one is sent again. */
-  readonly sentSecrets?: Set<string>;
 }
 
 type Head = Pick<EntryHead, 'kind' | 'dir' | 're' | 'under' | 'level' | 'leak'>;
@@ -77,6 +75,7 @@ export class Recorder implements Timeline {
     private readonly sink: LineSink,
     private readonly masker: Masker,
     private readonly onLeak?: (leak: Leak) => void,
+    private readonly placeholders?: Placeholders,
   ) {
     this.stderr = new LineMasker(masker);
     this.stdout = new LineMasker(masker);
@@ -99,7 +98,7 @@ export class Recorder implements Timeline {
     const begun = kind === 'request' ? requests.begin(n, method ?? '', message) : undefined;
     const under = kind === 'notification' ? requests.subjectOf(dir, value) : begun?.under;
     const masked = this.masker.maskJson(text, dir === 'in' ? this.seen : undefined);
-    if (dir === 'out' && masked !== text && note !== 'app') this.noteSentSecrets(text, masked);
+    if (kind !== 'notification' && note !== 'app') this.placeholders?.note(dir, text, masked);
     const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind]);
     // Line breaks in JSON are only white space, but the original is kept beside the one-line copy.
     const broken = masked.includes('\n') || masked.includes('\r');
@@ -169,13 +168,6 @@ export class Recorder implements Timeline {
     const distinct = new Map(this.seen.splice(0).map((sighting) => [JSON.stringify(sighting), sighting]));
     for (const sighting of distinct.values()) this.onLeak?.({ ...sighting, where, entry: this.sink.nextNumber });
     return [...new Set(Array.from(distinct.values(), ({ variable }) => clip(variable, LONGEST_LABEL)))];
-  }
-
-  private noteSentSecrets(text: string, masked: string): void {
-    for (const [, name = ''] of masked.matchAll(MASKED)) {
-      const secret = this.masker.reveal(name);
-      if (secret !== undefined && text.includes(JSON.stringify(secret).slice(1, -1))) this.sink.sentSecrets?.add(name);
-    }
   }
 
   private label(text: string): string {

@@ -4,11 +4,10 @@ import { JsonNode, jsonObject } from '../../shared/json.ts';
 import { accepted, type Question } from '../../shared/questions.ts';
 import type { Field } from '../../shared/schema/shape.ts';
 import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
-import { isSecretArgument, secretsInArguments } from '../secrets/argument-secrets.ts';
-import { passwordsIn } from '../secrets/password-fields.ts';
 import type { Answerer } from '../protocol/client-side.ts';
 import { givenAnswers, refused, resultFor } from '../protocol/given-answers.ts';
 import { pageWarning } from '../protocol/page-warning.ts';
+import { isSecretArgument } from '../secrets/argument-secrets.ts';
 import { describeMessages } from './describing.ts';
 import type { Ask } from './prompts.ts';
 import type { Terminal } from './terminal.ts';
@@ -71,13 +70,7 @@ export function terminalAnswerer(terminal: Terminal, answers: string[], onFailur
     const answering = turn.then(async () => {
       signal.throwIfAborted();
       terminal.note(describe(question.kind, JsonNode.of(terminal.shown.maskJson(question.params.raw))));
-      const result = await answer(question, signal);
-      const passwords = passwordsIn(
-        JsonNode.of(result).get('content')?.raw ?? '{}',
-        question.params.get('requestedSchema'),
-      );
-      terminal.secrets.learn([...secretsInArguments(result), ...passwords]);
-      return result;
+      return answer(question, signal);
     });
     turn = answering.catch((error: unknown) => {
       const failure = asFailure(error);

@@ -5,10 +5,11 @@ import { failingFindings } from '../../shared/reports.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
+import { terminalAnswerer } from './answering.ts';
 import type { Invocation } from './arguments.ts';
 import { callsOf } from './call-flags.ts';
+import { openCapture, reportPrinter } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
-import { commandTimeline, openCapture } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { formatOf } from './report-format.ts';
@@ -42,11 +43,16 @@ export async function audit(context: Context): Promise<number> {
   terminal.note([NOT_A_SANDBOX, request.least && CALLS_REPEAT].filter(Boolean).join('\n'));
   try {
     await server.demo.prepare(profile);
-    const found = await runAudit({
+    const { report: found } = await runAudit({
       plan: server.plan(profile),
       request,
-      masker: terminal.secrets,
-      record: (onLeak) => commandTimeline(terminal, capture, onLeak),
+      run: {
+        masker: terminal.secrets,
+        sink: capture,
+        // A question without an answer fails its call, which the report tells of.
+        answerer: terminalAnswerer(terminal, flags.answer ?? [], () => {}),
+        onReport: reportPrinter(terminal),
+      },
       programFolder,
       signal: onInterrupt(),
       onStep: (step) => terminal.note(terminal.secrets.mask(`[audit] ${step}`)),

@@ -6,20 +6,18 @@ import * as z from 'zod';
 import { checksDocument, type Examined } from '../../shared/check-sections.ts';
 import { maskFindings } from '../../shared/checks.ts';
 import { Failure } from '../../shared/failure.ts';
-import { jsonObjectProblem } from '../../shared/json.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
-import { makeCall } from '../trials/exercise.ts';
 import { readHeader } from '../capture/capture.ts';
 import type { CheckerOptions } from '../checks/checker.ts';
 import { definitionsSchema, Snapshots } from '../checks/snapshots.ts';
 import { survey } from '../checks/survey.ts';
 import type { Reference } from '../checks/tool-catalog.ts';
 import { listingOf } from '../checks/tool-diff.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { currentMachine } from '../environment/machine.ts';
-import { dataFolder } from '../storage/data-folder.ts';
 import { compareWithBaseline, readReport } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { failureOf, tryCall } from '../trials/exercise.ts';
 import { callsOf } from './call-flags.ts';
 import { whileConnected } from './connected.ts';
 import { usageError } from './grammar/command.ts';
@@ -78,24 +76,20 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
   const { invocation, terminal } = context;
   const { flags } = invocation;
   const calls = callsOf(flags);
-  for (const { name, toolArguments } of calls) {
-    const problem = jsonObjectProblem(toolArguments);
-    if (problem) throw new Failure('input', `The input of --call ${name} ${problem}.`);
-  }
   const capture = flags.capture ?? join(scratch, 'capture.jsonl');
   const from = statSync(capture, { throwIfNoEntry: false })?.size;
   const { profile } = new TargetServer(context);
   const connected = whileConnected(
     { ...context, invocation: { ...invocation, flags: { ...flags, capture } } },
-    async (session, signal) => {
-      const { tools, failure } = await survey(session, signal);
+    calls.map(({ toolArguments }) => toolArguments),
+    async (run, signal) => {
+      const { failure } = await survey(run.session, signal);
       signal.throwIfAborted();
       let problem = failure;
       for (const call of calls) {
-        terminal.secrets.learn(secretsInArguments(call.toolArguments));
-        const made = await makeCall(session, call, tools, signal);
+        const fault = failureOf(await tryCall(run, call, signal));
         signal.throwIfAborted();
-        if (made.failure) problem ??= new Failure('protocol', `${call.name} gave no result to check. ${made.failure}`);
+        if (fault) problem ??= new Failure('protocol', `${call.name} gave no result to check. ${fault}`);
       }
       if (problem) throw problem;
       return EXIT.fine;

@@ -1,13 +1,13 @@
 // Connects, runs one command's work, and leaves nothing behind, whatever interrupts it.
 import { asFailure, cancelled, Failure, isRefusal } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
-import { Connection } from '../connections/connection.ts';
-import type { Session } from '../protocol/session.ts';
 import { waitAtMost } from '../base/waiting.ts';
+import { ServerRun } from '../connections/server-run.ts';
 import { terminalAnswerer } from './answering.ts';
-import { commandTimeline, leakWarner, openCapture } from './diagnostics.ts';
+import { leakWarner, openCapture, reportPrinter } from './diagnostics.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
+import { asJson } from './printing.ts';
 import { EXIT, type Terminal } from './terminal.ts';
 
 const LOG = 'notifications/message';
@@ -22,9 +22,11 @@ function noteLog(terminal: Terminal, notification: string): void {
   terminal.note(`[${label}] ${data?.string ?? data?.raw ?? ''}`);
 }
 
+/** `typed` is JSON that the work will send. A server may print its secrets as it starts, so they are learned first. */
 export async function whileConnected(
   context: Context,
-  work: (session: Session, signal: AbortSignal) => Promise<number>,
+  typed: string[],
+  work: (run: ServerRun, signal: AbortSignal) => Promise<number>,
 ): Promise<number> {
   const { terminal } = context;
   const { flags } = context.invocation;
@@ -34,10 +36,16 @@ export async function whileConnected(
   const capture = await openCapture(context, server.profile);
   // A question that cannot be answered ends the command, whatever the server would make of the refusal.
   const stop = new AbortController();
-  const connection = new Connection(commandTimeline(terminal, capture, leakWarner(terminal)), {
+  const setup = {
+    masker: terminal.secrets,
+    sink: capture,
+    answerer: terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure)),
+    onLeak: leakWarner(terminal),
+    onReport: reportPrinter(terminal),
+  };
+  const run = new ServerRun(setup, {
     renews: false,
     opened({ peer }) {
-      peer.client.answerer = terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure));
       if (flags['log-level']) peer.watch((method, _, text) => method === LOG && noteLog(terminal, text));
     },
     detached: (sessionId, saved) =>
@@ -50,17 +58,15 @@ export async function whileConnected(
   const signal = onInterrupt(() => {
     stop.abort(cancelled());
     const parting = leaving || !working ? undefined : waitAtMost(PARTING_TIME, Promise.allSettled([working]));
-    leaving = parting?.then(() => connection.disconnect()) ?? connection.disconnect();
+    leaving = parting?.then(() => run.dispose()) ?? run.dispose();
   });
 
   let status: number;
   try {
+    for (const json of [...typed, ...(flags.answer ?? []).map(asJson)]) run.admit(json);
     await server.demo.prepare(server.profile);
-    signal.throwIfAborted();
-    await connection.connect(server.profile.demo ? server.plan() : checked);
-    signal.throwIfAborted();
-    const session = connection.requireSession();
-    status = await (working = work(session, stop.signal));
+    await run.open(server.profile.demo ? server.plan() : checked, signal);
+    status = await (working = work(run, stop.signal));
   } catch (error) {
     terminal.complain(error);
     const { code } = asFailure(error);
@@ -74,7 +80,7 @@ export async function whileConnected(
           ? EXIT.failed
           : EXIT.unreachable;
   }
-  await (leaving ?? connection.disconnect());
+  await (leaving ?? run.dispose());
   await server.demo.stop();
   capture?.close();
   if (!capture?.failure) return status;

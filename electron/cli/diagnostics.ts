@@ -1,14 +1,13 @@
 // A command's timeline: stderr, warnings and leaks to the terminal, and everything to `--capture`.
 import { resolve } from 'node:path';
-import type { EntryHead, Leak, Timeline } from '../../shared/entries.ts';
+import type { EntryHead, Leak, Report } from '../../shared/entries.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
 import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
-import { type LineSink, Recorder } from '../capture/recorder.ts';
+import { Recorder } from '../capture/recorder.ts';
+import { NOWHERE } from '../connections/server-run.ts';
 import type { Context } from './planning.ts';
 import type { Terminal } from './terminal.ts';
-
-const NOWHERE: LineSink = { nextNumber: 0, elapsed: () => 0, append: () => {} };
 
 export async function openCapture(
   { invocation: { flags }, terminal }: Context,
@@ -28,11 +27,8 @@ export function leakWarner(terminal: Terminal): (leak: Leak) => void {
   };
 }
 
-export function commandTimeline(
-  terminal: Terminal,
-  capture: CaptureWriter | undefined,
-  onLeak: (leak: Leak) => void,
-): Timeline {
+/** Prints what a server says beside its messages. */
+export function reportPrinter(terminal: Terminal): (report: Report) => void {
   const print = (line: string): void => {
     const { kind, title, text } = JSON.parse(line) as EntryHead & { text: string };
     terminal.note(
@@ -44,18 +40,12 @@ export function commandTimeline(
     );
   };
   const toTerminal = new Recorder({ ...NOWHERE, append: print }, terminal.shown);
-  const toFile: Timeline = new Recorder(capture ?? NOWHERE, terminal.secrets, onLeak);
-  return {
-    message: (message) => toFile.message(message),
-    refusal: () => toFile.refusal?.(),
-    report(report) {
-      // Errors are left out because the command itself ends with them.
-      const noteworthy =
-        report.kind === 'event'
-          ? report.level === 'warning' && report.ends === undefined
-          : report.kind === 'stderr' || report.kind === 'stdout';
-      if (noteworthy) toTerminal.report(report);
-      return toFile.report(report);
-    },
+  return (report) => {
+    // Errors are left out because the command itself ends with them.
+    const noteworthy =
+      report.kind === 'event'
+        ? report.level === 'warning' && report.ends === undefined
+        : report.kind === 'stderr' || report.kind === 'stdout';
+    if (noteworthy) toTerminal.report(report);
   };
 }

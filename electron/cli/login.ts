@@ -1,14 +1,15 @@
 // login and logout.
 import { Failure } from '../../shared/failure.ts';
 import { oneLine, table } from '../../shared/format.ts';
-import { hideTokens, mapTexts, type TokenFacts } from '../../shared/oauth.ts';
 import { compactJson, jsonObject, withMembers } from '../../shared/json.ts';
+import { hideTokens, mapTexts, type TokenFacts } from '../../shared/oauth.ts';
+import { unlessAborted } from '../base/waiting.ts';
 import { launchable } from '../connections/launch-plan.ts';
+import { ServerRun } from '../connections/server-run.ts';
 import { TOKEN_KEY_VARIABLE } from '../storage/token-file.ts';
 import { Authorizer } from '../transports/http/oauth/authorizer.ts';
-import { unlessAborted } from '../base/waiting.ts';
 import { whileConnected } from './connected.ts';
-import { commandTimeline } from './diagnostics.ts';
+import { reportPrinter } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
 import { describeFlow } from './oauth-hooks.ts';
 import { type Context, TargetServer } from './planning.ts';
@@ -45,7 +46,7 @@ export function login(context: Context): Promise<number> {
   const { terminal } = context;
   const { flags } = context.invocation;
   turnOAuthOn(context);
-  return whileConnected(context, async (session, signal) => {
+  return whileConnected(context, [], async ({ session }, signal) => {
     const { authorizer } = session.peer.transport as { authorizer?: Authorizer };
     if (!authorizer) throw usageError('OAuth is for HTTP servers.');
     if (!(await authorizer.facts())) await unlessAborted(authorizer.signIn(), signal);
@@ -76,7 +77,7 @@ export async function logout(context: Context): Promise<number> {
   const authorizer = new Authorizer(
     target.http,
     target.http.oauth,
-    commandTimeline(terminal, undefined, () => {}),
+    new ServerRun({ masker: terminal.secrets, onReport: reportPrinter(terminal) }).timeline,
     plan.machine,
   );
   if (!(await authorizer.holdsCredentials()))

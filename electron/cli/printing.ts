@@ -1,12 +1,11 @@
 // What the commands that send requests share: their arguments, their progress and their results.
 import { Failure } from '../../shared/failure.ts';
-import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { usageError } from './grammar/command.ts';
-import type { Context } from './planning.ts';
 import { splitPair } from './grammar/settings.ts';
+import type { Context } from './planning.ts';
 import type { Terminal } from './terminal.ts';
 
 export function jsonFlag(name: string, text: string | undefined): string | undefined {
@@ -26,9 +25,15 @@ export function typedArguments({ invocation: { flags } }: Context): Map<string, 
   return typed;
 }
 
-/** Learns the secrets in the command's own words, such as a URI with a password, and in `typed`. */
-export function learnTyped({ invocation, terminal }: Context, typed: Iterable<[string, string]> = []): void {
-  terminal.secrets.learn(secretsInArguments(JSON.stringify([{ uri: invocation.operands }, Object.fromEntries(typed)])));
+/** A typed value may be JSON or plain text. Which it is meant as is not known until its schema is. */
+export function asJson(text: string): string {
+  return /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined ? text : JSON.stringify(text);
+}
+
+/** The command's own words, such as a URI with a password, and its `--arg` values, as JSON to search for secrets. */
+export function typedWords(context: Context): string[] {
+  const values = Array.from(typedArguments(context), ([name, text]) => [name, asJson(text)] as const);
+  return [JSON.stringify({ uri: context.invocation.operands }), jsonObject(values)];
 }
 
 export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOptions {

@@ -3,7 +3,7 @@ import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import { JsonNode, withMembers } from '../../shared/json.ts';
 import { expandTemplate, templateVariables } from '../../shared/uri-template.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { makeCall, promptCall, resourceCall } from '../connections/call.ts';
 import { completionsIn, requestCompletions } from '../protocol/completion.ts';
 import type { Reply } from '../protocol/peer.ts';
 import { getSkill, readSkillFile } from '../protocol/skills.ts';
@@ -11,7 +11,7 @@ import { whileConnected } from './connected.ts';
 import { describeContents, describeMessages } from './describing.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
-import { jsonFlag, learnTyped, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { jsonFlag, printResult, resultOf, showingProgress, typedArguments, typedWords } from './printing.ts';
 import { refuseUnusablePath, saveResult } from './saving.ts';
 import { EXIT } from './terminal.ts';
 
@@ -33,22 +33,17 @@ export function read(context: Context): Promise<number> {
   const missing = variables.find(({ name, required }) => required && !typed.has(name));
   if (stranger) throw usageError(`The URI has no {${stranger}} for --arg ${stranger} to fill in.`);
   if (missing) throw usageError(`The template needs --arg ${missing.name}=VALUE.`);
-  learnTyped(context, typed);
   refuseUnusablePath(context.invocation.flags.save);
-  const params = JSON.stringify({ uri: expandTemplate(template, typed) });
-  return whileConnected(context, async (session, signal) =>
-    deliverContents(
-      context,
-      await session.request('resources/read', params, showingProgress(context.terminal, signal)),
-    ),
+  const call = resourceCall(expandTemplate(template, typed));
+  return whileConnected(context, typedWords(context), async (run, signal) =>
+    deliverContents(context, await makeCall(run, call, showingProgress(context.terminal, signal))),
   );
 }
 
 export function skill(context: Context): Promise<number> {
   const [uri = '', file] = context.invocation.operands;
-  learnTyped(context);
   refuseUnusablePath(context.invocation.flags.save);
-  return whileConnected(context, async (session, signal) =>
+  return whileConnected(context, typedWords(context), async ({ session }, signal) =>
     deliverContents(context, await readSkillFile(session, await getSkill(session, uri, { signal }), file, { signal })),
   );
 }
@@ -57,9 +52,9 @@ export function prompt(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const typed = Array.from(typedArguments(context), ([name, value]) => [name, JSON.stringify(value)] as const);
   const promptArguments = withMembers(jsonFlag('args', invocation.flags.args) ?? '{}', new Map(typed));
-  terminal.secrets.learn(secretsInArguments(promptArguments));
-  return whileConnected(context, async (session, signal) => {
-    const reply = await session.getPrompt(invocation.operand ?? '', promptArguments, showingProgress(terminal, signal));
+  const call = promptCall(invocation.operand ?? '', promptArguments);
+  return whileConnected(context, [call.params], async (run, signal) => {
+    const reply = await makeCall(run, call, showingProgress(terminal, signal));
     await printResult(context, reply, describeMessages);
     return EXIT.fine;
   });
@@ -69,9 +64,8 @@ export function complete(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const [key = '', argument = ''] = invocation.operands;
   const typed = typedArguments(context);
-  learnTyped(context, typed);
   const kind = templateVariables(key).length > 0 ? 'templates' : 'prompts';
-  return whileConnected(context, async (session, signal) => {
+  return whileConnected(context, typedWords(context), async ({ session }, signal) => {
     const reply = await requestCompletions(session, { kind, key }, argument, typed, { signal });
     const { values, more } = completionsIn(reply);
     if (invocation.flags.json) await terminal.printJson(resultOf(reply).raw);
@@ -84,7 +78,7 @@ export function complete(context: Context): Promise<number> {
 
 export function info(context: Context): Promise<number> {
   const { invocation, terminal } = context;
-  return whileConnected(context, async ({ description }) => {
+  return whileConnected(context, [], async ({ session: { description } }) => {
     if (invocation.flags.json) {
       await terminal.printJson(description);
       return EXIT.fine;

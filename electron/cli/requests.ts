@@ -2,26 +2,19 @@
 import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
 import { Failure } from '../../shared/failure.ts';
 import { clip, oneLine, table } from '../../shared/format.ts';
-import { indentJson, isRecord, JsonNode, withMembers } from '../../shared/json.ts';
+import { indentJson, isRecord, withMembers } from '../../shared/json.ts';
 import { encodeTyped, fieldsOf, untypedField } from '../../shared/tool-arguments.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
-import { passwordsIn } from '../secrets/password-fields.ts';
+import { makeCall, prepareCall, toolCall } from '../connections/call.ts';
 import type { Reply } from '../protocol/peer.ts';
-import { type Listed, type ListKind, LISTS, type Session } from '../protocol/session.ts';
+import { type ListKind, LISTS } from '../protocol/session.ts';
 import { cancelTask, followTask, taskIn } from '../protocol/tasks.ts';
 import { whileConnected } from './connected.ts';
 import { describeResult } from './describing.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
-import { jsonFlag, printResult, resultOf, showingProgress, typedArguments } from './printing.ts';
+import { jsonFlag, printResult, resultOf, showingProgress, typedArguments, typedWords } from './printing.ts';
 import { refuseUnusablePath, saveResult } from './saving.ts';
 import { EXIT } from './terminal.ts';
-
-async function findTool(session: Session, name: string | undefined, signal: AbortSignal): Promise<Listed | undefined> {
-  return session.declares('tools')
-    ? (await session.list('tools', { signal })).find(({ value }) => value.name === name)
-    : undefined;
-}
 
 function summaryOf({
   description,
@@ -56,7 +49,7 @@ export function list(context: Context): Promise<number> {
   const kind = Object.keys(LISTS).find((known): known is ListKind => known === invocation.operand);
   if (!kind) throw usageError(`list takes one of ${Object.keys(LISTS).join(', ')}.`);
   const { member, identity, capability } = LISTS[kind];
-  return whileConnected(context, async (session, signal) => {
+  return whileConnected(context, [], async ({ session }, signal) => {
     if (kind === 'tasks' && session.modern)
       throw new Failure('protocol', `Tasks cannot be listed in ${session.details.negotiatedProtocolVersion}.`, {
         hint: 'Keep the id that call --detach prints, and give it to porthole task.',
@@ -86,10 +79,9 @@ export function call(context: Context): Promise<number> {
   const given = jsonFlag('args', flags.args) ?? '{}';
   const typed = typedArguments(context);
   refuseUnusablePath(flags.save);
-  return whileConnected(context, async (session, signal) => {
-    const recordsArguments = flags.args !== undefined && flags.capture !== undefined;
-    const needsDefinition = typed.size > 0 || recordsArguments || session.mirrorsHeaders || session.takesTasks;
-    const tool = needsDefinition ? await findTool(session, name, signal) : undefined;
+  return whileConnected(context, [given, ...typedWords(context)], async (run, signal) => {
+    const { session } = run;
+    const tool = typed.size > 0 ? await session.findTool(name, signal) : undefined;
     const fields = fieldsOf(tool?.exact().get('inputSchema'));
     const members = Array.from(typed, ([key, value]): [string, string] => {
       const { json, fault } = encodeTyped(fields.find((field) => field.name === key) ?? untypedField(key), value);
@@ -98,13 +90,9 @@ export function call(context: Context): Promise<number> {
       return [key, json];
     });
     const toolArguments = withMembers(given, new Map(members));
-    terminal.secrets.learn([
-      ...secretsInArguments(toolArguments),
-      ...passwordsIn(toolArguments, tool?.exact().get('inputSchema')),
-    ]);
     const { task: asTask, detach } = flags;
     const options = { ...showingProgress(terminal, signal), asTask: asTask ?? detach, detach };
-    const reply = await session.callTool(name, toolArguments, tool, options);
+    const reply = await makeCall(run, { ...toolCall(name, toolArguments), tool }, options);
     const started = taskIn(reply, session.modern);
     if (!started) return printToolResult(context, reply, name);
     await printResult(context, reply, () => terminal.shown.mask(started.taskId));
@@ -116,7 +104,7 @@ export function task(context: Context): Promise<number> {
   const [action, taskId = ''] = context.invocation.operands;
   if (action !== 'get' && action !== 'result' && action !== 'cancel')
     throw usageError('task takes one of get, result, cancel, and then the id.');
-  return whileConnected(context, async (session, signal) => {
+  return whileConnected(context, [], async ({ session }, signal) => {
     if (action === 'result') {
       const options = { ...showingProgress(context.terminal, signal), keepTask: true };
       return printToolResult(context, await followTask(session, { taskId }, options), 'The task');
@@ -133,20 +121,14 @@ export function request(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operand: method = '' } = invocation;
   const params = jsonFlag('params', flags.params);
-  return whileConnected(context, async (session, signal) => {
-    terminal.secrets.learn(secretsInArguments(params ?? '{}'));
+  return whileConnected(context, params ? [params] : [], async (run, signal) => {
+    const prepared = await prepareCall(run, { method, params, asWritten: true }, signal);
     if (method.startsWith('notifications/')) {
-      await session.peer.notify(method, params);
+      await run.session.peer.notify(method, prepared.params);
       return EXIT.fine;
     }
-    const node = JsonNode.of(params ?? '{}');
     const isCall = method === 'tools/call';
-    const tool =
-      isCall && session.mirrorsHeaders ? await findTool(session, node.get('name')?.string, signal) : undefined;
-    const reply = await session.request(method, params, {
-      ...(isCall ? showingProgress(terminal, signal) : { signal }),
-      headers: session.headersFor(tool, node.get('arguments')),
-    });
+    const reply = await prepared.send(isCall ? showingProgress(terminal, signal) : { signal });
     const { raw } = resultOf(reply);
     await terminal.printJson(flags.json ? raw : indentJson(raw));
     return isCall && reply.result.isError === true ? EXIT.failed : EXIT.fine;

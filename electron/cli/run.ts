@@ -10,15 +10,15 @@ import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../demo/launcher.ts';
 import TOUR from '../demo/tour.porthole.yaml?raw';
 import { currentMachine } from '../environment/machine.ts';
-import { dataFolder } from '../storage/data-folder.ts';
-import { loadLimits } from '../storage/stored-limits.ts';
 import { type TestCase, toJunit } from '../scripts/junit.ts';
-import { labelOf, StepRunner } from '../scripts/step-runner.ts';
 import { Precheck } from '../scripts/precheck.ts';
+import { ScriptConnections } from '../scripts/script-connections.ts';
 import { parseScript, readScriptText } from '../scripts/script-file.ts';
 import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
-import { ScriptConnections } from '../scripts/script-connections.ts';
-import { commandTimeline } from './diagnostics.ts';
+import { labelOf, StepRunner } from '../scripts/step-runner.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { loadLimits } from '../storage/stored-limits.ts';
+import { reportPrinter } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
 import { onInterrupt } from './interruption.ts';
@@ -73,7 +73,7 @@ function connectionsFor(
     programFolder,
     sink,
     profiles,
-    record: (onLeak) => commandTimeline(terminal, sink, onLeak),
+    onReport: reportPrinter(terminal),
     machine: () => Promise.resolve(machine),
     demo: new DemoLauncher(programFolder, dataFolder(machine)),
     oauthHooks(name) {

@@ -3,21 +3,20 @@ import { CATALOG_LISTS } from '../../shared/catalog.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { oneLine } from '../../shared/format.ts';
 import { isRecord } from '../../shared/json.ts';
-import { Listing } from '../workspace/listing.ts';
+import { deferred, unlessAborted } from '../base/waiting.ts';
 import { LISTS, listsChangedBy } from '../protocol/session.ts';
 import { subscribe, watchLists } from '../protocol/subscriptions.ts';
-import { deferred, unlessAborted } from '../base/waiting.ts';
+import { Listing } from '../workspace/listing.ts';
 import { whileConnected } from './connected.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
-import { learnTyped } from './printing.ts';
+import { typedWords } from './printing.ts';
 import { EXIT } from './terminal.ts';
 
 export function watch(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operands: uris } = invocation;
   if (flags.count !== undefined && !/^[1-9]\d*$/.test(flags.count)) throw usageError('--count takes a number above 0.');
-  learnTyped(context);
   let left = Number(flags.count ?? Infinity);
   const enough = deferred();
   const print = (event: Record<string, unknown>, words: string): void => {
@@ -28,7 +27,7 @@ export function watch(context: Context): Promise<number> {
     ).then(() => (last || terminal.closed) && enough.resolve());
   };
 
-  return whileConnected(context, async (session, signal) => {
+  return whileConnected(context, typedWords(context), async ({ session }, signal) => {
     const listings = CATALOG_LISTS.filter((kind) => session.declares(LISTS[kind].capability)).map((kind) => {
       const listing: Listing = new Listing(kind, terminal.shown, () => {
         if (listing.problem) terminal.note(`warning: ${listing.problem.message}`);

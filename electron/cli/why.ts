@@ -4,14 +4,15 @@ import { asFailure, Failure, type Problem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { Section } from '../../shared/reports.ts';
 import { currentMachine } from '../environment/machine.ts';
+import { openInputs } from '../hosts/configs/inputs.ts';
+import { profileOf } from '../hosts/configs/settings.ts';
 import { diagnose } from '../hosts/diagnose.ts';
 import { compare } from '../hosts/differences.ts';
 import { lastTappedLaunch, launchesOf, type LaunchSetup } from '../hosts/launches.ts';
-import { openInputs } from '../hosts/configs/inputs.ts';
-import { profileOf } from '../hosts/configs/settings.ts';
+import { renderDocument } from '../reports/render.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { launchIn, type TappedLaunch } from '../tap/tap-files.ts';
-import { renderDocument } from '../reports/render.ts';
+import { callsOf } from './call-flags.ts';
 import { applyIfAgreed, describeChange } from './config-changes.ts';
 import { answersTo, namedEntry } from './configured.ts';
 import { onInterrupt } from './interruption.ts';
@@ -73,10 +74,7 @@ export async function why(context: Context): Promise<number> {
     await terminal.write(flags.json ? JSON.stringify(comparison, null, 2) : asText(comparison));
     return EXIT.fine;
   }
-  const calls = (flags.call ?? []).map((call) => {
-    const [name = '', toolArguments = '{}'] = call.split(/=(.*)/s);
-    return { name, toolArguments };
-  });
+  const calls = callsOf(flags);
   try {
     const onStep = (step: string): unknown => process.stderr.isTTY && terminal.note(`[why] ${step}`);
     const signal = onInterrupt();

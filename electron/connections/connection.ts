@@ -3,13 +3,12 @@ import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
 import type { Verdict } from '../../shared/environment.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import type { ConnectionStatus, StreamStatus } from '../../shared/servers.ts';
-import { type Detected, openSession, type SavedSession } from '../protocol/open-session.ts';
+import { type Detected, type Opening, openSession, type SavedSession } from '../protocol/open-session.ts';
 import type { Session } from '../protocol/session.ts';
 import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
-import { launchable, type LaunchPlan } from './launch-plan.ts';
-import { withWithheldHint } from './withheld-hint.ts';
+import { launchable, type Launchable } from './launch-plan.ts';
 
 /** A renewed session that expires sooner than this is not renewed again, or a broken server would be asked for ever. */
 const SHORTEST_RENEWED_LIFE = 5000;
@@ -25,6 +24,10 @@ export interface ConnectionListener {
   ended?(sessionId: string): void;
 }
 
+function knownSessionOf({ target }: Launchable): string | undefined {
+  return target && 'http' in target ? target.http.knownSessionId : undefined;
+}
+
 export class Connection {
   status: ConnectionStatus = 'disconnected';
   since = Date.now();
@@ -34,7 +37,7 @@ export class Connection {
   transport: Transport | undefined;
   verdict: Verdict | undefined;
   /** The plan of the current or last attempt. */
-  plan: LaunchPlan | undefined;
+  plan: Launchable | undefined;
   private attempt = new AbortController();
   /** Steps run one after another, so a server is gone before the next one starts. */
   private steps: Promise<void> = Promise.resolve();
@@ -44,6 +47,7 @@ export class Connection {
   constructor(
     private readonly timeline: Timeline,
     private readonly listener: ConnectionListener = {},
+    private readonly opening: Pick<Opening, 'launcher' | 'answerer'> = {},
   ) {}
 
   get streamable(): StreamableHttpTransport | undefined {
@@ -61,7 +65,7 @@ export class Connection {
   }
 
   /** Ends any current session first. The outcome is in `status` and `failure`. */
-  connect(plan: LaunchPlan, saved?: SavedSession): Promise<void> {
+  connect(plan: Launchable, saved?: SavedSession): Promise<void> {
     this.notice = undefined;
     this.renewedAt = 0;
     return this.startOver(plan, saved);
@@ -91,7 +95,7 @@ export class Connection {
       .catch((error: unknown) => this.fail('connection failed', asFailure(error))));
   }
 
-  private startOver(plan: LaunchPlan, saved?: SavedSession): Promise<void> {
+  private startOver(plan: Launchable, saved?: SavedSession): Promise<void> {
     return this.enqueue(async (signal) => {
       // Invalid options are refused before a working session is given up.
       if (this.session && plan.issues.length > 0) {
@@ -100,14 +104,14 @@ export class Connection {
       }
       if (this.session)
         noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
-      if (this.streamable?.sessionId && this.streamable.sessionId === plan.profile.knownSessionId)
+      if (this.streamable?.sessionId && this.streamable.sessionId === knownSessionOf(plan))
         this.streamable.ownsSession = false;
       await this.closeSession();
       if (!signal.aborted) await this.open(plan, saved, signal);
     });
   }
 
-  private async open(plan: LaunchPlan, saved: SavedSession | undefined, signal: AbortSignal): Promise<void> {
+  private async open(plan: Launchable, saved: SavedSession | undefined, signal: AbortSignal): Promise<void> {
     this.plan = plan;
     this.verdict = undefined;
     const { target, options } = launchable(plan);
@@ -117,6 +121,7 @@ export class Connection {
     let session: Session;
     try {
       session = await openSession(target, {
+        ...this.opening,
         options,
         timeline: this.timeline,
         machine: plan.machine,
@@ -147,15 +152,11 @@ export class Connection {
     };
   }
 
-  private lost(plan: LaunchPlan, failure: Failure): void {
+  private lost(plan: Launchable, failure: Failure): void {
     this.session = undefined;
     if (failure.code !== 'expired') return this.fail('connection lost', failure);
     this.listener.ended?.(this.streamable?.sessionId ?? '');
-    if (
-      this.listener.renews === false ||
-      plan.profile.knownSessionId ||
-      Date.now() - this.renewedAt < SHORTEST_RENEWED_LIFE
-    )
+    if (this.listener.renews === false || knownSessionOf(plan) || Date.now() - this.renewedAt < SHORTEST_RENEWED_LIFE)
       return this.fail('session expired', failure);
     warn(this.timeline, 'session expired', `${failure.message} Starting a fresh one; no call is repeated.`);
     this.notice = 'The session expired, so a fresh one was started. No call was repeated.';
@@ -182,7 +183,7 @@ export class Connection {
   }
 
   private fail(title: string, cause: Failure): void {
-    const failure = this.plan ? withWithheldHint(cause, this.plan) : cause;
+    const failure = this.plan?.explain?.(cause) ?? cause;
     noteEvent(
       this.timeline,
       title,

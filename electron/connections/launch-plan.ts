@@ -2,7 +2,9 @@
 import { resolve } from 'node:path';
 import type * as z from 'zod';
 import { advertised } from '../../shared/capabilities.ts';
-import { asFailure, invalidOptions, type Issue } from '../../shared/failure.ts';
+import { MASKED } from '../../shared/entries.ts';
+import { asFailure, type Failure, invalidOptions, type Issue } from '../../shared/failure.ts';
+import { hostRule } from '../../shared/hosts.ts';
 import { type OAuthHooks, oauthInput } from '../../shared/oauth-options.ts';
 import {
   httpOptions,
@@ -13,28 +15,34 @@ import {
   stdioOptions,
   variableFault,
 } from '../../shared/options.ts';
-import { hostRule } from '../../shared/hosts.ts';
 import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
-import { type Assignment, compilePolicy } from '../environment/policy.ts';
+import { type Assignment, compilePolicy, placeVariables } from '../environment/policy.ts';
 import { resolveReferences } from '../environment/references.ts';
+import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
-import type { Target } from '../protocol/open-session.ts';
+import { withWithheldHint } from './withheld-hint.ts';
 
-export interface LaunchPlan {
-  /** With its references resolved. */
-  profile: Profile;
+/** What a connection needs. */
+export interface Launchable {
   machine: Machine;
   issues: Issue[];
   /** Both are absent when there are issues. */
   target?: Target;
   options?: PeerOptions;
-  assignments: Assignment[];
   /** Everything to mask: the parent's secrets too, since a server may find them elsewhere. */
   secrets: NamedSecret[];
+  /** Adds to a failure what the policy may have to do with it. */
+  explain?: (failure: Failure) => Failure;
+}
+
+export interface LaunchPlan extends Launchable {
+  /** With its references resolved. */
+  profile: Profile;
+  assignments: Assignment[];
 }
 
 type Pairs = [name: string, value: string | null][];
@@ -116,9 +124,12 @@ export function planLaunch(
     secret,
     onFileRead: (read: NamedSecret) => void stored.push(read),
   };
-  const profile = mapProfileTexts(typed, ({ field, transport, text }) =>
-    resolveReferences(text, sources, (message) => transport === typed.transport && issues.push({ field, message })),
-  );
+  const profile = mapProfileTexts(typed, ({ field, transport, text }) => {
+    const complain = (message: string): unknown => transport === typed.transport && issues.push({ field, message });
+    for (const [placeholder] of text.matchAll(MASKED))
+      complain(`${placeholder} is a placeholder, and not the value. Type the value in its place`);
+    return resolveReferences(text, sources, complain);
+  });
   const check = <Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> | undefined => {
     const parsed = schema.safeParse(input);
     // A field with an unresolved reference needs no second complaint.
@@ -179,10 +190,12 @@ export function planLaunch(
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
   ];
-  return { profile, machine, issues, assignments, secrets, ...(issues.length === 0 && { target, options }) };
+  const explain = (failure: Failure): Failure =>
+    withWithheldHint(failure, () => placeVariables(profile.environment.base, assignments, machine));
+  return { profile, machine, issues, assignments, secrets, explain, ...(issues.length === 0 && { target, options }) };
 }
 
-export function launchable({ target, options, issues }: LaunchPlan): { target: Target; options: PeerOptions } {
+export function launchable({ target, options, issues }: Launchable): { target: Target; options: PeerOptions } {
   if (!target || !options) throw invalidOptions(issues);
   return { target, options };
 }

@@ -4,13 +4,13 @@ import { placeholderFor } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
 import { asFailure, type Issue, toProblem } from '../../shared/failure.ts';
 import type { Preview } from '../../shared/servers.ts';
-import type { Masker } from '../secrets/masker.ts';
 import { reachByHost } from '../environment/host-policies.ts';
 import { placeVariables, suggestedAdditions } from '../environment/policy.ts';
-import { replaceFindings } from '../secrets/secret-rules.ts';
 import { riskOf, secretsInVariable } from '../environment/variable-rules.ts';
 import { prepareLaunch } from '../process/launch.ts';
-import type { LaunchPlan } from './launch-plan.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { replaceFindings } from '../secrets/secret-rules.ts';
+import type { Launchable, LaunchPlan } from './launch-plan.ts';
 
 export function describeVariables(
   { profile, assignments, machine }: LaunchPlan,
@@ -47,7 +47,7 @@ export function describeVariables(
 // Keyed, so that a digest cannot be used to guess a short secret.
 const DIGEST_KEY = randomBytes(16);
 
-export function environmentDigest({ target }: LaunchPlan): string | undefined {
+export function environmentDigest({ target }: Launchable): string | undefined {
   if (!target || !('stdio' in target)) return undefined;
   return createHmac('sha256', DIGEST_KEY)
     .update(JSON.stringify([target.stdio.inheritEnvironmentVariables, target.stdio.environmentVariables]))

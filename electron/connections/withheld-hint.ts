@@ -1,13 +1,12 @@
 // Safe defaults withhold the key that many servers need, and such a server usually names it as it exits.
 import { Failure } from '../../shared/failure.ts';
-import { placeVariables } from '../environment/policy.ts';
-import type { LaunchPlan } from './launch-plan.ts';
+import type { placeVariables } from '../environment/policy.ts';
 
-export function withWithheldHint(failure: Failure, { profile, assignments, machine }: LaunchPlan): Failure {
+export function withWithheldHint(failure: Failure, variables: () => ReturnType<typeof placeVariables>): Failure {
   if (failure.code !== 'exited') return failure;
   // One-word names such as LANG or USER turn up in ordinary text.
   const words = new Set(failure.details.evidence?.match(/\w+/g)?.filter((word) => /^[A-Z\d]+_/.test(word)));
-  const withheld = placeVariables(profile.environment.base, assignments, machine).find(
+  const withheld = variables().find(
     ({ name, origin, passed }) => origin === 'inherited' && !passed && words.has(name),
   )?.name;
   if (!withheld) return failure;

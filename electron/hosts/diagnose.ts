@@ -1,81 +1,55 @@
 // Runs both launches and, where only one works, searches for the differences that matter.
-import type { AuditRequest } from '../../shared/audit.ts';
+import type { ChosenCall } from '../../shared/audit.ts';
 import type { Comparison, Diagnosis } from '../../shared/diagnosis.ts';
-import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
+import { asFailure, type Failure, toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { parseOptions, peerOptions, stdioOptions } from '../../shared/options.ts';
-import { exercise, type Exercised } from '../trials/exercise.ts';
-import { findLeast } from '../trials/halving.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { PATH_WHEN_UNSET } from '../tap/tap-stdio-record.ts';
 import type { StdioLaunch } from '../tap/tap-stdio.ts';
-import { backupPath } from './configs/backups.ts';
+import { findLeast } from '../trials/halving.ts';
+import { Trials } from '../trials/trials.ts';
 import { planChange, type PlannedChange } from './config-change.ts';
+import { backupPath } from './configs/backups.ts';
 import { compare, differences, explain, isPath, takeOver } from './differences.ts';
-import { type Launches, launchesOf, type LaunchSetup } from './launches.ts';
 import { type Fix, fixesFor } from './fixes.ts';
+import { type Launches, launchesOf, type LaunchSetup } from './launches.ts';
 
 export interface DiagnosisSetup extends LaunchSetup {
-  calls: AuditRequest['calls'];
+  calls: ChosenCall[];
   signal: AbortSignal;
   onStep: (step: string) => void;
 }
 
-// A server that lacks something may hang instead of failing. The first launch that works says how long is normal.
-const LEAST_PATIENCE = 5000;
-const PATIENCE_FACTOR = 5;
-const SHUTDOWN_PATIENCE = 500;
-
-const toolsOf = ({ tools = [] }: Exercised): string[] => tools.map(({ value }) => String(value.name));
-
-class Trials {
-  count = 0;
-  private options;
-  private tools: string[] = [];
-  private calibrated = false;
-
-  constructor(private readonly setup: DiagnosisSetup) {
-    this.options = parseOptions(peerOptions, { startupTimeout: setup.server.startupTimeout });
+/** Tries launches as a host or a terminal makes them, with nothing of Porthole's own environment. */
+class LaunchTrials extends Trials {
+  constructor(private readonly diagnosis: DiagnosisSetup) {
+    const { server, masker, calls, signal } = diagnosis;
+    const options = parseOptions(peerOptions, { startupTimeout: server.startupTimeout });
+    super({ runSetup: () => ({ masker }), options, calls, signal });
   }
 
-  async run(launch: StdioLaunch, what: string): Promise<Failure | undefined> {
-    const { machine, signal, calls, onStep } = this.setup;
-    onStep(`launch ${++this.count}: ${what}`);
+  run(launch: StdioLaunch, what: string): Promise<Failure | undefined> {
+    const { machine, onStep } = this.diagnosis;
+    onStep(`launch ${this.count + 1}: ${what}`);
     const stdio = parseOptions(stdioOptions, {
       command: launch.command,
       arguments: launch.arguments,
       workingDirectory: launch.cwd,
       inheritEnvironmentVariables: false,
       environmentVariables: launch.variables,
-      shutdownTimeout: SHUTDOWN_PATIENCE,
     });
-    const inHost = {
-      ...machine,
-      variables: machine.platform === 'win32' ? launch.variables : { PATH: PATH_WHEN_UNSET },
-    };
-    const timeline = { message: () => 0, report: () => 0 };
-    const began = performance.now();
-    const outcome = await exercise({ stdio }, { options: this.options, timeline, machine: inHost, signal }, calls);
-    const failedCall = outcome.calls.find(({ failure }) => failure);
-    const missing = this.tools.filter((name) => !toolsOf(outcome).includes(name));
-    if (outcome.failure) return outcome.failure;
-    if (failedCall) return new Failure('rpc', `${failedCall.name}: ${failedCall.failure}`);
-    if (missing.length > 0) return new Failure('protocol', `It starts, but lacks these tools: ${missing.join(', ')}.`);
-    if (!this.calibrated) this.calibrate(outcome, performance.now() - began);
-    return undefined;
-  }
-
-  private calibrate(outcome: Exercised, took: number): void {
-    const patience = Math.round(Math.max(LEAST_PATIENCE, took * PATIENCE_FACTOR));
-    const protocolVersion = outcome.details?.negotiatedProtocolVersion;
-    this.options = { ...this.options, protocolVersion, startupTimeout: patience, requestTimeout: patience };
-    this.tools = toolsOf(outcome);
-    this.calibrated = true;
+    const variables = machine.platform === 'win32' ? launch.variables : { PATH: PATH_WHEN_UNSET };
+    return this.launch(stdio, { ...machine, variables });
   }
 }
 
 /** For each cause, the first change with which the launch works. Nothing, unless they also work together. */
-async function findFixes(causes: string[], setup: DiagnosisSetup, launches: Launches, trials: Trials): Promise<Fix[]> {
+async function findFixes(
+  causes: string[],
+  setup: DiagnosisSetup,
+  launches: Launches,
+  trials: LaunchTrials,
+): Promise<Fix[]> {
   const fixes: Fix[] = [];
   for (const cause of causes) {
     const base = takeOver(
@@ -124,12 +98,11 @@ function adviceWithoutCause(bothFail: boolean, { decoys }: Launches, { tapped, t
 }
 
 export async function diagnose(setup: DiagnosisSetup): Promise<{ diagnosis: Diagnosis; change?: PlannedChange }> {
-  const { masker, calls } = setup;
-  masker.learn(calls.flatMap(({ toolArguments }) => secretsInArguments(toolArguments)));
+  const { masker } = setup;
   const launches = launchesOf(setup);
   const comparison = compare(setup, launches);
   const who = comparison.hostName;
-  const trials = new Trials(setup);
+  const trials = new LaunchTrials(setup);
   const inTerminal = await trials.run(launches.terminal, 'as your terminal does');
   const inHost = await trials.run(launches.host, `as ${who} does`);
   const conclude = (

@@ -1,16 +1,17 @@
 // Taps and diagnoses in the window.
 import type { ConfigChange, EntryPlace } from '../../shared/configs.ts';
 import type { Diagnosis } from '../../shared/diagnosis.ts';
-import { asFailure, cancelled, Failure, toProblem } from '../../shared/failure.ts';
+import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import type { DiagnosisRequest, EntryLaunches, LaunchesRequest } from '../../shared/requests/tap.ts';
+import { Job } from '../base/job.ts';
 import { Masker } from '../secrets/masker.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { PlannedChange } from './config-change.ts';
 import { keyOf } from './configs/importing.ts';
 import { openInputs } from './configs/inputs.ts';
 import { homeOf, locate, readConfigFile } from './configs/locations.ts';
 import type { ConfigServer } from './configs/read-config.ts';
 import { profileOf } from './configs/settings.ts';
-import type { PlannedChange } from './config-change.ts';
 import { diagnose } from './diagnose.ts';
 import { compare } from './differences.ts';
 import { lastTappedLaunch, launchesOf, type LaunchSetup } from './launches.ts';
@@ -19,12 +20,15 @@ import { planTap, planUntap } from './tapping.ts';
 const outdated = (): Failure => new Failure('state', 'The config has changed since this was shown. Look at it again.');
 
 export class Troubleshooter {
-  step = '';
-  private running: { cancellation: AbortController; done: Promise<unknown> } | undefined;
+  private readonly job = new Job<string>(() => this.workspace.services.announce('diagnosisChanged'));
   private fix: PlannedChange | undefined;
 
   constructor(private readonly workspace: Workspace) {
     workspace.onClose(() => this.stop());
+  }
+
+  get step(): string {
+    return this.job.progress ?? '';
   }
 
   async previewTap(place: EntryPlace): Promise<ConfigChange & { undoes: boolean }> {
@@ -56,27 +60,19 @@ export class Troubleshooter {
 
   async diagnose(request: DiagnosisRequest): Promise<Diagnosis | undefined> {
     const setup = await this.setupFor(request, request.realSecrets);
-    while (this.running) await this.stop();
-    const cancellation = new AbortController();
-    const onStep = (step: string): void => {
-      this.step = step;
-      this.workspace.services.announce('diagnosisChanged');
-    };
-    const work = diagnose({ ...setup, calls: request.calls, signal: cancellation.signal, onStep });
-    this.running = { cancellation, done: work.catch(() => {}).then(() => (this.running = undefined)) };
     try {
-      const { diagnosis, change } = await work;
-      this.fix = change;
-      return diagnosis;
+      const found = await this.job.run((signal, onStep) =>
+        diagnose({ ...setup, calls: request.calls, signal, onStep }),
+      );
+      if (found) this.fix = found.change;
+      return found?.diagnosis;
     } catch (error) {
-      if (cancellation.signal.aborted) return undefined;
       throw new Failure(asFailure(error).code, setup.masker.mask(asFailure(error).message));
     }
   }
 
-  async stop(): Promise<void> {
-    this.running?.cancellation.abort(cancelled());
-    await this.running?.done;
+  stop(): Promise<void> {
+    return this.job.stop();
   }
 
   private apply(change: PlannedChange | undefined, token: string): void {

@@ -2,14 +2,13 @@
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Profile } from '../../shared/profile.ts';
-import type { SavedServer } from '../workspace/saved-server.ts';
-import type { Listed } from '../protocol/session.ts';
+import { viewUriOf } from '../../shared/views.ts';
 import { questionOf, type Recording } from '../capture/recording.ts';
 import { Matcher } from '../replay/matching.ts';
-import { AudienceMasker } from '../secrets/audience-masker.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';
-import { viewUriOf } from '../../shared/views.ts';
-import { refusal, requestLive, type ViewSource } from './views.ts';
+import { AudienceMasker } from '../secrets/audience-masker.ts';
+import type { SavedServer } from '../workspace/saved-server.ts';
+import { liveRequests, refusal, type ViewSource } from './views.ts';
 
 function endpointsBesides(own: Profile | undefined, all: Profile[]): string[] {
   const originOf = (profile: Profile | undefined): string[] =>
@@ -20,23 +19,23 @@ function endpointsBesides(own: Profile | undefined, all: Profile[]): string[] {
 }
 
 export function sourceOfTool(server: SavedServer, name: string, toolArguments: string, all: Profile[]): ViewSource {
-  const { masker, catalog, profile } = server;
-  const find = (wanted: string): Listed | undefined => catalog.lists.tools.items.get(masker.mask(wanted));
-  const tool = find(name)?.exact();
+  const { masker, toolbox, profile } = server;
+  const tool = toolbox.listed(name)?.exact();
   const uri = viewUriOf(tool);
   if (!uri) throw new Failure('protocol', `${name} has no view.`);
+  const { run } = server.connected();
   return {
     uri,
     tool,
     toolArguments,
     masker,
     maskPage: masker.mask,
-    timeline: server.newRecorder(server.connected().capture),
+    timeline: run.newTimeline(),
     otherEndpoints: endpointsBesides(
       all.find(({ id }) => id === profile.id),
       all,
     ),
-    request: async (...request) => requestLive(server.connected().session, find, ...request),
+    request: liveRequests(run),
   };
 }
 
@@ -55,22 +54,21 @@ export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]):
   const { step, outcome } = run.stepOf(key);
   if (!outcome?.view) throw new Failure('protocol', 'This step has no view.');
   const { connections } = run;
-  const { masker, record, profiles } = connections.setup;
+  const { masker, profiles } = connections.setup;
   const server = connections.server(step.server);
   const rehearsal = outcome.recordedAt === undefined ? undefined : await run.rehearsal();
-  const find = (name: string): Promise<Listed | undefined> => server.tool(name, connections.closing);
   if (run.isOver)
     throw new Failure('closed', 'The view needs its server, which has been stopped.', { hint: 'Run the step again.' });
   return {
     uri: outcome.view,
-    tool: rehearsal ? undefined : (await find(outcome.subject))?.exact(),
+    tool: rehearsal ? undefined : (await server.tool(outcome, connections.closing))?.exact(),
     toolArguments: outcome.arguments,
     masker,
     maskPage: (html) => (masker instanceof AudienceMasker ? masker.maskPage(html) : masker.mask(html)),
-    timeline: record(() => {}),
+    timeline: server.run.newTimeline(),
     otherEndpoints: endpointsBesides(profiles.get(step.server), [...all, ...profiles.values()]),
     request: rehearsal
       ? answeredBy(rehearsal.recording, rehearsal.steps.get(key)?.last ?? 0)
-      : async (...request) => requestLive(server.connection.requireSession(), find, ...request),
+      : liveRequests(server.run),
   };
 }

@@ -4,8 +4,9 @@ import type { Direction, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
 import type { OpenedView } from '../../shared/requests/scripts.ts';
+import { makeCall } from '../connections/call.ts';
+import type { ServerRun } from '../connections/server-run.ts';
 import type { Masker } from '../secrets/masker.ts';
-import type { Listed, Session } from '../protocol/session.ts';
 import { viewPolicy } from './view-policy.ts';
 import { isCallableByViews, pageIn } from './view-resource.ts';
 
@@ -38,18 +39,17 @@ export function refusal(message: string): JsonNode {
   return JsonNode.of(JSON.stringify({ error: { code: -32602, message } }));
 }
 
-export async function requestLive(
-  session: Session,
-  findTool: (name: string) => Promise<Listed | undefined> | Listed | undefined,
-  ...[method, params, signal]: Parameters<ViewSource['request']>
-): Promise<JsonNode> {
-  if (method !== 'tools/call') return JsonNode.of((await session.request(method, params, { signal })).text);
-  const call = JsonNode.of(params);
-  const name = call.get('name')?.string ?? '';
-  const tool = await findTool(name);
-  if (!tool) return refusal(`The server does not list the tool ${name}.`);
-  if (!isCallableByViews(tool.exact())) return refusal(`The tool ${name} is not offered to views.`);
-  return JsonNode.of((await session.callTool(name, call.get('arguments')?.raw ?? '{}', tool, { signal })).text);
+/** The page was given masked text, so what it sends back may hold placeholders of this run. */
+export function liveRequests(run: ServerRun): ViewSource['request'] {
+  return async (method, params, signal) => {
+    const name = method === 'tools/call' ? (JsonNode.of(params).get('name')?.raw ?? '""') : undefined;
+    const realName = name && JsonNode.of(run.placeholders.resolve(name)).string;
+    const tool = realName ? await run.session.findTool(realName, signal) : undefined;
+    if (name && !tool) return refusal(`The server does not list the tool ${JsonNode.of(name).string}.`);
+    if (name && tool && !isCallableByViews(tool.exact()))
+      return refusal(`The tool ${JsonNode.of(name).string} is not offered to views.`);
+    return JsonNode.of((await makeCall(run, { method, params, tool, origin: 'this capture' }, { signal })).text);
+  };
 }
 
 export class Views {

@@ -15,7 +15,7 @@ const NEEDED = { form: 'elicitation', url: 'url-elicitation', sampling: 'samplin
 /** Resolves with the result, as JSON text. The signal aborts once the answer is no longer wanted. */
 export type Answerer = (question: Question, signal: AbortSignal) => Promise<string>;
 
-function nobody({ kind }: Question): Promise<string> {
+export function nobody({ kind }: Question): Promise<string> {
   const what = kind === 'sampling' ? 'sampling' : 'elicitation';
   return Promise.reject(new Failure('protocol', `The server asked for ${what}, and nobody is there to answer.`));
 }

@@ -5,12 +5,13 @@ import { asFailure, Failure, invalidOptions } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import type { HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
+import { withDeadline } from '../base/waiting.ts';
 import type { Machine } from '../environment/machine.ts';
 import type { Launcher } from '../process/launcher.ts';
 import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
-import { withDeadline } from '../base/waiting.ts';
+import type { Answerer } from './client-side.ts';
 import { Negotiation, type ServerDetails } from './negotiation.ts';
 import { Peer } from './peer.ts';
 import { Session } from './session.ts';
@@ -38,6 +39,7 @@ export interface Opening {
   launcher?: Launcher;
   /** Told of each transport as it is made, so that a start can be watched and hurried. */
   onTransport?: (transport: Transport) => void;
+  answerer?: Answerer;
   remembered?: Detected;
   /** Used when the target has a `knownSessionId`. */
   saved?: SavedSession;
@@ -51,9 +53,10 @@ class FailedTrial {
   ) {}
 }
 
-function newPeer(transport: Transport, { timeline, options }: Opening, firstId?: number): Peer {
+function newPeer(transport: Transport, { timeline, options, answerer }: Opening, firstId?: number): Peer {
   const peer = new Peer(transport, timeline, firstId);
   peer.client.configure(options);
+  if (answerer) peer.client.answerer = answerer;
   return peer;
 }
 

@@ -49,12 +49,19 @@ export interface CallOptions extends TaskOptions {
 }
 
 export class Session {
+  /** The tools as last listed, until the server says that they have changed. */
+  private tools: ReadonlyMap<string, Listed> | undefined;
+
   constructor(
     readonly peer: Peer,
     readonly details: ServerDetails,
     readonly options: PeerOptions,
     readonly timeline: Timeline,
-  ) {}
+  ) {
+    peer.watch((method) => {
+      if (method === 'notifications/tools/list_changed') this.tools = undefined;
+    });
+  }
 
   get modern(): boolean {
     return this.details.negotiatedProtocolVersion === MODERN_REVISION;
@@ -134,13 +141,12 @@ export class Session {
     return this.modern || this.declares('tasks', 'cancel');
   }
 
-  /** `promptArguments` is JSON text. */
-  getPrompt(name: string, promptArguments: string, options?: RequestOptions): Promise<Reply> {
-    const params = jsonObject([
-      ['name', JSON.stringify(name)],
-      ['arguments', promptArguments],
-    ]);
-    return this.request('prompts/get', params, options);
+  /** A tool that the last list lacks may have been added since, so the server is then asked again. */
+  async findTool(name: string, signal?: AbortSignal): Promise<Listed | undefined> {
+    if (!this.tools?.has(name) && this.declares('tools')) {
+      return (await this.list('tools', { signal })).find(({ value }) => value.name === name);
+    }
+    return this.tools?.get(name);
   }
 
   /** `tool` is the tool's definition, where one was listed. `toolArguments` is JSON text. A task is followed to its end. */
@@ -195,7 +201,9 @@ export class Session {
         throw new Failure('limit', `${method} has more than ${formatCount(MOST_PAGES)} pages.`);
       cursor = next;
     }
-    return [...items.values()].filter((item) => kind !== 'tools' || this.isUsableTool(item));
+    if (kind !== 'tools') return [...items.values()];
+    this.tools = new Map([...items].filter(([, tool]) => this.isUsableTool(tool)));
+    return [...this.tools.values()];
   }
 
   private isUsableTool({ value }: Listed): boolean {

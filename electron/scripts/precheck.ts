@@ -3,8 +3,8 @@ import { toProblem } from '../../shared/failure.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Step, StepForecast } from '../../shared/scripts.ts';
-import type { StepRunner } from './step-runner.ts';
 import { referencesOf } from './references.ts';
+import type { StepRunner } from './step-runner.ts';
 
 const FITS: Record<string, string> = { integer: 'number' };
 
@@ -60,7 +60,7 @@ export class Precheck {
     for (const reference of references) if (reference.source !== 'step') server.outsideValue(reference, plan);
     const resolved = await stepRunner.resolve(step).catch(() => undefined);
 
-    const tool = step.kind === 'call' ? await server.tool((resolved ?? step).subject, signal) : undefined;
+    const tool = step.kind === 'call' ? await server.tool(resolved ?? step, signal) : undefined;
     const changesNothing =
       step.kind === 'call'
         ? tool?.exact().get('annotations', 'readOnlyHint')?.raw === 'true'

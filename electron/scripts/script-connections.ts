@@ -1,27 +1,27 @@
 // A script's servers, connected when a step first needs them. The window and the command line both use it.
-import type { Leak, Timeline } from '../../shared/entries.ts';
+import type { Leak } from '../../shared/entries.ts';
 import { cancelled, Failure } from '../../shared/failure.ts';
+import { JsonNode } from '../../shared/json.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { Profile } from '../../shared/profile.ts';
+import type { Step } from '../../shared/scripts.ts';
 import type { StreamStatus } from '../../shared/servers.ts';
-import type { Masker } from '../secrets/masker.ts';
-import type { LineSink } from '../capture/recorder.ts';
-import { Connection } from '../connections/connection.ts';
-import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import { unlessAborted } from '../base/waiting.ts';
+import { type Launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { resolveReferences } from '../environment/references.ts';
-import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Listed, Session } from '../protocol/session.ts';
-import { unlessAborted } from '../base/waiting.ts';
+import { passwordsIn } from '../secrets/password-fields.ts';
+import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Reference } from './references.ts';
+import { isTypedOut } from './script-plans.ts';
 
-export interface ScriptSetup {
-  masker: Masker;
+export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onReport'> {
   programFolder: string;
-  /** The capture, if one is kept. */
-  sink: LineSink | undefined;
-  record: (onLeak: (leak: Leak) => void) => Timeline;
+  /** Told the names of a step's arguments that turn out to be passwords. */
+  onPasswordFields?: (names: string[]) => void;
   profiles: ReadonlyMap<string, Profile>;
   machine: (server: string) => Promise<Machine>;
   demo: DemoLauncher;
@@ -33,32 +33,23 @@ export interface ScriptSetup {
 export class ScriptServer {
   onLeak: ((leak: Leak) => void) | undefined;
   onStream: ((stream: StreamStatus) => void) | undefined;
-  readonly connection: Connection;
+  readonly run: ServerRun;
   private connecting: Promise<void> | undefined;
   private wasReached = false;
-  private tools: Promise<Listed[]> | undefined;
 
   constructor(
     readonly name: string,
     private readonly setup: ScriptSetup,
   ) {
-    this.connection = new Connection(
-      setup.record((leak) => this.onLeak?.(leak)),
-      {
-        changed: (stream) => stream && this.onStream?.(stream),
-        opened: (session) => {
-          this.wasReached = true;
-          this.tools = undefined;
-          session.peer.onNotification = (method) => {
-            if (method === 'notifications/tools/list_changed') this.tools = undefined;
-          };
-        },
-      },
+    const { masker, sink, onReport } = setup;
+    this.run = new ServerRun(
+      { masker, sink, onReport, onLeak: (leak) => this.onLeak?.(leak) },
+      { changed: (stream) => stream && this.onStream?.(stream), opened: () => (this.wasReached = true) },
     );
   }
 
   get unreachable(): boolean {
-    return this.connection.status === 'failed' && !this.wasReached;
+    return this.run.connection.status === 'failed' && !this.wasReached;
   }
 
   async plan(): Promise<LaunchPlan> {
@@ -73,34 +64,31 @@ export class ScriptServer {
 
   /** A server that has gone is started again. */
   async session(signal: AbortSignal): Promise<Session> {
-    const { connection } = this;
+    const { run } = this;
+    const { connection } = run;
     const plan = connection.session ? undefined : await this.plan();
     signal.throwIfAborted();
     if (plan && !connection.session) {
-      this.connecting ??= connection.connect(plan).finally(() => (this.connecting = undefined));
+      this.connecting ??= run.connect(plan).finally(() => (this.connecting = undefined));
       await unlessAborted(this.connecting, signal);
     }
-    return connection.requireSession();
+    return run.session;
   }
 
-  /** A tool that is not in the list may have been added by an earlier step, so the server is asked once more. */
-  async tool(name: string, signal: AbortSignal): Promise<Listed | undefined> {
-    const session = await this.session(signal);
-    if (!session.declares('tools')) return undefined;
-    const wasListed = this.tools !== undefined;
-    const listing = (this.tools ??= session.list('tools', { signal }));
-    const tools = await listing.catch((error: unknown) => {
-      this.tools = undefined;
-      throw error;
-    });
-    const tool = tools.find(({ value }) => value.name === name);
-    if (tool || !wasListed) return tool;
-    this.tools = undefined;
-    return this.tool(name, signal);
+  /** A step's arguments are shown before they are sent, so its passwords are learned as soon as its tool is known. */
+  async tool(
+    { subject, arguments: json }: Pick<Step, 'subject' | 'arguments'>,
+    signal: AbortSignal,
+  ): Promise<Listed | undefined> {
+    const tool = await (await this.session(signal)).findTool(subject, signal);
+    const passwords = passwordsIn(JsonNode.of(json), tool?.exact().get('inputSchema'));
+    this.setup.masker.learn(passwords.filter(isTypedOut));
+    if (passwords.length > 0) this.setup.onPasswordFields?.(passwords.map(({ name }) => name));
+    return tool;
   }
 
   /** The masker learns what is secret about the value before it can be sent. */
-  outsideValue({ source, body }: Reference, { machine }: LaunchPlan): string {
+  outsideValue({ source, body }: Reference, { machine }: Launchable): string {
     const { masker } = this.setup;
     const sources = { parent: parentVariables(machine), secret: (name: string) => this.secret(name, machine) };
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
@@ -135,6 +123,6 @@ export class ScriptConnections {
   /** A second call cuts the wait for servers short. */
   async close(): Promise<void> {
     this.closure.abort(cancelled());
-    await Promise.all(Array.from(this.servers.values(), ({ connection }) => connection.disconnect()));
+    await Promise.all(Array.from(this.servers.values(), ({ run }) => run.dispose()));
   }
 }

@@ -5,21 +5,23 @@ import { Failure, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import { displayName } from '../../shared/profile.ts';
+import type { Copied } from '../../shared/requests/fields.ts';
 import type { ScriptEdit } from '../../shared/requests/scripts.ts';
 import { type ShownScript, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
+import { parentVariables } from '../environment/machine.ts';
 import { Masker } from '../secrets/masker.ts';
+import { passwordsIn } from '../secrets/password-fields.ts';
+import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { parentVariables } from '../environment/machine.ts';
-import { secretsOfVariables } from '../storage/profile-texts.ts';
 import { escapeReferences } from './references.ts';
 import { emptyScript, ScriptDraft } from './script-draft.ts';
 import { bestRehearsal, isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
-import { describeLaunches, secretsTypedIn } from './script-plans.ts';
-import { isSameServer, writtenServerOf } from './server-settings.ts';
+import { describeLaunches, isTypedOut, secretsTypedIn, valuesNamed } from './script-plans.ts';
 import { SecretLifter } from './secret-lifter.ts';
+import { isSameServer, writtenServerOf } from './server-settings.ts';
 
-export interface SavedCall {
+export interface SavedCall extends Copied {
   scriptId?: string;
   title: string;
   method: string;
@@ -100,7 +102,7 @@ export class ScriptEditor {
       if (lender) masker.learn((await lender.plan(lender.profile)).secrets);
     }
     masker.learn([
-      ...secretsTypedIn(loaded.script),
+      ...secretsTypedIn(loaded.script, loaded.record.passwordFields),
       ...secretsOfVariables([...parentVariables(await workspace.parent)]),
     ]);
     return masker;
@@ -197,6 +199,18 @@ export class ScriptEditor {
       const { title, note, id: name, subject, arguments: json, expect } = edit.changes;
       const set = (key: string, value: string | null): void => draft.setInStep(edit.index, key, value);
       if (subject !== undefined) set(step.kind, lifter.lift(JSON.stringify(subject)));
+      if (json !== undefined && !jsonObjectProblem(json)) {
+        const lender = await lenderOf(this.workspace, loaded, step.server);
+        const schema = lender?.toolbox
+          .listed(subject ?? step.subject)
+          ?.exact()
+          .get('inputSchema');
+        const passwords = [
+          ...passwordsIn(JsonNode.of(json), schema),
+          ...valuesNamed(json, loaded.record.passwordFields),
+        ];
+        masker.learn(passwords.filter(isTypedOut));
+      }
       if (json !== undefined) set('arguments', object('input', json));
       if (expect !== undefined) set('expect', object('expectation', expect));
       for (const [key, typed] of Object.entries({ title, note, id: name }))
@@ -206,11 +220,15 @@ export class ScriptEditor {
   }
 
   /** Gives the script's id. */
-  async saveCall(server: SavedServer, { scriptId, title, method, params }: SavedCall): Promise<string> {
+  async saveCall(
+    server: SavedServer,
+    { scriptId, title, method, params: given, ...copied }: SavedCall,
+  ): Promise<string> {
     const { profile, masker } = server;
-    const fault = jsonObjectProblem(params);
+    const fault = jsonObjectProblem(given);
     if (fault) throw new Failure('input', `The input ${fault}.`);
     masker.learn((await server.plan(profile)).secrets);
+    const params = server.admit(given, server.provenanceOf(copied));
     const label = clip(masker.mask(displayName(profile)), 80);
     const id = scriptId ?? this.library.create(emptyScript(label));
     const loaded = this.library.load(id);

@@ -1,6 +1,7 @@
 // From a script's server to a profile that can be launched here, and to words that say what it would start.
 import { resolve } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
+import { JsonNode } from '../../shared/json.ts';
 import type { EnvironmentBase, Profile, ProfileSettings } from '../../shared/profile.ts';
 import type { Section } from '../../shared/reports.ts';
 import type { Script } from '../../shared/scripts.ts';
@@ -83,12 +84,29 @@ export function describeLaunches(script: Script, folder: string): Section[] {
   }));
 }
 
+/** As opposed to a reference or a placeholder, which stands where a secret belongs. */
+export function isTypedOut({ value }: NamedSecret): boolean {
+  return !/\$\{(step|env|secret):|\[masked:/.test(value);
+}
+
+/** The texts in `json`, at any depth, that are under one of `names`. */
+export function valuesNamed(json: string, names: string[] = []): NamedSecret[] {
+  const found: NamedSecret[] = [];
+  const queue: [name: string, node: JsonNode][] = names.length > 0 ? [['', JsonNode.of(json)]] : [];
+  for (const [name, node] of queue) {
+    if (node.string && names.includes(name)) found.push({ name, value: node.string, role: 'quiet' });
+    for (const child of node.children()) queue.push([typeof child.key === 'string' ? child.key : name, child]);
+  }
+  return found;
+}
+
 /** The secrets that somebody typed into the file, where a reference belongs. */
-export function secretsTypedIn({ servers, steps }: Script): NamedSecret[] {
+export function secretsTypedIn({ servers, steps }: Script, passwordFields?: string[]): NamedSecret[] {
   return [
     ...Object.values(servers).flatMap((settings) => secretsOfProfile(newProfile(settings))),
-    ...steps.flatMap(({ subject, arguments: json, answers }) =>
-      [JSON.stringify(subject), json, ...answers].flatMap(secretsInArguments),
-    ),
-  ].filter(({ value }) => !/\$\{(step|env|secret):/.test(value));
+    ...steps.flatMap(({ subject, arguments: json, answers }) => [
+      ...[JSON.stringify(subject), json, ...answers].flatMap(secretsInArguments),
+      ...valuesNamed(json, passwordFields),
+    ]),
+  ].filter(isTypedOut);
 }

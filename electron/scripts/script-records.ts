@@ -21,6 +21,8 @@ const scriptRecord = z.object({
   rehearsals: z.array(rehearsal).default([]),
   /** The names of the secrets that the keyring holds for it. */
   secrets: z.array(z.string()).default([]),
+  /** The arguments that its tools call passwords, so that they are masked before any server has said so again. */
+  passwordFields: z.array(z.string()).optional(),
 });
 
 export type Rehearsal = z.output<typeof rehearsal>;

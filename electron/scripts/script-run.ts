@@ -1,19 +1,20 @@
 // One use of a script in the window: a rehearsal, a check, single steps or a presentation.
-import { cancelled, Failure } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { extendPath } from '../../shared/json-paths.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
+import { Job, type Work } from '../base/job.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { Capture } from '../capture/capture.ts';
 import { Recording } from '../capture/recording.ts';
-import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
+import type { ScriptConnections } from './script-connections.ts';
 import { shownSteps } from './script-editor.ts';
 import { bestRehearsal, type LoadedScript } from './script-library.ts';
-import type { ScriptConnections } from './script-connections.ts';
 import { markEnd, markStart, recordedResult, type RecordedStep, recordedSteps } from './step-marks.ts';
+import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
 
 const MOST_OFFERED = 200;
 
@@ -40,8 +41,7 @@ export class ScriptRun {
   private readonly stepRunner: StepRunner;
   private readonly outcomes: RunState['outcomes'] = {};
   private readonly forecasts: RunState['forecasts'] = {};
-  private running: RunState['running'];
-  private work: { cancellation: AbortController; done: Promise<unknown> } | undefined;
+  private readonly job: Job<RunState['running']>;
   private opening: Promise<OpenRehearsal> | undefined;
   private shown: { loaded: LoadedScript; steps: RunState['steps'] } | undefined;
   private ended = false;
@@ -56,6 +56,7 @@ export class ScriptRun {
     private readonly changed: () => void,
   ) {
     this.stepRunner = new StepRunner(connections);
+    this.job = new Job(changed);
   }
 
   get isOver(): boolean {
@@ -63,7 +64,7 @@ export class ScriptRun {
   }
 
   get state(): RunState {
-    const { loaded, purpose, running, outcomes, forecasts } = this;
+    const { loaded, purpose, outcomes, forecasts } = this;
     const { masker } = this.connections.setup;
     if (this.shown?.loaded !== loaded) this.shown = { loaded, steps: shownSteps(loaded, masker) };
     return {
@@ -73,10 +74,16 @@ export class ScriptRun {
       title: masker.mask(loaded.script.title),
       steps: this.shown.steps,
       active: !this.ended,
-      running,
+      running: this.job.progress,
       outcomes,
       forecasts,
     };
+  }
+
+  /** For when the masker has learned something that the steps hold. */
+  maskAgain(): void {
+    this.shown = undefined;
+    this.changed();
   }
 
   stepOf(key: string): { step: Step; index: number; outcome: ShownOutcome | undefined } {
@@ -88,28 +95,35 @@ export class ScriptRun {
 
   /** Starts the servers while the presenter is still talking. A failure shows when a step needs them. */
   warmUp(): void {
-    const needed = new Set(this.loaded.script.steps.filter(({ decoys }) => !decoys).map(({ server }) => server));
-    for (const name of needed)
-      this.connections
-        .server(name)
-        .session(this.connections.closing)
-        .catch(() => {});
+    const { connections } = this;
+    const warm = async (name: string, steps: Step[]): Promise<void> => {
+      const server = connections.server(name);
+      await server.session(connections.closing);
+      for (const step of steps)
+        if (step.kind === 'call' && step.arguments !== '{}') await server.tool(step, connections.closing);
+    };
+    const live = this.loaded.script.steps.filter(({ decoys }) => !decoys);
+    for (const name of new Set(live.map(({ server }) => server)))
+      warm(
+        name,
+        live.filter(({ server }) => server === name),
+      ).catch(() => {});
   }
 
   /** Gives the keys of the steps that passed. */
   async rehearse(): Promise<string[]> {
-    await this.exclusively(async (signal) => {
+    await this.exclusively(async (signal, report) => {
       for (const [index, step] of this.loaded.script.steps.entries())
-        if (!this.connections.server(step.server).unreachable) await this.perform(step, index, 'live', signal);
+        if (!this.connections.server(step.server).unreachable) await this.perform(step, index, 'live', signal, report);
     });
     return Object.keys(this.outcomes).filter((key) => this.outcomes[key]?.failures.length === 0);
   }
 
   check(): Promise<void> {
-    return this.exclusively(async (signal) => {
+    return this.exclusively(async (signal, report) => {
       const precheck = new Precheck(this.stepRunner, signal);
       for (const [index, step] of this.loaded.script.steps.entries()) {
-        this.setRunning({ key: step.key, recorded: false });
+        report({ key: step.key, recorded: false });
         this.forecasts[step.key] = await precheck.forecast(step, index);
       }
     });
@@ -118,7 +132,7 @@ export class ScriptRun {
   /** Cancels the step that is running. */
   runStep(key: string, source: Source): Promise<void> {
     const { step, index } = this.stepOf(key);
-    return this.exclusively((signal) => this.perform(step, index, source, signal));
+    return this.exclusively((signal, report) => this.perform(step, index, source, signal, report));
   }
 
   offeredValues(steps: Step[], key: string): OfferedValue[] {
@@ -157,45 +171,31 @@ export class ScriptRun {
 
   async end(): Promise<void> {
     this.ended = true;
-    this.work?.cancellation.abort(cancelled());
-    await Promise.all([this.work?.done, this.connections.close()]);
+    await Promise.all([this.job.stop(), this.connections.close()]);
     await this.opening?.then(({ capture }) => capture.close()).catch(() => {});
     this.opening = undefined;
     this.changed();
   }
 
-  private async exclusively(task: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    if (this.ended) return;
-    const [earlier, cancellation] = [this.work, new AbortController()];
-    earlier?.cancellation.abort(cancelled());
-    const doing = (async () => {
-      await earlier?.done;
-      try {
-        if (!cancellation.signal.aborted) await task(cancellation.signal);
-      } catch (error) {
-        if (!cancellation.signal.aborted) throw error;
-      } finally {
-        this.setRunning(undefined);
-      }
-    })();
-    this.work = { cancellation, done: doing.catch(() => {}) };
-    await doing;
+  private async exclusively(work: Work<RunState['running'], void>): Promise<void> {
+    if (!this.ended) await this.job.run(work);
   }
 
-  private setRunning(running: RunState['running']): void {
-    this.running = running;
-    this.changed();
-  }
-
-  private async perform(step: Step, index: number, source: Source, signal: AbortSignal): Promise<void> {
+  private async perform(
+    step: Step,
+    index: number,
+    source: Source,
+    signal: AbortSignal,
+    report: (running: RunState['running']) => void,
+  ): Promise<void> {
     const running = { key: step.key, recorded: source !== 'live' };
     const onProgress: OnProgress = ({ progress, total }) =>
-      this.setRunning({
+      report({
         ...running,
         progress: typeof progress === 'number' ? progress : undefined,
         total: typeof total === 'number' ? total : undefined,
       });
-    this.setRunning(running);
+    report(running);
     const outcome: ShownOutcome =
       source === 'live'
         ? await this.stepRunner.perform(step, labelOf(step, index), signal, onProgress)

@@ -4,16 +4,15 @@ import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { RunState } from '../../shared/scripts.ts';
 import { Capture } from '../capture/capture.ts';
-import { Recorder } from '../capture/recorder.ts';
-import type { SavedServer } from '../workspace/saved-server.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { AudienceMasker } from '../secrets/audience-masker.ts';
+import type { SavedServer } from '../workspace/saved-server.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { ScriptConnections } from './script-connections.ts';
 import { lenderOf, type ScriptEditor } from './script-editor.ts';
 import { isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRun, type Source } from './script-run.ts';
-import { ScriptConnections } from './script-connections.ts';
 import { recordedSteps } from './step-marks.ts';
 
 /** A browser that opens in the middle of a demo would ruin it, so signing in is left to the saved server. */
@@ -107,6 +106,13 @@ export class ScriptRunner {
     this.library.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
   }
 
+  private notePasswordFields(id: string, names: string[]): void {
+    const { passwordFields = [] } = this.library.records.get(id);
+    if (names.some((name) => !passwordFields.includes(name)))
+      this.library.records.update(id, { passwordFields: [...new Set([...passwordFields, ...names])] });
+    this.run?.maskAgain();
+  }
+
   private loadTrusted(id: string): LoadedScript {
     const loaded = this.library.load(id);
     if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
@@ -159,7 +165,7 @@ export class ScriptRunner {
       programFolder,
       demo,
       sink: capture.writer,
-      record: (onLeak) => new Recorder(capture.writer, masker, onLeak),
+      onPasswordFields: (names) => this.notePasswordFields(id, names),
       profiles: new Map(
         Object.entries(script.servers).map(([name, settings]) => [name, profileOfServer(name, settings, folder)]),
       ),

@@ -1,8 +1,9 @@
 // Takes the secrets out of what is about to be written into a script, and leaves references in their place.
 import { MASKED } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
-import type { Masker } from '../secrets/masker.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { isTypedOut } from './script-plans.ts';
 
 export class SecretLifter {
   /** The values that nothing else can supply, by the names given to them. */
@@ -17,7 +18,7 @@ export class SecretLifter {
   /** Takes JSON whose secrets may be there in full, or masked already. */
   lift(json: string): string {
     const { masker } = this;
-    masker.learn(secretsInArguments(json).filter(({ value }) => !/\$\{(step|env|secret):|\[masked:/.test(value)));
+    masker.learn(secretsInArguments(json).filter(isTypedOut));
     return this.liftKnown(json);
   }
 

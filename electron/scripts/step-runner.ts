@@ -1,17 +1,18 @@
 // Sends a script's steps, and judges what comes back.
-import { placeholderFor, type Timeline } from '../../shared/entries.ts';
+import { placeholderFor } from '../../shared/entries.ts';
 import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import type { Expectations, Step, StepOutcome } from '../../shared/scripts.ts';
-import { Masker } from '../secrets/masker.ts';
-import type { NamedSecret } from '../secrets/secret-rules.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { viewUriOf } from '../../shared/views.ts';
+import { type Call, makeCall, prepareCall, promptCall, resourceCall, toolCall } from '../connections/call.ts';
 import { launchable } from '../connections/launch-plan.ts';
+import type { Answerer } from '../protocol/client-side.ts';
 import { givenAnswers } from '../protocol/given-answers.ts';
 import type { Reply, RequestOptions } from '../protocol/peer.ts';
-import type { Listed, Session } from '../protocol/session.ts';
-import { viewUriOf } from '../../shared/views.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { Masker } from '../secrets/masker.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { unmetExpectations } from './expectations.ts';
 import { resolveExpectations, resolveJson, resolveText, type Sources } from './references.ts';
 import type { ScriptConnections, ScriptServer } from './script-connections.ts';
@@ -32,17 +33,23 @@ interface Attempt {
   view?: string;
 }
 
-function send(session: Session, step: Step, tool: Listed | undefined, options: RequestOptions): Promise<Reply> {
-  const { kind, subject, arguments: json } = step;
-  if (kind === 'call') return session.callTool(subject, json, tool, options);
-  if (kind === 'read') return session.request('resources/read', JSON.stringify({ uri: subject }), options);
-  if (kind === 'request') return session.request(subject, json, options);
+function callOf({ kind, subject, arguments: json }: Step): Call {
+  if (kind === 'call') return toolCall(subject, json);
+  if (kind === 'read') return resourceCall(subject);
+  if (kind === 'request') return { method: subject, params: json, asWritten: true };
   // A prompt takes only text, whatever YAML made of `count: 3`.
   const texts = Array.from(
     JsonNode.of(json).members,
     ([name, value]) => [name, JSON.stringify(value.string ?? value.raw)] as const,
   );
-  return session.getPrompt(subject, jsonObject(texts), options);
+  return promptCall(subject, jsonObject(texts));
+}
+
+function answererOf({ answers }: Step): Answerer {
+  return givenAnswers(
+    answers.map((json) => JsonNode.of(json).string ?? json),
+    () => Promise.reject(new Failure('protocol', 'The server asked a question, and the step lists no answer to it.')),
+  );
 }
 
 /** An audit reads its own masked findings, so no word may be hidden from it. The decoys are passed on. */
@@ -114,7 +121,7 @@ export class StepRunner {
 
   private async sourcesFor(step: Step, results: Sources['results']): Promise<Sources> {
     const server = this.connections.server(step.server);
-    const plan = server.connection.plan ?? (await server.plan());
+    const plan = server.run.connection.plan ?? (await server.plan());
     return { results, outside: (reference) => server.outsideValue(reference, plan) };
   }
 
@@ -139,14 +146,12 @@ export class StepRunner {
   ): Promise<void> {
     const { step, leaked } = attempt;
     const session = await server.session(signal);
-    const tool = step.kind === 'call' ? await server.tool(step.subject, signal) : undefined;
-    const { transport, client } = session.peer;
+    const tool = step.kind === 'call' ? await server.tool(step, signal) : undefined;
+    const { transport } = session.peer;
     if (step.dropStreamAfter && !transport.dropStreams)
       throw new Failure('input', 'dropStreamAfter needs an HTTP server: stdio has no stream to drop.');
-    client.answerer = givenAnswers(
-      step.answers.map((json) => JsonNode.of(json).string ?? json),
-      () => Promise.reject(new Failure('protocol', 'The server asked a question, and the step lists no answer to it.')),
-    );
+    const { send } = await prepareCall(server.run, { ...callOf(step), tool }, signal);
+    server.run.answerer = answererOf(step);
     server.onLeak = ({ variable, where }) => leaked.set(`Leak: ${variable} appeared in ${where}.`, variable);
     server.onStream = ({ requestId, drops, replayed }) => {
       if (requestId !== undefined && drops > 0)
@@ -156,7 +161,7 @@ export class StepRunner {
     start();
     const startedAt = performance.now();
     try {
-      attempt.reply = await send(session, step, tool, {
+      attempt.reply = await send({
         signal,
         onProgress(progress) {
           if (++reports === step.dropStreamAfter) transport.dropStreams?.();
@@ -169,8 +174,7 @@ export class StepRunner {
     }
     attempt.view = viewUriOf(tool?.exact());
     // Read now, so that a rehearsal has it. If it cannot be read, the view says so when it is shown.
-    if (attempt.view)
-      await session.request('resources/read', JSON.stringify({ uri: attempt.view }), { signal }).catch(() => {});
+    if (attempt.view) await makeCall(server.run, resourceCall(attempt.view), { signal }).catch(() => {});
   }
 
   /** An audit of this one call, in a process of its own that is given fakes for common credentials. */
@@ -181,42 +185,25 @@ export class StepRunner {
     signal: AbortSignal,
   ): Promise<void> {
     const { runAudit } = await import('../audit/audit.ts');
-    const { masker, programFolder, record } = this.connections.setup;
+    const { masker, programFolder, sink, onReport } = this.connections.setup;
     const plan = await server.plan();
     if ('http' in launchable(plan).target)
       throw new Failure('input', 'decoys need a stdio server: one over HTTP has an environment of its own.');
-    const watched = (timeline: Timeline): Timeline => {
-      let call: { id: unknown; sentAt: number } | undefined;
-      return {
-        report: (report) => timeline.report(report),
-        message(message) {
-          const { dir, text, value } = message;
-          const entry = timeline.message(message);
-          if (dir === 'out' && value.method === 'tools/call') call = { id: value.id, sentAt: performance.now() };
-          if (dir === 'in' && call && value.id === call.id && value.method === undefined)
-            Object.assign(attempt, { reply: { text, entry }, took: performance.now() - call.sentAt });
-          return entry;
-        },
-      };
-    };
     const calls = [{ name: attempt.step.subject, toolArguments: attempt.step.arguments }];
     start();
-    const report = await runAudit({
+    const { made, escapes } = await runAudit({
       plan,
       request: { calls, worstCase: false, decoys: [], swapChosen: false, commonDecoys: true, least: false },
-      masker: new TeachingMasker(plan.secrets, masker),
-      record: (onLeak) => watched(record(onLeak)),
+      run: { masker: new TeachingMasker(plan.secrets, masker), sink, onReport, answerer: answererOf(attempt.step) },
       programFolder,
       signal,
       onStep: () => {},
     });
-    for (const { rule, variable, message } of report.findings) {
-      if (variable === null || (rule !== 'leaked' && rule !== 'sent')) continue;
-      attempt.leaked.set(`Leak: ${message.replace(/, during .*/s, '.')}`, variable);
-    }
-    const error = attempt.reply && JsonNode.of(attempt.reply.text).get('error');
-    if (error) throw new Failure('rpc', `tools/call failed: ${error.get('message')?.string ?? error.raw}`);
-    if (!attempt.reply) throw new Failure('closed', 'With decoys in place, the server did not answer the call.');
+    for (const [what, variable] of escapes) attempt.leaked.set(`Leak: ${what}.`, variable);
+    const [call] = made;
+    if (!call) throw new Failure('closed', 'With decoys in place, the server did not answer the call.');
+    Object.assign(attempt, { reply: call.reply, took: call.took });
+    if (call.error) throw call.error;
   }
 
   private judge(

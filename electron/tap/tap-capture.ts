@@ -4,10 +4,10 @@ import { noteEvent, type Timeline, type WireMessage } from '../../shared/entries
 import { messageOf } from '../../shared/failure.ts';
 import { automaticPath } from '../capture/capture-folder.ts';
 import { CaptureWriter } from '../capture/capture-writer.ts';
-import type { Masker } from '../secrets/masker.ts';
 import { Recorder } from '../capture/recorder.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
+import { HostSecrets } from './host-secrets.ts';
 import { TAP_ENDED, TAP_SUFFIX } from './tap-files.ts';
 
 export interface TapPlace {
@@ -19,12 +19,14 @@ export interface TapPlace {
 
 export class TapCapture {
   readonly timeline: Timeline;
+  private readonly secrets: HostSecrets;
   private stopped = false;
 
   private constructor(
     readonly writer: CaptureWriter,
     readonly masker: Masker,
   ) {
+    this.secrets = new HostSecrets(masker);
     this.timeline = this.newTimeline();
   }
 
@@ -43,8 +45,7 @@ export class TapCapture {
     return {
       report: (report) => recorder.report(report),
       message: (message: WireMessage) => {
-        const { dir, text, value } = message;
-        if (dir === 'out' && value.method !== 'initialize') this.masker.learn(secretsInArguments(text));
+        this.secrets.note(message);
         return recorder.message(message);
       },
     };

@@ -1,16 +1,13 @@
 // The requests that the user has started and can watch or cancel.
 import { cacheHintIn } from '../../shared/catalog.ts';
 import type { RpcId } from '../../shared/entries.ts';
-import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
+import { cancelled, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
-import { type JsonNode, jsonObjectProblem } from '../../shared/json.ts';
 import type { CallOutcome, CallProgress, StreamStatus } from '../../shared/servers.ts';
 import type { Bodies } from '../capture/bodies.ts';
-import type { Masker } from '../secrets/masker.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
-import { passwordsIn } from '../secrets/password-fields.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { summarizeTask } from './task-board.ts';
 
 interface RunningCall {
@@ -30,13 +27,6 @@ export class Calls {
 
   get progress(): CallProgress[] {
     return Array.from(this.running.values(), (call) => call.progress);
-  }
-
-  /** Checks what the user has typed, and learns the secrets in it before it is recorded. */
-  admit(input: string, schema?: JsonNode): void {
-    const fault = jsonObjectProblem(input);
-    if (fault) throw new Failure('input', `The input ${fault}.`);
-    this.masker.learn([...secretsInArguments(input), ...passwordsIn(input, schema)]);
   }
 
   async run(callId: string, bodies: Bodies, work: (options: TaskOptions) => Promise<Reply>): Promise<CallOutcome> {

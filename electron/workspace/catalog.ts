@@ -10,13 +10,14 @@ import { cancelled } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { expandTemplate } from '../../shared/uri-template.ts';
-import type { Masker } from '../secrets/masker.ts';
+import type { ServerRun } from '../connections/server-run.ts';
 import { completionsIn, requestCompletions } from '../protocol/completion.ts';
 import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import { listsChangedBy, type Session } from '../protocol/session.ts';
 import { getSkill, readSkillFile, skillFiles } from '../protocol/skills.ts';
 import { watchLists } from '../protocol/subscriptions.ts';
-import { isSecretArgument, secretsInArguments } from '../secrets/argument-secrets.ts';
+import { isSecretArgument } from '../secrets/argument-secrets.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { Icons } from './icons.ts';
 import { Listing } from './listing.ts';
 import { WatchedResources } from './watched-resources.ts';
@@ -80,16 +81,18 @@ export class Catalog {
   }
 
   /** The window knows a listed URI only as it is masked. The secrets in what was typed are learned. */
-  uriOf({ uri, variables }: ResourceAddress): string {
+  uriOf(run: ServerRun, { uri, variables }: ResourceAddress): string {
     const listing = variables ? this.lists.templates : this.lists.resources;
-    const typed = variables ? Object.fromEntries(variables) : listing.items.has(uri) ? {} : { uri };
-    this.masker.learn(secretsInArguments(JSON.stringify(typed)));
-    return variables ? expandTemplate(listing.realKey(uri), new Map(variables)) : listing.realKey(uri);
+    const admit = (typed: object): Record<string, string> =>
+      JSON.parse(run.admit(JSON.stringify(typed))) as Record<string, string>;
+    if (!variables) return listing.items.has(uri) ? listing.realKey(uri) : (admit({ uri }).uri ?? uri);
+    return expandTemplate(listing.realKey(uri), new Map(Object.entries(admit(Object.fromEntries(variables)))));
   }
 
-  async readSkill(session: Session, uri: string, file: string, options: RequestOptions): Promise<Reply> {
-    const skill = this.lists.skills.items.get(uri)?.value ?? (await getSkill(session, this.uriOf({ uri }), options));
-    return readSkillFile(session, skill, file, options);
+  async readSkill(run: ServerRun, uri: string, file: string, options: RequestOptions): Promise<Reply> {
+    const listed = this.lists.skills.items.get(uri)?.value;
+    const skill = listed ?? (await getSkill(run.session, this.uriOf(run, { uri }), options));
+    return readSkillFile(run.session, skill, file, options);
   }
 
   /** Each request withdraws the one before it. A skill's only argument is the path of a file. */

@@ -1,20 +1,20 @@
 // A server's questions that wait for the user.
 import { Failure } from '../../shared/failure.ts';
-import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
+import { isRecord, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { Question, ShownQuestion } from '../../shared/questions.ts';
+import { deferred, unlessAborted } from '../base/waiting.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
-import type { Masker } from '../secrets/masker.ts';
-import type { Answerer } from '../protocol/client-side.ts';
+import type { RunAnswerer, ServerRun } from '../connections/server-run.ts';
 import { refused } from '../protocol/given-answers.ts';
 import { pageWarning } from '../protocol/page-warning.ts';
 import { refusal, RPC } from '../protocol/rpc-errors.ts';
-import { deferred, unlessAborted } from '../base/waiting.ts';
-import type { Calls } from './calls.ts';
+import type { Masker } from '../secrets/masker.ts';
 
 const MOST_WAITING = 100;
 
 interface Waiting {
   question: Question;
+  run: ServerRun;
   /** Undefined where the question did not come through the server's own connection. */
   capture: LiveCapture | undefined;
   resolve: (result: string) => void;
@@ -33,7 +33,6 @@ export class Questions {
 
   constructor(
     private readonly masker: Masker,
-    private readonly calls: Calls,
     private readonly changed: () => void,
   ) {}
 
@@ -43,13 +42,13 @@ export class Questions {
   }
 
   /** Puts a connection's questions to the user. `capture` is the one that records that connection. */
-  answerer(capture?: LiveCapture): Answerer {
-    return async (question, signal) => {
+  answerer(capture?: LiveCapture): RunAnswerer {
+    return async (question, signal, run) => {
       if (this.waiting.size === MOST_WAITING)
         throw refusal(RPC.internal, `${MOST_WAITING} questions are already waiting for the user.`);
       const id = ++lastId;
       const { promise, resolve, reject } = deferred<string>();
-      this.waiting.set(id, { question, capture, resolve, reject });
+      this.waiting.set(id, { question, run, capture, resolve, reject });
       this.changed();
       try {
         return await unlessAborted(promise, signal);
@@ -94,11 +93,13 @@ export class Questions {
 
   /** `json` is a form's content, or a whole sampling result. */
   accept(id: number, json = '{}'): void {
-    const { question, resolve } = this.find(id);
-    this.calls.admit(json, question.params.get('requestedSchema'));
-    if (question.kind === 'sampling') return resolve(json);
-    const content = question.kind === 'form' ? [['content', this.withRealDefaults(question, json)] as const] : [];
-    resolve(jsonObject([['action', '"accept"'], ...content]));
+    const { question, run, resolve } = this.find(id);
+    const fault = jsonObjectProblem(json);
+    if (fault) throw new Failure('input', `The input ${fault}.`);
+    // Refused here, the question stays open. A default that was shown masked goes back as it came.
+    run.placeholders.resolve(json, { origin: 'this capture' });
+    const content = question.kind === 'form' ? [['content', json] as const] : [];
+    resolve(question.kind === 'sampling' ? json : jsonObject([['action', '"accept"'], ...content]));
   }
 
   refuse(id: number, action: 'decline' | 'cancel'): void {
@@ -116,17 +117,6 @@ export class Questions {
     for (const [id, { question }] of this.waiting)
       if (question.kind === 'url' && !question.source && question.params.get('elicitationId')?.string === elicitationId)
         this.accept(id);
-  }
-
-  /** The form was filled in from a masked schema, and a default that was left alone goes back as it came. */
-  private withRealDefaults({ params }: Question, content: string): string {
-    return jsonObject(
-      Array.from(JsonNode.of(content).members, ([name, value]) => {
-        const given = params.get('requestedSchema', 'properties', name, 'default');
-        const untouched = given?.string !== undefined && this.masker.mask(given.string) === value.string;
-        return [name, untouched ? given.raw : value.raw];
-      }),
-    );
   }
 
   private find(id: number): Waiting {

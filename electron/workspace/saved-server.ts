@@ -1,29 +1,32 @@
 // A saved server in the window: its profile, its connection, its tools and this run's capture.
 import { randomUUID } from 'node:crypto';
-import type { Leak } from '../../shared/entries.ts';
 import { Failure, toProblem } from '../../shared/failure.ts';
 import type { Announce } from '../../shared/ipc.ts';
+import { JsonNode } from '../../shared/json.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
+import type { Copied } from '../../shared/requests/fields.ts';
 import type { CallOutcome, Preview, ServerState } from '../../shared/servers.ts';
+import { Job } from '../base/job.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
-import { Masker } from '../secrets/masker.ts';
-import { Recorder } from '../capture/recorder.ts';
+import { makeCall, promptCall, resourceCall } from '../connections/call.ts';
+import type { Connection } from '../connections/connection.ts';
+import { fingerprint, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import { environmentDigest, previewPlan } from '../connections/preview.ts';
+import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { DemoLauncher } from '../demo/launcher.ts';
 import type { Machine } from '../environment/machine.ts';
 import { namesReferredTo } from '../hosts/configs/inputs.ts';
-import type { DetachedSessions } from '../storage/detached-sessions.ts';
-import { RunHistory } from '../storage/run-history.ts';
-import type { SecretStore } from '../storage/secret-store.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { Session } from '../protocol/session.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
-import { Activity } from './activity.ts';
+import { Masker } from '../secrets/masker.ts';
+import type { Provenance } from '../secrets/placeholders.ts';
+import type { DetachedSessions } from '../storage/detached-sessions.ts';
+import { RunHistory } from '../storage/run-history.ts';
+import type { SecretStore } from '../storage/secret-store.ts';
 import { Calls } from './calls.ts';
 import { Catalog } from './catalog.ts';
-import { Connection } from '../connections/connection.ts';
-import { fingerprint, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
-import { environmentDigest, previewPlan } from '../connections/preview.ts';
 import { Questions } from './questions.ts';
 import { ServerAuthorization } from './server-authorization.ts';
 import { sessionFacts } from './session-facts.ts';
@@ -51,7 +54,7 @@ export interface Services {
 
 interface Live {
   capture: LiveCapture;
-  connection: Connection;
+  run: ServerRun;
 }
 
 export class SavedServer {
@@ -61,7 +64,8 @@ export class SavedServer {
   readonly tasks: TaskBoard;
   readonly questions: Questions;
   readonly toolbox: Toolbox;
-  readonly activity: Activity;
+  /** Work that launches the server by itself, such as an audit. */
+  readonly activity: Job<string>;
   readonly authorization: ServerAuthorization;
   private readonly history: RunHistory;
   private historyTrouble: string | undefined;
@@ -88,13 +92,13 @@ export class SavedServer {
     }));
     const onRun = (): void => announce('pastRunsChanged', { serverId: profile.id });
     this.toolbox = new Toolbox({ tools: catalog.lists.tools, calls, tasks, history, masker, onRun });
-    this.activity = new Activity(masker.mask, changed);
-    this.questions = new Questions(masker, calls, changed);
+    this.activity = new Job(changed);
+    this.questions = new Questions(masker, changed);
     this.authorization = new ServerAuthorization(profile.id, services);
   }
 
   get connection(): Connection | undefined {
-    return this.live?.connection;
+    return this.live?.run.connection;
   }
 
   async update(profile: Profile): Promise<void> {
@@ -131,18 +135,19 @@ export class SavedServer {
     await this.services.demo.prepare(this.profile);
     const asSaved = await this.plan(this.profile);
     const plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
-    this.masker.learn(plan.secrets);
     if (plan.issues.length === 0) {
       this.launchedAs = fingerprint(asSaved);
       this.needsReconnect = false;
     }
-    const { connection } = await this.recordTo();
-    await connection.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved);
+    // The capture is named after the server, whose name may hold a secret.
+    this.masker.learn(plan.secrets);
+    const { run } = await this.recordTo();
+    await run.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved);
   }
 
   callTool(callId: string, name: string, toolArguments: string, asTask?: boolean): Promise<CallOutcome> {
-    const { session, capture } = this.connected();
-    return this.toolbox.call(session, capture, { callId, name, toolArguments, asTask });
+    const { run, capture } = this.connected();
+    return this.toolbox.call(run, capture, { callId, name, toolArguments, asTask });
   }
 
   pastOutcome(callId: string): Promise<CallOutcome> {
@@ -151,23 +156,36 @@ export class SavedServer {
 
   /** With `variables`, `uri` is a template. */
   readResource(callId: string | undefined, uri: string, variables?: [string, string][]): Promise<CallOutcome> {
-    const params = JSON.stringify({ uri: this.catalog.uriOf({ uri, variables }) });
-    return this.run(callId, (session, options) => session.request('resources/read', params, options));
+    const call = resourceCall(this.catalog.uriOf(this.connected().run, { uri, variables }));
+    return this.follow(callId, (run, options) => makeCall(run, call, options));
   }
 
   getPrompt(callId: string | undefined, name: string, promptArguments: string): Promise<CallOutcome> {
-    this.calls.admit(promptArguments);
-    const realName = this.catalog.lists.prompts.realKey(name);
-    return this.run(callId, (session, options) => session.getPrompt(realName, promptArguments, options));
+    const call = promptCall(this.catalog.lists.prompts.realKey(name), promptArguments);
+    return this.follow(callId, (run, options) => makeCall(run, call, options));
   }
 
   /** Runs a request whose progress the window can follow, and which it can cancel. */
-  run(
+  follow(
     callId: string | undefined,
-    work: (session: Session, options: TaskOptions) => Promise<Reply>,
+    work: (run: ServerRun, options: TaskOptions) => Promise<Reply>,
   ): Promise<CallOutcome> {
-    const { session, capture } = this.connected();
-    return this.calls.run(callId ?? randomUUID(), capture.bodies, (options) => work(session, options));
+    const { run, capture } = this.connected();
+    return this.calls.run(callId ?? randomUUID(), capture.bodies, (options) => work(run, options));
+  }
+
+  /** For a call that is to be kept rather than sent: gives its params with real values, and learns their secrets. */
+  admit(params: string, provenance: Provenance): string {
+    const run = this.live?.run ?? new ServerRun({ masker: this.masker });
+    const tool = this.toolbox.listed(JsonNode.of(params).get('name')?.string ?? '');
+    return run.admit(params, { ...provenance, schema: tool?.exact().get('inputSchema') });
+  }
+
+  /** How text that the window took from a capture counts for this server. */
+  provenanceOf({ captureId, supplied = [] }: Copied): Provenance {
+    const origin =
+      captureId === undefined ? 'unknown' : captureId === this.live?.capture.id ? 'this capture' : 'another capture';
+    return { origin, supplied: new Map(supplied) };
   }
 
   reveal(name: string): string {
@@ -178,18 +196,23 @@ export class SavedServer {
     return value;
   }
 
-  newRecorder(capture: LiveCapture, onLeak?: (leak: Leak) => void): Recorder {
-    return new Recorder(capture.writer, this.masker, (leak) => {
-      onLeak?.(leak);
-      if (leak.decoy || this.leaked.has(leak.variable)) return;
-      this.leaked.add(leak.variable);
-      this.services.changed();
-    });
+  /** For any run of this server that is recorded in `capture`, as an audit's is. */
+  runSetup(capture: LiveCapture): RunSetup {
+    return {
+      masker: this.masker,
+      sink: capture.writer,
+      answerer: this.questions.answerer(capture),
+      onLeak: ({ decoy, variable }) => {
+        if (decoy || this.leaked.has(variable)) return;
+        this.leaked.add(variable);
+        this.services.changed();
+      },
+    };
   }
 
   async dispose(): Promise<void> {
     await this.activity.stop();
-    await this.connection?.disconnect();
+    await this.live?.run.dispose();
     this.history.flush();
     if (this.live) this.services.captures.finish(this.live.capture.id);
     this.live = this.starting = undefined;
@@ -222,15 +245,16 @@ export class SavedServer {
       subscriptions: catalog.watched.states,
       questions: this.questions.ids,
       leaked: [...this.leaked],
-      activity: this.activity.step,
+      activity: this.activity.progress && masker.mask(this.activity.progress),
       captureId: this.live?.capture.id,
       secretsInMemory: this.services.secrets.inMemoryOnly(profile.id),
     };
   }
 
-  connected(): { session: Session; capture: LiveCapture } {
-    if (!this.live?.connection.session) throw new Failure('closed', 'The server is not connected.');
-    return { session: this.live.connection.session, capture: this.live.capture };
+  connected(): Live & { session: Session } {
+    const session = this.connection?.session;
+    if (!this.live || !session) throw new Failure('closed', 'The server is not connected.');
+    return { ...this.live, session };
   }
 
   async plan(profile: Profile): Promise<LaunchPlan> {
@@ -254,13 +278,12 @@ export class SavedServer {
   private async startRecording(path: string | undefined): Promise<Live> {
     const { captures, detached, changed } = this.services;
     const capture = await captures.create(this.masker.mask(displayName(this.profile)), path);
-    const connection = new Connection(this.newRecorder(capture), {
+    const run = new ServerRun(this.runSetup(capture), {
       changed: (stream) => {
         if (stream) this.calls.noteStream(stream);
         changed();
       },
       opened: (session) => {
-        session.peer.client.answerer = this.questions.answerer(capture);
         session.peer.watch((method, params) => {
           if (method.startsWith('notifications/tasks')) this.tasks.note(params);
           else if (method === 'notifications/elicitation/complete') this.questions.completed(params);
@@ -273,6 +296,6 @@ export class SavedServer {
       },
       ended: (sessionId) => detached.forget(sessionId),
     });
-    return { capture, connection };
+    return { capture, run };
   }
 }

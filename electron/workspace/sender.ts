@@ -1,20 +1,22 @@
 // Sends what the user has typed into Traffic: once or many times, as a proper request or exactly as it stands.
 import { setMaxListeners } from 'node:events';
-import { MALFORMED, MASKED } from '../../shared/entries.ts';
+import { MALFORMED } from '../../shared/entries.ts';
 import { asFailure, cancelled, Failure, type Problem, toProblem } from '../../shared/failure.ts';
 import { isRecord, JsonNode, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
 import { percentile } from '../../shared/percentile.ts';
+import type { Copied } from '../../shared/requests/fields.ts';
 import type { Sending } from '../../shared/traffic.ts';
-import { standardHeaders } from '../protocol/mirrored-headers.ts';
-import type { Session } from '../protocol/session.ts';
-import { isId } from '../transports/transport.ts';
 import { unlessAborted } from '../base/waiting.ts';
-import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import { prepareCall } from '../connections/call.ts';
+import type { ServerRun } from '../connections/server-run.ts';
+import { standardHeaders } from '../protocol/mirrored-headers.ts';
+import type { Provenance } from '../secrets/placeholders.ts';
+import { isId } from '../transports/transport.ts';
 import type { SavedServer } from './saved-server.ts';
 
 const PLOT_COLUMNS = 250;
 
-export interface Order {
+export interface Order extends Copied {
   text: string;
   exact: boolean;
   times: number;
@@ -24,24 +26,14 @@ export interface Order {
 /** Resolves with whether the server's answer, if there is one, reports a failure. */
 type Send = (signal: AbortSignal) => Promise<boolean>;
 
-/** A placeholder can come from a server too, so it stands only for a secret that this server has been sent before. */
-function restoreSecrets(text: string, server: SavedServer): string {
-  const { sentSecrets } = server.connected().capture.writer;
-  return text.replace(MASKED, (placeholder, name: string) => {
-    const secret = server.masker.reveal(name);
-    if (secret === undefined) return placeholder;
-    if (sentSecrets.has(name)) return JSON.stringify(secret).slice(1, -1);
-    throw new Failure(
-      'input',
-      `${placeholder} stands for a secret that no earlier message took to this server as it is.`,
-      {
-        hint: 'Type the value in its place if the server should have it.',
-      },
-    );
-  });
-}
-
-function asTyped({ peer, modern }: Session, typed: string): Send {
+async function asTyped(run: ServerRun, given: string, provenance: Provenance): Promise<Send> {
+  const { peer, modern } = run.session;
+  const typed = run.placeholders.resolve(given, provenance);
+  // Only for its secrets: whatever else is wrong with the message is meant.
+  const message = jsonObjectProblem(given) ? undefined : JsonNode.of(given);
+  const call = { method: message?.get('method')?.string ?? '', params: message?.get('params')?.raw, ...provenance };
+  await prepareCall(run, call);
+  run.admit(message ? given : JSON.stringify(given), provenance);
   const parsed = tryParseJson(typed);
   // On stdio a line break ends the message, and in JSON it is only white space.
   const text = parsed !== undefined && peer.transport.kind === 'stdio' ? typed.replace(/\s*[\r\n]\s*/g, '') : typed;
@@ -57,7 +49,7 @@ function asTyped({ peer, modern }: Session, typed: string): Send {
   };
 }
 
-function asRequest(server: SavedServer, text: string): Send {
+async function asRequest(run: ServerRun, text: string, provenance: Provenance): Promise<Send> {
   const refuse = (fault: string): Failure =>
     new Failure('input', `The message ${fault}.`, { hint: 'To send it all the same, choose "Exactly as typed".' });
   const fault = jsonObjectProblem(text);
@@ -66,16 +58,14 @@ function asRequest(server: SavedServer, text: string): Send {
   const [method, params] = [message.get('method')?.string, message.get('params')];
   if (method === undefined) throw refuse('has no method');
   if (params && params.type !== 'object') throw refuse('has params that are not an object');
-  const { session } = server.connected();
-  if (!message.get('id')) return () => session.peer.notify(method, params?.raw).then(() => false);
-  const tool = method === 'tools/call' ? server.toolbox.listed(params?.get('name')?.string ?? '') : undefined;
-  const headers = session.headersFor(tool, params?.get('arguments'));
+  const prepared = await prepareCall(run, { method, params: params?.raw, asWritten: true, ...provenance });
+  if (!message.get('id')) return () => run.session.peer.notify(method, prepared.params).then(() => false);
   const onProgress = method === 'tools/call' ? (): void => {} : undefined;
-  return async (signal) =>
-    (await session.request(method, params?.raw, { signal, headers, onProgress })).result.isError === true;
+  return async (signal) => (await prepared.send({ signal, onProgress })).result.isError === true;
 }
 
 export class Sender {
+  /** Rejects if the message cannot be sent that way. */
   readonly finished: Promise<void>;
   private readonly calls: { took: number; failed: boolean }[] = [];
   private readonly cancellation = new AbortController();
@@ -84,18 +74,12 @@ export class Sender {
   private problem: Problem | undefined;
   private begun = 0;
 
-  /** Throws if the message cannot be sent that way. */
   constructor(
     private readonly server: SavedServer,
-    { text, exact, times, concurrency }: Order,
+    order: Order,
   ) {
-    const { session } = server.connected();
-    const restored = restoreSecrets(text, server);
-    server.masker.learn(secretsInArguments(restored));
-    const send = exact ? asTyped(session, restored) : asRequest(server, restored);
     setMaxListeners(0, this.cancellation.signal);
-    const lanes = Array.from({ length: Math.min(concurrency, times) }, () => this.keepSending(send, times));
-    this.finished = Promise.all(lanes).then(() => {});
+    this.finished = this.sendAll(order);
   }
 
   stop(): void {
@@ -121,6 +105,12 @@ export class Sender {
       plot,
       problem: this.problem,
     };
+  }
+
+  private async sendAll({ text, exact, times, concurrency, ...copied }: Order): Promise<void> {
+    const { server } = this;
+    const send = await (exact ? asTyped : asRequest)(server.connected().run, text, server.provenanceOf(copied));
+    await Promise.all(Array.from({ length: Math.min(concurrency, times) }, () => this.keepSending(send, times)));
   }
 
   private async keepSending(send: Send, times: number): Promise<void> {

@@ -3,8 +3,8 @@ import type { Timeline } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { type AuthorizationState, hideTokens, mapTexts, type TokenFacts } from '../../shared/oauth.ts';
-import { Authorizer } from '../transports/http/oauth/authorizer.ts';
 import { launchable } from '../connections/launch-plan.ts';
+import { Authorizer } from '../transports/http/oauth/authorizer.ts';
 import type { SavedServer } from './saved-server.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -22,7 +22,7 @@ async function authorizerOf(server: SavedServer, timeline: Timeline): Promise<Au
 
 /** It shares the token cache, and so any flow under way, with the connection. */
 async function recordedAuthorizer(server: SavedServer): Promise<Authorizer> {
-  return authorizerOf(server, server.newRecorder((await server.recordTo()).capture));
+  return authorizerOf(server, (await server.recordTo()).run.timeline);
 }
 
 async function tokensOf(server: SavedServer): Promise<TokenFacts | undefined> {

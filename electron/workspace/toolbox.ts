@@ -5,10 +5,12 @@ import { isRecord } from '../../shared/json.ts';
 import type { CallOutcome, ToolSummary } from '../../shared/servers.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
 import { readHeader } from '../capture/capture.ts';
+import { prepareCall, toolCall } from '../connections/call.ts';
+import type { ServerRun } from '../connections/server-run.ts';
+import type { Listed } from '../protocol/session.ts';
+import type { Task } from '../protocol/tasks.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { RunHistory, StoredRun } from '../storage/run-history.ts';
-import type { Listed, Session } from '../protocol/session.ts';
-import type { Task } from '../protocol/tasks.ts';
 import type { Calls } from './calls.ts';
 import type { Listing } from './listing.ts';
 import type { TaskBoard } from './task-board.ts';
@@ -67,11 +69,12 @@ export class Toolbox {
     return this.parts.tools.definition(name);
   }
 
-  async call(session: Session, { bodies, writer }: LiveCapture, call: ToolCall): Promise<CallOutcome> {
+  async call(run: ServerRun, { bodies, writer }: LiveCapture, call: ToolCall): Promise<CallOutcome> {
     const { tools, calls, tasks, history, masker, onRun } = this.parts;
     const { callId, name, toolArguments, asTask } = call;
     const tool = tools.find(name);
-    calls.admit(toolArguments, tool.exact().get('inputSchema'));
+    const { session } = run;
+    const { send } = await prepareCall(run, { ...toolCall(String(tool.value.name), toolArguments), tool });
     const startedAt = Date.now();
     let number = 0;
     let taskId: string | undefined;
@@ -81,11 +84,7 @@ export class Toolbox {
         tasks.note(task, name);
         options.onTask?.(task);
       };
-      const reply = await session.callTool(String(tool.value.name), toolArguments, tool, {
-        ...options,
-        asTask,
-        onTask,
-      });
+      const reply = await send({ ...options, asTask, onTask });
       number = reply.entry;
       return reply;
     });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { storedId } from '../profile.ts';
 import type { Section } from '../reports.ts';
 import type { OfferedValue, RunState, ScriptSummary, ShownScript } from '../scripts.ts';
-import { nothing, position, server } from './fields.ts';
+import { copied, nothing, position, server } from './fields.ts';
 
 const script = z.object({ scriptId: storedId });
 const step = script.extend({ key: z.string() });
@@ -39,7 +39,13 @@ export const SCRIPT_REQUESTS = {
   trustScript: script.extend({ version: z.string() }),
   editScript: script.extend({ version: z.string(), edit: scriptEdit }),
   /** Without a script, into a new one. `params` is JSON. */
-  saveCall: server.extend({ scriptId: storedId.optional(), title: z.string(), method: z.string(), params: z.string() }),
+  saveCall: server.extend({
+    ...copied.shape,
+    scriptId: storedId.optional(),
+    title: z.string(),
+    method: z.string(),
+    params: z.string(),
+  }),
   moveScript: script,
   removeScript: script,
   addScriptServers: script,

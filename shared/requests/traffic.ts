@@ -16,7 +16,7 @@ import {
   type Sending,
   type TextPage,
 } from '../traffic.ts';
-import { locator, nothing, position, server } from './fields.ts';
+import { copied, locator, nothing, position, server } from './fields.ts';
 
 const capture = z.object({ captureId: storedId });
 const entry = capture.extend({ entry: position });
@@ -39,6 +39,7 @@ export const TRAFFIC_REQUESTS = {
   getDraft: entry,
   copyAsCommand: entry.extend({ program: z.enum(['curl', 'porthole']) }),
   sendMessage: server.extend({
+    ...copied.shape,
     text: z.string(),
     exact: z.boolean(),
     times: z.int().min(1).max(MOST_REPEATS),

@@ -35,7 +35,7 @@ async function connected(settings) {
       return (await captures.rows({ ...view, count: 50 })).rows;
     },
     async send(text, order) {
-      const sender = new Sender(server, { text, exact: false, times: 1, concurrency: 1, ...order });
+      const sender = new Sender(server, { text, exact: false, times: 1, concurrency: 1, captureId, ...order });
       await sender.finished;
       return sender.state;
     },
@@ -75,7 +75,9 @@ test('resending puts back a secret that the request held, and no other', async (
   expect(draft).toContain('"password": "[masked:password]"');
   await send(draft);
   expect((await rows('tool:act')).map(({ outcome }) => outcome)).toEqual(['20 long', '20 long']);
-  await expect(send(call('act', { password: '[masked:API_TOKEN]' }))).rejects.toThrow('no earlier message');
+  await expect(send(call('act', { password: '[masked:API_TOKEN]' }))).rejects.toThrow(
+    '[masked:API_TOKEN] is a placeholder',
+  );
   expect(readFileSync(capture.path, 'utf8')).not.toContain(typed);
 });
 

@@ -42,12 +42,13 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     readResource: on((server, { callId, uri, variables }) => server.readResource(callId, uri, variables)),
     watchResource: on((server, request) => {
       const { catalog } = server;
-      if (request.on) catalog.watched.start(server.connected().session, catalog.uriOf(request));
-      else catalog.watched.stop(catalog.uriOf(request));
+      const { run, session } = server.connected();
+      if (request.on) catalog.watched.start(session, catalog.uriOf(run, request));
+      else catalog.watched.stop(catalog.uriOf(run, request));
     }),
     getPrompt: on((server, { callId, name, promptArguments }) => server.getPrompt(callId, name, promptArguments)),
     readSkill: on((server, { callId, uri, file }) =>
-      server.run(callId, (session, options) => server.catalog.readSkill(session, uri, file, options)),
+      server.follow(callId, (run, options) => server.catalog.readSkill(run, uri, file, options)),
     ),
     complete: on((server, { kind, key, argument, typed }) =>
       server.catalog.complete(server.connected().session, { kind, key }, argument, new Map(typed)),
@@ -62,7 +63,7 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     refreshTasks: on((server) => server.tasks.refresh(server.connected().session)),
     cancelTask: on((server, { taskId }) => server.tasks.cancel(server.connected().session, taskId)),
     getTaskResult: on((server, { callId, taskId }) =>
-      server.run(callId, (session, options) => server.tasks.result(session, taskId, options)),
+      server.follow(callId, ({ session }, options) => server.tasks.result(session, taskId, options)),
     ),
 
     getQuestion: on(({ questions }, { id }) => questions.show(id)),

@@ -1,0 +1,111 @@
+// The one way to run a server. The window, every command, scripts, audits and trials each make one of these.
+import type { Leak, Report, Timeline } from '../../shared/entries.ts';
+import type { JsonNode } from '../../shared/json.ts';
+import type { Question } from '../../shared/questions.ts';
+import { unlessAborted } from '../base/waiting.ts';
+import { type LineSink, Recorder } from '../capture/recorder.ts';
+import type { Launcher } from '../process/launcher.ts';
+import { type Answerer, nobody } from '../protocol/client-side.ts';
+import type { SavedSession } from '../protocol/open-session.ts';
+import type { Session } from '../protocol/session.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { secretsInMessage } from '../secrets/password-fields.ts';
+import { Placeholders, type Provenance } from '../secrets/placeholders.ts';
+import { Connection, type ConnectionListener } from './connection.ts';
+import type { Launchable } from './launch-plan.ts';
+
+export const NOWHERE: LineSink = { nextNumber: 0, elapsed: () => 0, append: () => {} };
+
+export type RunAnswerer = (question: Question, signal: AbortSignal, run: ServerRun) => Promise<string>;
+
+export interface RunSetup {
+  /** Several runs may share one, so that each masks what another has learned. */
+  masker: Masker;
+  /** The capture. Without one, leaks are still found. */
+  sink?: LineSink;
+  /** Who answers the server's questions. */
+  answerer?: RunAnswerer;
+  /** Starts a stdio server in some other way, as in a sandbox. */
+  launcher?: Launcher;
+  onLeak?: (leak: Leak) => void;
+  /** Told of everything but messages, before it is masked. */
+  onReport?: (report: Report) => void;
+}
+
+export class ServerRun {
+  readonly masker: Masker;
+  readonly placeholders = new Placeholders();
+  readonly timeline: Timeline;
+  readonly connection: Connection;
+  /** May be replaced at any time, as for each step of a script. */
+  answerer: RunAnswerer;
+
+  constructor(
+    private readonly setup: RunSetup,
+    listener: ConnectionListener = {},
+  ) {
+    this.masker = setup.masker;
+    this.answerer = setup.answerer ?? nobody;
+    this.timeline = this.newTimeline();
+    this.connection = new Connection(this.timeline, listener, { launcher: setup.launcher, answerer: this.answer });
+  }
+
+  /** Throws why there is none. */
+  get session(): Session {
+    return this.connection.requireSession();
+  }
+
+  /** Ends any current session first. The outcome is in the connection's `status` and `failure`. */
+  connect(plan: Launchable, saved?: SavedSession): Promise<void> {
+    this.masker.learn(plan.secrets);
+    return this.connection.connect(plan, saved);
+  }
+
+  /** Connects, or throws why it could not. The signal ends only the wait. */
+  async open(plan: Launchable, signal: AbortSignal): Promise<Session> {
+    signal.throwIfAborted();
+    await unlessAborted(this.connect(plan), signal);
+    return this.session;
+  }
+
+  /**
+   * Makes JSON from the user, a script or an App ready to send: its placeholders become real values or are refused,
+   * and its secrets are known before anything records them.
+   */
+  admit(json: string, { schema, ...provenance }: Provenance & { schema?: JsonNode } = {}): string {
+    const resolved = this.placeholders.resolve(json, provenance);
+    const supplied = Array.from(provenance.supplied ?? [], ([name, value]) => ({
+      name,
+      value,
+      role: 'quiet' as const,
+    }));
+    this.masker.learn([...supplied, ...secretsInMessage(resolved, schema)]);
+    return resolved;
+  }
+
+  /** For a conversation that numbers its own requests, as an App's page does. */
+  newTimeline(): Timeline {
+    const { sink = NOWHERE, masker, onLeak, onReport } = this.setup;
+    const recorder = new Recorder(sink, masker, onLeak, this.placeholders);
+    return {
+      message: (message) => recorder.message(message),
+      refusal: () => recorder.refusal(),
+      report(report) {
+        onReport?.(report);
+        return recorder.report(report);
+      },
+    };
+  }
+
+  /** Leaves nothing running. A second call, or `atOnce`, cuts the wait for the server short. */
+  dispose(atOnce = false): Promise<void> {
+    if (atOnce) this.connection.transport?.hurry?.();
+    return this.connection.disconnect();
+  }
+
+  private readonly answer: Answerer = async (question, signal) =>
+    this.admit(await this.answerer(question, signal, this), {
+      schema: question.params.get('requestedSchema'),
+      origin: 'this capture',
+    });
+}

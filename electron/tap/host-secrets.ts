@@ -1,0 +1,48 @@
+// Learns the secrets in what a host sends, from the schemas that its server sent before.
+import type { WireMessage } from '../../shared/entries.ts';
+import { isRecord, JsonNode } from '../../shared/json.ts';
+import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { passwordsIn } from '../secrets/password-fields.ts';
+
+const MOST_FORMS = 20;
+
+export class HostSecrets {
+  /** The input schemas that have a password field, by tool. */
+  private readonly tools = new Map<string, JsonNode>();
+  /** Likewise the latest forms that the server asked to have filled in. */
+  private forms: JsonNode[] = [];
+
+  constructor(private readonly masker: Masker) {}
+
+  /** Takes each message before it is recorded. */
+  note({ dir, text, value }: WireMessage): void {
+    const { method, result } = value;
+    if (dir === 'out' && method !== 'initialize') this.learnFrom(text);
+    const mayHoldSchemas =
+      method === 'elicitation/create' || (isRecord(result) && (result.tools ?? result.inputRequests));
+    if (dir === 'in' && mayHoldSchemas && text.includes('"password"')) this.keepSchemas(JsonNode.of(text));
+  }
+
+  private keepSchemas(message: JsonNode): void {
+    for (const tool of message.get('result', 'tools')?.items ?? []) {
+      const schema = tool.get('inputSchema');
+      if (schema?.raw.includes('"password"')) this.tools.set(tool.get('name')?.string ?? '', schema);
+    }
+    const requests = [message, ...(message.get('result', 'inputRequests')?.members.values() ?? [])];
+    const forms = requests.flatMap((request) => request.get('params', 'requestedSchema') ?? []);
+    this.forms = [...this.forms, ...forms].slice(-MOST_FORMS);
+  }
+
+  private learnFrom(text: string): void {
+    this.masker.learn(secretsInArguments(text));
+    if (this.tools.size + this.forms.length === 0) return;
+    const message = JsonNode.of(text);
+    const params = message.get('params');
+    const answers = [message.get('result'), ...(params?.get('inputResponses')?.members.values() ?? [])];
+    this.masker.learn([
+      ...passwordsIn(params?.get('arguments'), this.tools.get(params?.get('name')?.string ?? '')),
+      ...answers.flatMap((answer) => this.forms.flatMap((form) => passwordsIn(answer?.get('content'), form))),
+    ]);
+  }
+}
