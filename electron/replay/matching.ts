@@ -1,29 +1,16 @@
 // Finds the recorded exchange that answers a request, or the one that comes nearest.
-import { MASKED } from '../../shared/entries.ts';
 import { clip, oneLine } from '../../shared/format.ts';
 import { type Difference, differences } from '../../shared/json-paths.ts';
 import { compactJson } from '../../shared/json.ts';
 import { type Exchange, isListing, type Question } from '../capture/recording.ts';
+import { fitsPlaceholders, MaskedRequests } from './masked-requests.ts';
 
 const MOST_NAMED = 5;
 
-/** A placeholder stands for whatever secret the client sends in its place. */
-function differsByMaskOnly({ before, after }: Difference): boolean {
-  const [first = '', ...rest] = (before?.string ?? '').split(MASKED).filter((_, index) => index % 2 === 0);
-  const last = rest.pop();
-  const sent = after?.string ?? after?.raw;
-  if (last === undefined || !sent?.startsWith(first)) return false;
-  let at = first.length;
-  for (const piece of rest) {
-    const found = sent.indexOf(piece, at + 1);
-    if (found === -1) return false;
-    at = found + piece.length;
-  }
-  return sent.endsWith(last) && sent.length - last.length > at;
-}
-
 function realDifferences(recorded: Question, asked: Question): Difference[] {
-  return [...differences(recorded.params, asked.params)].filter((difference) => !differsByMaskOnly(difference));
+  return [...differences(recorded.params, asked.params)].filter(
+    ({ before, after }) => !fitsPlaceholders(before, after),
+  );
 }
 
 function subjectOf({ params }: Question): string | undefined {
@@ -57,7 +44,7 @@ function distance(recorded: Question, asked: Question): number {
 /** One client's way through a recording. */
 export class Matcher {
   private readonly byKey = new Map<string, Exchange[]>();
-  private readonly masked: Exchange[];
+  private readonly masked: MaskedRequests;
   private readonly uses = new Map<string, number>();
   /** The position of the last call that was answered. */
   private reached = -1;
@@ -68,16 +55,12 @@ export class Matcher {
       this.byKey.set(exchange.key, alike);
       alike.push(exchange);
     }
-    this.masked = exchanges.filter(({ key }) => key.search(MASKED) !== -1);
+    this.masked = new MaskedRequests(exchanges);
   }
 
   /** A request that was recorded several times gets its answers in order, and then the last one again. */
   take(asked: Question): Exchange | undefined {
-    const alike =
-      this.byKey.get(asked.key) ??
-      this.masked.filter(
-        (recorded) => recorded.method === asked.method && realDifferences(recorded, asked).length === 0,
-      );
+    const alike = this.byKey.get(asked.key) ?? this.masked.matching(asked);
     const [first] = alike;
     if (!first) return undefined;
     if (isListing(asked.method)) return this.currentListing(alike) ?? first;
