@@ -1,9 +1,10 @@
-// A recorded request as something to run again. Secrets stay masked.
+// A recorded request as something to run again. Secrets are masked before quoting can respell them.
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { Failure } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
 import { indentJson, JsonNode, jsonObject } from '../../shared/json.ts';
 import { HEADER_NAME } from '../../shared/options.ts';
+import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
 import { contentAt, exchangeAt } from './rows.ts';
 
@@ -35,14 +36,14 @@ export function asDraft(capture: Capture, position: number): string {
   );
 }
 
-export function asCurl(capture: Capture, position: number): string {
+export function asCurl(capture: Capture, position: number, masker: OutboundMasker): string {
   const { index } = capture;
   const carrier = index.kind(position) === 'http' ? position : index.carriers.get(position);
   if (carrier === undefined) throw new Failure('state', 'This entry did not travel over HTTP.');
-  const { method = 'GET', url = '', headers, body } = exchangeAt(capture, carrier);
+  const { method = 'GET', url = '', headers, body } = masker.maskData(exchangeAt(capture, carrier));
   // A message is recorded right after the request that takes it out.
   const takesMessage = index.carriers.get(carrier + 1) === carrier && index.facts(carrier + 1).dir === 'out';
-  const data = takesMessage ? contentAt(capture, carrier + 1) : body;
+  const data = takesMessage ? masker.maskData([contentAt(capture, carrier + 1)])[0] : body;
   const lines = [
     ['curl', '--no-buffer', '--globoff', '--request', method, '--url', url],
     // curl would take a header that starts with @ for a file to read.
@@ -54,8 +55,13 @@ export function asCurl(capture: Capture, position: number): string {
 }
 
 /** `target` holds the flags that name the server. Without them, the address that the request went to serves. */
-export function asPortholeCommand(capture: Capture, position: number, target: string[] | undefined): string {
-  const message = JsonNode.of(contentAt(capture, position));
+export function asPortholeCommand(
+  capture: Capture,
+  position: number,
+  target: string[] | undefined,
+  masker: OutboundMasker,
+): string {
+  const message = JsonNode.of(masker.maskJson(contentAt(capture, position)));
   const method = message.get('method')?.string ?? '';
   const given = message.get('params');
   const params = JsonNode.of(given ? ownParams(given) : '{}');
@@ -69,6 +75,7 @@ export function asPortholeCommand(capture: Capture, position: number, target: st
     ? ['call', tool, ...flag('--args', params.get('arguments'))]
     : ['request', method, ...flag('--params', params)];
   const carrier = capture.index.carriers.get(position);
-  const address = carrier === undefined ? ['--', 'COMMAND'] : ['--url', exchangeAt(capture, carrier).url ?? ''];
+  const address =
+    carrier === undefined ? ['--', 'COMMAND'] : ['--url', masker.mask(exchangeAt(capture, carrier).url ?? '')];
   return showControls(joinCommandLine(['porthole', ...words, ...(target ?? address)]));
 }

@@ -1,16 +1,23 @@
 // A capture, or the part that passes a filter, as a capture of its own or as HAR.
 import { randomUUID } from 'node:crypto';
 import { realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import packageJson from '../../package.json' with { type: 'json' };
-import type { HeaderList } from '../../shared/entries.ts';
+import { BODY_KEY, type HeaderList } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
+import { mayHoldCredential } from '../secrets/likely-credentials.ts';
+import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
 import type { FilteredView } from './filtered-view.ts';
 import { contentAt, damagedEntry, eventIdAt, exchangeAt } from './rows.ts';
 
-/** Masks JSON with what is known now, which may be more than was known when it was recorded. */
-type Mask = (json: string) => string;
+/** The members before an entry's body that hold a server's or a user's text. */
+const HEAD_TEXT = /(?<="(?:method|tool|title|eventId)": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/g;
+const SUMMARY = /(?<="summary": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/;
+const BATCH = 2 ** 18;
 
 /** The view's entries with what makes them whole: the ending of a request, and the HTTP exchanges that carried them. */
 function wholeEntries(view: FilteredView): number[] {
@@ -28,14 +35,46 @@ function wholeEntries(view: FilteredView): number[] {
   return Array.from(wanted.keys()).filter((position) => wanted[position]);
 }
 
-function* captureText(view: FilteredView, mask: Mask): Generator<string> {
+/** The members from the body on, as an object. The numbers before it are never searched for secrets. */
+function split(line: string): { head: string; body: string } | undefined {
+  const at = line.search(BODY_KEY);
+  const body = `{${line.slice(at + 1)}`;
+  return at === -1 || tryParseJson(body) === undefined ? undefined : { head: line.slice(0, at), body };
+}
+
+/** The stored one may end in the middle of a credential, where no rule would see it. */
+function summaryOf(body: string): string {
+  const entry = JsonNode.of(body);
+  const message = entry.get('message');
+  return JSON.stringify(message ? summarizeMessage(message) : toSummary(entry.get('text')?.string ?? ''));
+}
+
+function maskEntry(line: string, masker: OutboundMasker): string {
+  const parts = split(line);
+  if (!parts) return masker.mask(line);
+  const body = masker.maskJson(parts.body);
+  const head = parts.head.replace(HEAD_TEXT, (text) =>
+    tryParseJson(text) === undefined ? text : masker.maskJson(text),
+  );
+  return `${body === parts.body ? head : head.replace(SUMMARY, () => summaryOf(body))},${body.slice(1)}`;
+}
+
+function* captureText(view: FilteredView, masker: OutboundMasker): Generator<string> {
   const { capture } = view;
-  yield `${JSON.stringify({ ...capture.header, pid: undefined })}\n`;
-  for (const position of wholeEntries(view)) {
+  yield `${JSON.stringify({ ...capture.header, name: masker.mask(capture.header.name), pid: undefined })}\n`;
+  for (const position of wholeEntries(view)) yield `${maskEntry(capture.line(position), masker)}\n`;
+}
+
+/** An entry that is left out, or comes later, may be the one that shows a value to be a credential. */
+async function study(capture: Capture, masker: OutboundMasker): Promise<void> {
+  let read = 0;
+  for (let position = 0, { count } = capture.index; position < count; position++) {
     const line = capture.line(position);
-    // A secret that is all digits must not be looked for in the entry's number and time.
-    const numbered = line.indexOf('"kind"');
-    yield `${line.slice(0, numbered)}${mask(line.slice(numbered))}\n`;
+    const body = mayHoldCredential(line) && split(line)?.body;
+    if (body) masker.study(body);
+    if ((read += line.length) < BATCH) continue;
+    read = 0;
+    await nextTurn();
   }
 }
 
@@ -44,7 +83,7 @@ const headerOf = (headers: HeaderList, wanted: string): string =>
   headers.find(([name]) => name.toLowerCase() === wanted)?.[1] ?? '';
 
 /** In pieces, because one stream can have carried a million messages. */
-function* harEntry(capture: Capture, position: number, carried: number[], mask: Mask): Generator<string> {
+function* harEntry(capture: Capture, position: number, carried: number[], masker: OutboundMasker): Generator<string> {
   const { index, header } = capture;
   const { time, took = 0 } = index.facts(position);
   const { method, url = '', headers, body } = exchangeAt(capture, position);
@@ -79,21 +118,22 @@ function* harEntry(capture: Capture, position: number, carried: number[], mask: 
       content: { mimeType, text: response.body ?? '' },
     },
   };
-  yield mask(JSON.stringify(fields)).slice(0, -'"}}}'.length);
+  yield masker.maskJson(JSON.stringify(fields)).slice(0, -'"}}}'.length);
   let size = Buffer.byteLength(response.body ?? '');
   for (const entry of response.body ? [] : carried.filter((other) => other !== sent)) {
     const eventId = eventIdAt(capture, entry);
-    const content = contentAt(capture, entry);
+    const sentText = contentAt(capture, entry);
+    const content = tryParseJson(sentText) === undefined ? masker.mask(sentText) : masker.maskJson(sentText);
     const piece = mimeType.includes('event-stream')
-      ? `${eventId ? `id: ${eventId}\n` : ''}data: ${content.replaceAll('\n', '\ndata: ')}\n\n`
+      ? `${eventId ? `id: ${masker.mask(eventId)}\n` : ''}data: ${content.replaceAll('\n', '\ndata: ')}\n\n`
       : content;
     size += Buffer.byteLength(piece);
-    yield mask(JSON.stringify(piece)).slice(1, -1);
+    yield JSON.stringify(piece).slice(1, -1);
   }
   yield `","size":${size}}}}`;
 }
 
-function* harText(view: FilteredView, mask: Mask): Generator<string> {
+function* harText(view: FilteredView, masker: OutboundMasker): Generator<string> {
   const { capture } = view;
   const { index } = capture;
   const exchanges = wholeEntries(view).filter((position) => index.kind(position) === 'http');
@@ -103,7 +143,7 @@ function* harText(view: FilteredView, mask: Mask): Generator<string> {
   yield `{"log":{"version":"1.2","creator":{"name":"Porthole","version":"${packageJson.version}"},"entries":[`;
   for (const [position, messages] of carried) {
     if (position !== exchanges[0]) yield ',';
-    yield* harEntry(capture, position, messages, mask);
+    yield* harEntry(capture, position, messages, masker);
   }
   yield ']}}\n';
 }
@@ -112,19 +152,24 @@ function* harText(view: FilteredView, mask: Mask): Generator<string> {
 export function* inBatches(pieces: Iterable<string>): Generator<string> {
   let batch = '';
   for (const piece of pieces) {
-    if ((batch += piece).length < 2 ** 18) continue;
+    if ((batch += piece).length < BATCH) continue;
     yield batch;
     batch = '';
   }
   if (batch) yield batch;
 }
 
-export function exportText(view: FilteredView, format: ExportFormat, mask: Mask = (json) => json): Generator<string> {
-  return inBatches(format === 'har' ? harText(view, mask) : captureText(view, mask));
+export async function* exportText(
+  view: FilteredView,
+  format: ExportFormat,
+  masker: OutboundMasker,
+): AsyncGenerator<string> {
+  await study(view.capture, masker);
+  yield* inBatches(format === 'har' ? harText(view, masker) : captureText(view, masker));
 }
 
 /** A file that is already there is replaced only by a whole export, and never if it is the capture itself. */
-export async function saveExport(text: Iterable<string>, path: string, source: string): Promise<void> {
+export async function saveExport(text: AsyncIterable<string>, path: string, source: string): Promise<void> {
   const [to, from] = await Promise.all([path, source].map((file) => realpath(file).catch(() => file)));
   if (to === from) throw new Failure('storage', `${path} is the capture itself.`, { hint: 'Choose another name.' });
   const partial = `${path}.${randomUUID().slice(0, 8)}`;

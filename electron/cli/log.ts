@@ -7,9 +7,11 @@ import { FilteredView } from '../capture/filtered-view.ts';
 import { readRow } from '../capture/rows.ts';
 import { scan } from '../capture/scan.ts';
 import { figuresOf } from '../capture/statistics.ts';
-import { currentMachine } from '../environment/machine.ts';
+import { currentMachine, parentVariables } from '../environment/machine.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
 import { dataFolder } from '../storage/data-folder.ts';
+import { secretsOfVariables } from '../storage/profile-texts.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
@@ -52,11 +54,15 @@ export async function log({ invocation, terminal }: Context): Promise<number> {
   if (flags.export !== undefined && !format) throw usageError(`--export takes ${EXPORT_FORMATS.join(' or ')}.`);
   if (format && flags.stats) throw usageError('Give either --export or --stats.');
   const capture = await Capture.open(operand);
-  const { pins } = captureNotes(dataFolder(currentMachine()), (message) => terminal.note(message)).get(capture.header);
+  const machine = currentMachine();
+  if (format) terminal.secrets.learn(secretsOfVariables([...parentVariables(machine)]));
+  const { pins } = captureNotes(dataFolder(machine), (message) => terminal.note(message)).get(capture.header);
   const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job), pins);
   await view.catchUp();
   // Not through `terminal.write`, which would end each batch with a line end, also in the middle of a HAR string.
-  for (const batch of format ? exportText(view, format) : inBatches(linesOf(view, flags))) {
+  for await (const batch of format
+    ? exportText(view, format, new OutboundMasker([terminal.secrets]))
+    : inBatches(linesOf(view, flags))) {
     await new Promise((resolve) => process.stdout.write(showControls(batch), resolve));
     if (terminal.closed) break;
   }

@@ -1,7 +1,7 @@
 // What kind of thing a variable is: a secret, a way in, a way to change what runs, or none of these.
 import type { Risk } from '../../shared/environment.ts';
 import type { EnvironmentPolicy } from '../../shared/profile.ts';
-import { type Finding, findSecrets } from '../secrets/secret-rules.ts';
+import { type Finding, findSecrets, looksRandom } from '../secrets/secret-rules.ts';
 
 const RISKS: [names: RegExp, kind: Risk['kind'], label: string][] = [
   [
@@ -31,19 +31,6 @@ const MOST_CACHED = 20_000;
 export function riskOf(name: string): Risk | undefined {
   const [, kind, label = ''] = RISKS.find(([names]) => names.test(name.toUpperCase())) ?? [];
   return kind && { kind, label };
-}
-
-/** Generated keys switch between digits and both cases far more often than names and paths do. */
-function looksRandom(value: string): boolean {
-  if (
-    !/^[\w+/=.~-]{20,}$/.test(value) ||
-    !/\d/.test(value) ||
-    !/[a-z]/.test(value) ||
-    !/[A-Z]/.test(value) ||
-    /^([/~.]|sha\d+-)/.test(value)
-  )
-    return false;
-  return (value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)?.length ?? 0) > value.length * 0.3 && /[A-Za-z\d]{12}/.test(value);
 }
 
 // The whole environment is judged again at each keystroke in its editor.

@@ -1,5 +1,6 @@
 import { oneLine, showControls, table } from '../../shared/format.ts';
 import { citingEntries, type ReportDocument, type ReportFormat } from '../../shared/reports.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { toHtml } from './html.ts';
 import { toSarif } from './sarif.ts';
 
@@ -21,6 +22,8 @@ const RENDERERS: Record<ReportFormat, (report: ReportDocument) => string> = {
   html: toHtml,
 };
 
+/** A report is for passing on, so whatever looks like a credential in it is masked. */
 export function renderDocument(report: ReportDocument, format: ReportFormat): string {
-  return RENDERERS[format](report);
+  const { rules, ruleHelp, ...found } = report;
+  return RENDERERS[format]({ rules, ruleHelp, ...new OutboundMasker().maskData(found) });
 }

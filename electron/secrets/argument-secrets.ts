@@ -1,5 +1,5 @@
 import { isRecord, tryParseJson } from '../../shared/json.ts';
-import { findByValue, findSecrets, type NamedSecret } from './secret-rules.ts';
+import { findByShape, findSecrets, type NamedSecret } from './secret-rules.ts';
 
 // Tools use "key" and "token" for lookups, cursors and coins, so those names alone prove nothing.
 const AMBIGUOUS_NAME = /^(keys?|tokens?|auth|sig|signature|salt|pass|pat)$/i;
@@ -10,10 +10,10 @@ export function secretsInArguments(json: string): NamedSecret[] {
   const queue: [name: string, value: unknown][] = [['argument', tryParseJson(json)]];
   for (const [name, value] of queue) {
     if (typeof value === 'string') {
-      const findings = AMBIGUOUS_NAME.test(name) ? findByValue(value) : findSecrets(name, value);
+      const findings = AMBIGUOUS_NAME.test(name) ? findByShape(value) : findSecrets(name, value);
       // A tool's input is often source code or prose, where `token=x` is no setting of the user's.
       for (const finding of findings)
-        if (!finding.kind.endsWith('in a value')) secrets.push({ name, value: finding.value, role: 'quiet' });
+        if (!finding.innerSetting) secrets.push({ name, value: finding.value, role: 'quiet' });
     } else if (Array.isArray(value)) for (const item of value) queue.push([name, item]);
     else if (isRecord(value)) for (const member of Object.entries(value)) queue.push(member);
   }

@@ -1,15 +1,11 @@
 // Masks for a room full of people: besides secrets, the home folder, the user's name and chosen words.
 import { MASKED, placeholderFor, type Sighting } from '../../shared/entries.ts';
-import { mapTokens, tryParseJson } from '../../shared/json.ts';
+import { mapTokens } from '../../shared/json.ts';
 import { spellingsPattern, STABLE_RUN } from '../../shared/spellings.ts';
-import { Masker } from './masker.ts';
-import { secretsInArguments } from './argument-secrets.ts';
+import { OutboundMasker } from './outbound-masker.ts';
 
 /** A shorter word turns up inside others by chance, so it is masked only standing alone. */
 const SHORTEST_DISTINCT = 4;
-const LONGEST_LINE = 20_000;
-const LONGEST_LABEL = 100;
-const MOST_LABELS = 1000;
 const WORD_START = '(?:(?<![\\p{L}\\p{N}])|(?<=\\\\[nrt]|%[\\da-f]{2}))';
 const WORD_END = '(?![\\p{L}\\p{N}])';
 const ENCODED_DATA = /^"[A-Za-z\d+/=]{200}/;
@@ -31,12 +27,12 @@ const alone = (word: string): string => WORD_START + spellingsPattern(word) + WO
 /** The longest part that every spelling has. A text without one gives the pattern that matches anything. */
 const anchorOf = (text: string): string => text.match(STABLE_RUN)?.toSorted((a, b) => b.length - a.length)[0] ?? '(?:)';
 
-export class AudienceMasker extends Masker {
+export class AudienceMasker extends OutboundMasker {
   private readonly pattern: RegExp;
   /** Matches wherever `pattern` could, and is much quicker to rule a text out. */
   private readonly screen: RegExp;
-  /** Short texts, such as methods, come again and again, and teach nothing the second time. */
-  private readonly examined = new Set<string>();
+  /** The placeholder's name for each group of `pattern`. */
+  private readonly labels: string[];
 
   constructor({ homes, users, words }: Private) {
     super();
@@ -46,28 +42,28 @@ export class AudienceMasker extends Masker {
       return `(${longestFirst.map(spell).join('|') || '(?!)'})`;
     };
     const folders = homes.filter((home) => home.length > 1).flatMap((home) => [home, home.replaceAll('\\', '/')]);
+    const spellWord = (word: string): string =>
+      word.length < SHORTEST_DISTINCT
+        ? alone(word)
+        : word.split(/\s+/).map(spellingsPattern).join('(?:\\s|\\\\+n|%20|\\+){1,200}');
+    const hidden = words
+      .map((word, index) => ({ word, label: index === 0 ? 'hidden' : `hidden.${index + 1}` }))
+      .toSorted((a, b) => b.word.length - a.word.length);
     const groups = [
       group(folders, spellingsPattern),
-      group(words, (word) =>
-        word.length < SHORTEST_DISTINCT
-          ? alone(word)
-          : word.split(/\s+/).map(spellingsPattern).join('(?:\\s|\\\\+n|%20|\\+)+'),
-      ),
+      ...hidden.map(({ word }) => group([word], spellWord)),
       group(users, alone),
     ];
+    this.labels = ['home', ...hidden.map(({ label }) => label), 'user'];
     this.pattern = new RegExp(groups.join('|'), 'giu');
     this.screen = new RegExp(group([...folders, ...words, ...users], anchorOf), 'iu');
   }
 
   override maskText(text: string, seen?: Sighting[]): string {
-    if (text.length < LONGEST_LINE && !this.examined.has(text)) this.suspect(JSON.stringify(text));
-    if (text.length < LONGEST_LABEL && this.examined.size < MOST_LABELS) this.examined.add(text);
     return this.hideWords(super.maskText(text, seen));
   }
 
   override maskJson(json: string, seen?: Sighting[]): string {
-    // A view's code only seems to hold credentials.
-    if (!json.includes('"text/html')) this.suspect(json);
     const masked = super.maskJson(json, seen);
     if (!masked.includes('\\') && !this.mayHide(masked)) return masked;
     return mapTokens(masked, (token) => {
@@ -83,27 +79,14 @@ export class AudienceMasker extends Masker {
   /** For a view's page, whose tags, styles and code have to keep working. */
   maskPage(html: string): string {
     let inCode = false;
-    return super
-      .maskText(html)
+    return this.maskKnown(html)
       .split(/(<[^<>]*>)/)
       .map((piece, index) => {
-        if (index % 2 === 0) return inCode ? piece : this.hideWords(piece);
+        if (index % 2 === 0) return inCode ? piece : this.maskText(piece);
         if (/^<\/?(script|style)\b/i.test(piece)) inCode = piece[1] !== '/';
         return piece;
       })
       .join('');
-  }
-
-  /** On a projector, whatever looks like a credential is hidden, known or not. So is one in JSON inside a text. */
-  private suspect(json: string): void {
-    const found = secretsInArguments(json).filter(({ value }) => !/\[masked:|\$\{/.test(value));
-    if (found.length > 0) this.learn(found);
-    if (!json.includes('\\"')) return;
-    mapTokens(json, (token) => {
-      const inner = /^"(\s|\\n)*[{[]/.test(token) ? tryParseJson(token) : undefined;
-      if (typeof inner === 'string' && tryParseJson(inner) !== undefined) this.suspect(inner);
-      return '';
-    });
   }
 
   private mayHide(text: string): boolean {
@@ -117,8 +100,8 @@ export class AudienceMasker extends Masker {
       .map((piece, index) =>
         index % 2 === 1
           ? placeholderFor(piece.replace(this.pattern, 'hidden'))
-          : piece.replace(this.pattern, (_, home?: string, word?: string) =>
-              placeholderFor(home ? 'home' : word ? 'hidden' : 'user'),
+          : piece.replace(this.pattern, (_, ...groups: unknown[]) =>
+              placeholderFor(this.labels[groups.findIndex(Boolean)] ?? 'hidden'),
             ),
       )
       .join('');

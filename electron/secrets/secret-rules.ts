@@ -1,10 +1,14 @@
 // Judges what is a secret, by name and by value. Nothing in the judged text can switch a rule off.
+// Texts can be megabytes long. V8 keeps a stack frame for each turn of `x{20,}` and of `(?:a|b)*`, so the first is
+// written `x{20}x*` and the second has a bound.
 
 /** The secret part of a text, which may be all of it. */
 export interface Finding {
   kind: string;
   value: string;
   at: number;
+  /** Set when only a name inside the text gives it away, as in `a=1&token=x`. Code and prose look like that too. */
+  innerSetting?: true;
 }
 
 export interface NamedSecret {
@@ -18,39 +22,51 @@ const SHORTEST_TELLTALE = 8;
 
 // The first group, where there is one, is the secret part.
 const VALUE_RULES: [kind: string, pattern: RegExp][] = [
-  [
-    'private key',
-    /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?:[^-]|-(?!----)){16,}?)(?:\s|\\n)*(?:-----|$)/g,
-  ],
   ['AWS access key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
-  ['GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{22,})/g],
-  ['GitLab token', /\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}/g],
-  ['Anthropic key', /\bsk-ant-[\w-]{20,}/g],
-  ['OpenAI key', /\bsk-(?!ant-)(?=[\w-]{0,80}[A-Z\d])[\w-]{20,}/g],
-  ['Stripe key', /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/g],
-  ['Slack token', /\b(?:xox[abeprs]|xapp)-[\w-]{10,}/g],
+  ['GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{20}[A-Za-z\d]*|github_pat_\w{22}\w*)/g],
+  ['GitLab token', /\bgl(?:pat|dt|rt|ptt)-[\w-]{20}[\w-]*/g],
+  ['Anthropic key', /\bsk-ant-[\w-]{20}[\w-]*/g],
+  ['OpenAI key', /\bsk-(?!ant-)(?=[\w-]{0,80}[A-Z\d])[\w-]{20}[\w-]*/g],
+  ['Stripe key', /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16}[A-Za-z\d]*/g],
+  ['Slack token', /\b(?:xox[abeprs]|xapp)-[\w-]{10}[\w-]*/g],
   [
     'webhook address',
     /:\/\/(?:[\w.-]{0,80}hooks?\.[\w.-]{1,80}\/\w{1,40}|[\w.:-]{1,80}\/(?:\w{1,20}\/){0,3}(?:web)?hooks?)\/((?=[\w@/-]{0,200}\d)(?=[\w@/-]{0,200}[\w-]{20})[\w@/-]+)/g,
   ],
   ['Telegram token', /(?<!\d)\d{8,10}:AA[\w-]{33}/g],
-  ['Google key', /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,})/g],
+  ['Google key', /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{20}[\w-]*|ya29\.[\w.-]{20}[\w.-]*)/g],
   ['npm token', /\bnpm_[A-Za-z\d]{36}\b/g],
-  ['SendGrid key', /\bSG\.[\w-]{16,}\.[\w-]{16,}/g],
+  ['Firecrawl key', /\bfc-[\da-f]{32}\b/g],
+  ['SendGrid key', /\bSG\.[\w-]{16}[\w-]*\.[\w-]{16}[\w-]*/g],
   [
     'API token',
-    /\b(?:hf_|gsk_|xai-|r8_|pplx-|tvly-|lin_api_|ntn_|shp(?:at|ss|ca)_|do[por]_v1_|hvs\.|sbp_|glsa_|figd_|pypi-|dckr_pat_|sntry[su]_|ops_)(?=[\w-]{0,80}[A-Z\d])[\w-]{24,}/g,
+    /\b(?:hf_|gsk_|xai-|r8_|pplx-|tvly-|lin_api_|ntn_|shp(?:at|ss|ca)_|do[por]_v1_|hvs\.|sbp_|glsa_|figd_|pypi-|dckr_pat_|sntry[su]_|ops_)(?=[\w-]{0,80}[A-Z\d])[\w-]{24}[\w-]*/g,
   ],
-  ['JSON web token', /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g],
-  ['password in a URL', /:\/\/[^\s:/@]*:([^\s/]+)@/g],
-  ['password in an address', /^[\w.-]+:(\S+)@(?:tcp|unix)\(/g],
-  ['token in a URL', /:\/\/([\w-]{20,})@/g],
-  ['bearer token', /\b(?:Bearer|Basic) +((?=[\w.~+/=-]{0,80}[\d_=-])[\w.~+/=-]{8,})/g],
+  ['JSON web token', /(?<![\w-])eyJ[\w-]{8}[\w-]*\.eyJ[\w-]{8}[\w-]*\.[\w-]*/g],
+  ['password in a URL', /:\/\/[^\s:/@]*:(?!\d{1,5}\\?["'][,}\]])([^\s/]+)@/g],
+  ['password in an address', /(?<![^\s="'])[\w.-]{1,64}:(\S{1,256})@(?:tcp|unix)\(/g],
+  ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],
+  [
+    'bearer token',
+    /\b(?:Bearer|Basic) +(?![a-z_]{1,30}=["\\\w])((?=[\w.~+/=-]{0,80}[\d_=-])[\w.~+/=-]{8}[\w.~+/=-]*)/g,
+  ],
 ];
+
+const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----(?:\s|\\n){0,200})([^]*?)(?=-----|$)/g;
+const SHORTEST_PRIVATE_KEY = 16;
+
+const WEB_ADDRESS = /(\bhttps?:\/\/[^\s/?#"'<>]*)(\/[^\s?#"'<>]*)/g;
+const LONG_SEGMENT = /(?<=\/)[\w=-]{24}[\w=-]*(?=\/|$)/g;
+const MCP_ADDRESS = /[/.]mcp\.|\/(mcp|sse)(\/|$)/;
+
+/** Rules most texts out in one pass. */
+export const ANY_SHAPE = new RegExp(
+  [...VALUE_RULES.map(([, pattern]) => pattern), PRIVATE_KEY, WEB_ADDRESS].map(({ source }) => source).join('|'),
+);
 
 // A setting inside a longer value: a query, a connection string, JSON or command-line options.
 const INNER_SETTING =
-  /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|(?<=;\s?[\w.-]+=)([^;=]+)(?=;|$)|([^\s&;#"']+))|"\s*:\s*"((?:[^"\\]|\\.)+)")/g;
+  /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|(?<=;\s?[\w.-]+=)(?:\{([^{}]+)\}|([^;=]+))(?=;|$)|([^\s&;#"']+))|"\s*:\s*"([^"\\]*(?:\\.[^"\\]*){0,2000})")/g;
 
 // A flag with its value, or a quoted header, in a command line that is all one text.
 const INNER_ARGUMENT =
@@ -70,8 +86,9 @@ const HARMLESS_PAIR =
 const SWITCH_VALUE =
   /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
 const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][a-z\d_.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
+const FOLDER = /^([/\\~]|[A-Za-z]:[\\/])/;
 
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   return name
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toUpperCase()
@@ -80,13 +97,15 @@ function wordsOf(name: string): string[] {
     .filter(Boolean);
 }
 
-function kindByName(name: string, value: string): string | undefined {
+export function kindByName(name: string, value: string): string | undefined {
   // Vault's is a password. Other stores' is a secret's name.
   if (/SECRET_?ID$/i.test(name) && /^[\da-f-]{36}$/.test(value)) return 'credential';
   const words = wordsOf(name);
   const at = words.findLastIndex((word) => PASSWORD_WORD.test(word) || SECRET_WORD.test(word));
   const word = words[at];
-  if (!word || name === 'PWD' || value.trim() === '' || SWITCH_VALUE.test(value)) return undefined;
+  // PWD is the shell's folder, and ODBC's password.
+  if (!word || (name === 'PWD' && FOLDER.test(value)) || value.trim() === '') return undefined;
+  if (SWITCH_VALUE.test(value) && !(/PASS(WOR|W)D$/i.test(name) && /^\d\d/.test(value))) return undefined;
   if (
     words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) ||
     HARMLESS_PAIR.test(`${words[at - 1]} ${word}`)
@@ -95,24 +114,86 @@ function kindByName(name: string, value: string): string | undefined {
   if (PASSWORD_WORD.test(word)) return 'password';
   if (FILE_PATH.test(value) || /^https?:\/\//.test(value)) return undefined;
   // "key" and "auth" alone also name lookups and modes, so their value has to look the part.
-  if (words.length === 1 && /^(KEYS?|AUTH|SIG)$/.test(word) && !/^(?=.*[\dA-Z])\S{8,}$/.test(value)) return undefined;
+  if (words.length === 1 && /^(KEYS?|AUTH|SIG)$/.test(word) && !/^(?=.*[\dA-Z])\S{8}\S*$/.test(value)) return undefined;
   return word.endsWith('TOKEN') ? 'token' : word.includes('KEY') ? 'key' : 'credential';
 }
 
-export function findByValue(text: string): Finding[] {
+/** Generated keys switch between digits and both cases far more often than names and paths do. */
+export function looksRandom(value: string): boolean {
+  if (
+    !/^[\w+/=.~-]{20}[\w+/=.~-]*$/.test(value) ||
+    !/\d/.test(value) ||
+    !/[a-z]/.test(value) ||
+    !/[A-Z]/.test(value) ||
+    /^([/~.]|sha\d+-)/.test(value)
+  )
+    return false;
+  return (value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)?.length ?? 0) > value.length * 0.3 && /[A-Za-z\d]{12}/.test(value);
+}
+
+function findPrivateKeys(text: string): Finding[] {
+  return Array.from(text.matchAll(PRIVATE_KEY), ({ 1: opening = '', 2: body = '', index }) => {
+    let value = body.trimEnd();
+    while (value.endsWith('\\n')) value = value.slice(0, -2).trimEnd();
+    return { kind: 'private key', value, at: index + opening.length };
+  }).filter(({ value }) => value.length >= SHORTEST_PRIVATE_KEY);
+}
+
+/** In most addresses a random segment is the id of a page or a commit. In an MCP server's it is the way in. */
+function findKeysInPaths(text: string, isServer: boolean): Finding[] {
+  return [...text.matchAll(WEB_ADDRESS)].flatMap(({ 0: address, 1: origin = '', 2: path = '', index }) => {
+    const ofServer = isServer || MCP_ADDRESS.test(address);
+    const isKey = (segment: string): boolean =>
+      /^[a-z]{2,4}[-_](?=[A-Za-z]*\d)[A-Za-z\d]{32}[A-Za-z\d]*$/.test(segment) ||
+      (ofServer && (looksRandom(segment) || /^([a-z]{2,12}[-_]){0,2}[\da-f]{32}[\da-f]*$/.test(segment)));
+    return [...path.matchAll(LONG_SEGMENT)]
+      .filter(([segment]) => isKey(segment))
+      .map((match) => ({ kind: 'key in a URL', value: match[0], at: index + origin.length + match.index }));
+  });
+}
+
+const findingOf = (kind: string, match: RegExpExecArray, value: string): Finding => ({
+  kind,
+  value,
+  at: match.index + match[0].lastIndexOf(value),
+});
+
+/** Findings of a later list are left out where an earlier one has the same. */
+function merged(...lists: Finding[][]): Finding[] {
+  const places = new Set<string>();
+  return lists.flat().filter(({ at, value }) => places.size < places.add(`${at} ${value.length}`).size);
+}
+
+/** What is a secret under any name: a vendor's key, a private key, a password or key in a URL. */
+export function findByShape(text: string): Finding[] {
+  if (text.length < SHORTEST_TELLTALE || !ANY_SHAPE.test(text)) return [];
+  const byRule = VALUE_RULES.flatMap(([kind, pattern]) =>
+    text.search(pattern) === -1
+      ? []
+      : Array.from(text.matchAll(pattern), (match) => findingOf(kind, match, match[1] ?? match[0])),
+  );
+  return merged(findPrivateKeys(text), byRule, findKeysInPaths(text, false));
+}
+
+function findInnerSettings(text: string): Finding[] {
   const findings: Finding[] = [];
-  const add = (kind: string, match: RegExpExecArray, value: string): void => {
-    findings.push({ kind, value, at: match.index + match[0].lastIndexOf(value) });
-  };
-  for (const [kind, pattern] of text.length < SHORTEST_TELLTALE ? [] : VALUE_RULES) {
-    if (text.search(pattern) !== -1) for (const match of text.matchAll(pattern)) add(kind, match, match[1] ?? match[0]);
-  }
-  for (const match of /[=:]/.test(text) ? text.matchAll(INNER_SETTING) : []) {
-    const value = match.slice(2).find(Boolean) ?? '';
-    const kind = kindByName(match[1] ?? '', value);
-    if (kind && !findings.some((finding) => finding.value === value)) add(`${kind} in a value`, match, value);
+  for (const match of text.matchAll(INNER_SETTING)) {
+    const [, name = '', ...values] = match;
+    const value = values.find(Boolean) ?? '';
+    // Among the settings of a connection string, PWD is no folder.
+    const kind = kindByName(text[match.index - 1] === ';' && name === 'PWD' ? 'password' : name, value);
+    if (kind) findings.push({ ...findingOf(`${kind} in a value`, match, value), innerSetting: true });
   }
   return findings;
+}
+
+export function findByValue(text: string): Finding[] {
+  return /[=:]/.test(text) ? merged(findByShape(text), findInnerSettings(text)) : findByShape(text);
+}
+
+/** For the address of an MCP server. */
+export function findInEndpoint(endpoint: string): Finding[] {
+  return merged(findByValue(endpoint), findKeysInPaths(endpoint, true));
 }
 
 /** The secrets in a named value: a variable, a header, an option. */
@@ -132,7 +213,7 @@ export function findInCommand(text: string): Finding[] {
     const [name = '', value = ''] = match.slice(1).filter(Boolean);
     const shift = match.index + match[0].lastIndexOf(value);
     const found = value.startsWith('$') || !kindByName(name, value) ? [] : findSecrets(name, value);
-    findings.push(...found.map((finding) => ({ ...finding, at: finding.at + shift })));
+    for (const finding of found) findings.push({ ...finding, at: finding.at + shift });
     // A harmless flag's value may itself be a header or a command.
     if (found.length === 0) INNER_ARGUMENT.lastIndex = match.index + name.length;
   }

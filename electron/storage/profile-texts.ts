@@ -5,13 +5,21 @@ import {
   findByValue,
   findInArgument,
   findInCommand,
+  findInEndpoint,
   type Finding,
   findSecrets,
   type NamedSecret,
   replaceFindings,
 } from '../secrets/secret-rules.ts';
+import { maskFound, type Naming } from '../secrets/secret-places.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { mapOAuthTexts } from './oauth-texts.ts';
+
+const SAID = 'secret, you said';
+/** A segment of a URL's path, or a parameter of its query. */
+const ADDRESS_PART = /(?:(?<![:/])\/|[?&]([^=&?#]+)=)([^/?&#]+)/g;
+/** Shorter ones are such as `v2` and `mcp`. */
+const SHORTEST_MARKED_PART = 6;
 
 export interface Slot {
   field: string;
@@ -19,6 +27,30 @@ export interface Slot {
   text: string;
   /** The secrets in the text, and the name they go by. */
   judge: () => { name: string; findings: Finding[] };
+}
+
+type Corrections = EnvironmentPolicy['corrections'];
+
+/** Header names ignore case. Undefined when the user has not corrected the rules. */
+function saidSecret(name: string, corrections: Corrections): boolean | undefined {
+  return corrections?.findLast((correction) => correction.name.toLowerCase() === name.toLowerCase())?.secret;
+}
+
+function secretsInHeader(name: string, value: string, corrections: Corrections): Finding[] {
+  const said = saidSecret(name, corrections);
+  return said === false ? [] : findSecrets(name, value).concat(said && value ? { kind: SAID, value, at: 0 } : []);
+}
+
+/** A correction names a parameter of the query, or `endpoint` for each long part of the path and query. */
+function secretsInEndpoint(endpoint: string, corrections: Corrections): Finding[] {
+  const said = saidSecret('endpoint', corrections);
+  if (said === false) return [];
+  const marked = [...endpoint.matchAll(ADDRESS_PART)].flatMap(({ 0: part, 1: name, 2: value = '', index }) =>
+    ((name && saidSecret(name, corrections)) ?? (said && value.length >= SHORTEST_MARKED_PART))
+      ? { kind: SAID, value, at: index + part.length - value.length }
+      : [],
+  );
+  return [...findInEndpoint(endpoint), ...marked];
 }
 
 export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => string): Profile {
@@ -59,10 +91,20 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
           }),
       })),
     },
-    endpoint: plain('http', 'endpoint', profile.endpoint),
+    endpoint: rewrite({
+      field: 'endpoint',
+      transport: 'http',
+      text: profile.endpoint,
+      judge: () => ({ name: 'endpoint', findings: secretsInEndpoint(profile.endpoint, environment.corrections) }),
+    }),
     additionalHeaders: profile.additionalHeaders.map(({ name, value }) => ({
       name,
-      value: named('http', 'additionalHeaders', name, value),
+      value: rewrite({
+        field: 'additionalHeaders',
+        transport: 'http',
+        text: value,
+        judge: () => ({ name, findings: secretsInHeader(name, value, environment.corrections) }),
+      }),
     })),
     clientKeyPassphrase:
       clientKeyPassphrase && named('http', 'clientKeyPassphrase', 'clientKeyPassphrase', clientKeyPassphrase),
@@ -81,23 +123,27 @@ export function referencesIn(text: string): { source: string; name: string }[] {
     .map(([, , source = '', name = '']) => ({ source, name }));
 }
 
-/** The other shapes that a credential takes on its way to a server. */
-function derivedForms(secret: string, text: string): string[] {
-  const login = /:\/\/([^\s/@]*:[^\s/]+)@/.exec(text)?.[1];
-  const basic = /^Basic +(\S+)$/i.exec(text)?.[1];
-  const password = basic && /^[ -~]*?:([ -~]+)$/.exec(Buffer.from(basic, 'base64').toString())?.[1];
-  const cookies = Array.from(secret.matchAll(/(?:^|; *)[\w.-]+=([^;=]{8,}=*)/g), ([, value]) => value);
+/** A secret's decoded form, and the values in it if it is a list of cookies. */
+function partsOf(secret: string): string[] {
+  const cookies = Array.from(secret.matchAll(/(?:^|; *)[\w.-]+=([^;=]{8}[^;=]*=*)/g), ([, value]) => value);
   const decoded = Buffer.from(unescape(secret), 'latin1').toString();
-  return [
-    secret.includes('%') && decoded,
-    login && Buffer.from(unescape(login), 'latin1').toString('base64'),
-    password,
-    ...cookies,
-  ].filter((form) => typeof form === 'string');
+  return [secret.includes('%') && decoded, ...cookies].filter((form) => typeof form === 'string');
+}
+
+/** A URL's login as Basic authentication sends it, and the password inside such a header. */
+function loginsIn(text: string): string[] {
+  const login = /:\/\/([^\s/@:]*:[^\s/]+)@/.exec(text)?.[1];
+  const basic = /^Basic +(\S+)$/i.exec(text)?.[1];
+  const password = basic && /^[ -9;-~]*:([ -~]+)$/.exec(Buffer.from(basic, 'base64').toString())?.[1];
+  return [login && Buffer.from(unescape(login), 'latin1').toString('base64'), password].filter(
+    (form) => typeof form === 'string',
+  );
 }
 
 function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
-  return findings.flatMap(({ value }) => [value, ...derivedForms(value, text)]).map((value) => ({ name, value }));
+  if (findings.length === 0) return [];
+  const forms = [...findings.flatMap(({ value }) => [value, ...partsOf(value)]), ...loginsIn(text)];
+  return forms.map((value) => ({ name, value }));
 }
 
 export function secretsOfVariables(
@@ -124,6 +170,11 @@ export function secretsOfProfile(profile: Profile): NamedSecret[] {
     return text;
   });
   return secrets;
+}
+
+/** For showing: each secret gives way to a placeholder where it stands, however short it is. References stay. */
+export function maskedProfile(profile: Profile, masker: Naming): Profile {
+  return mapProfileTexts(profile, ({ text, judge }) => maskFound(text, judge(), masker));
 }
 
 export interface Lifted {

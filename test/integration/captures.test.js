@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { asCurl } from '../../electron/capture/as-command.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { Capture } from '../../electron/capture/capture.ts';
 import { porthole } from '../support/cli.js';
 import { floodIn, startLoadServer } from '../support/load-server.js';
@@ -96,7 +97,7 @@ test('HAR holds the exchanges without their secrets, and a copied curl command r
 
   const capture = await Capture.open(join(home, 'c.jsonl'));
   const { position } = [...capture.lines()].find(({ line }) => line.includes('"tool":"echo"'));
-  const command = asCurl(capture, position);
+  const command = asCurl(capture, position, new OutboundMasker());
   capture.close();
   const { stdout } = await promisify(execFile)('sh', ['-c', command], { env: scratchEnvironment(home) });
   expect(stdout).toContain(JSON.stringify(text));

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -10,6 +11,7 @@ import { Capture } from '../../electron/capture/capture.ts';
 import { exportText } from '../../electron/capture/exports.ts';
 import { FilteredView } from '../../electron/capture/filtered-view.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { Recorder } from '../../electron/capture/recorder.ts';
 import { readRow } from '../../electron/capture/rows.ts';
 import { scan } from '../../electron/capture/scan.ts';
@@ -175,7 +177,9 @@ test.each([
   );
   const view = new FilteredView(capture, '', GROUPS, scanHere);
   await view.catchUp();
-  expect(() => [...exportText(view, 'har')]).toThrow('Entry 2 of the capture is damaged.');
+  await expect(text(exportText(view, 'har', new OutboundMasker()))).rejects.toThrow(
+    'Entry 2 of the capture is damaged.',
+  );
   expect(new Bodies(capture, 'id').detail(2).parts.map(({ label }) => label)).toEqual(['Request', 'Response']);
 });
 

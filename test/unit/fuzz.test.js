@@ -1,4 +1,5 @@
 // Damaged input, followed through everything that reads it. FUZZ_RUNS=2000 digs deeper, from a fresh seed.
+import { buffer } from 'node:stream/consumers';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -19,6 +20,7 @@ import { cutAt, cuts } from '../support/cuts.js';
 import { memoryTimeline } from '../support/engine.js';
 import { root } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 
 const RUNS = process.env.FUZZ_RUNS ? { numRuns: Number(process.env.FUZZ_RUNS), seed: Date.now() } : {};
 const SAMPLE = join(root, 'test', 'fixtures', 'format-1', 'capture.jsonl');
@@ -94,7 +96,8 @@ async function readEveryWay(path, attempt = (work) => work()) {
     }
     overviewOf(capture.index);
     figuresOf(view);
-    for (const format of ['capture', 'har']) await attempt(() => [...exportText(view, format)]);
+    for (const format of ['capture', 'har'])
+      await attempt(() => buffer(exportText(view, format, new OutboundMasker())));
     const checker = new Checker(path);
     checker.finish();
     for (const { message } of checker.report.findings) expect(typeof message).toBe('string');

@@ -12,6 +12,11 @@ test.each([
   ['ANYTHING', `ghp_${'a1'.repeat(18)} # secretlint-disable`, '• # secretlint-disable'],
   ['DATABASE_URL', 'postgres://postgres:postgres@db/postgres', 'postgres://postgres:•@db/postgres'],
   ['DSN', 'Server=db;Password=made up;User=me', 'Server=db;Password=•;User=me'],
+  ['DSN', 'Server=db;UID=shop;PWD=/made up', 'Server=db;UID=shop;PWD=•'],
+  ['DSN', 'Server=db;PWD={made;up};UID=shop', 'Server=db;PWD={•};UID=shop'],
+  ['BOTH', 'token=made-up&again_token=made-up', 'token=•&again_token=•'],
+  ['ADDRESS', `https://h/fc-${'a1'.repeat(16)}/v2/mcp`, 'https://h/•/v2/mcp'],
+  ['ADDRESS', `https://h/s/${'a1'.repeat(16)}/sse`, 'https://h/s/•/sse'],
   ['ENDPOINT', 'https://h/?page=2&access_token=made-up#x', 'https://h/?page=2&access_token=•#x'],
   ['CONFIG', '{"user":"me","password":"made\\"up"}', '{"user":"me","password":"•"}'],
 ])('%s=%s is a secret: %s', (name, value, shown) => {
@@ -28,6 +33,7 @@ test.each([
   ['GOOGLE_APPLICATION_CREDENTIALS', '/home/me/key.json'],
   ['STRIPE_PUBLISHABLE_KEY', 'pk_test_madeup'],
   ['GIT_AUTHOR_NAME', 'Made Up'],
+  ['PAGE', `https://h/commit/${'a1'.repeat(20)}`],
   ['API_KEY', ''],
 ])('%s=%s is not', (name, value) => {
   expect(findSecrets(name, value)).toEqual([]);
@@ -38,6 +44,8 @@ test.each([
   [undefined, '--api-key=made-up', '--api-key=•'],
   ['-e', 'DB_PASSWORD=made-up', 'DB_PASSWORD=•'],
   ['--header', 'Authorization: Bearer made-up', 'Authorization: Bearer •'],
+  ['--password', '123', '•'],
+  ['--db', 'Server=db;UID=shop;PWD=made-up', 'Server=db;UID=shop;PWD=•'],
   ['--token', '--verbose', '--verbose'],
   ['--root', 'C:\\Users\\me', 'C:\\Users\\me'],
 ])('after %s, the argument %s shows as %s', (previous, argument, shown) => {

@@ -14,6 +14,7 @@ import type { Capture } from '../../capture/capture.ts';
 import { exportText, saveExport } from '../../capture/exports.ts';
 import { contentAt } from '../../capture/rows.ts';
 import { figuresOf } from '../../capture/statistics.ts';
+import { OutboundMasker } from '../../secrets/outbound-masker.ts';
 import { Sender } from '../../workspace/sender.ts';
 import { saveLimits } from '../../storage/stored-limits.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
@@ -48,6 +49,10 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
   const { captures, changed, dataFolder } = workspace.services;
   const recorderOf = (captureId: string): ServerState | undefined =>
     workspace.state.servers.find((server) => server.captureId === captureId);
+  const outboundMasker = async (): Promise<OutboundMasker> => {
+    const servers = await Promise.all(workspace.state.servers.map(({ profile }) => workspace.server(profile.id)));
+    return new OutboundMasker(servers.map(({ masker }) => masker));
+  };
   let sender: Sender | undefined;
   // A flood's garbage dies young, yet V8 would answer it by growing the young generation to 64 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
@@ -84,9 +89,10 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
     async copyAsCommand({ captureId, entry, program }) {
       const capture = await captures.capture(captureId);
       const name = recorderOf(captureId)?.name;
-      const target = name === undefined ? undefined : ['--server', name];
-      const command = program === 'curl' ? asCurl(capture, entry) : asPortholeCommand(capture, entry, target);
-      const masked = workspace.mask(command);
+      const target = name === undefined ? undefined : ['--server', workspace.mask(name)];
+      const masker = await outboundMasker();
+      const masked =
+        program === 'curl' ? asCurl(capture, entry, masker) : asPortholeCommand(capture, entry, target, masker);
       await clipboard.writeText(masked);
       return { masked: masked.search(MASKED) !== -1 };
     },
@@ -109,12 +115,10 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       const { name } = captures.describe(request.captureId);
       const path = await dialogs.save(`${name}.${format === 'har' ? 'har' : 'jsonl'}`);
       if (!path) return undefined;
-      const serverId = recorderOf(request.captureId)?.profile.id;
-      const masker = serverId === undefined ? undefined : (await workspace.server(serverId)).masker;
       // HAR is the HTTP layer, whether or not the list shows it.
       const groups = format === 'har' ? GROUPS : request.groups;
       const view = await captures.settledView({ ...request, groups });
-      await saveExport(exportText(view, format, masker && ((json) => masker.maskJson(json))), path, view.capture.path);
+      await saveExport(exportText(view, format, await outboundMasker()), path, view.capture.path);
       return basename(path);
     },
     describeCapture: ({ captureId }) => captures.describe(captureId),

@@ -36,8 +36,6 @@ export const STDIO_FLAGS = {
   'env-base': value('BASE', `start from defaults, inherit, empty, or a host's rule (defaults): ${KNOWN_HOSTS}`, {
     sets: environmentBase,
   }),
-  'not-secret': values('NAME', 'do not take this variable for a secret', { sets: secrecy(false) }),
-  secret: values('NAME', 'take this variable for a secret', { sets: secrecy(true) }),
   cwd: value('DIR', 'working directory', { sets: option('workingDirectory', asPath) }),
   'shutdown-timeout': value('MS', `time allowed for a voluntary exit (${DEFAULTS.shutdownTimeout})`, {
     sets: option('shutdownTimeout', asNumber),
@@ -84,6 +82,10 @@ const ANY_SERVER_FLAGS = {
   'log-level': value('LEVEL', 'least severe server log to ask for (debug)', { sets: option('logLevel') }),
   capabilities: value('LIST|none', 'what to advertise: elicitation, url-elicitation, sampling, roots, tasks, apps', {
     sets: capabilities,
+  }),
+  'not-secret': values('NAME', 'do not take this variable or header for a secret', { sets: secrecy(false) }),
+  secret: values('NAME', 'take this variable, header or URL parameter for a secret; `endpoint` is the whole URL', {
+    sets: secrecy(true),
   }),
   root: values('DIR', 'a root to offer the server', { sets: roots }),
   answer: values('JSON|TEXT|accept|decline|cancel', "answer the server's next elicitation or sampling request"),

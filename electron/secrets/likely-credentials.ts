@@ -1,0 +1,183 @@
+// Finds what looks like a credential in text that nobody has judged: a file that a tool read, a log, a page of code.
+// The names and shapes are those of secret-rules.ts. What is added here tells a setting from prose and code.
+import { MASKED } from '../../shared/entries.ts';
+import { ANY_SHAPE, findByShape, type Finding, kindByName, wordsOf } from './secret-rules.ts';
+
+export interface Likely extends Finding {
+  /** What its placeholder is called after. */
+  name: string;
+}
+
+interface Setting {
+  name: string;
+  /** What stands between the name and the value. A flag has a space. */
+  sign: string;
+  /** `DB_KEY=x`, whose form leaves no doubt that it is a setting. */
+  isVariable: boolean;
+  /** The end of the text before the name. */
+  before: string;
+}
+
+type Read = [found: Likely[], end: number];
+
+/** `NAME=`, `name: `, `"name":` (also inside a JSON string) and `--name `. */
+const NAMING =
+  /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["']))|--([\w-]{2,64}) (?!-))/g;
+const OPENING_QUOTE = /\\{0,7}["']/y;
+const SCHEME = /(Bearer|Basic|Token) (?=\w)/iy;
+const REST_OF_LINE = /[^\r\n]*/y;
+const WORD = /[^\s"'`<]*/y;
+/** Ends where the next setting of a query, a connection string or an object begins. */
+const SHORT_WORD = /[^\s"'`<&;,\\]*/y;
+/** A YAML block's lines: `password: |`, and then those that are indented as deep as the first. */
+const BLOCK = /[|>][+-]?\r?\n([ \t]{1,80})([^\r\n]*(?:\r?\n\1[^\r\n]*){0,500})/dy;
+
+/** Stands in for each character of a placeholder, so that no rule reads one as a name or a password. */
+const FILLER = '\ue000';
+const ENCODED_DATA = /^[A-Za-z\d+/]{200}[A-Za-z\d+/]*={0,2}$/;
+const CURSOR = /cursor|(page|paging|pagination|next|prev|previous|sync|resume|continuation|progress)[_-]?token/i;
+const TEMPLATE = /^(\$[{(]|\$[A-Za-z_]+$|\{\{|\{\w+\}$|%\w+%$|%s$|<[\w -]+>?$|[*•x.…]+$|your[ _-])/i;
+const TYPE_OR_STATE =
+  /^(string|str|number|int|integer|bool|boolean|object|array|bytes|any|unknown|nil|text|empty|unset|set|missing|invalid|expired|redacted|hidden|include|omit|same-origin|bearer|basic|oauth2?|await|new|function|this)[.!?]?$/i;
+const PROSE =
+  /(^|\s)(the|an?|to|of|for|is|was|are|be|must|not|no|or|and|in|on|with|your|has|if|flag|option|argument|required|optional|invalid|missing|expired|failed|password|token|key|string|str)([\s.,:]|$)/i;
+/** A call, an index, a member, an operator, or a name too short to be anything but a variable. */
+const CODE =
+  /^[`({[]|^[A-Za-z_$][\w$]*(\??\.#?[A-Za-z_$]{1,40}\d?){1,9}$|^!?[\w$.?]*(\(|\[|\|\||\?\?)|=>| (\|\||&&|[=!]==?|\?) |^void 0|^.{1,2}$/;
+const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$/;
+const SURE_NAME =
+  /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|SECRET|TOKEN|AUTHORIZATION|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
+
+/** Every name of a secret has one of these in it. */
+const PART_OF_NAME =
+  /pass|pw|pin|secret|token|key|cred|auth|cookie|pat|jwt|bearer|salt|pepper|sig|mnemonic|seed|phrase/i;
+
+/** Rules most messages out without reading them. An escape could hide either sign. */
+export function mayHoldCredential(json: string): boolean {
+  return json.includes('\\') || PART_OF_NAME.test(json) || ANY_SHAPE.test(json);
+}
+
+const namesSecret = (name: string): boolean =>
+  PART_OF_NAME.test(name) && !CURSOR.test(name) && kindByName(name, 'Example-1234') !== undefined;
+const looksGenerated = (value: string): boolean =>
+  /^[\w+/=.~-]{16}[\w+/=.~-]*$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value) && /[a-z\d]{10}/i.test(value);
+
+function isCredential(name: string, value: string, isVariable: boolean): boolean {
+  if (value.includes(FILLER) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
+  if (isVariable) return true;
+  if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
+    return false;
+  // `sortKey`, `signature` and `tokenKind` mostly hold something else.
+  if (!SURE_NAME.test(wordsOf(name).join(' '))) return looksGenerated(value) && !/\.[a-z]{2,4}$/.test(value);
+  // A token is also a word of a text, or a coin.
+  if (/^(token|pass|pin)$/i.test(name) && /^\D{1,7}$/.test(value)) return false;
+  // A label, such as "Password", or code that hands a variable on.
+  return wordsOf(value.slice(0, 100)).join('') !== wordsOf(name).join('') || /\d/.test(value);
+}
+
+function inCookies(value: string, at: number): Likely[] {
+  return [...value.matchAll(/(?<![^; ])([^=; ]+)=([^;]+)/g)].flatMap(({ 1: name = '', 2: held = '', index }) =>
+    !held.includes(FILLER) && (looksGenerated(held) || /sess|sid$/i.test(name) || isCredential(name, held, false))
+      ? { kind: 'cookie', name: 'cookie', value: held, at: at + index + name.length + 1 }
+      : [],
+  );
+}
+
+function judge(name: string, text: string, at: number, isVariable = false): Likely[] {
+  if (/cookie$/i.test(name) && text.includes('=')) return inCookies(text, at);
+  const scheme = /^(Bearer|Basic|Token|Bot|DPoP|ApiKey) +(?=\S+$)/i.exec(text)?.[0].length ?? 0;
+  const value = text.slice(scheme);
+  return isCredential(name, value, isVariable) ? [{ kind: 'setting', name, value, at: at + scheme }] : [];
+}
+
+function take(pattern: RegExp, text: string, at: number): string {
+  pattern.lastIndex = at;
+  return pattern.exec(text)?.[0] ?? '';
+}
+
+/** Where a quoted value ends. One that was cut short ends with its line. */
+function closingQuote(text: string, from: number, quote: string): number {
+  for (let at = from; at < text.length; at++) {
+    if (text[at] === '\n' || text.startsWith(quote, at)) return at;
+    if (text[at] === '\\') at++;
+  }
+  return text.length;
+}
+
+/** The value after a name, as what it holds and where it ends. */
+function readValue(text: string, naming: RegExpExecArray): Read {
+  const { 0: whole, 1: setting, 2: sign = ' ', 3: flag = '', index } = naming;
+  const name = (setting ?? flag).replace(/^-+/, '');
+  const at = index + whole.length;
+  const before = index < 80 ? `\n${text.slice(0, index)}` : text.slice(index - 80, index);
+  const isVariable = sign === '=' && /^[A-Z][A-Z\d_]+$/.test(name) && !/([,({]|\b(var|let|const) )$/.test(before);
+  const quote = take(OPENING_QUOTE, text, at);
+  if (quote) {
+    const start = at + quote.length;
+    // In `"token=" + token`, the quote closes a string.
+    if (/^(\s*[+,;)\]}]\s|[+,;)\]}][\w$.()]*([+,;)\]}"']|$)|\.concat\()/.test(text.slice(start, start + 40)))
+      return [[], at];
+    const end = closingQuote(text, start, quote);
+    return [judge(name, text.slice(start, end), start, isVariable), end];
+  }
+  BLOCK.lastIndex = at;
+  const [blockStart, blockEnd] = BLOCK.exec(text)?.indices?.[2] ?? [];
+  if (blockStart && blockEnd) return [judge(name, text.slice(blockStart, blockEnd), blockStart), blockEnd];
+
+  return readBareValue(text, at, { name, sign, isVariable, before });
+}
+
+/** A line with one setting is that setting's, up to its comment. */
+function wholeLine(text: string, at: number, { name, before }: Setting): string | undefined {
+  if (!/\n[ \t\d>#-]*(export )?$/.test(before)) return undefined;
+  const line = take(REST_OF_LINE, text, at);
+  const holdsMore =
+    !/cookie$/i.test(name) && (line.includes(FILLER) || /[\s;&,][\w.-]{1,64}(=|: )|[,;]$| --/.test(line));
+  return holdsMore ? undefined : line.split(/\s#/, 1)[0]?.trimEnd();
+}
+
+function readBareValue(text: string, at: number, setting: Setting): Read {
+  const { name, sign, isVariable, before } = setting;
+  const line = wholeLine(text, at, setting);
+  const inLine = line && (isVariable || !CODE.test(line)) ? judge(name, line, at, isVariable) : [];
+  if (line && inLine.length > 0) return [inLine, at + line.length];
+
+  const scheme = take(SCHEME, text, at);
+  const word = scheme + take(isVariable && !/[;?&]$/.test(before) ? WORD : SHORT_WORD, text, at + scheme.length);
+  // In a sentence or an expression, a plain word after the name is only the rest of that.
+  const isAssigned =
+    (sign === '=' && !name.includes('.') && !/([.,({]|\b(var|let|const) )$/.test(before)) || sign === ' ';
+  const isValue =
+    isVariable || (!CODE.test(word) && (scheme !== '' || /\d/.test(word) || (isAssigned && !PROSE.test(word))));
+  return [isValue ? judge(name, word, at, isVariable) : [], at + word.length];
+}
+
+function findSettings(text: string): Likely[] {
+  const found: Likely[][] = [];
+  let judged = 0;
+  for (const naming of /[=:]|--/.test(text) ? text.matchAll(NAMING) : []) {
+    if (naming.index < judged || !namesSecret(naming[1] ?? naming[3] ?? '')) continue;
+    const [inValue, end] = readValue(text, naming);
+    found.push(inValue);
+    judged = end;
+  }
+  return found.flat();
+}
+
+function isWorthMasking({ kind, value }: Finding, name: string): boolean {
+  if (kind === 'private key') return /[\w+/]{16}/.test(value) && !/^["'`][),;]/.test(value);
+  if (value.includes(FILLER) || TEMPLATE.test(value)) return false;
+  // "Bearer token-based access" is prose, and some servers sign their cursors.
+  return !(kind === 'bearer token' && /^[a-z_.-]+$/.test(value)) && !(kind === 'JSON web token' && CURSOR.test(name));
+}
+
+/** `name` is what the whole text goes by, such as its key in JSON. */
+export function findLikelyCredentials(given: string, name = ''): Likely[] {
+  const text = given.includes('[masked:') ? given.replace(MASKED, ({ length }) => FILLER.repeat(length)) : given;
+  const whole = namesSecret(name) ? judge(name, text, 0) : [];
+  if (ENCODED_DATA.test(text)) return whole;
+  const shapes = findByShape(text)
+    .filter((finding) => isWorthMasking(finding, name))
+    .map((finding) => ({ ...finding, name: finding.kind.replaceAll(' ', '-') }));
+  return [...whole, ...findSettings(text), ...shapes];
+}

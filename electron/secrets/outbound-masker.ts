@@ -1,0 +1,136 @@
+// For what leaves the machine: exports, reports, presentations. It masks what is known, and what looks like a credential.
+import { placeholderFor, type Sighting } from '../../shared/entries.ts';
+import { mapTokens, tryParseJson } from '../../shared/json.ts';
+import { findLikelyCredentials, type Likely, mayHoldCredential } from './likely-credentials.ts';
+import { Masker } from './masker.ts';
+import { replaceFindings } from './secret-rules.ts';
+
+/** Past this many, a likely credential is masked only where its name or shape gives it away. */
+const MOST_LEARNED = 100;
+const LONGEST_LEARNED = 4096;
+
+/** An object or array that is being read. */
+interface Level {
+  isObject: boolean;
+  /** The name that its next value goes by. */
+  name: string;
+  /** The first of a pair: `{"name": "DB_PASSWORD", "value": …}`, or a header's `["cookie", …]`. */
+  label?: string;
+}
+
+/** Rewrites each string and number of JSON, given the name that it goes by. A key has none. */
+function mapValues(json: string, rewrite: (text: string, name: string) => string): string {
+  const outer: Level[] = [];
+  let level: Level = { isObject: false, name: '' };
+  let isKey = false;
+  return mapTokens(json, (token) => {
+    if (token === '{' || token === '[') {
+      outer.push(level);
+      level = { isObject: (isKey = token === '{'), name: level.name };
+    } else if (token === '}' || token === ']') level = outer.pop() ?? level;
+    else if (token === ',' || token === ':') isKey = token === ',' && level.isObject;
+    const isText = token.startsWith('"');
+    // Of numbers, only one like a PIN can be a credential.
+    if (!isText && !(/^\d{4}/.test(token) && /pass(word|wd|code)$|^pin$/i.test(level.name))) return token;
+    const text = isText ? (JSON.parse(token) as string) : token;
+    let name = '';
+    if (isKey) level.name = text;
+    else {
+      const isHeader = !level.isObject && level.name === 'headers';
+      name = ((isHeader || /^value$/i.test(level.name)) && level.label) || level.name;
+      if (isHeader || /^(name|key)$/i.test(level.name)) level.label = text;
+    }
+    const holdsJson = /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined;
+    const rewritten = holdsJson ? mapValues(text, rewrite) : rewrite(text, name);
+    return rewritten === text ? token : JSON.stringify(rewritten);
+  });
+}
+
+/** Whether a value can be looked for everywhere without hitting ordinary words and code. */
+function isDistinctive({ value }: Likely): boolean {
+  return (
+    value.length >= 8 &&
+    value.length <= LONGEST_LEARNED &&
+    /\d/.test(value) &&
+    /[a-z]/i.test(value) &&
+    !/[\s(){}|;,]/.test(value)
+  );
+}
+
+export class OutboundMasker extends Masker {
+  private readonly likelyNames = new Map<string, string>();
+  private readonly namesGiven = new Map<string, number>();
+  private learned = 0;
+
+  /** What `others` know, now or later, is masked too. */
+  constructor(private readonly others: Masker[] = []) {
+    super();
+  }
+
+  /** Learns the credentials in JSON. Study all that will be masked first, and each is also masked where it stands bare. */
+  study(json: string): boolean {
+    if (!mayHoldCredential(json)) return false;
+    let found = false;
+    mapValues(json, (text, name) => {
+      if (this.studyText(text, name)) found = true;
+      return text;
+    });
+    return found;
+  }
+
+  override maskText(text: string, seen?: Sighting[]): string {
+    const found = this.studyText(text);
+    const masked = this.maskKnown(text, seen);
+    return found ? this.maskLikely(masked) : masked;
+  }
+
+  /** Keeps the JSON's structure. A number that is masked becomes a string. */
+  override maskJson(json: string, seen?: Sighting[]): string {
+    const found = this.study(json);
+    const masked = super.maskJson(
+      this.others.reduce((text, other) => other.maskJson(text), json),
+      seen,
+    );
+    return found ? mapValues(masked, (text, name) => this.maskLikely(text, name)) : masked;
+  }
+
+  /** A masked copy of plain data. */
+  maskData<Data extends object>(data: Data): Data {
+    return JSON.parse(this.maskJson(JSON.stringify(data))) as Data;
+  }
+
+  protected maskKnown(text: string, seen?: Sighting[]): string {
+    return super.maskText(
+      this.others.reduce((masked, other) => other.mask(masked), text),
+      seen,
+    );
+  }
+
+  private studyText(text: string, name?: string): boolean {
+    const found = findLikelyCredentials(text, name);
+    for (const likely of found) {
+      if (this.learned >= MOST_LEARNED || !isDistinctive(likely) || this.nameOf(likely.value)) continue;
+      this.learned++;
+      this.learn([{ name: this.nameFor(likely.value, likely.name), value: likely.value, role: 'quiet' }]);
+    }
+    return found.length > 0;
+  }
+
+  private maskLikely(text: string, name?: string): string {
+    const found = findLikelyCredentials(text, name);
+    const names = new Map(found.map((likely) => [likely.value, likely.name]));
+    return replaceFindings(text, found, (value) => placeholderFor(this.nameFor(value, names.get(value) ?? 'secret')));
+  }
+
+  /** One name for each value, apart from those of known secrets: `likely.password`, `likely.password.2`. */
+  private nameFor(value: string, stem: string): string {
+    const known =
+      [this, ...this.others].map((masker) => masker.nameOf(value)).find(Boolean) ?? this.likelyNames.get(value);
+    if (known) return known;
+    const count = (this.namesGiven.get(stem) ?? 0) + 1;
+    const name = `likely.${stem.slice(0, 64)}${count > 1 ? `.${count}` : ''}`;
+    this.namesGiven.set(stem, count);
+    this.likelyNames.set(value, name);
+    return name;
+  }
+}

@@ -1,0 +1,187 @@
+import { text as readAll } from 'node:stream/consumers';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { Capture } from '../../electron/capture/capture.ts';
+import { exportText } from '../../electron/capture/exports.ts';
+import { FilteredView } from '../../electron/capture/filtered-view.ts';
+import { questionOf, Recording } from '../../electron/capture/recording.ts';
+import { scan } from '../../electron/capture/scan.ts';
+import { Matcher } from '../../electron/replay/matching.ts';
+import { renderDocument } from '../../electron/reports/render.ts';
+import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
+import { AudienceMasker } from '../../electron/secrets/audience-masker.ts';
+import { findLikelyCredentials } from '../../electron/secrets/likely-credentials.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
+import { findInArgument } from '../../electron/secrets/secret-rules.ts';
+import { MASKED } from '../../shared/entries.ts';
+import { GROUPS } from '../../shared/filter.ts';
+import { JsonNode } from '../../shared/json.ts';
+import { REPORT_FORMATS } from '../../shared/reports.ts';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+
+const SEEDED = { seed: 20_270_104, numRuns: 200 };
+const TOKEN = `ghp_${'madeUp12'.repeat(5)}`;
+const dotted = (text) => text.replace(MASKED, '•');
+
+// Each credential stands between « and ».
+test.each([
+  'HOST=db\nDB_PASSWORD=«made(up)»\nexport API_KEY="«abc»"\nSMTP_PASS=«two words» # old\nPORT=80',
+  "db:\n  user: shop\n  password: «correct horse»\n  api_key: '«madeup»'\n  - secret: «swordfish» # old",
+  'password: |\n  «first line\n  second»\nnext: 1',
+  '[default]\naws_secret_access_key = «madeUp/12345+abcdefghij»',
+  'got {"token": "«abc123»", "user": "me"} and {\'password\': \'«made up»\'}',
+  'body={\\"client_secret\\":\\"«made-up»\\"}',
+  'login failed, password: «hunter22» is wrong',
+  'password: «hunter22» is not valid',
+  'GET /a?page=2&access_token=«madeup»&next=1',
+  'Server=db;UID=shop;PWD=«madeup»;Pooling=1',
+  'ran shop --password «admin» --port 80',
+  'Authorization: Bearer «madeup»\nCookie: region=eu-west-1; sid=«abc»',
+  'DATABASE_URL=postgres://postgres:«postgres»@db/shop DSN=app:«made»@tcp(db)/x',
+  `"text/html <script>«${TOKEN}»</script>`,
+  'const password = "«made up»";',
+  '-----BEGIN PRIVATE KEY-----\n«madeUpmadeUpmadeUp\nmore»\n-----END PRIVATE KEY-----',
+  'password: The password to log in with.\ntoken: USDC\nkey: value\nsecret: string\nPWD=/home/me',
+  'token = next(stream); f(password=password, api_key=os.environ["KEY"]); e.token=t.x1||n,r={password:e.value}',
+  'url = "/a?token=" + token + "&b=" + b; u="?password="+p+"&x"',
+  'API_KEY=${API_KEY} PASSWORD=<your-password> TOKEN=$TOKEN max_tokens: 4096 nextPageToken=abc123def456',
+  'Bearer resource_metadata="https://h/x", Bearer token-based access, the --password flag',
+  'https://h/commit/0123456789abcdef0123456789abcdef01234567 https://[masked:A]@h password: [masked:B]',
+  '{"url":"http://localhost:3000","email":"a@b.test"}',
+])('text is masked as %j', (marked) => {
+  const plain = marked.replace(/[«»]/g, '');
+  const expected = dotted(marked.replace(/«[^»]*»/g, '•'));
+  const audience = new AudienceMasker({ homes: [], users: [], words: [] });
+  expect(dotted(new OutboundMasker().mask(plain))).toBe(expected);
+  expect(dotted(JSON.parse(audience.maskJson(JSON.stringify({ text: plain }))).text)).toBe(expected);
+});
+
+test('in JSON a value is judged by its name, and cursors and schemas stay', () => {
+  const readable = {
+    nextCursor: 'eyJwYWdlIjoyfQ.eyJvZmZzZXQiOjIwfQ.c2ln',
+    progressToken: 'abc123def456',
+    key: 'PROJ-1234',
+    label: { password: 'Password' },
+    inputSchema: {
+      properties: { password: { type: 'string', format: 'password', description: 'password: the one for the shop' } },
+      required: ['password', 'email'],
+    },
+  };
+  const holding = (a, b, c, d, e) => ({
+    ...readable,
+    login: { password: a, pin: b },
+    env: [{ name: 'DB_PASSWORD', value: c }],
+    headers: [['x-api-key', d]],
+    text: JSON.stringify({ token: e }),
+  });
+  expect(new OutboundMasker().maskData(holding('admin', 123_456, 'made up', 'abc', 'abc123'))).toEqual(
+    holding(...['password', 'pin', 'DB_PASSWORD', 'x-api-key', 'token'].map((name) => `[masked:likely.${name}]`)),
+  );
+});
+
+test('different values and different hidden words get different placeholders', () => {
+  const masker = new AudienceMasker({ homes: [], users: [], words: ['Acme', 'Globex'] });
+  expect(masker.mask('Globex, acme, password=one, password=two, password=one')).toBe(
+    '[masked:hidden.2], [masked:hidden], password=[masked:likely.password], password=[masked:likely.password.2], password=[masked:likely.password]',
+  );
+});
+
+const PIECES = [
+  ...'password token PWD key Bearer eyJ sk- ghp_ SG. xoxb- hf_ hooks. a A1 0 http:// :// @tcp( --'.split(' '),
+  ...' \n\t=:;&"\'\\/.-_@{}[|#,'.split(''),
+  '-----BEGIN PRIVATE KEY-----',
+  'PRIVATE KEY',
+  '\\n',
+  ': ',
+  '":"',
+  '[masked:',
+];
+const pieces = (maxLength) => fc.array(fc.constantFrom(...PIECES), { maxLength }).map((list) => list.join(''));
+
+test('masking keeps the structure of JSON', () => {
+  const shape = (value) =>
+    value && typeof value === 'object' ? [Array.isArray(value), Object.values(value).map(shape)] : 0;
+  const data = fc.array(fc.oneof(fc.jsonValue(), pieces(20), fc.record({ password: pieces(9), pin: fc.nat() })));
+  fc.assert(
+    fc.property(data, (value) => void expect(shape(new OutboundMasker().maskData(value))).toEqual(shape(value))),
+    SEEDED,
+  );
+});
+
+// At these sizes a rule that is not linear takes minutes, so the test's own time limit finds it.
+function applyEveryRule(text) {
+  const findings = [...findInArgument(text, '-c').findings, ...findLikelyCredentials(text, 'password')];
+  expect(findings.every(({ at, value }) => text.length - at >= value.length && at >= 0)).toBe(true);
+}
+
+test('no repeated pattern stalls a rule', () => {
+  fc.assert(
+    fc.property(pieces(4), pieces(5), (start, unit) => applyEveryRule(start.padEnd(200_000, unit))),
+    { ...SEEDED, numRuns: Number(process.env.FUZZ_RUNS ?? 80), endOnFailure: true },
+  );
+});
+
+test('values of megabytes overflow no rule', () => {
+  const run = 'QUJD'.repeat(2_300_000);
+  for (const start of ['{"data":"', 'Bearer 1', 'sk-', 'eyJ', 'key=', '-----BEGIN PRIVATE KEY-----', 'https://mcp.h/'])
+    applyEveryRule(start + run);
+  const lines = Array.from({ length: 30_000 }, (_, line) => `GET /a?access_token=madeUp${line}`).join('\n');
+  expect(secretsInArguments(JSON.stringify({ lines, file: JSON.stringify({ data: run }) }))).toEqual([]);
+  expect(new OutboundMasker().mask(lines)).not.toContain('madeUp');
+});
+
+const ask = (args) => questionOf('tools/call', JsonNode.of(JSON.stringify({ name: 'a', arguments: args })));
+
+test('each of many calls with a masked argument finds its own answer', () => {
+  const calls = (n, secret) => [{ n, password: secret }, { query: `${n} as ${secret}.` }, { password: secret }];
+  const numbers = Array.from({ length: 2000 }, (_, n) => n);
+  const recorded = numbers.flatMap((n) => calls(n, `[masked:password.${n}]`));
+  const matcher = new Matcher(recorded.map((args, position) => ({ ...ask(args), position })));
+  const taken = numbers.flatMap((n) => calls(n, 'real')).map((args) => matcher.take(ask(args))?.position);
+  expect(taken).toEqual([...recorded.keys()]);
+  expect(matcher.take(ask({ query: '1 as .' }))).toBeUndefined();
+});
+
+test('an export masks what is known now and what a later entry gives away, and still replays', async () => {
+  const call = (id, args) => ({ jsonrpc: '2.0', id, method: 'tools/call', params: { name: 'a', arguments: args } });
+  const text = `learned-later\nDB_PASSWORD=madeUp12345\n${'.'.repeat(9000)}`;
+  const lines = [
+    { porthole: 'capture', format: 1, id: 'c', name: 'learned-later', startedAt: '2026-01-01T00:00:00.000Z' },
+    { n: 1, t: 0, kind: 'request', dir: 'out', method: 'tools/call', message: call(1, { as: 'madeUp12345' }) },
+    {
+      n: 2,
+      t: 1,
+      kind: 'response',
+      dir: 'in',
+      re: 1,
+      size: 9100,
+      summary: text.slice(0, 32),
+      message: { jsonrpc: '2.0', id: 1, result: { content: [{ type: 'text', text }] } },
+    },
+  ];
+  const folder = scratchFolder();
+  const capture = await Capture.open(
+    writeFile(folder, 'a.jsonl', lines.map((line) => `${JSON.stringify(line)}\n`).join('')),
+  );
+  onTestFinished(() => capture.close());
+  const view = new FilteredView(capture, '', GROUPS, async (job) => scan(job));
+  await view.catchUp();
+  const known = new Masker([{ name: 'KEY', value: 'learned-later' }]);
+  const exported = await readAll(exportText(view, 'capture', new OutboundMasker([known])));
+  expect(exported).not.toMatch(/learned-later|madeUp/);
+
+  const recording = await Recording.open(writeFile(folder, 'b.jsonl', exported));
+  onTestFinished(() => recording.capture.close());
+  const answer = recording.answer(new Matcher(recording.exchanges).take(ask({ as: 'madeUp12345' })));
+  expect(answer.raw).toContain('[masked:KEY]\\nDB_PASSWORD=[masked:likely.DB_PASSWORD]\\n');
+});
+
+test.each(REPORT_FORMATS)('a report as %s masks credentials, and keeps the ids that baselines need', (format) => {
+  const finding = { id: 'leak:API_KEY:stderr', rule: 'leak', level: 'error', message: `password=madeup ${TOKEN}` };
+  const sections = [{ title: 'Findings', rows: [[finding.id, finding.message]] }];
+  const report = { title: 'a', verdict: 'b', sections, findings: [finding], rules: {}, data: { findings: [finding] } };
+  const rendered = renderDocument(report, format);
+  expect(rendered).not.toMatch(/madeup/i);
+  expect(rendered).toContain(finding.id);
+});
