@@ -19,6 +19,8 @@ import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { Target } from '../protocol/open-session.ts';
+import { maskCommand } from '../secrets/secret-places.ts';
+import { maskedProfile } from '../storage/profile-texts.ts';
 import { exercise, type Exercised, expectCalls, failureOf, type MadeCall, type Step } from '../trials/exercise.ts';
 import { RememberedAnswers } from '../trials/remembered-answers.ts';
 import { type Staged, stageDecoys, withHttpDecoys } from './decoys.ts';
@@ -176,7 +178,10 @@ function reportOf(
     format: 1,
     createdAt: new Date().toISOString(),
     server: {
-      target: 'stdio' in target ? [target.stdio.command, ...staged.arguments].join(' ') : target.http.endpoint,
+      target:
+        'stdio' in target
+          ? maskCommand([target.stdio.command, ...staged.arguments], masker).join(' ')
+          : maskedProfile({ ...plan.profile, endpoint: target.http.endpoint }, masker).endpoint,
       name: typeof name === 'string' ? name : undefined,
       version: typeof version === 'string' ? version : undefined,
       revision: outcome.details?.negotiatedProtocolVersion,

@@ -10,6 +10,7 @@ import type { Exercised } from '../trials/exercise.ts';
 import { findLeast } from '../trials/halving.ts';
 import type { RememberedAnswers } from '../trials/remembered-answers.ts';
 import { Trials } from '../trials/trials.ts';
+import { maskCommand } from '../secrets/secret-places.ts';
 import type { AuditSetup } from './audit.ts';
 import type { Staged } from './decoys.ts';
 import { sdkSnippets } from './snippets.ts';
@@ -68,6 +69,6 @@ export async function findLeastEnvironment(
   const launches = trials.count;
   if (least.state !== 'found') return { ...least, launches };
   const names = [...fixed, ...least.names].toSorted();
-  const [command = '', ...args] = [stdio.command, ...plan.profile.arguments].map(masker.mask);
+  const [command = '', ...args] = maskCommand([stdio.command, ...plan.profile.arguments], masker);
   return { state: 'found', names, launches, snippets: sdkSnippets(command, args, names) };
 }

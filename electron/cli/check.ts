@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { checksDocument, type Examined } from '../../shared/check-sections.ts';
 import { maskFindings } from '../../shared/checks.ts';
 import { Failure } from '../../shared/failure.ts';
-import { displayName, type Profile } from '../../shared/profile.ts';
+import type { Profile } from '../../shared/profile.ts';
 import { readHeader } from '../capture/capture.ts';
 import type { CheckerOptions } from '../checks/checker.ts';
 import { definitionsSchema, Snapshots } from '../checks/snapshots.ts';
@@ -18,6 +18,7 @@ import { compareWithBaseline, readReport } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { failureOf, tryCall } from '../trials/exercise.ts';
+import { maskedName } from '../storage/profile-texts.ts';
 import { callsOf } from './call-flags.ts';
 import { whileConnected } from './connected.ts';
 import { usageError } from './grammar/command.ts';
@@ -100,7 +101,7 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
   const status = await connected.finally(() => clearTimeout(warming));
   const snapshots = new Snapshots(dataFolder(currentMachine()), (message) => terminal.note(`warning: ${message}`));
   const id = snapshotId(context, profile);
-  const report = await examine(terminal.secrets.mask(displayName(profile)), capture, {
+  const report = await examine(maskedName(profile, terminal.secrets), capture, {
     from,
     reference: baseline ?? snapshots.find(id),
   });

@@ -1,11 +1,12 @@
 // A command's timeline: stderr, warnings and leaks to the terminal, and everything to `--capture`.
 import { resolve } from 'node:path';
 import type { EntryHead, Leak, Report } from '../../shared/entries.ts';
-import { displayName, type Profile } from '../../shared/profile.ts';
+import type { Profile } from '../../shared/profile.ts';
 import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { Recorder } from '../capture/recorder.ts';
 import { NOWHERE } from '../connections/server-run.ts';
+import { maskedName } from '../storage/profile-texts.ts';
 import type { Context } from './planning.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -15,7 +16,7 @@ export async function openCapture(
 ): Promise<CaptureWriter | undefined> {
   return flags.capture === undefined
     ? undefined
-    : writeCaptureTo(resolve(flags.capture), terminal.secrets.mask(displayName(profile)));
+    : writeCaptureTo(resolve(flags.capture), maskedName(profile, terminal.secrets));
 }
 
 export function leakWarner(terminal: Terminal): (leak: Leak) => void {

@@ -16,6 +16,7 @@ import { ScriptConnections } from '../scripts/script-connections.ts';
 import { parseScript, readScriptText } from '../scripts/script-file.ts';
 import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
 import { labelOf, StepRunner } from '../scripts/step-runner.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
 import { reportPrinter } from './diagnostics.ts';
@@ -136,7 +137,7 @@ export async function run(context: Context): Promise<number> {
   const { script, folder } = loadScript(context);
   terminal.secrets.learn(secretsTypedIn(script));
   if (flags['dry-run']) {
-    const servers = describeLaunches(script, folder);
+    const servers = describeLaunches(script, folder, terminal.secrets);
     const text = servers.map(
       ({ title, rows = [] }) => `${oneLine(title)}\n${table(rows.map((row) => ['', ...row.map(oneLine)]))}`,
     );
@@ -154,11 +155,13 @@ export async function run(context: Context): Promise<number> {
   const tryStep = trialsOn(connections, flags.check === true, signal);
   const unlessInterrupted = (error: unknown): Trial | undefined =>
     signal.aborted ? undefined : { ...UNTRIED, failures: [mask(messageOf(error))] };
+  const outbound = new OutboundMasker();
   const cases: TestCase[] = [];
   let unreachable = false;
   for (const [index, step] of script.steps.entries()) {
     const trial = signal.aborted ? undefined : await tryStep(step, index).catch(unlessInterrupted);
-    const tried = { name: oneLine(mask(labelOf(step, index))), ...(trial ?? { ...UNTRIED, skipped: 'Interrupted.' }) };
+    const name = oneLine(mask(labelOf(step, index)));
+    const tried = outbound.maskData({ name, ...(trial ?? { ...UNTRIED, skipped: 'Interrupted.' }) });
     cases.push(tried);
     unreachable ||= connections.server(step.server).unreachable;
     if (!flags.json) await terminal.write(describeCase(tried));

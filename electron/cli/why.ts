@@ -10,6 +10,7 @@ import { diagnose } from '../hosts/diagnose.ts';
 import { compare } from '../hosts/differences.ts';
 import { lastTappedLaunch, launchesOf, type LaunchSetup } from '../hosts/launches.ts';
 import { renderDocument } from '../reports/render.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { launchIn, type TappedLaunch } from '../tap/tap-files.ts';
 import { callsOf } from './call-flags.ts';
@@ -48,6 +49,8 @@ function asText(comparison: Comparison, diagnosis?: Diagnosis): string {
   return renderDocument({ title: '', verdict, failed: false, sections, findings: [], rules: {}, data: {} }, 'text');
 }
 
+const asJson = (data: object): string => JSON.stringify(new OutboundMasker().maskData(data), null, 2);
+
 export async function why(context: Context): Promise<number> {
   const {
     invocation: { flags, operand },
@@ -71,7 +74,7 @@ export async function why(context: Context): Promise<number> {
   };
   if (flags['dry-run']) {
     const comparison = compare(setup, launchesOf({ ...setup, realSecrets: true }));
-    await terminal.write(flags.json ? JSON.stringify(comparison, null, 2) : asText(comparison));
+    await terminal.write(flags.json ? asJson(comparison) : asText(comparison));
     return EXIT.fine;
   }
   const calls = callsOf(flags);
@@ -79,7 +82,7 @@ export async function why(context: Context): Promise<number> {
     const onStep = (step: string): unknown => process.stderr.isTTY && terminal.note(`[why] ${step}`);
     const signal = onInterrupt();
     const { diagnosis, change } = await diagnose({ ...setup, calls, signal, onStep });
-    await terminal.write(flags.json ? JSON.stringify(diagnosis, null, 2) : asText(diagnosis, diagnosis));
+    await terminal.write(flags.json ? asJson(diagnosis) : asText(diagnosis, diagnosis));
     if (change && !flags.json) await terminal.write(`\n${describeChange(change)}`);
     if (change && (flags.yes || !flags.json)) await applyIfAgreed(change, context);
     return diagnosis.outcome === 'both work' ? EXIT.fine : EXIT.failed;

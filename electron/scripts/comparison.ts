@@ -1,13 +1,14 @@
 // What changed between two captures of the same calls.
 import { Failure } from '../../shared/failure.ts';
 import { clip, formatCount, oneLine, plural } from '../../shared/format.ts';
-import { type Difference, differences } from '../../shared/json-paths.ts';
+import { type Difference, differences, parsePath } from '../../shared/json-paths.ts';
 import { compactJson, JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
 import type { ReportDocument, Section } from '../../shared/reports.ts';
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
 import { isListing, Recording } from '../capture/recording.ts';
 import { describeQuestion } from '../replay/matching.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { comparableAnswer } from './comparable-answer.ts';
 import { recordedResult, recordedSteps } from './step-marks.ts';
 
@@ -108,6 +109,14 @@ function isIgnored(path: string, ignored: string[]): boolean {
   );
 }
 
+/** Masked under its own name, and before it is cut short: either may be what shows it to be a credential. */
+function shownValue(node: JsonNode | undefined, path: string, masker: OutboundMasker): string | null {
+  if (!node) return null;
+  const name = parsePath(path)?.findLast((key) => typeof key === 'string') ?? '';
+  const [masked] = JsonNode.of(masker.maskJson(jsonObject([[name, node.raw]]))).children();
+  return compactJson(masked?.raw ?? 'null');
+}
+
 /** Long values are shown from shortly before where they part. */
 function rowOf({ path, before, after }: Change): string[] {
   let common = 0;
@@ -140,6 +149,7 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
   }
   const sections: Section[] = [];
   const changes: Change[][] = [];
+  const masker = new OutboundMasker();
   const all = new Map([...first, ...second]);
   for (const [key, { label }] of all) {
     const found = [...deepDifferences(first.get(key)?.read(), second.get(key)?.read())]
@@ -147,8 +157,8 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
       .map(({ path, before, after }) => ({
         request: label,
         path,
-        before: before ? compactJson(before.raw) : null,
-        after: after ? compactJson(after.raw) : null,
+        before: shownValue(before, path, masker),
+        after: shownValue(after, path, masker),
       }));
     if (found.length === 0) continue;
     changes.push(found);

@@ -4,14 +4,13 @@ import { dirname } from 'node:path';
 import { Failure, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
-import { displayName } from '../../shared/profile.ts';
 import type { Copied } from '../../shared/requests/fields.ts';
 import type { ScriptEdit } from '../../shared/requests/scripts.ts';
 import { type ShownScript, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { Masker } from '../secrets/masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
-import { secretsOfVariables } from '../storage/profile-texts.ts';
+import { maskedName, secretsOfVariables } from '../storage/profile-texts.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { escapeReferences } from './references.ts';
@@ -138,9 +137,9 @@ export class ScriptEditor {
       title,
       version,
       trusted: isTrusted(loaded),
-      launches: describeLaunches(script, folder).map((section) => ({
+      launches: describeLaunches(script, folder, masker).map((section) => ({
         title: masker.mask(section.title),
-        lines: section.rows?.flat().some((cell) => masker.mask(cell) !== cell)
+        lines: section.rows?.flat().some((cell) => masker.mask(cell).includes('[masked:'))
           ? ['The file holds what look like secrets, masked here. If it is not yours, read them in the file first.']
           : [],
         rows: section.rows?.map((row) => row.map(masker.mask)),
@@ -229,7 +228,7 @@ export class ScriptEditor {
     if (fault) throw new Failure('input', `The input ${fault}.`);
     masker.learn((await server.plan(profile)).secrets);
     const params = server.admit(given, server.provenanceOf(copied));
-    const label = clip(masker.mask(displayName(profile)), 80);
+    const label = clip(maskedName(profile, masker), 80);
     const id = scriptId ?? this.library.create(emptyScript(label));
     const loaded = this.library.load(id);
     const { servers, steps } = loaded.script;

@@ -6,9 +6,10 @@ import type { EnvironmentBase, Profile, ProfileSettings } from '../../shared/pro
 import type { Section } from '../../shared/reports.ts';
 import type { Script } from '../../shared/scripts.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
+import type { Masker } from '../secrets/masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { newProfile } from '../storage/profile-store.ts';
-import { mapProfileTexts, referencesIn, secretsOfProfile } from '../storage/profile-texts.ts';
+import { maskedProfile, mapProfileTexts, referencesIn, secretsOfProfile } from '../storage/profile-texts.ts';
 import { referencesOf } from './references.ts';
 
 /** Relative paths start from the script's folder, so that it works from any checkout. */
@@ -72,13 +73,14 @@ function describeServer(profile: Profile): string[][] {
   ];
 }
 
-/** Unmasked. It starts nothing and reads nothing. */
-export function describeLaunches(script: Script, folder: string): Section[] {
+/** Unmasked without `masker`. It starts nothing and reads nothing. */
+export function describeLaunches(script: Script, folder: string, masker?: Masker): Section[] {
+  const shown = (profile: Profile): Profile => (masker ? maskedProfile(profile, masker) : profile);
   const references = outsideReferences(script);
   return Object.entries(script.servers).map(([name, settings]) => ({
     title: name,
     rows: [
-      ...describeServer(profileOfServer(name, settings, folder)),
+      ...describeServer(shown(profileOfServer(name, settings, folder))),
       ...references.flatMap(([reference, server]) => (server === name ? [['Is given your', reference]] : [])),
     ],
   }));

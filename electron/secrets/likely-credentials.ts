@@ -20,9 +20,9 @@ interface Setting {
 
 type Read = [found: Likely[], end: number];
 
-/** `NAME=`, `name: `, `"name":` (also inside a JSON string) and `--name `. */
+/** `NAME=`, `name: `, `"name":` (also inside a JSON string) `name is "` and `--name `. */
 const NAMING =
-  /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["']))|--([\w-]{2,64}) (?!-))/g;
+  /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'])| is (?="))|--([\w-]{2,64}) (?!-))/g;
 const OPENING_QUOTE = /\\{0,7}["']/y;
 const SCHEME = /(Bearer|Basic|Token) (?=\w)/iy;
 const REST_OF_LINE = /[^\r\n]*/y;

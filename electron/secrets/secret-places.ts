@@ -5,7 +5,7 @@ import { findInArgument, findInCommand, type Finding, replaceFindings } from './
 
 export type Naming = Pick<Masker, 'mask' | 'nameOf'>;
 
-const STANDS_FOR_A_VALUE = /\$\{(env|secret|file|input):|\[masked:/;
+const STANDS_FOR_A_VALUE = /\$\{(env|secret|file|input|step):|\[masked:/;
 
 /** `name` serves for a secret that the masker does not know. */
 export function maskFound(

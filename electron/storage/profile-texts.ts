@@ -1,5 +1,5 @@
 // Every text of a profile that can hold a reference or a secret.
-import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
+import { displayName, type EnvironmentPolicy, type Profile } from '../../shared/profile.ts';
 import { REFERENCE, secretDefaults } from '../environment/references.ts';
 import {
   findByValue,
@@ -175,6 +175,11 @@ export function secretsOfProfile(profile: Profile): NamedSecret[] {
 /** For showing: each secret gives way to a placeholder where it stands, however short it is. References stay. */
 export function maskedProfile(profile: Profile, masker: Naming): Profile {
   return mapProfileTexts(profile, ({ text, judge }) => maskFound(text, judge(), masker));
+}
+
+/** A server without a name goes by its address, which may hold a secret. */
+export function maskedName(profile: Profile, masker: Naming): string {
+  return masker.mask(displayName(maskedProfile(profile, masker)));
 }
 
 export interface Lifted {

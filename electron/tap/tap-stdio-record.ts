@@ -6,7 +6,13 @@ import { toProblem } from '../../shared/failure.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { resolveExecutable } from '../environment/executable.ts';
 import { VariableMap } from '../environment/machine.ts';
-import { findInArgument, type Finding, type NamedSecret, replaceFindings } from '../secrets/secret-rules.ts';
+import {
+  findInArgument,
+  findInCommand,
+  type Finding,
+  type NamedSecret,
+  replaceFindings,
+} from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { isUnfilled } from '../hosts/configs/templates.ts';
 import { secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
@@ -52,7 +58,7 @@ export function maskLaunch(launch: StdioLaunch, masker: Masker): Omit<TappedLaun
     executable = null;
   }
   return {
-    command: masker.mask(launch.command),
+    command: hide('command', launch.command, findInCommand(launch.command)),
     arguments: launch.arguments.map((word, index) => {
       const { name, findings } = findInArgument(word, launch.arguments[index - 1]);
       return hide(name, word, findings);

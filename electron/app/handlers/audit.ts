@@ -1,6 +1,6 @@
-import { displayName } from '../../../shared/profile.ts';
 import type { AUDIT_REQUESTS } from '../../../shared/requests/audit.ts';
 import { Auditor, lastReport } from '../../audit/auditor.ts';
+import { maskedName } from '../../storage/profile-texts.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 export function auditHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof AUDIT_REQUESTS> {
@@ -11,7 +11,7 @@ export function auditHandlers({ workspace, dialogs }: HandlerContext): HandlersF
     async saveAuditReport({ serverId, format }) {
       const server = await workspace.server(serverId);
       const path = await dialogs.save(
-        `audit-${server.masker.mask(displayName(server.profile))}.${format === 'text' ? 'txt' : format}`,
+        `audit-${maskedName(server.profile, server.masker)}.${format === 'text' ? 'txt' : format}`,
       );
       if (path) await auditor.save(server, format, path);
       return path;

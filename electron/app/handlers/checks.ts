@@ -1,10 +1,10 @@
 import { type CheckProgress, maskFindings } from '../../../shared/checks.ts';
-import { displayName } from '../../../shared/profile.ts';
 import type { CHECK_REQUESTS } from '../../../shared/requests/checks.ts';
 import { Background } from '../../checks/background.ts';
 import { Snapshots } from '../../checks/snapshots.ts';
 import { survey } from '../../checks/survey.ts';
 import { renderDocument } from '../../reports/render.ts';
+import { maskedName } from '../../storage/profile-texts.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 import { saveFile } from './save-file.ts';
 
@@ -36,7 +36,7 @@ export function checkHandlers({ workspace, dialogs }: HandlerContext): HandlersF
       const { masker, profile } = await workspace.server(serverId);
       const progress = await follow(serverId);
       if (!progress) return undefined;
-      const server = masker.mask(displayName(profile));
+      const server = maskedName(profile, masker);
       const definitions = await background.run('definitions', { serverId });
       const { checksDocument } = await import('../../../shared/check-sections.ts');
       const document = checksDocument({ server, ...progress.report, definitions, incomplete: progress.behind });
