@@ -1,4 +1,6 @@
 // smol-toml checks the text and decodes its strings, but keeps no positions. Those are found here, in valid TOML.
+// The parsers that do keep them are less exact: toml-eslint-parser misplaces a final 0 and overflows on a long string,
+// and toml-patch accepts malformed keys and cannot place the parts of a dotted one.
 import { parse, stringify, TomlError } from 'smol-toml';
 import { DEEPEST, Fault, type List, newTable, type Parsed, type Table, tooDeep, type Tree } from './tree.ts';
 
