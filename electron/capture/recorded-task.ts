@@ -1,14 +1,15 @@
 // What a capture tells of one task, in the 2025-11-25 form or that of the extension.
-import { JsonNode, jsonObject } from '../../shared/json.ts';
+import { JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
+import { announcedTask } from '../../shared/tasks.ts';
 import { RPC } from '../protocol/rpc-errors.ts';
 
 export const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 
-/** The task that a result announces in place of an answer. */
-export function announcedTask(result: JsonNode | undefined): JsonNode | undefined {
-  const task =
-    result?.get('resultType')?.string === 'task' ? result : result?.get('content') ? undefined : result?.get('task');
-  return task?.get('taskId')?.string === undefined ? undefined : task;
+/** The announced task, as it was written. */
+export function announcementIn(method: string, result: JsonNode | undefined): JsonNode | undefined {
+  const value = result && tryParseJson(result.raw);
+  const task = announcedTask(method, value);
+  return task && (task === value ? result : result?.get('task'));
 }
 
 function taskError(message: string): JsonNode {

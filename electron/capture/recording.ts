@@ -5,7 +5,7 @@ import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
 import { Capture } from './capture.ts';
 import { headOf } from './rows.ts';
-import { announcedTask, RecordedTask } from './recorded-task.ts';
+import { announcementIn, RecordedTask } from './recorded-task.ts';
 
 /** What differs from client to client, or from round to round of one request. */
 const INCIDENTAL = new Set(['_meta', 'inputResponses', 'requestState', 'task']);
@@ -177,8 +177,10 @@ export class Recording {
       return;
     const exchange: Exchange & Open = { ...request, reply: { position, delay: time - request.time } };
     this.exchanges.push(exchange);
-    const announced = line.includes('"taskId"') ? announcedTask(messageIn(line)?.get('result')) : undefined;
-    if (!announced || request.method.startsWith('tasks/')) return;
+    const announced = line.includes('"taskId"')
+      ? announcementIn(request.method, messageIn(line)?.get('result'))
+      : undefined;
+    if (!announced) return;
     const task = new RecordedTask(announced, exchange.reply.delay);
     this.tasks.set(task.id, Object.assign(exchange, { task }));
     if (!task.hasOutcome) this.working.set(task.id, request);

@@ -1,6 +1,7 @@
 // Works out which request a message answers, and which it belongs under.
 import type { Direction, RpcMessage, WireMessage } from '../../shared/entries.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
+import { announcedTask } from '../../shared/tasks.ts';
 
 /** Requests that may be continued are forgotten oldest first, since a server need never be asked again. */
 const MOST_CONTINUABLE = 10_000;
@@ -49,11 +50,11 @@ export class RequestTracker {
     requests.delete(key);
     if (dir === 'out') this.lastEnded = { key, n: request.n };
     const outcome = isRecord(result) ? result : {};
-    const taskId = isRecord(outcome.task) ? outcome.task.taskId : outcome.resultType === 'task' && outcome.taskId;
+    const task = announcedTask(request.method, result);
     if (outcome.resultType === 'input_required')
       this.remember(roundKey(request.method, request.tool, outcome.requestState), request.n);
     // A task goes on reporting progress after the reply.
-    if (typeof taskId === 'string') this.remember(`task ${taskId}`, request.n);
+    if (task) this.remember(`task ${task.taskId}`, request.n);
     else if (request.progressKey) this.origins.delete(request.progressKey);
     return request;
   }

@@ -2,6 +2,7 @@
 import type { CheckRule } from '../../shared/check-rules.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
+import { announcedTask } from '../../shared/tasks.ts';
 import { missingFromClient, serverNeed } from './capability-rules.ts';
 import type { Fault, Findings } from './findings.ts';
 import { callFaults, envelopeFaults, modernFaults, resultFaults } from './message-shapes.ts';
@@ -233,9 +234,8 @@ export class Conversation {
       this.invalid(where, callFaults(asked, input.params, modern));
       this.asked(request.capabilities, asked, input.params);
     }
-    const taskId =
-      result.resultType === 'task' ? result.taskId : method === 'tools/call' ? recordOf(result.task).taskId : undefined;
-    if (taskId !== undefined) return this.byTask.set((request.taskId = taskId), request);
+    const task = announcedTask(method, result, modern);
+    if (task) return this.byTask.set((request.taskId = task.taskId), request);
     if (result.resultType === 'input_required') return;
     const origin = this.byTask.get(request.taskId);
     if (origin && method === 'tasks/result') this.finalResult(origin, result, line);

@@ -2,6 +2,7 @@
 import { Failure } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
+import { announcedTask, isTask, type Task } from '../../shared/tasks.ts';
 import { deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import { answerAll } from './input-rounds.ts';
 import type { Reply, RequestOptions } from './peer.ts';
@@ -13,22 +14,15 @@ const SHORTEST_INTERVAL = 50;
 const LONGEST_INTERVAL = 3_600_000;
 const CANCEL_PATIENCE = 500;
 
-export type Task = Record<string, unknown> & { taskId: string };
-
 export interface TaskOptions extends RequestOptions {
   onTask?: (task: Task) => void;
   /** Giving up leaves the task running. */
   keepTask?: boolean;
 }
 
-export function isTask(value: unknown): value is Task {
-  return isRecord(value) && typeof value.taskId === 'string';
-}
-
-/** The task that a reply announces in place of a result. */
+/** The task that a tool's reply announces in place of a result. */
 export function taskIn({ result }: Reply, modern: boolean): Task | undefined {
-  const task = modern ? result.resultType === 'task' && result : !result.content && result.task;
-  return isTask(task) ? task : undefined;
+  return announcedTask('tools/call', result, modern);
 }
 
 function intervalOf({ pollIntervalMs, pollInterval }: Task): number {

@@ -5,7 +5,8 @@ import { clip } from '../../shared/format.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { Session } from '../protocol/session.ts';
-import { cancelTask, followTask, isTask, type Task, type TaskOptions } from '../protocol/tasks.ts';
+import { isTask, type Task } from '../../shared/tasks.ts';
+import { cancelTask, followTask, type TaskOptions } from '../protocol/tasks.ts';
 
 const MOST_TASKS = 1000;
 

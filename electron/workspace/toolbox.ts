@@ -8,7 +8,7 @@ import { readHeader } from '../capture/capture.ts';
 import { prepareCall, toolCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Listed } from '../protocol/session.ts';
-import type { Task } from '../protocol/tasks.ts';
+import type { Task } from '../../shared/tasks.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { RunHistory, StoredRun } from '../storage/run-history.ts';
 import type { Calls } from './calls.ts';
