@@ -1,13 +1,18 @@
-// Serves the frames of MCP App views, and keeps each on its own origin.
-import { type BrowserWindow, protocol } from 'electron';
+// Serves the frames of MCP App views, and keeps each on its own origin and to the sites that it declares.
+import { type BrowserWindow, protocol, session } from 'electron';
 import { VIEW_SCHEME, Views } from '../mcp-apps/views.ts';
+import type { ViewGateway } from './view-gateway.ts';
 
 export class ViewFrames {
   readonly views = new Views();
+  private gateway: Promise<ViewGateway> | undefined;
 
   constructor(private readonly window: BrowserWindow) {
     const { webContents } = window;
-    protocol.handle(VIEW_SCHEME, ({ url }) => this.views.respond(url));
+    protocol.handle(VIEW_SCHEME, async ({ url }) => {
+      await (this.gateway ??= this.routeThroughGateway());
+      return this.views.respond(url);
+    });
     // Frames inside a view are left to its policy.
     webContents.on('will-frame-navigate', (event) => {
       const { frame, url } = event;
@@ -19,9 +24,29 @@ export class ViewFrames {
     });
   }
 
+  private async routeThroughGateway(): Promise<ViewGateway> {
+    const { ViewGateway } = await import('./view-gateway.ts');
+    // This session loads nothing. It keeps the user's proxy settings, which the window's own is about to lose.
+    const untouched = session.fromPartition('proxy-settings');
+    // Like any session, it would fetch dictionaries.
+    untouched.setSpellCheckerLanguages([]);
+    const gateway = new ViewGateway((url) => untouched.resolveProxy(url));
+    const own = this.window.webContents.session;
+    // Only a request that its page's policy allows gets this far.
+    const urls = ['http', 'https', 'ws', 'wss'].map((scheme) => `${scheme}://*/*`);
+    own.webRequest.onBeforeRequest({ urls }, ({ url }, proceed) => {
+      gateway.admit(url);
+      proceed({});
+    });
+    // Chromium would otherwise go straight to loopback and link-local addresses.
+    await own.setProxy({ proxyRules: await gateway.listen(), proxyBypassRules: '<-loopback>' });
+    return gateway;
+  }
+
   /** Nothing that a view stored outlives it. */
   async close(viewId: string): Promise<void> {
     this.views.close(viewId);
+    if (this.views.ids.length === 0) void this.gateway?.then((gateway) => gateway.forgetAll());
     await this.window.webContents.session.clearStorageData({ origin: `${VIEW_SCHEME}://${viewId}` });
   }
 }

@@ -31,7 +31,7 @@ export function createWindow(preload: string, rendererFolder: string, memory: Wi
   session.setSpellCheckerLanguages([]);
   session.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   session.setPermissionCheckHandler(() => false);
-  // No content security policy covers WebRTC.
+  // No content security policy covers WebRTC. This leaves it only TCP, which the views' gateway refuses.
   webContents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   webContents.on('will-navigate', (event) => event.preventDefault());
