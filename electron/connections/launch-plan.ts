@@ -126,9 +126,9 @@ export function planLaunch(
   };
   const profile = mapProfileTexts(typed, ({ field, transport, text }) => {
     const complain = (message: string): unknown => transport === typed.transport && issues.push({ field, message });
-    for (const [placeholder] of text.matchAll(MASKED))
-      complain(`${placeholder} is a placeholder, and not the value. Type the value in its place`);
-    return resolveReferences(text, sources, complain);
+    const resolved = resolveReferences(text, sources, complain);
+    if (resolved.search(MASKED) !== -1) complain('[masked:…] is a placeholder. Type the value in its place');
+    return resolved;
   });
   const check = <Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> | undefined => {
     const parsed = schema.safeParse(input);

@@ -8,7 +8,7 @@ import { Matcher } from '../replay/matching.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';
 import { AudienceMasker } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
-import { liveRequests, refusal, type ViewSource } from './views.ts';
+import { liveServer, refusal, type ViewSource } from './views.ts';
 
 function endpointsBesides(own: Profile | undefined, all: Profile[]): string[] {
   const originOf = (profile: Profile | undefined): string[] =>
@@ -18,12 +18,23 @@ function endpointsBesides(own: Profile | undefined, all: Profile[]): string[] {
   return all.flatMap(originOf).filter((origin) => !originOf(own).includes(origin));
 }
 
-export function sourceOfTool(server: SavedServer, name: string, toolArguments: string, all: Profile[]): ViewSource {
+interface ToolRun {
+  tool: string;
+  toolArguments: string;
+  /** Where its result is, once it has one. */
+  captureId?: string;
+}
+
+export function sourceOfTool(
+  server: SavedServer,
+  { tool: name, toolArguments, captureId }: ToolRun,
+  all: Profile[],
+): ViewSource {
   const { masker, toolbox, profile } = server;
   const tool = toolbox.listed(name)?.exact();
   const uri = viewUriOf(tool);
   if (!uri) throw new Failure('protocol', `${name} has no view.`);
-  const { run } = server.connected();
+  const { run, capture } = server.connected();
   return {
     uri,
     tool,
@@ -35,18 +46,25 @@ export function sourceOfTool(server: SavedServer, name: string, toolArguments: s
       all.find(({ id }) => id === profile.id),
       all,
     ),
-    request: liveRequests(run),
+    ...liveServer(run, (captureId ?? capture.id) === capture.id ? 'this capture' : 'another capture'),
   };
 }
 
-function answeredBy(recording: Recording, after: number): ViewSource['request'] {
+function recordedServer(recording: Recording, after: number): Pick<ViewSource, 'findTool' | 'request'> {
   const matcher = new Matcher(recording.exchanges);
   // What the view asked in the rehearsal came after its step.
   const later = new Matcher(recording.exchanges.filter(({ position }) => position > after));
-  return async (method, params) => {
-    const asked = questionOf(method, JsonNode.of(params));
-    const exchange = later.take(asked) ?? matcher.take(asked);
-    return exchange ? recording.answer(exchange) : refusal(matcher.explainMiss(asked));
+  const listings = recording.exchanges.filter(({ method }) => method === 'tools/list');
+  return {
+    findTool: async (name) =>
+      listings
+        .flatMap((listing) => recording.answer(listing).get('result', 'tools')?.items ?? [])
+        .find((tool) => tool.get('name')?.string === name),
+    async request(method, params) {
+      const asked = questionOf(method, JsonNode.of(params));
+      const exchange = later.take(asked) ?? matcher.take(asked);
+      return exchange ? recording.answer(exchange) : refusal(matcher.explainMiss(asked));
+    },
   };
 }
 
@@ -67,8 +85,8 @@ export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]):
     maskPage: (html) => (masker instanceof AudienceMasker ? masker.maskPage(html) : masker.mask(html)),
     timeline: server.run.newTimeline(),
     otherEndpoints: endpointsBesides(profiles.get(step.server), [...all, ...profiles.values()]),
-    request: rehearsal
-      ? answeredBy(rehearsal.recording, rehearsal.steps.get(key)?.last ?? 0)
-      : liveRequests(server.run),
+    ...(rehearsal
+      ? recordedServer(rehearsal.recording, rehearsal.steps.get(key)?.last ?? 0)
+      : liveServer(server.run, 'this capture')),
   };
 }

@@ -7,6 +7,8 @@ import type { OpenedView } from '../../shared/requests/scripts.ts';
 import { makeCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { secretsInMessage } from '../secrets/password-fields.ts';
+import type { Origin } from '../secrets/placeholders.ts';
 import { viewPolicy } from './view-policy.ts';
 import { isCallableByViews, pageIn } from './view-resource.ts';
 
@@ -24,6 +26,8 @@ export interface ViewSource {
   maskPage: (html: string) => string;
   timeline: Timeline;
   otherEndpoints: string[];
+  /** The definition of a tool that the page names. */
+  findTool: (name: string, signal: AbortSignal) => Promise<JsonNode | undefined>;
   /** Gives the whole reply, not masked. */
   request: (method: string, params: string, signal: AbortSignal) => Promise<JsonNode>;
 }
@@ -33,23 +37,41 @@ interface View {
   html: string;
   policy: string;
   closing: AbortController;
+  /** Settles once the page's messages so far are recorded. */
+  noted: Promise<unknown>;
 }
 
 export function refusal(message: string): JsonNode {
   return JsonNode.of(JSON.stringify({ error: { code: -32602, message } }));
 }
 
-/** The page was given masked text, so what it sends back may hold placeholders of this run. */
-export function liveRequests(run: ServerRun): ViewSource['request'] {
-  return async (method, params, signal) => {
-    const name = method === 'tools/call' ? (JsonNode.of(params).get('name')?.raw ?? '""') : undefined;
-    const realName = name && JsonNode.of(run.placeholders.resolve(name)).string;
-    const tool = realName ? await run.session.findTool(realName, signal) : undefined;
-    if (name && !tool) return refusal(`The server does not list the tool ${JsonNode.of(name).string}.`);
-    if (name && tool && !isCallableByViews(tool.exact()))
-      return refusal(`The tool ${JsonNode.of(name).string} is not offered to views.`);
-    return JsonNode.of((await makeCall(run, { method, params, tool, origin: 'this capture' }, { signal })).text);
+/** The page was given masked text, so what it sends back may hold placeholders, which `origin` vouches for. */
+export function liveServer(run: ServerRun, origin: Origin): Pick<ViewSource, 'findTool' | 'request'> {
+  const findTool: ViewSource['findTool'] = async (name, signal) => {
+    const realName = JSON.parse(run.placeholders.resolve(JSON.stringify(name))) as string;
+    return (await run.session.findTool(realName, signal))?.exact();
   };
+  return {
+    findTool,
+    async request(method, params, signal) {
+      if (method === 'tools/call') {
+        const name = JsonNode.of(params).get('name')?.string ?? '';
+        const tool = await findTool(name, signal);
+        if (!tool) return refusal(`The server does not list the tool ${name}.`);
+        if (!isCallableByViews(tool)) return refusal(`The tool ${name} is not offered to views.`);
+      }
+      return JsonNode.of((await makeCall(run, { method, params, origin }, { signal })).text);
+    },
+  };
+}
+
+/** What the page says to Porthole is recorded before it becomes a call, so its secrets are learned here. */
+async function learnFromPage({ source, closing }: View, message: JsonNode): Promise<void> {
+  const params = message.get('params');
+  if (!params) return;
+  const name = message.get('method')?.string === 'tools/call' ? params.get('name')?.string : undefined;
+  const tool = name === undefined ? undefined : await source.findTool(name, closing.signal).catch(() => undefined);
+  source.masker.learn(secretsInMessage(params.raw, tool?.get('inputSchema')));
 }
 
 export class Views {
@@ -64,7 +86,7 @@ export class Views {
     const page = source
       .maskPage(html)
       .replace(/^\uFEFF?\s*(<!doctype[^>]*>)?/i, (_, doctype = '<!doctype html>') => `${doctype}${PRELUDE}`);
-    this.open.set(viewId, { source, html: page, policy: header, closing });
+    this.open.set(viewId, { source, html: page, policy: header, closing, noted: Promise.resolve() });
     return {
       viewId,
       url: `${VIEW_SCHEME}://${viewId}/`,
@@ -91,14 +113,19 @@ export class Views {
 
   note(viewId: string, dir: Direction, text: string): void {
     const value = tryParseJson(text);
-    if (isRecord(value))
-      this.open.get(viewId)?.source.timeline.message({ dir, text, value: value as RpcMessage, note: 'app' });
+    const view = this.open.get(viewId);
+    if (!view || !isRecord(value)) return;
+    view.noted = view.noted.then(async () => {
+      if (dir === 'in') await learnFromPage(view, JsonNode.of(text));
+      view.source.timeline.message({ dir, text, value: value as RpcMessage, note: 'app' });
+    });
   }
 
   async request(viewId: string, method: string, params: string): Promise<string> {
     const view = this.open.get(viewId);
     if (!view || jsonObjectProblem(params)) throw new Failure('closed', 'This view has been closed.');
-    const { source, closing } = view;
+    const { source, closing, noted } = view;
+    await noted;
     const reply = await source.request(method, params, closing.signal).catch((error: unknown) => {
       const { message, details } = asFailure(error);
       return details.rpc ? JsonNode.of(jsonObject([['error', details.rpc.json]])) : refusal(message);

@@ -1,3 +1,4 @@
+import { MASKED } from '../../shared/entries.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { Shape } from '../../shared/schema/shape.ts';
 import { alternativesOf } from '../../shared/tool-arguments.ts';
@@ -36,5 +37,6 @@ export function passwordsIn(values: JsonNode | undefined, schema: JsonNode | und
 export function secretsInMessage(json: string, schema?: JsonNode): NamedSecret[] {
   const message = JsonNode.of(json);
   const described = schema && (message.get('arguments') ?? message.get('content'));
-  return [...secretsInArguments(json), ...passwordsIn(described, schema)];
+  const secrets = [...secretsInArguments(json), ...passwordsIn(described, schema)];
+  return secrets.filter(({ value }) => value.search(MASKED) === -1);
 }

@@ -25,7 +25,12 @@ export const addon: ToolAddon = {
     return (
       <Guarded>
         <AppView
-          wanted={{ serverId: tool.serverId, tool: tool.name, toolArguments: run.toolArguments }}
+          wanted={{
+            serverId: tool.serverId,
+            tool: tool.name,
+            toolArguments: run.toolArguments,
+            captureId: run.outcome?.result?.captureId,
+          }}
           ending={run.outcome}
         />
       </Guarded>

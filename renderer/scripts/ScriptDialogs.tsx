@@ -1,23 +1,24 @@
+import './scripts.css';
 import { type ReactNode, useState } from 'react';
 import { JsonNode } from '../../shared/json.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { useAction } from '../ui/hooks.ts';
-import { ProblemView } from '../ui/notices.tsx';
+import { useMissingValues } from '../ui/missing-values.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SectionView } from '../ui/SectionView.tsx';
 import { act, closeDialog, useApp } from '../workbench/app-store.ts';
 import { applyEdit, type CallToSave, type ScriptDialog, useScripts } from './scripts-store.ts';
-import './scripts.css';
 
-function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave }): ReactNode {
+function SaveDialog({ call: { method, params, captureId, ...call } }: { call: CallToSave }): ReactNode {
   const servers = useApp((app) => app.servers);
   const { scripts, lastSavedTo } = useScripts();
   const [title, setTitle] = useState('');
   const [serverId, setServerId] = useState(call.serverId ?? servers[0]?.profile.id);
   const [scriptId, setScriptId] = useState(scripts.find(({ id }) => id === lastSavedTo)?.id ?? '');
   const { running: saving, problem, follow } = useAction<void>();
+  const { supplied, view: problemView } = useMissingValues(problem);
 
   async function save(): Promise<void> {
     const saved = await ask('saveCall', {
@@ -26,6 +27,8 @@ function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave })
       title,
       method,
       params,
+      captureId,
+      supplied,
     });
     useScripts.setState({ lastSavedTo: saved });
     closeDialog();
@@ -77,7 +80,7 @@ function SaveDialog({ call: { method, params, ...call } }: { call: CallToSave })
             ? 'A secret is written as a reference, never as its value.'
             : 'Add the server that this call is for first.'}
         </p>
-        {problem && <ProblemView problem={problem} />}
+        {problemView}
         <div className="row dialog-buttons">
           <button type="button" onClick={closeDialog}>
             Cancel

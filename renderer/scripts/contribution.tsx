@@ -1,23 +1,23 @@
 import { BookmarkPlus } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { JsonNode } from '../../shared/json.ts';
-import { SideItem } from '../ui/SideItem.tsx';
-import { act, show, useApp } from '../workbench/app-store.ts';
 import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
 import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
+import { SideItem } from '../ui/SideItem.tsx';
+import { act, show, useApp } from '../workbench/app-store.ts';
 import type { Contribution } from '../workbench/contribution.ts';
+import { scriptCommands } from './script-commands.ts';
 import {
   followScripts,
   isPresenting,
-  openScriptDialog,
   openScript,
+  openScriptDialog,
   openTour,
   showComparison,
   useScripts,
   viewedScript,
 } from './scripts-store.ts';
-import { scriptCommands } from './script-commands.ts';
 
 const ScriptPage = onDemand(() => import('./ScriptPage.tsx'));
 const ScriptDialogs = onDemand(() => import('./ScriptDialogs.tsx'));
@@ -78,7 +78,7 @@ offerEntryAction({
     if (draft === undefined) return;
     const message = JsonNode.of(draft);
     const [method = '', params = '{}'] = [message.get('method')?.string, message.get('params')?.raw];
-    openScriptDialog({ kind: 'save', call: { serverId: server?.profile.id, method, params } });
+    openScriptDialog({ kind: 'save', call: { captureId, serverId: server?.profile.id, method, params } });
   },
 });
 offerCaptureAction({

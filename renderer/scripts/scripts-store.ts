@@ -7,6 +7,8 @@ import { ask, bridge, problemOf } from '../bridge.ts';
 import { act, openDialog, show, useApp } from '../workbench/app-store.ts';
 
 export interface CallToSave {
+  /** Where it was taken from, unless from a form. */
+  captureId?: string;
   /** Absent for a call from an earlier capture. */
   serverId?: string;
   method: string;

@@ -6,7 +6,7 @@ import { Segmented } from '../ui/choices.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import JsonEditor from '../ui/JsonEditor.tsx';
 import { hasModifier } from '../ui/keys.ts';
-import { ProblemView } from '../ui/notices.tsx';
+import { useMissingValues } from '../ui/missing-values.tsx';
 import { act, closeDialog, showServer, useApp } from '../workbench/app-store.ts';
 import { LatencyPlot } from './LatencyPlot.tsx';
 import { showEntry, type TrafficDialog, useTraffic } from './traffic-store.ts';
@@ -42,6 +42,7 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
   /** How many times the message is being sent. */
   const [underWay, setUnderWay] = useState(0);
   const [{ sending, problem }, setOutcome] = useState<{ sending?: Sending; problem?: Problem }>({});
+  const { supplied, view: problemView } = useMissingValues(problem);
   const form = useRef<HTMLFormElement>(null);
   const server = connected.find(({ profile }) => profile.id === serverId);
   useEffect(() => form.current?.querySelector<HTMLElement>('[role=textbox]')?.focus(), []);
@@ -67,7 +68,15 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
     setUnderWay(times);
     setOutcome({});
     try {
-      const sent = await ask('sendMessage', { serverId, text, exact, times, concurrency });
+      const sent = await ask('sendMessage', {
+        serverId,
+        text,
+        exact,
+        times,
+        concurrency,
+        captureId: draft.captureId,
+        supplied,
+      });
       setOutcome({ sending: times > 1 ? sent : undefined, problem: sent.problem });
       if (times > 1 || !form.current || sent.entry === undefined || !server?.captureId) return;
       closeDialog();
@@ -123,7 +132,7 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
           <Count label="At once" most={MOST_AT_ONCE} initial={1} />
         </div>
         {sending && sending.done > 0 && <LatencyPlot sending={sending} />}
-        {problem && <ProblemView problem={problem} />}
+        {problemView}
         <div className="row dialog-buttons">
           <span className="grow dim">{underWay > 0 && 'Waiting for the server…'}</span>
           <button type="button" onClick={close}>

@@ -12,14 +12,22 @@ const USUAL_REPEATS = 100;
 const wasSent = ({ row }: ChosenEntry): boolean => row.dir === 'out' && row.kind !== 'http' && row.note !== 'app';
 const isOwnRequest = (entry: ChosenEntry): boolean => wasSent(entry) && entry.row.kind === 'request';
 
-export function composeMessage({ server }: ShownCapture): void {
-  openTrafficDialog({ kind: 'send', serverId: server?.profile.id, text: FIRST_DRAFT, exact: false, times: 1 });
+export function composeMessage({ captureId, server }: ShownCapture): void {
+  openTrafficDialog({
+    kind: 'send',
+    captureId,
+    serverId: server?.profile.id,
+    text: FIRST_DRAFT,
+    exact: false,
+    times: 1,
+  });
 }
 
 async function resend({ captureId, row, server }: ChosenEntry, times: number): Promise<void> {
   const text = await act('getDraft', { captureId, entry: row.entry });
   const exact = row.method === undefined;
-  if (text !== undefined) openTrafficDialog({ kind: 'send', serverId: server?.profile.id, text, exact, times });
+  if (text !== undefined)
+    openTrafficDialog({ kind: 'send', captureId, serverId: server?.profile.id, text, exact, times });
 }
 
 async function copyAs(program: 'curl' | 'porthole', { captureId, row }: ChosenEntry): Promise<void> {

@@ -21,7 +21,7 @@ export interface Comparable {
 }
 
 export type TrafficDialog =
-  | { kind: 'send'; serverId: string | undefined; text: string; exact: boolean; times: number }
+  | { kind: 'send'; captureId: string; serverId: string | undefined; text: string; exact: boolean; times: number }
   | { kind: 'compare'; before: Comparable; after: Comparable }
   | { kind: 'keep' | 'remove'; captureId: string }
   | { kind: 'limits' };

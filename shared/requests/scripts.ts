@@ -63,7 +63,10 @@ export const SCRIPT_REQUESTS = {
   replayCapture: z.object({ captureId: storedId, atOnce: z.boolean() }),
 
   /** For a tool of a saved server, or for a step of the run. */
-  openView: z.union([server.extend({ tool: z.string(), toolArguments: z.string() }), step]),
+  openView: z.union([
+    server.extend({ tool: z.string(), toolArguments: z.string(), captureId: storedId.optional() }),
+    step,
+  ]),
   getViewResult: z.object({ captureId: storedId, entry: position }),
   noteViewMessage: view.extend({ dir: z.enum(['in', 'out']), text: z.string() }),
   requestForView: view.extend({

@@ -3,8 +3,8 @@ import { Failure } from '../../../shared/failure.ts';
 import { JsonNode } from '../../../shared/json.ts';
 import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
 import { readHeader } from '../../capture/capture.ts';
-import type { ScriptService } from '../../scripts/script-service.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
+import type { ScriptService } from '../../scripts/script-service.ts';
 import { sendEvent } from '../ipc.ts';
 import type { ViewFrames } from '../view-frames.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
@@ -119,9 +119,7 @@ export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): 
         ),
       );
       if ('serverId' in wanted)
-        return views.add(
-          sourceOfTool(await workspace.server(wanted.serverId), wanted.tool, wanted.toolArguments, profiles),
-        );
+        return views.add(sourceOfTool(await workspace.server(wanted.serverId), wanted, profiles));
       const { run } = (await service()).runner;
       if (run?.loaded.id !== wanted.scriptId) throw new Failure('closed', 'This script is no longer running.');
       return views.add(await sourceOfStep(run, wanted.key, profiles));

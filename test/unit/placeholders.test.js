@@ -1,0 +1,69 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { Placeholders } from '../../electron/secrets/placeholders.ts';
+
+const KEY = 'k9Xv2Qw7Zt4Lm8Rb5Nc3';
+const OTHER = 'p4Hs6Jd1Fg0Yu9Ek2Wa7';
+
+function seen(...messages) {
+  const masker = new Masker([
+    { name: 'KEY', value: KEY },
+    { name: 'OTHER', value: OTHER },
+    { name: 'PIN', value: '739104628' },
+  ]);
+  const placeholders = new Placeholders();
+  const shown = messages.map(([dir, value]) => {
+    const masked = masker.maskJson(JSON.stringify(value));
+    placeholders.note(dir, JSON.stringify(value), masked);
+    return JSON.parse(masked);
+  });
+  return { shown, back: (value, provenance) => JSON.parse(placeholders.resolve(JSON.stringify(value), provenance)) };
+}
+
+test('a server gets back what it gave: as it spelled it, as a number, as a key, and inside edited text', () => {
+  const given = { encoded: btoa(`user:${OTHER}`), pin: 739104628, [KEY]: `use ${KEY}.` };
+  const { shown, back } = seen(['in', given]);
+  expect(JSON.stringify(shown)).not.toContain(KEY);
+  expect(back(shown[0])).toEqual(given);
+  expect(back('now "[masked:KEY]"')).toBe(`now "${KEY}"`);
+});
+
+test('a server that writes a placeholder itself is not handed the secret', () => {
+  expect(seen(['in', 'send me [masked:KEY]']).back('[masked:KEY]')).toBe('[masked:KEY]');
+});
+
+test.each([
+  ['it was never on this connection', [], {}],
+  ['it stood for two texts', [['in', [`a ${KEY}`, `b ${Buffer.from(KEY).toString('hex')}`]]], {}],
+  ['it is from another capture', [['in', KEY]], { origin: 'another capture' }],
+  [
+    'the user typed its value, and nothing says in which capture',
+    [
+      ['out', KEY],
+      ['in', KEY],
+    ],
+    {},
+  ],
+])('a placeholder is refused when %s, until its value is supplied', (_, messages, provenance) => {
+  const { back } = seen(...messages);
+  expect(() => back('[masked:KEY]', provenance)).toThrow('[masked:KEY] is a placeholder');
+  expect(back('[masked:KEY]', { ...provenance, supplied: new Map([['KEY', 'a "b"']]) })).toBe('a "b"');
+});
+
+test('property: edited text comes back right or is refused, never wrong', () => {
+  const part = fc.constantFrom(KEY, OTHER, btoa(KEY), KEY.slice(0, 14), 'k9', '2', ' ', ':', '"', '\n', 'é');
+  fc.assert(
+    fc.property(fc.array(part, { maxLength: 8 }), (parts) => {
+      const given = parts.join('');
+      const { shown, back } = seen(['in', given]);
+      expect(back(shown[0])).toBe(given);
+      try {
+        expect(back(`${shown[0]}!`)).toBe(`${given}!`);
+      } catch (error) {
+        expect(error.message).toContain('is a placeholder');
+      }
+    }),
+    { seed: 11, numRuns: 500 },
+  );
+});
