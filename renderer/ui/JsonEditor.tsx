@@ -19,16 +19,12 @@ const THEME = EditorView.theme({
 });
 // Left to itself, Chromium carries the colour of replaced text over as an inline style, which the page's policy refuses.
 const TYPING_OVER = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const { inputType, data: insert } = event;
-    // The editor's own selection may lag a moment behind the page's.
-    const [range] = event.getTargetRanges();
-    if (inputType !== 'insertText' || insert === null || view.state.readOnly || !range || range.collapsed) return false;
+  beforeinput({ inputType, data }, view) {
+    // The editor hears of a new selection only a moment after the page has it.
+    document.dispatchEvent(new Event('selectionchange'));
     const { state } = view;
-    const from = view.posAtDOM(range.startContainer, range.startOffset);
-    const to = view.posAtDOM(range.endContainer, range.endOffset);
-    const selected = state.selection.main.empty ? state.update({ selection: { anchor: from, head: to } }).state : state;
-    view.dispatch(selected.replaceSelection(insert), { userEvent: 'input.type', scrollIntoView: true });
+    if (inputType !== 'insertText' || data === null || state.readOnly || state.selection.main.empty) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
     return true;
   },
 });
