@@ -158,8 +158,3 @@ export const MASKED = /\[masked:([\w.-]+)\]/g;
 export function placeholderFor(name: string): string {
   return `[masked:${name.replace(/[^\w.-]/g, '_') || 'secret'}]`;
 }
-
-/** Whether a line ends as one of `base64` or `xxd -p` does when another follows. */
-export function endsWrapped(line: string): boolean {
-  return /^[\w+/-]{32}$/.test(line.slice(-32));
-}

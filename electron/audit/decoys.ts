@@ -5,6 +5,7 @@ import { isChosen, type Variable } from '../../shared/environment.ts';
 import { invalidOptions } from '../../shared/failure.ts';
 import { type HttpOptions, variableFault } from '../../shared/options.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { VENDOR_PREFIX } from '../secrets/own-part.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { VariableMap } from '../environment/machine.ts';
 import { findByValue, findInArgument, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
@@ -12,8 +13,6 @@ import { secretsInVariable } from '../environment/variable-rules.ts';
 
 /** Any shorter, and a decoy would turn up by chance, or be missed once encoded. */
 const SHORTEST_RANDOM_PART = 12;
-const VENDOR_PREFIX =
-  /^(AKIA|ASIA|AIza|GOCSPX-|eyJ|SG\.|ya29\.|hvs\.|sk-(ant-(api\d\d-)?|proj-)?|xox[a-z]-|xapp-|gl[a-z]{2,3}-|(gh[pousr]|github_pat|[sr]k_(live|test)|whsec|npm|hf|gsk|lin_api|ntn|shp[a-z]{2}|do[por]_v1|sbp|dckr_pat)_|(xai|pplx|tvly|pypi)-)/;
 // Structure that parsers rely on: PEM armour, escapes inside JSON, and the start of each part of a JWT.
 const STRUCTURE = /(-----[A-Z ]+-----|\\[nr]|\.eyJ|[\s_.=/+:{}",-])/;
 const [DIGITS, LOWER, UPPER] = ['0123456789', 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];

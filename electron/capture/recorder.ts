@@ -17,9 +17,10 @@ import type { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
-import { LineMasker } from '../secrets/line-masker.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Placeholders } from '../secrets/placeholders.ts';
+import { looksGenerated } from '../secrets/own-part.ts';
+import { StreamMasker } from '../secrets/stream-masker.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
 /** A longer body has its summary stored in front of it, so that a row never has to read it. */
@@ -27,6 +28,7 @@ const LONGEST_UNSUMMARIZED = 8192;
 const LONGEST_LABEL = 200;
 /** The end of a piece of an over-long line waits for the next piece, in case a secret straddles the cut. */
 const HELD_BACK = 16_384;
+const CREDENTIAL_COOKIE = /sess|sid|auth|token|jwt|[cx]srf|key|secret|pass|login|remember/i;
 const LOG_LEVELS = new Map<unknown, Level>([
   ['warning', 'warning'],
   ['error', 'error'],
@@ -53,6 +55,12 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
   return (error ?? undefined) !== undefined || (isRecord(result) && result.isError === true) ? 'error' : undefined;
 }
 
+/** The text of a progress or log notification. */
+function saidIn({ params }: RpcMessage): string | undefined {
+  const said = isRecord(params) ? (params.message ?? params.data) : undefined;
+  return typeof said === 'string' ? said : undefined;
+}
+
 /** V8 keeps the text of each number that it converts, and a flood's would pile up in its old generation. */
 function digitsOf(n: number): string {
   return n < 10_000 ? String(n) : `${Math.floor(n / 1000)}${String(1000 + (n % 1000)).slice(1)}`;
@@ -65,8 +73,9 @@ export class Recorder implements Timeline {
   private readonly appRequests = new RequestTracker();
   /** What masking met in the entry that is being written. */
   private readonly seen: Sighting[] = [];
-  private readonly stderr: LineMasker;
-  private readonly stdout: LineMasker;
+  private readonly stderr: StreamMasker;
+  private readonly stdout: StreamMasker;
+  private readonly incoming: StreamMasker;
   private heldStderr = '';
   private lastTime = { elapsed: -1, field: '' };
   private lastMethod = { name: '', field: '' };
@@ -77,8 +86,9 @@ export class Recorder implements Timeline {
     private readonly onLeak?: (leak: Leak) => void,
     private readonly placeholders?: Placeholders,
   ) {
-    this.stderr = new LineMasker(masker);
-    this.stdout = new LineMasker(masker);
+    this.stderr = new StreamMasker(masker);
+    this.stdout = new StreamMasker(masker);
+    this.incoming = new StreamMasker(masker);
   }
 
   refusal(): Failure | undefined {
@@ -97,7 +107,8 @@ export class Recorder implements Timeline {
       kind === 'response' && note !== 'duplicate' ? requests.end(dir === 'in' ? 'out' : 'in', value, via) : undefined;
     const begun = kind === 'request' ? requests.begin(n, method ?? '', message) : undefined;
     const under = kind === 'notification' ? requests.subjectOf(dir, value) : begun?.under;
-    const masked = this.masker.maskJson(text, dir === 'in' ? this.seen : undefined);
+    const masked =
+      dir === 'in' ? this.incoming.maskMessage(text, saidIn(value), this.seen) : this.masker.maskJson(text);
     if (kind !== 'notification' && note !== 'app') this.placeholders?.note(dir, text, masked);
     const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind]);
     // Line breaks in JSON are only white space, but the original is kept beside the one-line copy.
@@ -123,22 +134,10 @@ export class Recorder implements Timeline {
 
   report(report: Report): number {
     switch (report.kind) {
-      case 'stderr': {
-        // Several lines come together when a secret may be wrapped across them.
-        const lines = this.joinPieces(report.text, report.continues).split('\n');
-        const leaking = lines.length > 1 ? lines.findIndex((line) => line.includes('[masked:')) : 0;
-        let entry = 0;
-        for (const [index, text] of lines.entries())
-          entry = this.writeText(
-            { kind: 'stderr', leak: index < leaking ? undefined : this.takeLeaks('stderr') },
-            text,
-          );
-        return entry;
-      }
-      case 'stdout': {
-        const text = this.stdout.mask(report.text, this.seen);
-        return this.writeText({ kind: 'stdout', level: 'warning', leak: this.takeLeaks('stray stdout') }, text);
-      }
+      case 'stderr':
+        return this.writeStderr(report.text, report.continues);
+      case 'stdout':
+        return this.writeLines({ kind: 'stdout', level: 'warning' }, this.stdout, report.text, 'stray stdout');
       case 'event': {
         const { ends, during, level, leak, title, via } = report;
         const re = ends === undefined ? undefined : this.requests.end('out', { id: ends })?.n;
@@ -179,18 +178,30 @@ export class Recorder implements Timeline {
     return this.lastMethod.field;
   }
 
-  private joinPieces(piece: string, continues: boolean | undefined): string {
-    const masked = continues
-      ? this.masker.maskText(this.heldStderr + piece, this.seen)
-      : this.stderr.mask(this.heldStderr + piece, this.seen);
-    this.heldStderr = continues ? masked.slice(-HELD_BACK) : '';
-    return masked.slice(0, masked.length - this.heldStderr.length);
+  private writeStderr(piece: string, continues: boolean | undefined): number {
+    const text = this.heldStderr + piece;
+    this.heldStderr = '';
+    if (!continues) return this.writeLines({ kind: 'stderr' }, this.stderr, text, 'stderr');
+    const masked = this.masker.maskText(text, this.seen);
+    this.heldStderr = masked.slice(-HELD_BACK);
+    return this.writeText({ kind: 'stderr', leak: this.takeLeaks('stderr') }, masked.slice(0, -HELD_BACK));
+  }
+
+  /** Lines that were read together are masked together, so a secret's first letters are known by the line after. */
+  private writeLines(head: Head, stream: StreamMasker, lines: string, where: string): number {
+    let entry = 0;
+    for (const { text, seen } of stream.maskLines(lines)) {
+      for (const sighting of seen) this.seen.push(sighting);
+      entry = this.writeText({ kind: head.kind, level: head.level, leak: this.takeLeaks(where) }, text);
+    }
+    return entry;
   }
 
   private learnCookies(headers: HeaderList): void {
     for (const [name, value] of headers) {
       const [, cookie, secret] = (name === 'set-cookie' && /^([^=]+)="?([^;"]{8,})/.exec(value)) || [];
-      if (cookie && secret) this.masker.learn([{ name: `cookie.${cookie}`, value: secret, role: 'quiet' }]);
+      if (cookie && secret && (CREDENTIAL_COOKIE.test(cookie) || looksGenerated(secret)))
+        this.masker.learn([{ name: `cookie.${cookie}`, value: secret, role: 'quiet' }]);
     }
   }
 

@@ -1,26 +1,24 @@
 import { placeholderFor, type Sighting } from '../../shared/entries.ts';
-import { mapTokens } from '../../shared/json.ts';
+import { replaceInJson } from './json-spans.ts';
+import type { Span } from './pieces.ts';
+import { SecretFinder } from './secret-finder.ts';
 import type { NamedSecret } from './secret-rules.ts';
-import { NeedleSet } from './needle-set.ts';
-import { type Needle, needlesFor } from './needles.ts';
 
-interface Span {
-  start: number;
-  end: number;
-  needle: Needle;
-}
-
-function encodingOf({ encoding }: Needle, found: string, secret: string): string {
+function encodingOf({ encoding }: Span, found: string, secret: string): string {
   if (encoding !== 'plain' || secret.includes(found)) return encoding;
-  return found.includes('\\') && !/%[\da-f]{2}/i.test(found) ? 'JSON-escaped' : 'URL-encoded';
+  if (/%[\da-f]{2}/i.test(found) || secret.includes(found.replaceAll('+', ' '))) return 'URL-encoded';
+  if (/&#?\w+;/.test(found)) return 'HTML-escaped';
+  return /\\[^']/.test(found) ? 'JSON-escaped' : encoding;
 }
 
-/** Replaces known secrets, by value, with named placeholders. The same pass tells which it met. */
+/** Replaces known secrets, and pieces of them, with named placeholders. The same pass tells which it met. */
 export class Masker {
-  private readonly needles = new NeedleSet();
-  private readonly expressions = new Map<Needle, RegExp>();
   private readonly names = new Map<string, string>();
   private readonly secrets = new Map<string, NamedSecret>();
+  /** The number that each name was last given. */
+  private readonly copies = new Map<string, number>();
+  private readonly isWanted = (name: string): boolean => this.secrets.get(name)?.role !== 'harmless';
+  private readonly finder = new SecretFinder(this.isWanted);
 
   constructor(secrets: NamedSecret[] = []) {
     this.learn(secrets);
@@ -34,10 +32,12 @@ export class Masker {
       if (known || secret.role === 'harmless') continue;
       const stem = (secret.role === 'decoy' ? 'decoy.' : '') + (secret.name.replace(/[^\w.-]/g, '_') || 'secret');
       let name = stem;
-      for (let copy = 2; this.secrets.has(name); copy++) name = `${stem}.${copy}`;
+      let copy = this.copies.get(stem) ?? 1;
+      while (this.secrets.has(name)) name = `${stem}.${++copy}`;
+      this.copies.set(stem, copy);
       this.names.set(secret.value, name);
       this.secrets.set(name, { ...secret });
-      for (const needle of needlesFor(name, secret.value)) this.needles.add(needle);
+      this.finder.add(name, secret.value);
     }
   }
 
@@ -53,38 +53,14 @@ export class Masker {
 
   /** Adds to `seen` each secret that a server has no business repeating, in the order met. */
   maskText(text: string, seen?: Sighting[]): string {
-    const candidates = this.needles.candidatesIn(text);
-    if (!candidates) return text;
-    let masked = '';
-    let done = 0;
-    let lastName: string | undefined;
-    for (const { start, end, needle } of this.spansIn(text, candidates)) {
-      const secret = this.secrets.get(needle.name);
-      if (end <= done || !secret || secret.role === 'harmless') continue;
-      if (start >= done || needle.name !== lastName) {
-        masked += text.slice(done, start) + placeholderFor(needle.name);
-        if (secret.role !== 'quiet')
-          seen?.push({
-            variable: secret.name,
-            decoy: secret.role === 'decoy',
-            encoding: encodingOf(needle, text.slice(start, end), secret.value),
-          });
-      }
-      done = end;
-      lastName = needle.name;
-    }
-    return masked + text.slice(done);
+    const spans = this.find(text);
+    return spans ? this.replaceInText(text, this.settle(spans), seen) : text;
   }
 
   /** Masks valid JSON and keeps it valid. Values without a secret keep their exact text. */
   maskJson(json: string, seen?: Sighting[]): string {
-    if (!this.needles.candidatesIn(json)) return json;
-    return mapTokens(json, (token) => {
-      if (!/^["\d-]/.test(token) || !this.needles.candidatesIn(token)) return token;
-      const content = token.startsWith('"') ? (JSON.parse(token) as string) : token;
-      const masked = this.maskText(content, seen);
-      return masked === content ? token : JSON.stringify(masked);
-    });
+    const spans = this.find(json);
+    return spans ? this.replaceInJson(json, this.settle(spans), seen) : json;
   }
 
   sightingsIn(text: string): Sighting[] {
@@ -93,14 +69,43 @@ export class Masker {
     return seen;
   }
 
-  private spansIn(text: string, candidates: Set<Needle>): Span[] {
-    const spans: Span[] = [];
-    for (const needle of candidates) {
-      const expression = this.expressions.get(needle) ?? new RegExp(needle.pattern(), 'g');
-      this.expressions.set(needle, expression);
-      for (const match of text.matchAll(expression))
-        spans.push({ start: match.index, end: match.index + match[0].length, needle });
+  // The steps of masking follow. A stream takes them one by one, since it adds what it knows from earlier texts.
+
+  find(text: string): Span[] | undefined {
+    return this.finder.spansIn(text);
+  }
+
+  /** Orders spans, drops those inside others, and joins those of one secret that overlap. */
+  settle(spans: Span[]): Span[] {
+    const settled: Span[] = [];
+    for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end || b.share - a.share)) {
+      const last = settled.at(-1);
+      if (!this.isWanted(span.name) || (last && span.end <= last.end)) continue;
+      if (last?.name === span.name && span.start < last.end) last.end = span.end;
+      else settled.push({ ...span });
     }
-    return spans.toSorted((a, b) => a.start - b.start || b.end - a.end);
+    return settled;
+  }
+
+  replaceInText(text: string, settled: Span[], seen?: Sighting[]): string {
+    let masked = '';
+    let done = 0;
+    for (const span of settled) {
+      masked += text.slice(done, span.start) + placeholderFor(span.name);
+      done = span.end;
+      const secret = this.secrets.get(span.name);
+      if (secret && secret.role !== 'quiet')
+        seen?.push({
+          variable: secret.name,
+          decoy: secret.role === 'decoy',
+          encoding: encodingOf(span, text.slice(span.start, span.end), secret.value),
+        });
+    }
+    return masked + text.slice(done);
+  }
+
+  replaceInJson(json: string, settled: Span[], seen?: Sighting[]): string {
+    if (settled.length === 0) return json;
+    return replaceInJson(json, settled, (content, inside) => this.replaceInText(content, inside, seen));
   }
 }

@@ -60,7 +60,7 @@ test('property: masked JSON stays valid, and what holds no secret keeps its text
 
 test('a secret that is a number, or starts inside an escape, leaves JSON valid', () => {
   expect(maskerOf('48151623').maskJson('{"pin":48151623}')).toBe('{"pin":"[masked:KEY]"}');
-  expect(maskerOf('nightingale-9').maskJson('"\\nightingale-9"')).toBe('"\\nightingale-9"');
+  expect(maskerOf('nightingale-9').maskJson('"\\nightingale-9"')).toBe('"[masked:KEY]"');
 });
 
 test('a short secret is masked only standing alone, and an everyday word not at all', () => {

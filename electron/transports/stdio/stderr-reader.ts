@@ -1,4 +1,4 @@
-import { endsWrapped, type Timeline, warn } from '../../../shared/entries.ts';
+import { type Timeline, warn } from '../../../shared/entries.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { LineSplitter } from '../../base/line-splitter.ts';
 
@@ -15,7 +15,7 @@ export class StderrReader {
   );
   private afterCarriageReturn = false;
   /** Lines of one read that are masked together. */
-  private wrapped = '';
+  private readonly pending: string[] = [];
   private midLine = false;
   private callbackFailed = false;
 
@@ -39,20 +39,17 @@ export class StderrReader {
   }
 
   private flush(): void {
-    if (this.wrapped) this.record(this.wrapped.slice(0, -1), false);
-  }
-
-  private record(text: string, continues: boolean): void {
-    this.wrapped = '';
-    this.timeline.report({ kind: 'stderr', text, continues });
-    // A piece may begin in the middle of a secret, where masking would not know it.
-    if (!this.midLine && this.lastLines.push(text) > KEPT_LINES) this.lastLines.shift();
-    this.midLine = continues;
+    if (this.pending.length > 0) this.timeline.report({ kind: 'stderr', text: this.pending.splice(0).join('\n') });
   }
 
   private readLine(text: string, continues = false): void {
-    if (!continues && endsWrapped(text)) this.wrapped += `${text}\n`;
-    else this.record(this.wrapped + text, continues);
+    if (continues) {
+      this.flush();
+      this.timeline.report({ kind: 'stderr', text, continues });
+    } else this.pending.push(text);
+    // A piece may begin in the middle of a secret, where masking would not know it.
+    if (!this.midLine && this.lastLines.push(text) > KEPT_LINES) this.lastLines.shift();
+    this.midLine = continues;
     try {
       const outcome = this.callback?.(text);
       if (outcome instanceof Promise) outcome.catch((error: unknown) => this.reportCallbackFailure(error));
@@ -62,6 +59,7 @@ export class StderrReader {
   }
 
   private reportCallbackFailure(error: unknown): void {
+    this.flush();
     if (!this.callbackFailed) warn(this.timeline, 'stderr callback failed', messageOf(error));
     this.callbackFailed = true;
   }

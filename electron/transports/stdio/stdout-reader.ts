@@ -16,6 +16,8 @@ export class StdoutReader {
   private readonly lines: LineSplitter;
   /** Stray lines since one that opened a JSON object. */
   private indented: string | undefined;
+  /** Stray lines of one read, which are masked together. */
+  private readonly stray: string[] = [];
   private lengthHeader: string | undefined;
   private lineEndTimer: NodeJS.Timeout | undefined;
   private overflowed = false;
@@ -31,6 +33,7 @@ export class StdoutReader {
       limit,
       () => {
         this.overflowed = true;
+        this.flush();
         onFatal(tooLarge(limit));
       },
     );
@@ -39,6 +42,7 @@ export class StdoutReader {
   push(chunk: string): void {
     if (this.overflowed) return;
     this.lines.push(chunk);
+    this.flush();
     clearTimeout(this.lineEndTimer);
     if (chunk.endsWith('}')) this.lineEndTimer = setTimeout(() => this.checkUnfinished(), LINE_END_PATIENCE);
   }
@@ -46,6 +50,11 @@ export class StdoutReader {
   end(): void {
     clearTimeout(this.lineEndTimer);
     this.readLine(this.lines.take());
+    this.flush();
+  }
+
+  private flush(): void {
+    if (this.stray.length > 0) this.timeline.report({ kind: 'stdout', text: this.stray.splice(0).join('\n') });
   }
 
   private readLine(line: string): void {
@@ -61,6 +70,7 @@ export class StdoutReader {
     if (deep?.answers !== undefined) this.receiver.lost(deep.answers, deep.failure);
     if (deep) return;
     const messages = parseMessages(content);
+    if (messages.length > 0) this.flush();
     for (const { text, value, batched } of messages) {
       this.indented = this.lengthHeader = undefined;
       const entry = this.timeline.message({ dir: 'in', text, value, note: batched ? 'batched' : undefined });
@@ -70,7 +80,7 @@ export class StdoutReader {
   }
 
   private readStray(line: string): void {
-    this.timeline.report({ kind: 'stdout', text: line });
+    this.stray.push(line);
     const header = /content-length: *\d+$/i.exec(line);
     if (header) {
       // With such framing, one message's body runs straight into the next one's header.
@@ -98,6 +108,7 @@ export class StdoutReader {
   private reportFault(fault: keyof typeof FAULTS, messages: ParsedMessage[]): void {
     const hint = 'stdio needs one message per line, each ended by a line feed, with nothing before it.';
     for (const { text, value } of messages) {
+      this.flush();
       warn(this.timeline, 'framing fault', `${FAULTS[fault]} ${hint}`);
       const evidence = fault === 'header' ? `${this.lengthHeader ?? ''}\n\n${text}` : text;
       if (isId(value.id) && value.method === undefined)
