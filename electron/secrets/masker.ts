@@ -54,13 +54,13 @@ export class Masker {
   /** Adds to `seen` each secret that a server has no business repeating, in the order met. */
   maskText(text: string, seen?: Sighting[]): string {
     const spans = this.find(text);
-    return spans ? this.replaceInText(text, this.settle(spans), seen) : text;
+    return spans ? this.replaceInText(text, this.settle(text, spans), seen) : text;
   }
 
   /** Masks valid JSON and keeps it valid. Values without a secret keep their exact text. */
   maskJson(json: string, seen?: Sighting[]): string {
     const spans = this.find(json);
-    return spans ? this.replaceInJson(json, this.settle(spans), seen) : json;
+    return spans ? this.replaceInJson(json, this.settle(json, spans), seen) : json;
   }
 
   sightingsIn(text: string): Sighting[] {
@@ -76,9 +76,20 @@ export class Masker {
   }
 
   /** Orders spans, drops those inside others, and joins those of one secret that overlap. */
-  settle(spans: Span[]): Span[] {
+  settle(text: string, spans: Span[]): Span[] {
+    // Two secrets that differ only in their escapes fit the same place.
+    const exactness = ({ name, start, end }: Span): number => {
+      const [value, found] = [this.reveal(name), text.slice(start, end)];
+      return Number(found === value || `"${found}"` === JSON.stringify(value));
+    };
+    const order = (a: Span, b: Span): number =>
+      a.start - b.start ||
+      b.end - a.end ||
+      b.share - a.share ||
+      exactness(b) - exactness(a) ||
+      a.name.length - b.name.length;
     const settled: Span[] = [];
-    for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end || b.share - a.share)) {
+    for (const span of spans.toSorted(order)) {
       const last = settled.at(-1);
       if (!this.isWanted(span.name) || (last && span.end <= last.end)) continue;
       if (last?.name === span.name && span.start < last.end) last.end = span.end;

@@ -1,31 +1,14 @@
-// One hash table of every six units in a row of every needle, and the quick pass that looks a text up in it.
-import { cursor, opensEscape, readCharacter, unitOf } from './characters.ts';
+// One hash table of every six units in a row of every needle.
 import type { Needle } from './needles.ts';
 
 /** However a run of twelve is cut in two, one part is this long. */
 export const SEED = 6;
-/** The last units of a short secret, by which the quick pass knows it. */
-export const SHORT_SEED = 4;
+/** The units that fit one number. The quick pass knows a seed by its grams, and a short secret by its last. */
+export const GRAM = 4;
 /** When this many places share a seed, further ones go by twice as many units. So no look-up is long. */
 const CROWD = 8;
-/** Hex digits in a row that may be a seed's bytes. */
-const SHORTEST_DUMP = 2 * SEED;
-const LONGEST_DUMP = 8192;
-
-const UNITS = Int16Array.from({ length: 128 }, (_, code) => (opensEscape(code) ? -1 : unitOf(code)));
-/** 1 for a digit of a byte dump, 0 for what stands between its digits, -1 for the rest. */
-const IN_DUMP = Int8Array.from({ length: 256 }, (_, unit) => {
-  const character = String.fromCharCode(unit);
-  return /[\da-f]/i.test(character) ? 1 : /[x,:-]/.test(character) ? 0 : -1;
-});
 
 type Units = ArrayLike<number>;
-
-/** Where a text deserves a closer look. */
-export interface Leads {
-  seeds: number[];
-  dumps: [start: number, end: number][];
-}
 
 function packed(units: Units, at: number, count: number): number {
   let bits = 0;
@@ -36,6 +19,12 @@ function packed(units: Units, at: number, count: number): number {
 const mix = (high: number, low: number): number => Math.imul(Math.imul(high, 0x85ebca6b) ^ low, 0x9e3779b1);
 const seedHash = (units: Units, at: number): number => mix(packed(units, at, 2), packed(units, at + 2, 4));
 const longHash = (units: Units, at: number): number => mix(seedHash(units, at), seedHash(units, at + SEED));
+
+const hasBit = (bits: Int32Array, bit: number): boolean => ((bits[bit >>> 5] ?? 0) & (1 << bit)) !== 0;
+
+function setBit(bits: Int32Array, bit: number): void {
+  bits[bit >>> 5] = (bits[bit >>> 5] ?? 0) | (1 << bit);
+}
 
 /** An entry is four numbers: its hash, its needle, its offset there, and the next entry of its bucket. */
 const [NEEDLE, OFFSET, NEXT, FIELDS] = [1, 2, 3, 4];
@@ -49,7 +38,10 @@ export class NeedleSet {
   private buckets = new Int32Array(0);
   /** 32 bits for each bucket, and so sparse that a look-up seldom gets further. */
   private present = new Int32Array(0);
+  private grams = new Int32Array(0);
   private shift = 0;
+  isAscii = true;
+  hasShort = false;
 
   get isEmpty(): boolean {
     return this.used === FIELDS;
@@ -58,6 +50,7 @@ export class NeedleSet {
   add(needle: Needle): void {
     const { units } = needle;
     const id = this.needles.push(needle) - 1;
+    this.isAscii &&= units.every((unit) => unit < 0x80);
     const offsets = Array.from({ length: units.length - SEED + 1 }, (_, offset) => offset);
     // A seed inside a common part or a word would be met all the time.
     const telling = offsets.filter((offset) => needle.weigh(offset, offset + SEED) > SEED / 2);
@@ -69,9 +62,10 @@ export class NeedleSet {
   }
 
   addShort(units: Units): void {
-    const seed = packed(units, units.length - SHORT_SEED, SHORT_SEED);
+    const seed = packed(units, units.length - GRAM, GRAM);
     if (!this.shortSeeds.has(seed)) this.insert(mix(0, seed), -1, 0);
     this.shortSeeds.add(seed);
+    this.hasShort = true;
   }
 
   /** Visits the places in needles that may hold the units from `at` on. */
@@ -86,61 +80,27 @@ export class NeedleSet {
     this.count(longHash(units, at), visitEntry);
   }
 
-  /** Every message passes through this loop, so it keeps the last six units in two numbers and allocates nothing. */
-  leadsIn(text: string): Leads | undefined {
-    const { present, shift } = this;
-    const hasShort = this.shortSeeds.size > 0;
-    let leads: Leads | undefined;
-    let high = 0;
-    let low = 0;
-    let digits = 0;
-    let dumpStart = 0;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      let unit = code < 128 ? (UNITS[code] ?? 0) : -1;
-      if (unit <= 0) {
-        if (unit === 0) continue;
-        readCharacter(text, at);
-        at = cursor.end - 1;
-        unit = unitOf(cursor.code);
-        if (unit === 0) continue;
-      }
-      high = ((high << 8) | (low >>> 24)) & 0xffff;
-      low = (low << 8) | unit;
-      const hash = mix(high, low);
-      const bit = hash >>> shift;
-      if (
-        (((present[bit >>> 5] ?? 0) & (1 << bit)) !== 0 && this.hasSeed(hash, low)) ||
-        (hasShort && this.mayHave(mix(0, low)) && this.shortSeeds.has(low))
-      )
-        (leads ??= { seeds: [], dumps: [] }).seeds.push(at);
-      const digit = IN_DUMP[unit] ?? 0;
-      // Without a branch, since the next unit's kind cannot be predicted.
-      const ends = digit >> 1;
-      if (digits >= SHORTEST_DUMP && (ends !== 0 || at - dumpStart > LONGEST_DUMP)) {
-        (leads ??= { seeds: [], dumps: [] }).dumps.push([dumpStart, at + 1]);
-        digits = 0;
-        dumpStart = at;
-      }
-      digits = (digits + digit) & ~ends;
-      dumpStart ^= (dumpStart ^ at) & ends;
-    }
-    if (digits >= SHORTEST_DUMP) (leads ??= { seeds: [], dumps: [] }).dumps.push([dumpStart, text.length]);
-    return leads;
+  mayHaveGram(gram: number): boolean {
+    return hasBit(this.grams, mix(0, gram) >>> this.shift);
   }
 
-  private mayHave(hash: number): boolean {
-    const bit = hash >>> this.shift;
-    return ((this.present[bit >>> 5] ?? 0) & (1 << bit)) !== 0;
+  endsShort(gram: number): boolean {
+    return this.mayHave(mix(0, gram)) && this.shortSeeds.has(gram);
   }
 
-  private hasSeed(hash: number, low: number): boolean {
+  hasSeed(units: Uint8Array, at: number): boolean {
+    const hash = seedHash(units, at);
+    if (!this.mayHave(hash)) return false;
     const { entries } = this;
     for (let entry = this.firstOf(hash); entry !== 0; entry = entries[entry + NEXT] ?? 0) {
       const needle = entries[entry] === hash && this.needles[entries[entry + NEEDLE] ?? -1];
-      if (needle && packed(needle.units, (entries[entry + OFFSET] ?? 0) + 2, 4) === low) return true;
+      if (needle && packed(needle.units, entries[entry + OFFSET] ?? 0, GRAM) === packed(units, at, GRAM)) return true;
     }
     return false;
+  }
+
+  private mayHave(hash: number): boolean {
+    return hasBit(this.present, hash >>> this.shift);
   }
 
   private firstOf(hash: number): number {
@@ -175,7 +135,11 @@ export class NeedleSet {
   private link(entry: number): void {
     const bit = (this.entries[entry] ?? 0) >>> this.shift;
     const bucket = bit >>> 5;
-    this.present[bucket] = (this.present[bucket] ?? 0) | (1 << bit);
+    setBit(this.present, bit);
+    const units = this.needles[this.entries[entry + NEEDLE] ?? -1]?.units;
+    const offset = this.entries[entry + OFFSET] ?? 0;
+    for (let at = offset; units && at + GRAM <= offset + SEED; at++)
+      setBit(this.grams, mix(0, packed(units, at, GRAM)) >>> this.shift);
     this.entries[entry + NEXT] = this.buckets[bucket] ?? 0;
     this.buckets[bucket] = entry;
   }
@@ -187,6 +151,7 @@ export class NeedleSet {
     this.entries = entries;
     this.buckets = new Int32Array(size);
     this.present = new Int32Array(size);
+    this.grams = new Int32Array(size);
     this.shift = 32 - 5 - Math.log2(size);
     for (let entry = FIELDS; entry < this.used; entry += FIELDS) this.link(entry);
   }

@@ -7,7 +7,7 @@ import type { Needle } from './needles.ts';
 export const TELLING_RUN = 12;
 /** How many units may lie between two pieces: the rest of a wide line, or the envelope of a message. */
 const WIDEST_GAP = 400;
-/** A shorter piece is linked only if it completes the secret. */
+/** A shorter piece is linked only if it completes the secret, or a telling run. */
 const SHORTEST_LINK = 4;
 /** A piece may run on by chance into the text beside it. */
 const LONGEST_OVERSHOOT = 3;
@@ -29,6 +29,9 @@ interface Piece {
   end: number;
   shift: number;
 }
+
+/** A text read `literally` is a second opinion on its escapes, in which pieces are not linked. */
+export type Source = 'text' | 'literally' | 'dump';
 
 type Direction = 1 | -1;
 
@@ -89,6 +92,9 @@ function neighbourOf(reading: Reading, piece: Piece, step: Direction, isDump: bo
   if (needle.units[edge + piece.shift] === undefined) return undefined;
   let best: Piece | undefined;
   let bestGain = 0;
+  const [from, to] = [piece.start + piece.shift, piece.end + piece.shift];
+  const makesRun = (offset: number): boolean =>
+    weightOf(piece) < TELLING_RUN && needle.weigh(Math.min(from, offset), Math.max(to, offset + 1)) >= TELLING_RUN;
   for (let overshoot = 0; overshoot <= LONGEST_OVERSHOOT && overshoot < lengthOf(piece); overshoot++) {
     const offset = edge + piece.shift - overshoot * step;
     for (let gap = 0, near = edge; gap < WIDEST_GAP && near >= 0 && near < units.length; gap++, near += step) {
@@ -97,7 +103,8 @@ function neighbourOf(reading: Reading, piece: Piece, step: Direction, isDump: bo
       const length = matchLength(units, needle, near, shift, step);
       if (length - overshoot <= bestGain) continue;
       const far = near + (length - 1) * step;
-      const completes = needle.units[far + shift + step] === undefined;
+      const completes =
+        needle.units[far + shift + step] === undefined || (length < SHORTEST_LINK && makesRun(far + shift));
       // Neither bytes nor base64 show where a word ends.
       const isApart = isDump
         ? gap <= TELLING_RUN && (completes || length >= SHORTEST_LINK)
@@ -134,7 +141,7 @@ export function spansOfPieces(
   reading: Reading,
   needles: NeedleSet,
   isWanted: (name: string) => boolean,
-  isDump: boolean,
+  source: Source,
 ): Span[] {
   const spans: Span[] = [];
   /** For each unit, the needle of a chain that has been through it. */
@@ -150,7 +157,11 @@ export function spansOfPieces(
     const chain = [piece];
     const follow = (step: Direction): Piece => {
       let last = piece;
-      for (let next; (next = neighbourOf(reading, last, step, isDump)); last = next) {
+      for (
+        let next;
+        source !== 'literally' && (next = neighbourOf(reading, last, step, source === 'dump'));
+        last = next
+      ) {
         chain.push(next);
         if (linked[next.start] === needle) return next;
       }

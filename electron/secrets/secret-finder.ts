@@ -2,9 +2,10 @@
 import { spellingsPattern } from '../../shared/spellings.ts';
 import { dumpsIn, placesOfBytes } from './byte-dumps.ts';
 import { isAlphanumeric, Reading } from './characters.ts';
-import { NeedleSet, SEED, SHORT_SEED } from './needle-set.ts';
+import { GRAM, NeedleSet, SEED } from './needle-set.ts';
 import { needlesFor } from './needles.ts';
 import { type Span, spansOfPieces } from './pieces.ts';
+import { leadsIn } from './quick-pass.ts';
 
 const SHORTEST_MASKED = 4;
 /** Anything shorter turns up inside other words by chance, so it is masked only standing alone, and never encoded. */
@@ -57,7 +58,7 @@ export class SecretFinder {
 
   /** In no order. An empty list means that something was close: the next text may complete it. */
   spansIn(text: string): Span[] | undefined {
-    const leads = this.needles.isEmpty ? undefined : this.needles.leadsIn(text);
+    const leads = this.needles.isEmpty ? undefined : leadsIn(text, this.needles);
     if (!leads && this.seedless.length === 0) return undefined;
     const dumps = (leads?.dumps ?? []).filter(([start, end]) => this.mayBeDumped(text.slice(start, end)));
     const spans = [
@@ -70,13 +71,14 @@ export class SecretFinder {
 
   private addShort(name: string, value: string): void {
     const readings = [new Reading(value), new Reading(value, true), new Reading(value.replaceAll(' ', '+'))];
-    if (readings.some(({ units }) => units.length < SHORT_SEED)) {
+    if (readings.some(({ units }) => units.length < GRAM)) {
       const alone = `(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]))${spellingsPattern(value)}(?![A-Za-z\\d])`;
       this.seedless.push({ name, pattern: new RegExp(alone, 'g') });
       return;
     }
     for (const reading of readings) {
-      this.short.set(reading.toString(), name);
+      const spelled = reading.toString();
+      if (spelled === value || !this.short.has(spelled)) this.short.set(spelled, name);
       this.needles.addShort(reading.units);
     }
   }
@@ -93,7 +95,12 @@ export class SecretFinder {
       // What reads as an escape may be none, as in C:\token.
       (MAY_ESCAPE.test(region) ? [false, true] : [false]).flatMap((literally) => {
         const reading = new Reading(region, literally);
-        const spans = spansOfPieces(reading, this.needles, this.isWanted, isDump);
+        const spans = spansOfPieces(
+          reading,
+          this.needles,
+          this.isWanted,
+          literally ? 'literally' : isDump ? 'dump' : 'text',
+        );
         return isDump || this.short.size === 0 ? spans : [...spans, ...this.shortIn(reading)];
       }),
     );
@@ -118,14 +125,14 @@ export class SecretFinder {
 
   private mayBeDumped(digits: string): boolean {
     const text = MAY_ESCAPE.test(digits) ? new Reading(digits).toString() : digits;
-    return dumpsIn(text).some(({ bytes }) => this.needles.leadsIn(bytes)?.seeds.length);
+    return dumpsIn(text).some(({ bytes }) => leadsIn(bytes, this.needles)?.seeds.length);
   }
 
   private inDumps(region: string): Span[] {
     const reading = new Reading(region);
     const text = reading.toString();
     return dumpsIn(text).flatMap((dump) =>
-      this.nearSeeds(dump.bytes, this.needles.leadsIn(dump.bytes)?.seeds ?? [], true).flatMap((span) =>
+      this.nearSeeds(dump.bytes, leadsIn(dump.bytes, this.needles)?.seeds ?? [], true).flatMap((span) =>
         placesOfBytes(text, dump, span.start, span.end).map(([start, end]) => ({
           ...span,
           start: reading.starts[start] ?? 0,

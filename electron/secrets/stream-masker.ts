@@ -68,6 +68,6 @@ export class StreamMasker {
     const joined = this.masker.find(before + text.slice(0, SURROUNDINGS));
     this.isWary = own !== undefined || joined !== undefined;
     this.before = text.length < SURROUNDINGS ? before + text : text;
-    return this.masker.settle([...(own ?? []), ...(more ?? []), ...moved(joined ?? [], -before.length)]);
+    return this.masker.settle(text, [...(own ?? []), ...(more ?? []), ...moved(joined ?? [], -before.length)]);
   }
 }
