@@ -1,7 +1,7 @@
 // Reads text as its author meant it: escapes undone, however deeply nested, and colour codes left out.
 
 /** Stands for a colour code. */
-export const NOTHING = -1;
+const NOTHING = -1;
 const [ESC, PERCENT, AMPERSAND, BACKSLASH] = [0x1b, 0x25, 0x26, 0x5c];
 const NAMED: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 const CONTROLS = new Map(
