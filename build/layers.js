@@ -6,7 +6,7 @@
 export const TIERS = {
   electron: [
     'app',
-    'cli',
+    'cli demo',
     'mcp-apps',
     'hosts scripts',
     'audit checks',
@@ -17,7 +17,7 @@ export const TIERS = {
     'connections',
     'capture',
     'protocol',
-    'demo hosts/configs transports',
+    'hosts/configs transports',
     'process storage',
     'environment',
     'secrets',

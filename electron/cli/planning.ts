@@ -1,9 +1,9 @@
 import { unchosenSecrets } from '../../shared/environment.ts';
 import { plural } from '../../shared/format.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { DemoLauncher } from '../connections/demo-launcher.ts';
 import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
-import { DemoLauncher } from '../demo/launcher.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { ProfileStore } from '../storage/profile-store.ts';

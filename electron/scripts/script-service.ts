@@ -4,13 +4,13 @@ import { Failure } from '../../shared/failure.ts';
 import type { Comparison } from '../../shared/requests/scripts.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import TOUR from '../demo/tour.porthole.yaml?raw';
 import { compareCaptures } from './comparison.ts';
 import { lenderOf, ScriptEditor } from './script-editor.ts';
 import { isTrusted, ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRunner } from './script-runner.ts';
 import type { ScriptRecords } from './script-records.ts';
+import TOUR from './tour.porthole.yaml?raw';
 
 export class ScriptService {
   readonly library: ScriptLibrary;

@@ -6,7 +6,7 @@ import { type Profile, profileSchema, type ProfileSettings } from '../../shared/
 import type { AppState } from '../../shared/servers.ts';
 import { CaptureLibrary } from '../capture/capture-library.ts';
 import { workerScanner } from '../capture/worker-scanner.ts';
-import { DemoLauncher } from '../demo/launcher.ts';
+import { DemoLauncher } from '../connections/demo-launcher.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
 import { DetachedSessions } from '../storage/detached-sessions.ts';
 import { newProfile, ProfileStore } from '../storage/profile-store.ts';
