@@ -45,6 +45,7 @@ export class RunHistory {
   private readonly records: RecordFolder<{ runs: StoredRun[] }>;
   private known: StoredRun[] | undefined;
   private writing: NodeJS.Timeout | undefined;
+  private removed = false;
 
   constructor(
     dataFolder: string,
@@ -85,9 +86,12 @@ export class RunHistory {
   remove(): void {
     this.flush();
     this.records.remove(this.serverId);
+    this.removed = true;
   }
 
   private keep(runs: StoredRun[]): void {
+    // A call that ends after its server was removed must not bring the file back.
+    if (this.removed) return;
     this.known = runs;
     this.writing ??= setTimeout(() => this.flush(), WRITE_DELAY);
   }

@@ -64,10 +64,10 @@ export class SavedServer {
   readonly tasks: TaskBoard;
   readonly questions: Questions;
   readonly toolbox: Toolbox;
+  readonly history: RunHistory;
   /** Work that launches the server by itself, such as an audit. */
   readonly activity: Job<string>;
   readonly authorization: ServerAuthorization;
-  private readonly history: RunHistory;
   private historyTrouble: string | undefined;
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
@@ -216,11 +216,6 @@ export class SavedServer {
     this.history.flush();
     if (this.live) this.services.captures.finish(this.live.capture.id);
     this.live = this.starting = undefined;
-  }
-
-  /** Deletes what is kept of a server that has been removed. */
-  forget(): void {
-    this.history.remove();
   }
 
   get state(): ServerState {

@@ -13,6 +13,7 @@ import { newProfile, ProfileStore } from '../storage/profile-store.ts';
 import { liftSecrets } from '../storage/profile-texts.ts';
 import { type Cipher, SecretStore } from '../storage/secret-store.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
+import { snapshotRecords } from '../storage/tool-snapshots.ts';
 import { type Parent, SavedServer, type Services } from './saved-server.ts';
 
 export interface WorkspaceSetup {
@@ -40,7 +41,6 @@ export class Workspace {
   /** What each server's file was last known to hold, to tell another process's write from our own. */
   private readonly written = new Map<string, string>();
   private readonly closers: (() => unknown)[] = [];
-  private readonly forgetters: ((serverId: string) => void)[] = [];
   private notices: string[] = [];
   private spotlight: AppState['spotlight'];
   /** Saves run in order, and a launch waits for them. */
@@ -136,11 +136,12 @@ export class Workspace {
     return saved;
   }
 
+  /** Ends a server and deletes all that is stored under its id. Its captures stay. */
   async remove(id: string): Promise<void> {
     const server = await this.server(id);
     await server.dispose();
-    server.forget();
-    for (const forget of this.forgetters) forget(id);
+    server.history.remove();
+    snapshotRecords(this.setup.dataFolder, (message) => this.notify(message)).remove(id);
     this.servers.delete(id);
     this.profiles.remove(id);
     await this.services.secrets.remove(id);
@@ -172,11 +173,6 @@ export class Workspace {
   dismissNotices(): void {
     this.notices = [];
     this.setup.onState();
-  }
-
-  /** For deleting what is stored about a server when it is removed. */
-  onRemove(forget: (serverId: string) => void): void {
-    this.forgetters.push(forget);
   }
 
   /** Quitting waits for this. */

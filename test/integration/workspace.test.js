@@ -1,8 +1,9 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_LIMITS, limits } from '../../shared/limits.ts';
 import { root } from '../support/paths.js';
-import { reporter } from '../support/servers.js';
+import { reporter, scripted } from '../support/servers.js';
 import { openWorkspace } from '../support/workspace.js';
 
 test('the same command is one server with the same secret, and another with a different one', async () => {
@@ -37,4 +38,22 @@ test('a data folder of format 1 opens whole', async () => {
   });
   expect(limits).toEqual({ nesting: 500, captureSize: 4e9, keptSize: 1e9 });
   expect(captures.describe(captureId)).toMatchObject({ name: 'the export', pinned: true });
+});
+
+test('removing a server deletes all that is stored under its id, even in the middle of a call', async () => {
+  onTestFinished(() => void Object.assign(limits, DEFAULT_LIMITS));
+  const cipher = { protects: async () => true, decrypt: async (bytes) => bytes.toString() };
+  const workspace = openWorkspace({ stored: join(root, 'test', 'fixtures', 'format-1'), cipher });
+  const silent = await workspace.add(scripted(() => ({ 'tools/call'() {} })));
+  await silent.connect();
+  await expect.poll(() => silent.state.lists.tools.version, { timeout: 30_000 }).toBeGreaterThan(0);
+  const calling = silent.callTool('call', 'act', '{}');
+  await workspace.remove('sample');
+  await workspace.remove(silent.profile.id);
+  expect((await calling).problem).toBeDefined();
+  // Writes whatever is still waiting to be written.
+  await silent.dispose();
+  const folders = ['servers', 'secrets', 'sessions', 'runs', 'tool-snapshots'];
+  expect(folders.flatMap((folder) => readdirSync(join(workspace.services.dataFolder, folder)))).toEqual([]);
+  expect(workspace.state).toMatchObject({ servers: [], detached: [], notices: [] });
 });

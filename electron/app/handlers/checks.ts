@@ -1,7 +1,6 @@
 import { type CheckProgress, maskFindings } from '../../../shared/checks.ts';
 import type { CHECK_REQUESTS } from '../../../shared/requests/checks.ts';
 import { Background } from '../../checks/background.ts';
-import { Snapshots } from '../../checks/snapshots.ts';
 import { survey } from '../../checks/survey.ts';
 import { renderDocument } from '../../reports/render.ts';
 import { maskedName } from '../../storage/profile-texts.ts';
@@ -11,7 +10,6 @@ import { saveFile } from './save-file.ts';
 export function checkHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof CHECK_REQUESTS> {
   const { captures, dataFolder, programFolder } = workspace.services;
   const background = new Background(programFolder);
-  workspace.onRemove((serverId) => new Snapshots(dataFolder, (warning) => workspace.notify(warning)).remove(serverId));
 
   async function read(captureId: string, serverId?: string): Promise<CheckProgress> {
     const { path } = await captures.capture(captureId);
