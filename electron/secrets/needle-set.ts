@@ -7,6 +7,8 @@ export const SEED = 6;
 export const GRAM = 4;
 /** When this many places share a seed, further ones go by twice as many units. So no look-up is long. */
 const CROWD = 8;
+/** Six letters of a phrase are met in any text, and half of a telling run of words is longer than this. */
+const SHORTEST_OF_PHRASE = 10;
 
 type Units = ArrayLike<number>;
 
@@ -25,6 +27,16 @@ const hasBit = (bits: Int32Array, bit: number): boolean => ((bits[bit >>> 5] ?? 
 function setBit(bits: Int32Array, bit: number): void {
   bits[bit >>> 5] = (bits[bit >>> 5] ?? 0) | (1 << bit);
 }
+
+/** How many units, from `at` on in the direction of `step`, equal the needle's from `at + shift` on. */
+export function matchLength(units: Units, needle: Needle, at: number, shift: number, step: 1 | -1): number {
+  let index = at;
+  while (index >= 0 && index < units.length && units[index] === needle.units[index + shift]) index += step;
+  return Math.abs(index - at);
+}
+
+export const shortestPieceOf = ({ isPhrase, units }: Needle): number =>
+  isPhrase ? Math.min(units.length, SHORTEST_OF_PHRASE) : SEED;
 
 /** An entry is four numbers: its hash, its needle, its offset there, and the next entry of its bucket. */
 const [NEEDLE, OFFSET, NEXT, FIELDS] = [1, 2, 3, 4];
@@ -92,11 +104,16 @@ export class NeedleSet {
     const hash = seedHash(units, at);
     if (!this.mayHave(hash)) return false;
     const { entries } = this;
+    let sharers = 0;
     for (let entry = this.firstOf(hash); entry !== 0; entry = entries[entry + NEXT] ?? 0) {
       const needle = entries[entry] === hash && this.needles[entries[entry + NEEDLE] ?? -1];
-      if (needle && packed(needle.units, entries[entry + OFFSET] ?? 0, GRAM) === packed(units, at, GRAM)) return true;
+      if (!needle) continue;
+      const shift = (entries[entry + OFFSET] ?? 0) - at;
+      const length = matchLength(units, needle, at, shift, 1) + matchLength(units, needle, at - 1, shift, -1);
+      if (length >= shortestPieceOf(needle)) return true;
+      sharers++;
     }
-    return false;
+    return sharers >= CROWD && this.count(longHash(units, at)) > 0;
   }
 
   private mayHave(hash: number): boolean {

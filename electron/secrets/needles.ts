@@ -1,6 +1,6 @@
 // The forms of a secret whose pieces are looked for.
 import { Reading } from './characters.ts';
-import { isPhrase, weightsOf } from './own-part.ts';
+import { weightsOf, WORD_WEIGHT } from './own-part.ts';
 
 export interface Needle {
   name: string;
@@ -10,6 +10,8 @@ export interface Needle {
   weigh: (from: number, to: number) => number;
   /** The quotes and spaces at the secret's two ends, which make no units. Each list runs outwards. */
   margins?: [number[], number[]];
+  /** Mostly ordinary words, which any text may hold here and there. */
+  isPhrase?: boolean;
   /** A word with no space in it, which a text may seem to hold when spaces are ignored. */
   isWord?: boolean;
 }
@@ -22,7 +24,9 @@ function runningTotals(weights: Iterable<number>): (index: number) => number {
   return (index) => packed[index] ?? sum;
 }
 
-function plainNeedle(name: string, text: string, literally: boolean, weightBefore: (at: number) => number): Needle {
+function plainNeedle(name: string, text: string, literally: boolean, weights: Float32Array): Needle {
+  const weightBefore = runningTotals(weights);
+  const isPhrase = weights.includes(WORD_WEIGHT);
   const { codes, starts, ends, units, places } = new Reading(text, literally);
   // Quotes and spaces beside a piece count towards it, since nothing shows whether they came with it.
   const lows = Float32Array.from(places, (_, unit) => weightBefore(ends[places[unit - 1] ?? -1] ?? 0));
@@ -33,7 +37,8 @@ function plainNeedle(name: string, text: string, literally: boolean, weightBefor
     units: Uint8Array.from(units),
     weigh: (from, to) => (highs[to - 1] ?? 0) - (lows[from] ?? 0),
     margins: [codes.slice(0, places[0]).toReversed(), codes.slice((places.at(-1) ?? 0) + 1)],
-    isWord: !/\s/.test(text) && isPhrase(text),
+    isPhrase,
+    isWord: isPhrase && !/\s/.test(text),
   };
 }
 
@@ -61,10 +66,9 @@ function base64Needles(name: string, value: string, weights: Float32Array): Need
 
 export function needlesFor(name: string, value: string): Needle[] {
   const weights = weightsOf(value);
-  const weightBefore = runningTotals(weights);
-  const needles = [plainNeedle(name, value, false, weightBefore), ...base64Needles(name, value, weights)];
+  const needles = [plainNeedle(name, value, false, weights), ...base64Needles(name, value, weights)];
   // What looks like an escape in the secret may be printed as it is. A form's data has + for a space.
-  if (/[\\%&]/.test(value)) needles.push(plainNeedle(name, value, true, weightBefore));
-  if (value.includes(' ')) needles.push(plainNeedle(name, value.replaceAll(' ', '+'), false, weightBefore));
+  if (/[\\%&]/.test(value)) needles.push(plainNeedle(name, value, true, weights));
+  if (value.includes(' ')) needles.push(plainNeedle(name, value.replaceAll(' ', '+'), false, weights));
   return needles;
 }

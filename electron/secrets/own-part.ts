@@ -25,6 +25,7 @@ const FOLLOWERS =
   'bcdfgiklmnprstuvwxyz aeijlorsuy acehiklortuy abdegilmorsuvy abcdefgilmnopqrstvwxy aefilortuy aeghilnorsu aeimortuy abcdefgklmnoprstvxz aeosu aeins adeilopstuy abeimopsuy acdefgiklnostuvy abcdefgijklmnoprstuvwxy aehiloprstu lu acdefgiklmnoprstuvy acehiklmopqstuwy acehiloprstuwy abcdefgilmnprst aeio aehinors aceipt eimnopst aeio'.split(
     ' ',
   );
+export const WORD_WEIGHT = 0.5;
 const WORD = /[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])/g;
 
 function readsAsWord(letters: string): boolean {
@@ -42,7 +43,7 @@ function phraseIn(text: string): RegExpExecArray[] {
   return letters * 3 >= text.replace(/[\s_.,:/-]/g, '').length * 2 ? words : [];
 }
 
-export const isPhrase = (text: string): boolean => phraseIn(text).length > 0;
+const isPhrase = (text: string): boolean => phraseIn(text).length > 0;
 
 /** Whether a value holds something generated, unlike `eu-west-1`, `Europe/Lisbon` or a date. */
 export function looksGenerated(text: string): boolean {
@@ -79,6 +80,6 @@ export function weightsOf(value: string): Float32Array {
   const own = value.replace(/[^]/g, (character, at: number) => (weights[at] ? character : ' '));
   // A capital keeps its weight, as does whatever else parts two words.
   for (const { 0: word, index } of phraseIn(own))
-    weights.fill(0.5, index + Number(/^[A-Z][a-z]/.test(word)), index + word.length);
+    weights.fill(WORD_WEIGHT, index + Number(/^[A-Z][a-z]/.test(word)), index + word.length);
   return weights;
 }

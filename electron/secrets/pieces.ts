@@ -1,6 +1,6 @@
 // Grows seeds into pieces, and links the pieces of one secret across whatever was printed between them.
 import { isAlphanumeric, type Reading } from './characters.ts';
-import { type NeedleSet, SEED } from './needle-set.ts';
+import { matchLength, type NeedleSet, SEED, shortestPieceOf } from './needle-set.ts';
 import type { Needle } from './needles.ts';
 
 /** So many of a secret's own characters, in one piece or in linked ones, are a leak. */
@@ -40,12 +40,6 @@ const isWhole = (piece: Piece): boolean => lengthOf(piece) === piece.needle.unit
 const weightOf = (first: Piece, last = first): number =>
   first.needle.weigh(first.start + first.shift, last.end + last.shift);
 
-function matchLength(units: number[], needle: Needle, at: number, shift: number, step: Direction): number {
-  let index = at;
-  while (index >= 0 && index < units.length && units[index] === needle.units[index + shift]) index += step;
-  return Math.abs(index - at);
-}
-
 function piecesIn({ units }: Reading, needles: NeedleSet, isWanted: (name: string) => boolean): Piece[] {
   const pieces: Piece[] = [];
   let open: Piece[] = [];
@@ -57,8 +51,8 @@ function piecesIn({ units }: Reading, needles: NeedleSet, isWanted: (name: strin
     const end = at + matchLength(units, needle, at, shift, 1);
     if (end - at < SEED) return;
     const piece = { needle, start: at - matchLength(units, needle, at - 1, shift, -1), end, shift };
-    pieces.push(piece);
     open.push(piece);
+    if (lengthOf(piece) >= shortestPieceOf(needle)) pieces.push(piece);
     // What lies inside it is masked anyway. Skipping it keeps a repetitive secret from costing its length squared.
     if (weightOf(piece) >= TELLING_RUN) next = Math.max(next, end - 2 * TELLING_RUN);
   };
@@ -97,8 +91,9 @@ function neighbourOf(reading: Reading, piece: Piece, step: Direction, isDump: bo
     weightOf(piece) < TELLING_RUN && needle.weigh(Math.min(from, offset), Math.max(to, offset + 1)) >= TELLING_RUN;
   for (let overshoot = 0; overshoot <= LONGEST_OVERSHOOT && overshoot < lengthOf(piece); overshoot++) {
     const offset = edge + piece.shift - overshoot * step;
+    const wanted = needle.units[offset];
     for (let gap = 0, near = edge; gap < WIDEST_GAP && near >= 0 && near < units.length; gap++, near += step) {
-      if (units[near] !== needle.units[offset]) continue;
+      if (units[near] !== wanted) continue;
       const shift = offset - near;
       const length = matchLength(units, needle, near, shift, step);
       if (length - overshoot <= bestGain) continue;
@@ -137,6 +132,14 @@ function isWholeSecret(reading: Reading, piece: Piece): boolean {
   return reading.codes.slice(reading.placeOf(piece.start), reading.placeOf(piece.end - 1)).includes(0x0a);
 }
 
+/** A phrase's words may stand apart in any text. They count only as a long piece, or as all of it on two lines. */
+function isTellingPhrase(reading: Reading, chain: Piece[], first: Piece, last: Piece): boolean {
+  if (chain.some((piece) => weightOf(piece) >= TELLING_RUN)) return true;
+  const isAll = first.start + first.shift === 0 && last.end + last.shift === last.needle.units.length;
+  const between = reading.codes.slice(reading.placeOf(first.end - 1), reading.placeOf(last.start));
+  return isAll && chain.length === 2 && between.filter((code) => code === 0x0a).length === 1;
+}
+
 export function spansOfPieces(
   reading: Reading,
   needles: NeedleSet,
@@ -167,8 +170,9 @@ export function spansOfPieces(
       }
       return last;
     };
-    const weight = weightOf(follow(-1), follow(1));
-    if (weight < TELLING_RUN) continue;
+    const [first, last] = [follow(-1), follow(1)];
+    if (weightOf(first, last) < TELLING_RUN) continue;
+    if (needle.isPhrase && source !== 'dump' && !isTellingPhrase(reading, chain, first, last)) continue;
     const share = chain.reduce((sum, link) => sum + lengthOf(link), 0) / (needle.units.length + 1);
     for (const link of chain) {
       linked.fill(needle, link.start, link.end);

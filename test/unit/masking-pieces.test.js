@@ -202,9 +202,16 @@ test.each([
   [pem(1), pem(2)],
   ['development-secret-key', 'the development-secret is in the development settings'],
   ['the quick brown fox jumps', 'the quick brown dog'],
+  ['development production horse', 'development builds\nare not for production\nor a horse'],
   ['changeme', 'please change me'],
 ])('%j is masked, and text that shares its common parts is not', (secret, ordinary) => {
   expect([secret, ordinary].map(maskerOf(secret).mask)).toEqual(['[masked:KEY]', ordinary]);
+});
+
+test('a long piece of a phrase is masked, and so is all of it on two lines', () => {
+  const { mask } = maskerOf('correct horse battery staple');
+  expect(mask('correct horse battery st...')).toBe('[masked:KEY]...');
+  expect(mask('correct horse  app.py:7\n  battery staple')).toBe('[masked:KEY]  app.py:7\n  [masked:KEY]');
 });
 
 test('a cookie is a secret if its name or its value says so', () => {
