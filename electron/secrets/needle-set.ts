@@ -28,15 +28,17 @@ function setBit(bits: Int32Array, bit: number): void {
   bits[bit >>> 5] = (bits[bit >>> 5] ?? 0) | (1 << bit);
 }
 
-/** How many units, from `at` on in the direction of `step`, equal the needle's from `at + shift` on. */
-export function matchLength(units: Units, needle: Needle, at: number, shift: number, step: 1 | -1): number {
-  let index = at;
-  while (index >= 0 && index < units.length && units[index] === needle.units[index + shift]) index += step;
-  return Math.abs(index - at);
-}
-
 export const shortestPieceOf = ({ isPhrase, units }: Needle): number =>
   isPhrase ? Math.min(units.length, SHORTEST_OF_PHRASE) : SEED;
+
+/** Compares no further than it must, since it is asked at every unit of a long secret. */
+function holdsPiece(units: Uint8Array, needle: Needle, at: number, shift: number): boolean {
+  const wanted = shortestPieceOf(needle);
+  let [start, end] = [at, at];
+  while (end - start < wanted && end < units.length && units[end] === needle.units[end + shift]) end++;
+  while (end - start < wanted && start > 0 && units[start - 1] === needle.units[start - 1 + shift]) start--;
+  return end - start === wanted;
+}
 
 /** An entry is four numbers: its hash, its needle, its offset there, and the next entry of its bucket. */
 const [NEEDLE, OFFSET, NEXT, FIELDS] = [1, 2, 3, 4];
@@ -109,8 +111,7 @@ export class NeedleSet {
       const needle = entries[entry] === hash && this.needles[entries[entry + NEEDLE] ?? -1];
       if (!needle) continue;
       const shift = (entries[entry + OFFSET] ?? 0) - at;
-      const length = matchLength(units, needle, at, shift, 1) + matchLength(units, needle, at - 1, shift, -1);
-      if (length >= shortestPieceOf(needle)) return true;
+      if (holdsPiece(units, needle, at, shift)) return true;
       sharers++;
     }
     return sharers >= CROWD && this.count(longHash(units, at)) > 0;

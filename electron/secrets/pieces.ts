@@ -1,6 +1,6 @@
 // Grows seeds into pieces, and links the pieces of one secret across whatever was printed between them.
 import { isAlphanumeric, type Reading } from './characters.ts';
-import { matchLength, type NeedleSet, SEED, shortestPieceOf } from './needle-set.ts';
+import { type NeedleSet, SEED, shortestPieceOf } from './needle-set.ts';
 import type { Needle } from './needles.ts';
 
 /** So many of a secret's own characters, in one piece or in linked ones, are a leak. */
@@ -39,6 +39,12 @@ const lengthOf = ({ start, end }: Piece): number => end - start;
 const isWhole = (piece: Piece): boolean => lengthOf(piece) === piece.needle.units.length;
 const weightOf = (first: Piece, last = first): number =>
   first.needle.weigh(first.start + first.shift, last.end + last.shift);
+
+function matchLength(units: number[], needle: Needle, at: number, shift: number, step: Direction): number {
+  let index = at;
+  while (index >= 0 && index < units.length && units[index] === needle.units[index + shift]) index += step;
+  return Math.abs(index - at);
+}
 
 function piecesIn({ units }: Reading, needles: NeedleSet, isWanted: (name: string) => boolean): Piece[] {
   const pieces: Piece[] = [];
