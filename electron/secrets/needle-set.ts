@@ -5,6 +5,8 @@ import type { Needle } from './needles.ts';
 export const SEED = 6;
 /** The units that fit one number. The quick pass knows a seed by its grams, and a short secret by its last. */
 export const GRAM = 4;
+/** Every seed holds one of the grams that begin this far apart. */
+export const GRAM_STRIDE = SEED - GRAM + 1;
 /** When this many places share a seed, further ones go by twice as many units. So no look-up is long. */
 const CROWD = 8;
 /** Six letters of a phrase are met in any text, and half of a telling run of words is longer than this. */
@@ -94,8 +96,15 @@ export class NeedleSet {
     this.count(longHash(units, at), visitEntry);
   }
 
-  mayHaveGram(gram: number): boolean {
-    return hasBit(this.grams, mix(0, gram) >>> this.shift);
+  /** The first of the places from `start` on where a seed may have a gram, or a place past `last`. */
+  nextGram(view: DataView, start: number, last: number): number {
+    const { grams, shift } = this;
+    let at = start;
+    for (; at <= last; at += GRAM_STRIDE) {
+      const bit = Math.imul(view.getInt32(at), 0x9e3779b1) >>> shift;
+      if (((grams[bit >>> 5] ?? 0) & (1 << bit)) !== 0) break;
+    }
+    return at;
   }
 
   endsShort(gram: number): boolean {

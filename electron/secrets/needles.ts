@@ -20,8 +20,7 @@ function runningTotals(weights: Iterable<number>): (index: number) => number {
   const totals = [0];
   let sum = 0;
   for (const weight of weights) totals.push((sum += weight));
-  const packed = Float32Array.from(totals);
-  return (index) => packed[index] ?? sum;
+  return (index) => totals[index] ?? sum;
 }
 
 function plainNeedle(name: string, text: string, literally: boolean, weights: Float32Array): Needle {
@@ -29,8 +28,8 @@ function plainNeedle(name: string, text: string, literally: boolean, weights: Fl
   const isPhrase = weights.includes(WORD_WEIGHT);
   const { codes, starts, ends, units, places } = new Reading(text, literally);
   // Quotes and spaces beside a piece count towards it, since nothing shows whether they came with it.
-  const lows = Float32Array.from(places, (_, unit) => weightBefore(ends[places[unit - 1] ?? -1] ?? 0));
-  const highs = Float32Array.from(places, (_, unit) => weightBefore(starts[places[unit + 1] ?? -1] ?? text.length));
+  const lows = places.map((_, unit) => (unit === 0 ? 0 : weightBefore(ends[places[unit - 1] ?? 0] ?? 0)));
+  const highs = places.map((_, unit) => weightBefore(starts[places[unit + 1] ?? starts.length] ?? text.length));
   return {
     name,
     encoding: 'plain',

@@ -1,7 +1,7 @@
 // Marks the places in a text that deserve a closer look. Every message passes through here, so the loops run over
 // shared arrays, avoid branches that cannot be predicted, and allocate nothing for a text without leads.
 import { cursor, opensEscape, readCharacter, unitOf } from './characters.ts';
-import { GRAM, type NeedleSet, SEED } from './needle-set.ts';
+import { GRAM, GRAM_STRIDE, type NeedleSet, SEED } from './needle-set.ts';
 
 export interface Leads {
   seeds: number[];
@@ -18,6 +18,7 @@ const [MOST_HEX_GROUPS, LONG_HEX] = [7, 9];
 const [DIGIT, BETWEEN_DIGITS] = [3, 1];
 
 const UNITS = Int16Array.from({ length: 128 }, (_, code) => (opensEscape(code) ? -1 : unitOf(code)));
+const BYTE_UNITS = Uint8Array.from({ length: 256 }, (_, byte) => unitOf(byte));
 const IN_DUMP = new Uint8Array(256);
 for (const code of Buffer.from('0123456789abcdefABCDEF')) IN_DUMP[code] = DIGIT;
 for (const code of Buffer.from('xX,:-')) IN_DUMP[code] = BETWEEN_DIGITS;
@@ -28,34 +29,46 @@ const units = new Uint8Array(CARRIED + BLOCK + 1);
 const grams = new DataView(units.buffer);
 const places = new Int32Array(units.length);
 const decoded = new Uint8Array(units.length);
+const decodedGrams = new DataView(decoded.buffer);
 let count = 0;
+
+/** Adds units up to the first character that needs decoding. A call inside this loop would halve its speed. */
+function readPlain(from: number, start: number, length: number): number {
+  const table = UNITS;
+  const source = codes;
+  const target = units;
+  const placed = places;
+  let used = count | 0;
+  let at = start | 0;
+  for (; at < length; at = (at + 1) | 0) {
+    const code = source[at] ?? 0;
+    const unit = code < 128 ? (table[code] ?? 0) : -1;
+    if (unit < 0) break;
+    placed[used] = (from + at) | 0;
+    target[used] = unit;
+    used = (used + (-unit >>> 31)) | 0;
+  }
+  count = used;
+  return at;
+}
 
 /** Adds the units of one block to `units`, and returns where the next block begins. */
 function readBlock(text: string, from: number): number {
   const length = codeBytes.write(text.slice(from, from + BLOCK), 'utf16le') >> 1;
-  let used = count;
   let at = 0;
-  for (; at < length; at++) {
-    const code = codes[at] ?? 0;
-    let unit = code < 128 ? (UNITS[code] ?? 0) : -1;
-    places[used] = from + at;
-    if (unit < 0) {
-      readCharacter(text, from + at);
-      at = cursor.end - from - 1;
-      unit = unitOf(cursor.code);
-    }
-    units[used] = unit;
-    used += -unit >>> 31;
+  while ((at = readPlain(from, at, length)) < length) {
+    readCharacter(text, from + at);
+    places[count] = from + at;
+    units[count] = unitOf(cursor.code);
+    if (units[count] !== 0) count++;
+    at = cursor.end - from;
   }
-  count = used;
   return from + at;
 }
 
 function findSeeds(needles: NeedleSet, leads: Leads): void {
   const last = count - GRAM;
-  // Each seed holds one of the grams that are tried.
-  for (let at = 0; at <= last; at += SEED - GRAM + 1) {
-    if (!needles.mayHaveGram(grams.getInt32(at))) continue;
+  for (let at = 0; (at = needles.nextGram(grams, at, last)) <= last; at += GRAM_STRIDE) {
     for (let start = Math.max(0, at + GRAM - SEED); start <= at && start + SEED <= count; start++)
       if (needles.hasSeed(units, start)) leads.seeds.push(places[start] ?? 0);
   }
@@ -72,15 +85,21 @@ function hexHoldsSeed(needles: NeedleSet, start: number, end: number, skip: numb
     const unit = units[at] ?? 0;
     if (IN_DUMP[unit] !== DIGIT) continue;
     byte = ((byte << 4) | ((unit & 0xf) + 9 * (unit >> 6))) & 0xff;
-    if (++digits % 2 === 0 && unitOf(byte) !== 0) decoded[length++] = unitOf(byte);
+    if ((++digits & 1) === 1) continue;
+    decoded[length] = BYTE_UNITS[byte] ?? 0;
+    length += -(BYTE_UNITS[byte] ?? 0) >>> 31;
   }
+  if (needles.nextGram(decodedGrams, 0, length - GRAM) > length - GRAM) return false;
   for (let at = 0; at + SEED <= length; at++) if (needles.hasSeed(decoded, at)) return true;
   return false;
 }
 
 /** Most runs of digits are hashes, ids and times, which are ruled out here. */
 function mayBeDump(needles: NeedleSet, start: number, end: number): boolean {
-  let [digits, groups, group, longest] = [0, 0, 0, 0];
+  let digits = 0;
+  let groups = 0;
+  let group = 0;
+  let longest = 0;
   for (let at = start; at < end; at++) {
     if (kindAt(at) !== DIGIT) continue;
     digits++;
@@ -93,16 +112,29 @@ function mayBeDump(needles: NeedleSet, start: number, end: number): boolean {
   return hexHoldsSeed(needles, start, end, 0) || hexHoldsSeed(needles, start, end, 1);
 }
 
+/** Tries four units in every nine, which no dump of a seed can slip between. */
+function nextDigits(start: number): number {
+  const kinds = IN_DUMP;
+  const view = grams;
+  const last = count - GRAM;
+  let at = start;
+  for (; at <= last; at += SHORTEST_DUMP - GRAM + 1) {
+    const gram = view.getInt32(at);
+    const pair = (kinds[gram & 0xff] ?? 0) & (kinds[(gram >> 8) & 0xff] ?? 0);
+    if ((pair & (kinds[(gram >> 16) & 0xff] ?? 0) & (kinds[gram >>> 24] ?? 0)) !== 0) break;
+  }
+  return at;
+}
+
 function findDumps(needles: NeedleSet, leads: Leads): void {
-  for (let at = 0; at + 4 <= count; at += SHORTEST_DUMP - 3) {
-    if ((kindAt(at) & kindAt(at + 1) & kindAt(at + 2) & kindAt(at + 3)) === 0) continue;
+  for (let at = 0; (at = nextDigits(at)) + GRAM <= count;) {
     let start = at;
-    let end = at + 4;
+    let end = at + GRAM;
     while (start > 0 && kindAt(start - 1) !== 0) start--;
     while (end < count && kindAt(end) !== 0) end++;
     if (end - start >= SHORTEST_DUMP && mayBeDump(needles, start, end))
       leads.dumps.push([places[start] ?? 0, (places[end - 1] ?? 0) + 1]);
-    at = end - 4;
+    at = end + SHORTEST_DUMP - GRAM;
   }
 }
 
