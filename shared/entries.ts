@@ -46,6 +46,8 @@ export interface EventReport {
   kind: 'event';
   title: string;
   text: string;
+  /** A command line that goes before the text. It comes as words, so that a secret can be masked by its place. */
+  command?: string[];
   level?: Level;
   /** One of our requests that this event ends without a reply. */
   ends?: RpcId;
@@ -102,7 +104,7 @@ export function noteEvent(
   timeline: Timeline,
   title: string,
   text: string,
-  more?: Pick<EventReport, 'level' | 'ends' | 'during' | 'via'>,
+  more?: Pick<EventReport, 'level' | 'ends' | 'during' | 'via' | 'command'>,
 ): void {
   timeline.report({ kind: 'event', title, text, ...more });
 }

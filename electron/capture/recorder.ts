@@ -20,6 +20,7 @@ import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Placeholders } from '../secrets/placeholders.ts';
 import { looksGenerated } from '../secrets/own-part.ts';
+import { withPlacesMasked } from '../secrets/secret-places.ts';
 import { StreamMasker } from '../secrets/stream-masker.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
@@ -132,7 +133,8 @@ export class Recorder implements Timeline {
     return n;
   }
 
-  report(report: Report): number {
+  report(given: Report): number {
+    const report = withPlacesMasked(given, this.masker);
     switch (report.kind) {
       case 'stderr':
         return this.writeStderr(report.text, report.continues);

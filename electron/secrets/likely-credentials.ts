@@ -155,7 +155,7 @@ function readBareValue(text: string, at: number, setting: Setting): Read {
 function findSettings(text: string): Likely[] {
   const found: Likely[][] = [];
   let judged = 0;
-  for (const naming of /[=:]|--/.test(text) ? text.matchAll(NAMING) : []) {
+  for (const naming of PART_OF_NAME.test(text) ? text.matchAll(NAMING) : []) {
     if (naming.index < judged || !namesSecret(naming[1] ?? naming[3] ?? '')) continue;
     const [inValue, end] = readValue(text, naming);
     found.push(inValue);

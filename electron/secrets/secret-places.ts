@@ -1,7 +1,15 @@
 // Masks a secret by where it stands. One as short or common as `admin` cannot be masked by value.
-import { placeholderFor } from '../../shared/entries.ts';
+import { joinCommandLine } from '../../shared/command-line.ts';
+import { placeholderFor, type Report } from '../../shared/entries.ts';
 import type { Masker } from './masker.ts';
-import { findInArgument, findInCommand, type Finding, replaceFindings } from './secret-rules.ts';
+import {
+  findByValue,
+  findInArgument,
+  findInCommand,
+  type Finding,
+  findSecrets,
+  replaceFindings,
+} from './secret-rules.ts';
 
 export type Naming = Pick<Masker, 'mask' | 'nameOf'>;
 
@@ -26,4 +34,25 @@ export function maskCommand(words: string[], masker: Naming): string[] {
       masker,
     ),
   );
+}
+
+/** Only secrets that the masker knows, and would not find by value. */
+function maskKnownPlaces(text: string, findings: Finding[], masker: Naming): string {
+  const known = findings.filter(({ value }) => masker.nameOf(value) !== undefined && masker.mask(value) === value);
+  return replaceFindings(text, known, (secret) => placeholderFor(masker.nameOf(secret) ?? 'secret'));
+}
+
+/** For what Porthole itself puts in a timeline: a command line, an address, a request's headers. */
+export function withPlacesMasked(report: Report, masker: Naming): Report {
+  const inText = (text: string): string => maskKnownPlaces(text, findByValue(text), masker);
+  if (report.kind === 'http')
+    return {
+      ...report,
+      url: inText(report.url),
+      headers: report.headers.map(([name, value]) => [name, maskKnownPlaces(value, findSecrets(name, value), masker)]),
+    };
+  if (report.kind !== 'event') return report;
+  const [program, ...rest] = maskCommand(report.command ?? [], masker);
+  const commandLine = program === undefined ? '' : `${[joinCommandLine([program]), ...rest].join(' ')}\n`;
+  return { ...report, text: commandLine + inText(report.text) };
 }

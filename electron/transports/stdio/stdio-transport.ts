@@ -1,4 +1,3 @@
-import { joinCommandLine } from '../../../shared/command-line.ts';
 import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
 import type { Verdict } from '../../../shared/environment.ts';
 import { Failure, messageOf } from '../../../shared/failure.ts';
@@ -58,12 +57,11 @@ export class StdioTransport implements Transport {
     const { pid, launch } = child;
     const environment = new Map(launch.environment);
     void verifyEnvironment(pid, environment, this.machine.platform).then(this.onVerdict);
-    // Arguments stay unquoted here: quoting could respell a secret so that masking misses it.
-    const commandLine = [joinCommandLine([launch.executable]), ...launch.arguments].join(' ');
     noteEvent(
       this.timeline,
       'process started',
-      `${commandLine}\n${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`,
+      `${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`,
+      { command: [launch.executable, ...launch.arguments] },
     );
 
     const refuse = (failure: Failure): void => {

@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { porthole } from '../support/cli.js';
+import { mockHttp } from '../support/mock-http.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
+import { commandOf, scripted } from '../support/servers.js';
+
+const WORDS = ['postgresql://postgres:postgres@localhost/db', '--password', 'admin', '--header', 'X-Api-Key: abc'];
+const IN_CLEAR = /:postgres@|admin|Key: abc/;
+const KEY = `fc-${'0f'.repeat(16)}`;
+
+const shop = () =>
+  scripted(({ reply }) => ({
+    'tools/call': ({ id }) => reply(id, { content: [], structuredContent: { password: `madeUp${process.pid}` } }),
+  }));
+
+test('a short password is masked wherever Porthole prints the command line, and reports mask what a tool gave', async () => {
+  const home = scratchFolder();
+  const { command, arguments: own } = shop();
+  const args = [...own, ...WORDS];
+  const steps = [{ call: 'get', expect: { values: { 'structuredContent.password': 'x' } } }];
+  const script = { porthole: 'script', format: 1, title: 'Shop', servers: { shop: { command, args } }, steps };
+  writeFile(home, 'shop.yaml', JSON.stringify(script));
+  writeFile(home, 'mcp.json', JSON.stringify({ mcpServers: { shop: { command, args } } }));
+  const run = async (...words) => (await porthole(words, { home })).stdout;
+  const printed = await Promise.all([
+    run('audit', '--least', '--format', 'html', '--capture', 'audit.jsonl', ...commandOf({ command, arguments: args })),
+    run('run', 'shop.yaml', '--dry-run'),
+    run('why', '--server', 'shop', '--config', 'mcp.json', '--host', 'claude-code', '--dry-run', '--json'),
+    run('import', 'mcp.json', '--dry-run'),
+  ]);
+  for (const text of [...printed, readFileSync(join(home, 'audit.jsonl'), 'utf8')]) {
+    expect(text).toContain('postgresql://postgres:[masked:');
+    expect(text).not.toMatch(IN_CLEAR);
+  }
+  expect(printed[0]).toContain('StdioServerParameters');
+
+  await Promise.all(
+    ['a', 'b'].map((name) => run('run', 'shop.yaml', '--capture', `${name}.jsonl`, '--junit', `${name}.xml`)),
+  );
+  const reports = await Promise.all([
+    run('compare', 'a.jsonl', 'b.jsonl'),
+    run('log', 'a.jsonl', '--export', 'capture'),
+  ]);
+  for (const text of [...reports, readFileSync(join(home, 'a.xml'), 'utf8')]) {
+    expect(text).toContain('[masked:likely.');
+    expect(text).not.toContain('madeUp');
+  }
+});
+
+test('an HTTP server’s secrets are masked in its path, when short, and when the user names them', async () => {
+  const home = scratchFolder();
+  const { origin } = new URL((await mockHttp()).endpoint);
+  const { status } = await porthole(
+    [
+      ...['list', 'tools', '--capture', 'run.jsonl', '--url', `${origin}/${KEY}/mcp?token=qzx&tenant=made-up-a`],
+      ...['--header', 'X-Api-Key: qzy', '--header', 'X-Shop: made-up-b', '--secret', 'x-shop', '--secret', 'tenant'],
+    ],
+    { home },
+  );
+  expect(status).toBe(0);
+  const { stdout: har } = await porthole(['log', 'run.jsonl', '--export', 'har'], { home });
+  expect(JSON.parse(har).log.entries[0].request.url).toContain('/[masked:endpoint');
+  expect(contentOf(home) + har).not.toMatch(/0f0f0f0f|qz[xy]|made-up/);
+});
+
+test('the audit of a config flags a password in a connection string and a key in a path', async () => {
+  const home = scratchFolder();
+  const mcpServers = {
+    variable: { command: 'node', env: { DB: 'Server=db;UID=shop;PWD=madeUp1' } },
+    argument: { command: 'node', args: ['Server=db;UID=shop;PWD=madeUp2'] },
+    path: { type: 'http', url: `https://example.test/${KEY}/v2/mcp` },
+  };
+  writeFile(home, 'mcp.json', JSON.stringify({ mcpServers }));
+  const [audit, ...others] = await Promise.all(
+    [
+      ['audit', '--config', 'mcp.json', '--format', 'json'],
+      ['import', 'mcp.json', '--json'],
+      ['env', '--server', 'variable', '--config', 'mcp.json'],
+      ['export', 'vscode', '--server', 'path', '--config', 'mcp.json'],
+    ].map((words) => porthole(words, { home })),
+  );
+  const flagged = audit.json().findings.filter(({ rule }) => rule === 'plaintext');
+  expect(flagged.map(({ server }) => server)).toEqual(Object.keys(mcpServers));
+  expect(others.map(({ status, stderr }) => status && stderr)).toEqual([0, 0, 0]);
+  expect([audit, ...others].map(({ stdout }) => stdout).join('') + contentOf(join(home, 'data'))).not.toMatch(
+    /madeUp|0f0f/,
+  );
+});
