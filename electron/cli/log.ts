@@ -55,13 +55,12 @@ export async function log({ invocation, terminal }: Context): Promise<number> {
   if (format && flags.stats) throw usageError('Give either --export or --stats.');
   const capture = await Capture.open(operand);
   const machine = currentMachine();
-  if (format) terminal.secrets.learn(secretsOfVariables([...parentVariables(machine)]));
   const { pins } = captureNotes(dataFolder(machine), (message) => terminal.note(message)).get(capture.header);
   const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job), pins);
   await view.catchUp();
   // Not through `terminal.write`, which would end each batch with a line end, also in the middle of a HAR string.
   for await (const batch of format
-    ? exportText(view, format, new OutboundMasker([terminal.secrets]))
+    ? exportText(view, format, new OutboundMasker(secretsOfVariables([...parentVariables(machine)])))
     : inBatches(linesOf(view, flags))) {
     await new Promise((resolve) => process.stdout.write(showControls(batch), resolve));
     if (terminal.closed) break;

@@ -154,6 +154,7 @@ export class ScriptRunner {
       loaded,
       purpose === 'presentation' ? await this.audienceMasker(loaded) : undefined,
     );
+    workspace.noteScriptMasker(masker);
     const lenders = new Map<string, SavedServer | undefined>();
     for (const name of Object.keys(script.servers)) lenders.set(name, await lenderOf(workspace, loaded, name));
     const capture = await captures.create(

@@ -34,6 +34,9 @@ const BLOCK = /[|>][+-]?\r?\n([ \t]{1,80})([^\r\n]*(?:\r?\n\1[^\r\n]*){0,500})/d
 
 /** Stands in for each character of a placeholder, so that no rule reads one as a name or a password. */
 const FILLER = '\ue000';
+/** A credential that only begins or ends like a known one still has a part to mask. */
+const isMasked = (value: string): boolean =>
+  value.includes(FILLER) && (/\s/.test(value) || !/\ue000[a-z\d]|[a-z\d]\ue000/i.test(value));
 const ENCODED_DATA = /^[A-Za-z\d+/]{200}[A-Za-z\d+/]*={0,2}$/;
 const CURSOR = /cursor|(page|paging|pagination|next|prev|previous|sync|resume|continuation|progress)[_-]?token/i;
 const TEMPLATE = /^(\$[{(]|\$[A-Za-z_]+$|\{\{|\{\w+\}$|%\w+%$|%s$|<[\w -]+>?$|[*•x.…]+$|your[ _-])/i;
@@ -63,7 +66,7 @@ const looksGenerated = (value: string): boolean =>
   /^[\w+/=.~-]{16}[\w+/=.~-]*$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value) && /[a-z\d]{10}/i.test(value);
 
 function isCredential(name: string, value: string, isVariable: boolean): boolean {
-  if (value.includes(FILLER) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
+  if (isMasked(value) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
     return false;
@@ -166,7 +169,7 @@ function findSettings(text: string): Likely[] {
 
 function isWorthMasking({ kind, value }: Finding, name: string): boolean {
   if (kind === 'private key') return /[\w+/]{16}/.test(value) && !/^["'`][),;]/.test(value);
-  if (value.includes(FILLER) || TEMPLATE.test(value)) return false;
+  if (isMasked(value) || TEMPLATE.test(value)) return false;
   // "Bearer token-based access" is prose, and some servers sign their cursors.
   return !(kind === 'bearer token' && /^[a-z_.-]+$/.test(value)) && !(kind === 'JSON web token' && CURSOR.test(name));
 }

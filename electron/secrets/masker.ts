@@ -41,6 +41,11 @@ export class Masker {
     }
   }
 
+  /** For another masker to learn, each under the name that its placeholder has here. */
+  known(): NamedSecret[] {
+    return [...this.secrets].flatMap(([name, { value, role }]) => (role === 'harmless' ? [] : { name, value }));
+  }
+
   nameOf(value: string): string | undefined {
     return this.names.get(value);
   }

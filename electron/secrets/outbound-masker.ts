@@ -6,7 +6,7 @@ import { Masker } from './masker.ts';
 import { replaceFindings } from './secret-rules.ts';
 
 /** Past this many, a likely credential is masked only where its name or shape gives it away. */
-const MOST_LEARNED = 100;
+const MOST_LEARNED = 200;
 const LONGEST_LEARNED = 4096;
 
 /** An object or array that is being read. */
@@ -62,11 +62,6 @@ export class OutboundMasker extends Masker {
   private readonly namesGiven = new Map<string, number>();
   private learned = 0;
 
-  /** What `others` know, now or later, is masked too. */
-  constructor(private readonly others: Masker[] = []) {
-    super();
-  }
-
   /** Learns the credentials in JSON. Study all that will be masked first, and each is also masked where it stands bare. */
   study(json: string): boolean {
     if (!mayHoldCredential(json)) return false;
@@ -87,10 +82,7 @@ export class OutboundMasker extends Masker {
   /** Keeps the JSON's structure. A number that is masked becomes a string. */
   override maskJson(json: string, seen?: Sighting[]): string {
     const found = this.study(json);
-    const masked = super.maskJson(
-      this.others.reduce((text, other) => other.maskJson(text), json),
-      seen,
-    );
+    const masked = super.maskJson(json, seen);
     return found ? mapValues(masked, (text, name) => this.maskLikely(text, name)) : masked;
   }
 
@@ -100,10 +92,7 @@ export class OutboundMasker extends Masker {
   }
 
   protected maskKnown(text: string, seen?: Sighting[]): string {
-    return super.maskText(
-      this.others.reduce((masked, other) => other.mask(masked), text),
-      seen,
-    );
+    return super.maskText(text, seen);
   }
 
   private studyText(text: string, name?: string): boolean {
@@ -124,8 +113,7 @@ export class OutboundMasker extends Masker {
 
   /** One name for each value, apart from those of known secrets: `likely.password`, `likely.password.2`. */
   private nameFor(value: string, stem: string): string {
-    const known =
-      [this, ...this.others].map((masker) => masker.nameOf(value)).find(Boolean) ?? this.likelyNames.get(value);
+    const known = this.nameOf(value) ?? this.likelyNames.get(value);
     if (known) return known;
     const count = (this.namesGiven.get(stem) ?? 0) + 1;
     const name = `likely.${stem.slice(0, 64)}${count > 1 ? `.${count}` : ''}`;

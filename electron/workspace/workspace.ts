@@ -7,6 +7,9 @@ import type { AppState } from '../../shared/servers.ts';
 import { CaptureLibrary } from '../capture/capture-library.ts';
 import { workerScanner } from '../capture/worker-scanner.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
 import { DetachedSessions } from '../storage/detached-sessions.ts';
 import { newProfile, ProfileStore } from '../storage/profile-store.ts';
@@ -41,6 +44,9 @@ export class Workspace {
   /** What each server's file was last known to hold, to tell another process's write from our own. */
   private readonly written = new Map<string, string>();
   private readonly closers: (() => unknown)[] = [];
+  /** What removed servers and earlier runs of scripts knew, by value. Their captures outlive them. */
+  private readonly pastSecrets = new Map<string, NamedSecret>();
+  private scriptMasker: Masker | undefined;
   private notices: string[] = [];
   private spotlight: AppState['spotlight'];
   /** Saves run in order, and a launch waits for them. */
@@ -142,7 +148,7 @@ export class Workspace {
     await server.dispose();
     server.history.remove();
     snapshotRecords(this.setup.dataFolder, (message) => this.notify(message)).remove(id);
-    this.servers.delete(id);
+    this.drop(server);
     this.profiles.remove(id);
     await this.services.secrets.remove(id);
     for (const { serverId, sessionId } of this.services.detached.list())
@@ -164,6 +170,24 @@ export class Workspace {
   /** Masks with what every server knows, for errors that belong to none. */
   mask(text: string): string {
     return [...this.servers.values()].reduce((masked, { masker }) => masker.mask(masked), text);
+  }
+
+  /** Scripts run one at a time, so the run before has nothing more to learn. */
+  noteScriptMasker(masker: Masker): void {
+    this.keepSecrets(this.scriptMasker);
+    this.scriptMasker = masker;
+  }
+
+  /** Knows all that any server or script has learned by now, and the saved secrets of servers that have not run. */
+  async outboundMasker(): Promise<OutboundMasker> {
+    await this.saving;
+    const servers = [...this.servers.values()];
+    for (const server of servers) server.masker.learn((await server.plan(server.profile)).secrets);
+    return new OutboundMasker([
+      ...servers.flatMap(({ masker }) => masker.known()),
+      ...(this.scriptMasker?.known() ?? []),
+      ...this.pastSecrets.values(),
+    ]);
   }
 
   notifyOf(error: unknown): void {
@@ -188,13 +212,22 @@ export class Workspace {
     await this.services.demo.stop();
   }
 
+  private keepSecrets(masker: Masker | undefined): void {
+    for (const secret of masker?.known() ?? []) this.pastSecrets.set(secret.value, secret);
+  }
+
+  private drop({ masker, profile }: SavedServer): void {
+    this.keepSecrets(masker);
+    this.servers.delete(profile.id);
+  }
+
   /** Takes over what the command line, or an editor, did to a saved server. */
   private adopt(id: string, profile: Profile | undefined): void {
     const server = this.servers.get(id);
     if (profile && !server) this.servers.set(id, new SavedServer(profile, this.setup.parent, this.services));
     else if (profile && server && this.written.get(id) !== canonical(profile))
       void server.update(profile).then(this.setup.onState);
-    else if (!profile && server && !server.connection) this.servers.delete(id);
+    else if (!profile && server && !server.connection) this.drop(server);
     else return;
     if (profile) this.written.set(id, canonical(profile));
     this.setup.onState();

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { porthole } from '../support/cli.js';
 import { mockHttp } from '../support/mock-http.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, scripted } from '../support/servers.js';
+import { openWorkspace } from '../support/workspace.js';
 
 const WORDS = ['postgresql://postgres:postgres@localhost/db', '--password', 'admin', '--header', 'X-Api-Key: abc'];
 const IN_CLEAR = /:postgres@|admin|Key: abc/;
@@ -86,5 +88,19 @@ test('the audit of a config flags a password in a connection string and a key in
   expect(others.map(({ status, stderr }) => status && stderr)).toEqual([0, 0, 0]);
   expect([audit, ...others].map(({ stdout }) => stdout).join('') + contentOf(join(home, 'data'))).not.toMatch(
     /madeUp|0f0f/,
+  );
+});
+
+test('an export in the window knows the secrets of every server and script, also once they are gone', async () => {
+  const workspace = openWorkspace();
+  const secret = (name) => [{ name, value: `${name}-9f3Kq7Zx`, role: 'quiet' }];
+  const removed = await workspace.add({ transport: 'stdio', command: 'removed' });
+  removed.masker.learn(secret('gone'));
+  await workspace.remove(removed.profile.id);
+  await workspace.add({ transport: 'stdio', command: 'idle', arguments: ['--token', 'idle-9f3Kq7Zx'] });
+  for (const name of ['past', 'last']) workspace.noteScriptMasker(new Masker(secret(name)));
+  const masker = await workspace.outboundMasker();
+  expect(['gone', 'idle', 'past', 'last'].map((name) => masker.mask(`${name}-9f3Kq7Zx`))).toEqual(
+    ['gone', 'token', 'past', 'last'].map((name) => `[masked:${name}]`),
   );
 });

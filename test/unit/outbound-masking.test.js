@@ -126,9 +126,10 @@ test('values of megabytes overflow no rule', () => {
   const run = 'QUJD'.repeat(2_300_000);
   for (const start of ['{"data":"', 'Bearer 1', 'sk-', 'eyJ', 'key=', '-----BEGIN PRIVATE KEY-----', 'https://mcp.h/'])
     applyEveryRule(start + run);
-  const lines = Array.from({ length: 30_000 }, (_, line) => `GET /a?access_token=madeUp${line}`).join('\n');
+  const lines = Array.from({ length: 30_000 }, (_, line) => `GET /a?access_token=made${line * 7919}Up`).join('\n');
   expect(secretsInArguments(JSON.stringify({ lines, file: JSON.stringify({ data: run }) }))).toEqual([]);
-  expect(new OutboundMasker().mask(lines)).not.toContain('madeUp');
+  const left = new OutboundMasker().mask(lines).replace(MASKED, '').split('\n');
+  expect(new Set(left)).toEqual(new Set(['GET /a?access_token=']));
 });
 
 const ask = (args) => questionOf('tools/call', JsonNode.of(JSON.stringify({ name: 'a', arguments: args })));
@@ -168,7 +169,7 @@ test('an export masks what is known now and what a later entry gives away, and s
   const view = new FilteredView(capture, '', GROUPS, async (job) => scan(job));
   await view.catchUp();
   const known = new Masker([{ name: 'KEY', value: 'learned-later' }]);
-  const exported = await readAll(exportText(view, 'capture', new OutboundMasker([known])));
+  const exported = await readAll(exportText(view, 'capture', new OutboundMasker(known.known())));
   expect(exported).not.toMatch(/learned-later|madeUp/);
 
   const recording = await Recording.open(writeFile(folder, 'b.jsonl', exported));

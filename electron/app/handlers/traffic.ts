@@ -14,7 +14,6 @@ import type { Capture } from '../../capture/capture.ts';
 import { exportText, saveExport } from '../../capture/exports.ts';
 import { contentAt } from '../../capture/rows.ts';
 import { figuresOf } from '../../capture/statistics.ts';
-import { OutboundMasker } from '../../secrets/outbound-masker.ts';
 import { Sender } from '../../workspace/sender.ts';
 import { saveLimits } from '../../storage/stored-limits.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
@@ -49,10 +48,6 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
   const { captures, changed, dataFolder } = workspace.services;
   const recorderOf = (captureId: string): ServerState | undefined =>
     workspace.state.servers.find((server) => server.captureId === captureId);
-  const outboundMasker = async (): Promise<OutboundMasker> => {
-    const servers = await Promise.all(workspace.state.servers.map(({ profile }) => workspace.server(profile.id)));
-    return new OutboundMasker(servers.map(({ masker }) => masker));
-  };
   let sender: Sender | undefined;
   // A flood's garbage dies young, yet V8 would answer it by growing the young generation to 64 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
@@ -90,7 +85,7 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       const capture = await captures.capture(captureId);
       const name = recorderOf(captureId)?.name;
       const target = name === undefined ? undefined : ['--server', workspace.mask(name)];
-      const masker = await outboundMasker();
+      const masker = await workspace.outboundMasker();
       const masked =
         program === 'curl' ? asCurl(capture, entry, masker) : asPortholeCommand(capture, entry, target, masker);
       await clipboard.writeText(masked);
@@ -118,7 +113,7 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       // HAR is the HTTP layer, whether or not the list shows it.
       const groups = format === 'har' ? GROUPS : request.groups;
       const view = await captures.settledView({ ...request, groups });
-      await saveExport(exportText(view, format, await outboundMasker()), path, view.capture.path);
+      await saveExport(exportText(view, format, await workspace.outboundMasker()), path, view.capture.path);
       return basename(path);
     },
     describeCapture: ({ captureId }) => captures.describe(captureId),
