@@ -8,7 +8,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { VENDOR_PREFIX } from '../secrets/own-part.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { VariableMap } from '../environment/machine.ts';
-import { findByValue, findInArgument, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
+import { findInArgument, findInEndpoint, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 
 /** Any shorter, and a decoy would turn up by chance, or be missed once encoded. */
@@ -92,7 +92,7 @@ export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditR
       ? swapSecrets(name, value, more ? [] : findings, masker)
       : value;
   };
-  const inAddress = swapChosen || wanted.has('endpoint') ? findByValue(http.endpoint) : undefined;
+  const inAddress = swapChosen || wanted.has('endpoint') ? findInEndpoint(http.endpoint) : undefined;
   if (inAddress && holdsMore(http.endpoint, inAddress, masker))
     refuse('a secret in the address cannot be told from the rest of it');
   return {

@@ -54,13 +54,12 @@ test('a short password is masked wherever Porthole prints the command line, and 
 test('an HTTP server’s secrets are masked in its path, when short, and when the user names them', async () => {
   const home = scratchFolder();
   const { origin } = new URL((await mockHttp()).endpoint);
-  const { status } = await porthole(
-    [
-      ...['list', 'tools', '--capture', 'run.jsonl', '--url', `${origin}/${KEY}/mcp?token=qzx&tenant=made-up-a`],
-      ...['--header', 'X-Api-Key: qzy', '--header', 'X-Shop: made-up-b', '--secret', 'x-shop', '--secret', 'tenant'],
-    ],
-    { home },
-  );
+  const url = `${origin}/${KEY}/mcp?token=qzx&tenant=made-up-a`;
+  const headers = ['--header', 'X-Api-Key: qzy', '--header', 'X-Shop: made-up-b'];
+  const marks = ['--secret', 'x-shop', '--secret', 'tenant'];
+  const { status } = await porthole(['list', 'tools', '--capture', 'run.jsonl', '--url', url, ...headers, ...marks], {
+    home,
+  });
   expect(status).toBe(0);
   const { stdout: har } = await porthole(['log', 'run.jsonl', '--export', 'har'], { home });
   expect(JSON.parse(har).log.entries[0].request.url).toContain('/[masked:endpoint');
