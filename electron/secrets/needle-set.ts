@@ -9,6 +9,8 @@ export const GRAM = 4;
 export const GRAM_STRIDE = SEED - GRAM + 1;
 /** When this many places share a seed, further ones go by twice as many units. So no look-up is long. */
 const CROWD = 8;
+/** A smaller table grows in long steps, since each step files every entry again. */
+const QUICK_GROWTH = 65_536;
 /** Six letters of a phrase are met in any text, and half of a telling run of words is longer than this. */
 const SHORTEST_OF_PHRASE = 10;
 
@@ -67,10 +69,11 @@ export class NeedleSet {
     const { units } = needle;
     const id = this.needles.push(needle) - 1;
     this.isAscii &&= units.every((unit) => unit < 0x80);
-    const offsets = Array.from({ length: units.length - SEED + 1 }, (_, offset) => offset);
     // A seed inside a common part or a word would be met all the time.
-    const telling = offsets.filter((offset) => needle.weigh(offset, offset + SEED) > SEED / 2);
-    for (const offset of telling.length > 0 ? telling : offsets) {
+    const isTelling = (offset: number): boolean => needle.weigh(offset, offset + SEED) > SEED / 2;
+    const hasTelling = units.subarray(SEED - 1).some((_, offset) => isTelling(offset));
+    for (let offset = 0; offset + SEED <= units.length; offset++) {
+      if (hasTelling && !isTelling(offset)) continue;
       const hash = seedHash(units, offset);
       if (units.length < 2 * SEED || this.count(hash) < CROWD) this.insert(hash, id, offset);
       else this.addCrowded(id, units, Math.min(offset, units.length - 2 * SEED));
@@ -172,7 +175,7 @@ export class NeedleSet {
   }
 
   private grow(): void {
-    const size = Math.max(1024, this.buckets.length * 2);
+    const size = Math.max(1024, this.buckets.length * (this.buckets.length < QUICK_GROWTH ? 8 : 2));
     const entries = new Int32Array(size * FIELDS);
     entries.set(this.entries);
     this.entries = entries;

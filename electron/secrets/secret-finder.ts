@@ -42,10 +42,16 @@ export class SecretFinder {
   private readonly short = new Map<string, string>();
   /** Secrets of little but quotes and spaces have too few units for a seed. Each is looked for whole. */
   private readonly seedless: { name: string; pattern: RegExp }[] = [];
+  /** Indexed when first needed, since some maskers never see a text. */
+  private readonly waiting: [name: string, value: string][] = [];
 
   constructor(private readonly isWanted: (name: string) => boolean) {}
 
   add(name: string, value: string): void {
+    this.waiting.push([name, value]);
+  }
+
+  private index(name: string, value: string): void {
     if (value.length < SHORTEST_MASKED || EVERYDAY_WORDS.has(value.toLowerCase())) return;
     if (value.length < SHORTEST_DISTINCT) return this.addShort(name, value);
     const needles = needlesFor(name, value);
@@ -58,6 +64,7 @@ export class SecretFinder {
 
   /** In no order. An empty list means that something was close: the next text may complete it. */
   spansIn(text: string): Span[] | undefined {
+    if (this.waiting.length > 0) for (const [name, value] of this.waiting.splice(0)) this.index(name, value);
     const leads = this.needles.isEmpty ? undefined : leadsIn(text, this.needles);
     if (!leads && this.seedless.length === 0) return undefined;
     const dumps = (leads?.dumps ?? []).filter(([start, end]) => this.mayBeDumped(text.slice(start, end)));
