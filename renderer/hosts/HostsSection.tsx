@@ -35,7 +35,7 @@ export function HostsSection(): ReactNode {
         aria-current={viewing?.kind === 'machine'}
         onClick={() => show('machine', '')}
       >
-        Audit this machine
+        Configs on this machine
       </button>
       {taps.map(({ captureId, name }) => (
         <SideItem

@@ -111,7 +111,7 @@ export function MachinePage(): ReactNode {
   return (
     <>
       <header className="toolbar ruled">
-        <h1>This machine</h1>
+        <h1>Configs on this machine</h1>
         <span className="dim clipped grow" role="status">
           {saved
             ? `Saved as ${saved}`

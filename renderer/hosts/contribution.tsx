@@ -44,7 +44,7 @@ export const contribution: Contribution = {
   dropped: { name: /\.(jsonc?|toml|ya?ml|md|txt)$/i, open: (file) => openImport({ file }) },
   commands: (server) => [
     { title: 'Import servers…', group: 'Hosts', run: () => openImport({}) },
-    { title: 'Audit this machine', group: 'Hosts', run: () => show('machine', '') },
+    { title: 'Configs on this machine', group: 'Hosts', run: () => show('machine', '') },
     ...(server ? serverCommands(server) : []),
   ],
 };

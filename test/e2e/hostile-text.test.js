@@ -156,7 +156,7 @@ test("a host's config and a script stay text too", async () => {
   await expectSoon(ui.page.getByText(/^resource link/)).toBeVisible();
   await expectOnlyText(ui, 'the presentation');
   await ui.page.keyboard.press('Escape');
-  await ui.press('Audit this machine');
+  await ui.press('Configs on this machine');
   await expectSoon(ui.page.getByRole('table').first()).toContainText('injected');
   await expectOnlyText(ui, "the machine's audit");
   await ui.page.getByRole('navigation').getByRole('button', { name: 'Import' }).click();

@@ -61,7 +61,7 @@ test('a pasted README fragment is previewed, and the machine is audited from the
   await ui.press('Import 1 server');
   await expectSoon(ui.page.getByText('this server needs: BOOKMARKS_TOKEN')).toBeVisible();
 
-  await ui.press('Audit this machine');
+  await ui.press('Configs on this machine');
   await expectSoon(ui.page.getByRole('row', { name: /notes/ })).toContainText(
     /SHOP_TOKEN.*A_KEY in plain text.*unpinned notes/s,
   );

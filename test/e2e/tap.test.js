@@ -23,7 +23,7 @@ test("the SDK's client talks to server-everything through both kinds of tap, and
     await expectSoon(ui.rows('while you watch').first()).toBeVisible();
   }
 
-  await ui.press('Audit this machine');
+  await ui.press('Configs on this machine');
   await ui.press('Tap shop');
   await expectSoon(ui.field('Changes to the config')).toContainText('"tap",');
   expect(readFileSync(file, 'utf8')).toBe(before);
@@ -38,7 +38,7 @@ test("the SDK's client talks to server-everything through both kinds of tap, and
   const { url } = await startHttpTap(['--url', await startEverything('streamableHttp'), '--name', 'remote'], { home });
   await watch(await connectAsHost(url), 'remote (tapped) live');
 
-  await ui.press('Audit this machine');
+  await ui.press('Configs on this machine');
   await ui.press('Remove the tap of shop');
   await ui.press('Change the config');
   await expectSoon(ui.button('Tap shop')).toBeVisible();
@@ -50,7 +50,7 @@ test('works in my terminal, fails in my host: tap, compare, search, mend', async
   const server = scripted(() => (process.env.SHOP_REGION ? {} : process.exit(1)));
   const file = writeConfig(home, '.config/Claude/claude_desktop_config.json', { shop: entryOf(server) });
   const ui = await openApp([], { home, env: { SHOP_REGION: 'eu', SHOP_TOKEN: 'made-up-1234' } });
-  await ui.press('Audit this machine');
+  await ui.press('Configs on this machine');
   await ui.press('Why does it fail? shop');
   await expectSoon(ui.page.getByText('no tap has recorded it yet')).toBeVisible();
   await ui.press('Tap this server…');

@@ -98,8 +98,8 @@ const inWindow = (count, history) => () =>
     async (ui) => {
       const preview = await ui.press(`Review ${count} servers…`, '.import-row', `shop-${count - 1}`);
       const imported = await ui.press(`Import ${count} servers`, 'h1', '^shop-0$');
-      await ui.button('Audit this machine').scrollIntoViewIfNeeded();
-      const audit = await ui.press('Audit this machine', '.machine-table', `shop-${count - 1}`);
+      await ui.button('Configs on this machine').scrollIntoViewIfNeeded();
+      const audit = await ui.press('Configs on this machine', '.machine-table', `shop-${count - 1}`);
       const tap = await ui.press('Tap shop-0', '.config-diff', 'tap');
       return { ms: imported.ms, preview: preview.ms, audit: audit.ms, tapDiff: tap.ms };
     },
