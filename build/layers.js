@@ -30,6 +30,7 @@ export const TIERS = {
     'catalog hosts',
     'connection runs scripts server',
     'authorization checks environment mcp-apps questions',
+    'audit',
     'tools traffic',
     'content options',
     'body forms',

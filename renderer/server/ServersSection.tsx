@@ -8,9 +8,14 @@ import { MODIFIER } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { SideItem } from '../ui/SideItem.tsx';
 import { act, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
+import type { Contribution } from '../workbench/contribution.ts';
 import { connect, STATUS_LABELS } from './actions.ts';
 
-function ServerItem({ server, current }: { server: ServerState; current: boolean }): ReactNode {
+interface Props {
+  contributions: Contribution[];
+}
+
+function ServerItem({ server, current, contributions }: Props & { server: ServerState; current: boolean }): ReactNode {
   const { profile, name, status, leaked } = server;
   const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
   const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && plural(leaked.length, 'leak');
@@ -21,9 +26,10 @@ function ServerItem({ server, current }: { server: ServerState; current: boolean
       onClick={() => showServer(profile.id)}
       dot={<span className="status-dot" data-status={status} role="img" aria-label={STATUS_LABELS[status]} />}
     >
-      <span className={`small ${trouble ? 'error' : 'dim'}`} title={leaked.join(', ')}>
+      <span className={`small ${trouble ? 'error' : 'dim server-kind'}`} title={leaked.join(', ')}>
         {trouble || kind}
       </span>
+      {contributions.map(({ ServerMark }, index) => ServerMark && <ServerMark key={index} server={server} />)}
     </SideItem>
   );
 }
@@ -55,13 +61,14 @@ function DetachedItem({ session: { serverId, sessionId } }: { session: DetachedS
   );
 }
 
-export function ServersSection(): ReactNode {
+export function ServersSection({ contributions }: Props): ReactNode {
   const app = useApp();
   const current = viewedServer(app);
   return (
     <>
       <div className="side-title">
         <h2 className="grow">Servers</h2>
+        {contributions.map(({ ServersAction }, index) => ServersAction && <ServersAction key={index} />)}
         <button type="button" className="link small" onClick={() => openDialog('import')}>
           Import
         </button>
@@ -74,7 +81,12 @@ export function ServersSection(): ReactNode {
         />
       </div>
       {app.servers.map((server) => (
-        <ServerItem key={server.profile.id} server={server} current={server === current} />
+        <ServerItem
+          key={server.profile.id}
+          server={server}
+          current={server === current}
+          contributions={contributions}
+        />
       ))}
       {app.servers.length === 0 && <p className="side-note">None yet.</p>}
       {app.detached.length > 0 && (

@@ -6,6 +6,8 @@ import { EditBanners, ServerBanners } from '../server/ServerBanners.tsx';
 import { ServerDialogs } from '../server/ServerDialogs.tsx';
 import { ServerHeader } from '../server/ServerHeader.tsx';
 import { ToolAddons } from '../tools/addon.ts';
+import { FoldedTraffic } from '../traffic/FoldedTraffic.tsx';
+import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
@@ -20,7 +22,8 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
   usePreviewLoader(server);
   const tabs = tabsOf(server);
   const wanted = useApp((app) => app.tabs[serverId]);
-  const { id: tab = '', View } = tabs.find(({ id }) => id === wanted) ?? tabs[0] ?? {};
+  const { id: tab = '', View, foldsTraffic } = tabs.find(({ id }) => id === wanted) ?? tabs[0] ?? {};
+  const folded = useTraffic(({ unfolded }) => foldsTraffic && !unfolded);
   const connected = server.session !== undefined;
   const reveal = useMemo(
     () => (connected ? (name: string) => act('revealSecret', { serverId, name }) : undefined),
@@ -57,8 +60,9 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
           </div>
           <EditBanners server={server} />
         </Pane>
-        <Traffic key={server.captureId} captureId={server.captureId} />
+        {!folded && <Traffic key={server.captureId} captureId={server.captureId} />}
       </Split>
+      {foldsTraffic && <FoldedTraffic captureId={server.captureId} />}
       <ServerDialogs server={server} />
     </Revealer>
   );

@@ -13,7 +13,7 @@ export function Sidebar(): ReactNode {
         <span className="clipped grow">Search or run…</span>
         <kbd className="chip">{MODIFIER} K</kbd>
       </button>
-      <ServersSection />
+      <ServersSection contributions={CONTRIBUTIONS} />
       {SECTIONS.map(({ rank, Section }) => (
         <Section key={rank} />
       ))}

@@ -33,6 +33,8 @@ interface TrafficState {
   groups: Group[];
   following: boolean;
   showsFigures: boolean;
+  /** Shown also on the tabs that fold it. */
+  unfolded: boolean;
   /** The row that `showEntry` last asked for. */
   wanted?: { captureId: string; entry: number; index: number };
   /** The capture on screen, and the row whose detail is open. */
@@ -52,6 +54,7 @@ export const useTraffic = create<TrafficState>(() => ({
   groups: ['messages', 'stderr', 'events'],
   following: true,
   showsFigures: false,
+  unfolded: false,
 }));
 
 export const appliedQuery = ({ query, suspended }: TrafficState): string => (suspended ? '' : query);
@@ -68,6 +71,10 @@ export function toggleGroup(group: Group): void {
 
 export function toggleFigures(): void {
   useTraffic.setState(({ showsFigures }) => ({ showsFigures: !showsFigures }));
+}
+
+export function toggleUnfolded(): void {
+  useTraffic.setState(({ unfolded }) => ({ unfolded: !unfolded }));
 }
 
 export function setFollowing(following: boolean): void {

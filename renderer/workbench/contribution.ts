@@ -22,6 +22,8 @@ export interface ServerTab {
   /** A count, shown after the label. */
   Badge?: ServerComponent;
   View: ServerComponent;
+  /** It needs the room, so Traffic is a bar until the user opens it. */
+  foldsTraffic?: boolean;
 }
 
 export interface Contribution {
@@ -32,6 +34,10 @@ export interface Contribution {
   places?: (server: ServerState | undefined) => Command[];
   /** Shown above a server's tab. */
   ServerBanner?: ServerComponent;
+  /** Ends a server's row in the sidebar. */
+  ServerMark?: ServerComponent;
+  /** Stands beside the sidebar's heading for servers. */
+  ServersAction?: ComponentType;
   sidebar?: { rank: number; Section: ComponentType };
   /** Views that take a server's place, by the kind given to `show`. */
   pages?: Record<string, ComponentType<{ id: string }>>;
