@@ -1,9 +1,11 @@
 // Typed text as JSON, by what a schema asks for. The form and `--arg` share it.
+import type { NamedValue } from './json-values.ts';
 import { compactJson, JsonNode, tryParseJson } from './json.ts';
 import { type Field, Shape, type ShapeKind } from './schema/shape.ts';
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const MOST_ALTERNATIVES = 200;
+const MOST_SHAPES = 5000;
 export const BROKEN_JSON = 'is not valid JSON';
 
 /** The shape itself or, for a union, its branches and theirs. */
@@ -17,6 +19,43 @@ export function alternativesOf(shape: Shape): Shape[] {
 /** Every argument that the schema names, in any of its branches. */
 export function fieldsOf(inputSchema: JsonNode | undefined): Field[] {
   return alternativesOf(Shape.ofArguments(inputSchema)).flatMap(({ fields }) => fields);
+}
+
+/** Every shape that the member or item under `key` may have. */
+function shapesOfChild(parents: Shape[], key: string | number): Shape[] {
+  const shapes = parents.flatMap(({ fields, positions, rest }) =>
+    typeof key === 'number' ? (positions[key] ?? rest) : (fields.find(({ name }) => name === key)?.shape ?? rest),
+  );
+  return [...new Set(shapes.flatMap(alternativesOf))];
+}
+
+/** The single values among `values`, at any depth, each with the shapes that the schema allows it. */
+export function describedValues(values: JsonNode, schema: JsonNode | undefined): (NamedValue & { shapes: Shape[] })[] {
+  const all = [{ name: '', node: values, shapes: alternativesOf(Shape.ofArguments(schema)) }];
+  for (const { name, node, shapes } of all) {
+    const containers = shapes.filter(({ kind }) => kind === node.type);
+    for (const child of containers.length > 0 ? node.children() : []) {
+      const { key } = child;
+      all.push({ name: typeof key === 'string' ? key : name, node: child, shapes: shapesOfChild(containers, key) });
+    }
+  }
+  return all.filter(({ node }) => !node.isContainer);
+}
+
+/** The names of the members, at any depth, that the schema calls passwords. */
+export function passwordNames(inputSchema: string): string[] {
+  if (!inputSchema.includes('"password"')) return [];
+  const fields = fieldsOf(JsonNode.of(inputSchema));
+  const seen = new Set<Shape>();
+  const names = new Set<string>();
+  for (const { name, shape } of fields) {
+    for (const one of alternativesOf(shape)) {
+      if (one.keyword('format')?.string === 'password') names.add(name);
+      if (seen.has(one) || seen.add(one).size > MOST_SHAPES) continue;
+      fields.push(...one.fields, ...(one.kind === 'array' ? [{ name, shape: one.rest, required: false }] : []));
+    }
+  }
+  return [...names];
 }
 
 /** A field for an argument that the schema does not mention. */

@@ -2,8 +2,10 @@
 import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { followPath, parsePath, type PathKey } from '../../shared/json-paths.ts';
-import { type JsonNode, mapTokens } from '../../shared/json.ts';
+import { namedValues, replaceValues } from '../../shared/json-values.ts';
+import { JsonNode, mapTokens } from '../../shared/json.ts';
 import type { Expectations, Step } from '../../shared/scripts.ts';
+import { describedValues, encodeTyped } from '../../shared/tool-arguments.ts';
 
 const STEP_REFERENCE = /\$(\$?)\{(step|env|secret):([^{}]+)\}/g;
 
@@ -16,6 +18,8 @@ export interface Sources {
   /** By step id. */
   results: ReadonlyMap<string, JsonNode>;
   outside: (reference: Reference) => string;
+  /** Why a value from the step with that id may not be used here, if it may not. */
+  objection?: (id: string, json: string) => string | undefined;
 }
 
 export function mapStrings(json: string, rewrite: (text: string, token: string) => string): string {
@@ -54,10 +58,12 @@ export function splitStepReference(body: string): [id: string, path: PathKey[]] 
   return typeof id === 'string' ? [id, path] : undefined;
 }
 
-function valueOf(body: string, { results }: Sources): JsonNode {
+function valueOf(body: string, { results, objection }: Sources): JsonNode {
   const [id = '', path = []] = splitStepReference(body) ?? [];
   const result = results.get(id);
   const value = result && followPath(result, path);
+  const fault = value && objection?.(id, value.raw);
+  if (fault) throw new Failure('input', `\${step:${body}} ${fault}`);
   if (value && value.raw.search(MASKED) === -1) return value;
   if (value) throw new Failure('input', `\${step:${body}} holds a secret, which a recording does not keep.`);
   const cause = result ? `the result of step "${id}" has no such value` : `step "${id}" has given no result`;
@@ -80,6 +86,20 @@ export function resolveJson(json: string, sources: Sources): string {
     if (body !== undefined) return valueOf(body, sources).raw;
     const resolved = resolveText(text, sources);
     return resolved === text ? token : JSON.stringify(resolved);
+  });
+}
+
+/** A variable or a secret is always text. Where one is a whole argument, and the tool wants a number, it becomes one. */
+export function withNumbers(resolved: string, written: string, schema: JsonNode | undefined): string {
+  const referring = namedValues(written).filter(({ node }) => /^\$\{(env|secret):[^{}]+\}$/.test(node.string ?? ''));
+  const names = new Set(referring.map(({ name }) => name));
+  if (names.size === 0) return resolved;
+  return replaceValues(resolved, describedValues(JsonNode.of(resolved), schema), ({ name, node, shapes }) => {
+    const [shape] = shapes;
+    const wantsNumber = shapes.every(({ kind }) => kind === 'number' || kind === 'integer');
+    return shape && wantsNumber && names.has(name) && node.string
+      ? encodeTyped({ shape }, node.string).json
+      : undefined;
   });
 }
 

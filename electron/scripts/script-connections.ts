@@ -92,7 +92,8 @@ export class ScriptServer {
     const { masker } = this.setup;
     const sources = { parent: parentVariables(machine), secret: (name: string) => this.secret(name, machine) };
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
-      throw new Failure('input', `The step cannot be sent: ${message}.`);
+      const hint = source === 'secret' ? `A variable named ${body} serves too, as in CI.` : undefined;
+      throw new Failure('input', `The step cannot be sent: ${message}.`, { hint });
     });
     masker.learn(source === 'secret' ? [{ name: body, value, role: 'quiet' }] : secretsOfVariables([[body, value]]));
     return value;

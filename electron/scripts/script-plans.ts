@@ -1,7 +1,7 @@
 // From a script's server to a profile that can be launched here, and to words that say what it would start.
 import { resolve } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
-import { JsonNode } from '../../shared/json.ts';
+import { namedValues, textOf } from '../../shared/json-values.ts';
 import type { EnvironmentBase, Profile, ProfileSettings } from '../../shared/profile.ts';
 import type { Section } from '../../shared/reports.ts';
 import type { Script } from '../../shared/scripts.ts';
@@ -9,7 +9,7 @@ import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { newProfile } from '../storage/profile-store.ts';
-import { maskedProfile, mapProfileTexts, referencesIn, secretsOfProfile } from '../storage/profile-texts.ts';
+import { mapProfileTexts, maskedProfile, referencesIn, secretsOfProfile } from '../storage/profile-texts.ts';
 import { referencesOf } from './references.ts';
 
 /** Relative paths start from the script's folder, so that it works from any checkout. */
@@ -93,13 +93,10 @@ export function isTypedOut({ value }: NamedSecret): boolean {
 
 /** The texts in `json`, at any depth, that are under one of `names`. */
 export function valuesNamed(json: string, names: string[] = []): NamedSecret[] {
-  const found: NamedSecret[] = [];
-  const queue: [name: string, node: JsonNode][] = names.length > 0 ? [['', JsonNode.of(json)]] : [];
-  for (const [name, node] of queue) {
-    if (node.string && names.includes(name)) found.push({ name, value: node.string, role: 'quiet' });
-    for (const child of node.children()) queue.push([typeof child.key === 'string' ? child.key : name, child]);
-  }
-  return found;
+  return (names.length > 0 ? namedValues(json) : []).flatMap(({ name, node }) => {
+    const value = names.includes(name) && textOf(node);
+    return value ? { name, value, role: 'quiet' } : [];
+  });
 }
 
 /** The secrets that somebody typed into the file, where a reference belongs. */

@@ -13,6 +13,8 @@ export class SecretLifter {
     private readonly masker: Masker,
     /** What `${secret:NAME}` stands for at present. */
     private readonly current: (name: string) => string | undefined,
+    /** The names that the script refers to. One whose value is not at hand still belongs to its step. */
+    private readonly inUse: ReadonlySet<string> = new Set(),
   ) {}
 
   /** Takes JSON whose secrets may be there in full, or masked already. */
@@ -27,7 +29,7 @@ export class SecretLifter {
     const { masker } = this;
     const restore = (text: string): string =>
       text.replace(MASKED, (whole, name: string) => masker.reveal(name) ?? whole);
-    return mapTokens(json, (token) => {
+    return mapTokens(masker.maskByPlace(json), (token) => {
       if (!/^["\d-]/.test(token)) return token;
       const text = token.startsWith('"') ? (JSON.parse(token) as string) : token;
       const masked = masker.mask(text);
@@ -38,11 +40,16 @@ export class SecretLifter {
     });
   }
 
-  private referenceTo(stem: string, value: string | undefined): string {
-    let name = stem;
-    const held = (): string | undefined => this.added.get(name) ?? this.current(name);
-    for (let copy = 2; value !== undefined && (held() ?? value) !== value; copy++) name = `${stem}_${copy}`;
-    if (value !== undefined && held() === undefined) this.added.set(name, value);
-    return `\${secret:${name}}`;
+  private referenceTo(known: string, value: string | undefined): string {
+    if (value === undefined || this.current(known) === value) return `\${secret:${known}}`;
+    // In CI a variable stands in for the keyring, and a shell allows no dot in its name.
+    const stem = known.replace(/\W/g, '_');
+    for (let copy = 1; ; copy++) {
+      const name = copy === 1 ? stem : `${stem}_${copy}`;
+      const held = this.added.get(name) ?? this.current(name);
+      if (held === undefined && !this.inUse.has(name)) this.added.set(name, value);
+      else if (held !== value) continue;
+      return `\${secret:${name}}`;
+    }
   }
 }

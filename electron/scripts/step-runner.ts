@@ -12,10 +12,12 @@ import { givenAnswers } from '../protocol/given-answers.ts';
 import type { Reply, RequestOptions } from '../protocol/peer.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { Masker } from '../secrets/masker.ts';
+import { passwordsIn } from '../secrets/password-fields.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { unmetExpectations } from './expectations.ts';
-import { resolveExpectations, resolveJson, resolveText, type Sources } from './references.ts';
+import { resolveExpectations, resolveJson, resolveText, type Sources, withNumbers } from './references.ts';
 import type { ScriptConnections, ScriptServer } from './script-connections.ts';
+import { isTypedOut } from './script-plans.ts';
 import { markEnd, markStart } from './step-marks.ts';
 
 export type OnProgress = RequestOptions['onProgress'];
@@ -23,6 +25,8 @@ export type OnProgress = RequestOptions['onProgress'];
 /** What a step has come to so far. Not masked. */
 interface Attempt {
   step: Step;
+  /** Before its references were filled in. */
+  written: Step;
   /** What it expects, as a failure may quote it. */
   quotable: Expectations;
   took: number;
@@ -75,6 +79,8 @@ export function labelOf({ title }: Step, index: number): string {
 export class StepRunner {
   /** By step id, unmasked. */
   readonly results = new Map<string, JsonNode>();
+  /** The server that gave each result. */
+  private readonly givers = new Map<string, string>();
 
   constructor(readonly connections: ScriptConnections) {}
 
@@ -82,7 +88,7 @@ export class StepRunner {
   async perform(step: Step, label: string, signal: AbortSignal, onProgress?: OnProgress): Promise<StepOutcome> {
     const { masker, sink } = this.connections.setup;
     const server = this.connections.server(step.server);
-    const attempt: Attempt = { step, quotable: step.expect, took: 0, leaked: new Map() };
+    const attempt: Attempt = { step, written: step, quotable: step.expect, took: 0, leaked: new Map() };
     let started = false;
     const start = (): void => {
       if (sink && !started) markStart(sink, step, masker.mask(label));
@@ -90,6 +96,7 @@ export class StepRunner {
     };
     let failure: Failure | undefined;
     this.results.delete(step.id ?? '');
+    this.givers.set(step.id ?? '', step.server);
     try {
       attempt.step = await this.resolve(step);
       attempt.quotable = await this.quotable(step);
@@ -108,15 +115,25 @@ export class StepRunner {
   /** The step with its references filled in. */
   async resolve(step: Step, results: Sources['results'] = this.results): Promise<Step> {
     const sources = await this.sourcesFor(step, results);
+    const toSend = { ...sources, objection: (id: string, json: string) => this.objection(step, id, json) };
     const resolved = {
       ...step,
-      subject: resolveText(step.subject, sources),
-      arguments: resolveJson(step.arguments, sources),
-      answers: step.answers.map((json) => resolveJson(json, sources)),
+      subject: resolveText(step.subject, toSend),
+      arguments: resolveJson(step.arguments, toSend),
+      answers: step.answers.map((json) => resolveJson(json, toSend)),
       expect: resolveExpectations(step.expect, sources),
     };
     this.connections.setup.masker.learn([resolved.arguments, ...resolved.answers].flatMap(secretsInArguments));
     return resolved;
+  }
+
+  /** A secret that one server gave away was not chosen for another. */
+  private objection({ server }: Step, id: string, json: string): string | undefined {
+    const [leak] = this.givers.get(id) === server ? [] : this.connections.setup.masker.sightingsIn(json);
+    return (
+      leak &&
+      `holds ${leak.variable}, which came from another server. To give it to this one, write \${env:${leak.variable}}.`
+    );
   }
 
   private async sourcesFor(step: Step, results: Sources['results']): Promise<Sources> {
@@ -144,13 +161,18 @@ export class StepRunner {
     start: () => void,
     { signal, onProgress }: { signal: AbortSignal; onProgress: OnProgress },
   ): Promise<void> {
-    const { step, leaked } = attempt;
+    const { step, written, leaked } = attempt;
     const session = await server.session(signal);
     const tool = step.kind === 'call' ? await server.tool(step, signal) : undefined;
     const { transport } = session.peer;
     if (step.dropStreamAfter && !transport.dropStreams)
       throw new Failure('input', 'dropStreamAfter needs an HTTP server: stdio has no stream to drop.');
-    const { send } = await prepareCall(server.run, { ...callOf(step), tool }, signal);
+    const schema = tool?.exact().get('inputSchema');
+    const call = callOf({ ...step, arguments: withNumbers(step.arguments, written.arguments, schema) });
+    const { send } = await prepareCall(server.run, { ...call, tool }, signal);
+    const [inClear] = passwordsIn(JsonNode.of(written.arguments), schema).filter(isTypedOut);
+    if (inClear)
+      attempt.remark = `The script's file holds the password for "${inClear.name}". Write \${secret:NAME} in its place.`;
     server.run.answerer = answererOf(step);
     server.onLeak = ({ variable, where }) => leaked.set(`Leak: ${variable} appeared in ${where}.`, variable);
     server.onStream = ({ requestId, drops, replayed }) => {

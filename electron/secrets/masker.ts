@@ -1,8 +1,11 @@
 import { placeholderFor, type Sighting } from '../../shared/entries.ts';
+import { namedValues, replaceValues, textOf } from '../../shared/json-values.ts';
 import { replaceInJson } from './json-spans.ts';
 import type { Span } from './pieces.ts';
 import { SecretFinder } from './secret-finder.ts';
 import type { NamedSecret } from './secret-rules.ts';
+
+const LONGEST_COMMON_WORD = 12;
 
 function encodingOf({ encoding }: Span, found: string, secret: string): string {
   if (encoding !== 'plain' || secret.includes(found)) return encoding;
@@ -17,6 +20,8 @@ export class Masker {
   private readonly secrets = new Map<string, NamedSecret>();
   /** The number that each name was last given. */
   private readonly copies = new Map<string, number>();
+  /** Typed secrets that are too short or common to look for, by the name of the member that they were typed into. */
+  private readonly byPlace = new Map<string, Set<string>>();
   private readonly isWanted = (name: string): boolean => this.secrets.get(name)?.role !== 'harmless';
   private readonly finder = new SecretFinder(this.isWanted);
 
@@ -29,16 +34,22 @@ export class Masker {
     for (const secret of secrets) {
       const known = this.secrets.get(this.names.get(secret.value) ?? '');
       if (known && (known.role === 'harmless' || secret.role === 'harmless')) known.role = secret.role;
-      if (known || secret.role === 'harmless') continue;
-      const stem = (secret.role === 'decoy' ? 'decoy.' : '') + (secret.name.replace(/[^\w.-]/g, '_') || 'secret');
-      let name = stem;
-      let copy = this.copies.get(stem) ?? 1;
-      while (this.secrets.has(name)) name = `${stem}.${++copy}`;
-      this.copies.set(stem, copy);
-      this.names.set(secret.value, name);
-      this.secrets.set(name, { ...secret });
-      this.finder.add(name, secret.value);
+      if (secret.role === 'harmless') continue;
+      if (!known) this.add(secret);
+      if (secret.role === 'quiet' && secret.value.length <= LONGEST_COMMON_WORD && !this.find(secret.value))
+        this.byPlace.set(secret.name, (this.byPlace.get(secret.name) ?? new Set<string>()).add(secret.value));
     }
+  }
+
+  private add(secret: NamedSecret): void {
+    const stem = (secret.role === 'decoy' ? 'decoy.' : '') + (secret.name.replace(/[^\w.-]/g, '_') || 'secret');
+    let name = stem;
+    let copy = this.copies.get(stem) ?? 1;
+    while (this.secrets.has(name)) name = `${stem}.${++copy}`;
+    this.copies.set(stem, copy);
+    this.names.set(secret.value, name);
+    this.secrets.set(name, { ...secret });
+    this.finder.add(name, secret.value);
   }
 
   /** For another masker to learn, each under the name that its placeholder has here. */
@@ -65,7 +76,19 @@ export class Masker {
   /** Masks valid JSON and keeps it valid. Values without a secret keep their exact text. */
   maskJson(json: string, seen?: Sighting[]): string {
     const spans = this.find(json);
-    return spans ? this.replaceInJson(json, this.settle(json, spans), seen) : json;
+    return this.maskByPlace(spans ? this.replaceInJson(json, this.settle(json, spans), seen) : json);
+  }
+
+  /** Masks only passwords such as `admin`, where they stand under the name that they were typed for. */
+  maskByPlace(json: string): string {
+    if (this.byPlace.size === 0 || ![...this.byPlace.keys()].some((name) => json.includes(JSON.stringify(name))))
+      return json;
+    return replaceValues(json, namedValues(json), ({ name, node }) => {
+      const value = textOf(node) ?? '';
+      return this.byPlace.get(name)?.has(value)
+        ? JSON.stringify(placeholderFor(this.nameOf(value) ?? name))
+        : undefined;
+    });
   }
 
   sightingsIn(text: string): Sighting[] {

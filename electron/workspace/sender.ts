@@ -26,14 +26,24 @@ export interface Order extends Copied {
 /** Resolves with whether the server's answer, if there is one, reports a failure. */
 type Send = (signal: AbortSignal) => Promise<boolean>;
 
+/** The text may be a batch, or broken on purpose, so it is read as far as it makes sense. */
+async function learnSecrets(run: ServerRun, text: string, provenance: Provenance): Promise<void> {
+  const readable =
+    tryParseJson(text) === undefined ? JSON.stringify((await import('jsonc-parser')).parse(text) ?? text) : text;
+  const whole = JsonNode.of(readable);
+  run.admit(readable, provenance);
+  for (const message of [whole, ...whole.items])
+    await prepareCall(run, {
+      method: message.get('method')?.string ?? '',
+      params: message.get('params')?.raw,
+      ...provenance,
+    });
+}
+
 async function asTyped(run: ServerRun, given: string, provenance: Provenance): Promise<Send> {
   const { peer, modern } = run.session;
   const typed = run.placeholders.resolve(given, provenance);
-  // Only for its secrets: whatever else is wrong with the message is meant.
-  const message = jsonObjectProblem(given) ? undefined : JsonNode.of(given);
-  const call = { method: message?.get('method')?.string ?? '', params: message?.get('params')?.raw, ...provenance };
-  await prepareCall(run, call);
-  run.admit(message ? given : JSON.stringify(given), provenance);
+  await learnSecrets(run, given, provenance);
   const parsed = tryParseJson(typed);
   // On stdio a line break ends the message, and in JSON it is only white space.
   const text = parsed !== undefined && peer.transport.kind === 'stdio' ? typed.replace(/\s*[\r\n]\s*/g, '') : typed;

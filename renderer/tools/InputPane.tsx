@@ -4,7 +4,7 @@ import { describeViolation } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
+import { BROKEN_JSON, passwordNames } from '../../shared/tool-arguments.ts';
 import { isRunning } from '../content/run.ts';
 import { RunButtons } from '../content/RunButtons.tsx';
 import { readForm, shapeOf } from '../forms/draft.ts';
@@ -74,6 +74,7 @@ function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode 
         <JsonEditor
           key={loads}
           label="Arguments as JSON"
+          concealed={passwordNames(tool.inputSchema)}
           initialText={json}
           onChange={(text) => editInput(tool, { json: text, draft: undefined })}
         />

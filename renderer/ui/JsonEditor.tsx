@@ -1,8 +1,8 @@
 import { history, historyKeymap, standardKeymap } from '@codemirror/commands';
 import { json } from '@codemirror/lang-json';
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from '@codemirror/language';
-import { EditorState } from '@codemirror/state';
-import { EditorView, keymap } from '@codemirror/view';
+import { EditorState, type Extension } from '@codemirror/state';
+import { Decoration, EditorView, keymap, MatchDecorator } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from 'react';
 
@@ -15,6 +15,7 @@ const THEME = EditorView.theme({
   '&': { height: '100%' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'var(--mono)', fontSize: '12px', fontVariantLigatures: 'none' },
+  '.concealed': { '-webkit-text-security': 'disc' },
   '.cm-content': { caretColor: 'var(--text)' },
 });
 // Left to itself, Chromium carries the colour of replaced text over as an inline style, which the page's policy refuses.
@@ -29,7 +30,22 @@ const TYPING_OVER = EditorView.domEventHandlers({
   },
 });
 
+const DOTS = Decoration.mark({ class: 'concealed' });
+
+/** Shows the values of these members as dots, as a password field would. */
+function concealing(names: string[]): Extension {
+  const matcher = new MatchDecorator({
+    regexp: /("(?:[^"\\]|\\.)*")\s*:\s*("(?:[^"\\]|\\.)*"?|[-\d][^\s,}]*)/g,
+    decorate(add, _, to, [, name, value = '']) {
+      if (names.some((concealed) => JSON.stringify(concealed) === name)) add(to - value.length, to, DOTS);
+    },
+  });
+  return EditorView.decorations.of((view) => matcher.createDeco(view));
+}
+
 interface Props {
+  /** The names of members that hold passwords. */
+  concealed?: string[];
   label: string;
   initialText: string;
   /** Without it, the text cannot be edited. */
@@ -40,7 +56,7 @@ export default function JsonEditor(props: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const latest = useEffectEvent(() => props);
   useLayoutEffect(() => {
-    const { label, initialText, onChange } = latest();
+    const { label, initialText, onChange, concealed } = latest();
     const view = new EditorView({
       parent: parent.current as HTMLDivElement,
       doc: initialText,
@@ -53,6 +69,7 @@ export default function JsonEditor(props: Props): ReactNode {
         syntaxHighlighting(COLOURS),
         THEME,
         TYPING_OVER,
+        concealed?.length ? concealing(concealed) : [],
         EditorView.lineWrapping,
         EditorState.readOnly.of(!onChange),
         EditorView.contentAttributes.of({ 'aria-label': label }),

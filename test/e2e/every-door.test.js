@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { porthole, startPorthole } from '../support/cli.js';
 import { serverScript } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
-import { answerDialogs, scriptFile } from '../support/scripts.js';
+import { answerDialogs, HEAD, scriptFile } from '../support/scripts.js';
 import { commandOf, nodeServer } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -99,6 +99,33 @@ test('so does one given to why, or by a host through a tap', async () => {
   expect(why.stdout + why.stderr + contentOf(home)).not.toContain(password);
 });
 
+test('a password too short to look for is masked where it was typed', async () => {
+  const home = scratchFolder();
+  await porthole(['call', 'unlock', '--arg', 'word=Zq7', '--capture', 'capture.jsonl', ...vault().target], { home });
+  expect(contentOf(home)).toContain('"arguments":{"word":"[masked:word]"}');
+});
+
+test("a script sends a secret as the number that the tool wants, and keeps one server's leak from another", async () => {
+  const { received, arrived } = vault();
+  const server = (env) =>
+    `{ command: node, args: [${JSON.stringify(VAULT)}], env: ${JSON.stringify({ RECEIVED: received, ...env })} }`;
+  const text = `${HEAD}servers:
+  one: ${server({ API_TOKEN: '${env:GITHUB_TOKEN}' })}
+  two: ${server()}
+steps:
+  - { server: one, call: pin, arguments: { word: "\${secret:PIN}" } }
+  - { server: one, call: show, id: shown }
+  - { server: two, call: store, arguments: { note: "\${step:shown.content[0].text}" } }
+  - { server: two, call: unlock, arguments: { word: written-in-the-file } }\n`;
+  const script = writeFile(scratchFolder(), 'two.porthole.yaml', text);
+  const { steps } = (
+    await porthole(['run', script, '--json'], { env: { PIN: '73910011', GITHUB_TOKEN: TOKEN } })
+  ).json();
+  expect(arrived()).toEqual(['73910011', 'written-in-the-file']);
+  expect(steps[2].failures[0]).toContain('holds API_TOKEN, which came from another server');
+  expect(steps[3].remarks[0]).toContain('holds the password for "word"');
+});
+
 test('a password that the server prints as it starts is known by then', async () => {
   const [password, home] = [newPassword(), scratchFolder()];
   const banner = ['--env', `BANNER=${password}`, '--not-secret', 'BANNER', '--capture', 'capture.jsonl'];
@@ -154,6 +181,7 @@ const CONTROLS = {
       JSON.stringify({ jsonrpc: '2.0', ...JSON.parse(message('unlock', { word: password })), id: 'mine' }),
       'Exactly as typed',
     ),
+  'broken message': (ui, password) => send(ui, `[${message('unlock', { word: password })}`, 'Exactly as typed'),
   async answer(ui, password) {
     await ui.choose('ask');
     await ui.press('Run');
@@ -174,10 +202,10 @@ test('so does one typed anywhere in the window, and a placeholder goes back only
   await ui.status(/Connected/);
   const passwords = [];
   let screens = '';
-  for (const use of Object.values(CONTROLS)) {
+  for (const [door, use] of Object.entries(CONTROLS)) {
     passwords.push(newPassword());
     await use(ui, passwords.at(-1));
-    await expect.poll(server.arrived).toEqual(passwords);
+    if (door !== 'broken message') await expect.poll(server.arrived).toContain(passwords.at(-1));
     await expectSoon(ui.rows(/Welcome/)).not.toHaveCount(0);
     screens += await ui.page.locator('body').innerText();
   }
@@ -191,6 +219,9 @@ test('so does one typed anywhere in the window, and a placeholder goes back only
   passwords.push(newPassword());
   await ui.choose('unlock');
   await ui.field('word').fill(passwords.at(-1));
+  await ui.press('JSON');
+  await expectSoon(ui.page.locator('.concealed')).toHaveText(`"${passwords.at(-1)}"`);
+  await expectSoon(ui.page.locator('.concealed')).toHaveCSS('-webkit-text-security', 'disc');
   await ui.press('Save call…');
   await ui.press('Save');
   await expectSoon(ui.page.getByRole('dialog')).toBeHidden();

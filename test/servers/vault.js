@@ -27,6 +27,9 @@ serveStdio(() => {
   server.registerTool('deep', { inputSchema: z.object({ doors: z.array(z.object({ word })) }) }, ({ doors }) =>
     receive(doors[0].word),
   );
+  server.registerTool('pin', { inputSchema: z.object({ word: z.int().meta({ format: 'password' }) }) }, (input) =>
+    receive(input.word),
+  );
   server.registerTool('store', { inputSchema: z.object({ note: z.string() }) }, ({ note }) => receive(note));
   server.registerTool('ask', {}, ({ mcpReq }) => {
     const answer = mcpReq.inputResponses?.form?.content;

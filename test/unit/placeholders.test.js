@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { SecretLifter } from '../../electron/scripts/secret-lifter.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { Placeholders } from '../../electron/secrets/placeholders.ts';
 
@@ -66,4 +67,13 @@ test('property: edited text comes back right or is refused, never wrong', () => 
     }),
     { seed: 11, numRuns: 500 },
   );
+});
+
+test("a script's new secret gets a name that a shell allows and that no other step waits for", () => {
+  const masker = new Masker([{ name: 'password', value: OTHER }]);
+  const lifter = new SecretLifter(masker, () => undefined, new Set(['password_2']));
+  expect(lifter.lift(`{"password":"${KEY}","db":{"password":"admin"}}`)).toBe(
+    '{"password":"${secret:password_2_2}","db":{"password":"${secret:password_3}"}}',
+  );
+  expect([...lifter.added.values()]).toEqual([KEY, 'admin']);
 });

@@ -1,15 +1,15 @@
+import { defaultStdioName } from '../../../shared/defaults.ts';
 import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
 import type { Verdict } from '../../../shared/environment.ts';
 import { Failure, messageOf } from '../../../shared/failure.ts';
 import { formatDuration, plural } from '../../../shared/format.ts';
 import { parseOptions, type StdioOptions, stdioOptions, type StdioOptionsInput } from '../../../shared/options.ts';
-import { defaultStdioName } from '../../../shared/defaults.ts';
+import { waitAtMost } from '../../base/waiting.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import { verifyEnvironment } from '../../environment/verify.ts';
-import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
-import { waitAtMost } from '../../base/waiting.ts';
 import { type Launch, prepareLaunch } from '../../process/launch.ts';
 import { type Exit, type Launcher, type RunningProcess, startProcess } from '../../process/launcher.ts';
+import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { StderrReader } from './stderr-reader.ts';
 import { StdoutReader } from './stdout-reader.ts';
 
@@ -135,9 +135,10 @@ export class StdioTransport implements Transport {
     stderr.end();
 
     if (means) {
-      const who = lingered
-        ? `The server did not exit within ${formatDuration(this.options.shutdownTimeout)} of its input closing`
-        : 'The server left processes behind';
+      const outstayed = this.hurrying.signal.aborted
+        ? 'The server was stopped without waiting for it'
+        : `The server did not exit within ${formatDuration(this.options.shutdownTimeout)} of its input closing`;
+      const who = lingered ? outstayed : 'The server left processes behind';
       warn(this.timeline, 'process tree ended', `${who}. Sent ${means}.`);
     }
     const ending = describeExit(await Promise.race([child.exited, Promise.resolve(undefined)]));
