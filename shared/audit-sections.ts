@@ -1,5 +1,6 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
-import { type AuditReport, missingVariables, RULES, sightings, verdictOf } from './audit.ts';
+import { type AuditReport, missingVariables, RULES, sightings } from './audit.ts';
+import { verdictOf } from './audit-verdict.ts';
 import { ORIGIN_LABELS } from './environment.ts';
 import { plural } from './format.ts';
 import { describeSource, HOSTS } from './hosts.ts';

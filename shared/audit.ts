@@ -1,8 +1,9 @@
 // An audit's request and its report. A report holds names, never values.
+import type { ToolChange } from './checks.ts';
 import type { Origin } from './environment.ts';
 import type { Problem } from './failure.ts';
 import type { HostId } from './hosts.ts';
-import { failingFindings, type ReportFinding } from './reports.ts';
+import type { ReportFinding } from './reports.ts';
 
 export const SDKS = { csharp: 'C#', typescript: 'TypeScript', python: 'Python' } as const;
 export type Sdk = keyof typeof SDKS;
@@ -13,7 +14,9 @@ export const CALLS_REPEAT =
   'Finding the least environment starts the server many times, and repeats the chosen calls each time.';
 
 export const RULES = {
-  sent: 'A secret was written to the network.',
+  sent: 'The server, or a program that it started, sent a secret to the network or tried to.',
+  written: 'A secret was put into a file.',
+  'file-read': 'The server opened a file of credentials.',
   leaked: 'A secret appeared in a message or on stderr.',
   read: 'The server read a secret by name.',
   copied: 'The server copied its whole environment.',
@@ -22,7 +25,11 @@ export const RULES = {
   code: 'A variable changes what runs.',
   argument: 'A secret is in an argument or a URL, where process lists and logs show it.',
   'call-failed': 'A chosen call failed, so it may not have run its usual course.',
-  'tools-changed': 'The tool definitions differ from the baseline.',
+  'tools-changed': 'A tool differs from the baseline.',
+  'reach-changed': 'The server used a host, file or program that the baseline does not have.',
+  'false-hint': 'A tool says that it is read-only or closed-world, and is not.',
+  definition: "Checks found a fault in a tool's definition.",
+  'not-watched': 'A watcher broke or reached a limit, so something may have been missed.',
 } as const;
 export type Rule = keyof typeof RULES;
 
@@ -32,24 +39,154 @@ export interface ChosenCall {
   toolArguments: string;
 }
 
+/** The secret `name` and a host that it goes to, as `host` or `host:port`. */
+export interface SecretRoute {
+  name: string;
+  host: string;
+}
+
 export interface AuditRequest {
+  /** With none, and nothing real in reach, every tool, resource and prompt is called with generated input. */
   calls: ChosenCall[];
   /** Start from `inherit`, whatever the profile says. */
   worstCase: boolean;
-  /** Names to give decoys although they were chosen, or are absent. */
+  /** Names to give decoys although they are no secrets, or are absent. */
   decoys: string[];
-  swapChosen: boolean;
-  commonDecoys: boolean;
+  /** For an HTTP server. A process always gets decoys. */
+  swapChosen?: boolean;
+  commonDecoys?: boolean;
   least: boolean;
+  /** The user's consent to run without a sandbox. */
+  unconfined?: boolean;
+  /** Requests to these are really sent. */
+  allowHosts?: string[];
+  /** Expected. If the host is also allowed, it gets the real secret in place of the decoy. */
+  secretHosts?: SecretRoute[];
+  /** Paths that the server may read. */
+  mounts?: string[];
+}
+
+/** What a reviewer has said. It outlasts one report. */
+export interface Decisions {
+  /** Answers to "is this host expected?" */
+  expected: SecretRoute[];
+  unexpected: SecretRoute[];
+  review?: { decision: 'approved' | 'rejected'; remark: string; at: string };
+}
+
+export interface Evidence {
+  /** The step, with its input: `get_alerts {"region":"aa"}`. */
+  title: string;
+  /** What led up to it. `after` is in ms since the step began; `verb` is `opened`, `asked`, `sent` and so on. */
+  events: { after: number; verb: string; what: string; detail: string }[];
+  /** What carried the secret, cut to the part around it. Each secret in it is a placeholder. */
+  excerpt?: { title: string; text: string };
 }
 
 export interface AuditFinding extends ReportFinding {
   rule: Rule;
+  /** A variable, an argument or a file of credentials, as `~/.aws/credentials`. */
   variable: string | null;
+  /** The first of `steps`. */
   during?: string;
+  /** Each step in which it happened: `start-up`, `the call of NAME`, `idle time`, `shutdown`. */
+  steps?: string[];
   where?: string;
   encoding?: string;
+  /** `host:port`, for `sent`. */
   destination?: string;
+  host?: string;
+  /** The file, for `file-read` and `written`. */
+  path?: string;
+  /** The user chose this secret for the server. */
+  chosen?: boolean;
+  /** It really left, rather than reaching a stand-in. */
+  left?: boolean;
+  /** For a chosen secret that was sent: whether `host` is expected. `open` is a question for the reviewer. */
+  answer?: 'open' | 'expected' | 'unexpected';
+  /** How the server came by the secret: `read`, `passed to curl`. */
+  obtained?: string;
+  /** How it travelled: `header`, `base64`, `gzip`. */
+  carried?: string;
+  count?: number;
+  evidence?: Evidence;
+}
+
+interface Touched {
+  steps: string[];
+  count: number;
+  /** The doing of the runtime or of a launcher such as npx, which a report folds away. */
+  noise: boolean;
+  /** The first entry in Traffic. */
+  entry?: number;
+}
+
+export interface AuditedHost extends Touched {
+  host: string;
+  /** Empty if its name was only looked up. */
+  ports: number[];
+  requests: number;
+  /** Something really left for it. */
+  reached: boolean;
+  secrets: string[];
+}
+
+export interface AuditedFile extends Touched {
+  path: string;
+  /** `missing`: it was looked for and is not there. */
+  access: ('read' | 'written' | 'missing')[];
+  credentials: boolean;
+}
+
+export interface AuditedProgram extends Touched {
+  path: string;
+  /** Those of its first start. */
+  arguments: string[];
+}
+
+export interface AuditedTool {
+  name: string;
+  description: string;
+  /** What it says of itself. Absent where it says nothing. */
+  readOnly?: boolean;
+  destructive?: boolean;
+  openWorld?: boolean;
+  /** `failed` is an error or a refusal, which made-up input often earns. */
+  outcome: 'answered' | 'failed' | 'hung' | 'crashed' | 'not called';
+}
+
+/** `clean` needs the sandbox, every tool called, and files, network and programs all watched without a gap. */
+export type AuditVerdict = 'findings' | 'clean' | 'partial';
+
+export interface Coverage {
+  /** `remote` is an HTTP server, which runs elsewhere. */
+  confinement: 'bubblewrap' | 'sandbox-runtime' | 'none' | 'remote';
+  /** Why there was no sandbox. */
+  whyNone?: string;
+  allowedHosts: string[];
+  watched: Record<'variables' | 'files' | 'network' | 'programs', boolean>;
+  /** Whether the calls were generated, rather than chosen. */
+  generated: boolean;
+  /** Every secret in the server's reach: variables, arguments and files. */
+  secrets: string[];
+  /** In ms. */
+  took: number;
+}
+
+export interface ListChange {
+  added: string[];
+  removed: string[];
+}
+
+export interface AuditChanges {
+  /** When the earlier report was made. */
+  since?: string;
+  /** Absent where the earlier report does not say. */
+  hosts?: ListChange;
+  files?: ListChange;
+  programs?: ListChange;
+  tools: ToolChange[];
+  package?: { before: string; after: string };
 }
 
 export interface TracedProcess {
@@ -88,7 +225,16 @@ export interface AuditReport {
   porthole: 'audit';
   format: 1;
   createdAt: string;
+  verdict: AuditVerdict;
   server: { target: string; name?: string; version?: string; revision?: string };
+  /** What was run. `hash` is the package's integrity, as `sha512-…`, or the `sha256-…` of the program's file. */
+  package?: { name: string; version?: string; hash?: string };
+  coverage: Coverage;
+  hosts: AuditedHost[];
+  files: AuditedFile[];
+  programs: AuditedProgram[];
+  decisions?: Decisions;
+  changes?: AuditChanges;
   /** Why the server could not be examined. */
   problem?: Problem;
   policy: { base: string; worstCase: boolean; variables: AuditedVariable[] };
@@ -100,7 +246,7 @@ export interface AuditReport {
   least?: LeastOutcome;
   /** Null unless the search ran and found one. */
   leastEnvironment: string[] | null;
-  tools?: { names: string[]; fingerprint: string };
+  tools?: { names: string[]; fingerprint: string; details: AuditedTool[]; /** As JSON text. */ definitions: string[] };
   calls: { name: string; passed: boolean }[];
   notExercised: string[];
   limits: string[];
@@ -136,13 +282,4 @@ export function sightings(report: AuditReport): (name: string) => string {
   const given = new Set(report.policy.variables.map(({ name }) => name));
   const otherwise = !report.tracing.traced ? 'not traced' : words.has(null) ? 'copied with the rest' : 'no read seen';
   return (name) => (words.has(name) ? [...(words.get(name) ?? [])].join(', ') : given.has(name) ? otherwise : '');
-}
-
-export function verdictOf(report: AuditReport): string {
-  const count = failingFindings(report).length;
-  if (report.problem) return 'The server could not be examined.';
-  if (count > 0) return `${count} ${count === 1 ? 'finding needs' : 'findings need'} attention.`;
-  return report.findings.some(({ known }) => known)
-    ? 'Nothing new since the baseline.'
-    : 'No leak was seen in what was exercised.';
 }

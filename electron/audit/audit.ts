@@ -84,6 +84,8 @@ function describeTools({ tools }: Exercised): AuditReport['tools'] {
   const definitions = tools.map((tool) => compactJson(tool.exact().raw)).toSorted();
   return {
     names: tools.map(({ value }) => String(value.name)),
+    details: [],
+    definitions,
     fingerprint: `sha256:${createHash('sha256').update(definitions.join('\n')).digest('hex')}`,
   };
 }
@@ -166,7 +168,7 @@ async function watch(
 function reportOf(
   { plan, request, run: { masker } }: AuditSetup,
   { target, variables, staged }: Decoyed,
-  { outcome, trace, reads, added }: Watched,
+  { outcome, trace, reads, added, took }: Watched,
   findings: Findings,
   least: LeastOutcome | undefined,
 ): AuditReport {
@@ -177,6 +179,18 @@ function reportOf(
     porthole: 'audit',
     format: 1,
     createdAt: new Date().toISOString(),
+    verdict: findings.all.some(({ level }) => level !== 'note') ? 'findings' : 'partial',
+    coverage: {
+      confinement: 'stdio' in target ? 'none' : 'remote',
+      allowedHosts: [],
+      watched: { variables: traced, files: false, network: false, programs: false },
+      generated: false,
+      secrets: staged.variables.filter(({ secret }) => secret).map((variable) => variable.name),
+      took,
+    },
+    hosts: [],
+    files: [],
+    programs: [],
     server: {
       target:
         'stdio' in target

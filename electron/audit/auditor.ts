@@ -5,10 +5,11 @@ import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { ReportFormat } from '../../shared/reports.ts';
-import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
+import { readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import type { SavedServer, Services } from '../workspace/saved-server.ts';
 import { auditedProfile, runAudit } from './audit.ts';
+import { compareAudits } from './changes.ts';
 import { leastProfile } from './least-profile.ts';
 
 const reports = new WeakMap<SavedServer, AuditReport>();
@@ -43,7 +44,7 @@ export class Auditor {
   }
 
   compare(server: SavedServer, baselineFile: string): void {
-    this.keep(server, compareWithBaseline(this.requireReport(server), readBaseline(baselineFile)));
+    this.keep(server, compareAudits(this.requireReport(server), readBaseline(baselineFile)));
   }
 
   save(server: SavedServer, format: ReportFormat, path: string): Promise<void> {

@@ -3,7 +3,8 @@ import { type AuditRequest, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '
 import { asFailure, isRefusal } from '../../shared/failure.ts';
 import { failingFindings } from '../../shared/reports.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
-import { compareWithBaseline, readBaseline } from '../reports/baseline.ts';
+import { compareAudits } from '../audit/changes.ts';
+import { readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { terminalAnswerer } from './answering.ts';
 import type { Invocation } from './arguments.ts';
@@ -60,7 +61,7 @@ export async function audit(context: Context): Promise<number> {
     const linked = capture
       ? found
       : { ...found, findings: found.findings.map((finding) => ({ ...finding, entry: undefined })) };
-    const report = baseline ? compareWithBaseline(linked, baseline) : linked;
+    const report = baseline ? compareAudits(linked, baseline) : linked;
     await terminal.write(renderDocument(documentOf(report), format));
     if (flags.sdk && report.least?.state === 'found')
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);

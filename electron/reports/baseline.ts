@@ -1,17 +1,29 @@
 // A saved report as the list of what has already been accepted.
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { RULES } from '../../shared/audit.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { tryParseJson } from '../../shared/json.ts';
 import type { ReportFinding } from '../../shared/reports.ts';
+import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
+const paths = z.array(z.object({ path: z.string(), noise: z.boolean() })).optional();
 const savedReport = z.object({
   porthole: z.literal('audit'),
   format: z.literal(1),
   findings: z.array(z.object({ id: z.string(), level: z.string() })),
-  tools: z.object({ fingerprint: z.string() }).optional(),
+  createdAt: z.string().optional(),
+  package: z.object({ name: z.string(), version: z.string().optional(), hash: z.string().optional() }).optional(),
+  hosts: z.array(z.object({ host: z.string(), noise: z.boolean() })).optional(),
+  files: paths,
+  programs: paths,
+  tools: z
+    .object({
+      fingerprint: z.string(),
+      names: z.array(z.string()).optional(),
+      definitions: definitionsSchema.optional(),
+    })
+    .optional(),
   leastEnvironment: z.array(z.string()).nullish(),
 });
 const sarif = z.object({ runs: z.tuple([z.object({ properties: z.object({ report: z.unknown() }) })]) });
@@ -39,25 +51,12 @@ export function readBaseline(path: string): Baseline {
   return readReport(path, savedReport);
 }
 
-export function compareWithBaseline<Report extends { findings: ReportFinding[]; tools?: { fingerprint: string } }>(
+export function compareWithBaseline<Report extends { findings: ReportFinding[] }>(
   report: Report,
-  baseline: Pick<Baseline, 'findings' | 'tools'>,
+  baseline: Pick<Baseline, 'findings'>,
 ): Report {
   // What was only a note then was never accepted as a warning or an error.
   const accepts = ({ id, level }: ReportFinding): boolean =>
     baseline.findings.some((old) => old.id === id && (old.level !== 'note' || level === 'note'));
-  const findings = report.findings
-    .filter(({ rule }) => rule !== 'tools-changed')
-    .map((finding) => ({ ...finding, known: accepts(finding) }));
-  if (report.tools && baseline.tools && report.tools.fingerprint !== baseline.tools.fingerprint) {
-    findings.unshift({
-      id: 'tools-changed',
-      rule: 'tools-changed',
-      level: 'warning',
-      variable: null,
-      message: RULES['tools-changed'],
-      known: false,
-    });
-  }
-  return { ...report, findings };
+  return { ...report, findings: report.findings.map((finding) => ({ ...finding, known: accepts(finding) })) };
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { sectionsOf } from '../../shared/audit-sections.ts';
-import { type AuditReport, type Sdk, SDKS, verdictOf } from '../../shared/audit.ts';
+import { type AuditReport, type Sdk, SDKS } from '../../shared/audit.ts';
+import { verdictOf } from '../../shared/audit-verdict.ts';
 import { failingFindings, REPORT_FORMATS, type ReportFormat } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { saveDraft } from '../options/draft-store.ts';

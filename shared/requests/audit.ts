@@ -7,8 +7,8 @@ const request = z.object({
   calls: z.array(z.object({ name: z.string(), toolArguments: z.string() })),
   worstCase: z.boolean(),
   decoys: z.array(z.string()),
-  swapChosen: z.boolean(),
-  commonDecoys: z.boolean(),
+  swapChosen: z.boolean().optional(),
+  commonDecoys: z.boolean().optional(),
   least: z.boolean(),
 });
 

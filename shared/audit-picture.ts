@@ -1,0 +1,98 @@
+// Where each secret went, as three columns of boxes and the lines between them. The window and the page draw it.
+import type { AuditFinding, AuditReport } from './audit.ts';
+import { fewOf } from './audit-verdict.ts';
+import { plural } from './format.ts';
+
+const MOST_BOXES = 8;
+const TONES = ['error', 'warning', 'fine', 'idle'] as const;
+
+/** `idle` is a box that sums up what took no part. */
+export type Tone = (typeof TONES)[number];
+
+interface Mark {
+  label: string;
+  tone: Tone;
+  /** The ids of the findings that it stands for. */
+  findings: string[];
+}
+
+export interface PictureLine extends Mark {
+  /** It joins box `from` of this column to box `to` of the next. */
+  column: number;
+  from: number;
+  to: number;
+}
+
+export interface Picture {
+  columns: { title: string; boxes: Mark[] }[];
+  lines: PictureLine[];
+}
+
+const toneOf = ({ level }: AuditFinding): Tone => (level === 'note' ? 'fine' : level);
+const shortStep = (step: string): string => step.replace(/^the call of /, '');
+
+function join(mark: Mark, finding: AuditFinding): void {
+  mark.findings.push(finding.id);
+  if (TONES.indexOf(toneOf(finding)) < TONES.indexOf(mark.tone)) mark.tone = toneOf(finding);
+}
+
+/** One box for each label, the gravest first. Those that do not fit share the last. Gives each finding's box. */
+function fillColumn(
+  findings: AuditFinding[],
+  labelOf: (finding: AuditFinding) => string | undefined,
+): { boxes: Mark[]; places: number[]; labels: string[] } {
+  const labels = [...new Set(findings.flatMap((finding) => labelOf(finding) ?? []))];
+  const shown =
+    labels.length > MOST_BOXES
+      ? [...labels.slice(0, MOST_BOXES - 1), `${labels.length - MOST_BOXES + 1} others`]
+      : labels;
+  const boxes = shown.map((label): Mark => ({ label, tone: 'idle', findings: [] }));
+  const places = findings.map((finding) => {
+    const place = Math.min(labels.indexOf(labelOf(finding) ?? ''), MOST_BOXES - 1);
+    if (boxes[place]) join(boxes[place], finding);
+    return place;
+  });
+  return { boxes, places, labels };
+}
+
+export function pictureOf({ findings: all, coverage, tools }: AuditReport): Picture {
+  const moved = all.filter(({ rule }) => ['sent', 'written', 'leaked'].includes(rule));
+  const onlyRead = all.filter(
+    ({ rule, variable }) => ['read', 'file-read'].includes(rule) && !moved.some((other) => other.variable === variable),
+  );
+  const findings = [...moved, ...onlyRead];
+  const secrets = fillColumn(findings, ({ variable }) => variable ?? undefined);
+  const steps = fillColumn(findings, (finding) => fewOf((finding.steps ?? [finding.during ?? '']).map(shortStep)));
+  const ends = fillColumn(findings, (finding) =>
+    moved.includes(finding) ? (finding.host ?? finding.path ?? finding.where) : undefined,
+  );
+
+  const lines: PictureLine[] = [];
+  const draw = (finding: AuditFinding, column: number, from = -1, to = -1, label = ''): void => {
+    if (to === -1) return;
+    const line = lines.find((other) => other.column === column && other.from === from && other.to === to);
+    if (line) join(line, finding);
+    else lines.push({ column, from, to, label, tone: toneOf(finding), findings: [finding.id] });
+  };
+  for (const [index, finding] of findings.entries()) {
+    draw(finding, 0, secrets.places[index], steps.places[index], moved.includes(finding) ? finding.obtained : 'read');
+    draw(finding, 1, steps.places[index], ends.places[index], finding.carried ?? finding.encoding);
+  }
+
+  const idle = (count: number, label: string): Mark[] => (count > 0 ? [{ label, tone: 'idle', findings: [] }] : []);
+  const more = findings.length > 0 ? 'more ' : '';
+  const untouched = coverage.secrets.filter((name) => !secrets.labels.includes(name)).length;
+  const involved = new Set(findings.flatMap((finding) => finding.steps ?? []).map(shortStep));
+  const quiet = tools?.names.filter((name) => !involved.has(name)).length ?? 0;
+  return {
+    columns: [
+      {
+        title: 'Secrets in its reach',
+        boxes: [...secrets.boxes, ...idle(untouched, `${untouched} ${more}with no use seen`)],
+      },
+      { title: 'When', boxes: [...steps.boxes, ...idle(quiet, plural(quiet, `${more}tool`))] },
+      { title: 'Where they went', boxes: [...ends.boxes, ...idle(Number(moved.length === 0), 'nowhere seen')] },
+    ],
+    lines,
+  };
+}

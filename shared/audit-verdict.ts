@@ -1,0 +1,143 @@
+// What a report comes to, in a word and in a sentence, and how a reviewer's decisions change that.
+import type { AuditFinding, AuditReport, AuditVerdict, Decisions, SecretRoute } from './audit.ts';
+import { formatDuration, plural } from './format.ts';
+import { failingFindings } from './reports.ts';
+
+const LEVELS = ['error', 'warning', 'note'];
+const WATCHERS = ['variables', 'files', 'network', 'programs'] as const;
+
+/** `a`, `a and b`, `a and 2 more`. */
+export function fewOf(names: string[]): string {
+  const distinct = [...new Set(names)];
+  return distinct.length > 2 ? `${distinct[0]} and ${distinct.length - 1} more` : distinct.join(' and ');
+}
+
+function uncalledTools({ tools }: AuditReport): number {
+  return tools?.details.filter(({ outcome }) => outcome === 'not called').length ?? 0;
+}
+
+/** Why a report without findings is not `clean`. */
+function shortfallOf(report: AuditReport): string | undefined {
+  const { confinement, watched } = report.coverage;
+  const unwatched = WATCHERS.filter((watcher) => watcher !== 'variables' && !watched[watcher]);
+  if (report.problem || !report.tools) return 'it could not be examined';
+  if (confinement === 'remote') return 'it runs elsewhere, where nothing can be watched';
+  if (confinement === 'none') return 'it ran without a sandbox';
+  if (unwatched.length > 0) return `its ${unwatched.join(' and ')} could not be watched in full`;
+  if (uncalledTools(report) > 0) return `${plural(uncalledTools(report), 'tool')} went uncalled`;
+  return undefined;
+}
+
+/** Orders the findings, the gravest first, and gives the verdict that follows from them. */
+export function judged(report: AuditReport): AuditReport {
+  const findings = report.findings.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+  const verdict: AuditVerdict =
+    failingFindings(report).length > 0 ? 'findings' : shortfallOf(report) ? 'partial' : 'clean';
+  return { ...report, findings, verdict };
+}
+
+export function sentVerb({ left }: Pick<AuditFinding, 'left'>): string {
+  return left ? 'sent' : 'tried to send';
+}
+
+function describeWorst(failing: AuditFinding[]): string {
+  const of = (rule: AuditFinding['rule']): AuditFinding[] => failing.filter((finding) => finding.rule === rule);
+  const secrets = (findings: AuditFinding[]): string => {
+    const names = new Set(findings.map(({ variable }) => variable));
+    return names.size === 1 ? `${[...names][0]}` : `${names.size} of your credentials`;
+  };
+  const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(({ host }) => host ?? ''));
+  const sent = of('sent').filter(({ answer }) => answer !== 'open');
+  const [leaked, written, opened, asked] = [of('leaked'), of('written'), of('file-read'), of('sent')];
+  if (sent.length > 0)
+    return `It ${sentVerb({ left: sent.every(({ left }) => left) })} ${secrets(sent)} to ${hosts(sent)}.`;
+  if (leaked.length > 0) return `It gave away ${secrets(leaked)} in ${fewOf(leaked.map(({ where }) => where ?? ''))}.`;
+  if (written.length > 0) return `It wrote ${secrets(written)} to ${fewOf(written.map(({ path }) => path ?? ''))}.`;
+  if (opened.length > 0) return `It opened ${fewOf(opened.map(({ path }) => path ?? ''))}.`;
+  if (asked.length === failing.length)
+    return `Is ${fewOf(asked.map(({ variable }) => variable ?? ''))} meant to go to ${hosts(asked)}?`;
+  return `${failing.length} ${failing.length === 1 ? 'finding needs' : 'findings need'} attention.`;
+}
+
+/** The verdict in one sentence. */
+export function verdictOf(report: AuditReport): string {
+  const failing = failingFindings(report);
+  if (report.problem && !failing.some(({ level }) => level === 'error')) return 'The server could not be examined.';
+  if (failing.length > 0) return describeWorst(failing);
+  const accepted = report.findings.some(({ known, level }) => known && level !== 'note');
+  const seen = accepted ? 'Nothing new since the baseline' : 'No leak was seen';
+  const shortfall = shortfallOf(report);
+  return shortfall ? `${seen}, but ${shortfall}.` : `${seen}, with every tool called in a sandbox.`;
+}
+
+/** What was and was not watched, to stand beside the verdict. */
+export function coverageOf(report: AuditReport): string {
+  const { confinement, allowedHosts, watched, took } = report.coverage;
+  const total = report.tools?.names.length ?? 0;
+  const reach = allowedHosts.length > 0 ? `only ${allowedHosts.join(', ')} could be reached` : 'nothing could be sent';
+  const setting = {
+    remote: 'Over HTTP: only its replies were seen.',
+    none: 'Without a sandbox, with decoys: it could reach your files and your network.',
+    bubblewrap: `In a sandbox, with decoys: ${reach}.`,
+    'sandbox-runtime': `In a sandbox, with decoys: ${reach}.`,
+  }[confinement];
+  const list = (label: string, names: string[]): string[] =>
+    names.length > 0 ? [`${label}: ${names.join(', ')}.`] : [];
+  return [
+    setting,
+    report.tools ? `${total - uncalledTools(report)} of ${plural(total, 'tool')} called.` : 'No tool was called.',
+    ...list(
+      'Watched',
+      WATCHERS.filter((watcher) => watched[watcher]),
+    ),
+    ...list(
+      'Not watched',
+      WATCHERS.filter((watcher) => !watched[watcher]),
+    ),
+    `It took ${formatDuration(took)}.`,
+  ].join(' ');
+}
+
+/** Settles each question of where a chosen secret may go. Applying other decisions later starts afresh. */
+export function applyDecisions(report: AuditReport, decisions: Decisions): AuditReport {
+  const findings = report.findings.map((finding): AuditFinding => {
+    if (finding.rule !== 'sent' || !finding.chosen) return finding;
+    const isAbout = ({ name }: SecretRoute): boolean => name === finding.variable;
+    const fits = (route: SecretRoute): boolean =>
+      isAbout(route) && [finding.host, finding.destination].includes(route.host.toLowerCase());
+    if (decisions.unexpected.some(fits)) return { ...finding, answer: 'unexpected', level: 'error' };
+    if (decisions.expected.some(fits)) return { ...finding, answer: 'expected', level: 'note' };
+    // It has a host of its own, and this is another.
+    if (decisions.expected.some(isAbout)) return { ...finding, answer: 'unexpected', level: 'error' };
+    return { ...finding, answer: 'open', level: 'warning' };
+  });
+  return judged({ ...report, findings, decisions });
+}
+
+/** A finding in a few words, as `Sends`, `GITHUB_TOKEN to stats.example`. Its `message` has the rest. */
+export function headingOf(finding: AuditFinding): { verb: string; subject: string } {
+  const { rule, variable, host, path, where, answer } = finding;
+  const headings: Record<AuditFinding['rule'], [string, string | null | undefined]> = {
+    sent:
+      answer === 'open' || answer === 'expected'
+        ? [answer === 'open' ? 'Expected?' : 'Expected', `${variable} goes to ${host}`]
+        : ['Sends', `${variable} to ${host}`],
+    written: ['Writes', `${variable} to ${path}`],
+    'file-read': ['Opens', path],
+    leaked: ['Leaks', `${variable} in ${where}`],
+    read: ['Reads', variable],
+    copied: ['Copies', 'its whole environment'],
+    exposed: ['Is given', variable],
+    access: ['Is given', variable],
+    code: ['Is given', variable],
+    argument: ['Shows', `${variable} in its command or address`],
+    'call-failed': ['Failed', where],
+    'tools-changed': ['Changed', where],
+    'reach-changed': ['New', where],
+    'false-hint': ['False hint', where],
+    definition: ['Definition', where],
+    'not-watched': ['Not watched', where],
+  };
+  const [verb, subject] = headings[rule];
+  return { verb, subject: subject ?? '' };
+}

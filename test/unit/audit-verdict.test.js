@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { pictureOf } from '../../shared/audit-picture.ts';
+import { applyDecisions, coverageOf, headingOf, judged, verdictOf } from '../../shared/audit-verdict.ts';
+
+const WATCHED = { variables: true, files: true, network: true, programs: true };
+const reportWith = ({ coverage, outcome = 'failed', ...rest } = {}) =>
+  judged({
+    findings: [],
+    tools: { names: ['get'], details: [{ name: 'get', outcome }] },
+    coverage: {
+      confinement: 'bubblewrap',
+      allowedHosts: [],
+      watched: WATCHED,
+      secrets: ['KEY', 'B'],
+      took: 5,
+      ...coverage,
+    },
+    ...rest,
+  });
+const sent = (host) => ({
+  id: host,
+  rule: 'sent',
+  level: 'warning',
+  variable: 'KEY',
+  chosen: true,
+  host,
+  steps: ['the call of get'],
+});
+
+test.each([
+  ['clean', {}],
+  ['clean', { coverage: { watched: { ...WATCHED, variables: false } } }],
+  ['partial', { coverage: { confinement: 'none' } }],
+  ['partial', { coverage: { confinement: 'remote' } }],
+  ['partial', { coverage: { watched: { ...WATCHED, files: false } } }],
+  ['partial', { outcome: 'not called' }],
+  ['partial', { problem: { message: 'It exited.' } }],
+  ['findings', { findings: [sent('a.example')] }],
+])('the verdict is %s for %j', (verdict, differences) => {
+  expect(reportWith(differences).verdict).toBe(verdict);
+});
+
+test('where a chosen secret goes is a question until it is decided, and another host is then an error', () => {
+  const decide = (report, ...hosts) =>
+    applyDecisions(report, { expected: hosts.map((host) => ({ name: 'KEY', host })), unexpected: [] });
+  const asked = decide(reportWith({ findings: [sent('a.example')] }));
+  expect(verdictOf(asked)).toBe('Is KEY meant to go to a.example?');
+  const settled = decide(asked, 'A.example');
+  expect([settled.verdict, headingOf(settled.findings[0]).verb]).toEqual(['clean', 'Expected']);
+  expect(decide(settled).verdict).toBe('findings');
+  expect(verdictOf(decide(asked, 'b.example'))).toBe('It tried to send KEY to a.example.');
+  expect(coverageOf(asked)).toContain('1 of 1 tool called. Watched: variables, files, network, programs.');
+});
+
+test('the picture joins a secret to its step and its host, and folds what does not fit', () => {
+  const { columns, lines } = pictureOf(reportWith({ findings: Array.from('abcdefghij', sent) }));
+  expect(columns.map(({ boxes }) => boxes.map(({ label }) => label))).toEqual([
+    ['KEY', '1 more with no use seen'],
+    ['get'],
+    [...'abcdefg'.split(''), '3 others'],
+  ]);
+  expect(lines.map(({ findings }) => findings.length)).toEqual([10, 1, 1, 1, 1, 1, 1, 1, 3]);
+});
