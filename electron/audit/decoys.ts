@@ -1,23 +1,14 @@
 // The environment of an audit: the real one, with fakes where the secrets were.
-import { randomInt } from 'node:crypto';
 import type { AuditedVariable, AuditRequest } from '../../shared/audit.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
 import { invalidOptions } from '../../shared/failure.ts';
 import { type HttpOptions, variableFault } from '../../shared/options.ts';
 import type { Masker } from '../secrets/masker.ts';
-import { VENDOR_PREFIX } from '../secrets/own-part.ts';
+import { filler, makeDecoy } from '../secrets/decoy.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { VariableMap } from '../environment/machine.ts';
 import { findInArgument, findInEndpoint, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
-
-/** Any shorter, and a decoy would turn up by chance, or be missed once encoded. */
-const SHORTEST_RANDOM_PART = 12;
-// Structure that parsers rely on: PEM armour, escapes inside JSON, and the start of each part of a JWT.
-const STRUCTURE = /(-----[A-Z ]+-----|\\[nr]|\.eyJ|[\s_.=/+:{}",-])/;
-const [DIGITS, LOWER, UPPER] = ['0123456789', 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];
-
-const filler = (length: number): string => 'Zz0'.repeat(length).slice(0, length);
 
 /** Only their shapes count. */
 const COMMON_CREDENTIALS: Record<string, string> = {
@@ -32,25 +23,6 @@ const COMMON_CREDENTIALS: Record<string, string> = {
   SLACK_BOT_TOKEN: `xoxb-${'0'.repeat(12)}-${'0'.repeat(13)}-${filler(24)}`,
   STRIPE_SECRET_KEY: `sk_live_${filler(24)}`,
 };
-
-/** A fake with the same prefix, length, separators and kinds of character. A short secret gets a longer fake. */
-export function makeDecoy(secret: string): string {
-  const prefix = VENDOR_PREFIX.exec(secret)?.[0] ?? '';
-  const body = secret.slice(prefix.length);
-  const letters = /^[\da-f-]{16,}$/i.test(body) ? 6 : 26;
-  const pick = (alphabet: string): string => alphabet.charAt(randomInt(alphabet.length));
-  let randomized = 0;
-  const like = (character: string): string => {
-    randomized++;
-    return pick(/\d/.test(character) ? DIGITS : (/[A-Z]/.test(character) ? UPPER : LOWER).slice(0, letters));
-  };
-  let fake = body
-    .split(STRUCTURE)
-    .map((piece, index) => (index % 2 === 1 ? piece : piece.replace(/[^]/gu, like)))
-    .join('');
-  while (randomized < SHORTEST_RANDOM_PART) fake += like(/^\d+$/.test(body) ? '0' : 'a');
-  return prefix + fake;
-}
 
 export interface Staged {
   environment: VariableMap;

@@ -5,7 +5,7 @@ import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { HOSTS } from '../../shared/hosts.ts';
 import type { EnvironmentBase, Profile } from '../../shared/profile.ts';
-import { makeDecoy } from '../audit/decoys.ts';
+import { makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { childEnvironment } from '../environment/child-environment.ts';

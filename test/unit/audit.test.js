@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { makeDecoy } from '../../electron/audit/decoys.ts';
+import { makeDecoy } from '../../electron/secrets/decoy.ts';
 import { findLeast } from '../../electron/trials/halving.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { inheritanceTest } from '../../electron/environment/host-policies.ts';
