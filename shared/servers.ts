@@ -6,6 +6,7 @@ import type { Issue, Problem } from './failure.ts';
 import type { Profile } from './profile.ts';
 import type { Revision } from './revisions.ts';
 import type { CallResult } from './traffic.ts';
+import type { Circumstances, Stamp } from './stamp.ts';
 
 export type ConnectionStatus = 'disconnected' | 'connecting' | 'connected' | 'disconnecting' | 'detached' | 'failed';
 
@@ -62,6 +63,10 @@ export interface ServerState {
   /** The `environmentDigest` of the running process. */
   launchedEnvironment?: string;
   needsReconnect: boolean;
+  /** What a stamp is held against: the saved settings, and the process or session that there is. */
+  now: Circumstances;
+  /** That of the current or last attempt to connect. */
+  launched?: Stamp;
   /** Grows whenever the tool list, or the reason for its absence, changes. 0 until the first listing ends. */
   toolsVersion: number;
   toolCount: number;
@@ -125,6 +130,8 @@ export interface ToolSummary {
 
 export interface CallOutcome {
   took: number;
+  /** Absent where nothing was sent. */
+  stamp?: Stamp;
   result?: CallResult;
   /** Where the result is in its message, if it is not simply `result`. */
   path?: string[];

@@ -1,4 +1,5 @@
 // One server's connection over time: connect, lose, renew, detach, resume, disconnect.
+import { randomUUID } from 'node:crypto';
 import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
 import type { Verdict } from '../../shared/environment.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
@@ -38,6 +39,8 @@ export class Connection {
   verdict: Verdict | undefined;
   /** The plan of the current or last attempt. */
   plan: Launchable | undefined;
+  /** Names the process or session of the current or last attempt. A session that is resumed keeps its name. */
+  instance = randomUUID();
   private attempt = new AbortController();
   /** Steps run one after another, so a server is gone before the next one starts. */
   private steps: Promise<void> = Promise.resolve();
@@ -112,6 +115,8 @@ export class Connection {
   }
 
   private async open(plan: Launchable, saved: SavedSession | undefined, signal: AbortSignal): Promise<void> {
+    const known = knownSessionOf(plan);
+    if (known === undefined || known !== this.streamable?.sessionId) this.instance = randomUUID();
     this.plan = plan;
     this.verdict = undefined;
     const { target, options } = launchable(plan);

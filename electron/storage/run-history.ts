@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { messageOf, type Problem } from '../../shared/failure.ts';
 import { tryParseJson } from '../../shared/json.ts';
 import { RecordFolder } from './record-folder.ts';
+import { stampSchema } from './stored-stamp.ts';
 
 const MOST_PER_TOOL = 20;
 const MOST_RUNS = 500;
@@ -23,6 +24,7 @@ const runSchema = z.object({
   callId: z.string(),
   startedAt: z.number(),
   took: z.number(),
+  stamp: stampSchema.optional(),
   toolArguments: z
     .string()
     .refine((text) => tryParseJson(text) !== undefined, 'must be JSON')

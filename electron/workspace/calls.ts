@@ -9,6 +9,7 @@ import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { summarizeTask } from './task-board.ts';
+import type { Stamps } from './stamps.ts';
 
 interface RunningCall {
   progress: CallProgress;
@@ -22,6 +23,7 @@ export class Calls {
 
   constructor(
     private readonly masker: Masker,
+    private readonly stamps: Stamps,
     private readonly changed: () => void,
   ) {}
 
@@ -33,7 +35,9 @@ export class Calls {
     const call: RunningCall = { progress: { callId }, cancellation: new AbortController() };
     this.running.set(callId, call);
     const startedAt = performance.now();
+    const stamp = this.stamps.take();
     const ending = (): CallOutcome => ({
+      stamp,
       took: performance.now() - startedAt,
       stream: call.stream?.drops ? call.stream : undefined,
     });

@@ -6,12 +6,13 @@ import { JsonNode } from '../../shared/json.ts';
 import { displayName, type Profile } from '../../shared/profile.ts';
 import type { Copied } from '../../shared/requests/fields.ts';
 import type { CallOutcome, Preview, ServerState } from '../../shared/servers.ts';
+import type { Stamp } from '../../shared/stamp.ts';
 import { Job } from '../base/job.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
 import { makeCall, promptCall, resourceCall } from '../connections/call.ts';
 import type { Connection } from '../connections/connection.ts';
 import type { DemoLauncher } from '../connections/demo-launcher.ts';
-import { fingerprint, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
+import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { environmentDigest, previewPlan } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { Machine } from '../environment/machine.ts';
@@ -32,6 +33,7 @@ import { ServerAuthorization } from './server-authorization.ts';
 import { sessionFacts } from './session-facts.ts';
 import { TaskBoard } from './task-board.ts';
 import { Toolbox } from './toolbox.ts';
+import { Stamps } from './stamps.ts';
 
 /** The machine that a server is launched on, and where its environment came from. */
 export interface Parent extends Machine {
@@ -72,8 +74,7 @@ export class SavedServer {
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
   private starting: Promise<Live> | undefined;
-  private launchedAs: string | undefined;
-  private needsReconnect = false;
+  private readonly stamps: Stamps;
   private readonly leaked = new Set<string>();
 
   constructor(
@@ -83,8 +84,9 @@ export class SavedServer {
   ) {
     const { masker } = this;
     const { changed, announce } = services;
+    const stamps = (this.stamps = new Stamps(() => this.connection, changed));
     const catalog = (this.catalog = new Catalog(masker, changed));
-    const calls = (this.calls = new Calls(masker, changed));
+    const calls = (this.calls = new Calls(masker, stamps, changed));
     const tasks = (this.tasks = new TaskBoard(masker, () => announce('tasksChanged', { serverId: profile.id })));
     const history = (this.history = new RunHistory(services.dataFolder, profile.id, (message) => {
       this.historyTrouble = message;
@@ -105,11 +107,18 @@ export class SavedServer {
     this.profile = profile;
     const plan = await this.plan(profile);
     this.masker.learn(plan.secrets);
-    this.needsReconnect = this.launchedAs !== fingerprint(plan);
+    this.stamps.review(profile, plan);
     const session = this.connection?.session;
     if (!session || !plan.options) return;
     session.changeRoots(plan.options.roots);
     if (plan.options.logLevel !== session.options.logLevel) session.askForLogs(plan.options.logLevel);
+  }
+
+  /** Reads the settings and their files afresh. Gives the stamp for work that launches the server by itself. */
+  async review(): Promise<Stamp> {
+    const { profile } = this;
+    const plan = await this.plan(profile);
+    return profile === this.profile ? this.stamps.review(profile, plan) : this.review();
   }
 
   async preview(draft: Profile): Promise<Preview> {
@@ -135,10 +144,7 @@ export class SavedServer {
     await this.services.demo.prepare(this.profile);
     const asSaved = await this.plan(this.profile);
     const plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
-    if (plan.issues.length === 0) {
-      this.launchedAs = fingerprint(asSaved);
-      this.needsReconnect = false;
-    }
+    if (plan.issues.length === 0) this.stamps.noteLaunch(this.profile, asSaved);
     // The capture is named after the server, whose name may hold a secret.
     this.masker.learn(plan.secrets);
     const { run } = await this.recordTo();
@@ -232,7 +238,7 @@ export class SavedServer {
       streams: (session && connection.streamable?.streamStatuses) ?? [],
       verdict: session && connection.verdict,
       launchedEnvironment: session && connection.plan && environmentDigest(connection.plan),
-      needsReconnect: session !== undefined && this.needsReconnect,
+      ...this.stamps.state,
       toolsVersion: catalog.lists.tools.version,
       toolCount: catalog.lists.tools.items.size,
       lists: catalog.figures,

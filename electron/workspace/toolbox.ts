@@ -88,12 +88,21 @@ export class Toolbox {
       number = reply.entry;
       return reply;
     });
-    const { took, problem, result, path } = outcome;
+    const { took, stamp, problem, result, path } = outcome;
     // The timeline shows a failure of this, and the list can be refreshed by hand.
     if (taskId !== undefined) tasks.settle(session, taskId).catch(() => {});
     const where = { capture: writer.path, captureStartedAt: writer.header.startedAt, number, path };
     const reply = result && { ...where, isError: result.isError };
-    history.add({ tool: name, callId, startedAt, took, toolArguments: masker.maskJson(toolArguments), problem, reply });
+    history.add({
+      tool: name,
+      callId,
+      startedAt,
+      took,
+      stamp,
+      toolArguments: masker.maskJson(toolArguments),
+      problem,
+      reply,
+    });
     onRun();
     return outcome;
   }
@@ -114,13 +123,13 @@ export class Toolbox {
   async pastOutcome(callId: string, captures: CaptureLibrary, live: LiveCapture | undefined): Promise<CallOutcome> {
     const run = this.parts.history.runs.find((one) => one.callId === callId);
     if (!run) throw new Failure('storage', 'This run is no longer kept.');
-    const { took, problem, reply } = run;
-    if (!reply) return { took, problem };
+    const { took, problem, reply, stamp = { at: run.startedAt, instance: 'not recorded' } } = run;
+    if (!reply) return { took, stamp, problem };
     const { capture, captureStartedAt, number, path, isError } = reply;
     try {
       const isLive = live?.writer.path === capture && live.writer.header.startedAt === captureStartedAt;
       const bodies = await captures.bodies(isLive ? live.id : captureIdOf(capture, captureStartedAt, captures));
-      return { took, path, result: { ...bodies.result(number), isError } };
+      return { took, stamp, path, result: { ...bodies.result(number), isError } };
     } catch {
       const hint = 'Its capture has been deleted, moved or cut short. Pin a capture to keep it.';
       return { took, problem: { code: 'storage', message: 'The result of this run is no longer kept.', hint } };

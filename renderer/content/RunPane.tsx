@@ -1,6 +1,7 @@
 import { memo, type ReactNode, useState } from 'react';
 import { formatDuration, plural } from '../../shared/format.ts';
 import type { CallProgress, ServerState } from '../../shared/servers.ts';
+import { whyOld } from '../../shared/stamp.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
 import { Parts } from './ContentView.tsx';
 import { SaveButton } from './SaveButton.tsx';
@@ -8,6 +9,7 @@ import { Elapsed } from '../ui/Elapsed.tsx';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { OldNotice } from '../workbench/OldNotice.tsx';
 import type { RequestRun } from './run.ts';
 
 const Outcome = memo(function Outcome({
@@ -60,8 +62,9 @@ function Progress({ call }: { call: CallProgress | undefined }): ReactNode {
   );
 }
 
-function Verdict({ run: { outcome, startedAt } }: { run: RequestRun }): ReactNode {
-  const { problem, result } = outcome ?? {};
+function Verdict({ run: { outcome, startedAt }, server }: { run: RequestRun; server: ServerState }): ReactNode {
+  const { problem, result, stamp } = outcome ?? {};
+  const old = stamp && whyOld(stamp, server.now);
   const [label, tone] = !outcome
     ? ['running', 'warning']
     : problem?.code === 'cancelled'
@@ -70,7 +73,7 @@ function Verdict({ run: { outcome, startedAt } }: { run: RequestRun }): ReactNod
         ? ['failed', 'error']
         : result?.isError
           ? ['tool error', 'error']
-          : ['done', 'ok'];
+          : ['done', old ? 'dim' : 'ok'];
   return (
     <>
       <span className={tone}>{label}</span>
@@ -100,7 +103,7 @@ export function RunPane({ server, run, name, empty, children }: Props): ReactNod
     <Pane name="Result">
       <div className="toolbar">
         <h2>Result</h2>
-        {run && <Verdict run={run} />}
+        {run && <Verdict run={run} server={server} />}
         <span className="grow" />
         {locator && (
           <>
@@ -119,6 +122,7 @@ export function RunPane({ server, run, name, empty, children }: Props): ReactNod
         )}
         <FillButton pane="Result" />
       </div>
+      <OldNotice stamp={run?.outcome?.stamp} server={server} />
       {!run && <Empty>{empty}</Empty>}
       {run && (
         <div key={run.callId} className="scrolls stack run-result" tabIndex={0}>

@@ -18,6 +18,7 @@ export const SERVER_REQUESTS = {
   dropStream: server,
   retryStreams: server,
   stopActivity: server,
+  reviewServer: server,
   forgetSession: z.object({ sessionId: z.string() }),
   revealSecret: server.extend({ name: z.string() }),
   copyText: z.object({ text: z.string() }),

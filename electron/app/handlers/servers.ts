@@ -29,6 +29,9 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     dropStream: async ({ serverId }) => (await workspace.server(serverId)).connection?.transport?.dropStreams?.(),
     retryStreams: async ({ serverId }) => (await workspace.server(serverId)).connection?.streamable?.retryStreams(),
     stopActivity: async ({ serverId }) => (await workspace.server(serverId)).activity.stop(),
+    async reviewServer({ serverId }) {
+      await (await workspace.server(serverId)).review();
+    },
     forgetSession: ({ sessionId }) => workspace.forgetSession(sessionId),
     async revealSecret({ serverId, name }) {
       if (workspace.presenting) throw new Failure('state', 'Secrets cannot be revealed while presenting.');
