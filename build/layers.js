@@ -29,7 +29,7 @@ export const TIERS = {
     'shell',
     'capabilities welcome',
     'catalog hosts',
-    'connection runs scripts server',
+    'connection runs scripts server undo',
     'authorization checks environment mcp-apps questions',
     'audit',
     'tools traffic',

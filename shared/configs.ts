@@ -1,6 +1,7 @@
 // Hosts' configs, as the window sees them. Every text here is already masked.
 import { type HostId, HOSTS } from './hosts.ts';
 import type { ReportFinding } from './reports.ts';
+import type { SettingChange } from './undo.ts';
 
 export const CONFIG_HOSTS = [
   'claude-desktop',
@@ -48,6 +49,8 @@ export interface ServerPreview {
   state: ImportState;
   disabled: boolean;
   notes: string[];
+  /** What importing it would do to the server that it was imported as before. */
+  changes: SettingChange[];
 }
 
 export interface ConfigPreview {
@@ -65,8 +68,8 @@ export interface ConfigExport {
   needs: string[];
   /** What the host's format cannot express. */
   losses: string[];
-  /** Set when its variables are those of a least environment. */
-  least?: boolean;
+  /** Set when an audit has found a least environment, which can be exported instead. */
+  hasLeast?: boolean;
 }
 
 /** Names an entry in a config file. */

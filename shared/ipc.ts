@@ -11,6 +11,7 @@ import { TAP_REQUESTS, type TapResults } from './requests/tap.ts';
 import { RESULT_REQUESTS, type ResultResults } from './requests/results.ts';
 import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
 import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
+import { UNDO_REQUESTS, type UndoResults } from './requests/undo.ts';
 import type { AppState } from './servers.ts';
 
 export const REQUESTS = {
@@ -23,6 +24,7 @@ export const REQUESTS = {
   ...AUTHORIZATION_REQUESTS,
   ...HOST_REQUESTS,
   ...TAP_REQUESTS,
+  ...UNDO_REQUESTS,
   ...SCRIPT_REQUESTS,
 };
 
@@ -38,6 +40,7 @@ type Results = ServerResults &
   AuthorizationResults &
   HostResults &
   TapResults &
+  UndoResults &
   ScriptResults;
 
 export type Output<Name extends Operation> = Name extends keyof Results ? Results[Name] : void;
@@ -59,6 +62,7 @@ interface Changes {
   scriptRunChanged: undefined;
   scriptsChanged: undefined;
   tapsChanged: undefined;
+  undoChanged: undefined;
 }
 
 /** Every event that the main process sends to the window, with its payload. */

@@ -8,11 +8,18 @@ import { originSchema } from './origin.ts';
 export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty', ...HOST_IDS] as const;
 export type EnvironmentBase = (typeof ENVIRONMENT_BASES)[number];
 
+const variable = z.object({
+  name: z.string(),
+  value: z.string().nullable(),
+  /** With a null value: what it was before it was switched off. */
+  keptValue: z.string().optional(),
+});
+
 const environmentPolicy = z.object({
   base: z.enum(ENVIRONMENT_BASES).default('defaults'),
   files: z.array(z.string()).default([]),
   /** Applied in order, after the files. A null value removes the variable. */
-  variables: z.array(z.object({ name: z.string(), value: z.string().nullable() })).default([]),
+  variables: z.array(variable).default([]),
   /** Where the user knows better than the rules whether a variable is a secret. */
   corrections: z.array(z.object({ name: z.string(), secret: z.boolean() })).optional(),
 });
@@ -67,6 +74,13 @@ export const profileSchema = z.object({
 export type Profile = z.output<typeof profileSchema>;
 export type ProfileSettings = Omit<z.input<typeof profileSchema>, 'id'>;
 export type EnvironmentPolicy = Profile['environment'];
+
+export type TypedVariable = z.output<typeof variable>;
+
+/** Withheld from the server, with its value kept. */
+export function switchedOff(typed: TypedVariable): TypedVariable {
+  return typed.value === null ? typed : { name: typed.name, value: null, keptValue: typed.value };
+}
 
 export function displayName(profile: Profile): string {
   if (profile.name) return profile.name;

@@ -1,4 +1,5 @@
 // Runs the search of least.ts against a real server.
+import { resolve } from 'node:path';
 import type { LeastOutcome, VariableRead } from '../../shared/audit.ts';
 import { noteEvent, type Timeline } from '../../shared/entries.ts';
 import { isChosen } from '../../shared/environment.ts';
@@ -6,6 +7,7 @@ import { plural } from '../../shared/format.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { getDefaultEnvironmentVariables } from '../environment/child-environment.ts';
+import { parentVariables } from '../environment/machine.ts';
 import type { Exercised } from '../trials/exercise.ts';
 import { findLeast } from '../trials/halving.ts';
 import type { RememberedAnswers } from '../trials/remembered-answers.ts';
@@ -70,5 +72,12 @@ export async function findLeastEnvironment(
   if (least.state !== 'found') return { ...least, launches };
   const names = [...fixed, ...least.names].toSorted();
   const [command = '', ...args] = maskCommand([stdio.command, ...plan.profile.arguments], masker);
-  return { state: 'found', names, launches, snippets: sdkSnippets(command, args, names) };
+  const folder = masker.mask(resolve(plan.machine.cwd, stdio.workingDirectory ?? ''));
+  const variables = names.map((name) => {
+    const value = staged.environment.get(name) ?? '';
+    const isSecret = masker.mask(value) !== value || staged.variables.some((one) => one.name === name && one.secret);
+    const isPassedOn = isSecret || parentVariables(plan.machine).get(name) === value;
+    return { name, isSecret, value: isPassedOn ? undefined : value };
+  });
+  return { state: 'found', names, launches, snippets: sdkSnippets({ command, args, folder, variables }) };
 }

@@ -3,6 +3,7 @@ import { type ConfigPreview, describeProblem, hostName, type ImportState } from 
 import { placeholderFor } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { oneLine, plural, table } from '../../shared/format.ts';
+import type { Profile } from '../../shared/profile.ts';
 import { decodeText } from '../environment/env-file.ts';
 import { currentMachine, type Machine } from '../environment/machine.ts';
 import { copiedSecrets } from '../hosts/configs/entry-secrets.ts';
@@ -12,6 +13,8 @@ import { type Config, readConfig } from '../hosts/configs/read-config.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { newProfile, ProfileStore } from '../storage/profile-store.ts';
 import { liftSecrets } from '../storage/profile-texts.ts';
+import { NO_KEYRING, SecretStore } from '../storage/secret-store.ts';
+import { idOfOutsideChange, UndoStore } from '../storage/undo-store.ts';
 import { namedConfig } from './configured.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
@@ -59,12 +62,30 @@ function asData({ server, secrets }: PlannedImport, machine: Machine, reveal: bo
 }
 
 function asText({ host, file, servers }: ConfigPreview, dryRun: boolean): string {
-  const rows = servers.flatMap(({ name, state, launch, disabled, notes }) => [
+  const rows = servers.flatMap(({ name, state, launch, disabled, notes, changes }) => [
     [name, OUTCOMES[state][dryRun ? 0 : 1], launch],
     ...[...(disabled ? ['Switched off in its host'] : []), ...notes].map((note) => ['', '', note]),
+    ...changes.map(({ setting, before = 'not set', after = 'not set' }) => [
+      '',
+      '',
+      `${setting}: ${before} -> ${after}`,
+    ]),
   ]);
   const title = [host && hostName(host), file].filter(Boolean).join(': ') || 'Standard input';
   return `${title}\n${table(rows.map((row) => row.map(oneLine))).replace(/^/gm, '  ')}`;
+}
+
+/** So that the window can undo an update. The keyring stays shut: secrets are copied as they are sealed. */
+async function keepVersion(
+  before: Profile,
+  after: Profile,
+  folder: string,
+  note: (text: string) => void,
+): Promise<void> {
+  const secrets = new SecretStore(folder, NO_KEYRING, note);
+  await secrets.load();
+  const id = idOfOutsideChange(before, after);
+  new UndoStore(folder, secrets, note).add({ id, kind: 'version', owner: before.id, profile: before });
 }
 
 export async function importConfigs({ invocation: { operand, flags }, terminal }: Context): Promise<number> {
@@ -88,8 +109,12 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
   const plans = await planImport(servers, store.readAll(), machine, (profile) => secretsAtOrigin(profile, machine));
   const dryRun = flags['dry-run'] === true;
   const saving = dryRun ? [] : plans.filter(({ state }) => state === 'new' || state === 'changed');
-  for (const { state, profile } of saving)
-    store.write(liftSecrets(state === 'new' ? newProfile(profile) : profile).profile);
+  for (const { state, profile } of saving) {
+    const after = liftSecrets(state === 'new' ? newProfile(profile) : profile).profile;
+    const before = store.find(after.id);
+    if (before) await keepVersion(before, after, dataFolder(machine), (message) => terminal.note(message));
+    store.write(after);
+  }
 
   const previews = configs.map((config) => previewOf(config, plans, machine)).filter((one) => one.servers.length > 0);
   await terminal.write(

@@ -1,6 +1,7 @@
 // Import and export for the window's saved servers.
-import type { ConfigExport, ConfigHost, ConfigPreview } from '../../shared/configs.ts';
+import type { ConfigExport, ConfigPreview } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
+import type { Input } from '../../shared/ipc.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { ImportSource } from '../../shared/requests/hosts.ts';
 import { lastReport } from '../audit/auditor.ts';
@@ -44,21 +45,16 @@ export async function previewImport(workspace: Workspace, source: ImportSource):
   return configs.map((config) => previewOf(config, plans, machine));
 }
 
-async function keepSecrets(workspace: Workspace, profile: Profile, secrets: Map<string, string>): Promise<void> {
-  await workspace.services.secrets.update(profile.id, secrets, new Set(namesReferredTo(profile, 'secret')));
-  await workspace.save(profile);
-}
-
 /** Gives the ids of the saved servers. One that was imported before keeps its edits, and gets its secrets again. */
 export async function importServers(workspace: Workspace, source: ImportSource, keys: string[]): Promise<string[]> {
   const wanted = new Set(keys);
   const chosen = (await plan(workspace, source)).plans.filter(({ key }) => wanted.has(key));
   if (chosen.length < wanted.size) throw new Failure('state', 'The config has changed since it was shown.');
   const ids = new Set<string>();
-  for (const { profile, secrets, isSaved, state } of chosen) {
+  for (const { profile, given, isSaved } of chosen) {
     if (!isSaved) ids.add((await workspace.add(profile)).profile.id);
     else {
-      await (state === 'changed' ? workspace.save(profile) : keepSecrets(workspace, profile, secrets));
+      await workspace.save(profile, given);
       ids.add(profile.id);
     }
   }
@@ -77,22 +73,25 @@ export async function answerInputs(
     const value = answers.get(id);
     return value && hidden.has(id) ? `\${secret:${id}}` : value && escapeReferences(value);
   });
-  await keepSecrets(workspace, answered, new Map([...answers].filter(([id, value]) => value && hidden.has(id))));
+  await workspace.save(answered, new Map([...answers].filter(([id, value]) => value && hidden.has(id))));
 }
 
-export async function exportServer(workspace: Workspace, serverId: string, id: ConfigHost): Promise<ConfigExport> {
+export async function exportServer(
+  workspace: Workspace,
+  { serverId, host, least }: Input<'exportServer'>,
+): Promise<ConfigExport> {
   const server = await workspace.server(serverId);
   if (server.profile.demo && server.profile.transport === 'http')
     throw new Failure('state', 'The demo over HTTP has a new address each time, so no config can name it.');
   const plan = await server.plan(server.profile);
   server.masker.learn(plan.secrets);
   const needed = lastReport(server)?.leastEnvironment;
-  const profile = needed ? leastProfile(server.profile, plan, needed) : server.profile;
+  const profile = needed && least ? leastProfile(server.profile, plan, needed) : server.profile;
   const exported = await exportProfile(
     workspace.services.demo.fillIn(profile),
-    id,
+    host,
     await workspace.parent,
     server.masker.mask,
   );
-  return { ...exported, least: Boolean(needed) };
+  return { ...exported, hasLeast: Boolean(needed) };
 }

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { CaptureNote, Notebook } from '../../shared/traffic.ts';
 import { RecordFolder } from './record-folder.ts';
 
-const noteSchema = z.object({
+export const noteSchema = z.object({
   path: z.string().optional(),
   name: z.string().optional(),
   pinned: z.boolean().optional(),

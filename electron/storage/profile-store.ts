@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Profile, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
 import { RecordFolder } from './record-folder.ts';
@@ -12,22 +13,34 @@ export function newProfile(settings: ProfileSettings): Profile {
 }
 
 export class ProfileStore {
+  private readonly folder: string;
   private readonly records: RecordFolder<Omit<Profile, 'id'>>;
 
   constructor(dataFolder: string, onUnreadable: (message: string) => void) {
-    this.records = new RecordFolder(join(dataFolder, 'servers'), storedProfile, onUnreadable);
+    this.folder = join(dataFolder, 'servers');
+    this.records = new RecordFolder(this.folder, storedProfile, onUnreadable);
   }
 
   readAll(): Profile[] {
     return Array.from(this.records.readAll(), ([id, settings]) => ({ id, ...settings }));
   }
 
+  has(id: string): boolean {
+    return existsSync(join(this.folder, `${id}.json`));
+  }
+
+  /** Quietly undefined for a file that cannot be read, since an editor may be halfway through saving it. */
+  find(id: string): Profile | undefined {
+    const settings = new RecordFolder(this.folder, storedProfile, () => {}).find(id);
+    return settings && { id, ...settings };
+  }
+
   write({ id, ...settings }: Profile): void {
     this.records.write(id, settings);
   }
 
-  watch(onChange: (id: string, profile: Profile | undefined) => void): () => void {
-    return this.records.watch((id, settings) => onChange(id, settings && { id, ...settings }));
+  watch(onChange: (id: string) => void): () => void {
+    return this.records.watch(onChange);
   }
 
   remove(id: string): void {

@@ -23,7 +23,8 @@ const SHORTEST_MARKED_PART = 6;
 
 export interface Slot {
   field: string;
-  transport: Profile['transport'];
+  /** The one that uses it. None does while it is switched off. */
+  transport: Profile['transport'] | undefined;
   text: string;
   /** The secrets in the text, and the name they go by. */
   judge: () => { name: string; findings: Finding[] };
@@ -59,6 +60,13 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
   const plain = (transport: Slot['transport'], field: string, text: string): string =>
     rewrite({ field, transport, text, judge: () => ({ name: field, findings: findByValue(text) }) });
   const { environment, clientKeyPassphrase } = profile;
+  const variable = (transport: Slot['transport'], name: string, text: string): string =>
+    rewrite({
+      field: 'environmentVariables',
+      transport,
+      text,
+      judge: () => ({ name, findings: secretsInVariable(name, text, environment.corrections) }),
+    });
   const mapped: Profile = {
     ...profile,
     command: rewrite({
@@ -79,16 +87,10 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
     environment: {
       ...environment,
       files: environment.files.map((file) => plain('stdio', 'environmentFiles', file)),
-      variables: environment.variables.map(({ name, value }) => ({
+      variables: environment.variables.map(({ name, value, keptValue }) => ({
         name,
-        value:
-          value &&
-          rewrite({
-            field: 'environmentVariables',
-            transport: 'stdio',
-            text: value,
-            judge: () => ({ name, findings: secretsInVariable(name, value, environment.corrections) }),
-          }),
+        value: value && variable('stdio', name, value),
+        ...(keptValue !== undefined && { keptValue: variable(undefined, name, keptValue) }),
       })),
     },
     endpoint: rewrite({
@@ -188,8 +190,20 @@ export interface Lifted {
   referenced: Set<string>;
 }
 
-/** Replaces typed secrets with `${secret:NAME}` references, so that the profile can be saved and shown. */
-export function liftSecrets(typed: Profile): Lifted {
+/** Where `secret` stands in a text, outside its references. A short one counts only as the whole text. */
+function findKnown(text: string, secret: string): Finding[] {
+  const literal = text.replace(REFERENCE, (reference) => '\0'.repeat(reference.length));
+  const at = literal.indexOf(secret);
+  return at !== -1 && (text === secret || secret.length >= SHORTEST_MARKED_PART)
+    ? [{ kind: SAID, value: secret, at }]
+    : [];
+}
+
+/**
+ * Replaces typed secrets with `${secret:NAME}` references, so that the profile can be saved and shown.
+ * Those that are `known` are replaced wherever they stand.
+ */
+export function liftSecrets(typed: Profile, known: string[] = []): Lifted {
   const referenced = new Set<string>();
   mapProfileTexts(typed, ({ text }) => {
     for (const { source, name } of referencesIn(text)) if (source === 'secret') referenced.add(name);
@@ -201,6 +215,7 @@ export function liftSecrets(typed: Profile): Lifted {
     const literal = [
       ...findings.filter(({ value }) => !/\$\{(env|secret|file|input):/.test(value)),
       ...secretDefaults(name, text),
+      ...known.flatMap((secret) => findKnown(text, secret)),
     ];
     return replaceFindings(text, literal, (secret) => {
       const stem = name.replace(/[^\w.-]/g, '_') || 'secret';

@@ -47,7 +47,7 @@ export class RunHistory {
   private readonly records: RecordFolder<{ runs: StoredRun[] }>;
   private known: StoredRun[] | undefined;
   private writing: NodeJS.Timeout | undefined;
-  private removed = false;
+  private closed = false;
 
   constructor(
     dataFolder: string,
@@ -85,15 +85,19 @@ export class RunHistory {
     }
   }
 
-  remove(): void {
+  close(): void {
     this.flush();
+    this.closed = true;
+  }
+
+  remove(): void {
+    this.close();
     this.records.remove(this.serverId);
-    this.removed = true;
   }
 
   private keep(runs: StoredRun[]): void {
     // A call that ends after its server was removed must not bring the file back.
-    if (this.removed) return;
+    if (this.closed) return;
     this.known = runs;
     this.writing ??= setTimeout(() => this.flush(), WRITE_DELAY);
   }

@@ -10,6 +10,9 @@ export interface Cipher {
   decrypt(bytes: Buffer): Promise<string>;
 }
 
+const refuse = (): Promise<never> => Promise.reject(new Error('Only the app opens the keyring.'));
+export const NO_KEYRING: Cipher = { protects: () => Promise.resolve(false), encrypt: refuse, decrypt: refuse };
+
 interface Held {
   /** Absent while the keyring cannot open it. The sealed form is kept for when it can. */
   value?: string;
@@ -51,10 +54,26 @@ export class SecretStore {
     return this.held.get(profileId)?.get(name)?.value;
   }
 
+  /** All that can be read, without the tokens. */
+  valuesOf(profileId: string): Map<string, string> {
+    return new Map(
+      this.typedOf(profileId).flatMap(([name, { value }]) => (value === undefined ? [] : [[name, value]])),
+    );
+  }
+
+  wouldReplace(profileId: string, name: string, value: string | undefined): boolean {
+    const held = this.held.get(profileId)?.get(name);
+    return held !== undefined && value !== undefined && held.value !== value;
+  }
+
+  /** Copies all but the tokens. They go as they are sealed, so the keyring need not be open. */
+  copy(fromId: string, toId: string): void {
+    const copied = this.typedOf(fromId);
+    if (copied.length > 0) this.store(toId, new Map([...(this.held.get(toId) ?? []), ...copied]));
+  }
+
   inMemoryOnly(profileId: string): string[] {
-    return [...(this.held.get(profileId) ?? [])]
-      .filter(([name, { sealed }]) => !sealed && name !== TOKENS)
-      .map(([name]) => name);
+    return this.typedOf(profileId).flatMap(([name, { sealed }]) => (sealed ? [] : name));
   }
 
   /** Adds new values, and forgets those that the profile no longer refers to. */
@@ -88,7 +107,14 @@ export class SecretStore {
     const before = this.held.get(profileId) ?? new Map<string, Held>();
     const kept = [...before].filter(([name]) => keeps(name));
     if (fresh.length === 0 && kept.length === before.size) return;
-    const secrets = new Map([...kept, ...fresh]);
+    this.store(profileId, new Map([...kept, ...fresh]));
+  }
+
+  private typedOf(profileId: string): [string, Held][] {
+    return [...(this.held.get(profileId) ?? [])].filter(([name]) => name !== TOKENS);
+  }
+
+  private store(profileId: string, secrets: Map<string, Held>): void {
     this.held.set(profileId, secrets);
     const sealed = [...secrets].flatMap(([name, held]) => (held.sealed ? [[name, held.sealed] as const] : []));
     if (sealed.length > 0) this.records.write(profileId, { sealed: Object.fromEntries(sealed) });

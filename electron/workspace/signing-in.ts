@@ -72,6 +72,12 @@ export async function refreshTokens(server: SavedServer): Promise<void> {
   await (await recordedAuthorizer(server)).refresh();
 }
 
+/** For a server that is being removed. Its tokens may be from before it was switched to stdio. */
+export async function signOutForGood(server: SavedServer): Promise<void> {
+  server.profile = { ...server.profile, transport: 'http' };
+  await signOut(server);
+}
+
 export async function signOut(server: SavedServer): Promise<void> {
   // First, while the token can still end the session.
   await server.connection?.disconnect();

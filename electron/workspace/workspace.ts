@@ -13,11 +13,15 @@ import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
 import { DetachedSessions } from '../storage/detached-sessions.ts';
 import { newProfile, ProfileStore } from '../storage/profile-store.ts';
-import { liftSecrets } from '../storage/profile-texts.ts';
+import { liftSecrets, maskedName } from '../storage/profile-texts.ts';
 import { type Cipher, SecretStore } from '../storage/secret-store.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
-import { snapshotRecords } from '../storage/tool-snapshots.ts';
+import { idOfOutsideChange, UndoStore } from '../storage/undo-store.ts';
+import { Removals } from './removals.ts';
 import { type Parent, SavedServer, type Services } from './saved-server.ts';
+import { Versions } from './versions.ts';
+
+const EXPIRY_INTERVAL = 3_600_000;
 
 export interface WorkspaceSetup {
   dataFolder: string;
@@ -37,10 +41,13 @@ function canonical(profile: Profile): string {
 
 export class Workspace {
   readonly services: Services;
+  readonly versions: Versions;
+  readonly removals: Removals;
   /** While an audience is watching, no secret can be revealed. */
   presenting = false;
   private readonly servers = new Map<string, SavedServer>();
   private readonly profiles: ProfileStore;
+  private readonly undo: UndoStore;
   /** What each server's file was last known to hold, to tell another process's write from our own. */
   private readonly written = new Map<string, string>();
   private readonly closers: (() => unknown)[] = [];
@@ -51,18 +58,21 @@ export class Workspace {
   private spotlight: AppState['spotlight'];
   /** Saves run in order, and a launch waits for them. */
   private saving: Promise<unknown> = Promise.resolve();
+  /** Removed servers that are still stopping, or having their tokens revoked. */
+  private ending: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly setup: WorkspaceSetup) {
     const { dataFolder, programFolder, cipher } = setup;
     const notify = (message: string): void => this.notify(message);
     loadLimits(dataFolder, notify);
     this.profiles = new ProfileStore(dataFolder, notify);
+    const notes = captureNotes(dataFolder, notify);
     this.services = {
       captures: new CaptureLibrary(
         join(dataFolder, 'captures'),
         workerScanner(join(programFolder, 'search-worker.cjs')),
         setup.onTraffic,
-        captureNotes(dataFolder, notify),
+        notes,
       ),
       secrets: new SecretStore(dataFolder, cipher, notify),
       detached: new DetachedSessions(dataFolder, notify),
@@ -72,11 +82,29 @@ export class Workspace {
       changed: setup.onState,
       announce: setup.announce,
     };
+    this.undo = new UndoStore(dataFolder, this.services.secrets, notify, () => setup.announce('undoChanged'));
+    this.versions = new Versions(this.undo, this.services.secrets);
+    this.removals = new Removals({
+      store: this.undo,
+      versions: this.versions,
+      services: this.services,
+      notes,
+      notify,
+      isSaved: (id) => this.servers.has(id),
+      saveServer: (profile) => {
+        this.write(profile);
+        this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
+      },
+    });
     for (const profile of this.profiles.readAll())
       this.servers.set(profile.id, new SavedServer(profile, setup.parent, this.services));
     this.saving = this.services.secrets.load();
+    const expire = (): void => this.inBackground(() => this.removals.expire());
+    const expiring = setInterval(expire, EXPIRY_INTERVAL).unref();
+    this.onClose(() => clearInterval(expiring));
+    expire();
     try {
-      this.onClose(this.profiles.watch((id, profile) => this.adopt(id, profile)));
+      this.onClose(this.profiles.watch((id) => this.inBackground(() => this.adopt(id))));
     } catch (error) {
       this.notify(`Servers that are saved from the command line will show after a restart: ${messageOf(error)}`);
     }
@@ -105,9 +133,7 @@ export class Workspace {
   /** Once every edit made so far has been applied. */
   async server(id: string): Promise<SavedServer> {
     await this.saving;
-    const server = this.servers.get(id);
-    if (!server) throw new Failure('state', 'This server has been removed.');
-    return server;
+    return this.requireServer(id);
   }
 
   /** Adding the same settings twice, with the same secrets, gives the server that exists. */
@@ -128,32 +154,39 @@ export class Workspace {
     return server;
   }
 
-  save(typed: Profile): Promise<Profile> {
-    const saved = this.server(typed.id).then(async (server) => {
-      const { profile, added, referenced } = liftSecrets(typed);
-      await this.services.secrets.update(profile.id, added, referenced);
-      await server.update(profile);
-      this.setup.onState();
-      this.profiles.write(profile);
-      this.written.set(profile.id, canonical(profile));
-      return profile;
-    });
-    this.saving = saved.catch(() => {});
-    return saved;
+  /** The one way to change a server. What it was stays as an earlier version. `given` has secrets that it refers to. */
+  save(typed: Profile, given: ReadonlyMap<string, string> = new Map()): Promise<Profile> {
+    return this.inTurn(() => this.change(typed, given));
   }
 
-  /** Ends a server and deletes all that is stored under its id. Its captures stay. */
+  restoreVersion(id: string): Promise<void> {
+    return this.inTurn(async () => {
+      const version = this.undo.get(id);
+      if (!version.profile) throw new Failure('state', 'This is no version of a server.');
+      await this.change(version.profile, this.services.secrets.valuesOf(id), id);
+      await this.undo.delete(id);
+    });
+  }
+
+  /** Ends a server and revokes its tokens. All else can be restored, and its captures stay. */
   async remove(id: string): Promise<void> {
-    const server = await this.server(id);
-    await server.dispose();
-    server.history.remove();
-    snapshotRecords(this.setup.dataFolder, (message) => this.notify(message)).remove(id);
-    this.drop(server);
-    this.profiles.remove(id);
-    await this.services.secrets.remove(id);
-    for (const { serverId, sessionId } of this.services.detached.list())
-      if (serverId === id) this.services.detached.forget(sessionId);
-    this.setup.onState();
+    const server = await this.inTurn(async () => {
+      const removed = this.requireServer(id);
+      await this.keepRemoved(removed);
+      this.profiles.remove(id);
+      this.drop(removed);
+      this.setup.onState();
+      return removed;
+    });
+    const ended = this.end(server);
+    this.ending = Promise.allSettled([this.ending, ended]);
+    await ended;
+  }
+
+  async restoreRemoved(id: string): Promise<void> {
+    await this.ending;
+    const restored = await this.inTurn(() => this.removals.restore(id));
+    this.show(restored.kind, restored.id);
   }
 
   forgetSession(sessionId: string): void {
@@ -208,8 +241,68 @@ export class Workspace {
   async close(): Promise<void> {
     await this.saving;
     await Promise.allSettled(this.closers.splice(0).map(async (close) => close()));
-    await Promise.all(Array.from(this.servers.values(), (server) => server.dispose()));
+    await Promise.all([this.ending, ...Array.from(this.servers.values(), (server) => server.dispose())]);
     await this.services.demo.stop();
+  }
+
+  private requireServer(id: string): SavedServer {
+    const server = this.servers.get(id);
+    if (!server) throw new Failure('state', 'This server has been removed.');
+    return server;
+  }
+
+  private inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const done = this.saving.then(work);
+    this.saving = done.catch(() => {});
+    return done;
+  }
+
+  private inBackground(work: () => Promise<void>): void {
+    this.inTurn(work).catch((error: unknown) => this.notifyOf(error));
+  }
+
+  private async change(typed: Profile, given: ReadonlyMap<string, string>, versionId?: string): Promise<Profile> {
+    const { secrets } = this.services;
+    const server = this.requireServer(typed.id);
+    const { profile, added, referenced } = liftSecrets(typed);
+    const fresh = new Map([...given, ...added].filter(([name]) => referenced.has(name)));
+    const changes = this.versions.preview(server.profile, typed, given);
+    this.versions.keep(server.profile, changes);
+    if (versionId) secrets.copy(versionId, profile.id);
+    await secrets.update(profile.id, fresh, referenced);
+    await server.update(profile);
+    this.setup.onState();
+    this.write(profile);
+    await this.versions.hideSecrets(profile, [...added.values()]);
+    await this.versions.trim(profile.id);
+    return profile;
+  }
+
+  private write(profile: Profile): void {
+    this.profiles.write(profile);
+    this.written.set(profile.id, canonical(profile));
+  }
+
+  private keepRemoved({ profile, masker }: SavedServer): Promise<void> {
+    return this.removals.keep({ kind: 'server', name: maskedName(profile, masker), owner: profile.id, profile });
+  }
+
+  private async end(server: SavedServer): Promise<void> {
+    const { secrets } = this.services;
+    const { profile, masker } = server;
+    try {
+      if (secrets.tokensOf(profile.id)) await (await import('./signing-in.ts')).signOutForGood(server);
+    } catch (error) {
+      const { message } = toProblem(error, masker.mask);
+      this.notify(
+        `${maskedName(profile, masker)} was removed, but its tokens may still be valid. ${message} Revoke them in your account at the authorization server.`,
+      );
+    }
+    await server.dispose();
+    server.history.close();
+    this.keepSecrets(masker);
+    await secrets.remove(profile.id);
+    this.setup.onState();
   }
 
   private keepSecrets(masker: Masker | undefined): void {
@@ -222,13 +315,26 @@ export class Workspace {
   }
 
   /** Takes over what the command line, or an editor, did to a saved server. */
-  private adopt(id: string, profile: Profile | undefined): void {
+  private async adopt(id: string): Promise<void> {
     const server = this.servers.get(id);
-    if (profile && !server) this.servers.set(id, new SavedServer(profile, this.setup.parent, this.services));
-    else if (profile && server && this.written.get(id) !== canonical(profile))
-      void server.update(profile).then(this.setup.onState);
-    else if (!profile && server && !server.connection) this.drop(server);
-    else return;
+    const profile = this.profiles.find(id);
+    if (profile && !server) {
+      this.servers.set(id, new SavedServer(profile, this.setup.parent, this.services));
+      // Some editors save a file by deleting it and writing it again.
+      for (const entry of this.undo.list())
+        if (entry.kind === 'server' && entry.owner === id) {
+          this.services.secrets.copy(entry.id, id);
+          this.undo.write({ ...entry, kind: 'version' });
+        }
+    } else if (profile && server && this.written.get(id) !== canonical(profile)) {
+      const changes = this.versions.preview(server.profile, profile);
+      this.versions.keep(server.profile, changes, idOfOutsideChange(server.profile, profile));
+      await server.update(profile);
+      await this.versions.trim(id);
+    } else if (!this.profiles.has(id) && server && !server.connection) {
+      await this.keepRemoved(server);
+      this.drop(server);
+    } else return;
     if (profile) this.written.set(id, canonical(profile));
     this.setup.onState();
   }

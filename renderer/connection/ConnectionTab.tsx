@@ -5,6 +5,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { applyChange, saveDraft, useDraft } from '../options/draft-store.ts';
 import { Option, OptionRow } from '../options/fields.tsx';
 import { PROTOCOL_OPTIONS } from '../options/option-specs.ts';
+import { UndoButton } from '../options/UndoButton.tsx';
 import { Segmented } from '../ui/choices.tsx';
 import { openDialog } from '../workbench/app-store.ts';
 import { HttpOptions } from './HttpOptions.tsx';
@@ -43,6 +44,7 @@ export function ConnectionTab({ server }: { server: ServerState }): ReactNode {
         <Option key={spec.key} spec={spec} draft={draft} />
       ))}
       <footer className="row">
+        <UndoButton />
         <button type="button" onClick={() => openDialog('remove')}>
           Remove this server…
         </button>

@@ -4,7 +4,7 @@ import { type AuditReport, type Sdk, SDKS } from '../../shared/audit.ts';
 import { verdictOf } from '../../shared/audit-verdict.ts';
 import { failingFindings, REPORT_FORMATS, type ReportFormat } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { saveDraft } from '../options/draft-store.ts';
+import { LeastEnvironmentDialog } from '../options/LeastEnvironmentDialog.tsx';
 import { showEntry } from '../traffic/traffic-store.ts';
 import { Empty } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -16,16 +16,19 @@ const FORMAT_NAMES: Record<ReportFormat, string> = { html: 'HTML', sarif: 'SARIF
 
 function LeastActions({ serverId, snippets }: { serverId: string; snippets: Record<Sdk, string> }): ReactNode {
   const [copied, setCopied] = useState<Sdk>();
-  async function apply(): Promise<void> {
-    await saveDraft(serverId);
-    await act('applyLeastEnvironment', { serverId });
-    showView(serverId, 'variables');
-  }
+  const [applying, setApplying] = useState(false);
   return (
     <div className="row wraps">
-      <button type="button" className="primary" onClick={() => void apply()}>
+      <button type="button" className="primary" onClick={() => setApplying(true)}>
         Give it only this
       </button>
+      {applying && (
+        <LeastEnvironmentDialog
+          serverId={serverId}
+          onClose={() => setApplying(false)}
+          onApplied={() => showView(serverId, 'variables')}
+        />
+      )}
       {(Object.keys(SDKS) as Sdk[]).map((sdk) => (
         <button
           key={sdk}

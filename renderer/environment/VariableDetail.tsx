@@ -4,7 +4,7 @@ import { type Origin, type Reach, reachAt, type Variable } from '../../shared/en
 import { clip, plural } from '../../shared/format.ts';
 import { HOST_IDS, HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { allow, assign, correct } from '../options/policy-edits.ts';
+import { allow, assign, correct, revert, withhold } from '../options/policy-edits.ts';
 import { showEntry } from '../traffic/traffic-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import type { Listed } from './listing.ts';
@@ -93,13 +93,14 @@ function Actions({
   profile: Profile;
 }): ReactNode {
   const corrected = environment.corrections?.some((correction) => correction.name === name);
+  const own = environment.variables.findLast((typed) => typed.name === name);
   const actions = [
-    variable?.passed && { label: 'Withhold', run: () => assign(id, name, null) },
+    variable?.passed && { label: 'Withhold', run: () => withhold(id, name) },
     variable?.origin === 'inherited' && { label: 'Allow for this server', run: () => allow(id, name) },
     source === 'not set' && { label: 'Set it', run: () => assign(id, name, '') },
-    environment.variables.some((own) => own.name === name) && {
-      label: 'Undo my change',
-      run: () => assign(id, name, undefined),
+    own && {
+      label: own.value && own.value !== `\${env:${name}}` ? 'Remove my value' : 'Undo my change',
+      run: () => revert(id, name),
     },
     corrected
       ? { label: 'Let Porthole judge it', run: () => correct(id, name, undefined) }

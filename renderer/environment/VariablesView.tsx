@@ -5,6 +5,7 @@ import type { Preview, ServerState } from '../../shared/servers.ts';
 import { type Draft, saveDraft } from '../options/draft-store.ts';
 import { Faults } from '../options/fields.tsx';
 import { allow } from '../options/policy-edits.ts';
+import { UndoButton } from '../options/UndoButton.tsx';
 import { Split } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { listVariables } from './listing.ts';
@@ -58,6 +59,9 @@ function PolicyPane({ draft: { profile, faultsOf }, preview }: { draft: Draft; p
           text={preview.executable ? `Runs ${preview.executable}` : (preview.executableProblem?.message ?? '')}
         />
       </code>
+      <div>
+        <UndoButton />
+      </div>
     </>
   );
 }

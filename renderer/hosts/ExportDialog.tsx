@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { CONFIG_HOSTS, type ConfigHost, hostName } from '../../shared/configs.ts';
 import { ask } from '../bridge.ts';
 import { saveDraft } from '../options/draft-store.ts';
@@ -12,9 +12,10 @@ import { Remarks } from './Remarks.tsx';
 
 export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
   const host = useHosts((hosts) => hosts.exportHost);
-  const { value, problem } = useLoaded(host, async () => {
+  const [least, setLeast] = useState(false);
+  const { value, problem } = useLoaded(`${host} ${least}`, async () => {
     await saveDraft(serverId);
-    return ask('exportServer', { serverId, host });
+    return ask('exportServer', { serverId, host, least });
   });
   const delivery = useAction<string | undefined>();
   const failure = problem ?? delivery.problem;
@@ -34,13 +35,17 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
           </option>
         ))}
       </select>
+      {value?.hasLeast && (
+        <label className="row">
+          <input type="checkbox" checked={least} onChange={({ target }) => setLeast(target.checked)} />
+          Only the least environment that was found, in place of this server's variables
+        </label>
+      )}
       {!value && !problem && <p className="dim">Writing…</p>}
       {value && (
         <>
           <p className="dim wrapped">
-            <SafeText
-              text={`Add this to ${value.file}.${value.least ? ' It has the least environment that was found.' : ''}`}
-            />
+            <SafeText text={`Add this to ${value.file}.`} />
           </p>
           <pre className="hosts-code" role="region" aria-label="Exported config" tabIndex={0}>
             <SafeText text={value.text} />
@@ -61,7 +66,7 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
           type="button"
           disabled={!value}
           onClick={() =>
-            delivery.follow(ask('saveExport', { serverId, host }).then((path) => path && `Saved as ${path}`))
+            delivery.follow(ask('saveExport', { serverId, host, least }).then((path) => path && `Saved as ${path}`))
           }
         >
           Save as…

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { type ConfigPreview, describeProblem, hostName, type ServerPreview } from '../../shared/configs.ts';
 import { plural } from '../../shared/format.ts';
 import { ask } from '../bridge.ts';
+import { ChangeList } from '../options/ChangeList.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
@@ -59,6 +60,7 @@ function ConfigList({ config: { host, file, servers, problems }, isChosen, onCho
               <SafeText text={note} />
             </span>
           ))}
+          {server.changes.length > 0 && <ChangeList changes={server.changes} />}
         </label>
       ))}
     </section>

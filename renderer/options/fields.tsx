@@ -227,7 +227,7 @@ export function ValueBox({
   );
 }
 
-export function PairEditor<Pair extends { name: string; value: string | null }>(
+export function PairEditor<Pair extends { name: string; value: string | null; keptValue?: string }>(
   props: Pick<ListProps<Pair>, 'noun' | 'items' | 'blank' | 'onChange'>,
 ): ReactNode {
   return (
@@ -242,12 +242,24 @@ export function PairEditor<Pair extends { name: string; value: string | null }>(
             value={pair.name}
             onChange={({ target }) => replace({ ...pair, name: target.value })}
           />
-          <ValueBox
-            label={`Value of ${label}`}
-            placeholder={pair.value === null ? 'withheld' : 'value, or ${env:NAME}'}
-            value={pair.value ?? ''}
-            onChange={(value) => replace({ ...pair, value })}
-          />
+          {pair.keptValue === undefined ? (
+            <ValueBox
+              label={`Value of ${label}`}
+              placeholder={pair.value === null ? 'withheld' : 'value, or ${env:NAME}'}
+              value={pair.value ?? ''}
+              onChange={(value) => replace({ ...pair, value })}
+            />
+          ) : (
+            <button
+              type="button"
+              className="link grow"
+              aria-label={`Switch on ${label}`}
+              title={`Switched off, keeping ${pair.keptValue}`}
+              onClick={() => replace({ ...pair, value: pair.keptValue, keptValue: undefined }, true)}
+            >
+              Off. Switch on
+            </button>
+          )}
         </>
       )}
     />

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { ServerState } from '../../shared/servers.ts';
+import { UNDO_DAYS } from '../../shared/undo.ts';
 import { InheritDialog } from '../environment/BasePicker.tsx';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
 import { act, closeDialog, useApp } from '../workbench/app-store.ts';
@@ -43,7 +44,10 @@ export function ServerDialogs({ server: { profile, name } }: { server: ServerSta
       onClose={closeDialog}
       onConfirm={() => void act('removeServer', { serverId: profile.id })}
     >
-      <p>Its options and stored secrets are deleted. Its captures stay.</p>
+      <p>
+        For {UNDO_DAYS} days you can restore it, with its secrets, from Recently removed. If you are signed in, its
+        tokens are revoked now. Its captures stay.
+      </p>
     </ConfirmDialog>
   );
 }

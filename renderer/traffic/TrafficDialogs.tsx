@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { type Limits, sizeAsTyped } from '../../shared/limits.ts';
 import type { CaptureFacts } from '../../shared/traffic.ts';
+import { UNDO_DAYS } from '../../shared/undo.ts';
 import { ask } from '../bridge.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { useAction, useLoaded } from '../ui/hooks.ts';
@@ -60,15 +61,10 @@ function RemoveDialog({
     void act('removeCapture', { captureId });
   }
   return (
-    <ConfirmDialog
-      title="Remove this capture?"
-      confirm={automatic ? 'Delete' : 'Remove'}
-      onClose={closeDialog}
-      onConfirm={remove}
-    >
+    <ConfirmDialog title="Remove this capture?" confirm="Remove" onClose={closeDialog} onConfirm={remove}>
       <p className="wrapped">
-        <SafeText text={name} />{' '}
-        {automatic ? 'will be deleted for good.' : 'will be taken off the list. Its file stays.'}
+        <SafeText text={name} /> can be restored from Recently removed for {UNDO_DAYS} days.{' '}
+        {automatic ? 'Then it is deleted.' : 'Its file stays where it is.'}
       </p>
     </ConfirmDialog>
   );

@@ -6,7 +6,7 @@ import { nothing, server } from './fields.ts';
 
 /** With neither a file nor a text, every config on this machine. */
 const source = z.object({ file: z.string().optional(), text: z.string().max(10_000_000).optional() });
-const exported = server.extend({ host: z.enum(CONFIG_HOSTS) });
+const exported = server.extend({ host: z.enum(CONFIG_HOSTS), least: z.boolean().optional() });
 
 export type ImportSource = z.output<typeof source>;
 

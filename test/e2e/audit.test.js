@@ -91,6 +91,8 @@ test('a server is audited without ever being connected, its least environment is
     .poll(() => ui.app.evaluate(({ clipboard }) => clipboard.readText()))
     .toContain('GetEnvironmentVariable("GITHUB_TOKEN")');
   await ui.press('Give it only this');
+  await ui.field('What it gets for GITHUB_TOKEN').selectOption('pass');
+  await ui.press('Apply');
   await expectSoon(ui.page.getByText('Reaches the server: 1')).toBeVisible();
   await expectSoon(ui.field('Value of variable 1')).toHaveValue('${env:GITHUB_TOKEN}');
 

@@ -40,7 +40,7 @@ test('a data folder of format 1 opens whole', async () => {
   expect(captures.describe(captureId)).toMatchObject({ name: 'the export', pinned: true });
 });
 
-test('removing a server deletes all that is stored under its id, even in the middle of a call', async () => {
+test('deleting a removed server deletes all that is stored under its id, even in the middle of a call', async () => {
   onTestFinished(() => void Object.assign(limits, DEFAULT_LIMITS));
   const cipher = { protects: async () => true, decrypt: async (bytes) => bytes.toString() };
   const workspace = openWorkspace({ stored: join(root, 'test', 'fixtures', 'format-1'), cipher });
@@ -50,10 +50,11 @@ test('removing a server deletes all that is stored under its id, even in the mid
   const calling = silent.callTool('call', 'act', '{}');
   await workspace.remove('sample');
   await workspace.remove(silent.profile.id);
+  for (const { id } of workspace.removals.list()) await workspace.removals.deleteForGood(id);
   expect((await calling).problem).toBeDefined();
   // Writes whatever is still waiting to be written.
   await silent.dispose();
-  const folders = ['servers', 'secrets', 'sessions', 'runs', 'tool-snapshots'];
+  const folders = ['servers', 'secrets', 'sessions', 'runs', 'tool-snapshots', 'undo'];
   expect(folders.flatMap((folder) => readdirSync(join(workspace.services.dataFolder, folder)))).toEqual([]);
   expect(workspace.state).toMatchObject({ servers: [], detached: [], notices: [] });
 });

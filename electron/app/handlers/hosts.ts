@@ -29,9 +29,9 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
     getOpenInputs: async ({ serverId }) => openInputs((await workspace.server(serverId)).profile),
     answerInputs: async ({ serverId, answers }) =>
       (await configs()).answerInputs(workspace, serverId, new Map(answers)),
-    exportServer: async ({ serverId, host }) => (await configs()).exportServer(workspace, serverId, host),
-    async saveExport({ serverId, host }) {
-      const { text, file } = await (await configs()).exportServer(workspace, serverId, host);
+    exportServer: async (wanted) => (await configs()).exportServer(workspace, wanted),
+    async saveExport(wanted) {
+      const { text, file } = await (await configs()).exportServer(workspace, wanted);
       const path = await dialogs.save(basename(file));
       if (path && existsSync(path)) {
         throw new Failure('storage', `${path} was left untouched, since it may hold other servers and settings.`, {

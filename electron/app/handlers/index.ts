@@ -10,6 +10,7 @@ import { tapHandlers } from './tap.ts';
 import { resultHandlers } from './results.ts';
 import { serverHandlers } from './servers.ts';
 import { trafficHandlers } from './traffic.ts';
+import { undoHandlers } from './undo.ts';
 
 export function createHandlers(context: HandlerContext): Handlers {
   return {
@@ -22,6 +23,7 @@ export function createHandlers(context: HandlerContext): Handlers {
     ...authorizationHandlers(context),
     ...hostHandlers(context),
     ...tapHandlers(context),
+    ...undoHandlers(context),
     ...scriptHandlers(context),
   };
 }

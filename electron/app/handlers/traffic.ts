@@ -124,10 +124,7 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       }));
       changed();
     },
-    removeCapture({ captureId }) {
-      captures.remove(captureId);
-      changed();
-    },
+    removeCapture: ({ captureId }) => workspace.removals.removeCapture(captureId),
     async startNewCapture({ serverId }) {
       const server = await workspace.server(serverId);
       const wasConnected = server.connection?.session !== undefined;

@@ -31,11 +31,13 @@ function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReference
   const byName = id === 'codex' ? 'env_vars' : id === 'goose' ? 'env_keys' : undefined;
   const pairs: [string, string | null][] = [];
   const names: string[] = [];
-  for (const { name, value } of new Map(environment.variables.map((one) => [one.name, one])).values()) {
+  for (const { name, value, keptValue } of new Map(environment.variables.map((one) => [one.name, one])).values()) {
     // A least environment names even what every host passes by itself.
     const inherited =
       USUAL_VARIABLES.has(name) || (!byName && references.length === 0 && passes(name, '') === 'passed');
     if (name === '' || (environment.base === 'empty' && value === `\${env:${name}}` && inherited)) continue;
+    // Leaving out a value that was switched off is enough, unless the host would pass its own.
+    if (keptValue !== undefined && !USUAL_VARIABLES.has(name) && passes(name, '') !== 'passed') continue;
     if (value === null && !has?.includes('null')) to.losses.add(`${rule.name} cannot withhold ${name}.`);
     else if (rule.refuses?.includes(name.toUpperCase())) to.losses.add(`${rule.name} refuses to set ${name}.`);
     else if (byName && to.variableFor(value ?? '', name)) names.push(name);

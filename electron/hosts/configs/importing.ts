@@ -2,9 +2,11 @@
 import { joinCommandLine } from '../../../shared/command-line.ts';
 import { type ConfigPreview, hostName, type ImportState } from '../../../shared/configs.ts';
 import { placeholderFor } from '../../../shared/entries.ts';
-import { displayName, type Profile } from '../../../shared/profile.ts';
+import { displayName, type EnvironmentPolicy, type Profile, switchedOff } from '../../../shared/profile.ts';
+import type { SettingChange } from '../../../shared/undo.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
 import { secretsInVariable } from '../../environment/variable-rules.ts';
+import { describeChanges } from '../../storage/profile-changes.ts';
 import { liftSecrets } from '../../storage/profile-texts.ts';
 import { ANY_REFERENCES } from './dialects.ts';
 import { fillReferences, namesReferredTo, openInputs } from './inputs.ts';
@@ -24,6 +26,9 @@ export interface PlannedImport {
   /** The same for showing. */
   lifted: Profile;
   secrets: Map<string, string>;
+  /** For a saved server: the secrets to store under the names that `profile` refers to, and what would change. */
+  given?: Map<string, string>;
+  changes?: SettingChange[];
 }
 
 export function keyOf({ file, path }: { file?: string; path: string[] }): string {
@@ -39,9 +44,19 @@ export async function secretsAtOrigin({ origin }: Profile, machine: Machine): Pr
   return current && current.origin?.digest === origin?.digest ? liftSecrets(current).added : new Map();
 }
 
+/** What the entry does not name is switched off, not deleted. */
+function updatedEnvironment(saved: EnvironmentPolicy, fresh: EnvironmentPolicy): EnvironmentPolicy {
+  // An empty base was right for the entry as it was. The variables that were let through to go with it stay.
+  const wasLeast = saved.base === 'empty';
+  const others = saved.variables
+    .filter(({ name }) => !fresh.variables.some((variable) => variable.name === name))
+    .map((variable) => (wasLeast && variable.value === `\${env:${variable.name}}` ? variable : switchedOff(variable)));
+  const base = wasLeast ? fresh.base : saved.base;
+  return { ...saved, base, files: fresh.files, variables: [...fresh.variables, ...others] };
+}
+
 function updated(saved: Profile, fresh: Profile): Profile {
   const { origin, transport, command, workingDirectory, endpoint, transportMode, additionalHeaders } = fresh;
-  const { files, variables } = fresh.environment;
   return {
     ...saved,
     origin,
@@ -52,10 +67,27 @@ function updated(saved: Profile, fresh: Profile): Profile {
     transportMode,
     additionalHeaders,
     arguments: fresh.arguments,
-    environment: { ...saved.environment, files, variables },
+    environment: updatedEnvironment(saved.environment, fresh.environment),
     requestTimeout: fresh.requestTimeout ?? saved.requestTimeout,
     startupTimeout: fresh.startupTimeout ?? saved.startupTimeout,
   };
+}
+
+/** Importing an entry again, over the server that has the secrets `held`. */
+function planUpdate(
+  saved: Profile,
+  held: Map<string, string>,
+  fresh: Profile,
+): Pick<PlannedImport, 'state' | 'profile' | 'given' | 'changes'> {
+  // An entry whose secrets alone have changed leaves the user's edits as they are.
+  const isSame = saved.origin?.digest === fresh.origin?.digest;
+  const profile = isSame ? saved : updated(saved, fresh);
+  const later = liftSecrets(profile);
+  const inEntry = [...liftSecrets(fresh).added].filter(([name, value]) => !(held.has(name) && isUnfilled(value)));
+  const given = isSame ? new Map(inEntry) : later.added;
+  const isReplaced = (name: string): boolean => held.has(name) && given.has(name) && held.get(name) !== given.get(name);
+  const changes = describeChanges(saved, later.profile, isReplaced);
+  return { state: isSame && changes.length === 0 ? 'imported' : 'changed', profile, given, changes };
 }
 
 /** `secretsOf` gives a saved server's secrets, since two entries may differ in nothing else. */
@@ -83,26 +115,20 @@ export async function planImport(
       const known = planned.get(candidate) ?? (secrets.size > 0 ? await secretsOf(candidate) : secrets);
       if ([...secrets].every(([name, value]) => (known.get(name) ?? value) === value)) same ??= candidate;
     }
-    const state = !same
-      ? 'new'
-      : planned.has(same)
-        ? 'repeated'
-        : same.origin?.digest === fresh.origin?.digest
-          ? 'imported'
-          : 'changed';
     // A README may give one name several times.
     const key = keys.has(keyOf(server)) ? `${keyOf(server)} ${keys.size}` : keyOf(server);
     keys.add(key);
+    const common = { key, server, lifted, secrets };
     if (same) {
-      plans.push({
-        key,
-        server,
-        state,
-        isSaved: !planned.has(same),
-        profile: state === 'changed' ? updated(same, fresh) : same,
-        lifted,
-        secrets,
-      });
+      plans.push(
+        planned.has(same)
+          ? { ...common, state: 'repeated', isSaved: false, profile: same }
+          : {
+              ...common,
+              isSaved: true,
+              ...planUpdate(same, secrets.size > 0 ? await secretsOf(same) : secrets, fresh),
+            },
+      );
       continue;
     }
     for (let copy = server.host ? 1 : 2; names.has(displayName(fresh)); copy++)
@@ -110,7 +136,7 @@ export async function planImport(
     names.add(displayName(fresh));
     remember(fresh);
     planned.set(fresh, secrets);
-    plans.push({ key, server, state, isSaved: false, profile: fresh, lifted, secrets });
+    plans.push({ ...common, state: 'new', isSaved: false, profile: fresh });
   }
   return plans;
 }
@@ -161,6 +187,7 @@ export function previewOf(config: Config, plans: PlannedImport[], machine: Machi
         state: plan.state,
         disabled: plan.server.disabled,
         notes: notesOn(plan, machine),
+        changes: plan.changes ?? [],
       })),
   };
 }
