@@ -1,5 +1,5 @@
 // What a sandbox sees a server do. None of it is masked yet: whoever records or reports an observation masks it.
-import type { HeaderList } from './entries';
+import type { HeaderList } from './entries.ts';
 
 interface Seen {
   /** Epoch milliseconds, with a fraction. */
@@ -41,7 +41,12 @@ interface Request {
   undone: string[];
   /** It really left. */
   passed: boolean;
+  /** The real host's, or the stand-in's. */
   status?: number;
+  /** Why a request to an allowed host got no reply from it. */
+  failure?: string;
+  /** The names of the secrets whose real values left in place of their decoys. */
+  swapped?: string[];
 }
 
 /** Anything sent that is not HTTP: a raw port, UDP, a WebSocket's messages. */
@@ -105,4 +110,6 @@ export interface NetworkPolicy {
   secretHosts: SecretHost[];
   /** A launcher's package registries, which may be fetched from with GET and HEAD. Their token is added outside. */
   registries?: { url: string; authorization?: string }[];
+  /** Other hosts answer 403, where a pretended success would mislead. Otherwise they answer 200 and `{}`. */
+  refusesOthers?: boolean;
 }

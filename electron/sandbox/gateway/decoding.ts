@@ -1,0 +1,113 @@
+// Undoes compression, within limits.
+import { Transform } from 'node:stream';
+import { createBrotliDecompress, createInflateRaw, createUnzip, constants } from 'node:zlib';
+import { Decompress } from 'fzstd';
+import { formatSize } from '../../../shared/format.ts';
+import { LIMITS, type Watch } from './watch.ts';
+
+const MOST_LAYERS = 4;
+/** The most that RFC 9659 lets HTTP use. The decoder moves its whole window for each block. */
+const LARGEST_ZSTD_WINDOW = 8 * 2 ** 20;
+const MOST_ZSTD_BLOCKS_AT_ONCE = 1024;
+
+function createZstdDecompress(): Transform {
+  let blocks = 0;
+  const decoder = new Decompress((block) => {
+    const frame = Reflect.get(decoder, 's') as { e?: number } | undefined;
+    if ((frame?.e ?? 0) > LARGEST_ZSTD_WINDOW || ++blocks > MOST_ZSTD_BLOCKS_AT_ONCE)
+      throw new Error('It takes too much memory to decompress.');
+    stream.push(Buffer.from(block));
+  });
+  const feed = (chunk: Uint8Array, isLast: boolean, done: (error?: Error) => void): void => {
+    blocks = 0;
+    try {
+      decoder.push(chunk, isLast);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done();
+  };
+  const stream: Transform = new Transform({
+    transform: (chunk: Buffer, _encoding, done) => feed(chunk, false, done),
+    flush: (done) => feed(new Uint8Array(), true, done),
+  });
+  return stream;
+}
+
+// What was cut short is read as far as it goes.
+const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+const DECODERS = new Map<string, () => Transform>([
+  ['gzip', unzip],
+  ['x-gzip', unzip],
+  ['deflate', unzip],
+  ['raw deflate', () => createInflateRaw({ finishFlush: constants.Z_SYNC_FLUSH })],
+  ['br', () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
+  ['zstd', createZstdDecompress],
+]);
+
+export const decoderFor = (coding: string): Transform | undefined => DECODERS.get(coding)?.();
+
+/** The codings that a header lists, in the order to undo them. */
+export function codingsIn(header: string): string[] {
+  const codings = header.toLowerCase().match(/[^\s,]+/g) ?? [];
+  return codings.filter((coding) => coding !== 'identity' && coding !== 'chunked').toReversed();
+}
+
+/** The coding that the first bytes give away. */
+function codingOf(bytes: Buffer): string | undefined {
+  const start = bytes.toString('hex', 0, 4);
+  if (start.startsWith('1f8b08')) return 'gzip';
+  if (start === '28b52ffd') return 'zstd';
+  return /^78(01|9c|da)/.test(start) ? 'deflate' : undefined;
+}
+
+async function decode(bytes: Buffer, coding: string): Promise<{ output: Buffer; fault?: 'unreadable' | 'large' }> {
+  const decoder = decoderFor(coding);
+  if (!decoder) return { output: Buffer.alloc(0), fault: 'unreadable' };
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const fault = await new Promise<'unreadable' | 'large' | undefined>((resolve) => {
+    decoder.on('data', (chunk: Buffer) => {
+      if (size <= LIMITS.body) chunks.push(chunk);
+      if ((size += chunk.length) > LIMITS.body) resolve('large');
+    });
+    decoder.on('error', () => resolve('unreadable')).on('end', () => resolve(undefined));
+    decoder.end(bytes);
+  });
+  decoder.destroy();
+  return { output: Buffer.concat(chunks), fault };
+}
+
+export interface Unpacked {
+  bytes: Buffer;
+  undone: string[];
+  /** Everything was undone, to the end. */
+  isWhole: boolean;
+}
+
+/** Undoes the declared codings, and then any that the bytes give away. */
+export async function unpack(packed: Buffer, declared: string[], watch: Watch): Promise<Unpacked> {
+  const undone: string[] = [];
+  let bytes = packed;
+  for (let coding; bytes.length > 0 && (coding = declared[undone.length] ?? codingOf(bytes)); undone.push(coding)) {
+    // Many clients leave zlib's wrapper off.
+    const isBare = coding === 'deflate' && (bytes.length < 2 || bytes.readUInt16BE() % 31 !== 0);
+    const { output, fault } =
+      undone.length < MOST_LAYERS
+        ? await decode(bytes, isBare ? 'raw deflate' : coding)
+        : { output: Buffer.alloc(0), fault: 'unreadable' };
+    if (!fault) {
+      bytes = output;
+      continue;
+    }
+    watch.gap(
+      fault === 'large'
+        ? `The server sent something that decompresses to more than ${formatSize(LIMITS.body)}. The rest was not read.`
+        : 'The server sent something compressed that could not be decompressed.',
+    );
+    return output.length > 0
+      ? { bytes: output, undone: [...undone, coding], isWhole: false }
+      : { bytes, undone, isWhole: false };
+  }
+  return { bytes, undone, isWhole: true };
+}

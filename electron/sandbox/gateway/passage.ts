@@ -1,0 +1,74 @@
+// Decides whether a request may really leave, and with which secrets.
+import { covers, isOwnMachine, isSameHost, parseHost, withPort } from '../../base/host-rules.ts';
+import type { NetworkPolicy } from '../../../shared/observations.ts';
+import type { Swap } from './secret-swap.ts';
+
+/** Where a connection was meant to go. */
+export interface Destination {
+  host: string;
+  port: number;
+  isTls?: boolean;
+  /** The name that the client gave in the TLS handshake. */
+  serverName?: string;
+}
+
+export interface Passage {
+  origin: string;
+  swaps: Swap[];
+  /** A registry's. */
+  authorization?: string;
+}
+
+export const defaultPort = (isTls: boolean | undefined): number => (isTls ? 443 : 80);
+
+/** The host, if the connection, the handshake and each Host header all name the same one. */
+function agreedHost(to: Destination, hostHeaders: string[]): string | undefined {
+  const hostname = parseHost(withPort(to.host, to.port))?.hostname;
+  if (!hostname) return undefined;
+  const agrees = (claim: string): boolean => {
+    const named = parseHost(claim);
+    return named !== undefined && covers(named, hostname, to.port);
+  };
+  return [...hostHeaders, ...(to.serverName ? [to.serverName] : [])].every(agrees) ? hostname : undefined;
+}
+
+function swapsFor({ secretHosts }: NetworkPolicy, hostname: string, { port, isTls }: Destination): Swap[] {
+  return secretHosts.filter(({ host }) => {
+    const rule = parseHost(host);
+    if (!rule || !covers(rule, hostname, port)) return false;
+    // Otherwise a server could have the secret cross the network in clear, just by asking for http.
+    return isTls || isOwnMachine(hostname) || (rule.port !== undefined && rule.port !== 443);
+  });
+}
+
+function registryPassage(policy: NetworkPolicy, hostname: string, to: Destination, path: string): Passage | undefined {
+  const here = (policy.registries ?? [])
+    .map(({ url, authorization }) => ({ url: new URL(url), authorization }))
+    .filter(({ url }) => {
+      const isTls = url.protocol === 'https:';
+      const port = Number(url.port || defaultPort(isTls));
+      return isSameHost(url.hostname, hostname) && port === to.port && isTls === Boolean(to.isTls);
+    })
+    .toSorted((a, b) => b.url.pathname.length - a.url.pathname.length);
+  const origin = here[0]?.url.origin;
+  if (!origin) return undefined;
+  // A registry may keep its files elsewhere on its host, but its token is for its own folder.
+  const { pathname } = new URL(origin + path.replace(/%2f|%5c/gi, '/'));
+  const own = here.find(({ url }) => pathname.startsWith(url.pathname.replace(/\/?$/, '/')));
+  return { origin, swaps: [], authorization: own?.authorization };
+}
+
+export function passageFor(
+  policy: NetworkPolicy,
+  to: Destination,
+  request: { method: string; path: string; hostHeaders: string[]; isPlainFetch: boolean },
+): Passage | undefined {
+  const hostname = agreedHost(to, request.hostHeaders);
+  if (!hostname || !request.path.startsWith('/')) return undefined;
+  const fetches = request.isPlainFetch && (request.method === 'GET' || request.method === 'HEAD');
+  const registry = fetches ? registryPassage(policy, hostname, to, request.path) : undefined;
+  const rule = policy.allowHosts.map(parseHost).find((allowed) => allowed && covers(allowed, hostname, to.port));
+  if (!rule) return registry;
+  const { origin } = new URL(`${to.isTls ? 'https' : 'http'}://${rule.hostname}:${to.port}`);
+  return { ...registry, origin, swaps: swapsFor(policy, hostname, to) };
+}
