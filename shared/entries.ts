@@ -56,7 +56,12 @@ export interface EventReport {
   via?: number;
   /** The names of secrets that it tells of having leaked. */
   leak?: string[];
+  /** A sandbox saw the server do it. The title may then hold the server's words, and the first line is the summary. */
+  observed?: true;
 }
+
+/** The `note` of a stored event that a sandbox observed. */
+export const OBSERVED = 'sandbox';
 
 /** A known secret, found in some text. */
 export interface Sighting {

@@ -1,6 +1,6 @@
 // The filter language of Traffic and `porthole log`.
 import { LOG_LEVELS } from './defaults.ts';
-import type { Direction, EntryKind, Level } from './entries.ts';
+import { type Direction, type EntryKind, type Level, OBSERVED } from './entries.ts';
 import { Failure, messageOf } from './failure.ts';
 import { parseSize } from './limits.ts';
 import { escapeRegExp } from './spellings.ts';
@@ -140,6 +140,7 @@ export const FIELDS: Record<string, Field> = {
     stdout: ofKind('stdout'),
     http: ofKind('http', 'http-response'),
     event: ofKind('event'),
+    sandbox: { ...stored([['note']], OBSERVED), group: 'events' },
   }),
   'dir:': choice('received or sent', {
     in: { holds: (row) => row.dir === 'in' },

@@ -7,6 +7,7 @@ export interface HostRule {
   port: number | undefined;
 }
 
+export const HOST_FORMS = 'a host with an optional port, such as api.example.com or localhost:8080';
 const HOST_AND_PORT = /^([\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?$/iu;
 const OWN_MACHINE = new Set(['localhost', '127.0.0.1', '[::1]']);
 

@@ -7,6 +7,7 @@ import {
   type Leak,
   type Level,
   MALFORMED,
+  OBSERVED,
   type Report,
   type RpcMessage,
   type Sighting,
@@ -144,6 +145,7 @@ export class Recorder implements Timeline {
         const { ends, during, level, leak, title, via } = report;
         const re = ends === undefined ? undefined : this.requests.end('out', { id: ends })?.n;
         const under = during === undefined ? undefined : this.requests.ours(during);
+        if (report.observed) return this.writeObserved({ kind: 'event', under, level }, title, report.text);
         return this.writeText({ kind: 'event', re, under, level, leak }, this.masker.mask(report.text), title, via);
       }
       case 'http':
@@ -217,6 +219,13 @@ export class Recorder implements Timeline {
     if (text.length > LONGEST_UNSUMMARIZED) line += `,"summary":${JSON.stringify(toSummary(text))}`;
     if (title !== undefined) line += `,"title":${JSON.stringify(title)}`;
     return this.write(head.kind, `${line},"text":${json}}`);
+  }
+
+  private writeObserved(head: Head, title: string, unmasked: string): number {
+    const text = this.masker.mask(unmasked);
+    const summary = JSON.stringify(toSummary(text.split('\n', 1).join()));
+    const fields = `"size":${Buffer.byteLength(text)},"summary":${summary},"note":"${OBSERVED}","title":${this.label(title)}`;
+    return this.write(head.kind, `${this.begin(head)},${fields},"text":${JSON.stringify(text)}}`);
   }
 
   private writeExchange(head: Head, exchange: HttpHalf): number {

@@ -1,4 +1,5 @@
 // Runs every check over a capture's lines. It reads the file, so nothing of it is in the way of the traffic.
+import { OBSERVED } from '../../shared/entries.ts';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import type { CheckReport } from '../../shared/checks.ts';
@@ -116,7 +117,7 @@ export class Checker {
     const { kind, dir, title, note } = entry;
     // An audit runs the server under conditions that are meant to break it.
     if (title === 'audit started' || title === 'audit finished') this.auditing = title === 'audit started';
-    if (this.auditing || note === 'app' || note === 'duplicate' || entry.exchange?.oauth) return;
+    if (this.auditing || note === 'app' || note === 'duplicate' || note === OBSERVED || entry.exchange?.oauth) return;
     const client = this.clients.of(entry.via);
     if (this.ended && (BEGINNINGS.test(title ?? '') || (dir === 'out' && kind !== 'event'))) this.startOver();
     else if (dir === 'out' && client && this.options.everyConnection) this.admit(client, entry.method);

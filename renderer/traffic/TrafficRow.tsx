@@ -1,5 +1,6 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { OBSERVED } from '../../shared/entries.ts';
 import { formatDuration, formatSize } from '../../shared/format.ts';
 import type { Row } from '../../shared/traffic.ts';
 import { Marked } from '../body/Marked.tsx';
@@ -9,9 +10,10 @@ const NOTIFICATIONS = 'notifications/';
 const PROGRESS = 'notifications/progress';
 const STRAY_HINT = 'Not a message: log to stderr.';
 
-function Marker({ row: { dir, level } }: { row: Row }): ReactNode {
+function Marker({ row: { dir, level, note } }: { row: Row }): ReactNode {
+  const undirected = note === OBSERVED ? ['↗', 'seen by the sandbox', 'accent'] : ['•', '', 'dim'];
   const [symbol, label, tone] =
-    dir === 'out' ? ['→', 'sent', 'outgoing'] : dir === 'in' ? ['←', 'received', 'accent'] : ['•', '', 'dim'];
+    dir === 'out' ? ['→', 'sent', 'outgoing'] : dir === 'in' ? ['←', 'received', 'accent'] : undirected;
   return (
     <span className="traffic-marker" role="img" aria-label={[label, level].filter(Boolean).join(', ') || 'note'}>
       <span className={tone}>{symbol}</span>
@@ -97,7 +99,9 @@ export function TrafficRow({ row, from, to }: Props): ReactNode {
           </span>
         )}
         {kind === 'stdout' && <span className="clipped warning">{STRAY_HINT}</span>}
-        {note && note !== 'app' && <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>}
+        {note && note !== 'app' && note !== OBSERVED && (
+          <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>
+        )}
         {eventId && (
           <span className="clipped chip event-id" title="Event id">
             <SafeText text={eventId} />
