@@ -41,22 +41,24 @@ class Originals {
 /** Each placeholder's name with the text that it replaced, where the text around it leaves no doubt. */
 function replacedIn(masked: string, original: string): [name: string, text: string | undefined][] {
   const [first = '', ...rest] = masked.split(MASKED);
-  const replaced: [string, string | undefined][] = [];
-  let at = first.length;
-  for (let index = 0; index < rest.length; index += 2) {
-    const [name = '', after = ''] = rest.slice(index, index + 2);
-    const isLast = index + 2 === rest.length;
-    const end = isLast ? original.length - after.length : original.indexOf(after, at + 1);
-    replaced.push([name, original.slice(at, end)]);
-    at = end + after.length;
+  const names = rest.filter((_, index) => index % 2 === 0);
+  const afters = rest.filter((_, index) => index % 2 === 1);
+  const lastEnd = original.length - (afters.at(-1) ?? '').length;
+  const places: [start: number, end: number][] = [];
+  let start = first.length;
+  for (const after of afters.slice(0, -1)) {
+    const end = original.indexOf(after, start + 1);
+    places.push([start, end]);
+    start = end + after.length;
   }
+  places.push([start, lastEnd]);
   // Text that also occurs inside a secret, as the colon of `user:pass`, could put a boundary in the wrong place.
-  const betweens = rest.filter((_, index) => index % 2 === 1).slice(0, -1);
-  const isSure = [...new Set(betweens)].every(
-    (between) =>
-      between !== '' && original.split(between).length === masked.replace(MASKED, '\0').split(between).length,
-  );
-  return isSure ? replaced : replaced.map(([name]) => [name, undefined]);
+  // Each boundary was put as early as it can be, so it is sure if it cannot be any later.
+  const isSure = afters.slice(0, -1).every((after, index) => {
+    const nextEnd = places[index + 1]?.[1] ?? 0;
+    return original.lastIndexOf(after, nextEnd - 1 - after.length) === places[index]?.[1];
+  });
+  return names.map((name, index) => [name, isSure ? original.slice(...(places[index] ?? [])) : undefined]);
 }
 
 function unresolved(names: string[]): Failure {

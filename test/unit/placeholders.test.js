@@ -52,6 +52,18 @@ test.each([
   expect(back('[masked:KEY]', { ...provenance, supplied: new Map([['KEY', 'a "b"']]) })).toBe('a "b"');
 });
 
+// Reading the whole text again for each placeholder takes minutes, so the test's own time limit finds that.
+test('a long text with thousands of placeholders gives back each value', () => {
+  const textWith = (secret) =>
+    Array.from({ length: 5000 }, (_, n) => secret(n) + ` row ${n} `.padEnd(400, '.')).join('');
+  const placeholders = new Placeholders();
+  const [real, shown] = [(n) => `made-up-${n}`, (n) => `[masked:K${n}]`].map((secret) =>
+    JSON.stringify(textWith(secret)),
+  );
+  placeholders.note('in', real, shown);
+  expect(placeholders.resolve('"[masked:K0] [masked:K4999]"')).toBe('"made-up-0 made-up-4999"');
+});
+
 test('property: edited text comes back right or is refused, never wrong', () => {
   const part = fc.constantFrom(KEY, OTHER, btoa(KEY), KEY.slice(0, 14), 'k9', '2', ' ', ':', '"', '\n', 'é');
   fc.assert(
