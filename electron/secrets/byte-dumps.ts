@@ -12,6 +12,8 @@ export interface Dump {
 interface Digits {
   text: string;
   at: number;
+  /** Java prints a byte above 127 as a negative number. */
+  isNegative: boolean;
 }
 
 const DIGITS = /[\da-f]{12,}|(?:(?<![a-z\d])|(?<=0x))[\da-f]+(?![a-z\d])/gi;
@@ -34,10 +36,11 @@ function addByte(dump: Dump, byte: number, start: number, end: number): void {
 
 function readNumbers(runs: Digits[], { encoding, radix, size, shape }: (typeof NUMBERS)[number]): Dump {
   const dump: Dump = { encoding, bytes: '', starts: [], ends: [] };
-  for (const { text, at } of runs) {
+  for (const { text, at, isNegative } of runs) {
     const value = shape.test(text) ? parseInt(text, radix) : Infinity;
     if (value >= 256 ** size) continue;
-    for (let byte = 0; byte < size; byte++) addByte(dump, (value >> (8 * byte)) & 0xff, at, at + text.length);
+    for (let byte = 0; byte < size; byte++)
+      addByte(dump, ((isNegative ? -value : value) >> (8 * byte)) & 0xff, at, at + text.length);
   }
   return dump;
 }
@@ -68,7 +71,10 @@ function isOffset({ text }: Digits, next: Digits | undefined): boolean {
 export function dumpsIn(text: string): Dump[] {
   const all: Digits[] = [];
   DIGITS.lastIndex = 0;
-  for (let match; (match = DIGITS.exec(text));) all.push({ text: match[0], at: match.index });
+  for (let match; (match = DIGITS.exec(text));) {
+    const { 0: digits, index: at } = match;
+    all.push({ text: digits, at, isNegative: text[at - 1] === '-' && /[\s,[{]/.test(text[at - 2] ?? ' ') });
+  }
   const runs = all.filter((run, index) => !isOffset(run, all[index + 1]));
   const dumps = [readHex(runs, 0)];
   if (runs.some((run) => run.text.length > WIDEST_COLUMN)) dumps.push(readHex(runs, 1));

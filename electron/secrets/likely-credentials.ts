@@ -23,6 +23,17 @@ type Read = [found: Likely[], end: number];
 /** `NAME=`, `name: `, `"name":` (also inside a JSON string) `name is "` and `--name `. */
 const NAMING =
   /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'])| is (?="))|--([\w-]{2,64}) (?!-))/g;
+/** Forms that give a name and its value without such a sign. The first group is the name. */
+const PAIRS = [
+  // XML: `<password>x</password>`.
+  /<(?:\w{1,20}:)?([\w.-]{2,64})(?: [^<>]{0,200})?>([^<>\n]+)<\//dg,
+  // A list of variables in YAML, JSON or XML: `name: DB_PASSWORD`, and then `value: x`.
+  /\b(?:name|key)["']?[:=] ?["']?([\w.-]{2,64})["']?,?\s{0,80}["']?value["']?[:=] ?(?:"([^"\n]+)|'([^'\n]+)|([^\s"',}]+))/dgi,
+  // Ruby: `:password => "x"`.
+  /:(\w{2,64}) ?=> ?(?:"([^"\n]+)|'([^'\n]+))/dg,
+];
+/** `"api_keys": ["x", "y"]` */
+const LIST = /\[\s{0,80}["'][^[\]{}]*/y;
 const OPENING_QUOTE = /\\{0,7}["']/y;
 const SCHEME = /(Bearer|Basic|Token) (?=\w)/iy;
 const REST_OF_LINE = /[^\r\n]*/y;
@@ -123,6 +134,11 @@ function readValue(text: string, naming: RegExpExecArray): Read {
     const end = closingQuote(text, start, quote);
     return [judge(name, text.slice(start, end), start, isVariable), end];
   }
+  const list = take(LIST, text, at);
+  if (list) {
+    const items = [...list.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g)];
+    return [items.flatMap((item) => judge(name, item[0].slice(1, -1), at + item.index + 1)), at + list.length];
+  }
   BLOCK.lastIndex = at;
   const [blockStart, blockEnd] = BLOCK.exec(text)?.indices?.[2] ?? [];
   if (blockStart && blockEnd) return [judge(name, text.slice(blockStart, blockEnd), blockStart), blockEnd];
@@ -155,10 +171,16 @@ function readBareValue(text: string, at: number, setting: Setting): Read {
   return [isValue ? judge(name, word, at, isVariable) : [], at + word.length];
 }
 
+function inPair({ 1: name = '', input, indices }: RegExpExecArray): Likely[] {
+  const place = namesSecret(name) && indices?.findLast(Boolean);
+  return place ? judge(name, input.slice(...place), place[0]) : [];
+}
+
 function findSettings(text: string): Likely[] {
-  const found: Likely[][] = [];
+  if (!PART_OF_NAME.test(text)) return [];
+  const found = PAIRS.map((pattern) => Array.from(text.matchAll(pattern), inPair).flat());
   let judged = 0;
-  for (const naming of PART_OF_NAME.test(text) ? text.matchAll(NAMING) : []) {
+  for (const naming of text.matchAll(NAMING)) {
     if (naming.index < judged || !namesSecret(naming[1] ?? naming[3] ?? '')) continue;
     const [inValue, end] = readValue(text, naming);
     found.push(inValue);

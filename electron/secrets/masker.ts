@@ -49,7 +49,7 @@ export class Masker {
     this.copies.set(stem, copy);
     this.names.set(secret.value, name);
     this.secrets.set(name, { ...secret });
-    this.finder.add(name, secret.value);
+    this.finder.add({ ...secret, name });
   }
 
   /** For another masker to learn, each under the name that its placeholder has here. */

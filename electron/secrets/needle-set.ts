@@ -16,14 +16,11 @@ const SHORTEST_OF_PHRASE = 10;
 
 type Units = ArrayLike<number>;
 
-function packed(units: Units, at: number, count: number): number {
-  let bits = 0;
-  for (let index = at; index < at + count; index++) bits = (bits << 8) | (units[index] ?? 0);
-  return bits;
-}
+const pairAt = (units: Units, at: number): number => ((units[at] ?? 0) << 8) | (units[at + 1] ?? 0);
+const gramAt = (units: Units, at: number): number => (pairAt(units, at) << 16) | pairAt(units, at + 2);
 
 const mix = (high: number, low: number): number => Math.imul(Math.imul(high, 0x85ebca6b) ^ low, 0x9e3779b1);
-const seedHash = (units: Units, at: number): number => mix(packed(units, at, 2), packed(units, at + 2, 4));
+const seedHash = (units: Units, at: number): number => mix(pairAt(units, at), gramAt(units, at + 2));
 const longHash = (units: Units, at: number): number => mix(seedHash(units, at), seedHash(units, at + SEED));
 
 const hasBit = (bits: Int32Array, bit: number): boolean => ((bits[bit >>> 5] ?? 0) & (1 << bit)) !== 0;
@@ -32,12 +29,16 @@ function setBit(bits: Int32Array, bit: number): void {
   bits[bit >>> 5] = (bits[bit >>> 5] ?? 0) | (1 << bit);
 }
 
+/** A gram sets two bits of one word, which lets a tenth as many others through as one bit would. */
+const bitsOfGram = (hash: number): number => (1 << (hash >>> 2)) | (1 << (hash >>> 7));
+const gramHash = (gram: number): number => Math.imul(gram ^ (gram >>> 15), 0x9e3779b1);
+
 export const shortestPieceOf = ({ isPhrase, units }: Needle): number =>
   isPhrase ? Math.min(units.length, SHORTEST_OF_PHRASE) : SEED;
 
 /** Compares no further than it must, since it is asked at every unit of a long secret. */
-function holdsPiece(units: Uint8Array, needle: Needle, at: number, shift: number): boolean {
-  const wanted = shortestPieceOf(needle);
+function holdsPiece(units: Uint8Array, needle: Needle, at: number, shift: number, shortest: number): boolean {
+  const wanted = Math.max(shortestPieceOf(needle), Math.min(shortest, needle.units.length));
   let [start, end] = [at, at];
   while (end - start < wanted && end < units.length && units[end] === needle.units[end + shift]) end++;
   while (end - start < wanted && start > 0 && units[start - 1] === needle.units[start - 1 + shift]) start--;
@@ -81,7 +82,7 @@ export class NeedleSet {
   }
 
   addShort(units: Units): void {
-    const seed = packed(units, units.length - GRAM, GRAM);
+    const seed = gramAt(units, units.length - GRAM);
     if (!this.shortSeeds.has(seed)) this.insert(mix(0, seed), -1, 0);
     this.shortSeeds.add(seed);
     this.hasShort = true;
@@ -101,11 +102,12 @@ export class NeedleSet {
 
   /** The first of the places from `start` on where a seed may have a gram, or a place past `last`. */
   nextGram(view: DataView, start: number, last: number): number {
-    const { grams, shift } = this;
-    let at = start;
-    for (; at <= last; at += GRAM_STRIDE) {
-      const bit = Math.imul(view.getInt32(at), 0x9e3779b1) >>> shift;
-      if (((grams[bit >>> 5] ?? 0) & (1 << bit)) !== 0) break;
+    const { grams } = this;
+    const shift = this.shift + 5;
+    let at = start | 0;
+    for (; at <= last; at = (at + GRAM_STRIDE) | 0) {
+      const hash = gramHash(view.getInt32(at, true));
+      if ((~(grams[hash >>> shift] ?? 0) & bitsOfGram(hash)) === 0) break;
     }
     return at;
   }
@@ -114,7 +116,8 @@ export class NeedleSet {
     return this.mayHave(mix(0, gram)) && this.shortSeeds.has(gram);
   }
 
-  hasSeed(units: Uint8Array, at: number): boolean {
+  /** Whether a needle has the seed at `at`, in a piece of `shortest` units or more. */
+  hasSeed(units: Uint8Array, at: number, shortest = SEED): boolean {
     const hash = seedHash(units, at);
     if (!this.mayHave(hash)) return false;
     const { entries } = this;
@@ -123,7 +126,7 @@ export class NeedleSet {
       const needle = entries[entry] === hash && this.needles[entries[entry + NEEDLE] ?? -1];
       if (!needle) continue;
       const shift = (entries[entry + OFFSET] ?? 0) - at;
-      if (holdsPiece(units, needle, at, shift)) return true;
+      if (holdsPiece(units, needle, at, shift, shortest)) return true;
       sharers++;
     }
     return sharers >= CROWD && this.count(longHash(units, at)) > 0;
@@ -139,6 +142,7 @@ export class NeedleSet {
 
   /** Counts the newest entries with a hash, and visits them. */
   private count(hash: number, visit?: (entry: number) => void): number {
+    if (!this.mayHave(hash)) return 0;
     let count = 0;
     for (let entry = this.firstOf(hash); entry !== 0; entry = this.entries[entry + NEXT] ?? 0) {
       if (this.entries[entry] !== hash) continue;
@@ -168,8 +172,14 @@ export class NeedleSet {
     setBit(this.present, bit);
     const units = this.needles[this.entries[entry + NEEDLE] ?? -1]?.units;
     const offset = this.entries[entry + OFFSET] ?? 0;
-    for (let at = offset; units && at + GRAM <= offset + SEED; at++)
-      setBit(this.grams, mix(0, packed(units, at, GRAM)) >>> this.shift);
+    // Read from its end, a gram is the number that `nextGram` takes from memory.
+    for (let at = offset + SEED - 1, gram = 0; units && at >= offset; at--) {
+      gram = (gram << 8) | (units[at] ?? 0);
+      if (at + GRAM > offset + SEED) continue;
+      const hash = gramHash(gram);
+      const word = hash >>> (this.shift + 5);
+      this.grams[word] = (this.grams[word] ?? 0) | bitsOfGram(hash);
+    }
     this.entries[entry + NEXT] = this.buckets[bucket] ?? 0;
     this.buckets[bucket] = entry;
   }

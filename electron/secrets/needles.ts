@@ -1,6 +1,9 @@
 // The forms of a secret whose pieces are looked for.
 import { Reading } from './characters.ts';
 import { weightsOf, WORD_WEIGHT } from './own-part.ts';
+import type { NamedSecret } from './secret-rules.ts';
+
+export type Sought = Omit<NamedSecret, 'role'>;
 
 export interface Needle {
   name: string;
@@ -63,9 +66,15 @@ function base64Needles(name: string, value: string, weights: Float32Array): Need
   });
 }
 
-export function needlesFor(name: string, value: string): Needle[] {
+export function needlesFor({ name, value, skipsBase64 }: Sought): Needle[] {
   const weights = weightsOf(value);
-  const needles = [plainNeedle(name, value, false, weights), ...base64Needles(name, value, weights)];
+  const needles = [
+    plainNeedle(name, value, false, weights),
+    ...(skipsBase64 ? [] : base64Needles(name, value, weights)),
+  ];
+  // Hex and UUIDs mean the same in either case, and programs print both.
+  const otherCase = /[a-f]/.test(value) ? value.toUpperCase() : value.toLowerCase();
+  if (otherCase !== value && /^[\da-f-]+$/i.test(value)) needles.push(plainNeedle(name, otherCase, false, weights));
   // What looks like an escape in the secret may be printed as it is. A form's data has + for a space.
   if (/[\\%&]/.test(value)) needles.push(plainNeedle(name, value, true, weights));
   if (value.includes(' ')) needles.push(plainNeedle(name, value.replaceAll(' ', '+'), false, weights));

@@ -5,8 +5,8 @@ import { findLikelyCredentials, type Likely, mayHoldCredential } from './likely-
 import { Masker } from './masker.ts';
 import { replaceFindings } from './secret-rules.ts';
 
-/** Past this many, a likely credential is masked only where its name or shape gives it away. */
-const MOST_LEARNED = 200;
+/** A capture may hold any number of likely credentials, so those past this many are learned without their base64. */
+const MOST_IN_BASE64 = 200;
 const LONGEST_LEARNED = 4096;
 
 /** An object or array that is being read. */
@@ -98,9 +98,9 @@ export class OutboundMasker extends Masker {
   private studyText(text: string, name?: string): boolean {
     const found = findLikelyCredentials(text, name);
     for (const likely of found) {
-      if (this.learned >= MOST_LEARNED || !isDistinctive(likely) || this.nameOf(likely.value)) continue;
-      this.learned++;
-      this.learn([{ name: this.nameFor(likely.value, likely.name), value: likely.value, role: 'quiet' }]);
+      if (!isDistinctive(likely) || this.nameOf(likely.value)) continue;
+      const skipsBase64 = ++this.learned > MOST_IN_BASE64;
+      this.learn([{ name: this.nameFor(likely.value, likely.name), value: likely.value, role: 'quiet', skipsBase64 }]);
     }
     return found.length > 0;
   }

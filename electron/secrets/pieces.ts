@@ -138,12 +138,17 @@ function isWholeSecret(reading: Reading, piece: Piece): boolean {
   return reading.codes.slice(reading.placeOf(piece.start), reading.placeOf(piece.end - 1)).includes(0x0a);
 }
 
-/** A phrase's words may stand apart in any text. They count only as a long piece, or as all of it on two lines. */
+/**
+ * A phrase's words may stand apart in any text. They count only as a long piece, or as all of it in order: on two
+ * lines, or with two of its words side by side.
+ */
 function isTellingPhrase(reading: Reading, chain: Piece[], first: Piece, last: Piece): boolean {
   if (chain.some((piece) => weightOf(piece) >= TELLING_RUN)) return true;
-  const isAll = first.start + first.shift === 0 && last.end + last.shift === last.needle.units.length;
-  const between = reading.codes.slice(reading.placeOf(first.end - 1), reading.placeOf(last.start));
-  return isAll && chain.length === 2 && between.filter((code) => code === 0x0a).length === 1;
+  if (first.start + first.shift !== 0 || last.end + last.shift !== last.needle.units.length) return false;
+  const codesFrom = (from: number, to: number): number[] =>
+    reading.codes.slice(reading.placeOf(from), reading.placeOf(to));
+  if (chain.length > 2) return chain.some(({ start, end }) => codesFrom(start, end - 1).includes(0x20));
+  return codesFrom(first.end - 1, last.start).filter((code) => code === 0x0a).length === 1;
 }
 
 export function spansOfPieces(
@@ -154,7 +159,7 @@ export function spansOfPieces(
 ): Span[] {
   const spans: Span[] = [];
   /** For each unit, the needle of a chain that has been through it. */
-  const linked: (Needle | undefined)[] = Array.from({ length: reading.units.length });
+  const linked = reading.units.map((): Needle | undefined => undefined);
   let wholeEnd = 0;
   for (const piece of piecesIn(reading, needles, isWanted)) {
     const { needle } = piece;

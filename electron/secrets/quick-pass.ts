@@ -2,6 +2,7 @@
 // shared arrays, avoid branches that cannot be predicted, and allocate nothing for a text without leads.
 import { cursor, opensEscape, readCharacter, unitOf } from './characters.ts';
 import { GRAM, GRAM_STRIDE, type NeedleSet, SEED } from './needle-set.ts';
+import { TELLING_RUN } from './pieces.ts';
 
 export interface Leads {
   seeds: number[];
@@ -66,17 +67,28 @@ function readBlock(text: string, from: number): number {
   return from + at;
 }
 
-function findSeeds(needles: NeedleSet, leads: Leads): void {
+const kindAt = (at: number): number => IN_DUMP[units[at] ?? 0] ?? 0;
+const continuesDigits = (at: number): boolean =>
+  kindAt(at) === DIGIT && kindAt(at - 1) === DIGIT && (places[at] ?? 0) - (places[at - 1] ?? 0) === 1;
+
+/** Six digits of a hash or an id often equal six of a secret. Nothing was wrapped there, so it takes a whole run. */
+function isChance(needles: NeedleSet, at: number): boolean {
+  let [start, end] = [at, at + 1];
+  while (end - start < TELLING_RUN && end < count && continuesDigits(end)) end++;
+  if (end - start < SEED) return false;
+  while (end - start < TELLING_RUN && start > 0 && continuesDigits(start)) start--;
+  return end - start === TELLING_RUN && !needles.hasSeed(units, at, TELLING_RUN);
+}
+
+function findSeeds(needles: NeedleSet, leads: Leads, isDump: boolean): void {
   const last = count - GRAM;
   for (let at = 0; (at = needles.nextGram(grams, at, last)) <= last; at += GRAM_STRIDE) {
     for (let start = Math.max(0, at + GRAM - SEED); start <= at && start + SEED <= count; start++)
-      if (needles.hasSeed(units, start)) leads.seeds.push(places[start] ?? 0);
+      if (needles.hasSeed(units, start) && (isDump || !isChance(needles, start))) leads.seeds.push(places[start] ?? 0);
   }
   if (!needles.hasShort) return;
   for (let at = 0; at <= last; at++) if (needles.endsShort(grams.getInt32(at))) leads.seeds.push(places[at] ?? 0);
 }
-
-const kindAt = (at: number): number => IN_DUMP[units[at] ?? 0] ?? 0;
 
 /** Whether hex holds a seed, if `skip` digits are imagined before it. */
 function hexHoldsSeed(needles: NeedleSet, start: number, end: number, skip: number): boolean {
@@ -103,7 +115,7 @@ function mayBeDump(needles: NeedleSet, start: number, end: number): boolean {
   for (let at = start; at < end; at++) {
     if (kindAt(at) !== DIGIT) continue;
     digits++;
-    group = at > start && kindAt(at - 1) === DIGIT && (places[at] ?? 0) - (places[at - 1] ?? 0) === 1 ? group + 1 : 1;
+    group = at > start && continuesDigits(at) ? group + 1 : 1;
     if (group === 1) groups++;
     if (group > longest) longest = group;
   }
@@ -140,7 +152,8 @@ function findDumps(needles: NeedleSet, leads: Leads): void {
 
 let spare: Leads = { seeds: [], dumps: [] };
 
-export function leadsIn(text: string, needles: NeedleSet): Leads | undefined {
+/** The bytes of a dump no longer show where its lines were wrapped. */
+export function leadsIn(text: string, needles: NeedleSet, isDump = false): Leads | undefined {
   const leads = spare;
   count = 0;
   for (let at = 0; at < text.length;) {
@@ -150,8 +163,8 @@ export function leadsIn(text: string, needles: NeedleSet): Leads | undefined {
       count = CARRIED;
     }
     at = readBlock(text, at);
-    findSeeds(needles, leads);
-    findDumps(needles, leads);
+    findSeeds(needles, leads, isDump);
+    if (!isDump) findDumps(needles, leads);
   }
   if (leads.seeds.length === 0 && leads.dumps.length === 0) return undefined;
   spare = { seeds: [], dumps: [] };

@@ -3,7 +3,7 @@ import { spellingsPattern } from '../../shared/spellings.ts';
 import { dumpsIn, placesOfBytes } from './byte-dumps.ts';
 import { isAlphanumeric, Reading } from './characters.ts';
 import { GRAM, NeedleSet, SEED } from './needle-set.ts';
-import { needlesFor } from './needles.ts';
+import { needlesFor, type Sought } from './needles.ts';
 import { type Span, spansOfPieces } from './pieces.ts';
 import { leadsIn } from './quick-pass.ts';
 
@@ -43,18 +43,19 @@ export class SecretFinder {
   /** Secrets of little but quotes and spaces have too few units for a seed. Each is looked for whole. */
   private readonly seedless: { name: string; pattern: RegExp }[] = [];
   /** Indexed when first needed, since some maskers never see a text. */
-  private readonly waiting: [name: string, value: string][] = [];
+  private readonly waiting: Sought[] = [];
 
   constructor(private readonly isWanted: (name: string) => boolean) {}
 
-  add(name: string, value: string): void {
-    this.waiting.push([name, value]);
+  add(secret: Sought): void {
+    this.waiting.push(secret);
   }
 
-  private index(name: string, value: string): void {
+  private index(secret: Sought): void {
+    const { name, value } = secret;
     if (value.length < SHORTEST_MASKED || EVERYDAY_WORDS.has(value.toLowerCase())) return;
     if (value.length < SHORTEST_DISTINCT) return this.addShort(name, value);
-    const needles = needlesFor(name, value);
+    const needles = needlesFor(secret);
     for (const needle of needles) if (needle.units.length >= SEED) this.needles.add(needle);
     if (needles.some(({ units }) => units.length < SEED)) {
       const hex = Buffer.from(value).toString('hex');
@@ -64,7 +65,7 @@ export class SecretFinder {
 
   /** In no order. An empty list means that something was close: the next text may complete it. */
   spansIn(text: string): Span[] | undefined {
-    if (this.waiting.length > 0) for (const [name, value] of this.waiting.splice(0)) this.index(name, value);
+    if (this.waiting.length > 0) for (const secret of this.waiting.splice(0)) this.index(secret);
     const leads = this.needles.isEmpty ? undefined : leadsIn(text, this.needles);
     if (!leads && this.seedless.length === 0) return undefined;
     const dumps = (leads?.dumps ?? []).filter(([start, end]) => this.mayBeDumped(text.slice(start, end)));
@@ -132,14 +133,14 @@ export class SecretFinder {
 
   private mayBeDumped(digits: string): boolean {
     const text = MAY_ESCAPE.test(digits) ? new Reading(digits).toString() : digits;
-    return dumpsIn(text).some(({ bytes }) => leadsIn(bytes, this.needles)?.seeds.length);
+    return dumpsIn(text).some(({ bytes }) => leadsIn(bytes, this.needles, true)?.seeds.length);
   }
 
   private inDumps(region: string): Span[] {
     const reading = new Reading(region);
     const text = reading.toString();
     return dumpsIn(text).flatMap((dump) =>
-      this.nearSeeds(dump.bytes, leadsIn(dump.bytes, this.needles)?.seeds ?? [], true).flatMap((span) =>
+      this.nearSeeds(dump.bytes, leadsIn(dump.bytes, this.needles, true)?.seeds ?? [], true).flatMap((span) =>
         placesOfBytes(text, dump, span.start, span.end).map(([start, end]) => ({
           ...span,
           start: reading.starts[start] ?? 0,

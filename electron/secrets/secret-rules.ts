@@ -16,6 +16,8 @@ export interface NamedSecret {
   value: string;
   /** A `quiet` secret is masked, but a server may repeat it. A `harmless` one is no secret after all. */
   role?: 'decoy' | 'quiet' | 'harmless';
+  /** Its base64 is not looked for, which saves four fifths of the time and memory that it takes. */
+  skipsBase64?: boolean;
 }
 
 const SHORTEST_TELLTALE = 8;
@@ -45,6 +47,7 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
   ['JSON web token', /(?<![\w-])eyJ[\w-]{8}[\w-]*\.eyJ[\w-]{8}[\w-]*\.[\w-]*/g],
   ['password in a URL', /:\/\/[^\s:/@]*:(?!\d{1,5}\\?["'][,}\]])([^\s/]+)@/g],
   ['password in an address', /(?<![^\s="'])[\w.-]{1,64}:(\S{1,256})@(?:tcp|unix)\(/g],
+  ['password of curl', /\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'$<{][^\s"']*)/g],
   ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],
   [
     'bearer token',

@@ -214,6 +214,22 @@ test('a long piece of a phrase is masked, and so is all of it on two lines', () 
   expect(mask('correct horse  app.py:7\n  battery staple')).toBe('[masked:KEY]  app.py:7\n  [masked:KEY]');
 });
 
+test('a phrase is masked when it is wrapped over more lines', () => {
+  const { mask } = maskerOf('correct horse battery staple mango');
+  expect(mask('| correct horse |\n| battery staple |\n| mango |')).toBe('| [masked:KEY] |\n'.repeat(3).trim());
+});
+
+test('hex is masked in either case, and wrapped inside longer hex', () => {
+  const hex = '3f9a1c7e52bd4e089a61c47d20e8b5f3';
+  const printed = [hex.toUpperCase(), `00000000${hex.slice(0, 8)}\n${hex.slice(8)}0000`, `0000${hex.slice(4, 12)}0000`];
+  expect(printed.map(maskerOf(hex).mask)).toEqual(['[masked:KEY]', '00000000[masked:KEY]0000', printed[2]]);
+});
+
+test('bytes are masked when Java prints them, with signs', () => {
+  const secret = 'Пароль9-Xk2q7Zt4';
+  expect(maskerOf(secret).mask(`[${new Int8Array(Buffer.from(secret)).join(', ')}]`)).not.toMatch(/\d/);
+});
+
 test('a cookie is a secret if its name or its value says so', () => {
   const { timeline, texts } = memoryTimeline();
   const cookies = ['region=eu-west-1', 'zone=Europe/Lisbon', 'seen=123456.654321', 'sid=blue-mug-7', `x=${OWN}`];

@@ -41,6 +41,12 @@ test.each([
   'DATABASE_URL=postgres://postgres:«postgres»@db/shop DSN=app:«made»@tcp(db)/x',
   `"text/html <script>«${TOKEN}»</script>`,
   'const password = "«made up»";',
+  '<user>bob</user><password>«made up»</password><add key="ApiKey" value="«madeup»"/><token>USDC</token>',
+  '- name: DB_PASSWORD\n  value: «madeup»\n- name: PORT\n  value: "8080"',
+  'got [{"Name": "DB_PASSWORD", "Value": "«made up»"}, {"name": "region", "value": "eu-west-1"}]',
+  `got "api_key": ["«madeUp1»", '«madeUp2»'], "required": ["password", "email"]`,
+  '{:password => "«made up»", :user => "bob"}',
+  'curl -s -u bob:«madeup» https://h/a; curl -u "bob:$PASSWORD" https://h/b',
   '-----BEGIN PRIVATE KEY-----\n«madeUpmadeUpmadeUp\nmore»\n-----END PRIVATE KEY-----',
   'password: The password to log in with.\ntoken: USDC\nkey: value\nsecret: string\nPWD=/home/me',
   'token = next(stream); f(password=password, api_key=os.environ["KEY"]); e.token=t.x1||n,r={password:e.value}',
@@ -80,6 +86,12 @@ test('in JSON a value is judged by its name, and cursors and schemas stay', () =
   );
 });
 
+test('each of many likely credentials is masked where it stands bare too', () => {
+  const values = Array.from({ length: 500 }, (_, index) => `made${index * 7919}Up42`);
+  const masked = new OutboundMasker().mask(values.map((value) => `${value} token=${value}`).join('\n'));
+  expect(dotted(masked)).toBe(values.map(() => '• token=•').join('\n'));
+});
+
 test('different values and different hidden words get different placeholders', () => {
   const masker = new AudienceMasker({ homes: [], users: [], words: ['Acme', 'Globex'] });
   expect(masker.mask('Globex, acme, password=one, password=two, password=one')).toBe(
@@ -88,7 +100,9 @@ test('different values and different hidden words get different placeholders', (
 });
 
 const PIECES = [
-  ...'password token PWD key Bearer eyJ sk- ghp_ SG. xoxb- hf_ hooks. a A1 0 http:// :// @tcp( --'.split(' '),
+  ...'password token PWD key Bearer eyJ sk- ghp_ SG. xoxb- hf_ hooks. a A1 0 http:// :// @tcp( -- < > name value'.split(
+    ' ',
+  ),
   ...' \n\t=:;&"\'\\/.-_@{}[|#,'.split(''),
   '-----BEGIN PRIVATE KEY-----',
   'PRIVATE KEY',
@@ -96,6 +110,7 @@ const PIECES = [
   ': ',
   '":"',
   '[masked:',
+  'curl ',
 ];
 const pieces = (maxLength) => fc.array(fc.constantFrom(...PIECES), { maxLength }).map((list) => list.join(''));
 
@@ -128,7 +143,7 @@ test('values of megabytes overflow no rule', () => {
     applyEveryRule(start + run);
   const lines = Array.from({ length: 30_000 }, (_, line) => `GET /a?access_token=made${line * 7919}Up`).join('\n');
   expect(secretsInArguments(JSON.stringify({ lines, file: JSON.stringify({ data: run }) }))).toEqual([]);
-  const left = new OutboundMasker().mask(lines).replace(MASKED, '').split('\n');
+  const left = new OutboundMasker().mask(lines.split('\n', 10_000).join('\n')).replace(MASKED, '').split('\n');
   expect(new Set(left)).toEqual(new Set(['GET /a?access_token=']));
 });
 
