@@ -10,6 +10,7 @@ import type { Peer } from './peer.ts';
 import { RPC } from './rpc-errors.ts';
 
 const PROBE_PATIENCE = 5000;
+const SECOND_PATIENCE = 15_000;
 
 export interface ServerDetails {
   negotiatedProtocolVersion: Revision;
@@ -48,6 +49,7 @@ export class Negotiation {
   probeUnanswered = false;
   /** Any JSON-RPC error shows that the address is not an SSE endpoint. */
   sawRpcError = false;
+  private probeTimedOut = false;
 
   constructor(
     private readonly peer: Peer,
@@ -65,14 +67,12 @@ export class Negotiation {
     try {
       return await this.initialize(outcome.offer);
     } catch (error) {
-      // A slow starter can miss the probe's five seconds and still be modern.
-      if (
-        this.pinned ||
-        this.peer.transport.kind === 'sse' ||
-        !versionsListedBy(asFailure(error))?.includes(MODERN_REVISION)
-      )
-        throw error;
-      const second = await this.probe(0, true);
+      const failure = asFailure(error);
+      const namesModern = versionsListedBy(failure)?.includes(MODERN_REVISION);
+      // A slow server can miss the probe's five seconds and still be modern, and not every one then says so.
+      const mayBeModern = namesModern || (this.probeTimedOut && ['rpc', 'protocol'].includes(failure.code));
+      if (this.pinned || this.peer.transport.kind === 'sse' || !mayBeModern) throw error;
+      const second = await this.probe(namesModern ? 0 : SECOND_PATIENCE, true);
       if ('details' in second) return second.details;
       throw error;
     }
@@ -91,6 +91,7 @@ export class Negotiation {
     } catch (error) {
       const failure = asFailure(error);
       const timedOut = failure.details.unanswered === true;
+      this.probeTimedOut = timedOut;
       this.probeUnanswered &&= failure.code !== 'rpc';
       this.sawRpcError ||= failure.code === 'rpc';
       if (this.pinned || !saysLegacy(failure, timedOut)) throw failure;

@@ -170,7 +170,7 @@ test('a modern server that starts too slowly for the probe is probed again', asy
     await sleep(5300);
     return {
       'server/discover': ({ id }) => reply(id, { supportedVersions: ['2026-07-28'], capabilities: {} }),
-      initialize: ({ id }) => refuse(id, -32022, { supported: ['2026-07-28'] }),
+      initialize: ({ id }) => refuse(id, -32020),
     };
   };
   const client = await connectTo(scripted(slowModern));

@@ -19,7 +19,7 @@ const CASES = [
   ['a higher tier', 'electron/protocol', "import '../workspace/a.ts';", UPWARD],
   ['a higher tier, from a subfolder', 'electron/transports/http', "import '../../cli/a.ts';", UPWARD],
   ['a subfolder of a higher tier', 'electron/base', "import '../cli/grammar/a.ts';", UPWARD],
-  ['a neighbour', 'electron/audit', "import '../checks/a.ts';", UPWARD],
+  ['a neighbour', 'electron/replay', "import '../tap/a.ts';", UPWARD],
   ['its parent, from a listed subfolder', 'electron/hosts/configs', "import '../a.ts';", UPWARD],
   ['a detour', 'electron/secrets', "import '../base/../cli/a.ts';", UPWARD],
   ['a type', 'electron/base', "import type { A } from '../cli/a.ts';", UPWARD],
