@@ -1,43 +1,9 @@
 // Turns a pasted command line or URL into server settings, without a shell.
 import { Failure } from './failure.ts';
 import type { ProfileSettings } from './profile.ts';
+import { splitCommandLine } from './shell-words.ts';
 
-const SHELL_OPERATOR = /^(\|\|?|&&?|;|\d?>>?(&\d|\/.*)?|<)$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
-const WINDOWS_PATH = /^([A-Za-z]:|\.{0,2})\\/;
-const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", '“': '”', '‘': '’' };
-
-/**
- * Quotes group as in a POSIX shell. A backslash escapes only a quote, a space or a line end,
- * and nothing in a word that starts like a Windows path, so that such paths paste unchanged.
- */
-export function splitCommandLine(line: string, home?: string): string[] {
-  const words: string[] = [];
-  const text = line.replace(/\s[\\`^]\r?\n/g, ' ');
-  for (let at = 0; at < text.length; at++) {
-    if (/\s/.test(text.charAt(at))) continue;
-    const start = at;
-    let word = '';
-    let closing: string | undefined;
-    for (; at < text.length && (closing || !/\s/.test(text.charAt(at))); at++) {
-      const [character, next] = [text.charAt(at), text.charAt(at + 1)];
-      const escapable = closing === '"' ? '"' : closing ? '' : `"' `;
-      if (character === '\\' && next && escapable.includes(next) && !WINDOWS_PATH.test(word)) word += text.charAt(++at);
-      else if (character === closing) closing = undefined;
-      else if (!closing && CLOSING_QUOTES[character]) closing = CLOSING_QUOTES[character];
-      else word += character;
-    }
-    if (closing) throw new Failure('input', `A quote is never closed: the line needs another ${closing}.`);
-    const typed = text.slice(start, at);
-    if (SHELL_OPERATOR.test(typed)) {
-      throw new Failure('input', `"${typed}" needs a shell, and servers start without one.`, {
-        hint: `Give one command, or wrap the line: sh -c '…'.`,
-      });
-    }
-    words.push(home && /^~(\/|$)/.test(typed) ? home + word.slice(1) : word);
-  }
-  return words;
-}
 
 /** For display. `splitCommandLine` reads it back as the same words. */
 export function joinCommandLine(words: string[]): string {
@@ -100,7 +66,19 @@ function settingsFromAdd(words: string[]): ProfileSettings {
   return { transport: 'http', name, endpoint: command, additionalHeaders, transportMode };
 }
 
-export function settingsFromPaste(pasted: string, home?: string): ProfileSettings {
+/** In a shell, `A=1 B=$A` gives B the new A. After `env` it does not. */
+function variablesFrom(assignments: string[], seeEarlier: boolean): { name: string; value: string }[] {
+  const values = new Map<string, string>();
+  const withEarlier = (whole: string, name: string, fallback?: string): string =>
+    seeEarlier && values.has(name) ? values.get(name) || (fallback ?? '') : whole;
+  for (const assignment of assignments) {
+    const [, name = '', value = ''] = ASSIGNMENT.exec(assignment) ?? [];
+    values.set(name, value.replace(/(?<!\$)\$\{env:(\w+)(?::-([^{}]*))?\}/g, withEarlier));
+  }
+  return Array.from(values, ([name, value]) => ({ name, value }));
+}
+
+export function settingsFromPaste(pasted: string, home = '~'): ProfileSettings {
   const line = pasted.trim().replace(/^[$>%]\s+/, '');
   if (/^[{[]|^"\w+"\s*:/.test(line)) {
     throw new Failure('input', 'This looks like a JSON config.', {
@@ -118,15 +96,11 @@ export function settingsFromPaste(pasted: string, home?: string): ProfileSetting
   const commandAt = words.findIndex((word) => !ASSIGNMENT.test(word));
   const [command, ...rest] = commandAt === -1 ? [] : words.slice(commandAt);
   if (!command) throw new Failure('input', 'Type a command, such as npx -y some-server, or a URL.');
-  const variables = words.slice(0, commandAt).map((word) => {
-    const [, name = '', value = ''] = ASSIGNMENT.exec(word) ?? [];
-    return { name, value };
-  });
   return {
     transport: 'stdio',
     command,
     arguments: rest,
     name: nameForCommand([command, ...rest]),
-    environment: { variables },
+    environment: { variables: variablesFrom(words.slice(0, commandAt), first !== 'env') },
   };
 }

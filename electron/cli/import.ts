@@ -4,7 +4,7 @@ import { placeholderFor } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { oneLine, plural, table } from '../../shared/format.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { decodeText } from '../environment/env-file.ts';
+import { decodeText } from '../base/user-text.ts';
 import { currentMachine, type Machine } from '../environment/machine.ts';
 import { copiedSecrets } from '../hosts/configs/entry-secrets.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../hosts/configs/importing.ts';

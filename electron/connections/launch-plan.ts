@@ -19,6 +19,7 @@ import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
+import { withHomeExpanded } from '../environment/paths.ts';
 import { type Assignment, compilePolicy, placeVariables } from '../environment/policy.ts';
 import { resolveReferences } from '../environment/references.ts';
 import type { Target } from '../protocol/open-session.ts';
@@ -59,12 +60,14 @@ function clearedByUser(variables: Pairs, { corrections = [] }: EnvironmentPolicy
 function readFiles(profile: Profile, machine: Machine, issues: Issue[]): Assignment[] {
   return profile.environment.files.filter(Boolean).flatMap((file) => {
     try {
-      return Object.entries(readEnvFile(resolve(machine.cwd, file))).map(([name, value]) => ({
-        name,
-        value,
-        file,
-        note: `From ${file}.`,
-      }));
+      return Object.entries(readEnvFile(resolve(machine.cwd, profile.workingDirectory ?? '', file))).map(
+        ([name, value]) => ({
+          name,
+          value,
+          file,
+          note: `From ${file}.`,
+        }),
+      );
     } catch (error) {
       issues.push({ field: 'environmentFiles', message: asFailure(error).message });
       return [];
@@ -124,12 +127,13 @@ export function planLaunch(
     secret,
     onFileRead: (read: NamedSecret) => void stored.push(read),
   };
-  const profile = mapProfileTexts(typed, ({ field, transport, text }) => {
+  const filled = mapProfileTexts(typed, ({ field, transport, text }) => {
     const complain = (message: string): unknown => transport === typed.transport && issues.push({ field, message });
     const resolved = resolveReferences(text, sources, complain);
     if (resolved.search(MASKED) !== -1) complain('[masked:…] is a placeholder. Type the value in its place');
     return resolved;
   });
+  const profile = withHomeExpanded(filled, machine);
   const check = <Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> | undefined => {
     const parsed = schema.safeParse(input);
     // A field with an unresolved reference needs no second complaint.

@@ -71,6 +71,13 @@ async function checkOnDisk(
   }
 }
 
+/** For a restart, which must not give up a working server for one that cannot start. */
+export async function withFaultsOnDisk(plan: LaunchPlan, masker: Masker): Promise<LaunchPlan> {
+  const { issues = [], executableProblem } = await checkOnDisk(plan, masker);
+  if (executableProblem) issues.push({ field: 'command', message: executableProblem.message });
+  return issues.length > 0 ? { ...plan, issues, target: undefined, options: undefined } : plan;
+}
+
 export async function previewPlan(plan: LaunchPlan, masker: Masker, source: string): Promise<Preview> {
   const variables = plan.profile.transport === 'stdio' ? describeVariables(plan, masker) : [];
   const { issues = [], ...executable } = await checkOnDisk(plan, masker);

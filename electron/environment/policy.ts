@@ -20,6 +20,8 @@ export type PlacedVariable = Omit<Variable, 'secret' | 'secretKind' | 'risk' | '
 
 // Packagers and launchers set these for Porthole's own runtime; in a server they load the wrong code.
 const LAUNCHER_VARIABLE = /^(PYTHONHOME|PYTHONPATH|ELECTRON_\w+|APPIMAGE|APPDIR|ARGV0|OWD)$/;
+// A host would have the user's Python variables, and passes them by its rule like any other.
+const isPortholesOwn = (name: string): boolean => LAUNCHER_VARIABLE.test(name) && !name.startsWith('PYTHON');
 const WINDOWS_EXTRAS = ['COMSPEC', 'ProgramData'];
 
 export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], machine: Machine): EnvironmentOptions {
@@ -31,15 +33,15 @@ export function compilePolicy(base: EnvironmentBase, assignments: Assignment[], 
   const rule = hostRule(base);
   const reach = rule && inheritanceTest(rule.inherits, machine);
   for (const [name, value] of reach ? parentVariables(machine) : [])
-    if (reach?.(name, value) === 'passed' && !LAUNCHER_VARIABLE.test(name)) variables.set(name, value);
+    if (reach?.(name, value) === 'passed' && !isPortholesOwn(name)) variables.set(name, value);
   for (const { name, value } of assignments) variables.set(name, value);
   return { inheritEnvironmentVariables: base === 'inherit', environmentVariables: variables.toRecord() };
 }
 
 function withheldBecause(name: string, base: EnvironmentBase): string {
-  if (LAUNCHER_VARIABLE.test(name))
-    return 'Launchers set this for their own runtime, so it is passed only when you set it.';
   const rule = hostRule(base);
+  if (rule ? isPortholesOwn(name) : LAUNCHER_VARIABLE.test(name))
+    return 'Launchers set this for their own runtime, so it is passed only when you set it.';
   if (rule) return `${rule.name} is not known to pass this on.`;
   return base === 'empty' ? 'The base is empty.' : 'Not one of the safe defaults.';
 }

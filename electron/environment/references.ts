@@ -1,8 +1,8 @@
 // `${env:NAME}` or `${env:NAME:-DEFAULT}` reads the parent environment, `${secret:NAME}` the secret store, and
 // `${file:PATH}` a file. `${input:ID}` waits for the user's answer. `$${…}` stays literal.
-import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
+import { readText } from '../base/user-text.ts';
 import type { VariableMap } from './machine.ts';
 import { type Finding, findSecrets, type NamedSecret } from '../secrets/secret-rules.ts';
 
@@ -45,12 +45,17 @@ export function replaceSecretDefaults(text: string, replace: (variable: string, 
   return text.replace(SECRET_DEFAULT, (_, variable: string, fallback: string) => replace(variable, fallback));
 }
 
+function readNamedFile(path: string): string {
+  try {
+    return readText(path, LARGEST_FILE);
+  } catch (error) {
+    throw new Error(`${path} ${messageOf(error)}`, { cause: error });
+  }
+}
+
 function readReferencedFile(name: string, { parent, onFileRead }: ReferenceSources): string {
   const path = name.replace(/^~(?=[\\/])/, () => parent.get('HOME') ?? parent.get('USERPROFILE') ?? '~');
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > LARGEST_FILE)
-    throw new Error(`${path} ${stats ? 'is not a small file' : 'does not exist'}`);
-  const value = readFileSync(path, 'utf8').trim();
+  const value = readNamedFile(path).trim();
   if (value) onFileRead?.({ name: basename(path), value });
   return value;
 }

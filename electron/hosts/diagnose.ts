@@ -88,7 +88,7 @@ function adviceWithoutCause(bothFail: boolean, { decoys }: Launches, { tapped, t
       'If a tool fails rather than the start, name a call to make.',
       tapped
         ? "Otherwise the cause is in what the host sends. Its tap's capture shows that."
-        : 'Otherwise tap the server: a host that starts from the desktop has fewer variables than its rule gives here.',
+        : 'Otherwise tap the server: a host that starts from the desktop has fewer variables than its rule gives here, and may use another folder.',
     ];
   }
   return [
@@ -117,7 +117,7 @@ export async function diagnose(setup: DiagnosisSetup): Promise<{ diagnosis: Diag
     hostProblem: inHost && toProblem(inHost, masker.mask),
     terminalProblem: inTerminal && toProblem(inTerminal, masker.mask),
     causes: causes.map((cause) => explain(cause, comparison)),
-    advice: advice.map(masker.mask),
+    advice: [...launches.unreadable, ...advice].map(masker.mask),
     launches: trials.count,
   });
   if (!inHost === !inTerminal) {

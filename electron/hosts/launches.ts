@@ -1,22 +1,24 @@
 // A configured server's launch in its host, tapped or modelled, and in the user's terminal.
 import { resolve } from 'node:path';
-import { hostName } from '../../shared/configs.ts';
+import { type ConfigHost, hostName } from '../../shared/configs.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { HOSTS } from '../../shared/hosts.ts';
 import type { EnvironmentBase, Profile } from '../../shared/profile.ts';
+import { isUtf16, readBytes } from '../base/user-text.ts';
 import { makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { childEnvironment } from '../environment/child-environment.ts';
-import { whyUnverified } from '../environment/host-policies.ts';
+import { inheritanceTest, whyUnverified } from '../environment/host-policies.ts';
 import { type Machine, parentVariables, VariableMap } from '../environment/machine.ts';
+import { envFilesOf } from '../environment/paths.ts';
 import { withDefault } from '../environment/references.ts';
 import { replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { DIALECTS } from './configs/dialects.ts';
 import { fillReferences, namesReferredTo } from './configs/inputs.ts';
-import { homeOf } from './configs/locations.ts';
+import { savedAsUtf16 } from './configs/locations.ts';
 import type { ConfigServer } from './configs/read-config.ts';
 import { profileOf } from './configs/settings.ts';
 import { isUnfilled, partsOf } from './configs/templates.ts';
@@ -42,6 +44,8 @@ export interface Launches {
   notes: string[];
   /** The variables that were given decoys. */
   decoys: string[];
+  /** Files that Porthole reads and the host may not, which no launch here can show. */
+  unreadable: string[];
 }
 
 const MOST_SEARCHED = 500;
@@ -88,7 +92,8 @@ function launchOf(plan: LaunchPlan, usualFolder: string): StdioLaunch {
   return { command, arguments: args, cwd: resolve(usualFolder, workingDirectory ?? ''), variables };
 }
 
-function modelled(setup: LaunchSetup, notes: string[]): StdioLaunch {
+/** What is not known of the host is taken to be as in the terminal, so that a guess is never found to be the cause. */
+function modelled(setup: LaunchSetup, terminal: StdioLaunch, notes: string[]): StdioLaunch {
   const { server, machine, masker } = setup;
   if (!server.host || whyUnverified(HOSTS[server.host], machine)) {
     const who = server.host ? hostName(server.host) : "this config's host";
@@ -101,11 +106,22 @@ function modelled(setup: LaunchSetup, notes: string[]): StdioLaunch {
   notes.push(
     `This is ${hostName(server.host)}'s rule applied to your terminal's variables. A tap shows the real launch.`,
   );
-  if (!profile.workingDirectory)
-    notes.push('The config names no folder, so the host is taken to start in your home folder.');
+  if (!profile.workingDirectory) notes.push(`The config names no folder. ${folderRule(server.host)}`);
   if (unset.size > 0) notes.push(`The config refers to variables that are not set: ${[...unset].join(', ')}.`);
-  const home = homeOf(machine);
-  return launchOf(planUnder(profile, server.host, { ...machine, cwd: home }, masker), home);
+  const cwd = profile.workingDirectory ? machine.cwd : terminal.cwd;
+  const launch = launchOf(planUnder(profile, server.host, { ...machine, cwd }, masker), cwd);
+  const reach = inheritanceTest(HOSTS[server.host].inherits, machine);
+  const unverified = [...parentVariables(machine)].filter(([name, value]) => reach(name, value) === 'unverified');
+  if (unverified.length > 0)
+    notes.push(`Taken to be passed, which only some versions do: ${unverified.map(([name]) => name).join(', ')}.`);
+  return { ...launch, variables: { ...Object.fromEntries(unverified), ...launch.variables } };
+}
+
+function folderRule(host: ConfigHost): string {
+  const assumed = "That is taken to be your terminal's.";
+  if (host === 'gemini') return `Gemini CLI starts a server in the folder in which it runs itself. ${assumed}`;
+  if (host === 'vscode') return `VS Code uses the open workspace's folder, or else your home folder. ${assumed}`;
+  return `Only a tap can show in which one ${hostName(host)} starts it. ${assumed}`;
 }
 
 /** The config may have been changed since the tap, so what it now spells out counts over what was recorded. */
@@ -167,6 +183,11 @@ function withDecoys(
   return [...names].toSorted();
 }
 
+function unreadableFiles({ server, machine }: LaunchSetup, { profile }: LaunchPlan): string[] {
+  const envFiles = envFilesOf(profile).filter((file) => isUtf16(readBytes(resolve(machine.cwd, file))));
+  return [server.unreadable ?? [], envFiles.map((file) => savedAsUtf16(file, server.host))].flat();
+}
+
 export function launchesOf(setup: LaunchSetup): Launches {
   const { machine, masker, tapped, folder } = setup;
   const profile = asHostResolves(setup, machine, new Set());
@@ -181,11 +202,12 @@ export function launchesOf(setup: LaunchSetup): Launches {
     cwd: resolve(machine.cwd, folder ?? configured.cwd),
   };
 
-  const notes: string[] = [];
-  const host = tapped ? replayed(setup, tapped, notes) : modelled(setup, notes);
+  const unreadable = unreadableFiles(setup, plan);
+  const notes = [...unreadable];
+  const host = tapped ? replayed(setup, tapped, notes) : modelled(setup, terminal, notes);
   const referred = namesReferredTo(profile, 'env').map((body) => withDefault(body)[0]);
   const isChosen = (name: string, value: string): boolean =>
     referred.includes(name) || plan.assignments.some((given) => given.name === name && given.value === value);
   const decoys = setup.realSecrets ? [] : withDecoys([terminal, host], isChosen, masker);
-  return { host, terminal, notes, decoys };
+  return { host, terminal, notes, decoys, unreadable };
 }

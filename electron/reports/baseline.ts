@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { tryParseJson } from '../../shared/json.ts';
 import type { ReportFinding } from '../../shared/reports.ts';
+import { decodeText } from '../base/user-text.ts';
 import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
@@ -34,17 +35,14 @@ export type Baseline = z.output<typeof savedReport>;
 export function readReport<Report>(path: string, schema: z.ZodType<Report>): Report {
   let text: string;
   try {
-    text = new TextDecoder().decode(readFileSync(path));
+    text = decodeText(readFileSync(path));
   } catch (error) {
     throw new Failure('storage', `The baseline cannot be read: ${messageOf(error)}`);
   }
   const saved = tryParseJson(EMBEDDED_REPORT.exec(text)?.[1] ?? text);
   const { data } = schema.safeParse(sarif.safeParse(saved).data?.runs[0].properties.report ?? saved);
   if (data) return data;
-  throw new Failure(
-    'storage',
-    `${path} is not a report of format 1 that this command saved as JSON, SARIF or HTML, in UTF-8.`,
-  );
+  throw new Failure('storage', `${path} is not a report of format 1 that this command saved as JSON, SARIF or HTML.`);
 }
 
 export function readBaseline(path: string): Baseline {

@@ -7,6 +7,7 @@ import { clip, formatSize } from '../../shared/format.ts';
 import { canonicalJson, extendPath, parsePath } from '../../shared/json-paths.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { type Script, type Step, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
+import { decodeText } from '../base/user-text.ts';
 import { ExactYaml, type YamlPath } from './exact-yaml.ts';
 import { referencesOf, splitStepReference } from './references.ts';
 import { serverEntry } from './server-settings.ts';
@@ -198,7 +199,7 @@ export function readScriptText(path: string): string {
   }
   if (!bytes) throw tooLarge(path);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return decodeText(bytes);
   } catch {
     throw new Failure('storage', `${path} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
   }

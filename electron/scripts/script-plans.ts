@@ -1,10 +1,10 @@
 // From a script's server to a profile that can be launched here, and to words that say what it would start.
-import { resolve } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { namedValues, textOf } from '../../shared/json-values.ts';
 import type { EnvironmentBase, Profile, ProfileSettings } from '../../shared/profile.ts';
 import type { Section } from '../../shared/reports.ts';
 import type { Script } from '../../shared/scripts.ts';
+import { fromFolder } from '../environment/paths.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
@@ -15,12 +15,12 @@ import { referencesOf } from './references.ts';
 /** Relative paths start from the script's folder, so that it works from any checkout. */
 export function profileOfServer(name: string, settings: ProfileSettings, folder: string): Profile {
   const profile = newProfile({ ...settings, name });
-  const inFolder = (path: string): string => (/^(\$\{|file:)/.test(path) ? path : resolve(folder, path));
+  const inFolder = (path: string): string => fromFolder(folder, path);
   for (const field of ['caFile', 'clientCertificateFile', 'clientKeyFile', 'replays'] as const)
     profile[field] &&= inFolder(profile[field]);
   return {
     ...profile,
-    workingDirectory: inFolder(profile.workingDirectory ?? '.'),
+    workingDirectory: inFolder(profile.workingDirectory || '.'),
     roots: profile.roots?.map(inFolder),
     environment: { ...profile.environment, files: profile.environment.files.map(inFolder) },
   };

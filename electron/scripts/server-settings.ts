@@ -8,6 +8,7 @@ import {
   profileSchema,
   type ProfileSettings,
 } from '../../shared/profile.ts';
+import { envFilesOf } from '../environment/paths.ts';
 
 const otherOptions = z.strictObject(
   profileSchema.omit({
@@ -100,7 +101,7 @@ export function writtenServerOf(profile: Profile, cwd: string): string {
       : {
           env: pairs(environment.variables),
           envBase: environment.base === 'defaults' ? undefined : environment.base,
-          envFiles: environment.files.filter(Boolean),
+          envFiles: envFilesOf({ ...profile, workingDirectory: profile.workingDirectory || cwd }),
           secrets: corrected(true),
           notSecrets: corrected(false),
         }),

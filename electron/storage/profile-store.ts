@@ -3,9 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Profile, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
 import { RecordFolder } from './record-folder.ts';
-
-// The file's name is the id, so a copied file is a new server.
-const storedProfile = profileSchema.omit({ id: true });
+import { storedProfile, toStored } from './stored-profile.ts';
 
 /** Ids sort in the order of creation. */
 export function newProfile(settings: ProfileSettings): Profile {
@@ -36,7 +34,7 @@ export class ProfileStore {
   }
 
   write({ id, ...settings }: Profile): void {
-    this.records.write(id, settings);
+    this.records.write(id, toStored(settings));
   }
 
   watch(onChange: (id: string) => void): () => void {

@@ -15,6 +15,13 @@ const needing = (...names) =>
   }, names);
 const entryIn = (file) => JSON.parse(readFileSync(file, 'utf8')).mcpServers.shop;
 
+/** Has a tap record a start in `cwd`, which fails or not. */
+async function tapOnce(run, file, cwd) {
+  await run('add-tap', '--yes');
+  await connectAsHost({ ...entryIn(file), cwd }).then((client) => client.close(), Boolean);
+  await run('remove-tap', '--yes');
+}
+
 function machine(env) {
   const home = scratchFolder();
   const run = (...args) => porthole([...args, '--server', 'shop'], { home, env: { ...noise, ...env } });
@@ -71,9 +78,12 @@ test.each([
   ['.claude.json', 'a whole path', (script) => ({ args: [script] })],
   ['.gemini/settings.json', 'a folder', (script) => ({ args: [basename(script)], cwd: dirname(script) })],
 ])('a relative path in %s is mended with %s', async (place, _, mended) => {
-  const { home, why } = machine();
+  const { home, run, why } = machine();
   const [script] = scripted().arguments;
   const file = writeConfig(home, place, { shop: { command: 'node', args: [basename(script)] } });
+  // The host's folder is not known yet, so it is not blamed.
+  expect(await why('--cwd', dirname(script))).toMatchObject({ outcome: 'both work', causes: [] });
+  await tapOnce(run, file, home);
   expect(await why('--cwd', dirname(script), '--yes')).toMatchObject({
     causes: [{ kind: 'folder' }],
     host: { cwd: home },
@@ -88,7 +98,7 @@ test('a tool that reads a relative path is found through its call, and gets its 
   const server = scripted(({ load, reply }) => ({
     'tools/call': ({ id }) => reply(id, { content: [], isError: !load('node:fs').existsSync('data.txt') }),
   }));
-  const file = writeConfig(home, '.claude.json', { shop: entryOf(server) });
+  const file = writeConfig(home, '.mcp.json', { shop: entryOf(server) });
   expect((await why('--cwd', folder)).outcome).toBe('both work');
   expect((await why('--cwd', folder, '--call', 'act', '--yes')).causes).toMatchObject([{ kind: 'folder' }]);
   expect((await (await connectAsHost(entryIn(file))).callTool({ name: 'act' })).isError).toBe(false);
@@ -138,4 +148,18 @@ test('a tap of format 1 is compared with the terminal', async () => {
     terminal: { executable: process.execPath },
   });
   expect(comparison.notes.at(-1)).toContain('only the host has: HOST_TOKEN');
+});
+
+test("each host's own rule decides, and what is not known of it is never the cause", async () => {
+  const { home, why } = machine({ PYTHONPATH: '/lib', SSL_CERT_FILE: '/ca.pem' });
+  const python = needing('PYTHONPATH');
+  writeFile(home, 's.mjs', readFileSync(python.arguments[0]));
+  writeConfig(home, '.vscode/mcp.json', { shop: { command: 'node', args: ['~/s.mjs'] } }, 'servers');
+  const { command, arguments: args } = needing('PYTHONPATH', 'SSL_CERT_FILE');
+  const toml = `\ufeff[mcp_servers.shop]\ncommand = "${command}"\nargs = ["${args[0]}"]\n`;
+  writeFile(home, '.codex/config.toml', Buffer.from(toml, 'utf16le'));
+  const [vscode, codex] = await Promise.all([why('--host', 'vscode'), why('--host', 'codex')]);
+  expect(vscode).toMatchObject({ outcome: 'both work', host: { command: `node ${home}/s.mjs` } });
+  expect(codex.causes).toMatchObject([{ variable: 'PYTHONPATH' }]);
+  expect(codex.advice[0]).toContain('UTF-16, which Codex CLI is not known to read');
 });

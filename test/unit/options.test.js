@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { encodeHeaderValue, findHeaderMarks } from '../../electron/protocol/mirrored-headers.ts';
-import { joinCommandLine, settingsFromPaste, splitCommandLine } from '../../shared/command-line.ts';
+import { joinCommandLine, settingsFromPaste } from '../../shared/command-line.ts';
+import { splitCommandLine } from '../../shared/shell-words.ts';
 import { httpOptions, parseOptions, stdioOptions } from '../../shared/options.ts';
 import { planOf } from '../support/engine.js';
 

@@ -97,7 +97,7 @@ test.each([
   ['A=1\njust words\nB=2', 'line 2 is not NAME=VALUE'],
   ['A="open\nB=2', 'line 1 opens a quote'],
   ['PASSWORD=made#up', 'line 1: the # in PASSWORD'],
-  [Buffer.from('\ufeffA=1', 'utf16le'), 'is not UTF-8 text'],
+  [Buffer.from('A=caf\xe9', 'latin1'), 'is not UTF-8 text'],
   ['A=1\n'.repeat(300_000), 'is larger than 1 MB'],
 ])('an unclear .env file is refused with the cause (%#)', (content, cause) => {
   expect(() => read(content)).toThrow(cause);

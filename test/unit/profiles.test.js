@@ -35,7 +35,8 @@ async function secretStore(folder, storage) {
 test('S2: a profile of format 1 opens whole, and is the same after saving and reloading', () => {
   const [profile] = new ProfileStore(SAMPLES, expect.unreachable).readAll();
   const { format: _format, ...stored } = JSON.parse(readFileSync(join(SAMPLES, 'servers', 'sample.json'), 'utf8'));
-  expect(profile).toEqual({ id: 'sample', ...stored });
+  const environment = { ...stored.environment, files: [join(process.cwd(), '.env')] };
+  expect(profile).toEqual({ id: 'sample', ...stored, environment });
   const folder = scratchFolder();
   new ProfileStore(folder).write(profile);
   expect(new ProfileStore(folder).readAll()).toEqual([profile]);

@@ -89,7 +89,7 @@ test.each([
     capabilities: [],
     environment: {
       base: 'empty',
-      files: ['.env'],
+      files: ['/srv/app/.env'],
       variables: [{ name: 'A', value: null }],
       corrections: [{ name: 'B', secret: true }],
     },

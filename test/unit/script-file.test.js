@@ -38,9 +38,10 @@ test('a file as editors save it reads like a clean one, or says what is wrong', 
     SAMPLE.replaceAll('\n', '\r\n'),
     SAMPLE.replaceAll('\n', '  \n'),
     `---\n${SAMPLE.trimEnd()}`,
+    Buffer.from(`\uFEFF${SAMPLE}`, 'utf16le'),
   ])
     expect(read(text)).toEqual(clean);
-  expect(() => read(Buffer.from(`\uFEFF${SAMPLE}`, 'utf16le'))).toThrow('not UTF-8');
+  expect(() => read(Buffer.from(SAMPLE, 'utf16le'))).toThrow('not UTF-8');
   expect(() => read('')).toThrow('not a Porthole script');
   expect(() => read(SAMPLE.replace('format: 1', 'format: 2'))).toThrow('has format 2');
   expect(() => read(SAMPLE + '#'.repeat(5_000_000))).toThrow('larger than a script may be');

@@ -1,9 +1,9 @@
 // The ways in which a flag of a TARGET changes a profile.
-import { resolve } from 'node:path';
 import { numberOrText } from '../../../shared/defaults.ts';
 import type { OAuthSettings } from '../../../shared/oauth-options.ts';
 import { oauthFieldName } from '../../../shared/oauth.ts';
 import { ENVIRONMENT_BASES, type Profile } from '../../../shared/profile.ts';
+import { fromFolder } from '../../environment/paths.ts';
 import { usageError } from './command.ts';
 import type { Setting } from './flag.ts';
 
@@ -18,7 +18,7 @@ const TRANSPORT_MODES = new Map([
 export const TRANSPORTS = [...TRANSPORT_MODES.keys()];
 
 export const asNumber: Reader = (text) => numberOrText(text);
-export const asPath: Reader = (text, cwd) => (text.startsWith('${') ? text : resolve(cwd, text));
+export const asPath: Reader = (text, cwd) => fromFolder(cwd, text);
 
 /** The complaint never repeats the text, which may be a secret typed in the wrong place. */
 export function splitPair(text: string, separator: string, complaint: string): { name: string; value: string } {
@@ -91,7 +91,7 @@ export const unsetVariables: Setting<string[]> = {
 export const environmentFiles: Setting<string[]> = {
   option: 'environmentFiles',
   apply: ({ environment }, files, { cwd }) => ({
-    environment: { ...environment, files: [...environment.files, ...files.map((file) => resolve(cwd, file))] },
+    environment: { ...environment, files: [...environment.files, ...files.map((file) => fromFolder(cwd, file))] },
   }),
 };
 
@@ -144,6 +144,6 @@ export const capabilities: Setting<string> = {
 export const roots: Setting<string[]> = {
   option: 'roots',
   apply: (profile, given, { cwd }) => ({
-    roots: [...(profile.roots ?? []), ...given.map((root) => (root.startsWith('file://') ? root : resolve(cwd, root)))],
+    roots: [...(profile.roots ?? []), ...given.map((root) => fromFolder(cwd, root))],
   }),
 };

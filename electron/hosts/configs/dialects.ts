@@ -2,9 +2,20 @@
 import type { ConfigHost } from '../../../shared/configs.ts';
 import type { Syntax } from './tree.ts';
 
-/** A kind of reference, by example. `${place}` stands for `${workspaceFolder}`, `${userHome}` and their like. */
+/** A kind of reference, by example. `${place}` stands for `${workspaceFolder}`, `${userHome}` and their like,
+ * and `${editor}` for what only VS Code knows, such as `${config:NAME}`. */
 export type ReferenceForm =
-  '${X}' | '$X' | '%X%' | '${env:X}' | '${input:X}' | '${file:X}' | '${place}' | '{env:X}' | '{file:X}' | '{X}';
+  | '${X}'
+  | '$X'
+  | '%X%'
+  | '${env:X}'
+  | '${input:X}'
+  | '${file:X}'
+  | '${place}'
+  | '${editor}'
+  | '{env:X}'
+  | '{file:X}'
+  | '{X}';
 
 export interface Dialect {
   syntax: Syntax;
@@ -13,6 +24,8 @@ export interface Dialect {
   references: ReferenceForm[];
   /** What a reference to a variable that is not set gives. */
   unset?: 'as written';
+  /** It takes a leading `~` in the command and its arguments for the home folder. */
+  expandsHome?: boolean;
   /** Its own names for fields. */
   fields?: { command?: string; env?: string; url?: string; headers?: string };
   /** Its `type` for each transport that it can name. */
@@ -33,7 +46,8 @@ export const DIALECTS: Record<ConfigHost, Dialect> = {
   vscode: {
     syntax: 'json',
     key: 'servers',
-    references: ['${env:X}', '${input:X}', '${place}'],
+    references: ['${env:X}', '${input:X}', '${place}', '${editor}'],
+    expandsHome: true,
     types: USUAL_TYPES,
     has: ['cwd', 'envFile', 'null'],
   },
@@ -88,4 +102,4 @@ export const DIALECTS: Record<ConfigHost, Dialect> = {
 };
 
 /** For a config whose host is unknown, or whose host's references are: every form that cannot be mistaken. */
-export const ANY_REFERENCES: ReferenceForm[] = ['${X}', '${env:X}', '${input:X}', '${file:X}', '${place}'];
+export const ANY_REFERENCES: ReferenceForm[] = ['${X}', '${env:X}', '${input:X}', '${file:X}', '${place}', '${editor}'];

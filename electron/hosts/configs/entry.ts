@@ -1,8 +1,8 @@
 // Reads one server's entry, in any host's spelling.
-import { splitCommandLine } from '../../../shared/command-line.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { variableFault } from '../../../shared/options.ts';
 import type { ConfigInput } from '../../../shared/origin.ts';
+import { splitCommandLine } from '../../../shared/shell-words.ts';
 import type { Dialect, ReferenceForm } from './dialects.ts';
 import { Fault, find, textAt, type Tree } from './tree.ts';
 

@@ -5,6 +5,7 @@ import { HOSTS, SAFE_DEFAULTS } from '../../../shared/hosts.ts';
 import { displayName, type Profile } from '../../../shared/profile.ts';
 import { inheritanceTest } from '../../environment/host-policies.ts';
 import type { Machine } from '../../environment/machine.ts';
+import { envFilesOf, expandHome } from '../../environment/paths.ts';
 import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
 import { DIALECTS } from './dialects.ts';
 import { transportModeOf } from './entry.ts';
@@ -24,7 +25,8 @@ const listOrNothing = <Item>(items: Item[]): Item[] | undefined => (items.length
 const mapOrNothing = (pairs: [string, unknown][]): Fields | undefined =>
   listOrNothing(pairs) && Object.fromEntries(pairs);
 
-function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReferences, machine: Machine): Fields {
+function variablesOf(profile: Profile, id: ConfigHost, to: HostReferences, machine: Machine): Fields {
+  const { environment } = profile;
   const { has, fields, references } = DIALECTS[id];
   const rule = HOSTS[id];
   const passes = inheritanceTest(rule.inherits, machine);
@@ -44,7 +46,7 @@ function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReference
     else pairs.push([name, value && to.text(value)]);
   }
   if (rule.appendsPath && pairs.some(([name]) => name === 'PATH')) to.losses.add(rule.caveat ?? '');
-  const files = environment.files.filter(Boolean);
+  const files = envFilesOf(profile).map((file) => expandHome(file, machine));
   const envFile = has?.includes('envFile') ? files.shift() : undefined;
   if (files.length > 0) to.losses.add(`${rule.name} cannot read variables from ${files.join(', ')}.`);
   if (environment.base === 'inherit' && rule.inherits.kind !== 'filter')
@@ -60,8 +62,8 @@ function variablesOf({ environment }: Profile, id: ConfigHost, to: HostReference
 
 function stdioFields(profile: Profile, id: ConfigHost, to: HostReferences, machine: Machine): Fields {
   const { types, fields, has } = DIALECTS[id];
-  const [command, ...args] = [profile.command, ...profile.arguments].map((word) => to.text(word));
-  const folder = profile.workingDirectory || undefined;
+  const [command, ...args] = [expandHome(profile.command, machine), ...profile.arguments].map((word) => to.text(word));
+  const folder = expandHome(profile.workingDirectory ?? '', machine) || undefined;
   if (folder && !has?.includes('cwd')) to.losses.add(`${hostName(id)} cannot set the working directory, ${folder}.`);
   return {
     type: types?.stdio,

@@ -169,7 +169,8 @@ function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): 
     ['Needs variables that are not set', variables.filter((name) => !name.includes(':-') && !parent.has(name))],
     ['Asks for', openInputs(lifted).map(({ id }) => id)],
   ];
-  return notes.filter(([, names]) => names.length > 0).map(([label, names]) => `${label}: ${names.join(', ')}`);
+  const lines = notes.filter(([, names]) => names.length > 0).map(([label, names]) => `${label}: ${names.join(', ')}`);
+  return server.unreadable ? [server.unreadable, ...lines] : lines;
 }
 
 export function previewOf(config: Config, plans: PlannedImport[], machine: Machine): ConfigPreview {

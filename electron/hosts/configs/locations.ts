@@ -1,18 +1,18 @@
 // Where hosts keep their configs, and the reading of them.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, posix, resolve, win32 } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { ConfigHost } from '../../../shared/configs.ts';
+import { type ConfigHost, hostName } from '../../../shared/configs.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { isRecord, tryParseJson } from '../../../shared/json.ts';
-import { readText } from '../../environment/env-file.ts';
+import { decodeText, isUtf16, readBytes, readText } from '../../base/user-text.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
+import { homeOf } from '../../environment/paths.ts';
 import { ORIGIN, tapBackup, withOrigin } from './backups.ts';
 import { type Config, type ConfigServer, type ConfigSource, readConfig } from './read-config.ts';
 
 /** Claude Code keeps other state in its config, which can grow to many megabytes. */
-const LARGEST_CONFIG = 100_000_000;
+export const LARGEST_CONFIG = 100_000_000;
 
 type Located = ConfigSource & { file: string };
 
@@ -32,10 +32,6 @@ const BY_NAME: [ConfigHost, RegExp][] = [
   ['claude-code', /(\.claude|managed-mcp)\.json$/],
   ['cline', /cline_mcp_settings\.json$/],
 ];
-
-export function homeOf(machine: Machine): string {
-  return parentVariables(machine).get(machine.platform === 'win32' ? 'USERPROFILE' : 'HOME') || homedir();
-}
 
 function namesIn(folder: string): string[] {
   try {
@@ -135,9 +131,16 @@ async function seePastTaps(config: Config, source: Located): Promise<void> {
   }
 }
 
+export function savedAsUtf16(what: string, host: ConfigHost | undefined): string {
+  return `${what} is saved as UTF-16, which ${host ? hostName(host) : 'its host'} is not known to read. Save it as UTF-8.`;
+}
+
 export async function readConfigFile(source: Located): Promise<Config> {
   try {
-    const config = await readConfig(readText(source.file, LARGEST_CONFIG), source);
+    const bytes = readBytes(source.file, LARGEST_CONFIG);
+    const config = await readConfig(decodeText(bytes), source);
+    if (isUtf16(bytes))
+      for (const server of config.servers) server.unreadable = savedAsUtf16('The config', server.host);
     await seePastTaps(config, source);
     if (source.host === 'gemini') applyGeminiSwitches(config);
     return config;

@@ -31,6 +31,8 @@ export interface ConfigServer extends Entry, ConfigSource {
   tapEntry?: string;
   /** The port of an HTTP tap. */
   tapPort?: number;
+  /** Why its host may not read the file, though Porthole does. */
+  unreadable?: string;
   /** Texts beside its command, variables, address and headers. */
   otherFields: [name: string, value: string][];
 }

@@ -4,12 +4,13 @@ import { posix, win32 } from 'node:path';
 import type { ConfigInput } from '../../../shared/origin.ts';
 import { type Profile, profileSchema } from '../../../shared/profile.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
+import { expandHome, homeOf } from '../../environment/paths.ts';
 import { escapeReferences } from '../../environment/references.ts';
 import { findInArgument, findSecrets } from '../../secrets/secret-rules.ts';
 import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
+import { DIALECTS } from './dialects.ts';
 import { copiedSecrets } from './entry-secrets.ts';
 import type { Setting } from './entry.ts';
-import { homeOf } from './locations.ts';
 import type { ConfigServer } from './read-config.ts';
 import { partsOf, type Reference } from './templates.ts';
 
@@ -51,10 +52,22 @@ class Translator {
     return { name, value: value && this.text(value, name, references) };
   }
 
+  word(text: string, name?: string): string {
+    const { host } = this.server;
+    return this.text(host && DIALECTS[host].expandsHome ? expandHome(text, this.machine) : text, name);
+  }
+
+  /** Outside a project, Gemini CLI starts a relative folder from its own, and so may any host. */
+  folder(text: string): string {
+    const { project, host } = this.server;
+    const fromOwn = !project && (host === 'gemini' || this.how.verbatim);
+    return fromOwn ? expandHome(this.text(text), this.machine) : this.path(text);
+  }
+
   /** A relative path starts from the project, or else from the config's own folder. */
   path(text: string): string {
     const { project, file } = this.server;
-    const path = this.text(text).replace(/^~(?=$|[\\/])/, () => homeOf(this.machine));
+    const path = expandHome(this.text(text), this.machine);
     const base = project ?? (file && this.paths.dirname(file));
     return !base || path.startsWith('${') || win32.isAbsolute(path) ? path : this.paths.join(base, path);
   }
@@ -94,7 +107,7 @@ class Translator {
 
   private place(name: string): string {
     if (name === 'userHome') return homeOf(this.machine);
-    if (!name.startsWith('workspace')) return this.paths.sep;
+    if (name === 'pathSeparator' || name === '/') return this.paths.sep;
     const project = this.server.project ?? (this.how.verbatim ? this.machine.cwd : undefined);
     const whole = name !== 'workspaceFolderBasename';
     if (project) return whole ? project : this.paths.basename(project);
@@ -118,12 +131,12 @@ export function profileOf(server: ConfigServer, machine: Machine, how: Translati
           additionalHeaders: server.headers.map((header) => to.setting(header)),
         }
       : {
-          command: to.text(server.command),
+          command: to.word(server.command),
           arguments: server.arguments.map((word, index) => {
             const known = findInArgument(word, server.arguments[index - 1]).name;
-            return to.text(word, known === 'argument' ? undefined : known);
+            return to.word(word, known === 'argument' ? undefined : known);
           }),
-          workingDirectory: server.workingDirectory ? to.path(server.workingDirectory) : server.project,
+          workingDirectory: server.workingDirectory ? to.folder(server.workingDirectory) : server.project,
           environment: {
             files: server.envFile ? [to.path(server.envFile)] : [],
             variables: server.variables.map((variable) => to.setting(variable)),

@@ -14,6 +14,12 @@ export type Part = string | Reference;
 // The earlier form wins where two match.
 const FORMS: [ReferenceForm, Reference['source'], RegExp][] = [
   ['${place}', 'place', /\$\{(workspaceFolder(?:Basename|:[^{}]+)?|workspaceRoot|userHome|pathSeparator|\/)\}/],
+  ['${editor}', 'place', /\$\{(cwd)\}/],
+  [
+    '${editor}',
+    'input',
+    /\$\{((?:config|command|extensionInstallFolder):[^{}]+|(?:file|relativeFile)(?:[A-Z][A-Za-z]+)?|execPath|selectedText|lineNumber)\}/,
+  ],
   ['${env:X}', 'env', /\$\{env:([^{}]+)\}/],
   ['${input:X}', 'input', /\$\{input:([^{}]+)\}/],
   ['${file:X}', 'file', /\$\{file:([^{}]+)\}/],
