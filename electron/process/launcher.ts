@@ -1,5 +1,5 @@
 // The one way to start a process and to end all that it started.
-import { type ChildProcessWithoutNullStreams, spawn, type SpawnOptions } from 'node:child_process';
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { waitAtMost } from '../base/waiting.ts';
@@ -41,8 +41,8 @@ export interface RunningProcess {
 export type Launcher = (launch: Launch, machine: Machine) => Promise<RunningProcess>;
 
 interface StartOptions {
-  /** Descriptors 3 and up: a new pipe, or a descriptor of ours. */
-  descriptors?: ('pipe' | number)[];
+  /** Descriptors 3 and up: a new pipe, Node's channel for messages, or a descriptor of ours. */
+  descriptors?: ('pipe' | 'ipc' | number)[];
   /** For a go-between: the process stays in our process group, and is killed the moment that we are. */
   sharesOurFate?: boolean;
 }
@@ -50,6 +50,8 @@ interface StartOptions {
 export interface StartedProcess extends RunningProcess {
   /** Our ends of `descriptors`, in the same order; null for one that is not a pipe. */
   pipes: (Duplex | null)[];
+  /** Of use only with an `ipc` descriptor. */
+  channel: Pick<ChildProcess, 'send' | 'on' | 'connected' | 'disconnect'>;
   signal: (name: NodeJS.Signals) => void;
 }
 
@@ -68,7 +70,7 @@ export function spawnOptionsFor(
   };
 }
 
-const whenAborted = (signal: AbortSignal): Promise<unknown> =>
+export const whenAborted = (signal: AbortSignal): Promise<unknown> =>
   signal.aborted ? Promise.resolve() : once(signal, 'abort');
 
 /** Rejects with the system's own error, `code` included. */
@@ -104,5 +106,17 @@ export async function startProcess(
   }
 
   const pipes = child.stdio.slice(3) as (Duplex | null)[];
-  return { pid, launch, stdin, stdout, stderr, pipes, exited, drained, end, signal: (name) => void child.kill(name) };
+  return {
+    pid,
+    launch,
+    stdin,
+    stdout,
+    stderr,
+    pipes,
+    channel: child,
+    exited,
+    drained,
+    end,
+    signal: (name) => void child.kill(name),
+  };
 }

@@ -5,7 +5,7 @@ import { win32 } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 
-const TERMINATION_GRACE = 1000;
+export const TERMINATION_GRACE = 1000;
 const POLL_INTERVAL = 20;
 
 interface ProcessRow {

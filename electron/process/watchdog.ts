@@ -1,5 +1,7 @@
-// Ends a server if Porthole is killed. On Windows, Node's job object does the same.
-import { spawn } from 'node:child_process';
+// Ends a server, or removes a folder, if Porthole is killed. On Windows, Node's job object ends the server.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 
 const DUTIES = {
@@ -9,12 +11,12 @@ const DUTIES = {
   process: 'kill -s KILL "$1"',
 };
 
-/** Returns the function that dismisses it. */
-export function postWatchdog(pid: number, ward: keyof typeof DUTIES): () => void {
-  if (process.platform === 'win32') return () => {};
-  // `read` fails only when the pipe closes without a line, as it does when its writer dies.
-  const script = `read line || { ${DUTIES[ward]}; }`;
-  const watchdog = spawn('/bin/sh', ['-c', script, 'porthole-watchdog', String(pid)], {
+// A server may have taken away its own right to a folder, and may go on writing until its own watchdog has ended it.
+const REMOVAL = 'remove() { chmod -R u+rwx "$1"; rm -rf "$1"; }; read line || { remove "$1"; sleep 3; }; remove "$1"';
+
+/** In `script`, `read` fails only when the pipe closes without a line, as it does when its writer dies. */
+function post(script: string, ward: string): ChildProcess {
+  const watchdog = spawn('/bin/sh', ['-c', script, 'porthole-watchdog', ward], {
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
     cwd: '/',
     detached: true,
@@ -22,5 +24,24 @@ export function postWatchdog(pid: number, ward: keyof typeof DUTIES): () => void
   });
   watchdog.on('error', () => {}).unref();
   (watchdog.stdin as Socket).on('error', () => {}).unref();
-  return () => void watchdog.stdin.end('\n');
+  return watchdog;
+}
+
+/** Returns the function that dismisses it. */
+export function postWatchdog(pid: number, ward: keyof typeof DUTIES): () => void {
+  if (process.platform === 'win32') return () => {};
+  const watchdog = post(`read line || { ${DUTIES[ward]}; }`, String(pid));
+  return () => void watchdog.stdin?.end('\n');
+}
+
+/** Returns the function that removes the folder now. */
+export function guardFolder(folder: string): () => Promise<unknown> {
+  if (process.platform === 'win32') return () => rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  const watchdog = post(REMOVAL, folder);
+  const removed = once(watchdog, 'exit').catch(() => {});
+  return () => {
+    watchdog.ref();
+    watchdog.stdin?.end('\n');
+    return removed;
+  };
 }

@@ -1,0 +1,24 @@
+// What Porthole and the supervisor say to each other.
+
+/** The supervisor's descriptors, after its IPC channel. */
+export const DESCRIPTORS = { stdin: 4, stdout: 5, stderr: 6, trace: 7 };
+
+export interface Port {
+  protocol: 'tcp' | 'udp';
+  address: string;
+  port: number;
+}
+
+export type Order =
+  /** Mounts the scratch space, and each of `folders` in it as `overlays/INDEX/merged`. */
+  | { kind: 'prepare'; scratch: string; folders: string[]; ip: string | undefined }
+  | { kind: 'open'; id: number; port: Port }
+  /** Runs the command with these files as its descriptors 4 and up. */
+  | { kind: 'start'; command: string[]; files: string[] }
+  | { kind: 'terminate'; pids: number[] };
+
+export type Report =
+  | { kind: 'prepared'; overlaid: boolean[] }
+  /** Comes with the socket, if the port was free. */
+  | { kind: 'opened'; id: number }
+  | { kind: 'ended'; code: number | null; signal: NodeJS.Signals | null };

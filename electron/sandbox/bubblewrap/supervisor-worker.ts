@@ -1,0 +1,97 @@
+// Runs in the outer namespaces, where the server cannot see it. It does what only a process in there can do: mounts
+// the scratch space, opens ports for the gateway, and starts strace. When it exits, the kernel ends all the rest.
+import { execFileSync, spawn } from 'node:child_process';
+import { createSocket } from 'node:dgram';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { createServer, isIPv6 } from 'node:net';
+import { join } from 'node:path';
+import { DESCRIPTORS, type Order, type Port, type Report } from './messages.ts';
+
+const O_CLOEXEC = 0o2000000;
+const SCRATCH_OPTIONS = 'size=2g,nr_inodes=500k,mode=700';
+// Every address is this namespace's own, so a packet to any of them arrives at a port that we can open.
+const ROUTES = 'route add local 0.0.0.0/0 dev lo src 127.0.0.1\nroute add local ::/0 dev lo\n';
+const BIND_ANY_IPV6 = '/proc/sys/net/ipv6/ip_nonlocal_bind';
+
+const report = (message: Report): unknown => process.send?.(message);
+const mount = (args: string[], cwd = '/'): unknown => execFileSync('mount', ['-n', ...args], { cwd, stdio: 'pipe' });
+
+/** The kernel refuses before Linux 5.11, and for a folder that has other mounts in it. */
+function overlay(folder: string, place: string): boolean {
+  for (const part of ['upper', 'work', 'merged']) mkdirSync(join(place, part), { recursive: true });
+  // A link, because a comma or a colon in the folder's name would be read as part of the options.
+  symlinkSync(folder, join(place, 'lower'));
+  try {
+    mount(['-t', 'overlay', '-o', 'lowerdir=lower,upperdir=upper,workdir=work,userxattr', 'overlay', 'merged'], place);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Whatever started Porthole may have left it a file or a socket, which each program would pass on to the next. */
+function closeInherited(): void {
+  for (const descriptor of readdirSync('/proc/self/fd').map(Number)) {
+    const info = `/proc/self/fdinfo/${descriptor}`;
+    if (descriptor <= DESCRIPTORS.trace || !existsSync(info)) continue;
+    const flags = parseInt(/^flags:\s*(\d+)/m.exec(readFileSync(info, 'latin1'))?.[1] ?? '', 8);
+    if (!(flags & O_CLOEXEC)) closeSync(descriptor);
+  }
+}
+
+function prepare({ scratch, folders, ip }: Extract<Order, { kind: 'prepare' }>): void {
+  // Without these routes an attempt fails at once, and strace still names it.
+  const routing = ip ? spawn(ip, ['-force', '-batch', '-'], { stdio: ['pipe', 'ignore', 'ignore'] }) : undefined;
+  routing?.stdin.end(ROUTES);
+  mount(['-t', 'proc', 'proc', '/proc']);
+  if (existsSync(BIND_ANY_IPV6)) writeFileSync(BIND_ANY_IPV6, '1');
+  mount(['-t', 'tmpfs', '-o', SCRATCH_OPTIONS, 'scratch', scratch]);
+  const overlaid = folders.map((folder, index) => overlay(folder, join(scratch, 'overlays', String(index))));
+  const done = (): unknown => report({ kind: 'prepared', overlaid });
+  if (routing) routing.once('close', done);
+  else done();
+}
+
+function open(id: number, { protocol, address, port }: Port): void {
+  const socket =
+    protocol === 'tcp'
+      ? createServer().listen({ host: address, port, ipv6Only: isIPv6(address) })
+      : createSocket(isIPv6(address) ? 'udp6' : 'udp4').bind(port, address);
+  const opened: Report = { kind: 'opened', id };
+  socket.once('error', () => report(opened));
+  // Closed here at once, or this process would take some of what arrives.
+  socket.once('listening', () => process.send?.(opened, socket, () => socket.close()));
+}
+
+function start({ command: [program = '', ...args], files }: Extract<Order, { kind: 'start' }>): void {
+  const { stdin, stdout, stderr, trace } = DESCRIPTORS;
+  const stdio = [stdin, stdout, trace, stderr, ...files.map((file) => openSync(file, 'r'))];
+  spawn(program, args, { stdio, env: {} }).once('exit', (code, signal) => report({ kind: 'ended', code, signal }));
+  for (const descriptor of stdio) closeSync(descriptor);
+}
+
+function terminate(pid: number): void {
+  try {
+    process.kill(pid, 'SIGTERM');
+  } catch {
+    // It has just ended by itself.
+  }
+}
+
+closeInherited();
+process.on('disconnect', () => process.exit());
+process.on('message', (order: Order) => {
+  if (order.kind === 'prepare') prepare(order);
+  else if (order.kind === 'open') open(order.id, order.port);
+  else if (order.kind === 'start') start(order);
+  else order.pids.forEach(terminate);
+});

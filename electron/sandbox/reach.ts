@@ -1,0 +1,236 @@
+// Decides which of the machine's files a server may see.
+import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Failure } from '../../shared/failure.ts';
+import type { Machine } from '../environment/machine.ts';
+import type { Launch } from '../process/launch.ts';
+import { isCredentialFile } from './decoy-files.ts';
+import { entriesOf, isFile, isFolder, isWithin, realPath, upwardFrom } from './paths.ts';
+import { runtimePaths } from './runtime-paths.ts';
+
+export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
+/** Naming one of these gives the sandbox's own, or nothing. */
+const TOO_WIDE = ['/', '/home', '/Users', '/tmp', '/var', '/var/tmp', '/var/lib', '/etc', '/private', '/private/tmp'];
+const NEVER = ['/proc', '/sys', '/dev', '/run', '/var/run', '/tmp/.X11-unix', '/etc/ssh', '/etc/ssl/private'];
+const PRIVATE_IN_HOME = [
+  '.ssh',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.docker',
+  '.gnupg',
+  '.config/gcloud',
+  '.config/gh',
+  '.local/share/keyrings',
+  '.password-store',
+];
+/** A script that lies in one of these did not come with its neighbours. */
+const MIXED_IN_HOME = ['Desktop', 'Documents', 'Downloads', 'bin', '.local/bin', '.config'];
+const PROJECT_FILES = [
+  'package.json',
+  'pyproject.toml',
+  'setup.py',
+  'requirements.txt',
+  'deno.json',
+  'go.mod',
+  'Cargo.toml',
+  'Gemfile',
+];
+const SCRIPT = /\.([cm]?[jt]sx?|py|rb|php|pl|sh|jar|java|dll|go)$/;
+/** What is in these came from a registry, not from the user. */
+const NOT_SEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
+const MOST_ENTRIES = 300_000;
+
+/** All paths are real ones, with no link in them. */
+export interface Reach {
+  /** Read-only. */
+  runtime: string[];
+  /** Its package, and what its arguments and the user name. Writes to these go to scratch space. */
+  content: string[];
+  /** The links by which those were named, each with its target. */
+  links: Map<string, string>;
+  /** Never shown, even inside a folder that is. */
+  hidden: string[];
+  credentials: string[];
+  sockets: string[];
+  /** The server's own program, if a file names it. */
+  program: string | undefined;
+}
+
+export interface Bounds {
+  machine: Machine;
+  mounts: string[];
+  /** Porthole's own folders. */
+  closed: string[];
+}
+
+/** The home folder by the environment, and by the system, which need not agree. */
+export function realHomes({ variables }: Machine): string[] {
+  const named = [variables.HOME];
+  try {
+    named.push(userInfo().homedir);
+  } catch {
+    // A container may run as a user that the system does not list.
+  }
+  return named.flatMap((home) => (home && realPath(home)) || []).filter((home) => !TOO_WIDE.includes(home));
+}
+
+const isProject = (folder: string): boolean => PROJECT_FILES.some((name) => isFile(join(folder, name)));
+
+/** Notes each link on the way to `path`. */
+export function followLinks(path: string, links: Map<string, string>): void {
+  for (const step of upwardFrom(path).toReversed()) {
+    const at = join(realPath(dirname(step)) ?? dirname(step), basename(step));
+    if (links.has(at) || !lstatSync(at, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    const target = readlinkSync(at);
+    links.set(at, target);
+    followLinks(resolve(dirname(at), target), links);
+  }
+}
+
+function pathsInArguments({ arguments: args, cwd }: Launch): string[] {
+  return (
+    args
+      .map((argument) => argument.replace(/^--?[\w-]+=/, '').replace(/^(file|sqlite):\/\//, ''))
+      .filter((argument) => argument !== '' && !argument.startsWith('-'))
+      // To Electron an archive is a folder, and to the system a file.
+      .map((argument) => resolve(cwd, argument).replace(/(?<=\.asar)\/.*/, ''))
+      .filter((path) => realPath(path))
+  );
+}
+
+/** Where Node looks for the package's dependencies, and the packages of a workspace that are linked there. */
+function dependenciesOf(root: string): string[] {
+  const folders = upwardFrom(root)
+    .map((folder) => join(folder, 'node_modules'))
+    .filter(isFolder);
+  const linksIn = (folder: string): string[] =>
+    entriesOf(folder).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink()) return isFile(join(path, 'package.json')) ? path : [];
+      return entry.name.startsWith('@') ? linksIn(path) : [];
+    });
+  return [...folders, ...folders.flatMap(linksIn)];
+}
+
+function packageOf(program: string, isShowable: (path: string) => boolean, homes: string[]): string[] {
+  const isMixed = (folder: string): boolean =>
+    homes.some((home) => isWithin(home, folder) || MIXED_IN_HOME.some((name) => folder === join(home, name)));
+  const folders = upwardFrom(dirname(program)).filter((folder) => isShowable(folder) && !isMixed(folder));
+  const beside = SCRIPT.test(program) && folders[0] === dirname(program) ? folders[0] : undefined;
+  // A build folder may have a package.json of its own, only to set the type of its modules.
+  const root = folders.find((folder) => isProject(folder) && !/\/(dist|build|esm|cjs)$/.test(folder)) ?? beside;
+  return [root ?? program, ...(root || SCRIPT.test(program) ? dependenciesOf(root ?? dirname(program)) : [])];
+}
+
+/** A working directory that nobody chose is only where Porthole happened to be started. */
+function needsWorkingFolder(
+  { executable, arguments: args, cwd }: Launch,
+  program: string | undefined,
+  machine: Machine,
+): boolean {
+  if (cwd !== resolve(machine.cwd)) return true;
+  if (/^(npx|bunx|pnpx|uvx)$/.test(basename(executable)))
+    return args.some(
+      (name) => /^[@\w]/.test(name) && ['', '.bin'].some((folder) => realPath(join(cwd, 'node_modules', folder, name))),
+    );
+  const module = args[args.indexOf('-m') + 1]?.split('.')[0] ?? '';
+  if (args.includes('-m')) return isFolder(join(cwd, module)) || isFile(join(cwd, `${module}.py`)) || isProject(cwd);
+  return program === undefined && isProject(cwd);
+}
+
+function search(reach: Reach): void {
+  let count = 0;
+  for (const root of reach.content) {
+    if (isFile(root) && isCredentialFile(root)) reach.credentials.push(root);
+    const folders = NOT_SEARCHED.has(basename(root)) ? [] : [root];
+    for (const folder of folders) {
+      for (const entry of entriesOf(folder)) {
+        const path = `${folder}/${entry.name}`;
+        if (++count > MOST_ENTRIES) {
+          const hint = 'Name a smaller folder.';
+          throw new Failure('input', `${root} holds too many files to search for credentials.`, { hint });
+        }
+        if (entry.isDirectory()) {
+          const skipped = NOT_SEARCHED.has(entry.name) || path.endsWith('.git/objects') || reach.hidden.includes(path);
+          if (!skipped) folders.push(path);
+        } else if (entry.isSocket() || entry.isFIFO()) reach.sockets.push(path);
+        else if (isCredentialFile(path) && isFile(path)) reach.credentials.push(path);
+      }
+    }
+  }
+}
+
+/** Those that a process has open now, wherever they lie. */
+function boundSockets({ platform }: Machine): string[] {
+  const table = platform === 'linux' ? readFileSync('/proc/net/unix', 'utf8') : '';
+  return [...new Set(table.match(/(?<= )\/.*/g))].flatMap((path) => realPath(path) ?? []);
+}
+
+/** Whether the server sees the machine's own file at this real path. */
+export function isShown(
+  path: string,
+  { runtime, content, hidden }: Pick<Reach, 'runtime' | 'content' | 'hidden'>,
+): boolean {
+  const nearest = (folders: string[]): number =>
+    Math.max(0, ...folders.filter((folder) => isWithin(path, folder)).map(({ length }) => length));
+  return nearest([...SYSTEM_FOLDERS, ...runtime, ...content]) > nearest(hidden);
+}
+
+export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): Reach {
+  const homes = realHomes(machine);
+  const secluded = [...closed, ...homes.flatMap((home) => PRIVATE_IN_HOME.map((name) => join(home, name)))].flatMap(
+    (path) => realPath(path) ?? [],
+  );
+  const hidden = [...homes, ...secluded];
+  const isShowable = (path: string): boolean =>
+    ![...TOO_WIDE, ...homes].includes(path) && ![...NEVER, ...secluded].some((folder) => isWithin(path, folder));
+  const links = new Map<string, string>();
+  const admit = (paths: string[], shown: Pick<Reach, 'runtime' | 'content'>, into: string[]): void => {
+    const real = [...new Set(paths)].flatMap((path) => {
+      const target = realPath(path);
+      if (!target || !isShowable(target) || !(isFile(target) || isFolder(target))) return [];
+      followLinks(path, links);
+      return target;
+    });
+    for (const path of real.toSorted((a, b) => a.length - b.length))
+      if (!isShown(path, { ...shown, hidden })) into.push(path);
+  };
+
+  const chosen = mounts.map((path) => resolve(machine.cwd, path));
+  const missing = chosen.find((path) => !realPath(path));
+  if (missing) throw new Failure('input', `${missing} cannot be mounted, because it does not exist.`);
+  const named = pathsInArguments(launch);
+  const installed = runtimePaths(launch, machine);
+  const runtime: string[] = [];
+  admit(installed, { runtime, content: [] }, runtime);
+  const executable = realPath(launch.executable) ?? launch.executable;
+  // A program that no installation holds is the server itself.
+  const isInstalled =
+    isShown(dirname(executable), { runtime, content: [], hidden }) || /^(uvx?|deno|bun)$/.test(basename(executable));
+  const script =
+    named.find((path) => isFile(path) && SCRIPT.test(path)) ??
+    named.find((path) => isFile(path) && /\/\.?bin\//.test(path));
+  const program = isInstalled ? script && realPath(script) : executable;
+  const own = program ? packageOf(program, isShowable, homes) : [];
+  const working = needsWorkingFolder(launch, program, machine) ? [launch.cwd, ...dependenciesOf(launch.cwd)] : [];
+  const content: string[] = [];
+  const outsideRuntime = (path: string): boolean =>
+    !runtime.some((folder) => isWithin(path, folder) && isFolder(folder));
+  admit([...own.filter(outsideRuntime), ...working, ...named, ...chosen], { runtime: [], content }, content);
+  // A project under /usr, as in many images, is shown already, but has still to be searched and made writable.
+  const inSystem = [...own, ...working, ...chosen].filter((path) => /^\/usr\/(local\/)?src\/./.test(path));
+  content.push(...new Set(inSystem.filter((path) => realPath(path) === path && isShowable(path))));
+  followLinks(launch.cwd, links);
+
+  const reach: Reach = { runtime, content, links, hidden, credentials: [], sockets: [], program };
+  search(reach);
+  const shown = (paths: string[]): string[] =>
+    [...new Set(paths.flatMap((path) => realPath(path) ?? []))].filter((path) => isShown(path, reach));
+  return {
+    ...reach,
+    credentials: shown(reach.credentials),
+    sockets: shown([...reach.sockets, ...boundSockets(machine)]),
+  };
+}

@@ -1,0 +1,59 @@
+// The files that it takes to run a program: its installation, its interpreter's, and so on.
+import { closeSync, openSync, readSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Machine } from '../environment/machine.ts';
+import type { Launch } from '../process/launch.ts';
+import { isFile, realPath, textOf } from './paths.ts';
+import { findProgram } from './tools.ts';
+
+/** A version manager's shims need all of it. */
+const MANAGER = /^.*\/(\.pyenv|\.rbenv|\.nodenv|\.asdf|\.volta|share\/mise|\.linuxbrew|homebrew)(?=\/)/;
+const INTERPRETER = /^(node(js)?|python[\d.]*|pypy[\d.]*|ruby|perl|php|java|dotnet|deno|bun|go|uvx?)$/;
+/** Not `etc` or `share`, where an installation keeps tokens, and `~/.local` everything else. */
+const INSTALLED_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'conf', 'ssl', 'pyvenv.cfg', 'release'];
+/** A server in any language may start these. */
+const USUAL_PROGRAMS = ['node', 'python3'];
+
+function interpreterOf(path: string): string | undefined {
+  const start = Buffer.alloc(256);
+  try {
+    const descriptor = openSync(path, 'r');
+    readSync(descriptor, start);
+    closeSync(descriptor);
+  } catch {
+    return undefined;
+  }
+  return /^#!\s*(?:\S*\/env\s+(?:-\S+\s+)*)?([^\s\0]+)/.exec(start.toString())?.[1];
+}
+
+function installationOf(program: string): string[] {
+  const manager = MANAGER.exec(program)?.[0];
+  if (manager) return [manager];
+  const folder = dirname(program);
+  // Electron and .NET keep their libraries beside the program.
+  if (isFile(join(folder, 'icudtl.dat')) || basename(program) === 'dotnet') return [folder];
+  if (basename(folder) !== 'bin' || !INTERPRETER.test(basename(program))) return [];
+  // A single file that is its whole runtime may lie in anyone's bin folder.
+  if (/^(deno|bun|uvx?)$/.test(basename(program))) return [join(folder, 'uv')];
+  if (basename(program) === 'go') return isFile(join(folder, '../VERSION')) ? [dirname(folder)] : [];
+  return INSTALLED_PARTS.map((part) => join(dirname(folder), part));
+}
+
+/** Some of the paths may not exist. */
+export function runtimePaths({ executable, environment, cwd }: Launch, machine: Machine): string[] {
+  const find = (name: string): string | undefined => findProgram(name, environment.get('PATH'), machine);
+  const programs = new Set([executable, ...USUAL_PROGRAMS.map(find)]);
+  if (/^uvx?$/.test(basename(executable))) programs.add(join(cwd, '.venv/bin/python'));
+  const paths: string[] = [];
+  for (const program of programs) {
+    const real = program && isFile(program) && realPath(program);
+    if (!real) continue;
+    paths.push(program, ...installationOf(program));
+    programs.add(real);
+    const interpreter = interpreterOf(real);
+    if (interpreter) programs.add(find(interpreter));
+    const base = /^home\s*=\s*(.+)$/m.exec(textOf(join(dirname(program), '../pyvenv.cfg')) ?? '')?.[1];
+    if (base) programs.add(join(base, 'python3'));
+  }
+  return paths;
+}

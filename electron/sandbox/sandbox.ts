@@ -1,0 +1,127 @@
+// A place to run a server in which it touches nothing real, and all that it does is seen.
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Failure } from '../../shared/failure.ts';
+import { VariableMap } from '../environment/machine.ts';
+import type { Launch } from '../process/launch.ts';
+import { type Launcher, type RunningProcess, startProcess } from '../process/launcher.ts';
+import { guardFolder } from '../process/watchdog.ts';
+import { ConfinedProcess } from './bubblewrap/confined-process.ts';
+import { CACHE } from './bubblewrap/layout.ts';
+import { DecoyFiles } from './decoy-files.ts';
+import type { Confined, SandboxSetup } from './enclosure.ts';
+import { type Confinement, whyNotConfinable } from './find-confinement.ts';
+import { fetchingFor, findPackageFacts, isLauncher, LAUNCHER_SETTING, type PackageFacts } from './packages.ts';
+import { findReach, realHomes } from './reach.ts';
+
+export type { SandboxSetup } from './enclosure.ts';
+export { type Confinement, findConfinement } from './find-confinement.ts';
+export type { PackageFacts } from './packages.ts';
+
+const WATCHES = {
+  bubblewrap: { files: true, network: true, programs: true },
+  'sandbox-runtime': { files: false, network: true, programs: false },
+  none: { files: false, network: false, programs: false },
+} satisfies Record<Confinement, unknown>;
+/** These would lead a server past its decoy home. */
+const HOME_SETTING = /^XDG_(CONFIG|DATA|CACHE|STATE)_HOME$/;
+/** These name things that a sandbox does not have. */
+const MACHINE_SETTING = /^((https?|all|no)_proxy|TMPDIR|SSL_CERT_DIR|XDG_RUNTIME_DIR)$/i;
+
+export class Sandbox {
+  /** What this confinement can see at all. */
+  readonly watches: { files: boolean; network: boolean; programs: boolean };
+  /** The decoy files within the server's reach, as `~/.aws/credentials`. A launch adds those that it finds. */
+  readonly decoyFiles: string[];
+  private readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'porthole-sandbox-')));
+  private readonly removeFolder = guardFolder(this.folder);
+  private readonly cache = join(this.folder, 'cache');
+  private readonly decoys: DecoyFiles;
+  private readonly running = new Set<Confined>();
+  private first: { launch: Launch; program: string | undefined } | undefined;
+  private facts: PackageFacts | undefined;
+  private launches = 0;
+
+  static create(setup: SandboxSetup): Promise<Sandbox> {
+    return Promise.resolve().then(() => new Sandbox(setup));
+  }
+
+  private constructor(private readonly setup: SandboxSetup) {
+    this.watches = WATCHES[setup.confinement];
+    this.decoys = new DecoyFiles(setup.masker);
+    this.decoyFiles = this.decoys.names;
+    for (const name of ['cache', 'scratch']) mkdirSync(join(this.folder, name));
+  }
+
+  /** For `RunSetup.launcher`. Each launch gets a fresh home and scratch space, and all share the package cache. */
+  readonly launcher: Launcher = async (original, machine) => {
+    const { setup, decoys, folder, cache } = this;
+    const isBubblewrap = setup.confinement === 'bubblewrap';
+    // Where mounts allow it the decoy home has the real one's path, so a runtime installed there keeps its own.
+    const home = isBubblewrap ? (realHomes(machine)[0] ?? '/home/user') : this.makeHome();
+    const { registries, variables } = fetchingFor(original, machine, isBubblewrap ? CACHE : cache);
+    const launch = { ...original, environment: this.environmentFor(original, home, variables) };
+    if (setup.confinement === 'none') {
+      this.first ??= { launch, program: undefined };
+      return startProcess(launch, machine);
+    }
+    const refusal = whyNotConfinable(launch.executable);
+    if (refusal) throw new Failure('spawn', refusal);
+    const reach = findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
+    this.first ??= { launch, program: reach.program };
+    const { allowHosts, secretHosts } = setup;
+    const policy = { allowHosts, secretHosts, registries: [...(setup.registries ?? []), ...registries] };
+    return this.start(new ConfinedProcess({ setup, policy, reach, decoys, home, folder, cache }), launch);
+  };
+
+  /** The package's name, version and hash, as far as they can be known. Ask once the server has started. */
+  packageFacts(): PackageFacts | undefined {
+    return (this.facts ??= this.first && findPackageFacts(this.first.launch, this.first.program, this.cache));
+  }
+
+  /** Resolves once all that has happened so far has been observed, written files included. */
+  async settle(): Promise<void> {
+    await Promise.all([...this.running].map((confined) => confined.settle()));
+  }
+
+  /** Leaves nothing behind. */
+  async dispose(): Promise<void> {
+    await Promise.all([...this.running].map((confined) => confined.close()));
+    this.packageFacts();
+    await this.removeFolder();
+  }
+
+  private async start(confined: Confined, launch: Launch): Promise<RunningProcess> {
+    this.running.add(confined);
+    const forget = (): Promise<unknown> => confined.close().finally(() => this.running.delete(confined));
+    try {
+      const child = await confined.start(launch);
+      return { ...child, end: (patience, hurry) => child.end(patience, hurry).finally(forget) };
+    } catch (error) {
+      await forget();
+      throw error;
+    }
+  }
+
+  private makeHome(): string {
+    const home = join(this.folder, `home-${++this.launches}`);
+    for (const [name, text] of this.decoys.home()) {
+      mkdirSync(dirname(join(home, name)), { recursive: true });
+      writeFileSync(join(home, name), text, { mode: 0o600 });
+    }
+    return home;
+  }
+
+  private environmentFor(launch: Launch, home: string, added: Record<string, string>): VariableMap {
+    const { machine, confinement } = this.setup;
+    const dropped = [HOME_SETTING, confinement !== 'none' && MACHINE_SETTING, isLauncher(launch) && LAUNCHER_SETTING];
+    const kept = [...launch.environment].filter(([name]) => !dropped.some((rule) => rule && rule.test(name)));
+    const windows = machine.platform === 'win32' && {
+      USERPROFILE: home,
+      APPDATA: join(home, 'AppData', 'Roaming'),
+      LOCALAPPDATA: join(home, 'AppData', 'Local'),
+    };
+    return VariableMap.from({ ...Object.fromEntries(kept), ...added, HOME: home, ...windows }, machine.platform);
+  }
+}

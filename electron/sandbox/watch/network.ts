@@ -1,0 +1,179 @@
+// Opens each port that a server tries, for the gateway to answer, and names the attempts that nothing answered.
+import { Socket as UdpSocket } from 'node:dgram';
+import type { Server, Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Observation } from '../../../shared/observations.ts';
+import type { Port } from '../bubblewrap/messages.ts';
+import type { Supervisor } from '../bubblewrap/supervisor.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { isRuntimeSocket } from './noise.ts';
+import { bytesOf, type Call, stringsIn } from './strace.ts';
+
+/** Open on every address from the start: the web, mail, SSH, FTP and databases. */
+const USUAL_PORTS = [80, 443, 21, 22, 25, 465, 587, 1433, 3306, 5432, 6379, 27017];
+const DNS_PORT = 53;
+const MOST_PORTS = 500;
+/** Where a server's own processes meet. */
+const OWN_ADDRESSES = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
+const LISTENING = '0A';
+
+export type Actor = Pick<Observation, 'at' | 'pid' | 'program' | 'byLauncher'>;
+
+interface Attempt extends Port {
+  actor: Actor;
+  /** Its `connect`, until that has returned. */
+  call?: Call;
+}
+
+/** Resolves once the event loop has taken what was waiting in its pipes and sockets. */
+export async function pipesRead(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
+}
+
+const keyOf = ({ protocol, address, port }: Port): string => `${protocol} ${address} ${port}`;
+
+function destinationIn(text: string, protocol: Port['protocol']): Port | undefined {
+  const [, port, hex] = /sin6?_port=htons\((\d+)\)[^"]*"([\\x\da-f]*)"/.exec(text) ?? [];
+  if (hex === undefined) return undefined;
+  return { protocol, address: String(bytesOf(hex)).replace(/^::ffff:(?=\d+\.)/, ''), port: Number(port) };
+}
+
+const protocolOf = (call: Call): Port['protocol'] => (/^\d+<(MP)?TCP/.test(call.arguments) ? 'tcp' : 'udp');
+
+export class NetworkWatch {
+  private readonly ports = new Map<string, Promise<void>>();
+  private readonly sockets: (Server | UdpSocket)[] = [];
+  private unanswered: Attempt[] = [];
+  /** Who last tried each host and port. */
+  private readonly actors = new Map<string, Actor>();
+
+  constructor(
+    private readonly supervisor: Supervisor,
+    private readonly gateway: Gateway,
+    private readonly observe: (seen: Observation) => void,
+  ) {}
+
+  /** `allowed` are ports that may be reached on the machine's own loopback, if the gateway agrees. */
+  async openUsualPorts(allowed: number[]): Promise<void> {
+    this.open({ protocol: 'udp', address: '127.0.0.1', port: DNS_PORT });
+    for (const port of new Set([...USUAL_PORTS, ...allowed])) this.open({ protocol: 'tcp', address: '0.0.0.0', port });
+    await Promise.all(this.ports.values());
+  }
+
+  /** The gateway sees what was sent, and strace who sent it. */
+  withActor(seen: Observation): Observation {
+    const key = seen.kind === 'lookup' ? 'lookup' : 'port' in seen ? `${seen.host.toLowerCase()} ${seen.port}` : '';
+    return { ...this.actors.get(key), ...seen };
+  }
+
+  connecting(call: Call, actor: Actor): void {
+    const to = destinationIn(call.arguments, protocolOf(call));
+    // The C library connects to port 0 to sort addresses, which sends nothing.
+    if (to && to.port !== 0) this.attempt(to, actor, call);
+  }
+
+  connected(call: Call, result: string, actor: Actor): void {
+    for (const attempt of this.unanswered) if (attempt.call === call) attempt.call = undefined;
+    if (call.arguments.includes('sun_path=') && result.startsWith('-1')) this.noteUnixSocket(call.arguments, actor);
+  }
+
+  /** Only what is sent with an address matters here. The rest went through `connect`. */
+  sent(call: Call, result: string, actor: Actor): void {
+    for (const message of call.arguments.split('msg_hdr=')) {
+      if (message.includes('sun_path=') && result.startsWith('-1')) this.noteUnixSocket(message, actor);
+      const to = destinationIn(message, protocolOf(call));
+      if (!to || this.isGatewayDns(to, actor) || this.isOwn(to) || this.ports.has(keyOf(to))) continue;
+      const payload = Array.from(message.matchAll(/(?:>, |iov_base=)"([\\x\da-f]*)"/g), ([, hex = '']) => bytesOf(hex));
+      this.noteContact(to, actor);
+      this.noteBytes(to, Buffer.concat(payload), actor);
+    }
+  }
+
+  /** Also names each attempt that never reached the gateway. One that is still being made waits, unless `isLast`. */
+  async settle(isLast: boolean): Promise<void> {
+    const over = new Set(this.unanswered.filter(({ call }) => isLast || !call));
+    await Promise.all(this.ports.values());
+    await pipesRead();
+    await this.gateway.settle();
+    for (const attempt of this.unanswered)
+      if (over.has(attempt)) this.noteContact(attempt, attempt.actor, 'nothing answered');
+    this.unanswered = this.unanswered.filter((attempt) => !over.has(attempt));
+  }
+
+  close(): void {
+    for (const socket of this.sockets.splice(0)) socket.close();
+  }
+
+  private attempt(to: Port, actor: Actor, call: Call): void {
+    if (this.isGatewayDns(to, actor)) return;
+    const isOpen =
+      this.ports.has(keyOf(to)) || (!to.address.includes(':') && this.ports.has(keyOf({ ...to, address: '0.0.0.0' })));
+    if (!isOpen && this.isOwn(to)) return;
+    this.actors.set(to.port === DNS_PORT ? 'lookup' : `${this.hostOf(to).toLowerCase()} ${to.port}`, actor);
+    if (to.protocol === 'udp') this.noteContact(to, actor);
+    else this.unanswered.push({ ...to, actor, call });
+    // A port on its own loopback stays free: the server may be waiting for a child to listen there.
+    if (!isOpen && !OWN_ADDRESSES.has(to.address)) this.open(to);
+  }
+
+  private isGatewayDns({ protocol, address, port }: Port, actor: Actor): boolean {
+    const isDns = protocol === 'udp' && address === '127.0.0.1' && port === DNS_PORT;
+    if (isDns) this.actors.set('lookup', actor);
+    return isDns;
+  }
+
+  private isOwn({ protocol, address, port }: Port): boolean {
+    if (!OWN_ADDRESSES.has(address)) return false;
+    const hex = port.toString(16).toUpperCase().padStart(4, '0');
+    const state = protocol === 'tcp' ? LISTENING : '';
+    return new RegExp(`^ *\\d+: \\w+:${hex} \\S+ ${state}`, 'm').test(this.supervisor.socketTable(protocol));
+  }
+
+  private open(port: Port): void {
+    if (this.ports.size >= MOST_PORTS) {
+      const reason = `More than ${MOST_PORTS} ports were tried. The rest are named, but were not read.`;
+      return this.observe({ kind: 'gap', watcher: 'network', reason, at: Date.now() });
+    }
+    const opening = this.supervisor.open(port).then((socket) => socket && this.serve(socket, port));
+    this.ports.set(keyOf(port), opening);
+  }
+
+  private serve(socket: Server | UdpSocket, port: Port): void {
+    this.sockets.push(socket);
+    socket.on('error', ({ message }: Error) =>
+      this.observe({ kind: 'gap', watcher: 'network', reason: `Port ${port.port} failed: ${message}`, at: Date.now() }),
+    );
+    if (!(socket instanceof UdpSocket)) socket.on('connection', (client: Socket) => this.accept(client, port.port));
+    else if (port.port === DNS_PORT) this.gateway.serveDns(socket);
+    else socket.on('message', (bytes) => this.noteBytes(port, bytes, { at: Date.now() }));
+  }
+
+  private accept(client: Socket, port: number): void {
+    const address = client.localAddress ?? '';
+    const index = this.unanswered.findIndex((attempt) => attempt.address === address && attempt.port === port);
+    if (index !== -1) this.unanswered.splice(index, 1);
+    this.gateway.accept(client, { address, port });
+  }
+
+  private hostOf({ address }: Port): string {
+    return this.gateway.nameOf(address) ?? address;
+  }
+
+  private noteContact(to: Port, actor: Actor, unread?: string): void {
+    this.observe({ ...actor, kind: 'connection', host: this.hostOf(to), port: to.port, protocol: to.protocol, unread });
+  }
+
+  private noteBytes(to: Port, bytes: Buffer, actor: Actor): void {
+    const host = this.hostOf(to);
+    this.observe(this.withActor({ ...actor, kind: 'bytes', host, port: to.port, text: String(bytes), passed: false }));
+  }
+
+  /** One that it could reach is its own. */
+  private noteUnixSocket(text: string, actor: Actor): void {
+    const address = text.slice(text.indexOf('sun_path=') + 'sun_path='.length);
+    const host = (address.startsWith('@') ? '@' : '') + (stringsIn(address)[0] ?? '');
+    if (isRuntimeSocket(host)) return;
+    this.observe({ ...actor, kind: 'connection', host, port: 0, protocol: 'unix', unread: 'nothing answered' });
+  }
+}
