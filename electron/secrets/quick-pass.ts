@@ -16,6 +16,8 @@ const SHORTEST_DUMP = 2 * SEED;
 const CARRIED = 6 * SEED;
 /** A dump in columns has more groups of digits, and shorter ones. */
 const [MOST_HEX_GROUPS, LONG_HEX] = [7, 9];
+/** The first digit of each of a seed's bytes, which in ASCII is below 8. */
+const FIRST_DIGITS_OF_SEED = 0b10_10_10_10_10_10;
 const [DIGIT, BETWEEN_DIGITS] = [3, 1];
 
 const UNITS = Int16Array.from({ length: 128 }, (_, code) => (opensEscape(code) ? -1 : unitOf(code)));
@@ -112,16 +114,21 @@ function mayBeDump(needles: NeedleSet, start: number, end: number): boolean {
   let groups = 0;
   let group = 0;
   let longest = 0;
+  /** A bit for each of the last digits, set if it is 8 or more. */
+  let highDigits = -1;
+  let mayBeAscii = false;
   for (let at = start; at < end; at++) {
     if (kindAt(at) !== DIGIT) continue;
     digits++;
     group = at > start && continuesDigits(at) ? group + 1 : 1;
     if (group === 1) groups++;
     if (group > longest) longest = group;
+    highDigits = (highDigits << 1) | ((0x37 - (units[at] ?? 0)) >>> 31);
+    if ((highDigits & FIRST_DIGITS_OF_SEED) === 0) mayBeAscii = true;
   }
   if (digits < SHORTEST_DUMP) return false;
   if (groups > MOST_HEX_GROUPS || longest < LONG_HEX || !needles.isAscii) return true;
-  return hexHoldsSeed(needles, start, end, 0) || hexHoldsSeed(needles, start, end, 1);
+  return mayBeAscii && (hexHoldsSeed(needles, start, end, 0) || hexHoldsSeed(needles, start, end, 1));
 }
 
 /** Tries four units in every nine, which no dump of a seed can slip between. */
