@@ -173,10 +173,16 @@ export interface CaptureNote {
   pins?: number[];
 }
 
+export const isKept = ({ name, pinned, pins }: CaptureNote): boolean => Boolean(name || pinned || pins?.length);
+
 export interface Notebook {
   all(): CaptureNote[];
   get(capture: CaptureHeader): CaptureNote;
   set(capture: CaptureHeader, note: CaptureNote): void;
+  /** Whether pruning must spare it, by what is on disk now. A note that cannot be read may hold a pin. */
+  protects(capture: CaptureHeader): boolean;
+  /** Tells other processes which capture the window shows. */
+  noteViewed(capture: CaptureHeader): void;
 }
 
 export const APP_ORIGIN = 'porthole://app';

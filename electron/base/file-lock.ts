@@ -10,6 +10,8 @@ const STALE_AFTER = 4000;
 const PATIENCE = STALE_AFTER + 2000;
 const RETRY_INTERVAL = 20;
 
+function ignore(): void {}
+
 export class FileInUse extends Failure {
   constructor(path: string) {
     super('storage', `${path} is being written by another Porthole process.`, {
@@ -21,6 +23,8 @@ export class FileInUse extends Failure {
 /** Waits for its turn, and returns the function that ends it. The file need not exist yet. */
 export async function lockFile(path: string): Promise<() => void> {
   const { lockSync } = (await import('proper-lockfile')).default;
+  // The library would end the process on this signal, which Node ignores so that the write fails in words.
+  process.off('SIGXFSZ', ignore).on('SIGXFSZ', ignore);
   const real = existsSync(path) ? realpathSync(path) : path;
   const options = {
     lockfilePath: join(dirname(real), `.${basename(real)}.porthole-lock`),
@@ -28,7 +32,7 @@ export async function lockFile(path: string): Promise<() => void> {
     stale: STALE_AFTER,
     update: 1000,
     // A suspended process can lose its lock. Writers that hold one for long check the file before they write.
-    onCompromised() {},
+    onCompromised: ignore,
   };
   for (const deadline = performance.now() + PATIENCE; performance.now() < deadline; await delay(RETRY_INTERVAL)) {
     try {

@@ -4,9 +4,8 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { CaptureHeader } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
-import { limits } from '../../shared/limits.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
-import type { CaptureNote, Notebook } from '../../shared/traffic.ts';
+import { isKept, type Notebook } from '../../shared/traffic.ts';
 import { readHeader } from './capture.ts';
 
 const MOST_LISTED = 100;
@@ -15,15 +14,16 @@ const AUTOMATIC_NAME = /^\d{4}-\d\d-\d\dT[\d-]+Z-.*\.jsonl$/;
 export interface CaptureFile {
   path: string;
   header: CaptureHeader;
+  /** It has been deleted or moved, perhaps by another process. */
+  isGone?: boolean;
 }
-
-const isKept = ({ name, pinned, pins }: CaptureNote): boolean => Boolean(name || pinned || pins?.length);
 
 export function isWrittenByAnother({ pid }: CaptureHeader): boolean {
   try {
     return pid !== undefined && pid !== process.pid && process.kill(pid, 0);
-  } catch {
-    return false;
+  } catch (error) {
+    // It runs, as another user.
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }
 
@@ -52,17 +52,24 @@ export class CaptureFolder {
 
   /** The most recently added first. */
   list(): CaptureSummary[] {
-    return Array.from(this.files, ([id, { header }]) => ({
-      id,
-      name: this.notes.get(header).name ?? header.name,
-      startedAt: header.startedAt,
-    })).toReversed();
+    const present = [...this.files].filter(([, { isGone }]) => !isGone);
+    return present
+      .map(([id, { header }]) => ({
+        id,
+        name: this.notes.get(header).name ?? header.name,
+        startedAt: header.startedAt,
+      }))
+      .toReversed();
   }
 
   add(file: CaptureFile, id: string = randomUUID()): string {
     this.forget(file.path);
     this.files.set(id, file);
     return id;
+  }
+
+  markGone(path: string): void {
+    for (const file of this.files.values()) if (file.path === path) file.isGone = true;
   }
 
   get(id: string): CaptureFile {
@@ -87,20 +94,21 @@ export class CaptureFolder {
   }
 
   /** Deletes the oldest automatic captures until the rest fit the limit. */
-  prune(open: ReadonlySet<string>): void {
+  prune(keptSize: number, isInUse: (file: CaptureFile) => boolean): void {
     const files = this.ownFiles()
       .filter((path) => this.isAutomatic(path))
       .map((path) => ({ path, size: statSync(path, { throwIfNoEntry: false })?.size ?? 0 }));
     let total = files.reduce((sum, { size }) => sum + size, 0);
     for (const { path, size } of files) {
-      if (total <= limits.keptSize) break;
+      if (total <= keptSize) break;
       try {
         const header = readHeader(path);
-        if (open.has(path) || isKept(this.notes.get(header)) || isWrittenByAnother(header)) continue;
+        if (isInUse({ path, header }) || this.notes.protects(header)) continue;
         this.remove({ path, header });
         total -= size;
       } catch {
-        // What cannot be read may be from a newer Porthole, and is left alone.
+        // What cannot be read may be from a newer Porthole, and is left alone. What another process has just pruned counts as freed.
+        if (!existsSync(path)) total -= size;
       }
     }
   }

@@ -3,12 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { Failure } from '../../shared/failure.ts';
 import type { Group, Names } from '../../shared/filter.ts';
+import { limits } from '../../shared/limits.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
 import type { CaptureFacts, CaptureNote, Notebook, Row, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../base/waiting.ts';
 import { Bodies } from './bodies.ts';
-import { automaticPath, type CaptureFile, CaptureFolder } from './capture-folder.ts';
-import type { CaptureWriter } from './capture-writer.ts';
+import { automaticPath, type CaptureFile, CaptureFolder, isWrittenByAnother } from './capture-folder.ts';
+import { CaptureWriter } from './capture-writer.ts';
 import { Capture, readHeader } from './capture.ts';
 import { FilteredView } from './filtered-view.ts';
 import { hitsIn } from './hits.ts';
@@ -56,6 +57,7 @@ export class CaptureLibrary {
     private readonly scanner: Scanner,
     private readonly onChange: (captureId: string) => void,
     private readonly notes: Notebook,
+    private readonly keptSize = (): number => limits.keptSize,
   ) {
     this.files = new CaptureFolder(folder, notes);
   }
@@ -73,7 +75,9 @@ export class CaptureLibrary {
   /** Without a path, the file goes into the library's own folder. */
   async create(name: string, path?: string): Promise<LiveCapture> {
     const id = randomUUID();
-    const writer = await writeCaptureTo(path ?? automaticPath(this.folder, name), name);
+    const writer = path
+      ? await writeCaptureTo(path, name)
+      : CaptureWriter.create(automaticPath(this.folder, name), name);
     const opened = this.watch(id, await Capture.live(writer));
     this.live.set(id, opened);
     this.prune();
@@ -90,7 +94,13 @@ export class CaptureLibrary {
   }
 
   prune(): void {
-    this.files.prune(new Set([...this.live.values(), this.viewed ?? []].flat().map(({ capture }) => capture.path)));
+    const open = new Set([...this.live.values(), this.viewed ?? []].flat().map(({ capture }) => capture.path));
+    this.files.prune(this.keptSize(), ({ path, header }) => open.has(path) || isWrittenByAnother(header));
+  }
+
+  /** Takes a file that another process has deleted off the list. */
+  markGone(path: string): void {
+    this.files.markGone(path);
   }
 
   remove(captureId: string): void {
@@ -212,6 +222,7 @@ export class CaptureLibrary {
     if (this.viewed?.id === id) return this.viewed;
     const opened = this.watch(id, new Capture(this.files.get(id).path));
     opened.capture.follow();
+    this.notes.noteViewed(opened.capture.header);
     this.closeViewed();
     return (this.viewed = opened);
   }

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CAPTURE_FORMAT, type CaptureHeader, type EntryKind } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
-import { formatSize } from '../../shared/format.ts';
+import { clip, formatSize } from '../../shared/format.ts';
 import { limits, RAISE_LIMIT } from '../../shared/limits.ts';
 import type { LineSink } from './recorder.ts';
 
@@ -26,7 +26,10 @@ export class CaptureWriter implements LineSink {
   failure: string | undefined;
   /** Kept because a result is shown at once, and may be huge. */
   lastResponse: { n: number; line: string } | undefined;
+  /** Present when the file is locked, because others may name it too. Closing calls it. */
+  unlock: (() => void) | undefined;
   private readonly fd: number;
+  private sizeOnDisk: number;
   /** Of the file, with what waits to be written. */
   private size: number;
   private readonly clockOffset: number;
@@ -45,7 +48,7 @@ export class CaptureWriter implements LineSink {
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       this.fd = openSync(path, 'a', 0o600);
-      this.size = fstatSync(this.fd).size;
+      this.size = this.sizeOnDisk = fstatSync(this.fd).size;
     } catch (error) {
       throw new Failure('storage', `The capture cannot be written: ${messageOf(error)}`);
     }
@@ -55,7 +58,13 @@ export class CaptureWriter implements LineSink {
   static create(path: string, name: string): CaptureWriter {
     const writer = new CaptureWriter(
       path,
-      { porthole: 'capture', format: CAPTURE_FORMAT, name, startedAt: new Date().toISOString(), pid: process.pid },
+      {
+        porthole: 'capture',
+        format: CAPTURE_FORMAT,
+        name: clip(name, 200),
+        startedAt: new Date().toISOString(),
+        pid: process.pid,
+      },
       1,
     );
     writer.writeLine(JSON.stringify(writer.header));
@@ -108,6 +117,8 @@ export class CaptureWriter implements LineSink {
   close(): void {
     this.flush();
     if (!this.closed) closeSync(this.fd);
+    this.unlock?.();
+    this.unlock = undefined;
     this.closed = true;
     this.unwritten.length = 0;
   }
@@ -116,7 +127,11 @@ export class CaptureWriter implements LineSink {
     clearTimeout(this.retry);
     try {
       for (let bytes = this.unwritten[0]; bytes; bytes = this.unwritten[0]) {
+        // A process that was suspended may have lost its lock, and its numbers would repeat the other's.
+        if (this.unlock && fstatSync(this.fd).size !== this.sizeOnDisk)
+          throw new Error('another process has changed it');
         const written = writeSync(this.fd, bytes);
+        this.sizeOnDisk += written;
         if (written === bytes.length) this.unwritten.shift();
         else this.unwritten[0] = bytes.subarray(written);
         this.onWritten(bytes.subarray(0, written));

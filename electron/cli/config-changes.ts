@@ -17,7 +17,7 @@ export async function applyIfAgreed(change: PlannedChange, { invocation, termina
   const agreed =
     invocation.flags.yes || (process.stdin.isTTY && /^y/i.test(await askFor({ id: 'Make this change? (y/N)' })));
   if (!agreed) return terminal.note('Nothing was changed. --yes makes the change.');
-  change.apply();
+  await change.apply();
   const { backup } = change.shown;
   terminal.note(`Changed.${backup ? ` The file as it was: ${backup}` : ''}`);
 }

@@ -11,7 +11,7 @@ import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../h
 import { findConfigs } from '../hosts/configs/locations.ts';
 import { type Config, readConfig } from '../hosts/configs/read-config.ts';
 import { dataFolder } from '../storage/data-folder.ts';
-import { newProfile, ProfileStore } from '../storage/profile-store.ts';
+import { newProfile, ProfileStore, withServersLocked } from '../storage/profile-store.ts';
 import { liftSecrets } from '../storage/profile-texts.ts';
 import { NO_KEYRING, SecretStore } from '../storage/secret-store.ts';
 import { idOfOutsideChange, UndoStore } from '../storage/undo-store.ts';
@@ -105,16 +105,22 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
     throw new Failure('input', `No server${named} was found ${file ? `in ${file}` : "in any host's config"}.`);
   }
 
-  const store = new ProfileStore(dataFolder(machine), (message) => terminal.note(message));
-  const plans = await planImport(servers, store.readAll(), machine, (profile) => secretsAtOrigin(profile, machine));
+  const folder = dataFolder(machine);
+  const note = (message: string): void => terminal.note(message);
+  const store = new ProfileStore(folder, note);
   const dryRun = flags['dry-run'] === true;
-  const saving = dryRun ? [] : plans.filter(({ state }) => state === 'new' || state === 'changed');
-  for (const { state, profile } of saving) {
-    const after = liftSecrets(state === 'new' ? newProfile(profile) : profile).profile;
-    const before = store.find(after.id);
-    if (before) await keepVersion(before, after, dataFolder(machine), (message) => terminal.note(message));
-    store.write(after);
-  }
+  const isToSave = ({ state }: PlannedImport): boolean => !dryRun && (state === 'new' || state === 'changed');
+  const planAndSave = async (): Promise<PlannedImport[]> => {
+    const planned = await planImport(servers, store.readAll(), machine, (profile) => secretsAtOrigin(profile, machine));
+    for (const { state, profile } of planned.filter(isToSave)) {
+      const after = liftSecrets(state === 'new' ? newProfile(profile) : profile).profile;
+      const before = store.find(after.id);
+      if (before) await keepVersion(before, after, folder, note);
+      store.write(after);
+    }
+    return planned;
+  };
+  const plans = await (dryRun ? planAndSave() : withServersLocked(folder, planAndSave));
 
   const previews = configs.map((config) => previewOf(config, plans, machine)).filter((one) => one.servers.length > 0);
   await terminal.write(
@@ -126,7 +132,7 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
         )
       : previews.map((preview) => asText(preview, dryRun)).join('\n\n'),
   );
-  const secrets = saving.reduce((sum, plan) => sum + plan.secrets.size, 0);
+  const secrets = plans.filter(isToSave).reduce((sum, plan) => sum + plan.secrets.size, 0);
   if (secrets > 0) {
     terminal.note(
       file === '-'

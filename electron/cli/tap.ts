@@ -15,11 +15,12 @@ import { onInterrupt } from './interruption.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
 
-function placeFor({ invocation: { flags } }: Context, name: string): TapPlace {
+function placeFor({ invocation: { flags }, terminal }: Context, name: string): TapPlace {
   return {
     name: `${name} (tapped${flags.host ? ` in ${hostRule(flags.host)?.name ?? flags.host}` : ''})`,
     dataFolder: resolve(flags['data-folder'] ?? dataFolder(currentMachine())),
     file: flags.capture && resolve(flags.capture),
+    warn: (message) => terminal.note(message),
   };
 }
 

@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ConfigChange } from '../../shared/configs.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
+import { withLock } from '../base/file-lock.ts';
+import { decodeText, encodeLike } from '../base/user-text.ts';
 import type { Machine } from '../environment/machine.ts';
 import { shortHash } from './configs/backups.ts';
 import { ConfigText } from './configs/config-text.ts';
@@ -19,7 +21,7 @@ import { diffConfig } from './config-diff.ts';
 
 export interface PlannedChange {
   shown: ConfigChange;
-  apply(): void;
+  apply(): Promise<void>;
 }
 
 export interface ChangeSetup {
@@ -41,6 +43,16 @@ export interface OpenedEntry {
   editor: EntryEditor;
 }
 
+interface Edit {
+  /** The file before the change. */
+  bytes: Buffer;
+  before: string;
+  after: string;
+  opened: OpenedEntry;
+}
+
+const JUST_CHANGED = 'another program has just changed it; try again';
+
 /** Finds the entry `like` in a text of its file, which may be a backup or a changed one. */
 export async function openEntry(text: string, like: ConfigServer): Promise<OpenedEntry | undefined> {
   const { servers, problems } = await readConfig(text, { file: like.file, host: like.host, project: like.project });
@@ -50,25 +62,24 @@ export async function openEntry(text: string, like: ConfigServer): Promise<Opene
   return { server, servers, faults: problems.length, config, editor: new EntryEditor(config, server) };
 }
 
-function write(file: string, before: string, after: string, { backup, spent }: ChangeSetup): void {
-  try {
-    accessSync(file, constants.W_OK);
-    if (readFileSync(file, 'utf8') !== before) throw new Error('another program has just changed it; try again');
-    if (backup) {
-      mkdirSync(dirname(backup), { recursive: true, mode: 0o700 });
-      writeFileSync(join(dirname(backup), '.gitignore'), '*\n');
-      writeFileAtomic.sync(backup, before, { mode: 0o600 });
-    }
-    writeFileAtomic.sync(file, after);
-    if (spent) rmSync(spent, { force: true });
-  } catch (error) {
-    throw new Failure('storage', `${file} cannot be changed: ${messageOf(error)}`);
+function write(file: string, { bytes, after }: Edit, { backup, spent }: ChangeSetup): void {
+  accessSync(file, constants.W_OK);
+  // Hosts write their configs too, and take no lock.
+  if (!readFileSync(file).equals(bytes)) throw new Error(JUST_CHANGED);
+  if (backup) {
+    mkdirSync(dirname(backup), { recursive: true, mode: 0o700 });
+    writeFileSync(join(dirname(backup), '.gitignore'), '*\n');
+    writeFileAtomic.sync(backup, bytes, { mode: 0o600 });
   }
+  writeFileAtomic.sync(file, encodeLike(bytes, after));
+  if (spent) rmSync(spent, { force: true });
 }
 
-export async function planChange(server: ConfigServer, machine: Machine, setup: ChangeSetup): Promise<PlannedChange> {
+/** Makes the change in the file's text as it is now, and checks that nothing else changes with it. */
+async function editText(server: ConfigServer, setup: ChangeSetup): Promise<Edit> {
   const file = server.file ?? '';
-  const before = readFileSync(file, 'utf8');
+  const bytes = readFileSync(file);
+  const before = decodeText(bytes);
   const others = ({ servers, faults }: OpenedEntry): string =>
     JSON.stringify([faults, servers.filter((one) => keyOf(one) !== keyOf(server)).map((one) => ({ ...one, line: 0 }))]);
   const cannot = new Failure('input', `The entry "${server.name}" is written in a way that cannot be changed safely.`, {
@@ -85,7 +96,22 @@ export async function planChange(server: ConfigServer, machine: Machine, setup: 
   }
   if (!opened || !changed || others(opened) !== others(changed) || setup.holds?.(changed.server) === false)
     throw cannot;
-  const after = changed.config.text;
+  return { bytes, before, after: changed.config.text, opened };
+}
+
+/** The same change goes into a file in which only other entries have changed since it was shown. */
+async function broughtUpToDate(planned: Edit, server: ConfigServer, setup: ChangeSetup): Promise<Edit> {
+  if (readFileSync(server.file ?? '').equals(planned.bytes)) return planned;
+  const entryIn = ({ opened }: Edit): string => JSON.stringify({ ...opened.server, line: 0 });
+  const again = await editText(server, setup).catch(() => undefined);
+  if (!again || entryIn(again) !== entryIn(planned)) throw new Error(JUST_CHANGED);
+  return again;
+}
+
+export async function planChange(server: ConfigServer, machine: Machine, setup: ChangeSetup): Promise<PlannedChange> {
+  const file = server.file ?? '';
+  const planned = await editText(server, setup);
+  const { before, after, opened } = planned;
   const secrets = opened.servers.flatMap((one) => [
     ...liftSecrets(profileOf(one, machine)).added,
     ...furtherSecrets(one, machine),
@@ -93,7 +119,14 @@ export async function planChange(server: ConfigServer, machine: Machine, setup: 
   const diff = diffConfig(before, after, secrets);
   const token = shortHash(JSON.stringify(diff.flatMap(({ sign, text }) => (sign === ' ' ? [] : [sign, text]))));
   return {
-    shown: { file, diff, token, backup: setup.backup, notes: setup.notes },
-    apply: () => write(file, before, after, setup),
+    shown: { file, diff, token, backup: setup.backup, notes: [server.unreadable ?? [], setup.notes].flat() },
+    apply: () =>
+      withLock(file, async () => {
+        try {
+          write(file, await broughtUpToDate(planned, server, setup), setup);
+        } catch (error) {
+          throw new Failure('storage', `${file} cannot be changed: ${messageOf(error)}`);
+        }
+      }),
   };
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
+import { decodeText } from '../base/user-text.ts';
 import type { Machine } from '../environment/machine.ts';
 import { ORIGIN, shortHash, tapBackup, withOrigin } from './configs/backups.ts';
 import type { EntryEditor } from './configs/entry-editor.ts';
@@ -78,7 +79,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
 export async function planUntap(server: ConfigServer, machine: Machine): Promise<PlannedChange> {
   if (!server.tapped) throw new Failure('state', `"${server.name}" is not tapped.`);
   const spent = tapBackup(server, server.tapPort);
-  const before = existsSync(spent) ? await openEntry(readFileSync(spent, 'utf8'), server) : undefined;
+  const before = existsSync(spent) ? await openEntry(decodeText(readFileSync(spent)), server) : undefined;
   const notes = ['Whatever else has changed in the file since the tap stays.'];
   if (server.transport === 'stdio') {
     const edit = (editor: EntryEditor): Promise<void> => editor.untap(before?.editor);

@@ -38,11 +38,11 @@ export class Troubleshooter {
   }
 
   async changeTap(place: EntryPlace, token: string): Promise<void> {
-    this.apply(await this.planTap(await this.entryAt(place)), token);
+    await this.apply(await this.planTap(await this.entryAt(place)), token);
   }
 
-  applyFix(token: string): void {
-    this.apply(this.fix, token);
+  async applyFix(token: string): Promise<void> {
+    await this.apply(this.fix, token);
     this.fix = undefined;
   }
 
@@ -76,9 +76,9 @@ export class Troubleshooter {
     return this.job.stop();
   }
 
-  private apply(change: PlannedChange | undefined, token: string): void {
+  private async apply(change: PlannedChange | undefined, token: string): Promise<void> {
     if (change?.shown.token !== token) throw outdated();
-    change.apply();
+    await change.apply();
     this.workspace.services.announce('configsChanged');
   }
 

@@ -8,6 +8,7 @@ import { lastReport } from '../audit/auditor.ts';
 import { leastProfile } from '../audit/least-profile.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { escapeReferences } from '../environment/references.ts';
+import { withServersLocked } from '../storage/profile-store.ts';
 import { exportProfile } from './configs/exporting.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from './configs/importing.ts';
 import { fillReferences, namesReferredTo, openInputs } from './configs/inputs.ts';
@@ -46,7 +47,7 @@ export async function previewImport(workspace: Workspace, source: ImportSource):
 }
 
 /** Gives the ids of the saved servers. One that was imported before keeps its edits, and gets its secrets again. */
-export async function importServers(workspace: Workspace, source: ImportSource, keys: string[]): Promise<string[]> {
+async function saveChosen(workspace: Workspace, source: ImportSource, keys: string[]): Promise<string[]> {
   const wanted = new Set(keys);
   const chosen = (await plan(workspace, source)).plans.filter(({ key }) => wanted.has(key));
   if (chosen.length < wanted.size) throw new Failure('state', 'The config has changed since it was shown.');
@@ -59,6 +60,10 @@ export async function importServers(workspace: Workspace, source: ImportSource, 
     }
   }
   return [...ids];
+}
+
+export function importServers(workspace: Workspace, source: ImportSource, keys: string[]): Promise<string[]> {
+  return withServersLocked(workspace.services.dataFolder, () => saveChosen(workspace, source, keys));
 }
 
 /** Secret answers go to the secret store, and the others into the profile. */

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { CaptureNote, Notebook } from '../../shared/traffic.ts';
+import { type CaptureNote, isKept, type Notebook } from '../../shared/traffic.ts';
 import { RecordFolder } from './record-folder.ts';
 
 export const noteSchema = z.object({
@@ -19,6 +19,7 @@ const idOf = (startedAt: string, name: string): string =>
 export function captureNotes(dataFolder: string, onUnreadable: (message: string) => void): Notebook {
   const records = new RecordFolder<CaptureNote>(join(dataFolder, 'capture-notes'), noteSchema, onUnreadable);
   const notes = records.readAll();
+  const viewed = new RecordFolder(join(dataFolder, 'viewed'), z.object({ capture: z.string() }), () => {});
   return {
     all: () => [...notes.values()],
     get: ({ startedAt, name }) => notes.get(idOf(startedAt, name)) ?? {},
@@ -27,6 +28,17 @@ export function captureNotes(dataFolder: string, onUnreadable: (message: string)
       if (note.path === undefined) records.remove(id);
       else records.write(id, note);
       notes.set(id, note);
+    },
+    protects({ startedAt, name }) {
+      const id = idOf(startedAt, name);
+      return records.isUnreadable(id) || isKept(records.find(id) ?? {}) || viewed.find('window')?.capture === id;
+    },
+    noteViewed({ startedAt, name }) {
+      try {
+        viewed.write('window', { capture: idOf(startedAt, name) });
+      } catch {
+        // A full disk must not keep a capture from being shown.
+      }
     },
   };
 }

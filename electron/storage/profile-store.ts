@@ -2,12 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Profile, profileSchema, type ProfileSettings } from '../../shared/profile.ts';
+import { withLock } from '../base/file-lock.ts';
 import { RecordFolder } from './record-folder.ts';
 import { storedProfile, toStored } from './stored-profile.ts';
 
 /** Ids sort in the order of creation. */
 export function newProfile(settings: ProfileSettings): Profile {
   return profileSchema.parse({ ...settings, id: `${Date.now().toString(36)}-${randomBytes(3).toString('hex')}` });
+}
+
+/** For work that decides by what is saved, such as an import. No other such work runs meanwhile. */
+export function withServersLocked<Value>(dataFolder: string, work: () => Promise<Value>): Promise<Value> {
+  return withLock(join(dataFolder, 'servers'), work);
 }
 
 export class ProfileStore {

@@ -42,6 +42,16 @@ export class RecordFolder<Value extends object> {
     }
   }
 
+  /** Whether a file holds this record and cannot be read, so that `find` says nothing of what it held. */
+  isUnreadable(id: string): boolean {
+    try {
+      this.read(this.pathOf(id));
+      return false;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code !== 'ENOENT';
+    }
+  }
+
   write(id: string, value: Value): void {
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });

@@ -2,19 +2,38 @@
 import { join } from 'node:path';
 import { noteEvent, type Timeline, type WireMessage } from '../../shared/entries.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { automaticPath } from '../capture/capture-folder.ts';
+import { FileInUse } from '../base/file-lock.ts';
+import { automaticPath, CaptureFolder, isWrittenByAnother } from '../capture/capture-folder.ts';
 import { CaptureWriter } from '../capture/capture-writer.ts';
 import { Recorder } from '../capture/recorder.ts';
 import type { Masker } from '../secrets/masker.ts';
-import { loadLimits } from '../storage/stored-limits.ts';
+import { captureNotes } from '../storage/capture-notes.ts';
+import { keptSizeNow, loadLimits } from '../storage/stored-limits.ts';
 import { HostSecrets } from './host-secrets.ts';
-import { TAP_ENDED, TAP_SUFFIX } from './tap-files.ts';
+import { hasEnded, TAP_ENDED, TAP_SUFFIX } from './tap-files.ts';
 
 export interface TapPlace {
   name: string;
   dataFolder: string;
   /** In place of an automatic capture. */
   file?: string;
+  warn: (message: string) => void;
+}
+
+/** Taps run for weeks without the window, so each makes room itself. It keeps its `own` capture. */
+function pruneAround(own: string, dataFolder: string): void {
+  try {
+    const folder = new CaptureFolder(
+      join(dataFolder, 'captures'),
+      captureNotes(dataFolder, () => {}),
+    );
+    folder.prune(
+      keptSizeNow(dataFolder),
+      ({ path, header }) => path === own || (isWrittenByAnother(header) && !hasEnded(path)),
+    );
+  } catch {
+    // The next tap tries again.
+  }
 }
 
 export class TapCapture {
@@ -25,18 +44,27 @@ export class TapCapture {
   private constructor(
     readonly writer: CaptureWriter,
     readonly masker: Masker,
+    private readonly onFinished = (): void => {},
   ) {
     this.secrets = new HostSecrets(masker);
     this.timeline = this.newTimeline();
   }
 
-  static async open({ name, dataFolder, file }: TapPlace, masker: Masker): Promise<TapCapture> {
+  static async open({ name, dataFolder, file, warn }: TapPlace, masker: Masker): Promise<TapCapture> {
     loadLimits(dataFolder, () => {});
     const title = masker.mask(name);
-    const writer = file
-      ? await (await import('../capture/named-capture.ts')).writeCaptureTo(file, title)
-      : CaptureWriter.create(automaticPath(join(dataFolder, 'captures'), title).replace(/\.jsonl$/, TAP_SUFFIX), title);
-    return new TapCapture(writer, masker);
+    const automatic = automaticPath(join(dataFolder, 'captures'), title).replace(/\.jsonl$/, TAP_SUFFIX);
+    try {
+      const named = file && (await (await import('../capture/named-capture.ts')).writeCaptureTo(file, title));
+      if (named) return new TapCapture(named, masker);
+    } catch (error) {
+      // A host may start one entry twice.
+      if (!(error instanceof FileInUse)) throw error;
+      warn(`warning: ${error.message} Recording to ${automatic}`);
+    }
+    const prune = (): void => pruneAround(automatic, dataFolder);
+    prune();
+    return new TapCapture(CaptureWriter.create(automatic, title), masker, prune);
   }
 
   /** Each session numbers its own requests, so each needs its own. */
@@ -70,6 +98,7 @@ export class TapCapture {
     try {
       noteEvent(this.timeline, TAP_ENDED, text, { level });
       this.writer.close();
+      this.onFinished();
     } catch {
       // There is nowhere left to tell of it.
     }

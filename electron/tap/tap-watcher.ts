@@ -1,5 +1,5 @@
 // Notices taps by their capture files, so that the app needs no port to be told on.
-import { mkdirSync, watch } from 'node:fs';
+import { existsSync, mkdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import type { LiveTap } from '../../shared/configs.ts';
 import type { CaptureLibrary } from '../capture/capture-library.ts';
@@ -29,8 +29,9 @@ export class TapWatcher {
   start(): () => void {
     const folder = join(this.dataFolder, 'captures');
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const watcher = watch(folder, { persistent: false }, (_, name) => {
-      if (name?.endsWith(TAP_SUFFIX)) this.notice(join(folder, name));
+    const watcher = watch(folder, { persistent: false }, (event, name) => {
+      if (name && event === 'rename' && !existsSync(join(folder, name))) this.noticeGone(join(folder, name));
+      else if (name?.endsWith(TAP_SUFFIX)) this.notice(join(folder, name));
     }).on('error', () => {});
     for (const path of tapCaptures(this.dataFolder).slice(0, MOST_AT_START).toReversed()) this.notice(path);
     return () => {
@@ -62,6 +63,12 @@ export class TapWatcher {
     this.known.add(path);
     this.onChange();
     this.checkSoon();
+  }
+
+  /** Taps prune too. */
+  private noticeGone(path: string): void {
+    this.captures.markGone(path);
+    this.onChange();
   }
 
   private checkSoon(): void {

@@ -15,7 +15,7 @@ import { DetachedSessions } from '../storage/detached-sessions.ts';
 import { newProfile, ProfileStore } from '../storage/profile-store.ts';
 import { liftSecrets, maskedName } from '../storage/profile-texts.ts';
 import { type Cipher, SecretStore } from '../storage/secret-store.ts';
-import { loadLimits } from '../storage/stored-limits.ts';
+import { followLimits, keptSizeNow, loadLimits } from '../storage/stored-limits.ts';
 import { idOfOutsideChange, UndoStore } from '../storage/undo-store.ts';
 import { Removals } from './removals.ts';
 import { type Parent, SavedServer, type Services } from './saved-server.ts';
@@ -73,6 +73,7 @@ export class Workspace {
         workerScanner(join(programFolder, 'search-worker.cjs')),
         setup.onTraffic,
         notes,
+        () => keptSizeNow(dataFolder),
       ),
       secrets: new SecretStore(dataFolder, cipher, notify),
       detached: new DetachedSessions(dataFolder, notify),
@@ -105,6 +106,7 @@ export class Workspace {
     expire();
     try {
       this.onClose(this.profiles.watch((id) => this.inBackground(() => this.adopt(id))));
+      this.onClose(followLimits(dataFolder));
     } catch (error) {
       this.notify(`Servers that are saved from the command line will show after a restart: ${messageOf(error)}`);
     }

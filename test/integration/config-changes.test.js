@@ -73,14 +73,14 @@ test.each(texts)('%s: every server is tapped, and untapped to the same bytes', a
     for (const at of places) {
       const change = await planTap((await serversIn(file))[at], installation);
       expect(JSON.stringify(change.shown)).not.toContain('fake-value');
-      change.apply();
+      await change.apply();
       expect((await serversIn(file))[at].tapped).toBe(true);
     }
     const tapped = readFileSync(file, 'utf8');
     for (const comment of text.match(/(?<!:)\/\/ .*|# .*|\/\* .*?\*\//g) ?? []) expect(tapped).toContain(comment);
     if (text !== original) expect(tapped).not.toMatch(/[^\r]\n/);
     // In the order of tapping, so that no backup can simply be put back.
-    for (const at of places) (await planUntap((await serversIn(file))[at], machine)).apply();
+    for (const at of places) await (await planUntap((await serversIn(file))[at], machine)).apply();
     expect(readFileSync(file, 'utf8')).toBe(text);
   }
 });
@@ -124,7 +124,7 @@ test('an entry that shares its words with another is refused, and so is a file t
   writeFileSync(file, LAYOUTS['forms.yaml']);
   const change = await planTap((await serversIn(file))[0], installation);
   writeFileSync(file, shared);
-  expect(() => change.apply()).toThrow('just changed it');
+  await expect(change.apply()).rejects.toThrow('just changed it');
   expect(readFileSync(file, 'utf8')).toBe(shared);
 });
 
@@ -139,7 +139,7 @@ test("import and the audit see the server's own address behind an HTTP tap", asy
   const [saved, { findings }] = [contentOf(join(home, 'data', 'servers')), await audit()];
   expect(saved).toContain(WEB.url);
   expect(findings.map(({ rule }) => rule)).toContain('cleartext');
-  (await planTap((await serversIn(file))[0], installation)).apply();
+  await (await planTap((await serversIn(file))[0], installation)).apply();
   expect(readFileSync(file, 'utf8')).not.toContain(WEB.url);
   expect((await run('import', file)).status).toBe(0);
   expect(contentOf(join(home, 'data', 'servers'))).toBe(saved);
@@ -149,7 +149,7 @@ test("import and the audit see the server's own address behind an HTTP tap", asy
 test('a local address is no tap, and a tap whose backup is damaged is no server', async () => {
   const file = writeConfig(scratchFolder(), '.mcp.json', { web: WEB });
   const change = await planTap((await serversIn(file))[0], installation);
-  change.apply();
+  await change.apply();
   const tapped = readFileSync(file, 'utf8');
   writeFileSync(file, tapped.replace(/:2\d{4}/, ':3001'));
   expect(await serversIn(file)).toMatchObject([{ tapped: false, endpoint: 'http://127.0.0.1:3001/mcp' }]);
@@ -174,11 +174,11 @@ test.each([
   symlinkSync(real, join(home, 'link.json'));
   const entry = async (name, at) => (await serversIn(join(home, name)))[at];
   const id = entryId(await entry(added, 1));
-  for (const at of [0, 1]) (await planTap(await entry(added, at), installation)).apply();
+  for (const at of [0, 1]) await (await planTap(await entry(added, at), installation)).apply();
   if (removed.startsWith('moved')) renameSync(join(home, 'shop'), join(home, 'moved'));
   expect(entryId(await entry(removed, 1))).toBe(id);
   await expect(planTap(await entry(removed, 0), installation)).rejects.toThrow('tapped already');
-  for (const at of [0, 1]) (await planUntap(await entry(removed, at), machine)).apply();
+  for (const at of [0, 1]) await (await planUntap(await entry(removed, at), machine)).apply();
   expect(readFileSync(join(home, removed), 'utf8')).toBe(before);
 });
 
