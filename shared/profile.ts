@@ -4,6 +4,7 @@ import { defaultStdioName } from './defaults.ts';
 import { HOST_IDS } from './hosts.ts';
 import { oauthSettings } from './oauth-options.ts';
 import { originSchema } from './origin.ts';
+import { sandboxPolicy } from './sandbox-policy.ts';
 
 export const ENVIRONMENT_BASES = ['defaults', 'inherit', 'empty', ...HOST_IDS] as const;
 export type EnvironmentBase = (typeof ENVIRONMENT_BASES)[number];
@@ -45,6 +46,7 @@ export const profileSchema = z.object({
   workingDirectory: text,
   shutdownTimeout: numberAsTyped,
   environment: environmentPolicy.prefault({}),
+  sandbox: sandboxPolicy.optional(),
 
   endpoint: z.string().default(''),
   transportMode: text,

@@ -7,7 +7,16 @@ import type { SessionFacts } from '../../shared/servers.ts';
 export interface OptionSpec {
   key: Exclude<
     keyof Profile,
-    'id' | 'transport' | 'demo' | 'arguments' | 'environment' | 'additionalHeaders' | 'ownsSession' | 'oauth' | 'origin'
+    | 'id'
+    | 'transport'
+    | 'demo'
+    | 'arguments'
+    | 'environment'
+    | 'additionalHeaders'
+    | 'ownsSession'
+    | 'oauth'
+    | 'origin'
+    | 'sandbox'
   >;
   label: string;
   help: string;

@@ -56,12 +56,16 @@ test.each([
 test('a secret does not cross the network in clear unless its port was named', () => {
   const swaps = (host, isTls, port) =>
     passageFor(withKeyFor({ host }), { host: 'api.test', port, isTls }, { path: '/', hostHeaders: [] }).swaps.length;
-  expect([swaps('api.test', true, 443), swaps('api.test', false, 80), swaps('api.test:80', false, 80)]).toEqual([1, 0, 1]);
+  expect([swaps('api.test', true, 443), swaps('api.test', false, 80), swaps('api.test:80', false, 80)]).toEqual([
+    1, 0, 1,
+  ]);
 });
 
 test('only the allowed service is reached, and a redirect is left to the client', async () => {
   const other = await startService();
-  const api = await startService((_got, response) => response.writeHead(307, { location: `http://${other.host}/` }).end());
+  const api = await startService((_got, response) =>
+    response.writeHead(307, { location: `http://${other.host}/` }).end(),
+  );
   const { send, settled } = await startGateway({ allowHosts: [api.host] });
   const { headers } = await send(`http://127.0.0.1:${api.port}/moved`);
   expect((await send(headers.location)).text).toBe('{}');
@@ -120,21 +124,33 @@ test('replies lose the secret when compressed, and stream as they come', async (
 test('no spelling of the secret survives, wherever the reply is cut, and other bytes are kept', async () => {
   const bytes = Buffer.from(KEY.real);
   const spellings = [
-    ...[KEY.real, encodeURIComponent(KEY.real), KEY.real.replace('/', '\\/'), KEY.real.slice(4, 24)],
+    KEY.real,
+    encodeURIComponent(KEY.real),
+    KEY.real.replace('/', '\\/'),
+    KEY.real.slice(4, 24),
     ...['', 'a', 'ab'].map((lead) => btoa(lead + KEY.real)),
-    ...[bytes.toString('hex'), bytes.join(', '), bytes.toString('hex').replace(/../g, '%$&')],
+    bytes.toString('hex'),
+    bytes.join(', '),
+    bytes.toString('hex').replace(/../g, '%$&'),
   ];
   const scrubber = new Scrubber([KEY]);
   const scrubInPieces = (whole, size) => {
-    const pieces = Array.from({ length: Math.ceil(whole.length / size) }, (_, at) => whole.subarray(at * size, (at + 1) * size));
+    const pieces = Array.from({ length: Math.ceil(whole.length / size) }, (_, at) =>
+      whole.subarray(at * size, (at + 1) * size),
+    );
     return buffer(Readable.from(pieces).pipe(scrubber.stream()));
   };
   const filler = fc.uint8Array({ maxLength: 1500, size: 'max' }).map((some) => Buffer.from(some));
-  const property = fc.asyncProperty(fc.constantFrom(...spellings), filler, fc.integer({ min: 7, max: 900 }), async (spelled, around, size) => {
-    const clean = await scrubInPieces(Buffer.concat([around, Buffer.from(` <${spelled}> `), around]), size);
-    expect(holdsKey(clean.toString('latin1'))).toBe(false);
-    expect(await scrubInPieces(around, size)).toEqual(around);
-  });
+  const property = fc.asyncProperty(
+    fc.constantFrom(...spellings),
+    filler,
+    fc.integer({ min: 7, max: 900 }),
+    async (spelled, around, size) => {
+      const clean = await scrubInPieces(Buffer.concat([around, Buffer.from(` <${spelled}> `), around]), size);
+      expect(holdsKey(clean.toString('latin1'))).toBe(false);
+      expect(await scrubInPieces(around, size)).toEqual(around);
+    },
+  );
   await fc.assert(property, { seed: 13, numRuns: 40 });
 });
 
@@ -144,7 +160,9 @@ test("the real certificate is checked, and the user's authority and proxy are us
   const api = await startService(undefined, server);
   const wary = await startGateway(withKeyFor(api));
   expect((await wary.send(`https://${api.host}/`, { body: KEY.decoy })).status).toBe(502);
-  expect(await wary.settled('request')).toMatchObject([{ passed: false, failure: expect.stringContaining('certificate') }]);
+  expect(await wary.settled('request')).toMatchObject([
+    { passed: false, failure: expect.stringContaining('certificate') },
+  ]);
 
   const tunnels = [];
   const proxy = http.createServer().on('connect', (request, client) => {

@@ -3,6 +3,7 @@ import { DEFAULTS } from '../../../shared/defaults.ts';
 import { HOST_IDS, HOSTS } from '../../../shared/hosts.ts';
 import { OAUTH_FLAGS } from './authorization.ts';
 import { type FlagSection, toggle, value, values } from './flag.ts';
+import { SANDBOX_FLAGS } from './sandbox.ts';
 import {
   asNumber,
   asPath,
@@ -40,6 +41,7 @@ export const STDIO_FLAGS = {
   'shutdown-timeout': value('MS', `time allowed for a voluntary exit (${DEFAULTS.shutdownTimeout})`, {
     sets: option('shutdownTimeout', asNumber),
   }),
+  ...SANDBOX_FLAGS,
 };
 
 const PLAIN_HTTP_FLAGS = {

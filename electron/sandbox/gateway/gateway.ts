@@ -147,10 +147,16 @@ export class Gateway {
       },
       ALPNCallback: ({ protocols }) => ['http/1.1', 'h2'].find((known) => protocols.includes(known)) ?? protocols[0],
     });
-    const refused = (): void => tell(REFUSED);
-    secure.on('error', () => secure.destroy()).once('close', refused);
+    const refused = (): void => {
+      secure.off('end', refused).off('close', refused).destroy();
+      tell(REFUSED);
+    };
+    secure
+      .on('error', () => secure.destroy())
+      .once('end', refused)
+      .once('close', refused);
     secure.once('secure', () => {
-      secure.off('close', refused);
+      secure.off('end', refused).off('close', refused);
       this.read(secure, { ...to, isTls: true, serverName }, tell, layers);
     });
   }

@@ -68,7 +68,10 @@ export async function serveWebSocket(
       noServer: true,
       maxPayload: LIMITS.body,
       handleProtocols: ([first]) => (protocol ?? first) || false,
-    }).handleUpgrade(request, stream, Buffer.alloc(0), use);
+    }).handleUpgrade(request, stream, Buffer.alloc(0), (client) => {
+      use(client);
+      stream.resume();
+    });
 
   const passage = passageFor(policy, head.to, { ...head, isPlainFetch: false });
   if (!passage) {
