@@ -3,8 +3,9 @@ import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { viewUriOf } from '../../shared/views.ts';
-import { questionOf, type Recording } from '../capture/recording.ts';
+import { questionOf } from '../capture/recording.ts';
 import { Matcher } from '../replay/matching.ts';
+import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';
 import { AudienceMasker } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
@@ -50,10 +51,22 @@ export function sourceOfTool(
   };
 }
 
-function recordedServer(recording: Recording, after: number): Pick<ViewSource, 'findTool' | 'request'> {
+/** A click that the rehearsal in use lacks is answered from the newest one that has it. */
+function recordedServer(
+  run: ScriptRun,
+  key: string,
+  { recording }: OpenRehearsal,
+): Pick<ViewSource, 'findTool' | 'request'> {
   const matcher = new Matcher(recording.exchanges);
-  // What the view asked in the rehearsal came after its step.
-  const later = new Matcher(recording.exchanges.filter(({ position }) => position > after));
+  const clicks = new Map<OpenRehearsal, Matcher>();
+  const clicksIn = (rehearsal: OpenRehearsal): Matcher => {
+    // What the view asked in a rehearsal came after its step.
+    const after = rehearsal.stepFor(key, run.loaded.script.steps)?.last ?? Infinity;
+    const later =
+      clicks.get(rehearsal) ?? new Matcher(rehearsal.recording.exchanges.filter(({ position }) => position > after));
+    clicks.set(rehearsal, later);
+    return later;
+  };
   const listings = recording.exchanges.filter(({ method }) => method === 'tools/list');
   return {
     findTool: async (name) =>
@@ -62,7 +75,11 @@ function recordedServer(recording: Recording, after: number): Pick<ViewSource, '
         .find((tool) => tool.get('name')?.string === name),
     async request(method, params) {
       const asked = questionOf(method, JsonNode.of(params));
-      const exchange = later.take(asked) ?? matcher.take(asked);
+      for await (const rehearsal of run.rehearsals()) {
+        const clicked = clicksIn(rehearsal).take(asked);
+        if (clicked) return rehearsal.recording.answer(clicked);
+      }
+      const exchange = matcher.take(asked);
       return exchange ? recording.answer(exchange) : refusal(matcher.explainMiss(asked));
     },
   };
@@ -85,8 +102,6 @@ export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]):
     maskPage: (html) => (masker instanceof AudienceMasker ? masker.maskPage(html) : masker.mask(html)),
     timeline: server.run.newTimeline(),
     otherEndpoints: endpointsBesides(profiles.get(step.server), [...all, ...profiles.values()]),
-    ...(rehearsal
-      ? recordedServer(rehearsal.recording, rehearsal.steps.get(key)?.last ?? 0)
-      : liveServer(server.run, 'this capture')),
+    ...(rehearsal ? recordedServer(run, key, rehearsal) : liveServer(server.run, 'this capture')),
   };
 }

@@ -15,7 +15,7 @@ import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { escapeReferences } from './references.ts';
 import { emptyScript, ScriptDraft } from './script-draft.ts';
-import { bestRehearsal, isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
+import { bestRehearsal, isTrusted, type LoadedScript, rehearsedKeys, type ScriptLibrary } from './script-library.ts';
 import { describeLaunches, isTypedOut, secretsTypedIn, valuesNamed } from './script-plans.ts';
 import { SecretLifter } from './secret-lifter.ts';
 import { isSameServer, writtenServerOf } from './server-settings.ts';
@@ -28,7 +28,7 @@ export interface SavedCall extends Copied {
 }
 
 export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['steps'] {
-  const rehearsed = new Set(bestRehearsal(loaded)?.passed);
+  const rehearsed = rehearsedKeys(loaded);
   const json = (text: string): string => masker.maskJson(text);
   return loaded.script.steps.map(({ title, note, server, subject, expect, ...step }) => ({
     ...step,

@@ -5,9 +5,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Script } from '../../shared/scripts.ts';
+import { viewRequestsIn } from './open-rehearsal.ts';
 import { parseScript, readScriptText } from './script-file.ts';
 import { describeLaunches } from './script-plans.ts';
 import type { Rehearsal, ScriptRecord, ScriptRecords } from './script-records.ts';
+import { matchSteps } from './step-matching.ts';
 
 const KEPT_REHEARSALS = 5;
 
@@ -38,6 +40,27 @@ export function bestRehearsal({ record, script }: LoadedScript): Rehearsal | und
     .filter((rehearsal) => score(rehearsal) > 0 && existsSync(rehearsal.path))
     .toSorted((a, b) => score(a) - score(b))
     .at(-1);
+}
+
+/** The keys of the steps that passed in the rehearsal in use. */
+export function rehearsedKeys(loaded: LoadedScript): Set<string> {
+  const passed = (bestRehearsal(loaded)?.passed ?? []).map((key) => ({ key }));
+  return new Set(matchSteps(loaded.script.steps, passed).keys());
+}
+
+/** Those of `old`, at most as many again, that hold a click in a view which no later rehearsal repeats. */
+async function withOwnClicks(old: Rehearsal[], recent: Rehearsal[]): Promise<Rehearsal[]> {
+  const kept: Rehearsal[] = [];
+  let repeated: Set<string> | undefined;
+  for (const rehearsal of old.toReversed()) {
+    const asked = await viewRequestsIn(rehearsal);
+    if (asked.length === 0) continue;
+    repeated ??= new Set((await Promise.all(recent.map(viewRequestsIn))).flat());
+    const known = repeated.size;
+    for (const request of asked) repeated.add(request);
+    if (repeated.size > known) kept.push(rehearsal);
+  }
+  return kept.slice(0, KEPT_REHEARSALS);
 }
 
 export class ScriptLibrary {
@@ -87,13 +110,25 @@ export class ScriptLibrary {
     return join(this.rehearsalFolder, `${id}-${Date.now()}.jsonl`);
   }
 
-  addRehearsal(loaded: LoadedScript, rehearsal: Rehearsal): void {
+  async addRehearsal(loaded: LoadedScript, rehearsal: Rehearsal): Promise<void> {
     const record = this.records.get(loaded.id);
     const all = [...record.rehearsals.filter(({ path }) => path !== rehearsal.path), rehearsal];
     const best = bestRehearsal({ ...loaded, record: { ...record, rehearsals: all } });
-    const rehearsals = all.filter((made, index) => made === best || index >= all.length - KEPT_REHEARSALS);
+    const recent = all.slice(-KEPT_REHEARSALS);
+    const clicked = await withOwnClicks(all.slice(0, -KEPT_REHEARSALS), recent);
+    const rehearsals = all.filter((made) => made === best || recent.includes(made) || clicked.includes(made));
     this.records.update(loaded.id, { rehearsals });
     this.deleteRehearsals(all.filter((made) => !rehearsals.includes(made)));
+  }
+
+  /** All that Porthole's own folder holds of a script. */
+  ownFiles(id: string): string[] {
+    const record = this.records.get(id);
+    return [
+      join(this.records.folder, `${id}.json`),
+      ...(this.isOwn(record) ? [record.path] : []),
+      ...record.rehearsals.map(({ path }) => path).filter((path) => dirname(path) === this.rehearsalFolder),
+    ];
   }
 
   /** A file that the user keeps elsewhere stays there. */

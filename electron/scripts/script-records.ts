@@ -67,6 +67,13 @@ export class ScriptRecords {
     this.store(id, { ...this.get(id), ...changes });
   }
 
+  /** Lists a script whose file has been put back. */
+  readAgain(id: string): void {
+    const record = this.files.find(id);
+    if (record) this.byId.set(id, record);
+    this.changed();
+  }
+
   remove(id: string): void {
     this.files.remove(id);
     this.byId.delete(id);

@@ -6,27 +6,20 @@ import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
 import { Job, type Work } from '../base/job.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
-import { Capture } from '../capture/capture.ts';
-import { Recording } from '../capture/recording.ts';
+import { OpenRehearsal } from './open-rehearsal.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
 import type { ScriptConnections } from './script-connections.ts';
 import { shownSteps } from './script-editor.ts';
 import { bestRehearsal, type LoadedScript } from './script-library.ts';
-import { markEnd, markStart, recordedResult, type RecordedStep, recordedSteps } from './step-marks.ts';
+import type { Rehearsal } from './script-records.ts';
+import { markEnd, markStart, recordedResult } from './step-marks.ts';
+import { matchSteps } from './step-matching.ts';
 import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
 
 const MOST_OFFERED = 200;
 
 export type Source = 'live' | 'recorded' | 'recorded at once';
-
-interface OpenRehearsal {
-  at: string;
-  capture: Capture;
-  /** Read on first use: only a view asks for anything but a step. */
-  readonly recording: Recording;
-  steps: Map<string, RecordedStep>;
-}
 
 function* scalarsOf(node: JsonNode, path: string): Generator<[path: string, value: JsonNode]> {
   const text = node.string ?? '';
@@ -39,10 +32,10 @@ function* scalarsOf(node: JsonNode, path: string): Generator<[path: string, valu
 
 export class ScriptRun {
   private readonly stepRunner: StepRunner;
-  private readonly outcomes: RunState['outcomes'] = {};
-  private readonly forecasts: RunState['forecasts'] = {};
+  private outcomes: RunState['outcomes'] = {};
+  private forecasts: RunState['forecasts'] = {};
   private readonly job: Job<RunState['running']>;
-  private opening: Promise<OpenRehearsal> | undefined;
+  private readonly opened = new Map<string, Promise<OpenRehearsal>>();
   private shown: { loaded: LoadedScript; steps: RunState['steps'] } | undefined;
   private ended = false;
 
@@ -78,6 +71,19 @@ export class ScriptRun {
       outcomes,
       forecasts,
     };
+  }
+
+  /** Takes over edits to the steps. Each result stays with its own step. */
+  follow(loaded: LoadedScript): void {
+    const earlier = this.loaded;
+    this.loaded = loaded;
+    if (loaded.version === earlier.version) return;
+    const matches = [...matchSteps(loaded.script.steps, earlier.script.steps)];
+    const carried = <Value>(byKey: Partial<Record<string, Value>>): Partial<Record<string, Value>> =>
+      Object.fromEntries(matches.filter(([, was]) => was in byKey).map(([key, was]) => [key, byKey[was]]));
+    this.outcomes = carried(this.outcomes);
+    this.forecasts = carried(this.forecasts);
+    this.changed();
   }
 
   /** For when the masker has learned something that the steps hold. */
@@ -156,25 +162,31 @@ export class ScriptRun {
   rehearsal(): Promise<OpenRehearsal> {
     const best = bestRehearsal(this.loaded);
     if (!best) throw new Failure('state', 'This script has not been rehearsed, so there is no recording.');
-    return (this.opening ??= Capture.open(best.path).then((capture) => {
-      let recording: Recording | undefined;
-      return {
-        at: best.at,
-        capture,
-        get recording() {
-          return (recording ??= new Recording(capture));
-        },
-        steps: recordedSteps(capture),
-      };
-    }));
+    return this.open(best);
+  }
+
+  /** The one in use, then the others from the newest on. Each is opened when it is reached. */
+  async *rehearsals(): AsyncGenerator<OpenRehearsal> {
+    const inUse = await this.rehearsal();
+    yield inUse;
+    for (const rehearsal of this.loaded.record.rehearsals.toReversed()) {
+      const other = await this.open(rehearsal).catch(() => inUse);
+      if (other !== inUse) yield other;
+    }
   }
 
   async end(): Promise<void> {
     this.ended = true;
     await Promise.all([this.job.stop(), this.connections.close()]);
-    await this.opening?.then(({ capture }) => capture.close()).catch(() => {});
-    this.opening = undefined;
+    await Promise.allSettled(Array.from(this.opened.values(), async (opening) => (await opening).capture.close()));
+    this.opened.clear();
     this.changed();
+  }
+
+  private open(rehearsal: Rehearsal): Promise<OpenRehearsal> {
+    const opening = this.opened.get(rehearsal.path) ?? OpenRehearsal.open(rehearsal);
+    this.opened.set(rehearsal.path, opening);
+    return opening;
   }
 
   private async exclusively(work: Work<RunState['running'], void>): Promise<void> {
@@ -214,8 +226,9 @@ export class ScriptRun {
     signal: AbortSignal,
     onProgress: OnProgress,
   ): Promise<ShownOutcome> {
-    const { at, capture, steps } = await this.rehearsal();
-    const recorded = steps.get(step.key);
+    const rehearsal = await this.rehearsal();
+    const { at, capture } = rehearsal;
+    const recorded = rehearsal.stepFor(step.key, this.loaded.script.steps);
     if (!recorded) throw new Failure('state', 'The rehearsal has no answer to this step.');
     const [sink, { masker }] = [this.capture.writer, this.connections.setup];
     markStart(sink, step, `${masker.mask(labelOf(step, index))} (a recording)`);

@@ -48,7 +48,7 @@ export class ScriptRunner {
     const run = await this.start(id, 'rehearsal');
     const { path, header } = run.capture.writer;
     const passed = await run.rehearse();
-    this.library.addRehearsal(run.loaded, { path, at: header.startedAt, passed });
+    await this.library.addRehearsal(run.loaded, { path, at: header.startedAt, passed });
     // What is done in a view afterwards belongs in the recording too.
     if (!Object.values(run.state.outcomes).some((outcome) => outcome?.view)) await run.end();
   }
@@ -73,9 +73,17 @@ export class ScriptRunner {
         run?.purpose === 'steps' && !run.isOver && run.loaded.id === id && run.loaded.launches === loaded.launches;
       run = goesOn && run ? run : await this.start(id, 'steps');
       await this.editor.maskerFor(loaded, run.connections.setup.masker);
-      run.loaded = loaded;
+      run.follow(loaded);
     }
     await run.runStep(key, source);
+  }
+
+  /** The results on a script's page follow its steps as they are edited. */
+  followEdits(id: string): void {
+    const { run } = this;
+    if (run?.loaded.id !== id || run.state.running || this.workspace.presenting) return;
+    const loaded = this.library.load(id);
+    if (loaded.launches === run.loaded.launches) run.follow(loaded);
   }
 
   async end(): Promise<void> {
@@ -103,7 +111,7 @@ export class ScriptRunner {
       .filter((key) => steps.get(key)?.outcome.failures.length === 0);
     if (passed.length === 0)
       throw new Failure('input', `${path} is no rehearsal of this script: none of its steps passed there.`);
-    this.library.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
+    await this.library.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
   }
 
   private notePasswordFields(id: string, names: string[]): void {

@@ -1,5 +1,6 @@
 // Everything about scripts that the window loads on first use.
 import { existsSync, unwatchFile, watchFile } from 'node:fs';
+import { basename } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import type { Comparison } from '../../shared/requests/scripts.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
@@ -34,14 +35,16 @@ export class ScriptService {
   }
 
   /** The script in view follows what an editor, or git, does to its file. */
-  show(id: string): Promise<ShownScript> {
+  async show(id: string): Promise<ShownScript> {
     const { path } = this.records.get(id);
     if (path !== this.watched) {
       if (this.watched !== undefined) unwatchFile(this.watched);
       watchFile(path, { persistent: false, interval: 300 }, () => this.workspace.services.announce('scriptsChanged'));
       this.watched = path;
     }
-    return this.editor.show(id);
+    const shown = await this.editor.show(id);
+    if (!shown.problem) this.runner.followEdits(id);
+    return shown;
   }
 
   openTour(): string {
@@ -51,6 +54,9 @@ export class ScriptService {
 
   async remove(id: string): Promise<void> {
     if (this.runner.run?.loaded.id === id) await this.runner.discard();
+    const { title, path } = this.records.get(id);
+    const name = title ?? basename(path);
+    await this.workspace.removals.keep({ kind: 'script', name, owner: id, files: this.library.ownFiles(id) });
     this.library.remove(id);
     await this.workspace.services.secrets.remove(id);
   }

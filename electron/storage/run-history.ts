@@ -62,11 +62,13 @@ export class RunHistory {
     return (this.known ??= this.records.find(this.serverId)?.runs ?? []);
   }
 
-  /** Takes a run whose texts are masked. */
+  /** Takes a run whose texts are masked. It replaces what was known of the same call. */
   add(run: StoredRun): void {
     const tooLong = (run.toolArguments?.length ?? 0) > LONGEST_ARGUMENTS;
     let ofTool = 1;
-    const others = this.runs.filter(({ tool }) => tool !== run.tool || ofTool++ < MOST_PER_TOOL);
+    const others = this.runs.filter(
+      ({ tool, callId }) => callId !== run.callId && (tool !== run.tool || ofTool++ < MOST_PER_TOOL),
+    );
     this.keep([tooLong ? { ...run, toolArguments: undefined } : run, ...others].slice(0, MOST_RUNS));
   }
 

@@ -44,7 +44,15 @@ function captureIdOf(path: string, startedAt: string, captures: CaptureLibrary):
   return captures.addFile(path);
 }
 
+const UNFINISHED: Problem = {
+  code: 'closed',
+  message: 'Porthole was closed before this call had ended.',
+  hint: 'The server may have carried it out all the same.',
+};
+
 export class Toolbox {
+  private readonly running = new Set<string>();
+
   constructor(private readonly parts: Parts) {}
 
   get problem(): Problem | undefined {
@@ -76,6 +84,10 @@ export class Toolbox {
     const { session } = run;
     const { send } = await prepareCall(run, { ...toolCall(String(tool.value.name), toolArguments), tool });
     const startedAt = Date.now();
+    const begun = { tool: name, callId, startedAt, toolArguments: masker.maskJson(toolArguments) };
+    // Kept from the start, in case there is no later.
+    this.running.add(callId);
+    history.add({ ...begun, took: 0, problem: UNFINISHED });
     let number = 0;
     let taskId: string | undefined;
     const outcome = await calls.run(callId, bodies, async (options) => {
@@ -93,16 +105,9 @@ export class Toolbox {
     if (taskId !== undefined) tasks.settle(session, taskId).catch(() => {});
     const where = { capture: writer.path, captureStartedAt: writer.header.startedAt, number, path };
     const reply = result && { ...where, isError: result.isError };
-    history.add({
-      tool: name,
-      callId,
-      startedAt,
-      took,
-      stamp,
-      toolArguments: masker.maskJson(toolArguments),
-      problem,
-      reply,
-    });
+    this.running.delete(callId);
+    // Masked again, since the call may have shown more of them to be secrets.
+    history.add({ ...begun, toolArguments: masker.maskJson(toolArguments), took, stamp, problem, reply });
     onRun();
     return outcome;
   }
@@ -110,7 +115,7 @@ export class Toolbox {
   pastRuns(name: string): PastRun[] {
     const { history, masker } = this.parts;
     return history.runs
-      .filter(({ tool }) => tool === name)
+      .filter(({ tool, callId }) => tool === name && !this.running.has(callId))
       .map((run) => ({
         callId: run.callId,
         startedAt: run.startedAt,

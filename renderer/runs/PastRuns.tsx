@@ -56,7 +56,7 @@ export function PastRuns({ tool, running }: { tool: Tool; running: boolean }): R
           <p className="dim">
             {runs.length === 0
               ? 'This tool has not been run yet.'
-              : 'Choose one to see its result and take over its arguments. Those that held a secret are left empty.'}
+              : 'Choose one to see its result and take over its arguments. Secrets are left empty.'}
           </p>
           <ul className="past-run-list">
             {runs.map((run) => (

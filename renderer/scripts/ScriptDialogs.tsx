@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { JsonNode } from '../../shared/json.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
+import { UNDO_DAYS } from '../../shared/undo.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
 import { useAction } from '../ui/hooks.ts';
 import { useMissingValues } from '../ui/missing-values.tsx';
@@ -134,7 +135,10 @@ function RemoveDialog({ script: { id, title, own } }: { script: ShownScript }): 
   return (
     <ConfirmDialog title={`Remove ${title}?`} confirm="Remove" onClose={closeDialog} onConfirm={() => void remove()}>
       <p>
-        {own ? 'Its file and its rehearsals are deleted.' : 'Its rehearsals are deleted. Its file stays where it is.'}
+        For {UNDO_DAYS} days you can restore it from Recently removed.{' '}
+        {own
+          ? 'Then its file and its rehearsals are deleted.'
+          : 'Then its rehearsals are deleted. Its file stays where it is.'}
       </p>
     </ConfirmDialog>
   );

@@ -84,12 +84,22 @@ export async function selectTool(serverId: string, name: string): Promise<void> 
   put('selected', serverId, tool);
 }
 
+/** Undefined for a text that holds a placeholder. An item of a list is left empty, so that the others keep their places. */
+function withoutPlaceholders(node: JsonNode): string | undefined {
+  if (node.raw.search(MASKED) === -1) return node.raw;
+  if (node.type === 'array') return `[${node.items.map((item) => withoutPlaceholders(item) ?? '""').join(',')}]`;
+  if (node.type !== 'object') return undefined;
+  return jsonObject(
+    [...node.members].flatMap(([name, value]) => {
+      const kept = name.search(MASKED) === -1 ? withoutPlaceholders(value) : undefined;
+      return kept === undefined ? [] : [[name, kept] as const];
+    }),
+  );
+}
+
 /** Stored arguments have placeholders for their secrets, which must not be sent in their place. */
 export function withoutSecrets(json: string): string {
-  const { members } = JsonNode.of(json);
-  return jsonObject(
-    [...members].flatMap(([name, { raw }]) => (raw.search(MASKED) === -1 ? [[name, raw] as const] : [])),
-  );
+  return withoutPlaceholders(JsonNode.of(json)) ?? '{}';
 }
 
 /** A draft fits only the schema that it was made for. When that changes, the values go over by way of JSON. */

@@ -5,8 +5,7 @@ import { Workspace } from '../../electron/workspace/workspace.ts';
 import { scratchMachine } from './engine.js';
 import { root } from './paths.js';
 
-export function openWorkspace({ stored, cipher = { protects: async () => false } } = {}) {
-  const machine = scratchMachine();
+export function openWorkspace({ stored, machine = scratchMachine(), cipher = { protects: async () => false } } = {}) {
   const dataFolder = join(machine.cwd, 'data');
   if (stored) cpSync(stored, dataFolder, { recursive: true });
   const workspace = new Workspace({

@@ -21,6 +21,7 @@ export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): 
     (message) => workspace.notify(message),
     () => announce('scriptsChanged'),
   );
+  workspace.removals.onScriptRestored = (id) => records.readAgain(id);
   let loadingService: Promise<ScriptService> | undefined;
   let loadingFrames: Promise<ViewFrames> | undefined;
   const service = (): Promise<ScriptService> =>

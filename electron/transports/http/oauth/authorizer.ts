@@ -8,7 +8,15 @@ import type { HttpOptions } from '../../../../shared/options.ts';
 import type { Machine } from '../../../environment/machine.ts';
 import { deferred, unlessAborted } from '../../../base/waiting.ts';
 import { type Challenge, scopesOf } from './challenge.ts';
-import { bindingOf, type Credentials, factsOf, parseCredentials, secretsOf } from './credentials.ts';
+import {
+  bindingOf,
+  type Credentials,
+  factsOf,
+  issuedIn,
+  parseCredentials,
+  secretsOf,
+  withTokensOf,
+} from './credentials.ts';
 import type { DpopKey } from './dpop.ts';
 import type { FlowSetting } from './flow-log.ts';
 import type { Errand, Wish } from './sign-in.ts';
@@ -149,12 +157,14 @@ export class Authorizer {
     const run = async (): Promise<void> => {
       const log = new (await import('./flow-log.ts')).FlowLog(title, setting);
       const held = await this.load();
+      let issued = issuedIn(this.loaded?.text);
       shared.lastFlow = log.flow;
       const save = async (credentials?: Credentials): Promise<void> => {
-        await this.cache.save(credentials && JSON.stringify(credentials));
+        issued = withTokensOf(credentials, issued, setting.options.clientSecret);
+        await this.cache.save(credentials && JSON.stringify({ ...credentials, issued }));
       };
       const dpopSession = (key: DpopKey): Promise<DpopSession> => this.dpopSession(key);
-      await log.run(() => work({ setting, log, binding, held, save, dpopSession, abandoned }));
+      await log.run(() => work({ setting, log, binding, held, issued, save, dpopSession, abandoned }));
     };
     const since = performance.now();
     const done = run().finally(() => {

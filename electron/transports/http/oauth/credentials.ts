@@ -10,6 +10,28 @@ const TOKEN_NAMES = ['access_token', 'refresh_token', 'id_token'] as const;
 const optionalText = z.string().optional();
 const jwk = z.record(z.string(), z.unknown());
 
+/** With no more than this, a sign-out stays quick. */
+const MOST_ISSUED = 100;
+
+const registeredClient = z.object({
+  client_id: z.string(),
+  client_secret: optionalText,
+  token_endpoint_auth_method: optionalText,
+});
+
+/** A token, with what it takes to revoke it whatever the options have become. */
+const issuedToken = z.object({
+  kind: z.enum(['refresh_token', 'access_token']),
+  token: z.string(),
+  expiresAt: z.number().optional(),
+  binding: z.string(),
+  issuer: z.string(),
+  clientId: optionalText,
+  registered: registeredClient.optional(),
+  /** Tells whether the client secret in the options is still the one that this issuer knows. */
+  secretDigest: optionalText,
+});
+
 const credentials = z.object({
   format: z.literal(1),
   binding: z.string(),
@@ -17,9 +39,7 @@ const credentials = z.object({
   resourceMetadata: optionalText,
   clientId: optionalText,
   /** A client that Porthole registered. One that the user entered stays in the options. */
-  registered: z
-    .object({ client_id: z.string(), client_secret: optionalText, token_endpoint_auth_method: optionalText })
-    .optional(),
+  registered: registeredClient.optional(),
   /** Those asked for so far. */
   scopes: z.array(z.string()),
   tokens: z
@@ -33,9 +53,40 @@ const credentials = z.object({
     .optional(),
   expiresAt: z.number().optional(),
   dpopKey: z.object({ privateJwk: jwk, publicJwk: jwk, thumbprint: z.string() }).optional(),
+  /** Every token that may still be valid, the oldest first, also from before a refresh or a change of options. */
+  issued: z.array(issuedToken).optional(),
 });
 
 export type Credentials = z.output<typeof credentials>;
+export type IssuedToken = z.output<typeof issuedToken>;
+
+export function digestOf(clientSecret: string | undefined): string | undefined {
+  return clientSecret && createHash('sha256').update(clientSecret).digest('hex');
+}
+
+/** `earlier` and the tokens of `held`, without those that have expired and are no longer held. */
+export function withTokensOf(
+  held: Credentials | undefined,
+  earlier: IssuedToken[],
+  clientSecret?: string,
+): IssuedToken[] {
+  const valid = earlier.filter(({ expiresAt = Infinity }) => expiresAt > Date.now());
+  if (!held) return valid;
+  const { binding, issuer, clientId, registered, tokens } = held;
+  const added = issuedToken.shape.kind.options.flatMap((kind) => {
+    const token = tokens?.[kind];
+    if (!token || valid.some((known) => known.token === token)) return [];
+    const expiresAt = kind === 'access_token' ? held.expiresAt : undefined;
+    return { kind, token, expiresAt, binding, issuer, clientId, registered, secretDigest: digestOf(clientSecret) };
+  });
+  return [...valid, ...added].slice(-MOST_ISSUED);
+}
+
+/** Whichever address and client they were for. */
+export function issuedIn(text: string | undefined): IssuedToken[] {
+  const stored = credentials.safeParse(tryParseJson(text ?? '')).data;
+  return withTokensOf(stored, stored?.issued ?? []);
+}
 
 /** Credentials serve one address and one client, so an edit cannot send them somewhere new. */
 export function bindingOf(endpoint: string, options: OAuthOptions): string {

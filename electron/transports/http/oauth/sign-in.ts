@@ -13,7 +13,7 @@ import {
 import type { AuthorizationResponse } from '../../../../shared/oauth-options.ts';
 import type { Challenge } from './challenge.ts';
 import { keyAuthentication } from './client-identity.ts';
-import type { Credentials } from './credentials.ts';
+import type { Credentials, IssuedToken } from './credentials.ts';
 import { chooseScopes, discover, type Discovered } from './discovery.ts';
 import { type DpopKey, newDpopKey } from './dpop.ts';
 import { refusal } from './explain.ts';
@@ -27,6 +27,8 @@ export interface Errand {
   log: FlowLog;
   binding: string;
   held: Credentials | undefined;
+  /** As the errand began. */
+  issued: IssuedToken[];
   save: (credentials: Credentials | undefined) => Promise<void>;
   dpopSession: (key: DpopKey) => Promise<DpopSession>;
   /** Rejects once nobody waits for the user any more. */
