@@ -2,7 +2,7 @@
 import type { Step } from '../../shared/scripts.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from '../capture/capture.ts';
-import { questionOf, readableHead, Recording } from '../capture/recording.ts';
+import { questionOf, Recording } from '../capture/recording.ts';
 import type { Rehearsal } from './script-records.ts';
 import { type RecordedStep, recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
@@ -45,9 +45,10 @@ export async function viewRequestsIn({ path }: Rehearsal): Promise<string[]> {
   const asked: string[] = [];
   for (const { line } of capture?.lines() ?? []) {
     if (!line.includes('"note":"app"') || tryParseJson(line) === undefined) continue;
-    const { dir, method } = readableHead(line);
-    if (dir === 'in' && (method === 'tools/call' || method === 'resources/read'))
-      asked.push(questionOf(method, JsonNode.of(line).get('message', 'params')).key);
+    const entry = JsonNode.of(line);
+    const method = entry.get('message', 'method')?.string;
+    if (method === 'tools/call' || method === 'resources/read')
+      asked.push(questionOf(method, entry.get('message', 'params')).key);
   }
   capture?.close();
   return asked;

@@ -78,7 +78,7 @@ test('a typed secret outlives Withhold, a deleted row, an import and its server,
   await ui.run('token');
   await expectSoon(ui.result).toContainText('ends in old');
 
-  await ui.run('query', { host: 'db.invalid', port: '5432', password: 'made-up-password' });
+  await ui.run('query', { 'db.host': 'db.invalid', 'db.port': '5432', 'db.password': 'made-up-password' });
   await expectSoon(ui.rows('query')).toBeVisible();
   await ui.quit();
   expect(contentOf(ui.home)).not.toMatch(/made-up-(token|password)/);
@@ -86,7 +86,7 @@ test('a typed secret outlives Withhold, a deleted row, an import and its server,
   await again.press('Connect');
   await again.choose('query');
   for (const [name, value] of Object.entries({ host: 'db.invalid', port: '5432', password: '' }))
-    await expectSoon(again.field(name)).toHaveValue(value);
+    await expectSoon(again.field(`db.${name}`)).toHaveValue(value);
   await expectSoon(again.button('1 earlier run')).toBeVisible();
 });
 

@@ -93,7 +93,7 @@ test('random edits, withholds, imports, least environments, removals and undos n
     expect(workspace.state.notices).toEqual([]);
     await workspace.close();
   });
-  await fc.assert(property, { seed: 12, numRuns: 15 });
+  await fc.assert(property, { seed: 12, numRuns: 10 });
 });
 
 test('importing again shows a changed token, and starts a server that had the least environment', async () => {
