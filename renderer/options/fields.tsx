@@ -252,12 +252,12 @@ export function PairEditor<Pair extends { name: string; value: string | null; ke
           ) : (
             <button
               type="button"
-              className="link grow"
+              className="link switch-on"
               aria-label={`Switch on ${label}`}
               title={`Switched off, keeping ${pair.keptValue}`}
               onClick={() => replace({ ...pair, value: pair.keptValue, keptValue: undefined }, true)}
             >
-              Off. Switch on
+              Switched off. Switch on
             </button>
           )}
         </>

@@ -23,9 +23,11 @@ export function RemovedSection(): ReactNode {
   const current = useApp(({ viewing }) => viewing?.kind === 'removed');
   return (
     count > 0 && (
-      <SideItem name="Recently removed" current={current} onClick={showRemoved}>
-        <span className="small dim">{count}</span>
-      </SideItem>
+      <div className="removed-section">
+        <SideItem name="Recently removed" current={current} onClick={showRemoved}>
+          <span className="small dim">{count}</span>
+        </SideItem>
+      </div>
     )
   );
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
-import { openScript, scriptFile } from '../support/scripts.js';
+import { answerDialogs, openScript, scriptFile } from '../support/scripts.js';
 import { scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -41,8 +41,9 @@ test('a typed secret outlives Withhold, a deleted row, an import and its server,
     JSON.stringify({ mcpServers: { shop: { command: server.command, args: server.arguments, env: { API_TOKEN } } } });
   const ui = await openApp();
   const dialog = ui.page.getByRole('dialog');
-  const file = writeFile(scratchFolder(), 'mcp.json', configWith('made-up-token-old'));
-  await ui.app.evaluate(({ dialog }, path) => (dialog.showOpenDialog = async () => ({ filePaths: [path] })) && 0, file);
+  const folder = scratchFolder();
+  const file = writeFile(folder, 'mcp.json', configWith('made-up-token-old'));
+  await answerDialogs(ui, file);
   const openImport = async () => {
     await command(ui, 'Import servers');
     await ui.press('Choose a file…');
@@ -62,7 +63,7 @@ test('a typed secret outlives Withhold, a deleted row, an import and its server,
   await ui.press('Undo');
   await expectSoon(ui.field('Value of variable 1')).toHaveValue('${secret:API_TOKEN}');
 
-  writeFile(file.replace(/.mcp\.json$/, ''), 'mcp.json', configWith('made-up-token-new'));
+  writeFile(folder, 'mcp.json', configWith('made-up-token-new'));
   await openImport();
   await expectSoon(dialog).toContainText(/changed since its import.*with another secret/);
   await dialog.getByRole('checkbox').check();

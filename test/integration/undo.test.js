@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Auditor, lastReport } from '../../electron/audit/auditor.ts';
@@ -233,10 +234,7 @@ test('a least environment asks about decoys, is exported only by choice, and is 
   const { typescript, python, csharp } = report.least.snippets;
   expect(typescript + python + csharp).not.toMatch(/made-up|masked/);
   const env = { GITHUB_TOKEN: 'one', NPM_TOKEN: 'two', PASSWORD: 'three' };
-  const options = new Function('StdioClientTransport', 'process', `return (${typescript.replaceAll(']!', ']')})`)(
-    Object,
-    { env },
-  );
+  const options = runInNewContext(typescript.replaceAll(']!', ']'), { StdioClientTransport: Object, process: { env } });
   expect(options.args.at(-1)).toBe('--password=three');
   expect(spawnSync(options.command, options.args, { ...options, input: '' }).status).toBe(0);
 
