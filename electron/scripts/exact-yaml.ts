@@ -58,7 +58,7 @@ export class ExactYaml {
       customTags: (tags) => [DIGITS_TAG, ...tags],
     });
     const [error] = [...this.document.errors, ...this.document.warnings];
-    if (error) throw this.faultAtOffset(error.pos[0], describeSyntaxError(error));
+    if (error) throw this.faultAtOffset(error.pos[0], describePasteFault(text) ?? describeSyntaxError(error));
   }
 
   /** Every scalar is the text that was typed, except that what `isJson` picks becomes JSON text. */
@@ -129,6 +129,14 @@ export class ExactYaml {
   private faultAtOffset(offset: number, message: string): Failure {
     return new Failure('input', `${this.fileName}, line ${this.lines.linePos(offset).line || 1}: ${message}`);
   }
+}
+
+/** What copying from a web page or a chat leaves in a text, and YAML's own error does not name. */
+function describePasteFault(text: string): string | undefined {
+  if (/^\s*```/.test(text)) return 'The script is inside a Markdown code block. Remove the lines with ```.';
+  return /^[ -]*([\w-]+:)?\u00a0/m.test(text)
+    ? 'A no-break space stands where YAML needs a plain one. Replace those in the indentation and after keys.'
+    : undefined;
 }
 
 function describeSyntaxError({ code, message }: { code: string; message: string }): string {

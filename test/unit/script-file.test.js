@@ -42,6 +42,8 @@ test('a file as editors save it reads like a clean one, or says what is wrong', 
   ])
     expect(read(text)).toEqual(clean);
   expect(() => read(Buffer.from(SAMPLE, 'utf16le'))).toThrow('not UTF-8');
+  expect(() => read(SAMPLE.replace(': ', ':\u00a0'))).toThrow('no-break space');
+  expect(() => read(`\`\`\`yaml\n${SAMPLE}\`\`\``)).toThrow('Markdown code block');
   expect(() => read('')).toThrow('not a Porthole script');
   expect(() => read(SAMPLE.replace('format: 1', 'format: 2'))).toThrow('has format 2');
   expect(() => read(SAMPLE + '#'.repeat(5_000_000))).toThrow('larger than a script may be');
