@@ -1,14 +1,13 @@
 import { buffer } from 'node:stream/consumers';
 import { type ConfigPreview, describeProblem, hostName, type ImportState } from '../../shared/configs.ts';
-import { placeholderFor } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { oneLine, plural, table } from '../../shared/format.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { decodeText } from '../base/user-text.ts';
 import { currentMachine, type Machine } from '../environment/machine.ts';
-import { copiedSecrets } from '../hosts/configs/entry-secrets.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from '../hosts/configs/importing.ts';
 import { findConfigs } from '../hosts/configs/locations.ts';
+import { maskedEntry, writtenEntry } from '../hosts/configs/masked-entry.ts';
 import { type Config, readConfig } from '../hosts/configs/read-config.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { newProfile, ProfileStore, withServersLocked } from '../storage/profile-store.ts';
@@ -38,26 +37,28 @@ async function configsNamed(file: string | undefined, named: string | undefined,
 }
 
 /** The entry as it is written, without what is absent or empty. */
-function asData({ server, secrets }: PlannedImport, machine: Machine, reveal: boolean): object {
-  const longestFirst = reveal
-    ? []
-    : [...secrets, ...copiedSecrets(server, machine)].toSorted(([, a], [, b]) => b.length - a.length);
-  const shown = (text: string): string =>
-    longestFirst.reduce((masked, [name, secret]) => masked.replaceAll(secret, placeholderFor(name)), text);
+function asData(plan: PlannedImport, machine: Machine, reveal: boolean): object {
+  const entry = reveal ? writtenEntry(plan) : maskedEntry(plan, machine);
   const map = (settings: PlannedImport['server']['headers']): object | undefined => {
-    const pairs = settings.flatMap(({ name, value }) => (value === null ? [] : [[name, shown(value)] as const]));
+    const pairs = settings.flatMap(({ name, value }) => (value === null ? [] : [[name, value] as const]));
     return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
   };
-  const { name, transport, transportMode, workingDirectory } = server;
+  const { name, transport, transportMode } = plan.server;
   if (transport === 'http')
-    return { name, transport, endpoint: shown(server.endpoint), additionalHeaders: map(server.headers), transportMode };
+    return {
+      name,
+      transport,
+      endpoint: entry.endpoint,
+      additionalHeaders: map(entry.additionalHeaders),
+      transportMode,
+    };
   return {
     name,
     transport,
-    command: shown(server.command),
-    arguments: server.arguments.length > 0 ? server.arguments.map(shown) : undefined,
-    environmentVariables: map(server.variables),
-    workingDirectory: workingDirectory && shown(workingDirectory),
+    command: entry.command,
+    arguments: entry.arguments.length > 0 ? entry.arguments : undefined,
+    environmentVariables: map(entry.environment.variables),
+    workingDirectory: entry.workingDirectory,
   };
 }
 

@@ -51,6 +51,27 @@ test('a short password is masked wherever Porthole prints the command line, and 
   }
 });
 
+test('an imported entry is masked where its secrets stand, and the same words stay elsewhere', async () => {
+  const home = scratchFolder();
+  const entry = (inUrl, password, fallback, key) => ({
+    args: ['server-postgres', `postgresql://postgres:${inUrl}@localhost/postgres`],
+    env: {
+      PGUSER: 'postgres',
+      PGPASSWORD: password,
+      DB: `\${DB_PASSWORD:-${fallback}}`,
+      A_TOKEN: '${A_TOKEN}',
+      API_KEY: key,
+      NOTE: `uses ${key}`,
+    },
+  });
+  const mcpServers = { shop: { command: 'npx', ...entry('postgres', 'postgres', 'shop', 'made-Up-9f3k') } };
+  writeFile(home, '.mcp.json', JSON.stringify({ mcpServers }));
+  const [shown] = (await porthole(['import', '.mcp.json', '--dry-run', '--json'], { home })).json();
+  expect({ args: shown.arguments, env: shown.environmentVariables }).toEqual(
+    entry(...['argument', 'PGPASSWORD', 'DB', 'API_KEY'].map((name) => `[masked:${name}]`)),
+  );
+});
+
 test('an HTTP server’s secrets are masked in its path, when short, and when the user names them', async () => {
   const home = scratchFolder();
   const { origin } = new URL((await mockHttp()).endpoint);

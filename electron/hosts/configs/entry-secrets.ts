@@ -9,7 +9,7 @@ import { partsOf } from './templates.ts';
 export type NamedValue = [name: string, value: string];
 
 /** A shorter value would turn up by chance. */
-const SHORTEST_COPY = 8;
+export const SHORTEST_COPY = 8;
 const judged = new WeakMap<Machine['variables'], NamedValue[]>();
 
 /** The variables of the user's that are secrets, by name. */
