@@ -1,5 +1,6 @@
-// The libraries that Electron needs on Linux, and what tests need besides: a virtual display, Python, OpenSSL and script(1).
+// The libraries that Electron needs on Linux, and the programs that the sandbox and the tests need besides.
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { electronBinary } from './electron-runtime.js';
 import { announce, giveUp, isOnPath, run } from './project.js';
 
@@ -8,21 +9,39 @@ const MANAGERS = [
     program: 'apt-get',
     install: ['install', '-y', '--no-install-recommends'],
     libraries: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'],
-    forTests: ['xvfb', 'xauth', 'python3', 'openssl', 'bsdutils'],
+    forTests: ['xvfb', 'xauth', 'python3', 'openssl', 'bsdutils', 'socat', 'ripgrep', 'curl'],
+    forSandbox: ['bubblewrap', 'strace', 'iproute2'],
   },
   {
     program: 'dnf',
     install: ['install', '-y'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa-libgbm'],
-    forTests: ['xorg-x11-server-Xvfb', 'xorg-x11-xauth', 'python3', 'openssl', '/usr/bin/script'],
+    forTests: [
+      'xorg-x11-server-Xvfb',
+      'xorg-x11-xauth',
+      'python3',
+      'openssl',
+      '/usr/bin/script',
+      'socat',
+      'ripgrep',
+      'curl',
+    ],
+    forSandbox: ['bubblewrap', 'strace', 'iproute'],
   },
   {
     program: 'pacman',
     install: ['-S', '--needed', '--noconfirm'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa'],
-    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl', 'util-linux'],
+    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl', 'util-linux', 'socat', 'ripgrep', 'curl'],
+    forSandbox: ['bubblewrap', 'strace', 'iproute2'],
   },
 ];
+
+const TEST_PROGRAMS = ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl', 'script', 'socat', 'rg', 'curl'];
+const SANDBOX_PROGRAMS = ['bwrap', 'strace', 'ip'];
+
+/** An ordinary user's PATH may leave out sbin. @param {string} program */
+const isMissing = (program) => !isOnPath(program) && !existsSync(`/usr/sbin/${program}`);
 
 function missingLibraries() {
   const { stdout } = spawnSync('ldd', [electronBinary()], { encoding: 'utf8' });
@@ -38,9 +57,8 @@ function debianName(name) {
 export function ensureSystemPackages({ forTests }) {
   if (process.platform !== 'linux') return;
   const libraries = missingLibraries();
-  const programs = forTests
-    ? ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl', 'script'].filter((program) => !isOnPath(program))
-    : [];
+  // The window opens without a sandbox, and an audit then says what is missing.
+  const programs = forTests ? [...SANDBOX_PROGRAMS, ...TEST_PROGRAMS].filter(isMissing) : [];
   const missing = [...libraries, ...programs].join(', ');
   if (!missing) return;
   const manager =
@@ -49,7 +67,10 @@ export function ensureSystemPackages({ forTests }) {
   const isRoot = process.getuid?.() === 0;
   if (isRoot) announce(`installing system packages for ${missing}`);
   if (isRoot && isApt) run('apt-get', ['update', '-qq']);
-  const names = [...(libraries.length > 0 ? manager.libraries : []), ...(programs.length > 0 ? manager.forTests : [])];
+  const names = [
+    ...(libraries.length > 0 ? manager.libraries : []),
+    ...(programs.length > 0 ? [...manager.forSandbox, ...manager.forTests] : []),
+  ];
   const args = [...manager.install, ...(isApt ? names.map(debianName) : names)];
   if (!isRoot)
     giveUp(

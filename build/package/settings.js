@@ -30,7 +30,13 @@ export const settings = {
     maintainer: 'The Porthole maintainers',
     extraResources: { from: join(here, 'porthole'), to: 'bin/porthole' },
   },
-  deb: { fpm: [`${join(here, 'porthole-installed')}=/usr/bin/porthole`] },
+  deb: {
+    // Given to fpm, because `depends` would replace Electron's own libraries.
+    fpm: [
+      ...['bubblewrap', 'strace', 'iproute2'].flatMap((name) => ['--depends', name]),
+      `${join(here, 'porthole-installed')}=/usr/bin/porthole`,
+    ],
+  },
   mac: {
     target: 'dmg',
     category: 'public.app-category.developer-tools',

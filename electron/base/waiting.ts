@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Failure } from '../../shared/failure.ts';
 import { pausableTimeout, type PausedTime } from './pausable-timeout.ts';
 
@@ -22,6 +23,12 @@ export function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSigna
     signal.addEventListener('abort', abort, { once: true });
     promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
+}
+
+/** Resolves once the event loop has taken what was waiting in its pipes and sockets. */
+export async function pipesRead(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
 }
 
 /** Waits until `ms` have passed or `early` settles. */

@@ -12,6 +12,7 @@ import { CACHE } from './bubblewrap/layout.ts';
 import { DecoyFiles } from './decoy-files.ts';
 import type { Confined, SandboxSetup } from './enclosure.ts';
 import { type Confinement, whyNotConfinable } from './find-confinement.ts';
+import { ProxiedProcess } from './macos/proxied-process.ts';
 import { fetchingFor, findPackageFacts, isLauncher, LAUNCHER_SETTING, type PackageFacts } from './packages.ts';
 import { findReach, realHomes } from './reach.ts';
 
@@ -21,7 +22,8 @@ export type { PackageFacts } from './packages.ts';
 
 const WATCHES = {
   bubblewrap: { files: true, network: true, programs: true },
-  'sandbox-runtime': { files: false, network: true, programs: false },
+  // Its gateway sees only the clients that use a proxy. The others are stopped unseen.
+  'sandbox-runtime': { files: false, network: false, programs: false },
   none: { files: false, network: false, programs: false },
 } satisfies Record<Confinement, unknown>;
 /** These would lead a server past its decoy home. */
@@ -72,7 +74,14 @@ export class Sandbox {
     this.first ??= { launch, program: reach.program };
     const { allowHosts, secretHosts } = setup;
     const policy = { allowHosts, secretHosts, registries: [...(setup.registries ?? []), ...registries] };
-    return this.start(new ConfinedProcess({ setup, policy, reach, decoys, home, folder, cache }), launch);
+    const enclosure = { setup, policy, reach, decoys, home, folder, cache };
+    const child = await this.start(
+      isBubblewrap ? new ConfinedProcess(enclosure) : new ProxiedProcess(enclosure),
+      launch,
+    );
+    // Once the server speaks, its package has been fetched. Unlike `once`, this does not start the stream flowing.
+    child.stdout.prependOnceListener('data', () => (policy.registries = setup.registries ?? []));
+    return child;
   };
 
   /** The package's name, version and hash, as far as they can be known. Ask once the server has started. */
@@ -105,7 +114,7 @@ export class Sandbox {
   }
 
   private makeHome(): string {
-    const home = join(this.folder, `home-${++this.launches}`);
+    const home = join(this.folder, String(++this.launches), 'home');
     for (const [name, text] of this.decoys.home()) {
       mkdirSync(dirname(join(home, name)), { recursive: true });
       writeFileSync(join(home, name), text, { mode: 0o600 });

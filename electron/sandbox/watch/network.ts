@@ -1,8 +1,8 @@
 // Opens each port that a server tries, for the gateway to answer, and names the attempts that nothing answered.
 import { Socket as UdpSocket } from 'node:dgram';
 import type { Server, Socket } from 'node:net';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Observation } from '../../../shared/observations.ts';
+import { pipesRead } from '../../base/waiting.ts';
 import type { Port } from '../bubblewrap/messages.ts';
 import type { Supervisor } from '../bubblewrap/supervisor.ts';
 import type { Gateway } from '../gateway/gateway.ts';
@@ -23,12 +23,6 @@ interface Attempt extends Port {
   actor: Actor;
   /** Its `connect`, until that has returned. */
   call?: Call;
-}
-
-/** Resolves once the event loop has taken what was waiting in its pipes and sockets. */
-export async function pipesRead(): Promise<void> {
-  await nextTurn();
-  await nextTurn();
 }
 
 const keyOf = ({ protocol, address, port }: Port): string => `${protocol} ${address} ${port}`;

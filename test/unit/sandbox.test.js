@@ -1,0 +1,169 @@
+import { symlinkSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { VariableMap } from '../../electron/environment/machine.ts';
+import { DecoyFiles, isCredentialFile } from '../../electron/sandbox/decoy-files.ts';
+import { examine, findConfinement } from '../../electron/sandbox/find-confinement.ts';
+import { fetchingFor } from '../../electron/sandbox/packages.ts';
+import { findReach } from '../../electron/sandbox/reach.ts';
+import { stringsIn, TraceParser } from '../../electron/sandbox/watch/strace.ts';
+import { WrittenFiles } from '../../electron/sandbox/watch/written-files.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+
+const REAL = 'Qm7vX2kLp9RtW4nB8sYc3HdF';
+const machineWith = (variables, cwd = '/') => ({ platform: 'linux', variables, cwd });
+const launchOf = (executable, args, cwd = '/') => ({
+  executable,
+  arguments: args,
+  cwd,
+  environment: new VariableMap('linux'),
+});
+
+describe('the lack of a sandbox', () => {
+  const tools = () => ({ bwrap: '/usr/bin/bwrap', strace: '/usr/bin/strace' });
+  const failing = (file, value) => ({
+    tools,
+    tryOut: async () => 'Permission denied',
+    read: (path) => (path.endsWith(file) ? value : undefined),
+  });
+
+  test.each([
+    ['win32', {}, /Windows.*WSL/],
+    ['linux', { tools: () => ({}) }, /apt-get install bubblewrap strace$/],
+    ['linux', { tools: () => ({ bwrap: 'bwrap' }) }, /apt-get install strace$/],
+    [
+      'linux',
+      failing('apparmor_restrict_unprivileged_userns', '1'),
+      /Permission denied.*Ubuntu 24\.04.*apparmor_parser/,
+    ],
+    ['linux', failing('max_user_namespaces', '0'), /sysctl user\.max_user_namespaces/],
+    ['linux', failing('.dockerenv', ''), /container/],
+  ])('comes with its remedy on %s: %#', async (platform, system, remedy) => {
+    expect(await examine({ platform }, system)).toEqual({
+      confinement: 'none',
+      whyNone: expect.stringMatching(remedy),
+    });
+  });
+
+  test.runIf(process.platform === 'linux')('is told for a container command, on a machine that has one', async () => {
+    const machine = machineWith({ PATH: process.env.PATH });
+    expect(await findConfinement(machine, 'node')).toEqual({ confinement: 'bubblewrap' });
+    expect((await findConfinement(machine, '/usr/bin/docker')).whyNone).toMatch(/command that the image runs/);
+  });
+});
+
+describe.runIf(process.platform === 'linux')('what a server can reach', () => {
+  test.each([
+    [
+      '.env',
+      `\uFEFFPORT=80\r\nexport API_KEY="${REAL}" # ${REAL}\r\nTITLE='a b'\r\n`,
+      /^PORT=80\nAPI_KEY=\w+\nTITLE='a b'\n$/,
+    ],
+    ['.env.local', `DB=postgres://app:${REAL}@db.test/main`, /^DB=postgres:\/\/app:\w+@db\.test\/main\n$/],
+    ['.npmrc', `save-exact=true\n//r.test/:_authToken=${REAL}`, /^save-exact=true\n\/\/r\.test\/:_authToken=\w+\n$/],
+    ['.mcp.json', `{"args":["--token","${REAL}"],"command":"node"}`, /"command": "node"/],
+    [
+      'secrets.yaml',
+      `region: north\npassword: ${REAL}\nkey: |\n  ${REAL}\n  ${REAL}==`,
+      /^region: north\npassword: \w+\n/,
+    ],
+    ['.netrc', `machine a.test password ${REAL}`, /password/],
+    ['tls.key', `-----BEGIN PRIVATE KEY-----\n${REAL}\n-----END PRIVATE KEY-----`, /PRIVATE KEY/],
+    ['.git/config', `[remote "origin"]\n\turl = https://me:${REAL}@git.test/a`, /url = https:\/\/me:\w+@git\.test\/a/],
+  ])('%s has decoys, and keeps its harmless settings', (name, text, expected) => {
+    const path = writeFile(scratchFolder(), name, text);
+    const masker = new Masker();
+    const standIn = new DecoyFiles(masker).standIn(path, name);
+    expect(isCredentialFile(path)).toBe(true);
+    expect(standIn).toMatch(expected);
+    expect(standIn).not.toContain(REAL);
+    expect(masker.mask(standIn)).toContain('[masked:decoy.');
+  });
+
+  test('is its runtime, its package and its dependencies, and not their neighbours', () => {
+    const home = scratchFolder();
+    const files = [
+      ['.nvm/v20/bin/node', '.nvm/v20/lib/a', '.nvm/v20/etc/npmrc', '.pyenv/versions/3/bin/python3', 'env/lib/a'],
+      ['repo/node_modules/a/index.js', 'repo/server/package.json', 'repo/server/dist/main.js', 'repo/lib/package.json'],
+      [
+        'repo/private/notes',
+        'Downloads/one.py',
+        'Downloads/taxes.pdf',
+        'env/bin/python',
+        'go/bin/server',
+        'go/bin/other',
+      ],
+    ];
+    for (const name of files.flat()) writeFile(home, name, '', 0o755);
+    writeFile(home, 'env/pyvenv.cfg', `home = ${home}/.pyenv/versions/3/bin`);
+    symlinkSync('../lib', join(home, 'repo/node_modules/lib'));
+    const shown = (program, ...args) => {
+      const bounds = { machine: machineWith({ HOME: home }, home), mounts: [], closed: [] };
+      const { runtime, content } = findReach(launchOf(join(home, program), args, home), bounds);
+      return [...new Set([...runtime, ...content])]
+        .map((path) => relative(home, path))
+        .filter((path) => !path.startsWith('..'))
+        .toSorted();
+    };
+    expect(shown('.nvm/v20/bin/node', 'repo/server/dist/main.js')).toEqual([
+      '.nvm/v20/bin',
+      '.nvm/v20/lib',
+      'repo/lib',
+      'repo/node_modules',
+      'repo/server',
+    ]);
+    expect(shown('env/bin/python', 'Downloads/one.py')).toEqual([
+      '.pyenv',
+      'Downloads/one.py',
+      'env/bin',
+      'env/lib',
+      'env/pyvenv.cfg',
+    ]);
+    expect(shown('go/bin/server', '.', '/')).toEqual(['go/bin/server']);
+  });
+
+  test('does not include a real file that it links to in place of one that it wrote', () => {
+    const [store, outside] = [scratchFolder(), scratchFolder()];
+    symlinkSync(writeFile(outside, 'notes', REAL), join(store, 'file'));
+    symlinkSync(outside, join(store, 'folder'));
+    writeFile(store, 'own', 'its own');
+    const texts = [];
+    const written = new WrittenFiles(
+      { locate: (rest) => ({ store, rest }) },
+      ({ text }) => texts.push(text),
+      () => {},
+    );
+    for (const path of ['file', 'folder/notes', 'own']) written.hold(path, { path });
+    written.look();
+    written.close();
+    expect(texts.filter(Boolean)).toEqual(['its own']);
+  });
+
+  test("includes uv's index, without its password", () => {
+    const machine = machineWith({
+      HOME: scratchFolder(),
+      UV_DEFAULT_INDEX: `https://me:${REAL}@index.test/pypi/simple`,
+    });
+    const { registries, variables } = fetchingFor(launchOf('/bin/uvx', ['tool']), machine, '/cache');
+    expect(registries).toEqual([{ url: 'https://index.test/pypi/', authorization: `Basic ${btoa(`me:${REAL}`)}` }]);
+    expect(variables.UV_DEFAULT_INDEX).toBe('https://index.test/pypi/simple/');
+  });
+});
+
+test('a call is read once from strace, whatever its path holds and however its line is split', () => {
+  const check = (path, isSplit) => {
+    const hex = Buffer.from(path).toString('hex').replace(/../g, '\\x$&');
+    const head = `[pid    7] 1.5 openat(AT_FDCWD<\\x2f>, "${hex}", O_RDONLY`;
+    const lines = isSplit ? [`${head} <unfinished ...>`, '[pid    7] 1.6 <... openat resumed>) = 3'] : [`${head}) = 3`];
+    const calls = [];
+    const parser = new TraceParser({
+      entered() {},
+      returned: (call, result) => calls.push([call.at, stringsIn(call.arguments), result]),
+    });
+    for (const line of lines) parser.read(line);
+    expect(calls).toEqual([[1500, [path], '3']]);
+  };
+  fc.assert(fc.property(fc.string({ unit: 'grapheme' }), fc.boolean(), check), { seed: 1 });
+});
