@@ -1,6 +1,7 @@
 // What a server lists, and what comes with its lists.
 import type { Problem } from './failure.ts';
 import { formatDuration } from './format.ts';
+import type { Stamp } from './stamp.ts';
 
 export interface ListChange {
   key: string;
@@ -67,6 +68,16 @@ export interface ListNotes {
   iconSites: string[];
 }
 
+/** What a skill's file could be held against. */
+export type SkillCheck = 'digest' | 'frontmatter' | 'nothing';
+
+export const SKILL_CHECKS: Record<SkillCheck, string> = {
+  digest: "Verified: its size and digest are those of the skill's entry.",
+  frontmatter:
+    "Its frontmatter agrees with the skill's entry. The rest is not checked: a dynamic skill has no digests.",
+  nothing: 'Not checked: the files of a dynamic skill have no digest.',
+};
+
 export interface SubscriptionState {
   uri: string;
   status: 'starting' | 'active' | 'ended';
@@ -82,6 +93,8 @@ export interface TaskSummary {
   createdAt?: string;
   /** The tool whose call started it here. */
   tool?: string;
+  /** That of the last news of it. */
+  stamp?: Stamp;
 }
 
 export function isUnfinished({ status }: TaskSummary): boolean {

@@ -66,6 +66,18 @@ export const CHECK_RULES = {
     page: ['server/utilities/pagination'],
     fix: 'Read the cursor parameter, and leave nextCursor out of the last page.',
   },
+  'list-changed': {
+    title: 'Changes announced without end',
+    says: 'A list_changed notification says that the list has changed, and clients answer it by listing again.',
+    page: ['server/tools#list-changed-notification'],
+    fix: 'Send it only when the list has changed, and never from the handler that lists.',
+  },
+  encoding: {
+    title: 'Not UTF-8',
+    says: 'Messages must be encoded as UTF-8.',
+    page: ['basic/transports'],
+    fix: "Set the output's encoding to UTF-8, and put binary data in base64. Some clients drop such a message.",
+  },
   'stray-stdout': {
     title: 'Stray stdout',
     says: 'A server must write nothing but messages to stdout.',

@@ -60,7 +60,7 @@ export function describeViolation(root: string, { at, message }: Violation): str
   return `${root}${at} ${message}`;
 }
 
-export function tallyOf({ findings, omitted }: CheckReport): string {
+export function tallyOf({ findings, omitted, messages }: CheckReport): string {
   const counts = (['error', 'warning', 'note'] as const).flatMap((level) => {
     const { length } = findings.filter((finding) => finding.level === level && !finding.known);
     return length > 0 ? plural(length, level) : [];
@@ -70,7 +70,10 @@ export function tallyOf({ findings, omitted }: CheckReport): string {
     known > 0 && `${formatCount(known)} in the baseline`,
     omitted > 0 && `${formatCount(omitted)} more not listed`,
   ];
-  return [...(counts.length > 0 ? counts : [known > 0 ? 'Nothing new' : 'No faults']), ...more]
+  return [
+    ...(counts.length > 0 ? counts : [known > 0 ? 'Nothing new' : messages > 0 ? 'No faults' : 'Not checked']),
+    ...more,
+  ]
     .filter(Boolean)
     .join(', ');
 }

@@ -1,5 +1,5 @@
 // What the window knows of servers. Text that came from a server or an environment is already masked.
-import type { CacheHint, CatalogList, SubscriptionState, TaskSummary } from './catalog.ts';
+import type { CacheHint, CatalogList, SkillCheck, SubscriptionState, TaskSummary } from './catalog.ts';
 import type { RpcId } from './entries.ts';
 import type { Variable, Verdict } from './environment.ts';
 import type { Issue, Problem } from './failure.ts';
@@ -30,6 +30,8 @@ export interface SessionFacts {
   sessionId?: string;
   pid?: number;
   resumed: boolean;
+  /** The last HTTP request could not reach the server. */
+  unreachable: boolean;
   declaresTools: boolean;
   /** The lists that it declares. */
   lists: CatalogList[];
@@ -136,6 +138,7 @@ export interface CallOutcome {
   /** Where the result is in its message, if it is not simply `result`. */
   path?: string[];
   cache?: CacheHint;
+  checked?: SkillCheck;
   problem?: Problem;
   stream?: Pick<StreamStatus, 'drops' | 'replayed' | 'duplicates'>;
 }

@@ -69,6 +69,8 @@ function start({ args, machine }: Launch, folder: string): void {
   // Quitting waits for the servers to go. Asking twice ends them at once.
   app.on('will-quit', (event) => {
     event.preventDefault();
+    // There is no window left to show, so a start meanwhile must get an instance of its own.
+    app.releaseSingleInstanceLock();
     void workspace.close().finally(() => app.exit());
   });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());

@@ -55,7 +55,7 @@ export async function withDeadline<Value>(
   try {
     return await work(deadline.signal);
   } finally {
-    clearTimeout(timer);
+    timer?.clear();
     outer.removeEventListener('abort', follow);
   }
 }

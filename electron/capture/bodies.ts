@@ -70,7 +70,7 @@ export class Bodies {
     const { capture } = this;
     const { index } = capture;
     const row = readRow(capture, entry);
-    const positions = [entry, index.reply(entry)].filter((position) => position !== undefined);
+    const positions = [entry, index.outcome(entry)].filter((position) => position !== undefined);
     if (row.kind === 'http') return { row, parts: [], http: [this.exchange(entry)] };
     const carriers = new Map<number, string | undefined>();
     for (const position of positions) {
@@ -102,7 +102,9 @@ export class Bodies {
     const line = this.line(entry);
     const message = line.get('message');
     const at = [(line.get('raw') ?? message ?? line.get('text') ?? line).start];
-    const label = PART_LABELS[this.capture.index.kind(entry) as keyof typeof PART_LABELS] ?? 'Text';
+    const { index } = this.capture;
+    const endsRequest = index.partner(entry) !== undefined;
+    const label = PART_LABELS[index.kind(entry) as keyof typeof PART_LABELS] ?? (endsRequest ? 'Outcome' : 'Text');
     return { label, entry, at, outline: message && outlineOf(message, []), raw: this.page(entry, at, 0) };
   }
 

@@ -108,8 +108,14 @@ export class CaptureIndex {
 
   /** The reply that is shown in this entry's row. */
   reply(position: number): number | undefined {
+    const outcome = this.outcome(position);
+    return outcome !== undefined && this.isFolded(outcome) ? outcome : undefined;
+  }
+
+  /** What came of a request: its reply, or the event that ended it without one. */
+  outcome(position: number): number | undefined {
     const partner = this.partner(position);
-    return partner !== undefined && partner > position && this.isFolded(partner) ? partner : undefined;
+    return partner !== undefined && partner > position ? partner : undefined;
   }
 
   /** The entry whose row shows this one. */

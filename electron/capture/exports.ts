@@ -133,10 +133,14 @@ function* harEntry(capture: Capture, position: number, carried: number[], masker
   yield `","size":${size}}}}`;
 }
 
+function exchangesIn(view: FilteredView): number[] {
+  return wholeEntries(view).filter((position) => view.capture.index.kind(position) === 'http');
+}
+
 function* harText(view: FilteredView, masker: OutboundMasker): Generator<string> {
   const { capture } = view;
   const { index } = capture;
-  const exchanges = wholeEntries(view).filter((position) => index.kind(position) === 'http');
+  const exchanges = exchangesIn(view);
   const carried = new Map(exchanges.map((position): [number, number[]] => [position, []]));
   for (let position = 0; position < index.count; position++)
     carried.get(index.carriers.get(position) ?? -1)?.push(position);
@@ -159,7 +163,16 @@ export function* inBatches(pieces: Iterable<string>): Generator<string> {
   if (batch) yield batch;
 }
 
-export async function* exportText(
+/** Refuses at once where the export would be empty. */
+export function exportText(view: FilteredView, format: ExportFormat, masker: OutboundMasker): AsyncGenerator<string> {
+  if (format === 'har' && exchangesIn(view).length === 0)
+    throw new Failure('state', 'There is nothing to export: HAR holds HTTP exchanges, and these entries have none.', {
+      hint: 'For a stdio server, export the capture itself.',
+    });
+  return piecesOfExport(view, format, masker);
+}
+
+async function* piecesOfExport(
   view: FilteredView,
   format: ExportFormat,
   masker: OutboundMasker,

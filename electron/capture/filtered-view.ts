@@ -22,6 +22,8 @@ export class FilteredView {
   private readonly cancellation = new AbortController();
   /** The bits that a row's entries must have between them, exactly. */
   private wanted = 0;
+  /** The bits of the patterns that are about HTTP. */
+  private aboutHttp = 0;
   private judged = 0;
   private running: Promise<void> | undefined;
 
@@ -37,6 +39,7 @@ export class FilteredView {
       if (term.group && !term.negated) this.groups.add(term.group);
       if ('holds' in term) this.tests.push((row) => term.holds(row) !== term.negated);
       else this.wanted |= Number(!term.negated) << (this.patterns.push(term.pattern) - 1);
+      if ('pattern' in term && term.group === 'http') this.aboutHttp |= 1 << (this.patterns.length - 1);
       if ('pattern' in term && !term.negated) this.sought.push(term.pattern);
     }
   }
@@ -142,13 +145,18 @@ export class FilteredView {
     return this.rows.partition((row) => this.compare(row, position) < 0);
   }
 
+  /** A request that failed also has the status of the HTTP exchange that carried it. */
+  private matchesOfRow(position: number): number {
+    const { index } = this.capture;
+    const own = this.matches.get(position) | this.matches.get(index.outcome(position) ?? position);
+    const carrier = this.aboutHttp === 0 ? undefined : index.carriers.get(position);
+    if (carrier === undefined || index.facts(position).level !== 'error') return own;
+    return own | (this.matches.get(index.reply(carrier) ?? carrier) & this.aboutHttp);
+  }
+
   private passes(position: number): boolean {
     const { index } = this.capture;
-    if (
-      this.patterns.length > 0 &&
-      (this.matches.get(position) | this.matches.get(index.reply(position) ?? position)) !== this.wanted
-    )
-      return false;
+    if (this.patterns.length > 0 && this.matchesOfRow(position) !== this.wanted) return false;
     if (!this.groups.has(GROUP_OF_KIND[index.kind(position)])) return false;
     if (this.tests.length === 0) return true;
     const facts = index.facts(position);

@@ -5,6 +5,8 @@ import { announcedTask } from '../../shared/tasks.ts';
 
 /** Requests that may be continued are forgotten oldest first, since a server need never be asked again. */
 const MOST_CONTINUABLE = 10_000;
+/** So are a server's own requests, which it can withdraw, and send again, without end. */
+const MOST_OPEN_FROM_SERVER = 100_000;
 
 export interface OpenRequest {
   n: number;
@@ -33,6 +35,8 @@ export class RequestTracker {
     const progressKey = token && `progress ${dir} ${token.string ?? token.raw}`;
     if (progressKey) this.remember(progressKey, n);
     this.open[dir].set(keyOf(value.id), { n, method, tool, via, progressKey });
+    if (this.open.in.size > MOST_OPEN_FROM_SERVER)
+      this.open.in = new Map([...this.open.in].slice(MOST_OPEN_FROM_SERVER / 2));
     const [state, task] = [params?.get('requestState'), params?.get('taskId')];
     const continued =
       state || params?.get('inputResponses') ? roundKey(method, tool, state?.string) : task && `task ${task.string}`;

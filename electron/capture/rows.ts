@@ -9,6 +9,8 @@ import type { Capture } from './capture.ts';
 
 /** More than the longest line that has no stored summary, whatever its characters. */
 const ROW_BYTES = 65_536;
+/** The event that ends a request begins with its method and address, which would push the reason out of the row. */
+const REQUEST_RESTATED = /^\S+: (?:POST \S+ was |Could not reach \S+: )?/;
 const TEXT_LABELS = { stderr: 'stderr', stdout: 'stray stdout' };
 
 const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
@@ -105,7 +107,7 @@ function glance(capture: Capture, position: number): Glance {
 export function readRow(capture: Capture, position: number): Row {
   const { index } = capture;
   const own = glance(capture, position);
-  const replyAt = index.reply(position);
+  const replyAt = index.outcome(position);
   const reply = replyAt === undefined ? undefined : glance(capture, replyAt);
   const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().flatMap((name) => asText(name) ?? []);
   return {
@@ -115,7 +117,7 @@ export function readRow(capture: Capture, position: number): Row {
     ...index.facts(position),
     label: own.label,
     summary: own.summary,
-    outcome: reply?.summary,
+    outcome: reply?.head.kind === 'event' ? reply.summary.replace(REQUEST_RESTATED, '') : reply?.summary,
     leak: leak.length > 0 ? [...new Set(leak)] : undefined,
     note: asText(own.head.note ?? reply?.head.note),
     eventId: asText(own.head.eventId ?? reply?.head.eventId),

@@ -53,7 +53,9 @@ export class ToolCatalog {
       this.pages = new Map();
       this.cursors.clear();
     } else if (!this.cursors.has(cursor)) return;
-    const loops = this.cursors.has(nextCursor);
+    const isNew = (tool: unknown): boolean =>
+      isRecord(tool) && typeof tool.name === 'string' && !this.pages.has(tool.name);
+    const loops = this.cursors.has(nextCursor) && !tools.some(isNew);
     const nodes = JsonNode.of(line).get('message', 'result', 'tools')?.items ?? [];
     for (const [index, value] of (tools as unknown[]).entries()) {
       if (!isRecord(value) || typeof value.name !== 'string') continue;

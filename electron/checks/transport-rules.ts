@@ -12,6 +12,8 @@ const REPORTED = new Map<string | undefined, [CheckRule, Fault['level'], where: 
   ['unexpected status', ['http-status', 'error', 'POST']],
   ['unexpected content type', ['http-header', 'error', 'POST']],
   ['unexpected batch', ['invalid-message', 'error', 'a batch']],
+  ['not UTF-8', ['encoding', 'error', 'a message']],
+  ['endless list changes', ['list-changed', 'warning', 'a list']],
   ['paging stopped', ['paging', 'error', 'a list']],
 ]);
 /** Answers to a GET that say something about this client or stream, not about the server's conduct. */

@@ -70,13 +70,11 @@ export async function whileConnected(
   } catch (error) {
     terminal.complain(error);
     const { code } = asFailure(error);
-    // Resuming sends nothing, so it is the first request that finds out whether the session is there.
-    const resumeFailed = server.profile.knownSessionId && ['expired', 'network', 'http'].includes(code);
     status = signal.aborted
       ? EXIT.interrupted
       : isRefusal({ code })
         ? EXIT.usage
-        : working && !resumeFailed
+        : working
           ? EXIT.failed
           : EXIT.unreachable;
   }

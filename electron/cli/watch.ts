@@ -41,14 +41,17 @@ export function watch(context: Context): Promise<number> {
       });
       return listing;
     });
-    const refresh = (kinds: readonly string[]): Promise<unknown> =>
-      Promise.all(listings.filter(({ kind }) => kinds.includes(kind)).map((listing) => listing.refresh(session)));
+    const refresh = (): Promise<unknown> => Promise.all(listings.map((listing) => listing.refresh(session)));
     session.peer.watch((method, params) => {
-      void refresh(listsChangedBy(method));
+      for (const listing of listings) if (listsChangedBy(method).includes(listing.kind)) listing.announced(session);
       if (method === 'notifications/resources/updated' && isRecord(params))
         print({ event: 'updated', uri: params.uri }, `updated ${String(params.uri)}`);
     });
-    const watching = watchLists(session, () => void refresh(CATALOG_LISTS));
+    const watching = watchLists(
+      session,
+      () => void refresh(),
+      (why) => uris.length === 0 && enough.reject(why),
+    );
     const activations = uris.map((uri) => {
       const active = deferred();
       subscribe(session, uri, signal, active.resolve).then(
@@ -57,9 +60,7 @@ export function watch(context: Context): Promise<number> {
       );
       return active.promise;
     });
-    void Promise.all([refresh(CATALOG_LISTS), watching, ...activations]).then(() =>
-      terminal.note('Watching. Ctrl+C ends it.'),
-    );
+    void Promise.all([refresh(), watching, ...activations]).then(() => terminal.note('Watching. Ctrl+C ends it.'));
     await session.peer
       .whileOpen(signal, (open) => unlessAborted(enough.promise, open))
       .catch((error: unknown) => {

@@ -5,6 +5,7 @@ import type { Verdict } from '../../shared/environment.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import type { ConnectionStatus, StreamStatus } from '../../shared/servers.ts';
 import { type Detected, type Opening, openSession, type SavedSession } from '../protocol/open-session.ts';
+import type { Peer } from '../protocol/peer.ts';
 import type { Session } from '../protocol/session.ts';
 import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
@@ -17,6 +18,8 @@ const SHORTEST_RENEWED_LIFE = 5000;
 export interface ConnectionListener {
   /** False where nobody would use a fresh session after an expiry. */
   renews?: boolean;
+  /** True where a person can retry or resume, so that a call whose stream is cut can wait for that. */
+  holdsCalls?: boolean;
   changed?(stream?: StreamStatus): void;
   opened?(session: Session): void;
   /** A session was left alive on its server. */
@@ -46,6 +49,8 @@ export class Connection {
   private steps: Promise<void> = Promise.resolve();
   private detected: (Detected & { address: string }) | undefined;
   private renewedAt = 0;
+  /** The session that was last left alive, with the peer that still waits for its replies. */
+  private left: { sessionId: string; saved: SavedSession; peer: Peer } | undefined;
 
   constructor(
     private readonly timeline: Timeline,
@@ -76,18 +81,34 @@ export class Connection {
 
   /** A second call while the first is waiting for the server ends it at once. */
   disconnect(): Promise<void> {
+    return this.leave(false);
+  }
+
+  /** Disconnects and leaves the session alive. Calls in flight go on when it is resumed. */
+  detach(): Promise<void> {
+    if (this.streamable) this.streamable.ownsSession = false;
+    return this.leave(this.listener.holdsCalls === true);
+  }
+
+  private leave(keepCalls: boolean): Promise<void> {
     if (this.status === 'disconnecting') this.transport?.hurry?.();
     this.notice = undefined;
     return this.enqueue(async () => {
       const kept = await this.closeSession();
+      if (!keepCalls) this.dropCalls();
       if (kept || this.status !== 'detached') this.enter(kept ? 'detached' : 'disconnected');
     });
   }
 
-  /** Disconnects and leaves the session alive. */
-  detach(): Promise<void> {
-    if (this.streamable) this.streamable.ownsSession = false;
-    return this.disconnect();
+  /** The user has given up a session that was left alive. */
+  forget(sessionId: string): void {
+    if (this.left?.sessionId === sessionId) this.dropCalls();
+  }
+
+  /** Ends the calls that wait for their session to be resumed. */
+  private dropCalls(why = new Failure('closed', 'The connection was closed.')): void {
+    this.left?.peer.dropKept(why);
+    this.left = undefined;
   }
 
   private enqueue(step: (signal: AbortSignal) => Promise<void>): Promise<void> {
@@ -122,6 +143,7 @@ export class Connection {
     const { target, options } = launchable(plan);
     const address = 'http' in target ? `${target.http.transportMode} ${target.http.endpoint}` : '';
     const remembered = this.detected?.address === address ? this.detected : undefined;
+    if (known !== this.left?.sessionId) this.dropCalls();
     this.enter('connecting');
     let session: Session;
     try {
@@ -131,15 +153,21 @@ export class Connection {
         timeline: this.timeline,
         machine: plan.machine,
         signal,
-        saved,
+        saved: this.left?.saved ?? saved,
+        earlier: this.left?.peer,
         remembered,
         onTransport: (transport) => this.watch(transport),
       });
     } catch (error) {
+      if (known !== undefined && asFailure(error).code === 'expired') {
+        this.dropCalls(asFailure(error));
+        return this.lost(plan, asFailure(error));
+      }
       if (!signal.aborted) throw error;
       return noteEvent(this.timeline, 'connecting cancelled', 'by you');
     }
     this.session = session;
+    this.left = undefined;
     if (!options.protocolVersion)
       this.detected = { address, kind: session.peer.transport.kind, modern: session.modern };
     void session.peer.whenClosed.then((failure) => failure && this.session === session && this.lost(plan, failure));
@@ -149,7 +177,10 @@ export class Connection {
 
   private watch(transport: Transport): void {
     this.transport = transport;
-    if (this.streamable) this.streamable.onStreamChange = (stream) => this.listener.changed?.(stream);
+    if (this.streamable) {
+      this.streamable.onStreamChange = (stream) => this.listener.changed?.(stream);
+      this.streamable.holdsCalls = this.listener.holdsCalls === true;
+    }
     if (!(transport instanceof StdioTransport)) return;
     transport.onVerdict = (verdict) => {
       this.verdict = verdict;
@@ -175,15 +206,21 @@ export class Connection {
     if (!session) return false;
     this.session = undefined;
     this.enter('disconnecting');
-    await session.peer.transport.close();
+    const { peer, details } = session;
     const sessionId = streamable?.sessionId;
     if (!sessionId || streamable.ownsSession) {
-      noteEvent(this.timeline, 'disconnected', sessionId ? `session ${sessionId} ended` : 'by you');
-      if (sessionId) this.listener.ended?.(sessionId);
+      await peer.transport.close();
+      const ended = sessionId && !streamable.sessionMayLive;
+      noteEvent(this.timeline, 'disconnected', ended ? `session ${sessionId} ended` : 'by you');
+      if (ended) this.listener.ended?.(sessionId);
       return false;
     }
+    const saved = { ...details, lastEventId: streamable.lastEventId, requests: streamable.requestPositions };
+    peer.keep(saved.requests.map(({ id }) => id));
+    this.left = { sessionId, saved, peer };
+    await streamable.close();
     noteEvent(this.timeline, 'detached', `session ${sessionId} is left alive, and can be resumed`);
-    this.listener.detached?.(sessionId, { ...session.details, lastEventId: streamable.lastEventId });
+    this.listener.detached?.(sessionId, saved);
     return true;
   }
 

@@ -56,7 +56,7 @@ function recordedServer(
   run: ScriptRun,
   key: string,
   { recording }: OpenRehearsal,
-): Pick<ViewSource, 'findTool' | 'request'> {
+): Pick<ViewSource, 'findTool' | 'findResource' | 'request'> {
   const matcher = new Matcher(recording.exchanges);
   const clicks = new Map<OpenRehearsal, Matcher>();
   const clicksIn = (rehearsal: OpenRehearsal): Matcher => {
@@ -67,12 +67,13 @@ function recordedServer(
     clicks.set(rehearsal, later);
     return later;
   };
-  const listings = recording.exchanges.filter(({ method }) => method === 'tools/list');
+  const listed = (kind: 'tools' | 'resources'): JsonNode[] =>
+    recording.exchanges
+      .filter(({ method }) => method === `${kind}/list`)
+      .flatMap((listing) => recording.answer(listing).get('result', kind)?.items ?? []);
   return {
-    findTool: async (name) =>
-      listings
-        .flatMap((listing) => recording.answer(listing).get('result', 'tools')?.items ?? [])
-        .find((tool) => tool.get('name')?.string === name),
+    findTool: async (name) => listed('tools').find((tool) => tool.get('name')?.string === name),
+    findResource: async (uri) => listed('resources').find((resource) => resource.get('uri')?.string === uri),
     async request(method, params) {
       const asked = questionOf(method, JsonNode.of(params));
       for await (const rehearsal of run.rehearsals()) {

@@ -28,6 +28,8 @@ export interface ViewSource {
   otherEndpoints: string[];
   /** The definition of a tool that the page names. */
   findTool: (name: string, signal: AbortSignal) => Promise<JsonNode | undefined>;
+  /** A resource's entry in the server's list. */
+  findResource: (uri: string, signal: AbortSignal) => Promise<JsonNode | undefined>;
   /** Gives the whole reply, not masked. */
   request: (method: string, params: string, signal: AbortSignal) => Promise<JsonNode>;
 }
@@ -46,13 +48,15 @@ export function refusal(message: string): JsonNode {
 }
 
 /** The page was given masked text, so what it sends back may hold placeholders, which `origin` vouches for. */
-export function liveServer(run: ServerRun, origin: Origin): Pick<ViewSource, 'findTool' | 'request'> {
+export function liveServer(run: ServerRun, origin: Origin): Pick<ViewSource, 'findTool' | 'findResource' | 'request'> {
   const findTool: ViewSource['findTool'] = async (name, signal) => {
     const realName = JSON.parse(run.placeholders.resolve(JSON.stringify(name))) as string;
     return (await run.session.findTool(realName, signal))?.exact();
   };
   return {
     findTool,
+    findResource: async (uri, signal) =>
+      (await run.session.list('resources', { signal })).find(({ value }) => value.uri === uri)?.exact(),
     async request(method, params, signal) {
       if (method === 'tools/call') {
         const name = JsonNode.of(params).get('name')?.string ?? '';
@@ -81,7 +85,9 @@ export class Views {
     const { uri, masker } = source;
     const closing = new AbortController();
     const { html, csp } = pageIn(await source.request('resources/read', JSON.stringify({ uri }), closing.signal), uri);
-    const { header, allowed, refused } = viewPolicy(csp, source.otherEndpoints);
+    // A view need not be listed, and its server need not have a list.
+    const listed = csp ? undefined : await source.findResource(uri, closing.signal).catch(() => undefined);
+    const { header, allowed, refused } = viewPolicy(csp ?? listed?.get('_meta', 'ui', 'csp'), source.otherEndpoints);
     const viewId = randomUUID();
     const page = source
       .maskPage(html)

@@ -6,6 +6,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { Question } from '../../shared/questions.ts';
 import { MODERN_REVISION, NEWEST_LEGACY_REVISION, type Revision } from '../../shared/revisions.ts';
+import { PauseClock } from '../base/pausable-timeout.ts';
 import { HeldTasks } from './held-tasks.ts';
 import { refusal, RPC } from './rpc-errors.ts';
 
@@ -29,6 +30,8 @@ export class ClientSide {
   answerer: Answerer = nobody;
   /** Absolute folders, or file: URIs. */
   roots: string[] = [];
+  /** Runs while a question is with the user. What Porthole answers by itself takes no time. */
+  readonly waiting = new PauseClock();
   private offered = new Set<ClientCapability>();
   private readonly tasks = new HeldTasks();
 
@@ -85,12 +88,21 @@ export class ClientSide {
         `The server sent ${method}, but the ${needed} capability is not advertised.`,
       );
     return params.get('task') && this.offers('tasks')
-      ? this.tasks.start((cancellation) => this.answerer(question, cancellation))
-      : this.answerer(question, signal);
+      ? this.tasks.start((cancellation) => this.ask(question, cancellation))
+      : this.ask(question, signal);
   }
 
   close(): void {
     this.tasks.cancelAll();
+  }
+
+  private async ask(question: Question, signal: AbortSignal): Promise<string> {
+    const goOn = this.waiting.pause();
+    try {
+      return await this.answerer(question, signal);
+    } finally {
+      goOn();
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // Requests that are sent again once the client has supplied what the server asked for.
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
+import { isTask } from '../../shared/tasks.ts';
 import type { Peer, Reply, RequestOptions } from './peer.ts';
 import { RPC } from './rpc-errors.ts';
 
@@ -36,6 +37,20 @@ async function visitedPages(peer: Peer, { details: { rpc } }: Failure, signal?: 
   return pages.length > 0;
 }
 
+/** A result of a type that the client does not know must be taken as invalid. One without a type is complete. */
+function requireKnownType(method: string, { result, text }: Reply): void {
+  const { resultType = 'complete' } = result;
+  if (resultType === 'complete' || resultType === 'input_required' || (resultType === 'task' && isTask(result))) return;
+  throw new Failure(
+    'protocol',
+    `The result of ${method} is invalid: its resultType is ${JSON.stringify(resultType)}.`,
+    {
+      hint: 'Clients know "complete", "input_required", and "task" with a taskId.',
+      evidence: text,
+    },
+  );
+}
+
 export async function requestInRounds(
   peer: Peer,
   method: string,
@@ -51,6 +66,7 @@ export async function requestInRounds(
       if (await visitedPages(peer, asFailure(error), options.signal)) continue;
       throw error;
     }
+    if (peer.modern) requireKnownType(method, reply);
     if (!peer.modern || reply.result.resultType !== 'input_required') return reply;
     const result = JsonNode.of(reply.text).get('result');
     const [requests, state] = [[...(result?.get('inputRequests')?.members ?? [])], result?.get('requestState')];

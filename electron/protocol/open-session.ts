@@ -5,9 +5,10 @@ import { asFailure, Failure, invalidOptions } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import type { HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
-import { withDeadline } from '../base/waiting.ts';
+import { unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import type { Machine } from '../environment/machine.ts';
 import type { Launcher } from '../process/launcher.ts';
+import type { RequestPosition } from '../transports/http/resumable-stream.ts';
 import type { StreamableHttpTransport } from '../transports/http/streamable-http-transport.ts';
 import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
@@ -16,12 +17,17 @@ import { Negotiation, type ServerDetails } from './negotiation.ts';
 import { Peer } from './peer.ts';
 import { Session } from './session.ts';
 
+/** Many servers hold back the headers of a quiet stream. */
+const STREAM_PATIENCE = 300;
+
 export type Target = { stdio: StdioOptions } | { http: HttpOptions };
 
 /** What is kept of a session in order to resume it. */
 export type SavedSession = Omit<ServerDetails, 'negotiatedProtocolVersion'> & {
   negotiatedProtocolVersion?: string;
   lastEventId?: string;
+  /** The requests that were in flight. */
+  requests?: RequestPosition[];
 };
 
 /** What detection found last time at the same address. */
@@ -43,6 +49,8 @@ export interface Opening {
   remembered?: Detected;
   /** Used when the target has a `knownSessionId`. */
   saved?: SavedSession;
+  /** The peer that still waits for those requests. */
+  earlier?: Peer;
 }
 
 /** A failed negotiation, with what it revealed. */
@@ -114,7 +122,7 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
   const { timeline, machine, remembered, options } = opening;
   const streamable = (): StreamableHttpTransport => new StreamableHttpTransport(http, timeline, machine);
   const trySse = (): Promise<Session | FailedTrial> => trial(new SseTransport(http, timeline, machine), true, opening);
-  if (http.knownSessionId) return resumeSession(streamable(), opening.saved ?? { serverInfo: {} }, opening);
+  if (http.knownSessionId) return rejoin(streamable(), opening);
   if (http.transportMode === 'sse') return sessionOf(await trySse());
 
   if (remembered && !remembered.modern && !options.protocolVersion) {
@@ -141,6 +149,43 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
     cause: second.failure,
     hint: `${details.hint ?? ''} SSE was tried too: ${second.failure.message}`.trimStart(),
   });
+}
+
+/** An open stream shows that the server is there and knows the session. Failing that, any answer to a ping does. */
+async function requireAnswer(
+  transport: StreamableHttpTransport,
+  { peer, options }: Session,
+  signal: AbortSignal,
+): Promise<void> {
+  let outcome: boolean | Failure | undefined;
+  const firstGet = transport.firstGetOutcome.then((settled) => (outcome = settled));
+  await waitAtMost(STREAM_PATIENCE, unlessAborted(firstGet, signal));
+  if (outcome instanceof Failure) throw outcome;
+  if (outcome) return;
+  await peer.request('ping', undefined, { signal, timeout: options.requestTimeout }).catch((error: unknown) => {
+    const {
+      code,
+      details: { status = 200 },
+    } = asFailure(error);
+    if (!['rpc', 'protocol'].includes(code) || status >= 400) throw error;
+  });
+}
+
+/** Resumes a session with all of its streams, once the server has shown that it still has it. */
+async function rejoin(transport: StreamableHttpTransport, opening: Opening): Promise<Session> {
+  const { saved = { serverInfo: {} }, earlier, signal } = opening;
+  const session = await resumeSession(transport, saved, opening);
+  try {
+    await requireAnswer(transport, session, signal);
+  } catch (error) {
+    // The session is left as it is, to be tried again.
+    transport.ownsSession = false;
+    await transport.close();
+    throw error;
+  }
+  for (const request of saved.requests ?? [])
+    transport.resumeRequest(request, session.peer.takeOver(request.id, earlier));
+  return session;
 }
 
 /** Joins the session that the transport's `knownSessionId` names, with no probe and no handshake. */
@@ -171,7 +216,13 @@ export async function resumeSession(
   transport.lastEventId = saved.lastEventId;
   transport.useVersion(version);
   transport.sessionOpened();
-  return new Session(peer, { ...saved, negotiatedProtocolVersion: version }, options, timeline);
+  const { serverInfo, serverCapabilities, serverInstructions } = saved;
+  return new Session(
+    peer,
+    { serverInfo, serverCapabilities, serverInstructions, negotiatedProtocolVersion: version },
+    options,
+    timeline,
+  );
 }
 
 export function openSession(target: Target, opening: Opening): Promise<Session> {

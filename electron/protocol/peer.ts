@@ -1,50 +1,25 @@
 // The JSON-RPC side of a connection: ids, replies, progress, time limits and cancellation.
 import { noteEvent, type RpcId, type Timeline, warn } from '../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
-import { formatDuration } from '../../shared/format.ts';
 import { compactJson, isRecord, JsonNode } from '../../shared/json.ts';
 import { BATCHING_REVISION, MODERN_REVISION, type Revision } from '../../shared/revisions.ts';
-import { pausableTimeout } from '../base/pausable-timeout.ts';
 import { type Incoming, isId, type Receiver, type Transport } from '../transports/transport.ts';
-import { deferred, type Deferred } from '../base/waiting.ts';
+import { deferred } from '../base/waiting.ts';
 import { ClientSide } from './client-side.ts';
 import { buildMessage, type Envelope } from './outgoing.ts';
+import { PendingRequest, type Reply, type RequestOptions, type RequestOwner } from './pending-request.ts';
 import { errorJson, rpcFailure } from './rpc-errors.ts';
 
+export type { Reply, RequestOptions };
+
 const REMEMBERED_ABANDONED = 1000;
+const MOST_SERVED = 10_000;
 export const LISTEN = 'subscriptions/listen';
-
-export interface Reply {
-  /** The whole response, as sent. */
-  text: string;
-  /** For decisions only: its numbers have been through floating point. */
-  result: Record<string, unknown>;
-  entry: number;
-  /** Where the result is in that entry's message, if it is not simply `result`. */
-  path?: string[];
-}
-
-export interface RequestOptions {
-  signal?: AbortSignal;
-  /** The longest silence allowed; progress restarts it. 0 or absent means no limit. */
-  timeout?: number;
-  /** The longest wait in all. */
-  maxDuration?: number;
-  onProgress?: (params: Record<string, unknown>) => void;
-  onSent?: (id: RpcId) => void;
-  headers?: Record<string, string>;
-}
-
-interface Pending extends Deferred<Reply> {
-  method: string;
-  onProgress: (params: Record<string, unknown>) => void;
-  release: () => void;
-}
 
 /** `text` is the whole notification, as sent. */
 type Watcher = (method: string, params: unknown, text: string) => void;
 
-export class Peer implements Receiver {
+export class Peer implements Receiver, RequestOwner {
   /** How messages are dressed. Negotiation changes it. */
   envelope: Envelope = {};
   onNotification: Watcher = () => {};
@@ -54,12 +29,12 @@ export class Peer implements Receiver {
   private readonly watchers = new Set<Watcher>();
   /** The server's requests that we have yet to answer. */
   private readonly serving = new Map<unknown, AbortController>();
-  private servedAt = 0;
   /** Work that ends with the connection. */
   private readonly dependents = new Set<AbortController>();
   private closedBy: Failure | undefined;
   private readonly closure = deferred<Failure | undefined>();
-  private readonly pending = new Map<RpcId, Pending>();
+  private readonly pending = new Map<RpcId, PendingRequest>();
+  private readonly kept = new Set<RpcId>();
   private readonly abandoned = new Map<RpcId, string>();
   private warnedOfBatch = false;
 
@@ -107,57 +82,56 @@ export class Peer implements Receiver {
 
   /** `params` is JSON text, and reaches the wire with its digits intact. */
   request(method: string, params?: string, options: RequestOptions = {}): Promise<Reply> {
-    const { signal, timeout, maxDuration, onProgress } = options;
+    const { signal, onProgress } = options;
     if (signal?.aborted) return Promise.reject(signal.reason);
     const id = this.nextId++;
     const message = buildMessage(
       { id, method, params, progressToken: onProgress && id, headers: options.headers },
       this.envelope,
     );
-    const abandonment = new AbortController();
-    const abandon = (failure: Failure): void => {
-      if (!this.fail(id, failure)) return;
-      abandonment.abort();
-      this.tellCancelled(id, method, failure.message);
-    };
-    const limit = (ms: number | undefined, what: string, option: string): NodeJS.Timeout | undefined =>
-      ms
-        ? pausableTimeout(
-            () =>
-              abandon(
-                new Failure('timeout', `${method} ${what} ${formatDuration(ms)}.`, {
-                  hint: `If the server needs longer, raise ${option}.`,
-                  unanswered: true,
-                }),
-              ),
-            ms,
-            this.pausedTime,
-          )
-        : undefined;
-    const silence = limit(timeout, 'timed out: there was no reply or progress within', 'requestTimeout');
-    const overall = limit(maxDuration, 'timed out: it did not finish within', 'maxRequestDuration');
-    const onAbort = (): void => abandon(asFailure(signal?.reason));
-    signal?.addEventListener('abort', onAbort);
-
-    const pending: Pending = {
-      ...deferred<Reply>(),
-      method,
-      onProgress(progress) {
-        silence?.refresh();
-        onProgress?.(progress);
-      },
-      release() {
-        clearTimeout(silence);
-        clearTimeout(overall);
-        signal?.removeEventListener('abort', onAbort);
-      },
-    };
+    const pending = new PendingRequest(id, method, options, this);
     this.pending.set(id, pending);
     options.onSent?.(id);
     this.transport
-      .send({ ...message, abandoned: abandonment.signal })
-      .catch((error: unknown) => this.fail(id, asFailure(error)));
-    return pending.promise;
+      .send({ ...message, abandoned: pending.abandonment.signal })
+      .catch((error: unknown) => this.lost(id, asFailure(error)));
+    return pending.reply.promise;
+  }
+
+  abandon({ id, method, abandonment }: PendingRequest, failure: Failure): void {
+    if (!this.fail(id, failure)) return;
+    abandonment.abort();
+    this.tellCancelled(id, method, failure.message);
+  }
+
+  /** These requests outlive the transport. They wait for a successor, until `dropKept`. */
+  keep(ids: RpcId[]): void {
+    for (const id of ids) {
+      this.kept.add(id);
+      this.held(id, true);
+    }
+  }
+
+  dropKept(failure: Failure): void {
+    this.kept.clear();
+    this.lost(undefined, failure);
+  }
+
+  /** Goes on waiting for a request of the same session's earlier peer. The signal tells when it is given up. */
+  takeOver(id: RpcId, earlier: Peer | undefined): AbortSignal | undefined {
+    const request = earlier?.pending.get(id);
+    if (!earlier || !request) {
+      this.sentRaw.add(id);
+      return undefined;
+    }
+    earlier.pending.delete(id);
+    this.pending.set(id, request);
+    request.passTo(this);
+    return request.abandonment.signal;
+  }
+
+  held(id: RpcId, held: boolean): void {
+    this.pending.get(id)?.hold(held);
   }
 
   notify(method: string, params?: string): Promise<void> {
@@ -171,11 +145,12 @@ export class Peer implements Receiver {
     else if (id !== undefined) this.answer(message, method);
     else if (method !== 'notifications/progress') this.notified(method, params, message.text);
     else if (isRecord(params) && isId(params.progressToken))
-      this.pending.get(Number(params.progressToken))?.onProgress(params);
+      this.pending.get(Number(params.progressToken))?.progressed(params);
   }
 
   lost(id: RpcId | undefined, failure: Failure): void {
-    for (const lostId of id === undefined ? this.pending.keys() : [id]) this.fail(lostId, failure);
+    for (const lostId of id === undefined ? this.pending.keys() : [id])
+      if (!this.kept.has(lostId)) this.fail(lostId, failure);
   }
 
   closed(failure: Failure | undefined): void {
@@ -187,17 +162,25 @@ export class Peer implements Receiver {
   }
 
   /** A server that waits for the user, to sign in or to answer it, is not being slow. */
-  private readonly pausedTime = (): number =>
-    (this.transport.pausedTime?.() ?? 0) + (this.serving.size > 0 ? performance.now() : this.servedAt);
+  readonly pausedTime = (): number => (this.transport.pausedTime?.() ?? 0) + this.client.waiting.total();
+
+  private cancelledByServer({ requestId, reason }: Record<string, unknown>): void {
+    this.serving.get(requestId)?.abort(cancelled());
+    // The one request of ours that a server may cancel.
+    const request = isId(requestId) ? this.pending.get(requestId) : undefined;
+    if (request?.method !== LISTEN) return;
+    const why = typeof reason === 'string' ? `: ${reason}` : ', and gave no reason.';
+    this.fail(request.id, new Failure('protocol', `The server cancelled the subscription${why}`));
+    request.abandonment.abort();
+  }
 
   private notified(method: string, params: unknown, text: string): void {
-    if (method === 'notifications/cancelled' && isRecord(params))
-      this.serving.get(params.requestId)?.abort(cancelled());
+    if (method === 'notifications/cancelled' && isRecord(params)) this.cancelledByServer(params);
     this.onNotification(method, params, text);
     for (const watcher of this.watchers) watcher(method, params, text);
   }
 
-  private take(id: RpcId): Pending | undefined {
+  private take(id: RpcId): PendingRequest | undefined {
     const pending = this.pending.get(id);
     this.pending.delete(id);
     pending?.release();
@@ -211,7 +194,7 @@ export class Peer implements Receiver {
     if (this.abandoned.size > REMEMBERED_ABANDONED) this.abandoned.delete(this.abandoned.keys().next().value ?? id);
     const deliberate = failure.code === 'cancelled' || failure.code === 'closed';
     // A subscription has no other way to end.
-    if (deliberate && pending.method === LISTEN)
+    if (pending.method === LISTEN && (deliberate || failure.code === 'protocol'))
       noteEvent(this.timeline, 'stopped listening', failure.message, { ends: id });
     else
       noteEvent(
@@ -220,7 +203,7 @@ export class Peer implements Receiver {
         `${pending.method}: ${failure.message}`,
         { level: deliberate ? 'warning' : 'error', ends: id },
       );
-    pending.reject(failure);
+    pending.reply.reject(failure);
     return true;
   }
 
@@ -247,9 +230,9 @@ export class Peer implements Receiver {
       );
     }
     if (value.error !== undefined && value.error !== null)
-      return pending.reject(rpcFailure(pending.method, JsonNode.of(text).get('error'), status));
-    if (isRecord(value.result)) return pending.resolve({ text, result: value.result, entry });
-    pending.reject(
+      return pending.reply.reject(rpcFailure(pending.method, JsonNode.of(text).get('error'), status));
+    if (isRecord(value.result)) return pending.reply.resolve({ text, result: value.result, entry });
+    pending.reply.reject(
       new Failure('protocol', `The reply to ${pending.method} has neither a result object nor an error.`, {
         evidence: text,
       }),
@@ -274,6 +257,8 @@ export class Peer implements Receiver {
         value: { id: isId(value.id) ? value.id : undefined },
       });
     if (method === 'ping') return this.sendQuietly(reply('"result":{}'));
+    if (this.dependents.size >= MOST_SERVED)
+      return this.sendQuietly(reply(`"error":${errorJson(new Error('Too many requests are waiting for an answer.'))}`));
     const withdrawal = new AbortController();
     this.serving.set(value.id, withdrawal);
     const params = request.get('params') ?? JsonNode.of('{}');
@@ -285,7 +270,6 @@ export class Peer implements Receiver {
         (error: unknown) => `"error":${errorJson(error)}`,
       );
       this.serving.delete(value.id);
-      this.servedAt = performance.now();
       if (!withdrawal.signal.aborted && !this.closedBy) await reply(outcome);
     };
     this.sendQuietly(serve());

@@ -2,7 +2,7 @@
 import { CATALOG_LISTS, type CatalogList } from '../../shared/catalog.ts';
 import { type Timeline, warn } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
-import { formatCount } from '../../shared/format.ts';
+import { formatCount, formatSize } from '../../shared/format.ts';
 import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
 import type { PeerOptions } from '../../shared/options.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
@@ -13,6 +13,7 @@ import type { Peer, Reply, RequestOptions } from './peer.ts';
 import { followTask, taskIn, type TaskOptions } from './tasks.ts';
 
 const MOST_PAGES = 10_000;
+const LARGEST_LIST = 256 * 2 ** 20;
 
 export const LISTS = {
   tools: { method: 'tools/list', member: 'tools', identity: 'name', capability: 'tools' },
@@ -89,10 +90,10 @@ export class Session {
     return this.modern && this.peer.transport.kind !== 'stdio';
   }
 
-  /** Takes a capability or an extension, then a path inside it. Where nothing is known, the basics are worth trying. */
+  /** Takes a capability or an extension, then a path inside it. Where nothing is known, all is worth trying. */
   declares(capability: string, ...inside: string[]): boolean {
     const { serverCapabilities: all } = this.details;
-    if (!all) return inside.length === 0 && ['tools', 'resources', 'prompts'].includes(capability);
+    if (!all) return true;
     const path = [...(capability.includes('/') ? ['extensions'] : []), capability, ...inside];
     return Boolean(path.reduce<unknown>((value, key) => isRecord(value) && value[key], all));
   }
@@ -177,12 +178,15 @@ export class Session {
     const { method, identity } = LISTS[kind];
     const items = new Map<string, Listed>();
     const cursors = new Set<string>();
-    for (let cursor: string | undefined; ;) {
+    for (let cursor: string | undefined, pages = 1, size = 0; ; pages++) {
       const reply = await this.request(method, cursor === undefined ? undefined : JSON.stringify({ cursor }), options);
       options?.onPage?.(reply);
       const next = reply.result.nextCursor;
-      const loops = typeof next === 'string' && cursors.has(next);
-      for (const item of itemsOf(reply, kind)) {
+      const page = itemsOf(reply, kind);
+      // A cursor is opaque: a server that keeps the position itself may give the same one for every page.
+      const isNew = ({ value: { [identity]: key } }: Listed): boolean => typeof key === 'string' && !items.has(key);
+      const loops = typeof next === 'string' && cursors.has(next) && !page.some(isNew);
+      for (const item of page) {
         const key = item.value[identity];
         if (typeof key !== 'string')
           warn(this.timeline, 'item left out', `An item of ${method} has no ${identity}: ${item.exact().raw}`);
@@ -194,11 +198,13 @@ export class Session {
         warn(
           this.timeline,
           'paging stopped',
-          `${method} gave the cursor ${JSON.stringify(next)} again, so its pages would never end.`,
+          `${method} gave the cursor ${JSON.stringify(next)} again with nothing new, so its pages would never end.`,
         );
       if (typeof next !== 'string' || loops) break;
-      if (cursors.add(next).size === MOST_PAGES)
-        throw new Failure('limit', `${method} has more than ${formatCount(MOST_PAGES)} pages.`);
+      cursors.add(next);
+      if ((size += reply.text.length) > LARGEST_LIST)
+        throw new Failure('limit', `The pages of ${method} come to more than ${formatSize(LARGEST_LIST)}.`);
+      if (pages === MOST_PAGES) throw new Failure('limit', `${method} has more than ${formatCount(MOST_PAGES)} pages.`);
       cursor = next;
     }
     if (kind !== 'tools') return [...items.values()];

@@ -1,6 +1,7 @@
 // The skills extension: a skill's files are resources, which count only if they match the skill's entry.
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { SkillCheck } from '../../shared/catalog.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
 import type { Reply, RequestOptions } from './peer.ts';
@@ -55,7 +56,7 @@ export async function readSkillFile(
   skill: Skill,
   file = 'SKILL.md',
   options?: RequestOptions,
-): Promise<Reply> {
+): Promise<Reply & { checked: SkillCheck }> {
   const root = rootOf(skill);
   const wanted = /^[a-z][\w+.-]*:/i.test(file) ? file : root + file;
   const same = (item: unknown): item is Skill => isRecord(item) && canonical(item.uri) === canonical(wanted);
@@ -73,7 +74,7 @@ export async function readSkillFile(
   if (listed && listed.digest !== `sha256:${createHash('sha256').update(bytes).digest('hex')}`)
     throw unverified(uri, "its digest is not the entry's");
   if (same(skill)) await checkFrontmatter(uri, bytes, skill.frontmatter);
-  return reply;
+  return { ...reply, checked: listed ? 'digest' : same(skill) ? 'frontmatter' : 'nothing' };
 }
 
 /** The paths in a skill that go on from `typed`. Only the server knows those of a skill with dynamic files. */

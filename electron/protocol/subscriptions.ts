@@ -50,9 +50,9 @@ async function listen(
 
 /**
  * Has the server announce changes to its lists, and resolves once it does or will not.
- * `onGap` is called when some may have been missed.
+ * `onGap` is called when some may have been missed, and `onEnd` when no more will come.
  */
-export async function watchLists(session: Session, onGap: () => void): Promise<void> {
+export async function watchLists(session: Session, onGap: () => void, onEnd?: (why: Failure) => void): Promise<void> {
   const changing = ['tools', 'resources', 'prompts'].filter((list) => session.declares(list, 'listChanged'));
   if (!session.modern || changing.length === 0) return;
   const filter = Object.fromEntries(changing.map((list) => [`${list}ListChanged`, true]));
@@ -67,11 +67,20 @@ export async function watchLists(session: Session, onGap: () => void): Promise<v
         agreement.resolve();
       }),
     )
-    .catch((error: unknown) => {
-      const { code, message } = asFailure(error);
-      if (['rpc', 'http', 'stream', 'network'].includes(code)) unwatched(message);
+    .then(() => new Failure('protocol', 'The server ended the subscription to its lists.'), asFailure)
+    .then((failure) => {
+      if (!['rpc', 'http', 'stream', 'network', 'protocol', 'limit'].includes(failure.code)) return;
+      unwatched(failure.message);
+      onEnd?.(failure);
     });
-  await Promise.race([agreement.promise, listening]);
+  await session.peer
+    .whileOpen(undefined, (open) => acknowledged(session, open, Promise.race([agreement.promise, listening])))
+    .catch((error: unknown) => asFailure(error).code === 'timeout' && unwatched(asFailure(error).message));
+}
+
+function acknowledged({ options }: Session, signal: AbortSignal, answer: Promise<unknown>): Promise<unknown> {
+  const silent = (): Failure => new Failure('timeout', `The server did not acknowledge ${LISTEN}.`);
+  return withDeadline(options.requestTimeout, signal, silent, (deadline) => unlessAborted(answer, deadline));
 }
 
 /**
@@ -93,10 +102,7 @@ export function subscribe(session: Session, uri: string, signal: AbortSignal, on
         ? agreement.resolve()
         : agreement.reject(new Failure('protocol', `The server did not agree to announce updates of ${uri}.`)),
     );
-    const silent = (): Failure => new Failure('timeout', `The server did not acknowledge ${LISTEN}.`);
-    await withDeadline(session.options.requestTimeout, open, silent, (deadline) =>
-      unlessAborted(Promise.race([agreement.promise, listening]), deadline),
-    );
+    await acknowledged(session, open, Promise.race([agreement.promise, listening]));
     onActive();
     return listening;
   });

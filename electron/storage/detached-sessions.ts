@@ -14,6 +14,9 @@ const detachedSession = z.object({
     serverInstructions: z.string().optional(),
     negotiatedProtocolVersion: z.string().optional(),
     lastEventId: z.string().optional(),
+    requests: z
+      .array(z.object({ id: z.union([z.string(), z.number()]), method: z.string(), lastEventId: z.string() }))
+      .optional(),
   }),
 });
 

@@ -31,6 +31,8 @@ export interface Receiver {
   received(message: Incoming): void;
   /** The reply to one request, or with no id to any, cannot arrive. */
   lost(id: RpcId | undefined, failure: Failure): void;
+  /** The reply to a request cannot arrive until the user acts, or now can again. */
+  held?(id: RpcId, held: boolean): void;
   /** Called once. No failure means that we closed it. */
   closed(failure: Failure | undefined): void;
 }

@@ -4,6 +4,7 @@ import type { RpcId } from '../../shared/entries.ts';
 import { cancelled, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { CallOutcome, CallProgress, StreamStatus } from '../../shared/servers.ts';
+import { unlessAborted } from '../base/waiting.ts';
 import type { Bodies } from '../capture/bodies.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
@@ -31,7 +32,11 @@ export class Calls {
     return Array.from(this.running.values(), (call) => call.progress);
   }
 
-  async run(callId: string, bodies: Bodies, work: (options: TaskOptions) => Promise<Reply>): Promise<CallOutcome> {
+  async run(
+    callId: string,
+    bodies: Bodies,
+    work: (options: TaskOptions) => Promise<Reply & Pick<CallOutcome, 'checked'>>,
+  ): Promise<CallOutcome> {
     const call: RunningCall = { progress: { callId }, cancellation: new AbortController() };
     this.running.set(callId, call);
     const startedAt = performance.now();
@@ -46,7 +51,7 @@ export class Calls {
       this.changed();
     };
     try {
-      const { entry, path, result } = await work({
+      const { entry, path, result, checked } = await work({
         signal: call.cancellation.signal,
         onSent: (id) => (call.requestId = id),
         onTask: (task) => note({ task: summarizeTask(task, this.masker) }),
@@ -58,13 +63,26 @@ export class Calls {
           }),
       });
       const cache = cacheHintIn(result);
-      return { ...ending(), result: { ...bodies.result(entry), isError: result.isError === true }, path, cache };
+      return {
+        ...ending(),
+        result: { ...bodies.result(entry), isError: result.isError === true },
+        path,
+        cache,
+        checked,
+      };
     } catch (error) {
       return { ...ending(), problem: toProblem(error, this.masker.mask) };
     } finally {
       this.running.delete(callId);
       this.changed();
     }
+  }
+
+  /** Waits for what must come before the call, which can be cancelled meanwhile. */
+  async waitFor(callId: string, readiness: Promise<unknown>): Promise<void> {
+    const cancellation = new AbortController();
+    this.running.set(callId, { progress: { callId }, cancellation });
+    await unlessAborted(readiness, cancellation.signal).finally(() => this.running.delete(callId));
   }
 
   cancel(callId: string): void {

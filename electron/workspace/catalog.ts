@@ -34,6 +34,8 @@ export class Catalog {
   readonly lists: Record<CatalogList, Listing>;
   readonly icons = new Icons();
   readonly watched: WatchedResources;
+  /** Settles once the newest session's tools are known. */
+  toolsListed = Promise.resolve();
   private completing = new AbortController();
 
   constructor(
@@ -54,16 +56,18 @@ export class Catalog {
   }
 
   follow(session: Session): void {
-    const refresh = (kinds: readonly CatalogList[]): void => {
-      for (const kind of kinds) void this.lists[kind].refresh(session);
+    const refresh = (kind: CatalogList): Promise<void> => this.lists[kind].refresh(session);
+    const announced = (kinds: readonly CatalogList[]): void => {
+      for (const kind of kinds) this.lists[kind].announced(session);
     };
     session.peer.watch((method, params) => {
-      if (method.endsWith('/list_changed')) refresh(listsChangedBy(method));
+      if (method.endsWith('/list_changed')) announced(listsChangedBy(method));
       else if (method === 'notifications/resources/updated' && isRecord(params))
         this.watched.updated(String(params.uri));
     });
-    void watchLists(session, () => refresh(CATALOG_LISTS));
-    refresh(CATALOG_LISTS);
+    void watchLists(session, () => announced(CATALOG_LISTS));
+    this.toolsListed = refresh('tools');
+    for (const kind of CATALOG_LISTS) if (kind !== 'tools') void refresh(kind);
     this.watched.renew(session);
   }
 

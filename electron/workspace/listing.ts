@@ -1,19 +1,23 @@
 // One of a server's lists, and how it has changed since the user last looked.
 import {
   type CacheHint,
+  type CatalogList,
   cacheHintIn,
   type ItemSummary,
   type ListChange,
   type ShownChange,
 } from '../../shared/catalog.ts';
+import { warn } from '../../shared/entries.ts';
 import { Failure, type Problem, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, isRecord } from '../../shared/json.ts';
+import { deferred, unlessAborted, waitAtMost } from '../base/waiting.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { changesBetween } from '../protocol/list-changes.ts';
 import { RPC } from '../protocol/rpc-errors.ts';
-import { type Listed, type ListKind, LISTS, type Session } from '../protocol/session.ts';
+import { type Listed, LISTS, type Session } from '../protocol/session.ts';
 import { hasIcon } from './icons.ts';
+import { RelistingPace } from './relisting-pace.ts';
 
 const MOST_SHOWN_CHANGES = 200;
 const LONGEST_SHOWN_MEMBER = 20_000;
@@ -33,12 +37,32 @@ export class Listing {
   private baseline: Map<string, Listed> | undefined;
   private listing: Session | undefined;
   private stale = false;
+  private readonly paces = new WeakMap<Session, RelistingPace>();
+  /** The session for which an announced listing is being put off. */
+  private putOff: Session | undefined;
 
   constructor(
-    readonly kind: ListKind,
+    readonly kind: CatalogList,
     private readonly masker: Masker,
     private readonly changed: () => void,
   ) {}
+
+  /** Lists again because the server has announced a change, though not without end. */
+  announced(session: Session): void {
+    const listing = this.listing === session;
+    if (this.putOff === session || (listing && this.stale)) return;
+    const delay = this.paceOf(session).announced(listing);
+    if (delay === 0) return void this.refresh(session);
+    this.putOff = session;
+    session.peer
+      .whileOpen(undefined, (open) => waitAtMost(delay, unlessAborted(deferred().promise, open)))
+      .then(() => {
+        this.putOff = undefined;
+        return this.refresh(session);
+      })
+      // The connection has closed meanwhile.
+      .catch(() => {});
+  }
 
   /** Requests that come while a listing runs are served by one more listing after it. */
   async refresh(session: Session): Promise<void> {
@@ -49,9 +73,11 @@ export class Listing {
       this.stale = false;
       const outcome = await this.fetch(session).catch((error: unknown) => toProblem(error, this.masker.mask));
       if (this.listing !== session) return;
+      const before = this.items;
       if ('code' in outcome)
         this.problem = ['closed', 'expired', 'exited'].includes(outcome.code) ? undefined : outcome;
       else this.take(outcome.items, outcome.cache);
+      this.notePace(session, changesBetween(before, this.items).length > 0);
       this.version++;
       this.changed();
     }
@@ -109,6 +135,20 @@ export class Listing {
         after: shown(this.items.get(key), name),
       })),
     }));
+  }
+
+  private paceOf(session: Session): RelistingPace {
+    const pace = this.paces.get(session) ?? new RelistingPace();
+    this.paces.set(session, pace);
+    return pace;
+  }
+
+  private notePace(session: Session, changed: boolean): void {
+    const pace = this.paceOf(session);
+    pace.listed(changed);
+    if (!pace.hasJustProvedIdle) return;
+    const text = `The server announces a change after each ${LISTS[this.kind].method}, but the list stays the same. It is now asked less and less often.`;
+    warn(session.timeline, 'endless list changes', text);
   }
 
   private async fetch(session: Session): Promise<{ items: Listed[]; cache?: CacheHint }> {

@@ -74,6 +74,8 @@ export class SavedServer {
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
   private starting: Promise<Live> | undefined;
+  /** Settles once the user's last request to connect has been carried out. */
+  private connecting: Promise<unknown> | undefined;
   private readonly stamps: Stamps;
   private readonly leaked = new Set<string>();
 
@@ -87,7 +89,9 @@ export class SavedServer {
     const stamps = (this.stamps = new Stamps(() => this.connection, changed));
     const catalog = (this.catalog = new Catalog(masker, changed));
     const calls = (this.calls = new Calls(masker, stamps, changed));
-    const tasks = (this.tasks = new TaskBoard(masker, () => announce('tasksChanged', { serverId: profile.id })));
+    const tasks = (this.tasks = new TaskBoard(masker, stamps, () =>
+      announce('tasksChanged', { serverId: profile.id }),
+    ));
     const history = (this.history = new RunHistory(services.dataFolder, profile.id, (message) => {
       this.historyTrouble = message;
       changed();
@@ -141,6 +145,24 @@ export class SavedServer {
 
   /** With `sessionId`, resumes that session whatever the profile says. */
   async connect(sessionId?: string): Promise<void> {
+    const connecting = (this.connecting = this.launch(sessionId));
+    await connecting.finally(() => {
+      if (this.connecting === connecting) this.connecting = undefined;
+    });
+  }
+
+  /** A call that is made while the server is being connected is meant for the new connection, so it waits for it. */
+  async whenConnected(callId: string = randomUUID()): Promise<void> {
+    while (this.connecting || this.connection?.status === 'connecting') {
+      const settled = Promise.allSettled([this.connecting, this.connection?.settled]);
+      await this.calls.waitFor(
+        callId,
+        settled.then(() => this.catalog.toolsListed),
+      );
+    }
+  }
+
+  private async launch(sessionId: string | undefined): Promise<void> {
     await this.services.demo.prepare(this.profile);
     const asSaved = await this.plan(this.profile);
     const plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
@@ -280,6 +302,7 @@ export class SavedServer {
     const { captures, detached, changed } = this.services;
     const capture = await captures.create(this.masker.mask(displayName(this.profile)), path);
     const run = new ServerRun(this.runSetup(capture), {
+      holdsCalls: true,
       changed: (stream) => {
         if (stream) this.calls.noteStream(stream);
         changed();

@@ -20,6 +20,7 @@ export function sessionFacts(connection: Connection, session: Session, mask: (te
     sessionId,
     pid: transport instanceof StdioTransport ? transport.pid : undefined,
     resumed: http?.knownSessionId !== undefined,
+    unreachable: connection.streamable?.unreachable ?? false,
     declaresTools: session.declares('tools'),
     lists: CATALOG_LISTS.filter((kind) => session.declares(LISTS[kind].capability)),
     tasks: session.takesTasks ? 'asked' : session.hasTasks ? 'given' : undefined,

@@ -1,12 +1,14 @@
 // The tasks that are known of a server: those started here, and those that it lists or announces.
 import { isUnfinished, type TaskSummary } from '../../shared/catalog.ts';
-import { Failure } from '../../shared/failure.ts';
+import { asFailure, Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Reply } from '../protocol/peer.ts';
-import type { Session } from '../protocol/session.ts';
+import { RPC } from '../protocol/rpc-errors.ts';
+import type { Listed, Session } from '../protocol/session.ts';
 import { isTask, type Task } from '../../shared/tasks.ts';
 import { cancelTask, followTask, type TaskOptions } from '../protocol/tasks.ts';
+import type { Stamps } from './stamps.ts';
 
 const MOST_TASKS = 1000;
 
@@ -21,12 +23,22 @@ export function summarizeTask({ taskId, status, statusMessage, createdAt }: Task
   };
 }
 
+async function listTasks(session: Session): Promise<Listed[]> {
+  if (session.modern || !session.declares('tasks', 'list')) return [];
+  return session.list('tasks').catch((error: unknown) => {
+    // A session that was resumed by its id has declared nothing, so the list was only worth a try.
+    if (!session.details.serverCapabilities && asFailure(error).details.rpc?.code === RPC.methodNotFound) return [];
+    throw error;
+  });
+}
+
 export class TaskBoard {
   /** By masked id, oldest first. */
   private readonly tasks = new Map<string, { id: string; summary: TaskSummary }>();
 
   constructor(
     private readonly masker: Masker,
+    private readonly stamps: Stamps,
     private readonly changed: () => void,
   ) {}
 
@@ -38,18 +50,18 @@ export class TaskBoard {
     if (!isTask(task)) return;
     const summary = summarizeTask(task, this.masker);
     summary.tool = tool ?? this.tasks.get(summary.taskId)?.summary.tool;
+    summary.stamp = this.stamps.take();
     this.tasks.set(summary.taskId, { id: task.taskId, summary });
     if (this.tasks.size > MOST_TASKS) this.tasks.delete(this.tasks.keys().next().value ?? '');
     this.changed();
   }
 
-  /** Where tasks cannot be listed, each unfinished one is asked after. */
+  /** Each unfinished task that the server does not list is asked after. */
   async refresh(session: Session): Promise<void> {
-    if (!session.modern && session.declares('tasks', 'list')) {
-      for (const { value } of await session.list('tasks')) this.note(value);
-      return;
-    }
-    const unfinished = this.summaries.filter(isUnfinished);
+    const listed = await listTasks(session);
+    for (const { value } of listed) this.note(value);
+    const seen = new Set(listed.map(({ value }) => value.taskId));
+    const unfinished = this.summaries.filter((task) => isUnfinished(task) && !seen.has(this.realId(task.taskId)));
     await Promise.all(unfinished.map(({ taskId }) => this.update(session, taskId)));
   }
 

@@ -9,6 +9,7 @@ import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
+const UNKNOWN = 'Not known: the session was resumed without a handshake.';
 const MOST_ROWS = 100;
 const LONGEST_INSTRUCTIONS = 200_000;
 
@@ -50,7 +51,9 @@ function Facts({ serverId, json, iconSites }: { serverId: string; json: string; 
       <div className="row wraps">
         <Icon serverId={serverId} kind="server" name="" />
         <h2 className="wrapped">
-          <SafeText text={info('title') || info('name') || 'A server without a name'} />
+          <SafeText
+            text={info('title') || info('name') || (capabilities ? 'A server without a name' : 'Name not known')}
+          />
         </h2>
         <code className="dim wrapped">
           <SafeText text={[info('title') && info('name'), info('version')].filter(Boolean).join(' ')} />
@@ -73,7 +76,7 @@ function Facts({ serverId, json, iconSites }: { serverId: string; json: string; 
       {capabilities ? (
         <CapabilityTable label="Server capabilities" all={capabilities} />
       ) : (
-        <p className="dim">Not known: the session was resumed without a handshake.</p>
+        <p className="dim">{UNKNOWN}</p>
       )}
       <h3>Its instructions for the model</h3>
       {instructions ? (
@@ -81,10 +84,14 @@ function Facts({ serverId, json, iconSites }: { serverId: string; json: string; 
           <SafeText text={clip(instructions, LONGEST_INSTRUCTIONS)} />
         </pre>
       ) : (
-        <p className="dim">None.</p>
+        <p className="dim">{capabilities ? 'None.' : UNKNOWN}</p>
       )}
       <h3>It was offered</h3>
-      <CapabilityTable label="Client capabilities" all={facts.get('clientCapabilities') ?? JsonNode.of('{}')} />
+      {capabilities ? (
+        <CapabilityTable label="Client capabilities" all={facts.get('clientCapabilities') ?? JsonNode.of('{}')} />
+      ) : (
+        <p className="dim">{UNKNOWN}</p>
+      )}
     </section>
   );
 }

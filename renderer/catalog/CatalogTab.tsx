@@ -2,8 +2,7 @@ import '../forms/forms.css';
 import '../tools/tools.css';
 import './catalog.css';
 import { type ReactNode, useEffect, useEffectEvent } from 'react';
-import { describeCacheHint } from '../../shared/catalog.ts';
-import { JsonNode } from '../../shared/json.ts';
+import { describeCacheHint, SKILL_CHECKS } from '../../shared/catalog.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { isRunning } from '../content/run.ts';
 import { RunPane } from '../content/RunPane.tsx';
@@ -32,20 +31,15 @@ function useRereading(server: ServerState, item: Item, run: ItemRun | undefined)
   }, [stale, readAt]);
 }
 
-function verificationOf({ definition }: Item): string {
-  return definition !== undefined && JsonNode.of(definition).get('resources')?.type === 'array'
-    ? "Verified: its size and digest are those of the skill's entry."
-    : "It agrees with the skill's entry. The files of a dynamic skill have no digest to check.";
-}
-
 function ItemResult({ server, item }: { server: ServerState; item: Item }): ReactNode {
   const run = useCatalog(({ runs }) => runs[keyOf(item)]);
   const { noun, verb } = TABS[tabOf(item)];
   const hint = describeCacheHint(run?.outcome?.cache);
+  const checked = run?.outcome?.checked;
   useRereading(server, item, run);
   return (
     <RunPane server={server} run={run} name={noun} empty={`${verb} the ${noun} to see it here.`}>
-      {item.kind === 'skills' && run?.outcome?.result && <p className="ok small">{verificationOf(item)}</p>}
+      {checked && <p className={`${checked === 'digest' ? 'ok' : 'dim'} small`}>{SKILL_CHECKS[checked]}</p>}
       {hint && <p className="dim small">{hint}</p>}
     </RunPane>
   );

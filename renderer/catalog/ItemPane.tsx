@@ -13,6 +13,7 @@ import { FillButton, Pane } from '../ui/panes.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
+import { takesCalls } from '../workbench/connecting.ts';
 import { cancelRequest, editValue, inputOf, keyOf, missingIn, send, useCatalog, valuesOf } from './catalog-store.ts';
 import {
   addressOf,
@@ -104,7 +105,7 @@ function Form({ server, item }: Props): ReactNode {
           missing={Boolean(refused && field.required && !values.get(field.name))}
           complete={completer(field.name)}
           onChange={(value) => editValue(item, field.name, value)}
-          onSubmit={() => void (server.session && send(item, valuesOf(item)))}
+          onSubmit={() => void (takesCalls(server) && send(item, valuesOf(item)))}
         />
       ))}
       {kind === 'prompts' && fields.length === 0 && <p className="dim">This prompt takes no arguments.</p>}
@@ -146,7 +147,7 @@ export function ItemPane({ server, item }: Props): ReactNode {
       <div className="toolbar wraps">
         <RunButtons
           verb={verb}
-          connected={session !== undefined}
+          connected={takesCalls(server)}
           running={running}
           onRun={() => send(item, valuesOf(item))}
           onCancel={() => cancelRequest(item)}
@@ -164,7 +165,7 @@ export function ItemPane({ server, item }: Props): ReactNode {
             params={() => valuesOf(item) && paramsOf(item, values)}
           />
         )}
-        {!session && <span className="dim clipped">Connect to {verb.toLowerCase()} it.</span>}
+        {!takesCalls(server) && <span className="dim clipped">Connect to {verb.toLowerCase()} it.</span>}
       </div>
     </Pane>
   );

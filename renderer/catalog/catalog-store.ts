@@ -6,6 +6,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { cancelRun, finishRun, isRunning, newRun, type RequestRun } from '../content/run.ts';
 import { act } from '../workbench/app-store.ts';
+import { afterConnectRequest } from '../workbench/connecting.ts';
 import {
   type CatalogTabId,
   fieldsOfItem,
@@ -86,7 +87,7 @@ export async function send(item: Item, values: Values | undefined, quietly = fal
   const previous = current();
   if (!values || isRunning(previous)) return;
   const run = { ...newRun(), values };
-  const answer = request(item, values, run.callId);
+  const answer = afterConnectRequest(item.serverId, () => request(item, values, run.callId));
   if (!quietly) put('runs', keyOf(item), run);
   const finished = await finishRun(run, answer);
   if (current() === (quietly ? previous : run)) put('runs', keyOf(item), finished);

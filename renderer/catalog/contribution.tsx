@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { formatCount } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { showServer, useApp } from '../workbench/app-store.ts';
+import { takesCalls } from '../workbench/connecting.ts';
 import type { Command, Contribution, ServerTab } from '../workbench/contribution.ts';
 import {
   cancelRequest,
@@ -24,6 +25,10 @@ const MOST_PLACES = 2000;
 
 function total({ lists }: ServerState, tab: CatalogTabId, figure: 'count' | 'changes' | 'version'): number {
   return TABS[tab].lists.reduce((sum, kind) => sum + lists[kind][figure], 0);
+}
+
+function offers(server: ServerState, tab: CatalogTabId): boolean {
+  return server.session?.lists.includes(tab) ?? total(server, tab, 'count') > 0;
 }
 
 /** Also keeps the rows loaded, for the palette and so that the tab opens at once. */
@@ -50,7 +55,7 @@ function tabFor(tab: CatalogTabId, index: number): ServerTab {
     id: tab,
     label: TABS[tab].label,
     rank: 12 + 2 * index,
-    appliesTo: (server) => server.session?.lists.includes(tab) ?? total(server, tab, 'count') > 0,
+    appliesTo: (server) => offers(server, tab),
     Badge: ({ server }) => <Count server={server} tab={tab} />,
     View: ({ server }) => <CatalogTab server={server} tab={tab} />,
   };
@@ -82,7 +87,7 @@ export const contribution: Contribution = {
   tabs: IDS.map(tabFor),
   commands: (server) =>
     IDS.flatMap((tab) =>
-      server?.session?.lists.includes(tab)
+      server && takesCalls(server) && offers(server, tab)
         ? commandsFor(server, tab).map((command) => Object.assign(command, { group: server.name }))
         : [],
     ),

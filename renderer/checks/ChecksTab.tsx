@@ -4,18 +4,22 @@ import { REPORT_FORMATS, type ReportFormat } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
+import { OldNotice } from '../workbench/OldNotice.tsx';
 import { refreshChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 import { Faults, faultsOf, Tally } from './Faults.tsx';
 import { Changes, Tokens } from './ToolFacts.tsx';
 
-export default function ChecksTab({ server: { profile, captureId, session } }: { server: ServerState }): ReactNode {
+export default function ChecksTab({ server }: { server: ServerState }): ReactNode {
+  const { profile, captureId, session, launched } = server;
   const serverId = profile.id;
   const { report, behind, problem, savedTo } = useChecks((all) => all[serverId]) ?? {};
   // In view, a backlog is read without the pauses that are made for it otherwise.
   const backlog = behind && report;
   useEffect(() => void refreshChecks(serverId), [serverId]);
   useEffect(() => void (backlog && refreshChecks(serverId)), [serverId, backlog]);
-  if (captureId === undefined) return <Empty>Connect, and all that the server sends is checked as it comes.</Empty>;
+  // An audit has a capture too, but it runs the server under conditions that are meant to break it.
+  if (captureId === undefined || !launched)
+    return <Empty>Not checked. Connect, and all that the server sends is checked as it comes.</Empty>;
   if (problem) {
     return (
       <div className="scrolls">
@@ -26,6 +30,7 @@ export default function ChecksTab({ server: { profile, captureId, session } }: {
   if (!report) return <Empty>Checking…</Empty>;
   return (
     <>
+      <OldNotice stamp={launched} server={server} />
       <div className="toolbar ruled">
         <Tally report={report} behind={behind === true}>
           {' of this connection.'}
@@ -58,7 +63,8 @@ export default function ChecksTab({ server: { profile, captureId, session } }: {
         <div className="column">
           {faultsOf(report).length === 0 ? (
             <Empty>
-              Nothing is wrong so far. Each message is checked as it comes, so use the server to cover more of it.
+              {report.messages > 0 ? 'Nothing is wrong so far.' : 'The server has sent nothing to check.'} Each message
+              is checked as it comes, so use the server to cover more of it.
             </Empty>
           ) : (
             <div className="scrolls stack">

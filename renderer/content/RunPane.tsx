@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useState } from 'react';
 import { formatDuration, plural } from '../../shared/format.ts';
-import type { CallProgress, ServerState } from '../../shared/servers.ts';
+import type { ServerState } from '../../shared/servers.ts';
 import { whyOld } from '../../shared/stamp.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
 import { Parts } from './ContentView.tsx';
@@ -49,8 +49,11 @@ const Outcome = memo(function Outcome({
   );
 });
 
-function Progress({ call }: { call: CallProgress | undefined }): ReactNode {
-  const { progress, total, message = '' } = call ?? {};
+function Progress({ server, callId }: { server: ServerState; callId: string }): ReactNode {
+  const { progress, total, message = '' } = server.calls.find((call) => call.callId === callId) ?? {};
+  if (server.status === 'connecting' || server.status === 'disconnecting')
+    return <p className="dim">Waiting for the connection.</p>;
+  if (!server.session) return <p className="dim">The reply can arrive once the session is resumed.</p>;
   if (progress === undefined) return <p className="dim">Waiting for the reply.</p>;
   return (
     <div className="stack">
@@ -130,7 +133,7 @@ export function RunPane({ server, run, name, empty, children }: Props): ReactNod
           {run.outcome ? (
             <Outcome run={run} serverId={server.session && server.profile.id} whole={whole} />
           ) : (
-            <Progress call={server.calls.find(({ callId }) => callId === run.callId)} />
+            <Progress server={server} callId={run.callId} />
           )}
         </div>
       )}

@@ -11,10 +11,10 @@ const TONES = new Map([
   ['failed', 'error'],
 ]);
 
-export function TaskState({ task: { status, message } }: { task: TaskSummary }): ReactNode {
+export function TaskState({ task: { status, message }, old }: { task: TaskSummary; old?: boolean }): ReactNode {
   return (
     <>
-      <span className={TONES.get(status) ?? 'dim'}>
+      <span className={(old ? undefined : TONES.get(status)) ?? 'dim'}>
         <SafeText text={status} />
       </span>{' '}
       {message && <SafeText text={message} />}

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { isUnfinished, type TaskSummary } from '../../shared/catalog.ts';
 import { clip } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { whyOld } from '../../shared/stamp.ts';
 import { ask } from '../bridge.ts';
 import { RunPane } from '../content/RunPane.tsx';
 import { formatWhen } from '../ui/format-when.ts';
@@ -14,8 +15,15 @@ import { act } from '../workbench/app-store.ts';
 import { awaitTask, useTaskRuns } from './tasks-store.ts';
 import { TaskState, TaskStatus } from './TaskStatus.tsx';
 
-function TaskRow({ server: { profile, session, calls }, task }: { server: ServerState; task: TaskSummary }): ReactNode {
-  const { taskId, tool, createdAt = '' } = task;
+function TaskRow({
+  server: { profile, session, calls, now },
+  task,
+}: {
+  server: ServerState;
+  task: TaskSummary;
+}): ReactNode {
+  const { taskId, tool, stamp, createdAt = '' } = task;
+  const old = stamp && whyOld(stamp, now);
   // A second wait would put the task's questions to the user twice.
   const followed = calls.some((call) => call.task?.taskId === taskId);
   return (
@@ -23,8 +31,9 @@ function TaskRow({ server: { profile, session, calls }, task }: { server: Server
       <div className="item-name grow">
         <span className="clipped">
           {tool && <SafeText text={`${clip(tool, 100)} `} />}
-          <TaskState task={task} />
+          <TaskState task={task} old={old !== undefined} />
         </span>
+        {old && <span className="clipped warning small">Old. {old}</span>}
         <code className="clipped dim item-address">
           {Date.parse(createdAt) > 0 && `${formatWhen(createdAt)} `}
           <SafeText text={clip(taskId, 200)} />
@@ -35,7 +44,11 @@ function TaskRow({ server: { profile, session, calls }, task }: { server: Server
           Cancel
         </button>
       )}
-      <button type="button" disabled={!session || followed} onClick={() => void awaitTask(profile.id, taskId)}>
+      <button
+        type="button"
+        disabled={!session || followed || task.status === 'gone'}
+        onClick={() => void awaitTask(profile.id, taskId)}
+      >
         {isUnfinished(task) ? 'Wait for it' : 'Show result'}
       </button>
     </li>
@@ -52,7 +65,7 @@ export function TasksTab({ server }: { server: ServerState }): ReactNode {
   );
   useEffect(() => {
     if (connected) void act('refreshTasks', { serverId });
-  }, [serverId, connected]);
+  }, [serverId, connected, server.since]);
   return (
     <Split name="tasks" sizes={[undefined, '40%']}>
       <div className="column">

@@ -47,14 +47,17 @@ function SessionChips({
 
 export function ServerHeader({ server }: { server: ServerState }): ReactNode {
   const { name, status, since, session } = server;
+  const [label, tone] = session?.unreachable
+    ? ['Not answering', 'error']
+    : [STATUS_LABELS[status], STATUS_TONES[status]];
   return (
     <header className="toolbar server-header">
       <h1 className="clipped">
         <SafeText text={name} />
       </h1>
-      <span className={`server-status ${STATUS_TONES[status]}`}>
+      <span className={`server-status ${tone}`}>
         <span role="status" aria-label="Connection status">
-          {STATUS_LABELS[status]}
+          {label}
         </span>{' '}
         {(status === 'connecting' || status === 'disconnecting') && <Elapsed since={since} />}
       </span>

@@ -16,7 +16,8 @@ interface Props {
 }
 
 function ServerItem({ server, current, contributions }: Props & { server: ServerState; current: boolean }): ReactNode {
-  const { profile, name, status, leaked } = server;
+  const { profile, name, leaked } = server;
+  const status = server.session?.unreachable ? 'failed' : server.status;
   const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
   const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && plural(leaked.length, 'leak');
   return (

@@ -2,6 +2,7 @@
 import type { ConnectionStatus, ServerState } from '../../shared/servers.ts';
 import { saveDraft } from '../options/draft-store.ts';
 import { act, openDialog } from '../workbench/app-store.ts';
+import { requestConnection } from '../workbench/connecting.ts';
 
 export const STATUS_LABELS: Record<ConnectionStatus, string> = {
   disconnected: 'Not connected',
@@ -21,9 +22,8 @@ export interface Action {
   run: () => unknown;
 }
 
-export async function connect(serverId: string, how: { sessionId?: string; fresh?: boolean } = {}): Promise<void> {
-  await saveDraft(serverId);
-  await act('connect', { serverId, ...how });
+export function connect(serverId: string, how: { sessionId?: string; fresh?: boolean } = {}): Promise<void> {
+  return requestConnection(serverId, saveDraft(serverId), () => act('connect', { serverId, ...how }));
 }
 
 export function againAction({ profile, session }: ServerState): Action {

@@ -15,6 +15,7 @@ import { IconButton } from '../ui/IconButton.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { takesCalls } from '../workbench/connecting.ts';
 import { ToolAddons } from './addon.ts';
 import { Annotations } from './Annotations.tsx';
 import {
@@ -98,7 +99,7 @@ function TextView({ tool, input }: { tool: Tool; input: ToolInput }): ReactNode 
 
 export function InputPane({ tool, server }: { tool: Tool; server: ServerState }): ReactNode {
   const addons = use(ToolAddons);
-  const connected = server.session !== undefined;
+  const connected = takesCalls(server);
   const key = keyOf(tool);
   const input = useTools((tools) => inputOf(tools, tool));
   const running = useTools(({ runs }) => isRunning(runs[key]));
@@ -136,7 +137,7 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
         {(input.draft ?? input.json) !== undefined && (
           <IconButton label="Clear the arguments" Icon={Eraser} onClick={() => clearArguments(tool)} />
         )}
-        {!connected && <span className="dim clipped">Connect to run it.</span>}
+        {!connected && !running && <span className="dim clipped">Connect to run it.</span>}
       </div>
     </Pane>
   );

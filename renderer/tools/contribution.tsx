@@ -1,4 +1,5 @@
 import { act, showServer, useApp } from '../workbench/app-store.ts';
+import { takesCalls } from '../workbench/connecting.ts';
 import type { Contribution } from '../workbench/contribution.ts';
 import {
   cancelSelected,
@@ -28,7 +29,7 @@ export const contribution: Contribution = {
     const tool = (useApp.getState().tabs[id] ?? 'tools') === 'tools' && useTools.getState().selected[id];
     return [
       server.session && { title: 'List the tools again', run: () => act('refreshTools', { serverId: id }) },
-      ...(tool && server.session
+      ...(tool && (takesCalls(server) || server.calls.length > 0)
         ? [
             { title: 'Run the selected tool', key: 'Enter', run: () => runSelected(id) },
             { title: 'Cancel the running call', key: '.', run: () => cancelSelected(id) },

@@ -9,6 +9,7 @@ import { ask } from '../bridge.ts';
 import { cancelRun, finishRun, isRunning, newRun, type RequestRun, withContent } from '../content/run.ts';
 import { type Draft, draftOf, readForm } from '../forms/draft.ts';
 import { act } from '../workbench/app-store.ts';
+import { afterConnectRequest } from '../workbench/connecting.ts';
 
 export type InputView = 'form' | 'json' | 'schema';
 
@@ -172,7 +173,9 @@ export async function runSelected(
   const toolArguments = tool && !isRunning(runs[keyOf(tool)]) ? argumentsOf(tool, anyway) : undefined;
   if (!tool || toolArguments === undefined) return;
   const run = { ...newRun(), toolArguments };
-  const answer = ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, ...extra });
+  const answer = afterConnectRequest(serverId, () =>
+    ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, ...extra }),
+  );
   put('runs', keyOf(tool), run);
   put('runs', keyOf(tool), await finishRun(run, answer));
 }

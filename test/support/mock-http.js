@@ -82,13 +82,15 @@ export async function mockHttp(overrides = {}, { tls, host, session = 'session-1
       seen.filter(({ step }) => step === exchange.step).length,
     );
   };
-  const port = await listenOnLoopback(tls ? https.createServer(tls, serve) : http.createServer(serve), host);
+  const listener = tls ? https.createServer(tls, serve) : http.createServer(serve);
+  const port = await listenOnLoopback(listener, host);
   const endpoint = `${tls ? 'https' : 'http'}://127.0.0.1:${port}/mcp`;
   return {
     port,
     endpoint,
     seen,
     handlers,
+    stop: () => listener.close().closeAllConnections(),
     all: (step) => seen.filter((exchange) => exchange.step === step),
     steps: () => seen.map(({ step }) => step),
     settings: (more) => ({ transport: 'http', endpoint, defaultReconnectionInterval: 10, ...more }),

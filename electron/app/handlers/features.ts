@@ -8,12 +8,19 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     <Input extends { serverId: string }, Output>(handle: (server: SavedServer, input: Input) => Output) =>
     async (input: Input): Promise<Awaited<Output>> =>
       await handle(await workspace.server(input.serverId), input);
+  const onceConnected = <Input extends { serverId: string; callId?: string }, Output>(
+    handle: (server: SavedServer, input: Input) => Promise<Output>,
+  ): ((input: Input) => Promise<Output>) =>
+    on(async (server, input: Input) => {
+      await server.whenConnected(input.callId);
+      return handle(server, input);
+    });
 
   return {
     listTools: on(({ toolbox }) => ({ tools: toolbox.summaries(), problem: toolbox.problem })),
     refreshTools: on((server) => server.catalog.lists.tools.refresh(server.connected().session)),
     getTool: on(({ toolbox }, { name }) => toolbox.definition(name)),
-    callTool: on((server, { callId, name, toolArguments, asTask }) =>
+    callTool: onceConnected((server, { callId, name, toolArguments, asTask }) =>
       server.callTool(callId, name, toolArguments, asTask),
     ),
     cancelCall: on(({ calls }, { callId }) => calls.cancel(callId)),
@@ -39,15 +46,17 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
       workspace.services.announce('iconsChanged', { serverId: profile.id });
     }),
 
-    readResource: on((server, { callId, uri, variables }) => server.readResource(callId, uri, variables)),
+    readResource: onceConnected((server, { callId, uri, variables }) => server.readResource(callId, uri, variables)),
     watchResource: on((server, request) => {
       const { catalog } = server;
       const { run, session } = server.connected();
       if (request.on) catalog.watched.start(session, catalog.uriOf(run, request));
       else catalog.watched.stop(catalog.uriOf(run, request));
     }),
-    getPrompt: on((server, { callId, name, promptArguments }) => server.getPrompt(callId, name, promptArguments)),
-    readSkill: on((server, { callId, uri, file }) =>
+    getPrompt: onceConnected((server, { callId, name, promptArguments }) =>
+      server.getPrompt(callId, name, promptArguments),
+    ),
+    readSkill: onceConnected((server, { callId, uri, file }) =>
       server.follow(callId, (run, options) => server.catalog.readSkill(run, uri, file, options)),
     ),
     complete: on((server, { kind, key, argument, typed }) =>
@@ -62,7 +71,7 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     listTasks: on(({ tasks }) => tasks.summaries),
     refreshTasks: on((server) => server.tasks.refresh(server.connected().session)),
     cancelTask: on((server, { taskId }) => server.tasks.cancel(server.connected().session, taskId)),
-    getTaskResult: on((server, { callId, taskId }) =>
+    getTaskResult: onceConnected((server, { callId, taskId }) =>
       server.follow(callId, ({ session }, options) => server.tasks.result(session, taskId, options)),
     ),
 

@@ -32,7 +32,11 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     async reviewServer({ serverId }) {
       await (await workspace.server(serverId)).review();
     },
-    forgetSession: ({ sessionId }) => workspace.forgetSession(sessionId),
+    async forgetSession({ sessionId }) {
+      const serverId = workspace.services.detached.find(sessionId)?.serverId;
+      workspace.forgetSession(sessionId);
+      if (serverId) (await workspace.server(serverId)).connection?.forget(sessionId);
+    },
     async revealSecret({ serverId, name }) {
       if (workspace.presenting) throw new Failure('state', 'Secrets cannot be revealed while presenting.');
       return (await workspace.server(serverId)).reveal(name);

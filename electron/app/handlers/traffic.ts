@@ -30,7 +30,7 @@ function requireEditable({ index }: Capture, position: number): void {
 }
 
 function comparable(capture: Capture, entry: number): string {
-  const texts = [entry, capture.index.reply(entry) ?? []].flat().map((position) => {
+  const texts = [entry, capture.index.outcome(entry) ?? []].flat().map((position) => {
     requireEditable(capture, position);
     const isText = ['stderr', 'stdout', 'event'].includes(capture.index.kind(position));
     return isText ? contentAt(capture, position) : indentJson(contentAt(capture, position));
@@ -108,12 +108,13 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
     },
     async exportCapture({ format, ...request }) {
       const { name } = captures.describe(request.captureId);
-      const path = await dialogs.save(`${name}.${format === 'har' ? 'har' : 'jsonl'}`);
-      if (!path) return undefined;
       // HAR is the HTTP layer, whether or not the list shows it.
       const groups = format === 'har' ? GROUPS : request.groups;
       const view = await captures.settledView({ ...request, groups });
-      await saveExport(exportText(view, format, await workspace.outboundMasker()), path, view.capture.path);
+      const text = exportText(view, format, await workspace.outboundMasker());
+      const path = await dialogs.save(`${name}.${format === 'har' ? 'har' : 'jsonl'}`);
+      if (!path) return undefined;
+      await saveExport(text, path, view.capture.path);
       return basename(path);
     },
     describeCapture: ({ captureId }) => captures.describe(captureId),

@@ -21,7 +21,7 @@ export async function readEvents(
       if (error.type === 'max-buffer-size-exceeded') throw tooLarge(limit);
     },
   });
-  for await (const chunk of reply.body as AsyncIterable<Buffer>) parser.feed(decoder.decode(chunk, { stream: true }));
+  for await (const chunk of reply.chunks()) parser.feed(decoder.decode(chunk, { stream: true }));
 }
 
 /** Records the messages in a body or an event. Anything else is shown as what it is. Throws past a limit. */

@@ -26,6 +26,22 @@ const NETWORK_HINTS: [code: RegExp, hint: string][] = [
   [/WRONG_VERSION_NUMBER|EPROTO|PACKET_LENGTH/, 'The server does not seem to speak TLS. Try http:// instead.'],
 ];
 
+/** The words of the official SDKs and their examples, which answer 400 where the specification asks for 404. */
+const UNKNOWN_SESSION =
+  /\b(no valid|invalid|invalid or missing|unknown|expired) session|session( id)? (not found|(has )?expired)|server not initialized/i;
+
+/** Takes the answer to a request that named a session. */
+export function saysSessionIsGone({ status, failure }: { status: number; failure: Failure | undefined }): boolean {
+  const body = failure?.details.evidence ?? '';
+  // An error that answers a request's own params is about some other kind of session.
+  return status === 404 || (status === 400 && UNKNOWN_SESSION.test(body) && !body.includes('-32602'));
+}
+
+/** A connection that was made and then cut shows that something is there. */
+export function isUnreachable(error: unknown): boolean {
+  return !['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '');
+}
+
 export function connectionTimedOut(what: string, limit: number): Failure {
   return new Failure('timeout', `${what} within the connectionTimeout of ${formatDuration(limit)}.`, {
     hint: 'Check the address, or raise connectionTimeout.',

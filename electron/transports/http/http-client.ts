@@ -6,7 +6,9 @@ import type { HttpOptions } from '../../../shared/options.ts';
 import type { Machine } from '../../environment/machine.ts';
 import { type Outgoing, tooLarge } from '../transport.ts';
 import { unlessAborted } from '../../base/waiting.ts';
-import { networkFailure, statusFailure } from './failures.ts';
+import { AnswerBacklog } from '../answer-backlog.ts';
+import { utf8Check } from '../utf8-check.ts';
+import { isUnreachable, networkFailure, statusFailure } from './failures.ts';
 import { type Attempt, Authorizer } from './oauth/authorizer.ts';
 import { challengeOf } from './oauth/challenge.ts';
 import { readSigningKey } from './oauth/signing-key.ts';
@@ -17,6 +19,8 @@ export const JSON_TYPE = 'application/json';
 export const STREAM_TYPE = 'text/event-stream';
 const REFUSAL_PATIENCE = 2000;
 const MOST_REDIRECTS = 5;
+/** Each takes a connection of its own. */
+const MOST_OPEN_ANSWERS = 100;
 const FRAMING_HEADERS = new Set([
   'content-length',
   'transfer-encoding',
@@ -43,6 +47,8 @@ export interface HttpReply {
   headers: HeaderList;
   header: (name: string) => string | undefined;
   body: Dispatcher.ResponseData['body'];
+  /** The body, for a reader of messages: it is checked, and waits for a server that does not take our answers. */
+  chunks: () => AsyncIterable<Buffer>;
   /** Set for any status but 2xx. The body has then been read, into its evidence. */
   failure: Failure | undefined;
 }
@@ -50,6 +56,9 @@ export interface HttpReply {
 export class HttpClient {
   readonly endpoint: URL;
   readonly authorizer: Authorizer | undefined;
+  /** Whether the last exchange failed to reach the server at all. */
+  unreachable = false;
+  private readonly backlog = new AnswerBacklog(MOST_OPEN_ANSWERS);
   private readonly route: Route;
   private readonly configuredHeaders: HeaderList;
   private readonly warnedAbout = new Set<string>();
@@ -85,7 +94,8 @@ export class HttpClient {
       const headers = this.mergeHeaders({ ...request.headers, ...tokens });
       const entry = this.timeline.report({ kind: 'http', method, url: url.href, headers });
       if (message && first) this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
-      const reply = await this.exchange(method, url, headers, message?.text, signal, entry);
+      const taken = message && message.value.method === undefined ? this.backlog.add(message.text) : undefined;
+      const reply = await this.exchange(method, url, headers, message?.text, signal, entry).finally(taken);
       const { status, failure } = reply;
       if (authorizer) await authorizer.rememberNonce(url, reply.header('dpop-nonce'));
       const location = status >= 300 && status < 400 ? reply.header('location') : undefined;
@@ -104,7 +114,7 @@ export class HttpClient {
     }
   }
 
-  readText(body: HttpReply['body']): Promise<string> {
+  readText(body: AsyncIterable<Buffer>): Promise<string> {
     const limit = this.options.maxMessageSize;
     return readText(body, limit, () => tooLarge(limit));
   }
@@ -140,6 +150,7 @@ export class HttpClient {
         }),
         signal,
       );
+      this.unreachable = false;
       // Whoever reads the body gets its errors; nobody else should crash on them.
       body.on('error', () => {});
       const received = listHeaders(headers);
@@ -162,12 +173,14 @@ export class HttpClient {
         headers: received,
         header,
         body,
+        chunks: () => this.chunksOf(body, entry),
         failure: refusal === undefined ? undefined : statusFailure({ method, url, status, proxy }, refusal),
       };
     } catch (error) {
       const failure = signal.aborted
         ? (signal.reason as Failure)
         : networkFailure(error, url, proxy, this.options.connectionTimeout);
+      if (!signal.aborted) this.unreachable = isUnreachable(error);
       this.timeline.report({
         kind: 'http-response',
         re: entry,
@@ -177,6 +190,15 @@ export class HttpClient {
         level: signal.aborted ? undefined : 'error',
       });
       throw failure;
+    }
+  }
+
+  private async *chunksOf(body: AsyncIterable<Buffer>, entry: number): AsyncGenerator<Buffer> {
+    const check = utf8Check(this.timeline, entry);
+    for await (const chunk of body) {
+      check(chunk);
+      yield chunk;
+      if (this.backlog.full) await this.backlog.room();
     }
   }
 

@@ -10,6 +10,9 @@ import { readEvents, recordMessages } from './event-reader.ts';
 import { discardBody, type HttpReply, STREAM_TYPE } from './http-client.ts';
 import { ReplayTally } from './replay-tally.ts';
 
+/** A server that asks for no wait, and ends each stream at once, would be asked in a tight loop. */
+const HASTY_RECONNECTIONS = 20;
+const SHORTEST_LATER_INTERVAL = 250;
 const LONGEST_INTERVAL = 2 ** 31 - 1;
 /** Servers on the SDK answer 409 until they notice that the last connection is gone. */
 const PASSING_STATUSES = new Set([408, 409, 429]);
@@ -21,6 +24,13 @@ export interface StreamOwner {
   get(lastEventId: string | undefined, resuming: boolean, signal: AbortSignal): Promise<HttpReply>;
   received(message: Incoming): void;
   changed(): void;
+}
+
+/** Where the stream of an unanswered request stands. */
+export interface RequestPosition {
+  id: RpcId;
+  method: string;
+  lastEventId: string;
 }
 
 interface Ending {
@@ -69,6 +79,13 @@ export class ResumableStream {
     return this.connection.signal;
   }
 
+  /** Absent unless the stream carries a reply that is still awaited, and can be resumed. */
+  get position(): RequestPosition | undefined {
+    const { request, lastEventId } = this;
+    if (!this.wanted || !request?.resumable || !lastEventId) return undefined;
+    return { id: request.id, method: request.method, lastEventId };
+  }
+
   /** Cuts the connection as a network fault would. */
   drop(): void {
     this.dropped = true;
@@ -97,9 +114,10 @@ export class ResumableStream {
           hint: 'Retry opens it again where it stopped.',
         });
       }
-      this.update({ state: 'waiting', attempt, retryAt: Date.now() + this.interval });
-      this.note('waiting to reconnect', `attempt ${attempt} of ${most} in ${formatDuration(this.interval)}`);
-      await waitAtMost(this.interval, this.stopped.promise);
+      const interval = Math.max(this.interval, this.status.drops > HASTY_RECONNECTIONS ? SHORTEST_LATER_INTERVAL : 0);
+      this.update({ state: 'waiting', attempt, retryAt: Date.now() + interval });
+      this.note('waiting to reconnect', `attempt ${attempt} of ${most} in ${formatDuration(interval)}`);
+      await waitAtMost(interval, this.stopped.promise);
       if (!this.wanted) return;
       this.note(
         `reconnect ${attempt} of ${most}`,

@@ -5,12 +5,12 @@ import type { StreamStatus } from '../../../shared/servers.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, parseMessages, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
-import { withDeadline } from '../../base/waiting.ts';
+import { deferred, withDeadline } from '../../base/waiting.ts';
 import { recordMessages } from './event-reader.ts';
-import { connectionTimedOut } from './failures.ts';
+import { connectionTimedOut, saysSessionIsGone } from './failures.ts';
 import { discardBody, HttpClient, type HttpReply, JSON_TYPE, STREAM_TYPE } from './http-client.ts';
 import type { Authorizer } from './oauth/authorizer.ts';
-import { ResumableStream, type StreamOwner } from './resumable-stream.ts';
+import { type RequestPosition, ResumableStream, type StreamOwner } from './resumable-stream.ts';
 
 /** How long a cancelled legacy request keeps its connection, so that a late reply can be shown. */
 const LATE_REPLY_PATIENCE = 30_000;
@@ -23,6 +23,10 @@ export class StreamableHttpTransport implements Transport {
   sessionId: string | undefined;
   /** Whether closing ends the session. */
   ownsSession: boolean;
+  /** Whether a request whose stream has used up its attempts waits for `retryStreams`, instead of failing. */
+  holdsCalls = false;
+  /** Set where closing was to end the session, but the server did not answer. */
+  sessionMayLive = false;
   /** Called when a stream opens, breaks, waits or gives up. */
   onStreamChange: (status?: StreamStatus) => void = () => {};
   private readonly options: HttpOptions;
@@ -31,6 +35,7 @@ export class StreamableHttpTransport implements Transport {
   private readonly streams = new Set<ResumableStream>();
   private readonly standalone: ResumableStream;
   private readonly hurried = new AbortController();
+  private readonly firstGet = deferred<boolean | Failure>();
   private receiver: Receiver | undefined;
   private version: string | undefined;
   private closing: Promise<void> | undefined;
@@ -63,6 +68,19 @@ export class StreamableHttpTransport implements Transport {
     return [...this.streams].filter(({ wanted }) => wanted).map(({ status }) => status);
   }
 
+  get requestPositions(): RequestPosition[] {
+    return [...this.streams].flatMap(({ position }) => position ?? []);
+  }
+
+  get unreachable(): boolean {
+    return this.client.unreachable;
+  }
+
+  /** Whether the server accepted the first GET, or why it could not be asked. */
+  get firstGetOutcome(): Promise<boolean | Failure> {
+    return this.firstGet.promise;
+  }
+
   async start(receiver: Receiver): Promise<void> {
     this.receiver = receiver;
   }
@@ -88,21 +106,26 @@ export class StreamableHttpTransport implements Transport {
     }
     const request = id !== undefined && method !== undefined ? { id, method, resumable: !message.modern } : undefined;
     const stream = this.createStream(request);
-    let lateReplyTimer: NodeJS.Timeout | undefined;
-    message.abandoned?.addEventListener('abort', () => {
-      stream.wanted = false;
-      lateReplyTimer = setTimeout(() => stream.stop(), message.modern ? 0 : LATE_REPLY_PATIENCE).unref();
-    });
-    this.streams.add(stream);
+    const forget = this.track(stream, message);
     try {
       const reply = await this.post(message, stream.signal);
       if (!request) this.checkAcceptance(reply, method);
       else if (reply.type === STREAM_TYPE && !reply.failure) await stream.follow(reply);
       else await this.readWholeReply(reply, request);
+    } catch (error) {
+      if (!this.hold(stream)) throw error;
     } finally {
-      clearTimeout(lateReplyTimer);
+      forget();
       this.release(stream);
     }
+  }
+
+  /** Goes on with the stream of a request that an earlier connection to this session sent. */
+  resumeRequest({ id, method, lastEventId }: RequestPosition, abandoned: AbortSignal | undefined): void {
+    const stream = this.createStream({ id, method, resumable: true });
+    stream.lastEventId = lastEventId;
+    const forget = this.track(stream, { abandoned });
+    void this.followAlone(stream, 'resume').finally(forget);
   }
 
   /** Cuts the streams of running requests or, with none open, the stream of unsolicited messages. */
@@ -123,7 +146,9 @@ export class StreamableHttpTransport implements Transport {
   /** Opens again every stream that had used up its attempts. */
   retryStreams(): void {
     for (const stream of this.streams) {
-      if (stream.status.state !== 'gaveUp') continue;
+      const { state, requestId } = stream.status;
+      if (state !== 'gaveUp') continue;
+      if (requestId !== undefined) this.receiver?.held?.(requestId, false);
       noteEvent(
         this.timeline,
         'retry',
@@ -153,19 +178,41 @@ export class StreamableHttpTransport implements Transport {
     return stream;
   }
 
+  /** Gives the function to call once the stream is no longer followed. */
+  private track(stream: ResumableStream, { abandoned, modern }: Pick<Outgoing, 'abandoned' | 'modern'>): () => void {
+    let lateReplyTimer: NodeJS.Timeout | undefined;
+    abandoned?.addEventListener('abort', () => {
+      stream.wanted = false;
+      lateReplyTimer = setTimeout(() => stream.stop(), modern ? 0 : LATE_REPLY_PATIENCE).unref();
+      if (stream.status.state === 'gaveUp') this.release(stream);
+    });
+    this.streams.add(stream);
+    return () => clearTimeout(lateReplyTimer);
+  }
+
+  /** Says whether the stream's request now waits for a retry. */
+  private hold({ status: { state, requestId, label } }: ResumableStream): boolean {
+    if (!this.holdsCalls || state !== 'gaveUp' || requestId === undefined) return false;
+    noteEvent(this.timeline, 'waiting for Retry', `The ${label} was lost.`, { level: 'warning', during: requestId });
+    this.receiver?.held?.(requestId, true);
+    return true;
+  }
+
   private release(stream: ResumableStream): void {
-    if (stream.status.state !== 'gaveUp') this.streams.delete(stream);
+    if (stream.status.state !== 'gaveUp' || !stream.wanted) this.streams.delete(stream);
     this.onStreamChange();
   }
 
-  /** Follows a stream that no request is waiting on, so its failure can only be reported. */
+  /** Follows a stream that no `send` is waiting on. */
   private async followAlone(stream: ResumableStream, how: 'open' | 'resume'): Promise<void> {
     this.streams.add(stream);
     try {
       await stream.follow(how);
     } catch (error) {
       const { message, details } = asFailure(error);
-      if (this.closing) return;
+      const { requestId } = stream.status;
+      if (this.closing || this.hold(stream)) return;
+      if (requestId !== undefined) this.receiver?.lost(requestId, asFailure(error));
       if (details.status === 405 || (details.status === 404 && how === 'open')) {
         noteEvent(
           this.timeline,
@@ -196,7 +243,7 @@ export class StreamableHttpTransport implements Transport {
       ...message.headers,
     };
     const reply = await this.client.request({ method: 'POST', url: this.client.endpoint, headers, message, signal });
-    if (reply.status === 404 && session['mcp-session-id']) throw this.expire(reply);
+    if (session['mcp-session-id'] && saysSessionIsGone(reply)) throw this.expire(reply);
     if (message.value.method === 'initialize' && !reply.failure)
       this.sessionId = reply.header('mcp-session-id') || undefined;
     return reply;
@@ -205,14 +252,20 @@ export class StreamableHttpTransport implements Transport {
   private async get(lastEventId: string | undefined, resuming: boolean, signal: AbortSignal): Promise<HttpReply> {
     // Header values are bytes, and an event id is UTF-8.
     const position = lastEventId && { 'last-event-id': Buffer.from(lastEventId).toString('latin1') };
-    const reply = await this.client.request({
-      method: 'GET',
-      url: this.client.endpoint,
-      headers: { accept: STREAM_TYPE, ...this.sessionHeaders(), ...position },
-      signal,
-    });
-    if (reply.status === 404 && resuming && this.sessionId) throw this.expire(reply);
-    return reply;
+    try {
+      const reply = await this.client.request({
+        method: 'GET',
+        url: this.client.endpoint,
+        headers: { accept: STREAM_TYPE, ...this.sessionHeaders(), ...position },
+        signal,
+      });
+      if (resuming && this.sessionId && saysSessionIsGone(reply)) throw this.expire(reply);
+      this.firstGet.resolve(!reply.failure && reply.type === STREAM_TYPE);
+      return reply;
+    } catch (error) {
+      this.firstGet.resolve(asFailure(error));
+      throw error;
+    }
   }
 
   private checkAcceptance(reply: HttpReply, method: string | undefined): void {
@@ -227,7 +280,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private async readWholeReply(reply: HttpReply, request: { id: string | number; method: string }): Promise<void> {
-    const text = reply.failure ? (reply.failure.details.evidence ?? '') : await this.client.readText(reply.body);
+    const text = reply.failure ? (reply.failure.details.evidence ?? '') : await this.client.readText(reply.chunks());
     if (reply.failure && !parseMessages(text).some(({ value }) => value.error !== undefined)) throw reply.failure;
     let answered = false;
     for (const message of recordMessages(this.timeline, text, { via: reply.entry })) {
@@ -255,10 +308,14 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private expire(reply: HttpReply): Failure {
-    const failure = new Failure('expired', `The session ${this.sessionId} has expired: the server answered 404.`, {
-      evidence: reply.failure?.details.evidence,
-      hint: 'The server restarted or ended the session. A fresh session will work; no call is repeated.',
-    });
+    const failure = new Failure(
+      'expired',
+      `The session ${this.sessionId} has expired: the server answered ${reply.status}.`,
+      {
+        evidence: reply.failure?.details.evidence,
+        hint: 'The server restarted or ended the session. A fresh session will work; no call is repeated.',
+      },
+    );
     this.closing ??= this.shutDown(failure);
     return failure;
   }
@@ -279,6 +336,9 @@ export class StreamableHttpTransport implements Transport {
       () => connectionTimedOut('DELETE was not answered', limit),
       (signal) =>
         this.client.request({ method: 'DELETE', url: this.client.endpoint, headers: this.sessionHeaders(), signal }),
-    ).catch((error: unknown) => warn(this.timeline, 'session not ended', asFailure(error).message));
+    ).catch((error: unknown) => {
+      this.sessionMayLive = true;
+      warn(this.timeline, 'session not ended', asFailure(error).message);
+    });
   }
 }

@@ -1,7 +1,8 @@
+import { StringDecoder } from 'node:string_decoder';
 import { defaultStdioName } from '../../../shared/defaults.ts';
 import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
 import type { Verdict } from '../../../shared/environment.ts';
-import { Failure, messageOf } from '../../../shared/failure.ts';
+import { asFailure, Failure, messageOf } from '../../../shared/failure.ts';
 import { formatDuration, plural } from '../../../shared/format.ts';
 import { parseOptions, type StdioOptions, stdioOptions, type StdioOptionsInput } from '../../../shared/options.ts';
 import { waitAtMost } from '../../base/waiting.ts';
@@ -10,11 +11,14 @@ import { verifyEnvironment } from '../../environment/verify.ts';
 import { type Launch, prepareLaunch } from '../../process/launch.ts';
 import { type Exit, type Launcher, type RunningProcess, startProcess } from '../../process/launcher.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
+import { AnswerBacklog } from '../answer-backlog.ts';
+import { utf8Check } from '../utf8-check.ts';
 import { StderrReader } from './stderr-reader.ts';
 import { StdoutReader } from './stdout-reader.ts';
 
 /** How long pipes may stay open after the tree is gone, held by some process that escaped it. */
 const DRAIN_PATIENCE = 1000;
+const MOST_UNREAD_ANSWERS = 10_000;
 
 interface Running {
   child: RunningProcess;
@@ -36,6 +40,7 @@ export class StdioTransport implements Transport {
   private readonly options: StdioOptions;
   private running: Running | undefined;
   private stopping: Promise<void> | undefined;
+  private readonly backlog = new AnswerBacklog(MOST_UNREAD_ANSWERS);
   private readonly hurrying = new AbortController();
 
   constructor(
@@ -78,10 +83,27 @@ export class StdioTransport implements Transport {
       const refusal = this.timeline.refusal?.();
       if (refusal) refuse(refusal);
     };
-    child.stdout.setEncoding('utf8').on('data', feed(stdout));
+    const [check, decoder, feedStdout] = [utf8Check(this.timeline), new StringDecoder(), feed(stdout)];
+    child.stdout.on('data', (bytes: Buffer) => {
+      check(bytes);
+      feedStdout(decoder.write(bytes));
+      if (!this.backlog.full) return;
+      child.stdout.pause();
+      this.backlog.room().then(
+        () => child.stdout.resume(),
+        (error: unknown) => {
+          // It is not reading its input, so it will not notice the end of it.
+          this.hurry();
+          refuse(asFailure(error));
+        },
+      );
+    });
     child.stderr.setEncoding('utf8').on('data', feed(stderr));
     this.running = { child, receiver, stdout, stderr };
-    child.stdout.once('end', () => void this.stop('server'));
+    child.stdout.once('end', () => {
+      stdout.push(decoder.end());
+      void this.stop('server');
+    });
     void child.exited.then(() => this.stop('server'));
   }
 
@@ -93,7 +115,8 @@ export class StdioTransport implements Transport {
     }
     // Recorded first: the write wakes the server, which may answer before this process runs again.
     this.timeline.message({ dir: 'out', text: message.text, value: message.value });
-    this.running.child.stdin.write(`${message.text}\n`);
+    const taken = message.value.method === undefined ? this.backlog.add(message.text) : undefined;
+    this.running.child.stdin.write(`${message.text}\n`, taken);
   }
 
   close(): Promise<void> {
