@@ -71,11 +71,26 @@ test('a run waits for a restart, what an earlier process said is old, and a slow
   await expectSoon(ui.button('Check every list')).toBeVisible();
   await expectSoon(old).toBeHidden();
 
+  await ui.page.keyboard.press('ControlOrMeta+k');
+  await ui.page.keyboard.type('Export HTTP as HAR');
+  await ui.page.keyboard.press('Enter');
+  await expectSoon(ui.page.getByText(/^There is nothing to export/)).toBeVisible();
+
   const pid = Number((await ui.page.getByText(/^pid \d+$/).textContent()).slice(4));
   await ui.page.close();
   const second = await openApp([], { home: ui.home });
   await second.status('Not connected');
   process.kill(pid);
+
+  writeFileSync(file, 'audited');
+  await second.page.evaluate(async () => {
+    const { value } = await window.porthole.request('getState');
+    const request = { calls: [], worstCase: false, decoys: [], least: false };
+    await window.porthole.request('runAudit', { serverId: value.servers[0].profile.id, request });
+  });
+  await second.tab(/^Checks/);
+  await expectSoon(second.rows().first()).toBeVisible();
+  await expectSoon(second.page.getByText(/^Not checked\./)).toBeVisible();
 });
 
 test('a call gets its result across Detach and Resume, and a pasted id claims nothing', async () => {

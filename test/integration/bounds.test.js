@@ -72,19 +72,22 @@ describe('what a server cannot make endless', () => {
     expect(client.events('endless list changes')).toHaveLength(1);
   });
 
-  test.each([[[]], [['file:///a']]])('watch %j ends, and says why, when its subscription is cancelled', async (uris) => {
-    const server = scripted(({ reply, notify }) => ({
-      'server/discover': ({ id }) =>
-        reply(id, { supportedVersions: ['2026-07-28'], capabilities: { tools: { listChanged: true } } }),
-      'subscriptions/listen': ({ id, params: { notifications } }) => {
-        const _meta = { 'io.modelcontextprotocol/subscriptionId': id };
-        notify('notifications/subscriptions/acknowledged', { notifications, _meta });
-        notify('notifications/cancelled', { requestId: id, reason: 'shutting down' });
-      },
-    }));
-    const { status, stderr } = await porthole(['watch', ...uris, ...commandOf(server)]);
-    expect([status, stderr]).toEqual([1, expect.stringContaining('cancelled the subscription: shutting down')]);
-  });
+  test.each([[[]], [['file:///a']]])(
+    'watch %j ends, and says why, when its subscription is cancelled',
+    async (uris) => {
+      const server = scripted(({ reply, notify }) => ({
+        'server/discover': ({ id }) =>
+          reply(id, { supportedVersions: ['2026-07-28'], capabilities: { tools: { listChanged: true } } }),
+        'subscriptions/listen': ({ id, params: { notifications } }) => {
+          const _meta = { 'io.modelcontextprotocol/subscriptionId': id };
+          notify('notifications/subscriptions/acknowledged', { notifications, _meta });
+          notify('notifications/cancelled', { requestId: id, reason: 'shutting down' });
+        },
+      }));
+      const { status, stderr } = await porthole(['watch', ...uris, ...commandOf(server)]);
+      expect([status, stderr]).toEqual([1, expect.stringContaining('cancelled the subscription: shutting down')]);
+    },
+  );
 
   test('a stream that keeps ending at once is not reopened in a tight loop', async () => {
     const server = await mockHttp({ GET: (exchange, n) => exchange.stream().response.end(`retry: 0\nid: ${n}\n\n`) });
