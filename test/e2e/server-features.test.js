@@ -165,6 +165,9 @@ test('earlier runs survive a restart, keep no secret, and go with their server',
   await ui.tab('Connection');
   await ui.press('Remove this server…');
   await ui.press('Remove');
+  await ui.press(/^Recently removed/);
+  await ui.press('Delete now…');
+  await ui.press('Delete');
   await expect.poll(() => readdirSync(join(data, 'runs'))).toEqual([]);
 });
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -224,7 +224,8 @@ test('the history is bounded, and a damaged one is set aside', () => {
   writeFile(folder, 'runs/a.json', '{"format":1,"runs":[');
   const open = () => new RunHistory(folder, 'a', (message) => troubles.push(message));
   const history = open();
-  const add = (tool, toolArguments) => history.add({ tool, callId: '', startedAt: 0, took: 0, toolArguments });
+  const add = (tool, toolArguments) =>
+    history.add({ tool, callId: randomUUID(), startedAt: 0, took: 0, toolArguments });
   add('rare', JSON.stringify({ text: 'x'.repeat(20_000) }));
   for (let n = 0; n < 30; n++) add('often', `{"n":${n}}`);
   history.flush();
