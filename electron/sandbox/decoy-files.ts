@@ -50,7 +50,7 @@ const HOME_FILES: Record<string, Template> = {
   '.codeium/windsurf/mcp_config.json': hostConfig,
 };
 
-export const HOME_FILE_NAMES = Object.keys(HOME_FILES);
+const HOME_FILE_NAMES = Object.keys(HOME_FILES);
 
 const ENV_FILE = /^(\.env(rc|\..+)?|.+\.env|\.dev\.vars)$/;
 const SAMPLE = /\.(example|sample|template|dist)\b/;

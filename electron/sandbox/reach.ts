@@ -79,7 +79,7 @@ export function realHomes({ variables }: Machine): string[] {
 const isProject = (folder: string): boolean => PROJECT_FILES.some((name) => isFile(join(folder, name)));
 
 /** Notes each link on the way to `path`. */
-export function followLinks(path: string, links: Map<string, string>): void {
+function followLinks(path: string, links: Map<string, string>): void {
   for (const step of upwardFrom(path).toReversed()) {
     const at = join(realPath(dirname(step)) ?? dirname(step), basename(step));
     if (links.has(at) || !lstatSync(at, { throwIfNoEntry: false })?.isSymbolicLink()) continue;

@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Machine } from '../environment/machine.ts';
 import type { Launch } from '../process/launch.ts';
-import { isFile, realPath, textOf } from './paths.ts';
+import { entriesOf, isFile, realPath, textOf } from './paths.ts';
 import { findProgram } from './tools.ts';
 
 /** A version manager's shims need all of it. */
@@ -39,6 +39,12 @@ function installationOf(program: string): string[] {
   return INSTALLED_PARTS.map((part) => join(dirname(folder), part));
 }
 
+/** Where `pip install --user` puts them. */
+function userPackages({ variables }: Machine): string[] {
+  const library = join(variables.HOME ?? '/', '.local/lib');
+  return entriesOf(library).flatMap(({ name }) => (name.startsWith('python') ? join(library, name) : []));
+}
+
 /** Some of the paths may not exist. */
 export function runtimePaths({ executable, environment, cwd }: Launch, machine: Machine): string[] {
   const find = (name: string): string | undefined => findProgram(name, environment.get('PATH'), machine);
@@ -55,5 +61,5 @@ export function runtimePaths({ executable, environment, cwd }: Launch, machine: 
     const base = /^home\s*=\s*(.+)$/m.exec(textOf(join(dirname(program), '../pyvenv.cfg')) ?? '')?.[1];
     if (base) programs.add(join(base, 'python3'));
   }
-  return paths;
+  return [...paths, ...userPackages(machine)];
 }

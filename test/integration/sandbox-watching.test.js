@@ -26,7 +26,7 @@ async function open(setup = {}) {
 const NETWORK = `
 import ctypes, socket, time, urllib.request
 def send(host, port, text):
-    # On a busy machine the port may open just after the first try.
+    # On a busy machine an IPv6 port may open just after the first try.
     for _ in range(200):
         try:
             return socket.create_connection((host, port)).sendall(text)

@@ -13,7 +13,7 @@ import { Gateway } from '../gateway/gateway.ts';
 import { isFolder } from '../paths.ts';
 import { findTools, type Tools } from '../tools.ts';
 import { trustVariables } from '../trust.ts';
-import { NetworkWatch } from '../watch/network.ts';
+import { firstPorts, NetworkWatch } from '../watch/network.ts';
 import { STRACE_ARGUMENTS } from '../watch/strace.ts';
 import { Watcher } from '../watch/watcher.ts';
 import { BUNDLE, Layout } from './layout.ts';
@@ -30,12 +30,6 @@ const INNER_ARGUMENTS = [
 const WITH_OWN_STDERR = ['/bin/sh', '-c', 'unset PWD OLDPWD SHLVL _; exec "$@" 2>&3 3>&-', 'sh'];
 
 const closed = (stream: Readable): Promise<unknown> => new Promise((resolve) => stream.once('close', resolve));
-
-/** The ports of the allowed hosts and registries, since some may be on the machine's own loopback. */
-function portsIn({ allowHosts, registries = [] }: Enclosure['policy']): number[] {
-  const hosts = [...allowHosts, ...registries.map(({ url }) => new URL(url).host)];
-  return hosts.flatMap((host) => Number(/:(\d+)$/.exec(host)?.[1]) || []);
-}
 
 export class ConfinedProcess implements Confined {
   private supervisor: Supervisor | undefined;
@@ -56,12 +50,13 @@ export class ConfinedProcess implements Confined {
     const supervisor = (this.supervisor = await Supervisor.start(tools, setup.programFolder, machine));
     const scratch = join(folder, 'scratch');
     const folders = reach.content.filter(isFolder);
-    const preparing = supervisor.prepare(scratch, folders, tools.ip);
+    const ports = firstPorts(policy);
+    const preparing = supervisor.prepare({ scratch, folders, ip: tools.ip, ports });
     const attribute = (seen: Observation): void => observe(this.network?.withActor(seen) ?? seen);
     const gateway = (this.gateway = await Gateway.create(policy, machine, attribute));
     const network = (this.network = new NetworkWatch(supervisor, gateway, observe));
     const overlaid = await preparing;
-    const opening = network.openUsualPorts(portsIn(policy));
+    const opening = network.openFirst(ports);
 
     this.scratch = openSync(supervisor.pathTo(scratch), 'r');
     const access = `/proc/self/fd/${this.scratch}`;
@@ -84,7 +79,7 @@ export class ConfinedProcess implements Confined {
       network,
       home,
       cwd,
-      runtime: reach.runtime,
+      runtime: [...reach.runtime, ...(reach.program ? [reach.program] : [])],
       shared,
       observe,
     });

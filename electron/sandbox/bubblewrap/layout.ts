@@ -36,7 +36,11 @@ export interface Plan {
 
 /** Trust stores that take no notice of any variable. */
 function ownTrustStores({ runtime, content }: Reach): string[] {
-  const libraries = ['/usr/lib', '/usr/local/lib', ...runtime, ...content.map((folder) => join(folder, '.venv/lib'))];
+  const managed = runtime.flatMap((root) =>
+    entriesOf(join(root, 'versions')).map(({ name }) => join(root, 'versions', name)),
+  );
+  const installations = ['/usr', '/usr/local', ...managed, ...content.map((folder) => join(folder, '.venv'))];
+  const libraries = [...runtime, ...installations.map((folder) => join(folder, 'lib'))];
   return libraries
     .flatMap((library) => [
       join(library, 'security/cacerts'),

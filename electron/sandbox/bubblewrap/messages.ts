@@ -10,8 +10,8 @@ export interface Port {
 }
 
 export type Order =
-  /** Mounts the scratch space, and each of `folders` in it as `overlays/INDEX/merged`. */
-  | { kind: 'prepare'; scratch: string; folders: string[]; ip: string | undefined }
+  /** Mounts the scratch space, and each of `folders` in it as `overlays/INDEX/merged`. `ports` will be opened. */
+  | { kind: 'prepare'; scratch: string; folders: string[]; ip: string | undefined; ports: number[] }
   | { kind: 'open'; id: number; port: Port }
   /** Runs the command with these files as its descriptors 4 and up. */
   | { kind: 'start'; command: string[]; files: string[] }

@@ -2,6 +2,7 @@
 // the scratch space, opens ports for the gateway, and starts strace. When it exits, the kernel ends all the rest.
 import { execFileSync, spawn } from 'node:child_process';
 import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import {
   closeSync,
   existsSync,
@@ -12,15 +13,28 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer, isIPv6 } from 'node:net';
+import { createServer, isIPv4, isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import { DESCRIPTORS, type Order, type Port, type Report } from './messages.ts';
 
 const O_CLOEXEC = 0o2000000;
 const SCRATCH_OPTIONS = 'size=2g,nr_inodes=500k,mode=700';
-// Every address is this namespace's own, so a packet to any of them arrives at a port that we can open.
-const ROUTES = 'route add local 0.0.0.0/0 dev lo src 127.0.0.1\nroute add local ::/0 dev lo\n';
+const ROUTES = [
+  // Every address is this namespace's own, so a packet to any of them arrives at a port that we can open.
+  'route add local 0.0.0.0/0 dev lo src 127.0.0.1',
+  'route add local ::/0 dev lo',
+  // A port that is not open yet must not refuse. With its refusal dropped, the client's kernel just tries again.
+  'rule add pref 1 from 127.0.0.1 lookup local',
+  'rule add pref 2 from 0.0.0.0/32 lookup local',
+  'rule add pref 4 ipproto tcp blackhole',
+  'rule add pref 5 lookup local',
+  'rule delete pref 0',
+];
+const letAnswer = (from: string, port: number): string =>
+  `rule add pref 3 from ${from} ipproto tcp sport ${port} lookup local`;
 const BIND_ANY_IPV6 = '/proc/sys/net/ipv6/ip_nonlocal_bind';
+
+let ipProgram: string | undefined;
 
 const report = (message: Report): unknown => process.send?.(message);
 const mount = (args: string[], cwd = '/'): unknown => execFileSync('mount', ['-n', ...args], { cwd, stdio: 'pipe' });
@@ -48,17 +62,23 @@ function closeInherited(): void {
   }
 }
 
-function prepare({ scratch, folders, ip }: Extract<Order, { kind: 'prepare' }>): void {
-  // Without these routes an attempt fails at once, and strace still names it.
-  const routing = ip ? spawn(ip, ['-force', '-batch', '-'], { stdio: ['pipe', 'ignore', 'ignore'] }) : undefined;
-  routing?.stdin.end(ROUTES);
+/** Without `ip`, or where the kernel lacks a feature, an attempt fails at once, and strace still names it. */
+async function configure(commands: string[]): Promise<void> {
+  if (!ipProgram) return;
+  const child = spawn(ipProgram, ['-force', '-batch', '-'], { stdio: ['pipe', 'ignore', 'ignore'] });
+  child.stdin.on('error', () => {}).end(`${commands.join('\n')}\n`);
+  await once(child, 'close');
+}
+
+async function prepare({ scratch, folders, ip, ports }: Extract<Order, { kind: 'prepare' }>): Promise<void> {
+  ipProgram = ip;
+  const routing = configure([...ports.map((port) => letAnswer('all', port)), ...ROUTES]);
   mount(['-t', 'proc', 'proc', '/proc']);
   if (existsSync(BIND_ANY_IPV6)) writeFileSync(BIND_ANY_IPV6, '1');
   mount(['-t', 'tmpfs', '-o', SCRATCH_OPTIONS, 'scratch', scratch]);
   const overlaid = folders.map((folder, index) => overlay(folder, join(scratch, 'overlays', String(index))));
-  const done = (): unknown => report({ kind: 'prepared', overlaid });
-  if (routing) routing.once('close', done);
-  else done();
+  await routing;
+  report({ kind: 'prepared', overlaid });
 }
 
 function open(id: number, { protocol, address, port }: Port): void {
@@ -66,6 +86,7 @@ function open(id: number, { protocol, address, port }: Port): void {
     protocol === 'tcp'
       ? createServer().listen({ host: address, port, ipv6Only: isIPv6(address) })
       : createSocket(isIPv6(address) ? 'udp6' : 'udp4').bind(port, address);
+  if (protocol === 'tcp' && isIPv4(address) && address !== '0.0.0.0') void configure([letAnswer(address, port)]);
   const opened: Report = { kind: 'opened', id };
   socket.once('error', () => report(opened));
   // Closed here at once, or this process would take some of what arrives.
@@ -90,7 +111,7 @@ function terminate(pid: number): void {
 closeInherited();
 process.on('disconnect', () => process.exit());
 process.on('message', (order: Order) => {
-  if (order.kind === 'prepare') prepare(order);
+  if (order.kind === 'prepare') void prepare(order);
   else if (order.kind === 'open') open(order.id, order.port);
   else if (order.kind === 'start') start(order);
   else order.pids.forEach(terminate);

@@ -86,8 +86,8 @@ export class Supervisor {
   }
 
   /** Gives, for each folder, whether it could be overlaid. */
-  prepare(scratch: string, folders: string[], ip: string | undefined): Promise<boolean[]> {
-    this.send({ kind: 'prepare', scratch, folders, ip });
+  prepare(order: Omit<Extract<Order, { kind: 'prepare' }>, 'kind'>): Promise<boolean[]> {
+    this.send({ kind: 'prepare', ...order });
     return this.prepared.promise;
   }
 

@@ -1,7 +1,7 @@
 // Opens each port that a server tries, for the gateway to answer, and names the attempts that nothing answered.
 import { Socket as UdpSocket } from 'node:dgram';
 import type { Server, Socket } from 'node:net';
-import type { Observation } from '../../../shared/observations.ts';
+import type { NetworkPolicy, Observation } from '../../../shared/observations.ts';
 import { pipesRead } from '../../base/waiting.ts';
 import type { Port } from '../bubblewrap/messages.ts';
 import type { Supervisor } from '../bubblewrap/supervisor.ts';
@@ -21,7 +21,7 @@ export type Actor = Pick<Observation, 'at' | 'pid' | 'program' | 'byLauncher'>;
 
 interface Attempt extends Port {
   actor: Actor;
-  /** Its `connect`, until that has returned. */
+  /** Its `connect`, for as long as that may still get through. */
   call?: Call;
 }
 
@@ -34,6 +34,12 @@ function destinationIn(text: string, protocol: Port['protocol']): Port | undefin
 }
 
 const protocolOf = (call: Call): Port['protocol'] => (/^\d+<(MP)?TCP/.test(call.arguments) ? 'tcp' : 'udp');
+
+/** With those of the allowed hosts and the registries, since some may be on the machine's own loopback. */
+export function firstPorts({ allowHosts, registries = [] }: NetworkPolicy): number[] {
+  const hosts = [...allowHosts, ...registries.map(({ url }) => new URL(url).host)];
+  return [...new Set([...USUAL_PORTS, ...hosts.flatMap((host) => Number(/:(\d+)$/.exec(host)?.[1]) || [])])];
+}
 
 export class NetworkWatch {
   private readonly ports = new Map<string, Promise<void>>();
@@ -48,10 +54,9 @@ export class NetworkWatch {
     private readonly observe: (seen: Observation) => void,
   ) {}
 
-  /** `allowed` are ports that may be reached on the machine's own loopback, if the gateway agrees. */
-  async openUsualPorts(allowed: number[]): Promise<void> {
+  async openFirst(ports: number[]): Promise<void> {
     this.open({ protocol: 'udp', address: '127.0.0.1', port: DNS_PORT });
-    for (const port of new Set([...USUAL_PORTS, ...allowed])) this.open({ protocol: 'tcp', address: '0.0.0.0', port });
+    for (const port of ports) this.open({ protocol: 'tcp', address: '0.0.0.0', port });
     await Promise.all(this.ports.values());
   }
 
@@ -68,7 +73,8 @@ export class NetworkWatch {
   }
 
   connected(call: Call, result: string, actor: Actor): void {
-    for (const attempt of this.unanswered) if (attempt.call === call) attempt.call = undefined;
+    const attempt = this.unanswered.find((candidate) => candidate.call === call);
+    if (attempt && (OWN_ADDRESSES.has(attempt.address) || !result.includes('EINPROGRESS'))) attempt.call = undefined;
     if (call.arguments.includes('sun_path=') && result.startsWith('-1')) this.noteUnixSocket(call.arguments, actor);
   }
 

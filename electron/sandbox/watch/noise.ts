@@ -10,7 +10,10 @@ const RUNTIME_WRITES =
   /\/(__pycache__|node-compile-cache|v8-compile-cache[^/]*|hsperfdata_\w+|tsx-\d+)(\/|$)|^\/tmp\/sh-thd/;
 
 export function isRuntimeRead(path: string, runtime: string[]): boolean {
-  return !TELLING.test(path) && (CODE.test(path) || [...SYSTEM, ...runtime].some((folder) => isWithin(path, folder)));
+  return (
+    !TELLING.test(path) &&
+    (CODE.test(path) || isRuntimeWrite(path) || [...SYSTEM, ...runtime].some((folder) => isWithin(path, folder)))
+  );
 }
 
 export const isRuntimeWrite = (path: string): boolean => RUNTIME_WRITES.test(path);

@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 const LAUNCHER = /^((npm|npx)(-cli)?|pnpm|pnpx|yarn|bunx|corepack|uvx?|pipx)(\.[cm]?js)?$/;
 const SHIM = /\/(shims|\.(py|rb|nod)env\/(libexec|bin|plugins)|\.asdf\/bin|\.volta\/bin)\//;
 const INTERPRETER = /^(node|python[\d.]*|ruby)$/;
-/** How uv asks each Python about itself. */
-const PYTHON_QUERY = /from python\.get_interpreter_info import main/;
+/** How uv asks each Python, and the C library, about itself. */
+const UV_QUERY = /from python\.get_interpreter_info import main|^\/lib\S*\/ld-[\w.-]+( --version)?$/;
 
 export interface TracedProcess {
   pid: number;
@@ -49,7 +49,7 @@ export class Processes {
     const script = INTERPRETER.test(name) ? basename(args[1] ?? '') : name;
     // `#!/usr/bin/env node` starts the same script again.
     const isRestart = args.slice(1, 3).includes(program);
-    const isQuery = role === 'launcher' && /^uvx?$/.test(basename(program)) && PYTHON_QUERY.test(args.join(' '));
+    const isQuery = role === 'launcher' && /^uvx?$/.test(basename(program)) && UV_QUERY.test(args.join(' '));
     traced.program = path;
     // What a launcher starts, an install script included, is the package's code, whatever it is called.
     if ((isStarting && LAUNCHER.test(script)) || isQuery) traced.role = 'launcher';
