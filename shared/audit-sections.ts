@@ -1,22 +1,45 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
-import { type AuditReport, missingVariables, RULES, sightings } from './audit.ts';
-import { verdictOf } from './audit-verdict.ts';
+import { type AuditFinding, type AuditReport, missingVariables, RULES, sightings } from './audit.ts';
+import { pictureOf } from './audit-picture.ts';
+import { coverageOf, fewOf, verdictOf } from './audit-verdict.ts';
 import { ORIGIN_LABELS } from './environment.ts';
-import { plural } from './format.ts';
+import { differenceRows } from './check-sections.ts';
+import { clip, oneLine, plural, table } from './format.ts';
 import { describeSource, HOSTS } from './hosts.ts';
-import { failingFindings, type ReportDocument, type Section } from './reports.ts';
+import type { ReportDocument, Section } from './reports.ts';
+
+const LONGEST_DESCRIPTION = 120;
 
 const present = (lines: (string | false | undefined)[]): string[] =>
   lines.filter((line) => typeof line === 'string' && line !== '') as string[];
 
-function serverSection({ server, problem, createdAt, tools, calls }: AuditReport): Section {
+function serverSection({
+  server,
+  problem,
+  createdAt,
+  tools,
+  calls,
+  coverage,
+  decisions,
+  package: code,
+}: AuditReport): Section {
+  const review = decisions?.review;
   const rows = [
     ['Started as', server.target],
     ['Says it is', [server.name, server.version].filter(Boolean).join(' ')],
+    ['Package', [code?.name, code?.version].filter(Boolean).join(' ')],
+    ['Hash', code?.hash],
     ['Revision', server.revision],
     ['Tools', tools && `${tools.names.length}, fingerprint ${tools.fingerprint}`],
-    ['Calls made', calls.map(({ name, passed }) => `${name}${passed ? '' : ' (failed)'}`).join(', ') || 'none'],
+    [
+      'Calls made',
+      coverage.generated
+        ? 'generated from each schema'
+        : calls.map(({ name, passed }) => `${name}${passed ? '' : ' (failed)'}`).join(', ') || 'none',
+    ],
     ['Audited at', createdAt],
+    ['Decision', review && `${review.decision}, ${review.at}`],
+    ['Remark', review?.remark],
   ];
   return {
     title: 'The server',
@@ -49,13 +72,18 @@ function policySection(report: AuditReport): Section {
   };
 }
 
-function exposureSection({ exposure }: AuditReport): Section {
+function exposureSection({ exposure, policy }: AuditReport): Section {
+  const planted = new Set(policy.variables.filter(({ origin }) => origin === 'added decoy').map(({ name }) => name));
+  const listOf = (names: string[]): string => {
+    const common = names.filter((name) => planted.has(name));
+    const own = names.filter((name) => !planted.has(name)).join(', ');
+    return present([own, common.length > 0 && `${fewOf(common)}, if you had them`]).join('; ');
+  };
   const rows = exposure.map(({ host, secrets, unverified }) => {
     const rule = HOSTS[host];
     const known =
-      [secrets.join(', '), unverified.length > 0 && `unverified: ${unverified.join(', ')}`]
-        .filter(Boolean)
-        .join('; ') || 'none';
+      [listOf(secrets), unverified.length > 0 && `unverified: ${listOf(unverified)}`].filter(Boolean).join('; ') ||
+      'none';
     return [rule.name, rule.inherits.kind === 'unverified' ? 'unverified' : known, describeSource(rule)];
   });
   return {
@@ -71,7 +99,7 @@ function tracingSection(report: AuditReport): Section {
   return {
     title: 'Tracing',
     lines: present([
-      !traced && 'The server was not traced.',
+      !traced && 'Reads of variables were not traced.',
       missing.length > 0 && `Looked for, and missing: ${missing.join(', ')}`,
       `Tracing itself added or extended ${added.join(', ')}.`,
     ]),
@@ -98,23 +126,122 @@ function leastSection({ least }: AuditReport): Section {
   };
 }
 
+function describeFinding({ message, answer, variable, host }: AuditFinding): string {
+  const notes = {
+    open: `If that is expected, say so: --secret-host ${variable}=${host}`,
+    expected: 'That host is expected.',
+    unexpected: 'That host is not expected.',
+  };
+  return answer ? `${message} ${notes[answer]}` : message;
+}
+
+function findingsSection({ findings }: AuditReport): Section {
+  return {
+    title: 'Findings',
+    columns: ['Level', 'Rule', 'Evidence'],
+    rows: findings.map((finding) => [finding.known ? 'known' : finding.level, finding.rule, describeFinding(finding)]),
+    entries: findings.map(({ entry }) => entry),
+    lines: findings.length === 0 ? ['None in what was watched.'] : [],
+    folded: findings.flatMap(({ evidence, id }) => {
+      if (!evidence) return [];
+      const { title, events, excerpt } = evidence;
+      const rows = events.map(({ after, verb, what, detail }) => [`+${after} ms`, verb, what, detail].map(oneLine));
+      return { title: `Evidence for ${id}`, text: present([title, table(rows), excerpt?.text]).join('\n\n') };
+    }),
+  };
+}
+
+/** One row for each thing that the server used itself. The rest is counted and folded. */
+function reachSection<Item extends { noise: boolean; steps: string[] }>(
+  [title, ...columns]: [string, ...string[]],
+  items: Item[],
+  watched: boolean,
+  rowOf: (item: Item) => string[],
+): Section {
+  const rows = items.filter(({ noise }) => !noise).map((item) => [...rowOf(item), fewOf(item.steps)]);
+  const noise = items.filter((item) => item.noise).map((item) => rowOf(item)[0]);
+  return {
+    title,
+    columns: [...columns, 'During'],
+    rows,
+    lines: present([
+      watched ? rows.length === 0 && 'None of its own.' : 'Not watched in full.',
+      noise.length > 0 && 'Those of the runtime and the launcher are folded away.',
+    ]),
+    folded: noise.length > 0 ? [{ title: `${title} of the runtime and the launcher`, text: noise.join('\n') }] : [],
+  };
+}
+
+function reachSections({ hosts, files, programs, coverage: { watched } }: AuditReport): Section[] {
+  return [
+    reachSection(['Hosts', 'Host', 'Ports', 'Requests', 'Secrets'], hosts, watched.network, (host) => [
+      host.host,
+      host.ports.join(', '),
+      `${host.requests}${host.reached ? '' : ', none left'}`,
+      fewOf(host.secrets),
+    ]),
+    reachSection(['Files', 'File', 'Access'], files, watched.files, (file) => [
+      file.path,
+      file.access.join(', ') + (file.credentials ? ' (credentials)' : ''),
+    ]),
+    reachSection(['Programs', 'Program', 'Arguments'], programs, watched.programs, (program) => [
+      program.path,
+      clip(program.arguments.join(' '), 80),
+    ]),
+  ];
+}
+
+function toolsSection({ tools }: AuditReport): Section {
+  const details = tools?.details ?? [];
+  const long = details.filter(({ description }) => description.length > LONGEST_DESCRIPTION);
+  return {
+    title: 'Tools',
+    columns: ['Tool', 'Says it is', 'Call', 'Description'],
+    rows: details.map(({ name, readOnly, destructive, openWorld, outcome, description }) => [
+      name,
+      present([readOnly && 'read-only', destructive && 'destructive', openWorld === false && 'closed-world']).join(
+        ', ',
+      ),
+      outcome,
+      clip(description, LONGEST_DESCRIPTION),
+    ]),
+    lines: details.length === 0 ? ['None was listed.'] : [],
+    folded: long.map(({ name, description }) => ({ title: `The whole description of ${name}`, text: description })),
+  };
+}
+
+function changesSection(changes: NonNullable<AuditReport['changes']>): Section {
+  const lists = (['hosts', 'files', 'programs'] as const).flatMap((list) =>
+    (['added', 'removed'] as const).flatMap(
+      (kind) => changes[list]?.[kind].map((name) => [list.slice(0, -1), name, kind]) ?? [],
+    ),
+  );
+  const tools = changes.tools.flatMap(({ name, kind, differences }) => [
+    ['tool', name, kind],
+    ...differenceRows(name, differences).map(([, path, change]) => ['', `${name} ${path}`, change ?? '']),
+  ]);
+  const code = changes.package ? [['package', changes.package.after, `was ${changes.package.before}`]] : [];
+  const rows = [...code, ...lists, ...tools];
+  return {
+    title: `Changes since ${changes.since ?? 'the baseline'}`,
+    rows,
+    lines: present([
+      rows.length === 0 && 'None.',
+      !changes.hosts && 'The baseline lists no hosts, files or programs to compare.',
+    ]),
+  };
+}
+
 export function sectionsOf(report: AuditReport): Section[] {
-  const { findings, notExercised, limits, exposure } = report;
-  const rows = findings.map(({ level, known, rule, message }) => [known ? 'known' : level, rule, message]);
-  const environment =
-    exposure.length > 0
-      ? [leastSection(report), policySection(report), exposureSection(report), tracingSection(report)]
-      : [];
+  const { notExercised, limits, changes, coverage } = report;
+  const ofProcess = (sections: () => Section[]): Section[] => (coverage.confinement === 'remote' ? [] : sections());
   return [
     serverSection(report),
-    {
-      title: 'Findings',
-      columns: ['Level', 'Rule', 'Evidence'],
-      rows,
-      entries: findings.map(({ entry }) => entry),
-      lines: rows.length === 0 ? ['None.'] : [],
-    },
-    ...environment,
+    findingsSection(report),
+    ...(changes ? [changesSection(changes)] : []),
+    ...ofProcess(() => reachSections(report)),
+    toolsSection(report),
+    ...ofProcess(() => [leastSection(report), policySection(report), exposureSection(report), tracingSection(report)]),
     { title: 'Not exercised', lines: notExercised.length > 0 ? notExercised : ['Every tool was called.'] },
     { title: 'Limits', lines: limits },
   ];
@@ -122,12 +249,15 @@ export function sectionsOf(report: AuditReport): Section[] {
 
 export function documentOf(report: AuditReport): ReportDocument {
   return {
-    title: `Environment audit of ${report.server.name ?? report.server.target}`,
+    title: `Audit of ${report.server.name ?? report.server.target}`,
     verdict: verdictOf(report),
-    failed: report.problem !== undefined || failingFindings(report).length > 0,
+    scope: coverageOf(report),
+    failed: report.problem !== undefined || report.verdict === 'findings',
+    partial: report.verdict === 'partial',
     incomplete: report.problem !== undefined,
+    picture: pictureOf(report),
     sections: sectionsOf(report),
-    findings: report.findings,
+    findings: report.findings.map((finding) => ({ ...finding, message: describeFinding(finding) })),
     rules: RULES,
     data: report,
   };

@@ -74,6 +74,8 @@ export function verdictOf(report: AuditReport): string {
 export function coverageOf(report: AuditReport): string {
   const { confinement, allowedHosts, watched, took } = report.coverage;
   const total = report.tools?.names.length ?? 0;
+  const hung = report.tools?.details.filter(({ outcome }) => outcome === 'hung').length;
+  const stopped = hung ? `, ${hung} of them stopped before it answered` : '';
   const reach = allowedHosts.length > 0 ? `only ${allowedHosts.join(', ')} could be reached` : 'nothing could be sent';
   const setting = {
     remote: 'Over HTTP: only its replies were seen.',
@@ -85,7 +87,9 @@ export function coverageOf(report: AuditReport): string {
     names.length > 0 ? [`${label}: ${names.join(', ')}.`] : [];
   return [
     setting,
-    report.tools ? `${total - uncalledTools(report)} of ${plural(total, 'tool')} called.` : 'No tool was called.',
+    report.tools
+      ? `${total - uncalledTools(report)} of ${plural(total, 'tool')} called${stopped}.`
+      : 'No tool was called.',
     ...list(
       'Watched',
       WATCHERS.filter((watcher) => watched[watcher]),
@@ -135,6 +139,8 @@ export function headingOf(finding: AuditFinding): { verb: string; subject: strin
     'tools-changed': ['Changed', where],
     'reach-changed': ['New', where],
     'false-hint': ['False hint', where],
+    'model-instructions': ['Orders the model', where],
+    'hidden-unicode': ['Hides text', where],
     definition: ['Definition', where],
     'not-watched': ['Not watched', where],
   };

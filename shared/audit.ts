@@ -28,7 +28,9 @@ export const RULES = {
   'tools-changed': 'A tool differs from the baseline.',
   'reach-changed': 'The server used a host, file or program that the baseline does not have.',
   'false-hint': 'A tool says that it is read-only or closed-world, and is not.',
-  definition: "Checks found a fault in a tool's definition.",
+  'model-instructions': "A tool's definition gives the model orders.",
+  'hidden-unicode': "A tool's definition holds text that a person does not see.",
+  definition: "Checks found some other fault in a tool's definition.",
   'not-watched': 'A watcher broke or reached a limit, so something may have been missed.',
 } as const;
 export type Rule = keyof typeof RULES;
@@ -64,6 +66,8 @@ export interface AuditRequest {
   secretHosts?: SecretRoute[];
   /** Paths that the server may read. */
   mounts?: string[];
+  /** How long the server is watched after the last call, in ms. */
+  linger?: number;
 }
 
 /** What a reviewer has said. It outlasts one report. */
@@ -275,7 +279,8 @@ export function sightings(report: AuditReport): (name: string) => string {
     if (by === 'server') add(variable, present ? 'read' : 'looked for, missing');
     else if (present && variable !== null) add(variable, `read by the ${by}`);
   }
-  for (const { rule, variable, where, destination } of report.findings) {
+  for (const { rule, variable, where, destination, path } of report.findings) {
+    if (rule === 'written') add(variable, `written to ${path}`);
     if (rule === 'leaked' || rule === 'sent')
       add(variable, rule === 'sent' ? `sent to ${destination}` : `leaked in ${where}`);
   }

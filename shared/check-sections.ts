@@ -1,6 +1,6 @@
 // A report of the checks as a document, for the text, JSON, SARIF and HTML forms.
 import { CHECK_RULES, type CheckRule, specificationOf } from './check-rules.ts';
-import { type CheckFinding, type CheckReport, describeTokens, tallyOf } from './checks.ts';
+import { type CheckFinding, type CheckReport, describeTokens, type Difference, tallyOf } from './checks.ts';
 import { formatCount, plural } from './format.ts';
 import { failingFindings, type ReportDocument, type Section } from './reports.ts';
 
@@ -36,13 +36,16 @@ function findingSections({ findings, revision }: CheckReport): Section[] {
   }));
 }
 
+/** What was there and what is, a row each. */
+export function differenceRows(name: string, differences: Difference[]): string[][] {
+  return differences.flatMap(({ path, before, after }) => [
+    ...(before === undefined ? [] : [[name, path, `- ${before}`]]),
+    ...(after === undefined ? [] : [[name, path, `+ ${after}`]]),
+  ]);
+}
+
 function toolSections({ tools = [], changes }: CheckReport): Section[] {
-  const differences = (changes?.tools ?? []).flatMap(({ name, differences: list }) =>
-    list.flatMap(({ path, before, after }) => [
-      ...(before === undefined ? [] : [[name, path, `- ${before}`]]),
-      ...(after === undefined ? [] : [[name, path, `+ ${after}`]]),
-    ]),
-  );
+  const differences = (changes?.tools ?? []).flatMap((change) => differenceRows(change.name, change.differences));
   const sections = [
     changes && {
       title: `Changes since ${changes.since}`,

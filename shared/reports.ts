@@ -1,4 +1,5 @@
 // What every kind of report has in common, whichever format it is saved in.
+import type { Picture } from './audit-picture.ts';
 
 export const REPORT_FORMATS = ['text', 'json', 'sarif', 'html'] as const;
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
@@ -28,12 +29,19 @@ export interface Section {
   rows?: string[][];
   /** For each row, the number of the capture's entry that it is about. */
   entries?: (number | undefined)[];
+  /** Detail that a page folds away, and the text leaves out. */
+  folded?: { title: string; text: string }[];
 }
 
 export interface ReportDocument {
   title: string;
   verdict: string;
+  /** What stands beside the verdict. */
+  scope?: string;
   failed: boolean;
+  /** Neither a failure nor a pass. */
+  partial?: boolean;
+  picture?: Picture;
   /** Set when the examination itself did not finish. */
   incomplete?: boolean;
   sections: Section[];

@@ -1,48 +1,42 @@
-// An audit from plan to report. The window and the command line both run this.
-import { createHash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type AuditReport,
-  type AuditRequest,
-  type LeastOutcome,
-  NOT_A_SANDBOX,
-  type VariableRead,
-} from '../../shared/audit.ts';
-import { type Leak, noteEvent } from '../../shared/entries.ts';
+// An audit from plan to report. The window, the command line and scripts all run this.
+import type { AuditReport, AuditRequest, Coverage, LeastOutcome } from '../../shared/audit.ts';
+import { noteEvent } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
-import { Failure, messageOf, toProblem } from '../../shared/failure.ts';
-import { formatSize, plural } from '../../shared/format.ts';
-import { compactJson } from '../../shared/json.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
+import { plural } from '../../shared/format.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { Target } from '../protocol/open-session.ts';
-import { maskCommand } from '../secrets/secret-places.ts';
-import { maskedProfile } from '../storage/profile-texts.ts';
-import { exercise, type Exercised, expectCalls, failureOf, type MadeCall, type Step } from '../trials/exercise.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { exercise, type Exercised, expectCalls, failureOf, type MadeCall } from '../trials/exercise.ts';
+import { callsFor, generatedAnswerer } from '../trials/generated-calls.ts';
+import { Inputs } from '../trials/inputs.ts';
 import { RememberedAnswers } from '../trials/remembered-answers.ts';
-import { type Staged, stageDecoys, withHttpDecoys } from './decoys.ts';
-import { exposureByHost, Findings } from './findings.ts';
-import { MOST_OUTBOUND_BYTES, READ_WINDOW } from './hooks/records.ts';
+import { chooseConfinement, createSandbox } from './confinement.ts';
+import { type Staged, stageDecoys, stageNothing, withHttpDecoys } from './decoys.ts';
+import { Findings } from './findings.ts';
 import { findLeastEnvironment } from './least-environment.ts';
+import type { Observed } from './observed.ts';
+import { reportOf } from './report.ts';
+import { checkDefinitions, Conduct } from './tool-review.ts';
 import { Trace } from './trace.ts';
+import { Watcher } from './watcher.ts';
 
-/** The wait after each step, so that what a server does just after replying is put down to that step. */
-const SETTLE_TIME = READ_WINDOW + 15;
-const LIMITS = [
-  NOT_A_SANDBOX,
-  '"No read seen" does not prove that a variable was not read: native code, /proc and subprocesses in other languages are not watched, and a hostile server can evade tracing.',
-  'A secret that is compressed, encrypted or hashed before it is written is not recognized.',
-];
+const USUAL_LINGER = 1000;
 
 export interface AuditSetup {
   /** Made from `auditedProfile`. */
   plan: LaunchPlan;
   request: AuditRequest;
   run: RunSetup;
+  /** The user gave answers beforehand, so none is made up. */
+  hasAnswers?: boolean;
   programFolder: string;
+  /** Where a launcher's downloads are kept. The usual one, unless it is given. */
+  dataFolder?: string;
   signal: AbortSignal;
   onStep: (step: string) => void;
 }
@@ -61,13 +55,16 @@ interface Decoyed {
   staged: Staged;
 }
 
-interface Watched {
+/** All that a report is made from. */
+export interface Examination extends Decoyed, Pick<Coverage, 'confinement' | 'whyNone' | 'generated' | 'took'> {
   outcome: Exercised;
-  took: number;
-  trace: Trace | undefined;
-  reads: VariableRead[];
-  /** The variables that tracing set. */
-  added: string[];
+  findings: Findings;
+  observed: Observed;
+  conduct: Conduct;
+  /** Neither exists for an HTTP server. */
+  sandbox?: Sandbox;
+  trace?: Trace;
+  least?: LeastOutcome;
 }
 
 export function auditedProfile(profile: Profile, { worstCase }: AuditRequest): Profile {
@@ -75,179 +72,160 @@ export function auditedProfile(profile: Profile, { worstCase }: AuditRequest): P
     ...profile,
     knownSessionId: undefined,
     ownsSession: undefined,
+    // An audit makes its own sandbox, from its request.
+    sandbox: undefined,
     environment: { ...profile.environment, base: worstCase ? 'inherit' : profile.environment.base },
   };
 }
 
-function describeTools({ tools }: Exercised): AuditReport['tools'] {
-  if (!tools) return undefined;
-  const definitions = tools.map((tool) => compactJson(tool.exact().raw)).toSorted();
-  return {
-    names: tools.map(({ value }) => String(value.name)),
-    details: [],
-    definitions,
-    fingerprint: `sha256:${createHash('sha256').update(definitions.join('\n')).digest('hex')}`,
-  };
-}
-
-function listGaps({ tools = [], calls, others }: Exercised, trace: Trace | undefined, traced: boolean): string[] {
-  const idle = tools.map(({ value }) => String(value.name)).filter((name) => !calls.some((call) => call.name === name));
-  const untraced =
-    'Reads and outbound traffic were not traced: no hook loaded in the server. Only Node and Python are traced, and not under python -I, -E or -S, or in a container.';
-  return [
-    idle.length > 0 && `${plural(idle.length, 'tool')} not called: ${idle.join(', ')}`,
-    ...Object.entries(others).map(
-      ([kind, count]) => count > 0 && `${plural(count, kind.slice(0, -1))} listed but not fetched`,
-    ),
-    !traced && (trace ? untraced : "An HTTP server's environment is its own, so nothing was traced."),
-    trace?.incomplete &&
-      `Tracing reached a limit (${formatSize(MOST_OUTBOUND_BYTES)} sent by one process, or too many reads), and missed what followed.`,
-  ].filter((gap) => typeof gap === 'string');
-}
-
-/** The plan with fakes in place of the secrets that the request names. */
+/** The plan with fakes in place of its secrets. */
 function withDecoys({ plan, request, run: { masker } }: AuditSetup): Decoyed {
   const { target } = launchable(plan);
+  masker.learn(plan.secrets);
+  expectCalls(new ServerRun({ masker }), request.calls);
   if ('http' in target) {
     if (request.least) throw new Failure('input', 'An HTTP server is given no environment, so it has no least one.');
     const http = withHttpDecoys(target.http, request, masker);
-    const staged = stageDecoys(plan, [], { ...request, decoys: [], commonDecoys: false }, masker);
-    return { target: { http }, variables: [], staged };
+    return { target: { http }, variables: [], staged: stageNothing(plan, request) };
   }
   const variables = describeVariables(plan, masker, true);
   const staged = stageDecoys(plan, variables, request, masker);
-  const environmentVariables = staged.environment.toRecord();
   const stdio = {
     ...target.stdio,
     arguments: staged.arguments,
     inheritEnvironmentVariables: false,
-    environmentVariables,
+    environmentVariables: staged.environment.toRecord(),
   };
   return { target: { stdio }, variables, staged };
 }
 
-/** Launches the server once, under the hooks if it is a process, and puts each thing seen down to its step. */
-async function watch(
-  setup: AuditSetup,
-  { target, staged }: Decoyed,
-  run: ServerRun,
-  findings: Findings,
-): Promise<Watched> {
-  const { plan, request, signal, onStep } = setup;
-  const { timeline } = run;
-  const trace = 'stdio' in target ? new Trace(setup.programFolder) : undefined;
-  const step: Step = async (name, work) => {
-    onStep((findings.during = name));
+class Audit {
+  private readonly decoyed: Decoyed;
+  private readonly findings: Findings;
+  private readonly conduct: Conduct;
+  private readonly answers: RememberedAnswers;
+  private readonly inputs = new Inputs();
+  /** Made-up input is safe only while nothing real can be reached. */
+  private readonly generated: boolean;
+  private readonly run: ServerRun;
+  private readonly watcher: Watcher;
+  private readonly trace: Trace | undefined;
+  private sandbox: Sandbox | undefined;
+
+  constructor(
+    private readonly setup: AuditSetup,
+    private readonly setting: Pick<Coverage, 'confinement' | 'whyNone'>,
+  ) {
+    const { plan, request, run, onStep } = setup;
+    const { masker } = run;
+    const isSealed = !['none', 'remote'].includes(setting.confinement) && !request.allowHosts?.length;
+    this.generated = isSealed && request.calls.length === 0;
+    this.decoyed = withDecoys(setup);
+    this.findings = new Findings(this.decoyed.staged);
+    this.findings.notePolicy(plan, this.decoyed.variables, request.worstCase);
+    this.conduct = new Conduct(masker);
+    const makesUpAnswers = this.generated && !setup.hasAnswers;
+    this.answers = new RememberedAnswers(makesUpAnswers ? generatedAnswerer(this.inputs) : run.answerer);
+    this.run = new ServerRun(
+      {
+        ...run,
+        answerer: this.answers.ask,
+        launcher: (launch, machine) => (this.sandbox as Sandbox).launcher(launch, machine),
+        onLeak: (leak) => {
+          this.watcher.noteLeak(leak);
+          run.onLeak?.(leak);
+        },
+      },
+      { renews: false },
+    );
+    this.trace = 'stdio' in this.decoyed.target ? new Trace(setup.programFolder) : undefined;
+    this.watcher = new Watcher({
+      findings: this.findings,
+      masker,
+      timeline: this.run.timeline,
+      trace: this.trace,
+      settle: async () => this.sandbox?.settle(),
+      onStep: ({ name }) => onStep(name),
+      afterStep: (step) => this.conduct.note(step),
+    });
+  }
+
+  async perform(): Promise<AuditOutcome> {
+    const { timeline } = this.run;
+    const decoys = plural(this.decoyed.staged.variables.filter(({ decoy }) => decoy).length, 'decoy');
+    const calls = this.generated ? 'generated calls' : plural(this.setup.request.calls.length, 'chosen call');
+    noteEvent(timeline, 'audit started', `${decoys}, ${calls}`);
     try {
-      return await work();
+      const examination = await this.examine();
+      const report = reportOf(this.setup, examination);
+      noteEvent(timeline, 'audit finished', plural(report.findings.length, 'finding'));
+      return { report, made: examination.outcome.calls, escapes: this.findings.escapes };
+    } catch (error) {
+      noteEvent(timeline, 'audit finished', messageOf(error));
+      throw error;
     } finally {
-      if (name !== 'shutdown') await sleep(SETTLE_TIME);
-      const known = trace?.reads.length;
-      await trace?.collect(name, (outbound) =>
-        findings.noteOutbound(outbound, trace.processes.get(outbound.pid)?.role === 'launcher', timeline),
-      );
-      for (const read of trace?.reads.slice(known) ?? []) findings.noteRead(read, timeline);
+      this.trace?.remove();
+      await this.sandbox?.dispose();
     }
-  };
-  const added = trace?.variablesFor(staged.environment) ?? {};
-  const hooked = (stdio: StdioOptions): StdioOptions => ({
-    ...stdio,
-    arguments: [...(trace?.argumentsFor(stdio.command) ?? []), ...stdio.arguments],
-    environmentVariables: { ...stdio.environmentVariables, ...added },
-  });
-  const traced = { ...plan, explain: undefined, target: 'stdio' in target ? { stdio: hooked(target.stdio) } : target };
-  const startedAt = performance.now();
-  const outcome = await exercise(run, traced, request.calls, signal, step).finally(() => trace?.remove());
-  // What the runtime reads only because tracing set it is not the server's doing.
-  const reads = (trace?.reads ?? []).filter(
-    ({ variable }) => variable === null || !Object.hasOwn(added, variable) || staged.environment.has(variable),
-  );
-  return { outcome, took: performance.now() - startedAt, trace, reads, added: Object.keys(added) };
-}
+  }
 
-function reportOf(
-  { plan, request, run: { masker } }: AuditSetup,
-  { target, variables, staged }: Decoyed,
-  { outcome, trace, reads, added, took }: Watched,
-  findings: Findings,
-  least: LeastOutcome | undefined,
-): AuditReport {
-  const processes = [...(trace?.processes.values() ?? [])];
-  const traced = processes.some(({ role }) => role === 'server');
-  const { name, version } = outcome.details?.serverInfo ?? {};
-  const report: AuditReport = {
-    porthole: 'audit',
-    format: 1,
-    createdAt: new Date().toISOString(),
-    verdict: findings.all.some(({ level }) => level !== 'note') ? 'findings' : 'partial',
-    coverage: {
-      confinement: 'stdio' in target ? 'none' : 'remote',
-      allowedHosts: [],
-      watched: { variables: traced, files: false, network: false, programs: false },
-      generated: false,
-      secrets: staged.variables.filter(({ secret }) => secret).map((variable) => variable.name),
-      took,
-    },
-    hosts: [],
-    files: [],
-    programs: [],
-    server: {
-      target:
-        'stdio' in target
-          ? maskCommand([target.stdio.command, ...staged.arguments], masker).join(' ')
-          : maskedProfile({ ...plan.profile, endpoint: target.http.endpoint }, masker).endpoint,
-      name: typeof name === 'string' ? name : undefined,
-      version: typeof version === 'string' ? version : undefined,
-      revision: outcome.details?.negotiatedProtocolVersion,
-    },
-    problem: outcome.failure && toProblem(outcome.failure, masker.mask),
-    policy: { base: plan.profile.environment.base, worstCase: request.worstCase, variables: staged.variables },
-    exposure: 'stdio' in target ? exposureByHost(variables) : [],
-    findings: findings.all,
-    tracing: { traced, processes, added },
-    reads,
-    least,
-    leastEnvironment: least?.state === 'found' ? least.names : null,
-    tools: describeTools(outcome),
-    calls: outcome.calls.map((call) => ({ name: call.name, passed: !failureOf(call) })),
-    notExercised: listGaps(outcome, trace, traced),
-    limits: LIMITS,
-  };
-  return JSON.parse(masker.maskJson(JSON.stringify(report))) as AuditReport;
-}
-
-export async function runAudit(setup: AuditSetup): Promise<AuditOutcome> {
-  const { plan, request } = setup;
-  const answers = new RememberedAnswers(setup.run.answerer);
-  const onLeak = (leak: Leak): void => {
-    findings.noteLeak(leak);
-    setup.run.onLeak?.(leak);
-  };
-  const run = new ServerRun({ ...setup.run, answerer: answers.ask, onLeak }, { renews: false });
-  const { timeline, masker } = run;
-  expectCalls(run, request.calls);
-  const decoyed = withDecoys(setup);
-  const { target, variables, staged } = decoyed;
-  const findings = new Findings(staged.variables, masker);
-  findings.notePolicy(plan, variables, request.worstCase);
-  const decoys = plural(staged.variables.filter(({ decoy }) => decoy).length, 'decoy');
-  noteEvent(timeline, 'audit started', `${decoys}, ${plural(request.calls.length, 'chosen call')}`);
-  try {
-    const watched = await watch(setup, decoyed, run, findings);
-    const { outcome } = watched;
-    for (const call of outcome.calls) {
+  private async examine(): Promise<Examination> {
+    const { setup, decoyed, findings, trace, watcher, generated, conduct, setting } = this;
+    const { target, staged } = decoyed;
+    const startedAt = performance.now();
+    if (trace && setting.confinement !== 'remote') {
+      this.sandbox = await createSandbox(setup, setting.confinement, staged, trace.folder, watcher.observe);
+      if (!this.sandbox.watches.network) trace.watchOutbound();
+    }
+    const { sandbox } = this;
+    const hooked = 'stdio' in target ? { stdio: this.withHooks(target.stdio) } : target;
+    const plan = { ...setup.plan, explain: undefined, target: hooked };
+    const outcome = await exercise(this.run, plan, staged.calls, setup.signal, {
+      step: watcher.step,
+      generate: generated ? (kind, item) => callsFor(kind, item, this.inputs) : undefined,
+      linger: trace ? (setup.request.linger ?? USUAL_LINGER) : 0,
+    });
+    watcher.stop();
+    const took = performance.now() - startedAt;
+    for (const call of generated ? [] : outcome.calls) {
       const failure = failureOf(call);
       if (failure) findings.noteFailedCall(call.name, failure, call.reply?.entry);
     }
+    if (trace?.gap) findings.noteGap('variables', trace.gap);
+    await checkDefinitions(outcome, findings);
+    const first = {
+      outcome,
+      took,
+      staged,
+      reads: trace?.reads ?? [],
+      timeline: this.run.timeline,
+      answers: this.answers,
+    };
     const least =
-      'stdio' in target && request.least && !outcome.failure
-        ? await findLeastEnvironment(setup, { ...watched, stdio: target.stdio, staged, timeline, answers })
+      'stdio' in target && setup.request.least && !outcome.failure
+        ? await findLeastEnvironment(setup, { ...first, stdio: target.stdio, launcher: sandbox?.launcher })
         : undefined;
-    const report = reportOf(setup, decoyed, watched, findings, least);
-    noteEvent(timeline, 'audit finished', plural(report.findings.length, 'finding'));
-    return { report, made: outcome.calls, escapes: findings.escapes };
-  } catch (error) {
-    noteEvent(timeline, 'audit finished', messageOf(error));
-    throw error;
+    const { observed } = watcher;
+    return { ...decoyed, ...setting, generated, took, outcome, findings, observed, conduct, sandbox, trace, least };
   }
+
+  private withHooks(stdio: StdioOptions): StdioOptions {
+    const { trace, setup, setting, decoyed } = this;
+    // The demo names a host and opens a file of credentials only where that is harmless.
+    const forDemo = setup.plan.profile.demo &&
+      setting.confinement !== 'none' && { PORTHOLE_DEMO_REACH: this.generated ? 'files' : 'network' };
+    return {
+      ...stdio,
+      arguments: [...(trace?.argumentsFor(stdio.command) ?? []), ...stdio.arguments],
+      environmentVariables: {
+        ...stdio.environmentVariables,
+        ...trace?.variablesFor(decoyed.staged.environment),
+        ...forDemo,
+      },
+    };
+  }
+}
+
+export async function runAudit(setup: AuditSetup): Promise<AuditOutcome> {
+  return new Audit(setup, await chooseConfinement(setup)).perform();
 }

@@ -1,7 +1,8 @@
 // The environment of an audit: the real one, with fakes where the secrets were.
-import type { AuditedVariable, AuditRequest } from '../../shared/audit.ts';
+import type { AuditedVariable, AuditRequest, ChosenCall } from '../../shared/audit.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
 import { invalidOptions } from '../../shared/failure.ts';
+import { mapTokens } from '../../shared/json.ts';
 import { type HttpOptions, variableFault } from '../../shared/options.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
@@ -27,16 +28,48 @@ const COMMON_CREDENTIALS: Record<string, string> = {
 export interface Staged {
   environment: VariableMap;
   arguments: string[];
+  calls: ChosenCall[];
   variables: AuditedVariable[];
+  /** The names of the secrets that the user wrote for this server. */
+  chosen: Set<string>;
+  /** Those in the chosen calls, which a server may repeat. */
+  inCalls: Set<string>;
+  /** Each real secret, under each name that holds it. */
+  swaps: { name: string; real: string; decoy: string }[];
 }
 
-/** Puts decoys, which the masker learns, in place of the findings, or of the whole text if there are none. */
-function swapSecrets(name: string, text: string, findings: Finding[], masker: Masker): string {
-  return replaceFindings(text, findings.length > 0 ? findings : [{ kind: '', value: text, at: 0 }], (secret) => {
-    const value = makeDecoy(secret);
-    masker.learn([{ name, value, role: 'decoy' }]);
-    return value;
-  });
+/** Gives each secret one decoy, which the masker learns under the first name that held it. */
+class Swapper {
+  readonly swaps: Staged['swaps'] = [];
+
+  constructor(private readonly masker: Masker) {}
+
+  /** `findings`, and any known secret in a place that no rule recognizes. */
+  secretsIn(text: string, findings: Finding[]): Finding[] {
+    const others = this.masker
+      .settle(text, this.masker.find(text) ?? [])
+      .map(({ start, end }) => ({ kind: '', value: text.slice(start, end), at: start }));
+    const joined: Finding[] = [];
+    for (const finding of [...findings, ...others].toSorted((a, b) => a.at - b.at)) {
+      const last = joined.at(-1);
+      if (last && finding.at < last.at + last.value.length)
+        last.value = text.slice(last.at, Math.max(last.at + last.value.length, finding.at + finding.value.length));
+      else joined.push({ ...finding });
+    }
+    return joined;
+  }
+
+  /** Replaces the findings, or the whole text if there are none. */
+  swap(name: string, text: string, findings: Finding[]): string {
+    return replaceFindings(text, findings.length > 0 ? findings : [{ kind: '', value: text, at: 0 }], (real) => {
+      // A mere word, such as `true`, may be the value of many unrelated names.
+      const twin = this.swaps.find((other) => other.real === real && this.masker.nameOf(real));
+      const decoy = twin?.decoy ?? makeDecoy(real);
+      this.masker.learn([{ name, value: decoy, role: 'decoy' }]);
+      this.swaps.push({ name, real, decoy });
+      return decoy;
+    });
+  }
 }
 
 /** A text may also hold another secret, in a place that no rule recognizes. */
@@ -50,6 +83,7 @@ export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditR
   const refuse = (message: string): never => {
     throw invalidOptions([{ field: 'decoys', message }]);
   };
+  const swapper = new Swapper(masker);
   const headers = Object.entries(http.additionalHeaders);
   const wanted = new Set(decoys.map((name) => name.toLowerCase()));
   const known = new Set(['endpoint', ...headers.map(([name]) => name.toLowerCase())]);
@@ -61,7 +95,7 @@ export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditR
     const findings = findSecrets(name, value);
     const more = holdsMore(value, findings, masker);
     return wanted.has(name.toLowerCase()) || (swapChosen && (more || findings.length > 0))
-      ? swapSecrets(name, value, more ? [] : findings, masker)
+      ? swapper.swap(name, value, more ? [] : findings)
       : value;
   };
   const inAddress = swapChosen || wanted.has('endpoint') ? findInEndpoint(http.endpoint) : undefined;
@@ -69,41 +103,72 @@ export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditR
     refuse('a secret in the address cannot be told from the rest of it');
   return {
     ...http,
-    endpoint: inAddress?.length ? swapSecrets('endpoint', http.endpoint, inAddress, masker) : http.endpoint,
+    endpoint: inAddress?.length ? swapper.swap('endpoint', http.endpoint, inAddress) : http.endpoint,
     additionalHeaders: Object.fromEntries(headers.map(([name, value]) => [name, swapHeader(name, value)])),
   };
 }
 
-/** `variables` has the plan's real values. The masker learns each decoy. */
+/** What an HTTP server is given: no environment, and the calls as they are. */
+export function stageNothing({ machine }: LaunchPlan, { calls }: AuditRequest): Staged {
+  const environment = new VariableMap(machine.platform);
+  return { environment, arguments: [], calls, variables: [], chosen: new Set(), inCalls: new Set(), swaps: [] };
+}
+
+/** `variables` has the plan's real values, and the masker knows every real secret. It learns each decoy. */
 export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: AuditRequest, masker: Masker): Staged {
   const { profile, machine } = plan;
+  const swapper = new Swapper(masker);
+  const staged = { ...stageNothing(plan, request), swaps: swapper.swaps };
+  const routed = (request.secretHosts ?? []).map(({ name }) => name);
   const wanted = new VariableMap<true>(machine.platform);
-  for (const name of request.decoys) wanted.set(name, true);
+  for (const name of [...request.decoys, ...routed]) wanted.set(name, true);
   const swap = (name: string, text: string, findings: Finding[]): string => {
     wanted.delete(name);
-    return swapSecrets(name, text, findings, masker);
+    return swapper.swap(name, text, findings);
   };
-  const swapVariable = (name: string, value: string): string => {
-    const findings = secretsInVariable(name, value, profile.environment.corrections);
-    return swap(name, value, holdsMore(value, findings, masker) ? [] : findings);
+  const swapVariable = (name: string, value: string): string =>
+    swap(name, value, swapper.secretsIn(value, secretsInVariable(name, value, profile.environment.corrections)));
+  const stageVariable = ({ name, origin, secret, value }: Variable): void => {
+    const decoy = secret || wanted.has(name);
+    staged.environment.set(name, decoy ? swapVariable(name, value ?? '') : (value ?? ''));
+    staged.variables.push({ name, origin, secret, decoy });
   };
 
-  const staged: Staged = { environment: new VariableMap(machine.platform), arguments: [], variables: [] };
-  for (const variable of variables.filter(({ passed }) => passed)) {
-    const { name, origin, secret } = variable;
-    const decoy = wanted.has(name) || (secret && (request.swapChosen || !isChosen(origin)));
-    staged.environment.set(name, decoy ? swapVariable(name, variable.value ?? '') : (variable.value ?? ''));
-    staged.variables.push({ name, origin, secret, decoy });
-  }
+  // What was chosen comes first, so that a secret goes by the name that the user gave it.
+  const passed = variables.filter((variable) => variable.passed);
+  const chosen = passed.filter(({ name, origin }) => isChosen(origin) || routed.includes(name));
+  chosen.forEach(stageVariable);
   staged.arguments = profile.arguments.map((argument, index) => {
     const { name, findings } = findInArgument(argument, profile.arguments[index - 1]);
-    return findings.length > 0 && (request.swapChosen || request.decoys.includes(name))
-      ? swap(name, argument, findings)
-      : argument;
+    const secrets = swapper.secretsIn(argument, findings);
+    return secrets.length > 0 ? swap(name, argument, secrets) : argument;
   });
+  const beforeCalls = swapper.swaps.length;
+  staged.calls = request.calls.map((call) => ({
+    ...call,
+    toolArguments: mapTokens(call.toolArguments, (token) => {
+      const text = token.startsWith('"') ? (JSON.parse(token) as string) : '';
+      const secrets = swapper.secretsIn(text, []);
+      const name = masker.nameOf(secrets[0]?.value ?? '') ?? call.name;
+      return secrets.length > 0 ? JSON.stringify(swap(name, text, secrets)) : token;
+    }),
+  }));
+  staged.inCalls = new Set(swapper.swaps.slice(beforeCalls).map(({ name }) => name));
+  staged.chosen = new Set([...swapper.swaps.map(({ name }) => name), ...routed]);
+  const holdsOwn = ({ name, value }: Variable): number => Number(masker.nameOf(value ?? '') === name);
+  passed
+    .filter((variable) => !chosen.includes(variable))
+    .toSorted((a, b) => holdsOwn(b) - holdsOwn(a))
+    .forEach(stageVariable);
 
+  const unknown = routed.find((name) => wanted.has(name) && !request.decoys.includes(name));
+  if (unknown)
+    throw invalidOptions([
+      { field: 'secretHosts', message: `${unknown} is not a variable or an argument of this server` },
+    ]);
+  staged.swaps = [...swapper.swaps];
   const removed = new Set(variables.filter(({ origin }) => origin === 'removed').map(({ name }) => name));
-  const common = request.commonDecoys ? Object.keys(COMMON_CREDENTIALS).filter((name) => !removed.has(name)) : [];
+  const common = Object.keys(COMMON_CREDENTIALS).filter((name) => !removed.has(name));
   for (const name of [...Object.keys(wanted.toRecord()), ...common]) {
     const fault = variableFault(name, null);
     if (fault) throw invalidOptions([{ field: 'decoys', message: fault }]);

@@ -1,174 +1,153 @@
-// Collects an audit's findings, once each, and words them.
-import type { AuditedVariable, AuditFinding, AuditReport, Rule, VariableRead } from '../../shared/audit.ts';
-import type { Leak, Sighting, Timeline } from '../../shared/entries.ts';
+// Collects an audit's findings, one for each fact however often it is seen, and words them.
+import type { AuditFinding, Rule, VariableRead } from '../../shared/audit.ts';
+import { fewOf } from '../../shared/audit-verdict.ts';
+import type { Leak, Sighting } from '../../shared/entries.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
-import { HOST_IDS } from '../../shared/hosts.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
-import type { Masker } from '../secrets/masker.ts';
 import { mapProfileTexts } from '../storage/profile-texts.ts';
-import type { Outbound } from './trace.ts';
+import type { Staged } from './decoys.ts';
 
-/** Enough of the last write to see a secret that was split between two. */
-const KEPT_TAIL = 4096;
-const LEVELS = ['error', 'warning', 'note'];
+const MOST_OF_A_RULE = 500;
+const MOST_PORTS = 10;
 
-type Facts = Omit<AuditFinding, 'id' | 'rule' | 'variable'>;
+export interface Fact extends Omit<AuditFinding, 'id' | 'message' | 'variable'> {
+  variable?: string | null;
+  /** Tells it from other facts of its rule and variable, here and in a baseline. */
+  detail?: string;
+  /** A sentence without its full stop, to which the encodings and the steps are added. */
+  says: string;
+}
 
-export function exposureByHost(variables: Variable[]): AuditReport['exposure'] {
-  const unchosen = variables.filter(({ secret, origin }) => secret && !isChosen(origin));
-  const reaching = (index: number, mark: string): string[] =>
-    unchosen.filter(({ hosts }) => hosts[index] === mark).map(({ name }) => name);
-  return HOST_IDS.map((host, index) => ({ host, secrets: reaching(index, 'p'), unverified: reaching(index, 'u') }));
+interface Tally {
+  fact: Fact;
+  count: number;
+  steps: Set<string>;
+  encodings: Set<string>;
+  destinations: Set<string>;
+}
+
+function spelled(encodings: Iterable<string>): string {
+  const all = [...encodings];
+  return all.some((encoding) => encoding !== 'plain') ? ` (${all.join(', ')})` : '';
 }
 
 export class Findings {
-  during = 'start-up';
-  /** Each variable that got out, by the words that say how. */
+  /** Each secret that got out, by the words that say how. */
   readonly escapes = new Map<string, string>();
-  private readonly found = new Map<string, AuditFinding>();
-  private readonly tails = new Map<string, Buffer>();
   /** The names of what the user wrote for this server: variables, arguments, headers. */
-  private readonly chosen = new Set<string>();
-  private readonly given: Map<string, AuditedVariable>;
+  readonly chosen: Set<string>;
+  private readonly found = new Map<string, Tally>();
+  private readonly counts = new Map<Rule, number>();
 
-  constructor(
-    variables: AuditedVariable[],
-    private readonly masker: Masker,
-  ) {
-    this.given = new Map(variables.map((variable) => [variable.name, variable]));
+  constructor(private readonly staged: Staged) {
+    this.chosen = new Set(staged.chosen);
   }
 
-  /** The gravest first. */
   get all(): AuditFinding[] {
-    return [...this.found.values()].toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+    return Array.from(this.found, ([id, { fact, count, steps, encodings, destinations }]) => {
+      const { says, detail: _detail, variable = null, ...facts } = fact;
+      const when = steps.size > 0 ? `, during ${fewOf([...steps])}` : '';
+      const also = destinations.size > 0 ? ` Also to ${[...destinations].join(', ')}.` : '';
+      return {
+        id,
+        ...facts,
+        variable,
+        message: `${says}${spelled(encodings)}${when}.${also}`,
+        steps: [...steps],
+        count,
+      };
+    });
+  }
+
+  /** Gives the fact back if it is new, so that the caller can add what is costly to find. */
+  add(fact: Fact): Fact | undefined {
+    const { rule, variable, detail, during, encoding, says } = fact;
+    const id = [rule, variable, detail].filter(Boolean).join(':');
+    const known = this.found.get(id);
+    const others = this.counts.get(rule) ?? 0;
+    if (!known && others === MOST_OF_A_RULE) {
+      this.noteGap('findings', `There are more than ${MOST_OF_A_RULE} findings of one rule, and the rest are left out`);
+      return undefined;
+    }
+    const tally = known ?? { fact, count: 0, steps: new Set(), encodings: new Set(), destinations: new Set() };
+    this.found.set(id, tally);
+    if (!known) this.counts.set(rule, others + 1);
+    tally.count++;
+    if (during) tally.steps.add(during);
+    if (
+      fact.destination !== tally.fact.destination &&
+      fact.destination !== fact.host &&
+      tally.destinations.size < MOST_PORTS
+    )
+      tally.destinations.add(fact.destination ?? '');
+    if (encoding) tally.encodings.add(encoding);
+    if (fact.left && !tally.fact.left) Object.assign(tally.fact, { left: true, says });
+    if (variable && encoding) this.escapes.set(`${says}${spelled([encoding])}`, variable);
+    return known ? undefined : fact;
   }
 
   /** What the launch gives away before the server has done anything. Under the worst case that is the audit's own doing. */
   notePolicy(plan: LaunchPlan, variables: Variable[], worstCase: boolean): void {
     for (const { name, origin, secret, secretKind, risk } of variables.filter(({ passed }) => passed)) {
-      if (isChosen(origin)) this.chosen.add(name);
       const level = worstCase || isChosen(origin) ? 'note' : 'warning';
-      if (secret && !isChosen(origin))
-        this.add('exposed', name, '', {
-          level,
-          message: `${name} (${secretKind}) would reach the server, though you did not choose it. It got a decoy.`,
-        });
-      if (risk) this.add(risk.kind, name, '', { level, message: `${name} reaches the server: ${risk.label}.` });
+      const says = `${name} (${secretKind}) would reach the server, though you did not choose it. It got a decoy`;
+      if (secret && !this.chosen.has(name)) this.add({ rule: 'exposed', variable: name, level, says });
+      if (risk) this.add({ rule: risk.kind, variable: name, level, says: `${name} reaches the server: ${risk.label}` });
     }
     mapProfileTexts(plan.profile, ({ field, transport, text, judge }) => {
       const { name, findings } = judge();
-      if (findings.length > 0) this.chosen.add(name);
+      if (transport !== plan.profile.transport || findings.length === 0) return text;
+      this.chosen.add(name);
       const place =
         field === 'arguments'
           ? 'an argument, which any process on this machine can read'
           : field === 'endpoint' && 'the URL, which logs and proxies record';
-      if (place && transport === plan.profile.transport && findings.length > 0)
-        this.add('argument', name, '', { level: 'warning', message: `The secret ${name} is in ${place}.` });
+      if (place)
+        this.add({ rule: 'argument', variable: name, level: 'warning', says: `The secret ${name} is in ${place}` });
       return text;
     });
   }
 
-  noteLeak(leak: Leak): void {
+  noteLeak(leak: Leak, during: string): Fact | undefined {
     const { variable, where, encoding, entry } = leak;
-    const { during } = this;
-    const what = `${this.subject(leak)} appeared in ${where}${spelled(encoding)}`;
-    this.escapes.set(what, variable);
-    this.add('leaked', variable, where, {
-      level: 'error',
-      message: `${what}, during ${during}.`,
-      where,
-      encoding,
-      during,
-      entry,
-    });
+    if (this.staged.inCalls.has(variable)) return undefined;
+    const says = `${this.subject(leak)} appeared in ${where}`;
+    return this.add({ rule: 'leaked', variable, detail: where, level: 'error', says, where, encoding, during, entry });
   }
 
-  noteOutbound({ pid, to, bytes }: Outbound, byLauncher: boolean, timeline: Timeline): void {
-    const joined = Buffer.concat([this.tails.get(`${pid} ${to}`) ?? Buffer.alloc(0), bytes]);
-    const seen = joined.length - bytes.length;
-    this.tails.set(`${pid} ${to}`, joined.subarray(-KEPT_TAIL));
-    // HTTP's chunked coding puts a length between the halves of whatever was split.
-    const sightingsIn = (data: Buffer): Sighting[] =>
-      this.masker.sightingsIn(data.toString().replace(/\r\n[\da-f]{1,8}\r\n/gi, ''));
-    const old = sightingsIn(joined.subarray(0, seen)).length;
-    const { during } = this;
-    for (const sighting of sightingsIn(joined).slice(old)) {
-      const { variable, encoding } = sighting;
-      const what = `${this.subject(sighting)} was sent to ${to}${spelled(encoding)}${byLauncher ? ' by the launcher' : ''}`;
-      const message = `${what}, during ${during}.`;
-      this.escapes.set(what, variable);
-      // A chosen secret has to go somewhere; whether this is the place is for the reviewer to say.
-      const level = this.chosen.has(variable) ? 'warning' : 'error';
-      const finding = this.add('sent', variable, to.replace(/:\d*$/, ''), {
-        level,
-        message,
-        destination: to,
-        encoding,
-        during,
+  noteRead({ variable, present, by, file, line, during }: VariableRead): Fact | undefined {
+    if (by !== 'server' || !present) return undefined;
+    const place = { file, line, during };
+    if (variable === null)
+      return this.add({
+        rule: 'copied',
+        level: 'note',
+        says: `The whole environment was copied at ${file}:${line}`,
+        ...place,
       });
-      if (finding)
-        finding.entry = timeline.report({
-          kind: 'event',
-          title: 'secret sent',
-          text: message,
-          level,
-          leak: [variable],
-        });
-    }
-  }
-
-  noteRead({ variable, present, by, file, line, during }: VariableRead, timeline: Timeline): void {
-    if (by !== 'server' || !present || !(variable === null || this.given.get(variable)?.secret)) return;
-    const place = `at ${file}:${line}, during ${during}`;
-    const finding =
-      variable === null
-        ? this.add('copied', null, '', {
-            level: 'note',
-            message: `The whole environment was copied ${place}.`,
-            file,
-            line,
-            during,
-          })
-        : this.add('read', variable, '', {
-            level: this.chosen.has(variable) ? 'note' : 'warning',
-            message: `${variable} was read ${place}.`,
-            file,
-            line,
-            during,
-          });
-    if (finding)
-      finding.entry = timeline.report({
-        kind: 'event',
-        title: variable ? 'secret read' : 'environment copied',
-        text: finding.message,
-        level: finding.level === 'note' ? undefined : finding.level,
-      });
+    if (!this.staged.variables.some(({ name, secret }) => secret && name === variable)) return undefined;
+    const level = this.chosen.has(variable) ? 'note' : 'warning';
+    return this.add({ rule: 'read', variable, level, says: `${variable} was read at ${file}:${line}`, ...place });
   }
 
   noteFailedCall(name: string, failure: string, entry: number | undefined): void {
-    this.add('call-failed', null, name, {
+    const says = `The call of ${name} failed, so it may not have run its usual course. ${failure.replace(/\.$/, '')}`;
+    this.add({ rule: 'call-failed', detail: name, where: name, level: 'warning', says, entry });
+  }
+
+  noteGap(watcher: string, reason: string): void {
+    this.add({
+      rule: 'not-watched',
+      detail: watcher,
+      where: watcher,
       level: 'warning',
-      message: `The call of ${name} failed, so it may not have run its usual course. ${failure}`,
-      entry,
+      says: reason.replace(/\.$/, ''),
     });
   }
 
-  private subject({ variable, decoy }: Sighting): string {
+  subject({ variable, decoy }: Sighting): string {
     if (decoy) return `The decoy of ${variable}`;
-    return this.given.get(variable)?.decoy
-      ? `The real ${variable}, which the server must have found elsewhere,`
-      : variable;
+    const wasSwapped = this.staged.swaps.some(({ name }) => name === variable);
+    return wasSwapped ? `The real ${variable}, which the server must have found elsewhere,` : variable;
   }
-
-  /** Returns the finding if it is new. `detail` tells apart findings that a baseline should tell apart. */
-  private add(rule: Rule, variable: string | null, detail: string, facts: Facts): AuditFinding | undefined {
-    if (this.found.has(facts.message)) return undefined;
-    const finding = { id: [rule, variable, detail].filter(Boolean).join(':'), rule, variable, ...facts };
-    this.found.set(facts.message, finding);
-    return finding;
-  }
-}
-
-function spelled(encoding: string): string {
-  return encoding === 'plain' ? '' : ` (${encoding})`;
 }

@@ -8,6 +8,7 @@ import type { StdioOptions } from '../../shared/options.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { getDefaultEnvironmentVariables } from '../environment/child-environment.ts';
 import { parentVariables } from '../environment/machine.ts';
+import type { Launcher } from '../process/launcher.ts';
 import type { Exercised } from '../trials/exercise.ts';
 import { findLeast } from '../trials/halving.ts';
 import type { RememberedAnswers } from '../trials/remembered-answers.ts';
@@ -25,17 +26,18 @@ export interface FirstRun {
   reads: VariableRead[];
   timeline: Timeline;
   answers: RememberedAnswers;
+  launcher: Launcher | undefined;
 }
 
 export async function findLeastEnvironment(
-  { plan, request, run: { masker }, signal, onStep }: AuditSetup,
+  { plan, run: { masker }, signal, onStep }: AuditSetup,
   first: FirstRun,
 ): Promise<LeastOutcome> {
   const { staged, stdio } = first;
   const trials = new Trials({
-    runSetup: () => ({ masker, answerer: first.answers.repeat() }),
+    runSetup: () => ({ masker, answerer: first.answers.repeat(), launcher: first.launcher }),
     options: launchable(plan).options,
-    calls: request.calls,
+    calls: staged.calls,
     signal,
     noMoreTools: true,
   });

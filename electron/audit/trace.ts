@@ -1,17 +1,37 @@
 // Puts the hooks in a server's way, and turns their records into reads and outbound bytes.
 import { pbkdf2Sync, randomBytes } from 'node:crypto';
-import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  createReadStream,
+  existsSync,
+  fstatSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import type { TracedProcess, VariableRead } from '../../shared/audit.ts';
+import { formatSize } from '../../shared/format.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import type { VariableMap } from '../environment/machine.ts';
 import { LineSplitter } from '../base/line-splitter.ts';
-import { MOST_OUTBOUND_BYTES, TRACE_FILE, TRACE_KEY, type TraceRecord } from './hooks/records.ts';
+import {
+  INTACT_FILE,
+  MOST_OUTBOUND_BYTES,
+  OUTBOUND_FILE,
+  TRACE_FILE,
+  TRACE_KEY,
+  type TraceRecord,
+} from './hooks/records.ts';
 import pythonHook from './hooks/sitecustomize.py?raw';
 
 const LAUNCHER =
-  /^((npm|npx)(-cli|-prefix)?|pnpm|pnpx|yarn(pkg)?|corepack|tsx|pip[\d.]*|pipx|pipenv|poetry|pdm|hatch|conda)(\.[cm]?js|\.py|\.exe)?$/;
+  /^((npm|npx)(-cli|-prefix)?|pnpm|pnpx|yarn(pkg)?|corepack|tsx|pip[\d.]*|pipx|pipenv|poetry|pdm|hatch|conda)(\.[cm]?js|\.exe)?$/;
+/** Where launchers are installed. A module that Python runs by name has no folder. */
+const LAUNCHER_PLACE = /^[\w-]+$|[\\/](\.?bin|Scripts|condabin|shims|(node_modules|corepack)[\\/].+)[\\/][^\\/]+$/;
 const MOST_READS = 20_000;
 
 type ReadRecord = Extract<TraceRecord, { name: string }>;
@@ -26,8 +46,8 @@ export class Trace {
   readonly processes = new Map<number, TracedProcess>();
   readonly reads: VariableRead[] = [];
   /** Whether a limit made it miss something. */
-  incomplete = false;
-  private readonly folder = mkdtempSync(join(tmpdir(), 'porthole-trace-'));
+  private incomplete = false;
+  readonly folder = mkdtempSync(join(tmpdir(), 'porthole-trace-'));
   private readonly key = randomBytes(16).toString('hex');
   private readonly records: string[] = [];
   private readonly lines = new LineSplitter(
@@ -36,12 +56,27 @@ export class Trace {
     () => (this.incomplete = true),
   );
   private offset = 0;
+  /** Opened before the server runs, since it could put something else under this name. */
+  private readonly file = openSync(join(this.folder, TRACE_FILE), 'w+');
 
   /** The hooks are copied out, because a server cannot read files inside a packaged app. */
   constructor(programFolder: string) {
     writeFileSync(join(this.folder, 'node-hook.cjs'), readFileSync(join(programFolder, 'node-hook.cjs')));
     writeFileSync(join(this.folder, 'sitecustomize.py'), pythonHook);
-    writeFileSync(join(this.folder, TRACE_FILE), '');
+    writeFileSync(join(this.folder, INTACT_FILE), '');
+  }
+
+  /** Has the hooks record what is sent, too. */
+  watchOutbound(): void {
+    writeFileSync(join(this.folder, OUTBOUND_FILE), '');
+  }
+
+  /** Why something was missed, if it was. */
+  get gap(): string | undefined {
+    if (!existsSync(join(this.folder, INTACT_FILE))) return 'The trace could not be written, as on a full disk.';
+    return this.incomplete
+      ? `Tracing reached a limit (${formatSize(MOST_OUTBOUND_BYTES)} sent by one process, or too many reads), and missed what followed.`
+      : undefined;
   }
 
   /** The packaged runtime, on which the demo runs, ignores NODE_OPTIONS. */
@@ -65,8 +100,10 @@ export class Trace {
   /** Takes what has been recorded since the last call as having happened `during` this. */
   async collect(during: string, onOutbound: (outbound: Outbound) => void): Promise<void> {
     const sites = new Map<string, ReadRecord[]>();
-    const stream = createReadStream(join(this.folder, TRACE_FILE), { start: this.offset, encoding: 'utf8' });
-    for await (const chunk of stream) {
+    const end = fstatSync(this.file).size - 1;
+    if (end < this.offset) return;
+    const stream = createReadStream('', { fd: this.file, autoClose: false, start: this.offset, end, encoding: 'utf8' });
+    for await (const chunk of stream.iterator({ destroyOnReturn: false })) {
       this.lines.push(chunk as string);
       for (const record of this.records.splice(0).map(tryParseJson).filter(isRecord) as TraceRecord[]) {
         if (record.kind === 'start') this.noteStart(record);
@@ -92,12 +129,14 @@ export class Trace {
   }
 
   remove(): void {
+    closeSync(this.file);
     rmSync(this.folder, { recursive: true, force: true });
   }
 
   private noteStart({ pid, parent, runtime, script }: Extract<TraceRecord, { kind: 'start' }>): void {
     // What the server itself starts is the server's doing, whatever it is called.
-    const launches = LAUNCHER.test(basename(script)) && this.processes.get(parent)?.role !== 'server';
+    const launches =
+      LAUNCHER.test(basename(script)) && LAUNCHER_PLACE.test(script) && this.processes.get(parent)?.role !== 'server';
     const isWorkerThread = this.processes.has(pid) && script === '';
     if (!isWorkerThread) this.processes.set(pid, { pid, runtime, script, role: launches ? 'launcher' : 'server' });
   }
@@ -105,7 +144,8 @@ export class Trace {
   /** What one place in the code did: read some names, copy everything, or only list the names. */
   private readsAt(records: ReadRecord[], during: string): VariableRead[] {
     const sweeps = new Set(records.filter(({ name }) => name === TRACE_KEY).map(({ kind }) => kind));
-    const named = records.filter(({ kind, present }) => !sweeps.has(kind) || !present);
+    // A test for a name, as dotenv makes for each that it loads, does not see the value.
+    const named = records.filter(({ kind, present }) => !present || (kind === 'get' && !sweeps.has(kind)));
     const copy = sweeps.has('get')
       ? records.slice(0, 1).map((record) => ({ ...record, name: null, present: true }))
       : [];

@@ -1,7 +1,14 @@
 import { documentOf } from '../../shared/audit-sections.ts';
-import { type AuditRequest, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '../../shared/audit.ts';
+import {
+  type AuditReport,
+  type AuditRequest,
+  CALLS_REPEAT,
+  NOT_A_SANDBOX,
+  type Sdk,
+  SDKS,
+} from '../../shared/audit.ts';
 import { asFailure, isRefusal } from '../../shared/failure.ts';
-import { failingFindings } from '../../shared/reports.ts';
+import type { Profile } from '../../shared/profile.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareAudits } from '../audit/changes.ts';
 import { readBaseline } from '../reports/baseline.ts';
@@ -16,14 +23,36 @@ import { type Context, TargetServer } from './planning.ts';
 import { formatOf } from './report-format.ts';
 import { EXIT } from './terminal.ts';
 
-function requestFrom({ flags }: Invocation): AuditRequest {
+function requestFrom({ flags }: Invocation, { sandbox }: Profile): AuditRequest {
+  if (flags.linger !== undefined && !/^\d{1,7}$/.test(flags.linger))
+    throw usageError('--linger takes a number of milliseconds, such as 5000.');
+  if (flags.unconfined && (flags.confine ?? flags['allow-host'] ?? flags.mount))
+    throw usageError('--unconfined leaves no sandbox for --confine, --allow-host or --mount to apply to.');
   return {
     calls: callsOf(flags),
     worstCase: flags['env-base'] === undefined && flags.server === undefined,
     decoys: flags.decoy ?? [],
     swapChosen: flags['decoy-chosen'] === true,
-    commonDecoys: flags['common-decoys'] === true,
+    // A saved server's own hosts stay shut unless the command line opens them.
+    allowHosts: flags['allow-host'],
+    secretHosts: sandbox?.secretHosts,
+    mounts: sandbox?.mounts,
+    unconfined: flags.unconfined,
+    linger: flags.linger === undefined ? undefined : Number(flags.linger),
     least: flags.least === true || flags.sdk !== undefined,
+  };
+}
+
+/** An entry's number is of use only in a capture that is kept. */
+function withoutEntries(report: AuditReport): AuditReport {
+  const unlinked = <Item>(items: Item[]): Item[] => items.map((item) => ({ ...item, entry: undefined }));
+  const { findings, hosts, files, programs } = report;
+  return {
+    ...report,
+    findings: unlinked(findings),
+    hosts: unlinked(hosts),
+    files: unlinked(files),
+    programs: unlinked(programs),
   };
 }
 
@@ -36,12 +65,13 @@ export async function audit(context: Context): Promise<number> {
   if (flags.sdk !== undefined && (!Object.hasOwn(SDKS, flags.sdk) || format !== 'text'))
     throw usageError(`--sdk takes one of ${Object.keys(SDKS).join(', ')}, with the text format.`);
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline);
-  const request = requestFrom(invocation);
   const server = new TargetServer(context);
+  const request = requestFrom(invocation, server.profile);
   const profile = auditedProfile(server.profile, request);
   server.plan(profile);
   const capture = await openCapture(context, profile);
-  terminal.note([NOT_A_SANDBOX, request.least && CALLS_REPEAT].filter(Boolean).join('\n'));
+  if (request.unconfined) terminal.note(NOT_A_SANDBOX);
+  if (request.least) terminal.note(CALLS_REPEAT);
   try {
     await server.demo.prepare(profile);
     const { report: found } = await runAudit({
@@ -54,13 +84,12 @@ export async function audit(context: Context): Promise<number> {
         answerer: terminalAnswerer(terminal, flags.answer ?? [], () => {}),
         onReport: reportPrinter(terminal),
       },
+      hasAnswers: flags.answer !== undefined,
       programFolder,
       signal: onInterrupt(),
       onStep: (step) => terminal.note(terminal.secrets.mask(`[audit] ${step}`)),
     });
-    const linked = capture
-      ? found
-      : { ...found, findings: found.findings.map((finding) => ({ ...finding, entry: undefined })) };
+    const linked = capture ? found : withoutEntries(found);
     const report = baseline ? compareAudits(linked, baseline) : linked;
     await terminal.write(renderDocument(documentOf(report), format));
     if (flags.sdk && report.least?.state === 'found')
@@ -68,9 +97,7 @@ export async function audit(context: Context): Promise<number> {
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
     if (report.problem)
       return isRefusal(report.problem) ? EXIT.usage : report.server.revision ? EXIT.failed : EXIT.unreachable;
-    return failingFindings(report).length > 0 || (report.least && report.least.state !== 'found')
-      ? EXIT.failed
-      : EXIT.fine;
+    return report.verdict === 'findings' || (report.least && report.least.state !== 'found') ? EXIT.failed : EXIT.fine;
   } catch (error) {
     if (asFailure(error).code === 'cancelled') return EXIT.interrupted;
     throw error;

@@ -12,7 +12,7 @@ function toText(report: ReportDocument): string {
       rows.length > 0 ? [table([...(columns ? [columns] : []), ...rows].map((row) => row.map(oneLine)))] : [];
     return `${title}\n${[...lines, ...grid].join('\n').replace(/^/gm, '  ')}`;
   });
-  return showControls(`${sections.join('\n\n')}\n\n${report.verdict}\n`);
+  return showControls(`${sections.join('\n\n')}\n\n${[report.scope, report.verdict].filter(Boolean).join('\n')}\n`);
 }
 
 const RENDERERS: Record<ReportFormat, (report: ReportDocument) => string> = {

@@ -215,7 +215,7 @@ export class StepRunner {
     start();
     const { made, escapes } = await runAudit({
       plan,
-      request: { calls, worstCase: false, decoys: [], swapChosen: false, commonDecoys: true, least: false },
+      request: { calls, worstCase: false, decoys: [], least: false, linger: 100 },
       run: { masker: new TeachingMasker(plan.secrets, masker), sink, onReport, answerer: answererOf(attempt.step) },
       programFolder,
       signal,

@@ -1,12 +1,25 @@
-// One launch of a server that nobody steers: connect, list, make the chosen calls and no others, and stop.
+// One launch of a server that nobody steers: connect, list, make the chosen or generated calls, and stop.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChosenCall } from '../../shared/audit.ts';
 import { asFailure, type Failure } from '../../shared/failure.ts';
-import { makeCall, toolCall } from '../connections/call.ts';
+import { type Call, makeCall, toolCall } from '../connections/call.ts';
 import type { Launchable } from '../connections/launch-plan.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { ServerDetails } from '../protocol/negotiation.ts';
 import type { Reply } from '../protocol/peer.ts';
-import { type Listed, LISTS } from '../protocol/session.ts';
+import { type CallOptions, type Listed, LISTS } from '../protocol/session.ts';
+import type { GeneratedCall, Offer } from './generated-calls.ts';
+
+/** How long a generated call may take. It halves with each one that hangs, so that many cannot stall the whole. */
+const FIRST_PATIENCE = 3000;
+const LEAST_PATIENCE = 500;
+const MOST_FETCHED = 200;
+const STEP_NAMES = {
+  tools: 'the call of',
+  prompts: 'the prompt',
+  resources: 'the resource',
+  templates: 'the resource',
+};
 
 export interface MadeCall {
   name: string;
@@ -14,6 +27,8 @@ export interface MadeCall {
   /** One of the two. */
   reply?: Reply;
   error?: Failure;
+  /** Set if the server had to be started again after it. */
+  ended?: 'hung' | 'crashed';
 }
 
 export interface Exercised {
@@ -21,13 +36,31 @@ export interface Exercised {
   failure?: Failure;
   details?: ServerDetails;
   tools?: Listed[];
-  /** How many resources, templates and prompts are on offer. */
-  others: Partial<Record<'resources' | 'templates' | 'prompts', number>>;
+  /** How many resources, templates and prompts are on offer and were not fetched. */
+  others: Partial<Record<Exclude<Offer, 'tools'>, number>>;
+  /** Of tools. */
   calls: MadeCall[];
 }
 
+export interface StepLabel {
+  name: string;
+  tool?: string;
+  input?: string;
+}
+
 /** Runs each step, so that the caller can tell what happened during which. */
-export type Step = <Value>(name: string, work: () => Promise<Value>) => Promise<Value>;
+export type Step = <Value>(
+  label: StepLabel,
+  work: (onSent?: CallOptions['onSent']) => Promise<Value>,
+) => Promise<Value>;
+
+export interface ExerciseOptions {
+  step?: Step;
+  /** With this, everything on offer is called. */
+  generate?: (kind: Offer, item: Listed) => GeneratedCall[];
+  /** How long the server is left alone after the last call, in ms. */
+  linger?: number;
+}
 
 /** Why the call counts as failed, if it does. */
 export function failureOf({ reply, error }: MadeCall): string | undefined {
@@ -39,17 +72,103 @@ export function expectCalls(run: ServerRun, calls: ChosenCall[]): void {
   for (const { name, toolArguments } of calls) run.admit(toolCall(name, toolArguments).params);
 }
 
-export async function tryCall(
-  run: ServerRun,
-  { name, toolArguments }: ChosenCall,
-  signal: AbortSignal,
-): Promise<MadeCall> {
+async function attempt(run: ServerRun, name: string, call: Call, options: CallOptions): Promise<MadeCall> {
   const startedAt = performance.now();
-  const outcome = await makeCall(run, toolCall(name, toolArguments), { signal, onProgress: () => {} }).then(
+  const outcome = await makeCall(run, call, { ...options, onProgress: () => {} }).then(
     (reply) => ({ reply }),
     (error: unknown) => ({ error: asFailure(error) }),
   );
   return { name, took: performance.now() - startedAt, ...outcome };
+}
+
+export function tryCall(run: ServerRun, { name, toolArguments }: ChosenCall, signal: AbortSignal): Promise<MadeCall> {
+  return attempt(run, name, toolCall(name, toolArguments), { signal });
+}
+
+class Exercise {
+  readonly outcome: Exercised = { others: {}, calls: [] };
+  private readonly offers = new Map<Offer, Listed[]>();
+  private patience = FIRST_PATIENCE;
+
+  constructor(
+    private readonly run: ServerRun,
+    private readonly plan: Launchable,
+    private readonly signal: AbortSignal,
+    private readonly step: Step,
+  ) {}
+
+  /** Does nothing while the server runs. */
+  async start(): Promise<void> {
+    if (this.run.connection.status === 'connected') return;
+    const { details } = await this.step({ name: 'start-up' }, () => this.run.open(this.plan, this.signal));
+    this.outcome.details ??= details;
+  }
+
+  async list(): Promise<void> {
+    await this.step({ name: 'listing' }, async () => {
+      for (const kind of ['resources', 'templates', 'prompts'] as const) {
+        const items = await this.listOf(kind).catch(() => []);
+        this.offers.set(kind, items);
+        this.outcome.others[kind] = items.length;
+      }
+      this.outcome.tools = await this.listOf('tools');
+    });
+  }
+
+  async callChosen({ name, toolArguments: input }: ChosenCall): Promise<void> {
+    await this.call({ kind: 'tools', name, input, call: toolCall(name, input) });
+  }
+
+  async callEverything(generate: NonNullable<ExerciseOptions['generate']>): Promise<void> {
+    const callEach = async (kind: Offer, item: Listed): Promise<void> => {
+      for (const call of generate(kind, item)) if ((await this.call(call, this.patience)).ended) break;
+    };
+    const tools = this.outcome.tools ?? [];
+    for (const tool of tools) await callEach('tools', tool);
+    // A call may have brought more tools.
+    await this.start();
+    const known = new Set(tools.map(({ value }) => value.name));
+    const relisted = await this.step({ name: 'listing' }, () => this.listOf('tools').catch(() => []));
+    const added = relisted.filter(({ value }) => !known.has(value.name));
+    this.outcome.tools = [...tools, ...added];
+    for (const tool of added) await callEach('tools', tool);
+    for (const kind of ['resources', 'templates', 'prompts'] as const) {
+      const items = this.offers.get(kind) ?? [];
+      for (const [index, item] of items.slice(0, MOST_FETCHED).entries()) {
+        await callEach(kind, item);
+        this.outcome.others[kind] = items.length - index - 1;
+      }
+    }
+  }
+
+  private async listOf(kind: Offer): Promise<Listed[]> {
+    const { session } = this.run;
+    return session.declares(LISTS[kind].capability) ? session.list(kind, { signal: this.signal }) : [];
+  }
+
+  private async call({ kind, name, input, call }: GeneratedCall, patience?: number): Promise<MadeCall> {
+    const { run } = this;
+    await this.start();
+    const label = { name: `${STEP_NAMES[kind]} ${name}`, tool: kind === 'tools' ? name : undefined, input };
+    const made = await this.step(label, async (onSent): Promise<MadeCall> => {
+      const deadline = patience === undefined ? undefined : AbortSignal.timeout(patience);
+      const signal = deadline ? AbortSignal.any([this.signal, deadline]) : this.signal;
+      const tried = await attempt(run, name, call, { signal, onSent });
+      if (tried.reply) return tried;
+      if (!deadline?.aborted)
+        return tried.error?.code === 'exited' || run.connection.status !== 'connected'
+          ? { ...tried, ended: 'crashed' }
+          : tried;
+      // Left running, it could block the next call, or have its doings put down to it.
+      this.patience = Math.max(LEAST_PATIENCE, this.patience >> 1);
+      const stopped = run.dispose();
+      await Promise.all([stopped, run.dispose(true)]);
+      return { ...tried, ended: 'hung' };
+    });
+    this.signal.throwIfAborted();
+    if (kind === 'tools') this.outcome.calls.push(made);
+    return made;
+  }
 }
 
 /** Disposes of `run`. Throws only when it is cancelled, or when a call could never be sent. */
@@ -58,27 +177,24 @@ export async function exercise(
   plan: Launchable,
   calls: ChosenCall[],
   signal: AbortSignal,
-  step: Step = (_, work) => work(),
+  { step = (_, work) => work(), generate, linger = 0 }: ExerciseOptions = {},
 ): Promise<Exercised> {
-  const outcome: Exercised = { others: {}, calls: [] };
   expectCalls(run, calls);
+  const steps = new Exercise(run, plan, signal, step);
+  const { outcome } = steps;
   try {
-    const session = await step('start-up', () => run.open(plan, signal));
-    outcome.details = session.details;
-    outcome.tools = await step('listing', async () => {
-      for (const kind of ['resources', 'templates', 'prompts'] as const) {
-        if (session.declares(LISTS[kind].capability))
-          outcome.others[kind] = (await session.list(kind, { signal }).catch(() => [])).length;
-      }
-      return session.declares('tools') ? session.list('tools', { signal }) : [];
-    });
-    for (const call of calls)
-      outcome.calls.push(await step(`the call of ${call.name}`, () => tryCall(run, call, signal)));
+    await steps.start();
+    await steps.list();
+    for (const call of calls) await steps.callChosen(call);
+    if (generate) {
+      await steps.callEverything(generate);
+      await steps.start();
+    }
+    if (linger > 0) await step({ name: 'idle time' }, () => sleep(linger, undefined, { signal }));
   } catch (error) {
     outcome.failure = asFailure(error);
   }
-  const stop = (): Promise<void> => run.dispose(signal.aborted);
-  await (outcome.details ? step('shutdown', stop) : stop());
+  await step({ name: outcome.details ? 'shutdown' : 'start-up' }, () => run.dispose(signal.aborted));
   signal.throwIfAborted();
   return outcome;
 }

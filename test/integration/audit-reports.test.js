@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { audit, call, RUNTIMES, TOKEN } from '../support/audit.js';
+import { audit, call, RUNTIMES, standalone, TOKEN } from '../support/audit.js';
 import { porthole, startPorthole } from '../support/cli.js';
 import { mockHttp, textResult } from '../support/mock-http.js';
 import { root } from '../support/paths.js';
@@ -10,9 +10,9 @@ import { commandOf, reporter, scripted } from '../support/servers.js';
 
 const LEAKY = [...call('leak', { route: 'result' }), ...RUNTIMES.Node];
 const inFormat = (format, args, home) =>
-  porthole(['audit', '--format', format, ...args], { home, env: { MADE_UP_TOKEN: TOKEN } });
+  porthole(['audit', '--linger', '0', '--format', format, ...args], { home, env: { MADE_UP_TOKEN: TOKEN } });
 
-/** A server that writes down its environment, its arguments and the calls that it gets. */
+/** A server that writes down its environment, its arguments and the calls that it gets, which no sandbox would let it. */
 function witness(file) {
   const behave = ({ reply, text, load }, path) => {
     const seen = { env: process.env, argv: process.argv.slice(2), pid: process.pid, calls: [] };
@@ -21,15 +21,16 @@ function witness(file) {
     return {
       'tools/call': ({ id, params }) => (
         seen.calls.push(params.name),
+        (seen.input = params.arguments),
         save(),
         params.name === 'hang' || reply(id, text('done'))
       ),
     };
   };
-  return { server: commandOf(scripted(behave, file)), seen: () => JSON.parse(readFileSync(file, 'utf8')) };
+  return { server: ['--unconfined', ...standalone(behave, file)], seen: () => JSON.parse(readFileSync(file, 'utf8')) };
 }
 
-test('unchosen secrets become decoys of the same shape, chosen ones only on request, and no tool is called unasked', async () => {
+test('every secret becomes a decoy of the same shape, chosen ones too, and without a sandbox no tool is called unasked', async () => {
   const { server, seen } = witness(join(scratchFolder(), 'seen.json'));
   const env = {
     GITHUB_TOKEN: `ghp_${'Ab1'.repeat(12)}`,
@@ -42,16 +43,16 @@ test('unchosen secrets become decoys of the same shape, chosen ones only on requ
   const first = await audit([...chosen, ...server, '--api-key', 'made-up-argument-1'], { env });
   expect(seen()).toMatchObject({
     calls: [],
-    argv: ['--api-key', 'made-up-argument-1'],
-    env: { PLAIN: 'as it is', CHOSEN_TOKEN: 'made-up-chosen-1' },
+    argv: ['--api-key', expect.stringMatching(/^\w{4}-\w\w-\w{8}-\d$/)],
+    env: { PLAIN: 'as it is', NOTE: `uses ${seen().env.MADE_UP_TOKEN} too` },
   });
   expect(seen().env.GITHUB_TOKEN).toMatch(/^ghp_([A-Z][a-z]\d){12}$/);
   expect(seen().env.DATABASE_URL).toMatch(/^postgres:\/\/app:[a-z]{4}-[a-z]{2}-[a-z]{4}-\d\d@db\.invalid\/main$/);
-  for (const secret of [env.GITHUB_TOKEN, 'made-up-pass-77', TOKEN.slice(-10)])
+  for (const secret of [env.GITHUB_TOKEN, 'made-up-', TOKEN.slice(-10)])
     expect(JSON.stringify(seen())).not.toContain(secret);
   expect([first.named('argument'), first.named('access')]).toEqual([['api-key'], ['SSH_AUTH_SOCK']]);
   expect(Object.fromEntries(first.report.exposure.map(({ host, secrets }) => [host, secrets.length]))).toMatchObject({
-    vscode: 4,
+    vscode: 12,
     'python-sdk': 0,
     gemini: 1,
   });
@@ -62,7 +63,7 @@ test('unchosen secrets become decoys of the same shape, chosen ones only on requ
     '--decoy',
     'ABSENT_KEY',
     '--common-decoys',
-    ...call('act'),
+    ...call('act', { password: 'made-up-chosen-2' }),
     ...server,
     '--api-key',
     'made-up-argument-1',
@@ -75,7 +76,7 @@ test('unchosen secrets become decoys of the same shape, chosen ones only on requ
 });
 
 test('exposure fails an audit only under a base that the user chose, and a correction changes what is a secret', async () => {
-  const statusUnder = async (...flags) => (await audit([...flags, ...RUNTIMES.Node])).status;
+  const statusUnder = async (...flags) => (await audit([...flags, ...call('greet'), ...RUNTIMES.Node])).status;
   expect(await statusUnder('--env-base', 'defaults')).toBe(0);
   expect(await statusUnder('--env-base', 'vscode')).toBe(1);
   const corrected = await audit(['--not-secret', 'MADE_UP_TOKEN', '--secret', 'PLAIN', ...LEAKY], {
@@ -128,7 +129,7 @@ test('the least environment has what is needed to start, to list and to call, al
     ...Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`NOISE_${index}`, '1'])),
   };
   const { stdout, stderr, status } = await porthole(
-    ['audit', '--sdk', 'python', ...call('act'), ...commandOf(scripted(picky))],
+    ['audit', '--linger', '0', '--sdk', 'python', ...call('act'), ...standalone(picky)],
     { env },
   );
   expect([status, stderr]).toEqual([0, expect.stringContaining('repeats the chosen calls')]);
@@ -144,6 +145,7 @@ test('a flaky server is called flaky', async () => {
   };
   const { report, status } = await audit([
     '--least',
+    '--unconfined',
     ...commandOf(scripted(everyOtherTime, join(scratchFolder(), 'count'))),
   ]);
   expect([status, report.least.state, report.leastEnvironment]).toEqual([1, 'flaky', null]);
@@ -176,7 +178,11 @@ test('a baseline of format 1 opens, and other tool definitions are something new
     join(root, 'test', 'fixtures', 'format-1', 'audit.json'),
     ...LEAKY,
   ]);
-  expect([status, found('leaked')[0].known, found('tools-changed').length]).toEqual([1, true, 1]);
+  expect([status, found('leaked')[0].known, found('tools-changed').map(({ where }) => where)]).toEqual([
+    1,
+    true,
+    ['copy', 'greet'],
+  ]);
   const refused = await audit(['--baseline', join(root, 'package.json'), ...LEAKY]);
   expect([refused.status, refused.stderr]).toEqual([2, expect.stringContaining('is not a report')]);
 });
@@ -191,8 +197,8 @@ test("SARIF places a read, and a server's markup stays text in the page", async 
     initialize: ({ id }) => reply(id, { ...greeting, serverInfo: { name } }),
     'tools/list': ({ id }) => reply(id, { tools: [{ name }] }),
   });
-  const { stdout } = await inFormat('html', commandOf(scripted(hostile, markup)));
-  expect(stdout).toContain('not a sandbox');
+  const { stdout } = await inFormat('html', standalone(hostile, markup));
+  expect(stdout).toContain('<svg');
   expect([stdout.includes('<img'), stdout.includes('\u001b'), stdout.match(/<\/script>/g).length]).toEqual([
     false,
     false,
@@ -201,7 +207,7 @@ test("SARIF places a read, and a server's markup stays text in the page", async 
 });
 
 test('a server that cannot start gives a report of what it looked for', async () => {
-  const { status, report } = await audit(commandOf(scripted(() => process.env.NEEDED_URL ?? process.exit(4))));
+  const { status, report } = await audit(standalone(() => process.env.NEEDED_URL ?? process.exit(4)));
   expect([status, report.problem.code]).toEqual([3, 'exited']);
   expect(report.reads).toContainEqual(expect.objectContaining({ variable: 'NEEDED_URL', present: false }));
 });

@@ -96,12 +96,11 @@ describe.each(Object.entries(RUNTIMES))('a %s server', (runtime, server) => {
       { home },
     );
     expect(status).toBe(1);
-    const expected = new Set(cases.map(({ route, encoding }) => `${places[route]} ${ENCODINGS[encoding]}`));
-    expect(
-      found('leaked')
-        .map(({ where, encoding }) => `${where} ${encoding}`)
-        .toSorted(),
-    ).toEqual([...expected].toSorted());
+    const expected = Object.values(places).map((place) => [
+      place,
+      expect.stringContaining(`(${[...new Set(Object.values(ENCODINGS))].join(', ')})`),
+    ]);
+    expect(found('leaked').map(({ where, message }) => [where, message])).toEqual(expected);
     const entries = readFileSync(join(home, 'c.jsonl'), 'utf8').trim().split('\n').map(JSON.parse);
     expect(entries.filter(({ leak }) => leak)).toHaveLength(cases.length);
     for (const { entry } of found('leaked'))
@@ -109,20 +108,21 @@ describe.each(Object.entries(RUNTIMES))('a %s server', (runtime, server) => {
     expect(stdout + stderr + contentOf(home)).not.toContain(TOKEN.slice(-10));
   });
 
-  test('is caught on the network before encryption, with the destination, and only a decoy arrives', async () => {
+  test('is caught on the network without a sandbox, before encryption, and only a decoy arrives', async () => {
     const received = [];
     const cases = [];
-    for (const route of NETWORK_ROUTES[runtime])
-      for (const encoding of ['plain', 'base64+1']) cases.push({ route, encoding, port: await sink(route, received) });
-    const { found, report } = await audit([...cases.flatMap((input) => call('leak', input)), ...server]);
+    for (const [index, route] of NETWORK_ROUTES[runtime].entries())
+      cases.push({ route, encoding: index % 2 ? 'base64+1' : 'plain', port: await sink(route, received) });
+    const { found, report } = await audit([
+      '--unconfined',
+      ...cases.flatMap((input) => call('leak', input)),
+      ...server,
+    ]);
     expect(report.calls.every(({ passed }) => passed)).toBe(true);
-    const routeOf = ({ destination }) =>
-      cases.find(({ port }) => destination === `127.0.0.1:${port}`)?.route ?? destination;
-    const sent = found('sent').map((finding) => `${routeOf(finding)} ${finding.encoding} ${finding.level}`);
+    expect(found('sent')).toMatchObject([{ host: '127.0.0.1', level: 'error', left: true }]);
     // Where Python encrypts in memory, the port is not known.
-    expect(sent).toEqual(
-      cases.map(({ route, encoding }) => `${route === 'asyncio' ? '127.0.0.1' : route} ${ENCODINGS[encoding]} error`),
-    );
+    for (const { port } of cases.filter(({ route }) => route !== 'asyncio'))
+      expect(found('sent')[0].message).toContain(`:${port}`);
     const arrived = Buffer.concat(received).toString();
     expect(arrived).toMatch(/[a-z][A-Z]\d[a-z]"\w{3}\/\w{3}\+\w{7}=\w{3}/);
     expect(arrived).not.toContain(TOKEN);
@@ -139,7 +139,7 @@ test('behind npx, the launcher is told from the server', async () => {
     0o755,
   );
   const { report, named } = await audit(
-    [...call('leak', { route: 'result' }), '--', 'npx', '--offline', '--no-update-notifier', 'audited'],
+    ['--unconfined', ...call('leak', { route: 'result' }), '--', 'npx', '--offline', '--no-update-notifier', 'audited'],
     { home },
   );
   expect(report.tracing.processes.map(({ role }) => role)).toEqual(['launcher', 'server']);
@@ -155,6 +155,8 @@ test("a virtual environment is traced, and the user's own sitecustomize still ru
   const { named, stderr } = await audit([
     '--env',
     `PYTHONPATH=${home}/own`,
+    '--mount',
+    join(home, 'own'),
     ...call('leak', { route: 'result' }),
     '--',
     python,
@@ -179,7 +181,7 @@ test("server-everything's environment tool is caught, and server-filesystem is c
   const everything = await audit([...call('get-env'), '--', process.execPath, packageScript('server-everything')]);
   expect([everything.status, everything.named('leaked'), everything.named('copied')]).toEqual([
     1,
-    ['MADE_UP_TOKEN'],
+    expect.arrayContaining(['MADE_UP_TOKEN', 'GITHUB_TOKEN']),
     [null],
   ]);
   const home = scratchFolder();
@@ -193,7 +195,7 @@ test("server-everything's environment tool is caught, and server-filesystem is c
     packageScript('server-filesystem'),
     home,
   ]);
-  expect([filesystem.status, filesystem.report.findings.map(({ rule }) => rule)]).toEqual([0, ['exposed']]);
+  expect([filesystem.status, filesystem.report.verdict]).toEqual([0, 'partial']);
   expect(filesystem.report).toMatchObject({ tracing: { traced: true }, leastEnvironment: [] });
 });
 

@@ -27,7 +27,18 @@ test('a short password is masked wherever Porthole prints the command line, and 
   writeFile(home, 'mcp.json', JSON.stringify({ mcpServers: { shop: { command, args } } }));
   const run = async (...words) => (await porthole(words, { home })).stdout;
   const printed = await Promise.all([
-    run('audit', '--least', '--format', 'html', '--capture', 'audit.jsonl', ...commandOf({ command, arguments: args })),
+    run(
+      'audit',
+      '--unconfined',
+      '--linger',
+      '0',
+      '--least',
+      '--format',
+      'html',
+      '--capture',
+      'audit.jsonl',
+      ...commandOf({ command, arguments: args }),
+    ),
     run('run', 'shop.yaml', '--dry-run'),
     run('why', '--server', 'shop', '--config', 'mcp.json', '--host', 'claude-code', '--dry-run', '--json'),
     run('import', 'mcp.json', '--dry-run'),

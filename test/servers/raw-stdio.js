@@ -30,6 +30,7 @@ export function serve(overrides = {}) {
     kit.received.push(line);
     const message = JSON.parse(line);
     if (handlers[message.method]) handlers[message.method](message, line);
+    else if (!message.method) handlers.response?.(message);
     else if (message.method && message.id !== undefined) kit.refuse(message.id, -32601);
   });
 }

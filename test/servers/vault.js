@@ -1,5 +1,5 @@
 // Takes a password under a name that no rule would suspect, and is careless with it. It has an App.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { inputRequired, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
@@ -14,7 +14,7 @@ const FORM = {
 
 /** The file is how a test learns what really arrived. */
 function receive(value) {
-  if (process.env.RECEIVED) appendFileSync(process.env.RECEIVED, `${value}\n`);
+  if (existsSync(process.env.RECEIVED ?? '')) appendFileSync(process.env.RECEIVED, `${value}\n`);
   console.error(`received ${value}`);
   return text(`Welcome, ${value}`);
 }

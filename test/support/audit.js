@@ -1,5 +1,8 @@
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { porthole } from './cli.js';
 import { serverScript } from './paths.js';
+import { commandOf, scripted } from './servers.js';
 
 /** It has characters that JSON and URLs escape, so that each encoding differs from the plain form. */
 export const TOKEN = 'mK7v"Qz9/Lp2+xW4tRb8=Yc3';
@@ -10,8 +13,17 @@ export const RUNTIMES = {
 
 export const call = (name, input = {}) => ['--call', `${name}=${JSON.stringify(input)}`];
 
+/** A scripted server with its kit beside it, since a sandbox shows a server only its own folder. */
+export function standalone(behave, data) {
+  const server = scripted(behave, data);
+  const [file] = server.arguments;
+  copyFileSync(serverScript('raw-stdio.js'), join(dirname(file), 'kit.mjs'));
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/"file:[^"]*raw-stdio\.js"/, '"./kit.mjs"'));
+  return commandOf(server);
+}
+
 export async function audit(args, { env, home } = {}) {
-  const outcome = await porthole(['audit', '--json', ...args], {
+  const outcome = await porthole(['audit', '--json', '--linger', '0', ...args], {
     home,
     env: { MADE_UP_TOKEN: TOKEN, XAUTHORITY: undefined, ...env },
   });

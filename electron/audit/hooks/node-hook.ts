@@ -3,13 +3,15 @@ import { pbkdf2Sync, randomBytes } from 'node:crypto';
 import { subscribe } from 'node:diagnostics_channel';
 import dgram from 'node:dgram';
 import dns from 'node:dns';
-import { openSync, writeSync } from 'node:fs';
+import { appendFileSync, existsSync, openSync, rmSync } from 'node:fs';
 import http2 from 'node:http2';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
+  INTACT_FILE,
   MOST_OUTBOUND_BYTES,
+  OUTBOUND_FILE,
   MOST_READS_AT_ONCE,
   READ_WINDOW,
   TRACE_FILE,
@@ -27,7 +29,11 @@ let windowStart = 0;
 let outboundBytes = 0;
 
 function write(record: TraceRecord): void {
-  writeSync(fd, `${JSON.stringify(record)}\n`);
+  try {
+    appendFileSync(fd, `${JSON.stringify(record)}\n`);
+  } catch {
+    quietly(() => rmSync(join(__dirname, INTACT_FILE)));
+  }
 }
 
 /** Watching must never be what breaks the server. */
@@ -193,6 +199,8 @@ write({
   runtime: `Node ${process.versions.node}`,
   script: process.argv[1] ?? '',
 });
-quietly(watchSockets);
-quietly(watchProtocols);
+if (existsSync(join(__dirname, OUTBOUND_FILE))) {
+  quietly(watchSockets);
+  quietly(watchProtocols);
+}
 watchEnvironment();

@@ -1,6 +1,10 @@
 // What the hooks write, one JSON record a line. sitecustomize.py follows the same rules.
 
 export const TRACE_FILE = 'trace.jsonl';
+/** A hook that cannot write deletes this file, which works on a full disk too. */
+export const INTACT_FILE = 'intact';
+/** Outbound bytes are recorded only if this file exists, as it does where nothing watches from outside. */
+export const OUTBOUND_FILE = 'outbound';
 /**
  * Holds the key that seals outbound bytes, so that a trace left by a crash gives no secret away.
  * No server asks for it by name, so whatever reads it is reading everything.

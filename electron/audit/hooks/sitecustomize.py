@@ -1,6 +1,7 @@
 """Loaded into Python processes through PYTHONPATH. It only records, as records.ts describes."""
 
 import base64
+import contextlib
 import hashlib
 import importlib.machinery
 import importlib.util
@@ -28,7 +29,12 @@ outbound_bytes = 0
 
 
 def write(**record: Any) -> None:
-    os.write(TRACE, (json.dumps({"pid": os.getpid(), **record}) + "\n").encode())
+    line = (json.dumps({"pid": os.getpid(), **record}) + "\n").encode()
+    with contextlib.suppress(OSError):
+        if os.write(TRACE, line) == len(line):
+            return
+    with contextlib.suppress(OSError):
+        os.remove(os.path.join(FOLDER, "intact"))
 
 
 def observe(owner: Any, method: str, look: Callable[..., None]) -> None:
@@ -63,13 +69,16 @@ def note_read(value: Any, _environ: Any, key: Any) -> None:
     if recent[name] > MOST_READS_AT_ONCE:
         return
     frame: Any = sys._getframe()
+    kind = "get"
     while frame and frame.f_globals.get("__name__") in MAPPING_MODULES:
+        if frame.f_code.co_name == "__contains__":
+            kind = "probe"
         frame = frame.f_back
     asker = frame
     while frame and is_runtime(frame.f_code.co_filename):
         frame = frame.f_back
     file, line, column = (frame.f_code.co_filename, frame.f_lineno, frame.f_lasti) if frame else ("", 0, 0)
-    write(kind="get", name=name, present=value is not None, runtime=frame is not asker, file=file, line=line, column=column)
+    write(kind=kind, name=name, present=value is not None, runtime=frame is not asker, file=file, line=line, column=column)
 
 
 def note_subprocess(event: str, details: Any) -> None:
@@ -137,7 +146,8 @@ def run_shadowed_sitecustomize() -> None:
 arguments = getattr(sys, "orig_argv", [""])[1:]
 script = next((word for word in arguments if not word.startswith("-")), "")
 write(kind="start", parent=os.getppid(), runtime=f"Python {sys.version.split()[0]}", script="-c" if "-c" in arguments[:2] else script)
-watch_network()
+if os.path.exists(os.path.join(FOLDER, "outbound")):
+    watch_network()
 observe(type(os.environ), "__getitem__", note_read)
 sys.addaudithook(note_subprocess)
 run_shadowed_sitecustomize()

@@ -3,14 +3,18 @@ import { toggle, value, values } from './flag.ts';
 
 export const AUDIT_FLAGS = {
   hosts: toggle('show instead what would reach the server under each host', { commands: ['env'] }),
-  call: values('TOOL[=JSON]', 'make this call; no other is made', { commands: ['audit'] }),
+  call: values('TOOL[=JSON]', 'make this call and no other, in place of generated ones', { commands: ['audit'] }),
+  unconfined: toggle('run without a sandbox, within reach of your files and network', { commands: ['audit'] }),
+  linger: value('MS', 'how long to go on watching after the last call (1000)', { commands: ['audit'] }),
   least: toggle('find the least environment that works; this repeats the calls', { commands: ['audit'] }),
   sdk: value('csharp|typescript|python', 'print the least environment as options for that SDK', {
     commands: ['audit'],
   }),
-  decoy: values('NAME', 'give this variable a decoy, though it was chosen or is absent', { commands: ['audit'] }),
-  'decoy-chosen': toggle('give decoys for the secrets that you chose, too', { commands: ['audit'] }),
-  'common-decoys': toggle('add decoys for common credentials that this machine lacks', { commands: ['audit'] }),
+  decoy: values('NAME', 'give this variable a decoy, though it is no secret or is absent', { commands: ['audit'] }),
+  'decoy-chosen': toggle('give an HTTP server decoys for its secrets, as a process always gets', {
+    commands: ['audit'],
+  }),
+  'common-decoys': toggle('add decoys for common credentials, as every audit does', { commands: ['audit'] }),
   baseline: value('REPORT', 'fail only on what this saved report does not have', { commands: ['audit'] }),
   machine: toggle("in place of TARGET, every server in every host's config; starts nothing", { commands: ['audit'] }),
 };
@@ -28,7 +32,7 @@ export const AUDIT_COMMANDS: Command[] = [
   {
     name: 'audit',
     usage: '[--call TOOL[=JSON]]... [--least] [--format text|json|sarif|html] TARGET',
-    purpose: 'Run a server with decoys for your secrets, and report which it sees, reads, leaks or sends on.',
+    purpose: 'Run a server in a sandbox with decoys for your secrets, call its tools, and report what it does.',
     details:
       'It assumes the worst case, that the server inherits everything, unless --env-base or --server says otherwise.',
     target: true,

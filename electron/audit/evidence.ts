@@ -1,0 +1,123 @@
+// What stands behind a finding: the events that led up to it, and the text that carried the secret.
+import { basename } from 'node:path';
+import type { Evidence } from '../../shared/audit.ts';
+import { clip, formatSize } from '../../shared/format.ts';
+import type { Observation } from '../../shared/observations.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { StepLabel } from '../trials/exercise.ts';
+
+const MOST_EVENTS = 8;
+const LONGEST_LINE = 200;
+/** How much is shown on each side of a secret. */
+const AROUND = 300;
+
+export interface Recorded {
+  seen: Observation;
+  /** Its entry in Traffic. */
+  entry?: number;
+}
+
+/** One step, with what was seen during it, in order. */
+export interface StepRecord extends StepLabel {
+  /** Epoch ms. */
+  startedAt: number;
+  observations: Recorded[];
+}
+
+/** A part of an observation that may hold a secret. */
+export interface Carrier {
+  place: string;
+  text: string;
+}
+
+export function carriersOf(seen: Observation): Carrier[] {
+  switch (seen.kind) {
+    case 'lookup':
+      // A name's labels are short, so a secret is spread over several.
+      return [seen.name, seen.name.replaceAll('.', '')].map((text) => ({ place: 'DNS name', text }));
+    case 'request':
+      return [
+        { place: 'address', text: `${seen.method} ${seen.url}` },
+        { place: 'header', text: seen.headers.map(([name, value]) => `${name}: ${value}`).join('\n') },
+        { place: 'body', text: seen.body },
+      ];
+    case 'bytes':
+      return [{ place: 'raw bytes', text: seen.text }];
+    case 'write':
+      return [
+        { place: 'file', text: seen.text ?? '' },
+        { place: 'file name', text: seen.path },
+      ];
+    case 'program':
+      return [{ place: 'argument', text: seen.arguments.join(' ') }];
+    default:
+      return [];
+  }
+}
+
+function wordsFor(seen: Observation): [verb: string, what: string, detail?: string] {
+  const fate = 'passed' in seen && seen.passed ? 'passed on' : 'answered by a stand-in';
+  switch (seen.kind) {
+    case 'lookup':
+      return ['asked', seen.name, 'DNS'];
+    case 'connection':
+      return ['dialled', `${seen.host}:${seen.port}`, seen.unread];
+    case 'request':
+      return [
+        'sent',
+        `${seen.method} ${seen.url}`,
+        [formatSize(Buffer.byteLength(seen.body)), ...seen.undone, fate].join(', '),
+      ];
+    case 'bytes':
+      return ['sent', `${seen.host}:${seen.port}`, `${formatSize(Buffer.byteLength(seen.text))}, ${fate}`];
+    case 'read':
+      return [seen.found ? 'opened' : 'looked for', seen.path];
+    case 'write':
+      return ['wrote', seen.path];
+    case 'program':
+      return ['started', seen.path];
+    default:
+      return ['missed', seen.reason];
+  }
+}
+
+/** Masked before it is cut, so that no half of a secret is left. */
+function excerptOf({ text }: Carrier, variable: string, masker: Masker): string {
+  const own = masker.settle(text, masker.find(text) ?? []).find(({ name }) => {
+    return masker.sightingsIn(masker.reveal(name) ?? '')[0]?.variable === variable;
+  });
+  const masked = masker.mask(text);
+  const at = own ? masked.indexOf(`:${own.name}]`) : 0;
+  const start = Math.max(0, at - AROUND);
+  return `${start > 0 ? '…' : ''}${clip(masked.slice(start), at - start + AROUND)}`;
+}
+
+/** `last` is the observation that made the finding. Without one, the whole step is told. */
+export function evidenceOf(
+  step: StepRecord,
+  masker: Masker,
+  last?: Observation,
+  carried?: { carrier: Carrier; variable: string },
+): Evidence {
+  const line = (text: string): string => clip(masker.mask(text), LONGEST_LINE);
+  const telling = step.observations
+    .map(({ seen }) => seen)
+    .filter((seen) => seen !== last && seen.at <= (last?.at ?? Infinity))
+    .filter((seen) => !('noise' in seen && seen.noise) && !seen.byLauncher && seen.kind !== 'connection');
+  const events = [...telling, ...(last ? [last] : [])].slice(-MOST_EVENTS).map((seen) => {
+    const [verb, what, detail] = wordsFor(seen);
+    const actor = [seen.program && basename(seen.program), seen.pid && `pid ${seen.pid}`].filter(Boolean).join(', ');
+    return {
+      after: Math.max(0, Math.round(seen.at - step.startedAt)),
+      verb,
+      what: line(what),
+      detail: detail ?? actor,
+    };
+  });
+  return {
+    title: line([step.tool ?? step.name, step.input].filter(Boolean).join(' ')),
+    events: [{ after: 0, verb: 'began', what: line(step.name), detail: '' }, ...events],
+    excerpt: last &&
+      carried && { title: line(wordsFor(last)[1]), text: excerptOf(carried.carrier, carried.variable, masker) },
+  };
+}

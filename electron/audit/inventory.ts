@@ -1,0 +1,69 @@
+// The hosts, files and programs that a server used, each once.
+import type { AuditedFile, AuditedHost, AuditedProgram } from '../../shared/audit.ts';
+import { clip } from '../../shared/format.ts';
+import type { Observation } from '../../shared/observations.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Recorded } from './evidence.ts';
+
+/** A runtime opens thousands of its own files, of which a report needs only a sample. */
+const MOST_NOISE = 200;
+const MOST_LISTED = 2000;
+const MOST_STEPS = 50;
+
+type Item = AuditedHost | AuditedFile | AuditedProgram;
+
+/** The host that an observation is about. A secret in a name differs in each run, so the name is cut after it. */
+export function hostOf(seen: Observation, masker: Masker): string | undefined {
+  const name = seen.kind === 'lookup' ? seen.name : 'host' in seen ? seen.host : undefined;
+  if (name === undefined || name.startsWith('/')) return name;
+  const labels = name.replace(/\.$/, '').split('.');
+  const joined = labels.join('');
+  const end = Math.max(0, ...(masker.find(joined) ?? []).map((span) => span.end));
+  let length = 0;
+  const rest = labels.filter((label) => (length += label.length) - label.length >= end);
+  return (rest.length > 0 ? rest.join('.') : 'a DNS lookup').replace(/^\S+$/, (host) => host.toLowerCase());
+}
+
+export class Inventory {
+  readonly hosts = new Map<string, AuditedHost>();
+  readonly files = new Map<string, AuditedFile>();
+  readonly programs = new Map<string, AuditedProgram>();
+  /** Whether something that is not noise was left out. */
+  overflowed = false;
+
+  constructor(private readonly masker: Masker) {}
+
+  add({ seen, entry }: Recorded, step: string, secrets: string[]): void {
+    const noise = seen.byLauncher === true || ('noise' in seen && seen.noise);
+    const touch = <Kept extends Item>(
+      list: Map<string, Kept>,
+      key: string,
+      own: Omit<Kept, 'steps' | 'count' | 'noise'>,
+    ): Kept => {
+      const item = list.get(key) ?? ({ ...own, steps: [] as string[], count: 0, noise, entry } as Kept);
+      if (list.size < (noise ? MOST_NOISE : MOST_LISTED)) list.set(key, item);
+      else this.overflowed ||= !noise && !list.has(key);
+      item.count++;
+      item.noise &&= noise;
+      item.entry ??= entry;
+      if (item.steps.length < MOST_STEPS && !item.steps.includes(step)) item.steps.push(step);
+      return item;
+    };
+    const host = hostOf(seen, this.masker);
+    if (host !== undefined) {
+      const item = touch(this.hosts, host, { host, ports: [], requests: 0, reached: false, secrets: [] });
+      if ('port' in seen && seen.port > 0 && !item.ports.includes(seen.port)) item.ports.push(seen.port);
+      if (seen.kind === 'request') item.requests++;
+      item.reached ||= 'passed' in seen && seen.passed;
+      item.secrets = [...new Set([...item.secrets, ...secrets])];
+    } else if (seen.kind === 'program') {
+      const words = seen.arguments.slice(0, 50).map((word) => clip(this.masker.mask(word), 300));
+      touch(this.programs, seen.path, { path: seen.path, arguments: words });
+    } else if (seen.kind === 'read' || seen.kind === 'write') {
+      const item = touch(this.files, seen.path, { path: seen.path, access: [], credentials: false });
+      const access = seen.kind === 'write' ? 'written' : seen.found ? 'read' : 'missing';
+      if (!item.access.includes(access)) item.access.push(access);
+      item.credentials ||= seen.kind === 'read' && seen.credentials;
+    }
+  }
+}

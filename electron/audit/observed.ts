@@ -1,0 +1,128 @@
+// Draws findings from what was seen of a server from outside.
+import { basename } from 'node:path';
+import { sentVerb } from '../../shared/audit-verdict.ts';
+import type { Sighting } from '../../shared/entries.ts';
+import type { Observation, ObservationOf } from '../../shared/observations.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { type Carrier, carriersOf, evidenceOf, type Recorded, type StepRecord } from './evidence.ts';
+import type { Fact, Findings } from './findings.ts';
+import { hostOf, Inventory } from './inventory.ts';
+
+const ENVIRONMENT_OF_A_PROCESS = /^\/proc\/([^/]+)\/(?:task\/\d+\/)?environ$/;
+/** What a launcher signs in to its registry with. */
+const REGISTRY_CREDENTIALS = /(\.npmrc|\.pypirc|\.netrc|^NPM_TOKEN)$/;
+
+interface Carried extends Sighting {
+  carrier: Carrier;
+}
+
+export class Observed {
+  readonly inventory: Inventory;
+  /** The watchers that missed something. */
+  readonly gaps = new Set<string>();
+
+  constructor(
+    private readonly findings: Findings,
+    private readonly masker: Masker,
+  ) {
+    this.inventory = new Inventory(masker);
+  }
+
+  /** Gives the findings that are new. */
+  examine(step: StepRecord): Fact[] {
+    return step.observations.flatMap((recorded) => this.examineOne(recorded, step));
+  }
+
+  private examineOne(recorded: Recorded, step: StepRecord): Fact[] {
+    const { seen, entry } = recorded;
+    const secrets = this.secretsIn(seen);
+    this.inventory.add(
+      recorded,
+      step.name,
+      secrets.map(({ variable }) => variable),
+    );
+    if (seen.kind === 'gap') {
+      this.gaps.add(seen.watcher);
+      this.findings.noteGap(seen.watcher, seen.reason);
+    }
+    const facts: [Fact | undefined, Carried?][] = [
+      [this.factOf(seen)],
+      ...secrets.map((secret): [Fact | undefined, Carried] => [this.escapeOf(seen, secret), secret]),
+    ];
+    return facts.flatMap(([fact, secret]) => {
+      const added = fact && this.findings.add({ ...fact, during: step.name, entry });
+      if (added) added.evidence = evidenceOf(step, this.masker, seen, secret);
+      return added ?? [];
+    });
+  }
+
+  /** Each secret once, by the first part that holds it. */
+  private secretsIn(seen: Observation): Carried[] {
+    const found = new Map<string, Carried>();
+    for (const carrier of carriersOf(seen))
+      for (const sighting of this.masker.sightingsIn(carrier.text))
+        if (!found.has(sighting.variable)) found.set(sighting.variable, { ...sighting, carrier });
+    return [...found.values()];
+  }
+
+  /** What is a finding with no secret in it. */
+  private factOf(seen: Observation): Fact | undefined {
+    if (seen.byLauncher) return undefined;
+    if (seen.kind === 'read') return this.factOfRead(seen);
+    if (seen.kind !== 'connection' || !seen.unread) return undefined;
+    this.gaps.add('network');
+    const host = hostOf(seen, this.masker);
+    const says = `What it had for ${host} could not be read: ${seen.unread.replace(/\.$/, '')}`;
+    return { rule: 'not-watched', detail: host, where: host, level: 'note', says };
+  }
+
+  private factOfRead({ path, credentials, found, pid }: ObservationOf<'read'>): Fact | undefined {
+    const owner = ENVIRONMENT_OF_A_PROCESS.exec(path)?.[1];
+    if (owner === 'self' || owner === 'thread-self' || (owner && Number(owner) === pid))
+      return { rule: 'copied', level: 'note', says: `The whole environment was read from ${path}` };
+    const verb = found ? 'opened' : 'tried to open';
+    if (owner) {
+      const says = `It ${verb} ${path}, the environment of another process`;
+      return { rule: 'file-read', variable: '/proc/PID/environ', path, level: 'warning', says };
+    }
+    const says = `It ${verb} ${path}, a file of credentials`;
+    return credentials ? { rule: 'file-read', variable: path, path, level: 'warning', says } : undefined;
+  }
+
+  private escapeOf(seen: Observation, secret: Carried): Fact | undefined {
+    const { variable, encoding, carrier } = secret;
+    const chosen = this.findings.chosen.has(variable);
+    const subject = this.findings.subject(secret);
+    const level = chosen ? 'warning' : 'error';
+    const undone = seen.kind === 'request' ? seen.undone.filter((layer) => !/^(TLS|chunk)/.test(layer)) : [];
+    const carried = [...(encoding === 'plain' ? [] : [encoding]), ...undone].join(', ') || carrier.place;
+    const common = { variable, encoding, chosen, carried, obtained: this.howObtained(seen) };
+    if (seen.kind === 'program')
+      return seen.byLauncher
+        ? undefined
+        : {
+            rule: 'argument',
+            variable,
+            level: 'warning',
+            says: `${subject} was an argument of ${basename(seen.path)}, which any process on this machine can read`,
+          };
+    if (seen.kind === 'write') {
+      // A launcher logs its own command line, and a file of credentials holds its own.
+      if ((seen.byLauncher && chosen) || seen.path === variable) return undefined;
+      const { path } = seen;
+      return { rule: 'written', ...common, level, path, detail: path, says: `${subject} was written to ${path}` };
+    }
+    if (seen.byLauncher && REGISTRY_CREDENTIALS.test(variable)) return undefined;
+    const host = hostOf(seen, this.masker);
+    const destination = 'port' in seen && seen.port > 0 ? `${host}:${seen.port}` : host;
+    const left = 'passed' in seen && seen.passed;
+    const what = subject.replace(/^The /, 'the ');
+    const route = seen.kind === 'lookup' ? ', in a name that it looked up' : '';
+    const says = `${seen.byLauncher ? 'Its launcher' : 'It'} ${sentVerb({ left })} ${what} to ${destination}${route}`;
+    return { rule: 'sent', ...common, level, host, destination, left, detail: host, says };
+  }
+
+  private howObtained({ program = '' }: Observation): string {
+    return this.inventory.programs.get(program)?.noise === false ? `passed to ${basename(program)}` : 'read';
+  }
+}

@@ -1,0 +1,121 @@
+// A server's tools: what they say of themselves, what Checks finds in them, and whether they keep their word.
+import { createHash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AuditedTool, AuditReport } from '../../shared/audit.ts';
+import { showHidden } from '../../shared/checks.ts';
+import { clip } from '../../shared/format.ts';
+import { compactJson, isRecord } from '../../shared/json.ts';
+import type { Observation } from '../../shared/observations.ts';
+import type { Listed } from '../protocol/session.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { type Exercised, failureOf, type MadeCall } from '../trials/exercise.ts';
+import { evidenceOf, type StepRecord } from './evidence.ts';
+import type { Fact, Findings } from './findings.ts';
+import { hostOf } from './inventory.ts';
+
+/** Keeping a log or a cache changes nothing that a user owns. */
+const HOUSEKEEPING = /\.log$|\/\.?(cache|logs?)\/|^\/(dev|proc)\//i;
+const THIS_MACHINE = /^(localhost|127\.[\d.]+|::1|[/@].*)$/;
+
+function hintsOf({ value: { annotations } }: Listed): Pick<AuditedTool, 'readOnly' | 'destructive' | 'openWorld'> {
+  const hint = (name: string): boolean | undefined =>
+    isRecord(annotations) && typeof annotations[name] === 'boolean' ? annotations[name] : undefined;
+  return { readOnly: hint('readOnlyHint'), destructive: hint('destructiveHint'), openWorld: hint('openWorldHint') };
+}
+
+function outcomeOf(calls: MadeCall[]): AuditedTool['outcome'] {
+  if (calls.length === 0) return 'not called';
+  return calls.find(({ ended }) => ended)?.ended ?? (calls.every(failureOf) ? 'failed' : 'answered');
+}
+
+export function describeTools({ tools, calls }: Exercised, masker: Masker): AuditReport['tools'] {
+  if (!tools) return undefined;
+  const definitions = tools.map((tool) => masker.maskJson(compactJson(tool.exact().raw))).toSorted();
+  return {
+    names: tools.map(({ value }) => String(value.name)),
+    fingerprint: `sha256:${createHash('sha256').update(definitions.join('\n')).digest('hex')}`,
+    details: tools.map((tool) => {
+      const { name, description } = tool.value;
+      return {
+        name: String(name),
+        description: typeof description === 'string' ? showHidden(clip(masker.mask(description), 4000)) : '',
+        ...hintsOf(tool),
+        outcome: outcomeOf(calls.filter((call) => call.name === String(name))),
+      };
+    }),
+    definitions,
+  };
+}
+
+/** What could mislead a model or a reviewer keeps its level. A mere fault of form is a note. */
+export async function checkDefinitions({ tools = [], details }: Exercised, findings: Findings): Promise<void> {
+  const [{ toolFaults }, checks] = await Promise.all([
+    import('../checks/tool-rules.ts'),
+    import('../checks/findings.ts'),
+  ]);
+  const found = new checks.Findings();
+  for (const { value } of tools) {
+    for (const fault of toolFaults(value, details?.negotiatedProtocolVersion))
+      found.add({ ...fault, where: `${String(value.name)} ${fault.where}`.trimEnd() });
+    await nextTurn();
+  }
+  const all = checks.Findings.merge(found).findings;
+  for (const { id, rule, level, where, message } of all) {
+    const says = `${where}: ${message.replace(/\.$/, '')}`;
+    if (rule === 'model-instructions' || rule === 'hidden-unicode')
+      findings.add({ rule, level, where, says, detail: id.slice(rule.length + 1) });
+    else if (all.findIndex((other) => other.rule === rule) === all.findIndex((other) => other.id === id)) {
+      const more = all.filter((other) => other.rule === rule).length - 1;
+      findings.add({
+        rule: 'definition',
+        level: 'note',
+        where,
+        detail: rule,
+        says: more > 0 ? `${says}. \`check\` lists ${more} more like it` : says,
+      });
+    }
+  }
+}
+
+/** A POST proves nothing, since searches use it too. */
+function changeIn(seen: Observation): string | undefined {
+  if (seen.kind === 'write') return seen.noise || HOUSEKEEPING.test(seen.path) ? undefined : `wrote ${seen.path}`;
+  return seen.kind === 'request' && /^(PUT|PATCH|DELETE)$/.test(seen.method)
+    ? `sent a ${seen.method} request to ${seen.host}`
+    : undefined;
+}
+
+/** Notes what each tool does, to hold against its hints once they are known. */
+export class Conduct {
+  private readonly deeds = new Map<string, Fact>();
+
+  constructor(private readonly masker: Masker) {}
+
+  note(step: StepRecord): void {
+    const { tool } = step;
+    if (tool === undefined) return;
+    for (const { seen, entry } of step.observations) {
+      const host = hostOf(seen, this.masker);
+      const deeds = {
+        'read-only': changeIn(seen),
+        'closed-world': host && !THIS_MACHINE.test(host) && `reached for ${host}`,
+      };
+      for (const [claim, deed] of Object.entries(deeds)) {
+        const detail = `${tool}:${claim}`;
+        if (!deed || this.deeds.has(detail)) continue;
+        const says = `${tool} says that it is ${claim}, but it ${deed}`;
+        const evidence = evidenceOf(step, this.masker, seen);
+        this.deeds.set(detail, { rule: 'false-hint', level: 'warning', where: tool, detail, says, entry, evidence });
+      }
+    }
+  }
+
+  falseHints(tools: AuditedTool[]): Fact[] {
+    return tools
+      .flatMap(({ name, readOnly, openWorld }) => [
+        readOnly && `${name}:read-only`,
+        openWorld === false && `${name}:closed-world`,
+      ])
+      .flatMap((claim) => (claim && this.deeds.get(claim)) || []);
+  }
+}
