@@ -96,7 +96,8 @@ async function readEveryWay(path, attempt = (work) => work()) {
     }
     overviewOf(capture.index);
     figuresOf(view);
-    for (const format of ['capture', 'har'])
+    const hasHttp = view.entries().some((position) => capture.index.kind(position) === 'http');
+    for (const format of hasHttp ? ['capture', 'har'] : ['capture'])
       await attempt(() => buffer(exportText(view, format, new OutboundMasker())));
     const checker = new Checker(path);
     checker.finish();
