@@ -7,7 +7,7 @@ import type { Machine } from '../environment/machine.ts';
 import type { Launch } from '../process/launch.ts';
 import { isCredentialFile } from './decoy-files.ts';
 import { entriesOf, isFile, isFolder, isWithin, realPath, upwardFrom } from './paths.ts';
-import { runtimePaths } from './runtime-paths.ts';
+import { runsOtherCode, runtimePaths } from './runtime-paths.ts';
 
 export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 /** Naming one of these gives the sandbox's own, or nothing. */
@@ -104,7 +104,7 @@ function pathsInArguments({ arguments: args, cwd }: Launch): string[] {
 function dependenciesOf(root: string): string[] {
   const folders = upwardFrom(root)
     .map((folder) => join(folder, 'node_modules'))
-    .filter(isFolder);
+    .filter((path) => isFolder(path) && basename(realPath(path) ?? '') === 'node_modules');
   const linksIn = (folder: string): string[] =>
     entriesOf(folder).flatMap((entry) => {
       const path = join(folder, entry.name);
@@ -138,6 +138,16 @@ function needsWorkingFolder(
   const module = args[args.indexOf('-m') + 1]?.split('.')[0] ?? '';
   if (args.includes('-m')) return isFolder(join(cwd, module)) || isFile(join(cwd, `${module}.py`)) || isProject(cwd);
   return program === undefined && isProject(cwd);
+}
+
+/** The server's own file, and the files from which to look for its packages. */
+function programOf({ executable }: Launch, named: string[]): { program: string | undefined; starts: string[] } {
+  const files = named.filter(isFile);
+  const script = files.find((path) => SCRIPT.test(path)) ?? files.find((path) => /\/\.?bin\//.test(path));
+  const programs = [script, !runsOtherCode(executable) && executable].flatMap((path) => (path && realPath(path)) || []);
+  // A virtual environment usually lies in the project that is installed in it.
+  const isVirtual = isFile(join(executable, '../../pyvenv.cfg')) && isProject(join(executable, '../../..'));
+  return { program: programs[0], starts: [...programs, ...(isVirtual ? [executable] : [])] };
 }
 
 function search(reach: Reach): void {
@@ -202,18 +212,10 @@ export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): 
   const missing = chosen.find((path) => !realPath(path));
   if (missing) throw new Failure('input', `${missing} cannot be mounted, because it does not exist.`);
   const named = pathsInArguments(launch);
-  const installed = runtimePaths(launch, machine);
+  const { program, starts } = programOf(launch, named);
+  const own = starts.flatMap((path) => packageOf(path, isShowable, homes));
   const runtime: string[] = [];
-  admit(installed, { runtime, content: [] }, runtime);
-  const executable = realPath(launch.executable) ?? launch.executable;
-  // A program that no installation holds is the server itself.
-  const isInstalled =
-    isShown(dirname(executable), { runtime, content: [], hidden }) || /^(uvx?|deno|bun)$/.test(basename(executable));
-  const script =
-    named.find((path) => isFile(path) && SCRIPT.test(path)) ??
-    named.find((path) => isFile(path) && /\/\.?bin\//.test(path));
-  const program = isInstalled ? script && realPath(script) : executable;
-  const own = program ? packageOf(program, isShowable, homes) : [];
+  admit(runtimePaths(launch, [launch.cwd, ...own, ...named], machine), { runtime, content: [] }, runtime);
   const working = needsWorkingFolder(launch, program, machine) ? [launch.cwd, ...dependenciesOf(launch.cwd)] : [];
   const content: string[] = [];
   const outsideRuntime = (path: string): boolean =>

@@ -14,6 +14,11 @@ const INSTALLED_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'conf', 'ssl', 'pyven
 /** A server in any language may start these. */
 const USUAL_PROGRAMS = ['node', 'python3'];
 
+/** Whether the program is there to run some other code, rather than being a server itself. */
+export const runsOtherCode = (program: string): boolean =>
+  INTERPRETER.test(basename(program)) ||
+  /^((ba|da|z)?sh|env|np[mx]|pnp[mx]|yarn|bunx|poetry|pipenv|bundle|cargo|make)$/.test(basename(program));
+
 function interpreterOf(path: string): string | undefined {
   const start = Buffer.alloc(256);
   try {
@@ -46,11 +51,13 @@ function userPackages({ variables }: Machine): string[] {
 }
 
 /** Some of the paths may not exist. */
-export function runtimePaths({ executable, environment, cwd }: Launch, machine: Machine): string[] {
+export function runtimePaths({ executable, environment }: Launch, projects: string[], machine: Machine): string[] {
   const find = (name: string): string | undefined => findProgram(name, environment.get('PATH'), machine);
   const programs = new Set([executable, ...USUAL_PROGRAMS.map(find)]);
-  if (/^uvx?$/.test(basename(executable))) programs.add(join(cwd, '.venv/bin/python'));
-  const paths: string[] = [];
+  for (const python of projects.map((folder) => join(folder, '.venv/bin/python')))
+    if (INTERPRETER.test(basename(realPath(python) ?? ''))) programs.add(python);
+  const isUv = /^uvx?$/.test(basename(executable));
+  const paths = isUv ? [join(machine.variables.HOME ?? '/', '.local/share/uv/python')] : [];
   for (const program of programs) {
     const real = program && isFile(program) && realPath(program);
     if (!real) continue;

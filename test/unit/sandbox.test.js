@@ -7,6 +7,7 @@ import { DecoyFiles, isCredentialFile } from '../../electron/sandbox/decoy-files
 import { examine, findConfinement } from '../../electron/sandbox/find-confinement.ts';
 import { fetchingFor } from '../../electron/sandbox/packages.ts';
 import { findReach } from '../../electron/sandbox/reach.ts';
+import { Processes } from '../../electron/sandbox/watch/processes.ts';
 import { stringsIn, TraceParser } from '../../electron/sandbox/watch/strace.ts';
 import { WrittenFiles } from '../../electron/sandbox/watch/written-files.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
@@ -150,6 +151,23 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     expect(registries).toEqual([{ url: 'https://index.test/pypi/', authorization: `Basic ${btoa(`me:${REAL}`)}` }]);
     expect(variables.UV_DEFAULT_INDEX).toBe('https://index.test/pypi/simple/');
   });
+});
+
+test.each([
+  [
+    'a shim hands over to the server',
+    ['/h/.pyenv/shims/tool', 'bash /h/.pyenv/shims/tool', '/h/.pyenv/versions/3/bin/tool'],
+    'server',
+  ],
+  ['npx is a launcher', ['/usr/bin/npx', 'node /usr/bin/npx'], 'launcher'],
+  ['a server cannot become a launcher', ['/usr/bin/node', '/tmp/npx'], 'server'],
+  ['a server cannot become a shim', ['/usr/bin/node', '/tmp/.pyenv/shims/a'], 'server'],
+])('%s', (_, commands, role) => {
+  const processes = new Processes();
+  processes.begin(1);
+  for (const words of commands.map((command) => command.split(' ')))
+    processes.executed(processes.first, words[0], words);
+  expect(processes.first.role).toBe(role);
 });
 
 test('a call is read once from strace, whatever its path holds and however its line is split', () => {

@@ -101,10 +101,13 @@ export class Layout {
     const [uid, gid] = [process.getuid?.(), process.getgid?.()];
     this.write('/etc/passwd', `user:x:${uid}:${gid}::${home}:/bin/sh\n`);
     this.write('/etc/group', `user:x:${gid}:\n`);
-    this.write('/etc/hosts', '127.0.0.1 localhost sandbox\n::1 localhost\n');
+    this.write('/etc/hosts', '127.0.0.1 localhost sandbox\n::1 ip6-localhost\n');
     this.write('/etc/resolv.conf', 'nameserver 127.0.0.1\n');
     this.write('/etc/nsswitch.conf', 'passwd: files\ngroup: files\nhosts: files dns\n');
-    for (const folder of shared) this.mounts.set(folder, ['--bind', folder, folder]);
+    // A file that is itself a mount cannot be replaced by a link or a pipe, for Porthole to read.
+    const sharedFiles = shared.flatMap((folder) => entriesOf(folder).map(({ name }) => join(folder, name)));
+    for (const path of [...shared, ...sharedFiles.filter((file) => realPath(file) === file)])
+      this.mounts.set(path, ['--bind', path, path]);
     this.mounts.set(CACHE, ['--bind', cache, CACHE]);
     this.stores.set(CACHE, cache);
   }
@@ -135,7 +138,10 @@ export class Layout {
     // Many servers load the .env of whatever folder they are started in.
     const nearby = join(realPath(cwd) ?? cwd, '.env');
     const unseen =
-      isFile(nearby) && !isShown(nearby, reach) && !reach.hidden.some((folder) => folder === dirname(nearby));
+      isFile(nearby) &&
+      realPath(nearby) === nearby &&
+      !isShown(nearby, reach) &&
+      !reach.hidden.some((folder) => folder === dirname(nearby));
     for (const path of [...reach.credentials, ...(unseen ? [nearby] : [])]) {
       this.cover(path, decoys.standIn(path, withTilde(path, home)));
       this.decoyPaths.add(path);

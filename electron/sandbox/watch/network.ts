@@ -15,6 +15,8 @@ const DNS_PORT = 53;
 const MOST_PORTS = 500;
 /** Where a server's own processes meet. */
 const OWN_ADDRESSES = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
+/** The same, as the kernel's tables write them. */
+const OWN_IN_TABLE = '0+|(0+FFFF0000)?0100007F|0+1000000';
 const LISTENING = '0A';
 
 export type Actor = Pick<Observation, 'at' | 'pid' | 'program' | 'byLauncher'>;
@@ -127,7 +129,9 @@ export class NetworkWatch {
     if (!OWN_ADDRESSES.has(address)) return false;
     const hex = port.toString(16).toUpperCase().padStart(4, '0');
     const state = protocol === 'tcp' ? LISTENING : '';
-    return new RegExp(`^ *\\d+: \\w+:${hex} \\S+ ${state}`, 'm').test(this.supervisor.socketTable(protocol));
+    return new RegExp(`^ *\\d+: (${OWN_IN_TABLE}):${hex} \\S+ ${state}`, 'm').test(
+      this.supervisor.socketTable(protocol),
+    );
   }
 
   private open(port: Port): void {

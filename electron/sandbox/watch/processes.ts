@@ -2,16 +2,20 @@
 import { basename } from 'node:path';
 
 const LAUNCHER = /^((npm|npx)(-cli)?|pnpm|pnpx|yarn|bunx|corepack|uvx?|pipx)(\.[cm]?js)?$/;
-const SHIM = /\/(shims|\.(py|rb|nod)env\/(libexec|bin|plugins)|\.asdf\/bin|\.volta\/bin)\//;
-const INTERPRETER = /^(node|python[\d.]*|ruby)$/;
+const SHIM = /\/\.(py|rb|nod)env\/(shims|libexec|bin|plugins)\/|\/\.asdf\/(shims|bin|lib)\//;
+const INTERPRETER = /^(node|python[\d.]*|ruby|bash|sh)$/;
 /** How uv asks each Python, and the C library, about itself. */
 const UV_QUERY = /from python\.get_interpreter_info import main|^\/lib\S*\/ld-[\w.-]+( --version)?$/;
 
 export interface TracedProcess {
   pid: number;
   program: string;
-  /** A `shim` is a version manager's script, on its way to the real program. */
+  /** A `shim` is a version manager's script on its way to the real program, or something that such a script runs. */
   role: 'server' | 'launcher' | 'shim';
+  /** How many programs it has run since it was made. */
+  programs: number;
+  /** A launcher made it. */
+  isLaunched?: boolean;
 }
 
 export class Processes {
@@ -28,12 +32,13 @@ export class Processes {
   }
 
   begin(pid: number): void {
-    this.first = { pid, program: '', role: 'server' };
+    this.first = { pid, program: '', role: 'server', programs: 0 };
     this.byThread.set(pid, this.first);
   }
 
   cloned(parent: TracedProcess, tid: number, isThread: boolean): void {
-    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid });
+    const isLaunched = parent.role === 'launcher' || (parent.isLaunched && basename(parent.program) === 'sh');
+    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid, programs: 0, isLaunched });
   }
 
   ended(tid: number): void {
@@ -46,15 +51,19 @@ export class Processes {
     const name = basename(path);
     const isFirst = traced === this.first;
     const isStarting = isFirst && (program === '' || role !== 'server');
-    const script = INTERPRETER.test(name) ? basename(args[1] ?? '') : name;
     // `#!/usr/bin/env node` starts the same script again.
-    const isRestart = args.slice(1, 3).includes(program);
+    const isRestart = traced.programs > 0 && INTERPRETER.test(name) && args[1] === program;
     const isQuery = role === 'launcher' && /^uvx?$/.test(basename(program)) && UV_QUERY.test(args.join(' '));
+    const isPackageBin =
+      traced.isLaunched === true && /\/(node_modules\/\.bin|uv\/archive-v0\/[^/]+\/bin)\//.test(path);
+    const staysShim = role === 'shim' && (!isFirst || isRestart);
     traced.program = path;
-    // What a launcher starts, an install script included, is the package's code, whatever it is called.
-    if ((isStarting && LAUNCHER.test(script)) || isQuery) traced.role = 'launcher';
-    else if (SHIM.test(path) || (role === 'shim' && !(INTERPRETER.test(name) && !isRestart))) traced.role = 'shim';
+    traced.programs++;
+    // Only the first process can take on a role. What a launcher starts is the package's code, whatever it is called.
+    if (staysShim || (isStarting && SHIM.test(path))) traced.role = 'shim';
+    else if (isQuery || (isStarting && LAUNCHER.test(INTERPRETER.test(name) ? basename(args[1] ?? '') : name)))
+      traced.role = 'launcher';
     else traced.role = 'server';
-    return isStarting || isRestart || isQuery || role === 'shim';
+    return isStarting || isRestart || isQuery || isPackageBin || staysShim;
   }
 }

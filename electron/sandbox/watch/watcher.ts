@@ -44,6 +44,8 @@ export class Watcher implements TraceReader {
   private readonly reported = { noise: new Set<string>(), step: new Set<string>() };
   /** Threads that were heard from before the call that made them returned. */
   private readonly early = new Set<number>();
+  /** The last clone whose child strace could not name. */
+  private unclaimed: { call: Call; parent: TracedProcess } | undefined;
   private readonly gaps = new Set<string>();
   private count = 0;
 
@@ -124,8 +126,9 @@ export class Watcher implements TraceReader {
   private processOf(tid: number): TracedProcess {
     const known = this.processes.get(tid);
     if (known) return known;
-    const clone = [...this.parser.pending.values()].findLast(({ name }) => CLONES.has(name));
-    const parent = (clone && this.processes.get(clone.tid)) ?? { pid: tid, program: '', role: 'server' };
+    const clone = [...this.parser.pending.values()].findLast(({ name }) => CLONES.has(name)) ?? this.unclaimed?.call;
+    const parent = (clone && this.processes.get(clone.tid)) ??
+      this.unclaimed?.parent ?? { pid: tid, program: '', role: 'server', programs: 0 };
     this.early.add(tid);
     this.processes.cloned(parent, tid, clone?.arguments.includes('CLONE_THREAD') ?? false);
     return this.processes.get(tid) ?? parent;
@@ -133,7 +136,8 @@ export class Watcher implements TraceReader {
 
   private cloned(call: Call, result: string, parent: TracedProcess): void {
     const tid = Number(/\/\* (\d+) in strace/.exec(result)?.[1]);
-    if (tid && !this.early.delete(tid)) this.processes.cloned(parent, tid, call.arguments.includes('CLONE_THREAD'));
+    if (!tid) this.unclaimed = { call, parent };
+    else if (!this.early.delete(tid)) this.processes.cloned(parent, tid, call.arguments.includes('CLONE_THREAD'));
   }
 
   private executed(call: Call, result: string, traced: TracedProcess): void {
