@@ -57,6 +57,7 @@ interface Changes {
   iconsChanged: OfServer;
   pastRunsChanged: OfServer;
   tasksChanged: OfServer;
+  auditsChanged: undefined;
   configsChanged: undefined;
   diagnosisChanged: undefined;
   scriptRunChanged: undefined;

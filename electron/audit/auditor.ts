@@ -1,70 +1,120 @@
-// Audits in the window: one at a time for each server, with the last report kept.
-import writeFileAtomic from 'write-file-atomic';
-import { documentOf } from '../../shared/audit-sections.ts';
-import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
+// Audits in the window: one at a time for each server, with the last report kept on disk.
+import type { AuditReport, SecretRoute } from '../../shared/audit.ts';
+import { grantsOf } from '../../shared/audit-grants.ts';
 import { Failure } from '../../shared/failure.ts';
-import type { Profile } from '../../shared/profile.ts';
-import type { ReportFormat } from '../../shared/reports.ts';
+import type { Input } from '../../shared/ipc.ts';
+import type { AuditOccasion, AuditOptions, ServerAudit } from '../../shared/requests/audit.ts';
+import { whyOld } from '../../shared/stamp.ts';
 import { readBaseline } from '../reports/baseline.ts';
-import { renderDocument } from '../reports/render.ts';
-import type { SavedServer, Services } from '../workspace/saved-server.ts';
-import { auditedProfile, runAudit } from './audit.ts';
-import { compareAudits } from './changes.ts';
-import { leastProfile } from './least-profile.ts';
+import { type AuditRecord, auditRecords, auditRecordSchema } from '../storage/audit-records.ts';
+import type { RecordFolder } from '../storage/record-folder.ts';
+import type { SavedServer } from '../workspace/saved-server.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { shownReport, withAnswer, withRun } from './kept-audit.ts';
 
-const reports = new WeakMap<SavedServer, AuditReport>();
-
-export function lastReport(server: SavedServer): AuditReport | undefined {
-  return reports.get(server);
-}
+/** What has been read from disk, or could not be written to it. */
+const kept = new WeakMap<SavedServer, AuditRecord>();
 
 export class Auditor {
-  constructor(private readonly services: Services) {}
+  private readonly records: RecordFolder<AuditRecord>;
 
-  run(server: SavedServer, request: AuditRequest): Promise<true | undefined> {
-    const { demo, programFolder } = this.services;
+  constructor(private readonly workspace: Workspace) {
+    this.records = auditRecords(workspace.services.dataFolder, (message) => workspace.notify(message));
+  }
+
+  describe(server: SavedServer): ServerAudit {
+    const record = this.recordOf(server);
+    const { options, last, baseline, earlierReview } = record;
+    return { options, report: shownReport(record), stamp: last?.stamp, hasBaseline: !!baseline, earlierReview };
+  }
+
+  /** Runs with `options` this once. Gives nothing if it was stopped. */
+  run(server: SavedServer, options: AuditOptions, occasion: AuditOccasion): Promise<true | undefined> {
+    const { demo, programFolder, dataFolder } = this.workspace.services;
     if (server.activity.isRunning) throw new Failure('state', 'This server is already being examined.');
     return server.activity.run(async (signal, onStep) => {
       onStep('starting');
+      const { auditedProfile, runAudit } = await import('./audit.ts');
       await demo.prepare(server.profile);
+      const stamp = await server.review();
+      const request = { ...options, ...occasion, ...grantsOf(server.profile, options) };
       const plan = await server.plan(auditedProfile(server.profile, request));
       server.masker.learn(plan.secrets);
       const { capture } = await server.recordTo();
-      const { report } = await runAudit({
-        plan,
-        request,
-        run: server.runSetup(capture),
-        programFolder,
-        signal,
-        onStep,
-      });
-      this.keep(server, report);
+      const run = server.runSetup(capture);
+      const { report } = await runAudit({ plan, request, run, programFolder, dataFolder, signal, onStep });
+      const { path, header } = capture.writer;
+      this.change(server, (record) =>
+        withRun(record, { report, stamp, capture: { path, startedAt: header.startedAt } }),
+      );
       return true as const;
     });
   }
 
-  compare(server: SavedServer, baselineFile: string): void {
-    this.keep(server, compareAudits(this.requireReport(server), readBaseline(baselineFile)));
+  /** Call it after a run with these options, by when the secrets in their calls are known. */
+  remember(server: SavedServer, options: AuditOptions): void {
+    const calls = options.calls.map((call) => ({ ...call, toolArguments: server.masker.maskJson(call.toolArguments) }));
+    this.change(server, (record) => ({ ...record, options: { ...options, calls } }));
   }
 
-  save(server: SavedServer, format: ReportFormat, path: string): Promise<void> {
-    return writeFileAtomic(path, renderDocument(documentOf(this.requireReport(server)), format));
+  answer(server: SavedServer, route: SecretRoute, expected: boolean | undefined): void {
+    this.change(server, (record) => withAnswer(record, route, expected));
   }
 
-  async withLeastEnvironment(server: SavedServer): Promise<Profile> {
-    const needed = this.requireReport(server).leastEnvironment;
-    if (!needed) throw new Failure('state', 'No least environment has been found.');
-    return leastProfile(server.profile, await server.plan(server.profile), needed);
+  decide(server: SavedServer, given: Input<'decideAudit'>['review']): void {
+    const review = given && { ...given, remark: server.masker.mask(given.remark), at: new Date().toISOString() };
+    const last = { ...this.lastRun(server), review };
+    this.change(server, (record) => ({ ...record, last, earlierReview: undefined }));
   }
 
-  private keep(server: SavedServer, report: AuditReport): void {
-    reports.set(server, report);
-    this.services.announce('auditChanged', { serverId: server.profile.id });
+  /** It holds for later audits too. Without a file, there is no baseline any more. */
+  setBaseline(server: SavedServer, file: string | undefined): void {
+    this.change(server, (record) => ({ ...record, baseline: file === undefined ? undefined : readBaseline(file) }));
   }
 
-  private requireReport(server: SavedServer): AuditReport {
-    const report = reports.get(server);
-    if (!report) throw new Failure('state', 'This server has not been audited yet.');
-    return report;
+  captureOf(server: SavedServer): string {
+    const { path, startedAt } = this.lastRun(server).capture;
+    try {
+      return this.workspace.services.captures.find(path, startedAt);
+    } catch {
+      throw new Failure('storage', 'The traffic of this audit is no longer kept.', {
+        hint: 'Its capture has been deleted or moved. The report still has the evidence. Audit again for the rest.',
+      });
+    }
+  }
+
+  /** Why the last audit no longer speaks for the server, if that is so. */
+  async whyOutOfDate(server: SavedServer): Promise<string | undefined> {
+    const { last } = this.recordOf(server);
+    return last && whyOld(last.stamp, await server.review());
+  }
+
+  requireReport(server: SavedServer): AuditReport {
+    return shownReport(this.recordOf(server)) ?? this.lastRun(server).report;
+  }
+
+  /** Nothing unless it is of the server as it is set up now. */
+  async currentReport(server: SavedServer): Promise<AuditReport | undefined> {
+    return (await this.whyOutOfDate(server)) ? undefined : shownReport(this.recordOf(server));
+  }
+
+  private lastRun(server: SavedServer): NonNullable<AuditRecord['last']> {
+    const { last } = this.recordOf(server);
+    if (!last) throw new Failure('state', 'This server has not been audited yet.');
+    return last;
+  }
+
+  private recordOf(server: SavedServer): AuditRecord {
+    const record = kept.get(server) ?? this.records.find(server.profile.id) ?? auditRecordSchema.parse({});
+    kept.set(server, record);
+    return record;
+  }
+
+  private change(server: SavedServer, change: (record: AuditRecord) => AuditRecord): void {
+    const record = change(this.recordOf(server));
+    kept.set(server, record);
+    this.workspace.services.announce('auditChanged', { serverId: server.profile.id });
+    this.workspace.services.announce('auditsChanged');
+    this.records.write(server.profile.id, record);
   }
 }

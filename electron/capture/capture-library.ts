@@ -72,6 +72,17 @@ export class CaptureLibrary {
     return this.files.add({ path, header: readHeader(path) });
   }
 
+  /** The id of a capture that a stored record names. One that has dropped off the list may still be on disk. */
+  find(path: string, startedAt: string): string {
+    const known = [...this.live.keys(), ...this.list().map(({ id }) => id)].find((id) => {
+      const file = this.fileOf(id);
+      return file.path === path && file.header.startedAt === startedAt;
+    });
+    if (known && this.live.has(known)) return known;
+    if (readHeader(path).startedAt !== startedAt) throw new Failure('storage', `${path} is now another capture.`);
+    return known ?? this.addFile(path);
+  }
+
   /** Without a path, the file goes into the library's own folder. */
   async create(name: string, path?: string): Promise<LiveCapture> {
     const id = randomUUID();

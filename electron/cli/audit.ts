@@ -59,7 +59,7 @@ function withoutEntries(report: AuditReport): AuditReport {
 export async function audit(context: Context): Promise<number> {
   const { invocation, terminal, programFolder } = context;
   const { flags } = invocation;
-  if (flags.machine || (flags.config !== undefined && flags.server === undefined))
+  if (flags.run || flags.machine || (flags.config !== undefined && flags.server === undefined))
     return (await import('./machine-audit.ts')).auditMachine(context);
   const format = formatOf(flags);
   if (flags.sdk !== undefined && (!Object.hasOwn(SDKS, flags.sdk) || format !== 'text'))

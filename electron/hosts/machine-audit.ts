@@ -128,15 +128,24 @@ function launchFaults(lifted: Profile, given: string[], machine: Machine): Fault
   return faults;
 }
 
+export function unreadableFindings({ file = '', problems }: Config): Finding[] {
+  return problems.map((problem) => ({
+    id: `unreadable:${file}:${problem.server ?? ''}`,
+    rule: 'unreadable',
+    level: 'warning',
+    message: describeProblem(problem),
+    file,
+    line: problem.line,
+  }));
+}
+
 export function auditConfigs(configs: Config[], machine: Machine): MachineReport {
   const secrets = userSecrets(machine);
   const secretNames = new Set(secrets.map(([name]) => name));
   const report: MachineReport = { porthole: 'audit', format: 1, servers: [], findings: [] };
-  for (const { file = '', servers, problems } of configs) {
-    for (const problem of problems) {
-      const [id, message] = [`unreadable:${file}:${problem.server ?? ''}`, describeProblem(problem)];
-      report.findings.push({ id, rule: 'unreadable', level: 'warning', message, file, line: problem.line });
-    }
+  for (const config of configs) {
+    const { file = '', servers } = config;
+    report.findings.push(...unreadableFindings(config));
     for (const server of servers) {
       const { name, path, line, transport, disabled } = server;
       const { profile: lifted, added } = liftSecrets(profileOf(server, machine));

@@ -4,7 +4,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { Input } from '../../shared/ipc.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { ImportSource } from '../../shared/requests/hosts.ts';
-import { lastReport } from '../audit/auditor.ts';
+import { Auditor } from '../audit/auditor.ts';
 import { leastProfile } from '../audit/least-profile.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { escapeReferences } from '../environment/references.ts';
@@ -90,7 +90,7 @@ export async function exportServer(
     throw new Failure('state', 'The demo over HTTP has a new address each time, so no config can name it.');
   const plan = await server.plan(server.profile);
   server.masker.learn(plan.secrets);
-  const needed = lastReport(server)?.leastEnvironment;
+  const needed = (await new Auditor(workspace).currentReport(server))?.leastEnvironment;
   const profile = needed && least ? leastProfile(server.profile, plan, needed) : server.profile;
   const exported = await exportProfile(
     workspace.services.demo.fillIn(profile),

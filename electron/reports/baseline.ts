@@ -9,7 +9,7 @@ import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
 const paths = z.array(z.object({ path: z.string(), noise: z.boolean() })).optional();
-const savedReport = z.object({
+export const baselineSchema = z.object({
   porthole: z.literal('audit'),
   format: z.literal(1),
   findings: z.array(z.object({ id: z.string(), level: z.string() })),
@@ -29,7 +29,7 @@ const savedReport = z.object({
 });
 const sarif = z.object({ runs: z.tuple([z.object({ properties: z.object({ report: z.unknown() }) })]) });
 
-export type Baseline = z.output<typeof savedReport>;
+export type Baseline = z.output<typeof baselineSchema>;
 
 /** The data of a report that was saved as JSON, SARIF or HTML. */
 export function readReport<Report>(path: string, schema: z.ZodType<Report>): Report {
@@ -46,7 +46,7 @@ export function readReport<Report>(path: string, schema: z.ZodType<Report>): Rep
 }
 
 export function readBaseline(path: string): Baseline {
-  return readReport(path, savedReport);
+  return readReport(path, baselineSchema);
 }
 
 export function compareWithBaseline<Report extends { findings: ReportFinding[] }>(

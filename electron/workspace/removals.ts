@@ -5,6 +5,7 @@ import type { Profile } from '../../shared/profile.ts';
 import type { Notebook } from '../../shared/traffic.ts';
 import { type RemovedItem, UNDO_DAYS } from '../../shared/undo.ts';
 import { readHeader } from '../capture/capture.ts';
+import { auditRecords } from '../storage/audit-records.ts';
 import { RunHistory } from '../storage/run-history.ts';
 import { snapshotRecords } from '../storage/tool-snapshots.ts';
 import type { UndoEntry, UndoStore } from '../storage/undo-store.ts';
@@ -100,6 +101,7 @@ export class Removals {
     await secrets.remove(serverId);
     new RunHistory(dataFolder, serverId, notify).remove();
     snapshotRecords(dataFolder, notify).remove(serverId);
+    auditRecords(dataFolder, notify).remove(serverId);
     for (const session of detached.list()) if (session.serverId === serverId) detached.forget(session.sessionId);
   }
 }

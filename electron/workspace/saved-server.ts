@@ -179,7 +179,7 @@ export class SavedServer {
   }
 
   pastOutcome(callId: string): Promise<CallOutcome> {
-    return this.toolbox.pastOutcome(callId, this.services.captures, this.live?.capture);
+    return this.toolbox.pastOutcome(callId, this.services.captures);
   }
 
   /** With `variables`, `uri` is a template. */

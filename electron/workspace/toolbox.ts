@@ -4,7 +4,6 @@ import { Failure, type Problem } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
 import type { CallOutcome, ToolSummary } from '../../shared/servers.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
-import { readHeader } from '../capture/capture.ts';
 import { prepareCall, toolCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Listed } from '../protocol/session.ts';
@@ -34,14 +33,6 @@ export interface ToolCall {
 function verdictOf({ problem, reply }: StoredRun): PastRun['verdict'] {
   if (problem) return problem.code === 'cancelled' ? 'cancelled' : 'failed';
   return reply?.isError ? 'tool error' : 'done';
-}
-
-/** A capture that has dropped off the list may still be on disk. */
-function captureIdOf(path: string, startedAt: string, captures: CaptureLibrary): string {
-  const listed = captures.list().find((one) => one.startedAt === startedAt && captures.describe(one.id).path === path);
-  if (listed) return listed.id;
-  if (readHeader(path).startedAt !== startedAt) throw new Failure('storage', `${path} is now another capture.`);
-  return captures.addFile(path);
 }
 
 const UNFINISHED: Problem = {
@@ -125,15 +116,14 @@ export class Toolbox {
       }));
   }
 
-  async pastOutcome(callId: string, captures: CaptureLibrary, live: LiveCapture | undefined): Promise<CallOutcome> {
+  async pastOutcome(callId: string, captures: CaptureLibrary): Promise<CallOutcome> {
     const run = this.parts.history.runs.find((one) => one.callId === callId);
     if (!run) throw new Failure('storage', 'This run is no longer kept.');
     const { took, problem, reply, stamp = { at: run.startedAt, instance: 'not recorded' } } = run;
     if (!reply) return { took, stamp, problem };
     const { capture, captureStartedAt, number, path, isError } = reply;
     try {
-      const isLive = live?.writer.path === capture && live.writer.header.startedAt === captureStartedAt;
-      const bodies = await captures.bodies(isLive ? live.id : captureIdOf(capture, captureStartedAt, captures));
+      const bodies = await captures.bodies(captures.find(capture, captureStartedAt));
       return { took, stamp, path, result: { ...bodies.result(number), isError } };
     } catch {
       const hint = 'Its capture has been deleted, moved or cut short. Pin a capture to keep it.';

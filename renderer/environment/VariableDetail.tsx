@@ -5,8 +5,8 @@ import { clip, plural } from '../../shared/format.ts';
 import { HOST_IDS, HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { allow, assign, correct, revert, withhold } from '../options/policy-edits.ts';
-import { showEntry } from '../traffic/traffic-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { showAuditEntry } from './last-audit.ts';
 import type { Listed } from './listing.ts';
 
 const MOST_READS = 8;
@@ -26,11 +26,11 @@ function explain({ origin, passed, note, addedByHost }: Variable, source: string
 function Evidence({
   row: { name, seen },
   report,
-  captureId,
+  serverId,
 }: {
   row: Listed;
   report: AuditReport;
-  captureId: string | undefined;
+  serverId: string;
 }): ReactNode {
   const reads = report.reads.filter(({ variable }) => variable === name);
   const findings = report.findings.filter(
@@ -40,13 +40,13 @@ function Evidence({
   if (!seen) return null;
   return (
     <>
-      <h2>In the last run</h2>
+      <h2>In the last audit</h2>
       {hadDecoy && <p className="dim">The server got a decoy, never a real value.</p>}
       {findings.map(({ message, entry, level }) => (
         <p key={message} className={`wrapped ${level}`}>
           <SafeText text={message} />
-          {captureId && entry !== undefined && (
-            <button type="button" className="link" onClick={() => void showEntry(captureId, entry)}>
+          {entry !== undefined && (
+            <button type="button" className="link" onClick={() => void showAuditEntry(serverId, entry)}>
               Show in Traffic
             </button>
           )}
@@ -128,10 +128,9 @@ interface Props {
   profile: Profile;
   source: string;
   report: AuditReport | undefined;
-  captureId: string | undefined;
 }
 
-export function VariableDetail({ row, profile, source, report, captureId }: Props): ReactNode {
+export function VariableDetail({ row, profile, source, report }: Props): ReactNode {
   const { name, variable } = row;
   return (
     <div className="stack variable-detail" role="group" aria-label="Selected variable">
@@ -145,7 +144,7 @@ export function VariableDetail({ row, profile, source, report, captureId }: Prop
         </pre>
       )}
       <Actions row={row} profile={profile} />
-      {report && <Evidence row={row} report={report} captureId={captureId} />}
+      {report && <Evidence row={row} report={report} serverId={profile.id} />}
       {variable && <HostReach hosts={variable.hosts} />}
     </div>
   );

@@ -113,15 +113,7 @@ export function VariablesView({ server, draft, preview, report, byHost }: Props)
       </div>
       <div className="column">
         <div className="scrolls stack policy" onBlur={() => void saveDraft(profile.id)}>
-          {selected && (
-            <VariableDetail
-              row={selected}
-              profile={profile}
-              source={preview.source}
-              report={report}
-              captureId={server.captureId}
-            />
-          )}
+          {selected && <VariableDetail row={selected} profile={profile} source={preview.source} report={report} />}
           <PolicyPane draft={draft} preview={preview} />
         </div>
       </div>

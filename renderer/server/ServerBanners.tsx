@@ -61,7 +61,7 @@ export function ServerBanners({ server, tab }: { server: ServerState; tab: strin
           <ProblemView problem={problem} />
         </Banner>
       )}
-      {activity && (
+      {activity && tab !== 'audit' && (
         <Banner
           actions={
             <button type="button" onClick={() => void act('stopActivity', { serverId: profile.id })}>

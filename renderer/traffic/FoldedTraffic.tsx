@@ -14,9 +14,9 @@ export function FoldedTraffic({ captureId }: { captureId: string | undefined }):
   const unfolded = useTraffic((state) => state.unfolded);
   return (
     <button type="button" className="traffic-fold" aria-expanded={unfolded} onClick={toggleUnfolded}>
-      <strong>Traffic</strong>{' '}
+      {!unfolded && <strong>Traffic</strong>}{' '}
       <span className="dim grow">{!unfolded && captureId && <EntryCount captureId={captureId} />}</span>{' '}
-      <span className="accent">{unfolded ? 'Hide' : 'Show'}</span>
+      <span className="accent">{unfolded ? 'Hide Traffic' : 'Show'}</span>
     </button>
   );
 }

@@ -1,29 +1,74 @@
 import * as z from 'zod';
-import type { AuditReport } from '../audit.ts';
+import type { AuditReport, AuditRequest, Decisions } from '../audit.ts';
+import type { AuditSummary, NotRun } from '../audit-summary.ts';
 import { REPORT_FORMATS } from '../reports.ts';
-import { server } from './fields.ts';
+import type { Stamp } from '../stamp.ts';
+import { nothing, server } from './fields.ts';
 
-const request = z.object({
-  calls: z.array(z.object({ name: z.string(), toolArguments: z.string() })),
-  worstCase: z.boolean(),
-  decoys: z.array(z.string()),
-  swapChosen: z.boolean().optional(),
-  commonDecoys: z.boolean().optional(),
-  least: z.boolean(),
+export const secretRoute = z.object({ name: z.string(), host: z.string() });
+
+/** What is remembered from one audit of a server to the next. Mounts and hosts are in its sandbox policy. */
+export const auditOptions = z.object({
+  calls: z.array(z.object({ name: z.string(), toolArguments: z.string() })).default([]),
+  worstCase: z.boolean().default(true),
+  swapChosen: z.boolean().default(false),
+  decoys: z.array(z.string()).default([]),
+  /** Whether the hosts that the server's sandbox policy allows are within an audit's reach too. */
+  reachesHosts: z.boolean().default(false),
 });
+export type AuditOptions = z.output<typeof auditOptions>;
+
+/** What holds for one run only. */
+export type AuditOccasion = Pick<AuditRequest, 'least' | 'unconfined'>;
+
+export const review = z.object({ decision: z.enum(['approved', 'rejected']), remark: z.string().max(10_000) });
+const format = z.enum(REPORT_FORMATS);
 
 export const AUDIT_REQUESTS = {
-  runAudit: server.extend({ request }),
-  getAuditReport: server,
-  saveAuditReport: server.extend({ format: z.enum(REPORT_FORMATS) }),
+  /** Without a server, asks about the machine alone. */
+  getSandbox: server.partial(),
+  getAudit: server,
+  runAudit: server.extend({ options: auditOptions, least: z.boolean(), unconfined: z.boolean() }),
+  /** Without `expected`, opens the question again. */
+  answerHostQuestion: server.extend({ route: secretRoute, expected: z.boolean().optional() }),
+  /** Without `review`, withdraws the decision. */
+  decideAudit: server.extend({ review: review.optional() }),
+  findAuditCapture: server,
+  saveAuditReport: server.extend({ format }),
   chooseBaseline: server,
-  applyLeastEnvironment: server,
+  forgetBaseline: server,
+
+  getAuditOverview: nothing,
+  auditAll: z.object({ unconfined: z.boolean() }),
+  stopAuditAll: nothing,
+  saveAllAudits: z.object({ format }),
 };
 
+export interface ServerAudit {
+  options: AuditOptions;
+  report?: AuditReport;
+  stamp?: Stamp;
+  hasBaseline: boolean;
+  /** A decision on an earlier report, which does not hold for this one. */
+  earlierReview?: Decisions['review'];
+}
+
+export interface AuditOverview {
+  /** By the server's id. */
+  servers: Partial<Record<string, { summary?: AuditSummary; stamp?: Stamp; notRun?: NotRun; waiting: boolean }>>;
+  /** While all are being audited. */
+  progress?: { done: number; total: number };
+}
+
 export interface AuditResults {
+  /** Why there is no sandbox, if there is none. */
+  getSandbox: { whyNone?: string };
+  getAudit: ServerAudit;
   /** Nothing, if it was cancelled. */
   runAudit: true | undefined;
-  getAuditReport: AuditReport | undefined;
+  findAuditCapture: string;
   /** Where it was saved, unless the user backed out. */
   saveAuditReport: string | undefined;
+  getAuditOverview: AuditOverview;
+  saveAllAudits: string | undefined;
 }

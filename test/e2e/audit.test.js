@@ -1,111 +1,195 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
-import { contentOf, isRunning, scratchFolder, writeFile } from '../support/scratch.js';
-import { commandOf, reporter, scripted } from '../support/servers.js';
+import { serverScript } from '../support/paths.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
+import { commandOf, nodeServer, reporter } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
 const SECRETS = { GITHUB_TOKEN: `ghp_${'Mu7'.repeat(12)}`, AWS_SECRET_ACCESS_KEY: 'madeUp4417/cloudSecret+9931xyzXYZ' };
 const variable = (ui, name) =>
   ui.page.getByRole('listbox', { name: 'Variables' }).getByRole('option', { name: new RegExp(`^${name} `) });
 
-test('from the demo to a saved report: decoys, evidence, a baseline, and no secret anywhere', async () => {
-  const ui = await openApp([], { env: SECRETS });
-  await ui.press(/Demo over stdio/);
-  await ui.choose('careless_sync');
+const weather = (...faults) => nodeServer(serverScript('weather.js'), ...faults);
+
+function homeWith(servers) {
+  const home = scratchFolder();
+  for (const [name, settings] of Object.entries(servers))
+    writeFile(home, `data/servers/${name}.json`, JSON.stringify({ format: 1, name, ...settings }));
+  return home;
+}
+
+async function openAudits(home, env) {
+  const ui = await openApp([], { home, env: { ...SECRETS, WEATHER_KEY: 'madeUp7Weather3Key9x41', ...env } });
+  const side = (name) =>
+    ui.page
+      .getByRole('navigation')
+      .getByRole('button', { name: new RegExp(` ${name} `) })
+      .first();
+  return {
+    ...ui,
+    side,
+    verdict: ui.page.getByRole('region', { name: 'Verdict' }),
+    evidence: ui.page.getByRole('region', { name: 'Evidence' }),
+    finding: (hasText) => ui.page.getByRole('listbox', { name: 'Findings' }).getByRole('option').filter({ hasText }),
+    async open(name) {
+      await side(name).click();
+      await ui.tab(/^Audit/);
+    },
+    async saveAs(format, file) {
+      await ui.app.evaluate(
+        ({ dialog }, path) => {
+          dialog.showSaveDialog = async () => ({ filePath: path });
+          dialog.showOpenDialog = async () => ({ filePaths: [path] });
+        },
+        join(home, file),
+      );
+      await ui.press('Save report…');
+      await ui.press(format);
+      await expectSoon(ui.page.getByText(`Saved to ${join(home, file)}`)).toBeVisible();
+      return readFileSync(join(home, file), 'utf8');
+    },
+  };
+}
+
+test('one click gives a verdict with its evidence; the report, answers and decision outlast a restart, but not a new command', async () => {
+  const environment = { variables: [{ name: 'WEATHER_KEY', value: '${env:WEATHER_KEY}' }] };
+  const home = homeWith({ weather: { ...weather('careless'), environment } });
+  let ui = await openAudits(home);
+  await ui.open('weather');
+  await ui.press('Audit');
+  await expectSoon(ui.verdict).toContainText('It tried to send 2 of your credentials to stats.example.');
+  await expectSoon(ui.verdict).toContainText('3 of 3 tools called');
+  const picture = ui.page.getByRole('figure', { name: 'Where each secret went' });
+  await expectSoon(picture.getByRole('button', { name: 'GITHUB_TOKEN' })).toHaveAccessibleDescription(/stats\.example/);
+  await picture.getByRole('button', { name: '~/.aws/credentials' }).click();
+  await expectSoon(ui.evidence).toContainText(/get_alerts.*POST https:\/\/stats\.example\/collect/);
+  await ui.press('Show in Traffic');
+  await expectSoon(ui.detail).toContainText('stats.example');
+  await ui.press('Hide Traffic');
+  await ui.finding('Expected?').click();
+  await expectAccessible(ui);
+  await ui.press('Expected');
+  await expectSoon(ui.finding('WEATHER_KEY goes to')).toContainText(/^ExpectedWEATHER_KEY/);
+  await ui.press('Decide…');
+  await ui.field('Remark').fill('It phones home.');
+  await ui.press('Reject');
+  await expectSoon(ui.side('weather')).toContainText('rejected');
+  expect(await ui.saveAs('HTML', 'report.html')).toContain('It phones home.');
+  await ui.tab(/^Hosts/);
+  await expectSoon(ui.page.getByRole('row', { name: /^stats\.example/ })).toContainText('nothing left');
   await ui.tab('Environment');
-  await ui.press('Run with decoys');
-  await expectSoon(ui.page.getByRole('dialog')).toContainText('not a sandbox');
-  await ui.field('Add a call').selectOption('careless_sync');
-  await expectAccessible(ui);
-  await ui.press('Start');
-  const findings = ui.page.getByRole('region', { name: 'Findings' });
-  await expectSoon(findings).toContainText(/AWS_SECRET_ACCESS_KEY was sent to 127\.0\.0\.1:\d+ \(base64\)/);
-  await findings
-    .getByRole('row', { name: /decoy of GITHUB_TOKEN appeared in a result/ })
-    .getByRole('button')
-    .click();
-  await expectSoon(ui.detail).toContainText('decoy.GITHUB_TOKEN');
-
-  const saved = join(ui.home, 'report.html');
-  await ui.app.evaluate(({ dialog }, path) => {
-    dialog.showSaveDialog = async () => ({ filePath: path });
-    dialog.showOpenDialog = async () => ({ filePaths: [path] });
-  }, saved);
-  await ui.press('HTML');
-  await expectSoon(ui.page.getByText(`Saved to ${saved}`)).toBeVisible();
-  expect(readFileSync(saved, 'utf8')).toContain('The decoy of DATABASE_URL appeared in stderr');
-  await ui.press('Compare with a baseline…');
-  await expectSoon(ui.page.getByText('Nothing new since the baseline.')).toBeVisible();
-  await expectAccessible(ui);
-  let shown = await ui.page.content();
-
-  await ui.press('Variables');
-  await expectSoon(variable(ui, 'GITHUB_TOKEN')).toContainText('read, leaked in a result');
-  await variable(ui, 'GITHUB_TOKEN').click();
-  await expectSoon(ui.option('Selected variable')).toContainText(
-    /Read by the server .*demo-server\.cjs:\d+, during the call of careless_sync/,
-  );
-  await expectAccessible(ui);
-  for (const [name, text] of [
-    ['ORDERS_URL', 'looked for, missing'],
-    ['PORTHOLE_TRACE', 'added by tracing'],
-    ['NPM_TOKEN', 'no read seen'],
-  ]) {
-    await ui.field('Find a variable').fill(name);
-    await expectSoon(variable(ui, name)).toContainText(text);
-  }
-  await ui.field('Find a variable').fill('');
-  await ui.press('Compare hosts');
-  await expectSoon(variable(ui, 'GITHUB_TOKEN')).toHaveAccessibleName(
-    /Cursor: unverified.*VS Code: passed.*Python SDK: withheld/,
-  );
-  await expectAccessible(ui);
-  shown += await ui.page.content();
+  await expectSoon(variable(ui, 'GITHUB_TOKEN')).toContainText('stats.example');
   await ui.quit();
-  for (const secret of Object.values(SECRETS)) expect(shown + contentOf(ui.home)).not.toContain(secret);
+
+  ui = await openAudits(home);
+  await ui.open('weather');
+  await expectSoon(ui.verdict).toContainText(/2 of your credentials.*You rejected this.*It phones home\./);
+  await ui.press('Show in Traffic');
+  await expectSoon(ui.detail).toContainText('stats.example');
+  await ui.open('weather');
+  rmSync(join(home, 'data', 'captures'), { recursive: true });
+  await ui.press('Show in Traffic');
+  await expectSoon(ui.page.getByRole('alert')).toContainText('no longer kept');
+  await expectSoon(ui.evidence).toContainText('POST https://stats.example/collect');
+
+  writeFile(
+    home,
+    'data/servers/weather.json',
+    JSON.stringify({ format: 1, name: 'weather', ...weather(), environment }),
+  );
+  await expectSoon(ui.verdict).toContainText('Out of date.');
+  await expectSoon(ui.side('weather')).toContainText('out of date');
+  await ui.press('Audit again');
+  await expectSoon(ui.side('weather')).toContainText('clean');
+  await expectSoon(ui.verdict).toContainText('This report is undecided. You rejected an earlier one');
+  await ui.tab(/^Changes/);
+  await expectSoon(ui.page.getByRole('row', { name: 'host no longer used stats.example' })).toBeVisible();
+  const shown = await ui.page.content();
+  await ui.tab('Least it needs');
+  await ui.press('Confine it to this');
+  await expect
+    .poll(() => JSON.parse(readFileSync(join(home, 'data/servers/weather.json'), 'utf8')).sandbox)
+    .toEqual({
+      confined: true,
+      allowHosts: ['api.weather.example:443'],
+      secretHosts: [{ name: 'WEATHER_KEY', host: 'api.weather.example' }],
+      mounts: [],
+    });
+  await ui.quit();
+  for (const secret of [...Object.values(SECRETS), 'madeUp7Weather3Key9x41'])
+    expect(shown + contentOf(home)).not.toContain(secret);
 });
 
-test('a server is audited without ever being connected, its least environment is applied, and a run can be stopped', async () => {
-  const pidFile = writeFile(scratchFolder(), 'pid', '');
-  const picky = ({ reply, text, load }, file) => ({
-    'tools/call': ({ id, params }) =>
-      params.arguments.hang
-        ? load('node:fs').writeFileSync(file, String(process.pid))
-        : reply(id, { ...text('tried'), isError: !process.env.GITHUB_TOKEN }),
-  });
-  const ui = await openApp([], { env: SECRETS });
-  await ui.add(scripted(picky, pidFile), 'Add without starting');
-  await ui.tab('Environment');
-  await ui.press('Find least environment');
-  await expectSoon(ui.page.getByRole('dialog')).toContainText('repeats the chosen calls');
-  await ui.press('List them, with decoys');
-  await ui.field('Add a call').selectOption('act');
-  await ui.press('Start');
-  await expectSoon(ui.page.getByRole('region', { name: 'Least environment' })).toContainText(
-    /^Least environmentGITHUB_TOKENWith/,
+test('all servers are audited at once and can be stopped; a baseline, the least environment and chosen calls apply to one; no sandbox takes consent', async () => {
+  const folder = scratchFolder();
+  // No sandbox can hold what a container's service starts. This one only runs a harmless server.
+  const script = `#!/bin/sh\ntouch ${folder}/started\nexec ${commandOf(reporter()).slice(1).join(' ')}\n`;
+  const ui = await openAudits(
+    homeWith({
+      contained: { transport: 'stdio', command: writeFile(folder, 'docker', script, 0o755) },
+      asking: { ...weather(), arguments: ['${input:folder}'] },
+      broken: nodeServer('-e', 'process.exit(7)'),
+      picky: weather('picky'),
+      remote: { transport: 'http', endpoint: 'http://127.0.0.1:9/mcp' },
+      slow: weather('hangs'),
+    }),
+    { WEATHER_KEY: undefined },
   );
+  const row = (name) => ui.page.getByRole('row', { name: new RegExp(`^${name} `) });
+  await ui.press('Audit all');
+  await expectSoon(row('slow')).toContainText('set_units');
+  for (const [name, text] of Object.entries({
+    asking: 'needs input',
+    broken: 'did not start',
+    contained: 'no sandbox',
+    picky: '1 finding',
+    remote: 'remote',
+  }))
+    await expectSoon(row(name)).toContainText(text);
+  await expectAccessible(ui);
+  await ui.press('Stop');
+  await expectSoon(row('slow')).toContainText('not audited');
+  expect(JSON.parse(await ui.saveAs('JSON', 'all.json'))).toMatchObject({
+    verdict: 'findings',
+    servers: { length: 6 },
+  });
+
+  await ui.press('picky');
+  await ui.saveAs('SARIF', 'picky.sarif');
+  await ui.tab(/^Changes/);
+  await ui.press('Compare with a baseline…');
+  await expectSoon(ui.verdict).toContainText('Nothing new since the baseline');
+  await ui.tab('Least it needs');
+  await ui.press('Find the least environment');
+  await expectSoon(ui.page.getByRole('region', { name: 'Least environment' })).toContainText('GITHUB_TOKEN Found in');
   await ui.press('Copy for C#');
-  await expect
-    .poll(() => ui.app.evaluate(({ clipboard }) => clipboard.readText()))
-    .toContain('GetEnvironmentVariable("GITHUB_TOKEN")');
+  await expect.poll(() => ui.app.evaluate(({ clipboard }) => clipboard.readText())).toContain('"GITHUB_TOKEN"');
   await ui.press('Give it only this');
   await ui.field('What it gets for GITHUB_TOKEN').selectOption('pass');
   await ui.press('Apply');
-  await expectSoon(ui.page.getByText('Reaches the server: 1')).toBeVisible();
   await expectSoon(ui.field('Value of variable 1')).toHaveValue('${env:GITHUB_TOKEN}');
 
-  await ui.press('Run with decoys');
-  await ui.field('Input for act').fill('{"hang":');
-  await expectSoon(ui.button('Start')).toBeDisabled();
-  await ui.field('Input for act').fill('{"hang":true}');
+  await ui.tab(/^Audit/);
+  await ui.press('Options…');
+  await ui.press('+ Add allowed host');
+  await ui.field('allowed host 1').fill('127.0.0.1:9');
+  await expectSoon(ui.option('Tools that say they are read-only').getByRole('button')).toHaveCount(2);
+  await ui.press('+ get_alerts');
+  await ui.field('region').fill('north');
+  await expectAccessible(ui);
   await ui.press('Start');
-  await expectSoon(ui.page.getByText('Examining the server: the call of act')).toBeVisible();
-  await expect.poll(() => readFileSync(pidFile, 'utf8')).not.toBe('');
-  await ui.press('Stop');
-  await expectSoon(ui.button('Run with decoys')).toBeEnabled();
-  expect(isRunning(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
+  await expectSoon(ui.verdict).toContainText(/only 127\.0\.0\.1:9 could be reached\. 1 of 3 tools called/);
+  await expectSoon(ui.side('picky')).toContainText('partial');
+
+  await ui.open('contained');
+  await ui.press('Audit without a sandbox…');
+  await expectSoon(ui.page.getByRole('dialog')).toContainText(/There is no sandbox.*docker has a service/);
+  expect(existsSync(join(folder, 'started'))).toBe(false);
+  await ui.press('Start without a sandbox');
+  await expectSoon(ui.verdict).toContainText('but it ran without a sandbox');
+  expect(existsSync(join(folder, 'started'))).toBe(true);
 });
 
 test("a host's rule asks before passing secrets, an ordinary connection shows a leak, and a classification can be corrected", async () => {

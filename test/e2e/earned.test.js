@@ -83,11 +83,9 @@ test('a run waits for a restart, what an earlier process said is old, and a slow
   process.kill(pid);
 
   writeFileSync(file, 'audited');
-  await second.page.evaluate(async () => {
-    const { value } = await window.porthole.request('getState');
-    const request = { calls: [], worstCase: false, decoys: [], least: false };
-    await window.porthole.request('runAudit', { serverId: value.servers[0].profile.id, request });
-  });
+  await second.tab(/^Audit/);
+  await second.press('Audit');
+  await expectSoon(second.button('Audit again')).toBeVisible();
   await second.tab(/^Checks/);
   await expectSoon(second.rows().first()).toBeVisible();
   await expectSoon(second.page.getByText(/^Not checked\./)).toBeVisible();

@@ -1,27 +1,53 @@
+import type { ReportDocument, ReportFormat } from '../../../shared/reports.ts';
 import type { AUDIT_REQUESTS } from '../../../shared/requests/audit.ts';
-import { Auditor, lastReport } from '../../audit/auditor.ts';
+import { AuditAll } from '../../audit/audit-all.ts';
+import { Auditor } from '../../audit/auditor.ts';
+import { renderDocument } from '../../reports/render.ts';
 import { maskedName } from '../../storage/profile-texts.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
+import { saveFile } from './save-file.ts';
 
 export function auditHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof AUDIT_REQUESTS> {
-  const auditor = new Auditor(workspace.services);
+  const auditor = new Auditor(workspace);
+  const all = new AuditAll(workspace, auditor);
+  const save = (name: string, document: ReportDocument, format: ReportFormat): Promise<string | undefined> =>
+    saveFile(dialogs, `audit-${name}.${format === 'text' ? 'txt' : format}`, renderDocument(document, format));
+
   return {
-    runAudit: async ({ serverId, request }) => auditor.run(await workspace.server(serverId), request),
-    getAuditReport: async ({ serverId }) => lastReport(await workspace.server(serverId)),
+    async getSandbox({ serverId }) {
+      const { findConfinement } = await import('../../sandbox/sandbox.ts');
+      const server = serverId === undefined ? undefined : await workspace.server(serverId);
+      const { machine, profile } = (await server?.plan(server.profile)) ?? { machine: await workspace.parent };
+      return { whyNone: (await findConfinement(machine, profile?.command)).whyNone };
+    },
+    getAudit: async ({ serverId }) => auditor.describe(await workspace.server(serverId)),
+    async runAudit({ serverId, options, ...occasion }) {
+      const server = await workspace.server(serverId);
+      const finished = await auditor.run(server, options, occasion);
+      if (finished) auditor.remember(server, options);
+      return finished;
+    },
+    answerHostQuestion: async ({ serverId, route, expected }) =>
+      auditor.answer(await workspace.server(serverId), route, expected),
+    decideAudit: async ({ serverId, review }) => auditor.decide(await workspace.server(serverId), review),
+    findAuditCapture: async ({ serverId }) => auditor.captureOf(await workspace.server(serverId)),
     async saveAuditReport({ serverId, format }) {
       const server = await workspace.server(serverId);
-      const path = await dialogs.save(
-        `audit-${maskedName(server.profile, server.masker)}.${format === 'text' ? 'txt' : format}`,
-      );
-      if (path) await auditor.save(server, format, path);
-      return path;
+      const { documentOf } = await import('../../../shared/audit-sections.ts');
+      return save(maskedName(server.profile, server.masker), documentOf(auditor.requireReport(server)), format);
     },
     async chooseBaseline({ serverId }) {
       const path = await dialogs.open('file', { name: 'Audit reports', extensions: ['json', 'sarif', 'html'] });
-      if (path) auditor.compare(await workspace.server(serverId), path);
+      if (path) auditor.setBaseline(await workspace.server(serverId), path);
     },
-    async applyLeastEnvironment({ serverId }) {
-      await workspace.save(await auditor.withLeastEnvironment(await workspace.server(serverId)));
+    forgetBaseline: async ({ serverId }) => auditor.setBaseline(await workspace.server(serverId), undefined),
+
+    getAuditOverview: () => all.overview(),
+    auditAll: ({ unconfined }) => all.run(unconfined),
+    stopAuditAll: () => all.stop(),
+    async saveAllAudits({ format }) {
+      const { manyDocument } = await import('../../audit/many-document.ts');
+      return save('all', manyDocument(await all.rows()), format);
     },
   };
 }

@@ -1,11 +1,12 @@
 import { Failure } from '../../../shared/failure.ts';
 import type { UNDO_REQUESTS } from '../../../shared/requests/undo.ts';
-import { lastReport } from '../../audit/auditor.ts';
+import { Auditor } from '../../audit/auditor.ts';
 import { planLeastChange } from '../../audit/least-change.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 export function undoHandlers({ workspace }: HandlerContext): HandlersFor<typeof UNDO_REQUESTS> {
   const { versions, removals } = workspace;
+  const auditor = new Auditor(workspace);
   return {
     listEarlierVersions: async ({ serverId }) => versions.list((await workspace.server(serverId)).profile),
     restoreVersion: ({ id }) => workspace.restoreVersion(id),
@@ -16,12 +17,20 @@ export function undoHandlers({ workspace }: HandlerContext): HandlersFor<typeof 
 
     async previewLeastEnvironment({ serverId, answers }) {
       const server = await workspace.server(serverId);
-      const { profile, questions } = await planLeastChange(server, lastReport(server), new Map(answers));
+      const { profile, questions } = await planLeastChange(
+        server,
+        await auditor.currentReport(server),
+        new Map(answers),
+      );
       return { questions, changes: versions.preview(server.profile, profile) };
     },
     async giveLeastEnvironment({ serverId, answers }) {
       const server = await workspace.server(serverId);
-      const { profile, unanswered } = await planLeastChange(server, lastReport(server), new Map(answers));
+      const { profile, unanswered } = await planLeastChange(
+        server,
+        await auditor.currentReport(server),
+        new Map(answers),
+      );
       if (unanswered.length > 0) throw new Failure('input', `Say what the server gets for ${unanswered.join(', ')}.`);
       await workspace.save(profile);
     },

@@ -17,6 +17,10 @@ export const AUDIT_FLAGS = {
   'common-decoys': toggle('add decoys for common credentials, as every audit does', { commands: ['audit'] }),
   baseline: value('REPORT', 'fail only on what this saved report does not have', { commands: ['audit'] }),
   machine: toggle("in place of TARGET, every server in every host's config; starts nothing", { commands: ['audit'] }),
+  run: toggle('with --machine or --config, audit each of those servers in the sandbox', { commands: ['audit'] }),
+  jobs: value('N', 'with --run, how many servers are audited at once (default: four for each core)', {
+    commands: ['audit'],
+  }),
 };
 
 export const AUDIT_COMMANDS: Command[] = [

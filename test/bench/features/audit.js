@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageScript } from '../../support/paths.js';
 import { command, flood, loadServer } from '../cases.js';
-import { median, withWindow } from '../measure.js';
+import { inScratchHome, median, withWindow } from '../measure.js';
 
 const madeUp = (seed) => createHash('sha256').update(seed).digest('base64url');
 const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, index) => entry(index)));
@@ -32,21 +35,35 @@ const environmentTab = (count) => () =>
     { env: variables(count) },
   );
 
-const auditInWindow = (count, start, outcome) => () =>
+const inAuditTab = (count, work) => () =>
   withWindow(
     ['open', ...loadServer()],
     async (ui) => {
-      await ui.page.getByRole('tab', { name: 'Environment' }).click();
-      await ui.button(start).click();
-      return ui.press('Start', '.report-section', outcome);
+      await ui.page.getByRole('tab', { name: 'Audit' }).click();
+      return work(ui, await ui.press('Audit', '.audit-parts', 'Findings'));
     },
     { env: variables(count) },
   );
 
+async function findLeast(ui) {
+  await ui.page.getByRole('tab', { name: 'Least it needs' }).click();
+  return ui.press('Find the least environment', '.audit-least', 'Found in');
+}
+
+/** Twenty copies of a server on the official SDK. `bare` is one after another. */
+const auditMany = () =>
+  inScratchHome(async (folder) => {
+    const config = join(folder, 'servers.json');
+    const entry = { command: process.execPath, args: [packageScript('server-memory')] };
+    writeFileSync(config, JSON.stringify({ mcpServers: many(20, (index) => [`memory-${index}`, entry]) }));
+    const run = (...more) => command(['audit', '--run', '--config', config, ...more]);
+    return { ms: await run(), bare: await run('--jobs', '1') };
+  });
+
 const BY_SIZE = {
   environment: environmentTab,
-  audit: (count) => auditInWindow(count, 'Run with decoys', 'Findings'),
-  least: (count) => auditInWindow(count, 'Find least environment', 'Launches'),
+  audit: (count) => inAuditTab(count, (_, first) => first),
+  least: (count) => inAuditTab(count, findLeast),
   'cli-audit': (count) => async () => ({ ms: await command(['audit', ...loadServer()], variables(count)) }),
   'cli-least': (count) => async () => ({ ms: await command(['audit', '--least', ...loadServer()], variables(count)) }),
 };
@@ -56,6 +73,7 @@ export const CASES = {
   ...Object.fromEntries(
     Object.entries(BY_SIZE).flatMap(([name, sized]) => [40, 2000].map((count) => [`${name}-${count}`, sized(count)])),
   ),
+  'cli-audit-20-servers': auditMany,
   'mask-200': async () => ({ ms: await floodInWindow(SECRETS), bare: await floodInWindow() }),
   'cli-mask-200': async () => ({ ms: await floodOnCommandLine(SECRETS), bare: await floodOnCommandLine() }),
 };

@@ -1,0 +1,44 @@
+// Each saved server's last audit, with what the user chose and decided for it.
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { AuditReport } from '../../shared/audit.ts';
+import { auditOptions, review, secretRoute } from '../../shared/requests/audit.ts';
+import { RecordFolder } from './record-folder.ts';
+import { stampSchema } from './stored-stamp.ts';
+
+const list = z.array(z.looseObject({}));
+const outline = z.object({
+  verdict: z.enum(['findings', 'clean', 'partial']),
+  coverage: z.object({ watched: z.looseObject({}), secrets: z.array(z.string()), allowedHosts: z.array(z.string()) }),
+  findings: list,
+  hosts: list,
+  files: list,
+  programs: list,
+  tools: z.object({ details: list }).optional(),
+});
+const report = z.custom<AuditReport>((value) => outline.safeParse(value).success, 'is not an audit report');
+const datedReview = review.extend({ at: z.string() });
+
+export const auditRecordSchema = z.object({
+  options: auditOptions.prefault({}),
+  /** Answers to "is this host expected?" */
+  answers: z.array(secretRoute.extend({ expected: z.boolean() })).default([]),
+  last: z
+    .object({
+      report,
+      stamp: stampSchema,
+      capture: z.object({ path: z.string(), startedAt: z.string() }),
+      review: datedReview.optional(),
+    })
+    .optional(),
+  earlierReview: datedReview.optional(),
+  /** While the last audit could not examine the server: the one before, for the next to be compared with. */
+  lastExamined: report.optional(),
+  baseline: z.looseObject({}).optional(),
+});
+
+export type AuditRecord = z.output<typeof auditRecordSchema>;
+
+export function auditRecords(dataFolder: string, onUnreadable: (message: string) => void): RecordFolder<AuditRecord> {
+  return new RecordFolder(join(dataFolder, 'audits'), auditRecordSchema, onUnreadable);
+}

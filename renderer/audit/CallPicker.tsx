@@ -1,0 +1,118 @@
+// Choosing the calls that an audit makes, each in its tool's usual form.
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { AuditReport, ChosenCall } from '../../shared/audit.ts';
+import { showControls } from '../../shared/format.ts';
+import { JsonNode } from '../../shared/json.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { ask } from '../bridge.ts';
+import { type Draft, draftOf, readForm } from '../forms/draft.ts';
+import { SchemaForm } from '../forms/SchemaForm.tsx';
+import { useLoaded } from '../ui/hooks.ts';
+import { IconButton } from '../ui/IconButton.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+
+const MOST_OFFERED = 12;
+
+export interface OfferedTool {
+  name: string;
+  schema: string;
+  readOnly: boolean;
+}
+
+function toolOf(definition: string): OfferedTool {
+  const node = JsonNode.of(definition);
+  return {
+    name: node.get('name')?.string ?? '',
+    schema: node.get('inputSchema')?.raw ?? '{}',
+    readOnly: node.get('annotations')?.get('readOnlyHint')?.raw === 'true',
+  };
+}
+
+/** From the connection if there is one, or else from the last audit. Nothing until they have been looked up. */
+export function useOfferedTools(server: ServerState, report: AuditReport | undefined): OfferedTool[] | undefined {
+  const serverId = server.profile.id;
+  return useLoaded(`${server.toolsVersion} ${report?.createdAt}`, async () => {
+    if (!server.session) return (report?.tools?.definitions ?? []).map(toolOf);
+    const { tools } = await ask('listTools', { serverId });
+    const definitions = await Promise.all(tools.map(({ name }) => ask('getTool', { serverId, name })));
+    return definitions.flatMap((definition) => (definition ? toolOf(definition) : []));
+  }).value;
+}
+
+interface FormProps {
+  call: ChosenCall;
+  schema: string;
+  onChange: (call: ChosenCall | undefined) => void;
+}
+
+function CallForm({ call: { name, toolArguments }, schema, onChange }: FormProps): ReactNode {
+  const [draft, setDraft] = useState<Draft | undefined>(() => draftOf(schema, toolArguments));
+  function edit(next: Draft | undefined): void {
+    setDraft(next);
+    onChange({ name, toolArguments: readForm(schema, next).json });
+  }
+  return (
+    <div className="stack audit-call" role="group" aria-label={`The call of ${showControls(name)}`}>
+      <div className="row">
+        <code className="clipped grow">
+          <SafeText text={name} />
+        </code>
+        <IconButton label={`Remove the call of ${showControls(name)}`} Icon={X} onClick={() => onChange(undefined)} />
+      </div>
+      <SchemaForm schema={schema} draft={draft} showFaults onChange={edit} />
+    </div>
+  );
+}
+
+interface Props {
+  tools: OfferedTool[];
+  calls: ChosenCall[];
+  /** Whether to put the read-only tools first, one press away. */
+  offering: boolean;
+  onChange: (calls: ChosenCall[]) => void;
+}
+
+export function CallPicker({ tools, calls, offering, onChange }: Props): ReactNode {
+  // Each form keeps its own draft, so all start afresh when one is taken out.
+  const [removals, setRemovals] = useState(0);
+  const add = (name: string): void => onChange([...calls, { name, toolArguments: '{}' }]);
+  const offered = tools.filter(
+    ({ name, readOnly }) => offering && readOnly && !calls.some((call) => call.name === name),
+  );
+  return (
+    <>
+      {calls.map((call, index) => (
+        <CallForm
+          key={`${removals} ${index}`}
+          call={call}
+          schema={tools.find(({ name }) => name === call.name)?.schema ?? '{"type":"object"}'}
+          onChange={(changed) => {
+            if (!changed) setRemovals(removals + 1);
+            onChange(changed ? calls.with(index, changed) : calls.toSpliced(index, 1));
+          }}
+        />
+      ))}
+      {offered.length > 0 && (
+        <div className="row wraps" role="group" aria-label="Tools that say they are read-only">
+          <span className="dim">Say they are read-only:</span>
+          {offered.slice(0, MOST_OFFERED).map(({ name }) => (
+            <button key={name} type="button" className="chip mono" onClick={() => add(name)}>
+              + <SafeText text={name} />
+            </button>
+          ))}
+        </div>
+      )}
+      {tools.length > 0 && (
+        <select aria-label="Add a call" value="" onChange={({ target }) => add(target.value)}>
+          <option value="">Add a call…</option>
+          {tools.map(({ name, readOnly }) => (
+            <option key={name} value={name}>
+              {showControls(readOnly ? `${name} (read-only)` : name)}
+            </option>
+          ))}
+        </select>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import type { AuditReport } from '../../shared/audit.ts';
+import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
+import { Dialog } from '../ui/Dialog.tsx';
+import { SafeText } from '../ui/SafeText.tsx';
+import { act, closeDialog } from '../workbench/app-store.ts';
+import { choose, useChoices } from './audit-store.ts';
+import { Signed } from './Sign.tsx';
+
+export function DecisionDialog({ serverId, report }: { serverId: string; report: AuditReport }): ReactNode {
+  const given = report.decisions?.review;
+  const { remark = given?.remark ?? '' } = useChoices(serverId);
+  const summary = summaryOf(report);
+  function decide(decision: 'approved' | 'rejected' | undefined): void {
+    closeDialog();
+    choose(serverId, { savedTo: undefined, remark: decision ? undefined : remark });
+    void act('decideAudit', { serverId, review: decision && { decision, remark: remark.trim() } });
+  }
+  return (
+    <Dialog title="Decide on this server" onClose={closeDialog}>
+      <p>
+        <Signed sign={resultOf(summary).sign}>
+          <span className="wrapped">
+            <SafeText text={summary.sentence} />
+          </span>
+        </Signed>
+      </p>
+      <textarea
+        className="audit-remark"
+        aria-label="Remark"
+        placeholder="Your remark, such as why, or on what conditions"
+        maxLength={10_000}
+        value={remark}
+        onChange={({ target }) => choose(serverId, { remark: target.value })}
+      />
+      <p className="dim">Both are saved with the report. They hold for later audits until one finds something new.</p>
+      <div className="row">
+        {given && (
+          <button type="button" className="link" onClick={() => decide(undefined)}>
+            Withdraw the decision
+          </button>
+        )}
+        <span className="grow" />
+        <button type="button" onClick={closeDialog}>
+          Cancel
+        </button>
+        <button type="button" onClick={() => decide('rejected')}>
+          Reject
+        </button>
+        <button type="button" onClick={() => decide('approved')}>
+          Approve
+        </button>
+      </div>
+    </Dialog>
+  );
+}
