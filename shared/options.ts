@@ -5,6 +5,7 @@ import { DEFAULTS, LOG_LEVELS, NO_PROXY, TRANSPORT_MODES } from './defaults.ts';
 import { invalidOptions, type Issue } from './failure.ts';
 import { oauthOptions } from './oauth-options.ts';
 import { MODERN_REVISION, REVISIONS } from './revisions.ts';
+import { sandboxPolicy } from './sandbox-policy.ts';
 
 export const HEADER_NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 const LONGEST_DURATION = 2 ** 31 - 1;
@@ -59,6 +60,8 @@ export const stdioOptions = z.strictObject({
   workingDirectory: text.optional(),
   name: text.optional(),
   shutdownTimeout: duration.default(DEFAULTS.shutdownTimeout),
+  /** With it, the server is confined. */
+  sandbox: sandboxPolicy.optional(),
   standardErrorLines: z
     .custom<(line: string) => unknown>((value) => typeof value === 'function', 'must be a function')
     .optional(),

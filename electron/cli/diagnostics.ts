@@ -1,6 +1,6 @@
 // A command's timeline: stderr, warnings and leaks to the terminal, and everything to `--capture`.
 import { resolve } from 'node:path';
-import type { EntryHead, Leak, Report } from '../../shared/entries.ts';
+import { type EntryHead, type Leak, OBSERVED, type Report } from '../../shared/entries.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
@@ -31,13 +31,13 @@ export function leakWarner(terminal: Terminal): (leak: Leak) => void {
 /** Prints what a server says beside its messages. */
 export function reportPrinter(terminal: Terminal): (report: Report) => void {
   const print = (line: string): void => {
-    const { kind, title, text } = JSON.parse(line) as EntryHead & { text: string };
+    const { kind, title, text, note, summary } = JSON.parse(line) as EntryHead & { text: string };
     terminal.note(
       kind === 'stderr'
         ? `[stderr] ${text}`
         : kind === 'stdout'
           ? `[stray stdout] ${text}`
-          : `warning: ${title}: ${text}`,
+          : `warning: ${title}: ${note === OBSERVED ? summary : text}`,
     );
   };
   const toTerminal = new Recorder({ ...NOWHERE, append: print }, terminal.shown);

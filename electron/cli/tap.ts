@@ -4,6 +4,7 @@ import { nameForCommand } from '../../shared/command-line.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { hostRule } from '../../shared/hosts.ts';
 import type { HttpOptions } from '../../shared/options.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import type { TapPlace } from '../tap/tap-capture.ts';
@@ -44,6 +45,23 @@ async function throughStdio(context: Context, launch: StdioLaunch, name: string)
   const ended = await ending;
   record?.ended(ended);
   if ('error' in ended) terminal.note(terminal.secrets.mask(`porthole tap: ${ended.error.message}`));
+  return endLike(ended);
+}
+
+/** The recording comes first, since what the sandbox sees goes into it. */
+async function throughSandbox(
+  context: Context,
+  launch: StdioLaunch,
+  name: string,
+  policy: SandboxPolicy,
+): Promise<number> {
+  const { host, entry } = context.invocation.flags;
+  const { recordStdio } = await import('../tap/tap-stdio-record.ts');
+  const place = placeFor(context, name);
+  const record = await recordStdio(launch, { name, host, entry }, place, context.terminal.secrets, policy);
+  const ended = await tapStdio(launch, record, record.confined);
+  record.ended(ended);
+  if ('error' in ended) throw ended.error;
   return endLike(ended);
 }
 
@@ -106,11 +124,9 @@ export async function tap(context: Context): Promise<number> {
       cwd,
       variables: environment.toRecord(),
     };
-    return await throughStdio(
-      context,
-      launch,
-      profile.name ?? nameForCommand([launch.command, ...launch.arguments]) ?? '',
-    );
+    const name = profile.name ?? nameForCommand([launch.command, ...launch.arguments]) ?? '';
+    const { sandbox } = target.stdio;
+    return await (sandbox ? throughSandbox(context, launch, name, sandbox) : throughStdio(context, launch, name));
   } finally {
     await demo.stop();
   }

@@ -25,6 +25,7 @@ import { resolveReferences } from '../environment/references.ts';
 import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
+import { checkedPolicy } from './confinement.ts';
 import { withWithheldHint } from './withheld-hint.ts';
 
 /** What a connection needs. */
@@ -177,6 +178,7 @@ export function planLaunch(
     const stdio = check(stdioOptions, {
       command: profile.command,
       arguments: profile.arguments,
+      sandbox: checkedPolicy(profile.sandbox, machine, issues),
       ...compilePolicy(profile.environment.base, assignments, machine),
       ...optionsOf(profile, ['name', 'workingDirectory', 'shutdownTimeout', 'maxMessageSize']),
     });

@@ -4,13 +4,14 @@ import type { JsonNode } from '../../shared/json.ts';
 import type { Question } from '../../shared/questions.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import { type LineSink, Recorder } from '../capture/recorder.ts';
-import type { Launcher } from '../process/launcher.ts';
+import { type Launcher, startProcess } from '../process/launcher.ts';
 import { type Answerer, nobody } from '../protocol/client-side.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
 import type { Session } from '../protocol/session.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders, type Provenance } from '../secrets/placeholders.ts';
+import { Confinement } from './confinement.ts';
 import { Connection, type ConnectionListener } from './connection.ts';
 import type { Launchable } from './launch-plan.ts';
 
@@ -25,7 +26,7 @@ export interface RunSetup {
   sink?: LineSink;
   /** Who answers the server's questions. */
   answerer?: RunAnswerer;
-  /** Starts a stdio server in some other way, as in a sandbox. */
+  /** Starts a stdio server in some other way, as in an audit's sandbox. Without one, its own policy decides. */
   launcher?: Launcher;
   onLeak?: (leak: Leak) => void;
   /** Told of everything but messages, before it is masked. */
@@ -39,6 +40,7 @@ export class ServerRun {
   readonly connection: Connection;
   /** May be replaced at any time, as for each step of a script. */
   answerer: RunAnswerer;
+  private confinement: Confinement | undefined;
 
   constructor(
     private readonly setup: RunSetup,
@@ -47,7 +49,10 @@ export class ServerRun {
     this.masker = setup.masker;
     this.answerer = setup.answerer ?? nobody;
     this.timeline = this.newTimeline();
-    this.connection = new Connection(this.timeline, listener, { launcher: setup.launcher, answerer: this.answer });
+    this.connection = new Connection(this.timeline, listener, {
+      launcher: setup.launcher ?? this.launch,
+      answerer: this.answer,
+    });
   }
 
   /** Throws why there is none. */
@@ -88,10 +93,15 @@ export class ServerRun {
     const { sink = NOWHERE, masker, onLeak, onReport } = this.setup;
     const recorder = new Recorder(sink, masker, onLeak, this.placeholders);
     return {
-      message: (message) => recorder.message(message),
+      message: (message) => {
+        const entry = recorder.message(message);
+        if (message.note !== 'app') this.confinement?.noteMessage(message);
+        return entry;
+      },
       refusal: () => recorder.refusal(),
-      report(report) {
+      report: (report) => {
         onReport?.(report);
+        if (report.kind === 'event' && report.ends !== undefined) this.confinement?.noteEnd(report.ends);
         return recorder.report(report);
       },
     };
@@ -102,6 +112,13 @@ export class ServerRun {
     if (atOnce) this.connection.transport?.hurry?.();
     return this.connection.disconnect();
   }
+
+  private readonly launch: Launcher = (launch, machine) => {
+    const target = this.connection.plan?.target;
+    const policy = target && 'stdio' in target ? target.stdio.sandbox : undefined;
+    this.confinement = policy && new Confinement(policy, this.timeline, this.masker);
+    return this.confinement?.launch(launch, machine) ?? startProcess(launch, machine);
+  };
 
   private readonly answer: Answerer = async (question, signal) =>
     this.admit(await this.answerer(question, signal, this), {

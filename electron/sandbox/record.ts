@@ -19,7 +19,7 @@ function describeRequest(seen: ObservationOf<'request'>): Description {
   return {
     title: `${method} ${host}`,
     summary: `${path} ⇒ ${passed ? answer : `tried to send${failure ? `: ${failure}` : ''}`}`,
-    level: failure ? 'warning' : undefined,
+    level: failure || (!passed && status === 403) ? 'warning' : undefined,
     details: [
       fate + (undone.length > 0 ? ` Read after undoing ${undone.join(', ')}.` : ''),
       [`${method} ${url}`, ...headers.map(([name, value]) => `${name}: ${value}`)].join('\n'),

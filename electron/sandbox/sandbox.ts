@@ -72,8 +72,8 @@ export class Sandbox {
     if (refusal) throw new Failure('spawn', refusal);
     const reach = findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
     this.first ??= { launch, program: reach.program };
-    const { allowHosts, secretHosts } = setup;
-    const policy = { allowHosts, secretHosts, registries: [...(setup.registries ?? []), ...registries] };
+    const { allowHosts, secretHosts, refusesOthers } = setup;
+    const policy = { allowHosts, secretHosts, refusesOthers, registries: [...(setup.registries ?? []), ...registries] };
     const enclosure = { setup, policy, reach, decoys, home, folder, cache };
     const child = await this.start(
       isBubblewrap ? new ConfinedProcess(enclosure) : new ProxiedProcess(enclosure),

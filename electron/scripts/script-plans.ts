@@ -22,6 +22,7 @@ export function profileOfServer(name: string, settings: ProfileSettings, folder:
     ...profile,
     workingDirectory: inFolder(profile.workingDirectory || '.'),
     roots: profile.roots?.map(inFolder),
+    sandbox: profile.sandbox && { ...profile.sandbox, mounts: profile.sandbox.mounts.map(inFolder) },
     environment: { ...profile.environment, files: profile.environment.files.map(inFolder) },
   };
 }

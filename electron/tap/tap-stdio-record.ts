@@ -1,7 +1,7 @@
 // Turns what a stdio tap sees into capture entries.
 import { StringDecoder } from 'node:string_decoder';
 import { DEFAULTS } from '../../shared/defaults.ts';
-import { noteEvent, placeholderFor, warn } from '../../shared/entries.ts';
+import { noteEvent, placeholderFor, type Timeline, warn } from '../../shared/entries.ts';
 import { toProblem } from '../../shared/failure.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { resolveExecutable } from '../environment/executable.ts';
@@ -17,7 +17,10 @@ import { secretsInVariable } from '../environment/variable-rules.ts';
 import { isUnfilled } from '../hosts/configs/templates.ts';
 import { secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
 import { newProfile } from '../storage/profile-store.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { LineSplitter } from '../base/line-splitter.ts';
+import { Confinement } from '../connections/confinement.ts';
+import type { Launcher } from '../process/launcher.ts';
 import { StderrReader } from '../transports/stdio/stderr-reader.ts';
 import { StdoutReader } from '../transports/stdio/stdout-reader.ts';
 import { parseMessages } from '../transports/transport.ts';
@@ -27,6 +30,8 @@ import type { Channel, Ending, StdioLaunch, StdioObserver } from './tap-stdio.ts
 
 export interface StdioRecord extends StdioObserver {
   ended(ending: Ending): void;
+  /** Starts the server in the sandbox, if it has a policy. */
+  confined: Launcher | undefined;
 }
 
 export type TapLabels = Pick<TappedLaunch, 'name' | 'host' | 'entry'>;
@@ -95,10 +100,25 @@ export async function recordStdio(
   labels: TapLabels,
   place: TapPlace,
   masker: Masker,
+  policy?: SandboxPolicy,
 ): Promise<StdioRecord> {
   masker.learn(secretsOfLaunch(launch));
   const capture = await TapCapture.open(place, masker);
-  const { timeline } = capture;
+  const guarded: Timeline = {
+    message: () => 0,
+    report(report) {
+      capture.record(() => capture.timeline.report(report));
+      return 0;
+    },
+  };
+  const confinement = policy && new Confinement(policy, guarded, masker);
+  const timeline: Timeline = {
+    report: (report) => capture.timeline.report(report),
+    message(message) {
+      confinement?.noteMessage(message);
+      return capture.timeline.message(message);
+    },
+  };
   const described: TappedLaunch = { ...labels, ...maskLaunch(launch, masker) };
   noteEvent(timeline, TAP_LAUNCH, JSON.stringify(described, null, 2));
 
@@ -120,6 +140,8 @@ export async function recordStdio(
   };
   const decoders = { stdin: new StringDecoder(), stdout: new StringDecoder(), stderr: new StringDecoder() };
   return {
+    confined:
+      confinement && ((start, machine) => confinement.launch({ ...start, executable: executableOf(launch) }, machine)),
     bytes: (channel, chunk) => capture.record(() => readers[channel].push(decoders[channel].write(chunk))),
     note: (title, text) => capture.record(() => noteEvent(timeline, title, text)),
     ended(ending) {

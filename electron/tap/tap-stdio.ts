@@ -3,7 +3,13 @@ import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { waitAtMost } from '../base/waiting.ts';
 import { currentMachine, VariableMap } from '../environment/machine.ts';
-import { type Exit, type StartedProcess, startProcess } from '../process/launcher.ts';
+import {
+  type Exit,
+  type Launcher,
+  type RunningProcess,
+  type StartedProcess,
+  startProcess,
+} from '../process/launcher.ts';
 
 export type Channel = 'stdin' | 'stdout' | 'stderr';
 
@@ -45,10 +51,21 @@ const flushed = (stream: Writable): Promise<unknown> =>
     ? finished(stream, { readable: false }).catch(() => {})
     : new Promise((resolve) => stream.write('', resolve));
 
+const ENDING_SIGNALS = new Set(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']);
+
+type Tapped = RunningProcess & Pick<StartedProcess, 'signal'> & { release?: () => Promise<unknown> };
+
+/** No signal reaches into a sandbox, so one that would end the server has the sandbox end it. */
+function asTapped(child: RunningProcess): Tapped {
+  let ending: Promise<unknown> | undefined;
+  const release = (): Promise<unknown> => (ending ??= child.end(0));
+  return { ...child, release, signal: (name) => void (ENDING_SIGNALS.has(name) && release()) };
+}
+
 /** Resolves once the server has ended and the host has been handed all that it wrote. */
-export async function tapStdio(launch: StdioLaunch, observer: StdioObserver): Promise<Ending> {
+export async function tapStdio(launch: StdioLaunch, observer: StdioObserver, confined?: Launcher): Promise<Ending> {
   const machine = currentMachine();
-  let child: StartedProcess;
+  let child: Tapped;
   for (const signal of machine.platform === 'win32' ? [] : SIGNALS) {
     process.on(signal, () => {
       child?.signal(signal);
@@ -58,9 +75,10 @@ export async function tapStdio(launch: StdioLaunch, observer: StdioObserver): Pr
   try {
     const { command: executable, cwd, variables } = launch;
     const environment = VariableMap.from(variables, machine.platform);
-    child = await startProcess({ executable, arguments: launch.arguments, cwd, environment }, machine, {
-      sharesOurFate: true,
-    });
+    const start = { executable, arguments: launch.arguments, cwd, environment };
+    child = confined
+      ? asTapped(await confined(start, machine))
+      : await startProcess(start, machine, { sharesOurFate: true });
   } catch (error) {
     return { error: error as NodeJS.ErrnoException };
   }
@@ -73,6 +91,7 @@ export async function tapStdio(launch: StdioLaunch, observer: StdioObserver): Pr
   const exit = await child.exited;
   for (const name of SIGNALS) process.removeAllListeners(name);
   for (const hurry of hurries) hurry();
+  await child.release?.();
   await waitAtMost(LAST_OUTPUT_PATIENCE, child.drained);
   await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
   return exit;

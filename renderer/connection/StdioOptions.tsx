@@ -6,6 +6,7 @@ import { ListEditor, Option, OptionRow, ValueBox } from '../options/fields.tsx';
 import { COMMAND, PROCESS_OPTIONS } from '../options/option-specs.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { SandboxOptions } from './SandboxOptions.tsx';
 
 export function StdioOptions({ draft }: { draft: Draft }): ReactNode {
   const { profile, preview, faultsOf } = draft;
@@ -66,6 +67,7 @@ export function StdioOptions({ draft }: { draft: Draft }): ReactNode {
       >
         <VariableEditor profile={profile} />
       </OptionRow>
+      <SandboxOptions draft={draft} />
     </>
   );
 }

@@ -4,6 +4,7 @@ import { LIMITS, now, type Watch } from './watch.ts';
 
 /** 127.64.0.1, well clear of the loopback addresses that programs use by habit. */
 const FIRST_ADDRESS = 0x7f40_0001;
+const TWIN_DELAY = 100;
 const SERVER_FAILURE = 2;
 /** The bytes of an EDNS record with a cookie. */
 const ORDINARY_EXTRAS = 23;
@@ -12,6 +13,7 @@ const FLAGS = packet.RECURSION_DESIRED | packet.RECURSION_AVAILABLE;
 export class Names {
   private readonly addresses = new Map([['localhost', '127.0.0.1']]);
   private readonly names = new Map<string, string>();
+  private last: { name: string; type: string; at: number } | undefined;
 
   constructor(private readonly watch: Watch) {}
 
@@ -24,7 +26,7 @@ export class Names {
     this.watch.stir();
     try {
       const { id, questions = [] } = packet.decode(query);
-      for (const { name } of questions) this.watch.observe({ kind: 'lookup', at: now(), name });
+      for (const { name, type } of questions) this.observeLookup(name, type);
       // Anything can ride along in a query's other sections.
       if (query.length > packet.encodingLength({ questions }) + ORDINARY_EXTRAS) this.observeWhole(query);
       const wanted = questions.filter(({ type }) => type === 'A');
@@ -38,6 +40,14 @@ export class Names {
       this.observeWhole(query);
       return undefined;
     }
+  }
+
+  /** A resolver asks for a name's IPv4 and IPv6 addresses together, which is one lookup. */
+  private observeLookup(name: string, type: string): void {
+    const { last } = this;
+    const isTwin = last?.name === name && last.type !== type && now() - last.at < TWIN_DELAY;
+    this.last = isTwin ? undefined : { name, type, at: now() };
+    if (!isTwin) this.watch.observe({ kind: 'lookup', at: now(), name });
   }
 
   private observeWhole(query: Buffer): void {

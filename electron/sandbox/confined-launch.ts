@@ -1,0 +1,104 @@
+// Starts the server of an ordinary connection in a sandbox of its own, which lasts as long as the server.
+import { dirname } from 'node:path';
+import { Failure, invalidOptions } from '../../shared/failure.ts';
+import type { Observation, SecretHost } from '../../shared/observations.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import { type Machine, VariableMap } from '../environment/machine.ts';
+import { secretsInVariable } from '../environment/variable-rules.ts';
+import type { Launch } from '../process/launch.ts';
+import type { RunningProcess } from '../process/launcher.ts';
+import { makeDecoy } from '../secrets/decoy.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { findInArgument } from '../secrets/secret-rules.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { findConfinement, Sandbox } from './sandbox.ts';
+
+export { recordObservation } from './record.ts';
+
+/** A shorter secret is replaced only where it is named, since it turns up elsewhere by chance. */
+const SHORTEST_DISTINCT = 8;
+
+export interface ConfinedSetup {
+  policy: SandboxPolicy;
+  masker: Masker;
+  observe: (seen: Observation) => void;
+}
+
+const argumentsNamed = ({ arguments: words }: Launch): ReturnType<typeof findInArgument>[] =>
+  words.map((word, index) => findInArgument(word, words[index - 1]));
+
+/** The secrets in the variable or the argument of this name. */
+function secretsNamed(name: string, launch: Launch): string[] {
+  const variable = launch.environment.get(name);
+  const findings = variable
+    ? secretsInVariable(name, variable, [])
+    : argumentsNamed(launch).flatMap((argument) => (argument.name === name ? argument.findings : []));
+  if (findings.length > 0) return findings.map(({ value }) => value);
+  if (variable) return [variable];
+  throw invalidOptions([
+    { field: 'secretHosts', message: `the server is given no variable or argument named ${name}` },
+  ]);
+}
+
+/** Puts a decoy in place of each secret that has a host. */
+function withDecoys(
+  launch: Launch,
+  { platform }: Machine,
+  { policy, masker }: ConfinedSetup,
+): { decoyed: Launch; secretHosts: SecretHost[] } {
+  const decoys = new Map<string, string>();
+  const secretHosts = policy.secretHosts.flatMap(({ name, host }) =>
+    secretsNamed(name, launch).map((real) => {
+      const decoy = decoys.get(real) ?? makeDecoy(real);
+      decoys.set(real, decoy);
+      masker.learn([
+        { name, value: real },
+        { name, value: decoy, role: 'decoy' },
+      ]);
+      return { name, host, real, decoy };
+    }),
+  );
+  const swap = (owner: string | undefined, text: string): string =>
+    secretHosts
+      .filter(({ name, real }) => name === owner || real.length >= SHORTEST_DISTINCT)
+      .reduce((swapped, { real, decoy }) => swapped.replaceAll(real, () => decoy), text);
+  const environment = new VariableMap(platform);
+  for (const [name, value] of launch.environment) environment.set(name, swap(name, value));
+  const named = argumentsNamed(launch);
+  const words = launch.arguments.map((word, index) => swap(named[index]?.name, word));
+  return { decoyed: { ...launch, environment, arguments: words }, secretHosts };
+}
+
+export async function launchConfined(
+  launch: Launch,
+  machine: Machine,
+  setup: ConfinedSetup,
+): Promise<RunningProcess & Pick<Sandbox, 'settle'>> {
+  const { policy, masker, observe } = setup;
+  const { decoyed, secretHosts } = withDecoys(launch, machine, setup);
+  const { confinement, whyNone } = await findConfinement(machine, launch.executable);
+  if (confinement === 'none')
+    throw new Failure('input', `The server is to be confined, but cannot be, so it was not started. ${whyNone}`, {
+      hint: 'To run it with your own files and network, leave out --confine or switch off Confine in the Connection tab.',
+    });
+  const sandbox = await Sandbox.create({
+    ...policy,
+    secretHosts,
+    refusesOthers: true,
+    confinement,
+    machine,
+    masker,
+    observe,
+    dataFolder: dataFolder(machine),
+    // This module is loaded on demand, so it is built into the program's chunks/ folder.
+    programFolder: dirname(__dirname),
+  });
+  try {
+    const child = await sandbox.launcher(decoyed, machine);
+    const end: RunningProcess['end'] = (patience, hurry) => child.end(patience, hurry).finally(() => sandbox.dispose());
+    return { ...child, end, settle: () => sandbox.settle() };
+  } catch (error) {
+    await sandbox.dispose();
+    throw error;
+  }
+}

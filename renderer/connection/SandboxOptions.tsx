@@ -1,0 +1,94 @@
+import type { ReactNode } from 'react';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import { applyChange, type Draft, editDraft } from '../options/draft-store.ts';
+import { BrowseButton, ListEditor, OptionRow, OptionSwitch, ValueBox } from '../options/fields.tsx';
+
+const NOTHING_GRANTED: SandboxPolicy = { allowHosts: [], secretHosts: [], mounts: [] };
+
+export function SandboxOptions({ draft: { profile, faultsOf } }: { draft: Draft }): ReactNode {
+  const policy = profile.sandbox ?? NOTHING_GRANTED;
+  const change = (changes: Partial<SandboxPolicy>, complete: boolean): unknown =>
+    (complete ? applyChange : editDraft)(profile.id, { sandbox: { ...policy, ...changes } });
+  const hasGrants = [policy.allowHosts, policy.secretHosts, policy.mounts].some(({ length }) => length > 0);
+  return (
+    <>
+      <h2>Sandbox</h2>
+      <OptionSwitch
+        name="sandbox.confined"
+        label="Confine"
+        help="Runs the server with a decoy home folder and no network. Traffic shows what it tries. Off by default."
+        unused={hasGrants && !policy.confined ? 'While this is off, the lists below apply only to audits.' : undefined}
+        on={policy.confined ?? false}
+        onChange={(confined) => change({ confined }, true)}
+      />
+      {(policy.confined || hasGrants) && (
+        <>
+          <OptionRow
+            name="sandbox.allowHosts"
+            label="Allowed hosts"
+            help="HTTP and WebSocket requests to these are really sent. Write localhost:8080 for a service on this machine."
+            faults={faultsOf('allowHosts')}
+          >
+            <ListEditor
+              noun="allowed host"
+              blank=""
+              items={policy.allowHosts}
+              onChange={(allowHosts, complete) => change({ allowHosts }, complete)}
+              renderItem={(host, label, replace) => (
+                <ValueBox label={label} placeholder="api.example.com" value={host} onChange={replace} />
+              )}
+            />
+          </OptionRow>
+          <OptionRow
+            name="sandbox.secretHosts"
+            label="Secrets kept outside"
+            help="The server holds a decoy. The real value goes only into requests to this host, if it is allowed."
+            faults={faultsOf('secretHosts')}
+          >
+            <ListEditor
+              noun="secret"
+              blank={{ name: '', host: '' }}
+              items={policy.secretHosts}
+              onChange={(secretHosts, complete) => change({ secretHosts }, complete)}
+              renderItem={(secret, label, replace) => (
+                <>
+                  <input
+                    className="mono pair-name"
+                    aria-label={`Name of ${label}`}
+                    placeholder="API_KEY"
+                    value={secret.name}
+                    onChange={({ target }) => replace({ ...secret, name: target.value })}
+                  />
+                  <ValueBox
+                    label={`Host of ${label}`}
+                    placeholder="api.example.com"
+                    value={secret.host}
+                    onChange={(host) => replace({ ...secret, host })}
+                  />
+                </>
+              )}
+            />
+          </OptionRow>
+          <OptionRow
+            name="sandbox.mounts"
+            label="Readable paths"
+            help="Besides the system, its own package and the paths in its arguments."
+          >
+            <ListEditor
+              noun="path"
+              blank=""
+              items={policy.mounts}
+              onChange={(mounts, complete) => change({ mounts }, complete)}
+              renderItem={(path, label, replace) => (
+                <>
+                  <ValueBox label={label} value={path} onChange={replace} />
+                  <BrowseButton kind="folder" onChoose={(chosen) => replace(chosen, true)} />
+                </>
+              )}
+            />
+          </OptionRow>
+        </>
+      )}
+    </>
+  );
+}
