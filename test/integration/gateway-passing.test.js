@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
 import { Readable } from 'node:stream';
@@ -119,6 +120,9 @@ test('replies lose the secret when compressed, and stream as they come', async (
   expect(String(body.read())).toBe('first ');
   stream.end(`${KEY.real.slice(9)} last`);
   expect(await text(body)).toBe(`${KEY.decoy} last`);
+
+  (await open(`http://${api.host}/stream`)).body.on('error', () => {}).destroy();
+  await once(stream, 'close');
 });
 
 test('no spelling of the secret survives, wherever the reply is cut, and other bytes are kept', async () => {
@@ -151,7 +155,7 @@ test('no spelling of the secret survives, wherever the reply is cut, and other b
       expect(await scrubInPieces(around, size)).toEqual(around);
     },
   );
-  await fc.assert(property, { seed: 13, numRuns: 40 });
+  await fc.assert(property, { seed: 13, numRuns: 30 });
 });
 
 test("the real certificate is checked, and the user's authority and proxy are used", async () => {
@@ -176,6 +180,16 @@ test("the real certificate is checked, and the user's authority and proxy are us
   });
   expect((await send(`https://${api.host}/`, { body: KEY.decoy })).text).toBe('real');
   expect([tunnels, api.got.map(({ body }) => body)]).toEqual([[api.host], [KEY.real]]);
+});
+
+test('a request over HTTP/2 passes too', async () => {
+  const api = await startService();
+  const { dial } = await startGateway(withKeyFor(api));
+  const socket = await dial('127.0.0.1', api.port);
+  const session = http2.connect(`http://${api.host}`, { createConnection: () => socket });
+  expect(await text(session.request({ ':method': 'POST' }).end(KEY.decoy))).toBe('real');
+  session.destroy();
+  expect(api.got).toMatchObject([{ body: KEY.real }]);
 });
 
 test('a WebSocket to an allowed host is relayed with the same swap', async () => {

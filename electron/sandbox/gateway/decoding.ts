@@ -75,6 +75,8 @@ async function decode(bytes: Buffer, coding: string): Promise<{ output: Buffer; 
     decoder.end(bytes);
   });
   decoder.destroy();
+  // zlib stops at the end of what was compressed, and anything may follow that.
+  if (!fault && 'bytesWritten' in decoder) chunks.push(bytes.subarray(Number(decoder.bytesWritten)));
   return { output: Buffer.concat(chunks), fault };
 }
 

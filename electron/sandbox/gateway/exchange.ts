@@ -146,8 +146,13 @@ export class Exchange {
       this.hold(-this.held);
       for (const [name, value] of reply.headers) response.appendHeader(name, value);
       response.writeHead(reply.status);
-      if (this.request.httpVersionMajor === 1) response.flushHeaders();
-      await pipeline([...reply.body, response]);
+      if (this.request.httpVersionMajor !== 1) return await pipeline([...reply.body, response]);
+      response.flushHeaders();
+      // A client that stops writing in mid-reply has hung up, which a silent stream would never find out.
+      const { socket } = this.request;
+      const hangUp = (): void => abandoned.abort();
+      socket.once('end', hangUp);
+      await pipeline([...reply.body, response]).finally(() => socket.off('end', hangUp));
     } catch (error) {
       const { code } = error as { code?: unknown };
       const failure = upstream.scrub(messageOf(error) || String(code));
