@@ -54,7 +54,7 @@ test('a request is read with TLS, chunking and compression undone, and gets a qu
     [undefined, DECOY, []],
     ['gzip', gzipSync(DECOY), ['gzip']],
     [undefined, gzipSync(DECOY), ['gzip']],
-    ['gzip', Buffer.concat([gzipSync(DECOY.slice(0, 4)), Buffer.from(DECOY.slice(4))]), ['gzip']],
+    ['deflate', Buffer.concat([deflateSync(DECOY.slice(0, 4)), Buffer.from(DECOY.slice(4))]), ['deflate']],
     ['deflate', deflateSync(DECOY), ['deflate']],
     ['deflate', deflateRawSync(DECOY), ['deflate']],
     ['br', brotliCompressSync(DECOY), ['br']],
