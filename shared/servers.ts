@@ -30,6 +30,8 @@ export interface SessionFacts {
   sessionId?: string;
   pid?: number;
   resumed: boolean;
+  /** The hosts that it may reach, if it runs in the sandbox. */
+  confinedTo?: string[];
   /** The last HTTP request could not reach the server. */
   unreachable: boolean;
   declaresTools: boolean;

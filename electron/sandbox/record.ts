@@ -39,7 +39,7 @@ function describe(seen: Observation): Description | undefined {
       const summary = seen.protocol === 'tcp' ? place : `${place} (${seen.protocol})`;
       return seen.unread
         ? { title: 'contacted, not read', summary, level: 'warning', details: [seen.unread] }
-        : { title: 'tried to connect', summary };
+        : { title: 'tried host', summary };
     }
     case 'request':
       return describeRequest(seen);

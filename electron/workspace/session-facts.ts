@@ -21,6 +21,7 @@ export function sessionFacts(connection: Connection, session: Session, mask: (te
     pid: transport instanceof StdioTransport ? transport.pid : undefined,
     resumed: http?.knownSessionId !== undefined,
     unreachable: connection.streamable?.unreachable ?? false,
+    confinedTo: target && 'stdio' in target ? target.stdio.sandbox?.allowHosts.map(mask) : undefined,
     declaresTools: session.declares('tools'),
     lists: CATALOG_LISTS.filter((kind) => session.declares(LISTS[kind].capability)),
     tasks: session.takesTasks ? 'asked' : session.hasTasks ? 'given' : undefined,

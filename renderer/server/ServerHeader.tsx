@@ -17,13 +17,21 @@ const STATUS_TONES = {
 };
 
 function SessionChips({
-  session: { transport, autoDetected, revision, server, pid, sessionId, resumed },
+  session: { transport, autoDetected, revision, server, pid, sessionId, resumed, confinedTo },
 }: {
   session: SessionFacts;
 }): ReactNode {
   return (
     <>
       <span className="chip">{`${TRANSPORT_NAMES[transport]}${autoDetected ? ', auto-detected' : ''}`}</span>
+      {confinedTo && (
+        <span
+          className="chip accent"
+          title={`Runs in the sandbox, and may reach ${confinedTo.join(', ') || 'no host'}`}
+        >
+          confined
+        </span>
+      )}
       <span className="chip">{revision}</span>
       {pid !== undefined && <span className="chip mono">pid {pid}</span>}
       {sessionId && (

@@ -7,24 +7,27 @@ import { expectSoon, openApp } from '../support/window.js';
 const FETCHER = fileURLToPath(new URL('../servers/fetcher.js', import.meta.url));
 const { confinement } = await findConfinement(currentMachine());
 
-test.runIf(confinement === 'bubblewrap')('a server is confined from its options, and its requests are rows', async () => {
-  const ui = await openApp();
-  await ui.add({ command: process.execPath, arguments: [FETCHER] });
-  await ui.status('Connected');
-  await ui.tab('Connection');
-  await ui.field('Confine').check();
-  await ui.press('+ Add allowed host');
-  await ui.field('allowed host 1').fill('https://api.test/');
-  await expectSoon(ui.option('sandbox.allowHosts').getByRole('alert')).toContainText('such as api.example.com');
-  await ui.press('Remove allowed host 1');
-  await ui.press('Restart');
-  await expectSoon(ui.rows('It may reach no host')).toHaveCount(1);
-  await ui.status('Connected');
+test.runIf(confinement === 'bubblewrap')(
+  'a server is confined from its options, and its requests are rows',
+  async () => {
+    const ui = await openApp();
+    await ui.add({ command: process.execPath, arguments: [FETCHER] });
+    await ui.status('Connected');
+    await ui.tab('Connection');
+    await ui.field('Confine').check();
+    await ui.press('+ Add allowed host');
+    await ui.field('allowed host 1').fill('https://api.test/');
+    await expectSoon(ui.option('sandbox.allowHosts').getByRole('alert')).toContainText('such as api.example.com');
+    await ui.press('Remove allowed host 1');
+    await ui.press('Restart');
+    await expectSoon(ui.rows('It may reach no host')).toHaveCount(1);
+    await expectSoon(ui.page.getByTitle('Runs in the sandbox')).toHaveText('confined');
 
-  await ui.tab('Tools');
-  await ui.run('fetch', { url: 'https://tags.test/v1/notes/7' });
-  await expectSoon(ui.result).toContainText('403');
-  await ui.rows('GET tags.test').click();
-  await expectSoon(ui.rows('GET tags.test')).toContainText('/v1/notes/7 ⇒ tried to send');
-  await expectSoon(ui.detail).toContainText('Nothing left the sandbox');
-});
+    await ui.tab('Tools');
+    await ui.run('fetch', { url: 'https://tags.test/v1/notes/7' });
+    await expectSoon(ui.result).toContainText('403');
+    await ui.rows('GET tags.test').click();
+    await expectSoon(ui.rows('GET tags.test')).toContainText('/v1/notes/7 ⇒ tried to send');
+    await expectSoon(ui.detail).toContainText('Nothing left the sandbox');
+  },
+);
