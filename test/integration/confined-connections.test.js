@@ -100,6 +100,6 @@ test('what cannot be confined as asked is refused, and nothing starts', async ()
     [['--secret-host', 'MISSING=api.test', '--', ...FETCHER], 'no variable or argument named MISSING'],
     [['--confine', '--', docker], 'cannot be, so it was not started'],
   ];
-  const runs = await Promise.all(refusals.map(([words]) => porthole(['info', ...words], { home })));
+  const runs = await Promise.all(refusals.map(([words]) => porthole(['info'].concat(words), { home })));
   expect(runs).toMatchObject(refusals.map(([, reason]) => ({ status: 2, stderr: expect.stringContaining(reason) })));
 });
