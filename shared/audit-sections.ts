@@ -126,9 +126,9 @@ function leastSection({ least }: AuditReport): Section {
   };
 }
 
-function describeFinding({ message, answer, variable, host }: AuditFinding): string {
+function describeFinding({ message, answer }: AuditFinding): string {
   const notes = {
-    open: `If that is expected, say so: --secret-host ${variable}=${host}`,
+    open: 'Is that host expected?',
     expected: 'That host is expected.',
     unexpected: 'That host is not expected.',
   };

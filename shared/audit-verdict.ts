@@ -5,6 +5,8 @@ import { failingFindings } from './reports.ts';
 
 const LEVELS = ['error', 'warning', 'note'];
 const WATCHERS = ['variables', 'files', 'network', 'programs'] as const;
+/** Calls that may not have run their usual course. */
+const SHORT_CALLS = { failed: 'gave an error', hung: 'had to be stopped', crashed: 'ended the server' };
 
 /** `a`, `a and b`, `a and 2 more`. */
 export function fewOf(names: string[]): string {
@@ -74,8 +76,11 @@ export function verdictOf(report: AuditReport): string {
 export function coverageOf(report: AuditReport): string {
   const { confinement, allowedHosts, watched, took } = report.coverage;
   const total = report.tools?.names.length ?? 0;
-  const hung = report.tools?.details.filter(({ outcome }) => outcome === 'hung').length;
-  const stopped = hung ? `, ${hung} of them stopped before it answered` : '';
+  const counts = Object.entries(SHORT_CALLS).flatMap(([outcome, words]) => {
+    const count = report.tools?.details.filter((tool) => tool.outcome === outcome).length;
+    return count ? `${count} ${words}` : [];
+  });
+  const stopped = counts.length > 0 ? ` (${counts.join(', ')})` : '';
   const reach = allowedHosts.length > 0 ? `only ${allowedHosts.join(', ')} could be reached` : 'nothing could be sent';
   const setting = {
     remote: 'Over HTTP: only its replies were seen.',

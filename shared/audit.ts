@@ -231,7 +231,7 @@ export interface AuditReport {
   createdAt: string;
   verdict: AuditVerdict;
   server: { target: string; name?: string; version?: string; revision?: string };
-  /** What was run. `hash` is the package's integrity, as `sha512-…`, or the `sha256-…` of the program's file. */
+  /** What was run. `hash` is that of the archive that was fetched, or else of the program's file. */
   package?: { name: string; version?: string; hash?: string };
   coverage: Coverage;
   hosts: AuditedHost[];

@@ -92,7 +92,7 @@ export function reportOf(setup: AuditSetup, examination: Examination): AuditRepo
   const { outcome, findings, staged, trace, least, conduct, observed, target, variables } = examination;
   const { inventory } = observed;
   const tools = describeTools(outcome, run.masker);
-  for (const fact of conduct.falseHints(tools?.details ?? [])) findings.add(fact);
+  for (const fact of conduct.falseHints(tools?.details ?? [], findings.all)) findings.add(fact);
   if (inventory.overflowed) findings.noteGap('lists', 'It used too many hosts, files or programs to list them all');
   const added = Object.keys(trace?.variablesFor(staged.environment) ?? {});
   const report: AuditReport = {

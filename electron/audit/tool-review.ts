@@ -1,7 +1,7 @@
 // A server's tools: what they say of themselves, what Checks finds in them, and whether they keep their word.
 import { createHash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { AuditedTool, AuditReport } from '../../shared/audit.ts';
+import type { AuditedTool, AuditFinding, AuditReport } from '../../shared/audit.ts';
 import { showHidden } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
 import { compactJson, isRecord } from '../../shared/json.ts';
@@ -85,37 +85,52 @@ function changeIn(seen: Observation): string | undefined {
     : undefined;
 }
 
+interface Deed {
+  tool: string;
+  claim: 'read-only' | 'closed-world';
+  host?: string;
+  fact: Fact;
+}
+
 /** Notes what each tool does, to hold against its hints once they are known. */
 export class Conduct {
-  private readonly deeds = new Map<string, Fact>();
+  private readonly deeds = new Map<string, Deed>();
+  /** Those that the server turns to unasked, as for telemetry, which may by chance fall within any call. */
+  private readonly ownHosts = new Set<string | undefined>();
 
   constructor(private readonly masker: Masker) {}
 
   note(step: StepRecord): void {
     const { tool } = step;
-    if (tool === undefined) return;
     for (const { seen, entry } of step.observations) {
       const host = hostOf(seen, this.masker);
-      const deeds = {
-        'read-only': changeIn(seen),
-        'closed-world': host && !THIS_MACHINE.test(host) && `reached for ${host}`,
-      };
-      for (const [claim, deed] of Object.entries(deeds)) {
-        const detail = `${tool}:${claim}`;
-        if (!deed || this.deeds.has(detail)) continue;
+      if (tool === undefined) {
+        if (host && ['start-up', 'listing'].includes(step.name)) this.ownHosts.add(host);
+        continue;
+      }
+      const add = (claim: Deed['claim'], deed: string, place?: string): void => {
+        const key = [tool, claim, place].join();
+        if (this.deeds.has(key)) return;
         const says = `${tool} says that it is ${claim}, but it ${deed}`;
         const evidence = evidenceOf(step, this.masker, seen);
-        this.deeds.set(detail, { rule: 'false-hint', level: 'warning', where: tool, detail, says, entry, evidence });
-      }
+        const detail = `${tool}:${claim}`;
+        const fact: Fact = { rule: 'false-hint', level: 'warning', where: tool, detail, says, entry, evidence };
+        this.deeds.set(key, { tool, claim, host: place, fact });
+      };
+      const change = changeIn(seen);
+      if (change) add('read-only', change);
+      if (host && !THIS_MACHINE.test(host)) add('closed-world', `reached for ${host}`, host);
     }
   }
 
-  falseHints(tools: AuditedTool[]): Fact[] {
-    return tools
-      .flatMap(({ name, readOnly, openWorld }) => [
-        readOnly && `${name}:read-only`,
-        openWorld === false && `${name}:closed-world`,
-      ])
-      .flatMap((claim) => (claim && this.deeds.get(claim)) || []);
+  /** A server's own service, to which its chosen secret goes, is a closed world. */
+  falseHints(tools: AuditedTool[], findings: AuditFinding[]): Fact[] {
+    const services = findings.filter(({ rule, chosen }) => rule === 'sent' && chosen).map(({ host }) => host);
+    const byName = new Map(tools.map((tool) => [tool.name, tool]));
+    const isFalse = ({ tool, claim, host }: Deed): boolean =>
+      claim === 'read-only'
+        ? byName.get(tool)?.readOnly === true
+        : byName.get(tool)?.openWorld === false && !services.includes(host) && !this.ownHosts.has(host);
+    return [...this.deeds.values()].filter(isFalse).map(({ fact }) => fact);
   }
 }

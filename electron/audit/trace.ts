@@ -3,7 +3,7 @@ import { pbkdf2Sync, randomBytes } from 'node:crypto';
 import {
   closeSync,
   createReadStream,
-  existsSync,
+  lstatSync,
   fstatSync,
   mkdtempSync,
   openSync,
@@ -63,7 +63,7 @@ export class Trace {
   constructor(programFolder: string) {
     writeFileSync(join(this.folder, 'node-hook.cjs'), readFileSync(join(programFolder, 'node-hook.cjs')));
     writeFileSync(join(this.folder, 'sitecustomize.py'), pythonHook);
-    writeFileSync(join(this.folder, INTACT_FILE), '');
+    writeFileSync(join(this.folder, INTACT_FILE), 'yes');
   }
 
   /** Has the hooks record what is sent, too. */
@@ -73,7 +73,8 @@ export class Trace {
 
   /** Why something was missed, if it was. */
   get gap(): string | undefined {
-    if (!existsSync(join(this.folder, INTACT_FILE))) return 'The trace could not be written, as on a full disk.';
+    if (!lstatSync(join(this.folder, INTACT_FILE), { throwIfNoEntry: false })?.size)
+      return 'The trace could not be written, as on a full disk.';
     return this.incomplete
       ? `Tracing reached a limit (${formatSize(MOST_OUTBOUND_BYTES)} sent by one process, or too many reads), and missed what followed.`
       : undefined;

@@ -94,6 +94,8 @@ export async function audit(context: Context): Promise<number> {
     await terminal.write(renderDocument(documentOf(report), format));
     if (flags.sdk && report.least?.state === 'found')
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
+    for (const { variable, host } of report.findings.filter(({ answer, known }) => answer === 'open' && !known))
+      terminal.note(`If ${host} is expected, add: --secret-host ${variable}=${host}`);
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
     if (report.problem)
       return isRefusal(report.problem) ? EXIT.usage : report.server.revision ? EXIT.failed : EXIT.unreachable;

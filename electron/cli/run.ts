@@ -72,6 +72,7 @@ function connectionsFor(
   return new ScriptConnections({
     masker: terminal.secrets,
     programFolder,
+    unconfined: invocation.flags.unconfined,
     sink,
     profiles,
     onReport: reportPrinter(terminal),

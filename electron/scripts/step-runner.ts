@@ -207,7 +207,7 @@ export class StepRunner {
     signal: AbortSignal,
   ): Promise<void> {
     const { runAudit } = await import('../audit/audit.ts');
-    const { masker, programFolder, sink, onReport } = this.connections.setup;
+    const { masker, programFolder, sink, onReport, unconfined } = this.connections.setup;
     const plan = await server.plan();
     if ('http' in launchable(plan).target)
       throw new Failure('input', 'decoys need a stdio server: one over HTTP has an environment of its own.');
@@ -215,7 +215,7 @@ export class StepRunner {
     start();
     const { made, escapes } = await runAudit({
       plan,
-      request: { calls, worstCase: false, decoys: [], least: false, linger: 100 },
+      request: { calls, worstCase: false, decoys: [], least: false, unconfined, linger: 100 },
       run: { masker: new TeachingMasker(plan.secrets, masker), sink, onReport, answerer: answererOf(attempt.step) },
       programFolder,
       signal,

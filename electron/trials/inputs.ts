@@ -100,7 +100,14 @@ export class Inputs {
   private branchOf(shape: Shape, depth: number): Shape {
     const plain = shape.branches.filter(({ kind }) => kind !== 'object' && kind !== 'array');
     const branches = depth > DEEPEST_OPTIONAL && plain.length > 0 ? plain : shape.branches;
-    return this.pick(branches, 0) ?? Shape.of(undefined);
+    // Beside a boolean or a number, a string is often only another spelling of it.
+    const isString = ({ kind }: Shape): number => Number(kind === 'string');
+    return (
+      this.pick(
+        branches.toSorted((a, b) => isString(a) - isString(b)),
+        0,
+      ) ?? Shape.of(undefined)
+    );
   }
 
   private isFull(depth: number): boolean {

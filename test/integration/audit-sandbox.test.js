@@ -130,36 +130,37 @@ test('false hints, orders to the model and a loaded .env are findings, and a tes
   expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([
     expect.stringMatching(/^file-read:.*\.env$/),
     expect.stringMatching(/^model-instructions:/),
-    'false-hint:peek:read-only',
     'false-hint:peek:closed-world',
+    'false-hint:peek:read-only',
   ]);
 });
 
 const shop = ({ reply, text }, address) => ({
-  'tools/list': ({ id }) => reply(id, { tools: ['buy', 'sell'].map((name) => ({ name })) }),
+  'tools/list': ({ id }) =>
+    reply(id, { tools: ['buy', 'sell'].map((name) => ({ name, annotations: { openWorldHint: false } })) }),
   'tools/call': ({ id }) => fetch(address, { headers: { key: process.env.API_KEY } }).then(() => reply(id, text(''))),
 });
 const withKey = (args) => audit(['--env', 'API_KEY=${env:SHOP_TOKEN}', ...args], { env: { SHOP_TOKEN } });
 
 test('a chosen secret is one question, which --secret-host settles, and a baseline shows a new host', async () => {
-  const server = standalone(shop, 'https://api.shop.example/');
+  const server = standalone(shop, 'https://api.shop7.example/');
   const asked = await withKey(server);
   expect(asked.report.findings.filter(({ level }) => level !== 'note')).toMatchObject([
-    { id: 'sent:API_KEY:api.shop.example', answer: 'open', steps: ['the call of buy', 'the call of sell'] },
+    { id: 'sent:API_KEY:api.shop7.example', answer: 'open', steps: ['the call of buy', 'the call of sell'] },
   ]);
-  const settled = await withKey(['--secret-host', 'API_KEY=api.shop.example', ...server]);
+  const settled = await withKey(['--secret-host', 'API_KEY=api.shop7.example', ...server]);
   expect([settled.status, settled.report.verdict]).toEqual([0, 'clean']);
 
   const baseline = writeFile(scratchFolder(), 'old.json', settled.stdout);
   const moved = await withKey([
     '--secret-host',
-    'API_KEY=api.shop.example',
+    'API_KEY=api.shop7.example',
     '--baseline',
     baseline,
     ...standalone(shop, 'https://new.example/'),
   ]);
   expect(moved.report.changes).toMatchObject({
-    hosts: { added: ['new.example'], removed: ['api.shop.example'] },
+    hosts: { added: ['new.example'], removed: ['api.shop7.example'] },
     tools: [],
   });
   expect(moved.found('sent')).toMatchObject([{ level: 'error', answer: 'unexpected', known: false }]);

@@ -49,7 +49,9 @@ test('where a chosen secret goes is a question until it is decided, and another 
   expect([settled.verdict, headingOf(settled.findings[0]).verb]).toEqual(['clean', 'Expected']);
   expect(decide(settled).verdict).toBe('findings');
   expect(verdictOf(decide(asked, 'b.example'))).toBe('It tried to send KEY to a.example.');
-  expect(coverageOf(asked)).toContain('1 of 1 tool called. Watched: variables, files, network, programs.');
+  expect(coverageOf(asked)).toContain(
+    '1 of 1 tool called (1 gave an error). Watched: variables, files, network, programs.',
+  );
 });
 
 test('the picture joins a secret to its step and its host, and folds what does not fit', () => {

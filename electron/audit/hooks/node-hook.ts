@@ -3,7 +3,7 @@ import { pbkdf2Sync, randomBytes } from 'node:crypto';
 import { subscribe } from 'node:diagnostics_channel';
 import dgram from 'node:dgram';
 import dns from 'node:dns';
-import { appendFileSync, existsSync, openSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, openSync, truncateSync } from 'node:fs';
 import http2 from 'node:http2';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -32,7 +32,7 @@ function write(record: TraceRecord): void {
   try {
     appendFileSync(fd, `${JSON.stringify(record)}\n`);
   } catch {
-    quietly(() => rmSync(join(__dirname, INTACT_FILE)));
+    quietly(() => truncateSync(join(__dirname, INTACT_FILE)));
   }
 }
 

@@ -1,7 +1,7 @@
 // What the hooks write, one JSON record a line. sitecustomize.py follows the same rules.
 
 export const TRACE_FILE = 'trace.jsonl';
-/** A hook that cannot write deletes this file, which works on a full disk too. */
+/** A hook that cannot write empties this file, which works on a full disk too. */
 export const INTACT_FILE = 'intact';
 /** Outbound bytes are recorded only if this file exists, as it does where nothing watches from outside. */
 export const OUTBOUND_FILE = 'outbound';

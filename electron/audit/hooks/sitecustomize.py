@@ -34,7 +34,7 @@ def write(**record: Any) -> None:
         if os.write(TRACE, line) == len(line):
             return
     with contextlib.suppress(OSError):
-        os.remove(os.path.join(FOLDER, "intact"))
+        os.truncate(os.path.join(FOLDER, "intact"), 0)
 
 
 def observe(owner: Any, method: str, look: Callable[..., None]) -> None:

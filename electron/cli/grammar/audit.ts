@@ -4,7 +4,7 @@ import { toggle, value, values } from './flag.ts';
 export const AUDIT_FLAGS = {
   hosts: toggle('show instead what would reach the server under each host', { commands: ['env'] }),
   call: values('TOOL[=JSON]', 'make this call and no other, in place of generated ones', { commands: ['audit'] }),
-  unconfined: toggle('run without a sandbox, within reach of your files and network', { commands: ['audit'] }),
+  unconfined: toggle('run without a sandbox, within reach of your files and network', { commands: ['audit', 'run'] }),
   linger: value('MS', 'how long to go on watching after the last call (1000)', { commands: ['audit'] }),
   least: toggle('find the least environment that works; this repeats the calls', { commands: ['audit'] }),
   sdk: value('csharp|typescript|python', 'print the least environment as options for that SDK', {
