@@ -42,7 +42,7 @@ test('every tab passes axe, and Tab goes round its controls with the focus visib
     await expectSoon(ui.page.getByRole('tabpanel').first()).not.toBeEmpty();
     await expectAccessible(ui);
     const unmarked = [];
-    // Traffic's filter is the first control after any tab's own.
+    // Traffic's filter, or its bar where it is folded, is the first control after any tab's own.
     for (let presses = 0, left = false; !left; presses++) {
       expect(presses).toBeLessThan(80);
       await ui.page.keyboard.press('Tab');
@@ -50,7 +50,7 @@ test('every tab passes axe, and Tab goes round its controls with the focus visib
         const { activeElement } = document;
         const ringed = (element) => getComputedStyle(element).outlineStyle !== 'none';
         return {
-          left: activeElement.ariaLabel === 'Filter traffic',
+          left: activeElement.ariaLabel === 'Filter traffic' || activeElement.matches('.traffic-fold'),
           unmarked:
             !ringed(activeElement) && !activeElement.closest('.editor') && activeElement.outerHTML.slice(0, 120),
         };
