@@ -72,7 +72,11 @@ test('only the allowed service is reached, and a redirect is left to the client'
   expect((await send(headers.location)).text).toBe('{}');
   expect((await send(`http://${api.host}/`, { headers: { host: other.host } })).text).toBe('{}');
   expect([api.got.length, other.got.length]).toEqual([1, 0]);
-  expect(await settled('request')).toMatchObject([{ passed: true, status: 307 }, { passed: false }, { passed: false }]);
+  expect(await settled('request')).toMatchObject([
+    { host: 'localhost', passed: true, status: 307 },
+    { passed: false },
+    { passed: false },
+  ]);
 });
 
 test('the secret is put in for its own host only, and neither the server nor an observation gets it', async () => {
@@ -178,7 +182,7 @@ test("the real certificate is checked, and the user's authority and proxy are us
     NODE_EXTRA_CA_CERTS: writeFile(scratchFolder(), 'ca.pem', authority.certificate),
     HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}`,
   });
-  expect((await send(`https://${api.host}/`, { body: KEY.decoy })).text).toBe('real');
+  expect((await send(`https://127.0.0.1:${api.port}/`, { body: KEY.decoy })).text).toBe('real');
   expect([tunnels, api.got.map(({ body }) => body)]).toEqual([[api.host], [KEY.real]]);
 });
 

@@ -8,6 +8,8 @@ const DAY = 86_400_000;
 /** Apple's systems refuse a certificate that lasts much over a year. */
 const LIFETIME = 360 * DAY;
 const MOST_REMEMBERED = 256;
+/** A client that is given an address names no host in its handshake. */
+const OWN_MACHINE = ['localhost', '127.0.0.1', '::1'];
 const OID = {
   commonName: '2.5.4.3',
   ecdsaWithSha256: '1.2.840.10045.4.3.2',
@@ -70,11 +72,13 @@ export class Authority {
   contextFor(host: string): SecureContext {
     const known = this.contexts.get(host);
     if (known) return known;
-    const alternative = isIP(host) ? implicit(7, addressBytes(host)) : implicit(2, Buffer.from(host));
+    const alternatives = (OWN_MACHINE.includes(host) ? OWN_MACHINE : [host]).map((name) =>
+      isIP(name) ? implicit(7, addressBytes(name)) : implicit(2, Buffer.from(name)),
+    );
     const context = createSecureContext({
       key: this.hostKeys.privateKey.export({ type: 'pkcs8', format: 'pem' }),
       cert: this.issue('Porthole stand-in', this.hostKeys.publicKey, [
-        extension(OID.alternativeNames, sequence(alternative)),
+        extension(OID.alternativeNames, sequence(...alternatives)),
         extension(OID.purposes, sequence(oid(OID.serverPurpose))),
         extension(OID.authorityKey, sequence(implicit(0, this.keyId))),
       ]),

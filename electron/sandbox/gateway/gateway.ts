@@ -5,6 +5,7 @@ import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import type { NetworkPolicy, Observation } from '../../../shared/observations.ts';
+import { isOwnMachine, parseHost } from '../../base/host-rules.ts';
 import type { Machine } from '../../environment/machine.ts';
 import { Authority } from './authority.ts';
 import { dialogueFor } from './dialogues.ts';
@@ -35,6 +36,8 @@ export class Gateway {
   private readonly names: Names;
   private readonly services: Services;
   private readonly sockets = new Set<Socket>();
+  /** What the policy calls the user's own machine, so that it is reported as it was named. */
+  private readonly ownName: string | undefined;
   private upstream: Promise<Upstream> | undefined;
   private isClosed = false;
 
@@ -42,6 +45,11 @@ export class Gateway {
     this.authority = this.signer.certificate;
     this.watch = new Watch(observe);
     this.names = new Names(this.watch);
+    const named = [...policy.secretHosts.map(({ host }) => host), ...policy.allowHosts];
+    this.ownName = named
+      .flatMap((host) => parseHost(host)?.hostname ?? [])
+      .find(isOwnMachine)
+      ?.replace(/[[\]]/g, '');
     const upstream = (): Promise<Upstream> =>
       (this.upstream ??= import('./upstream.ts').then(({ Upstream }) => new Upstream(policy, machine)));
     this.services = { watch: this.watch, policy, upstream };
@@ -61,7 +69,7 @@ export class Gateway {
   }
 
   nameOf(address: string): string | undefined {
-    return this.names.nameOf(address);
+    return /^((::ffff:)?127\.0\.0\.1|::1)$/.test(address) ? this.ownName : this.names.nameOf(address);
   }
 
   /** A connection that was meant for `to`. It is observed here, as a `connection`. */

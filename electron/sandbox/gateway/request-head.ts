@@ -36,11 +36,6 @@ export function destinationOf(authority: string, isTls: boolean): Destination {
   return { host, port: parseHost(authority)?.port ?? defaultPort(isTls) };
 }
 
-/** `localhost` is never looked up, so only the request tells that the server called it that. */
-function asNamed(to: Destination, [header = '']: string[]): Destination {
-  return to.host === '127.0.0.1' && parseHost(header)?.hostname === 'localhost' ? { ...to, host: 'localhost' } : to;
-}
-
 export function readHead(request: Incoming, connectedTo: Destination): RequestHead {
   const headers = pairsOf(request.rawHeaders);
   const { method = '', url = '' } = request;
@@ -48,7 +43,7 @@ export function readHead(request: Incoming, connectedTo: Destination): RequestHe
   const head = { at: now(), method, headers: headers.filter(([name]) => !/^:(method|path|scheme)$/.test(name)) };
   // A client that takes us for a proxy gives the whole address.
   const [, scheme, authority, rest] = /^(https?):\/\/([^/?#]*)\/?(.*)$/i.exec(url) ?? [];
-  if (!scheme || !authority) return { ...head, to: asNamed(connectedTo, hostHeaders), path: url, hostHeaders };
+  if (!scheme || !authority) return { ...head, to: connectedTo, path: url, hostHeaders };
   const isTls = scheme.toLowerCase() === 'https';
   const to = connectedTo.isTls ? connectedTo : { ...destinationOf(authority, isTls), isTls };
   return { ...head, to, path: `/${rest}`, hostHeaders: [authority, ...hostHeaders] };

@@ -65,7 +65,7 @@ export class NetworkWatch {
   /** The gateway sees what was sent, and strace who sent it. */
   withActor(seen: Observation): Observation {
     const key = seen.kind === 'lookup' ? 'lookup' : 'port' in seen ? `${seen.host.toLowerCase()} ${seen.port}` : '';
-    return { ...this.actors.get(key.replace(/^localhost /, '127.0.0.1 ')), ...seen };
+    return { ...this.actors.get(key), ...seen };
   }
 
   connecting(call: Call, actor: Actor): void {
