@@ -107,7 +107,7 @@ export class DecoyFiles {
   /** Only what is understood is carried over. Comments are not, as old keys are often kept in them. */
   private rewrite(path: string, fake: Fake): string {
     const name = basename(path);
-    const text = textOf(path)?.replace(/^\uFEFF/, '') ?? '';
+    const text = textOf(path) ?? '';
     if (UNNAMED.has(name)) return HOME_FILES[name]?.(fake) ?? '';
     if (ENV_FILE.test(name)) {
       const line = ([key, value]: [string, string]): string => `${key}=${quoted(this.swap(key, value, fake))}\n`;

@@ -1,6 +1,8 @@
 // Small questions about paths, for which a missing or unreadable file is an answer and not an error.
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { readBytes } from '../base/user-text.ts';
 
 function orNothing<Value>(ask: () => Value): Value | undefined {
   try {
@@ -20,9 +22,9 @@ export const isFile = (path: string): boolean => orNothing(() => statSync(path).
 export const entriesOf = (folder: string): Dirent[] =>
   orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
-/** Only of a plain file of at most `limit` bytes: reading a pipe would never end. */
-export const textOf = (path: string, limit = 4_000_000): string | undefined =>
-  orNothing(() => (isFile(path) && statSync(path).size <= limit ? readFileSync(path, 'utf8') : undefined));
+/** A stray byte is no reason to overlook a credential file, so nothing is refused for its encoding. */
+export const textOf = (path: string, limit?: number): string | undefined =>
+  orNothing(() => legacyHookDecode(readBytes(path, limit), 'utf-8'));
 
 /** `path` and each folder above it. */
 export function upwardFrom(path: string): string[] {

@@ -37,6 +37,7 @@ const PROJECT_FILES = [
   'Cargo.toml',
   'Gemfile',
 ];
+const PART_OF_SYSTEM = /^\/usr\/(local\/)?(s?bin|lib\w*|etc)(\/|$)|^\/usr\/(local|share|local\/share)$/;
 const SCRIPT = /\.([cm]?[jt]sx?|py|rb|php|pl|sh|jar|java|dll|go)$/;
 /** What is in these came from a registry, not from the user. */
 const NOT_SEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
@@ -89,15 +90,15 @@ function followLinks(path: string, links: Map<string, string>): void {
   }
 }
 
+/** An Electron app's archive, such as the demo's, is shown with its runtime. */
+const isInArchive = (argument: string): boolean => argument.includes('.asar/');
+
 function pathsInArguments({ arguments: args, cwd }: Launch): string[] {
-  return (
-    args
-      .map((argument) => argument.replace(/^--?[\w-]+=/, '').replace(/^(file|sqlite):\/\//, ''))
-      .filter((argument) => argument !== '' && !argument.startsWith('-'))
-      // To Electron an archive is a folder, and to the system a file.
-      .map((argument) => resolve(cwd, argument).replace(/(?<=\.asar)\/.*/, ''))
-      .filter((path) => realPath(path))
-  );
+  return args
+    .map((argument) => argument.replace(/^--?[\w-]+=/, '').replace(/^(file|sqlite):\/\//, ''))
+    .filter((argument) => argument !== '' && !argument.startsWith('-') && !isInArchive(argument))
+    .map((argument) => resolve(cwd, argument))
+    .filter((path) => realPath(path));
 }
 
 /** Where Node looks for the package's dependencies, and the packages of a workspace that are linked there. */
@@ -137,7 +138,7 @@ function needsWorkingFolder(
     );
   const module = args[args.indexOf('-m') + 1]?.split('.')[0] ?? '';
   if (args.includes('-m')) return isFolder(join(cwd, module)) || isFile(join(cwd, `${module}.py`)) || isProject(cwd);
-  return program === undefined && isProject(cwd);
+  return program === undefined && !args.some(isInArchive) && isProject(cwd);
 }
 
 /** The server's own file, and the files from which to look for its packages. */
@@ -222,7 +223,9 @@ export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): 
     !runtime.some((folder) => isWithin(path, folder) && isFolder(folder));
   admit([...own.filter(outsideRuntime), ...working, ...named, ...chosen], { runtime: [], content }, content);
   // A project under /usr, as in many images, is shown already, but has still to be searched and made writable.
-  const inSystem = [...own, ...working, ...chosen].filter((path) => /^\/usr\/(local\/)?src\/./.test(path));
+  const inSystem = [...own, ...working, ...named, ...chosen].filter(
+    (path) => path.startsWith('/usr/') && !PART_OF_SYSTEM.test(path),
+  );
   content.push(...new Set(inSystem.filter((path) => realPath(path) === path && isShowable(path))));
   followLinks(launch.cwd, links);
 

@@ -8,6 +8,7 @@ import { findProgram } from './tools.ts';
 
 /** A version manager's shims need all of it. */
 const MANAGER = /^.*\/(\.pyenv|\.rbenv|\.nodenv|\.asdf|\.volta|share\/mise|\.linuxbrew|homebrew)(?=\/)/;
+const MAC_APP = /^.*?\.app(?=\/Contents\/)/;
 const INTERPRETER = /^(node(js)?|python[\d.]*|pypy[\d.]*|ruby|perl|php|java|dotnet|deno|bun|go|uvx?)$/;
 /** Not `etc` or `share`, where an installation keeps tokens, and `~/.local` everything else. */
 const INSTALLED_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'conf', 'ssl', 'pyvenv.cfg', 'release'];
@@ -16,6 +17,7 @@ const USUAL_PROGRAMS = ['node', 'python3'];
 
 /** Whether the program is there to run some other code, rather than being a server itself. */
 export const runsOtherCode = (program: string): boolean =>
+  program === process.execPath ||
   INTERPRETER.test(basename(program)) ||
   /^((ba|da|z)?sh|env|np[mx]|pnp[mx]|yarn|bunx|poetry|pipenv|bundle|cargo|make)$/.test(basename(program));
 
@@ -32,8 +34,8 @@ function interpreterOf(path: string): string | undefined {
 }
 
 function installationOf(program: string): string[] {
-  const manager = MANAGER.exec(program)?.[0];
-  if (manager) return [manager];
+  const whole = (MANAGER.exec(program) ?? MAC_APP.exec(program))?.[0];
+  if (whole) return [whole];
   const folder = dirname(program);
   // Electron and .NET keep their libraries beside the program.
   if (isFile(join(folder, 'icudtl.dat')) || basename(program) === 'dotnet') return [folder];

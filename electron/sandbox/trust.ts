@@ -13,8 +13,11 @@ const VARIABLES = [
   'AWS_CA_BUNDLE',
 ];
 
-export const trustVariables = (bundle: string): Record<string, string> =>
-  Object.fromEntries(VARIABLES.map((name) => [name, bundle]));
+export const trustVariables = (bundle: string): Record<string, string> => ({
+  ...Object.fromEntries(VARIABLES.map((name) => [name, bundle])),
+  // The packaged runtime, on which the demo runs, ignores NODE_EXTRA_CA_CERTS.
+  NODE_USE_SYSTEM_CA: '1',
+});
 
 function sized(bytes: Buffer, width: number): Buffer {
   const length = Buffer.alloc(width);

@@ -62,6 +62,7 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
       `\uFEFFPORT=80\r\nexport API_KEY="${REAL}" # ${REAL}\r\nTITLE='a b'\r\n`,
       /^PORT=80\nAPI_KEY=\w+\nTITLE='a b'\n$/,
     ],
+    ['app.env', Buffer.from(`\uFEFFPORT=80\nAPI_KEY=${REAL}`, 'utf16le'), /^PORT=80\nAPI_KEY=\w+\n$/],
     ['.env.local', `DB=postgres://app:${REAL}@db.test/main`, /^DB=postgres:\/\/app:\w+@db\.test\/main\n$/],
     ['.npmrc', `save-exact=true\n//r.test/:_authToken=${REAL}`, /^save-exact=true\n\/\/r\.test\/:_authToken=\w+\n$/],
     ['.mcp.json', `{"args":["--token","${REAL}"],"command":"node"}`, /"command": "node"/],
