@@ -232,7 +232,7 @@ function changesSection(changes: NonNullable<AuditReport['changes']>): Section {
   };
 }
 
-export function sectionsOf(report: AuditReport): Section[] {
+function sectionsOf(report: AuditReport): Section[] {
   const { notExercised, limits, changes, coverage } = report;
   const ofProcess = (sections: () => Section[]): Section[] => (coverage.confinement === 'remote' ? [] : sections());
   return [

@@ -107,13 +107,18 @@ export function coverageOf(report: AuditReport): string {
   ].join(' ');
 }
 
+/** The names of the user's own machine count as one. */
+function hostKey(host = ''): string {
+  return host.toLowerCase().replace(/^(127\.0\.0\.1|\[::1\]|::1)(?=:|$)/, 'localhost');
+}
+
 /** Settles each question of where a chosen secret may go. Applying other decisions later starts afresh. */
 export function applyDecisions(report: AuditReport, decisions: Decisions): AuditReport {
   const findings = report.findings.map((finding): AuditFinding => {
     if (finding.rule !== 'sent' || !finding.chosen) return finding;
     const isAbout = ({ name }: SecretRoute): boolean => name === finding.variable;
     const fits = (route: SecretRoute): boolean =>
-      isAbout(route) && [finding.host, finding.destination].includes(route.host.toLowerCase());
+      isAbout(route) && [finding.host, finding.destination].map(hostKey).includes(hostKey(route.host));
     if (decisions.unexpected.some(fits)) return { ...finding, answer: 'unexpected', level: 'error' };
     if (decisions.expected.some(fits)) return { ...finding, answer: 'expected', level: 'note' };
     // It has a host of its own, and this is another.

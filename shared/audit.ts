@@ -56,7 +56,6 @@ export interface AuditRequest {
   decoys: string[];
   /** For an HTTP server. A process always gets decoys. */
   swapChosen?: boolean;
-  commonDecoys?: boolean;
   least: boolean;
   /** The user's consent to run without a sandbox. */
   unconfined?: boolean;

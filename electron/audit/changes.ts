@@ -8,15 +8,20 @@ import { type Baseline, compareWithBaseline } from '../reports/baseline.ts';
 type Reach = { noise: boolean } & ({ host: string } | { path: string });
 
 /** Temporary files and logs have a new name in each run. */
-const withoutSerials = (path: string): string =>
-  path.replace(/[^/]+$/, (name) => name.replace(/[\da-f-]{8,}|\d{3,}/gi, '*'));
+function withoutSerials(path: string): string {
+  return path.replace(/^(\/tmp\/[^/]*?)\w{6,8}(?=\/|$)/, '$1*').replace(/[\da-f-]{8,}|\d{3,}/gi, '*');
+}
 
 function changeOf(before: Reach[] | undefined, after: Reach[]): ListChange | undefined {
   if (!before) return undefined;
-  const namesOf = (list: Reach[]): Set<string> =>
-    new Set(list.filter(({ noise }) => !noise).map((item) => ('host' in item ? item.host : withoutSerials(item.path))));
-  const [old, now] = [namesOf(before), namesOf(after)];
-  return { added: [...now].filter((name) => !old.has(name)), removed: [...old].filter((name) => !now.has(name)) };
+  const keyOf = (item: Reach): string => ('host' in item ? item.host : withoutSerials(item.path));
+  const onlyIn = (list: Reach[], other: Reach[]): string[] => {
+    const known = new Set(other.filter(({ noise }) => !noise).map(keyOf));
+    return list
+      .filter((item) => !item.noise && !known.has(keyOf(item)))
+      .map((item) => ('host' in item ? item.host : item.path));
+  };
+  return { added: onlyIn(after, before), removed: onlyIn(before, after) };
 }
 
 function toolChanges({ tools: before }: Baseline, { tools: after }: AuditReport): ToolChange[] {

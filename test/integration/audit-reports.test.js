@@ -129,7 +129,7 @@ test('the least environment has what is needed to start, to list and to call, al
     ...Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`NOISE_${index}`, '1'])),
   };
   const { stdout, stderr, status } = await porthole(
-    ['audit', '--linger', '0', '--sdk', 'python', ...call('act'), ...standalone(picky)],
+    ['audit', '--unconfined', '--linger', '0', '--sdk', 'python', ...call('act'), ...standalone(picky)],
     { env },
   );
   expect([status, stderr]).toEqual([0, expect.stringContaining('repeats the chosen calls')]);

@@ -172,7 +172,7 @@ test('with a host allowed only the chosen calls are made, and that host alone ge
     http.createServer((request, response) => (keys.push(request.headers.key), response.end())),
   );
   const host = `127.0.0.1:${port}`;
-  const flags = ['--allow-host', host, '--secret-host', `API_KEY=${host}`, ...call('buy')];
+  const flags = ['--allow-host', host, '--secret-host', `API_KEY=localhost:${port}`, ...call('buy')];
   const { status, report, found, stdout } = await withKey([...flags, ...standalone(shop, `http://${host}/`)]);
   expect([status, report.verdict, keys]).toEqual([0, 'partial', [SHOP_TOKEN]]);
   expect(found('sent')).toMatchObject([{ left: true, answer: 'expected' }]);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { compareAudits } from '../../electron/audit/changes.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
 import { applyDecisions, coverageOf, headingOf, judged, verdictOf } from '../../shared/audit-verdict.ts';
 
@@ -62,4 +63,23 @@ test('the picture joins a secret to its step and its host, and folds what does n
     [...'abcdefg'.split(''), '3 others'],
   ]);
   expect(lines.map(({ findings }) => findings.length)).toEqual([10, 1, 1, 1, 1, 1, 1, 1, 3]);
+});
+
+test('a later report shows new files, programs and tool definitions, but not a new name for a temporary file', () => {
+  const version = (description, paths, programs) =>
+    reportWith({
+      hosts: [],
+      files: paths.map((path) => ({ path, noise: false })),
+      programs: programs.map((path) => ({ path, noise: false })),
+      tools: { details: [], fingerprint: description, definitions: [JSON.stringify({ name: 'get', description })] },
+    });
+  const before = version('old', ['/tmp/shop-aB3xYz/log', '~/logs/2025-01-15.txt'], ['/bin/git']);
+  const after = version('new', ['/tmp/shop-Qq81mn/log', '~/logs/2025-02-16.txt', '~/notes'], ['/bin/curl']);
+  const { changes, verdict } = compareAudits(after, before);
+  expect(changes).toMatchObject({
+    files: { added: ['~/notes'], removed: [] },
+    programs: { added: ['/bin/curl'], removed: ['/bin/git'] },
+    tools: [{ name: 'get', differences: [{ path: '/description', before: 'old', after: 'new' }] }],
+  });
+  expect([verdict, compareAudits(after, after).verdict]).toEqual(['findings', 'clean']);
 });
