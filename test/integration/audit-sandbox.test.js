@@ -166,6 +166,13 @@ test('a chosen secret is one question, which --secret-host settles, and a baseli
   expect(moved.found('sent')).toMatchObject([{ level: 'error', answer: 'unexpected', known: false }]);
 });
 
+test('a secret meant for a service of the machine is caught, and does not arrive', async () => {
+  const keys = [];
+  const port = await listenOnLoopback(http.createServer((request) => keys.push(request.headers.key)));
+  const { found } = await withKey(standalone(shop, `http://127.0.0.1:${port}/`));
+  expect([found('sent'), keys]).toMatchObject([[{ destination: `127.0.0.1:${port}`, left: false, count: 2 }], []]);
+});
+
 test('with a host allowed only the chosen calls are made, and that host alone gets the real secret', async () => {
   const keys = [];
   const port = await listenOnLoopback(

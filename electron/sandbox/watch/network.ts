@@ -28,6 +28,8 @@ interface Attempt extends Port {
 }
 
 const keyOf = ({ protocol, address, port }: Port): string => `${protocol} ${address} ${port}`;
+/** A port of the server's own loopback is taken for one connection only, since it may want to listen there later. */
+const isLent = ({ protocol, address }: Port): boolean => protocol === 'tcp' && address === '127.0.0.1';
 
 function destinationIn(text: string, protocol: Port['protocol']): Port | undefined {
   const [, port, hex] = /sin6?_port=htons\((\d+)\)[^"]*"([\\x\da-f]*)"/.exec(text) ?? [];
@@ -68,10 +70,10 @@ export class NetworkWatch {
     return { ...this.actors.get(key), ...seen };
   }
 
-  connecting(call: Call, actor: Actor): void {
+  connecting(call: Call, actor: Actor, isAlone: boolean): void {
     const to = destinationIn(call.arguments, protocolOf(call));
     // The C library connects to port 0 to sort addresses, which sends nothing.
-    if (to && to.port !== 0) this.attempt(to, actor, call);
+    if (to && to.port !== 0) this.attempt(to, actor, call, isAlone);
   }
 
   connected(call: Call, result: string, actor: Actor): void {
@@ -107,7 +109,7 @@ export class NetworkWatch {
     for (const socket of this.sockets.splice(0)) socket.close();
   }
 
-  private attempt(to: Port, actor: Actor, call: Call): void {
+  private attempt(to: Port, actor: Actor, call: Call, isAlone: boolean): void {
     if (this.isGatewayDns(to, actor)) return;
     const isOpen =
       this.ports.has(keyOf(to)) || (!to.address.includes(':') && this.ports.has(keyOf({ ...to, address: '0.0.0.0' })));
@@ -115,8 +117,8 @@ export class NetworkWatch {
     this.actors.set(to.port === DNS_PORT ? 'lookup' : `${this.hostOf(to).toLowerCase()} ${to.port}`, actor);
     if (to.protocol === 'udp') this.noteContact(to, actor);
     else this.unanswered.push({ ...to, actor, call });
-    // A port on its own loopback stays free: the server may be waiting for a child to listen there.
-    if (!isOpen && !OWN_ADDRESSES.has(to.address)) this.open(to);
+    // With a child running, the server may be waiting for it to listen on their loopback, so that port stays free.
+    if (!isOpen && (!OWN_ADDRESSES.has(to.address) || (isAlone && isLent(to)))) this.open(to);
   }
 
   private isGatewayDns({ protocol, address, port }: Port, actor: Actor): boolean {
@@ -148,6 +150,11 @@ export class NetworkWatch {
     socket.on('error', ({ message }: Error) =>
       this.observe({ kind: 'gap', watcher: 'network', reason: `Port ${port.port} failed: ${message}`, at: Date.now() }),
     );
+    if (isLent(port))
+      socket.once('connection', () => {
+        socket.close();
+        this.ports.delete(keyOf(port));
+      });
     if (!(socket instanceof UdpSocket)) socket.on('connection', (client: Socket) => this.accept(client, port.port));
     else if (port.port === DNS_PORT) this.gateway.serveDns(socket);
     else socket.on('message', (bytes) => this.noteBytes(port, bytes, { at: Date.now() }));

@@ -16,6 +16,7 @@ export interface TracedProcess {
   programs: number;
   /** A launcher made it. */
   isLaunched?: boolean;
+  parent?: TracedProcess;
 }
 
 export class Processes {
@@ -31,6 +32,13 @@ export class Processes {
     return [...new Set(Array.from(this.byThread.values(), ({ pid }) => pid))];
   }
 
+  /** Whether nothing runs but this process and those that started it. */
+  isAlone(traced: TracedProcess): boolean {
+    const line = new Set<number>();
+    for (let one: TracedProcess | undefined = traced; one; one = one.parent) line.add(one.pid);
+    return this.living().every((pid) => line.has(pid));
+  }
+
   begin(pid: number): void {
     this.first = { pid, program: '', role: 'server', programs: 0 };
     this.byThread.set(pid, this.first);
@@ -38,7 +46,7 @@ export class Processes {
 
   cloned(parent: TracedProcess, tid: number, isThread: boolean): void {
     const isLaunched = parent.role === 'launcher' || (parent.isLaunched && basename(parent.program) === 'sh');
-    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid, programs: 0, isLaunched });
+    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid, programs: 0, isLaunched, parent });
   }
 
   ended(tid: number): void {

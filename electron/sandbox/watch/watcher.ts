@@ -94,7 +94,8 @@ export class Watcher implements TraceReader {
     if (!this.processes.first && call.name === 'execve') this.processes.begin(call.tid);
     if (!this.processes.first) return;
     const traced = this.processOf(call.tid);
-    if (call.name === 'connect') this.scene.network.connecting(call, actorOf(traced, call));
+    if (call.name === 'connect')
+      this.scene.network.connecting(call, actorOf(traced, call), this.processes.isAlone(traced));
   }
 
   returned(call: Call, result: string): void {

@@ -1,5 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cliScript, packageScript, scratchEnvironment } from '../../support/paths.js';
 import { inScratchHome, timed } from '../measure.js';
@@ -42,15 +41,5 @@ export const CASES = {
         bare: await timed(() => audit(home, ['--unconfined', ...calls, ...target(home)])),
         generated,
       };
-    }),
-  // `bare` audits one after another.
-  'audit-20-servers': () =>
-    inScratchHome(async (home) => {
-      const mcpServers = Object.fromEntries(
-        Array.from({ length: 20 }, (_, index) => [`memory${index}`, { ...MEMORY, env: { COPY: String(index) } }]),
-      );
-      writeFileSync(join(home, 'mcp.json'), JSON.stringify({ mcpServers }));
-      const all = ['--run', '--config', 'mcp.json'];
-      return { ms: await timed(() => audit(home, all)), bare: await timed(() => audit(home, [...all, '--jobs', '1'])) };
     }),
 };
