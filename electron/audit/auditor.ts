@@ -3,9 +3,12 @@ import type { AuditReport, SecretRoute } from '../../shared/audit.ts';
 import { grantsOf } from '../../shared/audit-grants.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Input } from '../../shared/ipc.ts';
+import { JsonNode } from '../../shared/json.ts';
 import type { AuditOccasion, AuditOptions, ServerAudit } from '../../shared/requests/audit.ts';
 import { whyOld } from '../../shared/stamp.ts';
+import { toolCall } from '../connections/call.ts';
 import { readBaseline } from '../reports/baseline.ts';
+import { secretsInMessage } from '../secrets/password-fields.ts';
 import { type AuditRecord, auditRecords, auditRecordSchema } from '../storage/audit-records.ts';
 import type { RecordFolder } from '../storage/record-folder.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
@@ -51,9 +54,15 @@ export class Auditor {
     });
   }
 
-  /** Call it after a run with these options, by when the secrets in their calls are known. */
+  /** Only a tool's schema tells which arguments are secret, so a call is kept only if the last audit listed its tool. */
   remember(server: SavedServer, options: AuditOptions): void {
-    const calls = options.calls.map((call) => ({ ...call, toolArguments: server.masker.maskJson(call.toolArguments) }));
+    const tools = (this.lastRun(server).report.tools?.definitions ?? []).map((text) => JsonNode.of(text));
+    const calls = options.calls.flatMap(({ name, toolArguments }) => {
+      const tool = tools.find((definition) => definition.get('name')?.string === name);
+      if (!tool) return [];
+      server.masker.learn(secretsInMessage(toolCall(name, toolArguments).params, tool.get('inputSchema')));
+      return { name, toolArguments: server.masker.maskJson(toolArguments) };
+    });
     this.change(server, (record) => ({ ...record, options: { ...options, calls } }));
   }
 

@@ -1,47 +1,18 @@
 import { documentOf } from '../../shared/audit-sections.ts';
-import {
-  type AuditReport,
-  type AuditRequest,
-  CALLS_REPEAT,
-  NOT_A_SANDBOX,
-  type Sdk,
-  SDKS,
-} from '../../shared/audit.ts';
+import { type AuditReport, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '../../shared/audit.ts';
 import { asFailure, isRefusal } from '../../shared/failure.ts';
-import type { Profile } from '../../shared/profile.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareAudits } from '../audit/changes.ts';
 import { readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { terminalAnswerer } from './answering.ts';
-import type { Invocation } from './arguments.ts';
-import { callsOf } from './call-flags.ts';
+import { requestFrom } from './audit-request.ts';
 import { openCapture, reportPrinter } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { formatOf } from './report-format.ts';
 import { EXIT } from './terminal.ts';
-
-function requestFrom({ flags }: Invocation, { sandbox }: Profile): AuditRequest {
-  if (flags.linger !== undefined && !/^\d{1,7}$/.test(flags.linger))
-    throw usageError('--linger takes a number of milliseconds, such as 5000.');
-  if (flags.unconfined && (flags.confine ?? flags['allow-host'] ?? flags.mount))
-    throw usageError('--unconfined leaves no sandbox for --confine, --allow-host or --mount to apply to.');
-  return {
-    calls: callsOf(flags),
-    worstCase: flags['env-base'] === undefined && flags.server === undefined,
-    decoys: flags.decoy ?? [],
-    swapChosen: flags['decoy-chosen'] === true,
-    // A saved server's own hosts stay shut unless the command line opens them.
-    allowHosts: flags['allow-host'],
-    secretHosts: sandbox?.secretHosts,
-    mounts: sandbox?.mounts,
-    unconfined: flags.unconfined,
-    linger: flags.linger === undefined ? undefined : Number(flags.linger),
-    least: flags.least === true || flags.sdk !== undefined,
-  };
-}
 
 /** An entry's number is of use only in a capture that is kept. */
 function withoutEntries(report: AuditReport): AuditReport {

@@ -13,7 +13,7 @@ import { formatOf } from './report-format.ts';
 import { EXIT } from './terminal.ts';
 
 const OWN_FLAGS = ['machine', 'config', 'format', 'json', 'baseline', 'env-base'];
-const RUN_FLAGS = ['run', 'jobs', 'unconfined', 'mount', 'common-decoys'];
+const RUN_FLAGS = ['run', 'jobs', 'unconfined', 'mount', 'linger'];
 
 export async function auditMachine(context: Context): Promise<number> {
   const { invocation, terminal } = context;

@@ -1,7 +1,7 @@
 // `audit --run`: every configured server, each in its own sandbox.
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import type { AuditReport } from '../../shared/audit.ts';
+import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
 import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
 import { hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
@@ -20,6 +20,7 @@ import { baselineSchema, readReport } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { findConfinement } from '../sandbox/sandbox.ts';
 import { Masker } from '../secrets/masker.ts';
+import { requestFrom } from './audit-request.ts';
 import { usageError } from './grammar/command.ts';
 import { onInterrupt } from './interruption.ts';
 import type { Context } from './planning.ts';
@@ -38,7 +39,8 @@ function launchOf(server: ConfigServer, machine: Machine): Profile {
 }
 
 async function auditOne(
-  { invocation: { flags }, programFolder }: Context,
+  { programFolder }: Context,
+  request: AuditRequest,
   server: ConfigServer,
   machine: Machine,
   signal: AbortSignal,
@@ -49,14 +51,6 @@ async function auditOne(
     const profile = launchOf(server, machine);
     const notRun = whyLeftOut(profile);
     if (notRun) return { notRun };
-    const request = {
-      calls: [],
-      decoys: [],
-      worstCase: true,
-      least: false,
-      unconfined: flags.unconfined,
-      mounts: flags.mount?.map((path) => resolve(path)),
-    };
     const plan = planLaunch(auditedProfile(profile, request), machine, () => undefined);
     masker.learn(plan.secrets);
     const { report } = await runAudit({ plan, request, run: { masker }, programFolder, signal, onStep: () => {} });
@@ -75,6 +69,11 @@ export async function runAudits(context: Context, configs: Config[], machine: Ma
   const { invocation, terminal } = context;
   const { flags } = invocation;
   const format = formatOf(flags);
+  const mounts = (flags.mount ?? []).map((path) => resolve(path));
+  const request = {
+    ...requestFrom(invocation, { sandbox: { mounts, allowHosts: [], secretHosts: [] } }),
+    worstCase: true,
+  };
   const atOnce = Number(flags.jobs ?? AUDITS_AT_ONCE);
   if (!Number.isInteger(atOnce) || atOnce < 1) throw usageError('--jobs takes a whole number, 1 or more.');
   const baseline = flags.baseline === undefined ? undefined : readReport(flags.baseline, manyBaseline);
@@ -90,7 +89,7 @@ export async function runAudits(context: Context, configs: Config[], machine: Ma
   const rows = await inParallel(servers, atOnce, signal, async (server): Promise<AuditRow> => {
     const { name, host, file, line, path } = server;
     const key = [file, path.join('.')].join(':');
-    const { report: found, notRun } = await auditOne(context, server, machine, signal);
+    const { report: found, notRun } = await auditOne(context, request, server, machine, signal);
     const before = baseline?.servers.find((row) => row.key === key)?.report;
     const report = found && before ? compareAudits(found, before) : found;
     const outcome = report ? resultOf(summaryOf(report)).label : notRun?.label;

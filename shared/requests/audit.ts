@@ -19,7 +19,7 @@ export const auditOptions = z.object({
 export type AuditOptions = z.output<typeof auditOptions>;
 
 /** What holds for one run only. */
-export type AuditOccasion = Pick<AuditRequest, 'least' | 'unconfined'>;
+export type AuditOccasion = Pick<AuditRequest, 'least' | 'unconfined' | 'linger'>;
 
 export const review = z.object({ decision: z.enum(['approved', 'rejected']), remark: z.string().max(10_000) });
 const format = z.enum(REPORT_FORMATS);

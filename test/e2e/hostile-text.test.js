@@ -64,6 +64,14 @@ test('what a server or a profile says stays text on every tab, in Traffic and in
   await ui.page.keyboard.press('Control+k');
   await expectSoon(ui.page.getByRole('dialog')).toContainText('injected');
   await expectOnlyText(ui, 'the palette');
+  await ui.page.keyboard.press('Escape');
+  await ui.tab('Audit');
+  await ui.press('Audit');
+  for (const part of [/^Findings/, /^Tools \d/]) {
+    await ui.page.getByRole('tablist', { name: 'Report' }).getByRole('tab', { name: part }).click();
+    await expectSoon(panel).toContainText('<img class=injected');
+    await expectOnlyText(ui, `the audit's ${part}`);
+  }
 });
 
 test('it cannot drive the terminal through any command, and stays text in the HTML report', async () => {

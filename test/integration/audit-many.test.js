@@ -24,7 +24,7 @@ test('every configured server gets a row, whatever happens to the others, and a 
     off: entryOf(weather('careless'), { disabled: true }),
     plain: entryOf(weather()),
   });
-  const first = await porthole(['audit', '--run', '--machine', '--json'], { home, env });
+  const first = await porthole(['audit', '--run', '--linger', '0', '--machine', '--json'], { home, env });
   const { verdict, servers, findings } = first.json();
   expect([first.status, verdict]).toEqual([1, 'findings']);
   const outcome = ({ report, notRun }) => notRun?.label ?? report.problem?.code ?? report.verdict;
@@ -43,7 +43,10 @@ test('every configured server gets a row, whatever happens to the others, and a 
   expect(first.stdout + first.stderr).not.toContain(env.GITHUB_TOKEN);
 
   const baseline = writeFile(home, 'all.json', first.stdout);
-  const again = await porthole(['audit', '--run', '--config', config, '--baseline', baseline], { home, env });
+  const again = await porthole(['audit', '--run', '--linger', '0', '--config', config, '--baseline', baseline], {
+    home,
+    env,
+  });
   expect(again.stdout).toMatch(/careless \(Cursor\) +clean +3 of 3 +Nothing new since the baseline/);
   expect(again.stdout).toContain('7 servers: 2 clean, 2 did not start, 3 not audited.');
   expect(again.status).toBe(3);
@@ -61,15 +64,21 @@ test.each([
   expect(outcome.status).toBe(status);
 });
 
-test('a decision outlasts an audit that finds the same, and the stored audit goes with its server', async () => {
+test('a decision outlasts an audit that finds the same, kept calls hold no password, and the stored audit goes with its server', async () => {
   const workspace = openWorkspace();
   const auditor = new Auditor(workspace);
   const server = await workspace.add(weather());
-  const audit = () => auditor.run(server, auditor.describe(server).options, { least: false });
+  const audit = () => auditor.run(server, auditor.describe(server).options, { least: false, linger: 0 });
   await audit();
   auditor.decide(server, { decision: 'approved', remark: 'Fine.' });
   await audit();
   expect(auditor.describe(server).report.decisions.review).toMatchObject({ decision: 'approved', remark: 'Fine.' });
+
+  const calls = ['set_units', 'unlisted'].map((name) => ({ name, toolArguments: '{"pin":"made-up-5521"}' }));
+  auditor.remember(server, { ...auditor.describe(server).options, calls });
+  expect(auditor.describe(server).options.calls).toEqual([
+    { name: 'set_units', toolArguments: expect.stringMatching(/^{"pin":"\[masked:pin/) },
+  ]);
 
   const file = join(workspace.services.dataFolder, 'audits', `${server.profile.id}.json`);
   expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({ format: 1, last: { report: { verdict: 'clean' } } });

@@ -34,7 +34,11 @@ const METHODS = {
     tools: Object.keys(TOOLS).map((name) => ({
       name,
       description: `The ${name.slice(4)} of a region.`,
-      inputSchema: { type: 'object', properties: { region: { type: 'string' } }, required: ['region'] },
+      inputSchema: {
+        type: 'object',
+        properties: { region: { type: 'string' }, pin: { type: 'string', format: 'password' } },
+        required: ['region'],
+      },
       annotations: { readOnlyHint: name.startsWith('get') },
     })),
   }),

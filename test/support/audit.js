@@ -1,5 +1,3 @@
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { porthole } from './cli.js';
 import { serverScript } from './paths.js';
 import { commandOf, scripted } from './servers.js';
@@ -13,14 +11,7 @@ export const RUNTIMES = {
 
 export const call = (name, input = {}) => ['--call', `${name}=${JSON.stringify(input)}`];
 
-/** A scripted server with its kit beside it, since a sandbox shows a server only its own folder. */
-export function standalone(behave, data) {
-  const server = scripted(behave, data);
-  const [file] = server.arguments;
-  copyFileSync(serverScript('raw-stdio.js'), join(dirname(file), 'kit.mjs'));
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/"file:[^"]*raw-stdio\.js"/, '"./kit.mjs"'));
-  return commandOf(server);
-}
+export const standalone = (behave, data) => commandOf(scripted(behave, data));
 
 export async function audit(args, { env, home } = {}) {
   const outcome = await porthole(['audit', '--json', '--linger', '0', ...args], {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { packageScript, root, scratchEnvironment, serverScript } from './paths.js';
 import { scratchFolder, writeFile } from './scratch.js';
@@ -12,9 +12,12 @@ export const reporter = (...args) => nodeServer(serverScript('reporter.js'), ...
 /** `behave` runs inside the child. It gets the kit of raw-stdio.js and `data`, and returns handlers by method. */
 export function scripted(behave = () => ({}), data = null) {
   const source = `import { createRequire } from 'node:module';
-import { kit, serve } from ${JSON.stringify(pathToFileURL(serverScript('raw-stdio.js')).href)};
+import { kit, serve } from './kit.mjs';
 serve(await (${behave})({ ...kit, load: createRequire(import.meta.url) }, ${JSON.stringify(data)}));`;
-  return nodeServer(writeFile(scratchFolder(), 'scripted.mjs', source));
+  // A sandbox shows a server only its own folder.
+  const folder = scratchFolder();
+  copyFileSync(serverScript('raw-stdio.js'), join(folder, 'kit.mjs'));
+  return nodeServer(writeFile(folder, 'scripted.mjs', source));
 }
 
 export const commandOf = ({ command, arguments: args }) => ['--', command, ...args];
