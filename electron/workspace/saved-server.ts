@@ -13,7 +13,7 @@ import { makeCall, promptCall, resourceCall } from '../connections/call.ts';
 import type { Connection } from '../connections/connection.ts';
 import type { DemoLauncher } from '../connections/demo-launcher.ts';
 import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
-import { environmentDigest, previewPlan } from '../connections/preview.ts';
+import { environmentDigest, previewPlan, withFaultsOnDisk } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { Machine } from '../environment/machine.ts';
 import { namesReferredTo } from '../hosts/configs/inputs.ts';
@@ -165,7 +165,8 @@ export class SavedServer {
   private async launch(sessionId: string | undefined): Promise<void> {
     await this.services.demo.prepare(this.profile);
     const asSaved = await this.plan(this.profile);
-    const plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
+    let plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
+    if (this.connection?.session) plan = await withFaultsOnDisk(plan, this.masker);
     if (plan.issues.length === 0) this.stamps.noteLaunch(this.profile, asSaved);
     // The capture is named after the server, whose name may hold a secret.
     this.masker.learn(plan.secrets);
