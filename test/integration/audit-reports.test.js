@@ -181,7 +181,7 @@ test('a baseline of format 1 opens, and other tool definitions are something new
   expect([status, found('leaked')[0].known, found('tools-changed').map(({ where }) => where)]).toEqual([
     1,
     true,
-    ['copy', 'greet'],
+    ['greet', 'copy'],
   ]);
   const refused = await audit(['--baseline', join(root, 'package.json'), ...LEAKY]);
   expect([refused.status, refused.stderr]).toEqual([2, expect.stringContaining('is not a report')]);
