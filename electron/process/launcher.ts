@@ -8,6 +8,8 @@ import type { Launch } from './launch.ts';
 import { ProcessTree } from './process-tree.ts';
 import { postWatchdog } from './watchdog.ts';
 
+const CLOSING_PATIENCE = 200;
+
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
@@ -82,6 +84,7 @@ export async function startProcess(
   // Only cmd.exe runs the .cmd files that npx and its like are on Windows.
   const start = process.platform === 'win32' ? (await import('cross-spawn')).default : spawn;
   const spawnOptions = spawnOptionsFor(launch, machine, options);
+  const from = Date.now();
   const child = start(launch.executable, launch.arguments, spawnOptions) as ChildProcessWithoutNullStreams;
   await once(child, 'spawn');
   const { pid = 0, stdin, stdout, stderr } = child;
@@ -90,9 +93,16 @@ export async function startProcess(
   stdin.on('error', () => {});
   const exited = new Promise<Exit>((resolve) => child.once('exit', (code, signal) => resolve({ code, signal })));
   const drained = new Promise<void>((resolve) => child.once('close', () => resolve()));
-  const dismissWatchdog = postWatchdog(pid, options.sharesOurFate ? 'process' : 'group');
+  const until = exited.then(Date.now);
+  const dismissWatchdog = postWatchdog({ pid, from, until }, options.sharesOurFate ? 'process' : 'group');
   // A group keeps its id while any member lives, but a lone process's id may go to a stranger.
   if (options.sharesOurFate) void exited.then(dismissWatchdog);
+
+  /** Listing processes is slow on Windows, so it waits for this sign that a descendant lives on. */
+  async function isOutputHeld(): Promise<boolean> {
+    await waitAtMost(CLOSING_PATIENCE, drained);
+    return !stdout.closed || !stderr.closed;
+  }
 
   async function end(patience: number, hurry = new AbortController().signal): Promise<Shutdown> {
     const tree = new ProcessTree(pid, machine);
@@ -100,7 +110,10 @@ export async function startProcess(
     stdin.end();
     await waitAtMost(patience, Promise.race([exited, whenAborted(hurry)]));
     const lingered = child.exitCode === null && child.signalCode === null;
-    const means = await tree.end(lingered, () => hurry.aborted);
+    const leftOrphans = machine.platform === 'win32' && !lingered && (await isOutputHeld());
+    const means = await (leftOrphans
+      ? tree.endOrphans({ pid, from, until: await until })
+      : tree.end(lingered, () => hurry.aborted));
     dismissWatchdog();
     return { lingered, means };
   }

@@ -1,9 +1,9 @@
 // Finds and ends everything that a server started.
-import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { win32 } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Machine, parentVariables } from '../environment/machine.ts';
+import type { Machine } from '../environment/machine.ts';
+import { runProgram, type RunProgram } from './system-programs.ts';
+import { endOrphans, type Lifetime, systemProgram } from './windows-orphans.ts';
 
 export const TERMINATION_GRACE = 1000;
 const POLL_INTERVAL = 20;
@@ -13,12 +13,6 @@ interface ProcessRow {
   parent: number;
   group: number;
 }
-
-/** Runs a system program and gives its output, which is empty if it failed. */
-export type RunProgram = (file: string, args: string[]) => Promise<string>;
-
-const runProgram: RunProgram = (file, args) =>
-  new Promise((resolve) => execFile(file, args, { windowsHide: true }, (_, stdout) => resolve(stdout)));
 
 function readLinuxProcess(pid: string): string {
   try {
@@ -51,8 +45,7 @@ export class ProcessTree {
     if (this.machine.platform === 'win32') {
       // After the root has exited, its id may already belong to a stranger.
       if (!rootAlive) return undefined;
-      const system = parentVariables(this.machine).get('SYSTEMROOT') ?? 'C:\\Windows';
-      await this.run(win32.join(system, 'System32', 'taskkill.exe'), ['/PID', String(this.root), '/T', '/F']);
+      await this.run(systemProgram(this.machine, 'taskkill.exe'), ['/PID', String(this.root), '/T', '/F']);
       return 'taskkill';
     }
     if (!(await this.anyAlive())) return undefined;
@@ -63,6 +56,11 @@ export class ProcessTree {
     }
     this.signal('SIGKILL');
     return 'SIGTERM, then SIGKILL';
+  }
+
+  /** For Windows, where `end` can do nothing once the root has exited. */
+  async endOrphans(root: Lifetime): Promise<string | undefined> {
+    return (await endOrphans([root], this.machine, this.run)) ? 'taskkill' : undefined;
   }
 
   private async anyAlive(): Promise<boolean> {

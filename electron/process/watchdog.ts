@@ -1,8 +1,9 @@
-// Ends a server, or removes a folder, if Porthole is killed. On Windows, Node's job object ends the server.
+// Ends a server, or removes a folder, if Porthole is killed.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import type { Socket } from 'node:net';
+import { enlist, tellWatchdog } from './windows-watchdog.ts';
 
 const DUTIES = {
   // The server's input has closed too, so it first gets a moment to leave by itself.
@@ -27,16 +28,35 @@ function post(script: string, ward: string): ChildProcess {
   return watchdog;
 }
 
+interface Watched {
+  pid: number;
+  /** The times of its start and its exit. */
+  from: number;
+  until: Promise<number>;
+}
+
 /** Returns the function that dismisses it. */
-export function postWatchdog(pid: number, ward: keyof typeof DUTIES): () => void {
-  if (process.platform === 'win32') return () => {};
-  const watchdog = post(`read line || { ${DUTIES[ward]}; }`, String(pid));
+export function postWatchdog({ pid, from, until }: Watched, duty: keyof typeof DUTIES): () => void {
+  if (process.platform === 'win32') {
+    // Node's job object ends the process itself.
+    if (duty === 'process') return () => {};
+    const ward = { pid, from };
+    void until.then((time) => {
+      Object.assign(ward, { until: time });
+      tellWatchdog();
+    });
+    return enlist(ward);
+  }
+  const watchdog = post(`read line || { ${DUTIES[duty]}; }`, String(pid));
   return () => void watchdog.stdin?.end('\n');
 }
 
 /** Returns the function that removes the folder now. */
 export function guardFolder(folder: string): () => Promise<unknown> {
-  if (process.platform === 'win32') return () => rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  if (process.platform === 'win32') {
+    const dismiss = enlist({ folder });
+    return () => rm(folder, { recursive: true, force: true, maxRetries: 5 }).then(dismiss);
+  }
   const watchdog = post(REMOVAL, folder);
   const removed = once(watchdog, 'exit').catch(() => {});
   return () => {

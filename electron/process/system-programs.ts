@@ -1,0 +1,11 @@
+import { execFile } from 'node:child_process';
+
+const PATIENCE = 15_000;
+
+/** Runs a system program and gives its output, which is empty if it failed. */
+export type RunProgram = (file: string, args: string[]) => Promise<string>;
+
+export const runProgram: RunProgram = (file, args) =>
+  new Promise((resolve) =>
+    execFile(file, args, { windowsHide: true, timeout: PATIENCE }, (_, stdout) => resolve(stdout)),
+  );
