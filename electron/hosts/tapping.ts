@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
+import { powerShellCommand } from '../../shared/powershell.ts';
 import { decodeText } from '../base/user-text.ts';
 import type { Machine } from '../environment/machine.ts';
 import { ORIGIN, shortHash, tapBackup, withOrigin } from './configs/backups.ts';
 import type { EntryEditor } from './configs/entry-editor.ts';
 import { keyOf } from './configs/importing.ts';
 import type { ConfigServer } from './configs/read-config.ts';
+import { AS_NODE } from './configs/tap-words.ts';
 import { openEntry, planChange, type PlannedChange } from './config-change.ts';
 
 export interface Installation {
@@ -24,17 +26,23 @@ const tapPort = (server: ConfigServer): number => 20_000 + (parseInt(entryId(ser
 const wordsOf = ({ command, arguments: args }: ConfigServer): string => JSON.stringify([command, ...args]);
 
 /** Whole paths, since a host's PATH is the very thing in doubt. No shell, since one would add variables. */
-function portholeWords({ machine, programFolder }: Installation): string[] {
-  const script = join(programFolder, 'porthole.cjs');
-  if (!process.versions.electron) return [process.execPath, script];
+function portholeLaunch({ machine, programFolder }: Installation): { words: string[]; variable?: string } {
+  const words = [process.execPath, join(programFolder, 'porthole.cjs')];
+  if (!process.versions.electron) return { words };
   if (process.env.APPIMAGE) {
     throw new Failure('state', 'An AppImage is at a new path each time it runs, so no config can name it.', {
       hint: 'Install Porthole from its .deb or with npm, and tap from there.',
     });
   }
-  if (machine.platform !== 'win32') return ['/usr/bin/env', 'ELECTRON_RUN_AS_NODE=1', process.execPath, script];
-  const packaged = join(programFolder, '..', '..', 'bin', 'porthole.cmd');
-  return existsSync(packaged) ? ['cmd', '/c', packaged] : ['node', script];
+  if (machine.platform !== 'win32') return { words: ['/usr/bin/env', `${AS_NODE}=1`, ...words] };
+  // Windows has no env, and cmd.exe would act on an & or a %NAME% among the server's arguments.
+  return { words, variable: AS_NODE };
+}
+
+async function addTap(editor: EntryEditor, installation: Installation, flags: string[]): Promise<void> {
+  const { words, variable } = portholeLaunch(installation);
+  await editor.wrap([...words, 'tap', ...flags, '--']);
+  if (variable) await editor.setVariable(variable, '1');
 }
 
 export async function planTap(server: ConfigServer, installation: Installation): Promise<PlannedChange> {
@@ -46,7 +54,7 @@ export async function planTap(server: ConfigServer, installation: Installation):
     const flags = [...labels, `--entry=${entryId(server)}`, `--data-folder=${installation.dataFolder}`];
     return planChange(server, installation.machine, {
       backup: tapBackup(server),
-      edit: (editor) => editor.wrap([...portholeWords(installation), 'tap', ...flags, '--']),
+      edit: (editor) => addTap(editor, installation, flags),
       holds: (changed) => changed.tapped && wordsOf(changed) === wordsOf(server),
       notes: [restart],
     });
@@ -59,15 +67,8 @@ export async function planTap(server: ConfigServer, installation: Installation):
   }
   const port = tapPort(server);
   const tapped = withOrigin(endpoint, 'http://', `127.0.0.1:${port}`);
-  const command = joinCommandLine([
-    'porthole',
-    'tap',
-    '--url',
-    `${scheme}${authority}`,
-    '--port',
-    `${port}`,
-    ...labels,
-  ]);
+  const quoted = installation.machine.platform === 'win32' ? powerShellCommand : joinCommandLine;
+  const command = quoted(['porthole', 'tap', '--url', `${scheme}${authority}`, '--port', `${port}`, ...labels]);
   return planChange(server, installation.machine, {
     backup: tapBackup(server, port),
     edit: (editor) => editor.setUrl(tapped),

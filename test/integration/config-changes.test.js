@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { entryId, planTap, planUntap } from '../../electron/hosts/tapping.ts';
 import { readConfigFile } from '../../electron/hosts/configs/locations.ts';
 import { porthole } from '../support/cli.js';
@@ -65,13 +65,42 @@ command = "i"`,
 const samples = Object.keys(EXPECTED).filter((name) => name !== 'registry-server.json');
 const texts = [...samples.map((name) => [name, sample(name)]), ...Object.entries(LAYOUTS)];
 
-test.each(texts)('%s: every server is tapped, and untapped to the same bytes', async (name, original) => {
+const WINDOWS_APP = 'C:\\Users\\Ann Lee\\AppData\\Local\\Programs\\Porthole\\Porthole.exe';
+
+function asWindowsApp() {
+  const { execPath } = process;
+  process.execPath = WINDOWS_APP;
+  process.versions.electron = '45.0.0';
+  onTestFinished(() => {
+    process.execPath = execPath;
+    delete process.versions.electron;
+  });
+  return { ...installation, machine: { ...machine, platform: 'win32' } };
+}
+
+test("on Windows the app's tap names its executable, with no cmd.exe to read the server's arguments", async () => {
+  const args = ['https://shop.test/?a=1&b=2', '%PATH%'];
+  const file = writeConfig(scratchFolder(), 'mcp.json', { shop: { command: 'node', args, env: { A: 'b' } } });
+  await (await planTap((await serversIn(file))[0], asWindowsApp())).apply();
+  const { shop } = JSON.parse(readFileSync(file, 'utf8')).mcpServers;
+  expect([shop.command, shop.args.slice(-3), shop.env]).toEqual([
+    WINDOWS_APP,
+    ['node', ...args],
+    { A: 'b', ELECTRON_RUN_AS_NODE: '1' },
+  ]);
+  expect((await serversIn(file))[0].variables).toEqual([{ name: 'A', value: 'b' }]);
+});
+
+const taps = texts.flatMap(([name, text]) => ['Node', 'the Windows app'].map((tapper) => [name, tapper, text]));
+
+test.each(taps)('%s: every server is tapped by %s, and untapped to the same bytes', async (name, tapper, original) => {
+  const from = tapper === 'Node' ? installation : asWindowsApp();
   for (const text of [original, `\ufeff${original.replace('\ufeff', '').replace(/\r?\n/g, '\r\n')}`]) {
     const file = writeFile(scratchFolder(), name, text);
     const places = (await serversIn(file)).flatMap(({ endpoint }, at) => (endpoint.startsWith('$') ? [] : at));
     expect(places).not.toEqual([]);
     for (const at of places) {
-      const change = await planTap((await serversIn(file))[at], installation);
+      const change = await planTap((await serversIn(file))[at], from);
       expect(JSON.stringify(change.shown)).not.toContain('fake-value');
       await change.apply();
       expect((await serversIn(file))[at].tapped).toBe(true);

@@ -3,7 +3,7 @@ import type { ConfigText, NewValue } from './config-text.ts';
 import { DIALECTS } from './dialects.ts';
 import { COMMAND_KEYS, ENV_KEYS, keyAmong, launchPath, URL_KEYS } from './entry.ts';
 import type { ConfigServer } from './read-config.ts';
-import { withoutTap } from './tap-words.ts';
+import { AS_NODE, tapSetsVariable, withoutTap } from './tap-words.ts';
 import { textAt, textsAt } from './tree.ts';
 
 const same = (a: string[], b: string[]): boolean => JSON.stringify(a) === JSON.stringify(b);
@@ -33,6 +33,7 @@ export class EntryEditor {
 
   /** Takes a tap out. With the entry as it was before, each value gets its old spelling back. */
   async untap(before: EntryEditor | undefined): Promise<void> {
+    if (tapSetsVariable(this.words())) await this.restoreVariable(AS_NODE, before);
     const at = this.ownStart();
     if (this.isOneList()) return this.config.dropFirstItems(this.command(), at);
     const own = this.words().slice(at);
@@ -60,8 +61,7 @@ export class EntryEditor {
   }
 
   setVariable(name: string, value: string | null): Promise<void> {
-    const usual = (this.server.host && DIALECTS[this.server.host].fields?.env) ?? 'env';
-    return this.config.put([...this.field(ENV_KEYS, usual), name], value);
+    return this.config.put([...this.variables(), name], value);
   }
 
   async addName(list: string, name: string): Promise<void> {
@@ -79,6 +79,22 @@ export class EntryEditor {
 
   setUrl(url: NewValue): Promise<void> {
     return this.config.put(this.field(URL_KEYS, 'url'), url);
+  }
+
+  private async restoreVariable(name: string, before: EntryEditor | undefined): Promise<void> {
+    const path = [...this.variables(), name];
+    const value = before?.config.rawAt([...before.variables(), name]);
+    if (value) return this.config.put(path, value);
+    const table = this.config.at(this.variables());
+    if (table?.type !== 'table' || table.members.size > 1) return this.config.remove(path);
+    if (!table.members.has(name)) return;
+    const emptyTable = before?.config.rawAt(before.variables());
+    const wasEmpty = emptyTable && /^(\{\s*\}|null|\s*)$/.test(emptyTable.raw);
+    await (wasEmpty ? this.config.put(this.variables(), emptyTable) : this.config.remove(this.variables()));
+  }
+
+  private variables(): string[] {
+    return this.field(ENV_KEYS, (this.server.host && DIALECTS[this.server.host].fields?.env) ?? 'env');
   }
 
   private field(keys: string[], usual: string): string[] {

@@ -7,7 +7,7 @@ import { ANY_REFERENCES, DIALECTS, type ReferenceForm } from './dialects.ts';
 import { COMMAND_KEYS, type Entry, ENV_KEYS, keyAmong, launchPath, readEntry, URL_KEYS } from './entry.ts';
 import { isRegistryFile, REGISTRY_READERS } from './registry.ts';
 import { codeBlocks, parseTree, syntaxOfFile, syntaxOfText } from './syntax.ts';
-import { withoutTap } from './tap-words.ts';
+import { AS_NODE, tapSetsVariable, withoutTap } from './tap-words.ts';
 import { Fault, find, itemsAt, membersAt, type Parsed, positionsIn, textAt, textsAt, type Tree } from './tree.ts';
 
 const MOST_SERVERS = 2000;
@@ -181,6 +181,9 @@ function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnTyp
         ...entry,
         command,
         arguments: args,
+        variables: tapSetsVariable([entry.command, ...entry.arguments])
+          ? entry.variables.filter((variable) => variable.name !== AS_NODE)
+          : entry.variables,
         name,
         path,
         line: positionOf(offset).line,
