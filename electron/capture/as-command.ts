@@ -4,6 +4,7 @@ import { Failure } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
 import { indentJson, JsonNode, jsonObject } from '../../shared/json.ts';
 import { HEADER_NAME } from '../../shared/options.ts';
+import { powerShellCommand } from '../../shared/powershell.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
 import { contentAt, exchangeAt } from './rows.ts';
@@ -36,7 +37,17 @@ export function asDraft(capture: Capture, position: number): string {
   );
 }
 
-export function asCurl(capture: Capture, position: number, masker: OutboundMasker): string {
+/** One option as a line of a curl config file. */
+function curlSetting([option = '', value]: string[]): string {
+  return value === undefined ? option : `${option} ${JSON.stringify(showControls(value))}`;
+}
+
+export function asCurl(
+  capture: Capture,
+  position: number,
+  masker: OutboundMasker,
+  platform = process.platform,
+): string {
   const { index } = capture;
   const carrier = index.kind(position) === 'http' ? position : index.carriers.get(position);
   if (carrier === undefined) throw new Failure('state', 'This entry did not travel over HTTP.');
@@ -44,12 +55,16 @@ export function asCurl(capture: Capture, position: number, masker: OutboundMaske
   // A message is recorded right after the request that takes it out.
   const takesMessage = index.carriers.get(carrier + 1) === carrier && index.facts(carrier + 1).dir === 'out';
   const data = takesMessage ? masker.maskData([contentAt(capture, carrier + 1)])[0] : body;
-  const lines = [
-    ['curl', '--no-buffer', '--globoff', '--request', method, '--url', url],
+  const request = [['--no-buffer'], ['--globoff'], ['--request', method], ['--url', url]];
+  const content = [
     // curl would take a header that starts with @ for a file to read.
     ...headers.filter(([name]) => HEADER_NAME.test(name)).map(([name, value]) => ['--header', `${name}: ${value}`]),
     ...(data === undefined ? [] : [['--data-raw', data]]),
   ];
+  // In Windows PowerShell, plain "curl" is another program.
+  if (platform === 'win32')
+    return powerShellCommand(['curl.exe', '--config', '-'], [...request, ...content].map(curlSetting));
+  const lines = [['curl', ...request.flat()], ...content];
   // A control character could end a terminal's bracketed paste. Inside JSON its escape means the same.
   return showControls(lines.map(joinCommandLine).join(' \\\n  '));
 }
@@ -60,6 +75,7 @@ export function asPortholeCommand(
   position: number,
   target: string[] | undefined,
   masker: OutboundMasker,
+  platform = process.platform,
 ): string {
   const message = JsonNode.of(masker.maskJson(contentAt(capture, position)));
   const method = message.get('method')?.string ?? '';
@@ -70,12 +86,19 @@ export function asPortholeCommand(
     method === 'tools/call' &&
     /^\w[\w./-]*$/.test(tool) &&
     [...params.members.keys()].every((key) => key === 'name' || key === 'arguments');
-  const flag = (name: string, json: JsonNode | undefined): string[] => (json?.count ? [name, json.raw] : []);
-  const words = isPlainCall
-    ? ['call', tool, ...flag('--args', params.get('arguments'))]
-    : ['request', method, ...flag('--params', params)];
+  const [flag, json] = isPlainCall ? ['--args', params.get('arguments')] : ['--params', params];
+  const input = json?.count ? [json.raw] : [];
   const carrier = capture.index.carriers.get(position);
   const address =
     carrier === undefined ? ['--', 'COMMAND'] : ['--url', masker.mask(exchangeAt(capture, carrier).url ?? '')];
-  return showControls(joinCommandLine(['porthole', ...words, ...(target ?? address)]));
+  const words = (given: string[]): string[] => [
+    'porthole',
+    ...(isPlainCall ? ['call', tool] : ['request', method]),
+    ...given.flatMap((value) => [flag, value]),
+    ...(target ?? address),
+  ];
+  const fromStdin = input.map(() => '-');
+  return showControls(
+    platform === 'win32' ? powerShellCommand(words(fromStdin), input) : joinCommandLine(words(input)),
+  );
 }

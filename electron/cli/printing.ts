@@ -1,6 +1,8 @@
 // What the commands that send requests share: their arguments, their progress and their results.
+import { readFileSync } from 'node:fs';
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
+import { decodeText } from '../base/user-text.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { usageError } from './grammar/command.ts';
@@ -8,7 +10,8 @@ import { splitPair } from './grammar/settings.ts';
 import type { Context } from './planning.ts';
 import type { Terminal } from './terminal.ts';
 
-export function jsonFlag(name: string, text: string | undefined): string | undefined {
+export function jsonFlag(name: string, given: string | undefined): string | undefined {
+  const text = given === '-' ? decodeText(readFileSync(0)).trim() : given;
   const problem = text === undefined ? undefined : jsonObjectProblem(text);
   if (problem) throw new Failure('input', `--${name} ${problem}.`);
   return text;
