@@ -3,8 +3,8 @@ import { root } from '../project.js';
 
 const here = join(root, 'build', 'package');
 
-/** @type {import('electron-builder').Configuration} */
-export const settings = {
+/** @param {NodeJS.Platform} platform @returns {import('electron-builder').Configuration} */
+export const settingsFor = (platform) => ({
   appId: 'app.porthole.inspector',
   productName: 'Porthole',
   icon: join(root, 'renderer', 'public', 'icon.png'),
@@ -14,12 +14,14 @@ export const settings = {
   electronFuses: {
     // The command line, the tap and the demo server run on this binary, as Node.
     runAsNode: true,
-    enableNodeOptionsEnvironmentVariable: false,
+    // Off, it would take NODE_OPTIONS and NODE_EXTRA_CA_CERTS from a tapped server, and the second from our own HTTPS.
+    enableNodeOptionsEnvironmentVariable: true,
     enableNodeCliInspectArguments: false,
     grantFileProtocolExtraPrivileges: false,
     enableEmbeddedAsarIntegrityValidation: true,
     onlyLoadAppFromAsar: true,
-    enableCookieEncryption: true,
+    // On macOS it needs a signed app. The window keeps no cookies.
+    enableCookieEncryption: platform !== 'darwin',
     resetAdHocDarwinSignature: true,
   },
   linux: {
@@ -39,8 +41,9 @@ export const settings = {
   },
   mac: {
     target: 'dmg',
+    artifactName: '${productName}-${version}-${arch}.${ext}',
     category: 'public.app-category.developer-tools',
     extraResources: { from: join(here, 'porthole'), to: 'bin/porthole' },
   },
   win: { target: 'nsis', extraResources: { from: join(here, 'porthole.cmd'), to: 'bin/porthole.cmd' } },
-};
+});

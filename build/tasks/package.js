@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { ensureBundle } from '../bundle.js';
 import { ensureDependencies } from '../dependencies.js';
 import { electronFolder, ensureElectron } from '../electron-runtime.js';
-import { settings } from '../package/settings.js';
+import { settingsFor } from '../package/settings.js';
 import { announce, root } from '../project.js';
 
 const { values } = parseArgs({ options: { installers: { type: 'boolean' }, out: { type: 'string' } } });
@@ -42,7 +42,12 @@ try {
     projectDir: staged,
     dir: !values.installers,
     publish: 'never',
-    config: { ...settings, electronVersion, electronDist: electronFolder, directories: { output } },
+    config: {
+      ...settingsFor(process.platform),
+      electronVersion,
+      electronDist: electronFolder,
+      directories: { output },
+    },
   });
   announce(`the app is in ${output}`);
 } finally {

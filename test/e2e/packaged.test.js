@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -39,7 +39,7 @@ test(
       readdirSync(output).find((name) => name.endsWith('unpacked')),
     );
     const binary = join(folder, 'porthole-app');
-    expect(fusesOn(binary)).toEqual(['runAsNode', 'cookieEncryption', 'asarIntegrity', 'onlyAsar']);
+    expect(fusesOn(binary)).toEqual(['runAsNode', 'cookieEncryption', 'nodeOptions', 'asarIntegrity', 'onlyAsar']);
 
     symlinkSync(join(folder, 'resources', 'bin', 'porthole'), join(tools, 'porthole'));
     symlinkSync('/bin/readlink', join(tools, 'readlink'));
@@ -63,8 +63,17 @@ test(
     expect(contentOf(join(home, 'data', 'captures'))).toContain('"text":"tapped"');
     expect((await porthole('check', '--demo')).stdout).toContain('No fault');
 
+    const forNode = { NODE_OPTIONS: '--no-warnings', NODE_EXTRA_CA_CERTS: writeFile(home, 'ca.pem', '') };
+    const tapping = run('porthole', ['tap', '--', '/usr/bin/env'], { ...options, env: { ...options.env, ...forNode } });
+    expect((await tapping).stdout.split('\n')).toEqual(
+      expect.arrayContaining(Object.entries(forNode).map((pair) => pair.join('='))),
+    );
+
     // The fuses keep Playwright out of the main process, so it attaches to the page alone.
-    const { page } = await (await startAttachable(binary, [], options)).attach();
+    const intruder = writeFile(home, 'intruder.cjs', "require('fs').writeFileSync(__filename + '.ran', '')");
+    const env = { ...options.env, NODE_OPTIONS: `--require=${intruder}` };
+    const { page } = await (await startAttachable(binary, [], { ...options, env })).attach();
+    expect(existsSync(`${intruder}.ran`)).toBe(false);
     await expectSoon(page.getByRole('button', { name: /Demo over stdio/ })).toBeVisible();
     await porthole('open', '--demo');
     await page.getByRole('listbox', { name: 'Tools' }).getByText('echo', { exact: true }).click();
