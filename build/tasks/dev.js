@@ -20,7 +20,7 @@ const quit = () => process.exit();
 
 function launch() {
   const switches = ['--enable-reload', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
-  return spawn(electronBinary(), [...switches, root, ...process.argv.slice(2)], { stdio: 'inherit', env }).on(
+  return spawn(electronBinary(), [...switches, root, '--', ...process.argv.slice(2)], { stdio: 'inherit', env }).on(
     'exit',
     quit,
   );

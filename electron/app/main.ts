@@ -1,6 +1,5 @@
 // The desktop app's entry point.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { app, type BrowserWindow, safeStorage } from 'electron';
 import { Workspace } from '../workspace/workspace.ts';
 import { currentMachine, type Machine } from '../environment/machine.ts';
@@ -8,6 +7,7 @@ import { dataFolder } from '../storage/data-folder.ts';
 import { safeStorageCipher } from '../storage/safe-storage-cipher.ts';
 import { registerScheme, serveApp } from './app-protocol.ts';
 import { FileDialogs } from './file-dialogs.ts';
+import { lacksGraphicsLibraries } from './graphics.ts';
 import { createHandlers } from './handlers/index.ts';
 import { EventSender, sendEvent, serveRequests } from './ipc.ts';
 import { installMenu } from './menu.ts';
@@ -79,8 +79,7 @@ function start({ args, machine }: Launch, folder: string): void {
 const launch: Launch = { args: ownArguments(process.argv), machine: currentMachine() };
 const folder = dataFolder(launch.machine);
 app.setPath('userData', join(folder, 'window'));
-// The stand-in runtime of the set-up comes without GL libraries.
-if (process.platform === 'linux' && !existsSync(join(dirname(process.execPath), 'libEGL.so')))
+if (lacksGraphicsLibraries(process.platform, process.versions.electron, process.execPath))
   app.commandLine.appendSwitch('disable-gpu');
 registerScheme();
 if (app.requestSingleInstanceLock({ launch: JSON.stringify(launch) })) start(launch, folder);

@@ -1,5 +1,5 @@
 // A capture file that can be read by entry, whether finished or still growing.
-import { closeSync, type FSWatcher, openSync, readSync, watch } from 'node:fs';
+import { closeSync, type FSWatcher, fstatSync, openSync, readSync, watch } from 'node:fs';
 import { basename } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CAPTURE_FORMAT, type CaptureHeader } from '../../shared/entries.ts';
@@ -12,6 +12,7 @@ import type { CaptureWriter } from './capture-writer.ts';
 const LONGEST_HEADER = 16_384;
 const BATCH_BYTES = 2 ** 20;
 const READ_AHEAD = 2 ** 16;
+const POLL_INTERVAL = 250;
 
 function readBytes(fd: number, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
@@ -66,6 +67,7 @@ export class Capture {
   private tornTail = false;
   private closed = false;
   private watcher: FSWatcher | undefined;
+  private poll: NodeJS.Timeout | undefined;
   /** The stretch of the file that was last read, since the next line wanted is usually in it. */
   private recent: { offset: number; bytes: Buffer } = { offset: 0, bytes: Buffer.alloc(0) };
 
@@ -104,10 +106,12 @@ export class Capture {
     let reading = this.loaded;
     const readOn = (): void => void (reading = reading.then(() => this.readOn()).then(this.onChange, () => {}));
     readOn();
+    // Windows tells a watcher nothing while the writer keeps the file open.
+    this.poll = setInterval(() => this.hasGrown() && readOn(), POLL_INTERVAL).unref();
     try {
       this.watcher = watch(this.path, { persistent: false }, readOn).on('error', () => {});
     } catch {
-      // Some file systems cannot be watched. The capture then shows as it was when opened.
+      // Some file systems cannot be watched. Polling alone is only slower.
     }
   }
 
@@ -153,9 +157,19 @@ export class Capture {
 
   close(): void {
     this.watcher?.close();
+    clearInterval(this.poll);
     this.writer?.close();
     if (!this.closed) closeSync(this.fd);
     this.closed = true;
+  }
+
+  private hasGrown(): boolean {
+    try {
+      return fstatSync(this.fd).size > this.index.bytes;
+    } catch {
+      // Its disk has gone. What was read stays.
+      return false;
+    }
   }
 
   private async readOn(): Promise<void> {

@@ -1,6 +1,6 @@
 // A capture, or the part that passes a filter, as a capture of its own or as HAR.
 import { randomUUID } from 'node:crypto';
-import { realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { realpath, rm, writeFile } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import packageJson from '../../package.json' with { type: 'json' };
 import { BODY_KEY, type HeaderList } from '../../shared/entries.ts';
@@ -8,6 +8,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
+import { moveFile } from '../base/whole-files.ts';
 import { mayHoldCredential } from '../secrets/likely-credentials.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
@@ -188,7 +189,7 @@ export async function saveExport(text: AsyncIterable<string>, path: string, sour
   const partial = `${path}.${randomUUID().slice(0, 8)}`;
   try {
     await writeFile(partial, text, { mode: 0o600, flag: 'wx' });
-    await rename(partial, path);
+    moveFile(partial, path);
   } catch (error) {
     await rm(partial, { force: true });
     throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);

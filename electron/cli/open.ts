@@ -10,6 +10,7 @@ import { dataFolder } from '../storage/data-folder.ts';
 import { SCRIPT_NAME } from './arguments.ts';
 import { usageError } from './grammar/command.ts';
 import { type Context, TargetServer } from './planning.ts';
+import { explainCrash, runtimeArguments } from './runtime.ts';
 import { namesTarget } from './target.ts';
 import { EXIT } from './terminal.ts';
 
@@ -62,14 +63,14 @@ export async function open(context: Context, args: string[]): Promise<number> {
     });
   }
   const [runtime, ...entry] = appCommand(dirname(context.programFolder));
-  // Chromium refuses to start as root with its sandbox on.
-  const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  const app = spawn(runtime, [...switches, ...entry, ...args], {
+  const app = spawn(runtime, runtimeArguments(entry, args), {
     stdio: 'inherit',
     env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
   });
   // The terminal sends SIGINT to the app as well; this process stays until the app has stopped its servers.
   process.on('SIGINT', () => {}).on('SIGTERM', () => app.kill());
-  const [code] = (await once(app, 'exit')) as [number | null];
+  const [code, signal] = (await once(app, 'exit')) as [number | null, NodeJS.Signals | null];
+  const crash = signal && explainCrash(runtime, signal);
+  if (crash) throw crash;
   return code ?? EXIT.failed;
 }

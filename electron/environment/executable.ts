@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
 import { type Machine, parentVariables, type VariableMap } from './machine.ts';
@@ -7,12 +7,17 @@ export type FileState = 'runnable' | 'forbidden' | 'absent';
 
 const USUAL_EXTENSIONS = '.COM;.EXE;.BAT;.CMD';
 
-function stateOnDisk(path: string): FileState {
+function isFile(path: string): boolean {
   try {
-    if (!statSync(path).isFile()) return 'absent';
-  } catch {
-    return 'absent';
+    return statSync(path).isFile();
+  } catch (error) {
+    // The aliases of Windows Store apps, such as python.exe, can be found and run but not looked into.
+    return ['EACCES', 'EPERM', 'UNKNOWN'].includes((error as NodeJS.ErrnoException).code ?? '') && existsSync(path);
   }
+}
+
+function stateOnDisk(path: string): FileState {
+  if (!isFile(path)) return 'absent';
   try {
     accessSync(path, constants.X_OK);
     return 'runnable';

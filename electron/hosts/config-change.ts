@@ -1,9 +1,9 @@
 // A change to a host's config: worked out, checked and shown first, and written only with a backup.
 import { accessSync, constants, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { ConfigChange } from '../../shared/configs.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
+import { replaceFile } from '../base/whole-files.ts';
 import { withLock } from '../base/file-lock.ts';
 import { decodeText, encodeLike } from '../base/user-text.ts';
 import type { Machine } from '../environment/machine.ts';
@@ -69,9 +69,9 @@ function write(file: string, { bytes, after }: Edit, { backup, spent }: ChangeSe
   if (backup) {
     mkdirSync(dirname(backup), { recursive: true, mode: 0o700 });
     writeFileSync(join(dirname(backup), '.gitignore'), '*\n');
-    writeFileAtomic.sync(backup, bytes, { mode: 0o600 });
+    replaceFile(backup, bytes, { mode: 0o600 });
   }
-  writeFileAtomic.sync(file, encodeLike(bytes, after));
+  replaceFile(file, encodeLike(bytes, after));
   if (spent) rmSync(spent, { force: true });
 }
 

@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { allowUserNamespaces, APPARMOR_RESTRICTION } from '../base/apparmor.ts';
 import type { Machine } from '../environment/machine.ts';
 import { hasSeccompFilter } from './bubblewrap/seccomp.ts';
 import { OUTER_ARGUMENTS } from './bubblewrap/supervisor.ts';
@@ -43,9 +44,8 @@ const thisSystem: System = {
 const none = (whyNone: string): FoundConfinement => ({ confinement: 'none', whyNone });
 
 function remedyFor(bwrap: string, { read }: System): string {
-  if (read('/proc/sys/kernel/apparmor_restrict_unprivileged_userns') === '1') {
-    const profile = `abi <abi/4.0>, profile bwrap ${bwrap} flags=(unconfined) { userns, }`;
-    return `AppArmor restricts user namespaces here, as on Ubuntu 24.04. To let bubblewrap use them, run: echo '${profile}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`;
+  if (read(APPARMOR_RESTRICTION) === '1') {
+    return `AppArmor restricts user namespaces here, as on Ubuntu 24.04. To let bubblewrap use them, run: ${allowUserNamespaces('bwrap', bwrap)}`;
   }
   if (read('/proc/sys/kernel/unprivileged_userns_clone') === '0')
     return 'User namespaces are switched off. Run: sudo sysctl kernel.unprivileged_userns_clone=1';

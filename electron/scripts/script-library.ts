@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Script } from '../../shared/scripts.ts';
+import { replaceFile } from '../base/whole-files.ts';
 import { viewRequestsIn } from './open-rehearsal.ts';
 import { parseScript, readScriptText } from './script-file.ts';
 import { describeLaunches } from './script-plans.ts';
@@ -161,7 +161,7 @@ export class ScriptLibrary {
     const { launches } = this.read(path, text);
     try {
       mkdirSync(this.records.folder, { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(path, text);
+      replaceFile(path, text);
     } catch (error) {
       throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
     }

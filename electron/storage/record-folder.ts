@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, watch } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { isRecord, jsonObjectProblem } from '../../shared/json.ts';
 import { issuesOf } from '../../shared/options.ts';
+import { moveFile, replaceFile } from '../base/whole-files.ts';
 
 const FORMAT = 1;
 const RECORD_FILE = /^[\w-]{1,64}\.json$/;
@@ -56,7 +56,7 @@ export class RecordFolder<Value extends object> {
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       this.setAsideIfDamaged(id);
-      writeFileAtomic.sync(this.pathOf(id), `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`, {
+      replaceFile(this.pathOf(id), `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`, {
         mode: 0o600,
       });
     } catch (error) {
@@ -93,7 +93,7 @@ export class RecordFolder<Value extends object> {
     } catch (error) {
       if (error instanceof NewerFormat) throw new Failure('storage', `${path} was left untouched: ${error.message}.`);
       const aside = `${path}.damaged-${Date.now()}`;
-      renameSync(path, aside);
+      moveFile(path, aside);
       this.onUnreadable(`A damaged file was set aside as ${aside}: ${messageOf(error)}`);
     }
   }

@@ -1,11 +1,12 @@
 // Earlier versions of saved servers, and removed servers, scripts and captures, for as long as they can be brought back.
 // An entry's secrets are in the secret store under its id, and its files in a folder of that name.
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import * as z from 'zod';
 import { Failure } from '../../shared/failure.ts';
 import { type Profile, profileSchema, storedId } from '../../shared/profile.ts';
+import { moveFile } from '../base/whole-files.ts';
 import { RecordFolder } from './record-folder.ts';
 import type { SecretStore } from './secret-store.ts';
 import { noteSchema } from './capture-notes.ts';
@@ -118,5 +119,5 @@ export class UndoStore {
 
 function move(from: string, to: string): void {
   mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
-  renameSync(from, to);
+  moveFile(from, to);
 }

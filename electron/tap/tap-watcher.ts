@@ -8,11 +8,14 @@ import { readHeader } from '../capture/capture.ts';
 import { hasEnded, TAP_SUFFIX, tapCaptures } from './tap-files.ts';
 
 const CHECK_INTERVAL = 500;
+const HEADER_PATIENCE = 30_000;
 const MOST_AT_START = 100;
 
 export class TapWatcher {
   private readonly known = new Set<string>();
   private readonly live = new Map<string, LiveTap>();
+  /** Files whose header is still to come. Windows and macOS tell of no write until the tap closes its file. */
+  private readonly awaited = new Map<string, { since: number }>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -57,9 +60,10 @@ export class TapWatcher {
       const captureId = listed?.id ?? captures.addFile(path);
       if (this.isLive(path)) this.live.set(path, { captureId, name });
     } catch {
-      // Its header is still to come, and the next write tells of it again.
-      return;
+      if (!this.awaited.has(path)) this.awaited.set(path, { since: Date.now() });
+      return this.checkSoon();
     }
+    this.awaited.delete(path);
     this.known.add(path);
     this.onChange();
     this.checkSoon();
@@ -72,9 +76,13 @@ export class TapWatcher {
   }
 
   private checkSoon(): void {
-    if (this.timer || this.live.size === 0) return;
+    if (this.timer || this.live.size + this.awaited.size === 0) return;
     this.timer = setTimeout(() => {
       this.timer = undefined;
+      for (const [path, { since }] of this.awaited) {
+        this.notice(path);
+        if (Date.now() - since > HEADER_PATIENCE) this.awaited.delete(path);
+      }
       for (const path of this.live.keys()) if (!this.isLive(path) && this.live.delete(path)) this.onChange();
       this.checkSoon();
     }, CHECK_INTERVAL).unref();

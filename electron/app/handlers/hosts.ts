@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { MachineReport } from '../../../shared/configs.ts';
 import { Failure } from '../../../shared/failure.ts';
 import type { HOST_REQUESTS } from '../../../shared/requests/hosts.ts';
+import { replaceFile } from '../../base/whole-files.ts';
 import type * as Configs from '../../hosts/workspace-configs.ts';
 import { openInputs } from '../../hosts/configs/inputs.ts';
 import { renderDocument } from '../../reports/render.ts';
@@ -38,7 +38,7 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
           hint: 'Copy the entry into it, or save under a new name.',
         });
       }
-      if (path) await writeFileAtomic(path, text, { mode: 0o600 });
+      if (path) replaceFile(path, text, { mode: 0o600 });
       return path;
     },
     auditMachine,
@@ -46,7 +46,7 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
       const path = await dialogs.save(`audit-machine.${format === 'text' ? 'txt' : format}`);
       if (!path) return undefined;
       const { machineDocument } = await import('../../hosts/machine-document.ts');
-      await writeFileAtomic(path, renderDocument(machineDocument(await auditMachine()), format));
+      replaceFile(path, renderDocument(machineDocument(await auditMachine()), format));
       return path;
     },
   };

@@ -117,7 +117,22 @@ def note_send(sent: Optional[int], sock: Any, data: Any, *_rest: Any) -> None:
     note_outbound(describe(sock.getpeername(), getattr(sock, "server_hostname", None)), bytes(data)[:sent])
 
 
+def watch_overlapped_sends() -> None:
+    """On Windows, asyncio hands its data to the system without calling the socket's methods."""
+    from asyncio.windows_events import IocpProactor
+
+    def note_datagram(_future: Any, _proactor: Any, sock: Any, data: Any, *rest: Any) -> None:
+        note_outbound(describe(rest[-1] if rest and isinstance(rest[-1], tuple) else sock.getpeername()), data)
+
+    observe(IocpProactor, "send", lambda _future, _proactor, sock, data, *_rest: note_send(None, sock, data))
+    observe(IocpProactor, "sendto", note_datagram)
+
+
 def watch_network() -> None:
+    if sys.platform == "win32":
+        # Without SYSTEMROOT, asyncio cannot load. A server that never uses it must still start.
+        with contextlib.suppress(ImportError, OSError):
+            watch_overlapped_sends()
     observe(socket, "getaddrinfo", note_lookup)
     observe(socket.socket, "send", note_send)
     observe(socket.socket, "sendall", note_send)
