@@ -38,5 +38,8 @@ export function tellWatchdog(): void {
 export function enlist(ward: Ward): () => void {
   wards.add(ward);
   tellWatchdog();
-  return () => void (wards.delete(ward) && tellWatchdog());
+  return () => {
+    wards.delete(ward);
+    tellWatchdog();
+  };
 }
