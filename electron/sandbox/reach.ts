@@ -39,6 +39,8 @@ const PROJECT_FILES = [
 ];
 const PART_OF_SYSTEM = /^\/usr\/(local\/)?(s?bin|lib\w*|etc)(\/|$)|^\/usr\/(local|share|local\/share)$/;
 const SCRIPT = /\.([cm]?[jt]sx?|py|rb|php|pl|sh|jar|java|dll|go)$/;
+/** What Node is told to load first is not the server. */
+const PRELOAD = /^(-r|--require|--import|--loader)$/;
 /** What is in these came from a registry, not from the user. */
 const NOT_SEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
 const MOST_ENTRIES = 300_000;
@@ -142,8 +144,12 @@ function needsWorkingFolder(
 }
 
 /** The server's own file, and the files from which to look for its packages. */
-function programOf({ executable }: Launch, named: string[]): { program: string | undefined; starts: string[] } {
-  const files = named.filter(isFile);
+function programOf(launch: Launch): { program: string | undefined; starts: string[] } {
+  const { executable, arguments: args } = launch;
+  const own = args.filter(
+    (argument, index) => ![argument.split('=')[0], args[index - 1]].some((word) => PRELOAD.test(word ?? '')),
+  );
+  const files = pathsInArguments({ ...launch, arguments: own }).filter(isFile);
   const script = files.find((path) => SCRIPT.test(path)) ?? files.find((path) => /\/\.?bin\//.test(path));
   const programs = [script, !runsOtherCode(executable) && executable].flatMap((path) => (path && realPath(path)) || []);
   // A virtual environment usually lies in the project that is installed in it.
@@ -213,7 +219,7 @@ export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): 
   const missing = chosen.find((path) => !realPath(path));
   if (missing) throw new Failure('input', `${missing} cannot be mounted, because it does not exist.`);
   const named = pathsInArguments(launch);
-  const { program, starts } = programOf(launch, named);
+  const { program, starts } = programOf(launch);
   const own = starts.flatMap((path) => packageOf(path, isShowable, homes));
   const runtime: string[] = [];
   admit(runtimePaths(launch, [launch.cwd, ...own, ...named], machine), { runtime, content: [] }, runtime);

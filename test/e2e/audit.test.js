@@ -131,19 +131,21 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
       contained: { transport: 'stdio', command: writeFile(folder, 'docker', script, 0o755) },
       asking: { ...weather(), arguments: ['${input:folder}'] },
       broken: nodeServer('-e', 'process.exit(7)'),
+      demo: { transport: 'stdio', demo: true },
       picky: weather('picky'),
       remote: { transport: 'http', endpoint: 'http://127.0.0.1:9/mcp' },
-      slow: weather('hangs'),
+      slow: nodeServer('-e', 'process.stdin.resume()'),
     }),
     { WEATHER_KEY: undefined },
   );
   const row = (name) => ui.page.getByRole('row', { name: new RegExp(`^${name} `) });
   await ui.press('Audit all');
-  await expectSoon(row('slow')).toContainText('set_units');
+  await expectSoon(row('slow')).toContainText('start-up');
   for (const [name, text] of Object.entries({
     asking: 'needs input',
     broken: 'did not start',
     contained: 'no sandbox',
+    demo: /\d findings/,
     picky: '1 finding',
     remote: 'remote',
   }))
@@ -153,7 +155,7 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
   await expectSoon(row('slow')).toContainText('not audited');
   expect(JSON.parse(await ui.saveAs('JSON', 'all.json'))).toMatchObject({
     verdict: 'findings',
-    servers: { length: 6 },
+    servers: { length: 7 },
   });
 
   await ui.press('picky');

@@ -116,6 +116,9 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
       'repo/node_modules',
       'repo/server',
     ]);
+    expect(shown('.nvm/v20/bin/node', '--require', 'Downloads/one.py', 'repo/server/dist/main.js')).toContain(
+      'repo/server',
+    );
     expect(shown('env/bin/python', 'Downloads/one.py')).toEqual([
       '.pyenv',
       'Downloads/one.py',
