@@ -1,4 +1,5 @@
 // Hosts' configs, as the window sees them. Every text here is already masked.
+import { plural } from './format.ts';
 import { type HostId, HOSTS } from './hosts.ts';
 import type { ReportFinding } from './reports.ts';
 import type { SettingChange } from './undo.ts';
@@ -90,6 +91,8 @@ export interface AuditedServer extends EntryPlace {
   inherits: string[] | null;
   /** The user's secrets that the entry refers to. */
   given: string[];
+  /** Where it starts one: the variables that enter it, those of the entry that do not, and files that cannot be read. */
+  container?: { engine: string; enters: string[]; stops: string[]; problems: string[] };
   /** Its other findings, each in a few words. */
   faults: { level: ReportFinding['level']; label: string; message: string }[];
 }
@@ -107,6 +110,18 @@ export function describeReceived({ inherits, given }: AuditedServer): string {
     given.length > 0 && `by its config: ${given.join(', ')}`,
   ];
   return parts.filter(Boolean).join('; ') || 'none';
+}
+
+export function describeContainer({ container }: AuditedServer): string | undefined {
+  return container && `Enters the container: ${container.enters.join(', ') || 'no variable'}`;
+}
+
+/** Its faults, and one line for the secrets that it would inherit, each of which the report counts as a finding. */
+export function findingsOf({ faults, inherits, host, disabled }: AuditedServer): AuditedServer['faults'] {
+  if (!inherits?.length) return faults;
+  const label = `inherits ${plural(inherits.length, 'secret')}`;
+  const message = `${hostName(host)} would pass it ${inherits.join(', ')}, which its config does not ask for.`;
+  return [{ level: disabled ? 'note' : 'warning', label, message }, ...faults];
 }
 
 export interface DiffLine {

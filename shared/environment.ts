@@ -34,6 +34,20 @@ export interface Variable {
   note?: string;
   /** Set by the host that the server is launched as, rather than by the user. */
   addedByHost?: boolean;
+  /**
+   * Where the server runs in a container, `passed` ends at the engine's client. That hands the variable on
+   * (`forwarded`) or not (`stops`), or takes a value from its own arguments or files (`set`).
+   */
+  container?: 'forwarded' | 'stops' | 'set';
+  /** The option that hands it into the container. */
+  enteredBy?: string;
+}
+
+export const reachesServer = ({ passed, container }: Variable): boolean => passed && container !== 'stops';
+export const stopsAtClient = ({ passed, container }: Variable): boolean => passed && container === 'stops';
+
+export function describeOrigin({ origin, container, enteredBy = '' }: Variable): string {
+  return container === 'set' ? enteredBy : ORIGIN_LABELS[origin];
 }
 
 /** How the environment of the running process compares with the one that was shown. */
@@ -51,8 +65,8 @@ export function isChosen(origin: Origin): boolean {
 }
 
 /** A secret that would reach the server although the user did not set it for it. */
-export function isExposed({ passed, secret, origin }: Variable): boolean {
-  return passed && secret && !isChosen(origin);
+export function isExposed(variable: Variable): boolean {
+  return reachesServer(variable) && variable.secret && !isChosen(variable.origin);
 }
 
 export function unchosenSecrets(variables: Variable[]): Variable[] {

@@ -119,6 +119,8 @@ export interface Preview {
   /** Tells whether two launches get the same environment, without showing either. */
   environmentDigest?: string;
   suggestions: string[];
+  /** Where the command starts one. `problems` are files of variables that the engine will refuse. */
+  container?: { engine: string; problems: string[] };
   /** Where the parent environment came from. */
   source: string;
   executable?: string;

@@ -1,18 +1,24 @@
-import { ORIGIN_LABELS, type Reach, reachAt, type Variable } from '../../shared/environment.ts';
+import {
+  describeOrigin,
+  type Reach,
+  reachAt,
+  reachesServer,
+  stopsAtClient,
+  type Variable,
+} from '../../shared/environment.ts';
 import { Failure, invalidOptions } from '../../shared/failure.ts';
 import { clip, oneLine, table } from '../../shared/format.ts';
 import { describeSource, HOST_IDS, HOSTS } from '../../shared/hosts.ts';
-import { describeVariables, previewPlan } from '../connections/preview.ts';
+import { describeForServer, previewPlan } from '../connections/preview.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { EXIT } from './terminal.ts';
 
 function section(title: string, variables: Variable[], shown: (value: string) => string): string {
-  const rows = variables.map(({ name, value, origin, secretKind, risk }) => [
-    `  ${name}`,
-    ORIGIN_LABELS[origin],
-    secretKind ? `secret: ${secretKind}` : (risk?.label ?? ''),
-    shown(value ?? ''),
-  ]);
+  const rows = variables.map((variable) => {
+    const { name, value, secretKind, risk } = variable;
+    const kind = secretKind ? `secret: ${secretKind}` : (risk?.label ?? '');
+    return [`  ${oneLine(name)}`, oneLine(describeOrigin(variable)), kind, shown(value ?? '')];
+  });
   return `${title}: ${variables.length}\n${table(rows)}`.trimEnd();
 }
 
@@ -37,11 +43,19 @@ export async function env(context: Context): Promise<number> {
   if (server.profile.transport !== 'stdio')
     throw new Failure('input', 'An HTTP server is not started by Porthole, so it is given no environment.');
   const plan = server.plan();
-  const { issues, executable, executableProblem } = await previewPlan(plan, terminal.secrets, 'this command');
+  const { issues, executable, executableProblem, container } = await previewPlan(
+    plan,
+    terminal.secrets,
+    'this command',
+  );
   if (issues.length > 0) throw invalidOptions(issues);
   if (executableProblem) terminal.note(`warning: ${executableProblem.message}`);
+  for (const problem of container?.problems ?? []) terminal.note(`warning: ${problem}`);
   server.warnOfInheritedSecrets(plan);
-  const variables = describeVariables(plan, terminal.secrets, invocation.flags.reveal);
+  const variables = describeForServer(plan, terminal.secrets, invocation.flags.reveal);
+  for (const { name, passed, enteredBy = '' } of variables)
+    if (!passed && enteredBy === `-e ${name}`)
+      terminal.note(`warning: ${enteredBy} hands on nothing, since ${name} is withheld.`);
   if (invocation.flags.json)
     await terminal.write(
       JSON.stringify({
@@ -50,21 +64,26 @@ export async function env(context: Context): Promise<number> {
           hosts: invocation.flags.hosts && reachByName(hosts),
         })),
         executable,
+        container,
       }),
     );
   else if (invocation.flags.hosts) await terminal.write(hostMatrix(variables));
   else {
     const passed = section(
-      'Reaches the server',
-      variables.filter((variable) => variable.passed),
+      container ? 'Enters the container' : 'Reaches the server',
+      variables.filter(reachesServer),
       oneLine,
     );
+    const stopped =
+      container && section(`Stops at the ${container.engine} client`, variables.filter(stopsAtClient), oneLine);
     const withheld = section(
       'Withheld',
       variables.filter((variable) => !variable.passed),
       (value) => clip(oneLine(value), invocation.flags.reveal ? Infinity : 60),
     );
-    await terminal.write([executable && `Executable: ${executable}`, passed, withheld].filter(Boolean).join('\n\n'));
+    await terminal.write(
+      [executable && `Executable: ${executable}`, passed, stopped, withheld].filter(Boolean).join('\n\n'),
+    );
   }
   return EXIT.fine;
 }

@@ -51,6 +51,7 @@ function asData(plan: PlannedImport, machine: Machine, reveal: boolean): object 
       endpoint: entry.endpoint,
       additionalHeaders: map(entry.additionalHeaders),
       transportMode,
+      oauth: entry.oauth,
     };
   return {
     name,

@@ -16,12 +16,14 @@ import {
   variableFault,
 } from '../../shared/options.ts';
 import type { EnvironmentPolicy, Profile } from '../../shared/profile.ts';
+import { placeInContainer } from '../environment/container-placing.ts';
+import { type Container, containerOf, valuesSetIn } from '../environment/container.ts';
 import { readEnvFile } from '../environment/env-file.ts';
 import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { withHomeExpanded } from '../environment/paths.ts';
-import { type Assignment, compilePolicy, placeVariables } from '../environment/policy.ts';
-import { resolveReferences } from '../environment/references.ts';
+import { type Assignment, compilePolicy, type PlacedVariable, placeVariables } from '../environment/policy.ts';
+import { optionalNames, resolveReferences } from '../environment/references.ts';
 import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
@@ -45,6 +47,8 @@ export interface LaunchPlan extends Launchable {
   /** With its references resolved. */
   profile: Profile;
   assignments: Assignment[];
+  /** Where the command starts one. */
+  container?: Container;
 }
 
 type Pairs = [name: string, value: string | null][];
@@ -56,6 +60,28 @@ function clearedByUser(variables: Pairs, { corrections = [] }: EnvironmentPolicy
     ...secret,
     role: 'harmless',
   }));
+}
+
+/** Leaves out each variable and header whose `${env:NAME?}` is not set. A header must not be blank either. */
+function withoutUnset(profile: Profile, machine: Machine): Profile {
+  const parent = parentVariables(machine);
+  const { environment, additionalHeaders } = profile;
+  const variables = environment.variables.filter(({ value }) =>
+    optionalNames(value ?? '').every((name) => parent.has(name)),
+  );
+  return {
+    ...profile,
+    environment: { ...environment, variables },
+    additionalHeaders: additionalHeaders.filter(({ value }) =>
+      optionalNames(value).every((name) => parent.get(name)?.trim()),
+    ),
+  };
+}
+
+/** Each variable as the server finds it, which in a container is not as the process is given it. */
+export function placeForServer({ profile, assignments, machine, container }: LaunchPlan): PlacedVariable[] {
+  const placed = placeVariables(profile.environment.base, assignments, machine);
+  return container ? placeInContainer(placed, container, machine) : placed;
 }
 
 function readFiles(profile: Profile, machine: Machine, issues: Issue[]): Assignment[] {
@@ -128,7 +154,7 @@ export function planLaunch(
     secret,
     onFileRead: (read: NamedSecret) => void stored.push(read),
   };
-  const filled = mapProfileTexts(typed, ({ field, transport, text }) => {
+  const filled = mapProfileTexts(withoutUnset(typed, machine), ({ field, transport, text }) => {
     const complain = (message: string): unknown => transport === typed.transport && issues.push({ field, message });
     const resolved = resolveReferences(text, sources, complain);
     if (resolved.search(MASKED) !== -1) complain('[masked:…] is a placeholder. Type the value in its place');
@@ -184,7 +210,14 @@ export function planLaunch(
     });
     target = stdio && { stdio };
   }
-  const outside: Pairs = [...fromFiles.map(({ name, value }): Pairs[number] => [name, value]), ...sources.parent];
+  const words = [profile.command, ...profile.arguments];
+  const cwd = resolve(machine.cwd, profile.workingDirectory ?? '');
+  const container = profile.transport === 'stdio' ? containerOf(words, { ...machine, cwd }) : undefined;
+  const outside: Pairs = [
+    ...fromFiles.map(({ name, value }): Pairs[number] => [name, value]),
+    ...valuesSetIn(container),
+    ...sources.parent,
+  ];
   const cleared = clearedByUser(
     [...outside, ...assignments.map(({ name, value }): Pairs[number] => [name, value])],
     profile.environment,
@@ -196,9 +229,14 @@ export function planLaunch(
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
   ];
+  const plan = { profile, machine, issues, assignments, secrets, container };
   const explain = (failure: Failure): Failure =>
-    withWithheldHint(failure, () => placeVariables(profile.environment.base, assignments, machine));
-  return { profile, machine, issues, assignments, secrets, explain, ...(issues.length === 0 && { target, options }) };
+    withWithheldHint(failure, () => ({
+      words: [profile.name ?? '', ...words],
+      variables: placeForServer(plan),
+      container,
+    }));
+  return { ...plan, explain, ...(issues.length === 0 && { target, options }) };
 }
 
 export function launchable({ target, options, issues }: Launchable): { target: Target; options: PeerOptions } {

@@ -5,17 +5,27 @@ import type { Variable } from '../../shared/environment.ts';
 import { asFailure, type Issue, toProblem } from '../../shared/failure.ts';
 import type { Preview } from '../../shared/servers.ts';
 import { reachByHost } from '../environment/host-policies.ts';
-import { placeVariables, suggestedAdditions } from '../environment/policy.ts';
+import { type PlacedVariable, placeVariables, suggestedAdditions } from '../environment/policy.ts';
 import { riskOf, secretsInVariable } from '../environment/variable-rules.ts';
 import { prepareLaunch } from '../process/launch.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { replaceFindings } from '../secrets/secret-rules.ts';
-import type { Launchable, LaunchPlan } from './launch-plan.ts';
+import { type Launchable, type LaunchPlan, placeForServer } from './launch-plan.ts';
 
-export function describeVariables(
-  { profile, assignments, machine }: LaunchPlan,
+/** What the process is given, which may be a container's client. */
+export function describeVariables(plan: LaunchPlan, masker: Masker, reveal = false): Variable[] {
+  return described(placeVariables(plan.profile.environment.base, plan.assignments, plan.machine), plan, masker, reveal);
+}
+
+export function describeForServer(plan: LaunchPlan, masker: Masker, reveal = false): Variable[] {
+  return described(placeForServer(plan), plan, masker, reveal);
+}
+
+function described(
+  placed: PlacedVariable[],
+  { profile, machine }: LaunchPlan,
   masker: Masker,
-  reveal = false,
+  reveal: boolean,
 ): Variable[] {
   const judge = (name: string, value: string): { shown: string; kind?: string } => {
     const findings = secretsInVariable(name, value, profile.environment.corrections);
@@ -29,7 +39,7 @@ export function describeVariables(
     };
   };
   const hostsOf = reachByHost(machine);
-  return placeVariables(profile.environment.base, assignments, machine).map((variable) => {
+  return placed.map((variable) => {
     const { name, value, replaces } = variable;
     const judged = value === null ? undefined : judge(name, value);
     return {
@@ -47,10 +57,19 @@ export function describeVariables(
 // Keyed, so that a digest cannot be used to guess a short secret.
 const DIGEST_KEY = randomBytes(16);
 
-export function environmentDigest({ target }: Launchable): string | undefined {
+export function environmentDigest({
+  target,
+  container,
+}: Launchable & Pick<LaunchPlan, 'container'>): string | undefined {
   if (!target || !('stdio' in target)) return undefined;
   return createHmac('sha256', DIGEST_KEY)
-    .update(JSON.stringify([target.stdio.inheritEnvironmentVariables, target.stdio.environmentVariables]))
+    .update(
+      JSON.stringify([
+        target.stdio.inheritEnvironmentVariables,
+        target.stdio.environmentVariables,
+        container?.passings,
+      ]),
+    )
     .digest('hex');
 }
 
@@ -79,7 +98,8 @@ export async function withFaultsOnDisk(plan: LaunchPlan, masker: Masker): Promis
 }
 
 export async function previewPlan(plan: LaunchPlan, masker: Masker, source: string): Promise<Preview> {
-  const variables = plan.profile.transport === 'stdio' ? describeVariables(plan, masker) : [];
+  const variables = plan.profile.transport === 'stdio' ? describeForServer(plan, masker) : [];
+  const { container } = plan;
   const { issues = [], ...executable } = await checkOnDisk(plan, masker);
   return {
     issues: [...plan.issues, ...issues].map(({ field, message }) => ({ field, message: masker.mask(message) })),
@@ -87,6 +107,10 @@ export async function previewPlan(plan: LaunchPlan, masker: Masker, source: stri
     environmentDigest: environmentDigest(plan),
     suggestions: suggestedAdditions(variables, plan.machine),
     source,
+    container: container && {
+      engine: container.engine,
+      problems: container.problems.map((problem) => masker.mask(problem)),
+    },
     ...executable,
   };
 }

@@ -67,10 +67,11 @@ export function assignmentsUnder(
 export function reachByHost(machine: Machine): (variable: PlacedVariable) => string {
   const tests = HOST_IDS.map((id) => ({ rule: HOSTS[id], reach: inheritanceTest(HOSTS[id].inherits, machine) }));
   const parent = parentVariables(machine);
-  return ({ name, origin, addedByHost }) => {
+  return ({ name, origin, addedByHost, container }) => {
     const inherited = parent.get(name);
     const letters = tests.map(({ rule, reach }) => {
-      if (origin === 'removed') return 'w';
+      if (container === 'set') return 'p';
+      if (origin === 'removed' || container === 'stops') return 'w';
       const isSet = isChosen(origin) && !addedByHost && !rule.refuses?.includes(name.toUpperCase());
       if (isSet || (rule.adds && Object.hasOwn(rule.adds, name))) return 'p';
       return inherited === undefined ? 'w' : reach(name, inherited).charAt(0);

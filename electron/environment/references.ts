@@ -1,5 +1,6 @@
 // `${env:NAME}` or `${env:NAME:-DEFAULT}` reads the parent environment, `${secret:NAME}` the secret store, and
 // `${file:PATH}` a file. `${input:ID}` waits for the user's answer. `$${…}` stays literal.
+// A variable or header with `${env:NAME?}` is left out unless NAME is set.
 import { basename } from 'node:path';
 import { messageOf } from '../../shared/failure.ts';
 import { readText } from '../base/user-text.ts';
@@ -23,10 +24,16 @@ export function escapeReferences(text: string): string {
   return text.replace(/\$\{(?:env|secret|file|input):[^{}]+\}/g, '$$$&');
 }
 
-/** Splits `NAME:-DEFAULT`. */
+/** Splits `NAME:-DEFAULT`. `NAME?` has the empty default. */
 export function withDefault(body: string): [name: string, fallback: string | undefined] {
   const at = body.indexOf(':-');
-  return at === -1 ? [body, undefined] : [body.slice(0, at), body.slice(at + 2)];
+  if (at !== -1) return [body.slice(0, at), body.slice(at + 2)];
+  return body.endsWith('?') ? [body.slice(0, -1), ''] : [body, undefined];
+}
+
+/** The variables that a text names as `${env:NAME?}`. */
+export function optionalNames(text: string): string[] {
+  return Array.from(text.matchAll(/(?<!\$)\$\{env:([^{}:]+)\?\}/g), ([, name = '']) => name);
 }
 
 /** The secrets that stand as defaults in the references of a text that goes by `name`. */

@@ -72,7 +72,7 @@ function asHostResolves({ server, answers }: LaunchSetup, machine: Machine, unse
     instead({ source, name, fallback, written }) {
       if (source !== 'env' || fallback !== undefined || parent.has(name)) return undefined;
       unset.add(name);
-      return server.host && DIALECTS[server.host].unset ? written : '';
+      return server.host && DIALECTS[server.host].unset === 'as written' ? written : '';
     },
   });
   return fillReferences(profile, 'input', (id) => answers.get(id));

@@ -2,21 +2,19 @@
 import { statSync } from 'node:fs';
 import { type AuditedServer, describeProblem, hostName, type MachineReport } from '../../shared/configs.ts';
 import { placeholderFor } from '../../shared/entries.ts';
-import { HOSTS } from '../../shared/hosts.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { readEnvFile } from '../environment/env-file.ts';
-import { inheritanceTest, whyUnverified } from '../environment/host-policies.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { withDefault } from '../environment/references.ts';
 import { findInArgument, findSecrets } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
-import { furtherSecrets, type NamedValue, userSecrets } from './configs/entry-secrets.ts';
+import { furtherSecrets } from './configs/entry-secrets.ts';
 import { describeLaunch } from './configs/importing.ts';
-import { fillReferences, namesReferredTo } from './configs/inputs.ts';
-import type { Config, ConfigServer } from './configs/read-config.ts';
+import { fillReferences } from './configs/inputs.ts';
+import type { Config } from './configs/read-config.ts';
 import { profileOf } from './configs/settings.ts';
 import { isUnfilled } from './configs/templates.ts';
 import { liftSecrets, referencesIn } from '../storage/profile-texts.ts';
+import { receivedSecrets } from './received-secrets.ts';
 import { unpinnedPackage } from './unpinned.ts';
 
 export const MACHINE_RULES = {
@@ -27,6 +25,7 @@ export const MACHINE_RULES = {
   writable: 'Other users can change the config, and so what runs as you.',
   unpinned: 'The package has no exact version, so whatever was published last runs.',
   cleartext: 'A credential goes over plain http to another machine.',
+  container: 'A variable is set for docker or podman, and does not enter the container.',
   unreadable: 'A config or an entry could not be read, and was not audited.',
 };
 
@@ -42,30 +41,6 @@ interface Fault {
 
 const LOOPBACK = /^(localhost|.*\.localhost|127(\.\d+){3}|\[::1\])$/;
 const EXAMPLE = 'Example-1234-5678';
-
-const isSecret = ([name, value]: NamedValue): boolean => secretsInVariable(name, value, undefined).length > 0;
-
-function secretsInFile(file: string): string[] {
-  try {
-    return Object.entries(readEnvFile(file)).flatMap((pair) => (isSecret(pair) ? [pair[0]] : []));
-  } catch {
-    return [];
-  }
-}
-
-function inheritedSecrets(
-  server: ConfigServer,
-  secrets: NamedValue[],
-  chosen: string[],
-  machine: Machine,
-): string[] | null {
-  if (server.transport === 'http') return [];
-  const rule = server.host && HOSTS[server.host];
-  if (!rule || whyUnverified(rule, machine)) return null;
-  const reach = inheritanceTest(rule.inherits, machine);
-  const own = new Set([...chosen, ...server.variables.map(({ name }) => name)]);
-  return secrets.filter(([name, value]) => !own.has(name) && reach(name, value) === 'passed').map(([name]) => name);
-}
 
 /** Whether a text holds a secret once its references have values. */
 function carriesSecret(text: string, given: string[], judge: (filled: string) => unknown[]): boolean {
@@ -92,6 +67,23 @@ function permissionFaults(file: string, holdsSecrets: boolean, machine: Machine)
     faults.push({ rule: 'writable', level: 'error', label: 'others can change it', message });
   }
   return faults;
+}
+
+function containerFaults(container: AuditedServer['container']): Fault[] {
+  if (!container) return [];
+  const { engine, stops, problems } = container;
+  return [
+    ...stops.map((variable): Fault => {
+      const message = `${variable} stops at the ${engine} client. If the server needs it, put -e ${variable} before the image.`;
+      return { rule: 'container', level: 'note', variable, label: `${variable} stops at ${engine}`, message };
+    }),
+    ...problems.slice(0, 1).map((): Fault => ({
+      rule: 'container',
+      level: 'note',
+      label: '--env-file cannot be read',
+      message: problems.join(' '),
+    })),
+  ];
 }
 
 function launchFaults(lifted: Profile, given: string[], machine: Machine): Fault[] {
@@ -140,8 +132,6 @@ export function unreadableFindings({ file = '', problems }: Config): Finding[] {
 }
 
 export function auditConfigs(configs: Config[], machine: Machine): MachineReport {
-  const secrets = userSecrets(machine);
-  const secretNames = new Set(secrets.map(([name]) => name));
   const report: MachineReport = { porthole: 'audit', format: 1, servers: [], findings: [] };
   for (const config of configs) {
     const { file = '', servers } = config;
@@ -149,24 +139,20 @@ export function auditConfigs(configs: Config[], machine: Machine): MachineReport
     for (const server of servers) {
       const { name, path, line, transport, disabled } = server;
       const { profile: lifted, added } = liftSecrets(profileOf(server, machine));
+      const further = furtherSecrets(server, machine);
+      // A client secret goes by the name that its config has for it.
+      if (further.some(([, value]) => value === added.get('clientSecret'))) added.delete('clientSecret');
       const values = new Set(added.values());
-      for (const [variable, value] of furtherSecrets(server, machine))
-        if (!values.has(value)) added.set(variable, value);
+      for (const [variable, value] of further) if (!values.has(value)) added.set(variable, value);
       for (const [variable, value] of added) if (isUnfilled(value)) added.delete(variable);
-      const given = [
-        ...namesReferredTo(lifted, 'env')
-          .map((body) => withDefault(body)[0])
-          .filter((one) => secretNames.has(one)),
-        ...namesReferredTo(lifted, 'file'),
-        ...lifted.environment.files.flatMap(secretsInFile),
-      ];
-      const inherits = inheritedSecrets(server, secrets, given, machine);
+      const { inherits, given, container } = receivedSecrets(server, lifted, machine);
       const faults: Fault[] = [
         ...Array.from(added.keys(), (variable): Fault => {
           const message = `${variable} stands in its config as plain text. Use a reference.`;
           return { rule: 'plaintext', level: 'warning', variable, label: `${variable} in plain text`, message };
         }),
         ...launchFaults(lifted, given, machine),
+        ...containerFaults(container),
         ...permissionFaults(file, added.size > 0, machine),
       ];
       const exposures = (inherits ?? []).map((variable): Fault => {
@@ -191,6 +177,7 @@ export function auditConfigs(configs: Config[], machine: Machine): MachineReport
         disabled,
         inherits,
         given,
+        container,
         launch: describeLaunch(lifted),
         tapped: server.tapped,
         faults: faults.map(({ level, label, message }) => ({ level, label, message })),

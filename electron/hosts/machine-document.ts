@@ -1,4 +1,4 @@
-import { describeReceived, hostName, type MachineReport } from '../../shared/configs.ts';
+import { describeContainer, describeReceived, findingsOf, hostName, type MachineReport } from '../../shared/configs.ts';
 import { plural } from '../../shared/format.ts';
 import { failingFindings, type ReportDocument, type Section } from '../../shared/reports.ts';
 import { MACHINE_RULES } from './machine-audit.ts';
@@ -16,8 +16,10 @@ export function machineDocument(report: MachineReport): ReportDocument {
       rows: servers.map((server) => [
         hostName(server.host),
         `${server.name}${server.disabled ? ' (off)' : ''}`,
-        server.faults.map(({ label }) => label).join('; ') || 'none',
-        describeReceived(server),
+        findingsOf(server)
+          .map(({ label }) => label)
+          .join('; ') || 'none',
+        [describeReceived(server), describeContainer(server)].filter(Boolean).join('. '),
       ]),
     },
     ...[...new Set(detailed.map(({ file }) => file ?? ''))].map((title) => ({

@@ -1,4 +1,5 @@
 // Tells whether a command fetches whatever version of a package is newest.
+import { containerRun, programOf } from '../environment/container-command.ts';
 
 interface Runner {
   command: RegExp;
@@ -23,16 +24,10 @@ const RUNNERS: Runner[] = [
     valued: /^(-[pwic]|--(python|with(-\w+)?|(extra-|default-)?index(-url)?|directory|project|env-file|constraints?))$/,
     pinned: new RegExp(String.raw`(==|@)v?\d[\w.+!-]*$|${COMMIT}`),
   },
-  {
-    command: /^(docker|podman)( container)? run /,
-    valued: /^(-[evpuwlhm]|--(?!(rm|interactive|tty|init|privileged|read-only|detach|quiet)$)[\w-]+)$/,
-    pinned: /@sha256:|:[^/:]*\d[^/:]*$/,
-  },
   { command: /^dnx /, valued: /^--(source|add-source)$/, pinned: /@\d[\w.+-]*$/ },
 ];
 const LOCAL = /^([./~$]|file:|[A-Za-z]:[\\/])/;
-
-const programOf = (word = ''): string => word.replace(/.*[\\/]|\.(exe|cmd|bat)$/gi, '').toLowerCase();
+const PINNED_IMAGE = /@sha256:|:[^/:]*\d[^/:]*$/;
 
 export function unpinnedPackage(words: string[]): string | undefined {
   const [first, ...rest] = words;
@@ -42,9 +37,11 @@ export function unpinnedPackage(words: string[]): string | undefined {
   }
   const line = `${[programOf(first), ...rest.slice(0, 2)].join(' ')} `;
   const runner = RUNNERS.find(({ command }) => command.test(line));
-  if (!runner || rest.some((word) => /^--(no-install|offline|pull=never)$/.test(word))) return undefined;
+  const image = containerRun(words)?.image;
+  if (rest.some((word) => /^--(no-install|offline|pull=never)$/.test(word))) return undefined;
   const judge = (name = ''): string | undefined =>
-    name === '' || runner.pinned.test(name) || LOCAL.test(name) ? undefined : name;
+    name === '' || (runner?.pinned ?? PINNED_IMAGE).test(name) || LOCAL.test(name) ? undefined : name;
+  if (!runner) return judge(image);
   for (let at = (runner.command.exec(line)?.[0].split(' ').length ?? 1) - 1; at < words.length; at++) {
     const word = words[at] ?? '';
     const [option = '', value] = word.split(/=(.*)/s);

@@ -15,6 +15,8 @@ import {
 } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { isUnfilled } from '../hosts/configs/templates.ts';
+import { containerOf, valuesSetIn } from '../environment/container.ts';
+import { currentMachine } from '../environment/machine.ts';
 import { secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
 import { newProfile } from '../storage/profile-store.ts';
 import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
@@ -80,7 +82,10 @@ export function maskLaunch(launch: StdioLaunch, masker: Masker): Omit<TappedLaun
 
 function secretsOfLaunch(launch: StdioLaunch): NamedSecret[] {
   const words = newProfile({ transport: 'stdio', command: launch.command, arguments: launch.arguments });
-  return [...secretsOfVariables(pairsOf(launch)), ...secretsOfProfile(words)].filter(({ value }) => !isUnfilled(value));
+  const container = containerOf([launch.command, ...launch.arguments], { ...currentMachine(), cwd: launch.cwd });
+  return [...secretsOfVariables([...pairsOf(launch), ...valuesSetIn(container)]), ...secretsOfProfile(words)].filter(
+    ({ value }) => !isUnfilled(value),
+  );
 }
 
 function describeEnding(ending: Ending, launch: StdioLaunch): string {

@@ -12,7 +12,7 @@ import type { Listed } from './listing.ts';
 const MOST_READS = 8;
 const REACH_LABELS: Record<Reach, string> = { passed: 'Yes', withheld: 'No', unverified: 'Unverified' };
 
-function explain({ origin, passed, note, addedByHost }: Variable, source: string): string {
+function explain({ origin, passed, note, addedByHost, container }: Variable, source: string): string {
   const origins: Record<Origin, string> = {
     inherited: passed ? `Inherited from ${source}.` : `In ${source}, and withheld.`,
     default: `A safe default, taken from ${source}.`,
@@ -20,7 +20,7 @@ function explain({ origin, passed, note, addedByHost }: Variable, source: string
     overridden: 'Set for this server, in place of the inherited value.',
     removed: 'Withheld from this server by you.',
   };
-  return `${addedByHost ? '' : origins[origin]} ${note ?? ''}`;
+  return `${addedByHost || container === 'set' ? '' : origins[origin]} ${note ?? ''}`;
 }
 
 function Evidence({
@@ -95,7 +95,7 @@ function Actions({
   const corrected = environment.corrections?.some((correction) => correction.name === name);
   const own = environment.variables.findLast((typed) => typed.name === name);
   const actions = [
-    variable?.passed && { label: 'Withhold', run: () => withhold(id, name) },
+    variable?.passed && variable.container !== 'set' && { label: 'Withhold', run: () => withhold(id, name) },
     variable?.origin === 'inherited' && { label: 'Allow for this server', run: () => allow(id, name) },
     source === 'not set' && { label: 'Set it', run: () => assign(id, name, '') },
     own && {
@@ -137,7 +137,9 @@ export function VariableDetail({ row, profile, source, report }: Props): ReactNo
       <h2 className="mono wrapped">
         <SafeText text={name} />
       </h2>
-      <p className="dim">{variable ? explain(variable, source) : `Not in ${source}.`}</p>
+      <p className="dim">
+        <SafeText text={variable ? explain(variable, source) : `Not in ${source}.`} />
+      </p>
       {variable?.value && (
         <pre tabIndex={0}>
           <SafeText key={name} text={clip(variable.value, 5000)} revealable />

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { MASKED } from '../../shared/entries.ts';
-import { isChosen, isExposed, reachAt, type Variable } from '../../shared/environment.ts';
+import { isChosen, isExposed, reachAt, reachesServer, stopsAtClient, type Variable } from '../../shared/environment.ts';
 import { clip, oneLine } from '../../shared/format.ts';
 import { describeSource, HOST_IDS, HOSTS } from '../../shared/hosts.ts';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -30,6 +30,11 @@ function Kind({ variable }: { variable: Variable | undefined }): ReactNode {
   );
 }
 
+function fateOf(variable: Variable): string {
+  if (stopsAtClient(variable)) return 'stops at client';
+  return variable.passed ? 'passed' : 'withheld';
+}
+
 function VariableRow({
   row: { name, variable, source, seen, tone },
   audited,
@@ -37,7 +42,8 @@ function VariableRow({
   row: Listed;
   audited: boolean;
 }): ReactNode {
-  const { value, replaces, origin, passed } = variable ?? {};
+  const { value, replaces, origin } = variable ?? {};
+  const passed = variable && reachesServer(variable);
   const byUser = origin && origin !== 'inherited' && origin !== 'default';
   return (
     <div className={`variable${passed ? '' : ' dim'}`} data-audited={audited}>
@@ -58,8 +64,10 @@ function VariableRow({
           </s>
         )}
       </code>
-      <span className="clipped">{variable && (passed ? 'passed' : 'withheld')}</span>
-      <span className={`clipped${byUser ? ' accent' : ''}`}>{source}</span>
+      <span className="clipped">{variable && fateOf(variable)}</span>
+      <span className={`clipped${byUser ? ' accent' : ''}`} title={source}>
+        <SafeText text={source} />
+      </span>
       <Kind variable={variable} />
       {audited && (
         <span className={`clipped ${tone ?? (seen.startsWith('read') ? '' : 'dim')}`} title={seen}>

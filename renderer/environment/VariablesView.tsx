@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
-import type { Verdict } from '../../shared/environment.ts';
+import { reachesServer, stopsAtClient, type Verdict } from '../../shared/environment.ts';
 import type { Preview, ServerState } from '../../shared/servers.ts';
 import { type Draft, saveDraft } from '../options/draft-store.ts';
 import { Faults } from '../options/fields.tsx';
@@ -13,17 +13,24 @@ import { FileEditor, VariableEditor } from './PolicyEditors.tsx';
 import { VariableDetail } from './VariableDetail.tsx';
 import { HostMatrix, VariableTable } from './VariableTable.tsx';
 
-function VerdictText({ verdict, outdated }: { verdict: Verdict | undefined; outdated: boolean }): ReactNode {
+interface VerdictProps {
+  /** What was compared, which is never the inside of a container. */
+  process: string;
+  verdict: Verdict | undefined;
+  outdated: boolean;
+}
+
+function VerdictText({ process, verdict, outdated }: VerdictProps): ReactNode {
   if (!verdict) return <span className="dim">What the next launch will get</span>;
   if (outdated) return <span className="warning">Changed since the running process started</span>;
-  if (verdict.state === 'same') return <span className="ok">✓ Same as the running process</span>;
+  if (verdict.state === 'same') return <span className="ok">✓ Same as the running {process}</span>;
   if (verdict.state === 'unknown') return <span className="dim">Not compared. {verdict.reason}</span>;
   const differences = Object.entries({
     'also has': verdict.added,
     lacks: verdict.missing,
     'has another value for': verdict.changed,
   }).filter(([, names]) => names.length > 0);
-  const text = `The running process ${differences.map(([how, names]) => `${how} ${names.join(', ')}`).join('; ')}. A wrapper script may have done that.`;
+  const text = `The running ${process} ${differences.map(([how, names]) => `${how} ${names.join(', ')}`).join('; ')}. A wrapper script may have done that.`;
   return (
     <span className="warning" title={text}>
       {text}
@@ -51,6 +58,11 @@ function PolicyPane({ draft: { profile, faultsOf }, preview }: { draft: Draft; p
       ))}
       <FileEditor profile={profile} />
       <Faults faults={faultsOf('environmentFiles')} />
+      {preview.container?.problems.map((problem) => (
+        <p key={problem} className="error wrapped">
+          <SafeText text={problem} />
+        </p>
+      ))}
       <code
         className={`wrapped executable ${preview.executable ? 'dim' : 'error'}`}
         title={preview.executableProblem?.evidence}
@@ -91,12 +103,20 @@ export function VariablesView({ server, draft, preview, report, byHost }: Props)
   const rows = wanted ? listed.filter(({ name }) => name.toLowerCase().includes(wanted)) : listed;
   const selected = rows.find(({ name }) => name === selectedName);
   const passed = preview.variables.filter((variable) => variable.passed).length;
+  const { variables, container } = preview;
   const list = { rows, selected, onSelect: setSelectedName };
   return (
     <Split name="environment" sizes={[undefined, '28%']}>
       <div className="column">
         <div className="toolbar variable-summary">
-          <strong>Reaches the server: {passed}</strong>
+          <strong>
+            {container ? 'Enters the container' : 'Reaches the server'}: {variables.filter(reachesServer).length}
+          </strong>
+          {container && (
+            <span className="dim">
+              Stops at {container.engine}: {variables.filter(stopsAtClient).length}
+            </span>
+          )}
           <span className="dim">Withheld: {preview.variables.length - passed}</span>
           <input
             type="search"
@@ -106,7 +126,11 @@ export function VariablesView({ server, draft, preview, report, byHost }: Props)
             onChange={({ target }) => setSearch(target.value)}
           />
           <span className="clipped grow verdict">
-            <VerdictText verdict={server.verdict} outdated={server.launchedEnvironment !== preview.environmentDigest} />
+            <VerdictText
+              process={container ? `${container.engine} client` : 'process'}
+              verdict={server.verdict}
+              outdated={server.launchedEnvironment !== preview.environmentDigest}
+            />
           </span>
         </div>
         {byHost ? <HostMatrix {...list} /> : <VariableTable {...list} audited={report !== undefined} />}

@@ -1,6 +1,6 @@
 // The rows of the tab: every variable, and what the last run showed of it.
 import { type AuditReport, missingVariables, sightings } from '../../shared/audit.ts';
-import { isExposed, ORIGIN_LABELS, type Variable } from '../../shared/environment.ts';
+import { describeOrigin, isExposed, type Variable } from '../../shared/environment.ts';
 
 export interface Listed {
   name: string;
@@ -32,7 +32,7 @@ export function listVariables(variables: Variable[], report: AuditReport | undef
     [...names].filter((name) => !known.has(name)).map((name) => row(name, source));
   const rows = [
     ...variables.map((variable) =>
-      row(variable.name, variable.addedByHost ? 'added by the host' : ORIGIN_LABELS[variable.origin], variable),
+      row(variable.name, variable.addedByHost ? 'added by the host' : describeOrigin(variable), variable),
     ),
     ...others(
       report?.policy.variables.filter(({ origin }) => origin === 'added decoy').map(({ name }) => name) ?? [],

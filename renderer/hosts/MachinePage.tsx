@@ -1,5 +1,12 @@
 import { type ReactNode, useState } from 'react';
-import { type AuditedServer, describeReceived, hostName, type MachineReport } from '../../shared/configs.ts';
+import {
+  type AuditedServer,
+  describeContainer,
+  describeReceived,
+  findingsOf,
+  hostName,
+  type MachineReport,
+} from '../../shared/configs.ts';
 import { plural } from '../../shared/format.ts';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import { ask } from '../bridge.ts';
@@ -11,7 +18,8 @@ import { openImport, openTap, showWhy } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 
 function ServerRow({ server }: { server: AuditedServer }): ReactNode {
-  const { name, host, file, line, launch, disabled, tapped, inherits, faults } = server;
+  const { name, host, file, line, launch, disabled, tapped, inherits, container } = server;
+  const faults = findingsOf(server);
   return (
     <tr>
       <td>
@@ -31,6 +39,11 @@ function ServerRow({ server }: { server: AuditedServer }): ReactNode {
       </td>
       <td className={`wrapped ${inherits?.length && !disabled ? 'warning' : 'dim'}`}>
         <SafeText text={describeReceived(server)} />
+        {container && (
+          <div className="dim small">
+            <SafeText text={describeContainer(server) ?? ''} />
+          </div>
+        )}
       </td>
       <td>
         {faults.length === 0 && <span className="dim">none</span>}

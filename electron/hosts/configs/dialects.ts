@@ -23,7 +23,7 @@ export interface Dialect {
   key: string;
   references: ReferenceForm[];
   /** What a reference to a variable that is not set gives. */
-  unset?: 'as written';
+  unset?: 'as written' | 'empty';
   /** It takes a leading `~` in the command and its arguments for the home folder. */
   expandsHome?: boolean;
   /** Its own names for fields. */
@@ -47,6 +47,7 @@ export const DIALECTS: Record<ConfigHost, Dialect> = {
     syntax: 'json',
     key: 'servers',
     references: ['${env:X}', '${input:X}', '${place}', '${editor}'],
+    unset: 'empty',
     expandsHome: true,
     types: USUAL_TYPES,
     has: ['cwd', 'envFile', 'null'],
@@ -65,6 +66,7 @@ export const DIALECTS: Record<ConfigHost, Dialect> = {
   gemini: {
     ...JSON_SERVERS,
     references: ['${X}', '$X', '%X%'],
+    unset: 'empty',
     types: { streamableHttp: 'http', sse: 'sse' },
     has: ['cwd'],
     requestTimeout: ['timeout', 1],
@@ -72,6 +74,7 @@ export const DIALECTS: Record<ConfigHost, Dialect> = {
   cline: {
     ...JSON_SERVERS,
     references: ['${env:X}'],
+    unset: 'as written',
     types: { stdio: 'stdio', streamableHttp: 'streamableHttp', sse: 'sse' },
     has: ['cwd'],
     requestTimeout: ['timeout', 1000],
@@ -80,6 +83,7 @@ export const DIALECTS: Record<ConfigHost, Dialect> = {
     syntax: 'json',
     key: 'mcp',
     references: ['{env:X}', '{file:X}'],
+    unset: 'empty',
     fields: { env: 'environment' },
     types: { stdio: 'local', autoDetect: 'remote' },
     has: ['cwd'],

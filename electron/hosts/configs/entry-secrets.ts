@@ -30,7 +30,7 @@ export function copiedSecrets(server: ConfigServer, machine: Machine): NamedValu
   return userSecrets(machine).filter(([, value]) => value.length >= SHORTEST_COPY && text.includes(value));
 }
 
-/** Those, and the secrets in fields that are not imported, such as a client secret. */
+/** Those, and the secrets in other fields, such as the tokens that Cline keeps there. */
 export function furtherSecrets(server: ConfigServer, machine: Machine): NamedValue[] {
   const inOtherFields = server.otherFields
     .filter(([, value]) => partsOf(value, [...server.references, ...ANY_REFERENCES]).length === 1)

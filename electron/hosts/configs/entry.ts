@@ -1,9 +1,11 @@
 // Reads one server's entry, in any host's spelling.
+import type { ConfigHost } from '../../../shared/configs.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { variableFault } from '../../../shared/options.ts';
 import type { ConfigInput } from '../../../shared/origin.ts';
 import { splitCommandLine } from '../../../shared/shell-words.ts';
-import type { Dialect, ReferenceForm } from './dialects.ts';
+import { DIALECTS, type ReferenceForm } from './dialects.ts';
+import { type EntryOAuth, readOAuth } from './oauth-entry.ts';
 import { Fault, find, textAt, type Tree } from './tree.ts';
 
 export interface Setting {
@@ -12,6 +14,8 @@ export interface Setting {
   value: string | null;
   /** The references that count in this value, where they are not the host's usual ones. */
   references?: ReferenceForm[];
+  /** The host leaves it out when the variable that it refers to is not set. */
+  optional?: boolean;
 }
 
 /** As the config has it: references are still in the host's syntax. */
@@ -25,6 +29,7 @@ export interface Entry {
   endpoint: string;
   headers: Setting[];
   transportMode?: 'autoDetect' | 'streamableHttp' | 'sse';
+  oauth?: EntryOAuth;
   disabled: boolean;
   requestTimeout?: number;
   startupTimeout?: number;
@@ -53,6 +58,8 @@ export function emptyEntry(transport: Entry['transport']): Entry {
 export function byName(name: string, variable: string, before = ''): Setting {
   return { name, value: `${before}\${${variable}}`, references: ['${X}'] };
 }
+
+const ifSet = (name: string, variable: string): Setting => ({ ...byName(name, variable), optional: true });
 
 export function transportModeOf(type: string | undefined): Entry['transportMode'] {
   if (/^sse$/i.test(type ?? '')) return 'sse';
@@ -120,7 +127,10 @@ function commandWords(fields: Tree, key: string, command: Tree): string[] {
 function stdioFields(fields: Tree, key: string, command: Tree): Entry {
   const [program, ...args] = commandWords(fields, key, command);
   if (!program) throw new Fault('the command is empty', command.start);
-  const forwarded = [...list(fields, 'env_vars'), ...list(fields, 'env_keys')].map((name) => byName(name, name));
+  const forwarded = [
+    ...list(fields, 'env_vars').map((name) => ifSet(name, name)),
+    ...list(fields, 'env_keys').map((name) => byName(name, name)),
+  ];
   return {
     ...emptyEntry('stdio'),
     command: program,
@@ -141,7 +151,7 @@ function httpFields(fields: Tree, key: string, url: Tree, type: string | undefin
     ...(token ? [byName('Authorization', token, 'Bearer ')] : []),
     // Goose fills its headers in from the entry's own variables.
     ...(key === 'uri' ? given.map((header): Setting => ({ ...header, references: ['${X}', '$X'] })) : given),
-    ...settings(fields, 'env_http_headers').flatMap(({ name, value }) => (value ? [byName(name, value)] : [])),
+    ...settings(fields, 'env_http_headers').flatMap(({ name, value }) => (value ? [ifSet(name, value)] : [])),
   ];
   return {
     ...emptyEntry('http'),
@@ -160,7 +170,8 @@ function milliseconds(entry: Tree, [key, unit]: [string, number] = ['', 0]): num
 }
 
 /** Gives nothing for an entry that is no server, such as a built-in or a bare switch. Throws a `Fault`. */
-export function readEntry(entry: Tree, dialect: Dialect | undefined): Entry | undefined {
+export function readEntry(entry: Tree, host: ConfigHost | undefined): Entry | undefined {
+  const dialect = host && DIALECTS[host];
   if (entry.type === 'null' || entry.type === 'boolean') return undefined;
   if (entry.type !== 'table') throw new Fault('an entry must be an object with a command or a URL', entry.start);
   const fields = find(entry, ...launchPath(entry)) ?? entry;
@@ -177,6 +188,7 @@ export function readEntry(entry: Tree, dialect: Dialect | undefined): Entry | un
   return (
     read && {
       ...read,
+      ...(read.transport === 'http' && { oauth: readOAuth(entry, host) }),
       disabled: /^true$/i.test(textAt(entry, 'disabled') ?? '') || /^false$/i.test(textAt(entry, 'enabled') ?? ''),
       requestTimeout: milliseconds(entry, dialect?.requestTimeout),
       startupTimeout: milliseconds(entry, dialect?.startupTimeout),

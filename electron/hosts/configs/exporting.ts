@@ -12,12 +12,13 @@ import { transportModeOf } from './entry.ts';
 import { HostReferences } from './host-references.ts';
 import { describeLaunch } from './importing.ts';
 import { userConfigs } from './locations.ts';
+import { writeOAuth } from './oauth-entry.ts';
 import type { Syntax } from './tree.ts';
 
 type Fields = Record<string, unknown>;
 
 const EXPRESSED =
-  /^(id|name|transport|demo|origin|command|arguments|workingDirectory|environment|endpoint|transportMode|additionalHeaders)$/;
+  /^(id|name|transport|demo|origin|command|arguments|workingDirectory|environment|endpoint|transportMode|additionalHeaders|oauth)$/;
 const MODES = { autoDetect: 'detection of the transport', streamableHttp: 'Streamable HTTP alone', sse: 'SSE alone' };
 const USUAL_VARIABLES = new Set([...SAFE_DEFAULTS.names.posix, ...SAFE_DEFAULTS.names.windows]);
 
@@ -99,6 +100,7 @@ function httpFields(profile: Profile, id: ConfigHost, to: HostReferences): Field
     [fields?.headers ?? 'headers']: mapOrNothing(headers),
     env_http_headers: mapOrNothing(named),
     env_keys: listOrNothing([...new Set(keys)]),
+    ...writeOAuth(profile.oauth, id, to),
   };
 }
 

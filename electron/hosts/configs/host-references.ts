@@ -70,7 +70,11 @@ export class HostReferences {
     if (source === 'file' || source === 'input')
       this.losses.add(`${this.host} cannot ${source === 'file' ? 'read a value from a file' : 'ask for a value'}.`);
     if (source !== 'env' || fallback === undefined) return name;
-    if (takesDefault) return body;
+    const isOptional = body === `${own}?`;
+    if (isOptional ? this.id === 'codex' : fallback === '' && DIALECTS[this.id].unset === 'empty') return name;
+    if (isOptional) this.losses.add(`${this.host} cannot leave out what refers to ${own} when that is not set.`);
+    if (takesDefault) return `${own}:-${fallback}`;
+    if (isOptional) return name;
     this.losses.add(`${this.host} has no default for a variable, so ${name} must be set.`);
     return name;
   }

@@ -5,6 +5,7 @@ import { placeholderFor } from '../../../shared/entries.ts';
 import { displayName, type EnvironmentPolicy, type Profile, switchedOff } from '../../../shared/profile.ts';
 import type { SettingChange } from '../../../shared/undo.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
+import { withDefault } from '../../environment/references.ts';
 import { secretsInVariable } from '../../environment/variable-rules.ts';
 import { describeChanges } from '../../storage/profile-changes.ts';
 import { liftSecrets } from '../../storage/profile-texts.ts';
@@ -55,6 +56,12 @@ function updatedEnvironment(saved: EnvironmentPolicy, fresh: EnvironmentPolicy):
   return { ...saved, base, files: fresh.files, variables: [...fresh.variables, ...others] };
 }
 
+/** What the user added to the entry's client stays, such as the secret that Claude Code keeps elsewhere. */
+function updatedOAuth({ oauth: saved }: Profile, { oauth: fresh }: Profile): Profile['oauth'] {
+  if (!fresh || saved?.clientId !== fresh.clientId) return fresh ?? saved;
+  return { ...saved, ...Object.fromEntries(Object.entries(fresh).filter(([, value]) => value !== undefined)) };
+}
+
 function updated(saved: Profile, fresh: Profile): Profile {
   const { origin, transport, command, workingDirectory, endpoint, transportMode, additionalHeaders } = fresh;
   return {
@@ -67,6 +74,7 @@ function updated(saved: Profile, fresh: Profile): Profile {
     transportMode,
     additionalHeaders,
     arguments: fresh.arguments,
+    oauth: updatedOAuth(saved, fresh),
     environment: updatedEnvironment(saved.environment, fresh.environment),
     requestTimeout: fresh.requestTimeout ?? saved.requestTimeout,
     startupTimeout: fresh.startupTimeout ?? saved.startupTimeout,
@@ -150,7 +158,9 @@ export function describeLaunch(lifted: Profile): string {
 /** What the user should know before agreeing. Above all, what of theirs the server would be handed. */
 function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): string[] {
   const parent = parentVariables(machine);
-  const variables = namesReferredTo(lifted, 'env');
+  const variables = namesReferredTo(lifted, 'env').map(withDefault);
+  const unset = (fallback: string | undefined): string[] =>
+    variables.flatMap(([name, own]) => (own === fallback && !parent.has(name) ? name : []));
   const isSecret = (name: string): boolean => secretsInVariable(name, parent.get(name) ?? '', undefined).length > 0;
   const texts = [
     server.endpoint,
@@ -164,9 +174,11 @@ function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): 
   const notes: [string, string[]][] = [
     ['Secrets in the config', [...secrets].flatMap(([name, value]) => (isUnfilled(value) ? [] : name))],
     [`Stays as text, since ${hostName(server.host)} is not known to resolve it`, leftAsText],
-    ['Is given your secrets', variables.map((name) => name.replace(/:-.*/s, '')).filter(isSecret)],
+    ['Is given your secrets', variables.map(([name]) => name).filter(isSecret)],
     ['Reads', [...namesReferredTo(lifted, 'file'), ...lifted.environment.files]],
-    ['Needs variables that are not set', variables.filter((name) => !name.includes(':-') && !parent.has(name))],
+    ['Needs variables that are not set', unset(undefined)],
+    ['Goes without variables that are not set', unset('')],
+    ['Not imported', server.oauth?.unread ?? []],
     ['Asks for', openInputs(lifted).map(({ id }) => id)],
   ];
   const lines = notes.filter(([, names]) => names.length > 0).map(([label, names]) => `${label}: ${names.join(', ')}`);

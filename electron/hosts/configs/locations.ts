@@ -26,10 +26,13 @@ const IN_PROJECT: [ConfigHost, string][] = [
   ['gemini', '.gemini/settings.json'],
   ['opencode', 'opencode.json'],
   ['opencode', 'opencode.jsonc'],
+  ['opencode', '.opencode/opencode.json'],
+  ['opencode', '.opencode/opencode.jsonc'],
 ];
 const BY_NAME: [ConfigHost, RegExp][] = [
   ['claude-desktop', /claude_desktop_config\.json$/],
-  ['claude-code', /(\.claude|managed-mcp)\.json$/],
+  ['claude-code', /(\.claude|managed-mcp|\.claude-plugin[\\/]plugin)\.json$/],
+  ['gemini', /gemini-extension\.json$/],
   ['cline', /cline_mcp_settings\.json$/],
 ];
 
@@ -51,11 +54,16 @@ export function userConfigs(machine: Machine, list = namesIn): Located[] {
   const app = windows ? folder('APPDATA', 'AppData/Roaming') : mac ? `${home}/Library/Application Support` : xdg;
   const packages = paths.join(folder('LOCALAPPDATA', 'AppData/Local'), 'Packages');
   const stores = windows ? list(packages).filter((name) => name.startsWith('Claude_')) : [];
-  const managed = windows
-    ? 'C:/Program Files/ClaudeCode'
-    : mac
-      ? '/Library/Application Support/ClaudeCode'
-      : '/etc/claude-code';
+  const system = (onWindows: string, onMac: string, onLinux: string): string =>
+    windows ? `C:/${onWindows}` : mac ? `/Library/Application Support/${onMac}` : `/etc/${onLinux}`;
+  const managed = system('Program Files/ClaudeCode', 'ClaudeCode', 'claude-code');
+  const named = (name: string, within = ''): string[] => (variables.get(name) ? [variables.get(name) + within] : []);
+  const inEach = (parent: string, file: string): string[] =>
+    list(paths.normalize(parent)).map((name) => `${parent}/${name}/${file}`);
+  const gemini = `${folder('GEMINI_CLI_HOME', '')}/.gemini`;
+  const geminiSystem = system('ProgramData/gemini-cli', 'GeminiCli', 'gemini-cli');
+  const clineData = variables.get('CLINE_DATA_DIR') || `${folder('CLINE_DIR', '.cline')}/data`;
+  const forks = ['VSCodium', 'Cursor', 'Windsurf'].map((editor) => `${app}/${editor}/User`);
   const code = ['Code', 'Code - Insiders'].map((edition) => `${app}/${edition}/User`);
   const files: Record<ConfigHost, string[]> = {
     'claude-desktop': [app, ...stores.map((name) => `${packages}/${name}/LocalCache/Roaming`)].map(
@@ -64,18 +72,40 @@ export function userConfigs(machine: Machine, list = namesIn): Located[] {
     'claude-code': [`${folder('CLAUDE_CONFIG_DIR', '')}/.claude.json`, `${managed}/managed-mcp.json`],
     cursor: [`${home}/.cursor/mcp.json`],
     vscode: [
-      ...code.flatMap((user) => [`${user}/mcp.json`, `${user}/settings.json`]),
+      ...code.flatMap((user) => [
+        `${user}/mcp.json`,
+        `${user}/settings.json`,
+        ...inEach(`${user}/profiles`, 'mcp.json'),
+      ]),
       `${home}/.copilot/mcp-config.json`,
     ],
     windsurf: [`${home}/.codeium/windsurf/mcp_config.json`, `${windows ? app : xdg}/devin/mcp_config.json`],
     zed: [windows ? `${app}/Zed/settings.json` : `${xdg}/zed/settings.json`],
     codex: [`${folder('CODEX_HOME', '.codex')}/config.toml`],
-    gemini: [`${home}/.gemini/settings.json`],
-    cline: [`${home}/.cline/data`, ...code.map((user) => `${user}/globalStorage/saoudrizwan.claude-dev`)].map(
-      (base) => `${base}/settings/cline_mcp_settings.json`,
-    ),
-    opencode: [`${xdg}/opencode/opencode.json`, `${xdg}/opencode/opencode.jsonc`],
-    goose: [windows ? `${app}/Block/goose/config/config.yaml` : `${xdg}/goose/config.yaml`],
+    gemini: [
+      `${gemini}/settings.json`,
+      variables.get('GEMINI_CLI_SYSTEM_SETTINGS_PATH') || `${geminiSystem}/settings.json`,
+      variables.get('GEMINI_CLI_SYSTEM_DEFAULTS_PATH') || `${geminiSystem}/system-defaults.json`,
+      ...inEach(`${gemini}/extensions`, 'gemini-extension.json'),
+    ],
+    cline: [
+      ...named('CLINE_MCP_SETTINGS_PATH'),
+      ...[clineData, ...[...code, ...forks].map((user) => `${user}/globalStorage/saoudrizwan.claude-dev`)].map(
+        (base) => `${base}/settings/cline_mcp_settings.json`,
+      ),
+    ],
+    opencode: [
+      ...[`${xdg}/opencode`, ...named('OPENCODE_CONFIG_DIR')].flatMap((base) => [
+        `${base}/opencode.json`,
+        `${base}/opencode.jsonc`,
+      ]),
+      `${xdg}/opencode/config.json`,
+      ...named('OPENCODE_CONFIG'),
+    ],
+    goose: [
+      ...named('GOOSE_PATH_ROOT', '/config/config.yaml'),
+      windows ? `${app}/Block/goose/config/config.yaml` : `${xdg}/goose/config.yaml`,
+    ],
     inspector: [folder('MCP_CATALOG_PATH', '.mcp-inspector/mcp.json')],
   };
   return Object.entries(files).flatMap(([id, all]) =>

@@ -17,6 +17,7 @@ export function writtenEntry({ server, lifted }: PlannedImport): Profile {
     arguments: server.arguments,
     workingDirectory,
     endpoint,
+    oauth: server.oauth?.settings,
     additionalHeaders: server.headers.flatMap(({ name, value }) => (value === null ? [] : { name, value })),
     environment: { ...lifted.environment, variables: server.variables },
   };

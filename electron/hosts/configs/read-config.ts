@@ -127,18 +127,25 @@ function inputsIn(root: Tree): ConfigInput[] {
     });
 }
 
-function referencesOf(host: ConfigHost | undefined, { read, path }: Candidate): ReferenceForm[] {
+function referencesOf({ host, file = '' }: ConfigSource, { read, path }: Candidate): ReferenceForm[] {
   if (read) return ['${X}', '{X}'];
+  if (file.endsWith('gemini-extension.json')) return [...DIALECTS.gemini.references, '${place}'];
   if (!host || host === 'claude-desktop') return ANY_REFERENCES;
   return host === 'vscode' && path[0] === 'mcpServers' ? ['${X}'] : DIALECTS[host].references;
+}
+
+function textsIn([key, value]: [string, Tree]): [string, string][] {
+  return value.type === 'string' ? [[key, value.text]] : membersAt(value).flatMap(textsIn);
 }
 
 function otherFieldsOf(tree: Tree, { transport }: Entry): [string, string][] {
   const read = transport === 'stdio' ? [...COMMAND_KEYS, ...ENV_KEYS] : [...URL_KEYS, 'headers', 'http_headers'];
   return membersAt(tree)
-    .filter(([key]) => !read.includes(key) && !/^(transport|env_http_headers|bearer_token_env_var)$/.test(key))
-    .flatMap(([key, value]): [string, Tree][] => (value.type === 'table' ? membersAt(value) : [[key, value]]))
-    .flatMap(([key, value]): [string, string][] => (value.type === 'string' ? [[key, value.text]] : []));
+    .filter(
+      ([key]) =>
+        !read.includes(key) && !/^(transport|env_http_headers|bearer_token_env_var|client_secret_key)$/.test(key),
+    )
+    .flatMap(textsIn);
 }
 
 function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnType<typeof positionsIn>): void {
@@ -168,7 +175,7 @@ function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnTyp
     try {
       const fault = faults.find((one) => within(candidate, one));
       if (fault) throw fault;
-      const entry = candidate.read?.(tree) ?? readEntry(tree, host && DIALECTS[host]);
+      const entry = candidate.read?.(tree) ?? readEntry(tree, host);
       if (!entry) continue;
       const inner = withoutTap([entry.command, ...entry.arguments]);
       const [command = '', ...args] = inner ?? [entry.command, ...entry.arguments];
@@ -190,7 +197,7 @@ function collect({ root, faults }: Parsed, config: Config, positionOf: ReturnTyp
         file: config.file,
         host,
         project: project ?? config.project,
-        references: referencesOf(host, candidate),
+        references: referencesOf({ host, file: config.file }, candidate),
         tapped: inner !== undefined,
         tapEntry:
           inner &&

@@ -1,20 +1,30 @@
 // From a host's entry to a Porthole profile: the host's references become Porthole's, to be resolved at launch.
 import { createHash } from 'node:crypto';
 import { posix, win32 } from 'node:path';
+import type { OAuthSettings } from '../../../shared/oauth-options.ts';
 import type { ConfigInput } from '../../../shared/origin.ts';
 import { type Profile, profileSchema } from '../../../shared/profile.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
 import { expandHome, homeOf } from '../../environment/paths.ts';
 import { escapeReferences } from '../../environment/references.ts';
 import { findInArgument, findSecrets } from '../../secrets/secret-rules.ts';
+import { mapOAuthTexts } from '../../storage/oauth-texts.ts';
 import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
 import { DIALECTS } from './dialects.ts';
 import { copiedSecrets } from './entry-secrets.ts';
-import type { Setting } from './entry.ts';
+import { byName, type Setting } from './entry.ts';
 import type { ConfigServer } from './read-config.ts';
 import { partsOf, type Reference } from './templates.ts';
 
 const PROJECT_INPUT = 'workspaceFolder';
+/** Variables that the host itself supplies, and the folder that each stands for. */
+const HOST_FOLDERS = new Map([
+  ['CLAUDE_PROJECT_DIR', 'project'],
+  ['workspacePath', 'project'],
+  ['CLAUDE_PLUGIN_ROOT', 'plugin'],
+  ['extensionPath', 'plugin'],
+  ['CLAUDE_PLUGIN_DATA', 'data'],
+]);
 // What a README leaves for its reader to fill in.
 const PLACEHOLDER =
   /<(?=[\w -]{0,60}(?:your|token|key|secret|password))([\w -]{3,80})>|(?<=^|[ =])(your[_-][\w-]{0,60}(?:token|key|secret|password|here))$/gi;
@@ -39,17 +49,30 @@ class Translator {
   }
 
   /** `name` is what a placeholder in the text is asked for as. */
-  text(text: string, name?: string, references = this.server.references): string {
+  text(text: string, name?: string, references = this.server.references, ifUnset = ''): string {
     const forms = references.filter((form) => form !== '%X%' || this.machine.platform === 'win32');
     // Where the host is unknown, a value that is nothing but $NAME can only be meant as a reference.
     if (!this.server.host && name && /^(Bearer )?\$[A-Z][A-Z\d_]+$/.test(text)) forms.push('$X');
     return partsOf(text, forms)
-      .map((part) => (typeof part === 'string' ? this.literal(part, name) : this.reference(part)))
+      .map((part) => (typeof part === 'string' ? this.literal(part, name) : this.reference(part, ifUnset)))
       .join('');
   }
 
-  setting({ name, value, references }: Setting): { name: string; value: string | null } {
-    return { name, value: value && this.text(value, name, references) };
+  setting({ name, value, references, optional }: Setting): { name: string; value: string | null } {
+    const { host } = this.server;
+    const ifUnset = optional ? '?' : host && DIALECTS[host].unset === 'empty' ? ':-' : '';
+    return { name, value: value && this.text(value, name, references, ifUnset) };
+  }
+
+  oauth(): OAuthSettings | undefined {
+    const { settings, secretName } = this.server.oauth ?? {};
+    const named = secretName && this.setting(byName('clientSecret', secretName)).value;
+    return (
+      settings && {
+        ...mapOAuthTexts(settings, (_, text, judge) => this.text(text, judge().name)),
+        ...(named && { clientSecret: named }),
+      }
+    );
   }
 
   word(text: string, name?: string): string {
@@ -88,12 +111,14 @@ class Translator {
     });
   }
 
-  private reference(reference: Reference): string {
+  /** `ifUnset` ends a reference to a variable that has no default. */
+  private reference(reference: Reference, ifUnset: string): string {
     const { source, name, fallback, written } = reference;
-    const { project, inputs, variables, references, transport } = this.server;
+    const { inputs, variables, references, transport } = this.server;
     const declared = inputs.find(({ id }) => id === name);
     if (source === 'place') return this.place(name);
-    if (source === 'env' && name === 'CLAUDE_PROJECT_DIR' && project) return project;
+    const supplied = source === 'env' && this.hostFolder(reference);
+    if (supplied) return supplied;
     const replaced = this.how.instead?.(reference);
     if (replaced !== undefined) return escapeReferences(replaced);
     if (source === 'file') return `\${file:${this.path(name)}}`;
@@ -102,7 +127,21 @@ class Translator {
     if (typeof own === 'string') return escapeReferences(own);
     // The registry names what a server needs, which the user may not have as a variable yet.
     if (declared && references.includes('{X}') && !parentVariables(this.machine).has(name)) return this.ask(declared);
-    return `\${env:${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
+    return `\${env:${name}${fallback === undefined ? ifUnset : `:-${fallback}`}}`;
+  }
+
+  private hostFolder({ name, fallback }: Reference): string | undefined {
+    const { file, project } = this.server;
+    const kind = HOST_FOLDERS.get(name);
+    if (!kind) return undefined;
+    if (kind === 'project' && project) return project;
+    if (kind === 'plugin' && file) return this.paths.dirname(file).replace(/[\\/]\.claude-plugin$/, '');
+    if (fallback !== undefined || parentVariables(this.machine).has(name)) return undefined;
+    if (kind === 'project') return this.place(PROJECT_INPUT);
+    return this.ask({
+      id: name,
+      description: `The folder ${kind === 'data' ? "for the plugin's data" : 'that the plugin is in'}`,
+    });
   }
 
   private place(name: string): string {
@@ -129,6 +168,7 @@ export function profileOf(server: ConfigServer, machine: Machine, how: Translati
           endpoint: to.text(server.endpoint),
           transportMode: server.transportMode === 'autoDetect' ? undefined : server.transportMode,
           additionalHeaders: server.headers.map((header) => to.setting(header)),
+          oauth: to.oauth(),
         }
       : {
           command: to.word(server.command),
