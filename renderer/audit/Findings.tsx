@@ -12,7 +12,12 @@ export const standsOut = ({ level, answer }: AuditFinding): boolean => level !==
 /** What the heading leaves out. The whole message is with the evidence. */
 function detailOf({ rule, steps, obtained, carried, left, count = 1, message }: AuditFinding): string {
   if (!steps || !['sent', 'written', 'leaked', 'read', 'file-read'].includes(rule)) return message;
-  const facts = [`During ${fewOf(steps)}`, obtained !== 'read' && obtained, carried, count > 1 && `${count} times`];
+  const facts = [
+    `During ${fewOf(steps)}`,
+    obtained !== 'read' && obtained,
+    carried !== 'file' && carried,
+    count > 1 && `${count} times`,
+  ];
   return `${facts.filter(Boolean).join(', ')}.${rule !== 'sent' ? '' : left ? ' It really left.' : ' Nothing left the sandbox.'}`;
 }
 

@@ -9,7 +9,7 @@ import { Signed, signOf } from './Sign.tsx';
 
 const LABEL_HEIGHT = 15;
 /** With more lines than this, only those of the chosen finding are drawn in full. */
-const MOST_CALM_LINES = 10;
+const MOST_CALM_LINES = 8;
 
 interface LinesProps {
   lines: PictureLine[];
