@@ -1,4 +1,5 @@
 // What the transports and the peer accept, with defaults. References are already resolved here.
+import type { CookieJar } from 'tough-cookie';
 import * as z from 'zod';
 import { CLIENT_CAPABILITIES } from './capabilities.ts';
 import { DEFAULTS, LOG_LEVELS, NO_PROXY, TRANSPORT_MODES } from './defaults.ts';
@@ -44,7 +45,7 @@ export function variableFault(name: string, value: string | null): string | unde
   return value?.includes('\0') ? `the value of ${name} cannot contain a NUL character` : undefined;
 }
 
-function headerFault(name: string, value: string): string | undefined {
+export function headerFault(name: string, value: string): string | undefined {
   if (name === '') return 'a header needs a name';
   if (!HEADER_NAME.test(name)) return `${JSON.stringify(name)} is not a legal header name`;
   return /[^\t\x20-\x7e\x80-\xff]/.test(value)
@@ -68,12 +69,30 @@ export const stdioOptions = z.strictObject({
   maxMessageSize,
 });
 
+const headerCommand = z.strictObject({
+  /** Empty for a command that prints a JSON object of headers. */
+  name: z.string().refine((name) => name === '' || HEADER_NAME.test(name), 'has a header name that is not legal'),
+  words: z.array(text).refine(([program]) => Boolean(program?.trim()), 'has a header without a command'),
+});
+
+export type HeaderCommand = z.output<typeof headerCommand>;
+/** By origin. */
+export type CookieJars = Map<string, CookieJar>;
+
 export const httpOptions = z
   .strictObject({
     endpoint: httpUrl,
+    /** A Unix socket or a named pipe, to connect to in place of the endpoint's host. */
+    socketPath: text.optional(),
     transportMode: z.enum(TRANSPORT_MODES, `must be one of ${TRANSPORT_MODES.join(', ')}`).default('autoDetect'),
     name: text.optional(),
     additionalHeaders: checkedMap(z.string(), headerFault).default({}),
+    headerCommands: z.array(headerCommand).default([]),
+    /** Where they run. */
+    workingDirectory: text.optional(),
+    /** Given by whoever wants cookies to outlast one transport. */
+    cookieJars: z.custom<CookieJars>((value) => value instanceof Map).optional(),
+    standaloneStream: z.boolean('must be true or false').default(true),
     connectionTimeout: duration.default(DEFAULTS.connectionTimeout),
     defaultReconnectionInterval: duration.default(DEFAULTS.defaultReconnectionInterval),
     maxReconnectionAttempts: wholeNumber(0, Number.MAX_SAFE_INTEGER, 'must be a whole number, 0 or more').default(

@@ -25,6 +25,15 @@ const environmentPolicy = z.object({
   corrections: z.array(z.object({ name: z.string(), secret: z.boolean() })).optional(),
 });
 
+const headerCommand = z.object({
+  /** Empty for a command that prints a JSON object of headers. */
+  name: z.string().default(''),
+  /** One line, which is split into words and run without a shell, in the server's `workingDirectory`. */
+  command: z.string(),
+  /** Set by an import. The server cannot be connected to until the user has allowed the command. */
+  needsApproval: z.boolean().optional(),
+});
+
 const text = z.string().optional();
 const numberAsTyped = z.union([z.number(), z.string()]).optional();
 
@@ -51,6 +60,8 @@ export const profileSchema = z.object({
   endpoint: z.string().default(''),
   transportMode: text,
   additionalHeaders: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+  headerCommands: z.array(headerCommand).optional(),
+  standaloneStream: z.boolean().optional(),
   connectionTimeout: numberAsTyped,
   defaultReconnectionInterval: numberAsTyped,
   maxReconnectionAttempts: numberAsTyped,

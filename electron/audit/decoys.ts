@@ -90,6 +90,7 @@ export function withHttpDecoys(http: HttpOptions, { decoys, swapChosen }: AuditR
   const stranger = decoys.find((name) => !known.has(name.toLowerCase()));
   if (stranger) refuse(`${stranger} is neither a header of this server nor "endpoint"`);
   if (swapChosen && http.oauth) refuse('a token from OAuth cannot be swapped for a decoy');
+  if (swapChosen && http.headerCommands.length > 0) refuse('a header from a command cannot be swapped for a decoy');
 
   const swapHeader = (name: string, value: string): string => {
     const findings = findSecrets(name, value);

@@ -21,7 +21,7 @@ import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Placeholders } from '../secrets/placeholders.ts';
 import { looksGenerated } from '../secrets/own-part.ts';
-import { withPlacesMasked } from '../secrets/secret-places.ts';
+import { withCookiesMasked, withPlacesMasked } from '../secrets/secret-places.ts';
 import { StreamMasker } from '../secrets/stream-masker.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
@@ -230,8 +230,9 @@ export class Recorder implements Timeline {
 
   private writeExchange(head: Head, exchange: HttpHalf): number {
     // Handing tokens over is what an OAuth response is for.
+    const headers = withCookiesMasked(exchange.headers, this.masker);
     const mayLeak = head.dir === 'in' && !exchange.oauth;
-    const masked = this.masker.maskJson(JSON.stringify(exchange), mayLeak ? this.seen : undefined);
+    const masked = this.masker.maskJson(JSON.stringify({ ...exchange, headers }), mayLeak ? this.seen : undefined);
     const line = this.begin({ ...head, leak: this.takeLeaks('an HTTP response') });
     return this.write(head.kind, `${line},"exchange":${masked}}`);
   }

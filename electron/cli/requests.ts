@@ -2,7 +2,7 @@
 import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
 import { Failure } from '../../shared/failure.ts';
 import { clip, oneLine, table } from '../../shared/format.ts';
-import { indentJson, isRecord, withMembers } from '../../shared/json.ts';
+import { indentJson, isRecord, JsonNode, withMembers } from '../../shared/json.ts';
 import { encodeTyped, fieldsOf, untypedField } from '../../shared/tool-arguments.ts';
 import { makeCall, prepareCall, toolCall } from '../connections/call.ts';
 import type { Reply } from '../protocol/peer.ts';
@@ -11,6 +11,7 @@ import { cancelTask, followTask, taskIn } from '../protocol/tasks.ts';
 import { whileConnected } from './connected.ts';
 import { describeResult } from './describing.ts';
 import { usageError } from './grammar/command.ts';
+import { splitPair } from './grammar/settings.ts';
 import type { Context } from './planning.ts';
 import { jsonFlag, printResult, resultOf, showingProgress, typedArguments, typedWords } from './printing.ts';
 import { refuseUnusablePath, saveResult } from './saving.ts';
@@ -73,13 +74,24 @@ export function list(context: Context): Promise<number> {
   });
 }
 
+function metaOf(flags: string[]): string {
+  const members = flags.flatMap((flag): [string, string][] => {
+    if (/^\s*[{[]/.test(flag))
+      return Array.from(JsonNode.of(jsonFlag('meta', flag) ?? '{}').members, ([name, { raw }]) => [name, raw]);
+    const { name, value } = splitPair(flag, '=', '--meta takes a JSON object, or NAME=VALUE.');
+    return [[name, JSON.stringify(value)]];
+  });
+  return withMembers('{}', new Map(members));
+}
+
 export function call(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operand: name = '' } = invocation;
   const given = jsonFlag('args', flags.args) ?? '{}';
   const typed = typedArguments(context);
+  const meta = flags.meta && metaOf(flags.meta);
   refuseUnusablePath(flags.save);
-  return whileConnected(context, [given, ...typedWords(context)], async (run, signal) => {
+  return whileConnected(context, [given, meta ?? '{}', ...typedWords(context)], async (run, signal) => {
     const { session } = run;
     const tool = typed.size > 0 ? await session.findTool(name, signal) : undefined;
     const fields = fieldsOf(tool?.exact().get('inputSchema'));
@@ -92,7 +104,7 @@ export function call(context: Context): Promise<number> {
     const toolArguments = withMembers(given, new Map(members));
     const { task: asTask, detach } = flags;
     const options = { ...showingProgress(terminal, signal), asTask: asTask ?? detach, detach };
-    const reply = await makeCall(run, { ...toolCall(name, toolArguments), tool }, options);
+    const reply = await makeCall(run, { ...toolCall(name, toolArguments, meta), tool }, options);
     const started = taskIn(reply, session.modern);
     if (!started) return printToolResult(context, reply, name);
     await printResult(context, reply, () => terminal.shown.mask(started.taskId));

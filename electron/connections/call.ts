@@ -26,17 +26,21 @@ export interface PreparedCall {
 
 type Request = Call & { params: string };
 
-function named(method: string, name: string, json: string): Request {
+function named(method: string, name: string, json: string, meta?: string): Request {
   const fault = jsonObjectProblem(json);
   if (fault) throw new Failure('input', `The input for ${name} ${fault}.`);
+  const metaFault = meta === undefined ? undefined : jsonObjectProblem(meta);
+  if (metaFault) throw new Failure('input', `The _meta for ${name} ${metaFault}.`);
   const params = jsonObject([
     ['name', JSON.stringify(name)],
     ['arguments', json],
+    ...(meta === undefined ? [] : [['_meta', meta] as const]),
   ]);
   return { method, params };
 }
 
-export const toolCall = (name: string, toolArguments: string): Request => named('tools/call', name, toolArguments);
+export const toolCall = (name: string, toolArguments: string, meta?: string): Request =>
+  named('tools/call', name, toolArguments, meta);
 export const promptCall = (name: string, promptArguments: string): Request =>
   named('prompts/get', name, promptArguments);
 export const resourceCall = (uri: string): Request => ({ method: 'resources/read', params: JSON.stringify({ uri }) });
@@ -65,7 +69,7 @@ export async function prepareCall(run: ServerRun, call: Call, signal?: AbortSign
     const name = resolved.get('name')?.string;
     const toolArguments = resolved.get('arguments');
     return isToolCall && name !== undefined && !asWritten
-      ? session.callTool(name, toolArguments?.raw ?? '{}', tool, options)
+      ? session.callTool(name, toolArguments?.raw ?? '{}', tool, { ...options, written: resolved.raw })
       : session.request(method, params, { ...options, headers: session.headersFor(tool, toolArguments) });
   };
   return { params, tool, send };

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
 import type { Verdict } from '../../shared/environment.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
+import type { CookieJars } from '../../shared/options.ts';
 import type { ConnectionStatus, StreamStatus } from '../../shared/servers.ts';
 import { type Detected, type Opening, openSession, type SavedSession } from '../protocol/open-session.ts';
 import type { Peer } from '../protocol/peer.ts';
@@ -49,6 +50,8 @@ export class Connection {
   private steps: Promise<void> = Promise.resolve();
   private detected: (Detected & { address: string }) | undefined;
   private renewedAt = 0;
+  /** They last as long as the session, which a balancer may find by them. */
+  private cookieJars: CookieJars = new Map();
   /** The session that was last left alive, with the peer that still waits for its replies. */
   private left: { sessionId: string; saved: SavedSession; peer: Peer } | undefined;
 
@@ -137,11 +140,15 @@ export class Connection {
 
   private async open(plan: Launchable, saved: SavedSession | undefined, signal: AbortSignal): Promise<void> {
     const known = knownSessionOf(plan);
-    if (known === undefined || known !== this.streamable?.sessionId) this.instance = randomUUID();
+    if (known === undefined || known !== this.streamable?.sessionId) {
+      this.instance = randomUUID();
+      this.cookieJars = new Map();
+    }
     this.plan = plan;
     this.verdict = undefined;
     const { target, options } = launchable(plan);
-    const address = 'http' in target ? `${target.http.transportMode} ${target.http.endpoint}` : '';
+    const address =
+      'http' in target ? `${target.http.transportMode} ${target.http.endpoint} ${target.http.socketPath}` : '';
     const remembered = this.detected?.address === address ? this.detected : undefined;
     if (known !== this.left?.sessionId) this.dropCalls();
     this.enter('connecting');
@@ -156,6 +163,7 @@ export class Connection {
         saved: this.left?.saved ?? saved,
         earlier: this.left?.peer,
         remembered,
+        cookieJars: this.cookieJars,
         onTransport: (transport) => this.watch(transport),
       });
     } catch (error) {

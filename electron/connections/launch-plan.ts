@@ -28,6 +28,7 @@ import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
 import { checkedPolicy } from './confinement.ts';
+import { addressOf, headerCommandsOf } from './http-input.ts';
 import { withWithheldHint } from './withheld-hint.ts';
 
 /** What a connection needs. */
@@ -113,13 +114,12 @@ function filledIn<Row extends { name: string; value: string | null }>(rows: Row[
   return rows.filter(({ name, value }) => name !== '' || value);
 }
 
-function httpInput(profile: Profile, oauthHooks: OAuthHooks | undefined, issues: Issue[]): unknown {
+function httpInput(profile: Profile, oauthHooks: OAuthHooks | undefined, issues: Issue[]): object {
   const headers = filledIn(profile.additionalHeaders);
   const names = headers.map(({ name }) => name.toLowerCase());
   const repeated = headers.find((_, index) => names.indexOf(names[index] ?? '') !== index);
   if (repeated) issues.push({ field: 'additionalHeaders', message: `${repeated.name} is given twice` });
   return {
-    endpoint: profile.endpoint.trim(),
     oauth: oauthInput(profile.oauth, oauthHooks),
     additionalHeaders: Object.fromEntries(headers.map(({ name, value }) => [name, value])),
     ...optionsOf(profile, [
@@ -130,6 +130,7 @@ function httpInput(profile: Profile, oauthHooks: OAuthHooks | undefined, issues:
       'maxReconnectionAttempts',
       'knownSessionId',
       'ownsSession',
+      'standaloneStream',
       'maxMessageSize',
     ]),
     ...optionsOf(profile, ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile', 'clientKeyPassphrase']),
@@ -186,7 +187,18 @@ export function planLaunch(
   let fromFiles: Assignment[] = [];
   let assignments: Assignment[] = [];
   if (profile.transport === 'http') {
-    const http = check(httpOptions, httpInput(profile, oauthHooks, issues));
+    const complain = (message: string): unknown => issues.push({ field: 'headerCommands', message });
+    const headerCommands = headerCommandsOf(
+      typed,
+      machine,
+      (word) => resolveReferences(word, sources, complain),
+      issues,
+    );
+    const http = check(httpOptions, {
+      ...addressOf(profile.endpoint, machine),
+      ...httpInput(profile, oauthHooks, issues),
+      ...(headerCommands.length > 0 && { headerCommands, ...optionsOf(profile, ['workingDirectory']) }),
+    });
     if (http && options) issues.push(...revisionConflicts(http, options));
     target = http && { http };
   } else {

@@ -39,16 +39,23 @@ function versionsListedBy({ details: { rpc } }: Failure): unknown[] | undefined 
 }
 
 function saysLegacy({ code, details: { status = 200, rpc } }: Failure, timedOut: boolean): boolean {
-  if (status === 401 || status === 403 || status === 407 || status >= 500) return false;
+  if (status === 401 || status === 403) return rpc?.code === RPC.methodNotFound;
+  if ([407, 502, 503, 504].includes(status)) return false;
   if (rpc) return rpc.code !== RPC.headerMismatch && rpc.code !== RPC.missingCapability;
   return timedOut || code === 'http' || code === 'protocol' || code === 'stream';
+}
+
+/** An SSE server may word its "no POST here" as a JSON-RPC error. Any other one shows that POSTs are understood. */
+function showsStreamable({ details: { status, rpc } }: Failure): boolean {
+  if (!rpc) return false;
+  const modernErrors: number[] = [RPC.headerMismatch, RPC.missingCapability, RPC.unsupportedVersion];
+  return (status !== 404 && status !== 405) || modernErrors.includes(rpc.code);
 }
 
 export class Negotiation {
   /** A server that dies before it has answered the probe may have died of the probe. */
   probeUnanswered = false;
-  /** Any JSON-RPC error shows that the address is not an SSE endpoint. */
-  sawRpcError = false;
+  private probeUnderstood = false;
   private probeTimedOut = false;
 
   constructor(
@@ -78,6 +85,11 @@ export class Negotiation {
     }
   }
 
+  /** Takes the failure that `run` ended in. */
+  suggestsSse(failure: Failure): boolean {
+    return ['http', 'rpc'].includes(failure.code) && !this.probeUnderstood && !showsStreamable(failure);
+  }
+
   private async probe(timeout: number, repeated = false): Promise<ProbeOutcome> {
     this.peer.envelope = { version: MODERN_REVISION, capabilities: this.peer.client.capabilities(MODERN_REVISION) };
     this.probeUnanswered = true;
@@ -93,7 +105,7 @@ export class Negotiation {
       const timedOut = failure.details.unanswered === true;
       this.probeTimedOut = timedOut;
       this.probeUnanswered &&= failure.code !== 'rpc';
-      this.sawRpcError ||= failure.code === 'rpc';
+      this.probeUnderstood ||= showsStreamable(failure);
       if (this.pinned || !saysLegacy(failure, timedOut)) throw failure;
       listed = versionsListedBy(failure);
       if (listed?.includes(MODERN_REVISION)) {

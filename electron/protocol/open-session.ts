@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
 import { asFailure, Failure, invalidOptions } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
-import type { HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
+import type { CookieJars, HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../../shared/revisions.ts';
 import { unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import type { Machine } from '../environment/machine.ts';
@@ -47,6 +47,7 @@ export interface Opening {
   onTransport?: (transport: Transport) => void;
   answerer?: Answerer;
   remembered?: Detected;
+  cookieJars?: CookieJars;
   /** Used when the target has a `knownSessionId`. */
   saved?: SavedSession;
   /** The peer that still waits for those requests. */
@@ -117,6 +118,7 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
   // One sign-in serves every transport that is tried.
   const http = {
     ...given,
+    cookieJars: opening.cookieJars ?? new Map(),
     oauth: given.oauth && { ...given.oauth, tokenCache: given.oauth.tokenCache ?? memoryTokenCache() },
   };
   const { timeline, machine, remembered, options } = opening;
@@ -132,8 +134,7 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
   }
   const first = await trial(streamable(), false, opening);
   const mayBeSse = http.transportMode === 'autoDetect' && options.protocolVersion !== MODERN_REVISION;
-  if (first instanceof Session || !mayBeSse || first.failure.code !== 'http' || first.negotiation.sawRpcError)
-    return sessionOf(first);
+  if (first instanceof Session || !mayBeSse || !first.negotiation.suggestsSse(first.failure)) return sessionOf(first);
 
   noteEvent(
     timeline,
@@ -143,8 +144,8 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
   const second = await trySse();
   if (second instanceof Session || opening.signal.aborted) return sessionOf(second);
   warn(timeline, 'SSE failed too', [second.failure.message, second.failure.details.hint].filter(Boolean).join(' '));
-  const { message, details } = first.failure;
-  throw new Failure('http', message, {
+  const { code, message, details } = first.failure;
+  throw new Failure(code, message, {
     ...details,
     cause: second.failure,
     hint: `${details.hint ?? ''} SSE was tried too: ${second.failure.message}`.trimStart(),

@@ -9,6 +9,7 @@ import { ClientSide } from './client-side.ts';
 import { buildMessage, type Envelope } from './outgoing.ts';
 import { PendingRequest, type Reply, type RequestOptions, type RequestOwner } from './pending-request.ts';
 import { errorJson, rpcFailure } from './rpc-errors.ts';
+import { UnaddressedErrors } from './unaddressed-errors.ts';
 
 export type { Reply, RequestOptions };
 
@@ -36,6 +37,7 @@ export class Peer implements Receiver, RequestOwner {
   private readonly pending = new Map<RpcId, PendingRequest>();
   private readonly kept = new Set<RpcId>();
   private readonly abandoned = new Map<RpcId, string>();
+  private readonly unaddressed = new UnaddressedErrors((message) => this.settle(message));
   private warnedOfBatch = false;
 
   constructor(
@@ -135,6 +137,8 @@ export class Peer implements Receiver, RequestOwner {
   }
 
   notify(method: string, params?: string): Promise<void> {
+    // Over Streamable HTTP, a refusal comes as the answer to its own POST.
+    if (this.transport.kind !== 'streamableHttp') this.unaddressed.notificationSent(this.nextId);
     return this.transport.send(buildMessage({ method, params }, this.envelope));
   }
 
@@ -214,11 +218,13 @@ export class Peer implements Receiver, RequestOwner {
     this.sendQuietly(this.notify('notifications/cancelled', JSON.stringify({ requestId, reason })));
   }
 
-  private settle({ text, value, entry, answers, status }: Incoming): void {
+  private settle(message: Incoming): void {
+    const { text, value, entry, answers, status, hint } = message;
     const id = answers ?? this.matchId(value.id);
     const pending = id === undefined ? undefined : this.take(id);
     if (!pending) {
       if (this.sentRaw.delete(id ?? null)) return;
+      if (id === undefined && isRecord(value.error)) return this.settleUnaddressed(message);
       const late = isId(value.id) ? this.abandoned.get(value.id) : undefined;
       if (late === LISTEN) return;
       if (late)
@@ -229,13 +235,28 @@ export class Peer implements Receiver, RequestOwner {
         `No request is waiting for a reply with the id ${JsonNode.of(text).get('id')?.raw ?? '(none)'}.`,
       );
     }
+    this.unaddressed.replied(pending.id);
     if (value.error !== undefined && value.error !== null)
-      return pending.reply.reject(rpcFailure(pending.method, JsonNode.of(text).get('error'), status));
+      return pending.reply.reject(rpcFailure(pending.method, JsonNode.of(text).get('error'), status, hint));
     if (isRecord(value.result)) return pending.reply.resolve({ text, result: value.result, entry });
     pending.reply.reject(
       new Failure('protocol', `The reply to ${pending.method} has neither a result object nor an error.`, {
         evidence: text,
       }),
+    );
+  }
+
+  private settleUnaddressed(message: Incoming): void {
+    const error = JsonNode.of(message.text).get('error')?.raw;
+    warn(
+      this.timeline,
+      'unexpected reply',
+      `The server sent an error with the id null, which names no request: ${error}`,
+    );
+    const waiting = [...this.pending.values()].filter(({ method }) => method !== LISTEN);
+    this.unaddressed.received(
+      message,
+      waiting.map(({ id }) => id),
     );
   }
 

@@ -13,7 +13,7 @@ export const RPC = {
   internal: -32603,
 } as const;
 
-export function rpcFailure(method: string, error: JsonNode | undefined, status?: number): Failure {
+export function rpcFailure(method: string, error: JsonNode | undefined, status?: number, hint?: string): Failure {
   const json = error?.raw ?? 'null';
   const value: unknown = JSON.parse(json);
   const fields = isRecord(value) ? value : {};
@@ -30,7 +30,7 @@ export function rpcFailure(method: string, error: JsonNode | undefined, status?:
     hint:
       rpc.code === RPC.missingCapability
         ? 'Advertise the capability in the Capabilities tab, or with --capabilities.'
-        : undefined,
+        : hint,
     evidence: fields.data === undefined ? undefined : json,
   });
 }

@@ -10,6 +10,7 @@ import { requestInRounds } from './input-rounds.ts';
 import { findHeaderMarks, parameterHeaders } from './mirrored-headers.ts';
 import type { ServerDetails } from './negotiation.ts';
 import type { Peer, Reply, RequestOptions } from './peer.ts';
+import { RPC } from './rpc-errors.ts';
 import { followTask, taskIn, type TaskOptions } from './tasks.ts';
 
 const MOST_PAGES = 10_000;
@@ -47,6 +48,8 @@ export interface CallOptions extends TaskOptions {
   asTask?: boolean;
   /** Returns the reply that announces a task, instead of following it. */
   detach?: boolean;
+  /** The params as their author wrote them, for the sake of `_meta` and whatever else they hold. */
+  written?: string;
 }
 
 export class Session {
@@ -154,14 +157,26 @@ export class Session {
   async callTool(name: string, toolArguments: string, tool: Listed | undefined, options?: CallOptions): Promise<Reply> {
     const support = isRecord(tool?.value.execution) && tool.value.execution.taskSupport;
     const asTask = this.takesTasks && (support === 'required' || (support === 'optional' && options?.asTask));
-    const params = jsonObject([
+    const members = new Map([
       ['name', JSON.stringify(name)],
       ['arguments', toolArguments],
-      ...(asTask ? [['task', '{}'] as const] : []),
     ]);
-    const reply = await this.request('tools/call', params, {
-      ...options,
-      headers: this.headersFor(tool, JsonNode.of(toolArguments)),
+    const written = JsonNode.of(options?.written ?? '{}');
+    if (asTask) members.set('task', written.get('task')?.raw ?? '{}');
+    const others = [...written.members].filter(([member]) => !members.has(member));
+    const params = jsonObject([...members, ...others.map(([member, { raw }]) => [member, raw] as const)]);
+    const headers = this.headersFor(tool, JsonNode.of(toolArguments));
+    const reply = await this.request('tools/call', params, { ...options, headers }).catch(async (error: unknown) => {
+      if (!this.mirrorsHeaders || asFailure(error).details.rpc?.code !== RPC.headerMismatch) throw error;
+      // The call was refused unread, perhaps because the tool now wants other arguments in headers.
+      warn(this.timeline, 'header mismatch', 'Listing the tools again, and sending the call once more.');
+      this.tools = undefined;
+      const current = await this.findTool(name, options?.signal).catch(() => undefined);
+      if (!current) throw options?.signal?.reason ?? error;
+      return this.request('tools/call', params, {
+        ...options,
+        headers: this.headersFor(current, JsonNode.of(toolArguments)),
+      });
     });
     const task = taskIn(reply, this.modern);
     return task && !options?.detach ? followTask(this, task, options) : reply;

@@ -1,6 +1,6 @@
 // Asks to be told of changes: with resources/subscribe before 2026-07-28, and with subscriptions/listen since.
 import { warn } from '../../shared/entries.ts';
-import { asFailure, Failure } from '../../shared/failure.ts';
+import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
 import { deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import { LISTEN } from './peer.ts';
@@ -76,6 +76,15 @@ export async function watchLists(session: Session, onGap: () => void, onEnd?: (w
   await session.peer
     .whileOpen(undefined, (open) => acknowledged(session, open, Promise.race([agreement.promise, listening])))
     .catch((error: unknown) => asFailure(error).code === 'timeout' && unwatched(asFailure(error).message));
+}
+
+/** Has a modern server announce a task's changes until the signal aborts. Polling goes on, so a refusal costs nothing. */
+export function watchTask(session: Session, taskId: string, signal: AbortSignal): void {
+  if (!session.modern) return;
+  const declined = new AbortController();
+  listen(session, { taskIds: [taskId] }, AbortSignal.any([signal, declined.signal]), ({ taskIds }) => {
+    if (!Array.isArray(taskIds) || !taskIds.includes(taskId)) declined.abort(cancelled());
+  }).catch(() => {});
 }
 
 function acknowledged({ options }: Session, signal: AbortSignal, answer: Promise<unknown>): Promise<unknown> {

@@ -8,6 +8,7 @@ import { answerAll } from './input-rounds.ts';
 import type { Reply, RequestOptions } from './peer.ts';
 import { rpcFailure } from './rpc-errors.ts';
 import type { Session } from './session.ts';
+import { watchTask } from './subscriptions.ts';
 
 const USUAL_INTERVAL = 1000;
 const SHORTEST_INTERVAL = 50;
@@ -54,6 +55,7 @@ async function poll(session: Session, first: Task, signal: AbortSignal, { onTask
     onTask?.(task);
     if (task.status !== 'working') news.resolve();
   });
+  if (first.status === 'working' || first.status === undefined) watchTask(session, taskId, signal);
   try {
     for (let task = first, wait = task.status === 'working'; ; wait = true) {
       if (wait) await waitAtMost(intervalOf(task), unlessAborted(news.promise, signal));

@@ -51,7 +51,7 @@ function describeBase(base: EnvironmentBase): string {
 
 function describeServer(profile: Profile): string[][] {
   const { id: _id, name: _name, transport, demo, command, arguments: args, endpoint, ...rest } = profile;
-  const { workingDirectory = '', environment, additionalHeaders, ...options } = rest;
+  const { workingDirectory = '', environment, additionalHeaders, headerCommands = [], ...options } = rest;
   const processRows = [
     ['Starts', demo ? "Porthole's built-in server" : joinCommandLine([command, ...args])],
     ['In the folder', workingDirectory],
@@ -65,6 +65,8 @@ function describeServer(profile: Profile): string[][] {
   const httpRows = [
     ['Connects to', demo ? "Porthole's built-in server, on loopback" : endpoint],
     ...additionalHeaders.map(({ name, value }) => ['Sends the header', `${name}: ${value}`]),
+    ...headerCommands.map((header) => [`Runs, for ${header.name || 'headers'}`, header.command]),
+    ...(headerCommands.length > 0 ? [['In the folder', workingDirectory]] : []),
   ];
   return [
     ...(transport === 'stdio' ? processRows : httpRows),

@@ -1,6 +1,6 @@
 // Masks a secret by where it stands. One as short or common as `admin` cannot be masked by value.
 import { joinCommandLine } from '../../shared/command-line.ts';
-import { placeholderFor, type Report } from '../../shared/entries.ts';
+import { type HeaderList, placeholderFor, type Report } from '../../shared/entries.ts';
 import type { Masker } from './masker.ts';
 import {
   findByValue,
@@ -13,6 +13,10 @@ import {
 
 export type Naming = Pick<Masker, 'mask' | 'nameOf'>;
 
+const COOKIE_PAIRS = new Map([
+  ['cookie', /(?<=^|;)([^=;]*)=([^;]+)/g],
+  ['set-cookie', /^([^=;]*)=([^;]+)/],
+]);
 const STANDS_FOR_A_VALUE = /\$\{(env|secret|file|input|step):|\[masked:/;
 
 /** `name` serves for a secret that the masker does not know. */
@@ -40,6 +44,18 @@ export function maskCommand(words: string[], masker: Naming): string[] {
 function maskKnownPlaces(text: string, findings: Finding[], masker: Naming): string {
   const known = findings.filter(({ value }) => masker.nameOf(value) !== undefined && masker.mask(value) === value);
   return replaceFindings(text, known, (secret) => placeholderFor(masker.nameOf(secret) ?? 'secret'));
+}
+
+/** Any cookie may let its holder in. One that the masker knows is left to it, since it may be a leak. */
+export function withCookiesMasked(headers: HeaderList, masker: Naming): HeaderList {
+  const maskValue = (pair: string, name: string, value: string): string =>
+    masker.mask(value) === value && !STANDS_FOR_A_VALUE.test(value)
+      ? `${name}=${placeholderFor(`cookie.${name.trim()}`)}`
+      : pair;
+  return headers.map(([name, value]) => {
+    const pairs = COOKIE_PAIRS.get(name.toLowerCase());
+    return [name, pairs ? value.replace(pairs, maskValue) : value];
+  });
 }
 
 /** For what Porthole itself puts in a timeline: a command line, an address, a request's headers. */

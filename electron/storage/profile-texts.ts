@@ -114,6 +114,15 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
       profile.oauth &&
       mapOAuthTexts(profile.oauth, (field, text, judge) => rewrite({ field, transport: 'http', text, judge })),
   };
+  mapped.headerCommands &&= mapped.headerCommands.map((header) => ({
+    ...header,
+    command: rewrite({
+      field: 'headerCommands',
+      transport: 'http',
+      text: header.command,
+      judge: () => ({ name: 'headerCommand', findings: findInCommand(header.command) }),
+    }),
+  }));
   for (const field of ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile'] as const)
     mapped[field] &&= plain('http', field, mapped[field]);
   return mapped;

@@ -3,7 +3,7 @@ import type { Transform } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { createParser } from 'eventsource-parser';
-import { type HeaderList, type Level, noteEvent, type Timeline, warn } from '../../shared/entries.ts';
+import { type HeaderList, type Level, noteEvent, type Report, type Timeline, warn } from '../../shared/entries.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findByValue, findSecrets } from '../secrets/secret-rules.ts';
@@ -55,6 +55,12 @@ export class HttpRecord {
 
   mask(text: string): string {
     return this.masker.mask(text);
+  }
+
+  /** For what a header command reports. Only its secrets are kept. */
+  report(report: Report): number {
+    if (report.kind === 'secrets') this.masker.learn(report.secrets);
+    return 0;
   }
 
   refused(reason: string): void {

@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/failure.ts';
 import type { HttpOptions } from '../../shared/options.ts';
 import type { Machine } from '../environment/machine.ts';
 import { networkFailure } from '../transports/http/failures.ts';
+import { HeaderCommands } from '../transports/http/header-commands.ts';
 import { createRoute, type Route } from '../transports/http/route.ts';
 import { listenOnLoopback } from '../transports/http/loopback-listener.ts';
 import { rewritingEndpoint } from './tap-endpoint.ts';
@@ -23,6 +24,10 @@ function endToEnd(raw: string[]): HeaderList {
   return raw.flatMap((name, index): HeaderList =>
     index % 2 === 0 && !OF_THE_HOP.test(name) ? [[name, raw[index + 1] ?? '']] : [],
   );
+}
+
+function overridden(headers: HeaderList, by: HeaderList): HeaderList {
+  return [...headers.filter(([name]) => headerIn(by, name.toLowerCase()) === undefined), ...by];
 }
 
 async function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer | undefined> {
@@ -57,6 +62,7 @@ class ReverseProxy {
     private readonly options: HttpOptions,
     private readonly route: Route,
     private readonly record: HttpRecord,
+    private readonly commands: HeaderCommands,
   ) {
     const { username, password, pathname } = (this.endpoint = new URL(options.endpoint));
     this.added = Object.entries(options.additionalHeaders);
@@ -74,10 +80,13 @@ class ReverseProxy {
     response.on('close', () => response.writableFinished || gone.abort());
     const body = await bodyOf(request, options.maxMessageSize);
     if (!body) return refuse(response, 413, `the request is larger than ${options.maxMessageSize} bytes.`);
-    const own = endToEnd(request.rawHeaders).filter(
-      ([name]) => !this.added.some(([other]) => other.toLowerCase() === name.toLowerCase()),
-    );
-    const headers = [...own, ...this.added];
+    const printing = this.commands.current();
+    const printed = await printing.catch((error: unknown) => {
+      record.refused(messageOf(error));
+      refuse(response, 502, record.mask(messageOf(error)));
+    });
+    if (!printed) return;
+    const headers = overridden(endToEnd(request.rawHeaders), overridden(this.added, printed));
     const replying = route.dispatcher.request({
       origin: endpoint.origin,
       path,
@@ -90,6 +99,7 @@ class ReverseProxy {
     const exchange = record.request(method, endpoint.origin + path, headers, body);
     try {
       const reply = await replying;
+      if (reply.statusCode === 401) this.commands.expire(printing);
       const replyHeaders = endToEnd(reply.headers as unknown as string[]);
       const back = (address: string): string => this.backThroughTap(address, request);
       response.sendDate = false;
@@ -130,7 +140,8 @@ export async function tapHttp(
   record: HttpRecord,
 ): Promise<HttpTap> {
   const route = createRoute(options, machine);
-  const proxy = new ReverseProxy(options, route, record);
+  const commands = new HeaderCommands(options, record, machine);
+  const proxy = new ReverseProxy(options, route, record, commands);
   const open = new Set<Promise<unknown>>();
   const listener = await listenOnLoopback(
     port,
@@ -148,7 +159,7 @@ export async function tapHttp(
     async close() {
       proxy.stopping = true;
       await listener.close();
-      await route.dispatcher.destroy();
+      await Promise.all([route.dispatcher.destroy(), commands.close()]);
       // Each has its end to record.
       await Promise.all(open);
     },

@@ -25,6 +25,8 @@ export interface Incoming {
   /** The request whose POST this error answered, when the error itself names none. */
   answers?: RpcId;
   status?: number;
+  /** Advice from the HTTP reply that carried it. */
+  hint?: string;
 }
 
 export interface Receiver {

@@ -174,9 +174,9 @@ export class SavedServer {
     await run.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved);
   }
 
-  callTool(callId: string, name: string, toolArguments: string, asTask?: boolean): Promise<CallOutcome> {
+  callTool(callId: string, name: string, toolArguments: string, asTask?: boolean, meta?: string): Promise<CallOutcome> {
     const { run, capture } = this.connected();
-    return this.toolbox.call(run, capture, { callId, name, toolArguments, asTask });
+    return this.toolbox.call(run, capture, { callId, name, toolArguments, asTask, meta });
   }
 
   pastOutcome(callId: string): Promise<CallOutcome> {

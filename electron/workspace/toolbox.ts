@@ -27,6 +27,7 @@ export interface ToolCall {
   callId: string;
   name: string;
   toolArguments: string;
+  meta?: string;
   asTask?: boolean;
 }
 
@@ -70,10 +71,10 @@ export class Toolbox {
 
   async call(run: ServerRun, { bodies, writer }: LiveCapture, call: ToolCall): Promise<CallOutcome> {
     const { tools, calls, tasks, history, masker, onRun } = this.parts;
-    const { callId, name, toolArguments, asTask } = call;
+    const { callId, name, toolArguments, meta, asTask } = call;
     const tool = tools.find(name);
     const { session } = run;
-    const { send } = await prepareCall(run, { ...toolCall(String(tool.value.name), toolArguments), tool });
+    const { send } = await prepareCall(run, { ...toolCall(String(tool.value.name), toolArguments, meta), tool });
     const startedAt = Date.now();
     const begun = { tool: name, callId, startedAt, toolArguments: masker.maskJson(toolArguments) };
     // Kept from the start, in case there is no later.

@@ -11,6 +11,7 @@ import {
   SESSION_OPTIONS,
   whySessionsAreUnused,
 } from '../options/option-specs.ts';
+import { HeaderCommands } from './HeaderCommands.tsx';
 
 export function HttpOptions({ draft, session }: { draft: Draft; session: SessionFacts | undefined }): ReactNode {
   const { profile, faultsOf } = draft;
@@ -33,6 +34,7 @@ export function HttpOptions({ draft, session }: { draft: Draft; session: Session
           onChange={(items, complete) => (complete ? applyChange : editDraft)(profile.id, { additionalHeaders: items })}
         />
       </OptionRow>
+      <HeaderCommands draft={draft} />
       {!profile.demo && (
         <OptionRow name="oauth" label="OAuth" help="Off by default, so a 401 is an error.">
           <div className="list-add">
@@ -52,6 +54,14 @@ export function HttpOptions({ draft, session }: { draft: Draft; session: Session
         unused={unused}
         on={profile.ownsSession ?? true}
         onChange={(on) => applyChange(profile.id, { ownsSession: on ? undefined : false })}
+      />
+      <OptionSwitch
+        name="standaloneStream"
+        label="Notification stream"
+        help="Keep a GET open for messages that belong to no request. On by default."
+        unused={unused}
+        on={profile.standaloneStream ?? true}
+        onChange={(on) => applyChange(profile.id, { standaloneStream: on ? undefined : false })}
       />
       <h2>Network</h2>
       {options(NETWORK_OPTIONS)}

@@ -13,6 +13,8 @@ export interface OptionSpec {
     | 'arguments'
     | 'environment'
     | 'additionalHeaders'
+    | 'headerCommands'
+    | 'standaloneStream'
     | 'ownsSession'
     | 'oauth'
     | 'origin'
@@ -42,18 +44,20 @@ export const COMMAND: OptionSpec = {
 export const ENDPOINT: OptionSpec = {
   key: 'endpoint',
   label: 'Endpoint',
-  help: 'An absolute http or https URL. Required.',
+  help: 'An http or https URL, or unix:SOCKET. Required.',
   fallback: 'http://localhost:3000/mcp',
 };
 
+export const WORKING_DIRECTORY: OptionSpec = {
+  key: 'workingDirectory',
+  label: 'Working directory',
+  help: 'Where the process starts. It must exist.',
+  fallback: "Porthole's own",
+  browse: 'folder',
+};
+
 export const PROCESS_OPTIONS: OptionSpec[] = [
-  {
-    key: 'workingDirectory',
-    label: 'Working directory',
-    help: 'Where the process starts. It must exist.',
-    fallback: "Porthole's own",
-    browse: 'folder',
-  },
+  WORKING_DIRECTORY,
   numeric(
     'shutdownTimeout',
     'Shutdown timeout',

@@ -1,4 +1,4 @@
-import { Eraser } from 'lucide-react';
+import { Eraser, Tag } from 'lucide-react';
 import { memo, type ReactNode, use } from 'react';
 import { describeViolation } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
@@ -18,6 +18,7 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { takesCalls } from '../workbench/connecting.ts';
 import { ToolAddons } from './addon.ts';
 import { Annotations } from './Annotations.tsx';
+import { MetaBox } from './MetaBox.tsx';
 import {
   cancelSelected,
   clearArguments,
@@ -124,6 +125,7 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
       ) : (
         <TextView key={key} tool={tool} input={input} />
       )}
+      <MetaBox key={`meta ${key}`} tool={tool} input={input} />
       <div className="toolbar wraps">
         <RunButtons
           verb="Run"
@@ -134,6 +136,9 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
           onSendAnyway={canForce(tool, input) ? () => runSelected(tool.serverId, { anyway: true }) : undefined}
         />
         {addons.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
+        {input.meta === undefined && (
+          <IconButton label="Add _meta" Icon={Tag} onClick={() => editInput(tool, { meta: '' })} />
+        )}
         {(input.draft ?? input.json) !== undefined && (
           <IconButton label="Clear the arguments" Icon={Eraser} onClick={() => clearArguments(tool)} />
         )}

@@ -4,7 +4,9 @@ import type { Contribution } from '../workbench/contribution.ts';
 import {
   cancelSelected,
   clearArguments,
+  editInput,
   INPUT_VIEWS,
+  inputOf,
   runSelected,
   selectTool,
   switchView,
@@ -38,6 +40,10 @@ export const contribution: Contribution = {
       ...(tool
         ? [
             { title: 'Clear the arguments', run: () => clearArguments(tool) },
+            {
+              title: 'Add _meta to the call',
+              run: () => editInput(tool, { meta: inputOf(useTools.getState(), tool).meta ?? '' }),
+            },
             ...INPUT_VIEWS.map((view) => ({
               title: `Tool input: ${view.label}`,
               run: () => switchView(tool, view.id),

@@ -35,6 +35,8 @@ export interface ToolInput {
   schema?: string;
   /** Until the form is edited again, the JSON is what counts, down to its order and repeats of keys. */
   json?: string;
+  /** The call's `_meta`, as typed. Its box shows while this is set. */
+  meta?: string;
   /** Grows when the arguments are replaced from outside, so that the editor starts afresh. */
   loads?: number;
   /** Counts attempts to use invalid input. Faults show from the first on. */
@@ -160,6 +162,10 @@ export function argumentsOf(tool: Tool, anyway = false): string | undefined {
   return undefined;
 }
 
+export function metaProblem({ meta }: ToolInput): string | undefined {
+  return meta?.trim() ? jsonObjectProblem(meta) : undefined;
+}
+
 export async function showRun(tool: Tool, run: Run): Promise<void> {
   put('runs', keyOf(tool), await withContent(run));
 }
@@ -172,9 +178,12 @@ export async function runSelected(
   const tool = selected[serverId];
   const toolArguments = tool && !isRunning(runs[keyOf(tool)]) ? argumentsOf(tool, anyway) : undefined;
   if (!tool || toolArguments === undefined) return;
+  const input = inputOf(useTools.getState(), tool);
+  if (metaProblem(input)) return editInput(tool, { refused: (input.refused ?? 0) + 1 });
+  const meta = input.meta?.trim() || undefined;
   const run = { ...newRun(), toolArguments };
   const answer = afterConnectRequest(serverId, () =>
-    ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, ...extra }),
+    ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, meta, ...extra }),
   );
   put('runs', keyOf(tool), run);
   put('runs', keyOf(tool), await finishRun(run, answer));

@@ -19,7 +19,7 @@ export const FEATURE_REQUESTS = {
   listTools: server,
   refreshTools: server,
   getTool: tool,
-  callTool: tool.extend({ callId: text, toolArguments: text, asTask: z.boolean().optional() }),
+  callTool: tool.extend({ callId: text, toolArguments: text, meta: text.optional(), asTask: z.boolean().optional() }),
   cancelCall: server.extend({ callId: text }),
   listPastRuns: tool,
   getPastOutcome: server.extend({ callId: text }),

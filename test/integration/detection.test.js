@@ -39,7 +39,7 @@ test('a 400 with a JSON-RPC error never leads to SSE', async () => {
   expect(server.steps()).toEqual(['server/discover', 'initialize']);
 });
 
-test.each([401, 403, 500])('%i never leads to initialize over Streamable HTTP', async (status) => {
+test.each([401, 403, 503])('%i never leads to initialize over Streamable HTTP', async (status) => {
   for (const answer of [
     (exchange) => exchange.status(status, 'go away'),
     (exchange) => exchange.refuse(status, -32000),

@@ -20,8 +20,8 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     listTools: on(({ toolbox }) => ({ tools: toolbox.summaries(), problem: toolbox.problem })),
     refreshTools: on((server) => server.catalog.lists.tools.refresh(server.connected().session)),
     getTool: on(({ toolbox }, { name }) => toolbox.definition(name)),
-    callTool: onceConnected((server, { callId, name, toolArguments, asTask }) =>
-      server.callTool(callId, name, toolArguments, asTask),
+    callTool: onceConnected((server, { callId, name, toolArguments, asTask, meta }) =>
+      server.callTool(callId, name, toolArguments, asTask, meta),
     ),
     cancelCall: on(({ calls }, { callId }) => calls.cancel(callId)),
     listPastRuns: on(({ toolbox }, { name }) => toolbox.pastRuns(name)),

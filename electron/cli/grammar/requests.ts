@@ -7,6 +7,7 @@ export const REQUEST_FLAGS = {
   arg: values('NAME=VALUE', 'one argument', { commands: ['call', 'read', 'prompt', 'complete'] }),
   args: value('JSON', 'all arguments, as an object or - for stdin; --arg adds to it', { commands: ['call', 'prompt'] }),
   params: value('JSON', "the request's params, as an object or - for stdin", { commands: ['request'] }),
+  meta: values('JSON|NAME=VALUE', "the call's _meta, as an object or one text at a time", { commands: ['call'] }),
   task: toggle('ask for a task, where the tool leaves the choice to the client', { commands: ['call'] }),
   detach: toggle("print a task's id instead of waiting for its result", { commands: ['call'] }),
   save: value('FILE', 'write the content to a new file, binary or not', { commands: ['call', 'read', 'skill'] }),

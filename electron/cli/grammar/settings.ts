@@ -127,6 +127,23 @@ export const headers: Setting<string[]> = {
   },
 };
 
+export const headerCommands: Setting<string[]> = {
+  option: 'headerCommands',
+  apply({ headerCommands: saved = [] }, lines) {
+    const given = lines.map((line) => {
+      const [, name = '', command = line] = /^([\w-]+): +(.*)$/s.exec(line) ?? /^([\w-]{2,}):(.*)$/s.exec(line) ?? [];
+      if (command.trim() === '') throw usageError("--header-command takes 'NAME: COMMAND'.");
+      return { name, command };
+    });
+    const replaced = new Set(given.map(({ name }) => name.toLowerCase()));
+    return { headerCommands: [...saved.filter(({ name }) => !replaced.has(name.toLowerCase())), ...given] };
+  },
+};
+
+export const allowHeaderCommands: Setting<true> = {
+  apply: (profile) => ({ headerCommands: profile.headerCommands?.map(({ name, command }) => ({ name, command })) }),
+};
+
 export const transportMode: Setting<string> = {
   option: 'transportMode',
   apply(_profile, given) {

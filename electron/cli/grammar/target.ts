@@ -5,11 +5,13 @@ import { OAUTH_FLAGS } from './authorization.ts';
 import { type FlagSection, toggle, value, values } from './flag.ts';
 import { SANDBOX_FLAGS } from './sandbox.ts';
 import {
+  allowHeaderCommands,
   asNumber,
   asPath,
   capabilities,
   environmentBase,
   environmentFiles,
+  headerCommands,
   headers,
   option,
   roots,
@@ -23,7 +25,9 @@ import {
 const KNOWN_HOSTS = HOST_IDS.filter((id) => HOSTS[id].inherits.kind !== 'unverified').join(', ');
 
 const NAMING_FLAGS = {
-  url: value('URL', 'an HTTP server', { sets: { option: 'endpoint', apply: (_profile, endpoint) => ({ endpoint }) } }),
+  url: value('URL', 'an HTTP server; unix:SOCKET[:/PATH] for one on a socket', {
+    sets: { option: 'endpoint', apply: (_profile, endpoint) => ({ endpoint }) },
+  }),
   server: value('NAME', 'a server saved in the app'),
   config: value('FILE', "with --server, a server in this host's config"),
   input: values('ID=VALUE', "answer the config's ${input:ID}"),
@@ -46,6 +50,15 @@ export const STDIO_FLAGS = {
 
 const PLAIN_HTTP_FLAGS = {
   header: values("'NAME: VALUE'", 'send a header with every request', { sets: headers }),
+  'header-command': values("'NAME: COMMAND'", 'send a header whose value this command prints', {
+    sets: headerCommands,
+  }),
+  'allow-header-commands': toggle("run the header commands that came from a host's config", {
+    sets: allowHeaderCommands,
+  }),
+  'no-standalone-stream': toggle('open no GET stream for unsolicited messages', {
+    sets: { apply: () => ({ standaloneStream: false }) },
+  }),
   transport: value(TRANSPORTS.join('|'), 'which HTTP transport to use (auto)', { sets: transportMode }),
   'connection-timeout': value('MS', `limit on connecting (${DEFAULTS.connectionTimeout})`, {
     sets: option('connectionTimeout', asNumber),

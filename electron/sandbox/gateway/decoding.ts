@@ -1,57 +1,7 @@
 // Undoes compression, within limits.
-import { Transform } from 'node:stream';
-import { createBrotliDecompress, createInflateRaw, createUnzip, constants } from 'node:zlib';
-import { Decompress } from 'fzstd';
 import { formatSize } from '../../../shared/format.ts';
+import { decoderFor, MOST_LAYERS } from '../../base/content-codings.ts';
 import { LIMITS, type Watch } from './watch.ts';
-
-const MOST_LAYERS = 4;
-/** The most that RFC 9659 lets HTTP use. The decoder moves its whole window for each block. */
-const LARGEST_ZSTD_WINDOW = 8 * 2 ** 20;
-const MOST_ZSTD_BLOCKS_AT_ONCE = 1024;
-
-function createZstdDecompress(): Transform {
-  let blocks = 0;
-  const decoder = new Decompress((block) => {
-    const frame = Reflect.get(decoder, 's') as { e?: number } | undefined;
-    if ((frame?.e ?? 0) > LARGEST_ZSTD_WINDOW || ++blocks > MOST_ZSTD_BLOCKS_AT_ONCE)
-      throw new Error('It takes too much memory to decompress.');
-    stream.push(Buffer.from(block));
-  });
-  const feed = (chunk: Uint8Array, isLast: boolean, done: (error?: Error) => void): void => {
-    blocks = 0;
-    try {
-      decoder.push(chunk, isLast);
-    } catch (error) {
-      return done(error as Error);
-    }
-    done();
-  };
-  const stream: Transform = new Transform({
-    transform: (chunk: Buffer, _encoding, done) => feed(chunk, false, done),
-    flush: (done) => feed(new Uint8Array(), true, done),
-  });
-  return stream;
-}
-
-// What was cut short is read as far as it goes.
-const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
-const DECODERS = new Map<string, () => Transform>([
-  ['gzip', unzip],
-  ['x-gzip', unzip],
-  ['deflate', unzip],
-  ['raw deflate', () => createInflateRaw({ finishFlush: constants.Z_SYNC_FLUSH })],
-  ['br', () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
-  ['zstd', createZstdDecompress],
-]);
-
-export const decoderFor = (coding: string): Transform | undefined => DECODERS.get(coding)?.();
-
-/** The codings that a header lists, in the order to undo them. */
-export function codingsIn(header: string): string[] {
-  const codings = header.toLowerCase().match(/[^\s,]+/g) ?? [];
-  return codings.filter((coding) => coding !== 'identity' && coding !== 'chunked').toReversed();
-}
 
 /** The coding that the first bytes give away. */
 function codingOf(bytes: Buffer): string | undefined {

@@ -8,12 +8,15 @@ import { type Outgoing, tooLarge } from '../transport.ts';
 import { unlessAborted } from '../../base/waiting.ts';
 import { AnswerBacklog } from '../answer-backlog.ts';
 import { utf8Check } from '../utf8-check.ts';
-import { isUnreachable, networkFailure, statusFailure } from './failures.ts';
+import { isUnreachable, statusFailure } from './failures.ts';
+import { HeaderCommands } from './header-commands.ts';
 import { type Attempt, Authorizer } from './oauth/authorizer.ts';
 import { challengeOf } from './oauth/challenge.ts';
 import { readSigningKey } from './oauth/signing-key.ts';
-import { listHeaders, readText } from './reading.ts';
-import { createRoute, type Route } from './route.ts';
+import { OriginClient, type Received, type Sending } from './origin-client.ts';
+import { headerIn, mediaTypeIn, readText } from './reading.ts';
+import { isRepeatable, waitedToRetry } from './retry-after.ts';
+import { looksLikeSignIn, SIGN_IN_ADVICE } from './web-pages.ts';
 
 export const JSON_TYPE = 'application/json';
 export const STREAM_TYPE = 'text/event-stream';
@@ -59,7 +62,8 @@ export class HttpClient {
   /** Whether the last exchange failed to reach the server at all. */
   unreachable = false;
   private readonly backlog = new AnswerBacklog(MOST_OPEN_ANSWERS);
-  private readonly route: Route;
+  private readonly origin: OriginClient;
+  private readonly commands: HeaderCommands | undefined;
   private readonly configuredHeaders: HeaderList;
   private readonly warnedAbout = new Set<string>();
   /** An Authorization header of the user's own is tried until the server challenges it. */
@@ -72,30 +76,40 @@ export class HttpClient {
   ) {
     // A bad key is refused before anything is sent.
     if (options.oauth?.privateKeyFile) readSigningKey(options.oauth.privateKeyFile, machine);
-    this.route = createRoute(options, machine);
     this.endpoint = new URL(options.endpoint);
+    this.origin = new OriginClient(this.endpoint.origin, options, timeline, machine);
+    if (options.headerCommands.length > 0) this.commands = new HeaderCommands(options, timeline, machine);
     this.configuredHeaders = Object.entries(options.additionalHeaders);
     const { username, password } = this.endpoint;
     const hasOwnHeader = this.configuredHeaders.some(([name]) => name.toLowerCase() === 'authorization');
     if ((username || password) && !hasOwnHeader) {
       this.configuredHeaders.push(['authorization', `Basic ${btoa(unescape(`${username}:${password}`))}`]);
     }
-    this.sendsTokens = !hasOwnHeader && !username && !password;
+    const fromCommand = options.headerCommands.some(({ name }) => ['', 'authorization'].includes(name.toLowerCase()));
+    this.sendsTokens = !hasOwnHeader && !username && !password && !fromCommand;
     this.endpoint.username = this.endpoint.password = '';
     this.authorizer = options.oauth && new Authorizer(options, options.oauth, timeline, machine);
   }
 
   async request(request: HttpRequest): Promise<HttpReply> {
     const { method, message, signal } = request;
-    const { authorizer } = this;
+    const { authorizer, commands } = this;
+    // A call that was cancelled during a wait or a sign-in must not be sent after it.
+    const wanted = (): AbortSignal => AbortSignal.any([signal, ...(message?.abandoned ? [message.abandoned] : [])]);
+    // A stream's GET has rules of its own for trying again.
+    const repeatable = isRepeatable(message?.value.method);
+    let [retries, ranAgain] = [0, false];
     const attempt: Attempt = { answered: new Set() };
     for (let url = request.url, hops = 0, first = true; ; first = false) {
+      const printing = commands?.current();
+      const printed = printing ? await unlessAborted(printing, wanted()) : [];
       const tokens = authorizer && this.sendsTokens ? await authorizer.headersFor(method, url, attempt) : undefined;
-      const headers = this.mergeHeaders({ ...request.headers, ...tokens });
+      const headers = this.origin.complete(url, this.mergeHeaders({ ...request.headers, ...tokens }, printed));
       const entry = this.timeline.report({ kind: 'http', method, url: url.href, headers });
       if (message && first) this.timeline.message({ dir: 'out', text: message.text, value: message.value, via: entry });
       const taken = message && message.value.method === undefined ? this.backlog.add(message.text) : undefined;
-      const reply = await this.exchange(method, url, headers, message?.text, signal, entry).finally(taken);
+      const sending = { method, url, headers, body: message?.text, signal, entry };
+      const reply = await this.exchange({ ...sending, repeatable: repeatable || method === 'DELETE' }).finally(taken);
       const { status, failure } = reply;
       if (authorizer) await authorizer.rememberNonce(url, reply.header('dpop-nonce'));
       const location = status >= 300 && status < 400 ? reply.header('location') : undefined;
@@ -103,14 +117,18 @@ export class HttpClient {
         url = this.redirectTarget(method, url, status, location, hops++);
         continue;
       }
+      if (failure && repeatable && (await waitedToRetry(reply, retries++, this.timeline, wanted()))) continue;
+      if (status === 401 && printing && !ranAgain) {
+        ranAgain = true;
+        commands?.expire(printing);
+        continue;
+      }
       if (!authorizer || !failure) return reply;
       const response = { status, responseHeaders: reply.headers, responseBody: failure.details.evidence };
       const challenge = challengeOf({ entry, method, url: url.href, requestHeaders: headers, ...response });
       if (!challenge) return reply;
       this.sendsTokens = true;
-      // A call that was cancelled during the sign-in must not be sent after it.
-      const wanted = AbortSignal.any([signal, ...(message?.abandoned ? [message.abandoned] : [])]);
-      await authorizer.answer(challenge, attempt, method !== 'DELETE', wanted);
+      await authorizer.answer(challenge, attempt, method !== 'DELETE', wanted());
     }
   }
 
@@ -121,41 +139,17 @@ export class HttpClient {
 
   async close(): Promise<void> {
     this.authorizer?.close();
-    await this.route.dispatcher.destroy();
+    await Promise.all([this.origin.close(), this.commands?.close()]);
   }
 
-  private async exchange(
-    method: HttpRequest['method'],
-    url: URL,
-    sent: HeaderList,
-    text: string | undefined,
-    signal: AbortSignal,
-    entry: number,
-  ): Promise<HttpReply> {
-    const { dispatcher, proxy } = this.route;
+  private async exchange(sending: Sending): Promise<HttpReply> {
+    const { method, url, signal, entry } = sending;
+    const { proxy } = this.origin;
     try {
-      // undici notices an abort only once it has connected.
-      const {
-        statusCode: status,
-        headers,
-        body,
-      } = await unlessAborted(
-        dispatcher.request({
-          origin: url.origin,
-          path: url.pathname + url.search,
-          method,
-          headers: sent.flat(),
-          body: text,
-          signal,
-        }),
-        signal,
-      );
+      const answer = await this.origin.send(sending);
+      const { status, headers: received, body, content } = answer;
       this.unreachable = false;
-      // Whoever reads the body gets its errors; nobody else should crash on them.
-      body.on('error', () => {});
-      const received = listHeaders(headers);
-      const header = (name: string): string | undefined => received.find(([candidate]) => candidate === name)?.[1];
-      const refusal = status < 300 ? undefined : await this.readRefusal(body);
+      const refusal = status < 300 ? undefined : await this.readRefusal(answer);
       const expected = status < 400 || (status === 405 && method !== 'POST');
       this.timeline.report({
         kind: 'http-response',
@@ -165,21 +159,19 @@ export class HttpClient {
         body: refusal,
         level: expected ? undefined : 'error',
       });
-      const type = (header('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
       return {
         entry,
         status,
-        type,
+        type: mediaTypeIn(received),
         headers: received,
-        header,
+        header: (name) => headerIn(received, name),
         body,
-        chunks: () => this.chunksOf(body, entry),
-        failure: refusal === undefined ? undefined : statusFailure({ method, url, status, proxy }, refusal),
+        chunks: () => this.chunksOf(content, entry),
+        failure:
+          refusal === undefined ? undefined : statusFailure({ method, url, status, headers: received, proxy }, refusal),
       };
     } catch (error) {
-      const failure = signal.aborted
-        ? (signal.reason as Failure)
-        : networkFailure(error, url, proxy, this.options.connectionTimeout);
+      const failure = signal.aborted ? (signal.reason as Failure) : this.origin.explain(error, url);
       if (!signal.aborted) this.unreachable = isUnreachable(error);
       this.timeline.report({
         kind: 'http-response',
@@ -203,20 +195,24 @@ export class HttpClient {
   }
 
   /** The status says enough, so a body that never ends is not waited for. */
-  private async readRefusal(body: Dispatcher.ResponseData['body']): Promise<string> {
+  private async readRefusal({ body, content }: Received): Promise<string> {
     const patience = setTimeout(() => body.destroy(), REFUSAL_PATIENCE);
-    return this.readText(body)
+    return this.readText(content)
       .catch(() => '')
       .finally(() => clearTimeout(patience));
   }
 
   private redirectTarget(method: string, from: URL, status: number, location: string, hops: number): URL {
     const to = URL.parse(location, from.href);
+    const hint =
+      to && looksLikeSignIn(to.host + to.pathname)
+        ? `That looks like a sign-in page. ${SIGN_IN_ADVICE}`
+        : 'If that is the right address, use it as the endpoint.';
     const refuse = (reason: string): Failure =>
       new Failure(
         'network',
         `${method} ${from.href} was redirected (${status}) to ${to?.href ?? location}. ${reason}`,
-        { hint: 'If that is the right address, use it as the endpoint.' },
+        { hint },
       );
     if (to?.origin !== from.origin) throw refuse('That is another origin, so your headers were not sent there.');
     if (method !== 'GET' && status !== 307 && status !== 308)
@@ -230,8 +226,10 @@ export class HttpClient {
     return to;
   }
 
-  private mergeHeaders(own: HttpRequest['headers']): HeaderList {
-    const configured = this.configuredHeaders.filter(([name]) => {
+  private mergeHeaders(own: HttpRequest['headers'], printed: HeaderList): HeaderList {
+    // Of two with one name, the later counts.
+    const byName = new Map([...this.configuredHeaders, ...printed].map((header) => [header[0].toLowerCase(), header]));
+    const configured = [...byName.values()].filter(([name]) => {
       const key = name.toLowerCase();
       const taken = Object.hasOwn(own, key) || FRAMING_HEADERS.has(key);
       if (taken)

@@ -7,6 +7,15 @@ export function listHeaders(headers: Dispatcher.ResponseData['headers']): Header
   );
 }
 
+/** `name` is in lower case. */
+export function headerIn(headers: HeaderList, name: string): string | undefined {
+  return headers.find(([candidate]) => candidate.toLowerCase() === name)?.[1];
+}
+
+export function mediaTypeIn(headers: HeaderList): string {
+  return (headerIn(headers, 'content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
+}
+
 export async function readText(body: AsyncIterable<Buffer>, limit: number, refusal: () => Error): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;

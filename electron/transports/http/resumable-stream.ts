@@ -9,6 +9,7 @@ import { deferred, waitAtMost } from '../../base/waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
 import { discardBody, type HttpReply, STREAM_TYPE } from './http-client.ts';
 import { ReplayTally } from './replay-tally.ts';
+import { retryAfter } from './retry-after.ts';
 
 /** A server that asks for no wait, and ends each stream at once, would be asked in a tight loop. */
 const HASTY_RECONNECTIONS = 20;
@@ -37,6 +38,8 @@ interface Ending {
   failure?: Failure;
   /** The stream did its job for a while, so the count of failed attempts starts again. */
   healthy: boolean;
+  /** How long the server asked us to stay away. */
+  wait?: number;
 }
 
 export class ResumableStream {
@@ -114,7 +117,8 @@ export class ResumableStream {
           hint: 'Retry opens it again where it stopped.',
         });
       }
-      const interval = Math.max(this.interval, this.status.drops > HASTY_RECONNECTIONS ? SHORTEST_LATER_INTERVAL : 0);
+      const shortest = this.status.drops > HASTY_RECONNECTIONS ? SHORTEST_LATER_INTERVAL : 0;
+      const interval = Math.min(Math.max(this.interval, shortest, ending.wait ?? 0), LONGEST_INTERVAL);
       this.update({ state: 'waiting', attempt, retryAt: Date.now() + interval });
       this.note('waiting to reconnect', `attempt ${attempt} of ${most} in ${formatDuration(interval)}`);
       await waitAtMost(interval, this.stopped.promise);
@@ -136,11 +140,11 @@ export class ResumableStream {
     try {
       reply = await this.owner.get(this.lastEventId, resuming, this.signal);
     } catch (error) {
-      if (['expired', 'authorization'].includes(asFailure(error).code)) throw error;
+      if (['expired', 'authorization', 'spawn'].includes(asFailure(error).code)) throw error;
       return this.ending(asFailure(error), false);
     }
     if (reply.failure && reply.status < 500 && !PASSING_STATUSES.has(reply.status)) throw reply.failure;
-    if (reply.failure) return this.ending(reply.failure, false);
+    if (reply.failure) return { ...this.ending(reply.failure, false), wait: retryAfter(reply) };
     if (reply.type !== STREAM_TYPE) {
       discardBody(reply);
       throw new Failure(

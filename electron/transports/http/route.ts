@@ -3,12 +3,20 @@ import { lookup } from 'node:dns';
 import { readFileSync } from 'node:fs';
 import type { LookupFunction } from 'node:net';
 import { resolve } from 'node:path';
-import { createSecureContext, rootCertificates, type SecureContextOptions } from 'node:tls';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import packageJson from '../../../package.json' with { type: 'json' };
 import { invalidOptions, messageOf } from '../../../shared/failure.ts';
 import { NO_PROXY } from '../../../shared/defaults.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
+import { headerIn } from './reading.ts';
+import { trustedAuthorities } from './system-trust.ts';
+
+/** Sign-in gateways set cookies that pass Node's 16 KiB. */
+const LARGEST_HEADERS = 256 * 1024;
+/** Shorter than balancers allow, whatever the Keep-Alive header of the server behind them promises. */
+const LONGEST_IDLE = 4000;
 
 export interface Route {
   dispatcher: Dispatcher;
@@ -64,7 +72,7 @@ function readPem(
   throw invalidOptions([{ field, message: `${file} is not a PEM file` }]);
 }
 
-function certificatesFor(options: HttpOptions, machine: Machine): SecureContextOptions {
+function certificatesFor(options: HttpOptions, machine: Machine): SecureContext | undefined {
   const authority = readPem(options, 'caFile', machine);
   const cert = readPem(options, 'clientCertificateFile', machine);
   const identity = cert
@@ -80,7 +88,8 @@ function certificatesFor(options: HttpOptions, machine: Machine): SecureContextO
       },
     ]);
   }
-  return { ...identity, ...(authority && { ca: [...rootCertificates, authority] }) };
+  if (new URL(options.endpoint).protocol !== 'https:') return undefined;
+  return createSecureContext({ ...identity, ca: trustedAuthorities(machine).concat(authority ?? []) });
 }
 
 // Many hosts files list only one of localhost's two addresses, and servers bind either.
@@ -92,8 +101,14 @@ const lookUpBothLoopbacks: LookupFunction = (hostname, options, callback) => {
   ]);
 };
 
-export function createRoute(options: HttpOptions, machine: Machine): Route {
-  const proxy = proxyFor(new URL(options.endpoint), options.proxy, machine);
+export function userAgentOf({ additionalHeaders }: HttpOptions): string {
+  return headerIn(Object.entries(additionalHeaders), 'user-agent') ?? `Porthole/${packageJson.version}`;
+}
+
+export function createRoute(options: HttpOptions, machine: Machine, http2 = false): Route {
+  const { socketPath } = options;
+  const endpoint = new URL(options.endpoint);
+  const proxy = socketPath ? undefined : proxyFor(endpoint, options.proxy, machine);
   const socket = {
     timeout: options.connectionTimeout,
     autoSelectFamily: true,
@@ -101,16 +116,24 @@ export function createRoute(options: HttpOptions, machine: Machine): Route {
     autoSelectFamilyAttemptTimeout: 2500,
     lookup: lookUpBothLoopbacks,
   };
-  const connect = { ...socket, ...certificatesFor(options, machine) };
-  // Calls and streams may be silent for as long as they like.
-  const patience = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return { dispatcher: new Agent({ ...patience, connect }), proxy: undefined };
+  const secureContext = certificatesFor(options, machine);
+  const connect = { ...socket, secureContext, socketPath, allowH2: http2, useH2c: http2 };
+  const limits = {
+    // Calls and streams may be silent for as long as they like.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxHeaderSize: LARGEST_HEADERS,
+    keepAliveMaxTimeout: LONGEST_IDLE,
+  };
+  if (!proxy) return { dispatcher: new Agent({ ...limits, connect }), proxy: undefined };
   // Plain http is forwarded rather than tunnelled, as curl does: many proxies allow CONNECT to port 443 only.
   const dispatcher = new ProxyAgent({
-    ...patience,
+    ...limits,
     uri: Object.assign(proxy, { pathname: '', search: '', hash: '' }).href,
     proxyTunnel: false,
-    proxyTls: socket,
+    // For the CONNECT. A forwarded request has headers of its own.
+    headers: secureContext && { 'user-agent': userAgentOf(options) },
+    proxyTls: { ...socket, ca: proxy.protocol === 'https:' ? trustedAuthorities(machine) : undefined },
     requestTls: connect,
   });
   return { dispatcher, proxy: proxy.origin };

@@ -7,10 +7,11 @@ import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, parseMessages, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { deferred, withDeadline } from '../../base/waiting.ts';
 import { recordMessages } from './event-reader.ts';
-import { connectionTimedOut, saysSessionIsGone } from './failures.ts';
+import { connectionTimedOut, saysSessionIsGone, waitAdvice } from './failures.ts';
 import { discardBody, HttpClient, type HttpReply, JSON_TYPE, STREAM_TYPE } from './http-client.ts';
 import type { Authorizer } from './oauth/authorizer.ts';
 import { type RequestPosition, ResumableStream, type StreamOwner } from './resumable-stream.ts';
+import { explainPage } from './web-pages.ts';
 
 /** How long a cancelled legacy request keeps its connection, so that a late reply can be shown. */
 const LATE_REPLY_PATIENCE = 30_000;
@@ -90,6 +91,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   sessionOpened(): void {
+    if (!this.options.standaloneStream) return this.firstGet.resolve(false);
     void this.followAlone(this.standalone, this.options.knownSessionId ? 'resume' : 'open');
   }
 
@@ -287,7 +289,12 @@ export class StreamableHttpTransport implements Transport {
       const { id, method, error } = message.value;
       const answers = method === undefined && (id === request.id || error !== undefined);
       answered ||= answers;
-      this.receiver?.received({ ...message, status: reply.status, answers: answers ? request.id : undefined });
+      this.receiver?.received({
+        ...message,
+        status: reply.status,
+        hint: waitAdvice(reply),
+        answers: answers ? request.id : undefined,
+      });
     }
     if (answered && !reply.failure && reply.type !== JSON_TYPE) {
       this.client.warnOnce(
@@ -302,7 +309,7 @@ export class StreamableHttpTransport implements Transport {
       `${request.method} was answered ${reply.status} with ${text ? reply.type || 'a body' : 'no body'}, but no response to it.`,
       {
         evidence: text,
-        hint: 'Check that the URL is the MCP endpoint itself.',
+        hint: `${explainPage(reply.type, text) ?? ''} Check that the URL is the MCP endpoint itself.`.trimStart(),
       },
     );
   }

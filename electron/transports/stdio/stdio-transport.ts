@@ -171,9 +171,10 @@ export class StdioTransport implements Transport {
       level: cause === 'us' ? undefined : 'error',
     });
     if (cause !== 'server') return receiver.closed(cause === 'us' ? undefined : cause);
-    const hint = evidence
-      ? 'Its last lines on stderr may say why.'
-      : 'It wrote nothing to stderr. Check that this command starts an MCP server on stdio.';
+    const suspicion = stdout.hasReadMessage
+      ? 'It had been answering, so it crashed or was stopped. Traffic shows the last request that it got.'
+      : 'Check that this command starts an MCP server on stdio.';
+    const hint = evidence ? 'Its last lines on stderr may say why.' : `It wrote nothing to stderr. ${suspicion}`;
     receiver.closed(
       new Failure('exited', `The server (pid ${pid}) ${lingered ? 'closed its stdout and ' : ''}${ending}.`, {
         hint,

@@ -13,6 +13,7 @@ const FAULTS = {
 };
 
 export class StdoutReader {
+  hasReadMessage = false;
   private readonly lines: LineSplitter;
   /** Stray lines since one that opened a JSON object. */
   private indented: string | undefined;
@@ -72,6 +73,7 @@ export class StdoutReader {
     const messages = parseMessages(content);
     if (messages.length > 0) this.flush();
     for (const { text, value, batched } of messages) {
+      this.hasReadMessage = true;
       this.indented = this.lengthHeader = undefined;
       const entry = this.timeline.message({ dir: 'in', text, value, note: batched ? 'batched' : undefined });
       this.receiver.received({ text, value, batched, entry });
