@@ -19,6 +19,11 @@ export type Level = 'warning' | 'error';
 export type RpcId = string | number;
 export type HeaderList = [name: string, value: string][];
 
+/** `name` is in lower case. */
+export function headerIn(headers: HeaderList, name: string): string | undefined {
+  return headers.find(([candidate]) => candidate.toLowerCase() === name)?.[1];
+}
+
 /** Any field may be absent or of the wrong type: servers are not trusted to follow JSON-RPC. */
 export interface RpcMessage {
   id?: unknown;

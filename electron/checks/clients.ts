@@ -1,6 +1,6 @@
 // Which conversation an entry is part of. A tap's capture holds those of several clients at once.
-import type { HttpHalf } from '../../shared/entries.ts';
-import { endpointName, headerIn, sessionIdIn } from '../tap/tap-session-names.ts';
+import { headerIn, type HttpHalf } from '../../shared/entries.ts';
+import { endpointName, sessionIdIn } from '../tap/tap-session-names.ts';
 import type { Conversation } from './conversation.ts';
 import { Recent } from './recent.ts';
 

@@ -1,7 +1,7 @@
 // Faults below JSON-RPC: what is on stdout, and HTTP's statuses and headers.
 import type { CheckRule } from '../../shared/check-rules.ts';
-import type { HttpHalf } from '../../shared/entries.ts';
-import { headerIn, sessionIdIn } from '../tap/tap-session-names.ts';
+import { headerIn, type HttpHalf } from '../../shared/entries.ts';
+import { sessionIdIn } from '../tap/tap-session-names.ts';
 import type { Fault } from './findings.ts';
 import type { StoredEntry } from './stored-entry.ts';
 

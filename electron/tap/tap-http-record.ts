@@ -3,14 +3,21 @@ import type { Transform } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { createParser } from 'eventsource-parser';
-import { type HeaderList, type Level, noteEvent, type Report, type Timeline, warn } from '../../shared/entries.ts';
+import {
+  headerIn,
+  type HeaderList,
+  type Level,
+  noteEvent,
+  type Report,
+  type Timeline,
+  warn,
+} from '../../shared/entries.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findByValue, findSecrets } from '../secrets/secret-rules.ts';
 import { secretsOfProfile } from '../storage/profile-texts.ts';
 import { newProfile } from '../storage/profile-store.ts';
 import { recordMessages } from '../transports/http/event-reader.ts';
-import { headerIn } from './tap-session-names.ts';
 import { parseMessages } from '../transports/transport.ts';
 import type { TapCapture } from './tap-capture.ts';
 import { type Seat, TapSessions } from './tap-sessions.ts';

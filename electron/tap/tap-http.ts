@@ -1,6 +1,6 @@
 // A reverse proxy on loopback for one server. Bodies pass unchanged, and so do headers but for those of the hop.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { HeaderList } from '../../shared/entries.ts';
+import { headerIn, type HeaderList } from '../../shared/entries.ts';
 import { messageOf } from '../../shared/failure.ts';
 import type { HttpOptions } from '../../shared/options.ts';
 import type { Machine } from '../environment/machine.ts';
@@ -10,7 +10,6 @@ import { createRoute, type Route } from '../transports/http/route.ts';
 import { listenOnLoopback } from '../transports/http/loopback-listener.ts';
 import { rewritingEndpoint } from './tap-endpoint.ts';
 import type { HttpRecord } from './tap-http-record.ts';
-import { headerIn } from './tap-session-names.ts';
 
 const OF_THE_HOP = /^(connection|keep-alive|transfer-encoding|upgrade|te|trailer|expect|host|proxy-\w+)$/i;
 

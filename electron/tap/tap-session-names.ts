@@ -1,8 +1,5 @@
 // What tells one client's HTTP traffic from another's, for those who only watch it.
-import type { HeaderList } from '../../shared/entries.ts';
-
-export const headerIn = (headers: HeaderList, name: string): string | undefined =>
-  headers.find(([one]) => one.toLowerCase() === name)?.[1];
+import { headerIn, type HeaderList } from '../../shared/entries.ts';
 
 export const sessionIdIn = (headers: HeaderList): string | undefined => headerIn(headers, 'mcp-session-id');
 

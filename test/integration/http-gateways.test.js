@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import http2 from 'node:http2';
 import http from 'node:http';
 import net from 'node:net';
@@ -8,6 +9,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { addressOf } from '../../electron/connections/http-input.ts';
 import { cookiesFor, keepCookies } from '../../electron/transports/http/cookies.ts';
 import { retryAfter } from '../../electron/transports/http/retry-after.ts';
+import { trustedAuthorities } from '../../electron/transports/http/system-trust.ts';
 import { makeCertificates } from '../support/certificates.js';
 import { connectTo, failToConnect, failureOf, planOf, scratchMachine } from '../support/engine.js';
 import { DISCOVERY, listenOnLoopback, mockHttp, mockSse, textResult } from '../support/mock-http.js';
@@ -243,6 +245,15 @@ test("the machine's authorities are trusted, and each TLS mistake has its own ad
     expect(details.hint).toContain(advice);
     expect(message).not.toMatch(/other side closed|--use-system-ca/);
   }
+});
+
+const BUNDLE = '/etc/ssl/certs/ca-certificates.crt';
+
+test.runIf(existsSync(BUNDLE))("every authority in the system's store is trusted", () => {
+  const bare = (pem) => pem.replace(/\s/g, '');
+  const trusted = trustedAuthorities(scratchMachine()).map(bare);
+  const inStore = readFileSync(BUNDLE, 'utf8').match(/-----BEGIN[^]+?END CERTIFICATE-----/g);
+  expect(inStore.map(bare).filter((pem) => !trusted.includes(pem))).toEqual([]);
 });
 
 test('a socket or a pipe can be the endpoint, whatever the proxy variables say', async () => {

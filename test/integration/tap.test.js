@@ -188,6 +188,17 @@ describe('over HTTP', () => {
     expect(contentOf(home) + stdout + stderr).not.toContain('made-up');
   });
 
+  test("a header command's output is sent, and not recorded", async () => {
+    const home = scratchFolder();
+    const { origin, seen } = await upstream((response) => response.end());
+    const command = `X-Team: "${node}" -p "'made-up-' + 4444"`;
+    const tap = await startHttpTap(['--url', `${origin}/mcp`, '--header-command', command], { home });
+    await post(tap.url, { 'x-team': 'own' });
+    await tap.stop();
+    expect(seen).toMatchObject([{ headers: { 'x-team': 'made-up-4444' } }]);
+    expect(contentOf(home)).not.toContain('made-up-4444');
+  });
+
   const entriesOf = (home, kind) => entriesIn(home).filter((entry) => entry.kind === kind);
 
   test.each([

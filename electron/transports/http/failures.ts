@@ -113,9 +113,11 @@ export function networkFailure(
   const target = proxy ? `${url.origin} through the proxy ${proxy}` : (known.socketPath ?? url.origin);
   if (code === 'UND_ERR_CONNECT_TIMEOUT') return connectionTimedOut(`Could not reach ${target}`, connectionTimeout);
   const reasons = attempts.map(reasonOf).join(', ');
+  const cutShort = known.hasAnswered && !isUnreachable(error);
+  const blamesProxy = proxy && !cutShort && !/CERT|VERIFY|SSL|TLS/.test(code);
   const proxyHint = `The proxy failed, or could not reach the server. To go direct, set proxy to "none" or list the host in NO_PROXY.`;
   return new Failure('network', `Could not reach ${target}: ${reasons}${reasons.includes(code) ? '' : ` (${code})`}`, {
-    hint: proxy && !/CERT|VERIFY|SSL|TLS/.test(code) ? proxyHint : networkHint(error, code, url, known),
+    hint: blamesProxy ? proxyHint : networkHint(error, code, url, known),
     cause: error,
   });
 }

@@ -1,6 +1,6 @@
 // One server's HTTP exchanges: its headers, its redirects, and a record of each.
 import type { Dispatcher } from 'undici';
-import { type HeaderList, type Timeline, warn } from '../../../shared/entries.ts';
+import { headerIn, type HeaderList, type Timeline, warn } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
 import type { Machine } from '../../environment/machine.ts';
@@ -14,7 +14,7 @@ import { type Attempt, Authorizer } from './oauth/authorizer.ts';
 import { challengeOf } from './oauth/challenge.ts';
 import { readSigningKey } from './oauth/signing-key.ts';
 import { OriginClient, type Received, type Sending } from './origin-client.ts';
-import { headerIn, mediaTypeIn, readText } from './reading.ts';
+import { mediaTypeIn, readText } from './reading.ts';
 import { isRepeatable, waitedToRetry } from './retry-after.ts';
 import { looksLikeSignIn, SIGN_IN_ADVICE } from './web-pages.ts';
 

@@ -1,7 +1,7 @@
 // What any HTTP client does for one origin, for MCP and OAuth alike: it names itself, keeps cookies, takes
 // compressed replies, and finds a connection that works.
 import type { Dispatcher } from 'undici';
-import { type HeaderList, noteEvent, type Timeline } from '../../../shared/entries.ts';
+import { headerIn, type HeaderList, noteEvent, type Timeline } from '../../../shared/entries.ts';
 import type { Failure } from '../../../shared/failure.ts';
 import type { CookieJars, HttpOptions } from '../../../shared/options.ts';
 import { ACCEPTED_CODINGS, decompressed } from '../../base/content-codings.ts';
@@ -9,7 +9,7 @@ import { unlessAborted } from '../../base/waiting.ts';
 import type { Machine } from '../../environment/machine.ts';
 import { cookiesFor, keepCookies } from './cookies.ts';
 import { isUnreachable, networkFailure, wantsHttp2 } from './failures.ts';
-import { headerIn, listHeaders } from './reading.ts';
+import { listHeaders } from './reading.ts';
 import { createRoute, type Route, userAgentOf } from './route.ts';
 import { CONTINUE_STAND_IN } from './unasked-continue.ts';
 

@@ -1,15 +1,10 @@
 import type { Dispatcher } from 'undici';
-import type { HeaderList } from '../../../shared/entries.ts';
+import { headerIn, type HeaderList } from '../../../shared/entries.ts';
 
 export function listHeaders(headers: Dispatcher.ResponseData['headers']): HeaderList {
   return Object.entries(headers).flatMap(([name, values = []]) =>
     [values].flat().map((value): [string, string] => [name, value]),
   );
-}
-
-/** `name` is in lower case. */
-export function headerIn(headers: HeaderList, name: string): string | undefined {
-  return headers.find(([candidate]) => candidate.toLowerCase() === name)?.[1];
 }
 
 export function mediaTypeIn(headers: HeaderList): string {

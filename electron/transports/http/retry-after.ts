@@ -1,8 +1,7 @@
 // What a busy server asks of us, and which requests can safely be sent twice.
-import { type HeaderList, type Timeline, warn } from '../../../shared/entries.ts';
+import { headerIn, type HeaderList, type Timeline, warn } from '../../../shared/entries.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { deferred, unlessAborted, waitAtMost } from '../../base/waiting.ts';
-import { headerIn } from './reading.ts';
 
 const LONGEST_WAIT = 10_000;
 const MOST_RETRIES = 2;

@@ -5,12 +5,12 @@ import type { LookupFunction } from 'node:net';
 import { resolve } from 'node:path';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { headerIn } from '../../../shared/entries.ts';
 import packageJson from '../../../package.json' with { type: 'json' };
 import { invalidOptions, messageOf } from '../../../shared/failure.ts';
 import { NO_PROXY } from '../../../shared/defaults.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
 import { type Machine, parentVariables } from '../../environment/machine.ts';
-import { headerIn } from './reading.ts';
 import { trustedAuthorities } from './system-trust.ts';
 
 /** Sign-in gateways set cookies that pass Node's 16 KiB. */

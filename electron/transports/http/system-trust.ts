@@ -46,11 +46,11 @@ function inKeychains(): string[] {
 }
 
 function readStore(): string[] {
+  if (process.platform !== 'darwin' && process.platform !== 'win32') return BUNDLES.flatMap(inFile);
   // Node has this from 22.15 on, and so has Electron.
   const { getCACertificates } = tls as { getCACertificates?: (store: 'system') => string[] };
   if (getCACertificates) return getCACertificates('system');
   if (process.platform === 'darwin') return inKeychains();
-  if (process.platform !== 'win32') return BUNDLES.flatMap(inFile);
   const shell = win32.join(process.env.SYSTEMROOT ?? 'C:\\Windows', 'System32/WindowsPowerShell/v1.0/powershell.exe');
   return run(shell, ['-NoProfile', '-NonInteractive', '-Command', LIST_WINDOWS_ROOTS]).match(CERTIFICATE) ?? [];
 }

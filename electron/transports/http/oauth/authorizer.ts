@@ -60,7 +60,8 @@ export class Authorizer {
   constructor(http: HttpOptions, options: OAuthOptions, timeline: Timeline, machine: Machine) {
     const endpoint = Object.assign(new URL(http.endpoint), { username: '', password: '', hash: '' });
     this.setting = { endpoint, http, options, timeline, machine, signal: this.lifetime.signal };
-    this.binding = bindingOf(endpoint.href, options);
+    // Every socket has the same address, and none may get another's tokens.
+    this.binding = bindingOf(endpoint.href + (http.socketPath ?? ''), options);
     this.cache = options.tokenCache ?? memoryTokenCache();
     this.shared = sharedByCache.get(this.cache) ?? { timeSpent: 0 };
     sharedByCache.set(this.cache, this.shared);
