@@ -1,4 +1,5 @@
-#!/usr/bin/env node
+#!/usr/bin/env -S node --
+// Without the `--`, Node takes a server's --env-file as its own, and obeys the NODE_OPTIONS in it.
 import packageJson from '../../package.json' with { type: 'json' };
 import { asFailure, isRefusal } from '../../shared/failure.ts';
 import { currentMachine } from '../environment/machine.ts';
