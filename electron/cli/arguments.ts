@@ -2,6 +2,8 @@
 import { parseArgs } from 'node:util';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { currentMachine } from '../environment/machine.ts';
+import { expandHome } from '../environment/paths.ts';
 import { between, type Command, usageError } from './grammar/command.ts';
 import { COMMON_FLAGS } from './grammar/common.ts';
 import type { Flag } from './grammar/flag.ts';
@@ -26,6 +28,8 @@ const FLAGS = {
   ...SCRIPT_FLAGS,
   ...COMMON_FLAGS,
 };
+
+const PATH_NAMES = new Set<string | undefined>(['FILE', 'DIR', 'REPORT']);
 
 /** A file to open is a script by its name, and otherwise a capture. */
 export const SCRIPT_NAME = /\.ya?ml$/i;
@@ -89,10 +93,25 @@ function parseFlags(args: string[]): { values: Invocation['flags']; positionals:
   }
 }
 
+const fromHome = (path: string): string => expandHome(path, currentMachine());
+
+/** No shell expands the `~` in `--save=~/x`, on Windows, or in a host's config. A server's options keep theirs until launch. */
+function withHomeInPaths(flags: Invocation['flags']): Invocation['flags'] {
+  const declared: Record<string, Flag> = FLAGS;
+  const expanded = Object.entries(flags).map(([name, given]) => {
+    const { valueName, sets } = declared[name] ?? {};
+    return [name, typeof given === 'string' && !sets && PATH_NAMES.has(valueName) ? fromHome(given) : given];
+  });
+  return Object.fromEntries(expanded) as Invocation['flags'];
+}
+
 export function parseInvocation(args: string[]): Invocation {
   const dashes = args.indexOf('--');
-  const { values: flags, positionals } = parseFlags(dashes === -1 ? args : args.slice(0, dashes));
-  const [name, ...operands] = positionals;
+  const { values, positionals } = parseFlags(dashes === -1 ? args : args.slice(0, dashes));
+  const flags = withHomeInPaths(values);
+  const [name, ...words] = positionals;
+  // The operands of a request are the server's names for things. All others are files.
+  const operands = REQUEST_COMMANDS.some((request) => request.name === name) ? words : words.map(fromHome);
   const program = dashes === -1 ? undefined : args.slice(dashes + 1);
   const [operand] = operands;
   if (name === 'help')
