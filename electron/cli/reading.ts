@@ -1,5 +1,5 @@
 // read, prompt, complete, skill and info.
-import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
+import { cacheHintIn, describeCacheHint, SKILL_CHECKS } from '../../shared/catalog.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import { JsonNode, withMembers } from '../../shared/json.ts';
 import { expandTemplate, templateVariables } from '../../shared/uri-template.ts';
@@ -43,9 +43,11 @@ export function read(context: Context): Promise<number> {
 export function skill(context: Context): Promise<number> {
   const [uri = '', file] = context.invocation.operands;
   refuseUnusablePath(context.invocation.flags.save);
-  return whileConnected(context, typedWords(context), async ({ session }, signal) =>
-    deliverContents(context, await readSkillFile(session, await getSkill(session, uri, { signal }), file, { signal })),
-  );
+  return whileConnected(context, typedWords(context), async ({ session }, signal) => {
+    const reply = await readSkillFile(session, await getSkill(session, uri, { signal }), file, { signal });
+    if (reply.checked !== 'digest') context.terminal.note(SKILL_CHECKS[reply.checked]);
+    return deliverContents(context, reply);
+  });
 }
 
 export function prompt(context: Context): Promise<number> {
