@@ -26,6 +26,7 @@ import type { Launcher } from '../process/launcher.ts';
 import { StderrReader } from '../transports/stdio/stderr-reader.ts';
 import { StdoutReader } from '../transports/stdio/stdout-reader.ts';
 import { parseMessages } from '../transports/transport.ts';
+import { utf8Check } from '../transports/utf8-check.ts';
 import { TapCapture, type TapPlace } from './tap-capture.ts';
 import { TAP_LAUNCH, type TappedLaunch } from './tap-files.ts';
 import type { Channel, Ending, StdioLaunch, StdioObserver } from './tap-stdio.ts';
@@ -144,10 +145,15 @@ export async function recordStdio(
     stderr: new StderrReader(timeline, undefined),
   };
   const decoders = { stdin: new StringDecoder(), stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const checks = { stdin: utf8Check(timeline, undefined, 'host'), stdout: utf8Check(timeline) };
   return {
     confined:
       confinement && ((start, machine) => confinement.launch({ ...start, executable: executableOf(launch) }, machine)),
-    bytes: (channel, chunk) => capture.record(() => readers[channel].push(decoders[channel].write(chunk))),
+    bytes: (channel, chunk) =>
+      capture.record(() => {
+        if (channel !== 'stderr') checks[channel](chunk);
+        readers[channel].push(decoders[channel].write(chunk));
+      }),
     note: (title, text) => capture.record(() => noteEvent(timeline, title, text)),
     ended(ending) {
       capture.record(() => Object.values(readers).forEach((reader) => reader.end()));
