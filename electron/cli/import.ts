@@ -78,16 +78,13 @@ function asText({ host, file, servers }: ConfigPreview, dryRun: boolean): string
 }
 
 /** So that the window can undo an update. The keyring stays shut: secrets are copied as they are sealed. */
-async function keepVersion(
-  before: Profile,
-  after: Profile,
-  folder: string,
-  note: (text: string) => void,
-): Promise<void> {
-  const secrets = new SecretStore(folder, NO_KEYRING, note);
-  await secrets.load();
-  const id = idOfOutsideChange(before, after);
-  new UndoStore(folder, secrets, note).add({ id, kind: 'version', owner: before.id, profile: before });
+function keepVersion(before: Profile, after: Profile, undo: UndoStore): void {
+  undo.add({ id: idOfOutsideChange(before, after), kind: 'version', owner: before.id, profile: before });
+}
+
+/** The entry's secrets of which the window has its own copy. It would go on using that, whatever the config says. */
+function inKeyring({ isSaved, profile, secrets }: PlannedImport, store: SecretStore): string[] {
+  return isSaved ? store.lockedOf(profile.id).filter((name) => secrets.has(name)) : [];
 }
 
 export async function importConfigs({ invocation: { operand, flags }, terminal }: Context): Promise<number> {
@@ -110,14 +107,16 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
   const folder = dataFolder(machine);
   const note = (message: string): void => terminal.note(message);
   const store = new ProfileStore(folder, note);
+  const secrets = new SecretStore(folder, NO_KEYRING, note);
   const dryRun = flags['dry-run'] === true;
   const isToSave = ({ state }: PlannedImport): boolean => !dryRun && (state === 'new' || state === 'changed');
   const planAndSave = async (): Promise<PlannedImport[]> => {
+    await secrets.load();
     const planned = await planImport(servers, store.readAll(), machine, (profile) => secretsAtOrigin(profile, machine));
     for (const { state, profile } of planned.filter(isToSave)) {
       const after = liftSecrets(state === 'new' ? newProfile(profile) : profile).profile;
       const before = store.find(after.id);
-      if (before) await keepVersion(before, after, folder, note);
+      if (before) keepVersion(before, after, new UndoStore(folder, secrets, note));
       store.write(after);
     }
     return planned;
@@ -134,12 +133,20 @@ export async function importConfigs({ invocation: { operand, flags }, terminal }
         )
       : previews.map((preview) => asText(preview, dryRun)).join('\n\n'),
   );
-  const secrets = plans.filter(isToSave).reduce((sum, plan) => sum + plan.secrets.size, 0);
-  if (secrets > 0) {
+  let unsaved = 0;
+  for (const plan of plans) {
+    const locked = inKeyring(plan, secrets);
+    if (isToSave(plan)) unsaved += plan.secrets.size - locked.length;
+    if (locked.length > 0)
+      terminal.note(
+        `${oneLine(plan.server.name)}: ${locked.join(', ')} could not be compared or updated, because only the app opens the keyring. If the config has a new value, import it in the app, which uses the old one until then.`,
+      );
+  }
+  if (unsaved > 0) {
     terminal.note(
       file === '-'
-        ? `${plural(secrets, 'secret')} could not be kept, because only the app opens the keyring. Paste the text into the app instead.`
-        : `${plural(secrets, 'secret')} will be read from the config at launch. Importing in the app puts secrets in the keyring.`,
+        ? `${plural(unsaved, 'secret')} could not be kept, because only the app opens the keyring. Paste the text into the app instead.`
+        : `${plural(unsaved, 'secret')} will be read from the config at launch. Importing in the app puts secrets in the keyring.`,
     );
   }
   return problems.length > 0 ? EXIT.failed : EXIT.fine;

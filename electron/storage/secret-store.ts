@@ -72,6 +72,11 @@ export class SecretStore {
     if (copied.length > 0) this.store(toId, new Map([...(this.held.get(toId) ?? []), ...copied]));
   }
 
+  /** Those that are kept, but that the keyring has not opened. */
+  lockedOf(profileId: string): string[] {
+    return this.typedOf(profileId).flatMap(([name, { value }]) => (value === undefined ? name : []));
+  }
+
   inMemoryOnly(profileId: string): string[] {
     return this.typedOf(profileId).flatMap(([name, { sealed }]) => (sealed ? [] : name));
   }
