@@ -79,6 +79,11 @@ export interface EntryPlace {
   path: string[];
 }
 
+/** Tells an entry from every other, and is its key in a preview. */
+export function entryKey({ file, path }: { file?: string; path: string[] }): string {
+  return JSON.stringify([file, ...path]);
+}
+
 export interface AuditedServer extends EntryPlace {
   host?: ConfigHost;
   name: string;
@@ -87,6 +92,8 @@ export interface AuditedServer extends EntryPlace {
   launch: string;
   disabled: boolean;
   tapped: boolean;
+  /** What has to run for the host to reach it, while an HTTP tap stands before it. */
+  tapCommand?: string;
   /** The user's secrets that the host would pass unasked. Null where its rule is unverified. */
   inherits: string[] | null;
   /** The user's secrets that the entry refers to. */

@@ -22,7 +22,7 @@ export async function applyIfAgreed(change: PlannedChange, { invocation, termina
   terminal.note(`Changed.${backup ? ` The file as it was: ${backup}` : ''}`);
 }
 
-async function offer(change: PlannedChange, context: Context): Promise<number> {
+export async function offer(change: PlannedChange, context: Context): Promise<number> {
   await context.terminal.write(describeChange(change));
   await applyIfAgreed(change, context);
   return EXIT.fine;

@@ -1,7 +1,16 @@
 // A change to a host's config: worked out, checked and shown first, and written only with a backup.
-import { accessSync, constants, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { ConfigChange } from '../../shared/configs.ts';
+import { entryKey, type ConfigChange } from '../../shared/configs.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { replaceFile } from '../base/whole-files.ts';
 import { withLock } from '../base/file-lock.ts';
@@ -11,7 +20,6 @@ import { shortHash } from './configs/backups.ts';
 import { ConfigText } from './configs/config-text.ts';
 import { EntryEditor } from './configs/entry-editor.ts';
 import { furtherSecrets } from './configs/entry-secrets.ts';
-import { keyOf } from './configs/importing.ts';
 import { type ConfigServer, readConfig } from './configs/read-config.ts';
 import { profileOf } from './configs/settings.ts';
 import { syntaxOfFile, syntaxOfText } from './configs/syntax.ts';
@@ -56,13 +64,26 @@ const JUST_CHANGED = 'another program has just changed it; try again';
 /** Finds the entry `like` in a text of its file, which may be a backup or a changed one. */
 export async function openEntry(text: string, like: ConfigServer): Promise<OpenedEntry | undefined> {
   const { servers, problems } = await readConfig(text, { file: like.file, host: like.host, project: like.project });
-  const server = servers.find((one) => keyOf(one) === keyOf(like));
+  const server = servers.find((one) => entryKey(one) === entryKey(like));
   if (!server) return undefined;
   const config = await ConfigText.of(text, syntaxOfFile(like.file) ?? syntaxOfText(text) ?? 'json');
   return { server, servers, faults: problems.length, config, editor: new EntryEditor(config, server) };
 }
 
-function write(file: string, { bytes, after }: Edit, { backup, spent }: ChangeSetup): void {
+/** `bytes` are absent for a file that is new. */
+type Rewrite = { bytes?: Buffer; after: string };
+type Backups = Pick<ChangeSetup, 'backup' | 'spent'>;
+
+/** With the last backup goes the folder. */
+function removeBackup(backup: string): void {
+  rmSync(backup, { force: true });
+  const folder = dirname(backup);
+  if (existsSync(folder) && readdirSync(folder).every((name) => name === '.gitignore'))
+    rmSync(folder, { recursive: true });
+}
+
+function write(file: string, { bytes, after }: Rewrite, { backup, spent }: Backups): void {
+  if (!bytes) return writeFileSync(file, after, { flag: 'wx', mode: 0o600 });
   accessSync(file, constants.W_OK);
   // Hosts write their configs too, and take no lock.
   if (!readFileSync(file).equals(bytes)) throw new Error(JUST_CHANGED);
@@ -72,7 +93,7 @@ function write(file: string, { bytes, after }: Edit, { backup, spent }: ChangeSe
     replaceFile(backup, bytes, { mode: 0o600 });
   }
   replaceFile(file, encodeLike(bytes, after));
-  if (spent) rmSync(spent, { force: true });
+  if (spent) removeBackup(spent);
 }
 
 /** Makes the change in the file's text as it is now, and checks that nothing else changes with it. */
@@ -81,7 +102,10 @@ async function editText(server: ConfigServer, setup: ChangeSetup): Promise<Edit>
   const bytes = readFileSync(file);
   const before = decodeText(bytes);
   const others = ({ servers, faults }: OpenedEntry): string =>
-    JSON.stringify([faults, servers.filter((one) => keyOf(one) !== keyOf(server)).map((one) => ({ ...one, line: 0 }))]);
+    JSON.stringify([
+      faults,
+      servers.filter((one) => entryKey(one) !== entryKey(server)).map((one) => ({ ...one, line: 0 })),
+    ]);
   const cannot = new Failure('input', `The entry "${server.name}" is written in a way that cannot be changed safely.`, {
     hint: `Edit ${file} by hand, at line ${server.line}.`,
   });
@@ -108,25 +132,41 @@ async function broughtUpToDate(planned: Edit, server: ConfigServer, setup: Chang
   return again;
 }
 
-export async function planChange(server: ConfigServer, machine: Machine, setup: ChangeSetup): Promise<PlannedChange> {
-  const file = server.file ?? '';
-  const planned = await editText(server, setup);
-  const { before, after, opened } = planned;
-  const secrets = opened.servers.flatMap((one) => [
+export function writeChange(file: string, backups: Backups, latest: () => Promise<Rewrite>): Promise<void> {
+  return withLock(file, async () => {
+    try {
+      write(file, await latest(), backups);
+    } catch (error) {
+      throw new Failure('storage', `${file} cannot be changed: ${messageOf(error)}`);
+    }
+  });
+}
+
+/** The secrets of `servers` are masked. */
+export function showChange(
+  before: string,
+  after: string,
+  servers: ConfigServer[],
+  machine: Machine,
+): Pick<ConfigChange, 'diff' | 'token'> {
+  const secrets = servers.flatMap((one) => [
     ...liftSecrets(profileOf(one, machine)).added,
     ...furtherSecrets(one, machine),
   ]);
   const diff = diffConfig(before, after, secrets);
-  const token = shortHash(JSON.stringify(diff.flatMap(({ sign, text }) => (sign === ' ' ? [] : [sign, text]))));
   return {
-    shown: { file, diff, token, backup: setup.backup, notes: [server.unreadable ?? [], setup.notes].flat() },
-    apply: () =>
-      withLock(file, async () => {
-        try {
-          write(file, await broughtUpToDate(planned, server, setup), setup);
-        } catch (error) {
-          throw new Failure('storage', `${file} cannot be changed: ${messageOf(error)}`);
-        }
-      }),
+    diff,
+    token: shortHash(JSON.stringify(diff.flatMap(({ sign, text }) => (sign === ' ' ? [] : [sign, text])))),
+  };
+}
+
+export async function planChange(server: ConfigServer, machine: Machine, setup: ChangeSetup): Promise<PlannedChange> {
+  const file = server.file ?? '';
+  const planned = await editText(server, setup);
+  const { before, after, opened } = planned;
+  const notes = [server.unreadable ?? [], setup.notes].flat();
+  return {
+    shown: { file, ...showChange(before, after, opened.servers, machine), backup: setup.backup, notes },
+    apply: () => writeChange(file, setup, () => broughtUpToDate(planned, server, setup)),
   };
 }

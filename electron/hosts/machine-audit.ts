@@ -15,6 +15,7 @@ import { profileOf } from './configs/settings.ts';
 import { isUnfilled } from './configs/templates.ts';
 import { liftSecrets, referencesIn } from '../storage/profile-texts.ts';
 import { receivedSecrets } from './received-secrets.ts';
+import { httpTapCommand } from './tapping.ts';
 import { unpinnedPackage } from './unpinned.ts';
 
 export const MACHINE_RULES = {
@@ -180,6 +181,7 @@ export function auditConfigs(configs: Config[], machine: Machine): MachineReport
         container,
         launch: describeLaunch(lifted),
         tapped: server.tapped,
+        tapCommand: server.tapPort ? httpTapCommand(server, server.tapPort, machine) : undefined,
         faults: faults.map(({ level, label, message }) => ({ level, label, message })),
       };
       report.servers.push(audited);

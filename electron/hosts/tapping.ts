@@ -2,14 +2,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { joinCommandLine } from '../../shared/command-line.ts';
-import { hostName } from '../../shared/configs.ts';
+import { entryKey, hostName } from '../../shared/configs.ts';
 import { Failure } from '../../shared/failure.ts';
 import { powerShellCommand } from '../../shared/powershell.ts';
 import { decodeText } from '../base/user-text.ts';
 import type { Machine } from '../environment/machine.ts';
 import { ORIGIN, shortHash, tapBackup, withOrigin } from './configs/backups.ts';
 import type { EntryEditor } from './configs/entry-editor.ts';
-import { keyOf } from './configs/importing.ts';
 import type { ConfigServer } from './configs/read-config.ts';
 import { AS_NODE } from './configs/tap-words.ts';
 import { openEntry, planChange, type PlannedChange } from './config-change.ts';
@@ -20,7 +19,7 @@ export interface Installation {
   programFolder: string;
 }
 
-export const entryId = (server: ConfigServer): string => server.tapEntry ?? shortHash(keyOf(server));
+export const entryId = (server: ConfigServer): string => server.tapEntry ?? shortHash(entryKey(server));
 /** The same each time, and below the ports that systems hand out. */
 const tapPort = (server: ConfigServer): number => 20_000 + (parseInt(entryId(server), 16) % 10_000);
 const wordsOf = ({ command, arguments: args }: ConfigServer): string => JSON.stringify([command, ...args]);
@@ -45,13 +44,21 @@ async function addTap(editor: EntryEditor, installation: Installation, flags: st
   if (variable) await editor.setVariable(variable, '1');
 }
 
+const labelsOf = ({ name, host }: ConfigServer): string[] => [`--name=${name}`, ...(host ? [`--host=${host}`] : [])];
+
+/** What has to run for as long as a remote entry is tapped. */
+export function httpTapCommand(server: ConfigServer, port: number, { platform }: Machine): string {
+  const [, scheme, , authority] = ORIGIN.exec(server.endpoint) ?? [];
+  const quoted = platform === 'win32' ? powerShellCommand : joinCommandLine;
+  return quoted(['porthole', 'tap', '--url', `${scheme}${authority}`, '--port', `${port}`, ...labelsOf(server)]);
+}
+
 export async function planTap(server: ConfigServer, installation: Installation): Promise<PlannedChange> {
   const { name, host: id, endpoint } = server;
   if (server.tapped) throw new Failure('state', `"${name}" is tapped already.`);
   const restart = `Then restart the server in ${id ? hostName(id) : 'its host'}.`;
-  const labels = [`--name=${name}`, ...(id ? [`--host=${id}`] : [])];
   if (server.transport === 'stdio') {
-    const flags = [...labels, `--entry=${entryId(server)}`, `--data-folder=${installation.dataFolder}`];
+    const flags = [...labelsOf(server), `--entry=${entryId(server)}`, `--data-folder=${installation.dataFolder}`];
     return planChange(server, installation.machine, {
       backup: tapBackup(server),
       edit: (editor) => addTap(editor, installation, flags),
@@ -59,16 +66,14 @@ export async function planTap(server: ConfigServer, installation: Installation):
       notes: [restart],
     });
   }
-  const [, scheme, , authority] = ORIGIN.exec(endpoint) ?? [];
-  if (!authority) {
+  if (!ORIGIN.test(endpoint)) {
     throw new Failure('input', `The address of "${name}" comes from a variable, which a tap cannot stand in for.`, {
       hint: 'Run porthole tap --url URL, and set the variable to the address that it prints.',
     });
   }
   const port = tapPort(server);
   const tapped = withOrigin(endpoint, 'http://', `127.0.0.1:${port}`);
-  const quoted = installation.machine.platform === 'win32' ? powerShellCommand : joinCommandLine;
-  const command = quoted(['porthole', 'tap', '--url', `${scheme}${authority}`, '--port', `${port}`, ...labels]);
+  const command = httpTapCommand(server, port, installation.machine);
   return planChange(server, installation.machine, {
     backup: tapBackup(server, port),
     edit: (editor) => editor.setUrl(tapped),

@@ -1,5 +1,5 @@
 // Taps and diagnoses in the window.
-import type { ConfigChange, EntryPlace } from '../../shared/configs.ts';
+import { entryKey, type ConfigChange, type EntryPlace } from '../../shared/configs.ts';
 import type { Diagnosis } from '../../shared/diagnosis.ts';
 import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import type { DiagnosisRequest, EntryLaunches, LaunchesRequest } from '../../shared/requests/tap.ts';
@@ -8,7 +8,6 @@ import { homeOf } from '../environment/paths.ts';
 import { Masker } from '../secrets/masker.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { PlannedChange } from './config-change.ts';
-import { keyOf } from './configs/importing.ts';
 import { openInputs } from './configs/inputs.ts';
 import { locate, readConfigFile } from './configs/locations.ts';
 import type { ConfigServer } from './configs/read-config.ts';
@@ -84,7 +83,7 @@ export class Troubleshooter {
 
   private async entryAt(place: EntryPlace): Promise<ConfigServer> {
     const { servers } = await readConfigFile(locate(place.file, await this.workspace.parent));
-    const server = servers.find((one) => keyOf(one) === keyOf(place));
+    const server = servers.find((one) => entryKey(one) === entryKey(place));
     if (!server) throw new Failure('state', `${place.file} no longer has the server "${place.path.at(-1)}".`);
     return server;
   }

@@ -9,6 +9,8 @@ import { leastProfile } from '../audit/least-profile.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { escapeReferences } from '../environment/references.ts';
 import { withServersLocked } from '../storage/profile-store.ts';
+import { planAddition } from './adding.ts';
+import type { PlannedChange } from './config-change.ts';
 import { exportProfile } from './configs/exporting.ts';
 import { type PlannedImport, planImport, previewOf, secretsAtOrigin } from './configs/importing.ts';
 import { fillReferences, namesReferredTo, openInputs } from './configs/inputs.ts';
@@ -99,4 +101,17 @@ export async function exportServer(
     server.masker.mask,
   );
   return { ...exported, hasLeast: Boolean(needed) };
+}
+
+export async function additionOf(workspace: Workspace, wanted: Input<'previewAddition'>): Promise<PlannedChange> {
+  const exported = await exportServer(workspace, wanted);
+  return planAddition({ ...exported, file: wanted.file ?? exported.file }, wanted.host, await workspace.parent);
+}
+
+export async function addToConfig(workspace: Workspace, { token, ...wanted }: Input<'addToConfig'>): Promise<void> {
+  const change = await additionOf(workspace, wanted);
+  if (change.shown.token !== token)
+    throw new Failure('state', 'The config or the server has changed since it was shown.');
+  await change.apply();
+  workspace.services.announce('configsChanged');
 }

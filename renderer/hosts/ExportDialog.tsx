@@ -7,6 +7,7 @@ import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { closeDialog } from '../workbench/app-store.ts';
+import { AddDialog } from './AddDialog.tsx';
 import { useHosts } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 
@@ -19,6 +20,14 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
   });
   const delivery = useAction<string | undefined>();
   const failure = problem ?? delivery.problem;
+  const [adding, setAdding] = useState(false);
+  if (adding) {
+    const close = (file?: string): void => {
+      setAdding(false);
+      if (file) delivery.follow(Promise.resolve(`Added to ${file}`));
+    };
+    return <AddDialog exported={{ serverId, host, least }} onClose={close} />;
+  }
   return (
     <Dialog title="Export for a host" onClose={closeDialog}>
       <select
@@ -70,6 +79,9 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
           }
         >
           Save as…
+        </button>
+        <button type="button" disabled={!value} onClick={() => setAdding(true)}>
+          Add to a config…
         </button>
         <button
           type="button"

@@ -74,12 +74,14 @@ async function chooseFile(): Promise<void> {
 
 export function ImportDialog(): ReactNode {
   const source = useHosts((hosts) => hosts.source);
+  const wanted = useHosts((hosts) => hosts.wanted);
   const key = JSON.stringify(source);
   const { value, problem } = useLoaded(key, async () => ({ key, configs: await ask('previewImport', source) }));
   const [choices, setChoices] = useState<ReadonlyMap<string, boolean>>(new Map());
   const { running: importing, problem: refusal, follow } = useAction<void>();
   const servers = value?.configs.flatMap((config) => config.servers) ?? [];
-  const isChosen = (server: ServerPreview): boolean => choices.get(server.key) ?? server.state === 'new';
+  const isChosen = (server: ServerPreview): boolean =>
+    choices.get(server.key) ?? (wanted ? server.key === wanted : server.state === 'new');
   const choose = (some: ServerPreview[], chosen: boolean): void =>
     setChoices(new Map([...choices, ...some.map((server) => [server.key, chosen] as const)]));
   const keys = servers.filter(isChosen).map((server) => server.key);

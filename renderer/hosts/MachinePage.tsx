@@ -3,6 +3,7 @@ import {
   type AuditedServer,
   describeContainer,
   describeReceived,
+  entryKey,
   findingsOf,
   hostName,
   type MachineReport,
@@ -18,7 +19,7 @@ import { openImport, openTap, showWhy } from './hosts-store.ts';
 import { Remarks } from './Remarks.tsx';
 
 function ServerRow({ server }: { server: AuditedServer }): ReactNode {
-  const { name, host, file, line, launch, disabled, tapped, inherits, container } = server;
+  const { name, host, file, line, launch, disabled, tapped, inherits, container, tapCommand } = server;
   const faults = findingsOf(server);
   return (
     <tr>
@@ -36,6 +37,22 @@ function ServerRow({ server }: { server: AuditedServer }): ReactNode {
         <code className="dim wrapped">
           <SafeText text={launch} />
         </code>
+        {tapCommand && (
+          <p className="small wrapped">
+            Keep this running, or the host cannot reach it:{' '}
+            <code>
+              <SafeText text={tapCommand} />
+            </code>{' '}
+            <button
+              type="button"
+              className="link"
+              aria-label={`Copy the tap's command for ${name}`}
+              onClick={() => void act('copyText', { text: tapCommand })}
+            >
+              Copy
+            </button>
+          </p>
+        )}
       </td>
       <td className={`wrapped ${inherits?.length && !disabled ? 'warning' : 'dim'}`}>
         <SafeText text={describeReceived(server)} />
@@ -60,7 +77,12 @@ function ServerRow({ server }: { server: AuditedServer }): ReactNode {
       </td>
       <td>
         <div className="machine-actions">
-          <button type="button" className="link" aria-label={`Import ${name}`} onClick={() => openImport({ file })}>
+          <button
+            type="button"
+            className="link"
+            aria-label={`Import ${name}`}
+            onClick={() => openImport({ file }, entryKey(server))}
+          >
             Import…
           </button>
           <button
@@ -104,7 +126,7 @@ function Report({ report: { servers, findings } }: { report: MachineReport }): R
         </thead>
         <tbody>
           {servers.map((server) => (
-            <ServerRow key={JSON.stringify([server.file, server.path])} server={server} />
+            <ServerRow key={entryKey(server)} server={server} />
           ))}
         </tbody>
       </table>

@@ -6,20 +6,22 @@ import { closeDialog, openDialog, refreshState, show, showServer } from '../work
 
 interface HostsState {
   source: ImportSource;
+  /** The key of the one server that the import was opened for. */
+  wanted?: string;
   exportHost: ConfigHost;
   tapping?: EntryPlace;
 }
 
 export const useHosts = create<HostsState>(() => ({ source: {}, exportHost: 'claude-code' }));
 
-export function openImport(source: ImportSource): void {
-  useHosts.setState({ source });
+export function openImport(source: ImportSource, wanted?: string): void {
+  useHosts.setState({ source, wanted });
   openDialog('import');
 }
 
 /** Pasted text may hold secrets, so it is not kept. */
 export function closeImport(): void {
-  useHosts.setState({ source: {} });
+  useHosts.setState({ source: {}, wanted: undefined });
   closeDialog();
 }
 

@@ -49,6 +49,11 @@ test("the first launch offers the hosts' servers; importing asks for inputs, kee
   await expectSoon(dialog).toContainText('Copied.');
   const copied = await ui.app.evaluate(({ clipboard }) => clipboard.readText());
   expect(copied).toContain('[mcp_servers.shop]');
+  await ui.press('Add to a config…');
+  await expectSoon(dialog.getByLabel('Changes to the config')).toContainText('[mcp_servers.shop]');
+  await ui.press('Change the config');
+  await expectSoon(dialog).toContainText('Added to');
+  expect(readFileSync(join(home, '.codex', 'config.toml'), 'utf8')).toBe(copied);
   expect(copied + (await ui.page.content()) + contentOf(join(home, 'data', 'servers'))).not.toContain('made-up');
 });
 
@@ -71,6 +76,23 @@ test('a pasted README fragment is previewed, and the machine is audited from the
   await ui.press('SARIF');
   await expectSoon(ui.page.getByText('Saved as')).toBeVisible();
   expect(JSON.parse(readFileSync(report, 'utf8')).runs[0].results).toHaveLength(3);
+  expect(await ui.page.content()).not.toContain('made-up');
+
+  await expectSoon(ui.page.getByRole('row', { name: /notes/ })).toContainText('inherits 1 secret');
+  writeFile(home, 'box.env', 'BOX_KEY=made-up-9012\n');
+  const args = ['run', '--env-file', join(home, 'box.env'), 'box:1'];
+  const box = { command: 'docker', args, env: { BOX_TOKEN: '${env:SHOP_TOKEN}' } };
+  writeConfig(home, '.cursor/mcp.json', { box, remote: { url: 'https://shop.example/mcp' } });
+  await ui.press('Read again');
+  await ui.press('Tap remote');
+  await ui.press('Change the config');
+  await expectSoon(ui.page.getByRole('row', { name: /remote/ })).toContainText('tap --url https://shop.example');
+  await ui.press('Import box');
+  await ui.press('Import 1 server');
+  await ui.page.getByRole('tab', { name: /Environment/ }).click();
+  await expectSoon(ui.page.getByText('Enters the container: 1')).toBeVisible();
+  await expectSoon(ui.page.locator('.variable', { hasText: 'BOX_TOKEN' })).toContainText('stops at client');
+  await ui.page.locator('.variable', { hasText: 'BOX_TOKEN' }).click();
   expect(await ui.page.content()).not.toContain('made-up');
 });
 

@@ -35,12 +35,14 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
       const path = await dialogs.save(basename(file));
       if (path && existsSync(path)) {
         throw new Failure('storage', `${path} was left untouched, since it may hold other servers and settings.`, {
-          hint: 'Copy the entry into it, or save under a new name.',
+          hint: 'Choose Add to a config, or save under a new name.',
         });
       }
       if (path) replaceFile(path, text, { mode: 0o600 });
       return path;
     },
+    previewAddition: async (wanted) => (await (await configs()).additionOf(workspace, wanted)).shown,
+    addToConfig: async (wanted) => (await configs()).addToConfig(workspace, wanted),
     auditMachine,
     async saveMachineReport({ format }) {
       const path = await dialogs.save(`audit-machine.${format === 'text' ? 'txt' : format}`);

@@ -8,9 +8,11 @@ export const HOST_FLAGS = {
   'least-from': value('REPORT', 'give it only the least environment that porthole audit --least saved in this report', {
     commands: ['export'],
   }),
+  add: toggle("add it to the host's config, after showing the diff", { commands: ['export'] }),
+  'add-to': value('FILE', 'add it to this config of the host', { commands: ['export'] }),
   modelled: toggle("go by the host's rule, even if there is a tap", { commands: ['why'] }),
   'real-secrets': toggle('give no decoys for the secrets that the config does not name', { commands: ['why'] }),
-  yes: toggle('make the change without asking', { commands: ['why'] }),
+  yes: toggle('make the change without asking', { commands: ['why', 'export'] }),
 };
 
 export const HOST_COMMANDS: Command[] = [
@@ -34,7 +36,7 @@ export const HOST_COMMANDS: Command[] = [
   },
   {
     name: 'export',
-    usage: 'HOST [--least-from REPORT] TARGET',
+    usage: 'HOST [--add] [--least-from REPORT] TARGET',
     purpose: "Print a server in a host's format, with references in place of its secrets. Starts nothing.",
     details: `HOST is one of ${CONFIG_HOSTS.join(', ').replace(/(.{70,}?) /, '$1\n')}.`,
     target: true,

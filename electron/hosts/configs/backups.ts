@@ -12,7 +12,7 @@ export function shortHash(text: string): string {
 }
 
 /** Beside the config itself, whose secrets it shares, whichever link leads there. Git ignores the folder. */
-export function backupPath({ file = '' }: ConfigServer, label: string): string {
+export function backupPath({ file = '' }: Pick<ConfigServer, 'file'>, label: string): string {
   const real = existsSync(file) ? realpathSync(file) : file;
   return join(dirname(real), '.porthole-backups', `${basename(real)}.${label}`);
 }

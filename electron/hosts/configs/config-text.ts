@@ -1,6 +1,6 @@
 // Changes single values in a config's text. Everything else, comments and layout included, keeps its bytes.
 import { parseTree } from './syntax.ts';
-import { find, type List, type Syntax, type Table, type Tree } from './tree.ts';
+import { find, type List, membersAt, type Syntax, type Table, type Tree } from './tree.ts';
 
 /** `raw` is written as it is. */
 export type NewValue = string | null | string[] | { raw: string };
@@ -50,6 +50,21 @@ export class ConfigText {
     const table = this.at(path.slice(0, -1));
     if (table?.type === 'table') return this.insertMember(table, member, after);
     return this.put(path.slice(0, -1), { raw: `${table && this.syntax === 'yaml' ? ' ' : ''}{ ${member} }` });
+  }
+
+  /** Takes a value from another text of the same syntax, indented to suit this one. An item goes last in its list. */
+  async copy(from: ConfigText, path: string[]): Promise<void> {
+    const [value, parent] = [from.at(path), this.at(path.slice(0, -1))];
+    if (!value || !parent) return;
+    const last = parent.type === 'list' ? parent.items.at(-1) : membersAt(parent).at(-1)?.[1];
+    const [own, wanted] = [from.indentOf(value), this.indentOf(last)];
+    const isBlock = this.syntax === 'yaml';
+    const start = isBlock ? from.lineBreakBefore(value.start) : value.start;
+    const raw = from.text.slice(start, value.end).trimEnd().replaceAll(own, wanted);
+    if (last && parent.type === 'list') return this.splice(last.end, last.end, this.itemGap(parent) + raw);
+    if (!last || !isBlock || this.at(path)) return this.put(path, { raw });
+    const end = this.lineEndAfter(this.text.slice(0, last.end).trimEnd().length);
+    return this.splice(end, end, `${wanted}${quote(path.at(-1) ?? '')}:${raw}`);
   }
 
   /** Takes back exactly what `put` added for a new key. */
@@ -102,6 +117,12 @@ export class ConfigText {
   /** The line break before an offset, and all that stands between the two. */
   private leadOf(offset: number): string {
     return this.text.slice(this.lineBreakBefore(offset), offset);
+  }
+
+  /** The line break and the spaces that start a value's line. */
+  private indentOf(value: Tree | undefined): string {
+    const lead = value ? this.leadOf(value.keyStart ?? value.start) : '';
+    return /^\r?\n[ \t]*/.exec(lead)?.[0] ?? /\r?\n/.exec(this.text)?.[0] ?? '\n';
   }
 
   private startsLine(offset: number): boolean {

@@ -1,6 +1,6 @@
 // What importing a server would do, given those that are saved already.
 import { joinCommandLine } from '../../../shared/command-line.ts';
-import { type ConfigPreview, hostName, type ImportState } from '../../../shared/configs.ts';
+import { type ConfigPreview, entryKey, hostName, type ImportState } from '../../../shared/configs.ts';
 import { placeholderFor } from '../../../shared/entries.ts';
 import { displayName, type EnvironmentPolicy, type Profile, switchedOff } from '../../../shared/profile.ts';
 import type { SettingChange } from '../../../shared/undo.ts';
@@ -32,15 +32,11 @@ export interface PlannedImport {
   changes?: SettingChange[];
 }
 
-export function keyOf({ file, path }: { file?: string; path: string[] }): string {
-  return JSON.stringify([file, ...path]);
-}
-
 /** The literal secrets of the entry that a server was imported from, unless that has become another server. */
 export async function secretsAtOrigin({ origin }: Profile, machine: Machine): Promise<Map<string, string>> {
   const source = origin?.file && { ...locate(origin.file, machine), host: origin.host };
   const { servers } = source ? await readConfigFile(source) : { servers: [] };
-  const server = origin && servers.find((one) => keyOf(one) === keyOf(origin));
+  const server = origin && servers.find((one) => entryKey(one) === entryKey(origin));
   const current = server && profileOf(server, machine);
   return current && current.origin?.digest === origin?.digest ? liftSecrets(current).added : new Map();
 }
@@ -106,7 +102,7 @@ export async function planImport(
   secretsOf: (profile: Profile) => Promise<Map<string, string>>,
 ): Promise<PlannedImport[]> {
   const plans: PlannedImport[] = [];
-  const byEntry = new Map(saved.flatMap((one) => (one.origin?.file ? [[keyOf(one.origin), one]] : [])));
+  const byEntry = new Map(saved.flatMap((one) => (one.origin?.file ? [[entryKey(one.origin), one]] : [])));
   const names = new Set(saved.map(displayName));
   const keys = new Set<string>();
   const alike = new Map<string | undefined, Profile[]>();
@@ -118,13 +114,13 @@ export async function planImport(
   for (const server of servers) {
     const fresh = profileOf(server, machine);
     const { profile: lifted, added: secrets } = liftSecrets(fresh);
-    let same = byEntry.get(keyOf(server));
+    let same = byEntry.get(entryKey(server));
     for (const candidate of same ? [] : (alike.get(fresh.origin?.digest) ?? [])) {
       const known = planned.get(candidate) ?? (secrets.size > 0 ? await secretsOf(candidate) : secrets);
       if ([...secrets].every(([name, value]) => (known.get(name) ?? value) === value)) same ??= candidate;
     }
     // A README may give one name several times.
-    const key = keys.has(keyOf(server)) ? `${keyOf(server)} ${keys.size}` : keyOf(server);
+    const key = keys.has(entryKey(server)) ? `${entryKey(server)} ${keys.size}` : entryKey(server);
     keys.add(key);
     const common = { key, server, lifted, secrets };
     if (same) {

@@ -12,7 +12,7 @@ import { ORIGIN, tapBackup, withOrigin } from './backups.ts';
 import { type Config, type ConfigServer, type ConfigSource, readConfig } from './read-config.ts';
 
 /** Claude Code keeps other state in its config, which can grow to many megabytes. */
-const LARGEST_CONFIG = 100_000_000;
+export const LARGEST_CONFIG = 100_000_000;
 
 type Located = ConfigSource & { file: string };
 
