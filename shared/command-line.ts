@@ -63,7 +63,9 @@ function settingsFromAdd(words: string[]): ProfileSettings {
   }));
   const additionalHeaders = [...pairs(/^(-H|--header)$/, /: *(.*)/s), ...tokens];
   const transportMode = valuesOf(/^(-t|--transport)$/).includes('sse') ? 'sse' : undefined;
-  return { transport: 'http', name, endpoint: command, additionalHeaders, transportMode };
+  const [[clientId], [port]] = [valuesOf(/^--client-id$/), valuesOf(/^--callback-port$/)];
+  const oauth = (clientId ?? port) ? { clientId, redirectUri: port && `http://localhost:${port}/callback` } : undefined;
+  return { transport: 'http', name, endpoint: command, additionalHeaders, transportMode, ...(oauth && { oauth }) };
 }
 
 /** In a shell, `A=1 B=$A` gives B the new A. After `env` it does not. */

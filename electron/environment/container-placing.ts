@@ -19,7 +19,7 @@ export function placeInContainer(atClient: PlacedVariable[], container: Containe
     const note = variable.passed
       ? by
         ? `It enters the container by ${by}.`
-        : `It stops at the ${engine} client. -e ${name} before the image would hand it on.`
+        : `It stops at the ${engine} client. To hand it on, put -e ${name} before the image.`
       : by && `${by} would hand it on, but ${engine} is not given it.`;
     const notes = [variable.note, note].filter(Boolean).join(' ');
     placed.set(name, { ...variable, container: by ? 'forwarded' : 'stops', note: notes, enteredBy: by });

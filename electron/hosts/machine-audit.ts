@@ -181,7 +181,9 @@ export function auditConfigs(configs: Config[], machine: Machine): MachineReport
         container,
         launch: describeLaunch(lifted),
         tapped: server.tapped,
-        tapCommand: server.tapPort ? httpTapCommand(server, server.tapPort, machine) : undefined,
+        tapCommand: server.tapPort
+          ? httpTapCommand({ ...server, endpoint: describeLaunch(lifted) }, server.tapPort, machine)
+          : undefined,
         faults: faults.map(({ level, label, message }) => ({ level, label, message })),
       };
       report.servers.push(audited);

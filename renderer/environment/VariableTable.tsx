@@ -31,7 +31,7 @@ function Kind({ variable }: { variable: Variable | undefined }): ReactNode {
 }
 
 function fateOf(variable: Variable): string {
-  if (stopsAtClient(variable)) return 'stops at client';
+  if (stopsAtClient(variable)) return 'client only';
   return variable.passed ? 'passed' : 'withheld';
 }
 

@@ -56,7 +56,7 @@ function ConfigList({ config: { host, file, servers, problems }, isChosen, onCho
             <SafeText text={server.launch} />
           </code>
           {server.notes.map((note) => (
-            <span key={note} className={`small wrapped ${/^(Is given|Reads)/.test(note) ? 'warning' : 'dim'}`}>
+            <span key={note} className={`small wrapped ${/^(Is given|Reads|Runs)/.test(note) ? 'warning' : 'dim'}`}>
               <SafeText text={note} />
             </span>
           ))}

@@ -91,7 +91,7 @@ test('a pasted README fragment is previewed, and the machine is audited from the
   await ui.press('Import 1 server');
   await ui.page.getByRole('tab', { name: /Environment/ }).click();
   await expectSoon(ui.page.getByText('Enters the container: 1')).toBeVisible();
-  await expectSoon(ui.page.locator('.variable', { hasText: 'BOX_TOKEN' })).toContainText('stops at client');
+  await expectSoon(ui.page.locator('.variable', { hasText: 'BOX_TOKEN' })).toContainText('client only');
   await ui.page.locator('.variable', { hasText: 'BOX_TOKEN' }).click();
   expect(await ui.page.content()).not.toContain('made-up');
 });

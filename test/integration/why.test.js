@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { porthole } from '../support/cli.js';
 import { connectAsHost, entryOf, writeConfig } from '../support/configs.js';
@@ -153,7 +154,7 @@ test('a tap of format 1 is compared with the terminal', async () => {
 test("each host's own rule decides, and what is not known of it is never the cause", async () => {
   const { home, why } = machine({ PYTHONPATH: '/lib', SSL_CERT_FILE: '/ca.pem' });
   const python = needing('PYTHONPATH');
-  writeFile(home, 's.mjs', readFileSync(python.arguments[0]));
+  writeFile(home, 's.mjs', `import ${JSON.stringify(pathToFileURL(python.arguments[0]))};`);
   writeConfig(home, '.vscode/mcp.json', { shop: { command: 'node', args: ['~/s.mjs'] } }, 'servers');
   const { command, arguments: args } = needing('PYTHONPATH', 'SSL_CERT_FILE');
   const toml = `\ufeff[mcp_servers.shop]\ncommand = "${command}"\nargs = ["${args[0]}"]\n`;

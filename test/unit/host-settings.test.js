@@ -7,6 +7,9 @@ import { locate, userConfigs } from '../../electron/hosts/configs/locations.ts';
 import { maskedEntry } from '../../electron/hosts/configs/masked-entry.ts';
 import { readConfig } from '../../electron/hosts/configs/read-config.ts';
 import { profileOf } from '../../electron/hosts/configs/settings.ts';
+import { HeaderCommands } from '../../electron/transports/http/header-commands.ts';
+import { settingsFromPaste } from '../../shared/command-line.ts';
+import { scratchMachine } from '../support/engine.js';
 import { connectWithOAuth, freeRedirectUri, startOAuth } from '../support/oauth.js';
 
 const machine = { platform: 'linux', cwd: '/here', variables: { HOME: '/home/u', SET: 'yes', EMPTY: '' } };
@@ -151,4 +154,36 @@ test.each([
 ])('on %s with %j, a config is looked for at %s', (platform, variables, file) => {
   const found = userConfigs({ platform, cwd: '/', variables: { HOME: '/home/u', ...variables } }, () => ['one']);
   expect(found.map((config) => config.file)).toContain(file);
+});
+
+test('a pasted line keeps its client and port', () => {
+  const { oauth } = settingsFromPaste(
+    `claude mcp add -t http --client-id c --client-secret --callback-port 80 a ${url}`,
+  );
+  expect(oauth).toEqual({ clientId: 'c', redirectUri: 'http://localhost:80/callback' });
+});
+
+test.skipIf(process.platform === 'win32').each([
+  ['claude-code', 'headersHelper'],
+  ['codex', 'http_headers_helper'],
+])('the header command of %s is shown, runs only once it is allowed, and is exported again', async (host, key) => {
+  const line = `printf '{"X-For":"%s"}' "$CLAUDE_CODE_MCP_SERVER_NAME" | cat`;
+  const source = { host, file: '/p/a.json' };
+  const config = await configOf({ url, [key]: line }, source);
+  const plans = await plansOf(config);
+  const { profile } = plans[0];
+  expect(previewOf(config, plans, machine).servers[0].notes.join()).toContain("Runs, once you allow it: sh -c 'printf");
+  expect(planLaunch(profile, machine, () => undefined).target).toBeUndefined();
+  const { text } = await exportProfile(profile, host, machine);
+  expect((await readConfig(text, { host })).servers[0].headersHelper).toBe(line);
+
+  delete profile.headerCommands[0].needsApproval;
+  const real = scratchMachine();
+  const commands = new HeaderCommands(planLaunch(profile, real, () => undefined).target.http, { report() {} }, real);
+  expect(await commands.current()).toEqual([['X-For', 'shop']]);
+  const asksAgain = async (more) =>
+    (await plansOf(await configOf({ url, [key]: line, ...more }, source), [profile]))[0].profile.headerCommands[0]
+      .needsApproval;
+  expect(await asksAgain({ headers: { A: 'b' } })).toBeUndefined();
+  expect([await asksAgain({ url: `${url}2` }), await asksAgain({ [key]: 'other' })]).toEqual([true, true]);
 });

@@ -5,6 +5,7 @@ import { variableFault } from '../../../shared/options.ts';
 import type { ConfigInput } from '../../../shared/origin.ts';
 import { splitCommandLine } from '../../../shared/shell-words.ts';
 import { DIALECTS, type ReferenceForm } from './dialects.ts';
+import { HELPER_KEYS } from './headers-helper.ts';
 import { type EntryOAuth, readOAuth } from './oauth-entry.ts';
 import { Fault, find, textAt, type Tree } from './tree.ts';
 
@@ -30,6 +31,8 @@ export interface Entry {
   headers: Setting[];
   transportMode?: 'autoDetect' | 'streamableHttp' | 'sse';
   oauth?: EntryOAuth;
+  /** A line for a shell, which prints more headers. */
+  headersHelper?: string;
   disabled: boolean;
   requestTimeout?: number;
   startupTimeout?: number;
@@ -161,6 +164,7 @@ function httpFields(fields: Tree, key: string, url: Tree, type: string | undefin
       headers.filter(({ value }) => value !== null),
       (name) => name.toLowerCase(),
     ),
+    headersHelper: optionalText(fields, keyAmong(fields, Object.values(HELPER_KEYS))),
     transportMode: key === 'httpUrl' ? 'streamableHttp' : transportModeOf(type),
   };
 }

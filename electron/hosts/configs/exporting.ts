@@ -9,6 +9,7 @@ import { envFilesOf, expandHome } from '../../environment/paths.ts';
 import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
 import { DIALECTS } from './dialects.ts';
 import { transportModeOf } from './entry.ts';
+import { writeHelper } from './headers-helper.ts';
 import { HostReferences } from './host-references.ts';
 import { describeLaunch } from './importing.ts';
 import { userConfigs } from './locations.ts';
@@ -18,7 +19,7 @@ import type { Syntax } from './tree.ts';
 type Fields = Record<string, unknown>;
 
 const EXPRESSED =
-  /^(id|name|transport|demo|origin|command|arguments|workingDirectory|environment|endpoint|transportMode|additionalHeaders|oauth)$/;
+  /^(id|name|transport|demo|origin|command|arguments|workingDirectory|environment|endpoint|transportMode|additionalHeaders|headerCommands|oauth)$/;
 const MODES = { autoDetect: 'detection of the transport', streamableHttp: 'Streamable HTTP alone', sse: 'SSE alone' };
 const USUAL_VARIABLES = new Set([...SAFE_DEFAULTS.names.posix, ...SAFE_DEFAULTS.names.windows]);
 
@@ -100,6 +101,7 @@ function httpFields(profile: Profile, id: ConfigHost, to: HostReferences): Field
     [fields?.headers ?? 'headers']: mapOrNothing(headers),
     env_http_headers: mapOrNothing(named),
     env_keys: listOrNothing([...new Set(keys)]),
+    ...writeHelper(profile, id, to),
     ...writeOAuth(profile.oauth, id, to),
   };
 }

@@ -10,6 +10,7 @@ import { secretsInVariable } from '../../environment/variable-rules.ts';
 import { describeChanges } from '../../storage/profile-changes.ts';
 import { liftSecrets } from '../../storage/profile-texts.ts';
 import { ANY_REFERENCES } from './dialects.ts';
+import { updatedCommands } from './headers-helper.ts';
 import { fillReferences, namesReferredTo, openInputs } from './inputs.ts';
 import { locate, readConfigFile } from './locations.ts';
 import type { Config, ConfigServer } from './read-config.ts';
@@ -71,6 +72,7 @@ function updated(saved: Profile, fresh: Profile): Profile {
     additionalHeaders,
     arguments: fresh.arguments,
     oauth: updatedOAuth(saved, fresh),
+    headerCommands: updatedCommands(saved, fresh),
     environment: updatedEnvironment(saved.environment, fresh.environment),
     requestTimeout: fresh.requestTimeout ?? saved.requestTimeout,
     startupTimeout: fresh.startupTimeout ?? saved.startupTimeout,
@@ -171,6 +173,10 @@ function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): 
     ['Secrets in the config', [...secrets].flatMap(([name, value]) => (isUnfilled(value) ? [] : name))],
     [`Stays as text, since ${hostName(server.host)} is not known to resolve it`, leftAsText],
     ['Is given your secrets', variables.map(([name]) => name).filter(isSecret)],
+    [
+      'Runs, once you allow it',
+      fillReferences(lifted, 'secret', placeholderFor).headerCommands?.map(({ command }) => command) ?? [],
+    ],
     ['Reads', [...namesReferredTo(lifted, 'file'), ...lifted.environment.files]],
     ['Needs variables that are not set', unset(undefined)],
     ['Goes without variables that are not set', unset('')],

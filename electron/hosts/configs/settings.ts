@@ -13,6 +13,7 @@ import { liftSecrets, mapProfileTexts } from '../../storage/profile-texts.ts';
 import { DIALECTS } from './dialects.ts';
 import { copiedSecrets } from './entry-secrets.ts';
 import { byName, type Setting } from './entry.ts';
+import { helperCommands } from './headers-helper.ts';
 import type { ConfigServer } from './read-config.ts';
 import { partsOf, type Reference } from './templates.ts';
 
@@ -73,6 +74,16 @@ class Translator {
         ...(named && { clientSecret: named }),
       }
     );
+  }
+
+  /** The host fills in its own folders, and leaves other variables to the shell. */
+  helper(): Pick<Profile, 'headerCommands' | 'workingDirectory'> {
+    const { headersHelper, project } = this.server;
+    if (!headersHelper) return {};
+    const parts = partsOf(headersHelper, ['${X}']).map((part) =>
+      typeof part === 'string' ? escapeReferences(part) : (this.hostFolder(part) ?? part.written),
+    );
+    return { headerCommands: helperCommands(parts.join(''), this.machine), workingDirectory: project };
   }
 
   word(text: string, name?: string): string {
@@ -169,6 +180,7 @@ export function profileOf(server: ConfigServer, machine: Machine, how: Translati
           transportMode: server.transportMode === 'autoDetect' ? undefined : server.transportMode,
           additionalHeaders: server.headers.map((header) => to.setting(header)),
           oauth: to.oauth(),
+          ...to.helper(),
         }
       : {
           command: to.word(server.command),

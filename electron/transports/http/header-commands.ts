@@ -89,8 +89,13 @@ export class HeaderCommands {
     const { options, machine, lifetime } = this;
     lifetime.signal.throwIfAborted();
     const settings = { command, arguments: args, workingDirectory: options.workingDirectory };
+    // One helper that was written for Claude Code may serve several servers, and tells them apart by these.
+    const named = [
+      { name: 'CLAUDE_CODE_MCP_SERVER_NAME', value: options.name ?? '' },
+      { name: 'CLAUDE_CODE_MCP_SERVER_URL', value: options.endpoint },
+    ];
     const launch = prepareLaunch(
-      stdioOptions.parse({ ...settings, ...compilePolicy('inherit', [], machine) }),
+      stdioOptions.parse({ ...settings, ...compilePolicy('inherit', named, machine) }),
       machine,
     );
     const child = await startProcess(launch, machine);
