@@ -115,8 +115,20 @@ export function stageNothing({ machine }: LaunchPlan, { calls }: AuditRequest): 
   return { environment, arguments: [], calls, variables: [], chosen: new Set(), inCalls: new Set(), swaps: [] };
 }
 
+/** The engine reads its file itself, so no decoy can take a secret's place there. */
+function refuseContainerSecrets({ container, profile }: LaunchPlan): void {
+  const held = container?.passings.find(
+    ({ name, value = '', by }) =>
+      by.startsWith('--env-file') && secretsInVariable(name, value, profile.environment.corrections).length > 0,
+  );
+  if (!held) return;
+  const message = `${held.name} in ${held.by} cannot be swapped for a decoy. Set it for the server instead, and hand it on with -e ${held.name}`;
+  throw invalidOptions([{ field: 'arguments', message }]);
+}
+
 /** `variables` has the plan's real values, and the masker knows every real secret. It learns each decoy. */
 export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: AuditRequest, masker: Masker): Staged {
+  refuseContainerSecrets(plan);
   const { profile, machine } = plan;
   const swapper = new Swapper(masker);
   const staged = { ...stageNothing(plan, request), swaps: swapper.swaps };

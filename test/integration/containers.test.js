@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { stageDecoys } from '../../electron/audit/decoys.ts';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
 import { previewPlan } from '../../electron/connections/preview.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
@@ -61,6 +62,13 @@ test.each(['-e SHOP_TOKEN=', '--env=SHOP_TOKEN=', '-eSHOP_TOKEN=', '-ie=SHOP_TOK
     expect([...liftSecrets(profile).added.values()]).toEqual([TOKEN]);
   },
 );
+
+test('an audit does not hand a container the real secrets of its file', () => {
+  const stage = (file) =>
+    stageDecoys(planFor('docker run --env-file F image', { file }), [], { decoys: [], calls: [] }, new Masker([]));
+  expect(() => stage(`FILE_KEY=${IN_FILE}`)).toThrow('FILE_KEY in --env-file F cannot be swapped for a decoy');
+  expect(stage('REGION=eu\nSHOP_TOKEN').arguments).toContain('F');
+});
 
 const had = {
   DOCKER_HOST: 'unix:///made/up.sock',
