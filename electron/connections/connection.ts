@@ -5,6 +5,7 @@ import type { Verdict } from '../../shared/environment.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import type { CookieJars } from '../../shared/options.ts';
 import type { ConnectionStatus, StreamStatus } from '../../shared/servers.ts';
+import { type Deferred, deferred } from '../base/waiting.ts';
 import { type Detected, type Opening, openSession, type SavedSession } from '../protocol/open-session.ts';
 import type { Peer } from '../protocol/peer.ts';
 import type { Session } from '../protocol/session.ts';
@@ -53,7 +54,7 @@ export class Connection {
   /** They last as long as the session, which a balancer may find by them. */
   private cookieJars: CookieJars = new Map();
   /** The session that was last left alive, with the peer that still waits for its replies. */
-  private left: { sessionId: string; saved: SavedSession; peer: Peer } | undefined;
+  private left: { sessionId: string; saved: SavedSession; peer: Peer; resumed: Deferred<Session> } | undefined;
 
   constructor(
     private readonly timeline: Timeline,
@@ -105,12 +106,15 @@ export class Connection {
 
   /** The user has given up a session that was left alive. */
   forget(sessionId: string): void {
-    if (this.left?.sessionId === sessionId) this.dropCalls();
+    if (this.left?.sessionId !== sessionId) return;
+    this.dropCalls(new Failure('closed', 'You forgot the session before the reply came.'));
+    if (this.status === 'detached') this.enter('disconnected');
   }
 
   /** Ends the calls that wait for their session to be resumed. */
   private dropCalls(why = new Failure('closed', 'The connection was closed.')): void {
     this.left?.peer.dropKept(why);
+    this.left?.resumed.reject(why);
     this.left = undefined;
   }
 
@@ -150,7 +154,12 @@ export class Connection {
     const address =
       'http' in target ? `${target.http.transportMode} ${target.http.endpoint} ${target.http.socketPath}` : '';
     const remembered = this.detected?.address === address ? this.detected : undefined;
-    if (known !== this.left?.sessionId) this.dropCalls();
+    if (known !== this.left?.sessionId)
+      this.dropCalls(
+        new Failure('closed', 'Another session was started before the reply came.', {
+          hint: 'The call may still be running. Resume its session, and look in Traffic or in the Tasks tab.',
+        }),
+      );
     this.enter('connecting');
     let session: Session;
     try {
@@ -175,6 +184,7 @@ export class Connection {
       return noteEvent(this.timeline, 'connecting cancelled', 'by you');
     }
     this.session = session;
+    this.left?.resumed.resolve(session);
     this.left = undefined;
     if (!options.protocolVersion)
       this.detected = { address, kind: session.peer.transport.kind, modern: session.modern };
@@ -225,7 +235,10 @@ export class Connection {
     }
     const saved = { ...details, lastEventId: streamable.lastEventId, requests: streamable.requestPositions };
     peer.keep(saved.requests.map(({ id }) => id));
-    this.left = { sessionId, saved, peer };
+    this.left = { sessionId, saved, peer, resumed: deferred() };
+    session.resumed = this.left.resumed.promise;
+    // Only a task waits for it, and there may be none.
+    session.resumed.catch(() => {});
     await streamable.close();
     noteEvent(this.timeline, 'detached', `session ${sessionId} is left alive, and can be resumed`);
     this.listener.detached?.(sessionId, saved);

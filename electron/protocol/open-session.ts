@@ -184,6 +184,7 @@ async function rejoin(transport: StreamableHttpTransport, opening: Opening): Pro
     await transport.close();
     throw error;
   }
+  earlier?.passQuestionsTo(session.peer);
   for (const request of saved.requests ?? [])
     transport.resumeRequest(request, session.peer.takeOver(request.id, earlier));
   return session;

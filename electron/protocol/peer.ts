@@ -29,7 +29,9 @@ export class Peer implements Receiver, RequestOwner {
   readonly sentRaw = new Set<unknown>();
   private readonly watchers = new Set<Watcher>();
   /** The server's requests that we have yet to answer. */
-  private readonly serving = new Map<unknown, AbortController>();
+  private readonly serving = new Map<unknown, { message: Incoming; withdrawal: AbortController }>();
+  /** Those that were still open on Detach. */
+  private unanswered: Incoming[] = [];
   /** Work that ends with the connection. */
   private readonly dependents = new Set<AbortController>();
   private closedBy: Failure | undefined;
@@ -108,6 +110,7 @@ export class Peer implements Receiver, RequestOwner {
 
   /** These requests outlive the transport. They wait for a successor, until `dropKept`. */
   keep(ids: RpcId[]): void {
+    this.unanswered = Array.from(this.serving.values(), ({ message }) => message);
     for (const id of ids) {
       this.kept.add(id);
       this.held(id, true);
@@ -130,6 +133,11 @@ export class Peer implements Receiver, RequestOwner {
     this.pending.set(id, request);
     request.passTo(this);
     return request.abandonment.signal;
+  }
+
+  /** The server still waits for the answers that this peer owed it, and will not ask again. */
+  passQuestionsTo(successor: Peer): void {
+    for (const message of this.unanswered.splice(0)) successor.answer(message, String(message.value.method));
   }
 
   held(id: RpcId, held: boolean): void {
@@ -169,7 +177,7 @@ export class Peer implements Receiver, RequestOwner {
   readonly pausedTime = (): number => (this.transport.pausedTime?.() ?? 0) + this.client.waiting.total();
 
   private cancelledByServer({ requestId, reason }: Record<string, unknown>): void {
-    this.serving.get(requestId)?.abort(cancelled());
+    this.serving.get(requestId)?.withdrawal.abort(cancelled());
     // The one request of ours that a server may cancel.
     const request = isId(requestId) ? this.pending.get(requestId) : undefined;
     if (request?.method !== LISTEN) return;
@@ -270,7 +278,8 @@ export class Peer implements Receiver, RequestOwner {
     return Number(id);
   }
 
-  private answer({ text, value, entry }: Incoming, method: string): void {
+  private answer(message: Incoming, method: string): void {
+    const { text, value, entry } = message;
     const request = JsonNode.of(text);
     const reply = (outcome: string): Promise<void> =>
       this.transport.send({
@@ -281,7 +290,7 @@ export class Peer implements Receiver, RequestOwner {
     if (this.dependents.size >= MOST_SERVED)
       return this.sendQuietly(reply(`"error":${errorJson(new Error('Too many requests are waiting for an answer.'))}`));
     const withdrawal = new AbortController();
-    this.serving.set(value.id, withdrawal);
+    this.serving.set(value.id, { message, withdrawal });
     const params = request.get('params') ?? JsonNode.of('{}');
     const serve = async (): Promise<void> => {
       const outcome = await this.whileOpen(withdrawal.signal, (open) =>

@@ -53,6 +53,8 @@ export interface CallOptions extends TaskOptions {
 }
 
 export class Session {
+  /** Set on Detach: this session once it is resumed. Rejects when it is given up instead. */
+  resumed: Promise<Session> | undefined;
   /** The tools as last listed, until the server says that they have changed. */
   private tools: ReadonlyMap<string, Listed> | undefined;
 

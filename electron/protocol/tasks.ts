@@ -3,6 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { isRecord, JsonNode, jsonObject } from '../../shared/json.ts';
 import { announcedTask, isTask, type Task } from '../../shared/tasks.ts';
+import { PauseClock } from '../base/pausable-timeout.ts';
 import { deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import { answerAll } from './input-rounds.ts';
 import type { Reply, RequestOptions } from './peer.ts';
@@ -91,7 +92,11 @@ export function cancelTask(session: Session, taskId: string, options?: RequestOp
   return session.request('tasks/cancel', JSON.stringify({ taskId }), options);
 }
 
-/** Giving up, by the signal or by `maxRequestDuration`, cancels the task on the server. */
+async function cancelWhenConnected(session: Session, taskId: string): Promise<Reply> {
+  return session.resumed ? cancelWhenConnected(await session.resumed, taskId) : cancelTask(session, taskId);
+}
+
+/** Goes on across Detach and Resume. Giving up, by the signal or by `maxRequestDuration`, cancels the task on the server. */
 export function followTask(session: Session, task: Task, options: TaskOptions = {}): Promise<Reply> {
   const limit = session.options.maxRequestDuration;
   const expired = (): Failure =>
@@ -99,13 +104,23 @@ export function followTask(session: Session, task: Task, options: TaskOptions = 
       hint: 'If the server needs longer, raise maxRequestDuration.',
     });
   if (task.status) options.onTask?.(task);
-  return withDeadline(limit, options.signal ?? new AbortController().signal, expired, async (signal) => {
+  const detached = new PauseClock();
+  const follow = async (current: Session, signal: AbortSignal): Promise<Reply> => {
     try {
-      return await session.peer.whileOpen(signal, (open) => poll(session, task, open, options));
+      return await current.peer.whileOpen(signal, (open) => poll(current, task, open, options));
+    } catch (error) {
+      if (!current.resumed) throw error;
+      return follow(await unlessAborted(current.resumed, signal).finally(detached.pause()), signal);
+    }
+  };
+  const followOrCancel = async (signal: AbortSignal): Promise<Reply> => {
+    try {
+      return await follow(session, signal);
     } finally {
       // The timeline shows a refusal, and nothing else depends on it.
       if (signal.aborted && !options.keepTask && session.cancelsTasks)
-        await waitAtMost(CANCEL_PATIENCE, Promise.allSettled([cancelTask(session, task.taskId)]));
+        await waitAtMost(CANCEL_PATIENCE, Promise.allSettled([cancelWhenConnected(session, task.taskId)]));
     }
-  });
+  };
+  return withDeadline(limit, options.signal ?? new AbortController().signal, expired, followOrCancel, detached.total);
 }
