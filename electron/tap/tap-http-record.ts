@@ -19,6 +19,7 @@ import { secretsOfProfile } from '../storage/profile-texts.ts';
 import { newProfile } from '../storage/profile-store.ts';
 import { recordMessages } from '../transports/http/event-reader.ts';
 import { parseMessages } from '../transports/transport.ts';
+import { utf8Check } from '../transports/utf8-check.ts';
 import type { TapCapture } from './tap-capture.ts';
 import { type Seat, TapSessions } from './tap-sessions.ts';
 
@@ -91,6 +92,7 @@ export class HttpRecord {
       // Anything else may be a step of an OAuth flow, whose codes no rule recognizes.
       const other = messages.length === 0 && body.length > 0 ? `(${formatSize(body.length)}, not MCP)` : undefined;
       const via = timeline.report({ kind: 'http', method, url, headers, body: other });
+      if (messages.length > 0) utf8Check(timeline, via, 'host')(body);
       for (const { text, value, batched } of messages)
         timeline.message({ dir: 'out', text, value, via, note: batched ? 'batched' : undefined });
       const carrier: Carrier = { ...seat, via, announced: (endpoint) => sessions.announced(endpoint, url) };
@@ -147,10 +149,14 @@ export class HttpRecord {
           })
         : undefined;
     const decoder = new StringDecoder();
+    // Other bodies, such as an icon or an error page, need not be UTF-8.
+    const isJson = /^application\/json/i.test(headerIn(headers, 'content-type') ?? '');
+    const check = events || isJson ? utf8Check(timeline, via) : undefined;
     let whole = '';
     const plain: BodyObserver = {
       bytes: (chunk) =>
         capture.record(() => {
+          check?.(chunk);
           if (events) events.feed(decoder.write(chunk));
           else if (whole.length <= this.limit) whole += decoder.write(chunk);
         }),

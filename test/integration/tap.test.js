@@ -157,6 +157,20 @@ describe('over HTTP', () => {
     return { status: response.statusCode, headers: response.headers, body: await buffer(response), sent: body };
   }
 
+  test.each([
+    ['application/json', (json) => json],
+    ['text/event-stream', (json) => `data: ${json}\n\n`],
+  ])('bytes that are not UTF-8 pass in %s, and are warned of', async (type, frame) => {
+    const home = scratchFolder();
+    const body = Buffer.from(frame('{"jsonrpc":"2.0","id":1,"result":{"a":"caf\xe9"}}'), 'latin1');
+    const { origin } = await upstream((response) => response.writeHead(200, { 'content-type': type }).end(body));
+    const tap = await startHttpTap(['--url', `${origin}/mcp`], { home });
+    const sent = Buffer.from('{"jsonrpc":"2.0","id":1,"method":"caf\xe9"}', 'latin1');
+    expect((await post(tap.url, {}, sent)).body).toEqual(body);
+    await tap.stop();
+    expect(contentOf(home).match(/\w+(?= sent bytes that are not UTF-8)/g)).toEqual(['host', 'server']);
+  });
+
   test('a foreign Host or Origin is refused, and never reaches the server', async () => {
     const { origin, seen } = await upstream((response) => response.end());
     const { url } = await startHttpTap(['--url', `${origin}/mcp`]);
