@@ -73,3 +73,25 @@ test('a question that was open on Detach is asked again after Resume', async () 
   await saved.connect('session-1');
   await soon(() => saved.state.questions).toHaveLength(1);
 });
+
+test('where the server refuses to replay, a call fails with the cause and notifications start afresh', async () => {
+  const server = await mockHttp({
+    'tools/call': (exchange) => exchange.stream().event(undefined, 'call-1'),
+    GET: ({ headers, status, stream }, n) =>
+      headers['last-event-id'] ? status(400, 'Unknown event') : stream().event(undefined, `get-${n}`),
+  });
+  const saved = await openWorkspace().add(server.settings());
+  await saved.connect();
+  await saved.catalog.toolsListed;
+  const outcome = saved.callTool('one', 'act', '{}');
+  await soon(() => saved.connection.streamable.requestPositions).toHaveLength(1);
+  await soon(() => saved.connection.streamable.lastEventId).toBe('get-1');
+  await saved.connection.detach();
+  await saved.connect('session-1');
+  expect((await outcome).problem).toMatchObject({
+    message: expect.stringContaining('refused to resume'),
+    evidence: expect.stringContaining('Unknown event'),
+    hint: expect.stringContaining('may have taken effect'),
+  });
+  await soon(() => saved.connection.streamable.lastEventId).toMatch(/^get-[34]$/);
+});

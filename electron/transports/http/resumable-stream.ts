@@ -108,7 +108,13 @@ export class ResumableStream {
     for (let attempt = 0; this.wanted;) {
       if (ending.healthy) attempt = 0;
       this.reportEnding(ending);
-      if (this.request && !(this.request.resumable && this.lastEventId)) throw this.unresumable(ending);
+      if (this.request && !(this.request.resumable && this.lastEventId))
+        throw this.unresumable(
+          ending.failure,
+          this.request.resumable
+            ? 'The server gave no event id, so it cannot be resumed.'
+            : 'This revision cannot resume a stream.',
+        );
       if (attempt++ === most) {
         this.update({ state: 'gaveUp' });
         const tried = most === 0 ? 'reconnection is turned off' : `${plural(most, 'reconnection attempt')} failed`;
@@ -143,6 +149,7 @@ export class ResumableStream {
       if (['expired', 'authorization', 'spawn'].includes(asFailure(error).code)) throw error;
       return this.ending(asFailure(error), false);
     }
+    if (reply.failure && reply.status === 400 && this.lastEventId) return this.cannotReplay(reply.failure);
     if (reply.failure && reply.status < 500 && !PASSING_STATUSES.has(reply.status)) throw reply.failure;
     if (reply.failure) return { ...this.ending(reply.failure, false), wait: retryAfter(reply) };
     if (reply.type !== STREAM_TYPE) {
@@ -154,6 +161,18 @@ export class ResumableStream {
     }
     if (resuming) this.tally.reopened();
     return this.read(reply);
+  }
+
+  /** The server refuses the last event's id. A reply is then lost, but notifications can start afresh. */
+  private cannotReplay(failure: Failure): Promise<Ending> {
+    if (this.request) throw this.unresumable(failure, 'The server refused to resume it.');
+    this.note(
+      'not replayed',
+      `${failure.message} Opening it afresh, so events since ${this.lastEventId} are lost`,
+      true,
+    );
+    this.lastEventId = undefined;
+    return this.connect(false);
   }
 
   private async read(reply: HttpReply): Promise<Ending> {
@@ -214,12 +233,9 @@ export class ResumableStream {
     this.dropped = false;
   }
 
-  private unresumable({ failure }: Ending): Failure {
-    const reason = this.request?.resumable
-      ? 'The server gave no event id, so it cannot be resumed.'
-      : 'This revision cannot resume a stream.';
+  private unresumable(failure: Failure | undefined, reason: string): Failure {
     return new Failure('stream', `The ${this.status.label} ended early, without a response. ${reason}`, {
-      evidence: failure?.message,
+      evidence: failure && [failure.message, failure.details.evidence].filter(Boolean).join('\n'),
       hint: 'The request was not sent again, because it may have taken effect. Run it again if that is safe.',
     });
   }
