@@ -19,6 +19,8 @@ const header = (name, value) => ({ additionalHeaders: [{ name, value }] });
 
 async function serveModern(request, response) {
   const { id, method } = JSON.parse(await readText(request));
+  if (method === 'subscriptions/listen')
+    return response.writeHead(200, { 'content-type': 'text/event-stream' }).write(':\n\n');
   const result = method === 'server/discover' ? DISCOVERY : textResult(`${request.httpVersion} ${request.url}`);
   response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
 }
@@ -223,7 +225,10 @@ test('an endpoint that speaks only HTTP/2 works, with TLS and without', async ()
     ['http', http2.createServer(serveModern)],
   ]) {
     const endpoint = `${scheme}://127.0.0.1:${await listenOnLoopback(server)}/mcp`;
-    const { call } = await connectTo({ transport: 'http', endpoint, caFile: path('ca.pem') });
+    const { call, request, entries } = await connectTo({ transport: 'http', endpoint, caFile: path('ca.pem') });
+    // A stream that stays open must not hold up the calls.
+    request('subscriptions/listen').catch(() => {});
+    await expect.poll(() => entries.filter(({ kind }) => kind === 'http-response')).toHaveLength(2);
     expect(await Promise.all([call(), call()])).toEqual(['2.0 /mcp', '2.0 /mcp']);
   }
 });

@@ -91,6 +91,11 @@ export class HttpClient {
     this.authorizer = options.oauth && new Authorizer(options, options.oauth, timeline, machine);
   }
 
+  /** Runs the header commands ahead, so that a slow one is not taken for a silent server. */
+  async prepare(signal: AbortSignal): Promise<void> {
+    if (this.commands) await unlessAborted(this.commands.current(), signal);
+  }
+
   async request(request: HttpRequest): Promise<HttpReply> {
     const { method, message, signal } = request;
     const { authorizer, commands } = this;

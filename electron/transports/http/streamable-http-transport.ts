@@ -82,8 +82,9 @@ export class StreamableHttpTransport implements Transport {
     return this.firstGet.promise;
   }
 
-  async start(receiver: Receiver): Promise<void> {
+  async start(receiver: Receiver, signal?: AbortSignal): Promise<void> {
     this.receiver = receiver;
+    if (signal) await this.client.prepare(signal);
   }
 
   useVersion(version: string): void {
