@@ -87,6 +87,7 @@ export function settingsFromPaste(pasted: string, home = '~'): ProfileSettings {
       hint: 'Import it instead.',
     });
   }
+  if (/^(unix:|npipe:|\\\\\.\\pipe\\)/i.test(line)) return { transport: 'http', endpoint: line };
   const words = splitCommandLine(line, home);
   const [first = ''] = words;
   if (words.length === 1 && /^([a-z][a-z\d+.-]+:\/\/|(localhost|127(\.\d+){3}|\[::1\]):\d+(\/|$))/i.test(first)) {

@@ -10,6 +10,7 @@ import { addressOf } from '../../electron/connections/http-input.ts';
 import { cookiesFor, keepCookies } from '../../electron/transports/http/cookies.ts';
 import { retryAfter } from '../../electron/transports/http/retry-after.ts';
 import { trustedAuthorities } from '../../electron/transports/http/system-trust.ts';
+import { settingsFromPaste } from '../../shared/command-line.ts';
 import { makeCertificates } from '../support/certificates.js';
 import { connectTo, failToConnect, failureOf, planOf, scratchMachine } from '../support/engine.js';
 import { DISCOVERY, listenOnLoopback, mockHttp, mockSse, textResult } from '../support/mock-http.js';
@@ -281,5 +282,8 @@ test.skipIf(process.platform === 'win32').each([
   ['npipe:////./pipe/app', '\\\\.\\pipe\\app', '/mcp'],
 ])('%s is the socket %s and the path %s', (typed, socketPath, path) => {
   const machine = { platform: 'linux', variables: {}, cwd: '/here' };
-  expect(addressOf(typed, machine)).toEqual({ socketPath, endpoint: `http://localhost${path}` });
+  expect(addressOf(settingsFromPaste(typed).endpoint, machine)).toEqual({
+    socketPath,
+    endpoint: `http://localhost${path}`,
+  });
 });
