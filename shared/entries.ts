@@ -63,7 +63,13 @@ export interface EventReport {
   leak?: string[];
   /** A sandbox saw the server do it. The title may then hold the server's words, and the first line is the summary. */
   observed?: true;
+  /** What follows is folded into this event's row, until another event gives its number as `closesFold`. */
+  opensFold?: true;
+  closesFold?: number;
 }
+
+/** The `method` of a stored event that opens a fold. */
+export const FOLD = 'reload';
 
 /** The `note` of a stored event that a sandbox observed. */
 export const OBSERVED = 'sandbox';

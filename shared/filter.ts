@@ -5,7 +5,8 @@ import { Failure, messageOf } from './failure.ts';
 import { parseSize } from './limits.ts';
 import { escapeRegExp } from './spellings.ts';
 
-export const GROUPS = ['messages', 'http', 'stderr', 'events'] as const;
+/** `reloads` stands for the steps of each reload, which are otherwise folded into its row. */
+export const GROUPS = ['messages', 'http', 'stderr', 'events', 'reloads'] as const;
 export type Group = (typeof GROUPS)[number];
 
 export const GROUP_OF_KIND: Record<EntryKind, Group> = {

@@ -8,6 +8,7 @@ import { SCRIPT_REQUESTS, type ScriptResults } from './requests/scripts.ts';
 import { FEATURE_REQUESTS, type FeatureResults } from './requests/features.ts';
 import { HOST_REQUESTS, type HostResults } from './requests/hosts.ts';
 import { TAP_REQUESTS, type TapResults } from './requests/tap.ts';
+import { RELOAD_REQUESTS, type ReloadResults } from './requests/reload.ts';
 import { RESULT_REQUESTS, type ResultResults } from './requests/results.ts';
 import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
 import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
@@ -25,6 +26,7 @@ export const REQUESTS = {
   ...HOST_REQUESTS,
   ...TAP_REQUESTS,
   ...UNDO_REQUESTS,
+  ...RELOAD_REQUESTS,
   ...SCRIPT_REQUESTS,
 };
 
@@ -41,6 +43,7 @@ type Results = ServerResults &
   HostResults &
   TapResults &
   UndoResults &
+  ReloadResults &
   ScriptResults;
 
 export type Output<Name extends Operation> = Name extends keyof Results ? Results[Name] : void;
@@ -56,6 +59,7 @@ interface Changes {
   authorizationChanged: OfServer;
   iconsChanged: OfServer;
   pastRunsChanged: OfServer;
+  reloadChanged: OfServer;
   tasksChanged: OfServer;
   auditsChanged: undefined;
   configsChanged: undefined;

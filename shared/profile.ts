@@ -82,6 +82,13 @@ export const profileSchema = z.object({
   logLevel: text,
   capabilities: z.array(z.string()).optional(),
   roots: z.array(z.string()).optional(),
+
+  /** Restart the server whenever one of its files is saved. */
+  reload: z.boolean().optional(),
+  /** Files, folders and patterns. Without any, the project's source code is watched. */
+  reloadPaths: z.array(z.string()).optional(),
+  /** A shell command that runs before each start, once the user has allowed it. */
+  reloadBuild: text,
 });
 
 export type Profile = z.output<typeof profileSchema>;

@@ -1,5 +1,5 @@
 // Where each entry lies in a capture file, and the few facts that rows and filters need. Bodies stay on disk.
-import { ENTRY_KINDS, type EntryKind } from '../../shared/entries.ts';
+import { ENTRY_KINDS, type EntryKind, FOLD } from '../../shared/entries.ts';
 import type { RowFacts } from '../../shared/filter.ts';
 import { Column } from './column.ts';
 import { HeadReader } from './head-reader.ts';
@@ -17,6 +17,8 @@ const ERROR = 1 << 6;
 /** A reply, shown in the row of its request. */
 const FOLDED = 1 << 7;
 const LEAK = 1 << 8;
+/** A step of a reload, which the reload's own row stands for. */
+const IN_RELOAD = 1 << 9;
 
 /** For some entries, another entry. */
 class Links {
@@ -57,6 +59,8 @@ export class CaptureIndex {
   private readonly roots = new Links();
   private readonly head = new HeadReader();
   private carriedHead = NO_BYTES;
+  /** The event that opened the reload which is under way. */
+  private reload: number | undefined;
   private lastByte: number | undefined;
 
   get count(): number {
@@ -102,6 +106,10 @@ export class CaptureIndex {
     return (this.flags.get(position) & FOLDED) !== 0;
   }
 
+  isInReload(position: number): boolean {
+    return (this.flags.get(position) & IN_RELOAD) !== 0;
+  }
+
   partner(position: number): number | undefined {
     return this.partners.get(position);
   }
@@ -130,7 +138,7 @@ export class CaptureIndex {
 
   facts(position: number): RowFacts {
     const kind = this.kind(position);
-    const asks = kind === 'request' || kind === 'http';
+    const asks = kind === 'request' || kind === 'http' || this.opensReload(position);
     const partner = asks ? this.partner(position) : undefined;
     const own = this.flags.get(position);
     const both = own | (partner === undefined ? 0 : this.flags.get(partner));
@@ -150,6 +158,18 @@ export class CaptureIndex {
       took: partner === undefined ? undefined : this.times.get(partner) - time,
       size: sized ? Math.max(this.sizes.get(position), this.sizes.get(this.reply(position) ?? position)) : undefined,
     };
+  }
+
+  private opensReload(position: number): boolean {
+    return this.kind(position) === 'event' && this.names.all[this.nameIds.get(position)]?.method === FOLD;
+  }
+
+  private placeInReload(position: number, request: number | undefined): void {
+    if (this.opensReload(position)) this.reload = position;
+    else if (this.reload !== undefined) {
+      this.flags.set(position, this.flags.get(position) | IN_RELOAD);
+      if (request === this.reload) this.reload = undefined;
+    }
   }
 
   private carry(more: Buffer): Buffer {
@@ -184,6 +204,7 @@ export class CaptureIndex {
     this.nameIds.push(this.names.idOf(bytes, head.namesStart, head.namesEnd));
     this.flags.push(head.kind | direction | level | (folded ? FOLDED : 0) | (head.leaks ? LEAK : 0));
     this.partners.set(position, request);
+    this.placeInReload(position, request);
     if (request !== undefined) this.partners.set(request, position);
     if (!folded) this.rows++;
     if (head.leaks) this.leaks++;

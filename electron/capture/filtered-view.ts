@@ -154,11 +154,21 @@ export class FilteredView {
     return own | (this.matches.get(index.reply(carrier) ?? carrier) & this.aboutHttp);
   }
 
+  /** A search looks inside a reload, and what went wrong in one is never folded away. */
+  private isFoldedAway(position: number): boolean {
+    const { index } = this.capture;
+    if (!index.isInReload(position) || this.groups.has('reloads') || this.patterns.length > 0) return false;
+    // An event that ends a request, or the reload itself, is told of in that row.
+    const endsAnother = index.root(position) !== position && index.partner(position) !== undefined;
+    const { level, leaks } = index.facts(position);
+    return !leaks && (level === undefined || endsAnother);
+  }
+
   private passes(position: number): boolean {
     const { index } = this.capture;
     if (this.patterns.length > 0 && this.matchesOfRow(position) !== this.wanted) return false;
     if (!this.groups.has(GROUP_OF_KIND[index.kind(position)])) return false;
-    if (this.tests.length === 0) return true;
+    if (this.tests.length === 0) return !this.isFoldedAway(position);
     const facts = index.facts(position);
     return this.tests.every((test) => test(facts));
   }

@@ -6,6 +6,7 @@ import {
   type HttpHalf,
   type Leak,
   type Level,
+  FOLD,
   MALFORMED,
   OBSERVED,
   type Report,
@@ -143,8 +144,9 @@ export class Recorder implements Timeline {
         return this.writeLines({ kind: 'stdout', level: 'warning' }, this.stdout, report.text, 'stray stdout');
       case 'event': {
         const { ends, during, level, leak, title, via } = report;
-        const re = ends === undefined ? undefined : this.requests.end('out', { id: ends })?.n;
+        const re = ends === undefined ? report.closesFold : this.requests.end('out', { id: ends })?.n;
         const under = during === undefined ? undefined : this.requests.ours(during);
+        if (report.opensFold) return this.writeFold(title, report.text);
         if (report.observed) return this.writeObserved({ kind: 'event', under, level }, title, report.text);
         return this.writeText({ kind: 'event', re, under, level, leak }, this.masker.mask(report.text), title, via);
       }
@@ -219,6 +221,11 @@ export class Recorder implements Timeline {
     if (text.length > LONGEST_UNSUMMARIZED) line += `,"summary":${JSON.stringify(toSummary(text))}`;
     if (title !== undefined) line += `,"title":${JSON.stringify(title)}`;
     return this.write(head.kind, `${line},"text":${json}}`);
+  }
+
+  private writeFold(title: string, text: string): number {
+    const fields = `"method":"${FOLD}","title":${this.label(title)},"text":${JSON.stringify(this.masker.mask(text))}`;
+    return this.write('event', `${this.begin({ kind: 'event' })},${fields}}`);
   }
 
   private writeObserved(head: Head, title: string, unmasked: string): number {

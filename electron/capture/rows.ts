@@ -112,7 +112,7 @@ export function readRow(capture: Capture, position: number): Row {
   const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().flatMap((name) => asText(name) ?? []);
   return {
     entry: position,
-    nested: index.root(position) !== position,
+    nested: index.root(position) !== position || index.isInReload(position),
     overHttp: index.kind(position) === 'http' || index.carriers.get(position) !== undefined,
     ...index.facts(position),
     label: own.label,

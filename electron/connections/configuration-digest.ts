@@ -12,7 +12,8 @@ const DIGEST_LENGTH = 32;
 /** Parsing puts the keys in one order. What is left out has no bearing on the server's answers. */
 function settingsOf(profile: Profile): object {
   const unrelated = { id: undefined, name: undefined, origin: undefined, logLevel: undefined };
-  return { ...profileSchema.parse(profile), ...unrelated };
+  const reloading = { reload: undefined, reloadPaths: undefined, reloadBuild: undefined };
+  return { ...profileSchema.parse(profile), ...unrelated, ...reloading };
 }
 
 /** `typed` is the profile that `plan` was made from. */

@@ -5,7 +5,7 @@ import type { Verdict } from '../../shared/environment.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import type { CookieJars } from '../../shared/options.ts';
 import type { ConnectionStatus, StreamStatus } from '../../shared/servers.ts';
-import { type Deferred, deferred } from '../base/waiting.ts';
+import { type Deferred, deferred, waitAtMost } from '../base/waiting.ts';
 import { type Detected, type Opening, openSession, type SavedSession } from '../protocol/open-session.ts';
 import type { Peer } from '../protocol/peer.ts';
 import type { Session } from '../protocol/session.ts';
@@ -16,6 +16,15 @@ import { launchable, type Launchable } from './launch-plan.ts';
 
 /** A renewed session that expires sooner than this is not renewed again, or a broken server would be asked for ever. */
 const SHORTEST_RENEWED_LIFE = 5000;
+
+/** A server that exits at once is waited for, so that its last words come before the next one's first. */
+const PROMPT_EXIT = 15;
+
+/** A start that follows a save. What was detected before is taken to hold. */
+export interface Reload {
+  /** The old process has nothing to write as it exits, so the new one need not wait for it. */
+  overlaps: boolean;
+}
 
 export interface ConnectionListener {
   /** False where nobody would use a fresh session after an expiry. */
@@ -49,7 +58,9 @@ export class Connection {
   private attempt = new AbortController();
   /** Steps run one after another, so a server is gone before the next one starts. */
   private steps: Promise<void> = Promise.resolve();
-  private detected: (Detected & { address: string }) | undefined;
+  detected: (Detected & { address: string }) | undefined;
+  /** Settles once every process that a reload did not wait for is gone. */
+  private overlapped: Promise<unknown> = Promise.resolve();
   private renewedAt = 0;
   /** They last as long as the session, which a balancer may find by them. */
   private cookieJars: CookieJars = new Map();
@@ -77,10 +88,10 @@ export class Connection {
   }
 
   /** Ends any current session first. The outcome is in `status` and `failure`. */
-  connect(plan: Launchable, saved?: SavedSession): Promise<void> {
+  connect(plan: Launchable, saved?: SavedSession, reload?: Reload): Promise<void> {
     this.notice = undefined;
     this.renewedAt = 0;
-    return this.startOver(plan, saved);
+    return this.startOver(plan, saved, reload);
   }
 
   /** A second call while the first is waiting for the server ends it at once. */
@@ -98,7 +109,7 @@ export class Connection {
     if (this.status === 'disconnecting') this.transport?.hurry?.();
     this.notice = undefined;
     return this.enqueue(async () => {
-      const kept = await this.closeSession();
+      const [kept] = await Promise.all([this.closeSession(), this.overlapped]);
       if (!keepCalls) this.dropCalls();
       if (kept || this.status !== 'detached') this.enter(kept ? 'detached' : 'disconnected');
     });
@@ -126,23 +137,47 @@ export class Connection {
       .catch((error: unknown) => this.fail('connection failed', asFailure(error))));
   }
 
-  private startOver(plan: Launchable, saved?: SavedSession): Promise<void> {
+  private startOver(plan: Launchable, saved?: SavedSession, reload?: Reload): Promise<void> {
     return this.enqueue(async (signal) => {
       // Invalid options are refused before a working session is given up.
       if (this.session && plan.issues.length > 0) {
         this.notice = 'The options are invalid, so the running connection was kept.';
         return this.listener.changed?.();
       }
-      if (this.session)
+      if (this.session && !reload)
         noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
       if (this.streamable?.sessionId && this.streamable.sessionId === knownSessionOf(plan))
         this.streamable.ownsSession = false;
+      const open = async (): Promise<void> => (signal.aborted ? undefined : this.open(plan, saved, signal, reload));
+      if (reload?.overlaps && (await this.leaveBehind()))
+        // The new process may need what the old one holds, such as a port.
+        return open().catch(() => this.overlapped.then(open));
       await this.closeSession();
-      if (!signal.aborted) await this.open(plan, saved, signal);
+      await open();
     });
   }
 
-  private async open(plan: Launchable, saved: SavedSession | undefined, signal: AbortSignal): Promise<void> {
+  /** Ends a process without waiting for it. Gives whether it is still there. */
+  private async leaveBehind(): Promise<boolean> {
+    const peer = this.session?.peer;
+    if (peer?.transport.kind !== 'stdio') return false;
+    let gone = false;
+    this.session = undefined;
+    this.enter('disconnecting');
+    const closing = peer.transport.close().then(() => (gone = true));
+    this.overlapped = Promise.allSettled([this.overlapped, closing]).then(() => {});
+    await waitAtMost(PROMPT_EXIT, closing);
+    // Its requests end now, since the next process will use their ids.
+    if (!gone) peer.closed(undefined);
+    return !gone;
+  }
+
+  private async open(
+    plan: Launchable,
+    saved: SavedSession | undefined,
+    signal: AbortSignal,
+    reload?: Reload,
+  ): Promise<void> {
     const known = knownSessionOf(plan);
     if (known === undefined || known !== this.streamable?.sessionId) {
       this.instance = randomUUID();
@@ -153,7 +188,7 @@ export class Connection {
     const { target, options } = launchable(plan);
     const address =
       'http' in target ? `${target.http.transportMode} ${target.http.endpoint} ${target.http.socketPath}` : '';
-    const remembered = this.detected?.address === address ? this.detected : undefined;
+    const remembered = this.detected?.address === address && ('http' in target || reload) ? this.detected : undefined;
     if (known !== this.left?.sessionId)
       this.dropCalls(
         new Failure('closed', 'Another session was started before the reply came.', {

@@ -12,7 +12,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders, type Provenance } from '../secrets/placeholders.ts';
 import { Confinement } from './confinement.ts';
-import { Connection, type ConnectionListener } from './connection.ts';
+import { Connection, type ConnectionListener, type Reload } from './connection.ts';
 import type { Launchable } from './launch-plan.ts';
 
 export const NOWHERE: LineSink = { nextNumber: 0, elapsed: () => 0, append: () => {} };
@@ -61,9 +61,9 @@ export class ServerRun {
   }
 
   /** Ends any current session first. The outcome is in the connection's `status` and `failure`. */
-  connect(plan: Launchable, saved?: SavedSession): Promise<void> {
+  connect(plan: Launchable, saved?: SavedSession, reload?: Reload): Promise<void> {
     this.masker.learn(plan.secrets);
-    return this.connection.connect(plan, saved);
+    return this.connection.connect(plan, saved, reload);
   }
 
   /** Connects, or throws why it could not. The signal ends only the wait. */

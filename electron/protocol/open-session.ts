@@ -93,12 +93,23 @@ function sessionOf(outcome: Session | FailedTrial): Session {
   return outcome;
 }
 
+function noteDetectingAgain(timeline: Timeline): void {
+  noteEvent(timeline, 'detecting again', 'What worked for this server last time does not work now.');
+}
+
 async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session> {
   const start = (skipProbe: boolean): Promise<Session | FailedTrial> =>
     trial(new StdioTransport(stdio, opening.timeline, opening.machine, opening.launcher), skipProbe, opening);
+  const { remembered, options } = opening;
+  if (remembered && !remembered.modern && !options.protocolVersion) {
+    const again = await start(true);
+    if (again instanceof Session || !['rpc', 'protocol'].includes(again.failure.code)) return sessionOf(again);
+    noteDetectingAgain(opening.timeline);
+  }
   const first = await start(false);
   if (
     first instanceof Session ||
+    remembered?.modern ||
     first.failure.code !== 'exited' ||
     !first.negotiation.probeUnanswered ||
     opening.options.protocolVersion
@@ -130,7 +141,7 @@ async function openHttp(given: HttpOptions, opening: Opening): Promise<Session> 
   if (remembered && !remembered.modern && !options.protocolVersion) {
     const again = await (remembered.kind === 'sse' ? trySse() : trial(streamable(), true, opening));
     if (again instanceof Session || !['http', 'rpc', 'protocol'].includes(again.failure.code)) return sessionOf(again);
-    noteEvent(timeline, 'detecting again', 'What worked for this server last time does not work now.');
+    noteDetectingAgain(timeline);
   }
   const first = await trial(streamable(), false, opening);
   const mayBeSse = http.transportMode === 'autoDetect' && options.protocolVersion !== MODERN_REVISION;

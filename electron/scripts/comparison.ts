@@ -1,31 +1,22 @@
 // What changed between two captures of the same calls.
 import { Failure } from '../../shared/failure.ts';
-import { clip, formatCount, oneLine, plural } from '../../shared/format.ts';
-import { type Difference, differences, parsePath } from '../../shared/json-paths.ts';
-import { compactJson, JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
+import { clip, formatCount, plural } from '../../shared/format.ts';
+import { JsonNode, jsonObject } from '../../shared/json.ts';
 import type { ReportDocument, Section } from '../../shared/reports.ts';
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
+import { type Change, changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
 import { isListing, Recording } from '../capture/recording.ts';
 import { describeQuestion } from '../replay/matching.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
-import { comparableAnswer } from './comparable-answer.ts';
+import { comparableAnswer } from '../capture/comparable-answer.ts';
 import { recordedResult, recordedSteps } from './step-marks.ts';
 
 const MOST_ROWS = 200;
-const SHOWN = 160;
 
 interface Answer {
   label: string;
   read: () => JsonNode | undefined;
-}
-
-interface Change {
-  request: string;
-  path: string;
-  /** JSON text. Null on the side that lacks the value. */
-  before: string | null;
-  after: string | null;
 }
 
 function errorAnswer(json: string): JsonNode {
@@ -88,45 +79,6 @@ function serverAnswer({ handshake }: Recording): [string, Answer][] {
   return handshake ? [['server', { label: 'The server', read: () => JsonNode.of(jsonObject(parts)) }]] : [];
 }
 
-function jsonInside(node: JsonNode | undefined): JsonNode | undefined {
-  const text = node?.string ?? '';
-  return /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined ? JsonNode.of(text) : undefined;
-}
-
-/** Goes on into text that holds JSON on both sides. */
-function* deepDifferences(before: JsonNode | undefined, after: JsonNode | undefined, path = ''): Generator<Difference> {
-  for (const difference of differences(before, after, path)) {
-    const [earlier, later] = [jsonInside(difference.before), jsonInside(difference.after)];
-    if (earlier && later) yield* deepDifferences(earlier, later, difference.path);
-    else yield difference;
-  }
-}
-
-function isIgnored(path: string, ignored: string[]): boolean {
-  const spellings = [path, path.replace(/\[\d+\]/g, '[*]')];
-  return ignored.some((start) =>
-    spellings.some((spelling) => spelling.startsWith(start) && /^([.[]|$)/.test(spelling.slice(start.length))),
-  );
-}
-
-/** Masked under its own name, and before it is cut short: either may be what shows it to be a credential. */
-function shownValue(node: JsonNode | undefined, path: string, masker: OutboundMasker): string | null {
-  if (!node) return null;
-  const name = parsePath(path)?.findLast((key) => typeof key === 'string') ?? '';
-  const [masked] = JsonNode.of(masker.maskJson(jsonObject([[name, node.raw]]))).children();
-  return compactJson(masked?.raw ?? 'null');
-}
-
-/** Long values are shown from shortly before where they part. */
-function rowOf({ path, before, after }: Change): string[] {
-  let common = 0;
-  while (before && after && common < before.length && before[common] === after[common]) common++;
-  const from = common > SHOWN / 2 ? common - 30 : 0;
-  const show = (json: string | null): string =>
-    json === null ? '(absent)' : oneLine((from > 0 ? '…' : '') + clip(json.slice(from), SHOWN));
-  return [path || '(the whole answer)', show(before), show(after)];
-}
-
 function compareRecordings(earlier: Recording, later: Recording, ignored: string[]): ReportDocument {
   const steps = [earlier, later].map(stepAnswers);
   const byStep = steps.every((answers) => answers.length > 0);
@@ -148,18 +100,13 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
     if (earlierKey !== undefined) second.set(earlierKey, answer).delete(key);
   }
   const sections: Section[] = [];
-  const changes: Change[][] = [];
+  const changes: (Change & { request: string })[][] = [];
   const masker = new OutboundMasker();
   const all = new Map([...first, ...second]);
   for (const [key, { label }] of all) {
-    const found = [...deepDifferences(first.get(key)?.read(), second.get(key)?.read())]
-      .filter(({ path }) => !isIgnored(path, ignored))
-      .map(({ path, before, after }) => ({
-        request: label,
-        path,
-        before: shownValue(before, path, masker),
-        after: shownValue(after, path, masker),
-      }));
+    const found = changesBetweenAnswers(first.get(key)?.read(), second.get(key)?.read(), ignored, masker).map(
+      (change) => ({ request: label, ...change }),
+    );
     if (found.length === 0) continue;
     changes.push(found);
     const lines = found.length > MOST_ROWS ? [`The first ${MOST_ROWS} of ${plural(found.length, 'difference')}:`] : [];

@@ -13,6 +13,7 @@ import { passwordsIn } from '../secrets/password-fields.ts';
 import { maskedName, secretsOfVariables } from '../storage/profile-texts.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { expectationOf } from './expected-answer.ts';
 import { escapeReferences } from './references.ts';
 import { emptyScript, ScriptDraft } from './script-draft.ts';
 import { bestRehearsal, isTrusted, type LoadedScript, rehearsedKeys, type ScriptLibrary } from './script-library.ts';
@@ -25,6 +26,8 @@ export interface SavedCall extends Copied {
   title: string;
   method: string;
   params: string;
+  /** JSON, without secrets. */
+  expect?: string;
 }
 
 export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['steps'] {
@@ -221,7 +224,7 @@ export class ScriptEditor {
   /** Gives the script's id. */
   async saveCall(
     server: SavedServer,
-    { scriptId, title, method, params: given, ...copied }: SavedCall,
+    { scriptId, title, method, params: given, expect, ...copied }: SavedCall,
   ): Promise<string> {
     const { profile, masker } = server;
     const fault = jsonObjectProblem(given);
@@ -257,11 +260,24 @@ export class ScriptEditor {
       ['server', names.some((other) => other !== name) && JSON.stringify(name)],
       [kind, liftedSubject],
       ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
+      ['expect', expect !== undefined && expect !== '{}' && expect],
     ];
     draft.addStep(jsonObject(members.filter((member): member is [string, string] => member[1] !== false)));
     await this.commit(loaded, draft, lifter);
     await this.show(id);
     return id;
+  }
+
+  /** Makes a script of the calls that are run again on save, which expects their present results. Gives its id. */
+  async saveReruns(server: SavedServer): Promise<string> {
+    const outbound = await this.workspace.outboundMasker();
+    let scriptId: string | undefined;
+    for (const { title, params, answer, failed, ignored } of server.reloading.reruns.settled) {
+      const expect = expectationOf(answer && outbound.maskJson(answer), failed, ignored);
+      scriptId = await this.saveCall(server, { scriptId, title, method: 'tools/call', params, expect });
+    }
+    if (scriptId === undefined) throw new Failure('state', 'No call is marked to be run on save.');
+    return scriptId;
   }
 
   /** Moves one of Porthole's own scripts out, to where git can keep it. */

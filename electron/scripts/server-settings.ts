@@ -23,6 +23,9 @@ const otherOptions = z.strictObject(
     environment: true,
     endpoint: true,
     additionalHeaders: true,
+    reload: true,
+    reloadPaths: true,
+    reloadBuild: true,
   }).shape,
 );
 

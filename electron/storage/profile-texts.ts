@@ -59,7 +59,7 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
     rewrite({ field, transport, text, judge: () => ({ name, findings: findSecrets(name, text) }) });
   const plain = (transport: Slot['transport'], field: string, text: string): string =>
     rewrite({ field, transport, text, judge: () => ({ name: field, findings: findByValue(text) }) });
-  const { environment, clientKeyPassphrase } = profile;
+  const { environment, clientKeyPassphrase, reloadBuild } = profile;
   const variable = (transport: Slot['transport'], name: string, text: string): string =>
     rewrite({
       field: 'environmentVariables',
@@ -83,6 +83,14 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
         judge: () => findInArgument(text, profile.arguments[index - 1]),
       }),
     ),
+    reloadBuild:
+      reloadBuild &&
+      rewrite({
+        field: 'reloadBuild',
+        transport: profile.reload ? profile.transport : undefined,
+        text: reloadBuild,
+        judge: () => ({ name: 'build', findings: findInCommand(reloadBuild) }),
+      }),
     workingDirectory: profile.workingDirectory && plain('stdio', 'workingDirectory', profile.workingDirectory),
     environment: {
       ...environment,

@@ -6,6 +6,7 @@ import type { Notebook } from '../../shared/traffic.ts';
 import { type RemovedItem, UNDO_DAYS } from '../../shared/undo.ts';
 import { readHeader } from '../capture/capture.ts';
 import { auditRecords } from '../storage/audit-records.ts';
+import { reloadRecords } from '../storage/reload-records.ts';
 import { RunHistory } from '../storage/run-history.ts';
 import { snapshotRecords } from '../storage/tool-snapshots.ts';
 import type { UndoEntry, UndoStore } from '../storage/undo-store.ts';
@@ -100,6 +101,7 @@ export class Removals {
     await versions.forget(serverId);
     await secrets.remove(serverId);
     new RunHistory(dataFolder, serverId, notify).remove();
+    reloadRecords(dataFolder, notify).remove(serverId);
     snapshotRecords(dataFolder, notify).remove(serverId);
     auditRecords(dataFolder, notify).remove(serverId);
     for (const session of detached.list()) if (session.serverId === serverId) detached.forget(session.sessionId);

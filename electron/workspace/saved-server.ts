@@ -10,7 +10,7 @@ import type { Stamp } from '../../shared/stamp.ts';
 import { Job } from '../base/job.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
 import { makeCall, promptCall, resourceCall } from '../connections/call.ts';
-import type { Connection } from '../connections/connection.ts';
+import type { Connection, Reload } from '../connections/connection.ts';
 import type { DemoLauncher } from '../connections/demo-launcher.ts';
 import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { environmentDigest, previewPlan, withFaultsOnDisk } from '../connections/preview.ts';
@@ -29,10 +29,11 @@ import type { SecretStore } from '../storage/secret-store.ts';
 import { Calls } from './calls.ts';
 import { Catalog } from './catalog.ts';
 import { Questions } from './questions.ts';
+import { Reloading } from './reloading.ts';
 import { ServerAuthorization } from './server-authorization.ts';
 import { sessionFacts } from './session-facts.ts';
 import { TaskBoard } from './task-board.ts';
-import { Toolbox } from './toolbox.ts';
+import { Toolbox, type ToolCall } from './toolbox.ts';
 import { Stamps } from './stamps.ts';
 
 /** The machine that a server is launched on, and where its environment came from. */
@@ -70,6 +71,7 @@ export class SavedServer {
   /** Work that launches the server by itself, such as an audit. */
   readonly activity: Job<string>;
   readonly authorization: ServerAuthorization;
+  readonly reloading: Reloading;
   private historyTrouble: string | undefined;
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
@@ -101,6 +103,7 @@ export class SavedServer {
     this.activity = new Job(changed);
     this.questions = new Questions(masker, changed);
     this.authorization = new ServerAuthorization(profile.id, services);
+    this.reloading = new Reloading(this, services);
   }
 
   get connection(): Connection | undefined {
@@ -112,6 +115,7 @@ export class SavedServer {
     const plan = await this.plan(profile);
     this.masker.learn(plan.secrets);
     this.stamps.review(profile, plan);
+    void this.reloading.sync();
     const session = this.connection?.session;
     if (!session || !plan.options) return;
     session.changeRoots(plan.options.roots);
@@ -145,7 +149,7 @@ export class SavedServer {
 
   /** With `sessionId`, resumes that session whatever the profile says. */
   async connect(sessionId?: string): Promise<void> {
-    const connecting = (this.connecting = this.launch(sessionId));
+    const connecting = (this.connecting = this.reloading.start(() => this.launch(sessionId)));
     await connecting.finally(() => {
       if (this.connecting === connecting) this.connecting = undefined;
     });
@@ -153,8 +157,8 @@ export class SavedServer {
 
   /** A call that is made while the server is being connected is meant for the new connection, so it waits for it. */
   async whenConnected(callId: string = randomUUID()): Promise<void> {
-    while (this.connecting || this.connection?.status === 'connecting') {
-      const settled = Promise.allSettled([this.connecting, this.connection?.settled]);
+    while (this.connecting || this.reloading.underWay || this.connection?.status === 'connecting') {
+      const settled = Promise.allSettled([this.connecting, this.reloading.underWay, this.connection?.settled]);
       await this.calls.waitFor(
         callId,
         settled.then(() => this.catalog.toolsListed),
@@ -162,7 +166,8 @@ export class SavedServer {
     }
   }
 
-  private async launch(sessionId: string | undefined): Promise<void> {
+  /** Starts the server as it is saved, with no build before it. */
+  async launch(sessionId: string | undefined, reload?: Reload): Promise<void> {
     await this.services.demo.prepare(this.profile);
     const asSaved = await this.plan(this.profile);
     let plan = sessionId === undefined ? asSaved : await this.plan({ ...this.profile, knownSessionId: sessionId });
@@ -171,12 +176,34 @@ export class SavedServer {
     // The capture is named after the server, whose name may hold a secret.
     this.masker.learn(plan.secrets);
     const { run } = await this.recordTo();
-    await run.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved);
+    await run.connect(plan, this.services.detached.find(plan.profile.knownSessionId ?? '')?.saved, reload);
   }
 
-  callTool(callId: string, name: string, toolArguments: string, asTask?: boolean, meta?: string): Promise<CallOutcome> {
+  /** A call that the user makes. */
+  async callTool(
+    callId: string,
+    name: string,
+    toolArguments: string,
+    asTask?: boolean,
+    meta?: string,
+  ): Promise<CallOutcome> {
+    const call = { callId, name, toolArguments, asTask, meta };
+    const outcome = await this.sendToolCall(call);
+    this.reloading.reruns.noteCall(call, outcome);
+    return outcome;
+  }
+
+  sendToolCall(call: ToolCall): Promise<CallOutcome> {
     const { run, capture } = this.connected();
-    return this.toolbox.call(run, capture, { callId, name, toolArguments, asTask, meta });
+    return this.reloading.during(call, () => this.toolbox.call(run, capture, call));
+  }
+
+  /** As this run's capture holds it, masked. */
+  resultOf({ result, path = ['result'] }: CallOutcome): JsonNode | undefined {
+    const capture = this.live?.capture;
+    return result && result.captureId === capture?.id
+      ? capture.bodies.line(result.entry).get('message', ...path)
+      : undefined;
   }
 
   pastOutcome(callId: string): Promise<CallOutcome> {
@@ -240,7 +267,7 @@ export class SavedServer {
   }
 
   async dispose(): Promise<void> {
-    await this.activity.stop();
+    await Promise.all([this.reloading.stop(), this.activity.stop()]);
     await this.live?.run.dispose();
     this.history.flush();
     if (this.live) this.services.captures.finish(this.live.capture.id);

@@ -65,6 +65,11 @@ export class Toolbox {
     return this.parts.tools.items.get(this.parts.masker.mask(name));
   }
 
+  isReadOnly(name: string): boolean {
+    const { annotations } = this.listed(name)?.value ?? {};
+    return isRecord(annotations) && annotations.readOnlyHint === true;
+  }
+
   definition(name: string): string {
     return this.parts.tools.definition(name);
   }

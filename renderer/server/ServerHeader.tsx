@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ServerState, SessionFacts } from '../../shared/servers.ts';
+import { ReloadSwitch } from '../reload/ReloadSwitch.tsx';
 import { Elapsed } from '../ui/Elapsed.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -70,6 +71,7 @@ export function ServerHeader({ server }: { server: ServerState }): ReactNode {
         {(status === 'connecting' || status === 'disconnecting') && <Elapsed since={since} />}
       </span>
       <div className="row grow server-facts">{session && <SessionChips session={session} />}</div>
+      <ReloadSwitch server={server} />
       {connectionActions(server).map((action) => (
         <ActionButton key={action.label} action={action} />
       ))}

@@ -166,7 +166,7 @@ export function metaProblem({ meta }: ToolInput): string | undefined {
   return meta?.trim() ? jsonObjectProblem(meta) : undefined;
 }
 
-export async function showRun(tool: Tool, run: Run): Promise<void> {
+export async function showRun(tool: Pick<Tool, 'serverId' | 'name'>, run: Run): Promise<void> {
   put('runs', keyOf(tool), await withContent(run));
 }
 

@@ -1,10 +1,11 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { OBSERVED } from '../../shared/entries.ts';
+import { FOLD, OBSERVED } from '../../shared/entries.ts';
 import { formatDuration, formatSize } from '../../shared/format.ts';
 import type { Row } from '../../shared/traffic.ts';
 import { Marked } from '../body/Marked.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { toggleGroup, useTraffic } from './traffic-store.ts';
 
 const NOTIFICATIONS = 'notifications/';
 const PROGRESS = 'notifications/progress';
@@ -18,6 +19,26 @@ function Marker({ row: { dir, level, note } }: { row: Row }): ReactNode {
     <span className="traffic-marker" role="img" aria-label={[label, level].filter(Boolean).join(', ') || 'note'}>
       <span className={tone}>{symbol}</span>
       {level && <b className={level}>{level === 'error' ? '✕' : '!'}</b>}
+    </span>
+  );
+}
+
+/** A row holds no buttons, so the keyboard's way to this is the palette. */
+function FoldMarker({ row: { level } }: { row: Row }): ReactNode {
+  const open = useTraffic(({ groups }) => groups.includes('reloads'));
+  return (
+    <span
+      className="traffic-marker"
+      role="img"
+      aria-label={[open ? 'unfolded' : 'folded', level].filter(Boolean).join(', ')}
+      title={`${open ? 'Hide' : 'Show'} the steps of reloads`}
+      onPointerDown={(event) => {
+        event.stopPropagation();
+        toggleGroup('reloads');
+      }}
+    >
+      <span>{open ? '▾' : '▸'}</span>
+      {level && <b className={level}>✕</b>}
     </span>
   );
 }
@@ -80,7 +101,7 @@ export function TrafficRow({ row, from, to }: Props): ReactNode {
   return (
     <div className="traffic-row mono" data-level={leak ? 'error' : level}>
       <span className="dim">{(time / 1000).toFixed(3)}</span>
-      <Marker row={row} />
+      {kind === 'event' && row.method === FOLD ? <FoldMarker row={row} /> : <Marker row={row} />}
       <Label row={row} />
       <span className="traffic-summary">
         {pinned && <Pin size={12} className="accent" role="img" aria-label="pinned" />}

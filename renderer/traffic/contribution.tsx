@@ -32,6 +32,7 @@ function trafficCommands(): Command[] {
   return [
     { title: 'Filter traffic', key: 'f', run: () => document.getElementById(FILTER_BOX_ID)?.focus() },
     { title: following ? 'Stop following new traffic' : 'Follow new traffic', run: () => setFollowing(!following) },
+    { title: 'Show or hide the steps of reloads', run: () => toggleGroup('reloads') },
     ...GROUP_CHOICES.map(({ id, label }) => ({ title: `Show or hide ${label}`, run: () => toggleGroup(id) })),
     ...(captureId ? captureCommands(captureId) : []),
   ].map((command) => ({ ...command, group: 'Traffic' }));

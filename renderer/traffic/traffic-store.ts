@@ -102,6 +102,10 @@ export async function showEntry(captureId: string, number: number): Promise<void
     [query, groups] = ['', [...new Set([...groups, GROUP_OF_KIND[place.kind]])]];
     place = await act('locateEntry', { captureId, query, groups, number });
   }
+  if (place && place.index === undefined) {
+    groups = [...groups, 'reloads'];
+    place = await act('locateEntry', { captureId, query, groups, number });
+  }
   if (place?.index === undefined) return;
   useTraffic.setState({
     query,

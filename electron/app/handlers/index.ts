@@ -7,6 +7,7 @@ import { scriptHandlers } from './scripts.ts';
 import { featureHandlers } from './features.ts';
 import { hostHandlers } from './hosts.ts';
 import { tapHandlers } from './tap.ts';
+import { reloadHandlers } from './reload.ts';
 import { resultHandlers } from './results.ts';
 import { serverHandlers } from './servers.ts';
 import { trafficHandlers } from './traffic.ts';
@@ -24,6 +25,7 @@ export function createHandlers(context: HandlerContext): Handlers {
     ...hostHandlers(context),
     ...tapHandlers(context),
     ...undoHandlers(context),
+    ...reloadHandlers(context),
     ...scriptHandlers(context),
   };
 }

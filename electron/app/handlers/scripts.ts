@@ -5,7 +5,7 @@ import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
 import { readHeader } from '../../capture/capture.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
-import { sendEvent } from '../ipc.ts';
+import { type Handlers, sendEvent } from '../ipc.ts';
 import type { ViewFrames } from '../view-frames.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
@@ -13,7 +13,11 @@ const CAPTURE_FILES = { name: 'Captures', extensions: ['jsonl'] };
 /** What a clicker sends. */
 const CLICKER_KEYS = new Set(['PageDown', 'PageUp', 'Escape']);
 
-export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): HandlersFor<typeof SCRIPT_REQUESTS> {
+export function scriptHandlers({
+  workspace,
+  window,
+  dialogs,
+}: HandlerContext): HandlersFor<typeof SCRIPT_REQUESTS> & Pick<Handlers, 'saveReruns'> {
   const { captures, dataFolder, announce } = workspace.services;
   const { webContents } = window;
   const records = new ScriptRecords(
@@ -53,6 +57,7 @@ export function scriptHandlers({ workspace, window, dialogs }: HandlerContext): 
     editScript: async ({ scriptId, version, edit }) => (await service()).editor.edit(scriptId, version, edit),
     saveCall: async ({ serverId, ...call }) =>
       (await service()).editor.saveCall(await workspace.server(serverId), call),
+    saveReruns: async ({ serverId }) => (await service()).editor.saveReruns(await workspace.server(serverId)),
     async moveScript({ scriptId }) {
       const path = await dialogs.save(`${records.get(scriptId).title ?? 'script'}.porthole.yaml`);
       if (path) (await service()).editor.move(scriptId, path);

@@ -24,8 +24,14 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
       if (fresh) await workspace.save({ ...server.profile, knownSessionId: undefined });
       await server.connect(sessionId);
     },
-    disconnect: async ({ serverId }) => (await workspace.server(serverId)).connection?.disconnect(),
-    detach: async ({ serverId }) => (await workspace.server(serverId)).connection?.detach(),
+    async disconnect({ serverId }) {
+      const { reloading, connection } = await workspace.server(serverId);
+      await Promise.all([reloading.stop(), connection?.disconnect()]);
+    },
+    async detach({ serverId }) {
+      const { reloading, connection } = await workspace.server(serverId);
+      await Promise.all([reloading.stop(), connection?.detach()]);
+    },
     dropStream: async ({ serverId }) => (await workspace.server(serverId)).connection?.transport?.dropStreams?.(),
     retryStreams: async ({ serverId }) => (await workspace.server(serverId)).connection?.streamable?.retryStreams(),
     stopActivity: async ({ serverId }) => (await workspace.server(serverId)).activity.stop(),

@@ -1,7 +1,7 @@
 // An answer without what the protocol itself makes differ from run to run.
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
-import { RELATED_TASK } from '../capture/recorded-task.ts';
+import { RELATED_TASK } from './recorded-task.ts';
 
 const OF_THE_ERA = ['resultType', 'ttlMs', 'cacheScope'];
 const OF_A_TASK = ['taskId', 'createdAt', 'lastUpdatedAt', 'ttl', 'ttlMs', 'pollInterval', 'pollIntervalMs'];
