@@ -164,7 +164,7 @@ class Audit {
       noteEvent(timeline, 'audit finished', messageOf(error));
       throw error;
     } finally {
-      this.trace?.remove();
+      await this.trace?.remove();
       await this.sandbox?.dispose();
     }
   }

@@ -8,7 +8,6 @@ import {
   mkdtempSync,
   openSync,
   readFileSync,
-  rmSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -18,6 +17,7 @@ import { formatSize } from '../../shared/format.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import type { VariableMap } from '../environment/machine.ts';
 import { LineSplitter } from '../base/line-splitter.ts';
+import { guardFolder } from '../process/watchdog.ts';
 import {
   INTACT_FILE,
   MOST_OUTBOUND_BYTES,
@@ -48,6 +48,7 @@ export class Trace {
   /** Whether a limit made it miss something. */
   private incomplete = false;
   readonly folder = mkdtempSync(join(tmpdir(), 'porthole-trace-'));
+  private readonly removeFolder = guardFolder(this.folder);
   private readonly key = randomBytes(16).toString('hex');
   private readonly records: string[] = [];
   private readonly lines = new LineSplitter(
@@ -129,9 +130,9 @@ export class Trace {
     }
   }
 
-  remove(): void {
+  async remove(): Promise<void> {
     closeSync(this.file);
-    rmSync(this.folder, { recursive: true, force: true });
+    await this.removeFolder();
   }
 
   private noteStart({ pid, parent, runtime, script }: Extract<TraceRecord, { kind: 'start' }>): void {

@@ -81,8 +81,9 @@ export async function startProcess(
   machine: Machine,
   options: StartOptions = {},
 ): Promise<StartedProcess> {
-  // Only cmd.exe runs the .cmd files that npx and its like are on Windows.
-  const start = process.platform === 'win32' ? (await import('cross-spawn')).default : spawn;
+  // Only cmd.exe runs the .cmd files that npx and its like are on Windows. cross-spawn would send a Store app there too.
+  const needsShell = process.platform === 'win32' && !/\.(exe|com)$/i.test(launch.executable);
+  const start = needsShell ? (await import('cross-spawn')).default : spawn;
   const spawnOptions = spawnOptionsFor(launch, machine, options);
   const from = Date.now();
   const child = start(launch.executable, launch.arguments, spawnOptions) as ChildProcessWithoutNullStreams;
@@ -114,6 +115,8 @@ export async function startProcess(
     const means = await (leftOrphans
       ? tree.endOrphans({ pid, from, until: await until })
       : tree.end(lingered, () => hurry.aborted));
+    // taskkill may be missing or forbidden.
+    if (lingered && machine.platform === 'win32') child.kill();
     dismissWatchdog();
     return { lingered, means };
   }

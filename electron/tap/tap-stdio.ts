@@ -1,8 +1,11 @@
 // Stands between a host and a stdio server. Bytes are passed on first, and only then shown to the observer.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { waitAtMost } from '../base/waiting.ts';
-import { currentMachine, VariableMap } from '../environment/machine.ts';
+import { resolveExecutable } from '../environment/executable.ts';
+import { currentMachine, type Machine, VariableMap } from '../environment/machine.ts';
 import {
   type Exit,
   type Launcher,
@@ -62,6 +65,19 @@ function asTapped(child: RunningProcess): Tapped {
   return { ...child, release, signal: (name) => void (ENDING_SIGNALS.has(name) && release()) };
 }
 
+/** In the working folder first, as Windows does. Given a missing command, cmd.exe would start and then complain. */
+function findOnWindows(command: string, environment: VariableMap, cwd: string, machine: Machine): string {
+  const searched = VariableMap.from(environment.toRecord(), machine.platform);
+  searched.set('PATH', `.;${environment.get('PATH') ?? ''}`);
+  try {
+    return resolveExecutable(command, searched, cwd, machine);
+  } catch (error) {
+    // A script with a #! line has no extension that Windows knows.
+    if (existsSync(resolve(cwd, command))) return command;
+    throw Object.assign(error as Error, { code: 'ENOENT' });
+  }
+}
+
 /** Resolves once the server has ended and the host has been handed all that it wrote. */
 export async function tapStdio(launch: StdioLaunch, observer: StdioObserver, confined?: Launcher): Promise<Ending> {
   const machine = currentMachine();
@@ -73,8 +89,9 @@ export async function tapStdio(launch: StdioLaunch, observer: StdioObserver, con
     });
   }
   try {
-    const { command: executable, cwd, variables } = launch;
+    const { command, cwd, variables } = launch;
     const environment = VariableMap.from(variables, machine.platform);
+    const executable = machine.platform === 'win32' ? findOnWindows(command, environment, cwd, machine) : command;
     const start = { executable, arguments: launch.arguments, cwd, environment };
     child = confined
       ? asTapped(await confined(start, machine))
