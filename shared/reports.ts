@@ -44,6 +44,8 @@ export interface ReportDocument {
   picture?: Picture;
   /** Set when the examination itself did not finish. */
   incomplete?: boolean;
+  /** The file that stands for the server, for findings that have none of their own. */
+  source?: string;
   sections: Section[];
   findings: ReportFinding[];
   /** What each rule means. */

@@ -12,6 +12,7 @@ import { usageError } from './grammar/command.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { formatOf } from './report-format.ts';
+import { sourceFileOf } from './source-file.ts';
 import { EXIT } from './terminal.ts';
 
 /** An entry's number is of use only in a capture that is kept. */
@@ -62,7 +63,7 @@ export async function audit(context: Context): Promise<number> {
     });
     const linked = capture ? found : withoutEntries(found);
     const report = baseline ? compareAudits(linked, baseline) : linked;
-    await terminal.write(renderDocument(documentOf(report), format));
+    await terminal.write(renderDocument({ ...documentOf(report), source: sourceFileOf(context.invocation) }, format));
     if (flags.sdk && report.least?.state === 'found')
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
     for (const { variable, host } of report.findings.filter(({ answer, known }) => answer === 'open' && !known))

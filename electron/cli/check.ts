@@ -26,6 +26,7 @@ import { usageError } from './grammar/command.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { formatOf } from './report-format.ts';
 import { namesTarget } from './target.ts';
+import { sourceFileOf } from './source-file.ts';
 import { EXIT } from './terminal.ts';
 
 const savedChecks = z.object({
@@ -142,6 +143,6 @@ export async function check(context: Context): Promise<number> {
     ? compareWithBaseline({ findings: report.findings }, { findings: accepted }).findings
     : report.findings;
   const document = checksDocument({ ...report, findings: maskFindings(findings, context.terminal.secrets.mask) });
-  await context.terminal.write(renderDocument(document, format));
+  await context.terminal.write(renderDocument({ ...document, source: sourceFileOf(context.invocation) }, format));
   return status || (document.failed ? EXIT.failed : EXIT.fine);
 }

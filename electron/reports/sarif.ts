@@ -3,11 +3,21 @@ import { pathToFileURL } from 'node:url';
 import packageJson from '../../package.json' with { type: 'json' };
 import type { ReportDocument, ReportFinding } from '../../shared/reports.ts';
 
-function resultOf({ id, rule, level, message, variable, where, file, line, known }: ReportFinding): object {
-  const physicalLocation =
-    file && isAbsolute(file)
-      ? { artifactLocation: { uri: pathToFileURL(file).href }, region: line ? { startLine: line } : undefined }
-      : undefined;
+/** Stands for a server that has no file here, such as one at a URL. */
+const NO_FILE = 'mcp-server';
+
+/** GitHub's code scanning refuses a whole report if one result lacks this. */
+function physicalLocationOf({ file, line }: ReportFinding, source: string | undefined): object {
+  const own = file && isAbsolute(file) ? file : undefined;
+  const path = own ?? source;
+  return {
+    artifactLocation: { uri: path ? pathToFileURL(path).href : NO_FILE },
+    region: { startLine: (own && line) || 1 },
+  };
+}
+
+function resultOf(finding: ReportFinding, source: string | undefined): object {
+  const { id, rule, level, message, variable, where, known } = finding;
   return {
     ruleId: rule,
     level,
@@ -15,7 +25,7 @@ function resultOf({ id, rule, level, message, variable, where, file, line, known
     message: { text: message.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') },
     locations: [
       {
-        physicalLocation,
+        physicalLocation: physicalLocationOf(finding, source),
         logicalLocations: [
           variable ? { name: variable, kind: 'variable' } : { name: where ?? 'server', kind: 'module' },
         ],
@@ -34,7 +44,7 @@ export function toSarif(report: ReportDocument): string {
   const run = {
     tool: { driver: { name: 'Porthole', version: packageJson.version, rules } },
     invocations: [{ executionSuccessful: !report.incomplete }],
-    results: report.findings.map(resultOf),
+    results: report.findings.map((finding) => resultOf(finding, report.source)),
     properties: { report: report.data },
   };
   return JSON.stringify(
