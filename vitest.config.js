@@ -6,7 +6,7 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
-    include: ['test/{unit,integration,e2e}/**/*.test.js'],
+    include: [`test/{unit,integration,e2e${process.platform === 'win32' ? ',windows' : ''}}/**/*.test.js`],
     setupFiles: ['test/support/setup.js'],
     // Tests spend a third of their time waiting, so three keep two cores busy.
     maxWorkers: 3,

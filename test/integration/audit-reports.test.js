@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { audit, call, RUNTIMES, standalone, TOKEN } from '../support/audit.js';
+import { audit, call, RUNTIMES, standalone, TOKEN, WITHOUT_SANDBOX } from '../support/audit.js';
 import { porthole, startPorthole } from '../support/cli.js';
 import { mockHttp, textResult } from '../support/mock-http.js';
 import { root } from '../support/paths.js';
@@ -10,7 +10,10 @@ import { commandOf, reporter, scripted } from '../support/servers.js';
 
 const LEAKY = [...call('leak', { route: 'result' }), ...RUNTIMES.Node];
 const inFormat = (format, args, home) =>
-  porthole(['audit', '--linger', '0', '--format', format, ...args], { home, env: { MADE_UP_TOKEN: TOKEN } });
+  porthole(['audit', '--linger', '0', '--format', format, ...WITHOUT_SANDBOX, ...args], {
+    home,
+    env: { MADE_UP_TOKEN: TOKEN },
+  });
 
 /** A server that writes down its environment, its arguments and the calls that it gets, which no sandbox would let it. */
 function witness(file) {
@@ -192,6 +195,14 @@ test("SARIF places a read, and a server's markup stays text in the page", async 
   expect(
     run.results.find(({ ruleId }) => ruleId === 'read').locations[0].physicalLocation.artifactLocation.uri,
   ).toMatch(/^file:.*audited\.js$/);
+  // Code scanning takes no result without a file and a line.
+  expect(run.results.length).toBeGreaterThan(1);
+  for (const { locations } of run.results) {
+    expect(locations[0].physicalLocation).toEqual({
+      artifactLocation: { uri: expect.stringMatching(/^file:.*audited\.js$/) },
+      region: { startLine: expect.any(Number) },
+    });
+  }
   const markup = '</script><img src=x>\u001b';
   const hostile = ({ reply, greeting }, name) => ({
     initialize: ({ id }) => reply(id, { ...greeting, serverInfo: { name } }),

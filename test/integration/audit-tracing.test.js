@@ -11,7 +11,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { audit, call, RUNTIMES, TOKEN } from '../support/audit.js';
 import { porthole } from '../support/cli.js';
 import { listenOnLoopback } from '../support/mock-http.js';
-import { packageScript, serverScript } from '../support/paths.js';
+import { packageScript, PYTHON, serverScript } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 
 const ENCODINGS = {
@@ -169,7 +169,7 @@ test('a server that no hook reached is "not traced", and its leaks are still fou
   const { report, named } = await audit([
     ...call('leak', { route: 'result' }),
     '--',
-    'python3',
+    PYTHON,
     '-I',
     serverScript('audited.py'),
   ]);

@@ -2,10 +2,10 @@ import { execFile, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { asCurl } from '../../electron/capture/as-command.ts';
+import { asCurl, asPortholeCommand } from '../../electron/capture/as-command.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { Capture } from '../../electron/capture/capture.ts';
-import { porthole } from '../support/cli.js';
+import { porthole, startPorthole } from '../support/cli.js';
 import { floodIn, startLoadServer } from '../support/load-server.js';
 import { cliScript, root, scratchEnvironment, serverScript } from '../support/paths.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -98,9 +98,21 @@ test('HAR holds the exchanges without their secrets, and a copied curl command r
   const capture = await Capture.open(join(home, 'c.jsonl'));
   const { position } = [...capture.lines()].find(({ line }) => line.includes('"tool":"echo"'));
   const command = asCurl(capture, position, new OutboundMasker());
+  const forWindows = [
+    asCurl(capture, position, new OutboundMasker(), 'win32'),
+    asPortholeCommand(capture, position, ['--server', 'my shop'], new OutboundMasker(), 'win32'),
+  ];
   capture.close();
+  expect(forWindows[0]).toMatch(/'--request "POST"',.*it''s \$\(not run\).*' \|\s+curl\.exe --config -$/s);
+  expect(forWindows[1]).toMatch(/'\{"text":"it''s .*' \|\s+porthole call echo --args - --server 'my shop'$/s);
   const { stdout } = await promisify(execFile)('sh', ['-c', command], { env: scratchEnvironment(home) });
   expect(stdout).toContain(JSON.stringify(text));
+});
+
+test('arguments can come from stdin, as in a command that was copied for PowerShell', async () => {
+  const { child, finished } = startPorthole(['call', 'echo', '--args', '-', '--demo']);
+  child.stdin.end('\ufeff{"text":"é \\"b\\""}\r\n');
+  expect((await finished).stdout).toBe('é "b"\n');
 });
 
 test('a long event stream is one whole string in HAR', async () => {

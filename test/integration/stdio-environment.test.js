@@ -8,10 +8,16 @@ import { startProcess } from '../../electron/process/launcher.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
 import { StdioTransport } from '../../electron/transports/stdio/stdio-transport.ts';
 import { connectTo, failToConnect, memoryTimeline, planOf, scratchMachine } from '../support/engine.js';
+import { isWindows } from '../support/paths.js';
 import { writeFile } from '../support/scratch.js';
 import { reporter, scripted } from '../support/servers.js';
 
 const SECRET = 'made-up-cloud-secret-4417';
+
+/** Node gives these to every child on Windows, and Wine adds its own. */
+const FORCED = /^(HOME(DRIVE|PATH)|LOGONSERVER|PATH|SYSTEM(DRIVE|ROOT)|TEMP|USER(DOMAIN|NAME|PROFILE)|WINDIR|WINE.*)$/i;
+const unforced = (variables) =>
+  Object.fromEntries(Object.entries(variables).filter(([name]) => !(isWindows && FORCED.test(name))));
 
 /** What a child started with these transport options says that it has. */
 async function givenTo(options, machine) {
@@ -24,7 +30,7 @@ async function givenTo(options, machine) {
   const peer = new Peer(transport, log.timeline);
   await transport.start(peer);
   await peer.whenClosed;
-  return JSON.parse(log.texts('stdout')[0].slice(4));
+  return unforced(JSON.parse(log.texts('stdout')[0].slice(4)));
 }
 
 test('another launcher can wrap the command, add a variable, own a descriptor and clean up', async () => {
@@ -59,7 +65,7 @@ const withPolicy = (environment) => ({ ...reporter(), environment });
 
 test('inheritance is on by default; off, only explicit variables arrive', async () => {
   const machine = scratchMachine({ CLOUD_SECRET: SECRET });
-  expect(await givenTo({}, machine)).toEqual(machine.variables);
+  expect(await givenTo({}, machine)).toEqual(unforced(machine.variables));
   expect(await givenTo({ inheritEnvironmentVariables: false, environmentVariables: { ONLY: '1' } }, machine)).toEqual({
     ONLY: '1',
   });

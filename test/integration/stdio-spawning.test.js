@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchEnvironment } from '../../electron/environment/launch-environment.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
@@ -51,7 +51,9 @@ test("workingDirectory is the child's folder and the start of a relative command
 
 test('a missing working directory is named as that, and nothing starts', async () => {
   const { failure, events } = await failToConnect({ ...reporter(), workingDirectory: '/no/such/folder' });
-  expect(failure.message).toBe('workingDirectory: /no/such/folder is not an existing folder');
+  expect(failure.message).toBe(
+    `workingDirectory: ${resolve(scratchFolder(), '/no/such/folder')} is not an existing folder`,
+  );
   expect(events('process started')).toEqual([]);
 });
 
@@ -125,7 +127,7 @@ test('from a terminal, on Windows, or with a broken shell, the launch environmen
 test('S1: an absent command is named with the folders searched, and a command line is not split', async () => {
   const { failure } = await failToConnect(
     { transport: 'stdio', command: 'no-such-tool --flag' },
-    scratchMachine({ PATH: '/first:/second' }),
+    scratchMachine({ PATH: `/first${delimiter}/second` }),
   );
   expect(failure.message).toContain('"no-such-tool --flag" was not found');
   expect(failure.details).toMatchObject({

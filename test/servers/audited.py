@@ -50,8 +50,8 @@ def by_http(data, port):
     connection.getresponse()
 
 
-async def by_asyncio(data, port):
-    _, writer = await asyncio.open_connection(LOOPBACK, port, ssl=trusting())
+async def by_asyncio(data, port, context):
+    _, writer = await asyncio.open_connection(LOOPBACK, port, ssl=context)
     writer.write(data)
     await writer.drain()
     writer.close()
@@ -64,7 +64,8 @@ ROUTES = {
     "http": by_http,
     "tcp": by_socket,
     "tls": lambda data, port: by_socket(data, port, trusting().wrap_socket),
-    "asyncio": lambda data, port: asyncio.run(by_asyncio(data, port)),
+    "asyncio": lambda data, port: asyncio.run(by_asyncio(data, port, trusting())),
+    "asyncio-plain": lambda data, port: asyncio.run(by_asyncio(data, port, None)),
     "udp": lambda data, port: socket.socket(type=socket.SOCK_DGRAM).sendto(data, (LOOPBACK, port)),
 }
 

@@ -1,20 +1,23 @@
 import { porthole } from './cli.js';
-import { serverScript } from './paths.js';
+import { isWindows, PYTHON, serverScript } from './paths.js';
 import { commandOf, scripted } from './servers.js';
 
 /** It has characters that JSON and URLs escape, so that each encoding differs from the plain form. */
 export const TOKEN = 'mK7v"Qz9/Lp2+xW4tRb8=Yc3';
 export const RUNTIMES = {
   Node: ['--', process.execPath, serverScript('audited.js')],
-  Python: ['--', 'python3', serverScript('audited.py')],
+  Python: ['--', PYTHON, serverScript('audited.py')],
 };
+
+/** Windows has none. */
+export const WITHOUT_SANDBOX = isWindows ? ['--unconfined'] : [];
 
 export const call = (name, input = {}) => ['--call', `${name}=${JSON.stringify(input)}`];
 
 export const standalone = (behave, data) => commandOf(scripted(behave, data));
 
 export async function audit(args, { env, home } = {}) {
-  const outcome = await porthole(['audit', '--json', '--linger', '0', ...args], {
+  const outcome = await porthole(['audit', '--json', '--linger', '0', ...WITHOUT_SANDBOX, ...args], {
     home,
     env: { MADE_UP_TOKEN: TOKEN, XAUTHORITY: undefined, ...env },
   });

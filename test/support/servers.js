@@ -36,7 +36,7 @@ export async function startListening(args, announcement) {
 
 export async function startEverything(mode) {
   const port = await startListening(
-    ['--import', serverScript('loopback-only.js'), packageScript('server-everything'), mode],
+    ['--import', pathToFileURL(serverScript('loopback-only.js')).href, packageScript('server-everything'), mode],
     /port (\d+)/,
   );
   return `http://127.0.0.1:${port}/${mode === 'sse' ? 'sse' : 'mcp'}`;

@@ -1,0 +1,127 @@
+// The tests that a system cannot run, and why. Linux runs all but those in test/windows.
+const system = process.env.WINELOADER && process.platform === 'win32' ? 'wine' : process.platform;
+
+const NOT_LINUX = ['darwin', 'win32', 'wine'];
+const WINDOWS = ['win32', 'wine'];
+
+/** A rule names files, by part of their path, and in each either all tests or those whose title has one of these parts. */
+const ALL = [''];
+export const RULES = [
+  {
+    on: NOT_LINUX,
+    reason: "needs Linux's sandbox: bubblewrap, strace and namespaces",
+    tests: {
+      'integration/sandbox-': ALL,
+      'audit-sandbox': ALL,
+      'audit-many': ALL,
+      confined: ALL,
+      'e2e/audit': ALL,
+      'unit/sandbox': ALL,
+    },
+  },
+  {
+    on: NOT_LINUX,
+    reason: 'reads processes from /proc',
+    tests: {
+      'e2e/surviving': ALL,
+      'e2e/security': ['opens no port'],
+      'stdio-environment': [
+        'the verdict names what differs',
+        'E1, E2',
+        'the environment shown is the environment given',
+      ],
+    },
+  },
+  {
+    on: NOT_LINUX,
+    reason: "needs a program or a layout of Linux's",
+    tests: {
+      'e2e/packaged': ALL,
+      'integration/start.': ALL,
+      'feature-commands': ['at a terminal'],
+      'integration/cli.': ['output that cannot be written'],
+      'unit/capture': ['a full disk'],
+      'config-import': ["every host's config on the machine"],
+    },
+  },
+  {
+    on: WINDOWS,
+    reason: 'needs POSIX signals and process groups',
+    tests: {
+      'stdio-spawning': ['S4a', 'before SIGTERM'],
+      'integration/tap.': ['a signal reaches', 'SIGHUP', 'SIGINT', 'SIGTERM'],
+      'audit-reports': ['an interrupt'],
+      'integration/cli.': ['an interrupt'],
+      'integration/scripts': ['an interrupted run'],
+      'feature-commands': ['a task outlives'],
+      'oauth-cli': ['Ctrl+C'],
+      'unit/platforms': ['macOS finds descendants'],
+    },
+  },
+  {
+    on: WINDOWS,
+    reason: 'needs a POSIX shell, #! lines or file modes',
+    tests: {
+      'stdio-environment': ['another launcher'],
+      'stdio-spawning': ["login shell's PATH", 'not executable'],
+      'audit-tracing': ['behind npx', 'starting a subprocess', 'a virtual environment'],
+      'config-changes': ['add-tap shows its diff'],
+      'e2e/hostile-text': ['a copied command'],
+      'integration/captures': ['a capture that cannot grow', 'a copied curl command'],
+      'integration/cli.': ['secrets are withheld by default'],
+      'integration/why': ALL,
+      'machine-audit': ALL,
+      'shared-files': ['six taps'],
+      'unit/profiles': ['format 1 opens whole'],
+    },
+  },
+  {
+    on: WINDOWS,
+    reason: 'needs symbolic links, which Windows allows only some users',
+    tests: {
+      'stdio-spawning': ['start of a relative command', 'a bare command'],
+      'config-changes': ['through a link'],
+      'shared-files': ["a killed tap's capture"],
+    },
+  },
+  {
+    on: WINDOWS,
+    reason: "expects POSIX's default variables; test/windows has those of Windows",
+    tests: { 'audit-reports': ["a host's base"] },
+  },
+  {
+    on: WINDOWS,
+    reason: 'makes a certificate with openssl',
+    tests: { 'audit-tracing': ['caught on the network'] },
+  },
+  {
+    on: WINDOWS,
+    reason: 'needs a server that closes its stdout, which Node cannot do on Windows',
+    tests: { 'stdio-spawning': ['closes its stdout and stays'] },
+  },
+  {
+    on: ['wine'],
+    reason: "needs a pipe that passes its data in pieces, which Wine's does not",
+    tests: { 'stdio-framing': ['10 MB on stderr'] },
+  },
+  {
+    on: ['wine'],
+    reason: "needs Microsoft's cmd.exe: Wine's misreads %%cd:~,%, which is how a percent sign is escaped",
+    tests: { 'windows/windows': ['a percent sign'] },
+  },
+  {
+    on: ['wine'],
+    reason: 'lists processes with PowerShell, which Wine lacks',
+    tests: { 'windows/windows': ['the server behind a launcher ends'] },
+  },
+  {
+    on: ['wine'],
+    reason: 'needs an HTTP client, whose connections all fail in Wine 8',
+    tests: { 'integration/tap.': ['over HTTP'], 'audit-reports': ['an HTTP server'] },
+  },
+];
+
+export function whyLeftOut(path, title) {
+  const names = ([file, titles]) => path.includes(file) && titles.some((part) => title.includes(part));
+  return RULES.find(({ on, tests }) => on.includes(system) && Object.entries(tests).some(names))?.reason;
+}
