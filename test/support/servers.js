@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { packageScript, root, scratchEnvironment, serverScript } from './paths.js';
 import { scratchFolder, writeFile } from './scratch.js';
