@@ -1,3 +1,5 @@
+import { mapTexts } from './map-texts.ts';
+
 export type FailureCode =
   /** A server's options are invalid. `issues` names each field. */
   | 'options'
@@ -27,6 +29,14 @@ export interface Issue {
   message: string;
 }
 
+/** A sign-in that may get past a failure. The window shows `advice` and a button in place of the hint. */
+export interface Offer {
+  advice: string;
+  label: string;
+  /** The OAuth settings to add first. */
+  settings: Record<string, string | { name: string; value: string }[]>;
+}
+
 /** A failure as data: what happened, what to try next, and the server's own words. */
 export interface Problem {
   code: FailureCode;
@@ -37,6 +47,7 @@ export interface Problem {
   withheld?: string;
   /** The names of the placeholders whose values the user has to give. */
   unresolved?: string[];
+  offer?: Offer;
 }
 
 export interface RpcErrorBody {
@@ -53,6 +64,7 @@ interface FailureDetails {
   evidence?: string;
   withheld?: string;
   unresolved?: string[];
+  offer?: Offer;
   status?: number;
   /** A time-out of the request itself, rather than of connecting. */
   unanswered?: boolean;
@@ -69,6 +81,16 @@ export class Failure extends Error {
   ) {
     super(message, { cause: details.cause });
   }
+}
+
+/** The details that make an offer: as flags in text, and as a button in the window. */
+export function offering(
+  advice: string,
+  label: string,
+  flags: string,
+  settings: Offer['settings'] = {},
+): FailureDetails {
+  return { hint: `${advice} ${label}: ${flags}`, offer: { advice, label, settings } };
 }
 
 export function asFailure(error: unknown): Failure {
@@ -110,5 +132,6 @@ export function toProblem(error: unknown, mask: (text: string) => string): Probl
     evidence: details.evidence && present(details.evidence),
     withheld: details.withheld,
     unresolved: details.unresolved,
+    offer: details.offer && mapTexts(details.offer, present),
   };
 }

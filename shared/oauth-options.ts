@@ -1,6 +1,14 @@
 // The `oauth` option of the HTTP transports, and its flat form in a saved server.
 import * as z from 'zod';
-import { DEFAULT_CLIENT_NAME, DEFAULT_REDIRECT_URI, GRANTS, NO_SCOPES, type OAuthFlow } from './oauth.ts';
+import {
+  CLIENT_AUTHENTICATIONS,
+  DEFAULT_CLIENT_NAME,
+  DEFAULT_REDIRECT_URI,
+  GRANTS,
+  NO_RESOURCE,
+  NO_SCOPES,
+  type OAuthFlow,
+} from './oauth.ts';
 
 export interface AuthorizationResponse {
   code?: string;
@@ -23,6 +31,9 @@ type CallbackHandler = (
   abandoned: Promise<never>,
 ) => Promise<AuthorizationResponse>;
 
+/** Shows the code until `over` resolves. A rejection gives the sign-in up. `completeUrl` has the code filled in. */
+type DeviceCodeHandler = (prompt: { code: string; url: string; completeUrl?: string }, over: Promise<unknown>) => unknown;
+
 function callback<Type>(): z.ZodOptional<z.ZodCustom<Type, Type>> {
   return z.custom<Type>((value) => typeof value === 'function', 'must be a function').optional();
 }
@@ -32,6 +43,7 @@ const webAddress = z.url({ protocol: /^https?$/, error: 'must be an absolute htt
 const LOOPBACK_REDIRECT = /^http:\/\/(127\.0\.0\.1|\[::1\]|localhost)(:[1-9]\d*)?([/?]|$)/i;
 const NEEDS = {
   authorization_code: [],
+  device_code: [],
   client_credentials: ['clientId'],
   jwt_bearer: ['clientId', 'assertion'],
   enterprise: ['clientId', 'assertion', 'identityProvider'],
@@ -46,6 +58,9 @@ export const oauthOptions = z
     clientId: word,
     clientSecret: word,
     privateKeyFile: word,
+    clientAuthentication: z
+      .enum(CLIENT_AUTHENTICATIONS, `must be one of ${CLIENT_AUTHENTICATIONS.join(', ')}`)
+      .optional(),
     clientMetadataDocumentUri: z
       .string()
       .regex(/^https:\/\/[^\s/?#]+\/[^\s?#][^\s#]*$/, 'must be an https URL with a path')
@@ -63,12 +78,19 @@ export const oauthOptions = z
     scopeSelector: callback<(scopes: string[]) => string[] | undefined>(),
     authServerSelector: callback<(servers: string[]) => string | undefined>(),
     additionalAuthorizationParameters: z.record(z.string(), z.string()).default({}),
+    resource: word,
+    acceptedIssuer: webAddress.optional(),
+    authorizationEndpoint: webAddress.optional(),
+    tokenEndpoint: webAddress.optional(),
+    deviceAuthorizationEndpoint: webAddress.optional(),
+    revocationEndpoint: webAddress.optional(),
     dpop: z.boolean('must be true or false').default(false),
     assertion: word,
     identityProvider: webAddress.optional(),
     identityProviderClientId: word,
     identityProviderClientSecret: word,
     authorizationCallbackHandler: callback<CallbackHandler>(),
+    deviceCodeHandler: callback<DeviceCodeHandler>(),
     tokenCache: z
       .custom<TokenCache>((value) => Object(value).load && Object(value).save, 'must have load and save functions')
       .optional(),
@@ -84,6 +106,11 @@ export const oauthOptions = z
       complain('clientId', 'is required with a client secret or a private key');
     if (options.grant === 'client_credentials' && !options.clientSecret && !options.privateKeyFile)
       complain('clientSecret', 'or a private key is required for the client_credentials grant');
+    const { authorizationEndpoint, deviceAuthorizationEndpoint, revocationEndpoint, resource } = options;
+    if (!options.tokenEndpoint && (authorizationEndpoint || deviceAuthorizationEndpoint || revocationEndpoint))
+      complain('tokenEndpoint', 'is required with any other endpoint');
+    if (resource && resource !== NO_RESOURCE && /\s/.test(resource))
+      complain('resource', `must be one URI, or ${NO_RESOURCE}`);
     if (options.listens && !LOOPBACK_REDIRECT.test(options.redirectUri))
       complain('redirectUri', 'must be an http address on 127.0.0.1, [::1] or localhost, for Porthole to listen on');
     if ('' in options.additionalAuthorizationParameters)
@@ -92,7 +119,10 @@ export const oauthOptions = z
 
 export type OAuthOptions = z.output<typeof oauthOptions>;
 /** What the window or the command line adds to the user's settings. */
-export type OAuthHooks = Pick<OAuthOptions, 'authorizationCallbackHandler' | 'tokenCache' | 'onFlow'>;
+export type OAuthHooks = Pick<
+  OAuthOptions,
+  'authorizationCallbackHandler' | 'deviceCodeHandler' | 'tokenCache' | 'onFlow'
+>;
 
 const typed = z.string().optional();
 
@@ -112,6 +142,13 @@ export const oauthSettings = z.object({
   scopes: typed,
   exactScopes: typed,
   authorizationServer: typed,
+  clientAuthentication: typed,
+  resource: typed,
+  acceptedIssuer: typed,
+  authorizationEndpoint: typed,
+  tokenEndpoint: typed,
+  deviceAuthorizationEndpoint: typed,
+  revocationEndpoint: typed,
   assertion: typed,
   identityProvider: typed,
   identityProviderClientId: typed,
@@ -147,7 +184,8 @@ export function oauthInput(settings: OAuthSettings | undefined, hooks?: OAuthHoo
     authServerSelector:
       authorizationServer &&
       ((servers: string[]) =>
-        servers.find((server) => withoutFinalSlash(server) === withoutFinalSlash(authorizationServer))),
+        servers.find((server) => withoutFinalSlash(server) === withoutFinalSlash(authorizationServer)) ??
+        authorizationServer),
     additionalAuthorizationParameters: Object.fromEntries(
       additionalAuthorizationParameters
         .filter(({ name, value }) => name || value)

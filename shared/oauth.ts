@@ -1,12 +1,21 @@
 // What the engine tells of an authorization, and the choices that the window offers. Free of zod, for the window.
 import { type HeaderList, placeholderFor } from './entries.ts';
 import type { Problem } from './failure.ts';
+import { mapTexts } from './map-texts.ts';
 
 export const DEFAULT_REDIRECT_URI = 'http://127.0.0.1:27184/callback';
 export const DEFAULT_CLIENT_NAME = 'Porthole';
-export const GRANTS = ['authorization_code', 'client_credentials', 'jwt_bearer', 'enterprise'] as const;
+export const GRANTS = ['authorization_code', 'device_code', 'client_credentials', 'jwt_bearer', 'enterprise'] as const;
 /** As `exactScopes`, asks for no scope at all. */
 export const NO_SCOPES = 'none';
+/** As `resource`, leaves that parameter out. */
+export const NO_RESOURCE = 'none';
+export const CLIENT_AUTHENTICATIONS = ['client_secret_basic', 'client_secret_post', 'none'] as const;
+
+/** Whether a grant needs a person, and so lives on refresh tokens. */
+export function asksUser(grant = 'authorization_code'): boolean {
+  return grant === 'authorization_code' || grant === 'device_code';
+}
 
 export const SECRET_SETTINGS = ['clientSecret', 'initialAccessToken', 'assertion', 'identityProviderClientSecret'];
 
@@ -57,10 +66,8 @@ export interface TokenFacts {
 }
 
 export interface SignInPrompt {
-  /** The last connection ended in a 401, with OAuth off. */
-  challenged: boolean;
-  /** The address at which the user is wanted, while a sign-in waits. */
-  waiting?: { url: string; opened: boolean };
+  /** The address at which the user is wanted, while a sign-in waits, and any code to enter there. */
+  waiting?: { url: string; opened: boolean; code?: string };
 }
 
 export interface AuthorizationState {
@@ -80,10 +87,4 @@ export function hideTokens(
     value: placeholderFor(masker.nameOf(token.value) ?? token.name),
   }));
   return mapTexts({ ...facts, tokens }, masker.mask);
-}
-
-export function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
-  return JSON.parse(
-    JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? change(part) : part)),
-  ) as Value;
 }

@@ -2,7 +2,8 @@
 import { Failure } from '../../shared/failure.ts';
 import { oneLine, table } from '../../shared/format.ts';
 import { compactJson, jsonObject, withMembers } from '../../shared/json.ts';
-import { hideTokens, mapTexts, type TokenFacts } from '../../shared/oauth.ts';
+import { mapTexts } from '../../shared/map-texts.ts';
+import { hideTokens, type TokenFacts } from '../../shared/oauth.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { ServerRun } from '../connections/server-run.ts';

@@ -39,6 +39,11 @@ export function terminalOAuthHooks(terminal: Terminal, endpoint: string, machine
       ? tokenFile(dataFolder(machine), endpoint, key, (text) => terminal.note(`warning: ${text}`))
       : undefined,
     onFlow: (flow) => flow.outcome === 'failed' && terminal.note(describeFlow(flow, terminal)),
+    deviceCodeHandler({ code, url, completeUrl }) {
+      const lines = [`To sign in, go to ${url} on any device and enter the code ${code}`];
+      if (completeUrl) lines.push(`Or open ${completeUrl}`);
+      terminal.note(lines.map((line) => oneLine(terminal.shown.mask(line))).join('\n'));
+    },
     async authorizationCallbackHandler(authorizationUrl, redirectUri, abandoned) {
       const { awaitRedirect } = await import('../transports/http/oauth/loopback.ts');
       return awaitRedirect(authorizationUrl, redirectUri, abandoned, () => {

@@ -11,12 +11,16 @@ const MOST_FLOWS = 20;
 export class ServerAuthorization {
   readonly hooks: Required<OAuthHooks>;
   flows: OAuthFlow[] = [];
-  waiting: { url: string; opened: boolean; cancel: () => void } | undefined;
+  waiting: { url: string; opened: boolean; code?: string; cancel: () => void } | undefined;
   /** Set while the user has just asked to sign in. At any other time the browser opens only on request. */
   openAtOnce: ((url: string) => unknown) | undefined;
+  /** The sign-in that the user asked for, which a second click joins. */
+  requested: Promise<void> | undefined;
+  private readonly changed: () => void;
 
   constructor(profileId: string, { secrets, announce }: { secrets: SecretStore; announce: Announce }) {
     const changed = (): void => announce('authorizationChanged', { serverId: profileId });
+    this.changed = changed;
     this.hooks = {
       tokenCache: {
         load: () => secrets.tokensOf(profileId)?.value,
@@ -28,20 +32,36 @@ export class ServerAuthorization {
       },
       authorizationCallbackHandler: async (url, redirectUri, abandoned) => {
         const { awaitRedirect } = await import('../transports/http/oauth/loopback.ts');
-        const byUser = deferred<never>();
-        const cancel = (): void => byUser.reject(new Failure('authorization', 'You cancelled the sign-in.'));
-        try {
-          return await awaitRedirect(url, redirectUri, Promise.race([abandoned, byUser.promise]), () => {
-            this.waiting = { url, opened: this.openAtOnce !== undefined, cancel };
-            this.openAtOnce?.(url);
-            this.openAtOnce = undefined;
-            changed();
-          });
-        } finally {
-          this.waiting = undefined;
-          changed();
-        }
+        return this.waitForUser((show, cancelled) =>
+          awaitRedirect(url, redirectUri, Promise.race([abandoned, cancelled]), () => show(url)),
+        );
       },
+      deviceCodeHandler: ({ code, url, completeUrl }, over) =>
+        this.waitForUser((show, cancelled) => {
+          show(completeUrl ?? url, code);
+          return Promise.race([over, cancelled]);
+        }),
     };
+  }
+
+  private async waitForUser<Value>(
+    wait: (show: (url: string, code?: string) => void, cancelled: Promise<never>) => Promise<Value>,
+  ): Promise<Value> {
+    const byUser = deferred<never>();
+    const cancel = (): void => byUser.reject(new Failure('authorization', 'You cancelled the sign-in.'));
+    const show = (url: string, code?: string): void => {
+      // A code has to be read first, and may be meant for another device.
+      const open = code === undefined ? this.openAtOnce : undefined;
+      this.waiting = { url, code, opened: open !== undefined, cancel };
+      open?.(url);
+      this.openAtOnce = undefined;
+      this.changed();
+    };
+    try {
+      return await wait(show, byUser.promise);
+    } finally {
+      this.waiting = undefined;
+      this.changed();
+    }
   }
 }

@@ -2,7 +2,8 @@
 import type { Timeline } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
-import { type AuthorizationState, hideTokens, mapTexts, type TokenFacts } from '../../shared/oauth.ts';
+import { mapTexts } from '../../shared/map-texts.ts';
+import { type AuthorizationState, hideTokens, type TokenFacts } from '../../shared/oauth.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { Authorizer } from '../transports/http/oauth/authorizer.ts';
 import type { SavedServer } from './saved-server.ts';
@@ -47,7 +48,19 @@ export async function describeAuthorization(workspace: Workspace, server: SavedS
   };
 }
 
-export async function signIn(
+export function signIn(
+  workspace: Workspace,
+  server: SavedServer,
+  openBrowser: (url: string) => unknown,
+): Promise<void> {
+  const { authorization } = server;
+  authorization.requested ??= signInAndConnect(workspace, server, openBrowser).finally(() => {
+    authorization.requested = undefined;
+  });
+  return authorization.requested;
+}
+
+async function signInAndConnect(
   workspace: Workspace,
   server: SavedServer,
   openBrowser: (url: string) => unknown,

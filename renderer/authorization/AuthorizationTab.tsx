@@ -1,5 +1,6 @@
 import './authorization.css';
 import type { ReactNode } from 'react';
+import { asksUser } from '../../shared/oauth.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { Segmented } from '../ui/choices.tsx';
@@ -33,9 +34,7 @@ export function AuthorizationTab({ server }: { server: ServerState }): ReactNode
   const view =
     useAuthorizationView((views) => views[serverId]) ?? (signedIn && flows.length === 0 ? 'tokens' : 'steps');
   const busy = flows.at(-1)?.outcome === 'running';
-  const canRefresh =
-    signedIn !== undefined &&
-    (signedIn.refreshable || (profile.oauth?.grant ?? 'authorization_code') !== 'authorization_code');
+  const canRefresh = signedIn !== undefined && (signedIn.refreshable || !asksUser(profile.oauth?.grant));
 
   function content(): ReactNode {
     if (view === 'settings') return <OAuthSettingsView server={server} />;

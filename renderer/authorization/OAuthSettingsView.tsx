@@ -1,7 +1,7 @@
 import '../options/options.css';
 import type { ReactNode } from 'react';
 import type { OAuthSettings } from '../../shared/oauth-options.ts';
-import { DEFAULT_REDIRECT_URI, oauthFieldName, SECRET_SETTINGS } from '../../shared/oauth.ts';
+import { asksUser, DEFAULT_REDIRECT_URI, oauthFieldName, SECRET_SETTINGS } from '../../shared/oauth.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { applyChange, editDraft, saveDraft, useDraft } from '../options/draft-store.ts';
 import { OptionField, OptionRow, OptionSwitch, PairEditor } from '../options/fields.tsx';
@@ -15,7 +15,7 @@ export function OAuthSettingsView({ server }: { server: ServerState }): ReactNod
   const { profile, faultsOf } = useDraft(server);
   const { id, oauth = {} } = profile;
   const grant = oauth.grant ?? 'authorization_code';
-  const asUser = grant === 'authorization_code';
+  const inBrowser = grant === 'authorization_code';
   const change = (settings: OAuthSettings, complete = true): void =>
     (complete ? applyChange : editDraft)(id, { oauth: { ...oauth, ...settings } });
   const field = (key: TextSetting, children?: ReactNode): ReactNode => (
@@ -41,7 +41,7 @@ export function OAuthSettingsView({ server }: { server: ServerState }): ReactNod
         onChange={(on) => change({ off: on ? undefined : true })}
       />
       {fields('grant', 'clientId', 'clientSecret')}
-      {asUser &&
+      {inBrowser &&
         field(
           'redirectUri',
           <div>
@@ -54,11 +54,11 @@ export function OAuthSettingsView({ server }: { server: ServerState }): ReactNod
             </button>
           </div>,
         )}
-      {field('privateKeyFile')}
+      {fields('privateKeyFile', 'clientAuthentication')}
       {(grant === 'jwt_bearer' || grant === 'enterprise') && field('assertion')}
       {grant === 'enterprise' && fields('identityProvider', 'identityProviderClientId', 'identityProviderClientSecret')}
       <h2>What to ask for</h2>
-      {fields('scopes', 'exactScopes', 'authorizationServer')}
+      {fields('scopes', 'exactScopes', 'resource', 'authorizationServer', 'acceptedIssuer')}
       <OptionSwitch
         name="oauth.dpop"
         label="DPoP"
@@ -66,21 +66,26 @@ export function OAuthSettingsView({ server }: { server: ServerState }): ReactNod
         on={oauth.dpop ?? false}
         onChange={(on) => change({ dpop: on || undefined })}
       />
-      {asUser && (
+      <OptionRow
+        name={PARAMETERS}
+        label="Extra parameters"
+        help="Added to the request that starts the grant, such as audience. They replace none."
+        faults={faultsOf(PARAMETERS)}
+      >
+        <PairEditor
+          noun="parameter"
+          blank={{ name: '', value: '' }}
+          items={oauth.additionalAuthorizationParameters ?? []}
+          onChange={(items, complete) => change({ additionalAuthorizationParameters: items }, complete)}
+        />
+      </OptionRow>
+      <h2>Without metadata</h2>
+      {field('tokenEndpoint')}
+      {inBrowser && field('authorizationEndpoint')}
+      {grant === 'device_code' && field('deviceAuthorizationEndpoint')}
+      {field('revocationEndpoint')}
+      {asksUser(grant) && (
         <>
-          <OptionRow
-            name={PARAMETERS}
-            label="Extra parameters"
-            help="Added to the authorization request. They replace none."
-            faults={faultsOf(PARAMETERS)}
-          >
-            <PairEditor
-              noun="parameter"
-              blank={{ name: '', value: '' }}
-              items={oauth.additionalAuthorizationParameters ?? []}
-              onChange={(items, complete) => change({ additionalAuthorizationParameters: items }, complete)}
-            />
-          </OptionRow>
           <h2>Without a client id</h2>
           {fields('clientMetadataDocumentUri', 'clientName', 'clientUri', 'initialAccessToken', 'applicationType')}
         </>

@@ -3,66 +3,61 @@ import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
 import { Banner } from '../ui/notices.tsx';
-import { act, useApp } from '../workbench/app-store.ts';
-import { showAuthorization, signIn } from './authorization-store.ts';
+import { SafeText } from '../ui/SafeText.tsx';
+import { act } from '../workbench/app-store.ts';
 
+/** Shows while a sign-in waits for the user. */
 export function SignInBanner({ server }: { server: ServerState }): ReactNode {
   const serverId = server.profile.id;
   const version = useChangeCount('authorizationChanged', { serverId });
   const { value: prompt } = useLoaded(`${version} ${server.status} ${server.since}`, () =>
     ask('getSignInPrompt', { serverId }),
   );
-  const tabIsOpen = useApp(({ tabs }) => tabs[serverId] === 'authorization');
-  if (prompt?.waiting) {
-    const { url, opened } = prompt.waiting;
-    const host = <strong>{URL.parse(url)?.host}</strong>;
-    return (
-      <Banner
-        actions={
-          <>
-            <button
-              type="button"
-              className={opened ? undefined : 'primary'}
-              onClick={() => void act('openSignIn', { serverId })}
-            >
-              {opened ? 'Open it again' : 'Open the browser'}
-            </button>
-            <button type="button" onClick={() => void act('copySignInLink', { serverId })}>
-              Copy the link
-            </button>
-            <button type="button" onClick={() => void act('cancelSignIn', { serverId })}>
-              Cancel the sign-in
-            </button>
-          </>
-        }
-      >
-        {opened ? <>Finish signing in at {host}, in your browser.</> : <>To go on, sign in at {host}.</>}
-      </Banner>
-    );
-  }
-  if (tabIsOpen || server.status !== 'failed') return null;
-  if (server.problem?.code === 'authorization')
-    return (
-      <Banner
-        actions={
-          <button type="button" onClick={() => showAuthorization(serverId, 'steps')}>
-            Show the steps
-          </button>
-        }
-      >
-        Each step of the sign-in was recorded, with its HTTP exchange.
-      </Banner>
-    );
-  if (!prompt?.challenged) return null;
+  if (!prompt?.waiting) return null;
+  const { url, opened, code } = prompt.waiting;
+  const { host, origin = '', pathname = '' } = URL.parse(url) ?? {};
   return (
     <Banner
       actions={
-        <button type="button" className="primary" onClick={() => void signIn(serverId)}>
-          Sign in
-        </button>
+        <>
+          {code && (
+            <button type="button" onClick={() => void act('copyText', { text: code })}>
+              Copy the code
+            </button>
+          )}
+          <button
+            type="button"
+            className={opened ? undefined : 'primary'}
+            onClick={() => void act('openSignIn', { serverId })}
+          >
+            {opened ? 'Open it again' : 'Open the browser'}
+          </button>
+          <button type="button" onClick={() => void act('copySignInLink', { serverId })}>
+            Copy the link
+          </button>
+          <button type="button" onClick={() => void act('cancelSignIn', { serverId })}>
+            Cancel the sign-in
+          </button>
+        </>
       }
     >
-      If this server uses OAuth, Porthole can sign you in through your browser.
+      {code ? (
+        <>
+          Enter{' '}
+          <strong className="mono">
+            <SafeText text={code} />
+          </strong>{' '}
+          at <strong className="wrapped">{origin + pathname}</strong>, on any device.
+        </>
+      ) : opened ? (
+        <>
+          Finish signing in at <strong>{host}</strong>, in your browser.
+        </>
+      ) : (
+        <>
+          To go on, sign in at <strong>{host}</strong>.
+        </>
+      )}
     </Banner>
   );
 }

@@ -1,12 +1,9 @@
-import type { ServerState } from '../../shared/servers.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import type { Contribution } from '../workbench/contribution.ts';
-import { runFlow, showAuthorization, usesOAuth } from './authorization-store.ts';
+import { canSignIn, runFlow, showAuthorization, takeOffer, usesOAuth } from './authorization-store.ts';
 import { SignInBanner } from './SignInBanner.tsx';
 
 const AuthorizationTab = onDemand(async () => ({ default: (await import('./AuthorizationTab.tsx')).AuthorizationTab }));
-
-const canSignIn = ({ profile }: ServerState): boolean => profile.transport === 'http' && !profile.demo;
 
 export const contribution: Contribution = {
   tabs: [
@@ -14,20 +11,25 @@ export const contribution: Contribution = {
       id: 'authorization',
       label: 'Authorization',
       rank: 55,
-      appliesTo: canSignIn,
+      appliesTo: ({ profile }) => canSignIn(profile),
       View: AuthorizationTab,
     },
   ],
-  ServerBanner: ({ server }) => canSignIn(server) && <SignInBanner key={server.profile.id} server={server} />,
+  ServerBanner: ({ server }) => canSignIn(server.profile) && <SignInBanner key={server.profile.id} server={server} />,
   commands(server) {
-    if (!server || !canSignIn(server)) return [];
+    if (!server || !canSignIn(server.profile)) return [];
     const { id } = server.profile;
     const signedIn = [
       { title: 'Refresh the access token', run: () => runFlow(id, 'refreshTokens') },
       { title: 'Show the tokens', run: () => showAuthorization(id, 'tokens') },
       { title: 'Sign out', run: () => runFlow(id, 'signOut') },
     ];
+    const offer = server.problem?.offer;
     return [
+      ...(offer && Object.keys(offer.settings).length > 0
+        ? [{ title: offer.label, run: () => takeOffer(id, offer) }]
+        : []),
+      { title: 'Sign in with a device code', run: () => takeOffer(id, { settings: { grant: 'device_code' } }) },
       { title: 'Sign in with OAuth', run: () => runFlow(id, 'signIn') },
       { title: 'Edit the OAuth settings', run: () => showAuthorization(id, 'settings') },
       ...(usesOAuth(server.profile) ? signedIn : []),

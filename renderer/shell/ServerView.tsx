@@ -1,6 +1,8 @@
 import '../server/server.css';
 import { type ReactNode, useMemo } from 'react';
+import type { Offer } from '../../shared/failure.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { canSignIn, takeOffer } from '../authorization/authorization-store.ts';
 import { usePreviewLoader } from '../options/draft-store.ts';
 import { EditBanners, ServerBanners } from '../server/ServerBanners.tsx';
 import { ServerDialogs } from '../server/ServerDialogs.tsx';
@@ -11,6 +13,7 @@ import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
+import { OfferTaker } from '../ui/notices.tsx';
 import { FillButton, Pane, Split } from '../ui/panes.tsx';
 import { Revealer } from '../ui/SafeText.tsx';
 import { act, showServer, useApp } from '../workbench/app-store.ts';
@@ -29,41 +32,47 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
     () => (connected ? (name: string) => act('revealSecret', { serverId, name }) : undefined),
     [connected, serverId],
   );
+  const signsIn = canSignIn(server.profile);
+  const take = useMemo(() => (signsIn ? (offer: Offer) => takeOffer(serverId, offer) : undefined), [signsIn, serverId]);
   return (
     <Revealer value={reveal}>
-      <Split name="server" vertical sizes={['60%', undefined]}>
-        <Pane name="Server">
-          <ServerHeader server={server} />
-          <div className="server-tabs ruled">
-            <Tabs
-              label="Server"
-              chosen={tab}
-              choices={tabs.map(({ id, label, Badge }) => ({
-                id,
-                label: (
-                  <>
-                    {label}
-                    {Badge && <Badge server={server} />}
-                  </>
-                ),
-              }))}
-              onChoose={(id) => showServer(serverId, id)}
-            />
-            <FillButton pane="Server" />
-          </div>
-          <ServerBanners server={server} tab={tab} />
-          {CONTRIBUTIONS.map(({ ServerBanner }, index) => ServerBanner && <ServerBanner key={index} server={server} />)}
-          <div className="column grow" role="tabpanel">
-            <Guarded key={tab}>
-              <ToolAddons value={TOOL_ADDONS}>{View && <View server={server} />}</ToolAddons>
-            </Guarded>
-          </div>
-          <EditBanners server={server} />
-        </Pane>
-        {!folded && <Traffic key={server.captureId} captureId={server.captureId} />}
-      </Split>
-      {foldsTraffic && <FoldedTraffic captureId={server.captureId} />}
-      <ServerDialogs server={server} />
+      <OfferTaker value={take}>
+        <Split name="server" vertical sizes={['60%', undefined]}>
+          <Pane name="Server">
+            <ServerHeader server={server} />
+            <div className="server-tabs ruled">
+              <Tabs
+                label="Server"
+                chosen={tab}
+                choices={tabs.map(({ id, label, Badge }) => ({
+                  id,
+                  label: (
+                    <>
+                      {label}
+                      {Badge && <Badge server={server} />}
+                    </>
+                  ),
+                }))}
+                onChoose={(id) => showServer(serverId, id)}
+              />
+              <FillButton pane="Server" />
+            </div>
+            <ServerBanners server={server} tab={tab} />
+            {CONTRIBUTIONS.map(
+              ({ ServerBanner }, index) => ServerBanner && <ServerBanner key={index} server={server} />,
+            )}
+            <div className="column grow" role="tabpanel">
+              <Guarded key={tab}>
+                <ToolAddons value={TOOL_ADDONS}>{View && <View server={server} />}</ToolAddons>
+              </Guarded>
+            </div>
+            <EditBanners server={server} />
+          </Pane>
+          {!folded && <Traffic key={server.captureId} captureId={server.captureId} />}
+        </Split>
+        {foldsTraffic && <FoldedTraffic captureId={server.captureId} />}
+        <ServerDialogs server={server} />
+      </OfferTaker>
     </Revealer>
   );
 }

@@ -1,8 +1,13 @@
-import type { ReactNode } from 'react';
-import type { Problem } from '../../shared/failure.ts';
+import { createContext, type ReactNode, use } from 'react';
+import type { Offer, Problem } from '../../shared/failure.ts';
 import { SafeText } from './SafeText.tsx';
 
+/** Acts on what a problem offers, where there is a server to act on. */
+export const OfferTaker = createContext<((offer: Offer) => unknown) | undefined>(undefined);
+
 export function ProblemView({ problem }: { problem: Problem }): ReactNode {
+  const take = use(OfferTaker);
+  const offer = take && problem.offer;
   return (
     <div className="stack problem" role="alert">
       <strong className="error wrapped">
@@ -10,8 +15,15 @@ export function ProblemView({ problem }: { problem: Problem }): ReactNode {
       </strong>
       {problem.hint && (
         <p className="wrapped">
-          <SafeText text={problem.hint} />
+          <SafeText text={offer?.advice ?? problem.hint} />
         </p>
+      )}
+      {offer && (
+        <div>
+          <button type="button" className="primary" onClick={() => take(offer)}>
+            {offer.label}
+          </button>
+        </div>
       )}
       {problem.evidence && (
         <pre>

@@ -33,7 +33,7 @@ test('from a 401 to signed in, a refresh, a step-up and a sign-out, with no toke
   const redirectUri = await freeRedirectUri();
   const ui = await openWithBrowser([]);
   await ui.add(world.endpoint);
-  await expectSoon(ui.page.getByText('If this server uses OAuth')).toBeVisible();
+  await expectSoon(ui.page.getByRole('button', { name: 'Sign in with OAuth' })).toBeVisible();
   await ui.tab('Authorization');
   await ui.signedIn('OAuth is off');
   await ui.press('Settings');
@@ -95,7 +95,7 @@ test('A4: a failed step says why, a wait can be cancelled, and an entered client
   const world = await startOAuth({ metadata: { registration_endpoint: undefined }, clients: { mine: { secret } } });
   const redirectUri = await freeRedirectUri();
   const ui = await openWithBrowser(['open', '--url', world.endpoint, '--redirect-uri', redirectUri]);
-  await ui.press('Show the steps');
+  await ui.press('See the steps');
   await expectSoon(ui.step).toContainText(`Register a client there with the redirect URI ${redirectUri}`);
   await expectAccessible(ui);
   await ui.press('Edit the settings');

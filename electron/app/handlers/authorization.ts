@@ -17,11 +17,14 @@ export function authorizationHandlers({ workspace }: HandlerContext): HandlersFo
     getAuthorization: async ({ serverId }) =>
       (await signingIn()).describeAuthorization(workspace, await workspace.server(serverId)),
     async getSignInPrompt({ serverId }) {
-      const { connection, authorization, masker } = await workspace.server(serverId);
+      const { authorization, masker } = await workspace.server(serverId);
       const { waiting } = authorization;
       return {
-        challenged: connection?.failure?.details.status === 401 && connection.failure.code !== 'authorization',
-        waiting: waiting && { url: masker.mask(waiting.url), opened: waiting.opened },
+        waiting: waiting && {
+          url: masker.mask(waiting.url),
+          opened: waiting.opened,
+          code: waiting.code && masker.mask(waiting.code),
+        },
       };
     },
     signIn: async ({ serverId }) =>

@@ -1,4 +1,11 @@
-import { DEFAULT_CLIENT_NAME, DEFAULT_REDIRECT_URI, GRANTS, NO_SCOPES } from '../../../shared/oauth.ts';
+import {
+  CLIENT_AUTHENTICATIONS,
+  DEFAULT_CLIENT_NAME,
+  DEFAULT_REDIRECT_URI,
+  GRANTS,
+  NO_RESOURCE,
+  NO_SCOPES,
+} from '../../../shared/oauth.ts';
 import { type Command, exactly } from './command.ts';
 import { toggle, value, values } from './flag.ts';
 import { asPath, authorizationParameters, oauthOption, withOAuth } from './settings.ts';
@@ -10,6 +17,9 @@ export const OAUTH_FLAGS = {
   'client-secret': value('SECRET', "that client's secret", { sets: oauthOption('clientSecret') }),
   'private-key': value('FILE', 'sign for that client with a PEM key, in place of a secret', {
     sets: oauthOption('privateKeyFile', asPath),
+  }),
+  'client-auth': value('METHOD', `how to send the secret: ${CLIENT_AUTHENTICATIONS.join(', ')}`, {
+    sets: oauthOption('clientAuthentication'),
   }),
   'client-metadata': value('URL', 'a client ID metadata document', { sets: oauthOption('clientMetadataDocumentUri') }),
   'client-name': value('NAME', `the name to register a client under (${DEFAULT_CLIENT_NAME})`, {
@@ -27,12 +37,26 @@ export const OAUTH_FLAGS = {
   'exact-scopes': value(`'A B'|${NO_SCOPES}`, 'scopes to ask for whatever it names', {
     sets: oauthOption('exactScopes'),
   }),
-  'auth-server': value('URL', 'which of its authorization servers (the first)', {
+  'auth-server': value('URL', 'its authorization server (the first that it names)', {
     sets: oauthOption('authorizationServer'),
   }),
-  'auth-param': values('NAME=VALUE', 'add to the authorization request', { sets: authorizationParameters }),
+  'auth-param': values('NAME=VALUE', 'add to the request that starts any grant', { sets: authorizationParameters }),
+  'oauth-resource': value(`URI|${NO_RESOURCE}`, 'the resource to ask for (as its metadata says)', {
+    sets: oauthOption('resource'),
+  }),
+  'accept-issuer': value('URL', 'an issuer that differs from the address of its metadata', {
+    sets: oauthOption('acceptedIssuer'),
+  }),
+  'token-endpoint': value('URL', 'use this and the next three in place of metadata', {
+    sets: oauthOption('tokenEndpoint'),
+  }),
+  'authorization-endpoint': value('URL', 'where the browser goes', { sets: oauthOption('authorizationEndpoint') }),
+  'device-endpoint': value('URL', 'where a device code comes from', {
+    sets: oauthOption('deviceAuthorizationEndpoint'),
+  }),
+  'revocation-endpoint': value('URL', 'where logout revokes the tokens', { sets: oauthOption('revocationEndpoint') }),
   dpop: toggle('bind the tokens to a key', { sets: { apply: (profile) => withOAuth(profile, { dpop: true }) } }),
-  grant: value(GRANTS.join('|'), `how to get the tokens (${GRANTS[0]})`, { sets: oauthOption('grant') }),
+  grant: value('GRANT', `${GRANTS[0]} (the default), ${GRANTS.slice(1).join(', ')}`, { sets: oauthOption('grant') }),
   assertion: value('JWT', 'for jwt_bearer; for enterprise, your ID token', { sets: oauthOption('assertion') }),
   idp: value('URL', 'the identity provider, for enterprise', { sets: oauthOption('identityProvider') }),
   'idp-client-id': value('ID', 'your client at that provider', { sets: oauthOption('identityProviderClientId') }),

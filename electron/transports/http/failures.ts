@@ -1,14 +1,13 @@
 // HTTP and network errors in plain words.
 import { STATUS_CODES } from 'node:http';
 import type { HeaderList } from '../../../shared/entries.ts';
-import { Failure, messageOf } from '../../../shared/failure.ts';
+import { Failure, messageOf, offering } from '../../../shared/failure.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { mediaTypeIn } from './reading.ts';
 import { retryAfter } from './retry-after.ts';
 import { explainPage } from './web-pages.ts';
 
 const STATUS_HINTS: Record<number, string> = {
-  401: 'The server wants credentials. Sign in with OAuth (--oauth), or add an Authorization header or the one that its documentation names.',
   403: 'The server refused these credentials, or this origin.',
   404: 'Check the path of the URL. It often ends in /mcp or /sse.',
   405: 'This address does not take that method. Check the path and the transport mode.',
@@ -20,6 +19,9 @@ const STATUS_HINTS: Record<number, string> = {
   503: 'The server, or a gateway in front of it, is not taking requests. Try again later.',
   504: 'A gateway gave up waiting for the server. The request may still have taken effect.',
 };
+
+const SIGN_IN_ADVICE =
+  'The server wants credentials. If it takes a key, add an Authorization header or the one that its documentation names.';
 
 const NETWORK_HINTS: [code: RegExp, hint: string][] = [
   [/^ECONNREFUSED$/, 'Nothing listens there. Check that it is running, and the port.'],
@@ -141,6 +143,8 @@ export function statusFailure(
       status,
       evidence: body,
       hint: [page, waitAdvice(reply) ?? forgotten ?? usual].filter(Boolean).join(' ') || undefined,
+      ...(status === 401 &&
+        offering([page, SIGN_IN_ADVICE].filter(Boolean).join(' '), 'Sign in with OAuth', '--oauth')),
     },
   );
 }

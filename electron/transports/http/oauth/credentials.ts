@@ -90,9 +90,10 @@ export function issuedIn(text: string | undefined): IssuedToken[] {
 
 /** Credentials serve one address and one client, so an edit cannot send them somewhere new. */
 export function bindingOf(endpoint: string, options: OAuthOptions): string {
-  const { grant, clientId, clientMetadataDocumentUri, redirectUri, dpop } = options;
+  const { grant, clientId, clientMetadataDocumentUri, redirectUri, dpop, tokenEndpoint } = options;
+  const parts = [endpoint, grant, clientId, clientMetadataDocumentUri, redirectUri, dpop];
   return createHash('sha256')
-    .update(JSON.stringify([endpoint, grant, clientId, clientMetadataDocumentUri, redirectUri, dpop]))
+    .update(JSON.stringify(tokenEndpoint ? [...parts, tokenEndpoint] : parts))
     .digest('hex');
 }
 

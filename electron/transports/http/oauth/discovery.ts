@@ -1,27 +1,28 @@
 // From an endpoint to its authorization server, and the scopes to ask that for.
 import {
-  type AuthorizationServerMetadata,
   checkResourceAllowed,
-  discoverAuthorizationServerMetadata,
   discoverOAuthProtectedResourceMetadata,
   type OAuthProtectedResourceMetadata,
 } from '@modelcontextprotocol/client';
+import { warn } from '../../../../shared/entries.ts';
 import { Failure } from '../../../../shared/failure.ts';
 import type { OAuthOptions } from '../../../../shared/oauth-options.ts';
+import { asksUser } from '../../../../shared/oauth.ts';
 import { explain, refusal } from './explain.ts';
 import type { FlowLog, FlowSetting } from './flow-log.ts';
+import { enteredServer, findMetadata, fixedEndpoints, sameButForSlash, type ServerMetadata } from './metadata.ts';
+import { documentFetch } from './requests.ts';
 
 export interface Discovered {
-  /** As the server wrote it. */
-  server: string;
+  /** Whom the credentials belong to. Never an issuer that the user only accepted, which any server could claim. */
   issuer: string;
-  /** Both are absent for a server of revision 2025-03-26, whose endpoints are at fixed paths. */
+  /** Absent for a server of revision 2025-03-26. */
   resource?: OAuthProtectedResourceMetadata;
-  metadata?: AuthorizationServerMetadata;
+  metadata: ServerMetadata;
 }
 
 async function findResource(log: FlowLog, endpoint: URL, named: string | undefined): Promise<Discovered['resource']> {
-  const fetch = log.fetchAs('Resource metadata');
+  const fetch = documentFetch(log, 'Resource metadata');
   for (const resourceMetadataUrl of new Set([URL.parse(named ?? '-')?.href, undefined])) {
     try {
       return await discoverOAuthProtectedResourceMetadata(endpoint, { resourceMetadataUrl }, fetch);
@@ -36,7 +37,7 @@ async function findResource(log: FlowLog, endpoint: URL, named: string | undefin
 
 export async function discover(
   log: FlowLog,
-  { endpoint, options }: FlowSetting,
+  { endpoint, options, timeline }: FlowSetting,
   resourceMetadata: string | undefined,
 ): Promise<Discovered> {
   const resource = await findResource(log, endpoint, resourceMetadata);
@@ -47,20 +48,36 @@ export async function discover(
       `The metadata is for the resource ${resource.resource}, not for ${endpoint.href}.`,
       'A token would be for another server. Connect to that address, or mend "resource" in the metadata. Behind a proxy it must be the public address.',
     );
-  const offered = resource?.authorization_servers?.length ? resource.authorization_servers : [`${endpoint.origin}/`];
+  const entered = enteredServer(options);
+  if (entered) return { ...entered, resource };
+  const named = resource?.authorization_servers ?? [];
+  const offered = named.length > 0 ? named : [`${endpoint.origin}/`];
   const server = options.authServerSelector ? options.authServerSelector(offered) : offered[0];
-  if (server === undefined || !offered.includes(server))
+  if (server === undefined || !URL.canParse(server) || (named.length > 0 && !named.includes(server)))
     throw refusal(
-      'The authorization server that you chose is not one that the server names.',
+      options.authServerSelector
+        ? 'The authorization server that you chose is not one that the server names.'
+        : 'The authorization server that the server names is not a URL.',
       `It names ${offered.join(', ')}.`,
     );
-  const metadata = await discoverAuthorizationServerMetadata(server, { fetchFn: log.fetchAs('Server metadata') });
-  if (resource && !metadata)
+  const metadata = await findMetadata(log, server, options.acceptedIssuer);
+  if (!metadata && (resource || server !== offered[0]))
     throw refusal(
       `The authorization server ${server} publishes no metadata at any of the usual addresses.`,
-      '"authorization_servers" in the resource metadata must hold its issuer, with any path such as /realms/NAME.',
+      '"authorization_servers" in the resource metadata must hold its issuer, with any path such as /realms/NAME. If it has no metadata, give its endpoints (--authorization-endpoint, --token-endpoint).',
     );
-  return { server, issuer: metadata?.issuer ?? server, resource, metadata };
+  const issuer = metadata?.issuer ?? server;
+  if (named.includes(server) && server !== issuer && server !== `${issuer}/`)
+    warn(
+      timeline,
+      'authorization',
+      `The server names ${server}, whose issuer is ${issuer}. Other hosts may refuse that.`,
+    );
+  return {
+    issuer: sameButForSlash(issuer, server) ? issuer : server,
+    resource,
+    metadata: metadata ?? fixedEndpoints(server),
+  };
 }
 
 export function chooseScopes(
@@ -71,7 +88,7 @@ export function chooseScopes(
 ): string[] {
   const wanted =
     [challenged, earlier, resource?.scopes_supported ?? []].find((list) => list.length > 0) ?? options.scopes;
-  const offline = options.grant === 'authorization_code' && metadata?.scopes_supported?.includes('offline_access');
+  const offline = asksUser(options.grant) && metadata.scopes_supported?.includes('offline_access');
   const scopes = [...new Set([...earlier, ...wanted, ...(offline ? ['offline_access'] : [])])];
   return options.scopeSelector ? (options.scopeSelector(scopes) ?? []) : scopes;
 }

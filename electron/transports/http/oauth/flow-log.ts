@@ -15,9 +15,11 @@ import { checkAddress } from './addresses.ts';
 import { explain } from './explain.ts';
 
 const LARGEST_ANSWER = 1_000_000;
-const ISSUED = 'access_token|refresh_token|id_token|client_secret|registration_access_token';
+const ISSUED = 'access_token|refresh_token|id_token|client_secret|registration_access_token|device_code';
 // By pattern rather than by parsing, so that a token is found in a broken or a form-encoded answer too.
 const ISSUED_SECRET = new RegExp(String.raw`\b(${ISSUED})(?:"\s*:\s*"((?:[^"\\]|\\.)+)|=([^&\s"]+))`, 'g');
+/** A poll for a device's tokens is refused until the user has answered, which is no fault. */
+const STILL_WAITING = /\b(authorization_pending|slow_down)\b/;
 const SENT_SECRETS = new Set(['code_verifier', 'client_assertion']);
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
@@ -54,7 +56,10 @@ export class FlowLog {
       const step = flow.steps.at(-1);
       const failure = explain(error, step?.exchange);
       const { code, message, details } = failure;
-      this.amend({ outcome: 'failed', problem: { code, message, hint: details.hint, evidence: details.evidence } });
+      this.amend({
+        outcome: 'failed',
+        problem: { code, message, hint: details.hint, evidence: details.evidence, offer: details.offer },
+      });
       flow.outcome = 'failed';
       // Under one code, so that nobody takes it for the server's answer and tries another transport.
       throw code === 'cancelled' || code === 'options'
@@ -82,7 +87,8 @@ export class FlowLog {
   }
 
   check(url: URL): void {
-    checkAddress(url, this.setting.endpoint, this.setting.options.authServerSelector !== undefined);
+    const { authServerSelector, tokenEndpoint } = this.setting.options;
+    checkAddress(url, this.setting.endpoint, authServerSelector !== undefined || tokenEndpoint !== undefined);
   }
 
   /** It follows no redirect itself, and sends none of the server's additional headers. */
@@ -119,11 +125,12 @@ export class FlowLog {
           body: error.message,
           level: 'error',
         });
+        this.amend({ outcome: 'missed', summary: error.message });
         throw error;
       });
       const { status } = answer;
       timeline.report({ kind: 'secrets', secrets: issuedIn(answer.body) });
-      const level = status >= 400 && method !== 'GET' ? 'error' : undefined;
+      const level = status >= 400 && method !== 'GET' && !STILL_WAITING.test(answer.body) ? 'error' : undefined;
       timeline.report({ kind: 'http-response', oauth: true, re: entry, level, ...answer });
       this.amend({
         outcome: status < 300 ? 'done' : 'missed',

@@ -1,21 +1,13 @@
 // Enterprise-managed authorization: the user's ID token is traded for a grant that the authorization server takes.
-import { buildDiscoveryUrls, IssuerMismatchError, requestJwtAuthorizationGrant } from '@modelcontextprotocol/client';
-import * as z from 'zod';
+import { requestJwtAuthorizationGrant } from '@modelcontextprotocol/client';
 import type { Discovered } from './discovery.ts';
 import { refusal } from './explain.ts';
 import type { FlowLog, FlowSetting } from './flow-log.ts';
-
-// All that the trade needs. The SDK's discovery refuses a provider that lacks what only a browser sign-in uses.
-const providerMetadata = z.object({ issuer: z.string(), token_endpoint: z.url() });
+import { findMetadata } from './metadata.ts';
 
 async function findTokenEndpoint(log: FlowLog, provider: string): Promise<string> {
-  for (const { url } of buildDiscoveryUrls(provider)) {
-    const response = await log.fetchAs('Provider metadata')(url);
-    if (!response.ok) continue;
-    const { issuer, token_endpoint: endpoint } = providerMetadata.parse(await response.json());
-    if (issuer.replace(/\/$/, '') === provider.replace(/\/$/, '')) return endpoint;
-    throw new IssuerMismatchError('metadata', provider, issuer);
-  }
+  const metadata = await findMetadata(log, provider, undefined, 'Provider metadata');
+  if (metadata) return metadata.token_endpoint;
   throw refusal(
     `The identity provider ${provider} publishes no metadata at any of the usual addresses.`,
     "Give the ID token's iss claim as identityProvider (--idp).",

@@ -7,10 +7,15 @@ import { deferred } from '../../../base/waiting.ts';
 
 const PATIENCE = 600_000;
 
+interface Waiting {
+  path: string;
+  resolve: (response: AuthorizationResponse) => void;
+}
+
 interface Listener {
   server: Server;
   ready: Promise<unknown>;
-  waiting: Map<string, { path: string; resolve: (response: AuthorizationResponse) => void }>;
+  waiting: Map<string, Waiting>;
 }
 
 const listeners = new Map<string, Listener>();
@@ -43,9 +48,34 @@ function listen(address: string, port: number): Listener {
   return { server, waiting, ready: once(server.listen(port, address), 'listening') };
 }
 
+/** A browser may take localhost for either address. */
+const ADDRESSES: Partial<Record<string, string[]>> = { localhost: ['127.0.0.1', '::1'], '[::1]': ['::1'] };
+
+/** Joins the listener on this address, and gives the way to leave it. */
+function waitAt(
+  address: string,
+  port: number,
+  state: string,
+  signIn: Waiting,
+): { ready: Promise<unknown>; leave: () => void } {
+  const key = `${address} ${port}`;
+  const listener = listeners.get(key) ?? listen(address, port);
+  listeners.set(key, listener);
+  listener.waiting.set(state, signIn);
+  return {
+    ready: listener.ready,
+    leave() {
+      listener.waiting.delete(state);
+      if (listener.waiting.size > 0) return;
+      listeners.delete(key);
+      listener.server.close().closeAllConnections();
+    },
+  };
+}
+
 function timedOut(): Failure {
   return new Failure('authorization', `The browser did not come back within ${PATIENCE / 60_000} minutes.`, {
-    hint: 'Sign in again. If the authorization server showed an error, check that it knows this client and its redirect URI.',
+    hint: "Sign in again. If the authorization server showed an error, check that it knows this client and its redirect URI. If the error was about the resource, as Entra's AADSTS9010010 is, leave that out (--oauth-resource none).",
   });
 }
 
@@ -61,27 +91,24 @@ export async function awaitRedirect(
   // It may reject before it is awaited, or after this has failed for another reason.
   outcome.catch(() => {});
   const redirectUri = new URL(redirect);
-  const address = redirectUri.hostname === '[::1]' ? '::1' : '127.0.0.1';
   const port = Number(redirectUri.port || 80);
-  const key = `${address} ${port}`;
-  const listener = listeners.get(key) ?? listen(address, port);
   const state = new URL(authorizationUrl).searchParams.get('state') ?? '';
-  listeners.set(key, listener);
-  listener.waiting.set(state, { path: redirectUri.pathname, resolve });
+  const places = (ADDRESSES[redirectUri.hostname] ?? ['127.0.0.1']).map((address) =>
+    waitAt(address, port, state, { path: redirectUri.pathname, resolve }),
+  );
   const timer = setTimeout(() => reject(timedOut()), PATIENCE);
   try {
-    await listener.ready.catch((error: unknown) => {
+    for (const [index, result] of (await Promise.allSettled(places.map(({ ready }) => ready))).entries()) {
+      const error = result.status === 'rejected' ? (result.reason as NodeJS.ErrnoException) : undefined;
+      // A machine may have no IPv6. But another program that listens there would get the code.
+      if (!error || (index > 0 && error.code !== 'EADDRINUSE')) continue;
       const message = `cannot be listened on (${messageOf(error)}); finish any other sign-in, or choose another port`;
       throw invalidOptions([{ field: 'oauth.redirectUri', message }]);
-    });
+    }
     await sendUser();
     return await outcome;
   } finally {
     clearTimeout(timer);
-    listener.waiting.delete(state);
-    if (listener.waiting.size === 0) {
-      listeners.delete(key);
-      listener.server.close().closeAllConnections();
-    }
+    for (const { leave } of places) leave();
   }
 }

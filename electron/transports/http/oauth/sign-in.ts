@@ -1,25 +1,21 @@
-// Gets tokens: by refreshing, through the browser, or with the client's own credentials.
-import { randomBytes } from 'node:crypto';
-import {
-  auth,
-  type DpopSession,
-  fetchToken,
-  type OAuthClientProvider,
-  OAuthError,
-  type OAuthTokens,
-  parseErrorResponse,
-  validateAuthorizationResponseIssuer,
-} from '@modelcontextprotocol/client';
-import type { AuthorizationResponse } from '../../../../shared/oauth-options.ts';
+// Gets tokens: by refreshing, by asking the user, or with the client's own credentials.
+import type { DpopSession } from '@modelcontextprotocol/client';
+import { Failure } from '../../../../shared/failure.ts';
+import { asksUser, NO_RESOURCE } from '../../../../shared/oauth.ts';
+import { signInWithBrowser } from './browser-sign-in.ts';
 import type { Challenge } from './challenge.ts';
-import { keyAuthentication } from './client-identity.ts';
+import type { Client } from './client-identity.ts';
+import { accepted, ClientRequests, type Form, refusesClient, type Reply, tokenReply } from './client-requests.ts';
 import type { Credentials, IssuedToken } from './credentials.ts';
+import { signInOnDevice } from './device-code.ts';
 import { chooseScopes, discover, type Discovered } from './discovery.ts';
 import { type DpopKey, newDpopKey } from './dpop.ts';
-import { refusal } from './explain.ts';
-import type { Fetch, FlowLog, FlowSetting } from './flow-log.ts';
+import { refusal, withOffer } from './explain.ts';
+import type { FlowLog, FlowSetting } from './flow-log.ts';
 import { tradeIdToken } from './identity-provider.ts';
+import { register } from './registration.ts';
 
+const SPENT = new Set(['invalid_grant', 'invalid_dpop_proof', 'bad_refresh_token']);
 const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
 
 export interface Errand {
@@ -70,17 +66,15 @@ export async function signIn(errand: Errand, wish: Wish): Promise<void> {
   };
   const scopes = chooseScopes(options, found, challenge?.scopes ?? [], credentials.scopes);
   const grant = new Grant(errand, found, credentials, scopes);
-  await (options.grant === 'authorization_code' ? grant.forUser(wish) : grant.forClient());
+  await (asksUser(options.grant) ? grant.forUser(wish) : grant.forClient()).catch((error: unknown) => {
+    throw withOffer(error, grant.wanted);
+  });
 }
 
 class Grant {
-  private readonly log: FlowLog;
+  /** What the request that starts a grant asks for. */
+  readonly wanted: Form;
   private readonly options: FlowSetting['options'];
-  private readonly scope: string | undefined;
-  private readonly state = randomBytes(24).toString('base64url');
-  private authorizationUrl: URL | undefined;
-  private verifier = '';
-  private refreshRefusal: Error | undefined;
 
   constructor(
     private readonly errand: Errand,
@@ -88,185 +82,109 @@ class Grant {
     private readonly credentials: Credentials,
     private readonly scopes: string[],
   ) {
-    this.log = errand.log;
     this.options = errand.setting.options;
-    this.scope = scopes.join(' ') || undefined;
+    const { resource = found.resource?.resource, additionalAuthorizationParameters: extra } = this.options;
+    this.wanted = {
+      ...extra,
+      scope: scopes.join(' ') || extra.scope,
+      resource: resource === NO_RESOURCE ? undefined : (resource ?? extra.resource),
+    };
   }
 
   async forUser({ challenge, mayRefresh, mayAskUser }: Wish): Promise<void> {
-    const { credentials, errand } = this;
-    const provider = this.provider(mayAskUser);
-    await auth(provider, {
-      serverUrl: errand.setting.endpoint,
-      scope: this.scope,
-      forceReauthorization: !mayRefresh,
-      fetchFn: this.fetchForAuth,
-    });
-    if (!this.authorizationUrl) return;
-    if (!mayAskUser) throw this.cannotRefresh();
+    const { credentials, errand, found, wanted } = this;
+    try {
+      if (mayRefresh || !mayAskUser) return await this.refresh();
+    } catch (error) {
+      const final = error instanceof Failure && ['cancelled', 'storage', 'options'].includes(error.code);
+      if (final || !mayAskUser) throw error;
+    }
+    const onDevice = this.options.grant === 'device_code';
+    this.checkEndpoint(onDevice);
+    const client = this.client() ?? (credentials.registered = await register(errand, found, wanted.scope));
     // A refused token is of no more use, and a server that forgot it may have forgotten the client too.
     if (challenge?.kind === 'token' && errand.held && !credentials.tokens?.refresh_token)
       await errand.save({ ...credentials, tokens: undefined, registered: undefined });
-    const { code: authorizationCode, iss } = await this.askUser(this.authorizationUrl);
-    // Not auth() again: that would send a refused code a second time.
-    await this.redeem(provider, 'Exchange the code', { authorizationCode, iss });
+    const requests = await this.requestsOf(client);
+    if (onDevice) return this.keep(await signInOnDevice(errand, requests, found.metadata, wanted));
+    const form = { ...(await signInWithBrowser(errand, found, client, wanted)), resource: wanted.resource };
+    await this.keep(await requests.post('Exchange the code', found.metadata.token_endpoint, form));
   }
 
   async forClient(): Promise<void> {
-    const { grant, assertion: given = '' } = this.options;
+    const { errand, found, wanted } = this;
+    const { grant, assertion: given } = this.options;
     const assertion =
-      grant === 'enterprise' ? await tradeIdToken(this.log, this.errand.setting, this.found, this.scope) : given;
-    const request = new URLSearchParams({
-      ...(grant === 'client_credentials' ? { grant_type: grant } : { grant_type: JWT_BEARER, assertion }),
-      ...(this.scope && { scope: this.scope }),
-    });
-    await this.redeem({ ...this.provider(false), prepareTokenRequest: () => request }, 'Request a token');
+      grant === 'enterprise' ? await tradeIdToken(errand.log, errand.setting, found, wanted.scope) : given;
+    const own = grant === 'client_credentials' ? { grant_type: grant } : { grant_type: JWT_BEARER, assertion };
+    // The options of these grants have a client id.
+    const requests = await this.requestsOf(this.client() as Client);
+    await this.keep(await requests.post('Request a token', found.metadata.token_endpoint, { ...wanted, ...own }));
   }
 
-  private async redeem(provider: OAuthClientProvider, title: string, answer?: object): Promise<void> {
-    const { server, metadata, resource } = this.found;
-    const fetchFn = this.log.fetchAs(title);
-    const tokens = await fetchToken(provider, server, { ...answer, metadata, resource: resource?.resource, fetchFn });
-    this.credentials.scopes = this.scopes;
-    await this.keep(tokens);
-  }
-
-  private async askUser(url: URL): Promise<AuthorizationResponse> {
-    const { log, options } = this;
-    const { metadata } = this.found;
-    for (const [name, value] of Object.entries(options.additionalAuthorizationParameters))
-      if (!url.searchParams.has(name)) url.searchParams.set(name, value);
-    log.add('Ask you in the browser', url.href, { outcome: 'running' });
-    log.check(url);
-    if (!options.authorizationCallbackHandler)
-      throw refusal('Nothing here can open a browser.', 'Give oauth an authorizationCallbackHandler.');
-    const answer = await options.authorizationCallbackHandler(url.href, options.redirectUri, this.errand.abandoned);
-    if (answer.code) log.hide('code', answer.code);
-    log.amend({ outcome: 'done' });
-
-    log.add(
-      'Check the answer',
-      `${options.redirectUri}?${new URLSearchParams({ ...answer } as Record<string, string>).toString()}`,
+  private checkEndpoint(onDevice: boolean): void {
+    const { issuer, metadata } = this.found;
+    const needed = onDevice ? 'device_authorization_endpoint' : 'authorization_endpoint';
+    if (metadata[needed]) return;
+    throw refusal(
+      `${issuer} names no ${needed}.`,
+      `Choose another grant (--grant), or give the endpoints (${onDevice ? '--device-endpoint' : '--authorization-endpoint'}, --token-endpoint).`,
     );
-    if (answer.state !== this.state)
-      throw refusal(
-        "The answer's state is not this sign-in's. Its code was not used.",
-        'Close older sign-in pages, and sign in again.',
-      );
-    // Before any error is believed, since that too could come from another server.
-    validateAuthorizationResponseIssuer({
-      iss: answer.iss,
-      expectedIssuer: metadata?.issuer,
-      issParameterSupported: metadata?.authorization_response_iss_parameter_supported === true,
-    });
-    if (answer.error) throw new OAuthError(answer.error, answer.error_description ?? '');
-    if (!answer.code)
-      throw refusal('The answer has neither a code nor an error.', "The authorization server's log should say why.");
-    return answer;
   }
 
-  private async keep(tokens: OAuthTokens): Promise<void> {
+  private async refresh(): Promise<void> {
+    const { credentials, wanted } = this;
+    const { tokens, scopes } = credentials;
+    const client = this.client();
+    if (!client || !tokens?.refresh_token)
+      throw refusal('There is no refresh token from this authorization server.', 'Sign in again.');
+    const requests = await this.requestsOf(client);
+    const send = (form: Form): Promise<Reply> =>
+      requests.post('Refresh the token', this.found.metadata.token_endpoint, form);
+    const plain = { grant_type: 'refresh_token', refresh_token: tokens.refresh_token, resource: wanted.resource };
+    const full = { ...wanted, ...plain, scope: scopes.join(' ') || undefined };
+    // Some servers refuse a scope here. Entra needs it, to know the API, when there is no resource.
+    const [first, second] = this.options.resource === NO_RESOURCE ? [full, plain] : [plain, full];
+    let reply = await send(first);
+    const differ = Object.entries(full).some(([name, value]) => value && !(name in plain));
+    if (differ && ['invalid_request', 'invalid_scope'].includes(reply.error?.code ?? '')) reply = await send(second);
+    const forgotten = reply.error && (refusesClient(reply) || reply.error.code === 'unauthorized_client');
+    if (forgotten) credentials.registered = undefined;
+    if (forgotten || SPENT.has(reply.error?.code ?? '')) {
+      // The access token may outlive a refused refresh token.
+      credentials.tokens = { ...tokens, refresh_token: undefined };
+      await this.errand.save({ ...credentials });
+    }
+    await this.keep(reply, tokens);
+  }
+
+  /** What a refresh leaves out stays as it was in `earlier`. */
+  private async keep(reply: Reply, earlier?: Credentials['tokens']): Promise<void> {
+    const { expires_in: lifetime = NaN, ...tokens } = tokenReply.parse(accepted(reply));
     if (!/^[!-~]+$/.test(tokens.access_token))
-      throw refusal(
-        'The access token is empty, or has characters that a header cannot carry.',
-        'Fix the authorization server.',
-      );
-    const expiresAt = Date.now() + (tokens.expires_in ?? NaN) * 1000;
+      throw refusal('The access token has characters that a header cannot carry.', 'Fix the authorization server.');
+    // GitHub separates the scopes with commas.
+    const scope = this.wanted.scope?.includes(',') ? tokens.scope : tokens.scope?.replace(/, ?/g, ' ');
+    const expiresAt = Date.now() + lifetime * 1000;
     await this.errand.save({
       ...this.credentials,
+      ...(!earlier && { scopes: this.scopes }),
       clientId: this.client()?.client_id,
-      tokens,
+      tokens: { refresh_token: earlier?.refresh_token, ...tokens, scope: scope ?? earlier?.scope },
       expiresAt: Number.isFinite(expiresAt) ? expiresAt : undefined,
     });
   }
 
-  private cannotRefresh(): Error {
-    return (
-      this.refreshRefusal ?? refusal('There is no refresh token from this authorization server.', 'Sign in again.')
-    );
-  }
-
-  private client(): Credentials['registered'] {
+  private client(): Client | undefined {
     const { clientId, clientSecret, clientMetadataDocumentUri: document } = this.options;
     if (clientId) return { client_id: clientId, client_secret: clientSecret };
-    if (document && this.found.metadata?.client_id_metadata_document_supported) return { client_id: document };
+    if (document && this.found.metadata.client_id_metadata_document_supported === true) return { client_id: document };
     return this.credentials.registered;
   }
 
-  /** auth() uses one fetch for all that it does, so the request tells which step it is. */
-  private readonly fetchForAuth: Fetch = async (url, init) => {
-    // It would look again for metadata that discovery has not found.
-    if (init?.method !== 'POST') return new Response(null, { status: 404 });
-    if (init.body instanceof URLSearchParams) {
-      const response = await this.log.fetchAs('Refresh the token')(url, init);
-      if (!response.ok) this.refreshRefusal = await parseErrorResponse(response.clone());
-      return response;
-    }
-    const headers = new Headers(init.headers);
-    const { initialAccessToken } = this.options.dynamicClientRegistration;
-    if (initialAccessToken) headers.set('authorization', `Bearer ${initialAccessToken}`);
-    const response = await this.log.fetchAs('Register a client')(url, { ...init, headers });
-    if (response.ok || this.found.metadata) return response;
-    throw refusal(
-      'The server publishes no OAuth metadata, and registers no client at /register.',
-      'It may not use OAuth. If it takes an API key, turn OAuth off and send the key in a header.',
-    );
-  };
-
-  private provider(mayRegister: boolean): OAuthClientProvider {
-    const { credentials, options, errand, found } = this;
-    const { issuer, metadata, resource } = found;
-    const { clientName, clientUri, applicationType, responseDelegate } = options.dynamicClientRegistration;
-    return {
-      redirectUrl: options.redirectUri,
-      clientMetadata: {
-        client_name: clientName,
-        client_uri: clientUri,
-        application_type: applicationType,
-        redirect_uris: [options.redirectUri],
-        response_types: ['code'],
-        // A desktop program cannot keep a secret, so it asks for none where it need not have one.
-        token_endpoint_auth_method: metadata?.token_endpoint_auth_methods_supported?.includes('none')
-          ? 'none'
-          : undefined,
-      },
-      sdkLogger: { warn() {} },
-      state: () => this.state,
-      // Without the advertised scopes, to which the SDK would fall back when none is chosen.
-      discoveryState: () => ({
-        authorizationServerUrl: found.server,
-        authorizationServerMetadata: metadata,
-        resourceMetadata: resource && { ...resource, scopes_supported: undefined },
-      }),
-      clientInformation: () => {
-        const client = this.client();
-        if (client) return { ...client, issuer };
-        if (!mayRegister) throw this.cannotRefresh();
-        if (!metadata || metadata.registration_endpoint) return undefined;
-        this.log.add('Register a client', 'The metadata has no registration_endpoint.');
-        throw refusal(
-          `${issuer} does not register clients by itself, so it needs a client id.`,
-          `Register a client there with the redirect URI ${options.redirectUri}, and give its id and any secret (--client-id, --client-secret).`,
-        );
-      },
-      async saveClientInformation(client) {
-        const { issuer: _, ...registration } = client;
-        credentials.registered = registration;
-        await responseDelegate?.(registration);
-      },
-      tokens: () => credentials.tokens && { ...credentials.tokens, issuer },
-      saveTokens: (tokens) => this.keep({ ...tokens, scope: tokens.scope ?? credentials.tokens?.scope }),
-      async invalidateCredentials(what) {
-        if (what === 'client') credentials.registered = undefined;
-        // The access token may outlive a refused refresh token.
-        else credentials.tokens &&= { ...credentials.tokens, refresh_token: undefined };
-        await errand.save({ ...credentials });
-      },
-      redirectToAuthorization: (url) => void (this.authorizationUrl = url),
-      saveCodeVerifier: (verifier) => void (this.verifier = verifier),
-      codeVerifier: () => this.verifier,
-      addClientAuthentication: keyAuthentication(errand.setting),
-      dpop: () => credentials.dpopKey && errand.dpopSession(credentials.dpopKey),
-    };
+  private async requestsOf(client: Client): Promise<ClientRequests> {
+    const { log, setting, dpopSession } = this.errand;
+    const { dpopKey } = this.credentials;
+    return new ClientRequests(log, setting, client, this.found.metadata, dpopKey && (await dpopSession(dpopKey)));
   }
 }

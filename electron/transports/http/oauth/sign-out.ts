@@ -1,54 +1,48 @@
-import {
-  type AuthorizationServerMetadata,
-  discoverAuthorizationServerMetadata,
-  selectClientAuthMethod,
-} from '@modelcontextprotocol/client';
-import { keyAuthentication } from './client-identity.ts';
+import { ClientRequests } from './client-requests.ts';
 import { digestOf, type IssuedToken } from './credentials.ts';
 import { refusal } from './explain.ts';
+import { enteredServer, findMetadata, type ServerMetadata } from './metadata.ts';
 import type { Errand } from './sign-in.ts';
 
-/** Gives the answer's status. */
+/** Gives the refusal, if there is one. */
 async function revoke(
   { setting, log, binding }: Errand,
   issued: IssuedToken,
   endpoint: string,
-  metadata: AuthorizationServerMetadata,
-): Promise<number> {
+  metadata: ServerMetadata,
+): Promise<string | undefined> {
   const { kind, token, clientId = '', registered } = issued;
   const { options } = setting;
   // The options may be another client's by now, whose secret is not for this issuer.
   const knowsSecret = issued.binding === binding || issued.secretDigest === digestOf(options.clientSecret);
   const client = registered ?? { client_id: clientId, client_secret: knowsSecret ? options.clientSecret : undefined };
-  const method = selectClientAuthMethod(client, metadata.token_endpoint_auth_methods_supported ?? []);
-  const headers = new Headers({ 'content-type': 'application/x-www-form-urlencoded' });
-  const body = new URLSearchParams({ token, token_type_hint: kind });
-  if (method === 'client_secret_basic')
-    headers.set('authorization', `Basic ${btoa(`${client.client_id}:${client.client_secret}`)}`);
-  else body.set('client_id', client.client_id);
-  if (method === 'client_secret_post') body.set('client_secret', client.client_secret ?? '');
-  if (options.clientId === clientId) await keyAuthentication(setting)?.(headers, body, endpoint, metadata);
   log.hide(kind, token);
   if (registered?.client_secret) log.hide('client_secret', registered.client_secret);
-  const send = log.fetchAs(`Revoke the ${kind.replace('_', ' ')}`);
-  return (await send(endpoint, { method: 'POST', headers, body })).status;
+  const requests = new ClientRequests(log, setting, client, metadata);
+  const form = { token, token_type_hint: kind };
+  const { status, error } = await requests.post(`Revoke the ${kind.replace('_', ' ')}`, endpoint, form);
+  // Revoking one token of a grant ends the others at Google, which then calls them invalid.
+  if (error?.code === 'invalid_token' || (status < 300 && !error)) return undefined;
+  return error ? `${status}, ${error.code}` : String(status);
 }
 
 /** The issuer is asked directly: the server may be down, or name another one by now. */
 async function revokeAt(errand: Errand, issuer: string): Promise<void> {
-  const { log } = errand;
-  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn: log.fetchAs('Server metadata') });
-  const endpoint = metadata && 'revocation_endpoint' in metadata && metadata.revocation_endpoint;
-  if (!metadata || typeof endpoint !== 'string')
+  const { log, setting } = errand;
+  const entered = enteredServer(setting.options);
+  const metadata =
+    entered?.issuer === issuer ? entered.metadata : await findMetadata(log, issuer, setting.options.acceptedIssuer);
+  const endpoint = metadata?.revocation_endpoint;
+  if (!metadata || !endpoint)
     return log.add('Revoke the tokens', `${issuer} offers no revocation, so they stay valid until they expire.`, {
       outcome: 'missed',
     });
   const newestFirst = errand.issued.filter((issued) => issued.issuer === issuer).toReversed();
-  let refused: number | undefined;
+  let refused: string | undefined;
   for (const issued of newestFirst.toSorted((a, b) => b.kind.localeCompare(a.kind))) {
-    const status = await revoke(errand, issued, endpoint, metadata);
+    const answer = await revoke(errand, issued, endpoint, metadata);
     // Many servers cannot revoke access tokens, which expire soon anyway.
-    if (status >= 300 && issued.kind === 'refresh_token') refused ??= status;
+    if (issued.kind === 'refresh_token') refused ??= answer;
   }
   if (refused)
     throw refusal(
