@@ -32,7 +32,10 @@ type CallbackHandler = (
 ) => Promise<AuthorizationResponse>;
 
 /** Shows the code until `over` resolves. A rejection gives the sign-in up. `completeUrl` has the code filled in. */
-type DeviceCodeHandler = (prompt: { code: string; url: string; completeUrl?: string }, over: Promise<unknown>) => unknown;
+type DeviceCodeHandler = (
+  prompt: { code: string; url: string; completeUrl?: string },
+  over: Promise<unknown>,
+) => unknown;
 
 function callback<Type>(): z.ZodOptional<z.ZodCustom<Type, Type>> {
   return z.custom<Type>((value) => typeof value === 'function', 'must be a function').optional();

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
-import { freeRedirectUri, startOAuth } from '../support/oauth.js';
+import { deviceRoutes, freeRedirectUri, startOAuth } from '../support/oauth.js';
 import { portsOf } from '../support/processes.js';
 import { contentOf } from '../support/scratch.js';
 import { expectSoon, openApp } from '../support/window.js';
@@ -128,4 +128,38 @@ test('a server that lets anyone connect can be signed in to beforehand', async (
   await ui.tab('Tools');
   await ui.run('read');
   await expectSoon(ui.result).toContainText('read it');
+});
+
+test("a call's 401 signs in on a double click, a failure offers its option, and a device code is shown", async () => {
+  const world = await startOAuth({ anonymous: true, clients: { open: {} } });
+  const ui = await openWithBrowser(['open', '--url', world.endpoint]);
+  await ui.status('Connected');
+  await ui.tab('Authorization');
+  await ui.press('Settings');
+  await ui.field('Redirect URI').fill(await freeRedirectUri());
+  await ui.tab('Tools');
+  await ui.run('read');
+  await expectSoon(ui.result).toContainText('wants credentials');
+  await expectSoon(ui.result).not.toContainText('--oauth');
+  world.settings.metadata = { issuer: `${world.issuer}/{tenantid}` };
+  await ui.press('Sign in with OAuth');
+  await ui.tab('Authorization');
+  await ui.press('Steps');
+  await expectSoon(ui.step).toContainText('names another issuer');
+  world.settings.answer = { iss: world.settings.metadata.issuer };
+  await ui.step
+    .getByRole('button', { name: 'Accept this issuer' })
+    .evaluate((button) => [button.click(), button.click()]);
+  await ui.agree();
+  await ui.signedIn(/Signed in/);
+
+  let entered = false;
+  deviceRoutes(world, () => entered);
+  await ui.press('Settings');
+  await ui.field('Grant').selectOption('device_code');
+  await ui.signedIn('Not signed in');
+  await ui.press('Sign in');
+  await expectSoon(ui.page.getByRole('status').filter({ hasText: 'on any device.' })).toContainText('WXYZ-1234');
+  entered = true;
+  await ui.signedIn(/Signed in/);
 });

@@ -55,3 +55,23 @@ export async function connectWithOAuth(world, oauth = {}, { profile, hooks, opti
       (await connection.requireSession().callTool(name, '{}', undefined, more)).result.content[0].text,
   };
 }
+
+/** Adds the device grant, in Google's dialect. Gives the device reply, which can be changed. */
+export function deviceRoutes(world, entered) {
+  const reply = {
+    device_code: 'made-up-device-code',
+    user_code: 'WXYZ-1234',
+    verification_url: `${world.issuer}/activate`,
+    interval: 0.1,
+  };
+  world.settings.metadata = { device_authorization_endpoint: `${world.issuer}/device` };
+  world.settings.intercept = (exchange) => {
+    const { path, form, send } = exchange;
+    if (path === '/device') return send(200, reply);
+    if (form.device_code !== reply.device_code) return false;
+    if (!entered()) return send(428, { error: 'authorization_pending' });
+    exchange.form = { ...form, grant_type: 'client_credentials' };
+    return false;
+  };
+  return reply;
+}
