@@ -35,7 +35,8 @@ export function SignInBanner({ server }: { server: ServerState }): ReactNode {
           <button type="button" onClick={() => void act('copySignInLink', { serverId })}>
             Copy the link
           </button>
-          <button type="button" onClick={() => void act('cancelSignIn', { serverId })}>
+          {/* It appears where Sign in was, so the second half of a double click can land on it. */}
+          <button type="button" onClick={({ detail }) => detail < 2 && void act('cancelSignIn', { serverId })}>
             Cancel the sign-in
           </button>
         </>
