@@ -14,6 +14,7 @@ import { settingsFromPaste } from '../../shared/command-line.ts';
 import { makeCertificates } from '../support/certificates.js';
 import { connectTo, failToConnect, failureOf, planOf, scratchMachine } from '../support/engine.js';
 import { DISCOVERY, listenOnLoopback, mockHttp, mockSse, textResult } from '../support/mock-http.js';
+import { connectWithOAuth, startOAuth } from '../support/oauth.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const header = (name, value) => ({ additionalHeaders: [{ name, value }] });
@@ -79,6 +80,33 @@ test('every request names Porthole, or what the user says, and states its length
   }
   await connectTo(server.settings(header('User-Agent', 'mine/1')));
   expect(server.all('initialize').at(-1).headers['user-agent']).toBe('mine/1');
+});
+
+test.each([
+  [undefined, /^Porthole\//],
+  [header('User-Agent', 'mine/1'), /^mine\/1$/],
+])("OAuth's requests have a User-Agent, cookies, patience and compression too, with %j", async (profile, agent) => {
+  let refusals = 0;
+  const world = await startOAuth({
+    intercept({ path, response, send }) {
+      if (path === '/mcp') return false;
+      if (path.includes('authorization-server') && refusals++ === 0)
+        return send(429, {}, { 'retry-after': '0', 'set-cookie': 'waf=passed-check; Path=/' });
+      const end = response.end.bind(response);
+      response.setHeader('content-encoding', 'gzip').end = (text) => end(zlib.gzipSync(text));
+      return false;
+    },
+  });
+  const client = await connectWithOAuth(world, {}, { profile });
+  expect(await client.call()).toBe('read it');
+  const ours = world.seen.filter(({ path }) => !path.endsWith('/authorize'));
+  for (const { headers } of ours) expect(headers['user-agent']).toMatch(agent);
+  expect(ours.filter(({ headers }) => headers.cookie).map(({ path }) => path)).toEqual([
+    '/.well-known/oauth-authorization-server',
+    '/register',
+    '/token',
+  ]);
+  expect(client.lines.join()).not.toContain('passed-check');
 });
 
 describe('detection', () => {

@@ -7,10 +7,11 @@ import type { OAuthOptions } from '../../../../shared/oauth-options.ts';
 import type { OAuthFlow, OAuthStep, StepExchange } from '../../../../shared/oauth.ts';
 import type { HttpOptions } from '../../../../shared/options.ts';
 import type { Machine } from '../../../environment/machine.ts';
-import { unlessAborted, withDeadline } from '../../../base/waiting.ts';
-import { connectionTimedOut, networkFailure } from '../failures.ts';
-import { listHeaders, readText } from '../reading.ts';
-import { createRoute, type Route } from '../route.ts';
+import { withDeadline } from '../../../base/waiting.ts';
+import { connectionTimedOut } from '../failures.ts';
+import { OriginClient } from '../origin-client.ts';
+import { readText } from '../reading.ts';
+import { waitedToRetry } from '../retry-after.ts';
 import { checkAddress } from './addresses.ts';
 import { explain } from './explain.ts';
 
@@ -36,7 +37,7 @@ export interface FlowSetting {
 
 export class FlowLog {
   readonly flow: OAuthFlow;
-  private readonly routes = new Map<string, Route>();
+  private readonly clients = new Map<string, OriginClient>();
 
   constructor(
     title: string,
@@ -67,7 +68,7 @@ export class FlowLog {
         : new Failure('authorization', `${flow.title} failed at step ${flow.steps.length}. ${message}`, details);
     } finally {
       this.setting.options.onFlow?.(flow);
-      for (const { dispatcher } of this.routes.values()) void dispatcher.destroy();
+      for (const client of this.clients.values()) void client.close();
     }
   }
 
@@ -92,7 +93,7 @@ export class FlowLog {
   }
 
   /** It follows no redirect itself, and sends none of the server's additional headers. */
-  fetchAs(title: string): Fetch {
+  fetchAs(title: string, retries = 0): Fetch {
     return async (address, { method = 'GET', headers, body } = {}) => {
       const { timeline } = this.setting;
       const url = new URL(address);
@@ -104,18 +105,19 @@ export class FlowLog {
       if (basic) this.hide('client_credentials', basic);
       if (body instanceof URLSearchParams)
         for (const [name, value] of body) if (SENT_SECRETS.has(name)) this.hide(name, value);
+      const sent = this.clientFor(url).complete(url, requestHeaders);
       const entry = timeline.report({
         kind: 'http',
         oauth: true,
         method,
         url: url.href,
-        headers: requestHeaders,
+        headers: sent,
         body: requestBody,
       });
       const exchange: StepExchange = { entry, method, url: url.href, requestHeaders, requestBody };
       this.amend({ exchange });
 
-      const answer = await this.send(url, exchange).catch((error: Failure) => {
+      const answer = await this.send(url, { ...exchange, requestHeaders: sent }).catch((error: Failure) => {
         timeline.report({
           kind: 'http-response',
           oauth: true,
@@ -137,34 +139,33 @@ export class FlowLog {
         summary: `${status} ${STATUS_CODES[status] ?? ''} from ${url.href}`,
         exchange: { ...exchange, status, responseHeaders: answer.headers, responseBody: answer.body },
       });
+      if (method === 'GET' && (await waitedToRetry(answer, retries, timeline, this.setting.signal)))
+        return this.fetchAs(title, retries + 1)(address, { headers });
       return new Response(answer.body || null, { status, headers: answer.headers });
     };
   }
 
   private async send(url: URL, exchange: StepExchange): Promise<{ status: number; headers: HeaderList; body: string }> {
     const limit = this.setting.http.connectionTimeout;
-    const { dispatcher, proxy } = this.routeTo(url);
+    const client = this.clientFor(url);
     const tooLarge = (): Failure =>
       new Failure('limit', `The answer from ${url.href} is larger than the limit of ${formatSize(LARGEST_ANSWER)}.`);
     const expired = (): Failure => connectionTimedOut(`${url.href} did not answer`, limit);
     return withDeadline(limit, this.setting.signal, expired, async (signal) => {
-      const { method, requestHeaders, requestBody } = exchange;
-      const request = { origin: url.origin, path: url.pathname + url.search, headers: requestHeaders.flat() };
-      const answer = await unlessAborted(dispatcher.request({ ...request, method, body: requestBody, signal }), signal);
-      const body = await readText(answer.body, LARGEST_ANSWER, tooLarge);
-      return { status: answer.statusCode, headers: listHeaders(answer.headers), body };
+      const { method, requestHeaders: headers, requestBody: body, entry } = exchange;
+      const answer = await client.send({ method, url, headers, body, signal, entry, repeatable: method === 'GET' });
+      const text = await readText(answer.content, LARGEST_ANSWER, tooLarge);
+      return { status: answer.status, headers: answer.headers, body: text };
     }).catch((error: unknown) => {
-      throw networkFailure(error, url, proxy, limit);
+      throw client.explain(error, url);
     });
   }
 
-  private routeTo({ origin }: URL): Route {
-    const { http, endpoint, machine } = this.setting;
-    // The client certificate is the server's alone.
-    const clientCertificateFile = origin === endpoint.origin ? http.clientCertificateFile : undefined;
-    const route = this.routes.get(origin) ?? createRoute({ ...http, endpoint: origin, clientCertificateFile }, machine);
-    this.routes.set(origin, route);
-    return route;
+  private clientFor({ origin }: URL): OriginClient {
+    const { http, timeline, machine } = this.setting;
+    const client = this.clients.get(origin) ?? new OriginClient(origin, http, timeline, machine);
+    this.clients.set(origin, client);
+    return client;
   }
 }
 
