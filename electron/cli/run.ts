@@ -1,10 +1,10 @@
 // Runs a script as a test.
 import { mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { formatDuration, oneLine, table } from '../../shared/format.ts';
 import type { Script, Step } from '../../shared/scripts.ts';
+import { replaceFile } from '../base/whole-files.ts';
 import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
@@ -125,7 +125,7 @@ function describeCase(tried: TestCase): string {
 function writeJunit(path: string, title: string, cases: TestCase[]): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, toJunit(title, cases));
+    replaceFile(path, toJunit(title, cases));
   } catch (error) {
     throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
   }

@@ -6,7 +6,7 @@ const WINDOWS = ['win32', 'wine'];
 
 /** A rule names files, by part of their path, and in each either all tests or those whose title has one of these parts. */
 const ALL = [''];
-export const RULES = [
+const RULES = [
   {
     on: NOT_LINUX,
     reason: "needs Linux's sandbox: bubblewrap, strace and namespaces",
@@ -72,6 +72,8 @@ export const RULES = [
       'integration/why': ALL,
       'machine-audit': ALL,
       'shared-files': ['six taps'],
+      'unit/layers': ALL,
+      'unit/typed-text': ['that sh gives'],
       'unit/profiles': ['format 1 opens whole'],
     },
   },
@@ -100,6 +102,15 @@ export const RULES = [
     tests: { 'stdio-spawning': ['closes its stdout and stays'] },
   },
   {
+    on: WINDOWS,
+    reason: 'is written with POSIX paths',
+    tests: {
+      'unit/configs': ['folders and env files start from'],
+      'unit/host-settings': ['what the host supplies to /p/'],
+      'unit/typed-text': ["paths start from the server's folder"],
+    },
+  },
+  {
     on: ['wine'],
     reason: "needs a pipe that passes its data in pieces, which Wine's does not",
     tests: { 'stdio-framing': ['10 MB on stderr'] },
@@ -117,7 +128,12 @@ export const RULES = [
   {
     on: ['wine'],
     reason: 'needs an HTTP client, whose connections all fail in Wine 8',
-    tests: { 'integration/tap.': ['over HTTP'], 'audit-reports': ['an HTTP server'] },
+    tests: {
+      'integration/tap.': ['over HTTP'],
+      'audit-reports': ['an HTTP server'],
+      'unit/host-settings': ['are used to sign in'],
+      'unit/oauth': ['serves two sign-ins'],
+    },
   },
 ];
 
