@@ -63,6 +63,8 @@ export interface EventReport {
   leak?: string[];
   /** A sandbox saw the server do it. The title may then hold the server's words, and the first line is the summary. */
   observed?: true;
+  /** A hook in the server told of it at this `performance.now()`. The title then holds the server's words. */
+  hookedAt?: number;
   /** What follows is folded into this event's row, until another event gives its number as `closesFold`. */
   opensFold?: true;
   closesFold?: number;
@@ -73,6 +75,10 @@ export const FOLD = 'reload';
 
 /** The `note` of a stored event that a sandbox observed. */
 export const OBSERVED = 'sandbox';
+/** That of an event that a hook in the server told of. */
+export const HOOKED = 'hook';
+/** That of lines of stderr that are one stack trace. */
+export const TRACE = 'trace';
 
 /** A known secret, found in some text. */
 export interface Sighting {
@@ -93,6 +99,8 @@ export type Report =
       kind: 'stderr';
       text: string;
       /** The line is too long to hold, and goes on in the next report. */ continues?: boolean;
+      /** The lines are one stack trace, first read at this `performance.now()`. */
+      trace?: { began: number; during?: RpcId };
     }
   | { kind: 'stdout'; text: string }
   | { kind: 'http'; method: string; url: string; headers: HeaderList; body?: string; oauth?: true }

@@ -50,11 +50,18 @@ export function describeOrigin({ origin, container, enteredBy = '' }: Variable):
   return container === 'set' ? enteredBy : ORIGIN_LABELS[origin];
 }
 
+/** The variables that Porthole added or extended, beyond the policy. */
+export interface OwnVariables {
+  purpose: 'stack traces' | 'debugging';
+  variables: string[];
+}
+
 /** How the environment of the running process compares with the one that was shown. */
-export type Verdict =
+export type Verdict = { own?: OwnVariables } & (
   | { state: 'same' }
   | { state: 'different'; added: string[]; missing: string[]; changed: string[] }
-  | { state: 'unknown'; reason: string };
+  | { state: 'unknown'; reason: string }
+);
 
 export function reachAt(hosts: Variable['hosts'], index: number): Reach {
   return hosts[index] === 'p' ? 'passed' : hosts[index] === 'u' ? 'unverified' : 'withheld';

@@ -5,6 +5,7 @@ import { AUDIT_REQUESTS, type AuditResults } from './requests/audit.ts';
 import { AUTHORIZATION_REQUESTS, type AuthorizationResults } from './requests/authorization.ts';
 import { CHECK_REQUESTS, type CheckResults } from './requests/checks.ts';
 import { SCRIPT_REQUESTS, type ScriptResults } from './requests/scripts.ts';
+import { DEBUGGING_REQUESTS, type DebuggingResults } from './requests/debugging.ts';
 import { FEATURE_REQUESTS, type FeatureResults } from './requests/features.ts';
 import { HOST_REQUESTS, type HostResults } from './requests/hosts.ts';
 import { TAP_REQUESTS, type TapResults } from './requests/tap.ts';
@@ -27,6 +28,7 @@ export const REQUESTS = {
   ...TAP_REQUESTS,
   ...UNDO_REQUESTS,
   ...RELOAD_REQUESTS,
+  ...DEBUGGING_REQUESTS,
   ...SCRIPT_REQUESTS,
 };
 
@@ -43,6 +45,7 @@ type Results = ServerResults &
   HostResults &
   TapResults &
   UndoResults &
+  DebuggingResults &
   ReloadResults &
   ScriptResults;
 

@@ -1,5 +1,6 @@
 // What the window knows of servers. Text that came from a server or an environment is already masked.
 import type { CacheHint, CatalogList, SkillCheck, SubscriptionState, TaskSummary } from './catalog.ts';
+import type { CallSpan, Debugger } from './debugging.ts';
 import type { RpcId } from './entries.ts';
 import type { Variable, Verdict } from './environment.ts';
 import type { Issue, Problem } from './failure.ts';
@@ -64,6 +65,7 @@ export interface ServerState {
   session?: SessionFacts;
   streams: StreamStatus[];
   verdict?: Verdict;
+  debugger?: Debugger;
   /** The `environmentDigest` of the running process. */
   launchedEnvironment?: string;
   needsReconnect: boolean;
@@ -138,6 +140,7 @@ export interface CallOutcome {
   took: number;
   /** Absent where nothing was sent. */
   stamp?: Stamp;
+  span?: CallSpan;
   result?: CallResult;
   /** Where the result is in its message, if it is not simply `result`. */
   path?: string[];

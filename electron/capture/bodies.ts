@@ -93,6 +93,11 @@ export class Bodies {
     return { captureId: this.captureId, entry, isError };
   }
 
+  /** Where the next entry will be. */
+  get next(): { captureId: string; number: number } {
+    return { captureId: this.captureId, number: this.capture.writer?.nextNumber ?? 0 };
+  }
+
   /** An entry as it is stored. */
   line(entry: number): JsonNode {
     return this.document(entry, []);

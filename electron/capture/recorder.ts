@@ -3,6 +3,7 @@ import {
   type EntryHead,
   type EntryKind,
   type HeaderList,
+  HOOKED,
   type HttpHalf,
   type Leak,
   type Level,
@@ -13,11 +14,13 @@ import {
   type RpcMessage,
   type Sighting,
   type Timeline,
+  TRACE,
   type WireMessage,
 } from '../../shared/entries.ts';
 import type { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
+import { summarizeTrace } from '../../shared/stack-trace.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Placeholders } from '../secrets/placeholders.ts';
@@ -139,15 +142,17 @@ export class Recorder implements Timeline {
     const report = withPlacesMasked(given, this.masker);
     switch (report.kind) {
       case 'stderr':
-        return this.writeStderr(report.text, report.continues);
+        if (!report.trace) return this.writeStderr(report.text, report.continues);
+        return this.writeTrace(report.text, this.callBehind(report.trace.during, report.trace.began));
       case 'stdout':
         return this.writeLines({ kind: 'stdout', level: 'warning' }, this.stdout, report.text, 'stray stdout');
       case 'event': {
         const { ends, during, level, leak, title, via } = report;
         const re = ends === undefined ? report.closesFold : this.requests.end('out', { id: ends })?.n;
-        const under = during === undefined ? undefined : this.requests.ours(during);
+        const under = this.callBehind(during, report.hookedAt);
         if (report.opensFold) return this.writeFold(title, report.text);
-        if (report.observed) return this.writeObserved({ kind: 'event', under, level }, title, report.text);
+        const note = report.observed ? OBSERVED : report.hookedAt === undefined ? undefined : HOOKED;
+        if (note) return this.writeObserved({ kind: 'event', under, level }, note, title, report.text);
         return this.writeText({ kind: 'event', re, under, level, leak }, this.masker.mask(report.text), title, via);
       }
       case 'http':
@@ -228,10 +233,29 @@ export class Recorder implements Timeline {
     return this.write('event', `${this.begin({ kind: 'event' })},${fields}}`);
   }
 
-  private writeObserved(head: Head, title: string, unmasked: string): number {
+  private callBehind(id: unknown, time: number | undefined): number | undefined {
+    if (id !== undefined) return this.requests.ours(id);
+    return time === undefined ? undefined : this.requests.runningAt(time);
+  }
+
+  private writeTrace(unmasked: string, under: number | undefined): number {
+    const lines = this.stderr.maskLines(unmasked);
+    for (const { seen } of lines) for (const sighting of seen) this.seen.push(sighting);
+    const text = lines.map((line) => line.text).join('\n');
+    const head: Head = { kind: 'stderr', under, leak: this.takeLeaks('stderr') };
+    return this.writeNoted(head, { note: TRACE, title: 'exception', summary: summarizeTrace(text), text });
+  }
+
+  private writeObserved(head: Head, note: string, title: string, unmasked: string): number {
     const text = this.masker.mask(unmasked);
-    const summary = JSON.stringify(toSummary(text.split('\n', 1).join()));
-    const fields = `"size":${Buffer.byteLength(text)},"summary":${summary},"note":"${OBSERVED}","title":${this.label(title)}`;
+    return this.writeNoted(head, { note, title, summary: text.split('\n', 1).join(), text });
+  }
+
+  private writeNoted(
+    head: Head,
+    { note, title, summary, text }: Record<'note' | 'title' | 'summary' | 'text', string>,
+  ): number {
+    const fields = `"size":${Buffer.byteLength(text)},"summary":${JSON.stringify(toSummary(summary))},"note":"${note}","title":${this.label(title)}`;
     return this.write(head.kind, `${this.begin(head)},${fields},"text":${JSON.stringify(text)}}`);
   }
 

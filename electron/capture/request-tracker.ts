@@ -7,9 +7,18 @@ import { announcedTask } from '../../shared/tasks.ts';
 const MOST_CONTINUABLE = 10_000;
 /** So are a server's own requests, which it can withdraw, and send again, without end. */
 const MOST_OPEN_FROM_SERVER = 100_000;
+const REMEMBERED_CALLS = 32;
+/** stderr is another pipe than a reply's, and may be read this many ms after a reply that it preceded. */
+const PIPE_LAG = 25;
+/** Requests that stay open, or that open the session, and so cause nothing. */
+const NOT_A_CALL = new Set(['subscriptions/listen', 'server/discover', 'initialize', 'ping']);
 
 export interface OpenRequest {
   n: number;
+  key: string;
+  began: number;
+  ended?: number;
+  failed?: boolean;
   method: string;
   tool: string | undefined;
   via: number | undefined;
@@ -25,7 +34,8 @@ export class RequestTracker {
   private readonly open = { in: new Map<string, OpenRequest>(), out: new Map<string, OpenRequest>() };
   /** The request behind each progress token, task and round that waits for input. */
   private readonly origins = new Map<string, number>();
-  private lastEnded: { key: string; n: number } | undefined;
+  /** The last of ours to end. */
+  private readonly ended: OpenRequest[] = [];
 
   /** Notes a request. Gives its tool, and the request that it continues. */
   begin(n: number, method: string, { dir, text, value, via }: WireMessage): { tool?: string; under?: number } {
@@ -34,7 +44,8 @@ export class RequestTracker {
     const token = params?.get('_meta', 'progressToken');
     const progressKey = token && `progress ${dir} ${token.string ?? token.raw}`;
     if (progressKey) this.remember(progressKey, n);
-    this.open[dir].set(keyOf(value.id), { n, method, tool, via, progressKey });
+    const key = keyOf(value.id);
+    this.open[dir].set(key, { n, key, began: performance.now(), method, tool, via, progressKey });
     if (this.open.in.size > MOST_OPEN_FROM_SERVER)
       this.open.in = new Map([...this.open.in].slice(MOST_OPEN_FROM_SERVER / 2));
     const [state, task] = [params?.get('requestState'), params?.get('taskId')];
@@ -52,7 +63,9 @@ export class RequestTracker {
     const request = key === undefined ? undefined : requests.get(key);
     if (key === undefined || !request) return undefined;
     requests.delete(key);
-    if (dir === 'out') this.lastEnded = { key, n: request.n };
+    request.ended = performance.now();
+    request.failed = !isRecord(result) || result.isError === true;
+    if (dir === 'out' && this.ended.push(request) > REMEMBERED_CALLS) this.ended.shift();
     const outcome = isRecord(result) ? result : {};
     const task = announcedTask(request.method, result);
     if (outcome.resultType === 'input_required')
@@ -66,7 +79,15 @@ export class RequestTracker {
   /** One of our requests that is open, or has only just ended. */
   ours(id: unknown): number | undefined {
     const key = keyOf(id);
-    return this.open.out.get(key)?.n ?? (this.lastEnded?.key === key ? this.lastEnded.n : undefined);
+    return (this.open.out.get(key) ?? this.ended.findLast((request) => request.key === key))?.n;
+  }
+
+  /** The call behind something that was read at `time`: one that failed if there is one, or else the newest. */
+  runningAt(time: number): number | undefined {
+    const running = [...this.ended, ...this.open.out.values()].filter(
+      ({ method, began, ended = time }) => !NOT_A_CALL.has(method) && began <= time && time <= ended + PIPE_LAG,
+    );
+    return (running.findLast(({ failed }) => failed) ?? running.at(-1))?.n;
   }
 
   /** The request that a notification is about. */

@@ -93,7 +93,7 @@ function glance(capture: Capture, position: number): Glance {
     if (kind === 'http' || kind === 'http-response')
       return { head, ...glanceAtExchange(exchangeAt(capture, position)) };
     const label = String(
-      kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.title ?? head.method ?? 'response'),
+      head.title ?? (kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.method ?? 'response')),
     );
     if (typeof head.summary === 'string') return { head, label, summary: head.summary };
     const entry = JsonNode.of(line);

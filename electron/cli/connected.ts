@@ -2,9 +2,10 @@
 import { asFailure, cancelled, Failure, isRefusal } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { waitAtMost } from '../base/waiting.ts';
-import { ServerRun } from '../connections/server-run.ts';
+import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import { terminalAnswerer } from './answering.ts';
 import { leakWarner, openCapture, reportPrinter } from './diagnostics.ts';
+import { FailingLines } from './failing-lines.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
 import { asJson } from './printing.ts';
@@ -36,12 +37,17 @@ export async function whileConnected(
   const capture = await openCapture(context, server.profile);
   // A question that cannot be answered ends the command, whatever the server would make of the refusal.
   const stop = new AbortController();
-  const setup = {
+  const [printReport, failingLines] = [reportPrinter(terminal), new FailingLines(terminal, checked)];
+  const setup: RunSetup = {
     masker: terminal.secrets,
     sink: capture,
     answerer: terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure)),
     onLeak: leakWarner(terminal),
-    onReport: reportPrinter(terminal),
+    hooks: () => (server.profile.reload ? 'stack traces' : undefined),
+    onReport(report) {
+      printReport(report);
+      failingLines.note(report);
+    },
   };
   const run = new ServerRun(setup, {
     renews: false,
@@ -79,6 +85,7 @@ export async function whileConnected(
           : EXIT.unreachable;
   }
   await (leaving ?? run.dispose());
+  await failingLines.printed;
   await server.demo.stop();
   capture?.close();
   if (!capture?.failure) return status;

@@ -34,7 +34,7 @@ export function reportPrinter(terminal: Terminal): (report: Report) => void {
     const { kind, title, text, note, summary } = JSON.parse(line) as EntryHead & { text: string };
     terminal.note(
       kind === 'stderr'
-        ? `[stderr] ${text}`
+        ? `[stderr] ${text.replaceAll('\n', '\n[stderr] ')}`
         : kind === 'stdout'
           ? `[stray stdout] ${text}`
           : `warning: ${title}: ${note === OBSERVED ? summary : text}`,

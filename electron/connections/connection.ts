@@ -235,6 +235,7 @@ export class Connection {
       this.streamable.holdsCalls = this.listener.holdsCalls === true;
     }
     if (!(transport instanceof StdioTransport)) return;
+    transport.debugger.onChange = () => this.listener.changed?.();
     transport.onVerdict = (verdict) => {
       this.verdict = verdict;
       this.listener.changed?.();

@@ -1,9 +1,12 @@
 // The one way to run a server. The window, every command, scripts, audits and trials each make one of these.
 import type { Leak, Report, Timeline } from '../../shared/entries.ts';
+import type { OwnVariables } from '../../shared/environment.ts';
+import { Failure } from '../../shared/failure.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { Question } from '../../shared/questions.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import { type LineSink, Recorder } from '../capture/recorder.ts';
+import { Recovery } from '../debugging/recovery.ts';
 import { type Launcher, startProcess } from '../process/launcher.ts';
 import { type Answerer, nobody } from '../protocol/client-side.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
@@ -28,6 +31,8 @@ export interface RunSetup {
   answerer?: RunAnswerer;
   /** Starts a stdio server in some other way, as in an audit's sandbox. Without one, its own policy decides. */
   launcher?: Launcher;
+  /** Asked at each start what Porthole's hooks are to do in a Node or Python server, if anything. */
+  hooks?: () => OwnVariables['purpose'] | undefined;
   onLeak?: (leak: Leak) => void;
   /** Told of everything but messages, before it is masked. */
   onReport?: (report: Report) => void;
@@ -41,6 +46,7 @@ export class ServerRun {
   /** May be replaced at any time, as for each step of a script. */
   answerer: RunAnswerer;
   private confinement: Confinement | undefined;
+  private recovery: Recovery | undefined;
 
   constructor(
     private readonly setup: RunSetup,
@@ -95,7 +101,9 @@ export class ServerRun {
     return {
       message: (message) => {
         const entry = recorder.message(message);
-        if (message.note !== 'app') this.confinement?.noteMessage(message);
+        if (message.note === 'app') return entry;
+        this.confinement?.noteMessage(message);
+        this.recovery?.noteMessage(message);
         return entry;
       },
       refusal: () => recorder.refusal(),
@@ -113,11 +121,24 @@ export class ServerRun {
     return this.connection.disconnect();
   }
 
-  private readonly launch: Launcher = (launch, machine) => {
+  private readonly launch: Launcher = async (launch, machine) => {
     const target = this.connection.plan?.target;
     const policy = target && 'stdio' in target ? target.stdio.sandbox : undefined;
-    this.confinement = policy && new Confinement(policy, this.timeline, this.masker);
-    return this.confinement?.launch(launch, machine) ?? startProcess(launch, machine);
+    const start = (given: typeof launch, ...readable: string[]): ReturnType<Launcher> => {
+      this.confinement =
+        policy && new Confinement({ ...policy, mounts: [...policy.mounts, ...readable] }, this.timeline, this.masker);
+      return this.confinement?.launch(given, machine) ?? startProcess(given, machine);
+    };
+    const purpose = this.setup.hooks?.();
+    this.recovery = purpose && new Recovery(this.timeline);
+    if (!purpose || !this.recovery) return start(launch);
+    if (purpose === 'debugging' && policy)
+      throw new Failure('state', 'No debugger can reach a confined server, so it was not started.', {
+        hint: 'Switch off Confine in the Connection tab, or press Restart to run it without a debugger.',
+      });
+    const onRecord = this.recovery.readRecord;
+    const { launchWithHooks } = await import('../debugging/hooks.ts');
+    return launchWithHooks(launch, machine, { purpose, onRecord, confined: policy !== undefined, start });
   };
 
   private readonly answer: Answerer = async (question, signal) =>

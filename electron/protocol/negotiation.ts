@@ -1,4 +1,5 @@
 // Finds out which era and revision a server speaks, on one transport.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { noteEvent, type Timeline } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { isRecord } from '../../shared/json.ts';
@@ -6,11 +7,13 @@ import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION, type Revision, REVIS
 import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import { CLIENT_INFO } from './outgoing.ts';
-import type { Peer } from './peer.ts';
+import type { Peer, Reply } from './peer.ts';
 import { RPC } from './rpc-errors.ts';
 
 const PROBE_PATIENCE = 5000;
 const SECOND_PATIENCE = 15_000;
+/** Replies may come out of order. */
+const OVERTAKING_TIME = 1000;
 
 export interface ServerDetails {
   negotiatedProtocolVersion: Revision;
@@ -96,7 +99,7 @@ export class Negotiation {
     let listed: unknown[] | undefined;
     let reason = 'answered without a list of versions';
     try {
-      const { result } = await this.peer.request('server/discover', undefined, { signal: this.signal, timeout });
+      const { result } = await this.discover(timeout);
       this.probeUnanswered = false;
       listed = Array.isArray(result.supportedVersions) ? result.supportedVersions : undefined;
       if (listed?.includes(MODERN_REVISION)) return { details: detailsOf(MODERN_REVISION, result) };
@@ -122,6 +125,22 @@ export class Negotiation {
       `server/discover ${listed ? 'named only older revisions' : reason}, as is normal before ${MODERN_REVISION}. Using initialize.`,
     );
     return { offer };
+  }
+
+  /** A debugger stops the time limit. A server that then answers a ping is running, and has ignored the probe. */
+  private async discover(timeout: number): Promise<Reply> {
+    const { peer } = this;
+    const over = new AbortController();
+    const signal = AbortSignal.any([this.signal, over.signal]);
+    const tellSilenceFromPause = async (): Promise<void> => {
+      await sleep(timeout, undefined, { signal });
+      if (!peer.transport.debugger?.holds) return;
+      await peer.request('ping').catch(() => {});
+      await sleep(OVERTAKING_TIME, undefined, { signal });
+      over.abort(new Failure('timeout', 'The server answered a later ping, but not this.', { unanswered: true }));
+    };
+    if (timeout > 0 && peer.transport.debugger) tellSilenceFromPause().catch(() => {});
+    return peer.request('server/discover', undefined, { signal, timeout }).finally(() => over.abort());
   }
 
   private async initialize(offer: Revision): Promise<ServerDetails> {

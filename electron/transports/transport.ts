@@ -1,3 +1,4 @@
+import type { Debugger } from '../../shared/debugging.ts';
 import type { RpcId, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
@@ -43,6 +44,8 @@ export interface Transport {
   readonly kind: 'stdio' | 'streamableHttp' | 'sse';
   /** Grows while time limits should stand still. */
   readonly pausedTime?: PausedTime;
+  /** While a debugger holds the server, its silence means nothing. */
+  readonly debugger?: { holds: boolean; current: Debugger | undefined };
   start(receiver: Receiver, signal: AbortSignal): Promise<void>;
   /** Rejects when the message was not accepted, or its reply is lost. */
   send(message: Outgoing): Promise<void>;

@@ -16,6 +16,8 @@ interface RunningCall {
   progress: CallProgress;
   cancellation: AbortController;
   requestId?: RpcId;
+  /** The number of its first entry. */
+  from?: number;
   stream?: StreamStatus;
 }
 
@@ -43,6 +45,10 @@ export class Calls {
     const stamp = this.stamps.take();
     const ending = (): CallOutcome => ({
       stamp,
+      span:
+        call.from === undefined
+          ? undefined
+          : { captureId: bodies.next.captureId, from: call.from, to: bodies.next.number },
       took: performance.now() - startedAt,
       stream: call.stream?.drops ? call.stream : undefined,
     });
@@ -53,7 +59,10 @@ export class Calls {
     try {
       const { entry, path, result, checked } = await work({
         signal: call.cancellation.signal,
-        onSent: (id) => (call.requestId = id),
+        onSent: (id) => {
+          call.requestId = id;
+          call.from ??= bodies.next.number;
+        },
         onTask: (task) => note({ task: summarizeTask(task, this.masker) }),
         onProgress: ({ progress, total, message }) =>
           note({

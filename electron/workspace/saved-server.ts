@@ -72,6 +72,8 @@ export class SavedServer {
   readonly activity: Job<string>;
   readonly authorization: ServerAuthorization;
   readonly reloading: Reloading;
+  /** From Debug until the next Restart, each start waits for a debugger. */
+  debugging = false;
   private historyTrouble: string | undefined;
   /** Both exist from the first attempt to connect, and last until the app quits. */
   private live: Live | undefined;
@@ -277,6 +279,7 @@ export class SavedServer {
   get state(): ServerState {
     const { connection, masker, catalog, profile } = this;
     const session = connection?.session;
+    const watched = connection?.transport?.debugger?.current;
     return {
       profile,
       name: displayName(profile),
@@ -286,6 +289,7 @@ export class SavedServer {
       notice: connection?.notice ?? this.historyTrouble,
       session: session && sessionFacts(connection, session, masker.mask),
       streams: (session && connection.streamable?.streamStatuses) ?? [],
+      debugger: watched && (JSON.parse(masker.maskJson(JSON.stringify(watched))) as typeof watched),
       verdict: session && connection.verdict,
       launchedEnvironment: session && connection.plan && environmentDigest(connection.plan),
       ...this.stamps.state,
@@ -329,25 +333,30 @@ export class SavedServer {
   private async startRecording(path: string | undefined): Promise<Live> {
     const { captures, detached, changed } = this.services;
     const capture = await captures.create(this.masker.mask(displayName(this.profile)), path);
-    const run = new ServerRun(this.runSetup(capture), {
-      holdsCalls: true,
-      changed: (stream) => {
-        if (stream) this.calls.noteStream(stream);
-        changed();
+    const hooks: RunSetup['hooks'] = () =>
+      this.debugging ? 'debugging' : this.profile.reload ? 'stack traces' : undefined;
+    const run = new ServerRun(
+      { ...this.runSetup(capture), hooks },
+      {
+        holdsCalls: true,
+        changed: (stream) => {
+          if (stream) this.calls.noteStream(stream);
+          changed();
+        },
+        opened: (session) => {
+          session.peer.watch((method, params) => {
+            if (method.startsWith('notifications/tasks')) this.tasks.note(params);
+            else if (method === 'notifications/elicitation/complete') this.questions.completed(params);
+          });
+          this.catalog.follow(session);
+        },
+        detached: (sessionId, saved) => {
+          const masked = JSON.parse(this.masker.maskJson(JSON.stringify(saved))) as SavedSession;
+          detached.add({ serverId: this.profile.id, sessionId, detachedAt: Date.now(), saved: masked });
+        },
+        ended: (sessionId) => detached.forget(sessionId),
       },
-      opened: (session) => {
-        session.peer.watch((method, params) => {
-          if (method.startsWith('notifications/tasks')) this.tasks.note(params);
-          else if (method === 'notifications/elicitation/complete') this.questions.completed(params);
-        });
-        this.catalog.follow(session);
-      },
-      detached: (sessionId, saved) => {
-        const masked = JSON.parse(this.masker.maskJson(JSON.stringify(saved))) as SavedSession;
-        detached.add({ serverId: this.profile.id, sessionId, detachedAt: Date.now(), saved: masked });
-      },
-      ended: (sessionId) => detached.forget(sessionId),
-    });
+    );
     return { capture, run };
   }
 }

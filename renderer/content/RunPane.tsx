@@ -3,6 +3,7 @@ import { formatDuration, plural } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { whyOld } from '../../shared/stamp.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
+import { DuringCall } from '../debugging/DuringCall.tsx';
 import { Parts } from './ContentView.tsx';
 import { SaveButton } from './SaveButton.tsx';
 import { Elapsed } from '../ui/Elapsed.tsx';
@@ -135,6 +136,7 @@ export function RunPane({ server, run, name, empty, children }: Props): ReactNod
           ) : (
             <Progress server={server} callId={run.callId} />
           )}
+          {run.outcome?.span && <DuringCall serverId={server.profile.id} span={run.outcome.span} />}
         </div>
       )}
     </Pane>

@@ -23,14 +23,25 @@ interface VerdictProps {
 function VerdictText({ process, verdict, outdated }: VerdictProps): ReactNode {
   if (!verdict) return <span className="dim">What the next launch will get</span>;
   if (outdated) return <span className="warning">Changed since the running process started</span>;
-  if (verdict.state === 'same') return <span className="ok">✓ Same as the running {process}</span>;
-  if (verdict.state === 'unknown') return <span className="dim">Not compared. {verdict.reason}</span>;
+  const own = verdict.own ? `Porthole added to ${verdict.own.variables.join(', ')} for ${verdict.own.purpose}` : '';
+  if (verdict.state === 'same')
+    return (
+      <span className="ok" title={own}>
+        ✓ {own ? `${own}. The rest is the same` : 'Same'} as the running {process}
+      </span>
+    );
+  if (verdict.state === 'unknown')
+    return (
+      <span className="dim" title={own}>
+        {own && `${own}. `}Not compared. {verdict.reason}
+      </span>
+    );
   const differences = Object.entries({
     'also has': verdict.added,
     lacks: verdict.missing,
     'has another value for': verdict.changed,
   }).filter(([, names]) => names.length > 0);
-  const text = `The running ${process} ${differences.map(([how, names]) => `${how} ${names.join(', ')}`).join('; ')}. A wrapper script may have done that.`;
+  const text = `The running ${process} ${differences.map(([how, names]) => `${how} ${names.join(', ')}`).join('; ')}. A wrapper script may have done that.${own && ` ${own}.`}`;
   return (
     <span className="warning" title={text}>
       {text}

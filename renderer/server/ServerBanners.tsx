@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState, StreamStatus } from '../../shared/servers.ts';
+import { TraceSource } from '../debugging/FailingLineView.tsx';
 import { allow } from '../options/policy-edits.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Banner, ProblemView } from '../ui/notices.tsx';
@@ -50,7 +51,7 @@ function NextStep({ serverId, problem, tab }: { serverId: string; problem: Probl
 }
 
 export function ServerBanners({ server, tab }: { server: ServerState; tab: string }): ReactNode {
-  const { profile, problem, notice, streams, activity } = server;
+  const { profile, problem, notice, streams, activity, captureId, since } = server;
   const waiting = streams.find(({ state }) => state === 'waiting');
   const lost = streams.filter(({ state }) => state === 'gaveUp');
   const retry = retryAction(server);
@@ -59,6 +60,9 @@ export function ServerBanners({ server, tab }: { server: ServerState; tab: strin
       {problem && (
         <Banner tone="error" actions={<NextStep serverId={profile.id} problem={problem} tab={tab} />}>
           <ProblemView problem={problem} />
+          {problem.code === 'exited' && captureId && (
+            <TraceSource key={since} serverId={profile.id} captureId={captureId} />
+          )}
         </Banner>
       )}
       {activity && tab !== 'audit' && (

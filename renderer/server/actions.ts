@@ -1,4 +1,5 @@
 // What can be done with a server as things stand. The header and the palette both come from here.
+import { isDebuggable } from '../../shared/debugging.ts';
 import type { ConnectionStatus, ServerState } from '../../shared/servers.ts';
 import { saveDraft } from '../options/draft-store.ts';
 import { act, openDialog } from '../workbench/app-store.ts';
@@ -22,7 +23,10 @@ export interface Action {
   run: () => unknown;
 }
 
-export function connect(serverId: string, how: { sessionId?: string; fresh?: boolean } = {}): Promise<void> {
+export function connect(
+  serverId: string,
+  how: { sessionId?: string; fresh?: boolean; debug?: boolean } = {},
+): Promise<void> {
   return requestConnection(serverId, saveDraft(serverId), () => act('connect', { serverId, ...how }));
 }
 
@@ -58,6 +62,12 @@ export function connectionActions(server: ServerState): Action[] {
   });
   if (status === 'connecting') return [disconnect('Cancel', 'Stop connecting')];
   if (status === 'disconnecting') return [disconnect('End now', 'Stop waiting for the server')];
+  const debug = (isDebuggable(profile) ? ['Debug'] : []).map((label) => ({
+    label,
+    help: 'Start the server so that it waits for a debugger. Restart runs it without one.',
+    enabled: true,
+    run: () => connect(profile.id, { debug: true }),
+  }));
   if (!session) {
     const resume = {
       label: 'Resume session…',
@@ -67,7 +77,7 @@ export function connectionActions(server: ServerState): Action[] {
     };
     const label = status !== 'failed' ? 'Connect' : profile.transport === 'stdio' ? 'Restart' : 'Reconnect';
     return [
-      ...(profile.transport === 'http' ? [resume] : []),
+      ...(profile.transport === 'http' ? [resume] : debug),
       {
         label,
         help: 'Connect with the current options',
@@ -79,7 +89,7 @@ export function connectionActions(server: ServerState): Action[] {
     ];
   }
   const common = [againAction(server), disconnect('Disconnect', 'Close the connection')];
-  if (session.transport === 'stdio') return common;
+  if (session.transport === 'stdio') return [...debug, ...common];
   const droppable =
     session.transport === 'sse' ||
     streams.some(({ state, requestId }) => state === 'open' || (state === 'opening' && requestId === undefined));

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useState } from 'react';
-import type { HttpHalf } from '../../shared/entries.ts';
+import { type HttpHalf, TRACE } from '../../shared/entries.ts';
 import { formatDuration } from '../../shared/format.ts';
 import type { Detail, DetailPart, Row } from '../../shared/traffic.ts';
 import { CopyButton } from '../body/CopyButton.tsx';
@@ -8,6 +8,7 @@ import { JsonTree } from '../body/JsonTree.tsx';
 import { Marked } from '../body/Marked.tsx';
 import { PagedText } from '../body/PagedText.tsx';
 import { ask } from '../bridge.ts';
+import { TraceSource } from '../debugging/FailingLineView.tsx';
 import { Tabs } from '../ui/choices.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { IconButton } from '../ui/IconButton.tsx';
@@ -125,6 +126,7 @@ interface Props {
 export const DetailPane = memo(function DetailPane({ captureId, entry, version, onClose }: Props): ReactNode {
   const { value: detail, problem } = useLoaded(`${entry} ${version}`, () => ask('getDetail', { captureId, entry }));
   const [preferred, setPreferred] = useState('Response');
+  const serverId = useApp(({ servers }) => servers.find((each) => each.captureId === captureId)?.profile.id);
   const { parts = [], http = [] } = detail ?? {};
   const tabs = [
     ...parts.map(({ label }) => label),
@@ -150,6 +152,9 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, version, 
       </div>
       <div key={`${detail?.row.entry} ${tab}`} className="scrolls stack" role="tabpanel" tabIndex={0}>
         {problem && <ProblemView problem={problem} />}
+        {serverId && detail?.row.note === TRACE && (
+          <TraceSource serverId={serverId} captureId={captureId} entry={detail.row.entry} />
+        )}
         {detail && <TabContent captureId={captureId} detail={detail} tab={tab} />}
       </div>
       {detail && <EntryButtons captureId={captureId} row={detail.row} />}

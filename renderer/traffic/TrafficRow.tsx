@@ -1,6 +1,6 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FOLD, OBSERVED } from '../../shared/entries.ts';
+import { FOLD, HOOKED, OBSERVED, TRACE } from '../../shared/entries.ts';
 import { formatDuration, formatSize } from '../../shared/format.ts';
 import type { Row } from '../../shared/traffic.ts';
 import { Marked } from '../body/Marked.tsx';
@@ -9,10 +9,15 @@ import { toggleGroup, useTraffic } from './traffic-store.ts';
 
 const NOTIFICATIONS = 'notifications/';
 const PROGRESS = 'notifications/progress';
+const NOTE_MARKERS = new Map([
+  [OBSERVED, ['↗', 'seen by the sandbox', 'accent']],
+  [HOOKED, ['↗', 'sent by the server', 'accent']],
+  [TRACE, ['≡', 'stack trace', 'error']],
+]);
 const STRAY_HINT = 'Not a message: log to stderr.';
 
 function Marker({ row: { dir, level, note } }: { row: Row }): ReactNode {
-  const undirected = note === OBSERVED ? ['↗', 'seen by the sandbox', 'accent'] : ['•', '', 'dim'];
+  const undirected = NOTE_MARKERS.get(note ?? '') ?? ['•', '', 'dim'];
   const [symbol, label, tone] =
     dir === 'out' ? ['→', 'sent', 'outgoing'] : dir === 'in' ? ['←', 'received', 'accent'] : undirected;
   return (
@@ -120,7 +125,7 @@ export function TrafficRow({ row, from, to }: Props): ReactNode {
           </span>
         )}
         {kind === 'stdout' && <span className="clipped warning">{STRAY_HINT}</span>}
-        {note && note !== 'app' && note !== OBSERVED && (
+        {note && note !== 'app' && !NOTE_MARKERS.has(note) && (
           <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>
         )}
         {eventId && (

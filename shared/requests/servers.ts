@@ -12,7 +12,11 @@ export const SERVER_REQUESTS = {
   previewProfile: profileSchema,
   removeServer: server,
   /** `fresh` forgets a known session id; `sessionId` resumes that one. */
-  connect: server.extend({ sessionId: z.string().optional(), fresh: z.boolean().optional() }),
+  connect: server.extend({
+    sessionId: z.string().optional(),
+    fresh: z.boolean().optional(),
+    debug: z.boolean().optional(),
+  }),
   disconnect: server,
   detach: server,
   dropStream: server,

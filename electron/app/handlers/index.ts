@@ -4,6 +4,7 @@ import { auditHandlers } from './audit.ts';
 import { authorizationHandlers } from './authorization.ts';
 import { checkHandlers } from './checks.ts';
 import { scriptHandlers } from './scripts.ts';
+import { debuggingHandlers } from './debugging.ts';
 import { featureHandlers } from './features.ts';
 import { hostHandlers } from './hosts.ts';
 import { tapHandlers } from './tap.ts';
@@ -26,6 +27,7 @@ export function createHandlers(context: HandlerContext): Handlers {
     ...tapHandlers(context),
     ...undoHandlers(context),
     ...reloadHandlers(context),
+    ...debuggingHandlers(context),
     ...scriptHandlers(context),
   };
 }

@@ -19,9 +19,10 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     previewProfile: async (profile) => (await workspace.server(profile.id)).preview(profile),
     removeServer: ({ serverId }) => workspace.remove(serverId),
 
-    async connect({ serverId, sessionId, fresh }) {
+    async connect({ serverId, sessionId, fresh, debug = false }) {
       const server = await workspace.server(serverId);
       if (fresh) await workspace.save({ ...server.profile, knownSessionId: undefined });
+      server.debugging = debug;
       await server.connect(sessionId);
     },
     async disconnect({ serverId }) {

@@ -13,6 +13,7 @@ import { type Exit, type Launcher, type RunningProcess, startProcess } from '../
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { AnswerBacklog } from '../answer-backlog.ts';
 import { utf8Check } from '../utf8-check.ts';
+import { DebuggerWatch } from './debugger-watch.ts';
 import { StderrReader } from './stderr-reader.ts';
 import { StdoutReader } from './stdout-reader.ts';
 
@@ -37,6 +38,8 @@ export class StdioTransport implements Transport {
   readonly name: string;
   /** Told, soon after the start, whether the process received what it was meant to. */
   onVerdict: (verdict: Verdict) => void = () => {};
+  readonly debugger = new DebuggerWatch();
+  readonly pausedTime = this.debugger.pausedTime;
   private readonly options: StdioOptions;
   private running: Running | undefined;
   private stopping: Promise<void> | undefined;
@@ -61,7 +64,12 @@ export class StdioTransport implements Transport {
     const child = await this.launch(prepareLaunch(this.options, this.machine));
     const { pid, launch } = child;
     const environment = new Map(launch.environment);
-    void verifyEnvironment(pid, environment, this.machine.platform).then(this.onVerdict);
+    const { additions } = launch;
+    const own = additions && { own: { purpose: additions.purpose, variables: additions.variables } };
+    void verifyEnvironment(pid, environment, this.machine.platform).then((verdict) =>
+      this.onVerdict({ ...verdict, ...own }),
+    );
+    this.debugger.started(launch);
     noteEvent(
       this.timeline,
       'process started',
@@ -76,7 +84,10 @@ export class StdioTransport implements Transport {
       void this.stop(failure);
     };
     const stdout = new StdoutReader(this.timeline, receiver, this.options.maxMessageSize, refuse);
-    const stderr = new StderrReader(this.timeline, this.options.standardErrorLines);
+    const stderr = new StderrReader(this.timeline, this.options.standardErrorLines, {
+      onRecord: additions?.onRecord,
+      onDebuggerLine: (line) => this.debugger.readLine(line),
+    });
     const feed = (reader: StdoutReader | StderrReader) => (chunk: string) => {
       reader.push(chunk);
       // What cannot be kept is not read, so that nothing is dropped and memory does not fill.
@@ -87,6 +98,7 @@ export class StdioTransport implements Transport {
     child.stdout.on('data', (bytes: Buffer) => {
       check(bytes);
       feedStdout(decoder.write(bytes));
+      if (stdout.hasReadMessage) this.debugger.answered();
       if (!this.backlog.full) return;
       child.stdout.pause();
       this.backlog.room().then(
@@ -156,6 +168,7 @@ export class StdioTransport implements Transport {
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
     stdout.end();
     stderr.end();
+    this.debugger.enter(undefined);
 
     if (means) {
       const outstayed = this.hurrying.signal.aborted
