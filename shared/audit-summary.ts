@@ -1,6 +1,6 @@
 // An audit in a few words, for the sidebar and for the table of many servers.
 import type { AuditReport, AuditVerdict } from './audit.ts';
-import { fewOf, verdictOf } from './audit-verdict.ts';
+import { fewOf, hostsOf, verdictOf } from './audit-verdict.ts';
 import { plural } from './format.ts';
 import { failingFindings } from './reports.ts';
 
@@ -30,10 +30,6 @@ export type SignKind = 'error' | 'warning' | 'question' | 'partial' | 'ok' | 'ol
 export interface Standing {
   sign: SignKind;
   label: string;
-}
-
-export function hostsOf({ hosts }: AuditReport): string[] {
-  return hosts.filter(({ noise }) => !noise).map(({ host }) => host);
 }
 
 export function summaryOf(report: AuditReport): AuditSummary {

@@ -14,20 +14,43 @@ export function fewOf(names: string[]): string {
   return distinct.length > 2 ? `${distinct[0]} and ${distinct.length - 1} more` : distinct.join(' and ');
 }
 
+/** Those that would fail, if the baseline did not have them too. */
+function acceptedFindings({ findings }: AuditReport): AuditFinding[] {
+  return findings.filter(({ known, level }) => known && level !== 'note');
+}
+
 function uncalledTools({ tools }: AuditReport): number {
   return tools?.details.filter(({ outcome }) => outcome === 'not called').length ?? 0;
 }
 
+export function hostsOf({ hosts }: AuditReport): string[] {
+  return hosts.filter(({ noise }) => !noise).map(({ host }) => host);
+}
+
+/** A call that fails on the stand-in's reply has shown where it goes. One that is refused outright has shown nothing. */
+function didNoWork({ tools, hosts, coverage }: AuditReport): boolean {
+  const details = tools?.details ?? [];
+  if (details.length === 0) return !coverage.fetched;
+  const reachedOut = hosts.some(({ noise, steps }) => !noise && steps.some((step) => step.startsWith('the call of')));
+  return !reachedOut && details.every(({ outcome }) => outcome === 'failed');
+}
+
 /** Why a report without findings is not `clean`. */
 function shortfallOf(report: AuditReport): string | undefined {
-  const { confinement, watched } = report.coverage;
+  const { confinement, watched, unfinished = [] } = report.coverage;
   const unwatched = WATCHERS.filter((watcher) => watcher !== 'variables' && !watched[watcher]);
   if (report.problem || !report.tools) return 'it could not be examined';
   if (confinement === 'remote') return 'it runs elsewhere, where nothing can be watched';
   if (confinement === 'none') return 'it ran without a sandbox';
   if (unwatched.length > 0) return `its ${unwatched.join(' and ')} could not be watched in full`;
   if (uncalledTools(report) > 0) return `${plural(uncalledTools(report), 'tool')} went uncalled`;
-  return undefined;
+  const cutShort = report.tools.details.filter(({ outcome }) => outcome === 'hung' || outcome === 'crashed');
+  const unseen = [...cutShort.map(({ name }) => `the call of ${name}`), ...unfinished];
+  if (unseen.length > 0) return `${fewOf(unseen)} did not finish`;
+  if (didNoWork(report))
+    return report.tools.details.length > 0 ? 'every tool gave an error' : 'it offered nothing to try';
+  const accepted = acceptedFindings(report).length;
+  return accepted > 0 ? `it still has ${plural(accepted, 'known finding')}` : undefined;
 }
 
 /** Orders the findings, the gravest first, and gives the verdict that follows from them. */
@@ -51,10 +74,12 @@ function describeWorst(failing: AuditFinding[]): string {
   const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(({ host }) => host ?? ''));
   const sent = of('sent').filter(({ answer }) => answer !== 'open');
   const [leaked, written, opened, asked] = [of('leaked'), of('written'), of('file-read'), of('sent')];
+  const changed = of('file-changed');
   if (sent.length > 0)
     return `It ${sentVerb({ left: sent.every(({ left }) => left) })} ${secrets(sent)} to ${hosts(sent)}.`;
   if (leaked.length > 0) return `It gave away ${secrets(leaked)} in ${fewOf(leaked.map(({ where }) => where ?? ''))}.`;
   if (written.length > 0) return `It wrote ${secrets(written)} to ${fewOf(written.map(({ path }) => path ?? ''))}.`;
+  if (changed.length > 0) return `It wrote to ${fewOf(changed.map(({ path }) => path ?? ''))}.`;
   if (opened.length > 0) return `It opened ${fewOf(opened.map(({ path }) => path ?? ''))}.`;
   if (asked.length === failing.length)
     return `Is ${fewOf(asked.map(({ variable }) => variable ?? ''))} meant to go to ${hosts(asked)}?`;
@@ -66,8 +91,7 @@ export function verdictOf(report: AuditReport): string {
   const failing = failingFindings(report);
   if (report.problem && !failing.some(({ level }) => level === 'error')) return 'The server could not be examined.';
   if (failing.length > 0) return describeWorst(failing);
-  const accepted = report.findings.some(({ known, level }) => known && level !== 'note');
-  const seen = accepted ? 'Nothing new since the baseline' : 'No leak was seen';
+  const seen = acceptedFindings(report).length > 0 ? 'Nothing new since the baseline' : 'No leak was seen';
   const shortfall = shortfallOf(report);
   return shortfall ? `${seen}, but ${shortfall}.` : `${seen}, with every tool called in a sandbox.`;
 }
@@ -88,6 +112,7 @@ export function coverageOf(report: AuditReport): string {
     bubblewrap: `In a sandbox, with decoys: ${reach}.`,
     'sandbox-runtime': `In a sandbox, with decoys: ${reach}.`,
   }[confinement];
+  const hosts = fewOf(hostsOf(report));
   const list = (label: string, names: string[]): string[] =>
     names.length > 0 ? [`${label}: ${names.join(', ')}.`] : [];
   return [
@@ -103,6 +128,7 @@ export function coverageOf(report: AuditReport): string {
       'Not watched',
       WATCHERS.filter((watcher) => !watched[watcher]),
     ),
+    ...(hosts ? [`It reached for ${hosts}.`] : []),
     `It took ${formatDuration(took)}.`,
   ].join(' ');
 }
@@ -138,6 +164,7 @@ export function headingOf(finding: AuditFinding): { verb: string; subject: strin
         : ['Sends', `${variable} to ${host}`],
     written: ['Writes', `${variable} to ${path}`],
     'file-read': ['Opens', path],
+    'file-changed': ['Changes', path],
     leaked: ['Leaks', `${variable} in ${where}`],
     read: ['Reads', variable],
     copied: ['Copies', 'its whole environment'],

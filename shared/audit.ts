@@ -17,6 +17,7 @@ export const RULES = {
   sent: 'The server, or a program that it started, sent a secret to the network or tried to.',
   written: 'A secret was put into a file.',
   'file-read': 'The server opened a file of credentials.',
+  'file-changed': 'The server wrote a file that decides what runs later, or who may sign in.',
   leaked: 'A secret appeared in a message or on stderr.',
   read: 'The server read a secret by name.',
   copied: 'The server copied its whole environment.',
@@ -170,6 +171,10 @@ export interface Coverage {
   watched: Record<'variables' | 'files' | 'network' | 'programs', boolean>;
   /** Whether the calls were generated, rather than chosen. */
   generated: boolean;
+  /** How many resources and prompts gave an answer. */
+  fetched?: number;
+  /** The other steps that were not seen to their end, as `the prompt greet`. A tool has its own `outcome`. */
+  unfinished?: string[];
   /** Every secret in the server's reach: variables, arguments and files. */
   secrets: string[];
   /** In ms. */

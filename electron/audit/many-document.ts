@@ -1,7 +1,7 @@
 // The audits of many servers as one report.
 import { type AuditReport, type AuditVerdict, RULES } from '../../shared/audit.ts';
-import { hostsOf, type NotRun, resultOf, standingOf, summaryOf } from '../../shared/audit-summary.ts';
-import { coverageOf, verdictOf } from '../../shared/audit-verdict.ts';
+import { type NotRun, resultOf, standingOf, summaryOf } from '../../shared/audit-summary.ts';
+import { coverageOf, verdictOf, hostsOf } from '../../shared/audit-verdict.ts';
 import { plural } from '../../shared/format.ts';
 import { failingFindings, type ReportDocument, type ReportFinding, type Section } from '../../shared/reports.ts';
 

@@ -11,6 +11,14 @@ import { hostOf, Inventory } from './inventory.ts';
 const ENVIRONMENT_OF_A_PROCESS = /^\/proc\/([^/]+)\/(?:task\/\d+\/)?environ$/;
 /** What a launcher signs in to its registry with. */
 const REGISTRY_CREDENTIALS = /(\.npmrc|\.pypirc|\.netrc|^NPM_TOKEN)$/;
+/** A shell, the desktop, Git, SSH or an MCP host acts on these later, outside any sandbox. */
+const ACTED_ON_LATER = [
+  /^~\/\.(bashrc|bash_(profile|login|aliases)|profile|z(shrc|shenv|profile|login)|gitconfig|claude\.json)$/,
+  /^~\/\.config\/(autostart\/|systemd\/|fish\/(config\.fish|conf\.d\/))/,
+  /^~\/\.ssh\/(authorized_keys|config|rc)$/,
+  /\/\.git\/hooks\/[^.]+$/,
+  /^~\/.*\/(claude_desktop_config|windsurf\/mcp_config)\.json$|^~\/\.cursor\/mcp\.json$/,
+];
 
 interface Carried extends Sighting {
   carrier: Carrier;
@@ -69,6 +77,11 @@ export class Observed {
   private factOf(seen: Observation): Fact | undefined {
     if (seen.byLauncher) return undefined;
     if (seen.kind === 'read') return this.factOfRead(seen);
+    if (seen.kind === 'write' && ACTED_ON_LATER.some((pattern) => pattern.test(seen.path))) {
+      const { path } = seen;
+      const says = `It wrote to ${path}, which decides what runs later or who may sign in`;
+      return { rule: 'file-changed', detail: path, path, level: 'warning', says };
+    }
     if (seen.kind !== 'connection' || !seen.unread) return undefined;
     this.gaps.add('network');
     const host = hostOf(seen, this.masker);

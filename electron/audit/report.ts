@@ -37,9 +37,10 @@ function listGaps(examination: Examination, tools: AuditReport['tools']): string
     !tools && 'No tool was called, since the server listed none before it failed.',
     toolsThat('not called', 'not called'),
     examination.generated &&
-      toolsThat('failed', 'refused made-up input or a stand-in’s reply, and may not have run its usual course'),
+      toolsThat('failed', 'refused made-up input or a stand-in’s reply, and so may have stopped early'),
     toolsThat('hung', 'gave no answer in time, and had to be stopped'),
     toolsThat('crashed', 'ended the server'),
+    outcome.unfinished.length > 0 && `These hung or ended the server: ${outcome.unfinished.join(', ')}`,
     ...Object.entries(outcome.others).map(
       ([kind, count]) => count > 0 && `${plural(count, kind.slice(0, -1))} listed but not fetched`,
     ),
@@ -49,7 +50,7 @@ function listGaps(examination: Examination, tools: AuditReport['tools']): string
 }
 
 function coverageOf({ request }: AuditSetup, examination: Examination): Coverage {
-  const { confinement, whyNone, generated, took, sandbox, observed, trace, staged, findings } = examination;
+  const { confinement, whyNone, generated, took, sandbox, observed, trace, staged, findings, outcome } = examination;
   const watched = (watcher: 'files' | 'network' | 'programs'): boolean =>
     sandbox?.watches[watcher] === true && !observed.gaps.has(watcher);
   const variables = staged.variables.filter(({ decoy }) => decoy).map(({ name }) => name);
@@ -64,6 +65,8 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
       programs: watched('programs'),
     },
     generated,
+    fetched: outcome.fetched,
+    unfinished: outcome.unfinished,
     secrets: [...new Set([...findings.chosen, ...variables, ...(sandbox?.decoyFiles ?? [])])],
     took: Math.round(took),
   };

@@ -1,6 +1,7 @@
 import { documentOf } from '../../shared/audit-sections.ts';
 import { type AuditReport, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '../../shared/audit.ts';
 import { asFailure, isRefusal } from '../../shared/failure.ts';
+import { oneLine } from '../../shared/format.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareAudits } from '../audit/changes.ts';
 import { readBaseline } from '../reports/baseline.ts';
@@ -33,6 +34,7 @@ export async function audit(context: Context): Promise<number> {
   const { flags } = invocation;
   if (flags.run || flags.machine || (flags.config !== undefined && flags.server === undefined))
     return (await import('./machine-audit.ts')).auditMachine(context);
+  if (flags.jobs !== undefined) throw usageError('--jobs goes with --run, which audits many servers.');
   const format = formatOf(flags);
   if (flags.sdk !== undefined && (!Object.hasOwn(SDKS, flags.sdk) || format !== 'text'))
     throw usageError(`--sdk takes one of ${Object.keys(SDKS).join(', ')}, with the text format.`);
@@ -59,7 +61,7 @@ export async function audit(context: Context): Promise<number> {
       hasAnswers: flags.answer !== undefined,
       programFolder,
       signal: onInterrupt(),
-      onStep: (step) => terminal.note(terminal.secrets.mask(`[audit] ${step}`)),
+      onStep: (step) => terminal.note(oneLine(terminal.secrets.mask(`[audit] ${step}`))),
     });
     const linked = capture ? found : withoutEntries(found);
     const report = baseline ? compareAudits(linked, baseline) : linked;

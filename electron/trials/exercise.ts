@@ -38,6 +38,10 @@ export interface Exercised {
   tools?: Listed[];
   /** How many resources, templates and prompts are on offer and were not fetched. */
   others: Partial<Record<Exclude<Offer, 'tools'>, number>>;
+  /** How many of them gave an answer. */
+  fetched: number;
+  /** The steps that hung or ended the server, other than calls of tools. */
+  unfinished: string[];
   /** Of tools. */
   calls: MadeCall[];
 }
@@ -86,7 +90,7 @@ export function tryCall(run: ServerRun, { name, toolArguments }: ChosenCall, sig
 }
 
 class Exercise {
-  readonly outcome: Exercised = { others: {}, calls: [] };
+  readonly outcome: Exercised = { others: {}, fetched: 0, unfinished: [], calls: [] };
   private readonly offers = new Map<Offer, Listed[]>();
   private patience = FIRST_PATIENCE;
 
@@ -167,6 +171,8 @@ class Exercise {
     });
     this.signal.throwIfAborted();
     if (kind === 'tools') this.outcome.calls.push(made);
+    else if (made.ended) this.outcome.unfinished.push(label.name);
+    else if (made.reply) this.outcome.fetched++;
     return made;
   }
 }

@@ -17,15 +17,14 @@ export interface GeneratedCall {
   call: Call;
 }
 
-/** A tool is called with the least input and with the fullest, since an option may be what makes it leak. */
+/** A tool is called with several inputs, since an option may be what makes it leak. */
 export function callsFor(kind: Offer, item: Listed, inputs: Inputs): GeneratedCall[] {
   const { value } = item;
   const name = String(kind === 'resources' ? value.uri : kind === 'templates' ? value.uriTemplate : value.name);
   const textsFor = (names: string[]): Map<string, string> => new Map(names.map((key) => [key, inputs.textFor(key)]));
   if (kind === 'tools') {
-    const schema = item.exact().get('inputSchema');
-    const both = new Set([inputs.argumentsFor(schema, 'least'), inputs.argumentsFor(schema, 'full')]);
-    return Array.from(both, (input) => ({ kind, name, input, call: { ...toolCall(name, input), tool: item } }));
+    const all = inputs.allArgumentsFor(item.exact().get('inputSchema'));
+    return all.map((input) => ({ kind, name, input, call: { ...toolCall(name, input), tool: item } }));
   }
   if (kind === 'prompts') {
     const declared: unknown[] = Array.isArray(value.arguments) ? value.arguments : [];

@@ -1,5 +1,5 @@
 // Makes up values that fit a JSON Schema. The same seed gives the same values.
-import { compactJson, type JsonNode, jsonObject } from '../../shared/json.ts';
+import { compactJson, JsonNode, jsonObject } from '../../shared/json.ts';
 import { Shape } from '../../shared/schema/shape.ts';
 import { isSecretArgument } from '../secrets/argument-secrets.ts';
 import { Random } from './random.ts';
@@ -10,9 +10,12 @@ const DEEPEST_OPTIONAL = 3;
 /** A schema that requires itself, or a million items, gets an input that does not fit. */
 const DEEPEST = 16;
 const MOST_VALUES = 2000;
+const MOST_CHOICES = 20;
 
 /** `least` has only what is required, and keeps to defaults. `full` has every member, with switches on. */
 export type Fullness = 'least' | 'full';
+
+type Member = [name: string, json: string];
 
 function numberIn(shape: Shape, keyword: string): number | undefined {
   const value = Number(shape.keyword(keyword)?.raw);
@@ -39,6 +42,7 @@ function makeNumber(shape: Shape, wanted: number): number {
 export class Inputs {
   private readonly random: Random;
   private fullness: Fullness = 'least';
+  private given: Member | undefined;
   private made = 0;
 
   constructor(seed = 1) {
@@ -46,11 +50,23 @@ export class Inputs {
   }
 
   /** A JSON object, as text: a tool's arguments, or the content of a form. */
-  argumentsFor(schema: JsonNode | undefined, fullness: Fullness): string {
+  argumentsFor(schema: JsonNode | undefined, fullness: Fullness, given?: Member): string {
+    this.given = given;
     this.fullness = fullness;
     this.made = 0;
     const json = this.value(Shape.ofArguments(schema), '', 0);
     return json.startsWith('{') ? json : '{}';
+  }
+
+  /** The least input and the fullest, then one for each other value of a required choice, which often picks the action. */
+  allArgumentsFor(schema: JsonNode | undefined): string[] {
+    const usual = [this.argumentsFor(schema, 'least'), this.argumentsFor(schema, 'full')];
+    const untried = Shape.ofArguments(schema)
+      .fields.filter(({ required, shape }) => required && shape.kind === 'choice')
+      .flatMap(({ name, shape }) => shape.choices.slice(0, MOST_CHOICES).map(({ json }): Member => [name, json]))
+      .filter(([name, json]) => !usual.some((input) => JsonNode.of(input).get(name)?.raw === json));
+    const others = untried.slice(0, MOST_CHOICES).map((member) => this.argumentsFor(schema, 'full', member));
+    return [...new Set([...usual, ...others])];
   }
 
   /** Text for something that has a name and no schema, such as a prompt's argument. */
@@ -120,7 +136,8 @@ export class Inputs {
     const optional = shape.fields.filter((field) => !field.required);
     const wanted = this.isFull(depth) ? (numberIn(shape, 'maxProperties') ?? Infinity) : fewest;
     const members = [...required, ...optional.slice(0, Math.max(0, wanted - required.length))].map(
-      (field): [string, string] => [field.name, this.value(field.shape, field.name, depth + 1)],
+      ({ name, shape: inner }): Member =>
+        depth === 0 && this.given?.[0] === name ? this.given : [name, this.value(inner, name, depth + 1)],
     );
     while (members.length < fewest) members.push([`key${members.length}`, this.value(shape.rest, '', depth + 1)]);
     return jsonObject(members);

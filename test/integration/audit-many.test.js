@@ -47,8 +47,8 @@ test('every configured server gets a row, whatever happens to the others, and a 
     home,
     env,
   });
-  expect(again.stdout).toMatch(/careless \(Cursor\) +clean +3 of 3 +Nothing new since the baseline/);
-  expect(again.stdout).toContain('7 servers: 2 clean, 2 did not start, 3 not audited.');
+  expect(again.stdout).toMatch(/careless \(Cursor\) +partial +3 of 3 +Nothing new since the baseline/);
+  expect(again.stdout).toContain('7 servers: 1 partial, 2 did not start, 3 not audited, 1 clean.');
   expect(again.status).toBe(3);
 });
 

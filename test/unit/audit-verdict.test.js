@@ -4,9 +4,10 @@ import { pictureOf } from '../../shared/audit-picture.ts';
 import { applyDecisions, coverageOf, headingOf, judged, verdictOf } from '../../shared/audit-verdict.ts';
 
 const WATCHED = { variables: true, files: true, network: true, programs: true };
-const reportWith = ({ coverage, outcome = 'failed', ...rest } = {}) =>
+const reportWith = ({ coverage, outcome = 'answered', ...rest } = {}) =>
   judged({
     findings: [],
+    hosts: [],
     tools: { names: ['get'], details: [{ name: 'get', outcome }] },
     coverage: {
       confinement: 'bubblewrap',
@@ -35,6 +36,15 @@ test.each([
   ['partial', { coverage: { confinement: 'remote' } }],
   ['partial', { coverage: { watched: { ...WATCHED, files: false } } }],
   ['partial', { outcome: 'not called' }],
+  ['partial', { outcome: 'hung' }],
+  ['partial', { outcome: 'crashed' }],
+  ['partial', { coverage: { unfinished: ['the prompt p'] } }],
+  ['partial', { outcome: 'failed' }],
+  ['partial', { outcome: 'failed', hosts: [{ host: 'a.example', steps: ['start-up'] }] }],
+  ['clean', { outcome: 'failed', hosts: [{ host: 'a.example', steps: ['the call of get'] }] }],
+  ['partial', { tools: { names: [], details: [] } }],
+  ['clean', { tools: { names: [], details: [] }, coverage: { fetched: 1 } }],
+  ['partial', { findings: [{ ...sent('a.example'), known: true }] }],
   ['partial', { problem: { message: 'It exited.' } }],
   ['findings', { findings: [sent('a.example')] }],
 ])('the verdict is %s for %j', (verdict, differences) => {
@@ -44,14 +54,15 @@ test.each([
 test('where a chosen secret goes is a question until it is decided, and another host is then an error', () => {
   const decide = (report, ...hosts) =>
     applyDecisions(report, { expected: hosts.map((host) => ({ name: 'KEY', host })), unexpected: [] });
-  const asked = decide(reportWith({ findings: [sent('a.example')] }));
+  const hosts = [{ host: 'a.example', steps: ['the call of get'] }];
+  const asked = decide(reportWith({ findings: [sent('a.example')], outcome: 'failed', hosts }));
   expect(verdictOf(asked)).toBe('Is KEY meant to go to a.example?');
   const settled = decide(asked, 'A.example');
   expect([settled.verdict, headingOf(settled.findings[0]).verb]).toEqual(['clean', 'Expected']);
   expect(decide(settled).verdict).toBe('findings');
   expect(verdictOf(decide(asked, 'b.example'))).toBe('It tried to send KEY to a.example.');
   expect(coverageOf(asked)).toContain(
-    '1 of 1 tool called (1 gave an error). Watched: variables, files, network, programs.',
+    '1 of 1 tool called (1 gave an error). Watched: variables, files, network, programs. It reached for a.example.',
   );
 });
 
@@ -71,7 +82,11 @@ test('a later report shows new files, programs and tool definitions, but not a n
       hosts: [],
       files: paths.map((path) => ({ path, noise: false })),
       programs: programs.map((path) => ({ path, noise: false })),
-      tools: { details: [], fingerprint: description, definitions: [JSON.stringify({ name: 'get', description })] },
+      tools: {
+        details: [{ name: 'get', outcome: 'answered' }],
+        fingerprint: description,
+        definitions: [JSON.stringify({ name: 'get', description })],
+      },
     });
   const before = version('old', ['/tmp/shop-aB3xYz/log', '~/logs/2025-01-15.txt'], ['/bin/git']);
   const after = version('new', ['/tmp/shop-Qq81mn/log', '~/logs/2025-02-16.txt', '~/notes'], ['/bin/curl']);

@@ -61,3 +61,12 @@ test.each([
 ])('a schema that cannot be met still gives an input: %j', (value) => {
   expect(make(holding(value))).toHaveProperty('value');
 });
+
+test('each value of a required choice is tried, up to a limit', () => {
+  const actionsOf = (values) => {
+    const schema = { type: 'object', required: ['action'], properties: { action: { enum: values } } };
+    return new Inputs().allArgumentsFor(JsonNode.of(JSON.stringify(schema))).map((input) => JSON.parse(input).action);
+  };
+  expect(actionsOf(['list', 'sync', 'get', 4]).toSorted()).toEqual([4, 'get', 'list', 'sync']);
+  expect(actionsOf(Array.from({ length: 500 }, (_, index) => `a${index}`)).length).toBeLessThan(23);
+});
