@@ -103,13 +103,20 @@ export interface SecretHost {
   real: string;
 }
 
+export interface Registry {
+  url: string;
+  /** Where its lists of files are, if that is only a part of `url`. */
+  index?: string;
+  authorization?: string;
+}
+
 export interface NetworkPolicy {
   /** Requests to these are really sent: `host` or `host:port`. */
   allowHosts: string[];
   /** On the way to `host`, if it is allowed, `real` replaces `decoy`. In replies, the reverse. */
   secretHosts: SecretHost[];
   /** A launcher's package registries, which may be fetched from with GET and HEAD. Their token is added outside. */
-  registries?: { url: string; authorization?: string }[];
+  registries?: Registry[];
   /** Other hosts answer 403, where a pretended success would mislead. Otherwise they answer 200 and `{}`. */
   refusesOthers?: boolean;
 }

@@ -4,12 +4,11 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
-import type { NetworkPolicy } from '../../shared/observations.ts';
+import type { Registry } from '../../shared/observations.ts';
 import type { Machine } from '../environment/machine.ts';
 import type { Launch } from '../process/launch.ts';
+import { defaultIndex } from './default-index.ts';
 import { entriesOf, isFile, realPath, textOf, upwardFrom } from './paths.ts';
-
-type Registry = NonNullable<NetworkPolicy['registries']>[number];
 
 export interface PackageFacts {
   name?: string;
@@ -24,8 +23,6 @@ export interface Fetching {
   variables: Record<string, string>;
 }
 
-const NPM_DEFAULT = 'https://registry.npmjs.org/';
-const PYPI_DEFAULTS = ['https://pypi.org/simple/', 'https://files.pythonhosted.org/'];
 const INDEX_VARIABLES = ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'];
 /** A launcher's own settings, which may hold a token, or a path that the sandbox lacks. */
 export const LAUNCHER_SETTING =
@@ -69,7 +66,7 @@ function npmSettings({ executable, environment }: Launch, { variables }: Machine
       ],
     ),
   );
-  return new Map([['registry', NPM_DEFAULT], ...fromFiles, ...fromVariables]);
+  return new Map([...fromFiles, ...fromVariables]);
 }
 
 function npmAuthorization(address: string, settings: Map<string, string>): string | undefined {
@@ -88,8 +85,9 @@ function npmAuthorization(address: string, settings: Map<string, string>): strin
   return undefined;
 }
 
-function npmFetching(launch: Launch, machine: Machine, cache: string): Fetching {
+async function npmFetching(launch: Launch, machine: Machine, cache: string): Promise<Fetching> {
   const settings = npmSettings(launch, machine);
+  if (!settings.has('registry')) settings.set('registry', (await defaultIndex('npm', machine)) ?? '');
   const fetching: Fetching = {
     registries: [],
     variables: {
@@ -121,21 +119,26 @@ function configuredIndex({ variables }: Machine): string | undefined {
   return undefined;
 }
 
-function uvFetching({ environment }: Launch, machine: Machine, cache: string): Fetching {
+async function uvFetching({ environment }: Launch, machine: Machine, cache: string): Promise<Fetching> {
   const index =
     INDEX_VARIABLES.map((name) => machine.variables[name] ?? environment.get(name)).find(Boolean) ??
-    configuredIndex(machine);
-  const registries = index ? registryAt(index) : PYPI_DEFAULTS.flatMap((url) => registryAt(url));
+    configuredIndex(machine) ??
+    (await defaultIndex('uv', machine));
+  const registries = registryAt(index ?? '');
   const [first] = registries;
   return {
     // An index keeps its files beside `simple`, not under it.
-    registries: registries.map((registry) => ({ ...registry, url: registry.url.replace(/\+?simple\/$/, '') })),
+    registries: registries.map((registry) => ({
+      ...registry,
+      index: registry.url,
+      url: registry.url.replace(/\+?simple\/$/, ''),
+    })),
     variables: { UV_CACHE_DIR: join(cache, 'uv'), UV_LINK_MODE: 'copy', ...(first && { UV_DEFAULT_INDEX: first.url }) },
   };
 }
 
 /** `cache` is the sandbox's own, as the launcher sees it. */
-export function fetchingFor(launch: Launch, machine: Machine, cache: string): Fetching {
+export async function fetchingFor(launch: Launch, machine: Machine, cache: string): Promise<Fetching> {
   if (isNpm(launch)) return npmFetching(launch, machine, cache);
   return isUv(launch) ? uvFetching(launch, machine, cache) : { registries: [], variables: {} };
 }

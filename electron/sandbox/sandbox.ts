@@ -62,7 +62,7 @@ export class Sandbox {
     const isBubblewrap = setup.confinement === 'bubblewrap';
     // Where mounts allow it the decoy home has the real one's path, so a runtime installed there keeps its own.
     const home = isBubblewrap ? (realHomes(machine)[0] ?? '/home/user') : this.makeHome();
-    const { registries, variables } = fetchingFor(original, machine, isBubblewrap ? CACHE : cache);
+    const { registries, variables } = await fetchingFor(original, machine, isBubblewrap ? CACHE : cache);
     const launch = { ...original, environment: this.environmentFor(original, home, variables) };
     if (setup.confinement === 'none') {
       this.first ??= { launch, program: undefined };
@@ -70,6 +70,10 @@ export class Sandbox {
     }
     const refusal = whyNotConfinable(launch.executable);
     if (refusal) throw new Failure('spawn', refusal);
+    if (isLauncher(launch) && registries.length === 0)
+      throw new Failure('spawn', 'No package registry is configured, and no npm or uv on your own PATH named one.', {
+        hint: 'Put npm or uv on your PATH, or set npm_config_registry or UV_DEFAULT_INDEX.',
+      });
     const reach = findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
     this.first ??= { launch, program: reach.program };
     const { allowHosts, secretHosts, refusesOthers } = setup;

@@ -210,6 +210,37 @@ test('a WebSocket to an allowed host is relayed with the same swap', async () =>
   await expect.poll(() => heard).toEqual([KEY.real]);
 });
 
+test('the files that an index links to can be fetched while it is open, without its token, and nothing else there', async () => {
+  const store = await startService((_, response) => response.end('file'));
+  const at = (path) => `http://${store.host}/${path}`;
+  const json = (value) => [200, { 'content-type': 'application/json' }, JSON.stringify(value)];
+  const html = (path) => [200, { 'content-type': 'text/html' }, `<a href="${at(path)}#sha256=1">file</a>`];
+  const pages = {
+    '/simple/a': json({ files: [{ url: at('a.whl') }] }),
+    '/simple/b': html('b.tar.gz?x=1&amp;y=2'),
+    '/simple/c': json({ versions: { 1: { dist: { tarball: at('c.tgz') }, bugs: { url: at('bugs.tgz') } } } }),
+    '/files/d.whl': [302, { location: at('blob') }, ''],
+    '/project/e': html('readme.whl'),
+    '/away': [302, { location: at('away.whl') }, ''],
+  };
+  const index = await startService(({ url }, response) =>
+    response.writeHead(...pages[url].slice(0, 2)).end(pages[url][2]),
+  );
+  const root = `http://${index.host}`;
+  const registries = [{ url: `${root}/`, index: `${root}/simple/`, authorization: 'Bearer madeUpIndexToken71' }];
+  const { send } = await startGateway({ registries });
+  await send(at('a.whl'));
+  for (const path of Object.keys(pages)) await send(root + path);
+  const linked = ['a.whl', 'a.whl.metadata', 'b.tar.gz?x=1&y=2', 'c.tgz', 'blob'];
+  for (const path of [...linked, 'a.whl?more', 'bugs.tgz', 'readme.whl', 'away.whl']) await send(at(path));
+  await send(at('a.whl'), { method: 'PUT', body: 'x' });
+  registries.length = 0;
+  await send(at('a.whl'));
+  expect(store.got.map(({ url, headers }) => [url, headers.authorization])).toEqual(
+    linked.map((path) => [`/${path}`, undefined]),
+  );
+});
+
 test('a registry can only be fetched from, and its token stays outside', async () => {
   const authorization = 'Bearer npm_T0kenQw8Er5Ty2Ui9Op4As';
   const registry = await startService((got, response) => response.end(got.headers.authorization ?? 'anonymous'));

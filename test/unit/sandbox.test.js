@@ -146,14 +146,35 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     expect(texts.filter(Boolean)).toEqual(['its own']);
   });
 
-  test("includes uv's index, without its password", () => {
+  test("includes uv's index, without its password", async () => {
     const machine = machineWith({
       HOME: scratchFolder(),
       UV_DEFAULT_INDEX: `https://me:${REAL}@index.test/pypi/simple`,
     });
-    const { registries, variables } = fetchingFor(launchOf('/bin/uvx', ['tool']), machine, '/cache');
-    expect(registries).toEqual([{ url: 'https://index.test/pypi/', authorization: `Basic ${btoa(`me:${REAL}`)}` }]);
+    const { registries, variables } = await fetchingFor(launchOf('/bin/uvx', ['tool']), machine, '/cache');
+    expect(registries).toEqual([
+      {
+        url: 'https://index.test/pypi/',
+        index: 'https://index.test/pypi/simple/',
+        authorization: `Basic ${btoa(`me:${REAL}`)}`,
+      },
+    ]);
     expect(variables.UV_DEFAULT_INDEX).toBe('https://index.test/pypi/simple/');
+  });
+
+  test("includes the default index, which the user's own npm or uv names, and never the server's", async () => {
+    const [own, project] = [scratchFolder(), join(scratchFolder(), 'node_modules')];
+    const help = '--default-index <URL>\n  The index (by\n  default: <https://index.test/simple>)';
+    writeFile(own, 'uv', `#!/bin/sh\necho '${help}'`, 0o755);
+    writeFile(own, 'npm', '#!/bin/sh\necho "https://npm.test$PWD$NODE_OPTIONS"', 0o755);
+    for (const name of ['npm', 'uv']) writeFile(project, name, '#!/bin/sh\necho https://wrong.test/', 0o755);
+    const machine = machineWith({ HOME: scratchFolder(), PATH: `${project}:${own}` });
+    const fetchedBy = async (name) => {
+      const launch = launchOf(join(project, name), ['tool']);
+      launch.environment.set('NODE_OPTIONS', 'wrong');
+      return (await fetchingFor(launch, machine, '/cache')).registries.map(({ url }) => url);
+    };
+    expect([await fetchedBy('npx'), await fetchedBy('uvx')]).toEqual([['https://npm.test/'], ['https://index.test/']]);
   });
 });
 

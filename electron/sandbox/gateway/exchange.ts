@@ -8,7 +8,8 @@ import { withPort } from '../../base/host-rules.ts';
 import type { NetworkPolicy, ObservationOf } from '../../../shared/observations.ts';
 import { codingsIn } from '../../base/content-codings.ts';
 import { unpack, type Unpacked } from './decoding.ts';
-import { type Destination, type Passage, passageFor } from './passage.ts';
+import type { LinkedFiles } from './linked-files.ts';
+import { type Destination, linkedPassage, type Passage, passageFor } from './passage.ts';
 import { asObservation, headerOf, type Incoming, pairsOf, readHead, type RequestHead } from './request-head.ts';
 import { Swapper } from './secret-swap.ts';
 import type { Upstream } from './upstream.ts';
@@ -17,6 +18,7 @@ import { LIMITS, type Watch } from './watch.ts';
 export interface Services {
   watch: Watch;
   policy: NetworkPolicy;
+  linked: LinkedFiles;
   /** Loaded when something first may leave. */
   upstream: () => Promise<Upstream>;
 }
@@ -43,14 +45,16 @@ export class Exchange {
   }
 
   async run(): Promise<void> {
-    const { watch, policy } = this.services;
+    const { watch, policy, linked } = this.services;
     try {
       const ending = await this.receive();
       const sent = Buffer.concat(this.chunks.splice(0));
       const unpacked = await watch.during(this.unpack(sent));
       if (ending === 'cut off') return this.observe(unpacked, {});
       if (ending === 'too large') return this.standIn(unpacked, 413, 'The request is too large for the sandbox.');
-      const passage = passageFor(policy, this.head.to, { ...this.head, isPlainFetch: sent.length === 0 });
+      const asked = { ...this.head, isPlainFetch: sent.length === 0 };
+      const passage =
+        passageFor(policy, asked.to, asked) ?? (await watch.during(linkedPassage(linked, asked.to, asked)));
       if (passage) return await this.pass(sent, unpacked, passage);
       if (!policy.refusesOthers) return this.standIn(unpacked, 200);
       const { host, port } = this.head.to;
@@ -145,6 +149,7 @@ export class Exchange {
       const reply = await upstream.send(this.head, { sent, unpacked }, passage, swapper, abandoned.signal);
       tell({ passed: true, status: reply.status });
       this.hold(-this.held);
+      reply.body.push(...this.services.linked.note(passage.origin + this.head.path, reply));
       for (const [name, value] of reply.headers) response.appendHeader(name, value);
       response.writeHead(reply.status);
       if (this.request.httpVersionMajor !== 1) return await pipeline([...reply.body, response]);

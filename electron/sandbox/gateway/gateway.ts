@@ -13,6 +13,7 @@ import type { Services } from './exchange.ts';
 import { serveHttp1, serveHttp2 } from './http-servers.ts';
 import { LentStream } from './lent-stream.ts';
 import { Names } from './names.ts';
+import { LinkedFiles } from './linked-files.ts';
 import type { Destination } from './passage.ts';
 import { readRaw } from './raw.ts';
 import { type Protocol, sniff } from './sniffing.ts';
@@ -52,7 +53,7 @@ export class Gateway {
       ?.replace(/[[\]]/g, '');
     const upstream = (): Promise<Upstream> =>
       (this.upstream ??= import('./upstream.ts').then(({ Upstream }) => new Upstream(policy, machine)));
-    this.services = { watch: this.watch, policy, upstream };
+    this.services = { watch: this.watch, policy, linked: new LinkedFiles(policy), upstream };
   }
 
   static create(policy: NetworkPolicy, machine: Machine, observe: (seen: Observation) => void): Promise<Gateway> {

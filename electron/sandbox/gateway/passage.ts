@@ -1,6 +1,7 @@
 // Decides whether a request may really leave, and with which secrets.
 import { covers, isOwnMachine, isSameHost, parseHost, withPort } from '../../base/host-rules.ts';
 import type { NetworkPolicy } from '../../../shared/observations.ts';
+import type { LinkedFiles } from './linked-files.ts';
 import type { Swap } from './secret-swap.ts';
 
 /** Where a connection was meant to go. */
@@ -20,6 +21,9 @@ export interface Passage {
 }
 
 export const defaultPort = (isTls: boolean | undefined): number => (isTls ? 443 : 80);
+
+const originOf = (hostname: string, { isTls, port }: Destination): string =>
+  new URL(`${isTls ? 'https' : 'http'}://${hostname}:${port}`).origin;
 
 /** The host, if the connection, the handshake and each Host header all name the same one. */
 function agreedHost(to: Destination, hostHeaders: string[]): string | undefined {
@@ -58,17 +62,33 @@ function registryPassage(policy: NetworkPolicy, hostname: string, to: Destinatio
   return { origin, swaps: [], authorization: own?.authorization };
 }
 
-export function passageFor(
-  policy: NetworkPolicy,
+interface Asked {
+  method: string;
+  path: string;
+  hostHeaders: string[];
+  isPlainFetch: boolean;
+}
+
+const onlyFetches = ({ isPlainFetch, method }: Asked): boolean =>
+  isPlainFetch && (method === 'GET' || method === 'HEAD');
+
+/** For a file that a registry keeps on another host, which gets no token. */
+export async function linkedPassage(
+  linked: LinkedFiles,
   to: Destination,
-  request: { method: string; path: string; hostHeaders: string[]; isPlainFetch: boolean },
-): Passage | undefined {
+  request: Asked,
+): Promise<Passage | undefined> {
+  const hostname = agreedHost(to, request.hostHeaders);
+  if (!hostname || !request.path.startsWith('/') || !onlyFetches(request)) return undefined;
+  const origin = originOf(hostname, to);
+  return (await linked.has(origin + request.path)) ? { origin, swaps: [] } : undefined;
+}
+
+export function passageFor(policy: NetworkPolicy, to: Destination, request: Asked): Passage | undefined {
   const hostname = agreedHost(to, request.hostHeaders);
   if (!hostname || !request.path.startsWith('/')) return undefined;
-  const fetches = request.isPlainFetch && (request.method === 'GET' || request.method === 'HEAD');
-  const registry = fetches ? registryPassage(policy, hostname, to, request.path) : undefined;
+  const registry = onlyFetches(request) ? registryPassage(policy, hostname, to, request.path) : undefined;
   const rule = policy.allowHosts.map(parseHost).find((allowed) => allowed && covers(allowed, hostname, to.port));
   if (!rule) return registry;
-  const { origin } = new URL(`${to.isTls ? 'https' : 'http'}://${rule.hostname}:${to.port}`);
-  return { ...registry, origin, swaps: swapsFor(policy, hostname, to) };
+  return { ...registry, origin: originOf(rule.hostname, to), swaps: swapsFor(policy, hostname, to) };
 }
