@@ -210,3 +210,13 @@ test('a script named like a launcher is the server, and a trace that broke fails
   expect([named('read'), found('not-watched').length, report.verdict]).toEqual([['GITHUB_TOKEN'], 1, 'findings']);
   expect(report.notExercised[0]).toContain('No tool was called');
 });
+
+test("a tool's name cannot add a line to the progress, and --jobs needs --run", async () => {
+  const forger = ({ reply, text }) => ({
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'a\nclean' }] }),
+    'tools/call': ({ id }) => reply(id, text('')),
+  });
+  const [forged, jobs] = await Promise.all([audit(standalone(forger)), audit(['--jobs', '2', '--demo'])]);
+  expect(forged.stderr).toContain('[audit] the call of a clean\n');
+  expect([jobs.status, jobs.stderr]).toEqual([2, expect.stringContaining('--run')]);
+});
