@@ -56,6 +56,8 @@ export interface StepOutcome {
   /** Where the result is in that entry's message, if it is not simply `result`. */
   path?: string[];
   problem?: Problem;
+  /** It has decoys and there is no sandbox, so it needs the user's consent. */
+  lacksSandbox?: boolean;
   /** Why the step did not pass. */
   failures: string[];
   /** A sentence for each. */

@@ -8,6 +8,9 @@ import { dataFolder } from '../storage/data-folder.ts';
 import type { AuditSetup } from './audit.ts';
 import type { Staged } from './decoys.ts';
 
+/** The refusal that the user's consent would lift. */
+export class NoSandbox extends Failure {}
+
 export async function chooseConfinement({
   plan,
   request,
@@ -17,7 +20,7 @@ export async function chooseConfinement({
   if (request.unconfined) return { confinement: 'none' };
   const found = await findConfinement(plan.machine, target.stdio.command);
   if (found.confinement !== 'none' || plan.profile.demo) return found;
-  throw new Failure('input', `There is no sandbox here, so nothing was started. ${found.whyNone ?? ''}`.trim(), {
+  throw new NoSandbox('input', `There is no sandbox here, so nothing was started. ${found.whyNone ?? ''}`.trim(), {
     hint: 'With --unconfined the server gets decoys and a decoy home folder, but can still reach your files and your network.',
   });
 }

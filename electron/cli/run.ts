@@ -72,7 +72,7 @@ function connectionsFor(
   return new ScriptConnections({
     masker: terminal.secrets,
     programFolder,
-    unconfined: invocation.flags.unconfined,
+    isUnconfined: () => invocation.flags.unconfined === true,
     sink,
     profiles,
     onReport: reportPrinter(terminal),

@@ -20,8 +20,8 @@ import { isTypedOut } from './script-plans.ts';
 
 export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onReport'> {
   programFolder: string;
-  /** The user's consent to make a step with decoys without a sandbox. */
-  unconfined?: boolean;
+  /** Whether the user lets this server's steps with decoys run without a sandbox. */
+  isUnconfined: (server: string) => boolean;
   /** Told the names of a step's arguments that turn out to be passwords. */
   onPasswordFields?: (names: string[]) => void;
   profiles: ReadonlyMap<string, Profile>;

@@ -34,9 +34,13 @@ function accountNames(): string[] {
   }
 }
 
+const consentKey = ({ id, launches }: LoadedScript, server: string): string => JSON.stringify([id, launches, server]);
+
 export class ScriptRunner {
   run: ScriptRun | undefined;
   private starting: Promise<unknown> = Promise.resolve();
+  /** A consent lasts until the app quits, or the script starts something else. */
+  private readonly unconfined = new Set<string>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -76,6 +80,13 @@ export class ScriptRunner {
       run.follow(loaded);
     }
     await run.runStep(key, source);
+  }
+
+  allowUnconfined(id: string, key: string): void {
+    const { run } = this;
+    const refused = run?.loaded.id === id ? run.stepOf(key) : undefined;
+    if (!run || !refused?.outcome?.lacksSandbox) throw new Failure('state', 'Run the step again first.');
+    this.unconfined.add(consentKey(run.loaded, refused.step.server));
   }
 
   /** The results on a script's page follow its steps as they are edited. */
@@ -174,6 +185,7 @@ export class ScriptRunner {
       programFolder,
       demo,
       sink: capture.writer,
+      isUnconfined: (server) => this.unconfined.has(consentKey(loaded, server)),
       onPasswordFields: (names) => this.notePasswordFields(id, names),
       profiles: new Map(
         Object.entries(script.servers).map(([name, settings]) => [name, profileOfServer(name, settings, folder)]),

@@ -35,6 +35,7 @@ interface Attempt {
   leaked: Map<string, string>;
   remark?: string;
   view?: string;
+  lacksSandbox?: boolean;
 }
 
 function callOf({ kind, subject, arguments: json }: Step): Call {
@@ -206,8 +207,12 @@ export class StepRunner {
     start: () => void,
     signal: AbortSignal,
   ): Promise<void> {
-    const { runAudit } = await import('../audit/audit.ts');
-    const { masker, programFolder, sink, onReport, unconfined } = this.connections.setup;
+    const [{ runAudit }, { NoSandbox }] = await Promise.all([
+      import('../audit/audit.ts'),
+      import('../audit/confinement.ts'),
+    ]);
+    const { masker, programFolder, sink, onReport, isUnconfined } = this.connections.setup;
+    const unconfined = isUnconfined(server.name);
     const plan = await server.plan();
     if ('http' in launchable(plan).target)
       throw new Failure('input', 'decoys need a stdio server: one over HTTP has an environment of its own.');
@@ -220,6 +225,9 @@ export class StepRunner {
       programFolder,
       signal,
       onStep: () => {},
+    }).catch((error: unknown) => {
+      attempt.lacksSandbox = error instanceof NoSandbox;
+      throw error;
     });
     for (const [what, variable] of escapes) attempt.leaked.set(`Leak: ${what}.`, variable);
     const [call] = made;
@@ -229,7 +237,7 @@ export class StepRunner {
   }
 
   private judge(
-    { step, quotable, took, reply, leaked, remark, view }: Attempt,
+    { step, quotable, took, reply, leaked, remark, view, lacksSandbox }: Attempt,
     failure: Failure | undefined,
   ): StepOutcome {
     const { masker } = this.connections.setup;
@@ -253,6 +261,7 @@ export class StepRunner {
       response: result && reply.entry,
       path: reply?.path,
       problem,
+      lacksSandbox,
       failures,
       leaks: Array.from(leaked.keys(), masker.mask),
       remark,

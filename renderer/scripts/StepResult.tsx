@@ -7,8 +7,11 @@ import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { runUnconfined } from './scripts-store.ts';
 
 const AppView = onDemand(() => import('../mcp-apps/AppView.tsx'));
+const WITHOUT_SANDBOX =
+  'Without one, the server gets decoys and a decoy home folder, but can reach your files and your network. Your consent holds for this server until you quit.';
 
 export function Verdict({ outcome: { failures, took } }: { outcome: ShownOutcome }): ReactNode {
   return failures.length > 0 ? (
@@ -42,7 +45,7 @@ export function StepResult({
   const outcome = run.outcomes[stepKey];
   if (running?.key === stepKey) return <Progress running={running} />;
   if (!outcome) return children;
-  const { problem, failures, leaks, entry, path, view } = outcome;
+  const { problem, failures, leaks, entry, path, view, lacksSandbox } = outcome;
   const unmet = failures.filter((failure) => failure !== problem?.message);
   // An audience is told of a leak only where that is the point of the step.
   const showsLeaks =
@@ -52,7 +55,14 @@ export function StepResult({
   const content = entry !== undefined && <ContentView captureId={captureId} entry={entry} path={path} />;
   return (
     <>
-      {problem && <ProblemView problem={problem} />}
+      {problem && <ProblemView problem={lacksSandbox ? { ...problem, hint: WITHOUT_SANDBOX } : problem} />}
+      {lacksSandbox && (
+        <p>
+          <button type="button" onClick={() => void runUnconfined(scriptId, stepKey)}>
+            Run without a sandbox
+          </button>
+        </p>
+      )}
       {unmet.map((failure, index) => (
         <p key={index} className="error wrapped" role="alert">
           <SafeText text={failure} />

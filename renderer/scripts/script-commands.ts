@@ -9,6 +9,7 @@ import {
   present,
   runScript,
   runSelectedStep,
+  runUnconfined,
   showComparison,
   useScripts,
 } from './scripts-store.ts';
@@ -38,6 +39,7 @@ export function scriptCommands(script: ShownScript): Command[] {
   const { id, steps, rehearsedAt } = script;
   const { selected: index, run } = useScripts.getState();
   const runnable = isRunnable(script);
+  const key = steps[index]?.key ?? '';
   return [
     ...offered(
       runnable && { title: 'Present', key: 'F5', bare: true, run: () => present(id, false) },
@@ -51,6 +53,10 @@ export function scriptCommands(script: ShownScript): Command[] {
       runnable && { title: 'Rehearse', run: () => runScript(id, 'rehearsal') },
       runnable && { title: 'Check before presenting', run: () => runScript(id, 'check') },
       runnable && { title: 'Run the selected step', key: 'Enter', run: () => runSelectedStep(id) },
+      run?.outcomes[key]?.lacksSandbox === true && {
+        title: 'Run the step without a sandbox',
+        run: () => runUnconfined(id, key),
+      },
       run?.active === true && { title: "Stop the script's servers", key: '.', run: () => act('endRun', undefined) },
       index > 0 && {
         title: 'Move the step up',

@@ -134,6 +134,15 @@ export async function runSelectedStep(scriptId: string): Promise<void> {
   if (key) await act('runStep', { scriptId, key, source: 'live' });
 }
 
+export async function runUnconfined(scriptId: string, key: string): Promise<void> {
+  try {
+    await ask('allowUnconfined', { scriptId, key });
+    await ask('runStep', { scriptId, key, source: 'live' });
+  } catch (error) {
+    useApp.setState({ problem: problemOf(error) });
+  }
+}
+
 export async function present(scriptId: string, fromRecording: boolean): Promise<void> {
   await editsSaved();
   useScripts.setState({ fromRecording });

@@ -54,6 +54,8 @@ export const SCRIPT_REQUESTS = {
   getRun: nothing,
   runScript: script.extend({ purpose: z.enum(['rehearsal', 'check']) }),
   runStep: step.extend({ source: z.enum(['live', 'recorded', 'recorded at once']) }),
+  /** Consents to no sandbox for the step's server. */
+  allowUnconfined: step,
   startPresenting: script.extend({ live: z.boolean() }),
   endRun: nothing,
   chooseRehearsal: script,

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
 import { serverScript } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
+import { openScript, scriptFile } from '../support/scripts.js';
 import { commandOf, nodeServer, reporter } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -191,6 +192,17 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
   expect(existsSync(join(folder, 'started'))).toBe(false);
   await ui.press('Start without a sandbox');
   await expectSoon(ui.verdict).toContainText('but it ran without a sandbox');
+  expect(existsSync(join(folder, 'started'))).toBe(true);
+
+  rmSync(join(folder, 'started'));
+  const server = `    command: ${JSON.stringify(join(folder, 'docker'))}\n`;
+  await openScript(ui, scriptFile('\n  - { call: report, decoys: true }', { server }));
+  await ui.press('Allow');
+  await ui.press('Run this step');
+  await expectSoon(ui.result).toContainText(/There is no sandbox.*can reach your files/s);
+  expect(existsSync(join(folder, 'started'))).toBe(false);
+  await ui.press('Run without a sandbox');
+  await expectSoon(ui.page.getByRole('listbox', { name: "The script's steps" })).toContainText('passed');
   expect(existsSync(join(folder, 'started'))).toBe(true);
 });
 

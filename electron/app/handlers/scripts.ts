@@ -77,6 +77,7 @@ export function scriptHandlers({
       await (purpose === 'check' ? runner.check(scriptId) : runner.rehearse(scriptId));
     },
     runStep: async ({ scriptId, key, source }) => (await service()).runner.runStep(scriptId, key, source),
+    allowUnconfined: async ({ scriptId, key }) => (await service()).runner.allowUnconfined(scriptId, key),
     async startPresenting({ scriptId, live }) {
       if (!workspace.presenting) wasFullScreen = window.isFullScreen();
       await (await service()).runner.present(scriptId, live);
