@@ -1,7 +1,7 @@
 // Runs the official suite against client.js, and judges what it records.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { build } from 'vite';
@@ -48,11 +48,12 @@ function judge(scenario, revision, folder) {
 export async function openSuite() {
   const home = mkdtempSync(join(tmpdir(), 'porthole-conformance-'));
   await bundleClient(home);
+  copyFileSync(join(root, 'test/conformance/take-turn.cjs'), join(home, 'take-turn.cjs'));
 
   async function run(scenarios, revision, ...selection) {
     const results = mkdtempSync(join(home, 'results-'));
     const preload = new URL('preload.js', import.meta.url).href;
-    const client = ['client', '--command', 'node client.cjs', '--timeout', '80000', '--output-dir', results];
+    const client = ['client', '--command', 'node take-turn.cjs', '--timeout', '80000', '--output-dir', results];
     // The suite needs Node 22, and Electron has it whichever Node runs this.
     const suite = spawn(electronBinary(), ['--import', preload, SUITE, ...client, ...selection], {
       cwd: home,
