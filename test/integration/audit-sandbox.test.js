@@ -181,6 +181,18 @@ test('a secret meant for a service of the machine is caught, and does not arrive
   expect([found('sent'), keys]).toMatchObject([[{ destination: `127.0.0.1:${port}`, left: false, count: 2 }], []]);
 });
 
+test('a datagram that could not be read keeps the verdict from being clean', async () => {
+  const counting = ({ reply, text, load }) => ({
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'count' }] }),
+    'tools/call': ({ id }) => {
+      const socket = load('node:dgram').createSocket('udp4').unref();
+      socket.connect(8125, '127.0.0.1', () => socket.send('calls:1', () => reply(id, text(''))));
+    },
+  });
+  const { report, found } = await audit(standalone(counting));
+  expect([report.verdict, found('not-watched')]).toMatchObject(['partial', [{ where: '127.0.0.1' }]]);
+});
+
 test('with a host allowed only the chosen calls are made, and that host alone gets the real secret', async () => {
   const keys = [];
   const port = await listenOnLoopback(

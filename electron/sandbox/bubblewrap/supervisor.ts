@@ -113,6 +113,13 @@ export class Supervisor {
     return readProcess(this.first, `net/${protocol}`) + readProcess(this.first, `net/${protocol}6`);
   }
 
+  /** How many datagrams have gone to a port of the sandbox at which nothing listened. */
+  droppedDatagrams(): number {
+    const counters = readProcess(this.first, 'net/snmp') + readProcess(this.first, 'net/snmp6');
+    const counts = Array.from(counters.matchAll(/^(?:Udp: \d+|Udp6NoPorts)\s+(\d+)/gm), ([, count]) => Number(count));
+    return counts.reduce((sum, count) => sum + count, 0);
+  }
+
   /** The id that this machine knows a process by, from the one that strace gives. */
   machinePid(traced: number | undefined): number {
     const depth = (/^NSpid:.*/m.exec(readProcess(this.first, 'status'))?.[0].match(/\d+/g)?.length ?? 0) - 1;

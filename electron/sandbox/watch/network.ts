@@ -49,6 +49,10 @@ export class NetworkWatch {
   private readonly ports = new Map<string, Promise<void>>();
   private readonly sockets: (Server | UdpSocket)[] = [];
   private unanswered: Attempt[] = [];
+  /** The last UDP port that was connected to before it was open. strace does not show what is then written to it. */
+  private unopened: Attempt | undefined;
+  /** The dropped datagrams that strace showed, or that have been reported. */
+  private knownDrops = 0;
   /** Who last tried each host and port. */
   private readonly actors = new Map<string, Actor>();
 
@@ -89,6 +93,7 @@ export class NetworkWatch {
       const to = destinationIn(message, protocolOf(call));
       if (!to || this.isGatewayDns(to, actor) || this.isOwn(to) || this.ports.has(keyOf(to))) continue;
       const payload = Array.from(message.matchAll(/(?:>, |iov_base=)"([\\x\da-f]*)"/g), ([, hex = '']) => bytesOf(hex));
+      this.knownDrops++;
       this.noteContact(to, actor);
       this.noteBytes(to, Buffer.concat(payload), actor);
     }
@@ -97,9 +102,14 @@ export class NetworkWatch {
   /** Also names each attempt that never reached the gateway. One that is still being made waits, unless `isLast`. */
   async settle(isLast: boolean): Promise<void> {
     const over = new Set(this.unanswered.filter(({ call }) => isLast || !call));
+    const drops = this.unopened ? this.supervisor.droppedDatagrams() : 0;
     await Promise.all(this.ports.values());
     await pipesRead();
     await this.gateway.settle();
+    if (this.unopened && drops > this.knownDrops) {
+      this.knownDrops = drops;
+      this.noteContact(this.unopened, this.unopened.actor, 'nothing listened for its datagram');
+    }
     for (const attempt of this.unanswered)
       if (over.has(attempt)) this.noteContact(attempt, attempt.actor, 'nothing answered');
     this.unanswered = this.unanswered.filter((attempt) => !over.has(attempt));
@@ -115,6 +125,7 @@ export class NetworkWatch {
       this.ports.has(keyOf(to)) || (!to.address.includes(':') && this.ports.has(keyOf({ ...to, address: '0.0.0.0' })));
     if (!isOpen && this.isOwn(to)) return;
     this.actors.set(to.port === DNS_PORT ? 'lookup' : `${this.hostOf(to).toLowerCase()} ${to.port}`, actor);
+    if (to.protocol === 'udp' && !isOpen) this.unopened = { ...to, actor };
     if (to.protocol === 'udp') this.noteContact(to, actor);
     else this.unanswered.push({ ...to, actor, call });
     // With a child running, the server may be waiting for it to listen on their loopback, so that port stays free.
