@@ -140,12 +140,12 @@ test('over HTTP, Retry brings the result, a failed call has its reason, and a fa
   await ui.press('Retry');
   await expectSoon(ui.result).toContainText('at last');
 
-  for (const reason of ['502', 'other side closed']) {
+  for (const reason of ['502', 'closed without an answer']) {
     await ui.press('Run');
     await expectSoon(ui.result).toContainText(reason);
   }
   await ui.filter('tool:act is:error');
-  await expectSoon(ui.rows()).toHaveText([/502 Bad Gateway/, /other side closed/]);
+  await expectSoon(ui.rows()).toHaveText([/502 Bad Gateway/, /closed without an answer/]);
   await ui.rows().last().click();
   await ui.press('Mark for comparison');
   await ui.filter('tool:act status:5xx');
@@ -154,7 +154,7 @@ test('over HTTP, Retry brings the result, a failed call has its reason, and a fa
   await ui.tab('Outcome');
   await expectSoon(ui.detail).toContainText('502 Bad Gateway');
   await ui.press('Compare with the marked entry');
-  await expectSoon(ui.page.getByRole('dialog')).toContainText(/other side closed.*502 Bad Gateway/);
+  await expectSoon(ui.page.getByRole('dialog')).toContainText(/closed without an answer.*502 Bad Gateway/);
   await ui.page.keyboard.press('Escape');
 
   await ui.press('Run');

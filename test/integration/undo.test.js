@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Auditor, lastReport } from '../../electron/audit/auditor.ts';
+import { Auditor } from '../../electron/audit/auditor.ts';
 import { planLeastChange } from '../../electron/audit/least-change.ts';
 import { leastProfile } from '../../electron/audit/least-profile.ts';
 import { exportServer, importServers, previewImport } from '../../electron/hosts/workspace-configs.ts';
@@ -217,9 +217,9 @@ test('a least environment asks about decoys, is exported only by choice, and is 
   ];
   const args = [...needy.arguments, '--password=made-up-password'];
   const server = await workspace.add({ ...needy, arguments: args, workingDirectory, environment: { variables } });
-  const request = { calls: [], worstCase: true, decoys: ['GITHUB_TOKEN'], least: true };
-  await new Auditor(workspace.services).run(server, request);
-  const report = lastReport(server);
+  const auditor = new Auditor(workspace);
+  await auditor.run(server, { calls: [], worstCase: true, decoys: ['GITHUB_TOKEN'], linger: 0 }, { least: true });
+  const report = auditor.requireReport(server);
 
   const exported = async (least) =>
     Object.keys(
