@@ -13,6 +13,7 @@ import { CHECK_COMMANDS } from './grammar/checks.ts';
 import { SCRIPT_COMMANDS, SCRIPT_FLAGS } from './grammar/scripts.ts';
 import { HOST_COMMANDS, HOST_FLAGS } from './grammar/hosts.ts';
 import { TAP_COMMANDS, TAP_FLAGS } from './grammar/tap.ts';
+import { RELOAD_FLAGS } from './grammar/reload.ts';
 import { REQUEST_COMMANDS, REQUEST_FLAGS } from './grammar/requests.ts';
 import { TRAFFIC_COMMANDS, TRAFFIC_FLAGS } from './grammar/traffic.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
@@ -26,6 +27,7 @@ const FLAGS = {
   ...TRAFFIC_FLAGS,
   ...TAP_FLAGS,
   ...SCRIPT_FLAGS,
+  ...RELOAD_FLAGS,
   ...COMMON_FLAGS,
 };
 
@@ -125,6 +127,8 @@ export function parseInvocation(args: string[]): Invocation {
   const taken = { ...flagsOf(command), ...(command.target && TARGET_FLAGS) };
   const stranger = Object.keys(flags).find((flag) => !(flag in taken));
   if (stranger) throw usageError(`--${stranger} does not apply to ${name}.`);
+  if (!flags.reload && (flags['reload-path'] ?? flags['reload-build']) !== undefined)
+    throw usageError('--reload-path and --reload-build go with --reload.');
   if (operands.length > command.operands.most)
     throw usageError(`Too many words for ${name}. A server's own command goes after --.`);
   if (operands.length < command.operands.least)

@@ -29,7 +29,7 @@ export async function whileConnected(
   typed: string[],
   work: (run: ServerRun, signal: AbortSignal) => Promise<number>,
 ): Promise<number> {
-  const { terminal } = context;
+  const { terminal, round } = context;
   const { flags } = context.invocation;
   const server = new TargetServer(context);
   const checked = server.plan();
@@ -66,15 +66,17 @@ export async function whileConnected(
     const parting = leaving || !working ? undefined : waitAtMost(PARTING_TIME, Promise.allSettled([working]));
     leaving = parting?.then(() => run.dispose()) ?? run.dispose();
   });
+  run.connection.detected = round?.detected;
 
   let status: number;
   try {
     for (const json of [...typed, ...(flags.answer ?? []).map(asJson)]) run.admit(json);
     await server.demo.prepare(server.profile);
-    await run.open(server.profile.demo ? server.plan() : checked, signal);
+    await run.open(server.profile.demo ? server.plan() : checked, signal, round && { overlaps: false });
+    if (round) round.detected = run.connection.detected;
     status = await (working = work(run, stop.signal));
   } catch (error) {
-    terminal.complain(error);
+    if (!round || !signal.aborted) terminal.complain(error);
     const { code } = asFailure(error);
     status = signal.aborted
       ? EXIT.interrupted

@@ -26,7 +26,10 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
       );
     }
     const perform = await (command ?? OPEN).load();
-    return await perform({ invocation, terminal, programFolder: __dirname }, args);
+    const context = { invocation, terminal, programFolder: __dirname };
+    // A tap does not start over: its host has to stay connected.
+    if (!flags.reload || command?.name === 'tap') return await perform(context, args);
+    return await (await import('./reloading.ts')).repeatOnSave(context, (again) => perform(again, args));
   } catch (error) {
     terminal.complain(error);
     const failure = asFailure(error);

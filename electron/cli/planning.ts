@@ -1,6 +1,8 @@
 import { unchosenSecrets } from '../../shared/environment.ts';
 import { plural } from '../../shared/format.ts';
+import type { JsonNode } from '../../shared/json.ts';
 import type { Profile } from '../../shared/profile.ts';
+import type { Connection } from '../connections/connection.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
 import { launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
@@ -13,11 +15,19 @@ import { terminalOAuthHooks } from './oauth-hooks.ts';
 import { profileFor } from './target.ts';
 import type { Terminal } from './terminal.ts';
 
+/** What lasts from one run of a command to the next, under --reload. */
+export interface Round {
+  detected?: Connection['detected'];
+  /** Says how a result differs from the last good one with this key, if there was one. */
+  compare: (key: string, result: JsonNode) => string | undefined;
+}
+
 export interface Context {
   invocation: Invocation;
   terminal: Terminal;
   /** Where the built scripts are. */
   programFolder: string;
+  round?: Round;
 }
 
 /** The server that a command is about, on this machine. */

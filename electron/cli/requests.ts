@@ -40,6 +40,8 @@ async function printToolResult(context: Context, reply: Reply, name: string): Pr
       await context.terminal.printJson(resultOf(reply).raw);
       throw error;
     });
+  const comparison = context.round?.compare(name, resultOf(reply));
+  if (comparison) context.terminal.note(`[reload] ${comparison}`);
   if (reply.result.isError !== true) return EXIT.fine;
   context.terminal.note(context.terminal.shown.mask(`porthole: ${name} reported an error.`));
   return EXIT.failed;

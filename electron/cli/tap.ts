@@ -4,6 +4,7 @@ import { nameForCommand } from '../../shared/command-line.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { hostRule } from '../../shared/hosts.ts';
 import type { HttpOptions } from '../../shared/options.ts';
+import type { Profile } from '../../shared/profile.ts';
 import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
@@ -65,6 +66,37 @@ async function throughSandbox(
   return endLike(ended);
 }
 
+async function throughReloads(
+  context: Context,
+  launch: StdioLaunch,
+  name: string,
+  profile?: Profile,
+  policy?: SandboxPolicy,
+): Promise<number> {
+  const { host, entry, port } = context.invocation.flags;
+  if (port !== undefined) throw usageError('--port does not apply to a stdio server.');
+  const [{ recordStdio }, { tapReloading }, { notesOn, sourcesFor }] = await Promise.all([
+    import('../tap/tap-stdio-record.ts'),
+    import('../tap/tap-reloading.ts'),
+    import('./reload-sources.ts'),
+  ]);
+  const { newProfile } = await import('../storage/profile-store.ts');
+  const sources = sourcesFor(context, [
+    profile ?? newProfile({ transport: 'stdio', command: launch.command, arguments: launch.arguments }),
+  ]);
+  const place = placeFor(context, name);
+  const record = await recordStdio(launch, { name, host, entry }, place, context.terminal.secrets, policy);
+  const setup = {
+    ...notesOn(context),
+    sources,
+    observer: record,
+    launcher: record.confined,
+    interrupted: onInterrupt(),
+  };
+  record.ended((await tapReloading(launch, setup)) ?? { code: 0, signal: null });
+  return EXIT.fine;
+}
+
 async function throughHttp(context: Context, options: HttpOptions, name: string): Promise<number> {
   const { invocation, terminal } = context;
   const [{ TapCapture }, { HttpRecord }, { tapHttp }, { portOf }] = await Promise.all([
@@ -99,7 +131,8 @@ export async function tap(context: Context): Promise<number> {
   // In a host's config, nothing stands between the host's launch and the server: no policy, and no reference.
   if (command && !Object.keys(flags).some((flag) => flag in TARGET_FLAGS && flag !== 'name')) {
     const launch = { command, arguments: args, cwd: process.cwd(), variables: process.env };
-    return throughStdio(context, launch, flags.name ?? nameForCommand([command, ...args]) ?? command);
+    const name = flags.name ?? nameForCommand([command, ...args]) ?? command;
+    return (flags.reload ? throughReloads : throughStdio)(context, launch, name);
   }
   const [{ TargetServer }, { launchable }, { prepareLaunch }] = await Promise.all([
     import('./planning.ts'),
@@ -115,6 +148,10 @@ export async function tap(context: Context): Promise<number> {
     await demo.prepare(profile);
     const plan = server.plan();
     const { target } = launchable(plan);
+    if ('http' in target && flags.reload)
+      throw usageError(
+        'A tap can reload only a stdio server. An HTTP tap passes each request on to whichever server listens.',
+      );
     if ('http' in target)
       return await throughHttp(context, target.http, profile.name ?? new URL(target.http.endpoint).host);
     const { cwd, environment } = prepareLaunch(target.stdio, plan.machine);
@@ -126,6 +163,7 @@ export async function tap(context: Context): Promise<number> {
     };
     const name = profile.name ?? nameForCommand([launch.command, ...launch.arguments]) ?? '';
     const { sandbox } = target.stdio;
+    if (flags.reload) return await throughReloads(context, launch, name, plan.profile, sandbox);
     return await (sandbox ? throughSandbox(context, launch, name, sandbox) : throughStdio(context, launch, name));
   } finally {
     await demo.stop();

@@ -15,6 +15,8 @@ export class Terminal {
   closed = false;
   /** Why results were lost, as on a full disk. */
   failure: Failure | undefined;
+  /** When a result or a complaint was last written. */
+  wroteAt = 0;
 
   constructor() {
     process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -31,6 +33,7 @@ export class Terminal {
 
   /** For text that is already masked. Resolves once it has been handed over. */
   write(text: string): Promise<void> {
+    this.wroteAt = Date.now();
     return new Promise((resolve) =>
       process.stdout.write(showControls(text.endsWith('\n') ? text : `${text}\n`), () => resolve()),
     );
@@ -46,6 +49,7 @@ export class Terminal {
   }
 
   complain(error: unknown): void {
+    this.wroteAt = Date.now();
     const { code, message, evidence, hint } = toProblem(error, this.shown.mask);
     const withFlags = asFailure(error).details.issues
       ? message.replace(/^[\w.]+(?=: )/gm, (field) =>

@@ -149,12 +149,23 @@ export class Connection {
       if (this.streamable?.sessionId && this.streamable.sessionId === knownSessionOf(plan))
         this.streamable.ownsSession = false;
       const open = async (): Promise<void> => (signal.aborted ? undefined : this.open(plan, saved, signal, reload));
-      if (reload?.overlaps && (await this.leaveBehind()))
-        // The new process may need what the old one holds, such as a port.
-        return open().catch(() => this.overlapped.then(open));
+      if (reload?.overlaps && (await this.leaveBehind())) return this.openBesideOld(open);
       await this.closeSession();
       await open();
     });
+  }
+
+  /** The new process may fail for want of what the old one holds, such as a port. It then gets a second start. */
+  private async openBesideOld(open: () => Promise<void>): Promise<void> {
+    const startedAt = Date.now();
+    const goneAt = this.overlapped.then(() => Date.now());
+    try {
+      await open();
+    } catch (error) {
+      const halfway = (startedAt + Date.now()) / 2;
+      if ((await goneAt) < halfway) throw error;
+      await open();
+    }
   }
 
   /** Ends a process without waiting for it. Gives whether it is still there. */

@@ -73,9 +73,9 @@ export class ServerRun {
   }
 
   /** Connects, or throws why it could not. The signal ends only the wait. */
-  async open(plan: Launchable, signal: AbortSignal): Promise<Session> {
+  async open(plan: Launchable, signal: AbortSignal, reload?: Reload): Promise<Session> {
     signal.throwIfAborted();
-    await unlessAborted(this.connect(plan), signal);
+    await unlessAborted(this.connect(plan, undefined, reload), signal);
     return this.session;
   }
 

@@ -27,9 +27,13 @@ export interface Sources {
   entries: string[];
   /** Files, folders and patterns, in which every kind of file counts. */
   paths: string[];
+  /** Those that were written with `!` in front. */
+  excluded?: string[];
   build?: string;
   /** Where an HTTP server on this machine listens. */
   listener?: { host: string; port: number };
+  /** What else is watched, as for a script with several servers. */
+  others?: Sources[];
 }
 
 export function isSource(path: string): boolean {
@@ -95,14 +99,17 @@ function projectOf(profile: Profile, cwd: string, machine: Machine): Pick<Source
 
 /** Takes a profile whose references are resolved. Undefined when there is nothing to watch. */
 export function sourcesOf(profile: Profile, machine: Machine): Sources | undefined {
-  if (profile.demo) return undefined;
   const cwd = resolve(machine.cwd, profile.workingDirectory ?? '');
   const isHttp = profile.transport === 'http';
-  const { project, entries } = isHttp ? { project: undefined, entries: [] } : projectOf(profile, cwd, machine);
+  const { project, entries } =
+    isHttp || profile.demo ? { project: undefined, entries: [] } : projectOf(profile, cwd, machine);
   const listener = isHttp ? listenerOf(profile.endpoint) : undefined;
   const folder = project ?? cwd;
-  const paths = (profile.reloadPaths ?? []).filter(Boolean).map((path) => resolve(folder, expandHome(path, machine)));
+  const written = (profile.reloadPaths ?? []).filter(Boolean);
+  const whole = (path: string): string => resolve(folder, expandHome(path, machine));
+  const paths = written.filter((path) => !path.startsWith('!')).map(whole);
+  const excluded = written.filter((path) => path.startsWith('!')).map((path) => whole(path.slice(1)));
   if (!project && !listener && entries.length + paths.length === 0) return undefined;
   const build = profile.reloadBuild?.trim() || undefined;
-  return { folder, paths, build, listener, ...(paths.length > 0 ? { entries: [] } : { project, entries }) };
+  return { folder, paths, excluded, build, listener, ...(paths.length > 0 ? { entries: [] } : { project, entries }) };
 }

@@ -9,6 +9,7 @@ import { whenAborted } from '../process/launcher.ts';
 import { Authorship } from './authorship.ts';
 import { type BuildPlace, runBuild } from './build.ts';
 import { isInside, type Sources, statOf } from './project.ts';
+import { forgetCompiled } from './python-cache.ts';
 import { watchListener } from './restarts.ts';
 import { SourceFilter } from './source-filter.ts';
 
@@ -42,6 +43,8 @@ export class ReloadLoop {
   private readonly watcher: FSWatcher | undefined;
   private readonly closing = new AbortController();
   private readonly changed = new Set<string>();
+  /** Since the last start. */
+  private readonly saved = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
   private round = new AbortController();
   private rounds: Promise<void> = Promise.resolve();
@@ -90,6 +93,9 @@ export class ReloadLoop {
   async prepare(cause: Cause | undefined, place: BuildPlace, signal: AbortSignal): Promise<void> {
     const { build, folder, listener } = this.sources;
     if (cause?.built) return;
+    const forgetting = Array.from(this.saved, forgetCompiled);
+    this.saved.clear();
+    await Promise.all(forgetting);
     if (build) {
       const end = this.authorship.begin('build');
       this.building = true;
@@ -130,13 +136,15 @@ export class ReloadLoop {
     }
     this.changed.clear();
     const { own } = this.authorship;
-    const [first, ...others] = writes.filter(({ path, at }) => {
+    const saves = writes.filter(({ path, at }) => {
       const known = own.has(path);
       const isSave = this.authorship.isSave(path, at);
       if (!known && own.has(path)) this.reloader.onOwnFile(this.nameOf(path));
       return isSave;
     });
+    const [first, ...others] = saves;
     if (!first) return;
+    for (const { path } of saves) this.saved.add(path);
     const subject = this.nameOf(first.path) + (others.length > 0 ? ` and ${plural(others.length, 'more file')}` : '');
     this.savedAt = now - QUIET;
     this.reload({ subject, sentence: `${subject} ${others.length > 0 ? 'were' : 'was'} saved`, at: this.savedAt });

@@ -1,6 +1,6 @@
 // Which files and folders are watched.
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import picomatch from 'picomatch';
 import { DEPENDENCIES, isInside, isSource, type Sources, statOf } from './project.ts';
@@ -16,6 +16,8 @@ const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 interface Root {
   path: string;
   counts: (file: string) => boolean;
+  /** Its folders are left out. */
+  shallow?: boolean;
 }
 
 function rootOfPath(path: string): Root {
@@ -25,15 +27,27 @@ function rootOfPath(path: string): Root {
   return { path: join(base), counts: (file) => matches(withSlashes(file)) };
 }
 
+function rootsOf({ project, entries, paths, build, others = [] }: Sources): Root[] {
+  const code = (path: string): Root => ({ path, counts: isSource });
+  const rootsOfEntry = (entry: string): Root[] => {
+    const folder = dirname(entry);
+    // A script in a folder such as the home folder, which is too wide to be a project.
+    if (!project) return [{ path: folder, shallow: true, counts: (file) => extname(file) === extname(entry) }];
+    // Without a build of ours, another program may make what the command runs, in a folder that git ignores.
+    return build || !isInside(project, entry) ? [] : [code(entry), code(folder)];
+  };
+  const own = project ? [code(project)] : [];
+  return [...own, ...entries.flatMap(rootsOfEntry), ...paths.map(rootOfPath), ...others.flatMap(rootsOf)];
+}
+
 export class SourceFilter {
   private readonly roots: Root[];
+  private readonly excluded: Root[];
   private readonly rules = new Map<string, Ignore | undefined>();
 
-  constructor({ project, entries, paths, build }: Sources) {
-    // Without a build of ours, another program may make what the command runs, in a folder that git ignores.
-    const run = build && project ? [] : entries.flatMap((entry) => (project ? [entry, dirname(entry)] : [entry]));
-    const code = project ? [project, ...run.filter((path) => isInside(project, path))] : run;
-    this.roots = [...code.map((path) => ({ path, counts: isSource })), ...paths.map(rootOfPath)];
+  constructor(sources: Sources) {
+    this.roots = rootsOf(sources);
+    this.excluded = (sources.excluded ?? []).map(rootOfPath);
   }
 
   get starts(): string[] {
@@ -42,10 +56,12 @@ export class SourceFilter {
 
   /** Folders above a root count too: that is where the root is seen to be replaced. */
   watches(path: string, isFolder = statOf(path)?.isDirectory() ?? false): boolean {
+    if (!isFolder && this.excluded.some((root) => isInside(root.path, path) && root.counts(path))) return false;
     return this.roots.some((root) => {
       if (isInside(path, root.path)) return true;
       if (!isInside(root.path, path)) return false;
       const folders = relative(root.path, isFolder ? path : dirname(path)).split(sep);
+      if (root.shallow && folders.join('') !== '') return false;
       if (folders.some((name) => DEPENDENCIES.test(name) || OUTPUT_FOLDER.test(name))) return false;
       if (!isFolder && (NEVER_SAVED.test(basename(path)) || !root.counts(path))) return false;
       // A .env file is ignored for its secrets, and is saved by hand all the same.

@@ -27,6 +27,8 @@ export interface Entry {
   variables: Setting[];
   workingDirectory?: string;
   envFile?: string;
+  /** VS Code's `dev.watch`. */
+  watch?: string[];
   endpoint: string;
   headers: Setting[];
   transportMode?: 'autoDetect' | 'streamableHttp' | 'sse';
@@ -127,6 +129,12 @@ function commandWords(fields: Tree, key: string, command: Tree): string[] {
   }
 }
 
+function watchedPaths(fields: Tree): string[] | undefined {
+  const watch = find(fields, 'dev', 'watch');
+  if (!watch || watch.type === 'null') return undefined;
+  return (watch.type === 'list' ? watch.items : [watch]).map((item) => text(item, '"dev.watch"'));
+}
+
 function stdioFields(fields: Tree, key: string, command: Tree): Entry {
   const [program, ...args] = commandWords(fields, key, command);
   if (!program) throw new Fault('the command is empty', command.start);
@@ -193,6 +201,7 @@ export function readEntry(entry: Tree, host: ConfigHost | undefined): Entry | un
     read && {
       ...read,
       ...(read.transport === 'http' && { oauth: readOAuth(entry, host) }),
+      watch: watchedPaths(entry),
       disabled: /^true$/i.test(textAt(entry, 'disabled') ?? '') || /^false$/i.test(textAt(entry, 'enabled') ?? ''),
       requestTimeout: milliseconds(entry, dialect?.requestTimeout),
       startupTimeout: milliseconds(entry, dialect?.startupTimeout),

@@ -106,6 +106,11 @@ class Translator {
     return !base || path.startsWith('${') || win32.isAbsolute(path) ? path : this.paths.join(base, path);
   }
 
+  /** One that starts with `!` leaves files out. */
+  pattern(text: string): string {
+    return text.startsWith('!') ? `!${this.path(text.slice(1))}` : this.path(text);
+  }
+
   private ask(input: ConfigInput): string {
     this.inputs.set(input.id, input.secret ? { ...input, default: undefined } : input);
     return `\${input:${input.id}}`;
@@ -194,7 +199,18 @@ export function profileOf(server: ConfigServer, machine: Machine, how: Translati
             variables: server.variables.map((variable) => to.setting(variable)),
           },
         };
-  const written = profileSchema.parse({ id: 'config', name, transport, requestTimeout, startupTimeout, ...launch });
+  const reloading = server.watch?.length
+    ? { reload: true, reloadPaths: server.watch.map((pattern) => to.pattern(pattern)) }
+    : {};
+  const written = profileSchema.parse({
+    id: 'config',
+    name,
+    transport,
+    requestTimeout,
+    startupTimeout,
+    ...launch,
+    ...reloading,
+  });
   // A secret of the user's, where no rule would move it to the store, is referred to instead of saved.
   const copies = how.verbatim ? [] : copiedSecrets(server, machine);
   const profile = copies.reduce(
