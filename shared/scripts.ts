@@ -104,6 +104,8 @@ export interface ShownOutcome extends StepOutcome {
   entry?: number;
   /** Set when this is the rehearsal's answer. */
   recordedAt?: string;
+  /** The values that differ from the last rehearsal's result. */
+  changed?: { count: number; first: [path: string, before: string, after: string][] };
 }
 
 /** One use of a script's servers. There is one at a time. */

@@ -24,7 +24,7 @@ import { usageError } from './grammar/command.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
 import { onInterrupt } from './interruption.ts';
 import { terminalOAuthHooks } from './oauth-hooks.ts';
-import { type Context, TargetServer } from './planning.ts';
+import { type Context, type Round, TargetServer } from './planning.ts';
 import { namesTarget } from './target.ts';
 import { EXIT } from './terminal.ts';
 
@@ -90,6 +90,7 @@ function trialsOn(
   connections: ScriptConnections,
   checking: boolean,
   signal: AbortSignal,
+  round: Round | undefined,
 ): (step: Step, index: number) => Promise<Trial> {
   const stepRunner = new StepRunner(connections);
   const precheck = new Precheck(stepRunner, signal);
@@ -98,7 +99,13 @@ function trialsOn(
     if (!checking) {
       const { took, failures, leaks, remark, problem } = await stepRunner.perform(step, labelOf(step, index), signal);
       const advice = failures.length > 0 ? [problem?.evidence, problem?.hint] : [];
-      return { took, failures, remarks: [...advice, remark, ...leaks].filter((text) => text !== undefined) };
+      const { lastResult } = stepRunner;
+      const comparison = lastResult && round?.compare(step.key, lastResult)?.replace(/^same$/, '');
+      return {
+        took,
+        failures,
+        remarks: [...advice, remark, comparison || undefined, ...leaks].filter((text) => text !== undefined),
+      };
     }
     const { verdict, reason } = await precheck.forecast(step, index);
     return {
@@ -153,7 +160,7 @@ export async function run(context: Context): Promise<number> {
   const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
   const connections = connectionsFor(context, script, folder, capture);
   const signal = onInterrupt(() => void connections.close());
-  const tryStep = trialsOn(connections, flags.check === true, signal);
+  const tryStep = trialsOn(connections, flags.check === true, signal, context.round);
   const unlessInterrupted = (error: unknown): Trial | undefined =>
     signal.aborted ? undefined : { ...UNTRIED, failures: [mask(messageOf(error))] };
   const outbound = new OutboundMasker();

@@ -5,7 +5,9 @@ import { extendPath } from '../../shared/json-paths.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
 import { Job, type Work } from '../base/job.ts';
+import { changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
+import { comparableAnswer } from '../capture/comparable-answer.ts';
 import { OpenRehearsal } from './open-rehearsal.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
@@ -17,6 +19,7 @@ import { markEnd, markStart, recordedResult } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
 import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
 
+const MOST_SHOWN_CHANGES = 5;
 const MOST_OFFERED = 200;
 
 export type Source = 'live' | 'recorded' | 'recorded at once';
@@ -213,10 +216,28 @@ export class ScriptRun {
         ? await this.stepRunner.perform(step, labelOf(step, index), signal, onProgress)
         : await this.play(step, index, source === 'recorded at once', signal, onProgress);
     this.capture.writer.flush();
+    const changed = source === 'live' ? await this.changesSinceRehearsal(step, outcome) : undefined;
     this.outcomes[step.key] = {
       ...outcome,
+      changed,
       entry: outcome.response === undefined ? undefined : this.positionOf(outcome.response),
     };
+  }
+
+  /** An audience is not told, and a rehearsal that cannot be read says nothing. */
+  private async changesSinceRehearsal({ key }: Step, outcome: ShownOutcome): Promise<ShownOutcome['changed']> {
+    const last = this.purpose === 'presentation' ? undefined : this.loaded.record.rehearsals.at(-1);
+    const rehearsal = last && (await this.open(last).catch(() => undefined));
+    const recorded = rehearsal?.stepFor(key, this.loaded.script.steps);
+    const before = rehearsal && recorded && recordedResult(rehearsal.capture, recorded.outcome);
+    const after = before && this.stepRunner.lastResult;
+    if (!before || !after || outcome.response === undefined) return undefined;
+    const { masker } = this.connections.setup;
+    const now = JsonNode.of(masker.maskJson(after.raw));
+    const changes = changesBetweenAnswers(comparableAnswer(before), comparableAnswer(now), [], masker);
+    return changes.length > 0
+      ? { count: changes.length, first: changes.slice(0, MOST_SHOWN_CHANGES).map(rowOf) }
+      : undefined;
   }
 
   private async play(

@@ -80,6 +80,8 @@ export function labelOf({ title }: Step, index: number): string {
 export class StepRunner {
   /** By step id, unmasked. */
   readonly results = new Map<string, JsonNode>();
+  /** That of the step which ran last, unmasked. */
+  lastResult: JsonNode | undefined;
   /** The server that gave each result. */
   private readonly givers = new Map<string, string>();
 
@@ -242,6 +244,7 @@ export class StepRunner {
   ): StepOutcome {
     const { masker } = this.connections.setup;
     const result = reply && JsonNode.of(reply.text).get('result');
+    this.lastResult = result;
     if (result && step.id !== undefined) this.results.set(step.id, result);
     const problem = failure && toProblem(failure, masker.mask);
     // Only the server's own refusal can be the error that a step expects.

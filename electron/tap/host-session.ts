@@ -119,7 +119,10 @@ export class HostSession {
   private passFromServer(text: string, { id, method, result }: RpcMessage): string | undefined {
     if (method === 'notifications/subscriptions/acknowledged') return this.acknowledge(text);
     if (method !== undefined) return text;
-    if (typeof id === 'string' && id.startsWith(OWN_ID)) return void this.onReady?.();
+    if (typeof id === 'string' && id.startsWith(OWN_ID)) {
+      this.onReady?.();
+      return undefined;
+    }
     const key = idIn(text, 'id');
     const request = this.open.get(key);
     for (const requests of [this.open, this.listens]) requests.delete(key);

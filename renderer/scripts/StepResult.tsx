@@ -1,6 +1,6 @@
 // What came of a step, on the script's page and in presenter mode.
 import type { ReactNode } from 'react';
-import { formatDuration } from '../../shared/format.ts';
+import { formatDuration, plural } from '../../shared/format.ts';
 import type { RunState, ShownOutcome } from '../../shared/scripts.ts';
 import { ContentView } from '../content/ContentView.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
@@ -13,7 +13,8 @@ const AppView = onDemand(() => import('../mcp-apps/AppView.tsx'));
 const WITHOUT_SANDBOX =
   'Without one, the server gets decoys and a decoy home folder, but can reach your files and your network. Your consent holds for this server until you quit.';
 
-export function Verdict({ outcome: { failures, took } }: { outcome: ShownOutcome }): ReactNode {
+export function Verdict({ outcome: { failures, took, changed } }: { outcome: ShownOutcome }): ReactNode {
+  if (changed && failures.length === 0) return <span className="warning">changed</span>;
   return failures.length > 0 ? (
     <span className="error">failed</span>
   ) : (
@@ -45,7 +46,7 @@ export function StepResult({
   const outcome = run.outcomes[stepKey];
   if (running?.key === stepKey) return <Progress running={running} />;
   if (!outcome) return children;
-  const { problem, failures, leaks, entry, path, view, lacksSandbox } = outcome;
+  const { problem, failures, leaks, entry, path, view, lacksSandbox, changed } = outcome;
   const unmet = failures.filter((failure) => failure !== problem?.message);
   // An audience is told of a leak only where that is the point of the step.
   const showsLeaks =
@@ -73,6 +74,16 @@ export function StepResult({
           <SafeText text={remark} />
         </p>
       ))}
+      {changed && (
+        <div className="wrapped" role="note">
+          <p className="warning">≠ {plural(changed.count, 'value')} changed since the last rehearsal.</p>
+          {changed.first.map(([at, before, after]) => (
+            <p key={at} className="mono dim">
+              <SafeText text={`${at}: ${before} → ${after}`} />
+            </p>
+          ))}
+        </div>
+      )}
       {view && active && entry !== undefined && (
         <Guarded>
           <AppView

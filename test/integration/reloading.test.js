@@ -141,6 +141,14 @@ describe('a saved server', () => {
     const scriptId = await scripts.editor.saveReruns(server);
     const { path, steps } = await scripts.show(scriptId);
     expect(Object.keys(steps[0].expect.values)).toEqual(['content', 'structuredContent.answer']);
+    const changedSinceRehearsal = async () => {
+      await scripts.runner.rehearse(scriptId);
+      return Object.values(scripts.runner.run.state.outcomes)[0].changed?.first.map(([at]) => at);
+    };
+    expect([await changedSinceRehearsal(), await changedSinceRehearsal()]).toEqual([
+      undefined,
+      ['structuredContent.pid'],
+    ]);
     await workspace.close();
     expect(contentOf(dataFolder)).not.toContain(SECRET);
 
@@ -149,7 +157,7 @@ describe('a saved server', () => {
     });
     await soon(() => output.stdout).toContain('1 passed');
     files.edit('answer.js', 'two', 'three');
-    await soon(() => output.stdout).toMatch(/answer is "three", not "two".*1 failed/s);
+    await soon(() => output.stdout).toMatch(/answer is "three", not "two".*changed in.*1 failed/s);
     child.kill('SIGINT');
     await finished;
 
