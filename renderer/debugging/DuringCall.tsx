@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { CallSpan, DuringCall as Story } from '../../shared/debugging.ts';
+import type { CallSpan, DuringCall as Story, FailingLine } from '../../shared/debugging.ts';
 import { plural } from '../../shared/format.ts';
 import { ask, bridge } from '../bridge.ts';
 import { useLoaded } from '../ui/hooks.ts';
@@ -61,9 +61,13 @@ function Happenings({ story: { happenings, earlier, overlapped } }: { story: Sto
 export function DuringCall({ serverId, span }: { serverId: string; span: CallSpan }): ReactNode {
   const news = useLateNews(span.captureId);
   const { value: story } = useLoaded(`${span.from} ${news}`, () => ask('getDuringCall', { serverId, ...span }));
+  // The source stays as it was first read: the next save may come at once.
+  const [kept, keep] = useState<FailingLine>();
+  if (!kept && story?.failing?.frames[0]) keep(story.failing);
+  const failing = kept ?? story?.failing;
   return (
     <>
-      {story?.failing && <FailingLineView serverId={serverId} failing={story.failing} />}
+      {failing && <FailingLineView serverId={serverId} failing={failing} />}
       {story && story.happenings.length > 0 && <Happenings story={story} />}
     </>
   );

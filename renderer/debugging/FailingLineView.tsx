@@ -31,7 +31,15 @@ function Line({
   );
 }
 
-function Excerpt({ serverId, frame }: { serverId: string; frame: SourceFrame }): ReactNode {
+function Excerpt({
+  serverId,
+  frame,
+  headline,
+}: {
+  serverId: string;
+  frame: SourceFrame;
+  headline?: string;
+}): ReactNode {
   const { path, line, column, name, excerpt, changed } = frame;
   const [noEditor, setNoEditor] = useState(false);
   const open = async (): Promise<void> =>
@@ -42,7 +50,9 @@ function Excerpt({ serverId, frame }: { serverId: string; frame: SourceFrame }):
         <span className="mono wrapped">
           <SafeText text={`${path}:${line}${column ? `:${column}` : ''}`} />
         </span>
-        <span className="dim clipped grow">{name && <SafeText text={`in ${name}`} />}</span>
+        <span className={`clipped grow ${headline ? 'error' : 'dim'}`} title={headline}>
+          <SafeText text={headline ?? (name ? `in ${name}` : '')} />
+        </span>
         <button type="button" className="link open-in-editor" onClick={() => void open()}>
           Open in editor
         </button>
@@ -65,7 +75,7 @@ function Excerpt({ serverId, frame }: { serverId: string; frame: SourceFrame }):
 interface Props {
   serverId: string;
   failing: FailingLine;
-  /** Where the exception's words are on screen already. */
+  /** Where the whole trace is on screen already. */
   bare?: boolean;
 }
 
@@ -80,7 +90,7 @@ export function FailingLineView({ serverId, failing, bare }: Props): ReactNode {
           <SafeText text={headline} />
         </p>
       )}
-      {shown && <Excerpt serverId={serverId} frame={shown} />}
+      {shown && <Excerpt serverId={serverId} frame={shown} headline={bare ? headline : undefined} />}
       <div className="frames">
         {frames.length > 1 &&
           frames.map(({ path, line, name }, index) => (

@@ -44,8 +44,7 @@ function read(chunks) {
 
 test.each(Object.entries(SUMMARIES))('a trace of %s is one entry among other lines', (name, summary) => {
   const text = `Error: only a log line\nlistening\n${fixture(name)}going on\n`;
-  const piecewise = name.startsWith('node') ? [] : [text.split(/(?<=\n)/), text.split('')];
-  for (const chunks of [[text], [text.replaceAll('\n', '\r\n')], ...piecewise]) {
+  for (const chunks of [[text], [text.replaceAll('\n', '\r\n')], text.split(/(?<=\n)/), text.split('')]) {
     const { entries } = read(chunks);
     const traces = entries.filter(({ note }) => note === 'trace');
     expect(traces.map((trace) => trace.summary)).toEqual([summary]);

@@ -9,7 +9,8 @@ import {
 } from '../../../shared/stack-trace.ts';
 
 /** Text without any of these holds no trace, so a flood is tested once for each read. */
-export const MAY_HOLD_TRACE = /[ \t]at |Traceback|File |panic|fatal error|goroutine|Exception|Error/;
+export const MAY_HOLD_TRACE =
+  /[ \t]at |Traceback|File |panic|fatal error|goroutine|Exception|Error|\.[cm]?[jt]sx?:\d|node:/;
 const MOST_MESSAGE_LINES = 40;
 const MOST_LINES = 2000;
 const AT = /^\s+at (?:.*[\d)](?: \{|,| ~?\[.*\])?|<anonymous>)$/;
@@ -17,7 +18,7 @@ const IS_CALL = /:\d|\)/;
 const TRACEBACK = /^[\s+|╭─]*(?:Exception Group )?Traceback \(most recent call last\)/;
 const CHAINED = /^\s*(?:During handling of the above exception|The above exception was the direct cause)/;
 const GO_PANIC = /^(?:panic: |fatal error: |goroutine \d+ \[)|http: panic serving /;
-/** Java and .NET write a trace in pieces. Node writes it at once, so its first line is never waited on. */
+/** Java and .NET write a trace in pieces. Node writes all but the quoted source at once, so `Error:` is not waited on. */
 const QUALIFIED = /^Exception in thread |^Unhandled exception|^(?:\w+\.)+\w*(?:Error|Exception)\b/;
 
 interface Grammar {
@@ -81,7 +82,8 @@ export class TraceGrouper {
   /** Whether what is held is worth waiting on. */
   get expectsMore(): boolean {
     const { open } = this;
-    return open !== undefined && (open.hasFrame || open.grammar !== CALLS || QUALIFIED.test(open.first));
+    if (!open) return false;
+    return open.hasFrame || open.grammar !== CALLS || QUALIFIED.test(open.first) || SOURCE_PLACE.test(open.first);
   }
 
   push(text: string): void {
