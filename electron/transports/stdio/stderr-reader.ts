@@ -1,7 +1,7 @@
 import { type Timeline, warn } from '../../../shared/entries.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { LineSplitter } from '../../base/line-splitter.ts';
-import { MAY_HOLD_TRACE, TraceGrouper } from './trace-grouper.ts';
+import { mayHoldTrace, TraceGrouper } from './trace-grouper.ts';
 
 const KEPT_LINES = 10;
 /** A longer line is passed on in pieces, which bounds memory. */
@@ -66,7 +66,7 @@ export class StderrReader {
     const text = this.afterCarriageReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk;
     this.afterCarriageReturn = chunk.endsWith('\r');
     this.isFirstOfRead = true;
-    this.watchful = this.traces.expectsMore || MAY_HOLD_TRACE.test(text);
+    this.watchful = this.traces.expectsMore || mayHoldTrace(text);
     this.lines.push(text.replace(/\r\n?/g, '\n'));
     clearTimeout(this.quiet);
     if (!this.traces.expectsMore) return this.settle();
@@ -101,8 +101,7 @@ export class StderrReader {
     if (continues) {
       this.settle();
       this.timeline.report({ kind: 'stderr', text, continues });
-    } else if (!this.midLine && (this.watchful ||= this.isFirstOfRead && MAY_HOLD_TRACE.test(text)))
-      this.traces.push(text);
+    } else if (!this.midLine && (this.watchful ||= this.isFirstOfRead && mayHoldTrace(text))) this.traces.push(text);
     else this.pending.push(text);
     this.isFirstOfRead = false;
     if (text.startsWith('ebug', 1)) onDebuggerLine?.(text);

@@ -8,9 +8,10 @@ import {
   withoutColour,
 } from '../../../shared/stack-trace.ts';
 
-/** Text without any of these holds no trace, so a flood is tested once for each read. */
-export const MAY_HOLD_TRACE =
-  /[ \t]at |Traceback|File |panic|fatal error|goroutine|Exception|Error|\.[cm]?[jt]sx?:\d|node:/;
+const IN_EVERY_TRACE = ['  at ', '\tat ', 'File "', 'Traceback', 'panic', 'goroutine '];
+/** How a trace may begin whose frames are yet to be read. */
+const BEFORE_FRAMES = /Exception|exception|\.\w*Error|fatal error|\.[cm]?[jt]sx?:\d|node:/;
+const LONGEST_BEGINNING = 1000;
 const MOST_MESSAGE_LINES = 40;
 const MOST_LINES = 2000;
 const AT = /^\s+at (?:.*[\d)](?: \{|,| ~?\[.*\])?|<anonymous>)$/;
@@ -20,6 +21,11 @@ const CHAINED = /^\s*(?:During handling of the above exception|The above excepti
 const GO_PANIC = /^(?:panic: |fatal error: |goroutine \d+ \[)|http: panic serving /;
 /** Java and .NET write a trace in pieces. Node writes all but the quoted source at once, so `Error:` is not waited on. */
 const QUALIFIED = /^Exception in thread |^Unhandled exception|^(?:\w+\.)+\w*(?:Error|Exception)\b/;
+
+/** Asked once for each read, so that a flood is not looked at line by line. */
+export function mayHoldTrace(text: string): boolean {
+  return IN_EVERY_TRACE.some((sign) => text.includes(sign)) || BEFORE_FRAMES.test(text.slice(-LONGEST_BEGINNING));
+}
 
 interface Grammar {
   frame: RegExp;
