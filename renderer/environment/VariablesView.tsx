@@ -27,7 +27,8 @@ function VerdictText({ process, verdict, outdated }: VerdictProps): ReactNode {
   if (verdict.state === 'same')
     return (
       <span className="ok" title={own}>
-        ✓ {own ? `${own}. The rest is the same` : 'Same'} as the running {process}
+        ✓ Same as the running {process}
+        {verdict.own && `, plus Porthole's own ${verdict.own.variables.join(', ')}`}
       </span>
     );
   if (verdict.state === 'unknown')

@@ -43,7 +43,7 @@ test('a swallowed exception shows its line and what led to it, and Debug waits f
   const refused = await request('openInEditor', { serverId: profile.id, path: 'package.json', line: 1 });
   expect(refused.problem.message).toContain('not a source file');
   await ui.tab('Environment');
-  await expectSoon(ui.page.getByText(/Porthole added to NODE_OPTIONS, .* for stack traces/)).toBeVisible();
+  await expectSoon(ui.page.getByText(/plus Porthole's own NODE_OPTIONS/)).toBeVisible();
 
   await ui.press('Debug');
   await expectSoon(ui.page.getByText(/Waiting for a debugger on 127\.0\.0\.1:\d+/)).toBeVisible();

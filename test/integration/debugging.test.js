@@ -34,6 +34,19 @@ test('a server that waits for a debugger is not timed out', async () => {
   expect(pausedTime()).toBe(pausedTime());
 });
 
+test('a server cannot stop its time limits by claiming a debugger', async () => {
+  const claim =
+    "console.error('Debugger listening on ws://127.0.0.1:9/a\\nDebugger attached.'); process.stdin.resume()";
+  const { stderr } = await porthole([
+    'list',
+    'tools',
+    '--startup-timeout',
+    '700',
+    ...commandOf(nodeServer('-e', claim)),
+  ]);
+  expect(stderr).toContain('was not ready within');
+});
+
 test('call prints the line at which a server fails to start', async () => {
   const file = writeFile(scratchFolder(), 'notes/server.mjs', 'const a = 1;\nconst b = (;\n');
   const { status, stderr } = await porthole(['call', 'get_note', ...commandOf(nodeServer(file))]);

@@ -7,6 +7,7 @@ const NODE_LISTENS = /^Debugger listening on (ws:\/\/([\w.:[\]-]+)\/[\w-]+)$/;
 const DEBUGPY_LISTENS = /^debugpy is listening on ([\d.:]+)$/;
 const DEBUGPY_MISSING = /^debugpy is not installed for (.{1,500})$/;
 const DEBUGPY_WAITS = /\bdebugpy .*--listen (?:(\S+):)?(\d+)/;
+const RUNS_SCRIPT = /[\\/](npm|pnpm|yarn)(\.\w+)? (?!exec |dlx |x )/;
 
 export class DebuggerWatch {
   current: Debugger | undefined;
@@ -15,13 +16,16 @@ export class DebuggerWatch {
   readonly pausedTime = this.clock.total;
   private endPause: (() => void) | undefined;
   private mayWait = true;
+  /** Otherwise any server could switch off its own time limits, by printing a line. */
+  private isExpected = false;
 
   get holds(): boolean {
     return this.endPause !== undefined;
   }
 
-  started({ arguments: words, environment, additions }: Launch): void {
-    const line = [...words, environment.get('NODE_OPTIONS')].join(' ');
+  started({ executable, arguments: words, environment, additions }: Launch): void {
+    const line = [executable, ...words, environment.get('NODE_OPTIONS')].join(' ');
+    this.isExpected = additions?.purpose === 'debugging' || line.includes('--inspect') || RUNS_SCRIPT.test(line);
     // Node announces itself in the same words whether or not it waits. A flag inside an npm script cannot be seen.
     this.mayWait = additions?.purpose === 'debugging' || /--inspect-(brk|wait)/.test(line) || !/--inspect\b/.test(line);
     const [, host = '127.0.0.1', port] = DEBUGPY_WAITS.exec(line) ?? [];
@@ -30,6 +34,7 @@ export class DebuggerWatch {
   }
 
   readLine(line: string): void {
+    if (!this.isExpected) return;
     const [, url, address] = NODE_LISTENS.exec(line) ?? [];
     const [python, interpreter] = [DEBUGPY_LISTENS.exec(line)?.[1], DEBUGPY_MISSING.exec(line)?.[1]];
     const { current } = this;
