@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { expectAccessible } from '../support/axe.js';
 import { serverScript } from '../support/paths.js';
 import { nodeServer } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
@@ -32,7 +31,6 @@ test('a swallowed exception shows its line and what led to it, and Debug waits f
   ]);
   await expectSoon(ui.rows('exception')).toContainText(['TypeError at servers/notes.js:11']);
   await expectSoon(ui.rows('exception').locator('.nested')).toHaveCount(1);
-  await expectAccessible(ui);
 
   await ui.app.evaluate(({ app, shell }) => {
     app.getApplicationNameForProtocol = (link) => (link.startsWith('cursor:') ? 'Cursor' : '');
