@@ -43,7 +43,7 @@ export async function whileConnected(
     sink: capture,
     answerer: terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure)),
     onLeak: leakWarner(terminal),
-    hooks: () => (server.profile.reload ? 'stack traces' : undefined),
+    hooks: () => (flags.reload ? 'stack traces' : undefined),
     onReport(report) {
       printReport(report);
       failingLines.note(report);

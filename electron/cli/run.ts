@@ -76,6 +76,7 @@ function connectionsFor(
     sink,
     profiles,
     onReport: reportPrinter(terminal),
+    hooks: () => (invocation.flags.reload ? 'stack traces' : undefined),
     machine: () => Promise.resolve(machine),
     demo: new DemoLauncher(programFolder, dataFolder(machine)),
     oauthHooks(name) {

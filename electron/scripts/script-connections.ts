@@ -18,7 +18,7 @@ import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Reference } from './references.ts';
 import { isTypedOut } from './script-plans.ts';
 
-export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onReport'> {
+export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onReport' | 'hooks'> {
   programFolder: string;
   /** Whether the user lets this server's steps with decoys run without a sandbox. */
   isUnconfined: (server: string) => boolean;
@@ -43,9 +43,9 @@ export class ScriptServer {
     readonly name: string,
     private readonly setup: ScriptSetup,
   ) {
-    const { masker, sink, onReport } = setup;
+    const { masker, sink, onReport, hooks } = setup;
     this.run = new ServerRun(
-      { masker, sink, onReport, onLeak: (leak) => this.onLeak?.(leak) },
+      { masker, sink, onReport, hooks, onLeak: (leak) => this.onLeak?.(leak) },
       { changed: (stream) => stream && this.onStream?.(stream), opened: () => (this.wasReached = true) },
     );
   }

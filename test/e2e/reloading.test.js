@@ -5,13 +5,14 @@ import { expectSoon, openApp } from '../support/window.js';
 const partsOf = ({ page }) => ({
   rerun: (hasText) => page.getByRole('region', { name: 'Rerun on save' }).getByRole('listitem').filter({ hasText }),
   tool: (hasText) => page.getByRole('listbox', { name: 'Tools' }).getByRole('option').filter({ hasText }),
+  failing: page.getByRole('figure', { name: 'Failing line' }).first(),
   alert: page.getByRole('region', { name: 'Server', exact: true }).getByRole('alert').first(),
 });
 
 test('a TypeScript server is followed through a new tool, an exception, a syntax error and a regression', async () => {
   const notes = typeScriptNotes();
   const ui = await openApp();
-  const { rerun, tool, alert } = partsOf(ui);
+  const { rerun, tool, alert, failing } = partsOf(ui);
   await ui.add({ command: 'node', arguments: [notes.path('server.js')] }, 'Add without starting');
   await ui.page.keyboard.press('Control+k');
   await ui.page.keyboard.type('Reload options');
@@ -42,6 +43,7 @@ test('a TypeScript server is followed through a new tool, an exception, a syntax
   notes.edit('src/store.ts', 'TITLES[id]', 'TITLES[id + 1]');
   await expectSoon(rerun('get_note id=7')).toContainText('failed');
   await expectSoon(ui.result).toContainText(/It worked before.*reading 'trim'/s);
+  await expectSoon(failing).toContainText(/src\/store\.ts:4:\d+in titleOf.*TITLES\[id \+ 1\]/s);
 
   notes.edit('src/store.ts', 'TITLES[id + 1]', 'TITLES[id');
   await expectSoon(alert).toContainText(/The build failed.*store\.ts:4/s);
@@ -64,7 +66,7 @@ test('a TypeScript server is followed through a new tool, an exception, a syntax
 test('so is a Python server, whose tools and arguments stay while it cannot start', async () => {
   const notes = pythonNotes();
   const ui = await openApp(['open', '--', 'python3', notes.path('server.py')]);
-  const { rerun, tool, alert } = partsOf(ui);
+  const { rerun, tool, alert, failing } = partsOf(ui);
   await ui.run('get_note', { id: '7' });
   await ui.page.getByLabel('Find a tool').fill('');
   await ui.page.getByRole('switch', { name: 'Reload on save' }).click();
@@ -77,9 +79,11 @@ test('so is a Python server, whose tools and arguments stay while it cannot star
   notes.edit('store.py', '.strip()', '.trim()');
   await expectSoon(rerun('get_note id=7')).toContainText('failed');
   await expectSoon(ui.result).toContainText("no attribute 'trim'");
+  await expectSoon(failing).toContainText(/store\.py:5in title_of.*\.trim\(\)/s);
 
   notes.edit('store.py', '.trim()', '.upper(');
   await expectSoon(alert).toContainText('SyntaxError');
+  await expectSoon(failing).toContainText(/store\.py:5SyntaxError.*\.upper\(/s);
   await expectSoon(ui.field('Last reload')).toContainText(/store\.py.*failed/);
   await expectSoon(ui.field('id')).toHaveValue('7');
   await expectSoon(tool('archive_note')).toBeVisible();

@@ -7,7 +7,8 @@ import { planLaunch } from '../../electron/connections/launch-plan.ts';
 import { ServerRun } from '../../electron/connections/server-run.ts';
 import { currentMachine } from '../../electron/environment/machine.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
-import { porthole } from '../support/cli.js';
+import { porthole, startPorthole } from '../support/cli.js';
+import { pythonNotes } from '../support/projects.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, scripted } from '../support/servers.js';
 
@@ -52,4 +53,11 @@ test('call prints the line at which a server fails to start', async () => {
   const { status, stderr } = await porthole(['call', 'get_note', ...commandOf(nodeServer(file))]);
   expect(status).toBe(3);
   expect(stderr).toContain("server.mjs:2: SyntaxError: Unexpected token ';'\n  1 | const a = 1;\n> 2 | const b = (;\n");
+});
+
+test('with --reload, call prints the line of an exception that the server caught', async () => {
+  const target = ['--', 'python3', pythonNotes().path('server.py')];
+  const { child, output, finished } = startPorthole(['call', 'get_note', '--arg', 'id=8', '--reload', ...target]);
+  onTestFinished(() => child.kill('SIGINT') && finished);
+  await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('store.py:5 in title_of: KeyError: 8');
 });
