@@ -156,6 +156,42 @@ export const CHECK_RULES = {
     page: ['server/tools#list-changed-notification'],
     fix: 'Read the difference, and make sure that it was meant.',
   },
+  origin: {
+    title: 'Origin not validated',
+    says: 'A server must validate the Origin header, and answer 403 to one that it does not trust.',
+    page: HTTP,
+    fix: 'Refuse an Origin that is not on a list of your own. Otherwise a web page can reach a local server.',
+  },
+  'header-validation': {
+    title: 'Header not validated',
+    says: 'A server must answer 400 to a protocol version that it lacks, and to a header that differs from the body.',
+    page: HTTP,
+    fix: 'Check the MCP headers before handling the request, as the official SDKs do.',
+  },
+  'unknown-method': {
+    title: 'Unknown method not refused',
+    says: 'An unknown method must get error -32601, and over HTTP in 2026-07-28 the status 404.',
+    page: MESSAGES,
+    fix: 'Answer "Method not found" wherever no handler matches.',
+  },
+  'unknown-tool': {
+    title: 'Unknown tool not refused',
+    says: 'A call of an unknown tool gets an error.',
+    page: ['server/tools#error-handling'],
+    fix: "Look the tool's name up first, and answer error -32602 if there is none.",
+  },
+  cancellation: {
+    title: 'Cancellation not survived',
+    says: 'A cancellation may come after its request has ended, and must be handled gracefully.',
+    page: ['basic/utilities/cancellation', 'basic/patterns/cancellation'],
+    fix: 'Ignore the cancellation of a request that is not running.',
+  },
+  subscription: {
+    title: 'Subscription not acknowledged',
+    says: "A subscription's first message must be its acknowledgement, with the subscription's id.",
+    page: ['server/resources#subscriptions', 'basic/patterns/subscriptions'],
+    fix: 'Send notifications/subscriptions/acknowledged first, with what you accept of the filter and the id in _meta.',
+  },
   unchecked: {
     title: 'Not checked',
     says: 'Validation should be bounded, so that a schema cannot stall the client.',

@@ -2,6 +2,7 @@
 import { CHECK_RULES, type CheckRule, specificationOf } from './check-rules.ts';
 import { type CheckFinding, type CheckReport, describeTokens, type Difference, tallyOf } from './checks.ts';
 import { formatCount, plural } from './format.ts';
+import { tallyOfProbes } from './probes.ts';
 import { failingFindings, type ReportDocument, type Section } from './reports.ts';
 
 const LARGEST_TOOLS = 10;
@@ -61,6 +62,12 @@ function toolSections({ tools = [], changes }: CheckReport): Section[] {
   return sections.flatMap((section) => (section && section.lines.length + section.rows.length > 0 ? section : []));
 }
 
+function probeSections({ probes }: CheckReport): Section[] {
+  if (!probes) return [];
+  const rows = probes.map(({ outcome, name, detail }) => [outcome, name, detail]);
+  return [{ title: 'Probes', lines: [tallyOfProbes(probes)], rows }];
+}
+
 export function checksDocument(report: Examined): ReportDocument {
   const { server, revision, messages, findings, incomplete } = report;
   const rules = Object.keys(CHECK_RULES) as CheckRule[];
@@ -79,6 +86,7 @@ export function checksDocument(report: Examined): ReportDocument {
         lines: [[server, revision, `${plural(messages, 'message')} checked`].filter(Boolean).join(', ')],
       },
       ...findingSections(report),
+      ...probeSections(report),
       ...toolSections(report),
     ],
     findings: findings.map((finding) => ({ ...finding, message: `${finding.where}: ${finding.message}` })),

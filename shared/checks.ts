@@ -23,6 +23,15 @@ export interface ToolChange {
   differences: Difference[];
 }
 
+export interface ProbeResult {
+  rule: CheckRule;
+  /** What was sent. */
+  name: string;
+  outcome: 'passed' | 'failed' | 'not applicable' | 'not run';
+  /** What came back, or why it was not sent. */
+  detail: string;
+}
+
 export interface CheckReport {
   revision?: string;
   /** How many of the server's messages were read. */
@@ -32,6 +41,8 @@ export interface CheckReport {
   omitted: number;
   /** The largest first. Absent until the tools have been listed. */
   tools?: { name: string; tokens: number }[];
+  /** Absent unless they were asked for. */
+  probes?: ProbeResult[];
   /** Absent when there is nothing to compare with. */
   changes?: { since: string; tools: ToolChange[] };
 }

@@ -7,6 +7,7 @@ import { CHECK_REQUESTS, type CheckResults } from './requests/checks.ts';
 import { SCRIPT_REQUESTS, type ScriptResults } from './requests/scripts.ts';
 import { DEBUGGING_REQUESTS, type DebuggingResults } from './requests/debugging.ts';
 import { FEATURE_REQUESTS, type FeatureResults } from './requests/features.ts';
+import { FUZZ_REQUESTS, type FuzzResults } from './requests/fuzz.ts';
 import { HOST_REQUESTS, type HostResults } from './requests/hosts.ts';
 import { TAP_REQUESTS, type TapResults } from './requests/tap.ts';
 import { RELOAD_REQUESTS, type ReloadResults } from './requests/reload.ts';
@@ -23,6 +24,7 @@ export const REQUESTS = {
   ...AUDIT_REQUESTS,
   ...RESULT_REQUESTS,
   ...CHECK_REQUESTS,
+  ...FUZZ_REQUESTS,
   ...AUTHORIZATION_REQUESTS,
   ...HOST_REQUESTS,
   ...TAP_REQUESTS,
@@ -41,6 +43,7 @@ type Results = ServerResults &
   AuditResults &
   ResultResults &
   CheckResults &
+  FuzzResults &
   AuthorizationResults &
   HostResults &
   TapResults &

@@ -7,6 +7,7 @@ import { compile, type Compiled, dialectFor, validate, validateOutput } from './
 
 /** How long one job reads a backlog, so that other jobs get their turn. */
 const SLICE = 100;
+const MOST_COMPILED = 8;
 
 interface ValidateJob {
   schema: string;
@@ -27,10 +28,24 @@ interface FollowJob {
 /** Each server's capture, and the one that was last looked at by itself. */
 const followed = new Map<string | undefined, { captureId: string; checker: Checker; saved?: Listing }>();
 
+/** Many inputs are judged by the same few schemas. */
+const compiledSchemas = new Map<string, Compiled>();
+
+function compiledOnce(schema: string, revision: string | undefined): Compiled {
+  const key = `${revision} ${schema}`;
+  let compiled = compiledSchemas.get(key);
+  if (compiled) return compiled;
+  const rules = tryParseJson(schema);
+  compiled = compile(rules, dialectFor(rules, revision));
+  if (compiledSchemas.size === MOST_COMPILED) compiledSchemas.clear();
+  compiledSchemas.set(key, compiled);
+  return compiled;
+}
+
 export const JOBS = {
   async validate({ schema, json, isResult, revision }: ValidateJob): Promise<Validation> {
-    const [rules, value] = [tryParseJson(schema), tryParseJson(json)];
-    const compiled = (): Compiled => compile(rules, dialectFor(rules, revision));
+    const value = tryParseJson(json);
+    const compiled = (): Compiled => compiledOnce(schema, revision);
     return isResult && isRecord(value)
       ? validateOutput(compiled, value, json.length)
       : validate(compiled, value, json.length);

@@ -9,7 +9,7 @@ import { COMMON_FLAGS } from './grammar/common.ts';
 import type { Flag } from './grammar/flag.ts';
 import { AUDIT_COMMANDS, AUDIT_FLAGS } from './grammar/audit.ts';
 import { AUTHORIZATION_COMMANDS, AUTHORIZATION_FLAGS } from './grammar/authorization.ts';
-import { CHECK_COMMANDS } from './grammar/checks.ts';
+import { CHECK_COMMANDS, CHECK_FLAGS } from './grammar/checks.ts';
 import { SCRIPT_COMMANDS, SCRIPT_FLAGS } from './grammar/scripts.ts';
 import { HOST_COMMANDS, HOST_FLAGS } from './grammar/hosts.ts';
 import { TAP_COMMANDS, TAP_FLAGS } from './grammar/tap.ts';
@@ -22,6 +22,7 @@ const FLAGS = {
   ...TARGET_FLAGS,
   ...REQUEST_FLAGS,
   ...AUDIT_FLAGS,
+  ...CHECK_FLAGS,
   ...AUTHORIZATION_FLAGS,
   ...HOST_FLAGS,
   ...TRAFFIC_FLAGS,

@@ -4,11 +4,13 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { checksDocument, type Examined } from '../../shared/check-sections.ts';
-import { maskFindings } from '../../shared/checks.ts';
+import { maskFindings, type ProbeResult } from '../../shared/checks.ts';
 import { Failure } from '../../shared/failure.ts';
+import { withProbes } from '../../shared/probes.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { readHeader } from '../capture/capture.ts';
 import type { CheckerOptions } from '../checks/checker.ts';
+import { probe } from '../checks/probes.ts';
 import { Snapshots } from '../checks/snapshots.ts';
 import { survey } from '../checks/survey.ts';
 import type { Reference } from '../checks/tool-catalog.ts';
@@ -50,8 +52,8 @@ async function examine(server: string, path: string, options: CheckerOptions): P
 }
 
 async function checkCapture({ invocation }: Context, path: string, reference: Reference | undefined): Promise<Outcome> {
-  if (namesTarget(invocation) || invocation.flags.call || invocation.flags.capture)
-    throw usageError('Check either a capture or a server. A capture takes neither --call nor --capture.');
+  if (namesTarget(invocation) || invocation.flags.call || invocation.flags.capture || invocation.flags.probe)
+    throw usageError('Check either a capture or a server. A capture takes neither --call, --probe nor --capture.');
   const report = await examine(readHeader(path).name, path, { reference });
   if (report.messages + report.findings.length === 0)
     throw new Failure(
@@ -82,6 +84,7 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
   const capture = flags.capture ?? join(scratch, 'capture.jsonl');
   const from = statSync(capture, { throwIfNoEntry: false })?.size;
   const { profile } = new TargetServer(context);
+  let probes: ProbeResult[] | undefined;
   const connected = whileConnected(
     { ...context, invocation: { ...invocation, flags: { ...flags, capture } } },
     calls.map(({ toolArguments }) => toolArguments),
@@ -94,6 +97,7 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
         signal.throwIfAborted();
         if (fault) problem ??= new Failure('protocol', `${call.name} gave no result to check. ${fault}`);
       }
+      if (flags.probe) probes = await probe(run.session, run.masker.mask, signal);
       if (problem) throw problem;
       return EXIT.fine;
     },
@@ -112,7 +116,7 @@ async function checkServer(context: Context, scratch: string, baseline: Referenc
   const findings = flags.capture
     ? report.findings
     : report.findings.map((finding) => ({ ...finding, entry: undefined }));
-  return { report: { ...report, findings, incomplete: status !== EXIT.fine }, status };
+  return { report: withProbes({ ...report, findings, incomplete: status !== EXIT.fine }, probes), status };
 }
 
 async function withScratch<Value>(work: (folder: string) => Promise<Value>): Promise<Value> {

@@ -51,7 +51,7 @@ export function buildMessage(draft: Draft, envelope: Envelope): Outgoing {
     params = withMembers(params ?? '{}', new Map([['_meta', withMembers('{}', meta)]]));
   }
   const text = `{"jsonrpc":"2.0",${id === undefined ? '' : `"id":${id},`}"method":${JSON.stringify(method)}${params ? `,"params":${params}` : ''}}`;
-  if (envelope.version !== MODERN_REVISION) return { text, value: { id, method } };
+  if (envelope.version !== MODERN_REVISION) return { text, value: { id, method }, headers: draft.headers };
   return {
     text,
     value: { id, method },

@@ -17,7 +17,7 @@ export type Fullness = 'least' | 'full';
 
 type Member = [name: string, json: string];
 
-function numberIn(shape: Shape, keyword: string): number | undefined {
+export function numberIn(shape: Shape, keyword: string): number | undefined {
   const value = Number(shape.keyword(keyword)?.raw);
   return Number.isFinite(value) ? value : undefined;
 }

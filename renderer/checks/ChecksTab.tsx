@@ -1,18 +1,20 @@
 import './checks.css';
 import { type ReactNode, useEffect } from 'react';
+import { withFreshProbes } from '../../shared/probes.ts';
 import { REPORT_FORMATS, type ReportFormat } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
 import { OldNotice } from '../workbench/OldNotice.tsx';
-import { refreshChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
+import { probeServer, refreshChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 import { Faults, faultsOf, Tally } from './Faults.tsx';
+import { Probes } from './Probes.tsx';
 import { Changes, Tokens } from './ToolFacts.tsx';
 
 export default function ChecksTab({ server }: { server: ServerState }): ReactNode {
   const { profile, captureId, session, launched } = server;
   const serverId = profile.id;
-  const { report, behind, problem, savedTo } = useChecks((all) => all[serverId]) ?? {};
+  const { report, behind, problem, savedTo, probing, probed } = useChecks((all) => all[serverId]) ?? {};
   // In view, a backlog is read without the pauses that are made for it otherwise.
   const backlog = behind && report;
   useEffect(() => void refreshChecks(serverId), [serverId]);
@@ -32,7 +34,7 @@ export default function ChecksTab({ server }: { server: ServerState }): ReactNod
     <>
       <OldNotice stamp={launched} server={server} />
       <div className="toolbar ruled">
-        <Tally report={report} behind={behind === true}>
+        <Tally report={withFreshProbes(report, probed, server.now)} behind={behind === true}>
           {' of this connection.'}
           {savedTo && ` Saved as ${savedTo}`}
         </Tally>
@@ -43,6 +45,14 @@ export default function ChecksTab({ server }: { server: ServerState }): ReactNod
           onClick={() => void surveyServer(serverId)}
         >
           Check every list
+        </button>
+        <button
+          type="button"
+          disabled={probing}
+          title="Send requests that the server must refuse or survive. No real tool is called."
+          onClick={() => void probeServer(serverId)}
+        >
+          {probing ? 'Probing…' : 'Probe the server'}
         </button>
         <select
           aria-label="Save the checks"
@@ -61,13 +71,14 @@ export default function ChecksTab({ server }: { server: ServerState }): ReactNod
       </div>
       <Split name="checks" sizes={[undefined, '38%']}>
         <div className="column">
-          {faultsOf(report).length === 0 ? (
+          {faultsOf(report).length === 0 && !probed ? (
             <Empty>
               {report.messages > 0 ? 'Nothing is wrong so far.' : 'The server has sent nothing to check.'} Each message
               is checked as it comes, so use the server to cover more of it.
             </Empty>
           ) : (
-            <div className="scrolls stack">
+            <div className="scrolls stack" tabIndex={0}>
+              {probed && <Probes probed={probed} server={server} />}
               <Faults report={report} captureId={captureId} />
             </div>
           )}

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import type { CheckReport } from '../../shared/checks.ts';
 import type { Problem } from '../../shared/failure.ts';
+import type { Probed } from '../../shared/probes.ts';
 import type { ReportFormat } from '../../shared/reports.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
 import { act, showServer } from '../workbench/app-store.ts';
@@ -15,6 +16,8 @@ interface Checks {
   behind?: boolean;
   problem?: Problem;
   savedTo?: string;
+  probing?: boolean;
+  probed?: Probed;
 }
 
 export const useChecks = create<Partial<Record<string, Checks>>>(() => ({}));
@@ -72,6 +75,12 @@ export async function surveyServer(serverId: string): Promise<void> {
   showServer(serverId, 'checks');
   await act('surveyServer', { serverId });
   await refreshChecks(serverId);
+}
+
+export async function probeServer(serverId: string): Promise<void> {
+  showServer(serverId, 'checks');
+  update(serverId, { probing: true, probed: undefined });
+  update(serverId, { probed: await act('probeServer', { serverId }), probing: false });
 }
 
 export async function saveChecks(serverId: string, format: ReportFormat): Promise<void> {

@@ -1,11 +1,12 @@
 import { type ReactNode, useEffect } from 'react';
+import { withFreshProbes } from '../../shared/probes.ts';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { openDialog, useApp } from '../workbench/app-store.ts';
 import { offerCaptureAction } from '../traffic/entry-actions.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import type { Contribution } from '../workbench/contribution.ts';
-import { followChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
+import { followChecks, probeServer, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 
 const CaptureChecks = onDemand(() => import('./CaptureChecks.tsx'));
 const DIALOG = 'checks of ';
@@ -21,10 +22,11 @@ function Overlay(): ReactNode {
   return dialog?.startsWith(DIALOG) && <CaptureChecks captureId={dialog.slice(DIALOG.length)} />;
 }
 
-function Count({ server: { profile, captureId } }: { server: ServerState }): ReactNode {
+function Count({ server: { profile, captureId, now } }: { server: ServerState }): ReactNode {
   const report = useChecks((all) => all[profile.id]?.report);
   useEffect(() => (captureId === undefined ? undefined : followChecks(profile.id, captureId)), [profile.id, captureId]);
-  const failing = report ? failingFindings(report) : [];
+  const probed = useChecks((all) => all[profile.id]?.probed);
+  const failing = report ? failingFindings(withFreshProbes(report, probed, now)) : [];
   return (
     <>
       {failing[0] && <b className={failing[0].level}>{` ${failing.length}`}</b>}
@@ -41,6 +43,7 @@ export const contribution: Contribution = {
     const { id } = server.profile;
     return [
       ...(server.session ? [{ title: 'Check every list', run: () => surveyServer(id) }] : []),
+      { title: 'Probe the server', run: () => probeServer(id) },
       ...REPORT_FORMATS.map((format) => ({
         title: `Save the checks as ${format}…`,
         run: () => saveChecks(id, format),

@@ -6,6 +6,7 @@ import { checkHandlers } from './checks.ts';
 import { scriptHandlers } from './scripts.ts';
 import { debuggingHandlers } from './debugging.ts';
 import { featureHandlers } from './features.ts';
+import { fuzzHandlers } from './fuzz.ts';
 import { hostHandlers } from './hosts.ts';
 import { tapHandlers } from './tap.ts';
 import { reloadHandlers } from './reload.ts';
@@ -22,6 +23,7 @@ export function createHandlers(context: HandlerContext): Handlers {
     ...auditHandlers(context),
     ...resultHandlers(context),
     ...checkHandlers(context),
+    ...fuzzHandlers(context),
     ...authorizationHandlers(context),
     ...hostHandlers(context),
     ...tapHandlers(context),

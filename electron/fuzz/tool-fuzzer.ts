@@ -1,0 +1,123 @@
+// Tries many inputs on one tool, and turns each new fault into a finding with the smallest input that shows it.
+import type { FuzzFinding, FuzzRule, ToolTally } from '../../shared/fuzz.ts';
+import type { Listed } from '../protocol/session.ts';
+import { type VariedInput, VariedInputs } from '../trials/varied-inputs.ts';
+import type { Fault, Judge } from './judge.ts';
+import { shrink } from './shrinking.ts';
+import type { Outcome, Subject } from './subject.ts';
+
+/** How long a server gets to crash after its reply, in ms. */
+const AFTERMATH = 50;
+/** A step costs a whole time limit for a hang, and a restart for a crash. */
+const SHRINKING_STEPS: Partial<Record<FuzzRule, number>> = { hang: 12, crash: 50 };
+const USUAL_STEPS = 500;
+const MOST_FINDINGS = 20;
+/** What each restart counts for, and how much of that a place in the input, and a tool, may cause. */
+const COSTS: Partial<Record<Outcome['kind'], number>> = { crash: 1, hang: 4, busy: 4 };
+const PLACE_ALLOWANCE = 4;
+const TOOL_ALLOWANCE = 24;
+
+interface Setup {
+  tool: Listed;
+  subject: Subject;
+  judge: Judge;
+  onFinding: (finding: FuzzFinding) => void;
+}
+
+const endsServer = ({ rule }: Fault): boolean => rule === 'crash' || rule === 'hang';
+
+export class ToolFuzzer {
+  readonly tally: ToolTally;
+  private readonly known = new Set<string>();
+  private readonly found = new Set<string>();
+  /** By place in the input. */
+  private readonly costs = new Map<string, number>();
+  private cost = 0;
+  private previous: VariedInput | undefined;
+
+  constructor(private readonly setup: Setup) {
+    this.tally = { name: String(setup.tool.value.name), inputs: 0, accepted: 0, refused: 0, unjudged: 0 };
+  }
+
+  async run(seed: number, runs: number, onInput: () => void): Promise<void> {
+    const { tally } = this;
+    const { tool, subject, judge } = this.setup;
+    const inputs = new VariedInputs(tool.exact().get('inputSchema'), seed);
+    for (const input of inputs) {
+      if (tally.inputs === runs) break;
+      if (this.cost >= TOOL_ALLOWANCE) return void (tally.stoppedEarly = true);
+      const outcome = await subject.send(tool, input.json);
+      const { unchecked } = judge;
+      const faults = await judge.faultsOf(input.json, outcome);
+      tally.inputs++;
+      if (outcome.kind === 'accepted' || outcome.kind === 'refused') tally[outcome.kind]++;
+      if (outcome.kind === 'busy' || judge.unchecked > unchecked) tally.unjudged++;
+      for (const fault of faults) await this.pursue(fault, input);
+      if (this.charge(input, COSTS[outcome.kind] ?? 0)) inputs.avoid(input);
+      this.previous = input;
+      onInput();
+    }
+    const [last, crash] = [this.previous, await subject.lateCrash(AFTERMATH)];
+    if (last && crash) for (const fault of await judge.faultsOf(last.json, crash)) await this.pursue(fault, last);
+  }
+
+  /** Says whether what the input changed has cost enough. Only a single change can be blamed. */
+  private charge({ changed }: VariedInput, cost: number): boolean {
+    const [place, another] = changed;
+    this.cost += cost;
+    if (cost === 0 || another !== undefined) return false;
+    if (place === undefined) return true;
+    const total = (this.costs.get(place) ?? 0) + cost;
+    this.costs.set(place, total);
+    return total >= PLACE_ALLOWANCE;
+  }
+
+  /** One exit looks like another, so those are told apart by the place that was changed. */
+  private isNew(fault: Fault, { changed }: VariedInput): boolean {
+    const keys = endsServer(fault) && changed.length > 0 ? changed.map((at) => `${fault.key} ${at}`) : [fault.key];
+    if (this.found.size >= MOST_FINDINGS || keys.some((key) => this.known.has(key))) return false;
+    for (const key of keys) this.known.add(key);
+    return true;
+  }
+
+  private async pursue(fault: Fault, input: VariedInput): Promise<void> {
+    if (!this.isNew(fault, input)) return;
+    const { subject, tool, judge } = this.setup;
+    const finding = { fault, json: input.json, repeats: false };
+    let lingers = false;
+    const fails = async (json: string): Promise<boolean> => {
+      const outcome = await subject.send(tool, json);
+      const late = lingers ? await subject.lateCrash(AFTERMATH) : undefined;
+      const same = (await judge.faultsOf(json, late ?? outcome)).find(({ key }) => key === fault.key);
+      if (same) Object.assign(finding, { fault: same, json, repeats: true });
+      return same !== undefined;
+    };
+    try {
+      if (!(await fails(input.json)) && fault.rule === 'crash') {
+        // A server that crashes just after a reply does so during the next call.
+        lingers = true;
+        await subject.lateCrash(AFTERMATH);
+        if (!(await fails(input.json)) && this.previous) await fails(this.previous.json);
+      }
+      if (!finding.repeats) return;
+      // A valid input stays valid, or shrinking would drift to another fault.
+      const { length: most } = await judge.violationsOf(finding.json);
+      const stillFails = async (json: string): Promise<boolean> =>
+        (await judge.violationsOf(json)).length <= most && fails(json);
+      await shrink(finding.json, stillFails, SHRINKING_STEPS[fault.rule] ?? USUAL_STEPS);
+    } finally {
+      // Also when the server cannot be started again, or the user stops.
+      this.report(finding.fault, finding.json, finding.repeats);
+    }
+  }
+
+  private report({ rule, message, evidence }: Fault, toolArguments: string, repeats: boolean): void {
+    const identity = `${rule} ${toolArguments}`;
+    // One slow reply may be the machine's doing.
+    if (rule === 'hang' && !repeats) this.tally.unjudged++;
+    else if (!this.found.has(identity)) {
+      this.found.add(identity);
+      this.setup.onFinding({ rule, tool: this.tally.name, toolArguments, message, evidence, repeats });
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { shrink } from '../../electron/fuzz/shrinking.ts';
+import { VariedInputs } from '../../electron/trials/varied-inputs.ts';
+import { JsonNode } from '../../shared/json.ts';
+import { porthole } from '../support/cli.js';
+import { serverScript } from '../support/paths.js';
+import { commandOf, nodeServer } from '../support/servers.js';
+
+const fuzz = (script, ...flags) =>
+  porthole(['fuzz', '--json', ...flags, ...commandOf(nodeServer(serverScript(script)))]);
+
+test('planted faults are found and shrunk, and a tool that may write is left alone', async () => {
+  const { status, json } = await fuzz('fragile.js', '--runs', '50', '--timeout', '600');
+  expect(json().findings.map((found) => [found.tool, found.rule, found.arguments, found.repeats])).toEqual([
+    ['crashes', 'crash', { word: '\n' }, true],
+    ['dies_later', 'crash', { on: true }, true],
+    ['hangs', 'hang', { mode: 'stuck' }, true],
+    ['miscounts', 'output-schema', { n: 1235 }, true],
+    ['careless', 'accepts-invalid', { n: 11 }, true],
+  ]);
+  expect(json().findings[0].evidence).toContain('A word has one line.');
+  expect([status, json().skipped]).toEqual([1, ['writes']]);
+});
+
+test('a sound server gets no finding, though it coerces, strips keys, ignores formats and throws', async () => {
+  const { status, json } = await fuzz('sound.js');
+  expect([status, json().findings]).toEqual([0, []]);
+  expect(json().tools.map(({ accepted, refused }) => accepted > 10 && refused > 10)).toEqual([true, true, true]);
+});
+
+test('a named tool is called whatever it does, and an unknown one is refused', async () => {
+  const [named, unknown] = await Promise.all(
+    ['writes', 'absent'].map((name) => fuzz('fragile.js', '--tool', name, '--runs', '1')),
+  );
+  expect(named.json()).toMatchObject({ findings: [{ rule: 'crash', arguments: {} }], tools: [{ name: 'writes' }] });
+  expect([unknown.status, unknown.stderr]).toEqual([2, expect.stringContaining('no tool named absent')]);
+});
+
+test('a seed decides the inputs, and none comes twice', () => {
+  const schema = JsonNode.of('{"properties":{"a":{"type":"string"},"b":{"items":{"type":"integer"}}}}');
+  const inputsOf = (seed) => {
+    const inputs = [];
+    for (const { json } of new VariedInputs(schema, seed)) if (inputs.push(json) === 200) break;
+    return inputs;
+  };
+  expect(inputsOf(1)).toEqual(inputsOf(1));
+  expect(inputsOf(1)).not.toEqual(inputsOf(2));
+  expect(new Set(inputsOf(1).map((json) => JSON.stringify(JSON.parse(json)))).size).toBe(200);
+});
+
+test.each([
+  ['{"a":"abcdefgh","b":[1,2]}', ({ a }) => a?.length > 4, '{"a":"abcde"}'],
+  ['{"a":[{"n":1},{"n":-900,"m":2},{"n":3}]}', ({ a }) => a?.some(({ n }) => n < -6), '{"a":[{"n":-7}]}'],
+  ['{"n":1e308}', ({ n }) => n >= 1000, '{"n":1000}'],
+])('%s shrinks to the least that fails', async (json, fails, smallest) => {
+  expect(await shrink(json, async (input) => fails(JSON.parse(input)), 50)).toBe(smallest);
+});
