@@ -9,10 +9,10 @@ test('a form is filled in, and many inputs and probes are tried beside the conne
   const dialog = ui.page.getByRole('dialog');
   const shot = async (n) => { for (const colorScheme of ['light', 'dark']) { await ui.page.emulateMedia({ colorScheme }); await ui.page.screenshot({ path: `/tmp/fuzzer-${n}-${colorScheme}.png` }); } }; // SHOT
   await ui.choose('crashes');
-  await ui.field('note').fill('mine');
+  await ui.field('remark').fill('mine');
   await ui.press('Fill in');
   await expectSoon(ui.field('word')).toHaveValue(/^sample/);
-  await expectSoon(ui.field('note')).toHaveValue('mine');
+  await expectSoon(ui.field('remark')).toHaveValue('mine');
 
   await ui.press('Try many inputs');
   await ui.field('Inputs').fill('40');

@@ -23,7 +23,7 @@ test('planted faults are found and shrunk, and a tool that may write is left alo
 });
 
 test('a sound server gets no finding, though it coerces, strips keys, ignores formats and throws', async () => {
-  const { status, json } = await fuzz('sound.js');
+  const { status, json } = await fuzz('sound.js', '--runs', '150');
   expect([status, json().findings]).toEqual([0, []]);
   expect(json().tools.map(({ accepted, refused }) => accepted > 10 && refused > 10)).toEqual([true, true, true]);
 });

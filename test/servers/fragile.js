@@ -9,9 +9,9 @@ const DONE = text('done');
 
 const TOOLS = {
   crashes: {
-    inputSchema: object({ word: string, note: string }, ['word']),
-    call({ word, note = '' }) {
-      if (typeof word !== 'string' || typeof note !== 'string') return REFUSED;
+    inputSchema: object({ word: string, remark: string }, ['word']),
+    call({ word, remark = '' }) {
+      if (typeof word !== 'string' || typeof remark !== 'string') return REFUSED;
       if (word.includes('\n')) throw new TypeError('A word has one line.');
       return DONE;
     },
