@@ -190,6 +190,12 @@ const PROBES: { rule: CheckRule; name: string; needs: Need[]; run: (asker: Asker
     needs: [http, modern, tools],
     run: (asker) => mismatch(asker.ask('tools/call', NO_TOOL_CALL, { headers: { 'mcp-name': `${NO_TOOL}_2` } })),
   },
+  {
+    rule: 'header-validation',
+    name: 'Mcp-Method missing',
+    needs: [http, modern],
+    run: (asker) => mismatch(asker.idle({ headers: { 'mcp-method': undefined } })),
+  },
   { rule: 'unknown-method', name: 'Unknown method', needs: [], run: unknownMethod },
   { rule: 'unknown-tool', name: 'Unknown tool', needs: [tools], run: unknownTool },
   { rule: 'subscription', name: 'Subscription', needs: [modern, changes], run: subscription },

@@ -1,7 +1,7 @@
 // The server under test: sends it one input, says what became of it, and starts it again when it has to.
 import { asFailure, type Failure } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
-import { waitAtMost } from '../base/waiting.ts';
+import { pipesRead, waitAtMost } from '../base/waiting.ts';
 import { makeCall, toolCall } from '../connections/call.ts';
 import type { Launchable } from '../connections/launch-plan.ts';
 import type { ServerRun } from '../connections/server-run.ts';
@@ -29,19 +29,31 @@ export class Subject {
 
   constructor(
     private readonly run: ServerRun,
-    private readonly plan: Launchable,
+    private plan: Launchable,
     private readonly timeout: number,
     private readonly signal: AbortSignal,
   ) {}
 
   async start(): Promise<Session> {
-    return (this.session ??= await this.run.open(this.plan, this.signal));
+    if (this.session) return this.session;
+    const session = (this.session = await this.run.open(this.plan, this.signal));
+    // A restart need not find out the revision again.
+    const options = { ...session.options, protocolVersion: session.details.negotiatedProtocolVersion };
+    if (session.peer.transport.kind === 'stdio') this.plan = { ...this.plan, options };
+    return session;
   }
 
   /** Waits for a crash that comes after the reply. */
   async lateCrash(ms: number): Promise<Outcome | undefined> {
-    if (!this.session) return undefined;
-    await waitAtMost(ms, this.session.peer.whenClosed);
+    const { session, signal, timeout } = this;
+    if (!session) return undefined;
+    await waitAtMost(ms, session.peer.whenClosed);
+    // On a busy machine an exit is seen late, but a process that is on its way out answers nothing.
+    if (this.run.connection.status === 'connected')
+      await session
+        .request(session.modern ? 'server/discover' : 'ping', undefined, { signal, timeout })
+        .catch(() => {});
+    await pipesRead();
     const { failure } = this.run.connection;
     if (failure) await this.stop();
     return failure && crashOf(failure);

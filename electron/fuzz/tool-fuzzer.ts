@@ -12,6 +12,7 @@ const AFTERMATH = 50;
 const SHRINKING_STEPS: Partial<Record<FuzzRule, number>> = { hang: 12, crash: 50 };
 const USUAL_STEPS = 500;
 const MOST_FINDINGS = 20;
+const MOST_RECENT = 256;
 /** What each restart counts for, and how much of that a place in the input, and a tool, may cause. */
 const COSTS: Partial<Record<Outcome['kind'], number>> = { crash: 1, hang: 4, busy: 4 };
 const PLACE_ALLOWANCE = 4;
@@ -33,7 +34,8 @@ export class ToolFuzzer {
   /** By place in the input. */
   private readonly costs = new Map<string, number>();
   private cost = 0;
-  private previous: VariedInput | undefined;
+  /** The inputs since the server last ended, of which any may be the cause of a late crash. */
+  private recent: VariedInput[] = [];
 
   constructor(private readonly setup: Setup) {
     this.tally = { name: String(setup.tool.value.name), inputs: 0, accepted: 0, refused: 0, unjudged: 0 };
@@ -52,12 +54,13 @@ export class ToolFuzzer {
       tally.inputs++;
       if (outcome.kind === 'accepted' || outcome.kind === 'refused') tally[outcome.kind]++;
       if (outcome.kind === 'busy' || judge.unchecked > unchecked) tally.unjudged++;
+      if (this.recent.push(input) > MOST_RECENT) this.recent.shift();
       for (const fault of faults) await this.pursue(fault, input);
       if (this.charge(input, COSTS[outcome.kind] ?? 0)) inputs.avoid(input);
-      this.previous = input;
+      if (COSTS[outcome.kind]) this.recent = [];
       onInput();
     }
-    const [last, crash] = [this.previous, await subject.lateCrash(AFTERMATH)];
+    const [last, crash] = [this.recent.at(-1), await subject.lateCrash(AFTERMATH)];
     if (last && crash) for (const fault of await judge.faultsOf(last.json, crash)) await this.pursue(fault, last);
   }
 
@@ -80,6 +83,23 @@ export class ToolFuzzer {
     return true;
   }
 
+  /** A server that crashes after a reply does so during a later call. Halving finds the cause. */
+  private async causeOfLateCrash(): Promise<string | undefined> {
+    const { subject, tool } = this.setup;
+    const crashes = async (inputs: VariedInput[]): Promise<boolean> => {
+      for (const { json } of inputs) if ((await subject.send(tool, json)).kind === 'crash') return true;
+      return (await subject.lateCrash(AFTERMATH)) !== undefined;
+    };
+    // The repeat that was just sent may be about to crash it.
+    await subject.lateCrash(AFTERMATH);
+    let suspects = this.recent;
+    while (suspects.length > 1) {
+      const first = suspects.slice(0, suspects.length >> 1);
+      suspects = (await crashes(first)) ? first : suspects.slice(first.length);
+    }
+    return suspects[0]?.json;
+  }
+
   private async pursue(fault: Fault, input: VariedInput): Promise<void> {
     if (!this.isNew(fault, input)) return;
     const { subject, tool, judge } = this.setup;
@@ -94,10 +114,8 @@ export class ToolFuzzer {
     };
     try {
       if (!(await fails(input.json)) && fault.rule === 'crash') {
-        // A server that crashes just after a reply does so during the next call.
         lingers = true;
-        await subject.lateCrash(AFTERMATH);
-        if (!(await fails(input.json)) && this.previous) await fails(this.previous.json);
+        await fails((await this.causeOfLateCrash()) ?? input.json);
       }
       if (!finding.repeats) return;
       // A valid input stays valid, or shrinking would drift to another fault.

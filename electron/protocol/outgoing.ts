@@ -20,7 +20,7 @@ interface Draft {
   method: string;
   params?: string;
   progressToken?: number;
-  headers?: Record<string, string>;
+  headers?: Outgoing['headers'];
 }
 
 function metaFor(

@@ -23,7 +23,7 @@ export interface RequestOptions {
   maxDuration?: number;
   onProgress?: (params: Record<string, unknown>) => void;
   onSent?: (id: RpcId) => void;
-  headers?: Record<string, string>;
+  headers?: Record<string, string | undefined>;
 }
 
 export interface RequestOwner {

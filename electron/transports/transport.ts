@@ -10,8 +10,8 @@ export interface Outgoing {
   text: string;
   /** The routing fields of `text`. */
   value: { id?: RpcId; method?: string };
-  /** What the protocol wants mirrored in HTTP headers. */
-  headers?: Record<string, string>;
+  /** What the protocol wants mirrored in HTTP headers. One without a value is left out. */
+  headers?: Record<string, string | undefined>;
   /** Aborts once the sender stops waiting for the reply. */
   abandoned?: AbortSignal;
   /** Whether it belongs to the modern era, which has no sessions and resumes nothing. */

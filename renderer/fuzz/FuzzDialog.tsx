@@ -14,7 +14,7 @@ import { startFuzzing, useFuzzing } from './fuzz-store.ts';
 const NUMBERS = [
   { name: 'runs', label: 'Inputs', min: 1, max: MOST_RUNS },
   { name: 'seed', label: 'Seed', min: 0, max: Number.MAX_SAFE_INTEGER },
-  { name: 'timeout', label: 'A hang is (ms)', min: 1, max: 3_600_000 },
+  { name: 'timeout', label: 'Hang after (ms)', min: 1, max: 3_600_000 },
 ] as const;
 
 export default function FuzzDialog({ server, tool }: { server: ServerState; tool: Tool }): ReactNode {

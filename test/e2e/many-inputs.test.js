@@ -7,7 +7,6 @@ import { expectSoon, openApp } from '../support/window.js';
 test('a form is filled in, and many inputs and probes are tried beside the connection', async () => {
   const ui = await openApp(['open', ...commandOf(nodeServer(serverScript('fragile.js')))]);
   const dialog = ui.page.getByRole('dialog');
-  const shot = async (n) => { for (const colorScheme of ['light', 'dark']) { await ui.page.emulateMedia({ colorScheme }); await ui.page.screenshot({ path: `/tmp/fuzzer-${n}-${colorScheme}.png` }); } }; // SHOT
   await ui.choose('crashes');
   await ui.field('remark').fill('mine');
   await ui.press('Fill in');
@@ -20,19 +19,18 @@ test('a form is filled in, and many inputs and probes are tried beside the conne
   const finding = dialog.getByRole('region', { name: 'crash 1' });
   await expectSoon(finding.getByRole('button', { name: 'Save call…' })).toBeVisible();
   await expectSoon(finding).toContainText('{"word":"\\n"}');
-  await shot('fuzz'); // SHOT
   await expectAccessible(ui);
   await ui.press('Close');
   await ui.status('Connected');
 
   await ui.tab('Checks');
   await ui.press('Probe the server');
-  await expectSoon(ui.page.getByRole('region', { name: 'Probes' })).toContainText('1 failed, 2 passed, 6 not applicable');
-  await shot('probes'); // SHOT
+  await expectSoon(ui.page.getByRole('region', { name: 'Probes' })).toContainText(
+    '1 failed, 2 passed, 7 not applicable',
+  );
 
   await ui.tab('Tools');
   await ui.press('Try many inputs');
   await finding.getByRole('button', { name: 'Run' }).click();
   await expectSoon(ui.result).toContainText('exited');
-  await shot('run'); // SHOT
 });

@@ -10,7 +10,7 @@ const fuzz = (script, ...flags) =>
   porthole(['fuzz', '--json', ...flags, ...commandOf(nodeServer(serverScript(script)))]);
 
 test('planted faults are found and shrunk, and a tool that may write is left alone', async () => {
-  const { status, json } = await fuzz('fragile.js', '--runs', '50', '--timeout', '600');
+  const { status, json } = await fuzz('fragile.js', '--runs', '50', '--timeout', '1000');
   expect(json().findings.map((found) => [found.tool, found.rule, found.arguments, found.repeats])).toEqual([
     ['crashes', 'crash', { word: '\n' }, true],
     ['dies_later', 'crash', { on: true }, true],

@@ -14,7 +14,7 @@ test('a server on the SDK passes all that applies, in both eras', async () => {
   const url = await startSdkHttp();
   const runs = [['--url', url], ['--url', url, '--protocol', '2025-11-25'], ['--demo']];
   expect(await Promise.all(runs.map((target) => probed(...target)))).toMatchObject(
-    ['+++++++++', '++---++-+', '-----++++'].map((outcomes) => ({ status: 0, outcomes, rules: [] })),
+    ['++++++++++', '++----++-+', '------++++'].map((outcomes) => ({ status: 0, outcomes, rules: [] })),
   );
 });
 
@@ -31,7 +31,7 @@ test('a server that refuses nothing fails, and no real tool is called', async ()
       }),
   });
   const { status, outcomes, rules, probes } = await probed('--url', server.endpoint);
-  expect([status, outcomes]).toEqual([1, 'xxxxxxxx+']);
+  expect([status, outcomes]).toEqual([1, 'xxxxxxxxx+']);
   expect(rules).toEqual(expect.arrayContaining(['origin', 'header-validation', 'unknown-method', 'subscription']));
   expect(probes[0].detail).toBe('It answered with a result. It must answer with HTTP 403.');
   expect(server.all('tools/call').map(({ message }) => message.params.name)).not.toContain('act');
@@ -39,5 +39,5 @@ test('a server that refuses nothing fails, and no real tool is called', async ()
 
 test('a server that dies of a late cancellation fails', async () => {
   const server = scripted(() => ({ 'notifications/cancelled': () => process.exit(1) }));
-  expect((await probed(...commandOf(server))).outcomes).toBe('-----+x-x');
+  expect((await probed(...commandOf(server))).outcomes).toBe('------+x-x');
 });

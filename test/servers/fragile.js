@@ -19,7 +19,7 @@ const TOOLS = {
   dies_later: {
     inputSchema: object({ on: { type: 'boolean' } }),
     call({ on }) {
-      if (on === true) process.stdout.write('', () => process.exit(3));
+      if (on === true) setImmediate(() => process.exit(3));
       return typeof on === 'boolean' ? DONE : REFUSED;
     },
   },
