@@ -3,7 +3,7 @@ import type { CheckProgress, Validation } from '../../shared/checks.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import type { Checker } from './checker.ts';
 import type { Listing } from './tool-diff.ts';
-import { compile, type Compiled, dialectFor, validate, validateOutput } from './validation.ts';
+import { compile, type Compiled, dialectFor, isQuick, validate, validateOutput } from './validation.ts';
 
 /** How long one job reads a backlog, so that other jobs get their turn. */
 const SLICE = 100;
@@ -48,7 +48,7 @@ export const JOBS = {
     const compiled = (): Compiled => compiledOnce(schema, revision);
     return isResult && isRecord(value)
       ? validateOutput(compiled, value, json.length)
-      : validate(compiled, value, json.length);
+      : validate(compiled, value, json.length, isQuick(schema, json));
   },
 
   async follow({ serverId, captureId, path, dataFolder }: FollowJob): Promise<CheckProgress & { warnings: string[] }> {

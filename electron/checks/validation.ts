@@ -9,6 +9,8 @@ import { isRecord, tryParseJson } from '../../shared/json.ts';
 const DEADLINE = 1000;
 /** A large value gets a second more for each of these. */
 const CHARACTERS_A_SECOND = 500_000;
+const QUICK_SCHEMA = 4000;
+const QUICK_VALUE = 1000;
 const MOST_VIOLATIONS = 50;
 const LONGEST_QUOTE = 120;
 /** Earlier revisions name no default dialect, and their servers mostly wrote draft 7. */
@@ -17,11 +19,15 @@ const FIRST_WITH_DIALECT = '2025-11-25';
 const caller = { script: new Script('work()'), context: createContext({}) };
 
 /** The context is no sandbox. It is there because only a script can be given a time limit. */
-function withDeadline<Value>(size: number, work: () => Value): { value: Value } | { unchecked: string } {
+function withDeadline<Value>(
+  size: number,
+  quick: boolean,
+  work: () => Value,
+): { value: Value } | { unchecked: string } {
   const timeout = DEADLINE + Math.round((size / CHARACTERS_A_SECOND) * 1000);
   caller.context.work = work;
   try {
-    return { value: caller.script.runInContext(caller.context, { timeout }) as Value };
+    return { value: quick ? work() : (caller.script.runInContext(caller.context, { timeout }) as Value) };
   } catch (error) {
     const late = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     if (late) return { unchecked: `validation took more than ${formatDuration(timeout)}` };
@@ -29,6 +35,15 @@ function withDeadline<Value>(size: number, work: () => Value): { value: Value } 
   } finally {
     caller.context.work = undefined;
   }
+}
+
+/** A deadline starts a thread, which costs more than a small validation. Only these keywords can make one slow. */
+export function isQuick(schema: string, json: string): boolean {
+  return (
+    schema.length < QUICK_SCHEMA &&
+    json.length < QUICK_VALUE &&
+    !/pattern|ref"|format|unique|unevaluated|Of"|"if"|\\u/i.test(schema)
+  );
 }
 
 export type Compiled = ReturnType<typeof compileSchema>;
@@ -133,8 +148,8 @@ function isArtefact(error: JsonError): boolean {
 }
 
 /** `size` is the length of the value's JSON. `schema` is called within the deadline. */
-export function validate(schema: () => Compiled, value: unknown, size: number): Validation {
-  const outcome = withDeadline(size, (): Validation => {
+export function validate(schema: () => Compiled, value: unknown, size: number, quick = false): Validation {
+  const outcome = withDeadline(size, quick, (): Validation => {
     const root = schema();
     const errors = root
       .validate(value)

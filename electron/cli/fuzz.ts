@@ -41,7 +41,7 @@ export async function fuzzTools(context: Context): Promise<number> {
       seed,
       runs,
       timeout,
-      validate: JOBS.validate,
+      validate: (job) => JOBS.validate(job),
       signal,
       sink,
     });

@@ -24,7 +24,7 @@ function* simpler(node: JsonNode): Generator<string> {
     const value = Number(node.raw);
     for (const size of value === 0 ? [] : sizesBelow(Math.abs(value))) yield String(Math.sign(value) * size);
   } else if (node.type === 'string') {
-    for (const letters of shorter([...(node.string ?? '')])) yield JSON.stringify(letters.join(''));
+    for (const letters of shorter(Array.from(node.string ?? ''))) yield JSON.stringify(letters.join(''));
   } else if (node.type === 'array') {
     for (const items of shorter(node.items.map(({ raw }) => raw))) yield `[${items.join(',')}]`;
   }

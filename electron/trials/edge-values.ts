@@ -14,7 +14,7 @@ const MOST_CHOICES = 50;
 const NUMBERS = [0, -1, 1, 2, 0.5, 100, 1000, 2 ** 31, -(2 ** 31) - 1, Number.MAX_SAFE_INTEGER, 1e308, 1e-9];
 const TEXTS = ['', ' ', 'é漢😀', 'a\nb', `'"\\`, '([*', 'a\0b', '%s %', '<a>&', '0', 'null', 'constructor'];
 const OTHER_TYPES = ['null', '"text"', '7', 'true', '[]', '{}', '"7"'];
-const LETTERS = [...'abcXYZ019 _-.,:;!?#@+=()[]{}\t\nßé漢😀'];
+const LETTERS = Array.from('abcXYZ019 _-.,:;!?#@+=()[]{}\t\nßé漢😀');
 
 /** Each bound that the schema gives, and its neighbours. */
 function aroundBounds(shape: Shape, keywords: string[]): number[] {
