@@ -10,6 +10,8 @@ const PLACEHOLDER = /^<[A-Za-z][\w -]*>/;
 const OWN_REFERENCE = /^\$?\$\{(env|secret|file|input):[^{}]+\}/;
 const VARIABLE = /^\$(?:env:(\w+)|([A-Za-z_]\w*)|\{([A-Za-z_]\w*(?::-[^{}$`"'\\~]*)?)\})/i;
 const EDITOR_VARIABLE = /^\$\{((config|command):[^{}]*|cwd|workspace(Folder|Root)[^{}]*|file(Dirname|Basename)?)\}/;
+/** `{a,b}` and `{1..3}`, also with a pair of braces inside. */
+const BRACES = /^\{(?:(?:[^\s{}]|\{[^\s{}]*\})*,(?:[^\s{}]|\{[^\s{}]*\})*|-?\d+\.\.-?\d+|[a-z]\.\.[a-z])\}/i;
 /** No reference or placeholder is longer. */
 const LOOKAHEAD = 1000;
 
@@ -26,6 +28,8 @@ class WordReader {
   private closing: string | undefined;
   private isWindowsPath = false;
   private isUrl = false;
+  /** Whether every word so far is an assignment. A shell leaves the braces in those alone. */
+  private setsVariable = true;
 
   constructor(
     private readonly text: string,
@@ -62,6 +66,7 @@ class WordReader {
   private nextWord(): string {
     const start = this.at;
     const isAssignment = ASSIGNMENT.test(this.ahead);
+    this.setsVariable &&= isAssignment;
     const valueStart = isAssignment ? this.text.indexOf('=', start) + 1 : start;
     [this.word, this.isWindowsPath, this.isUrl] = ['', false, false];
     while (this.at < this.text.length && (this.closing || !/\s/.test(this.text.charAt(this.at)))) {
@@ -91,7 +96,7 @@ class WordReader {
     const next = this.text.charAt(this.at + 1);
     const startsShare = /^\\\\\w/.test(this.ahead) && (this.word === '' || this.word.endsWith('='));
     if (this.word.length < LOOKAHEAD) this.isWindowsPath ||= startsShare || WINDOWS_PATH.test(`${this.word}\\`);
-    const escapable = this.closing ? '"$`\\' : '"$`\\\' #&|;<>()?=!~*';
+    const escapable = this.closing ? '"$`\\' : '"$`\\\' #&|;<>()?=!~*{},';
     if (next === '\n') this.take(2, '');
     else if (next && escapable.includes(next) && !this.isWindowsPath) this.take(2, next);
     // As in C:\$Recycle.Bin.
@@ -133,6 +138,8 @@ class WordReader {
     const isQuery = this.isUrl && /^[&;][\w$%]/.test(this.ahead);
     if (/[|&;<>]/.test(character) && !isQuery) throw needsShell(`"${/^[|&;<>]+/.exec(this.ahead)?.[0]}"`);
     if (character === '*' && this.home && !this.isUrl && !this.word.includes('=')) throw needsShell('"*"');
+    const braces = character === '{' && this.home ? BRACES.exec(this.ahead)?.[0] : undefined;
+    if (braces && !this.setsVariable) throw needsShell('A list in braces');
     this.take(1, character);
   }
 }

@@ -42,6 +42,7 @@ describe('a pasted line', () => {
       'node ${env:KEY} ${userHome}/x https://h.test/?a=%20b%20&c',
       ['${env:KEY}', '/home/me/x', 'https://h.test/?a=%20b%20&c'],
     ],
+    ['A={a,b} node {} {id} "{a,b}" \\{a,b\\} {a, b}', ['{}', '{id}', '{a,b}', '{a,b}', '{a,', 'b}'], { A: '{a,b}' }],
     ['DEBUG=* node --dir="C:\\data\\" x', ['--dir=C:\\data\\', 'x'], { DEBUG: '*' }],
   ])('means what it would in a shell: %s', (line, args, set = {}) => {
     expect(paste(line)).toMatchObject({
@@ -58,6 +59,9 @@ describe('a pasted line', () => {
     ['K=$(cat key) node', '"$(" needs a shell'],
     ['node "`pwd`"', '"`" needs a shell'],
     ['node ${DIR%/}', '"${" needs a shell'],
+    ['node {a,b}.js', 'A list in braces'],
+    ['node --dirs=/x/{a,{b,c}}', 'A list in braces'],
+    ['node s{1..3}', 'A list in braces'],
     ['node *.js', '"*" needs a shell'],
     ['cd x\nnode s.js', 'A second line'],
     ['node ${config:shop.port}', 'a variable of VS Code'],
