@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { porthole, startPorthole } from '../support/cli.js';
@@ -42,6 +42,15 @@ test('importing starts nothing, stores no secret, and makes no duplicate; a chan
   expect(readdirSync(join(home, 'data', 'servers'))).toHaveLength(1);
   expect(contentOf(join(home, 'data'))).not.toContain('made-up');
   expect(existsSync(mark)).toBe(false);
+});
+
+test('a config that is imported again through a link to its folder makes no duplicate', async () => {
+  const home = scratchFolder();
+  const file = writeConfig(home, 'project/.mcp.json', { one: { command: 'node' } });
+  symlinkSync(join(home, 'project'), join(home, 'link'), 'junction');
+  for (const path of [join(home, 'link', '.mcp.json'), file])
+    expect((await porthole(['import', path], { home })).status).toBe(0);
+  expect(readdirSync(join(home, 'data', 'servers'))).toHaveLength(1);
 });
 
 test("every host's config on the machine is found, and those of known projects", async () => {

@@ -187,3 +187,12 @@ test.skipIf(process.platform === 'win32').each([
   expect(await asksAgain({ headers: { A: 'b' } })).toBeUndefined();
   expect([await asksAgain({ url: `${url}2` }), await asksAgain({ [key]: 'other' })]).toEqual([true, true]);
 });
+
+test('an entry that is pasted again with a new token changes its server', async () => {
+  const pasted = async (token) => (await configOf({ command: 'node', env: { SHOP_TOKEN: token } })).servers;
+  const [first] = await planImport(await pasted('made-up-1234'), [], machine, async () => new Map());
+  const plans = await planImport(await pasted('made-up-5678'), [first.lifted], machine, async () => first.secrets);
+  expect(plans).toMatchObject([
+    { state: 'changed', profile: { id: first.lifted.id }, given: new Map([['SHOP_TOKEN', 'made-up-5678']]) },
+  ]);
+});

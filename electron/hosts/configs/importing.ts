@@ -1,4 +1,5 @@
 // What importing a server would do, given those that are saved already.
+import { realpath } from 'node:fs/promises';
 import { joinCommandLine } from '../../../shared/command-line.ts';
 import { type ConfigPreview, entryKey, hostName, type ImportState } from '../../../shared/configs.ts';
 import { placeholderFor } from '../../../shared/entries.ts';
@@ -96,6 +97,11 @@ function planUpdate(
   return { state: isSame && changes.length === 0 ? 'imported' : 'changed', profile, given, changes };
 }
 
+/** The same for every path that leads to the entry's file. */
+async function placeOf({ file, path }: { file?: string; path: string[] }): Promise<string> {
+  return entryKey({ file: file && (await realpath(file).catch(() => file)), path });
+}
+
 /** `secretsOf` gives a saved server's secrets, since two entries may differ in nothing else. */
 export async function planImport(
   servers: ConfigServer[],
@@ -104,7 +110,9 @@ export async function planImport(
   secretsOf: (profile: Profile) => Promise<Map<string, string>>,
 ): Promise<PlannedImport[]> {
   const plans: PlannedImport[] = [];
-  const byEntry = new Map(saved.flatMap((one) => (one.origin?.file ? [[entryKey(one.origin), one]] : [])));
+  const byPlace = new Map<string, Profile>();
+  for (const one of saved) if (one.origin?.file) byPlace.set(await placeOf(one.origin), one);
+  const pastedEarlier = new Set(saved.filter(({ origin }) => !origin?.file));
   const names = new Set(saved.map(displayName));
   const keys = new Set<string>();
   const alike = new Map<string | undefined, Profile[]>();
@@ -116,11 +124,14 @@ export async function planImport(
   for (const server of servers) {
     const fresh = profileOf(server, machine);
     const { profile: lifted, added: secrets } = liftSecrets(fresh);
-    let same = byEntry.get(entryKey(server));
+    let same = byPlace.get(await placeOf(server));
     for (const candidate of same ? [] : (alike.get(fresh.origin?.digest) ?? [])) {
       const known = planned.get(candidate) ?? (secrets.size > 0 ? await secretsOf(candidate) : secrets);
       if ([...secrets].every(([name, value]) => (known.get(name) ?? value) === value)) same ??= candidate;
     }
+    // Pasted text has no file to be known by, so the only sign of a new token is that all else is the same.
+    if (!server.file) same ??= alike.get(fresh.origin?.digest)?.find((one) => pastedEarlier.has(one));
+    if (same) pastedEarlier.delete(same);
     // A README may give one name several times.
     const key = keys.has(entryKey(server)) ? `${entryKey(server)} ${keys.size}` : entryKey(server);
     keys.add(key);
