@@ -10,7 +10,14 @@ const MOST_PARTS = 200;
 const LARGEST_JSON = 4_000_000;
 const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+\s*(;|$)/i;
 const NOT_BASE64 = /[^\w+/=\s-]/;
-const MARKDOWN_SIGNS = /^(#{1,6} \S|```|\|? ?:?-{3,}:? ?\|)|\*\*\w[^*\n]{0,200}\*\*|\]\(https?:/m;
+const MARKDOWN_SIGNS = /^(```|\|? ?:?-{3,}:? ?\|)|\*\*\w[^*\n]{0,200}\*\*|\]\(https?:/m;
+const HEADING = /^#{1,6} \S/m;
+/** A line of a .env, TOML or YAML file, in which `# text` is a comment. */
+const SETTING = /^(export )?[\w.-]{1,80} ?=|^[a-z][\w.-]{0,80}:( \S+)?\r?$/m;
+
+export function looksLikeMarkdown(text: string): boolean {
+  return MARKDOWN_SIGNS.test(text) || (HEADING.test(text) && !SETTING.test(text));
+}
 
 function short(node: JsonNode | undefined, length = 2000): string | undefined {
   return node?.type === 'string' ? clip(node.preview(length + 1), length) : undefined;
@@ -41,7 +48,7 @@ function textPart(node: JsonNode, about: About): ContentPart {
     size: Buffer.byteLength(text),
     first,
     json: isJson ? outlineOf(JsonNode.of(text), at) : undefined,
-    markdown: !isJson && (about.mimeType ? /markdown/i.test(about.mimeType) : MARKDOWN_SIGNS.test(first.text)),
+    markdown: !isJson && (about.mimeType ? /markdown/i.test(about.mimeType) : looksLikeMarkdown(first.text)),
   };
 }
 
