@@ -22,7 +22,7 @@ type Read = [found: Likely[], end: number];
 
 /** `NAME=`, `name: `, `"name":` (also inside a JSON string) `name is "` and `--name `. */
 const NAMING =
-  /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'])| is (?="))|--([\w-]{2,64}) (?!-))/g;
+  /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'\r\n])| is (?="))|--([\w-]{2,64}) (?!-))/g;
 /** Forms that give a name and its value without such a sign. The first group is the name. */
 const PAIRS = [
   // XML: `<password>x</password>`.
@@ -32,9 +32,22 @@ const PAIRS = [
   // Ruby: `:password => "x"`.
   /:(\w{2,64}) ?=> ?(?:"([^"\n]+)|'([^'\n]+))/dg,
 ];
-/** `"api_keys": ["x", "y"]` */
-const LIST = /\[\s{0,80}["'][^[\]{}]*/y;
+/** `"api_keys": ["x", "y"]`, and YAML's `[x, y]`. */
+const LIST = /\[\s{0,80}["'\w][^[\]{}]*/y;
+const ITEM = /"([^"\n]+)"|'([^'\n]+)'|(?<=[[,]\s{0,80})(?=[\w+/=.~-]{3,80}\d)([\w+/=.~-]+)(?=\s{0,80}(?:,|$))/dg;
+/** YAML's list under a name, or one value on the line below it. */
+const LINES_BELOW = /(?:\r?\n[ \t]{0,80}- [^\r\n]*){1,500}|\r?\n[ \t]{1,80}(?=\S{0,80}\d)[^\s()]+(?![^\r\n])/y;
+const ITEM_BELOW = /\n[ \t]*(?:- +)?(?:"([^"\n]+)"|'([^'\n]+)'|(\S*[^\s:]))(?= #|\r|\n|$)/dg;
+const LISTS = [
+  [LIST, ITEM],
+  [LINES_BELOW, ITEM_BELOW],
+] as const;
+/** `auth: {password: x}` holds settings, and is not one. */
+const MAPPING = /\[? ?\{ ?[\w.-]{1,64}: /y;
 const OPENING_QUOTE = /\\{0,7}["']/y;
+/** Quotes around several lines: TOML's three, and one in a .env file that closes at the end of a later line. */
+const TRIPLE_QUOTED = /("""|''')\s{0,80}([^]{1,8000}?)\s{0,80}\1/dy;
+const QUOTED_LINES = /(["'])([^"'\n]*\n[^"']{1,8000})\1(?![^\r\n])/dy;
 const SCHEME = /(Bearer|Basic|Token) (?=\w)/iy;
 const REST_OF_LINE = /[^\r\n]*/y;
 const WORD = /[^\s"'`<]*/y;
@@ -71,12 +84,17 @@ export function mayHoldCredential(json: string): boolean {
   return json.includes('\\') || PART_OF_NAME.test(json) || ANY_SHAPE.test(json);
 }
 
+/** Each item of `passwords` is a password. */
+const singular = (name: string): string => name.replace(/(?<=password|token|key|secret)s$/i, '');
 const namesSecret = (name: string): boolean =>
-  PART_OF_NAME.test(name) && !CURSOR.test(name) && kindByName(name, 'Example-1234') !== undefined;
+  PART_OF_NAME.test(name) && !CURSOR.test(name) && kindByName(singular(name), 'Example-1234') !== undefined;
 const looksGenerated = (value: string): boolean =>
   /^[\w+/=.~-]{16}[\w+/=.~-]*$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value) && /[a-z\d]{10}/i.test(value);
 
-function isCredential(name: string, value: string, isVariable: boolean): boolean {
+function isCredential(given: string, value: string, isVariable: boolean): boolean {
+  // `tokens` are also counted, or are the words of a text.
+  const looksThePart = /^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value.slice(0, 200));
+  const name = looksThePart || /passwords$/i.test(given) ? singular(given) : given;
   if (isMasked(value) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
@@ -112,10 +130,18 @@ function take(pattern: RegExp, text: string, at: number): string {
 /** Where a quoted value ends. One that was cut short ends with its line. */
 function closingQuote(text: string, from: number, quote: string): number {
   for (let at = from; at < text.length; at++) {
+    // YAML and SQL double a quote that is part of the value.
+    if (quote === "'" && at > from && /^''\w/.test(text.slice(at, at + 3))) at += 2;
     if (text[at] === '\n' || text.startsWith(quote, at)) return at;
     if (text[at] === '\\') at++;
   }
   return text.length;
+}
+
+/** Judges what the last group that took part has matched. `from` is where the matched text begins. */
+function inGroup(name: string, { input, indices }: RegExpExecArray, from = 0, isVariable = false): Likely[] {
+  const place = indices?.findLast(Boolean);
+  return place ? judge(name, input.slice(...place), from + place[0], isVariable) : [];
 }
 
 /** The value after a name, as what it holds and where it ends. */
@@ -125,6 +151,11 @@ function readValue(text: string, naming: RegExpExecArray): Read {
   const at = index + whole.length;
   const before = index < 80 ? `\n${text.slice(0, index)}` : text.slice(index - 80, index);
   const isVariable = sign === '=' && /^[A-Z][A-Z\d_]+$/.test(name) && !/([,({]|\b(var|let|const) )$/.test(before);
+  for (const pattern of isVariable ? [TRIPLE_QUOTED, QUOTED_LINES] : [TRIPLE_QUOTED, BLOCK]) {
+    pattern.lastIndex = at;
+    const lines = pattern.exec(text);
+    if (lines) return [inGroup(name, lines, 0, isVariable), pattern.lastIndex];
+  }
   const quote = take(OPENING_QUOTE, text, at);
   if (quote) {
     const start = at + quote.length;
@@ -134,15 +165,13 @@ function readValue(text: string, naming: RegExpExecArray): Read {
     const end = closingQuote(text, start, quote);
     return [judge(name, text.slice(start, end), start, isVariable), end];
   }
-  const list = take(LIST, text, at);
-  if (list) {
-    const items = [...list.matchAll(/"([^"\n]+)"|'([^'\n]+)'/g)];
-    return [items.flatMap((item) => judge(name, item[0].slice(1, -1), at + item.index + 1)), at + list.length];
+  if (take(MAPPING, text, at)) return [[], at];
+  // A variable's value may merely begin with a bracket.
+  for (const [whole, item] of isVariable && /\w/.test(text.charAt(at + 1)) ? [] : LISTS) {
+    const list = take(whole, text, at);
+    const found = Array.from(list.matchAll(item), (match) => inGroup(name, match, at)).flat();
+    if (found.length > 0) return [found, at + list.length];
   }
-  BLOCK.lastIndex = at;
-  const [blockStart, blockEnd] = BLOCK.exec(text)?.indices?.[2] ?? [];
-  if (blockStart && blockEnd) return [judge(name, text.slice(blockStart, blockEnd), blockStart), blockEnd];
-
   return readBareValue(text, at, { name, sign, isVariable, before });
 }
 
@@ -168,12 +197,13 @@ function readBareValue(text: string, at: number, setting: Setting): Read {
     (sign === '=' && !name.includes('.') && !/([.,({]|\b(var|let|const) )$/.test(before)) || sign === ' ';
   const isValue =
     isVariable || (!CODE.test(word) && (scheme !== '' || /\d/.test(word) || (isAssigned && !PROSE.test(word))));
-  return [isValue ? judge(name, word, at, isVariable) : [], at + word.length];
+  const value = sign.startsWith(':') && /[{,] ?$/.test(before) ? word.replace(/\}[}\]]{0,9}$/, '') : word;
+  return [isValue ? judge(name, value, at, isVariable) : [], at + word.length];
 }
 
-function inPair({ 1: name = '', input, indices }: RegExpExecArray): Likely[] {
-  const place = namesSecret(name) && indices?.findLast(Boolean);
-  return place ? judge(name, input.slice(...place), place[0]) : [];
+function inPair(pair: RegExpExecArray): Likely[] {
+  const { 1: name = '' } = pair;
+  return namesSecret(name) ? inGroup(name, pair) : [];
 }
 
 function findSettings(text: string): Likely[] {
