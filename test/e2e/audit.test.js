@@ -133,7 +133,7 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
       asking: { ...weather(), arguments: ['${input:folder}'] },
       broken: nodeServer('-e', 'process.exit(7)'),
       demo: { transport: 'stdio', demo: true },
-      picky: weather('picky'),
+      picky: { ...weather('picky'), environment: { variables: [{ name: 'SPARE', value: 'kept' }] } },
       remote: { transport: 'http', endpoint: 'http://127.0.0.1:9/mcp' },
       slow: nodeServer('-e', 'process.stdin.resume()'),
     }),
@@ -169,10 +169,23 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
   await expectSoon(ui.page.getByRole('region', { name: 'Least environment' })).toContainText('GITHUB_TOKEN Found in');
   await ui.press('Copy for C#');
   await expect.poll(() => ui.app.evaluate(({ clipboard }) => clipboard.readText())).toContain('"GITHUB_TOKEN"');
+  await ui.press('Export this server for a host');
+  await expectSoon(ui.field('Exported config')).toContainText('SPARE');
+  await ui.page.getByRole('dialog').getByRole('checkbox').check();
+  await expectSoon(ui.field('Exported config')).toHaveText(/^(?!.*SPARE).*GITHUB_TOKEN/s);
+  await ui.press('Close');
   await ui.press('Give it only this');
+  await expectSoon(ui.button('Apply')).toBeDisabled();
+  await ui.field('What it gets for GITHUB_TOKEN').selectOption('type');
+  await ui.field('Value of GITHUB_TOKEN').fill('made-up-typed-token');
+  const preview = ui.page.getByRole('table', { name: 'What would change' });
+  await expectSoon(preview).toContainText('${secret:GITHUB_TOKEN}');
+  await expectSoon(preview).toContainText('switched off, keeping kept');
   await ui.field('What it gets for GITHUB_TOKEN').selectOption('pass');
   await ui.press('Apply');
-  await expectSoon(ui.field('Value of variable 1')).toHaveValue('${env:GITHUB_TOKEN}');
+  await expectSoon(ui.field('Value of variable 2')).toHaveValue('${env:GITHUB_TOKEN}');
+  await ui.press('Switch on variable 1');
+  await expectSoon(ui.field('Value of variable 1')).toHaveValue('kept');
 
   await ui.tab(/^Audit/);
   await ui.press('Options…');
