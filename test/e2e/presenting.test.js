@@ -226,13 +226,18 @@ test('the tour is presented live with one key, in large type, and nothing can be
   expect((await reveal()).value).toBe(TOKEN);
 });
 
-test('a capture acts as a server in the app, and as the rehearsal of a stored script', async () => {
+test('a capture acts as a server in the app, and as the rehearsal of a stored script; a rehearsal in format 1 presents', async () => {
   const home = scratchFolder();
   const [capture, script] = [join(home, 'run.jsonl'), join(home, 'orders.porthole.yaml')];
   const samples = join(root, 'test', 'fixtures', 'format-1');
   copyFileSync(join(samples, 'orders.porthole.yaml'), script);
   mkdirSync(join(home, 'data', 'scripts'), { recursive: true });
   copyFileSync(join(samples, 'scripts', 'script-1.json'), join(home, 'data', 'scripts', 'script-1.json'));
+  const rehearsed = (name) => readFileSync(join(root, 'test', 'fixtures', 'format-1-rehearsal', name), 'utf8');
+  const stored = JSON.parse(rehearsed('script.json'));
+  stored.path = writeFile(home, 'earlier/orders.porthole.yaml', readFileSync(script));
+  stored.rehearsals[0].path = writeFile(home, 'earlier/run.jsonl', rehearsed('run.jsonl'));
+  writeFile(home, 'data/scripts/script-2.json', JSON.stringify(stored));
   await porthole(['run', script, '--capture', capture]);
   const ui = await openApp(['open', capture], { home });
   await menu(ui, 'Export and more', 'Replay as a server');
@@ -247,6 +252,14 @@ test('a capture acts as a server in the app, and as the rehearsal of a stored sc
   await ui.press('Allow');
   await answerDialogs(ui, capture);
   await menu(ui, 'More about this script', 'Use a capture as the rehearsal…');
+  await ui.press('Present the recording');
+  await ui.press('→ Send');
+  await expectSoon(slideOf(ui)).toContainText(/Recording, from.*Found 2 of 4/s);
+  await ui.press('Esc Leave');
+
+  await openScript(ui, stored.path);
+  await ui.press('Allow');
+  await expectSoon(ui.page.getByText(/^Rehearsed/)).not.toContainText('except');
   await ui.press('Present the recording');
   await ui.press('→ Send');
   await expectSoon(slideOf(ui)).toContainText(/Recording, from.*Found 2 of 4/s);
