@@ -78,6 +78,7 @@ export const oauthOptions = z
       })
       .prefault({}),
     scopes: z.array(z.string().regex(/^[!#-[\]-~]+$/, 'must be ASCII words, without quotes')).default([]),
+    exactScopes: z.array(z.string()).optional(),
     scopeSelector: callback<(scopes: string[]) => string[] | undefined>(),
     authServerSelector: callback<(servers: string[]) => string | undefined>(),
     additionalAuthorizationParameters: z.record(z.string(), z.string()).default({}),
@@ -183,7 +184,7 @@ export function oauthInput(settings: OAuthSettings | undefined, hooks?: OAuthHoo
     listens: true,
     dynamicClientRegistration: { clientName, clientUri, initialAccessToken, applicationType },
     scopes: wordsOf(same.scopes),
-    scopeSelector: exactScopes && (() => (exactScopes === NO_SCOPES ? [] : wordsOf(exactScopes))),
+    exactScopes: exactScopes && (exactScopes === NO_SCOPES ? [] : wordsOf(exactScopes)),
     authServerSelector:
       authorizationServer &&
       ((servers: string[]) =>

@@ -61,6 +61,29 @@ test('client credentials carry extra parameters, and a missing audience is offer
   await takeOffer(await startOAuth({ clients, intercept }), machine, '--auth-param');
 });
 
+test('tokens are not reused for another audience, resource or scope, and are still revoked', async () => {
+  const world = await startOAuth();
+  const { tokenCache } = await connectWithOAuth(world);
+  const audience = (value) => ({ additionalAuthorizationParameters: [{ name: 'audience', value }] });
+  let client;
+  for (const [settings, signIns] of [
+    [audience('api'), 1],
+    [audience('api'), 0],
+    [{}, 0],
+    [audience('other'), 1],
+    [{ resource: world.endpoint }, 1],
+    [{ exactScopes: 'read write' }, 1],
+    [{ exactScopes: 'write read' }, 0],
+    [{ exactScopes: 'read' }, 1],
+  ]) {
+    client = await connectWithOAuth(world, settings, { hooks: { tokenCache } });
+    expect([settings, client.failure, client.asked.length]).toEqual([settings, undefined, signIns]);
+  }
+  expect(client.asked[0].scope).toBe('read');
+  await client.authorizer.signOut();
+  expect(world.refreshTokens.size).toBe(0);
+});
+
 test('refused offline access can be left out', async () => {
   const world = await startOAuth({
     metadata: { scopes_supported: ['offline_access'] },

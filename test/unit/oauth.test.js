@@ -70,7 +70,7 @@ test('any stored text or token gives facts or nothing', () => {
   );
   fc.assert(
     fc.property(payload, (text) => {
-      expect(parseCredentials(text, 'binding')).toBeUndefined();
+      expect(parseCredentials(text, 'binding', {})).toBeUndefined();
       const tokens = { access_token: `e30.${Buffer.from(text).toString('base64url')}.`, token_type: 'Bearer' };
       const { expiresAt = 0 } = factsOf({ issuer: 'i', scopes: [], tokens });
       expect(new Date(expiresAt).getTime()).not.toBeNaN();
@@ -112,7 +112,7 @@ describe('kept tokens', () => {
     const warnings = [];
     expect(open(folder, 'other', (text) => warnings.push(text)).load()).toBeUndefined();
     expect(warnings).toEqual([expect.stringContaining('does not open')]);
-    expect(factsOf(parseCredentials(open(folder).load(), 'sample')).issuer).toBe('https://id.example');
+    expect(factsOf(parseCredentials(open(folder).load(), 'sample', {})).issuer).toBe('https://id.example');
   });
 
   test("a running command sees another's refresh", () => {

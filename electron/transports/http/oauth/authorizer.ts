@@ -189,7 +189,7 @@ export class Authorizer {
     const text = await this.cache.load();
     if (!this.loaded || this.loaded.text !== text) {
       const { timeline, options } = this.setting;
-      this.loaded = { text, credentials: parseCredentials(text, this.binding) };
+      this.loaded = { text, credentials: parseCredentials(text, this.binding, options) };
       timeline.report({ kind: 'secrets', secrets: secretsOf(options, this.loaded.credentials) });
     }
     return this.loaded.credentials;

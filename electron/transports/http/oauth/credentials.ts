@@ -42,6 +42,8 @@ const credentials = z.object({
   registered: registeredClient.optional(),
   /** Those asked for so far. */
   scopes: z.array(z.string()),
+  /** What the options asked for when the tokens were granted. */
+  terms: z.record(z.string(), z.string()).optional(),
   tokens: z
     .object({
       access_token: z.string(),
@@ -97,9 +99,23 @@ export function bindingOf(endpoint: string, options: OAuthOptions): string {
     .digest('hex');
 }
 
-export function parseCredentials(text: string | undefined, binding: string): Credentials | undefined {
+/** The options that decide what a token is good for, by the names of their parameters. */
+export function termsOf(options: OAuthOptions): Record<string, string> {
+  const { additionalAuthorizationParameters: extra, resource, exactScopes } = options;
+  return { ...extra, ...(resource && { resource }), ...(exactScopes && { scope: exactScopes.toSorted().join(' ') }) };
+}
+
+/** Tokens that were granted on other terms are left out, since a refresh would only renew those terms. */
+export function parseCredentials(
+  text: string | undefined,
+  binding: string,
+  options: OAuthOptions,
+): Credentials | undefined {
   const parsed = credentials.safeParse(tryParseJson(text ?? '')).data;
-  return parsed?.binding === binding ? parsed : undefined;
+  if (parsed?.binding !== binding) return undefined;
+  const { terms } = parsed;
+  const differ = terms && Object.entries(termsOf(options)).some(([name, value]) => terms[name] !== value);
+  return differ ? { ...parsed, scopes: [], tokens: undefined, expiresAt: undefined } : parsed;
 }
 
 function named(values: Record<string, string | undefined>): Pick<NamedSecret, 'name' | 'value'>[] {

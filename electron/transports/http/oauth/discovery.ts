@@ -90,5 +90,5 @@ export function chooseScopes(
     [challenged, earlier, resource?.scopes_supported ?? []].find((list) => list.length > 0) ?? options.scopes;
   const offline = asksUser(options.grant) && metadata.scopes_supported?.includes('offline_access');
   const scopes = [...new Set([...earlier, ...wanted, ...(offline ? ['offline_access'] : [])])];
-  return options.scopeSelector ? (options.scopeSelector(scopes) ?? []) : scopes;
+  return options.scopeSelector ? (options.scopeSelector(scopes) ?? []) : (options.exactScopes ?? scopes);
 }

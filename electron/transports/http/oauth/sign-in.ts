@@ -6,7 +6,7 @@ import { signInWithBrowser } from './browser-sign-in.ts';
 import type { Challenge } from './challenge.ts';
 import type { Client } from './client-identity.ts';
 import { accepted, ClientRequests, type Form, refusesClient, type Reply, tokenReply } from './client-requests.ts';
-import type { Credentials, IssuedToken } from './credentials.ts';
+import { type Credentials, type IssuedToken, termsOf } from './credentials.ts';
 import { signInOnDevice } from './device-code.ts';
 import { chooseScopes, discover, type Discovered } from './discovery.ts';
 import { type DpopKey, newDpopKey } from './dpop.ts';
@@ -168,7 +168,7 @@ class Grant {
     const expiresAt = Date.now() + lifetime * 1000;
     await this.errand.save({
       ...this.credentials,
-      ...(!earlier && { scopes: this.scopes }),
+      ...(!earlier && { scopes: this.scopes, terms: termsOf(this.options) }),
       clientId: this.client()?.client_id,
       tokens: { refresh_token: earlier?.refresh_token, ...tokens, scope: scope ?? earlier?.scope },
       expiresAt: Number.isFinite(expiresAt) ? expiresAt : undefined,
