@@ -56,11 +56,11 @@ export class Terminal {
           FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field,
         )
       : message;
-    this.note(
-      [`porthole: ${withFlags}`, evidence?.replace(/^/gm, '  '), code === 'cancelled' ? '' : hint]
-        .filter(Boolean)
-        .join('\n'),
-    );
+    const indented = evidence
+      ?.trimEnd()
+      .replaceAll('\r\n', '\n')
+      .replace(/^(?=.)/gm, '  ');
+    this.note([`porthole: ${withFlags}`, indented, code === 'cancelled' ? '' : hint].filter(Boolean).join('\n'));
   }
 
   flush(): Promise<void> {

@@ -38,6 +38,14 @@ describe('header commands', () => {
     expect(server.seen[0].headers).toMatchObject({ a: 'x; "y z', b: '2' });
   });
 
+  test('the output of one that fails is masked in its stderr, which is shown without carriage returns', async () => {
+    const command = script(`const key = ['made', 'up', 'value', 7].join('-');
+      console.log(key); console.error('+ echo ' + key + '\\r\\n+ false\\r'); process.exitCode = 1`);
+    const { endpoint } = await mockHttp();
+    const { stderr } = await porthole(['info', '--header-command', `X-Key: ${command}`, '--url', endpoint]);
+    expect(stderr).toContain('code 1.\n  + echo [masked:X-Key]\n  + false\nTry it');
+  });
+
   test.each([
     ['fails', () => ({ command: script('process.exit(3)') }), 'exited with code 3'],
     ['prints two lines', () => ({ command: script('console.log("made-up\\nvalue")') }), 'line break'],

@@ -10,15 +10,27 @@ import type { Machine } from '../../environment/machine.ts';
 import { compilePolicy } from '../../environment/policy.ts';
 import { prepareLaunch } from '../../process/launch.ts';
 import { startProcess } from '../../process/launcher.ts';
-import { findSecrets } from '../../secrets/secret-rules.ts';
+import { findSecrets, type NamedSecret } from '../../secrets/secret-rules.ts';
 import { readText } from './reading.ts';
 
 const LARGEST_OUTPUT = 65_536;
 
+const printedIn = (output: string, name: string): unknown => (name === '' ? tryParseJson(output) : { [name]: output });
+
+function secretsIn(output: string, name: string): Pick<NamedSecret, 'name' | 'value'>[] {
+  const printed = printedIn(output, name);
+  return Object.entries(isRecord(printed) ? printed : {}).flatMap(([header, value]) =>
+    typeof value === 'string' && value !== ''
+      ? // As a credential, so that `Bearer X` makes X known.
+        [...findSecrets('token', value), { value }].map((found) => ({ name: header, value: found.value }))
+      : [],
+  );
+}
+
 /** The complaints never repeat the output, which is a secret. */
 function headersIn(output: string, name: string): HeaderList {
   if (output === '') throw new Error('It printed nothing.');
-  const printed = name === '' ? tryParseJson(output) : { [name]: output };
+  const printed = printedIn(output, name);
   if (!isRecord(printed) || !Object.values(printed).every((value) => typeof value === 'string'))
     throw new Error('It has no header name, so it must print a JSON object of names and text values.');
   const headers = Object.entries(printed as Record<string, string>);
@@ -62,30 +74,29 @@ export class HeaderCommands {
   }
 
   private async run({ name, words }: HeaderCommand): Promise<HeaderList> {
-    const purpose = name || 'headers';
-    this.timeline.report({ kind: 'event', title: 'header command', text: `Run for ${purpose}.`, command: words });
+    this.timeline.report({
+      kind: 'event',
+      title: 'header command',
+      text: `Run for ${name || 'headers'}.`,
+      command: words,
+    });
     try {
-      const headers = headersIn((await this.outputOf(words)).trim(), name);
-      const secrets = headers.flatMap(([header, value]) =>
-        // As a credential, so that `Bearer X` makes X known.
-        findSecrets('token', value)
-          .map((found) => found.value)
-          .concat(value)
-          .map((secret) => ({ name: header, value: secret })),
-      );
-      this.timeline.report({ kind: 'secrets', secrets });
-      return headers;
+      const { output, failure } = await this.outcomeOf(words);
+      // Also after a failure, whose stderr may repeat the output, as under `set -x`.
+      this.timeline.report({ kind: 'secrets', secrets: secretsIn(output, name) });
+      if (failure) throw failure;
+      return headersIn(output, name);
     } catch (error) {
       const { code, message, details } = asFailure(error);
       if (code === 'cancelled') throw error;
-      throw new Failure('spawn', `The header command for ${purpose} failed. ${message}`, {
+      throw new Failure('spawn', `The header command${name && ` for ${name}`} failed. ${message}`, {
         hint: 'Try it in a terminal. It cannot ask for input here, so sign in to its tool first.',
         ...details,
       });
     }
   }
 
-  private async outputOf([command, ...args]: string[]): Promise<string> {
+  private async outcomeOf([command, ...args]: string[]): Promise<{ output: string; failure?: Failure }> {
     const { options, machine, lifetime } = this;
     lifetime.signal.throwIfAborted();
     const settings = { command, arguments: args, workingDirectory: options.workingDirectory };
@@ -112,7 +123,7 @@ export class HeaderCommands {
     const [output, evidence, { code, signal }] = await withDeadline(limit, lifetime.signal, late, (deadline) =>
       unlessAborted(finished, deadline),
     ).finally(() => child.end(0));
-    if (code === 0) return output;
-    throw new Failure('spawn', signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`, { evidence });
+    const ending = signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`;
+    return { output: output.trim(), failure: code === 0 ? undefined : new Failure('spawn', ending, { evidence }) };
   }
 }
