@@ -24,7 +24,7 @@ const SIGN_IN_ADVICE =
   'The server wants credentials. If it takes a key, add an Authorization header or the one that its documentation names.';
 
 const NETWORK_HINTS: [code: RegExp, hint: string][] = [
-  [/^ECONNREFUSED$/, 'Nothing listens there. Check that it is running, and the port.'],
+  [/^ECONNREFUSED$/, 'Nothing listens there. Check that it is running, and the address.'],
   [/^ENOENT$/, 'There is no such socket or pipe. Check that the server is running, and the path.'],
   [/^EACCES$/, 'Your user is not allowed to connect there.'],
   [/HEADERS_OVERFLOW/, "The reply's headers are larger than the limit of 256 KiB."],

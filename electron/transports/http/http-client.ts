@@ -213,16 +213,20 @@ export class HttpClient {
       to && looksLikeSignIn(to.host + to.pathname)
         ? `That looks like a sign-in page. ${SIGN_IN_ADVICE}`
         : 'If that is the right address, use it as the endpoint.';
-    const refuse = (reason: string): Failure =>
+    const refuse = (reason: string, advice = hint): Failure =>
       new Failure(
         'network',
         `${method} ${from.href} was redirected (${status}) to ${to?.href ?? location}. ${reason}`,
-        { hint },
+        { hint: advice },
       );
     if (to?.origin !== from.origin) throw refuse('That is another origin, so your headers were not sent there.');
     if (method !== 'GET' && status !== 307 && status !== 308)
       throw refuse(`Following a ${status} would turn the ${method} into a GET.`);
-    if (hops === MOST_REDIRECTS) throw refuse(`That makes more than ${MOST_REDIRECTS} redirects.`);
+    if (hops === MOST_REDIRECTS)
+      throw refuse(
+        `That makes more than ${MOST_REDIRECTS} redirects.`,
+        'It is probably a loop. Check the redirect rules of the server and of any gateway in front of it.',
+      );
     this.warnOnce(
       `${from.href} ${status}`,
       'redirected',

@@ -316,12 +316,13 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private expire(reply: HttpReply): Failure {
+    const orBalancer = this.options.knownSessionId ? ', or a balancer chose another node for want of its cookie' : '';
     const failure = new Failure(
       'expired',
       `The session ${this.sessionId} has expired: the server answered ${reply.status}.`,
       {
         evidence: reply.failure?.details.evidence,
-        hint: 'The server restarted or ended the session. A fresh session will work; no call is repeated.',
+        hint: `The server restarted or ended the session${orBalancer}. A fresh session will work; no call is repeated.`,
       },
     );
     this.closing ??= this.shutDown(failure);
