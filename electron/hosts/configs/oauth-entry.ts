@@ -1,11 +1,22 @@
 // A server's OAuth settings, to and from each host's spelling.
 import { type ConfigHost, hostName } from '../../../shared/configs.ts';
 import type { OAuthSettings } from '../../../shared/oauth-options.ts';
-import { DEFAULT_REDIRECT_URI, NO_SCOPES } from '../../../shared/oauth.ts';
+import { DEFAULT_REDIRECT_URI, NO_RESOURCE, NO_SCOPES } from '../../../shared/oauth.ts';
 import type { HostReferences } from './host-references.ts';
 import { Fault, find, membersAt, textAt, textsAt, type Tree } from './tree.ts';
 
-type Setting = 'clientId' | 'clientSecret' | 'secretName' | 'scopes' | 'port' | 'redirectUri' | 'audience' | 'issuer';
+type Setting =
+  | 'clientId'
+  | 'clientSecret'
+  | 'secretName'
+  | 'scopes'
+  | 'port'
+  | 'redirectUri'
+  | 'audience'
+  | 'issuer'
+  | 'resource'
+  | 'authorizationEndpoint'
+  | 'tokenEndpoint';
 
 interface OAuthDialect {
   /** The keys that lead to each setting, with dots between them. */
@@ -32,7 +43,7 @@ const OAUTH_DIALECTS: Partial<Record<ConfigHost, OAuthDialect>> = {
     port: 8787,
   },
   vscode: { keys: { clientId: CLIENT.clientId }, redirect: 'http://127.0.0.1:PORT/', port: 33418 },
-  codex: { keys: { clientId: 'oauth.client_id', scopes: 'scopes' } },
+  codex: { keys: { clientId: 'oauth.client_id', scopes: 'scopes', resource: 'oauth_resource' } },
   gemini: {
     keys: {
       ...CLIENT,
@@ -40,6 +51,8 @@ const OAUTH_DIALECTS: Partial<Record<ConfigHost, OAuthDialect>> = {
       redirectUri: 'oauth.redirectUri',
       audience: 'oauth.audiences',
       issuer: 'oauth.issuer',
+      authorizationEndpoint: 'oauth.authorizationUrl',
+      tokenEndpoint: 'oauth.tokenUrl',
     },
   },
   cline: { keys: { clientId: 'oauthClient.clientId', clientSecret: 'oauthClient.clientSecret' } },
@@ -54,14 +67,14 @@ const OAUTH_DIALECTS: Partial<Record<ConfigHost, OAuthDialect>> = {
 };
 const EVERY_KEY = Object.values(OAUTH_DIALECTS).flatMap(({ keys }) => Object.entries(keys));
 const TABLES = ['oauth', 'auth', 'oauthClient'];
-const BESIDE_TABLES = ['oauth_resource', 'authProviderType', 'targetAudience', 'targetServiceAccount'];
+const BESIDE_TABLES = ['authProviderType', 'targetAudience', 'targetServiceAccount'];
 
 export interface EntryOAuth {
   /** References are still in the host's syntax. */
   settings?: OAuthSettings;
   /** The variable that holds the client secret, for a host that takes it by name. */
   secretName?: string;
-  /** Keys that Porthole has no option for. */
+  /** Keys that no option was made of. */
   unread: string[];
 }
 
@@ -84,12 +97,18 @@ export function readOAuth(entry: Tree, host: ConfigHost | undefined): EntryOAuth
   const { redirect = CLAUDE_REDIRECT, port: usualPort } = (host && OAUTH_DIALECTS[host]) ?? {};
   const [clientId, audience] = [read('clientId'), read('audience')];
   const port = read('port') ?? (clientId && usualPort);
+  const endpoints = { authorizationEndpoint: read('authorizationEndpoint'), tokenEndpoint: read('tokenEndpoint') };
+  // Either one alone would turn discovery off, and leave no way to sign in.
+  const hasEndpoints = Object.values(endpoints).every(Boolean);
+  const readKeys = EVERY_KEY.flatMap(([setting, key]) => (hasEndpoints || !(setting in endpoints) ? key : []));
   const given = Object.entries({
     clientId,
     clientSecret: read('clientSecret'),
     exactScopes: read('scopes'),
     redirectUri: read('redirectUri') ?? (port && redirect.replace('PORT', `${port}`)),
     authorizationServer: read('issuer'),
+    resource: read('resource'),
+    ...(hasEndpoints && endpoints),
     additionalAuthorizationParameters: audience && [{ name: 'audience', value: audience }],
     off: textAt(entry, 'oauth', 'enabled') === 'false',
   }).filter(([, value]) => value);
@@ -99,7 +118,7 @@ export function readOAuth(entry: Tree, host: ConfigHost | undefined): EntryOAuth
     settings: isAsked ? Object.fromEntries(given) : undefined,
     secretName: read('secretName'),
     unread: [...keys, ...BESIDE_TABLES.filter((key) => find(entry, key))].filter(
-      (key) => key !== 'oauth.enabled' && !EVERY_KEY.some(([, known]) => known === key),
+      (key) => key !== 'oauth.enabled' && !readKeys.includes(key),
     ),
   };
 }
@@ -137,6 +156,9 @@ export function writeOAuth(oauth: OAuthSettings | undefined, id: ConfigHost, to:
     exactScopes: putScopes,
     scopes: (text) => !oauth.exactScopes && putScopes(text),
     authorizationServer: (text) => putText('issuer', text),
+    resource: (text) => text !== NO_RESOURCE && putText('resource', text),
+    authorizationEndpoint: (text) => Boolean(oauth.tokenEndpoint) && putText('authorizationEndpoint', text),
+    tokenEndpoint: (text) => Boolean(oauth.authorizationEndpoint) && putText('tokenEndpoint', text),
     redirectUri: (text) =>
       putText('redirectUri', text) || (port !== undefined && (port === dialect.port || put('port', () => port))),
     additionalAuthorizationParameters: () =>
