@@ -108,4 +108,5 @@ export interface PastRun {
   verdict: 'done' | 'tool error' | 'failed' | 'cancelled';
   /** Masked. Absent when they were too long to keep. */
   toolArguments?: string;
+  meta?: string;
 }

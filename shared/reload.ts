@@ -22,6 +22,7 @@ export interface Rerun {
   key: string;
   tool: string;
   toolArguments: string;
+  meta?: string;
   /** Otherwise it is the last call, of a read-only tool. */
   marked: boolean;
   /** `first` has nothing to be compared with. */

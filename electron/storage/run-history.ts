@@ -19,16 +19,16 @@ const problemSchema = z.object({
   evidence: z.string().optional(),
 }) as z.ZodType<Problem>;
 
+const json = z.string().refine((text) => tryParseJson(text) !== undefined, 'must be JSON');
+
 const runSchema = z.object({
   tool: z.string(),
   callId: z.string(),
   startedAt: z.number(),
   took: z.number(),
   stamp: stampSchema.optional(),
-  toolArguments: z
-    .string()
-    .refine((text) => tryParseJson(text) !== undefined, 'must be JSON')
-    .optional(),
+  toolArguments: json.optional(),
+  meta: json.optional(),
   problem: problemSchema.optional(),
   reply: z
     .object({
@@ -64,12 +64,12 @@ export class RunHistory {
 
   /** Takes a run whose texts are masked. It replaces what was known of the same call. */
   add(run: StoredRun): void {
-    const tooLong = (run.toolArguments?.length ?? 0) > LONGEST_ARGUMENTS;
+    const tooLong = (run.toolArguments?.length ?? 0) + (run.meta?.length ?? 0) > LONGEST_ARGUMENTS;
     let ofTool = 1;
     const others = this.runs.filter(
       ({ tool, callId }) => callId !== run.callId && (tool !== run.tool || ofTool++ < MOST_PER_TOOL),
     );
-    this.keep([tooLong ? { ...run, toolArguments: undefined } : run, ...others].slice(0, MOST_RUNS));
+    this.keep([tooLong ? { ...run, toolArguments: undefined, meta: undefined } : run, ...others].slice(0, MOST_RUNS));
   }
 
   clear(tool: string): void {

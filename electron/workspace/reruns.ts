@@ -76,7 +76,7 @@ export class Reruns {
     return this.due.map((call) => ({
       key: call.key,
       tool: call.tool,
-      toolArguments: masker.maskJson(call.masked.toolArguments),
+      ...this.mask(call.masked),
       marked: call.marked,
       verdict: this.verdictOf(call),
       whyNotRun: this.obstacleTo(call),

@@ -42,6 +42,12 @@ const UNFINISHED: Problem = {
   hint: 'The server may have carried it out all the same.',
 };
 
+type StoredInput = Pick<PastRun, 'toolArguments' | 'meta'>;
+
+function maskedInput({ toolArguments, meta }: StoredInput, masker: Masker): StoredInput {
+  return { toolArguments: toolArguments && masker.maskJson(toolArguments), meta: meta && masker.maskJson(meta) };
+}
+
 export class Toolbox {
   private readonly running = new Set<string>();
 
@@ -81,7 +87,7 @@ export class Toolbox {
     const { session } = run;
     const { send } = await prepareCall(run, { ...toolCall(String(tool.value.name), toolArguments, meta), tool });
     const startedAt = Date.now();
-    const begun = { tool: name, callId, startedAt, toolArguments: masker.maskJson(toolArguments) };
+    const begun = { tool: name, callId, startedAt, ...maskedInput(call, masker) };
     // Kept from the start, in case there is no later.
     this.running.add(callId);
     history.add({ ...begun, took: 0, problem: UNFINISHED });
@@ -104,7 +110,7 @@ export class Toolbox {
     const reply = result && { ...where, isError: result.isError };
     this.running.delete(callId);
     // Masked again, since the call may have shown more of them to be secrets.
-    history.add({ ...begun, toolArguments: masker.maskJson(toolArguments), took, stamp, problem, reply });
+    history.add({ ...begun, ...maskedInput(call, masker), took, stamp, problem, reply });
     onRun();
     return outcome;
   }
@@ -118,7 +124,7 @@ export class Toolbox {
         startedAt: run.startedAt,
         took: run.took,
         verdict: verdictOf(run),
-        toolArguments: run.toolArguments && masker.maskJson(run.toolArguments),
+        ...maskedInput(run, masker),
       }));
   }
 

@@ -5,17 +5,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { isRunning } from '../content/run.ts';
 import { applyChange } from '../options/draft-store.ts';
-import {
-  argumentsOf,
-  inputOf,
-  keyOf,
-  loadArguments,
-  selectTool,
-  showRun,
-  type Tool,
-  useTools,
-  withoutSecrets,
-} from '../tools/tools-store.ts';
+import { callInputOf, keyOf, loadCall, selectTool, showRun, type Tool, useTools } from '../tools/tools-store.ts';
 import { act, openDialog, show, showServer } from '../workbench/app-store.ts';
 
 export const useReloads = create<Partial<Record<string, ReloadState>>>(() => ({}));
@@ -55,15 +45,13 @@ export async function openRerun(serverId: string, rerun: Rerun): Promise<void> {
   if (tool?.name !== rerun.tool) return;
   const shown = useTools.getState().runs[keyOf(tool)];
   if (shown && (isRunning(shown) || rerun.callIds.includes(shown.callId))) return;
-  loadArguments(tool, withoutSecrets(rerun.toolArguments));
+  loadCall(tool, rerun.toolArguments, rerun.meta);
   await showResult(serverId, rerun);
 }
 
 export function markCall(tool: Tool): void {
-  const toolArguments = argumentsOf(tool);
-  const meta = inputOf(useTools.getState(), tool).meta?.trim() || undefined;
-  if (toolArguments !== undefined)
-    void act('markCall', { serverId: tool.serverId, name: tool.name, toolArguments, meta });
+  const input = callInputOf(tool);
+  if (input) void act('markCall', { serverId: tool.serverId, name: tool.name, ...input });
 }
 
 /** Where Porthole found nothing to watch, the user is asked. */

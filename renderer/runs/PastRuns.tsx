@@ -4,7 +4,7 @@ import type { PastRun } from '../../shared/catalog.ts';
 import { clip, formatDuration, plural } from '../../shared/format.ts';
 import { compactJson } from '../../shared/json.ts';
 import { ask } from '../bridge.ts';
-import { keyOf, loadArguments, showRun, type Tool, useTools, withoutSecrets } from '../tools/tools-store.ts';
+import { keyOf, loadCall, showRun, type Tool, useTools } from '../tools/tools-store.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
@@ -13,11 +13,11 @@ import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts'
 
 const TONES = { done: 'ok', 'tool error': 'error', failed: 'error', cancelled: 'dim' };
 
-async function openRun(tool: Tool, { callId, startedAt, toolArguments }: PastRun): Promise<void> {
+async function openRun(tool: Tool, { callId, startedAt, toolArguments, meta }: PastRun): Promise<void> {
   closeDialog();
   const outcome = await act('getPastOutcome', { serverId: tool.serverId, callId });
   if (!outcome) return;
-  if (toolArguments !== undefined) loadArguments(tool, withoutSecrets(toolArguments));
+  if (toolArguments !== undefined) loadCall(tool, toolArguments, meta);
   await showRun(tool, { callId, startedAt, toolArguments: toolArguments ?? '{}', outcome });
 }
 

@@ -81,8 +81,9 @@ export async function selectTool(serverId: string, name: string): Promise<void> 
   const inputSchema = node.get('inputSchema')?.raw ?? '{}';
   const [description, outputSchema] = [node.get('description')?.string, node.get('outputSchema')?.raw];
   const tool = { serverId, name, definition, description, inputSchema, outputSchema };
-  const last = pastRuns?.[0]?.toolArguments;
-  if (last !== undefined && untouched()) editInput(tool, { draft: draftOf(inputSchema, withoutSecrets(last)) });
+  const { toolArguments: last, meta } = pastRuns?.[0] ?? {};
+  if (last !== undefined && untouched())
+    editInput(tool, { draft: draftOf(inputSchema, withoutSecrets(last)), meta: meta && withoutSecrets(meta) });
   carryOver(tool);
   put('selected', serverId, tool);
 }
@@ -147,6 +148,12 @@ export function loadArguments(tool: Tool, json: string): void {
   replaceInput(tool, indentJson(json), draftOf(tool.inputSchema, json));
 }
 
+/** Takes the masked input of an earlier call. */
+export function loadCall(tool: Tool, toolArguments: string, meta: string | undefined): void {
+  loadArguments(tool, withoutSecrets(toolArguments));
+  editInput(tool, { meta: meta && withoutSecrets(meta) });
+}
+
 export function clearArguments(tool: Tool): void {
   replaceInput(tool, undefined, undefined);
 }
@@ -166,6 +173,16 @@ export function metaProblem({ meta }: ToolInput): string | undefined {
   return meta?.trim() ? jsonObjectProblem(meta) : undefined;
 }
 
+/** The arguments and `_meta` as they stand, unless either has faults to show. */
+export function callInputOf(tool: Tool, anyway = false): { toolArguments: string; meta?: string } | undefined {
+  const toolArguments = argumentsOf(tool, anyway);
+  if (toolArguments === undefined) return undefined;
+  const input = inputOf(useTools.getState(), tool);
+  if (!metaProblem(input)) return { toolArguments, meta: input.meta?.trim() || undefined };
+  editInput(tool, { refused: (input.refused ?? 0) + 1 });
+  return undefined;
+}
+
 export async function showRun(tool: Pick<Tool, 'serverId' | 'name'>, run: Run): Promise<void> {
   put('runs', keyOf(tool), await withContent(run));
 }
@@ -176,14 +193,11 @@ export async function runSelected(
 ): Promise<void> {
   const { selected, runs } = useTools.getState();
   const tool = selected[serverId];
-  const toolArguments = tool && !isRunning(runs[keyOf(tool)]) ? argumentsOf(tool, anyway) : undefined;
-  if (!tool || toolArguments === undefined) return;
-  const input = inputOf(useTools.getState(), tool);
-  if (metaProblem(input)) return editInput(tool, { refused: (input.refused ?? 0) + 1 });
-  const meta = input.meta?.trim() || undefined;
-  const run = { ...newRun(), toolArguments };
+  const input = tool && !isRunning(runs[keyOf(tool)]) ? callInputOf(tool, anyway) : undefined;
+  if (!tool || !input) return;
+  const run = { ...newRun(), toolArguments: input.toolArguments };
   const answer = afterConnectRequest(serverId, () =>
-    ask('callTool', { serverId, callId: run.callId, name: tool.name, toolArguments, meta, ...extra }),
+    ask('callTool', { serverId, callId: run.callId, name: tool.name, ...input, ...extra }),
   );
   put('runs', keyOf(tool), run);
   put('runs', keyOf(tool), await finishRun(run, answer));
