@@ -28,6 +28,8 @@ export interface Step {
   subject: string;
   /** A JSON object, whose strings may hold references. */
   arguments: string;
+  /** A call's `_meta`, in the same form. */
+  meta?: string;
   /** JSON, one for each question that the server asks. */
   answers: string[];
   dropStreamAfter?: number;

@@ -19,7 +19,8 @@ function mapMembers(object: JsonNode, rewrite: (member: JsonNode) => string | un
   return jsonObject(members.filter((member): member is [string, string] => member[1] !== undefined));
 }
 
-function ownParams(params: JsonNode): string {
+/** Without what the connection added. */
+export function ownParams(params: JsonNode): string {
   if (params.type !== 'object') return params.raw;
   return mapMembers(params, (member) => {
     if (member.key !== '_meta' || member.type !== 'object') return member.raw;

@@ -39,6 +39,7 @@ export function referencesOf(step: Omit<Step, 'key'>): Reference[] {
   const texts = [
     JSON.stringify([step.subject, step.expect.contains, step.expect.error]),
     step.arguments,
+    step.meta ?? '{}',
     ...step.answers,
     ...Object.values(step.expect.values ?? {}),
   ];

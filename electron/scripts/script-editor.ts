@@ -7,6 +7,7 @@ import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { Copied } from '../../shared/requests/fields.ts';
 import type { ScriptEdit } from '../../shared/requests/scripts.ts';
 import { type ShownScript, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
+import { ownParams } from '../capture/as-command.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { Masker } from '../secrets/masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
@@ -40,6 +41,7 @@ export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['s
     server: masker.mask(server),
     subject: masker.mask(subject),
     arguments: json(step.arguments),
+    meta: step.meta && json(step.meta),
     answers: step.answers.map(json),
     expect: {
       ...expect,
@@ -70,11 +72,15 @@ function unused(stem: string, isTaken: (name: string) => boolean, separator: str
   return name;
 }
 
-function partsOfCall(method: string, params: JsonNode): { kind: StepKind; subject: string; json: string } {
+function partsOfCall(
+  method: string,
+  params: JsonNode,
+): { kind: StepKind; subject: string; json: string; meta?: string } {
   const kind = (Object.keys(STEP_METHODS) as StepKind[]).find((known) => STEP_METHODS[known] === method);
   const subject = params.get(kind === 'read' ? 'uri' : 'name')?.string;
   if (!kind || !subject) return { kind: 'request', subject: method, json: params.raw };
-  return { kind, subject, json: params.get('arguments')?.raw ?? '{}' };
+  const meta = kind === 'call' ? JsonNode.of(ownParams(params)).get('_meta')?.raw : undefined;
+  return { kind, subject, json: params.get('arguments')?.raw ?? '{}', meta };
 }
 
 export class ScriptEditor {
@@ -198,7 +204,7 @@ export class ScriptEditor {
         if (fault) throw new Failure('input', `The ${label} ${fault}.`);
         return JsonNode.of(json).members.size === 0 ? null : lifter.lift(json);
       };
-      const { title, note, id: name, subject, arguments: json, expect } = edit.changes;
+      const { title, note, id: name, subject, arguments: json, meta, expect } = edit.changes;
       const set = (key: string, value: string | null): void => draft.setInStep(edit.index, key, value);
       if (subject !== undefined) set(step.kind, lifter.lift(JSON.stringify(subject)));
       if (json !== undefined && !jsonObjectProblem(json)) {
@@ -214,6 +220,7 @@ export class ScriptEditor {
         masker.learn(passwords.filter(isTypedOut));
       }
       if (json !== undefined) set('arguments', object('input', json));
+      if (meta !== undefined) set('meta', object('_meta', meta));
       if (expect !== undefined) set('expect', object('expectation', expect));
       for (const [key, typed] of Object.entries({ title, note, id: name }))
         if (typed !== undefined) set(key, text(typed));
@@ -245,7 +252,7 @@ export class ScriptEditor {
     if (listed === undefined)
       draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, (await server.parent).cwd)));
 
-    const { kind, subject, json } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
+    const { kind, subject, json, meta } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
     const [liftedArguments, liftedSubject] = [lifter.lift(json), lifter.lift(JSON.stringify(subject))];
     const stem =
       kind === 'read'
@@ -260,6 +267,7 @@ export class ScriptEditor {
       ['server', names.some((other) => other !== name) && JSON.stringify(name)],
       [kind, liftedSubject],
       ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
+      ['meta', meta !== undefined && lifter.lift(meta)],
       ['expect', expect !== undefined && expect !== '{}' && expect],
     ];
     draft.addStep(jsonObject(members.filter((member): member is [string, string] => member[1] !== false)));

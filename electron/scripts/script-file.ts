@@ -25,6 +25,7 @@ function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<
 const name = z.string().min(1, 'is empty');
 const texts = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(name));
 const truth = z.stringbool({ truthy: ['true', 'yes'], falsy: ['false', 'no'], error: 'has to be true or false' });
+const jsonMap = z.string().regex(/^(\{|null$)/, 'has to be a map of names and values');
 const count = z
   .string()
   .regex(/^[1-9]\d{0,8}$/, 'has to be a whole number above 0')
@@ -47,7 +48,8 @@ const writtenStep = z.strictObject({
   read: optional(name),
   prompt: optional(name),
   request: optional(name),
-  arguments: optional(z.string().regex(/^(\{|null$)/, 'has to be a map of names and values')),
+  arguments: optional(jsonMap),
+  meta: optional(jsonMap),
   answers: optional(z.array(z.string())),
   dropStreamAfter: optional(count),
   decoys: optional(truth),
@@ -69,6 +71,7 @@ function isJson(path: YamlPath): boolean {
   return (
     top === 'steps' &&
     (field === 'arguments' ||
+      field === 'meta' ||
       (field === 'answers' && path.length === 4) ||
       (field === 'expect' && inner === 'values' && path.length === 5))
   );
@@ -114,12 +117,15 @@ class StepReader {
       kind,
       subject,
       arguments: written.arguments?.startsWith('{') ? written.arguments : '{}',
+      meta: written.meta?.startsWith('{') ? written.meta : undefined,
       answers: written.answers ?? [],
       dropStreamAfter,
       decoys,
       expect: written.expect ?? {},
     };
     if (kind === 'read' && step.arguments !== '{}') throw fault('reads a URI, which takes no arguments', 'arguments');
+    if (step.meta && (kind !== 'call' || decoys))
+      throw fault('has meta, which goes with a call that has no decoys', 'meta');
     if (decoys && (kind !== 'call' || dropStreamAfter || step.answers.length > 0))
       throw fault('has decoys, which go with a call that has no answers and drops no stream', 'decoys');
     const badPath = Object.keys(step.expect.values ?? {}).find((path) => !parsePath(path));
@@ -140,11 +146,14 @@ class StepReader {
     kind,
     subject,
     arguments: json,
+    meta,
     answers,
     dropStreamAfter,
     decoys,
   }: Omit<Step, 'key'>): string {
     const sent = [server, kind, subject, canonicalJson(JsonNode.of(json)), answers, dropStreamAfter, decoys];
+    // Only where there is one, so that other steps still find their answers in stored rehearsals.
+    if (meta) sent.push(canonicalJson(JsonNode.of(meta)));
     const digest = createHash('sha256').update(JSON.stringify(sent)).digest('hex').slice(0, 12);
     const repeat = (this.repeats.get(digest) ?? 0) + 1;
     this.repeats.set(digest, repeat);

@@ -106,8 +106,8 @@ export function valuesNamed(json: string, names: string[] = []): NamedSecret[] {
 export function secretsTypedIn({ servers, steps }: Script, passwordFields?: string[]): NamedSecret[] {
   return [
     ...Object.values(servers).flatMap((settings) => secretsOfProfile(newProfile(settings))),
-    ...steps.flatMap(({ subject, arguments: json, answers }) => [
-      ...[JSON.stringify(subject), json, ...answers].flatMap(secretsInArguments),
+    ...steps.flatMap(({ subject, arguments: json, meta = '{}', answers }) => [
+      ...[JSON.stringify(subject), json, meta, ...answers].flatMap(secretsInArguments),
       ...valuesNamed(json, passwordFields),
     ]),
   ].filter(isTypedOut);

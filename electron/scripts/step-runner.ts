@@ -38,8 +38,8 @@ interface Attempt {
   lacksSandbox?: boolean;
 }
 
-function callOf({ kind, subject, arguments: json }: Step): Call {
-  if (kind === 'call') return toolCall(subject, json);
+function callOf({ kind, subject, arguments: json, meta }: Step): Call {
+  if (kind === 'call') return toolCall(subject, json, meta);
   if (kind === 'read') return resourceCall(subject);
   if (kind === 'request') return { method: subject, params: json, asWritten: true };
   // A prompt takes only text, whatever YAML made of `count: 3`.
@@ -123,10 +123,13 @@ export class StepRunner {
       ...step,
       subject: resolveText(step.subject, toSend),
       arguments: resolveJson(step.arguments, toSend),
+      meta: step.meta && resolveJson(step.meta, toSend),
       answers: step.answers.map((json) => resolveJson(json, toSend)),
       expect: resolveExpectations(step.expect, sources),
     };
-    this.connections.setup.masker.learn([resolved.arguments, ...resolved.answers].flatMap(secretsInArguments));
+    this.connections.setup.masker.learn(
+      [resolved.arguments, resolved.meta ?? '{}', ...resolved.answers].flatMap(secretsInArguments),
+    );
     return resolved;
   }
 

@@ -72,7 +72,6 @@ export class Reruns {
   }
 
   get shown(): Rerun[] {
-    const { masker } = this.server;
     return this.due.map((call) => ({
       key: call.key,
       tool: call.tool,

@@ -254,10 +254,10 @@ function Workbench({ script, run }: Props): ReactNode {
 function Consent({ script: { id, version, path, launches, steps } }: { script: ShownScript }): ReactNode {
   const rows = steps
     .slice(0, 200)
-    .map(({ title, server, kind, subject, arguments: json }) => [
+    .map(({ title, server, kind, subject, arguments: json, meta }) => [
       title,
       server,
-      `${kind} ${subject} ${json === '{}' ? '' : json.slice(0, 300)}`,
+      `${kind} ${subject} ${json === '{}' ? '' : json.slice(0, 300)}${meta ? ` _meta ${meta.slice(0, 300)}` : ''}`,
     ]);
   const lines = steps.length > rows.length ? [`The first ${rows.length} of ${plural(steps.length, 'step')}:`] : [];
   return (

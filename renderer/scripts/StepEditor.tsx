@@ -186,6 +186,9 @@ export function StepEditor({ scriptId, step, index }: { scriptId: string; step: 
           save={(json) => change({ arguments: json })}
         />
       )}
+      {step.meta !== undefined && (
+        <Field label="_meta" multiline mono value={indentJson(step.meta)} save={(meta) => change({ meta })} />
+      )}
       {step.kind !== 'read' && index > 0 && (
         <select
           aria-label="Insert a value from an earlier result"

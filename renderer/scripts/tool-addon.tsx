@@ -1,6 +1,6 @@
 import { jsonObject } from '../../shared/json.ts';
 import type { ToolAddon } from '../tools/addon.ts';
-import { argumentsOf } from '../tools/tools-store.ts';
+import { callInputOf } from '../tools/tools-store.ts';
 import { SaveCallButton } from './SaveCall.tsx';
 
 export const addon: ToolAddon = {
@@ -9,12 +9,13 @@ export const addon: ToolAddon = {
       serverId={tool.serverId}
       method="tools/call"
       params={() => {
-        const json = argumentsOf(tool);
+        const input = callInputOf(tool);
         return (
-          json &&
+          input &&
           jsonObject([
             ['name', JSON.stringify(tool.name)],
-            ['arguments', json],
+            ['arguments', input.toolArguments],
+            ...(input.meta ? [['_meta', input.meta] as const] : []),
           ])
         );
       }}

@@ -16,6 +16,7 @@ const stepChanges = z
     id: z.string(),
     subject: z.string(),
     arguments: z.string(),
+    meta: z.string(),
     /** JSON, in the shape that the file has. */
     expect: z.string(),
   })
