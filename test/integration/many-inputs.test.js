@@ -14,7 +14,7 @@ test('planted faults are found and shrunk, and a tool that may write is left alo
   expect(json().findings.map((found) => [found.tool, found.rule, found.arguments, found.repeats])).toEqual([
     ['crashes', 'crash', { word: '\n' }, true],
     ['dies_later', 'crash', { on: true }, true],
-    ['hangs', 'hang', { mode: 'stuck' }, true],
+    ['hangs', 'hang', { step: 0 }, true],
     ['miscounts', 'output-schema', { n: 1235 }, true],
     ['careless', 'accepts-invalid', { n: 11 }, true],
   ]);

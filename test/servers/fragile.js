@@ -24,8 +24,8 @@ const TOOLS = {
     },
   },
   hangs: {
-    inputSchema: object({ mode: { enum: ['quick', 'stuck'] } }),
-    call: ({ mode }) => (mode === 'stuck' ? undefined : mode === 'quick' ? DONE : REFUSED),
+    inputSchema: object({ step: integer }),
+    call: ({ step }) => (step === 0 ? undefined : Number.isInteger(step) ? DONE : REFUSED),
   },
   miscounts: {
     inputSchema: object({ n: integer }),

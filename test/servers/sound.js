@@ -1,6 +1,6 @@
 // A server on the official SDK with nothing wrong, though it is tolerant in every usual way.
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { McpServer } from '@modelcontextprotocol/server';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 
 const server = new McpServer({ name: 'sound', version: '1' });
@@ -22,8 +22,12 @@ const INPUTS = {
     mail: z.string().meta({ format: 'email' }),
   },
 };
-for (const [name, inputSchema] of Object.entries(INPUTS)) {
-  const definition = { inputSchema, outputSchema: { size: z.int() }, annotations: { readOnlyHint: true } };
+for (const [name, shape] of Object.entries(INPUTS)) {
+  const definition = {
+    inputSchema: z.object(shape),
+    outputSchema: z.object({ size: z.int() }),
+    annotations: { readOnlyHint: true },
+  };
   server.registerTool(name, definition, (input) => {
     if (input.n > 100) throw new Error('Too many.');
     return { content: [], structuredContent: { size: JSON.stringify(input).length } };
