@@ -5,6 +5,8 @@ import { isSource } from './project.ts';
 const KEPT_SPANS = 50;
 /** A file of data that causes this many reloads in a row, each soon after the last, is written on a timer. */
 const RESTLESS = { reloads: 5, within: 5000 };
+/** A server writes at about the same point of each start or call. Someone who is mending a hang does not. */
+const SAME_POINT = 1000;
 
 /** A time in which the build ran, or the server started or answered. */
 interface Span {
@@ -19,7 +21,7 @@ export class Authorship {
   private spans: Span[] = [];
   private readonly savedByUser: Set<string>;
   private readonly savedKinds = new Set<string>();
-  private readonly lastSpanOf = new Map<string, Span>();
+  private readonly busyWrites = new Map<string, { span: Span; after: number }[]>();
   private readonly streaks = new Map<string, { count: number; at: number }>();
 
   /** `entries` are the files that the command names. */
@@ -46,10 +48,15 @@ export class Authorship {
     if (this.savedByUser.has(path)) return true;
     // A build turns one kind of file into another.
     if (span.kind === 'build' && !this.savedKinds.has(extname(path))) return false;
-    // Once may be a save that came at a busy moment. Twice is the server.
-    const earlier = this.lastSpanOf.get(path);
-    this.lastSpanOf.set(path, span);
-    return this.own.has(path) || (earlier && earlier !== span) ? this.disown(path) : true;
+    return this.own.has(path) || this.isHabit(path, span, writtenAt - span.from) ? this.disown(path) : true;
+  }
+
+  /** Once may be a save that came at a busy moment. Twice is the server, but code must come at the same point too. */
+  private isHabit(path: string, span: Span, after: number): boolean {
+    const earlier = this.busyWrites.get(path) ?? [];
+    this.busyWrites.set(path, [{ span, after }, ...earlier.slice(0, KEPT_SPANS)]);
+    const leeway = isSource(path) ? SAME_POINT : Infinity;
+    return earlier.some((write) => write.span !== span && Math.abs(write.after - after) < leeway);
   }
 
   private disown(path: string): false {

@@ -96,6 +96,17 @@ describe('what is watched', () => {
     expect([during('build', 'a.js'), during('build', 'b.ts')]).toEqual([false, true]);
     expect(times(3, 'server', 'generated.js')).toEqual([true, false, false]);
     expect(times(7, undefined, 'heartbeat.json').slice(-2)).toEqual([false, false]);
+
+    const inHangingCall = (after) => {
+      authorship.begin('server');
+      vi.advanceTimersByTime(after);
+      return ['hangs.py', 'state.json'].map((path) => authorship.isSave(path, Date.now()));
+    };
+    expect([9000, 4000, 20_000].map(inHangingCall)).toEqual([
+      [true, true],
+      [true, false],
+      [true, false],
+    ]);
   });
 });
 
