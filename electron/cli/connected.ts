@@ -4,7 +4,7 @@ import { JsonNode } from '../../shared/json.ts';
 import { waitAtMost } from '../base/waiting.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import { terminalAnswerer } from './answering.ts';
-import { leakWarner, openCapture, reportPrinter } from './diagnostics.ts';
+import { leakWarner, openCapture } from './diagnostics.ts';
 import { FailingLines } from './failing-lines.ts';
 import { onInterrupt } from './interruption.ts';
 import { type Context, TargetServer } from './planning.ts';
@@ -37,17 +37,14 @@ export async function whileConnected(
   const capture = await openCapture(context, server.profile);
   // A question that cannot be answered ends the command, whatever the server would make of the refusal.
   const stop = new AbortController();
-  const [printReport, failingLines] = [reportPrinter(terminal), new FailingLines(terminal, checked)];
+  const failingLines = new FailingLines(terminal);
   const setup: RunSetup = {
     masker: terminal.secrets,
     sink: capture,
     answerer: terminalAnswerer(terminal, flags.answer ?? [], (failure) => stop.abort(failure)),
     onLeak: leakWarner(terminal),
     hooks: () => (flags.reload ? 'stack traces' : undefined),
-    onReport(report) {
-      printReport(report);
-      failingLines.note(report);
-    },
+    onReport: failingLines.note,
   };
   const run = new ServerRun(setup, {
     renews: false,

@@ -1,26 +1,31 @@
-// Prints the source that a stack trace on stderr leads to.
+// Prints what a server says beside its messages, and the source that a stack trace on stderr leads to.
 import type { Report } from '../../shared/entries.ts';
-import type { LaunchPlan } from '../connections/launch-plan.ts';
+import type { Launchable, LaunchPlan } from '../connections/launch-plan.ts';
+import { reportPrinter } from './diagnostics.ts';
 import type { Terminal } from './terminal.ts';
+
+const hasProfile = (plan: Launchable | undefined): plan is LaunchPlan => plan !== undefined && 'profile' in plan;
 
 export class FailingLines {
   /** Settles once all that was noted has been printed. */
   printed: Promise<void> = Promise.resolve();
+  private readonly printReport;
 
-  constructor(
-    private readonly terminal: Terminal,
-    private readonly plan: LaunchPlan,
-  ) {}
-
-  note(report: Report): void {
-    if (report.kind === 'stderr' && report.trace) this.printed = this.printed.then(() => this.print(report.text));
+  constructor(private readonly terminal: Terminal) {
+    this.printReport = reportPrinter(terminal);
   }
 
-  private async print(trace: string): Promise<void> {
+  readonly note = (report: Report, plan: Launchable | undefined): void => {
+    this.printReport(report);
+    if (report.kind === 'stderr' && report.trace && hasProfile(plan))
+      this.printed = this.printed.then(() => this.print(report.text, plan));
+  };
+
+  private async print(trace: string, plan: LaunchPlan): Promise<void> {
     const { describeFailingLine, failingLine } = await import('../debugging/failing-line.ts');
     const { sourceProjectOf } = await import('../reload/source-project.ts');
     const masker = this.terminal.shown;
-    const setting = { project: sourceProjectOf(this.plan), masker, thrownAt: Date.now() };
+    const setting = { project: sourceProjectOf(plan), masker, thrownAt: Date.now() };
     const text = describeFailingLine(failingLine(masker.mask(trace), setting));
     if (text) this.terminal.note(text);
   }

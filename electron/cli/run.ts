@@ -5,13 +5,12 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { formatDuration, oneLine, table } from '../../shared/format.ts';
 import type { Script, Step } from '../../shared/scripts.ts';
 import { replaceFile } from '../base/whole-files.ts';
-import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { type TestCase, toJunit } from '../scripts/junit.ts';
 import { Precheck } from '../scripts/precheck.ts';
-import { ScriptConnections } from '../scripts/script-connections.ts';
+import { ScriptConnections, type ScriptSetup } from '../scripts/script-connections.ts';
 import { parseScript, readScriptText } from '../scripts/script-file.ts';
 import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
 import { labelOf, StepRunner } from '../scripts/step-runner.ts';
@@ -19,7 +18,7 @@ import TOUR from '../scripts/tour.porthole.yaml?raw';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
-import { reportPrinter } from './diagnostics.ts';
+import { FailingLines } from './failing-lines.ts';
 import { usageError } from './grammar/command.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
 import { onInterrupt } from './interruption.ts';
@@ -49,7 +48,7 @@ function connectionsFor(
   context: Context,
   script: Script,
   folder: string,
-  sink: CaptureWriter | undefined,
+  { sink, onReport }: Pick<ScriptSetup, 'sink' | 'onReport'>,
 ): ScriptConnections {
   const { invocation, terminal, programFolder } = context;
   const machine = currentMachine();
@@ -75,7 +74,7 @@ function connectionsFor(
     isUnconfined: () => invocation.flags.unconfined === true,
     sink,
     profiles,
-    onReport: reportPrinter(terminal),
+    onReport,
     hooks: () => (invocation.flags.reload ? 'stack traces' : undefined),
     machine: () => Promise.resolve(machine),
     demo: new DemoLauncher(programFolder, dataFolder(machine)),
@@ -159,7 +158,8 @@ export async function run(context: Context): Promise<number> {
 
   const title = mask(script.title);
   const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
-  const connections = connectionsFor(context, script, folder, capture);
+  const failingLines = new FailingLines(terminal);
+  const connections = connectionsFor(context, script, folder, { sink: capture, onReport: failingLines.note });
   const signal = onInterrupt(() => void connections.close());
   const tryStep = trialsOn(connections, flags.check === true, signal, context.round);
   const unlessInterrupted = (error: unknown): Trial | undefined =>
@@ -176,6 +176,7 @@ export async function run(context: Context): Promise<number> {
     if (!flags.json) await terminal.write(describeCase(tried));
   }
   await connections.close();
+  await failingLines.printed;
   await connections.setup.demo.stop();
   capture?.close();
 

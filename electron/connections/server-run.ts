@@ -35,7 +35,7 @@ export interface RunSetup {
   hooks?: () => OwnVariables['purpose'] | undefined;
   onLeak?: (leak: Leak) => void;
   /** Told of everything but messages, before it is masked. */
-  onReport?: (report: Report) => void;
+  onReport?: (report: Report, plan: Launchable | undefined) => void;
 }
 
 export class ServerRun {
@@ -108,7 +108,7 @@ export class ServerRun {
       },
       refusal: () => recorder.refusal(),
       report: (report) => {
-        onReport?.(report);
+        onReport?.(report, this.connection.plan);
         if (report.kind === 'event' && report.ends !== undefined) this.confinement?.noteEnd(report.ends);
         return recorder.report(report);
       },

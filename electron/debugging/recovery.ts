@@ -14,7 +14,20 @@ const LATE_RECORD = 100;
 function complaintIn({ error, result }: RpcMessage): string | undefined {
   if (isRecord(error)) return [error.message, error.data].filter((text) => typeof text === 'string').join('\n');
   if (!isRecord(result) || result.isError !== true || !Array.isArray(result.content)) return undefined;
-  return result.content.map((part) => (isRecord(part) && typeof part.text === 'string' ? part.text : '')).join('\n');
+  const texts = result.content.flatMap((part) => (isRecord(part) && typeof part.text === 'string' ? part.text : []));
+  return texts.length > 0 ? texts.join('\n') : undefined;
+}
+
+const WORD = /\w\w/;
+
+/** Whether the reply ends where an empty message would stand, or holds the message, and not as part of a word. */
+function quotes(complaint: string, message: string): boolean {
+  if (message === '') return /(^|:)$/.test(complaint.trim());
+  const [first, last] = [message.charAt(0), message.slice(-1)];
+  for (let at = complaint.indexOf(message); at !== -1; at = complaint.indexOf(message, at + message.length))
+    if (!WORD.test(complaint.charAt(at - 1) + first) && !WORD.test(last + complaint.charAt(at + message.length)))
+      return true;
+  return false;
 }
 
 export class Recovery {
@@ -41,7 +54,7 @@ export class Recovery {
     if (dir === 'out' || method !== undefined) return;
     const [since, complaint] = [this.sentAt.get(id), complaintIn(value)];
     this.sentAt.delete(id);
-    if (since !== undefined && complaint) void this.recover(id, since, complaint);
+    if (since !== undefined && complaint !== undefined) void this.recover(id, since, complaint);
   }
 
   private async recover(id: RpcId, since: number, complaint: string): Promise<void> {
@@ -54,7 +67,7 @@ export class Recovery {
   private report(id: RpcId, since: number, complaint: string): boolean {
     // Of equal messages, the first is where it was thrown, and the others are where it was thrown again.
     const [match] = this.thrown
-      .filter(({ at, message }) => at >= since && message !== '' && complaint.includes(message))
+      .filter(({ at, message }) => at >= since && quotes(complaint, message))
       .toSorted((a, b) => b.message.length - a.message.length);
     if (!match) return false;
     this.thrown = this.thrown.filter((other) => other !== match);

@@ -5,6 +5,7 @@ import { WebSocket } from 'ws';
 import { profileSchema } from '../../shared/profile.ts';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
 import { ServerRun } from '../../electron/connections/server-run.ts';
+import { Recovery } from '../../electron/debugging/recovery.ts';
 import { currentMachine } from '../../electron/environment/machine.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { porthole, startPorthole } from '../support/cli.js';
@@ -60,4 +61,47 @@ test('with --reload, call prints the line of an exception that the server caught
   const { child, output, finished } = startPorthole(['call', 'get_note', '--arg', 'id=8', '--reload', ...target]);
   onTestFinished(() => child.kill('SIGINT') && finished);
   await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('store.py:5 in title_of: KeyError: 8');
+});
+
+test('with --reload, run prints the line of an exception without a message, and no frame of the hook', async () => {
+  const notes = pythonNotes();
+  notes.edit('store.py', 'return TITLES[id].strip()', 'assert id in TITLES');
+  const servers = { notes: { command: 'python3', args: ['server.py'] } };
+  const script = {
+    porthole: 'script',
+    format: 1,
+    title: 'Notes',
+    servers,
+    steps: [{ call: 'get_note', arguments: { id: 8 } }],
+  };
+  const file = writeFile(notes.folder, 'notes.porthole.yaml', JSON.stringify(script));
+  const { child, output, finished } = startPorthole(['run', file, '--reload']);
+  onTestFinished(() => child.kill('SIGINT') && finished);
+  await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('store.py:5 in title_of: AssertionError');
+  notes.edit('store.py', 'assert id', 'assert (id');
+  await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('store.py:5: SyntaxError');
+  expect(output.stderr).not.toContain('sitecustomize');
+});
+
+test.each([
+  ['Error executing tool get: 7', ['7'], '7'],
+  ['There is no note 17, but 7.', ['7'], '7'],
+  ['There is no note 17.', ['7', 'not', ''], undefined],
+  ['Error executing tool get: ', ['tags', ''], ''],
+  ['', [''], ''],
+  ['No tags: 7', ['7', 'No tags: 7'], 'No tags: 7'],
+])('the reply %j is matched among the exceptions %j', async (text, messages, expected) => {
+  const stacks = [];
+  const recovery = new Recovery({ report: (report) => stacks.push(report.text) });
+  const exchange = (id, reply, thrown) => {
+    recovery.noteMessage({ dir: 'out', value: { id, method: 'tools/call' } });
+    for (const message of thrown) recovery.readRecord(JSON.stringify({ stack: message, message }));
+    recovery.noteMessage({
+      dir: 'in',
+      value: { id, result: { isError: true, content: [{ type: 'text', text: reply }] } },
+    });
+  };
+  exchange(1, text, messages);
+  exchange(2, 'last', ['last']);
+  await expect.poll(() => stacks).toEqual([expected, 'last'].filter((stack) => stack !== undefined));
 });

@@ -72,13 +72,17 @@ def trace_exceptions():
 
     def untraced_import(*arguments, **named):
         tracer = sys.gettrace()
-        if tracer is not on_call:
-            return plain_import(*arguments, **named)
-        sys.settrace(None)
+        if tracer is on_call:
+            sys.settrace(None)
         try:
             return plain_import(*arguments, **named)
+        except BaseException as error:
+            # This frame is no part of the server's traceback.
+            error.__traceback__ = error.__traceback__.tb_next
+            raise
         finally:
-            sys.settrace(tracer)
+            if tracer is on_call:
+                sys.settrace(tracer)
 
     builtins.__import__ = untraced_import
     threading.settrace(on_call)
