@@ -11,6 +11,8 @@ export const HELPER_KEYS: Partial<Record<ConfigHost, string>> = {
 };
 const SHELL_SYNTAX = /[|&;<>$`*?()\n]|^\w+=/;
 const IN_SHELL = /^sh -c '((?:[^']|'"'"')*)'$/;
+const QUOTED = /\\.|"(?:\\.|[^"\\])*"|'[^']*'/gs;
+const REFERENCE = /(?<!\$)\$\{(?:env|secret):[^{}]+\}/g;
 
 export function helperCommands(line: string, { platform }: Machine): Profile['headerCommands'] {
   const command = platform !== 'win32' && SHELL_SYNTAX.test(line) ? joinCommandLine(['sh', '-c', line]) : line;
@@ -31,6 +33,11 @@ export function updatedCommands(saved: Profile, fresh: Profile): Profile['header
   );
 }
 
+/** A shell expands nothing between single quotes, so a reference there steps outside them. */
+function withReferencesExpandable(line: string): string {
+  return line.replace(QUOTED, (part) => (part.startsWith("'") ? part.replace(REFERENCE, `'"$&"'`) : part));
+}
+
 export function writeHelper({ headerCommands = [] }: Profile, id: ConfigHost, to: HostReferences): object {
   const key = HELPER_KEYS[id];
   const helper = key && headerCommands.find(({ name }) => name === '');
@@ -38,5 +45,5 @@ export function writeHelper({ headerCommands = [] }: Profile, id: ConfigHost, to
     to.losses.add(`The command for ${name || 'headers'} is left out.`);
   if (!helper) return {};
   const line = IN_SHELL.exec(helper.command)?.[1]?.replaceAll(`'"'"'`, "'") ?? helper.command;
-  return { [key]: to.text(line, ['${X}']) };
+  return { [key]: to.text(withReferencesExpandable(line), ['${X}']) };
 }
