@@ -102,7 +102,7 @@ function withoutPlaceholders(node: JsonNode): string | undefined {
 }
 
 /** Stored arguments have placeholders for their secrets, which must not be sent in their place. */
-export function withoutSecrets(json: string): string {
+function withoutSecrets(json: string): string {
   return withoutPlaceholders(JsonNode.of(json)) ?? '{}';
 }
 
@@ -159,7 +159,7 @@ export function clearArguments(tool: Tool): void {
 }
 
 /** The arguments as they stand. If they have faults, these are shown instead, unless the user sends them `anyway`. */
-export function argumentsOf(tool: Tool, anyway = false): string | undefined {
+function argumentsOf(tool: Tool, anyway = false): string | undefined {
   const { view, json, draft, refused = 0 } = inputOf(useTools.getState(), tool);
   const form = json === undefined ? readForm(tool.inputSchema, draft) : undefined;
   // The JSON view sends what it shows.
