@@ -87,7 +87,7 @@ export function settingsFromPaste(pasted: string, home = '~'): ProfileSettings {
       hint: 'Import it instead.',
     });
   }
-  if (/^(unix:|npipe:|\\\\\.\\pipe\\)/i.test(line)) return { transport: 'http', endpoint: line };
+  if (isSocketAddress(line)) return { transport: 'http', endpoint: line };
   const words = splitCommandLine(line, home);
   const [first = ''] = words;
   if (words.length === 1 && /^([a-z][a-z\d+.-]+:\/\/|(localhost|127(\.\d+){3}|\[::1\]):\d+(\/|$))/i.test(first)) {
@@ -106,4 +106,8 @@ export function settingsFromPaste(pasted: string, home = '~'): ProfileSettings {
     name: nameForCommand([command, ...rest]),
     environment: { variables: variablesFrom(words.slice(0, commandAt), first !== 'env') },
   };
+}
+
+export function isSocketAddress(endpoint: string): boolean {
+  return /^((http\+)?unix:|npipe:|\\\\\.\\pipe\\)/i.test(endpoint);
 }

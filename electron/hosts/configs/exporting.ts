@@ -1,9 +1,9 @@
 // A profile as a host's config, with references where the secrets were.
+import { isSocketAddress } from '../../../shared/command-line.ts';
 import { type ConfigExport, type ConfigHost, hostName } from '../../../shared/configs.ts';
 import { MASKED } from '../../../shared/entries.ts';
 import { HOSTS, SAFE_DEFAULTS } from '../../../shared/hosts.ts';
 import { displayName, type Profile } from '../../../shared/profile.ts';
-import { addressOf } from '../../connections/http-input.ts';
 import { inheritanceTest } from '../../environment/host-policies.ts';
 import type { Machine } from '../../environment/machine.ts';
 import { envFilesOf, expandHome } from '../../environment/paths.ts';
@@ -76,7 +76,7 @@ function stdioFields(profile: Profile, id: ConfigHost, to: HostReferences, machi
   };
 }
 
-function httpFields(profile: Profile, id: ConfigHost, to: HostReferences, machine: Machine): Fields {
+function httpFields(profile: Profile, id: ConfigHost, to: HostReferences): Fields {
   const { types, fields } = DIALECTS[id];
   const mode = transportModeOf(profile.transportMode) ?? 'autoDetect';
   const type = types?.[mode] ?? types?.autoDetect ?? (id === 'gemini' ? undefined : types?.streamableHttp);
@@ -84,7 +84,7 @@ function httpFields(profile: Profile, id: ConfigHost, to: HostReferences, machin
   else if (transportModeOf(type) !== mode) to.losses.add(`${hostName(id)} has no setting for ${MODES[mode]}.`);
   if (id === 'claude-desktop')
     to.losses.add('Claude Desktop is not known to read remote servers from this file. Add the URL in its settings.');
-  if (addressOf(profile.endpoint, machine).socketPath)
+  if (isSocketAddress(profile.endpoint))
     to.losses.add(`${hostName(id)} is not known to read this form of a socket's address.`);
   const headers: [string, string][] = [];
   const named: [string, string][] = [];
@@ -147,7 +147,7 @@ export async function exportProfile(
   const to = new HostReferences(id, name, profile.origin?.inputs);
   const entry = {
     ...(id === 'goose' && { name, enabled: true }),
-    ...(profile.transport === 'http' ? httpFields(profile, id, to, machine) : stdioFields(profile, id, to, machine)),
+    ...(profile.transport === 'http' ? httpFields(profile, id, to) : stdioFields(profile, id, to, machine)),
     ...otherOptions(profile, id, to),
   };
   const inputs = Array.from(to.inputs.values(), ({ secret, ...input }) => ({
