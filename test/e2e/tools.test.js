@@ -74,7 +74,7 @@ test('a long tuple is shown in part, and a faulty item shows wherever it is', as
     };
   });
   const ui = await openApp(['open', ...commandOf(server)]);
-  await ui.press(/Fill in/);
+  await ui.press('Fill in: row');
   await expectSoon(ui.field('row[50]')).toBeHidden();
   for (let index = 0; index < 50; index++) await ui.field(`row[${index}]`).fill('1');
   await ui.press('Run');
