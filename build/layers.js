@@ -28,7 +28,7 @@ export const TIERS = {
   renderer: [
     'main.tsx',
     'shell',
-    'capabilities welcome',
+    'capabilities chat welcome',
     'audit catalog fuzz hosts',
     'connection runs scripts server undo',
     'reload',

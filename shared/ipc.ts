@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import type { Problem } from './failure.ts';
 import { AUDIT_REQUESTS, type AuditResults } from './requests/audit.ts';
 import { AUTHORIZATION_REQUESTS, type AuthorizationResults } from './requests/authorization.ts';
+import { CHAT_REQUESTS, type ChatResults } from './requests/chat.ts';
 import { CHECK_REQUESTS, type CheckResults } from './requests/checks.ts';
 import { SCRIPT_REQUESTS, type ScriptResults } from './requests/scripts.ts';
 import { DEBUGGING_REQUESTS, type DebuggingResults } from './requests/debugging.ts';
@@ -23,6 +24,7 @@ export const REQUESTS = {
   ...TRAFFIC_REQUESTS,
   ...AUDIT_REQUESTS,
   ...RESULT_REQUESTS,
+  ...CHAT_REQUESTS,
   ...CHECK_REQUESTS,
   ...FUZZ_REQUESTS,
   ...AUTHORIZATION_REQUESTS,
@@ -42,6 +44,7 @@ type Results = ServerResults &
   TrafficResults &
   AuditResults &
   ResultResults &
+  ChatResults &
   CheckResults &
   FuzzResults &
   AuthorizationResults &
@@ -68,6 +71,7 @@ interface Changes {
   reloadChanged: OfServer;
   tasksChanged: OfServer;
   auditsChanged: undefined;
+  chatChanged: undefined;
   configsChanged: undefined;
   diagnosisChanged: undefined;
   scriptRunChanged: undefined;

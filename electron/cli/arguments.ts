@@ -9,6 +9,7 @@ import { COMMON_FLAGS } from './grammar/common.ts';
 import type { Flag } from './grammar/flag.ts';
 import { AUDIT_COMMANDS, AUDIT_FLAGS } from './grammar/audit.ts';
 import { AUTHORIZATION_COMMANDS, AUTHORIZATION_FLAGS } from './grammar/authorization.ts';
+import { CHAT_COMMANDS, CHAT_FLAGS } from './grammar/chat.ts';
 import { CHECK_COMMANDS, CHECK_FLAGS } from './grammar/checks.ts';
 import { SCRIPT_COMMANDS, SCRIPT_FLAGS } from './grammar/scripts.ts';
 import { HOST_COMMANDS, HOST_FLAGS } from './grammar/hosts.ts';
@@ -21,6 +22,7 @@ import { TARGET_FLAGS } from './grammar/target.ts';
 const FLAGS = {
   ...TARGET_FLAGS,
   ...REQUEST_FLAGS,
+  ...CHAT_FLAGS,
   ...AUDIT_FLAGS,
   ...CHECK_FLAGS,
   ...AUTHORIZATION_FLAGS,
@@ -51,6 +53,7 @@ export const COMMANDS = new Map(
   [
     OPEN,
     ...REQUEST_COMMANDS,
+    ...CHAT_COMMANDS,
     ...AUDIT_COMMANDS,
     ...CHECK_COMMANDS,
     ...AUTHORIZATION_COMMANDS,

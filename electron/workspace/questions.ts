@@ -15,6 +15,7 @@ const MOST_WAITING = 100;
 interface Waiting {
   question: Question;
   run: ServerRun;
+  signal: AbortSignal;
   /** Undefined where the question did not come through the server's own connection. */
   capture: LiveCapture | undefined;
   resolve: (result: string) => void;
@@ -48,7 +49,7 @@ export class Questions {
         throw refusal(RPC.internal, `${MOST_WAITING} questions are already waiting for the user.`);
       const id = ++lastId;
       const { promise, resolve, reject } = deferred<string>();
-      this.waiting.set(id, { question, run, capture, resolve, reject });
+      this.waiting.set(id, { question, run, signal, capture, resolve, reject });
       this.changed();
       try {
         return await unlessAborted(promise, signal);
@@ -82,6 +83,12 @@ export class Questions {
             }
           : undefined,
     };
+  }
+
+  /** Not masked. The signal aborts when the server withdraws the question. */
+  pending(id: number): Pick<Question, 'params'> & { signal: AbortSignal } {
+    const { question, signal } = this.find(id);
+    return { params: question.params, signal };
   }
 
   /** The page that a question asks the user to visit. */

@@ -307,7 +307,8 @@ export class Workspace {
     this.setup.onState();
   }
 
-  private keepSecrets(masker: Masker | undefined): void {
+  /** Every outbound masker will know these. */
+  keepSecrets(masker: Masker | undefined): void {
     for (const secret of masker?.known() ?? []) this.pastSecrets.set(secret.value, secret);
   }
 

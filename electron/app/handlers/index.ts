@@ -2,6 +2,7 @@ import type { Handlers } from '../ipc.ts';
 import type { HandlerContext } from './context.ts';
 import { auditHandlers } from './audit.ts';
 import { authorizationHandlers } from './authorization.ts';
+import { chatHandlers } from './chat.ts';
 import { checkHandlers } from './checks.ts';
 import { scriptHandlers } from './scripts.ts';
 import { debuggingHandlers } from './debugging.ts';
@@ -22,6 +23,7 @@ export function createHandlers(context: HandlerContext): Handlers {
     ...trafficHandlers(context),
     ...auditHandlers(context),
     ...resultHandlers(context),
+    ...chatHandlers(context),
     ...checkHandlers(context),
     ...fuzzHandlers(context),
     ...authorizationHandlers(context),

@@ -1,0 +1,99 @@
+// ask: a model answers one prompt with a server's tools.
+import { type CallItem, type ChatItem, describeTokens, PROVIDER_NAMES } from '../../shared/chat.ts';
+import { Failure } from '../../shared/failure.ts';
+import { compactJson, jsonObject, JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { makeCall, toolCall } from '../connections/call.ts';
+import { currentMachine } from '../environment/machine.ts';
+import { Conversation } from '../models/conversation.ts';
+import { type Endpoint, endpointOf, namedModel } from '../models/endpoint.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
+import { whileConnected } from './connected.ts';
+import { usageError } from './grammar/command.ts';
+import type { Context } from './planning.ts';
+import { resultOf } from './printing.ts';
+import { prompting } from './prompts.ts';
+import { EXIT, type Terminal } from './terminal.ts';
+
+function endpointIn({ invocation: { flags } }: Context): Endpoint {
+  const provider = PROVIDER_NAMES.find((name) => name === flags['model-provider']);
+  if (flags.model === undefined) throw usageError('ask needs --model NAME.');
+  if (flags['model-provider'] !== undefined && !provider)
+    throw usageError(`--model-provider takes one of ${PROVIDER_NAMES.join(', ')}.`);
+  const named = namedModel({ name: flags.model, provider, url: flags['model-url'], key: flags['model-key'] });
+  return endpointOf(named, currentMachine());
+}
+
+const describeCall = ({ tool, toolArguments }: CallItem): string =>
+  `${tool} ${jsonObjectProblem(toolArguments) ? JSON.stringify(toolArguments) : compactJson(toolArguments)}`;
+
+/** With `streams`, replies go to stdout line by line as they come. */
+function progressPrinter(terminal: Terminal, streams: boolean): (item: ChatItem) => void {
+  let printed = 0;
+  return (item) => {
+    if (item.kind === 'call' && item.status !== 'waiting' && item.status !== 'running')
+      terminal.note(`[${item.status}] ${describeCall(item)}${item.problem ? `: ${item.problem.message}` : ''}`);
+    if (item.kind !== 'reply' || !streams) return;
+    const end = item.done ? item.text.length : item.text.lastIndexOf('\n') + 1;
+    if (end > printed) void terminal.write(item.text.slice(printed, end));
+    printed = item.done ? 0 : end;
+  };
+}
+
+function callAsJson({ tool, toolArguments, status }: CallItem): string {
+  return jsonObject([
+    ['tool', JSON.stringify(tool)],
+    ['arguments', jsonObjectProblem(toolArguments) ? JSON.stringify(toolArguments) : toolArguments],
+    ['status', JSON.stringify(status)],
+  ]);
+}
+
+export function ask(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
+  const { flags, operand: prompt = '' } = invocation;
+  if (!prompt.trim()) throw usageError('The prompt is empty.');
+  const endpoint = endpointIn(context);
+  if (endpoint.key) terminal.secrets.learn([endpoint.key]);
+  const streams = process.stdout.isTTY && !flags.json;
+  return whileConnected(context, [], async (run, signal) => {
+    const unasked: string[] = [];
+    const conversation = new Conversation({
+      masker: () => Promise.resolve(new OutboundMasker(terminal.secrets.known())),
+      async servers() {
+        const tools = run.session.declares('tools') ? await run.session.list('tools', { signal }) : [];
+        return [{ id: '', name: 'the server', tools: tools.map((tool) => tool.exact()) }];
+      },
+      async approve(item) {
+        if (flags.yes || flags['allow-tool']?.includes(item.tool)) return true;
+        if (process.stdin.isTTY) {
+          terminal.note(`The model wants to call ${describeCall(item)}`);
+          return /^y(es)?$/i.test((await prompting((question) => question('Make the call? [y/N] '), signal)).trim());
+        }
+        unasked.push(item.tool);
+        return false;
+      },
+      call: async ({ name }, json): Promise<JsonNode> =>
+        resultOf(await makeCall(run, toolCall(name, json), { signal })),
+      sent({ url, body }) {
+        if (flags['show-sent']) terminal.note(`[sent] POST ${url} ${body}`);
+        return 0;
+      },
+      changed: progressPrinter(terminal, streams),
+    });
+    const { text, problem } = await conversation.send(prompt, endpoint, signal);
+    signal.throwIfAborted();
+    const { items } = conversation;
+    const tokens = items.flatMap((item) => (item.kind === 'reply' && item.tokens ? [item.tokens] : []));
+    const calls = items.filter((item) => item.kind === 'call').map(callAsJson);
+    if (flags.json)
+      await terminal.printJson(
+        `{"answer":${JSON.stringify(text)},"calls":[${calls.join(',')}],"tokens":${JSON.stringify(tokens)}}`,
+      );
+    else if (text && !streams) await terminal.write(text);
+    if (tokens.length > 0) terminal.note(`[model] ${describeTokens(tokens)}`);
+    if (problem) throw new Failure(problem.code, problem.message, { hint: problem.hint, evidence: problem.evidence });
+    if (unasked.length === 0) return EXIT.fine;
+    terminal.note(`porthole: ${[...new Set(unasked)].join(', ')} was not called: there is no terminal to ask at.`);
+    terminal.note('Allow it with --allow-tool NAME, or every call with --yes.');
+    return EXIT.failed;
+  });
+}

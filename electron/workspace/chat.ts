@@ -1,0 +1,163 @@
+// The window's conversation with a model.
+import { randomUUID } from 'node:crypto';
+import type { CallItem, ChatItem, ChatState, SentRequest } from '../../shared/chat.ts';
+import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
+import { JsonNode } from '../../shared/json.ts';
+import { deferred, unlessAborted } from '../base/waiting.ts';
+import { Conversation } from '../models/conversation.ts';
+import { draftSample } from '../models/sampling.ts';
+import type { OfferedTool, ToolServer } from '../models/tools.ts';
+import { ModelChoice } from './model-choice.ts';
+import type { Workspace } from './workspace.ts';
+
+const MOST_ITEMS = 1000;
+const MOST_KEPT_CHARACTERS = 32_000_000;
+
+export class Chat {
+  readonly model: ModelChoice;
+  private id = 0;
+  private conversation = this.newConversation();
+  private serverIds: string[] = [];
+  private turn: { stop: AbortController; ended?: Promise<unknown> } | undefined;
+  private waiting: { item: CallItem; resolve: (approved: boolean) => void } | undefined;
+  private allowed: ChatState['allowed'] = [];
+  private readonly requests = new Map<number, SentRequest>();
+  private lastRequest = 0;
+
+  constructor(private readonly workspace: Workspace) {
+    this.model = new ModelChoice(workspace);
+    workspace.onClose(() => this.stop());
+  }
+
+  get state(): ChatState {
+    const { id, allowed, conversation, turn } = this;
+    // A call that needs no approval is never shown as waiting for one.
+    const isShown = (item: ChatItem): boolean =>
+      item.kind !== 'call' || item.status !== 'waiting' || item === this.waiting?.item;
+    return { ...this.model.state, id, allowed, items: conversation.items.filter(isShown), busy: turn !== undefined };
+  }
+
+  async send(text: string, serverIds: string[]): Promise<void> {
+    const endpoint = await this.model.endpoint();
+    if (this.turn) throw new Failure('state', 'The model is still answering.');
+    if (this.conversation.items.length >= MOST_ITEMS)
+      throw new Failure('limit', 'This chat is full.', { hint: 'Start a new one.' });
+    this.serverIds = serverIds;
+    const stop = new AbortController();
+    const ended = this.conversation
+      .send(text, endpoint, stop.signal)
+      .catch((error: unknown) => this.workspace.notifyOf(error))
+      .finally(() => {
+        this.turn = undefined;
+        this.changed();
+      });
+    this.turn = { stop, ended };
+    this.changed();
+  }
+
+  async stop(): Promise<void> {
+    this.turn?.stop.abort(cancelled());
+    await this.turn?.ended;
+  }
+
+  async clear(): Promise<void> {
+    await this.stop();
+    this.id++;
+    this.conversation = this.newConversation();
+    this.allowed = [];
+    this.requests.clear();
+    this.changed();
+  }
+
+  decide(position: number, decision: 'once' | 'always' | 'refuse'): void {
+    const { waiting } = this;
+    if (!waiting || waiting.item !== this.conversation.items[position]) return;
+    const { serverId, server, tool } = waiting.item;
+    if (decision === 'always') this.allowed.push({ serverId, server, tool });
+    waiting.resolve(decision !== 'refuse');
+  }
+
+  disallow(serverId: string, tool: string): void {
+    this.allowed = this.allowed.filter((one) => one.serverId !== serverId || one.tool !== tool);
+    this.changed();
+  }
+
+  sentRequest(number: number): SentRequest {
+    const request = this.requests.get(number);
+    if (!request) throw new Failure('state', 'This request is no longer kept. The later ones repeat its messages.');
+    return request;
+  }
+
+  async draft(serverId: string, questionId: number): Promise<string> {
+    const { params, signal } = (await this.workspace.server(serverId)).questions.pending(questionId);
+    const endpoint = await this.model.endpoint();
+    const masker = await this.workspace.outboundMasker();
+    return draftSample(endpoint, params, masker, signal).catch((error: unknown) => {
+      const { code, message, hint, evidence } = toProblem(error, masker.mask);
+      throw new Failure(code, message, { hint, evidence });
+    });
+  }
+
+  changed(): void {
+    this.workspace.services.announce('chatChanged');
+  }
+
+  private newConversation(): Conversation {
+    return new Conversation({
+      masker: () => this.workspace.outboundMasker(),
+      servers: () => this.servers(),
+      approve: (item, signal) => this.approve(item, signal),
+      call: (...call) => this.call(...call),
+      sent: (request) => this.keep(request),
+      changed: () => this.changed(),
+    });
+  }
+
+  private servers(): Promise<ToolServer[]> {
+    const offered = this.workspace.state.servers.filter(
+      ({ profile, session }) => session && this.serverIds.includes(profile.id),
+    );
+    return Promise.all(
+      offered.map(async ({ name, profile: { id } }) => {
+        const { toolbox, catalog } = await this.workspace.server(id);
+        await catalog.toolsListed;
+        const tools = toolbox.summaries().map((tool) => JsonNode.of(toolbox.definition(tool.name)));
+        return { id, name, tools };
+      }),
+    );
+  }
+
+  private async approve(item: CallItem, signal: AbortSignal): Promise<boolean> {
+    if (this.allowed.some(({ serverId, tool }) => serverId === item.serverId && tool === item.tool)) return true;
+    const { promise, resolve } = deferred<boolean>();
+    this.waiting = { item, resolve };
+    this.changed();
+    return unlessAborted(promise, signal).finally(() => (this.waiting = undefined));
+  }
+
+  private async call(tool: OfferedTool, toolArguments: string, item: CallItem, signal: AbortSignal): Promise<JsonNode> {
+    const server = await this.workspace.server(tool.server.id);
+    const callId = randomUUID();
+    const cancel = (): void => server.calls.cancel(callId);
+    signal.addEventListener('abort', cancel);
+    try {
+      await server.whenConnected(callId);
+      signal.throwIfAborted();
+      const outcome = (item.outcome = await server.sendToolCall({ callId, name: tool.name, toolArguments }));
+      const result = server.resultOf(outcome);
+      if (result) return result;
+      const { code = 'state', message = 'The result is no longer kept.', hint, evidence } = outcome.problem ?? {};
+      throw new Failure(code, message, { hint, evidence });
+    } finally {
+      signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  private keep(request: SentRequest): number {
+    this.requests.set(++this.lastRequest, request);
+    let kept = 0;
+    for (const [number, { body }] of [...this.requests].toReversed())
+      if ((kept += body.length) > MOST_KEPT_CHARACTERS) this.requests.delete(number);
+    return this.lastRequest;
+  }
+}

@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { onDemand } from '../ui/on-demand.tsx';
+import { SideItem } from '../ui/SideItem.tsx';
+import { act, openDialog, show, useApp } from '../workbench/app-store.ts';
+import type { Contribution } from '../workbench/contribution.ts';
+
+const showChat = (): void => show('chat', '');
+
+function ChatSection(): ReactNode {
+  const current = useApp((app) => app.viewing?.kind === 'chat');
+  return (
+    <>
+      <div className="side-title">
+        <h2>Model</h2>
+      </div>
+      <SideItem name="Chat" current={current} onClick={showChat} />
+    </>
+  );
+}
+
+function chooseModel(): void {
+  showChat();
+  openDialog('model');
+}
+
+function startAfresh(): void {
+  showChat();
+  openDialog('new-chat');
+}
+
+export const contribution: Contribution = {
+  sidebar: { rank: 45, Section: ChatSection },
+  pages: { chat: onDemand<{ id: string }>(() => import('./ChatPage.tsx')) },
+  commands: () => [
+    { title: 'Chat with a model', group: 'Chat', run: showChat },
+    { title: 'Choose the model…', group: 'Chat', run: chooseModel },
+    { title: 'Stop the model', group: 'Chat', run: () => act('stopChat', undefined) },
+    { title: 'New chat…', group: 'Chat', run: startAfresh },
+  ],
+};

@@ -1,0 +1,127 @@
+import { describe, expect, test } from 'vitest';
+import { currentMachine } from '../../electron/environment/machine.ts';
+import { Conversation } from '../../electron/models/conversation.ts';
+import { namedModel } from '../../electron/models/endpoint.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
+import { JsonNode } from '../../shared/json.ts';
+import { porthole } from '../support/cli.js';
+import { startModel } from '../support/model.js';
+import { commandOf, scripted } from '../support/servers.js';
+
+const KEY = 'made-up-key-7Hq2Lx90ZpWm';
+const TOKEN = 'made-up-token-4Rt8Vb61KsNd';
+const BIG = '{"id":12345678901234567890,"price":1.10}';
+
+const server = scripted(({ reply, text }) => ({
+  'tools/list': ({ id }) => reply(id, { tools: [{ name: 'orders.find', inputSchema: { type: 'object' } }] }),
+  'tools/call': ({ id }) => reply(id, text(`found, with ${process.env.API_TOKEN}`)),
+}));
+
+const ask = ({ url }, ...flags) =>
+  porthole(
+    [
+      'ask',
+      'Find it',
+      '--model',
+      'm',
+      '--model-url',
+      url,
+      ...flags,
+      '--env',
+      `API_TOKEN=${TOKEN}`,
+      ...commandOf(server),
+    ],
+    { env: { MODEL_KEY: KEY } },
+  );
+
+test('ask makes an allowed call, masks what the model is sent, and prints the answer', async () => {
+  const model = await startModel([{ calls: [['orders_find', BIG]] }, { text: `Found \u001b[2J ${KEY}` }]);
+  const { status, stdout, stderr } = await ask(model, '--yes', '--model-key', '${env:MODEL_KEY}', '--show-sent');
+  expect(stderr).toContain(`[done] orders.find ${BIG}`);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^Found .* \[masked:MODEL_KEY\]\n$/);
+  expect(stdout).not.toContain('\u001b');
+  expect(stderr).toContain('200 tokens in, 20 out');
+  const [, { raw, body, headers }] = model.requests;
+  expect(stderr).toContain(raw);
+  expect(headers.authorization).toBe(`Bearer ${KEY}`);
+  expect(body.messages.at(-1).content).toBe('found, with [masked:API_TOKEN]');
+});
+
+test('ask makes no call without a terminal or --yes', async () => {
+  const model = await startModel([{ calls: [['orders_find', '{}']] }, { text: 'I may not.' }]);
+  const { status, json } = await ask(model, '--json');
+  expect(json()).toMatchObject({ answer: 'I may not.', calls: [{ tool: 'orders.find', status: 'refused' }] });
+  expect(status).toBe(1);
+  expect(model.requests[1].raw).not.toContain('found');
+});
+
+test("a provider's usual key is not read for another address, and a typed key is refused", () => {
+  const given = { name: 'm', provider: 'anthropic', url: 'http://127.0.0.1:1/v1' };
+  expect(namedModel(given).key).toBeUndefined();
+  expect(() => namedModel({ ...given, key: KEY })).toThrow('has to be a reference');
+});
+
+describe.each(['chat-completions', 'anthropic'])('a conversation in the %s format', (provider) => {
+  async function converse(replies, onChange = () => {}) {
+    const model = await startModel(replies);
+    const made = [];
+    const tool = (name) => JsonNode.of(`{"name":"${name}","inputSchema":{"type":"object","maximum":1e400}}`);
+    const stop = new AbortController();
+    const conversation = new Conversation({
+      masker: async () => new OutboundMasker([{ name: 'API_TOKEN', value: TOKEN }]),
+      servers: async () => [
+        { id: 'a', name: 'Shop A', tools: [tool('find'), tool('x'.repeat(70)), tool('x'.repeat(71))] },
+        { id: 'b', name: 'Shop B', tools: [tool('find'), tool('pay.now')] },
+      ],
+      approve: async () => true,
+      call: async (offered, json) => (made.push([offered.server.id, offered.name, json]), JsonNode.of('{}')),
+      sent: () => 1,
+      changed: (item) => onChange(item, stop),
+    });
+    const key = { name: 'MODEL_KEY', value: KEY };
+    const endpoint = { name: 'm', provider, url: model.url, key, machine: { ...currentMachine(), env: {} } };
+    const last = await conversation.send(`Use ${TOKEN}`, endpoint, stop.signal);
+    return { ...model, last, made, items: conversation.items };
+  }
+
+  test('keeps digits, tells same-named tools apart, and makes no faulty call', async () => {
+    const calls = [
+      ['Shop_B__find', BIG],
+      ['pay_now', `{"to":"${KEY}"}`],
+      ['pay_now', '{"broken'],
+      ['unknown', '{}'],
+    ];
+    const { last, made, items, requests } = await converse([{ calls }, { text: 'All done.' }]);
+    expect(last).toMatchObject({ text: 'All done.', tokens: { input: 100, output: 10 }, problem: undefined });
+    expect(made).toEqual([
+      ['b', 'find', BIG],
+      ['b', 'pay.now', '{"to":"[masked:MODEL_KEY]"}'],
+    ]);
+    expect(items.flatMap(({ status }) => status ?? [])).toEqual(['done', 'done', 'not made', 'not made']);
+    const sent = requests[1].raw.replaceAll('\\', '');
+    expect(sent).toContain(BIG);
+    expect(sent).toContain('"maximum":1e400');
+    expect(sent).not.toMatch(new RegExp(`${KEY}|${TOKEN}`));
+  });
+
+  test.each([
+    [{ refusal: 'No.' }, /refused to answer/],
+    [{ status: 429, error: 'Slow down', headers: { 'retry-after': '7' } }, /limiting your requests.*wait 7 s/],
+    [{ status: 401, error: `Bad key ${KEY}` }, /refused the key.*\[masked:MODEL_KEY\]/],
+    [{ status: 400, error: 'tools.4.input_schema: JSON schema is invalid' }, /tool pay\.now, of Shop B/],
+    [{ status: 400, error: "Invalid schema for function 'Shop_A__find'" }, /tool find, of Shop A/],
+    [{ status: 307, headers: { location: '/elsewhere' } }, /redirects/],
+    [{ text: 'Half a', breaks: true }, /broke off/],
+    [{ calls: [['pay_now', '{}']] }, /after 20 rounds/],
+  ])('explains %j', async (reply, words) => {
+    expect(JSON.stringify((await converse([reply])).last.problem)).toMatch(words);
+  });
+
+  test('streams, and keeps what came before a stop', async () => {
+    const { last } = await converse([{ text: 'One two ', hangs: true }], ({ kind, text }, stop) => {
+      if (kind === 'reply' && text === 'One two ') stop.abort(new Error('Stopped'));
+    });
+    expect(last).toMatchObject({ text: 'One two ', done: true, problem: { message: 'Stopped' } });
+  });
+});
