@@ -24,9 +24,9 @@ export function accepted({ kind, params }: Question, content?: string): string {
   return kind === 'form' ? `{"action":"accept","content":${withDefaults(params, content)}}` : '{"action":"accept"}';
 }
 
-/** A person's words, in the place of a model's. */
-export function sampledText(text: string): string {
-  return JSON.stringify({ role: 'assistant', content: { type: 'text', text }, model: 'manual', stopReason: 'endTurn' });
+/** Without `model`, a person's words in the place of a model's. */
+export function sampledText(text: string, model = 'manual'): string {
+  return JSON.stringify({ role: 'assistant', content: { type: 'text', text }, model, stopReason: 'endTurn' });
 }
 /** A question as the window sees it. */
 export interface ShownQuestion {

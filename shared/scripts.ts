@@ -1,10 +1,17 @@
 // Scripts of saved calls, and what comes of running them. docs/demoing.md describes the file.
+import type { NamedModel } from './chat.ts';
 import type { Problem } from './failure.ts';
 import type { ProfileSettings } from './profile.ts';
 import type { Section } from './reports.ts';
 
-/** The key that makes a step, and the method that it sends. A `request` names its own. */
-export const STEP_METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', request: '' } as const;
+/** The key that makes a step, and the method that it sends. A `request` names its own, and an `ask` leaves it to a model. */
+export const STEP_METHODS = {
+  call: 'tools/call',
+  read: 'resources/read',
+  prompt: 'prompts/get',
+  request: '',
+  ask: "a model's call",
+} as const;
 export type StepKind = keyof typeof STEP_METHODS;
 
 export interface Expectations {
@@ -24,7 +31,7 @@ export interface Step {
   note?: string;
   server: string;
   kind: StepKind;
-  /** The tool, URI, prompt or method. */
+  /** The tool, URI, prompt or method, or what a model is asked. */
   subject: string;
   /** A JSON object, whose strings may hold references. */
   arguments: string;
@@ -34,6 +41,10 @@ export interface Step {
   answers: string[];
   dropStreamAfter?: number;
   decoys?: boolean;
+  /** For an `ask`: the tool that the model has to call with `arguments`, in `atLeast` of `tries`. */
+  tool?: string;
+  tries?: number;
+  atLeast?: number;
   expect: Expectations;
   /** Stays the same while the step sends the same, so that a rehearsal's answer can be found for it. */
   key: string;
@@ -43,6 +54,7 @@ export interface Script {
   title: string;
   /** Words to mask while presenting. */
   hide: string[];
+  model?: NamedModel;
   servers: Record<string, ProfileSettings>;
   steps: Step[];
 }

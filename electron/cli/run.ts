@@ -75,6 +75,7 @@ function connectionsFor(
     sink,
     profiles,
     onReport,
+    model: script.model,
     hooks: () => (invocation.flags.reload ? 'stack traces' : undefined),
     machine: () => Promise.resolve(machine),
     demo: new DemoLauncher(programFolder, dataFolder(machine)),

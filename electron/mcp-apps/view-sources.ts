@@ -97,7 +97,9 @@ export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]):
     throw new Failure('closed', 'The view needs its server, which has been stopped.', { hint: 'Run the step again.' });
   return {
     uri: outcome.view,
-    tool: rehearsal ? undefined : (await server.tool(outcome, connections.closing))?.exact(),
+    tool: rehearsal
+      ? undefined
+      : (await server.tool({ ...outcome, subject: step.tool ?? outcome.subject }, connections.closing))?.exact(),
     toolArguments: outcome.arguments,
     masker,
     maskPage: (html) => (masker instanceof AudienceMasker ? masker.maskPage(html) : masker.mask(html)),

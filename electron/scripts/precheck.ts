@@ -58,6 +58,12 @@ export class Precheck {
     const references = referencesOf(step);
     const plan = await server.plan();
     for (const reference of references) if (reference.source !== 'step') server.outsideValue(reference, plan);
+    if (step.kind === 'ask') {
+      this.leftOut.set(step.server, earlier ?? index);
+      return (await session.findTool(step.tool ?? '', signal))
+        ? { verdict: 'unsure', reason: 'Its tool is listed. The model was not asked.' }
+        : { verdict: 'fails', reason: `The server does not list ${step.tool}.` };
+    }
     const resolved = await stepRunner.resolve(step).catch(() => undefined);
 
     const tool = step.kind === 'call' ? await server.tool(resolved ?? step, signal) : undefined;

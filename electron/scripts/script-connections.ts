@@ -1,4 +1,5 @@
 // A script's servers, connected when a step first needs them. The window and the command line both use it.
+import type { NamedModel } from '../../shared/chat.ts';
 import type { Leak } from '../../shared/entries.ts';
 import { cancelled, Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
@@ -12,7 +13,9 @@ import { type Launchable, type LaunchPlan, planLaunch } from '../connections/lau
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { resolveReferences } from '../environment/references.ts';
+import type { Endpoint } from '../models/endpoint.ts';
 import type { Listed, Session } from '../protocol/session.ts';
+import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
 import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Reference } from './references.ts';
@@ -20,6 +23,11 @@ import { isTypedOut } from './script-plans.ts';
 
 export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onReport' | 'hooks'> {
   programFolder: string;
+  model?: NamedModel;
+  /** The window lends its key for an address to a model that names none. */
+  withStoredKey?: (model: NamedModel) => Promise<Endpoint>;
+  /** For what a model is sent, where more secrets are known than the script's own. */
+  outboundMasker?: () => Promise<OutboundMasker>;
   /** Whether the user lets this server's steps with decoys run without a sandbox. */
   isUnconfined: (server: string) => boolean;
   /** Told the names of a step's arguments that turn out to be passwords. */

@@ -55,7 +55,7 @@ export class ScriptDraft {
       step,
       key,
       json,
-      ['title', 'note', 'id'].includes(key) ? ['server', 'call', 'read', 'prompt', 'request'] : ['expect'],
+      ['title', 'note', 'id'].includes(key) ? ['server', 'call', 'read', 'prompt', 'request', 'ask'] : ['expect'],
     );
   }
 

@@ -1,6 +1,7 @@
 // Scripts in the window: showing one, changing it, and saving a call into it. No secret is written.
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import type { NamedModel } from '../../shared/chat.ts';
 import { Failure, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
@@ -40,6 +41,7 @@ export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['s
     note: note && masker.mask(note),
     server: masker.mask(server),
     subject: masker.mask(subject),
+    tool: step.tool && masker.mask(step.tool),
     arguments: json(step.arguments),
     meta: step.meta && json(step.meta),
     answers: step.answers.map(json),
@@ -231,7 +233,15 @@ export class ScriptEditor {
   /** Gives the script's id. */
   async saveCall(
     server: SavedServer,
-    { scriptId, title, method, params: given, expect, ...copied }: SavedCall,
+    {
+      scriptId,
+      title,
+      method,
+      params: given,
+      expect,
+      asking,
+      ...copied
+    }: SavedCall & { asking?: { prompt: string; model: NamedModel } },
   ): Promise<string> {
     const { profile, masker } = server;
     const fault = jsonObjectProblem(given);
@@ -265,11 +275,13 @@ export class ScriptEditor {
       ['title', JSON.stringify(masker.mask(title.trim() || subject))],
       ['id', JSON.stringify(unused(stem, (taken) => steps.some((step) => step.id === taken), '-'))],
       ['server', names.some((other) => other !== name) && JSON.stringify(name)],
-      [kind, liftedSubject],
+      ['ask', asking !== undefined && JSON.stringify(escapeReferences(asking.prompt))],
+      [asking ? 'tool' : kind, liftedSubject],
       ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
       ['meta', meta !== undefined && lifter.lift(meta)],
       ['expect', expect !== undefined && expect !== '{}' && expect],
     ];
+    if (asking) draft.set('model', JSON.stringify(asking.model));
     draft.addStep(jsonObject(members.filter((member): member is [string, string] => member[1] !== false)));
     await this.commit(loaded, draft, lifter);
     await this.show(id);

@@ -2,18 +2,21 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
+import { type NamedModel, PROVIDER_NAMES } from '../../shared/chat.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import { canonicalJson, extendPath, parsePath } from '../../shared/json-paths.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { type Script, type Step, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
 import { decodeText } from '../base/user-text.ts';
+import { namedModel } from '../models/endpoint.ts';
 import { ExactYaml, type YamlPath } from './exact-yaml.ts';
 import { referencesOf, splitStepReference } from './references.ts';
 import { serverEntry } from './server-settings.ts';
 
 const SCRIPT_FORMAT = 1;
 const LARGEST_SCRIPT = 5_000_000;
+const MOST_TRIES = 100;
 const KINDS = Object.keys(STEP_METHODS) as StepKind[];
 const TYPE_NAMES: Record<string, string> = { string: 'text', array: 'a list', object: 'a map', record: 'a map' };
 
@@ -50,10 +53,21 @@ const writtenStep = z.strictObject({
   request: optional(name),
   arguments: optional(jsonMap),
   meta: optional(jsonMap),
+  ask: optional(name),
+  tool: optional(name),
+  tries: optional(count),
+  atLeast: optional(count),
   answers: optional(z.array(z.string())),
   dropStreamAfter: optional(count),
   decoys: optional(truth),
   expect: optional(expectations),
+});
+
+const writtenModel = z.strictObject({
+  name,
+  provider: optional(z.enum(PROVIDER_NAMES)),
+  url: optional(name),
+  key: optional(name),
 });
 
 const writtenScript = z.strictObject({
@@ -61,6 +75,7 @@ const writtenScript = z.strictObject({
   format: z.string(),
   title: optional(z.string()),
   hide: optional(texts),
+  model: optional(writtenModel),
   servers: optional(z.record(z.string(), serverEntry)),
   steps: optional(z.array(writtenStep)),
 });
@@ -98,6 +113,7 @@ class StepReader {
   constructor(
     private readonly yaml: ExactYaml,
     private readonly servers: string[],
+    private readonly hasModel: boolean,
   ) {}
 
   read(written: z.output<typeof writtenStep>, index: number): Step {
@@ -105,7 +121,7 @@ class StepReader {
       this.yaml.fault(['steps', index, ...path], `Step ${index + 1} ${message}.`);
     const [kind, another] = KINDS.filter((known) => written[known] !== undefined);
     if (!kind || another) throw fault(`needs exactly one of ${KINDS.join(', ')}`);
-    const { id, note, dropStreamAfter, decoys, server = this.servers[0] } = written;
+    const { id, note, dropStreamAfter, decoys, tool, tries, atLeast, server = this.servers[0] } = written;
     if (server === undefined || !this.servers.includes(server))
       throw fault(`needs a server that is listed under "servers"`, 'server');
     const subject = written[kind] ?? '';
@@ -121,8 +137,16 @@ class StepReader {
       answers: written.answers ?? [],
       dropStreamAfter,
       decoys,
+      tool,
+      tries,
+      atLeast,
       expect: written.expect ?? {},
     };
+    if (kind !== 'ask' && (tool || tries || atLeast)) throw fault('has tool, tries or atLeast, which go with ask');
+    if (kind === 'ask' && !this.hasModel) throw fault('asks a model, and the script has no "model"', 'ask');
+    if (kind === 'ask' && !tool) throw fault('needs the tool that the model has to call', 'ask');
+    if ((tries ?? 1) > MOST_TRIES) throw fault(`may have at most ${MOST_TRIES} tries`, 'tries');
+    if ((atLeast ?? 1) > (tries ?? 1)) throw fault('needs more tries to hold than it has', 'atLeast');
     if (kind === 'read' && step.arguments !== '{}') throw fault('reads a URI, which takes no arguments', 'arguments');
     if (step.meta && (kind !== 'call' || decoys))
       throw fault('has meta, which goes with a call that has no decoys', 'meta');
@@ -150,14 +174,26 @@ class StepReader {
     answers,
     dropStreamAfter,
     decoys,
+    tool,
+    tries,
+    atLeast,
   }: Omit<Step, 'key'>): string {
     const sent = [server, kind, subject, canonicalJson(JsonNode.of(json)), answers, dropStreamAfter, decoys];
     // Only where there is one, so that other steps still find their answers in stored rehearsals.
     if (meta) sent.push(canonicalJson(JsonNode.of(meta)));
+    if (kind === 'ask') sent.push(tool, tries, atLeast);
     const digest = createHash('sha256').update(JSON.stringify(sent)).digest('hex').slice(0, 12);
     const repeat = (this.repeats.get(digest) ?? 0) + 1;
     this.repeats.set(digest, repeat);
     return `${digest}-${repeat}`;
+  }
+}
+
+function modelOf(yaml: ExactYaml, written: z.output<typeof writtenModel>): NamedModel {
+  try {
+    return namedModel(written);
+  } catch (error) {
+    throw yaml.fault(['model'], messageOf(error));
   }
 }
 
@@ -179,15 +215,17 @@ export function parseScript(text: string, fileName: string): Script {
     throw yaml.fault(['format'], `A script needs "format: ${SCRIPT_FORMAT}".`);
   const parsed = writtenScript.safeParse(value);
   if (!parsed.success) throw faultOf(yaml, parsed.error.issues[0] as z.core.$ZodIssue);
-  const { title, hide = [], servers = {}, steps = [] } = parsed.data;
+  const { title, hide = [], model, servers = {}, steps = [] } = parsed.data;
   // An object puts names that are numbers first, and the default server is the first one written.
   const reader = new StepReader(
     yaml,
     yaml.keysOf('servers').filter((server) => Object.hasOwn(servers, server)),
+    model !== undefined,
   );
   return {
     title: title || 'Untitled script',
     hide,
+    model: model && modelOf(yaml, model),
     servers,
     steps: steps.map((step, index) => reader.read(step, index)),
   };

@@ -80,13 +80,21 @@ function describeServer(profile: Profile): string[][] {
 export function describeLaunches(script: Script, folder: string, masker?: Masker): Section[] {
   const shown = (profile: Profile): Profile => (masker ? maskedProfile(profile, masker) : profile);
   const references = outsideReferences(script);
-  return Object.entries(script.servers).map(([name, settings]) => ({
+  const servers = Object.entries(script.servers).map(([name, settings]) => ({
     title: name,
     rows: [
       ...describeServer(shown(profileOfServer(name, settings, folder))),
       ...references.flatMap(([reference, server]) => (server === name ? [['Is given your', reference]] : [])),
     ],
   }));
+  if (!script.model) return servers;
+  const { name, url, key } = script.model;
+  const rows = [
+    ['Sends prompts, tools and results to', url],
+    ['Asks for', name],
+    ['Is given your', key ?? 'key for that address, if the Chat page has one'],
+  ];
+  return [...servers, { title: 'The model', rows: rows.map((row) => row.map((text) => masker?.mask(text) ?? text)) }];
 }
 
 /** As opposed to a reference or a placeholder, which stands where a secret belongs. */

@@ -7,6 +7,7 @@ import { Capture } from '../capture/capture.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { AudienceMasker } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
+import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { ScriptConnections } from './script-connections.ts';
 import { lenderOf, type ScriptEditor } from './script-editor.ts';
@@ -185,6 +186,9 @@ export class ScriptRunner {
       programFolder,
       demo,
       sink: capture.writer,
+      model: script.model,
+      withStoredKey: (model) => new ModelChoice(workspace).withKey(model),
+      outboundMasker: () => workspace.outboundMasker(),
       isUnconfined: (server) => this.unconfined.has(consentKey(loaded, server)),
       onPasswordFields: (names) => this.notePasswordFields(id, names),
       profiles: new Map(

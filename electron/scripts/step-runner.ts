@@ -104,6 +104,7 @@ export class StepRunner {
       attempt.step = await this.resolve(step);
       attempt.quotable = await this.quotable(step);
       if (step.decoys) await this.callWithDecoys(server, attempt, start, signal);
+      else if (step.kind === 'ask') await this.askModel(server, attempt, start, { signal, onProgress });
       else await this.call(server, attempt, start, { signal, onProgress });
     } catch (error) {
       signal.throwIfAborted();
@@ -203,6 +204,29 @@ export class StepRunner {
     attempt.view = viewUriOf(tool?.exact());
     // Read now, so that a rehearsal has it. If it cannot be read, the view says so when it is shown.
     if (attempt.view) await makeCall(server.run, resourceCall(attempt.view), { signal }).catch(() => {});
+  }
+
+  private async askModel(
+    server: ScriptServer,
+    attempt: Attempt,
+    start: () => void,
+    { signal, onProgress }: { signal: AbortSignal; onProgress: OnProgress },
+  ): Promise<void> {
+    const { ModelTries } = await import('./model-tries.ts');
+    const callAsChosen = async (json: string): Promise<JsonNode | undefined> => {
+      attempt.step = { ...attempt.step, arguments: json };
+      const step: Step = { ...attempt.step, kind: 'call', subject: attempt.step.tool ?? '' };
+      const made: Attempt = { ...attempt, step, written: step };
+      await this.call(server, made, start, { signal, onProgress });
+      Object.assign(attempt, { reply: made.reply, view: made.view });
+      return made.reply && JsonNode.of(made.reply.text).get('result');
+    };
+    await server.session(signal);
+    start();
+    const startedAt = performance.now();
+    attempt.remark = await new ModelTries(this.connections, attempt.step, signal)
+      .run(callAsChosen, (progress, total) => onProgress?.({ progress, total }))
+      .finally(() => (attempt.took = performance.now() - startedAt));
   }
 
   /** An audit of this one call, in a process of its own that is given fakes for common credentials. */

@@ -56,11 +56,15 @@ export class ModelChoice {
   }
 
   async endpoint(): Promise<Endpoint> {
+    if (!this.record) throw new Failure('state', 'No model is chosen.', { hint: 'Choose one on the Chat page.' });
+    return this.withKey(checkedSettings(this.record.model));
+  }
+
+  /** Adds the key that its address was given, if any. */
+  async withKey(model: ModelSettings): Promise<Endpoint> {
     const { workspace, record } = this;
-    if (!record) throw new Failure('state', 'No model is chosen.', { hint: 'Choose one on the Chat page.' });
-    const model = checkedSettings(record.model);
     const { origin } = new URL(model.url);
-    const endpoint = endpointOf({ ...model, key: record.references[origin] }, await workspace.parent);
+    const endpoint = endpointOf({ ...model, key: record?.references[origin] }, await workspace.parent);
     const typed = workspace.services.secrets.valuesOf(OWNER);
     const keys = new Map(Array.from(typed, ([owner, value]) => [owner, keySecret('MODEL_KEY', value)]));
     const key = endpoint.key ?? keys.get(origin);

@@ -10,6 +10,7 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
 import { Call, Reply } from './items.tsx';
 import { ModelDialog } from './ModelDialog.tsx';
+import { scriptOf } from './saving.ts';
 
 /** Outlives the page, so that a look at Traffic loses nothing. */
 const useDraft = create(() => ({ text: '', leftOut: [] as string[] }));
@@ -132,6 +133,7 @@ export default function ChatPage(): ReactNode {
   const dialog = useApp((app) => app.dialog);
   if (!chat) return null;
   const { model, items } = chat;
+  const script = scriptOf(chat);
   const tokens = items.flatMap((item) => (item.kind === 'reply' && item.done && item.request ? [item.tokens] : []));
   return (
     <section className="column chat" aria-label="Chat">
@@ -143,6 +145,9 @@ export default function ChatPage(): ReactNode {
         {tokens.length > 0 && <span className="dim small">In all: {describeTokens(tokens)}</span>}
         <button type="button" onClick={() => openDialog('model')}>
           Model…
+        </button>
+        <button type="button" disabled={!script} onClick={() => script && void act('saveChat', script)}>
+          Save as script
         </button>
         <button type="button" disabled={items.length === 0} onClick={() => openDialog('new-chat')}>
           New chat

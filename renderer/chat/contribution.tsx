@@ -3,6 +3,7 @@ import { onDemand } from '../ui/on-demand.tsx';
 import { SideItem } from '../ui/SideItem.tsx';
 import { act, openDialog, show, useApp } from '../workbench/app-store.ts';
 import type { Contribution } from '../workbench/contribution.ts';
+import { scriptOf } from './saving.ts';
 
 const showChat = (): void => show('chat', '');
 
@@ -28,6 +29,13 @@ function startAfresh(): void {
   openDialog('new-chat');
 }
 
+async function saveAsScript(): Promise<void> {
+  const chat = await act('getChat', undefined);
+  const script = chat && scriptOf(chat);
+  if (script) await act('saveChat', script);
+  else useApp.setState({ problem: { code: 'state', message: 'No message of the chat has led to a call yet.' } });
+}
+
 export const contribution: Contribution = {
   sidebar: { rank: 45, Section: ChatSection },
   pages: { chat: onDemand<{ id: string }>(() => import('./ChatPage.tsx')) },
@@ -35,6 +43,7 @@ export const contribution: Contribution = {
     { title: 'Chat with a model', group: 'Chat', run: showChat },
     { title: 'Choose the model…', group: 'Chat', run: chooseModel },
     { title: 'Stop the model', group: 'Chat', run: () => act('stopChat', undefined) },
+    { title: 'Save the chat as a script', group: 'Chat', run: saveAsScript },
     { title: 'New chat…', group: 'Chat', run: startAfresh },
   ],
 };

@@ -1,12 +1,15 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { clip } from '../../shared/format.ts';
-import { compactJson, indentJson, type JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { compactJson, indentJson, JsonNode, jsonObjectProblem } from '../../shared/json.ts';
 import { sampledText } from '../../shared/questions.ts';
+import { ask } from '../bridge.ts';
 import { ContentView } from '../content/ContentView.tsx';
 import { type Draft, readForm } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
 import { Segmented } from '../ui/choices.tsx';
+import { useAction, useLoaded } from '../ui/hooks.ts';
 import { hasModifier, MODIFIER } from '../ui/keys.ts';
+import { ProblemView } from '../ui/notices.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -22,15 +25,60 @@ interface Reply {
   tool: number;
   draft?: Draft;
   json: string;
+  /** The model that drafted it. */
+  model?: string;
 }
 
 const schemaOf = (tool: JsonNode | undefined): string => tool?.get('inputSchema')?.raw ?? '{}';
 
-function resultOf({ view, text, tool, draft, json }: Reply, tools: JsonNode[], id: number): string {
-  if (view !== 'tool') return view === 'json' ? json : sampledText(text);
+function resultOf({ view, text, tool, draft, json, model }: Reply, tools: JsonNode[], id: number): string {
+  if (view !== 'tool') return view === 'json' ? json : sampledText(text, model);
   const name = tools[tool]?.get('name')?.raw ?? '""';
   const use = `{"type":"tool_use","id":"call_${id}","name":${name},"input":${readForm(schemaOf(tools[tool]), draft).json}}`;
   return `{"role":"assistant","content":[${use}],"model":"manual","stopReason":"toolUse"}`;
+}
+
+/** A draft that is more than finished text is shown as JSON. */
+function draftedReply(json: string): Partial<Reply> {
+  const result = JsonNode.of(json);
+  const text = result.get('stopReason')?.string === 'endTurn' ? result.get('content', 'text')?.string : undefined;
+  return text === undefined
+    ? { view: 'json', json: indentJson(json) }
+    : { view: 'text', text, model: result.get('model')?.string };
+}
+
+/** Shown once a model is chosen. It never writes over what the user has typed. */
+function DraftButton({
+  about,
+  hasText,
+  onDraft,
+}: Pick<AnswerProps, 'about'> & { hasText: boolean; onDraft: (json: string) => void }): ReactNode {
+  const model = useLoaded('', () => ask('getChat', undefined)).value?.model;
+  const drafting = useAction<string>();
+  const take = useEffectEvent((json: string) => !hasText && onDraft(json));
+  useEffect(() => {
+    if (drafting.value) take(drafting.value);
+  }, [drafting.value]);
+  if (!model) return null;
+  return (
+    <>
+      <div className="row">
+        <button
+          type="button"
+          disabled={drafting.running || hasText}
+          onClick={() => drafting.follow(ask('draftSample', about))}
+        >
+          {drafting.running ? 'Drafting…' : 'Draft with the model'}
+        </button>
+        <span className="dim small wrapped">
+          <SafeText
+            text={hasText ? 'Empty the reply to get a draft.' : `Sends this request, masked, to ${model.url}.`}
+          />
+        </span>
+      </div>
+      {drafting.problem && <ProblemView problem={drafting.problem} />}
+    </>
+  );
 }
 
 function Request({ question: { source }, params }: AnswerProps): ReactNode {
@@ -100,6 +148,9 @@ export function SamplingAnswer(props: AnswerProps): ReactNode {
             value={reply.text}
             onChange={({ target }) => edit({ text: target.value })}
           />
+        )}
+        {reply.view === 'text' && (
+          <DraftButton about={about} hasText={reply.text !== ''} onDraft={(drafted) => edit(draftedReply(drafted))} />
         )}
         {reply.view === 'tool' && (
           <>

@@ -11,7 +11,7 @@ import { editScript } from './scripts-store.ts';
 type Changes = Extract<ScriptEdit, { action: 'change' }>['changes'];
 type Refusal = Pick<Problem, 'message'> | undefined;
 
-const SUBJECT_LABELS = { call: 'Tool', read: 'Resource', prompt: 'Prompt', request: 'Method' };
+const SUBJECT_LABELS = { call: 'Tool', read: 'Resource', prompt: 'Prompt', request: 'Method', ask: 'Ask the model' };
 
 interface FieldProps {
   label: string;
@@ -176,6 +176,12 @@ export function StepEditor({ scriptId, step, index }: { scriptId: string; step: 
         save={(note) => change({ note })}
       />
       <Field label={SUBJECT_LABELS[step.kind]} mono value={step.subject} save={(subject) => change({ subject })} />
+      {step.kind === 'ask' && (
+        <p className="dim wrapped">
+          It has to call {step.tool} with these arguments in {step.atLeast ?? step.tries ?? 1} of {step.tries ?? 1}{' '}
+          tries. Change <code>tool</code>, <code>tries</code> and <code>atLeast</code> in the file.
+        </p>
+      )}
       {step.kind !== 'read' && (
         <Field
           label="Arguments"

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { storedId } from '../profile.ts';
 import type { Section } from '../reports.ts';
 import type { OfferedValue, RunState, ScriptSummary, ShownScript } from '../scripts.ts';
+import { modelSettings } from './chat.ts';
 import { copied, nothing, position, server } from './fields.ts';
 
 const script = z.object({ scriptId: storedId });
@@ -70,6 +71,11 @@ export const SCRIPT_REQUESTS = {
     server.extend({ tool: z.string(), toolArguments: z.string(), captureId: storedId.optional() }),
     step,
   ]),
+  /** Each step is a message of a chat, with the call that it led to. */
+  saveChat: z.object({
+    model: modelSettings.extend({ key: z.string().optional() }),
+    steps: z.array(server.extend({ prompt: z.string(), tool: z.string(), toolArguments: z.string() })).min(1),
+  }),
   getViewResult: z.object({ captureId: storedId, entry: position }),
   noteViewMessage: view.extend({ dir: z.enum(['in', 'out']), text: z.string() }),
   requestForView: view.extend({

@@ -6,16 +6,18 @@ import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { porthole } from '../support/cli.js';
 import { startModel } from '../support/model.js';
+import { scriptFile } from '../support/scripts.js';
 import { commandOf, scripted } from '../support/servers.js';
 
 const KEY = 'made-up-key-7Hq2Lx90ZpWm';
 const TOKEN = 'made-up-token-4Rt8Vb61KsNd';
 const BIG = '{"id":12345678901234567890,"price":1.10}';
 
-const server = scripted(({ reply, text }) => ({
-  'tools/list': ({ id }) => reply(id, { tools: [{ name: 'orders.find', inputSchema: { type: 'object' } }] }),
-  'tools/call': ({ id }) => reply(id, text(`found, with ${process.env.API_TOKEN}`)),
-}));
+const server = () =>
+  scripted(({ reply, text }) => ({
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'orders.find', inputSchema: { type: 'object' } }] }),
+    'tools/call': ({ id }) => reply(id, text(`found, with ${process.env.API_TOKEN}`)),
+  }));
 
 const ask = ({ url }, ...flags) =>
   porthole(
@@ -29,7 +31,7 @@ const ask = ({ url }, ...flags) =>
       ...flags,
       '--env',
       `API_TOKEN=${TOKEN}`,
-      ...commandOf(server),
+      ...commandOf(server()),
     ],
     { env: { MODEL_KEY: KEY } },
   );
@@ -62,6 +64,17 @@ test("a provider's usual key is not read for another address, and a typed key is
   expect(() => namedModel({ ...given, key: KEY })).toThrow('has to be a reference');
 });
 
+test('a step fails when too few tries hold, and says what the model did instead', async () => {
+  const model = await startModel([{ calls: [['echo', '{"text":"hi"}']] }, { calls: [['echo', '{"text":"ho"}']] }]);
+  const step = '\n  - ask: Say hi\n    tool: echo\n    arguments: {text: hi}\n    tries: 2';
+  const { status, stdout } = await porthole([
+    'run',
+    scriptFile(step, { more: `model: {name: m, url: "${model.url}"}\n` }),
+  ]);
+  expect(stdout).toContain('in 1 of 2 tries, and 2 had to hold. Try 2 called echo {"text":"ho"}');
+  expect(status).toBe(1);
+});
+
 describe.each(['chat-completions', 'anthropic'])('a conversation in the %s format', (provider) => {
   async function converse(replies, onChange = () => {}) {
     const model = await startModel(replies);
@@ -80,7 +93,7 @@ describe.each(['chat-completions', 'anthropic'])('a conversation in the %s forma
       changed: (item) => onChange(item, stop),
     });
     const key = { name: 'MODEL_KEY', value: KEY };
-    const endpoint = { name: 'm', provider, url: model.url, key, machine: { ...currentMachine(), env: {} } };
+    const endpoint = { name: 'm', provider, url: model.url, key, machine: { ...currentMachine(), variables: {} } };
     const last = await conversation.send(`Use ${TOKEN}`, endpoint, stop.signal);
     return { ...model, last, made, items: conversation.items };
   }

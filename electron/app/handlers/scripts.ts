@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
 import { Failure } from '../../../shared/failure.ts';
 import { JsonNode } from '../../../shared/json.ts';
+import { clip, oneLine } from '../../../shared/format.ts';
 import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
 import { readHeader } from '../../capture/capture.ts';
+import { toolCall } from '../../connections/call.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import { type Handlers, sendEvent } from '../ipc.ts';
@@ -58,6 +60,16 @@ export function scriptHandlers({
     saveCall: async ({ serverId, ...call }) =>
       (await service()).editor.saveCall(await workspace.server(serverId), call),
     saveReruns: async ({ serverId }) => (await service()).editor.saveReruns(await workspace.server(serverId)),
+    async saveChat({ model, steps }) {
+      const { editor } = await service();
+      let scriptId: string | undefined;
+      for (const { serverId, prompt, tool, toolArguments } of steps) {
+        const { method, params } = toolCall(tool, toolArguments);
+        const call = { method, params, title: clip(oneLine(prompt), 80), asking: { prompt, model } };
+        scriptId = await editor.saveCall(await workspace.server(serverId), { ...call, scriptId });
+      }
+      if (scriptId) workspace.show('script', scriptId);
+    },
     async moveScript({ scriptId }) {
       const path = await dialogs.save(`${records.get(scriptId).title ?? 'script'}.porthole.yaml`);
       if (path) (await service()).editor.move(scriptId, path);

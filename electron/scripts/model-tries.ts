@@ -1,0 +1,114 @@
+// An `ask` step: how often a model picks the expected tool and fills it rightly.
+import { describeTokens, type Tokens } from '../../shared/chat.ts';
+import { noteEvent } from '../../shared/entries.ts';
+import { Failure } from '../../shared/failure.ts';
+import { clip, oneLine } from '../../shared/format.ts';
+import { canonicalJson } from '../../shared/json-paths.ts';
+import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import type { Step } from '../../shared/scripts.ts';
+import { endpointOf } from '../models/endpoint.ts';
+import { askModel, type ModelReply } from '../models/model.ts';
+import { type OfferedTool, offerTools, textOfResult, type ToolServer } from '../models/tools.ts';
+import type { Message, ModelCall } from '../models/wire.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
+import type { ScriptConnections } from './script-connections.ts';
+
+/** Makes the step's one call, and gives its result. */
+type MakeCall = (toolArguments: string) => Promise<JsonNode | undefined>;
+
+/** The model may add arguments that the step does not name. */
+function fills({ toolArguments }: ModelCall, expected: string): boolean {
+  if (jsonObjectProblem(toolArguments)) return false;
+  const given = JsonNode.of(toolArguments).members;
+  return [...JsonNode.of(expected).members].every(([name, value]) => {
+    const actual = given.get(name);
+    return actual !== undefined && canonicalJson(actual) === canonicalJson(value);
+  });
+}
+
+function describe({ text, calls, unfinished }: ModelReply): string {
+  if (calls.length > 0) return `called ${calls.map((call) => `${call.alias} ${call.toolArguments}`).join(', ')}`;
+  return unfinished ? `did not finish: ${unfinished.message}` : `answered: ${text}`;
+}
+
+export class ModelTries {
+  private tools: OfferedTool[] = [];
+  private readonly tokens: Tokens[] = [];
+
+  constructor(
+    private readonly connections: ScriptConnections,
+    private readonly step: Step,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** No try makes a call. If enough hold, the first of them is carried out. Gives a report, masked. */
+  async run(makeCall: MakeCall, onTry: (done: number, tries: number) => void): Promise<string> {
+    const { step } = this;
+    const { tries = 1, atLeast = tries } = step;
+    const { mask } = this.connections.setup.masker;
+    this.tools = offerTools(await this.servers(), await this.masker());
+    const wanted = this.tools.find(({ name, server }) => name === step.tool && server.id === step.server);
+    if (!wanted) throw new Failure('input', `${step.server} offers a model no tool named ${step.tool}.`);
+    const question: Message = { role: 'user', text: step.subject };
+    const held: ModelCall[] = [];
+    const misses: string[] = [];
+    for (let done = 0; done < tries; done++) {
+      onTry(done, tries);
+      const reply = await this.ask([question], `Try ${done + 1} of ${tries}`);
+      const call = reply.calls.find((one) => one.alias === wanted.alias && fills(one, step.arguments));
+      if (call) held.push(call);
+      else misses.push(`Try ${done + 1} ${oneLine(clip(mask(describe(reply)), 200))}`);
+    }
+    const score = `The model called ${wanted.name} as expected in ${held.length} of ${tries} ${tries === 1 ? 'try' : 'tries'}`;
+    const [call] = held;
+    if (!call || held.length < atLeast)
+      throw new Failure('protocol', `${score}, and ${atLeast} had to hold. ${misses[0]}`, {
+        hint: "Make the tool's description or the prompt clearer. Traffic has each try.",
+        evidence: misses.length > 1 ? misses.join('\n') : undefined,
+      });
+    const result = (await makeCall(call.toolArguments)) ?? JsonNode.of('{}');
+    const [text, isError] = [textOfResult(result, await this.masker()), result.get('isError')?.raw === 'true'];
+    const last = await this.ask(
+      [question, { role: 'assistant', text: '', calls: [call] }, { role: 'tool', id: call.id, text, isError }],
+      'With the result',
+    );
+    const ending = last.calls.length > 0 ? 'asked for another call, which was not made.' : describe(last);
+    return clip(mask(`${score} (${describeTokens(this.tokens)}).\nIt then ${ending}`), 5000);
+  }
+
+  private async masker(): Promise<OutboundMasker> {
+    const { masker, outboundMasker } = this.connections.setup;
+    return (await outboundMasker?.()) ?? new OutboundMasker(masker.known());
+  }
+
+  private async servers(): Promise<ToolServer[]> {
+    const { connections, signal } = this;
+    const servers: ToolServer[] = [];
+    for (const name of connections.setup.profiles.keys()) {
+      const session = await connections.server(name).session(signal);
+      const tools = session.declares('tools') ? await session.list('tools', { signal }) : [];
+      servers.push({ id: name, name, tools: tools.map((tool) => tool.exact()) });
+    }
+    return servers;
+  }
+
+  private async ask(messages: Message[], label: string): Promise<ModelReply> {
+    const { connections, step, signal, tools } = this;
+    const { model, masker, machine, withStoredKey } = connections.setup;
+    if (!model) throw new Failure('input', 'The script names no model.');
+    const endpoint =
+      withStoredKey && !model.key ? await withStoredKey(model) : endpointOf(model, await machine(step.server));
+    if (endpoint.key) masker.learn([endpoint.key]);
+    const { timeline } = connections.server(step.server).run;
+    const reply = await askModel(endpoint, {
+      messages,
+      tools,
+      masker: await this.masker(),
+      signal,
+      onSent: ({ url, body }) => noteEvent(timeline, 'model asked', `${label}: POST ${url}\n${body}`),
+    });
+    this.tokens.push(reply.tokens);
+    noteEvent(timeline, 'model replied', `${label}: ${describe(reply)}\n${describeTokens([reply.tokens])}`);
+    return reply;
+  }
+}
