@@ -9,7 +9,7 @@ const MANAGERS = [
     program: 'apt-get',
     install: ['install', '-y', '--no-install-recommends'],
     libraries: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'],
-    forTests: ['xvfb', 'xauth', 'python3', 'openssl', 'bsdutils', 'socat', 'ripgrep', 'curl'],
+    forTests: ['xvfb', 'xauth', 'python3', 'openssl', 'bsdutils', 'socat', 'ripgrep', 'curl', 'gcc', 'libc6-dev'],
     forSandbox: ['bubblewrap', 'strace', 'iproute2'],
   },
   {
@@ -25,6 +25,7 @@ const MANAGERS = [
       'socat',
       'ripgrep',
       'curl',
+      'gcc',
     ],
     forSandbox: ['bubblewrap', 'strace', 'iproute'],
   },
@@ -32,12 +33,12 @@ const MANAGERS = [
     program: 'pacman',
     install: ['-S', '--needed', '--noconfirm'],
     libraries: ['gtk3', 'nss', 'alsa-lib', 'mesa'],
-    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl', 'util-linux', 'socat', 'ripgrep', 'curl'],
+    forTests: ['xorg-server-xvfb', 'xorg-xauth', 'python', 'openssl', 'util-linux', 'socat', 'ripgrep', 'curl', 'gcc'],
     forSandbox: ['bubblewrap', 'strace', 'iproute2'],
   },
 ];
 
-const TEST_PROGRAMS = ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl', 'script', 'socat', 'rg', 'curl'];
+const TEST_PROGRAMS = ['xvfb-run', 'Xvfb', 'xauth', 'python3', 'openssl', 'script', 'socat', 'rg', 'curl', 'cc'];
 const SANDBOX_PROGRAMS = ['bwrap', 'strace', 'ip'];
 
 /** An ordinary user's PATH may leave out sbin. @param {string} program */
