@@ -22,8 +22,8 @@ export interface FuzzFinding {
   message: string;
   /** The server's last lines on stderr. */
   evidence?: string;
-  /** Whether the input fails again when it is sent again. Only then is it shrunk. */
-  repeats: boolean;
+  /** Whether the input fails again when it is sent again. Only then is it shrunk. Absent if it could not be sent. */
+  repeats?: boolean;
 }
 
 export interface ToolTally {
@@ -75,7 +75,9 @@ export function describeTally({ inputs, accepted, refused, unjudged, stoppedEarl
 }
 
 export function describeFinding({ message, repeats }: FuzzFinding): string {
-  return repeats ? message : `${message} It did not happen again, so earlier calls may have had a part in it.`;
+  if (repeats) return message;
+  const doubt = repeats === false ? 'It did not happen again' : 'The input could not be sent again';
+  return `${message.replace(/\.?$/, '.')} ${doubt}, so earlier calls may have had a part in it.`;
 }
 
 function findingSection(finding: FuzzFinding): Section {

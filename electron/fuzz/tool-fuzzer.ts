@@ -103,13 +103,14 @@ export class ToolFuzzer {
   private async pursue(fault: Fault, input: VariedInput): Promise<void> {
     if (!this.isNew(fault, input)) return;
     const { subject, tool, judge } = this.setup;
-    const finding = { fault, json: input.json, repeats: false };
+    const finding: { fault: Fault; json: string; repeats?: boolean } = { fault, json: input.json };
     let lingers = false;
     const fails = async (json: string): Promise<boolean> => {
       const outcome = await subject.send(tool, json);
       const late = lingers ? await subject.lateCrash(AFTERMATH) : undefined;
       const same = (await judge.faultsOf(json, late ?? outcome)).find(({ key }) => key === fault.key);
       if (same) Object.assign(finding, { fault: same, json, repeats: true });
+      finding.repeats ??= false;
       return same !== undefined;
     };
     try {
@@ -129,7 +130,7 @@ export class ToolFuzzer {
     }
   }
 
-  private report({ rule, message, evidence }: Fault, toolArguments: string, repeats: boolean): void {
+  private report({ rule, message, evidence }: Fault, toolArguments: string, repeats?: boolean): void {
     const identity = `${rule} ${toolArguments}`;
     // One slow reply may be the machine's doing.
     if (rule === 'hang' && !repeats) this.tally.unjudged++;

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json as readJson } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
 import { shrink } from '../../electron/fuzz/shrinking.ts';
 import { VariedInputs } from '../../electron/trials/varied-inputs.ts';
 import { JsonNode } from '../../shared/json.ts';
@@ -34,6 +37,27 @@ test('a named tool is called whatever it does, and an unknown one is refused', a
   );
   expect(named.json()).toMatchObject({ findings: [{ rule: 'crash', arguments: {} }], tools: [{ name: 'writes' }] });
   expect([unknown.status, unknown.stderr]).toEqual([2, expect.stringContaining('no tool named absent')]);
+});
+
+test('an input that ends an HTTP server is not said to have been tried again', async () => {
+  const results = {
+    initialize: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 'a', version: '1' } },
+    'tools/list': { tools: [{ name: 'ends', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }] },
+  };
+  const end = () => void server.close().closeAllConnections();
+  const server = createServer(async (request, response) => {
+    const { id, method } = request.method === 'POST' ? await readJson(request) : {};
+    if (method === 'tools/call') return end();
+    if (!results[method]) return response.writeHead(method ? 202 : 405).end();
+    response
+      .setHeader('content-type', 'application/json')
+      .end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] }));
+  });
+  onTestFinished(end);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${server.address().port}/mcp`;
+  const { status, stdout } = await porthole(['fuzz', '--protocol', '2025-11-25', '--url', url]);
+  expect([status, stdout]).toEqual([1, expect.stringContaining('. The input could not be sent again')]);
 });
 
 test('a seed decides the inputs, and none comes twice', () => {
