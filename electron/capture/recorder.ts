@@ -143,7 +143,7 @@ export class Recorder implements Timeline {
     switch (report.kind) {
       case 'stderr':
         if (!report.trace) return this.writeStderr(report.text, report.continues);
-        return this.writeTrace(report.text, this.callBehind(report.trace.during, report.trace.began));
+        return this.writeTrace(report.text, report.trace);
       case 'stdout':
         return this.writeLines({ kind: 'stdout', level: 'warning' }, this.stdout, report.text, 'stray stdout');
       case 'event': {
@@ -238,9 +238,11 @@ export class Recorder implements Timeline {
     return time === undefined ? undefined : this.requests.runningAt(time);
   }
 
-  private writeTrace(unmasked: string, under: number | undefined): number {
+  private writeTrace(unmasked: string, { during, began }: { during?: unknown; began: number }): number {
+    const under = this.callBehind(during, began);
     const lines = this.stderr.maskLines(unmasked);
-    for (const { seen } of lines) for (const sighting of seen) this.seen.push(sighting);
+    // A stack that was recovered for a call is Porthole's doing: the server never printed it.
+    if (during === undefined) for (const { seen } of lines) for (const sighting of seen) this.seen.push(sighting);
     const text = lines.map((line) => line.text).join('\n');
     const head: Head = { kind: 'stderr', under, leak: this.takeLeaks('stderr') };
     return this.writeNoted(head, { note: TRACE, title: 'exception', summary: summarizeTrace(text), text });

@@ -83,6 +83,25 @@ test('with --reload, run prints the line of an exception without a message, and 
   expect(output.stderr).not.toContain('sitecustomize');
 });
 
+test("a Node error of any name is recovered, and its stack is no leak of the server's", async () => {
+  const server = `require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method } = JSON.parse(line);
+  let result = { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 'a', version: '1' }, tools: [] };
+  try {
+    if (method === 'tools/call') throw Object.assign(new Error(process.env.API_TOKEN), { name: 'Not Found' });
+  } catch ({ message }) {
+    result = { isError: true, content: [{ type: 'text', text: message }] };
+  }
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+});`;
+  const target = commandOf(nodeServer(writeFile(scratchFolder(), 'notes/server.cjs', server)));
+  const flags = ['--reload', '--protocol', '2025-11-25', '--env', 'API_TOKEN=made-up-token-4471'];
+  const { child, output, finished } = startPorthole(['call', 'get_note', ...flags, ...target]);
+  onTestFinished(() => child.kill('SIGINT') && finished);
+  await expect.poll(() => output.stderr, { timeout: 30_000 }).toMatch(/^server.cjs:5:.*: \[masked:API_TOKEN]/m);
+  expect(output.stderr.match(/appeared in .*/g)).toEqual(['appeared in a result']);
+});
+
 test.each([
   ['Error executing tool get: 7', ['7'], '7'],
   ['There is no note 17, but 7.', ['7'], '7'],

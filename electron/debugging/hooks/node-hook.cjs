@@ -30,7 +30,7 @@ function watchExceptions() {
   session.on('Debugger.paused', ({ params: { data } }) => {
     const stack = data?.subtype === 'error' ? data.description : '';
     if (stack.length < LONGEST_STACK && OWN_FRAME.test(stack))
-      tell({ stack, message: stack.slice(0, stack.search(/\n\s+at /)).replace(/^[\w$]+(?: \[\w+\])?(?:: |$)/, '') });
+      tell({ stack, message: stack.slice(0, stack.search(/\n\s+at /)).replace(/^.*?(?:: |$)/, '') });
     session.post('Debugger.resume');
   });
   session.post('Debugger.enable');
