@@ -1,5 +1,5 @@
 // A server's questions that wait for the user.
-import { Failure } from '../../shared/failure.ts';
+import { cancelled, Failure } from '../../shared/failure.ts';
 import { isRecord, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { Question, ShownQuestion } from '../../shared/questions.ts';
 import { deferred, unlessAborted } from '../base/waiting.ts';
@@ -49,12 +49,14 @@ export class Questions {
         throw refusal(RPC.internal, `${MOST_WAITING} questions are already waiting for the user.`);
       const id = ++lastId;
       const { promise, resolve, reject } = deferred<string>();
-      this.waiting.set(id, { question, run, signal, capture, resolve, reject });
+      const over = new AbortController();
+      this.waiting.set(id, { question, run, signal: over.signal, capture, resolve, reject });
       this.changed();
       try {
         return await unlessAborted(promise, signal);
       } finally {
         this.waiting.delete(id);
+        over.abort(cancelled());
         this.changed();
       }
     };
@@ -85,7 +87,7 @@ export class Questions {
     };
   }
 
-  /** Not masked. The signal aborts when the server withdraws the question. */
+  /** Not masked. The signal aborts once the question is answered or withdrawn. */
   pending(id: number): Pick<Question, 'params'> & { signal: AbortSignal } {
     const { question, signal } = this.find(id);
     return { params: question.params, signal };

@@ -63,7 +63,9 @@ test('a conversation over two servers, and its replay as a script with the model
   await ui.press('Approve');
   await expectSoon(shownTime).toHaveText(/^\d{4}-/);
   await expectSoon(ui.field('Call of refund')).toContainText('12345678901234567890');
-  await ui.press('Refuse');
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.keyboard.type("Refuse the model's call");
+  await page.keyboard.press('Enter');
   await expectSoon(log).toContainText('<b>No refund</b> was made.');
   await expectSoon(page.getByText('In all: 300 tokens in, 30 out')).toBeVisible();
   await ui.press('What was sent');

@@ -16,7 +16,13 @@ const BIG = '{"id":12345678901234567890,"price":1.10}';
 const server = () =>
   scripted(({ reply, text }) => ({
     'tools/list': ({ id }) => reply(id, { tools: [{ name: 'orders.find', inputSchema: { type: 'object' } }] }),
-    'tools/call': ({ id }) => reply(id, text(`found, with ${process.env.API_TOKEN}`)),
+    'tools/call': ({ id, params }) =>
+      reply(
+        id,
+        text(
+          params.arguments.token === process.env.API_TOKEN ? 'the real one' : `found, with ${process.env.API_TOKEN}`,
+        ),
+      ),
   }));
 
 const ask = ({ url }, ...flags) =>
@@ -37,17 +43,24 @@ const ask = ({ url }, ...flags) =>
   );
 
 test('ask makes an allowed call, masks what the model is sent, and prints the answer', async () => {
-  const model = await startModel([{ calls: [['orders_find', BIG]] }, { text: `Found \u001b[2J ${KEY}` }]);
+  const model = await startModel([
+    { calls: [['orders_find', BIG]] },
+    { calls: ['API_TOKEN', 'MODEL_KEY'].map((name) => ['orders_find', `{"token":"[masked:${name}]"}`]) },
+    { text: `Found \u001b[2J ${KEY}` },
+  ]);
   const { status, stdout, stderr } = await ask(model, '--yes', '--model-key', '${env:MODEL_KEY}', '--show-sent');
   expect(stderr).toContain(`[done] orders.find ${BIG}`);
   expect(status).toBe(0);
   expect(stdout).toMatch(/^Found .* \[masked:MODEL_KEY\]\n$/);
   expect(stdout).not.toContain('\u001b');
-  expect(stderr).toContain('200 tokens in, 20 out');
+  expect(stderr).toContain('300 tokens in, 30 out');
   const [, { raw, body, headers }] = model.requests;
   expect(stderr).toContain(raw);
   expect(headers.authorization).toBe(`Bearer ${KEY}`);
   expect(body.messages.at(-1).content).toBe('found, with [masked:API_TOKEN]');
+  const [resolved, refused] = model.requests[2].body.messages.slice(-2);
+  expect(resolved.content).toBe('the real one');
+  expect(refused.content).toContain('is a placeholder, and not the value');
 });
 
 test('ask makes no call without a terminal or --yes', async () => {
