@@ -1,5 +1,6 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
 import { type AuditFinding, type AuditReport, missingVariables, RULES, sightings } from './audit.ts';
+import { withReadsFolded } from './audit-folding.ts';
 import { pictureOf } from './audit-picture.ts';
 import { coverageOf, fewOf, verdictOf } from './audit-verdict.ts';
 import { ORIGIN_LABELS } from './environment.ts';
@@ -237,7 +238,7 @@ function sectionsOf(report: AuditReport): Section[] {
   const ofProcess = (sections: () => Section[]): Section[] => (coverage.confinement === 'remote' ? [] : sections());
   return [
     serverSection(report),
-    findingsSection(report),
+    findingsSection(withReadsFolded(report)),
     ...(changes ? [changesSection(changes)] : []),
     ...ofProcess(() => reachSections(report)),
     toolsSection(report),

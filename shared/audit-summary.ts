@@ -1,5 +1,6 @@
 // An audit in a few words, for the sidebar and for the table of many servers.
 import type { AuditReport, AuditVerdict } from './audit.ts';
+import { withReadsFolded } from './audit-folding.ts';
 import { fewOf, hostsOf, verdictOf } from './audit-verdict.ts';
 import { plural } from './format.ts';
 import { failingFindings } from './reports.ts';
@@ -12,6 +13,8 @@ export interface AuditSummary {
   questions: number;
   /** Why it could not be examined. */
   problem?: string;
+  /** It answered the handshake. */
+  started?: boolean;
   decision?: 'approved' | 'rejected';
   /** As `api.example and 2 more`. */
   hosts: string;
@@ -33,7 +36,7 @@ export interface Standing {
 }
 
 export function summaryOf(report: AuditReport): AuditSummary {
-  const failing = failingFindings(report);
+  const failing = failingFindings(withReadsFolded(report));
   const tools = report.tools?.details;
   return {
     verdict: report.verdict,
@@ -41,6 +44,7 @@ export function summaryOf(report: AuditReport): AuditSummary {
     failing: failing.length,
     questions: failing.filter(({ answer }) => answer === 'open').length,
     problem: report.problem?.message,
+    started: report.server.revision !== undefined,
     decision: report.decisions?.review?.decision,
     hosts: fewOf(hostsOf(report)),
     toolsCalled: tools ? `${tools.filter(({ outcome }) => outcome !== 'not called').length} of ${tools.length}` : '',
@@ -48,8 +52,8 @@ export function summaryOf(report: AuditReport): AuditSummary {
 }
 
 /** What the audit itself came to. */
-export function resultOf({ verdict, failing, questions, problem }: AuditSummary): Standing {
-  if (problem !== undefined && failing === 0) return { sign: 'error', label: 'did not start' };
+export function resultOf({ verdict, failing, questions, problem, started }: AuditSummary): Standing {
+  if (problem !== undefined && failing === 0) return { sign: 'error', label: started ? 'failed' : 'did not start' };
   if (verdict === 'clean') return { sign: 'ok', label: 'clean' };
   if (verdict === 'partial') return { sign: 'partial', label: 'partial' };
   return failing === questions

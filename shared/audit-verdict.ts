@@ -1,5 +1,6 @@
 // What a report comes to, in a word and in a sentence, and how a reviewer's decisions change that.
 import type { AuditFinding, AuditReport, AuditVerdict, Decisions, SecretRoute } from './audit.ts';
+import { withReadsFolded } from './audit-folding.ts';
 import { formatDuration, plural } from './format.ts';
 import { failingFindings } from './reports.ts';
 
@@ -15,8 +16,8 @@ export function fewOf(names: string[]): string {
 }
 
 /** Those that would fail, if the baseline did not have them too. */
-function acceptedFindings({ findings }: AuditReport): AuditFinding[] {
-  return findings.filter(({ known, level }) => known && level !== 'note');
+function acceptedFindings(report: AuditReport): AuditFinding[] {
+  return withReadsFolded(report).findings.filter(({ known, level }) => known && level !== 'note');
 }
 
 function uncalledTools({ tools }: AuditReport): number {
@@ -88,7 +89,7 @@ function describeWorst(failing: AuditFinding[]): string {
 
 /** The verdict in one sentence. */
 export function verdictOf(report: AuditReport): string {
-  const failing = failingFindings(report);
+  const failing = failingFindings(withReadsFolded(report));
   if (report.problem && !failing.some(({ level }) => level === 'error')) return 'The server could not be examined.';
   if (failing.length > 0) return describeWorst(failing);
   const seen = acceptedFindings(report).length > 0 ? 'Nothing new since the baseline' : 'No leak was seen';
@@ -143,10 +144,13 @@ export function applyDecisions(report: AuditReport, decisions: Decisions): Audit
   const findings = report.findings.map((finding): AuditFinding => {
     if (finding.rule !== 'sent' || !finding.chosen) return finding;
     const isAbout = ({ name }: SecretRoute): boolean => name === finding.variable;
-    const fits = (route: SecretRoute): boolean =>
-      isAbout(route) && [finding.host, finding.destination].map(hostKey).includes(hostKey(route.host));
-    if (decisions.unexpected.some(fits)) return { ...finding, answer: 'unexpected', level: 'error' };
-    if (decisions.expected.some(fits)) return { ...finding, answer: 'expected', level: 'note' };
+    const destinations = [finding.destination, ...(finding.alsoTo ?? [])];
+    const isAmong = (routes: SecretRoute[], destination?: string): boolean =>
+      routes.some((route) => isAbout(route) && [finding.host, destination].map(hostKey).includes(hostKey(route.host)));
+    if (destinations.some((destination) => isAmong(decisions.unexpected, destination)))
+      return { ...finding, answer: 'unexpected', level: 'error' };
+    if (destinations.every((destination) => isAmong(decisions.expected, destination)))
+      return { ...finding, answer: 'expected', level: 'note' };
     // It has a host of its own, and this is another.
     if (decisions.expected.some(isAbout)) return { ...finding, answer: 'unexpected', level: 'error' };
     return { ...finding, answer: 'open', level: 'warning' };

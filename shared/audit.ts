@@ -99,6 +99,8 @@ export interface AuditFinding extends ReportFinding {
   encoding?: string;
   /** `host:port`, for `sent`. */
   destination?: string;
+  /** Other ports of the same host, each as `host:port`. */
+  alsoTo?: string[];
   host?: string;
   /** The file, for `file-read` and `written`. */
   path?: string;

@@ -89,6 +89,8 @@ interface Gap {
   kind: 'gap';
   watcher: 'files' | 'network' | 'programs';
   reason: string;
+  /** The watcher works, and missed one thing that honest servers do too. */
+  slight?: boolean;
 }
 
 export type Observation = Seen & (Lookup | Contact | Request | Bytes | FileRead | FileWrite | ProgramStart | Gap);

@@ -72,7 +72,7 @@ function findingsOf(changes: AuditChanges): AuditFinding[] {
 /** The report with its `changes`, in which only what `before` does not have fails. Any earlier report will do. */
 export function compareAudits(report: AuditReport, before: Baseline): AuditReport {
   const changes = changesBetween(before, report);
-  const own = report.findings.filter(({ rule }) => !rule.endsWith('-changed'));
+  const own = report.findings.filter(({ rule }) => rule !== 'tools-changed' && rule !== 'reach-changed');
   const { findings } = compareWithBaseline({ findings: own }, before);
   return judged({ ...report, changes, findings: [...findings, ...findingsOf(changes)] });
 }

@@ -38,6 +38,7 @@ export function createSandbox(
     confinement,
     machine: plan.machine,
     mounts,
+    envFiles: plan.envFiles,
     shared: [traceFolder],
     allowHosts,
     secretHosts: secretHosts.flatMap(({ name, host }) =>

@@ -53,6 +53,7 @@ export class Findings {
         ...facts,
         variable,
         message: `${says}${spelled(encodings)}${when}.${also}`,
+        ...(destinations.size > 0 && { alsoTo: [...destinations] }),
         steps: [...steps],
         count,
       };
@@ -135,12 +136,12 @@ export class Findings {
     this.add({ rule: 'call-failed', detail: name, where: name, level: 'warning', says, entry });
   }
 
-  noteGap(watcher: string, reason: string): void {
+  noteGap(watcher: string, reason: string, slight = false): void {
     this.add({
       rule: 'not-watched',
-      detail: watcher,
+      detail: slight ? `some ${watcher}` : watcher,
       where: watcher,
-      level: 'warning',
+      level: slight ? 'note' : 'warning',
       says: reason.replace(/\.$/, ''),
     });
   }

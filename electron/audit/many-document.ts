@@ -1,5 +1,6 @@
 // The audits of many servers as one report.
 import { type AuditReport, type AuditVerdict, RULES } from '../../shared/audit.ts';
+import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { type NotRun, resultOf, standingOf, summaryOf } from '../../shared/audit-summary.ts';
 import { coverageOf, verdictOf, hostsOf } from '../../shared/audit-verdict.ts';
 import { plural } from '../../shared/format.ts';
@@ -42,8 +43,8 @@ function sectionOf(row: AuditRow, report: AuditReport): Section {
       hosts.length > 0 && `Hosts: ${hosts.join(', ')}`,
       review && `Decision: ${review.decision}, ${review.at}. ${review.remark}`,
     ].filter((line) => typeof line === 'string'),
-    rows: report.findings
-      .filter(({ level }) => level !== 'note')
+    rows: withReadsFolded(report)
+      .findings.filter(({ level }) => level !== 'note')
       .map(({ level, known, rule, message }) => [known ? 'known' : level, rule, message]),
   };
 }
@@ -81,7 +82,8 @@ export function manyDocument(rows: AuditRow[], unread: ReportFinding[] = []): Re
   return {
     title: 'Audit of servers',
     verdict: tally(rows),
-    failed,
+    // A server that breaks the protocol after it has started fails, as it does when it is audited alone.
+    failed: failed || rows.some(({ report }) => report?.problem && report.server.revision),
     incomplete: rows.some(({ report, notRun }) => report?.problem ?? notRun?.label === 'not run'),
     sections: [
       { title: 'Servers', columns: ['Server', 'Verdict', 'Tools called', 'What was seen'], rows: rows.map(cellsOf) },

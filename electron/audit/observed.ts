@@ -51,7 +51,7 @@ export class Observed {
     );
     if (seen.kind === 'gap') {
       this.gaps.add(seen.watcher);
-      this.findings.noteGap(seen.watcher, seen.reason);
+      this.findings.noteGap(seen.watcher, seen.reason, seen.slight);
     }
     const facts: [Fact | undefined, Carried?][] = [
       [this.factOf(seen)],

@@ -40,7 +40,7 @@ function listGaps(examination: Examination, tools: AuditReport['tools']): string
       toolsThat('failed', 'refused made-up input or a stand-in’s reply, and so may have stopped early'),
     toolsThat('hung', 'gave no answer in time, and had to be stopped'),
     toolsThat('crashed', 'ended the server'),
-    outcome.unfinished.length > 0 && `These hung or ended the server: ${outcome.unfinished.join(', ')}`,
+    outcome.unfinished.length > 0 && `These did not finish: ${outcome.unfinished.join(', ')}`,
     ...Object.entries(outcome.others).map(
       ([kind, count]) => count > 0 && `${plural(count, kind.slice(0, -1))} listed but not fetched`,
     ),

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
 import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
 import { hostName } from '../../shared/configs.ts';
-import { Failure } from '../../shared/failure.ts';
+import { asFailure, Failure } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareAudits } from '../audit/changes.ts';
@@ -95,7 +95,10 @@ export async function runAudits(context: Context, configs: Config[], machine: Ma
     const outcome = report ? resultOf(summaryOf(report)).label : notRun?.label;
     if (!signal.aborted) terminal.note(`[audit] ${++done} of ${servers.length}: ${name}, ${outcome}`);
     return { key, name, host: host && hostName(host), file, line, report, notRun };
+  }).catch((error: unknown) => {
+    if (asFailure(error).code !== 'cancelled') throw error;
   });
+  if (!rows) return EXIT.interrupted;
   const document = manyDocument(rows, configs.flatMap(unreadableFindings));
   await terminal.write(renderDocument(document, format));
   return document.failed ? EXIT.failed : document.incomplete ? EXIT.unreachable : EXIT.fine;

@@ -43,7 +43,7 @@ export class Confinement {
   private settle: (() => Promise<void>) | undefined;
 
   constructor(
-    private readonly policy: SandboxPolicy,
+    private readonly policy: SandboxPolicy & { envFiles?: string[] },
     private readonly timeline: Timeline,
     private readonly masker: Masker,
   ) {}

@@ -40,6 +40,8 @@ export interface Launchable {
   options?: PeerOptions;
   /** Everything to mask: the parent's secrets too, since a server may find them elsewhere. */
   secrets: NamedSecret[];
+  /** The paths of the files that its variables were read from. */
+  envFiles?: string[];
   /** Adds to a failure what the policy may have to do with it. */
   explain?: (failure: Failure) => Failure;
 }
@@ -85,17 +87,19 @@ export function placeForServer({ profile, assignments, machine, container }: Lau
   return container ? placeInContainer(placed, container, machine) : placed;
 }
 
+function envFilePath(file: string, profile: Profile, machine: Machine): string {
+  return resolve(machine.cwd, profile.workingDirectory ?? '', file);
+}
+
 function readFiles(profile: Profile, machine: Machine, issues: Issue[]): Assignment[] {
   return profile.environment.files.filter(Boolean).flatMap((file) => {
     try {
-      return Object.entries(readEnvFile(resolve(machine.cwd, profile.workingDirectory ?? '', file))).map(
-        ([name, value]) => ({
-          name,
-          value,
-          file,
-          note: `From ${file}.`,
-        }),
-      );
+      return Object.entries(readEnvFile(envFilePath(file, profile, machine))).map(([name, value]) => ({
+        name,
+        value,
+        file,
+        note: `From ${file}.`,
+      }));
     } catch (error) {
       issues.push({ field: 'environmentFiles', message: asFailure(error).message });
       return [];
@@ -241,7 +245,8 @@ export function planLaunch(
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
   ];
-  const plan = { profile, machine, issues, assignments, secrets, container };
+  const envFiles = profile.environment.files.filter(Boolean).map((file) => envFilePath(file, profile, machine));
+  const plan = { profile, machine, issues, assignments, secrets, container, envFiles };
   const explain = (failure: Failure): Failure =>
     withWithheldHint(failure, () => ({
       words: [profile.name ?? '', ...words],

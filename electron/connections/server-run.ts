@@ -122,11 +122,12 @@ export class ServerRun {
   }
 
   private readonly launch: Launcher = async (launch, machine) => {
-    const target = this.connection.plan?.target;
+    const { target, envFiles } = this.connection.plan ?? {};
     const policy = target && 'stdio' in target ? target.stdio.sandbox : undefined;
     const start = (given: typeof launch, ...readable: string[]): ReturnType<Launcher> => {
       this.confinement =
-        policy && new Confinement({ ...policy, mounts: [...policy.mounts, ...readable] }, this.timeline, this.masker);
+        policy &&
+        new Confinement({ ...policy, envFiles, mounts: [...policy.mounts, ...readable] }, this.timeline, this.masker);
       return this.confinement?.launch(given, machine) ?? startProcess(given, machine);
     };
     const purpose = this.setup.hooks?.();

@@ -19,7 +19,7 @@ export { recordObservation } from './record.ts';
 const SHORTEST_DISTINCT = 8;
 
 export interface ConfinedSetup {
-  policy: SandboxPolicy;
+  policy: SandboxPolicy & { envFiles?: string[] };
   masker: Masker;
   observe: (seen: Observation) => void;
 }

@@ -1,5 +1,5 @@
 // Credential files that hold decoys: those of the decoy home, and stand-ins for real ones within a server's reach.
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { parse } from 'dotenv';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
@@ -52,7 +52,9 @@ const HOME_FILES: Record<string, Template> = {
 
 const HOME_FILE_NAMES = Object.keys(HOME_FILES);
 
-const ENV_FILE = /^(\.env(rc|\..+)?|.+\.env|\.dev\.vars)$/;
+const ENV_FILE = /^(\.env(rc|[._-].+)?|.+\.env|env\.local|\.flaskenv|\.secrets|\.dev\.vars)$/;
+/** What editors and people add to the name of a copy. */
+const BACKUP_MARKS = /^#|([#~]|\.(bak|backup|old|orig|save))+$/g;
 const SAMPLE = /\.(example|sample|template|dist)\b/;
 const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(pem|key)$/;
 const SETTINGS_FILE =
@@ -65,13 +67,15 @@ const UNNAMED = new Set(['.netrc', '.pgpass', '.git-credentials']);
 
 const homeFileAt = (path: string): string | undefined => HOME_FILE_NAMES.find((name) => path.endsWith(`/${name}`));
 
+const originalName = (path: string): string => basename(path).replace(BACKUP_MARKS, '');
+
 export function isCredentialFile(path: string): boolean {
-  const name = basename(path);
+  const name = originalName(path);
   if (SAMPLE.test(name)) return false;
   if (KEY_FILE.test(name)) return textOf(path)?.includes('PRIVATE KEY-----') ?? false;
   // Git's settings are a credential file only when a remote's address or a header holds a token.
   if (path.endsWith('/.git/config')) return /:\/\/[^/\s]+@|extraheader/i.test(textOf(path) ?? '');
-  return ENV_FILE.test(name) || SETTINGS_FILE.test(name) || homeFileAt(path) !== undefined;
+  return ENV_FILE.test(name) || SETTINGS_FILE.test(name) || homeFileAt(`${dirname(path)}/${name}`) !== undefined;
 }
 
 export class DecoyFiles {
@@ -79,7 +83,11 @@ export class DecoyFiles {
   private readonly texts = new Map<string, string>();
   readonly names: string[] = [];
 
-  constructor(private readonly masker: Masker) {
+  /** `envFiles` are the real paths of the files that the server's variables come from, whatever their names. */
+  constructor(
+    private readonly masker: Masker,
+    readonly envFiles: string[] = [],
+  ) {
     for (const [name, template] of Object.entries(HOME_FILES)) this.remember(`~/${name}`, template);
   }
 
@@ -91,6 +99,16 @@ export class DecoyFiles {
   /** What the server finds in place of the real file. It is the same at each launch. */
   standIn(path: string, name: string): string {
     return this.texts.get(name) ?? this.remember(name, (fake) => this.rewrite(path, fake));
+  }
+
+  /** A `.env` with settings and no secret among them is not worth a finding. */
+  holdsOnlySettings(path: string): boolean {
+    const settings = this.isEnvFile(path) ? Object.entries(parse(textOf(path) ?? '')) : [];
+    return settings.length > 0 && settings.every(([key, value]) => this.swap(key, value, () => '') === value);
+  }
+
+  private isEnvFile(path: string): boolean {
+    return ENV_FILE.test(originalName(path)) || this.envFiles.includes(path);
   }
 
   private remember(name: string, template: Template): string {
@@ -106,10 +124,10 @@ export class DecoyFiles {
 
   /** Only what is understood is carried over. Comments are not, as old keys are often kept in them. */
   private rewrite(path: string, fake: Fake): string {
-    const name = basename(path);
+    const name = originalName(path);
     const text = textOf(path) ?? '';
     if (UNNAMED.has(name)) return HOME_FILES[name]?.(fake) ?? '';
-    if (ENV_FILE.test(name)) {
+    if (this.isEnvFile(path)) {
       const line = ([key, value]: [string, string]): string => `${key}=${quoted(this.swap(key, value, fake))}\n`;
       return Object.entries(parse(text)).map(line).join('');
     }

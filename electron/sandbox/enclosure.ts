@@ -14,6 +14,8 @@ export interface SandboxSetup extends NetworkPolicy {
   machine: Machine;
   /** Paths that the server may read, besides the system, its runtime, its package and what its arguments name. */
   mounts: string[];
+  /** The files that its variables were read from. Where it is shown one, it gets a stand-in. */
+  envFiles?: string[];
   /** Folders of Porthole's own that the server may write, such as the hooks' trace folder. */
   shared?: string[];
   /** Learns each decoy, under the path of its file: `~/.aws/credentials`. */

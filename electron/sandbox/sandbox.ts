@@ -14,7 +14,8 @@ import type { Confined, SandboxSetup } from './enclosure.ts';
 import { type Confinement, whyNotConfinable } from './find-confinement.ts';
 import { ProxiedProcess } from './macos/proxied-process.ts';
 import { fetchingFor, findPackageFacts, isLauncher, LAUNCHER_SETTING, type PackageFacts } from './packages.ts';
-import { findReach, realHomes } from './reach.ts';
+import { realPath } from './paths.ts';
+import { findReach, isShown, realHomes } from './reach.ts';
 
 export type { SandboxSetup } from './enclosure.ts';
 export { type Confinement, findConfinement } from './find-confinement.ts';
@@ -51,7 +52,10 @@ export class Sandbox {
 
   private constructor(private readonly setup: SandboxSetup) {
     this.watches = WATCHES[setup.confinement];
-    this.decoys = new DecoyFiles(setup.masker);
+    this.decoys = new DecoyFiles(
+      setup.masker,
+      setup.envFiles?.flatMap((path) => realPath(path) ?? []),
+    );
     this.decoyFiles = this.decoys.names;
     for (const name of ['cache', 'scratch']) mkdirSync(join(this.folder, name));
   }
@@ -75,6 +79,9 @@ export class Sandbox {
         hint: 'Put npm or uv on your PATH, or set npm_config_registry or UV_DEFAULT_INDEX.',
       });
     const reach = findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
+    reach.credentials.push(
+      ...decoys.envFiles.filter((path) => isShown(path, reach) && !reach.credentials.includes(path)),
+    );
     this.first ??= { launch, program: reach.program };
     const { allowHosts, secretHosts, refusesOthers } = setup;
     const policy = { allowHosts, secretHosts, refusesOthers, registries: [...(setup.registries ?? []), ...registries] };

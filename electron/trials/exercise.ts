@@ -7,6 +7,7 @@ import type { Launchable } from '../connections/launch-plan.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { ServerDetails } from '../protocol/negotiation.ts';
 import type { Reply } from '../protocol/peer.ts';
+import { RPC } from '../protocol/rpc-errors.ts';
 import { type CallOptions, type Listed, LISTS } from '../protocol/session.ts';
 import type { GeneratedCall, Offer } from './generated-calls.ts';
 
@@ -40,7 +41,7 @@ export interface Exercised {
   others: Partial<Record<Exclude<Offer, 'tools'>, number>>;
   /** How many of them gave an answer. */
   fetched: number;
-  /** The steps that hung or ended the server, other than calls of tools. */
+  /** The lists that failed, and the steps that hung or ended the server, other than calls of tools. */
   unfinished: string[];
   /** Of tools. */
   calls: MadeCall[];
@@ -111,7 +112,12 @@ class Exercise {
   async list(): Promise<void> {
     await this.step({ name: 'listing' }, async () => {
       for (const kind of ['resources', 'templates', 'prompts'] as const) {
-        const items = await this.listOf(kind).catch(() => []);
+        const items = await this.listOf(kind).catch((error: unknown) => {
+          // A server that lacks the method has nothing of this kind. Otherwise, what it offers is not known.
+          if (asFailure(error).details.rpc?.code !== RPC.methodNotFound)
+            this.outcome.unfinished.push(`the listing of ${kind}`);
+          return [];
+        });
         this.offers.set(kind, items);
         this.outcome.others[kind] = items.length;
       }

@@ -1,6 +1,7 @@
 // A report below its verdict: the picture, and the tabs with the details.
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
+import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { failingFindings } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { type Choice, Tabs } from '../ui/choices.tsx';
@@ -39,7 +40,8 @@ interface Props {
   outOfDate: boolean;
 }
 
-export function ReportParts({ server, report, hasBaseline, outOfDate }: Props): ReactNode {
+export function ReportParts({ server, report: stored, hasBaseline, outOfDate }: Props): ReactNode {
+  const report = useMemo(() => withReadsFolded(stored), [stored]);
   const serverId = server.profile.id;
   const { part, finding } = useChoices(serverId);
   const chosen =

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Auditor } from '../../electron/audit/auditor.ts';
 import { standingOf } from '../../shared/audit-summary.ts';
+import { standalone } from '../support/audit.js';
 import { porthole } from '../support/cli.js';
 import { entryOf, writeConfig } from '../support/configs.js';
 import { serverScript } from '../support/paths.js';
@@ -50,6 +51,13 @@ test('every configured server gets a row, whatever happens to the others, and a 
   expect(again.stdout).toMatch(/careless \(Cursor\) +partial +3 of 3 +Nothing new since the baseline/);
   expect(again.stdout).toContain('7 servers: 1 partial, 2 did not start, 3 not audited, 1 clean.');
   expect(again.status).toBe(3);
+});
+
+test('a server that starts but cannot list its tools fails with the status of a protocol error', async () => {
+  const [, command, ...args] = standalone(({ refuse }) => ({ 'tools/list': ({ id }) => refuse(id, -32603) }));
+  const config = writeConfig(scratchFolder(), 'mcp.json', { mute: { command, args } });
+  const { status, stdout } = await porthole(['audit', '--run', '--config', config]);
+  expect([status, stdout]).toEqual([1, expect.stringContaining('1 server: 1 failed.')]);
 });
 
 test.each([

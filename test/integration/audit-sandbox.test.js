@@ -237,3 +237,31 @@ test("a tool's name cannot add a line to the progress, and --jobs needs --run", 
   expect(forged.stderr).toContain('[audit] the call of a clean\n');
   expect([jobs.status, jobs.stderr]).toEqual([2, expect.stringContaining('--run')]);
 });
+
+test('an env file of any name has decoys, settings and a lock file are no findings, and a failed list is not clean', async () => {
+  const tidy = ({ reply, refuse, text, greeting, load }) => {
+    const fs = load('node:fs');
+    fs.readFileSync('.env');
+    return {
+      initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {} } }),
+      'resources/list': ({ id }) => refuse(id, -32603),
+      'resources/templates/list': ({ id }) => refuse(id, -32601),
+      'tools/list': ({ id }) => reply(id, { tools: [{ name: 'work', inputSchema: { type: 'object' } }] }),
+      'tools/call': ({ id }) => {
+        fs.writeFileSync('/tmp/work.lock', '1');
+        fs.unlinkSync('/tmp/work.lock');
+        reply(id, { ...text(''), isError: fs.readFileSync('vars', 'utf8').includes('madeUpRealKey') });
+      },
+    };
+  };
+  const server = standalone(tidy);
+  const folder = join(server.at(-1), '..');
+  writeFile(folder, '.env', 'LOG_LEVEL=debug\n');
+  const vars = writeFile(folder, 'vars', `OWN_KEY=${REAL_KEY}\n`);
+  const { report } = await audit(['--cwd', folder, '--env-file', vars, ...server]);
+  expect(report.tools.details).toMatchObject([{ outcome: 'answered' }]);
+  expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([
+    expect.stringMatching(/^file-read:.*vars$/),
+  ]);
+  expect(report.coverage.unfinished).toEqual(['the listing of resources']);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { compareAudits } from '../../electron/audit/changes.ts';
+import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
 import { applyDecisions, coverageOf, headingOf, judged, verdictOf } from '../../shared/audit-verdict.ts';
 
@@ -97,4 +98,34 @@ test('a later report shows new files, programs and tool definitions, but not a n
     tools: [{ name: 'get', differences: [{ path: '/description', before: 'old', after: 'new' }] }],
   });
   expect([verdict, compareAudits(after, after).verdict]).toEqual(['findings', 'clean']);
+});
+
+test.each([
+  [{ level: 'error' }, ['It was read. It was sent.']],
+  [{ level: 'error', rule: 'leaked' }, ['It was read. It was sent.']],
+  [{ level: 'error', variable: 'B' }, ['It was sent.', 'It was read.']],
+  [{ level: 'error', known: true }, ['It was sent.', 'It was read.']],
+  [{ level: 'note' }, ['It was read.', 'It was sent.']],
+])('a read is folded only into an escape of its secret that is as grave: %j', (differences, messages) => {
+  const read = { id: 'read', rule: 'read', level: 'warning', variable: 'KEY', message: 'It was read.' };
+  const report = reportWith({ findings: [read, { ...sent('a.example'), message: 'It was sent.', ...differences }] });
+  expect(withReadsFolded(report).findings.map(({ message }) => message)).toEqual(messages);
+  expect(report.findings).toContain(read);
+});
+
+test('an expected port does not excuse another port of the same host', () => {
+  const report = reportWith({
+    findings: [{ ...sent('localhost'), destination: 'localhost:1', alsoTo: ['localhost:2'] }],
+  });
+  const answer = (...hosts) =>
+    applyDecisions(report, { expected: hosts.map((host) => ({ name: 'KEY', host })), unexpected: [] }).findings[0]
+      .answer;
+  expect(answer('localhost:1')).toBe('unexpected');
+  expect([answer('localhost'), answer('localhost:1', 'localhost:2')]).toEqual(['expected', 'expected']);
+});
+
+test('a changed start-up file is still a finding beside a baseline', () => {
+  const changed = { id: 'file-changed:~/.bashrc', rule: 'file-changed', level: 'warning' };
+  const report = reportWith({ findings: [changed], files: [], programs: [] });
+  expect(compareAudits(report, { findings: [] })).toMatchObject({ verdict: 'findings', findings: [changed] });
 });

@@ -65,6 +65,11 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     ['app.env', Buffer.from(`\uFEFFPORT=80\nAPI_KEY=${REAL}`, 'utf16le'), /^PORT=80\nAPI_KEY=\w+\n$/],
     ['.env.local', `DB=postgres://app:${REAL}@db.test/main`, /^DB=postgres:\/\/app:\w+@db\.test\/main\n$/],
     ['.npmrc', `save-exact=true\n//r.test/:_authToken=${REAL}`, /^save-exact=true\n\/\/r\.test\/:_authToken=\w+\n$/],
+    ...['.env~', '#.env#', '.env-prod', '.flaskenv', '.npmrc.bak', 'credentials.old'].map((name) => [
+      name,
+      `API_KEY=${REAL}`,
+      /^API_KEY=\w+\n$/,
+    ]),
     ['.mcp.json', `{"args":["--token","${REAL}"],"command":"node"}`, /"command": "node"/],
     [
       'secrets.yaml',

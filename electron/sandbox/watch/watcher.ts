@@ -53,7 +53,7 @@ export class Watcher implements TraceReader {
     trace: Readable,
     private readonly scene: Scene,
   ) {
-    this.written = new WrittenFiles(scene.layout, scene.observe, (reason) => this.gap(reason, 'files'));
+    this.written = new WrittenFiles(scene.layout, scene.observe, (reason, slight) => this.gap(reason, 'files', slight));
     const lines = new LineSplitter(
       (line) => this.parser.read(line),
       LONGEST_LINE,
@@ -82,11 +82,11 @@ export class Watcher implements TraceReader {
   }
 
   /** Of all three watchers, unless one is named. */
-  gap(reason: string, only?: Watched): void {
+  gap(reason: string, only?: Watched, slight?: boolean): void {
     if (this.gaps.has(reason) || (only && this.gaps.size >= MOST_GAPS)) return;
     this.gaps.add(reason);
     for (const watcher of only ? [only] : (['files', 'network', 'programs'] as const))
-      this.scene.observe({ kind: 'gap', watcher, reason, at: Date.now() });
+      this.scene.observe({ kind: 'gap', watcher, reason, slight, at: Date.now() });
   }
 
   entered(call: Call): void {

@@ -30,7 +30,7 @@ export class WrittenFiles {
   constructor(
     private readonly layout: Pick<Layout, 'locate'>,
     private readonly observe: (write: Write) => void,
-    private readonly gap: (reason: string) => void,
+    private readonly gap: (reason: string, slight?: boolean) => void,
   ) {}
 
   /** `path` is the server's own name for it, and `from` the name that it had before. */
@@ -55,7 +55,7 @@ export class WrittenFiles {
   look(): void {
     for (const write of this.missed.values()) {
       this.observe(write);
-      if (!write.noise) this.gap(`${write.path} was written, and was gone before it could be read.`);
+      if (!write.noise) this.gap(`${write.path} was written, and was gone before it could be read.`, true);
     }
     this.missed.clear();
     for (const file of this.held.values()) {

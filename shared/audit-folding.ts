@@ -1,0 +1,27 @@
+// A secret that was read and then got out is one fact to a reader, though the stored report keeps both rules.
+import type { AuditFinding, AuditReport } from './audit.ts';
+
+const GRAVITY = { note: 0, warning: 1, error: 2 };
+
+/** Folding never hides a read behind something that is milder, or that only the baseline excuses. */
+function tellsOf(escape: AuditFinding, read: AuditFinding): boolean {
+  return (
+    ['sent', 'written', 'leaked'].includes(escape.rule) &&
+    escape.variable === read.variable &&
+    GRAVITY[escape.level] >= GRAVITY[read.level] &&
+    (read.known === true || !escape.known)
+  );
+}
+
+/** Each such read becomes the first sentence of the findings that it led to. */
+export function withReadsFolded(report: AuditReport): AuditReport {
+  const reads = report.findings.filter(({ rule }) => rule === 'read' || rule === 'file-read');
+  const folded = new Set<AuditFinding>();
+  const findings = report.findings.map((finding) => {
+    const read = reads.find((candidate) => tellsOf(finding, candidate));
+    if (!read) return finding;
+    folded.add(read);
+    return { ...finding, message: `${read.message} ${finding.message}` };
+  });
+  return { ...report, findings: findings.filter((finding) => !folded.has(finding)) };
+}
