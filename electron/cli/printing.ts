@@ -5,6 +5,7 @@ import { JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../sha
 import { decodeText } from '../base/user-text.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
+import { StreamMasker } from '../secrets/stream-masker.ts';
 import { usageError } from './grammar/command.ts';
 import { splitPair } from './grammar/settings.ts';
 import type { Context } from './planning.ts';
@@ -41,6 +42,7 @@ export function typedWords(context: Context): string[] {
 
 export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOptions {
   let last = '';
+  const messages = new StreamMasker(terminal.shown);
   const note = (label: string, words: unknown[]): void => {
     const line = `[${label}] ${words.filter((word) => typeof word === 'number' || typeof word === 'string').join(' ')}`;
     if (line !== last) terminal.note(terminal.shown.mask((last = line)));
@@ -48,7 +50,11 @@ export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOp
   return {
     signal,
     onProgress: ({ progress, total, message }) =>
-      note('progress', [progress, typeof total === 'number' && `of ${total}`, message]),
+      note('progress', [
+        progress,
+        typeof total === 'number' && `of ${total}`,
+        typeof message === 'string' && messages.maskSaid(message),
+      ]),
     onTask: ({ taskId, status, statusMessage }) => note('task', [taskId, status, statusMessage]),
   };
 }

@@ -49,6 +49,11 @@ export class StreamMasker {
     return this.hidesMore ? this.masker.maskJson(masked, seen) : masked;
   }
 
+  /** For a message's own text that is shown apart from the message, as progress is. */
+  maskSaid(said: string): string {
+    return JSON.parse(this.maskMessage(JSON.stringify(said), said, [])) as string;
+  }
+
   private spansInSaid(json: string, said: string): Span[] | undefined {
     const before = said.length < TELLING_RUN ? this.said.slice(-REMEMBERED_WORDS) : '';
     this.said = before + said;

@@ -9,6 +9,7 @@ import type { Bodies } from '../capture/bodies.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { StreamMasker } from '../secrets/stream-masker.ts';
 import { summarizeTask } from './task-board.ts';
 import type { Stamps } from './stamps.ts';
 
@@ -52,6 +53,7 @@ export class Calls {
       took: performance.now() - startedAt,
       stream: call.stream?.drops ? call.stream : undefined,
     });
+    const messages = new StreamMasker(this.masker);
     const note = (news: Partial<CallProgress>): void => {
       call.progress = { ...call.progress, ...news };
       this.changed();
@@ -68,7 +70,7 @@ export class Calls {
           note({
             progress: typeof progress === 'number' ? progress : undefined,
             total: typeof total === 'number' ? total : undefined,
-            message: typeof message === 'string' ? clip(this.masker.mask(message), 200) : undefined,
+            message: typeof message === 'string' ? clip(messages.maskSaid(message), 200) : undefined,
           }),
       });
       const cache = cacheHintIn(result);

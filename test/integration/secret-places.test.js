@@ -135,3 +135,28 @@ test('an export in the window knows the secrets of every server and script, also
     ['gone', 'token', 'past', 'last'].map((name) => `[masked:${name}]`),
   );
 });
+
+test('progress that spells out a secret is printed as it is recorded', async () => {
+  const server = scripted(({ reply, notify }) => ({
+    'tools/call'({ id, params: { _meta } }) {
+      for (const [progress, message] of [...process.env.SHOP_TOKEN.match(/.{8}/g), 'done'].entries())
+        notify('notifications/progress', { progressToken: _meta.progressToken, progress, message });
+      reply(id, { content: [] });
+    },
+  }));
+  const env = ['--env', 'SHOP_TOKEN=R7kq2XvB9mZt4LwP8cYd3NfH'];
+  const { stderr } = await porthole([
+    'request',
+    'tools/call',
+    '--params',
+    '{"name":"a"}',
+    ...env,
+    ...commandOf(server),
+  ]);
+  expect(stderr.match(/(?<=\[progress\] \d ).*/g)).toEqual([
+    'R7kq2XvB',
+    '[masked:SHOP_TOKEN]',
+    '[masked:SHOP_TOKEN]',
+    'done',
+  ]);
+});
