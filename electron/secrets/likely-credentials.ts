@@ -23,6 +23,10 @@ type Read = [found: Likely[], end: number];
 /** `NAME=`, `name: `, `"name":` (also inside a JSON string) `name is "` and `--name `. */
 const NAMING =
   /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'\r\n])| is (?="))|--([\w-]{2,64}) (?!-))/g;
+const GO_FIELD_START = /(?<=\{(?=[A-Z]|\w{2,64}:[^\s,]{1,200} \w{1,64}:)|map\[|[^\s,;] )/;
+/** A header's value stands in brackets. */
+const GO_VALUE = /\[?(?!map\[|&\{)([^\s"'{[\]}:/]\S{0,200}?(?: \S{1,200}?){0,3}?)/;
+const GO_FIELD_END = /(?:[}\]]{0,9} [\w.-]{1,64}:|[}\]]{1,9}[,.;"]?(?:\s|$))/;
 /** Forms that give a name and its value without such a sign. The first group is the name. */
 const PAIRS = [
   // XML: `<password>x</password>`.
@@ -31,6 +35,12 @@ const PAIRS = [
   /\b(?:name|key)["']?[:=] ?["']?([\w.-]{2,64})["']?,?\s{0,80}["']?value["']?[:=] ?(?:"([^"\n]+)|'([^'\n]+)|([^\s"',}]+))/dgi,
   // Ruby: `:password => "x"`.
   /:(\w{2,64}) ?=> ?(?:"([^"\n]+)|'([^'\n]+))/dg,
+  // PHP: `[password] => x`.
+  /\[(\w{2,64})\] => (?!Array\b|\S{1,80} Object\b)([^\r\n]{0,500}\S)/dg,
+  // Rust: `password: Some("x")`.
+  /\b(\w{2,64}): Some\(\s{0,80}"([^"\n]+)/dg,
+  // Go: `{User:ann Password:x}` and `map[password:x]`. Minified code has commas where these have spaces.
+  new RegExp(`${GO_FIELD_START.source}([\\w.-]{2,64}):(?=${GO_VALUE.source}${GO_FIELD_END.source})`, 'dg'),
 ];
 /** `"api_keys": ["x", "y"]`, and YAML's `[x, y]`. */
 const LIST = /\[\s{0,80}["'\w][^[\]{}]*/y;
