@@ -25,11 +25,13 @@ async function plan(
   const named = text === undefined ? file && readConfigFile(locate(file, machine)) : readConfig(text);
   const configs = named ? [await named] : await findConfigs(machine);
   const secretsOf = async (profile: Profile): Promise<Map<string, string>> => {
-    const stored = namesReferredTo(profile, 'secret').flatMap((name) => {
+    const names = namesReferredTo(profile, 'secret');
+    const stored = names.flatMap((name) => {
       const value = workspace.services.secrets.get(profile.id, name);
       return value === undefined ? [] : [[name, value] as const];
     });
-    return stored.length > 0 ? new Map(stored) : secretsAtOrigin(profile, machine);
+    const hasAll = stored.length > 0 && stored.length === names.length;
+    return new Map([...(hasAll ? [] : await secretsAtOrigin(profile, machine)), ...stored]);
   };
   const saved = workspace.state.servers.map(({ profile }) => profile);
   return {
@@ -39,6 +41,7 @@ async function plan(
       saved,
       machine,
       secretsOf,
+      { storesSecrets: true },
     ),
   };
 }

@@ -28,17 +28,23 @@ function settingsOf(profile: Profile): Map<string, string> {
   return settings;
 }
 
-/** Takes profiles whose secrets have been lifted. `isReplaced` tells whether a secret's name gets another value. */
+/**
+ * Takes profiles whose secrets have been lifted. `isReplaced` tells whether a secret's name gets another value, and
+ * `isRestored` whether it gets one where it had none.
+ */
 export function describeChanges(
   earlier: Profile,
   later: Profile,
   isReplaced: (secret: string) => boolean,
+  isRestored: (secret: string) => boolean = () => false,
 ): SettingChange[] {
   const [from, to] = [settingsOf(earlier), settingsOf(later)];
   return [...new Set([...from.keys(), ...to.keys()])].flatMap((setting) => {
     const [before, after] = [from.get(setting), to.get(setting)];
-    if (referencesIn(after ?? '').some(({ source, name }) => source === 'secret' && isReplaced(name)))
-      return { setting, before, after: `${after}, with another secret` };
+    const secrets = referencesIn(after ?? '').flatMap(({ source, name }) => (source === 'secret' ? name : []));
+    if (secrets.some(isReplaced)) return { setting, before, after: `${after}, with another secret` };
+    if (before === after && secrets.some(isRestored))
+      return { setting, before: `${before}, whose secret is gone`, after: `${after}, with its secret` };
     return before === after ? [] : { setting, before, after };
   });
 }

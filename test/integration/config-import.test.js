@@ -1,10 +1,13 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { importServers, previewImport } from '../../electron/hosts/workspace-configs.ts';
 import { porthole, startPorthole } from '../support/cli.js';
 import { entryOf, EXPECTED, sample, samplePath, writeConfig } from '../support/configs.js';
+import { scratchMachine } from '../support/engine.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { reporter } from '../support/servers.js';
+import { openWorkspace } from '../support/workspace.js';
 
 const passed = (result) =>
   Object.fromEntries(result.json().variables.flatMap(({ name, value, passed: is }) => (is ? [[name, value]] : [])));
@@ -115,4 +118,25 @@ test('--config and --server resolve variables, env files and inputs at launch', 
   expect(variables).not.toHaveProperty('TERM');
   expect(variables).not.toHaveProperty('MINE');
   expect((await porthole(['env', '--config', config, '--server', 'x'])).stderr).toContain('There are: shop.');
+});
+
+test('pasting a config again gives back the secrets that were forgotten without a keyring', async () => {
+  const machine = scratchMachine();
+  const mcpServers = { one: { command: 'node', env: { A_TOKEN: 'made-up-1234' } } };
+  const source = { text: JSON.stringify({ mcpServers }) };
+  const offered = async (workspace) => (await previewImport(workspace, source))[0].servers[0];
+  const first = openWorkspace({ machine });
+  const [id] = await importServers(first, source, [(await offered(first)).key]);
+  await first.close();
+
+  const second = openWorkspace({ machine });
+  await second.server(id);
+  const { key, state, changes } = await offered(second);
+  expect([state, changes.map(({ before }) => before)]).toEqual([
+    'changed',
+    ['${secret:A_TOKEN}, whose secret is gone'],
+  ]);
+  expect(await importServers(second, source, [key])).toEqual([id]);
+  expect(second.services.secrets.get(id, 'A_TOKEN')).toBe('made-up-1234');
+  expect((await offered(second)).state).toBe('imported');
 });

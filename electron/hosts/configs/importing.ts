@@ -85,6 +85,7 @@ function planUpdate(
   saved: Profile,
   held: Map<string, string>,
   fresh: Profile,
+  storesSecrets: boolean,
 ): Pick<PlannedImport, 'state' | 'profile' | 'given' | 'changes'> {
   // An entry whose secrets alone have changed leaves the user's edits as they are.
   const isSame = saved.origin?.digest === fresh.origin?.digest;
@@ -93,7 +94,11 @@ function planUpdate(
   const inEntry = [...liftSecrets(fresh).added].filter(([name, value]) => !(held.has(name) && isUnfilled(value)));
   const given = isSame ? new Map(inEntry) : later.added;
   const isReplaced = (name: string): boolean => held.has(name) && given.has(name) && held.get(name) !== given.get(name);
-  const changes = describeChanges(saved, later.profile, isReplaced);
+  const isRestored = (name: string): boolean => {
+    const value = given.get(name);
+    return storesSecrets && !held.has(name) && value !== undefined && !isUnfilled(value);
+  };
+  const changes = describeChanges(saved, later.profile, isReplaced, isRestored);
   return { state: isSame && changes.length === 0 ? 'imported' : 'changed', profile, given, changes };
 }
 
@@ -102,12 +107,16 @@ async function placeOf({ file, path }: { file?: string; path: string[] }): Promi
   return entryKey({ file: file && (await realpath(file).catch(() => file)), path });
 }
 
-/** `secretsOf` gives a saved server's secrets, since two entries may differ in nothing else. */
+/**
+ * `secretsOf` gives a saved server's secrets, since two entries may differ in nothing else. With `storesSecrets`,
+ * giving back one that the server has lost is a change.
+ */
 export async function planImport(
   servers: ConfigServer[],
   saved: Profile[],
   machine: Machine,
   secretsOf: (profile: Profile) => Promise<Map<string, string>>,
+  { storesSecrets = false } = {},
 ): Promise<PlannedImport[]> {
   const plans: PlannedImport[] = [];
   const byPlace = new Map<string, Profile>();
@@ -143,7 +152,7 @@ export async function planImport(
           : {
               ...common,
               isSaved: true,
-              ...planUpdate(same, secrets.size > 0 ? await secretsOf(same) : secrets, fresh),
+              ...planUpdate(same, secrets.size > 0 ? await secretsOf(same) : secrets, fresh, storesSecrets),
             },
       );
       continue;
