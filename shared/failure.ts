@@ -101,8 +101,17 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function invalidOptions(issues: Issue[]): Failure {
-  return new Failure('options', issues.map(({ field, message }) => `${field}: ${message}`).join('\n'), { issues });
+/** What the window calls the options that hold secrets. */
+const LABELS: Partial<Record<string, string>> = {
+  environmentVariables: 'Variables',
+  additionalHeaders: 'Headers',
+  headerCommands: 'Header commands',
+  'oauth.clientSecret': 'Client secret',
+};
+
+export function invalidOptions(issues: Issue[], nameOf = (field: string) => LABELS[field] ?? field): Failure {
+  const lines = issues.map(({ field, message }) => `${nameOf(field)}: ${message}`);
+  return new Failure('options', lines.join('\n'), { issues });
 }
 
 /** Whether Porthole refused what the user asked for, as opposed to a server failing at it. */

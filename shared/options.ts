@@ -152,7 +152,7 @@ export function issuesOf(error: z.ZodError): Issue[] {
 
 export function parseOptions<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const parsed = schema.safeParse(input);
-  if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
+  if (!parsed.success) throw invalidOptions(issuesOf(parsed.error), (field) => field);
   return parsed.data;
 }
 

@@ -1,10 +1,12 @@
 // Results go to stdout and diagnostics to stderr. Neither lets a server's text drive the terminal.
-import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
+import { asFailure, Failure, invalidOptions, toProblem } from '../../shared/failure.ts';
 import { showControls } from '../../shared/format.ts';
 import { Masker } from '../secrets/masker.ts';
 import { FLAG_OF_OPTION } from './target.ts';
 
 export const EXIT = { fine: 0, failed: 1, usage: 2, unreachable: 3, interrupted: 130 } as const;
+
+const withFlag = (field: string): string => (FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field);
 
 export class Terminal {
   /** Knows every secret. Captures always use it. */
@@ -51,11 +53,8 @@ export class Terminal {
   complain(error: unknown): void {
     this.wroteAt = Date.now();
     const { code, message, evidence, hint } = toProblem(error, this.shown.mask);
-    const withFlags = asFailure(error).details.issues
-      ? message.replace(/^[\w.]+(?=: )/gm, (field) =>
-          FLAG_OF_OPTION[field] ? `${field} (--${FLAG_OF_OPTION[field]})` : field,
-        )
-      : message;
+    const { issues } = asFailure(error).details;
+    const withFlags = issues ? toProblem(invalidOptions(issues, withFlag), this.shown.mask).message : message;
     const indented = evidence
       ?.trimEnd()
       .replaceAll('\r\n', '\n')

@@ -133,7 +133,7 @@ test('references and .env files reach the child, with variables over files', asy
 
 test('a reference to nothing is refused before anything starts', async () => {
   const { failure, events } = await failToConnect(withPolicy({ variables: [{ name: 'A', value: '${env:UNSET}' }] }));
-  expect(failure.message).toBe('environmentVariables: ${env:UNSET} refers to a variable that is not set');
+  expect(failure.message).toBe('Variables: ${env:UNSET} refers to a variable that is not set');
   expect(events('process started')).toEqual([]);
 });
 
