@@ -129,7 +129,10 @@ export class Observed {
     const host = hostOf(seen, this.masker);
     const destination = 'port' in seen && seen.port > 0 ? `${host}:${seen.port}` : host;
     const left = 'passed' in seen && seen.passed;
-    const what = subject.replace(/^The /, 'the ');
+    const isReal = seen.kind === 'request' && seen.swapped?.includes(variable);
+    const what = isReal
+      ? `the real ${variable}, which the gateway put in for its decoy,`
+      : subject.replace(/^The /, 'the ');
     const route = seen.kind === 'lookup' ? ', in a name that it looked up' : '';
     const says = `${seen.byLauncher ? 'Its launcher' : 'It'} ${sentVerb({ left })} ${what} to ${destination}${route}`;
     return { rule: 'sent', ...common, level, host, destination, left, detail: host, says };

@@ -202,7 +202,9 @@ test('with a host allowed only the chosen calls are made, and that host alone ge
   const flags = ['--allow-host', host, '--secret-host', `API_KEY=localhost:${port}`, ...call('buy')];
   const { status, report, found, stdout } = await withKey([...flags, ...standalone(shop, `http://${host}/`)]);
   expect([status, report.verdict, keys]).toEqual([0, 'partial', [SHOP_TOKEN]]);
-  expect(found('sent')).toMatchObject([{ left: true, answer: 'expected' }]);
+  expect(found('sent')).toMatchObject([
+    { left: true, answer: 'expected', message: expect.stringContaining('the real API_KEY') },
+  ]);
   expect(stdout).not.toContain(SHOP_TOKEN);
 });
 
