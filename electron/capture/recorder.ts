@@ -2,7 +2,6 @@
 import {
   type EntryHead,
   type EntryKind,
-  type HeaderList,
   HOOKED,
   type HttpHalf,
   type Leak,
@@ -24,7 +23,7 @@ import { summarizeTrace } from '../../shared/stack-trace.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Placeholders } from '../secrets/placeholders.ts';
-import { looksGenerated } from '../secrets/own-part.ts';
+import { secretsInReply } from '../secrets/reply-secrets.ts';
 import { withCookiesMasked, withPlacesMasked } from '../secrets/secret-places.ts';
 import { StreamMasker } from '../secrets/stream-masker.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
@@ -34,7 +33,6 @@ const LONGEST_UNSUMMARIZED = 8192;
 const LONGEST_LABEL = 200;
 /** The end of a piece of an over-long line waits for the next piece, in case a secret straddles the cut. */
 const HELD_BACK = 16_384;
-const CREDENTIAL_COOKIE = /sess|sid|auth|token|jwt|[cx]srf|key|secret|pass|login|remember/i;
 const LOG_LEVELS = new Map<unknown, Level>([
   ['warning', 'warning'],
   ['error', 'error'],
@@ -161,7 +159,7 @@ export class Recorder implements Timeline {
           { method: report.method, url: report.url, headers: report.headers, body: report.body, oauth: report.oauth },
         );
       case 'http-response':
-        this.learnCookies(report.headers);
+        this.masker.learn(secretsInReply(report.headers));
         return this.writeExchange(
           { kind: 'http-response', dir: 'in', re: report.re, level: report.level },
           { status: report.status, headers: report.headers, body: report.body || undefined, oauth: report.oauth },
@@ -206,14 +204,6 @@ export class Recorder implements Timeline {
       entry = this.writeText({ kind: head.kind, level: head.level, leak: this.takeLeaks(where) }, text);
     }
     return entry;
-  }
-
-  private learnCookies(headers: HeaderList): void {
-    for (const [name, value] of headers) {
-      const [, cookie, secret] = (name === 'set-cookie' && /^([^=]+)="?([^;"]{8,})/.exec(value)) || [];
-      if (cookie && secret && (CREDENTIAL_COOKIE.test(cookie) || looksGenerated(secret)))
-        this.masker.learn([{ name: `cookie.${cookie}`, value: secret, role: 'quiet' }]);
-    }
   }
 
   private writeText(head: Head, text: string, title?: string, via?: number): number {

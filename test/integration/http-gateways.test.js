@@ -136,6 +136,23 @@ describe('detection', () => {
   });
 });
 
+test.each([
+  ['location', '/mcp?lang=en-GB&ticket=KEY'],
+  ['location', '/mcp#access_token=KEY'],
+  ['location', '/mcp;jsessionid=KEY'],
+  ['location', '/mcp?back=%2Fa%3Ftoken%3DKEY'],
+  ['x-auth-request-access-token', 'KEY'],
+])('a credential in the reply header %s: %s is not recorded', async (name, value) => {
+  const key = 'tkQ93kd8Zx1Lp0Vb7Mn2';
+  const server = await mockHttp({
+    'tools/call': (exchange) => exchange.status(302, '', { [name]: value.replace('KEY', key) }),
+  });
+  const { call, lines } = await connectTo(server.settings());
+  await failureOf(call());
+  expect(lines.join()).toContain(value.replace('KEY', '[masked:'));
+  expect(lines.join()).not.toContain(key);
+});
+
 describe('compression', () => {
   const rawZstd = (text) =>
     Buffer.concat([
@@ -165,6 +182,10 @@ describe('compression', () => {
       expect(await callWith(coding, pack)).toBe('unpacked');
     expect((await failureOf(callWith('gzip', (text) => zlib.gzipSync(text.padEnd(1e6))))).code).toBe('limit');
     expect((await failureOf(callWith('gzip', String))).message).toContain('labelled gzip');
+    for (const length of [10, 40]) {
+      const { message } = await failureOf(callWith('gzip', (text) => zlib.gzipSync(text).subarray(0, length)));
+      expect(message).toBe('The gzip reply to tools/call does not unpack to whole JSON.');
+    }
   });
 
   test('a compressed event stream is read while it is open', async () => {

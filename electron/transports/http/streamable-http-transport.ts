@@ -1,7 +1,9 @@
-import { noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
+import { headerIn, noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure, invalidOptions } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
+import { tryParseJson } from '../../../shared/json.ts';
+import { codingsIn } from '../../base/content-codings.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, parseMessages, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
@@ -305,6 +307,12 @@ export class StreamableHttpTransport implements Transport {
       );
     }
     if (answered) return;
+    const [coding] = codingsIn(headerIn(reply.headers, 'content-encoding') ?? '');
+    if (coding && reply.type === JSON_TYPE && tryParseJson(text) === undefined)
+      throw new Failure('protocol', `The ${coding} reply to ${request.method} does not unpack to whole JSON.`, {
+        evidence: text,
+        hint: 'It may have been cut short. To ask for no compression, send the header Accept-Encoding: identity.',
+      });
     throw new Failure(
       'protocol',
       `${request.method} was answered ${reply.status} with ${text ? reply.type || 'a body' : 'no body'}, but no response to it.`,
