@@ -75,6 +75,8 @@ const INNER_SETTING =
 const INNER_ARGUMENT =
   /(?<!\S)--?([\w-]{2,64}) +(?:"([^"]+)"|'([^']+)'|([^\s"';&|-][^\s"';&|]*))|["']([\w-]{2,64}): ([^"']+)["']/g;
 
+const ECHOED_WORD = /\b(?:echo|printf) +(?:(?:-n|["']?%s["']?) +)?["']?([\w+/=.~-]+)["']*\s*$/g;
+
 // Words are often run together, as in PGPASS, so the everyday ones that end alike are listed instead.
 const PASSWORD_WORD =
   /^(?!\w*((BY|COM|ASK|OVER|UNDER|SUR|MULTI|LOW|HIGH|BAND)PASS|OLDPWD)$)(\w*(PASS(WORD|WD|PHRASE|CODE)?|PWD)|PW|PIN)$/;
@@ -221,6 +223,15 @@ export function findInCommand(text: string): Finding[] {
     if (found.length === 0) INNER_ARGUMENT.lastIndex = match.index + name.length;
   }
   return findings;
+}
+
+/** What a header command prints is a secret, so a generated word that it only echoes is one too. */
+export function findInHeaderCommand(text: string): Finding[] {
+  const echoed = Array.from(text.matchAll(ECHOED_WORD), (match) => findingOf('credential', match, match[1] ?? ''));
+  return merged(
+    findInCommand(text),
+    echoed.filter(({ value }) => looksRandom(value)),
+  );
 }
 
 /** An argument's secrets, and the name it goes by: `--token X`, `--token=X`, `TOKEN=X`, `Authorization: X`. */

@@ -5,6 +5,7 @@ import {
   findByValue,
   findInArgument,
   findInCommand,
+  findInHeaderCommand,
   findInEndpoint,
   type Finding,
   findSecrets,
@@ -128,7 +129,7 @@ export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => strin
       field: 'headerCommands',
       transport: 'http',
       text: header.command,
-      judge: () => ({ name: 'headerCommand', findings: findInCommand(header.command) }),
+      judge: () => ({ name: 'headerCommand', findings: findInHeaderCommand(header.command) }),
     }),
   }));
   for (const field of ['proxy', 'caFile', 'clientCertificateFile', 'clientKeyFile'] as const)

@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
-import { findInArgument, findSecrets, replaceFindings } from '../../electron/secrets/secret-rules.ts';
+import {
+  findInArgument,
+  findInHeaderCommand,
+  findSecrets,
+  replaceFindings,
+} from '../../electron/secrets/secret-rules.ts';
 
 const hide = (text, findings) => replaceFindings(text, findings, () => '•');
 
@@ -85,4 +90,13 @@ test.each([
   ['run --token $TOKEN --token-file t.txt --no-auth x', 'run --token $TOKEN --token-file t.txt --no-auth x'],
 ])('the command in the argument %s is read as %s', (argument, hidden) => {
   expect(replaceFindings(argument, findInArgument(argument, '-c').findings, () => 'X')).toBe(hidden);
+});
+
+test.each([
+  ['echo tkQ93kd8Zx1Lp0Vb7Mn2', 'echo •'],
+  ["sh -c 'printf %s tkQ93kd8Zx1Lp0Vb7Mn2'", "sh -c 'printf %s •'"],
+  ['echo production', 'echo production'],
+  ['vault read tkQ93kd8Zx1Lp0Vb7Mn2', 'vault read tkQ93kd8Zx1Lp0Vb7Mn2'],
+])('the header command %s shows as %s', (command, shown) => {
+  expect(hide(command, findInHeaderCommand(command))).toBe(shown);
 });

@@ -74,12 +74,6 @@ export class HeaderCommands {
   }
 
   private async run({ name, words }: HeaderCommand): Promise<HeaderList> {
-    this.timeline.report({
-      kind: 'event',
-      title: 'header command',
-      text: `Run for ${name || 'headers'}.`,
-      command: words,
-    });
     try {
       const { output, failure } = await this.outcomeOf(words);
       // Also after a failure, whose stderr may repeat the output, as under `set -x`.
@@ -93,6 +87,10 @@ export class HeaderCommands {
         hint: 'Try it in a terminal. It cannot ask for input here, so sign in to its tool first.',
         ...details,
       });
+    } finally {
+      // Only now, since the command may spell out what it prints.
+      const text = `Run for ${name || 'headers'}.`;
+      this.timeline.report({ kind: 'event', title: 'header command', text, command: words });
     }
   }
 
