@@ -56,6 +56,9 @@ export async function env(context: Context): Promise<number> {
   for (const { name, passed, enteredBy = '' } of variables)
     if (!passed && enteredBy === `-e ${name}`)
       terminal.note(`warning: ${enteredBy} hands on nothing, since ${name} is withheld.`);
+  for (const { name, value, isPrefix, by } of plan.container?.passings ?? [])
+    if (value === undefined && !isPrefix && by === `-e ${name}` && !variables.some(({ enteredBy }) => enteredBy === by))
+      terminal.note(`warning: ${by} hands on nothing, since ${name} is not set.`);
   if (invocation.flags.json)
     await terminal.write(
       JSON.stringify({

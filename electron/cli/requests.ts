@@ -80,7 +80,9 @@ function metaOf(flags: string[]): string {
   const members = flags.flatMap((flag): [string, string][] => {
     if (/^\s*[{[]/.test(flag))
       return Array.from(JsonNode.of(jsonFlag('meta', flag) ?? '{}').members, ([name, { raw }]) => [name, raw]);
-    const { name, value } = splitPair(flag, '=', '--meta takes a JSON object, or NAME=VALUE.');
+    const complaint = '--meta takes a JSON object, or NAME=VALUE.';
+    const { name, value } = splitPair(flag, '=', complaint);
+    if (name === '') throw usageError(complaint);
     return [[name, JSON.stringify(value)]];
   });
   return withMembers('{}', new Map(members));

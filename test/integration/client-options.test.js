@@ -30,6 +30,14 @@ describe('header commands', () => {
     accepted = 'Bearer made-up-value-3';
   });
 
+  test('a key that the command spells out is never recorded', async () => {
+    const server = await mockHttp();
+    const command = `${script('console.log(process.argv[2])')} made-up-value-9`;
+    const { lines, events } = await connectTo(server.settings({ headerCommands: [{ name: 'X-Corp', command }] }));
+    expect(events('header command')).toHaveLength(1);
+    expect(lines.join()).not.toContain('made-up-value');
+  });
+
   test('without a name it prints several, and a reference stays one word', async () => {
     const server = await mockHttp();
     const command = `${script('console.log(JSON.stringify({ A: process.argv[2], b: "2" }))')} $ODD`;
@@ -60,6 +68,11 @@ describe('header commands', () => {
     );
     expect(server.seen).toEqual([]);
   });
+});
+
+test('--meta needs a name', async () => {
+  const { endpoint } = await mockHttp();
+  expect((await porthole(['call', 'act', '--meta', '=x', '--url', endpoint])).stderr).toContain('or NAME=VALUE');
 });
 
 test('the flags for _meta, a header command and the standalone stream reach the wire', async () => {

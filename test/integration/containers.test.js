@@ -104,7 +104,7 @@ test.skipIf(process.platform === 'win32')(
     writeFile(home, 'shop.env', `FILE_KEY="${IN_FILE}"\nREGION=eu\n`);
     const script = `#!/bin/sh\necho "SHOP_TOKEN is missing; I have ${IN_FILE}" >&2\nexit 1\n`;
     const command = writeFile(home, 'docker', script, 0o755);
-    const args = ['run', '-i', '--env-file', 'shop.env', '-e', 'ASKED_TOKEN', 'shop:1'];
+    const args = ['run', '-i', '--env-file', 'shop.env', '-e', 'ASKED_TOKEN', '-e', 'ABSENT', 'shop:1'];
     const config = writeConfig(home, '.mcp.json', { shop: { command, args, env: { SHOP_TOKEN: '${MY_TOKEN}' } } });
     const options = { home, env: { MY_TOKEN: TOKEN, ASKED_TOKEN: `${TOKEN}a`, OTHER_TOKEN: `${TOKEN}b` } };
     const entry = ['--config', config, '--server', 'shop'];
@@ -119,6 +119,7 @@ test.skipIf(process.platform === 'win32')(
       /Enters the container: 2\n +FILE_KEY +--env-file shop.env .*\n +REGION .*eu\n\nStops at the docker client[^]*SHOP_TOKEN[^]*Withheld/,
     );
     expect(env.stderr).toContain('-e ASKED_TOKEN hands on nothing');
+    expect(env.stderr.match(/-e .* is not set/g)).toEqual(['-e ABSENT hands on nothing, since ABSENT is not set']);
     expect(list.stderr).toContain('It names SHOP_TOKEN, which stops at the docker client.');
     expect(audit.json().servers[0]).toMatchObject({
       inherits: [],
