@@ -242,6 +242,7 @@ export function planLaunch(
   const secrets = [
     ...cleared,
     ...stored.filter(({ value }) => !cleared.some((harmless) => harmless.value === value)),
+    ...secretsOfVariables(valuesSetIn(container), profile.environment.corrections),
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
   ];

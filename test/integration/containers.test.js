@@ -10,6 +10,7 @@ import { liftSecrets } from '../../electron/storage/profile-texts.ts';
 import { reachesServer } from '../../shared/environment.ts';
 import { Failure } from '../../shared/failure.ts';
 import { porthole } from '../support/cli.js';
+import { planOf } from '../support/engine.js';
 import { writeConfig } from '../support/configs.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
@@ -131,3 +132,10 @@ test.skipIf(process.platform === 'win32')(
     expect(JSON.stringify([env, list, audit, capture])).not.toContain('made-up-');
   },
 );
+
+test('a secret that is joined to its flag goes by the name of its variable', () => {
+  const args = ['run', '-eDB_PASSWORD=made-up-one', '--env=API_TOKEN=made-up-two', 'shop:1'];
+  const { secrets } = planOf({ transport: 'stdio', command: 'docker', arguments: args });
+  const nameOf = (value) => secrets.find((secret) => secret.value === value).name;
+  expect(['made-up-one', 'made-up-two'].map(nameOf)).toEqual(['DB_PASSWORD', 'API_TOKEN']);
+});
