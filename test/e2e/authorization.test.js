@@ -90,7 +90,7 @@ test('from a 401 to signed in, a refresh, a step-up and a sign-out, with no toke
   expect(world.issued.filter((secret) => everything.includes(secret))).toEqual([]);
 });
 
-test('A4: a failed step says why, a wait can be cancelled, and an entered client signs in', async () => {
+test('a failed step says why, a wait can be cancelled, and an entered client signs in', async () => {
   const secret = 'made-up-client-secret';
   const world = await startOAuth({ metadata: { registration_endpoint: undefined }, clients: { mine: { secret } } });
   const redirectUri = await freeRedirectUri();

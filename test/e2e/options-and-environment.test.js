@@ -128,7 +128,7 @@ test('a failed start says why, a slow one can be cancelled, and the log survives
   await expectSoon(ui.rows()).toHaveText([/missing API key/, /missing API key/, /downloading/]);
 });
 
-test('S4: quitting leaves no process behind', async () => {
+test('quitting leaves no process behind', async () => {
   const stubborn = ({ load, reply, text }) => {
     process.on('SIGTERM', () => {});
     const child = load('node:child_process').spawn('sh', ['-c', 'trap "" TERM; exec sleep 300']);

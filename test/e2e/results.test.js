@@ -24,7 +24,7 @@ async function expectSaved(ui, label, offered, bytes) {
   expect(readFileSync(path).equals(bytes)).toBe(true);
 }
 
-test('R1: every part is shown in order and can be saved, and nothing is fetched unasked', async () => {
+test('every part is shown in order and can be saved, and nothing is fetched unasked', async () => {
   let fetched = 0;
   const remote = `http://127.0.0.1:${await listenOnLoopback(createServer((_, response) => response.end(String(++fetched))))}`;
   const ui = await openSchemas();

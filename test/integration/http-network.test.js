@@ -42,7 +42,7 @@ async function unusedPort() {
   return port;
 }
 
-test('H4: proxy variables route one server through the proxy, and NO_PROXY keeps localhost direct', async () => {
+test('proxy variables route one server through the proxy, and NO_PROXY keeps localhost direct', async () => {
   const [proxy, server] = await Promise.all([mockProxy(), mockHttp()]);
   const machine = scratchMachine({ HTTP_PROXY: proxy.url.replace('//', '//me:made-up-pw@'), NO_PROXY: 'localhost' });
   await connectTo(server.settings({ endpoint: `http://localhost:${server.port}/mcp` }), machine);
@@ -52,7 +52,7 @@ test('H4: proxy variables route one server through the proxy, and NO_PROXY keeps
   expect(proxy.seen[0]).toEqual({ target: server.endpoint, login: `Basic ${btoa('me:made-up-pw')}` });
 });
 
-test('H4: a proxy failure is named as one', async () => {
+test('a proxy failure is named as one', async () => {
   const proxy = `http://127.0.0.1:${await unusedPort()}`;
   const { failure } = await failToConnect((await mockHttp()).settings({ proxy }));
   expect(failure.message).toContain(`through the proxy ${proxy}`);
@@ -76,7 +76,7 @@ test.each([
   expect(proxyFor(new URL(url), undefined, machine)?.href).toBe(proxied ? 'http://proxy.test:3128/' : undefined);
 });
 
-test('H5: a private CA is named as the reason, and trusted only where it is configured, through a proxy too', async () => {
+test('a private CA is named as the reason, and trusted only where it is configured, through a proxy too', async () => {
   const { path, tls } = makeCertificates();
   const [server, proxy] = await Promise.all([mockHttp({}, { tls }), mockProxy()]);
   expect(await (await connectTo(server.settings({ caFile: path('ca.pem') }))).call()).toBe('done');
@@ -109,14 +109,14 @@ test('a client certificate is presented, and a wrong passphrase or file is refus
   expect(await complaint({ clientCertificateFile: path('absent') })).toMatch(/^clientCertificateFile: cannot be read/);
 });
 
-test.each(['127.0.0.1', '::1'])('H6: localhost reaches a server that listens only on %s', async (host) => {
+test.each(['127.0.0.1', '::1'])('localhost reaches a server that listens only on %s', async (host) => {
   const server = await mockHttp({}, { host });
   expect(await (await connectTo(server.settings({ endpoint: `http://localhost:${server.port}/mcp` }))).call()).toBe(
     'done',
   );
 });
 
-test('H6: when neither answers, the error lists the addresses tried', async () => {
+test('when neither answers, the error lists the addresses tried', async () => {
   const port = await unusedPort();
   const { message } = (await failToConnect({ transport: 'http', endpoint: `http://localhost:${port}/mcp` })).failure;
   expect(message).toMatch(new RegExp(`127\\.0\\.0\\.1:${port}.*::1:${port}`));

@@ -10,7 +10,7 @@ const modern = (overrides) =>
     ...overrides,
   });
 
-test('H2: we send plain application/json and accept both types; replies may have a charset', async () => {
+test('we send plain application/json and accept both types; replies may have a charset', async () => {
   const server = await mockHttp({
     initialize: (exchange) => exchange.reply(GREETING, { 'content-type': 'application/json; charset=utf-8' }),
     'tools/call': (exchange) =>
@@ -129,7 +129,7 @@ test.each(['session-1', ''])('concurrent calls get their own responses (session:
   expect(await Promise.all(names.map((name) => client.call(name)))).toEqual(names);
 });
 
-test('F3: text that arrives a byte at a time is exact, as JSON and as events', async () => {
+test('text that arrives a byte at a time is exact, as JSON and as events', async () => {
   const trickle = async ({ response }, text) => {
     for (const byte of Buffer.from(text)) await sleep(response.write(Buffer.of(byte)) ? 1 : 2);
   };
@@ -162,7 +162,7 @@ test.each(['application/json', 'text/event-stream'])(
   },
 );
 
-test('H1: a same-origin 307 keeps method, body and headers, and is logged', async () => {
+test('a same-origin 307 keeps method, body and headers, and is logged', async () => {
   const server = await mockHttp({
     any: (exchange) => exchange.url === '/mcp' && Boolean(exchange.status(307, '', { location: '/mcp/' })),
   });
@@ -173,7 +173,7 @@ test('H1: a same-origin 307 keeps method, body and headers, and is logged', asyn
   expect(client.events('redirected')).toHaveLength(1);
 });
 
-test('H1: a 301, another origin and a loop are refused, naming the address', async () => {
+test('a 301, another origin and a loop are refused, naming the address', async () => {
   const other = await mockHttp();
   for (const [status, location, reason, requests] of [
     [301, '/mcp/', 'into a GET', 1],
@@ -241,26 +241,23 @@ test.each([
   [() => 'messages?s=1', '/api/messages?s=1'],
   [() => '/messages?s=1', '/messages?s=1'],
   [({ headers }) => `http://${headers.host}/absolute/messages`, '/absolute/messages'],
-])(
-  'H12: the SSE endpoint resolves against the stream (%#), with headers on every request',
-  async (announce, expected) => {
-    const server = await mockSse({ announce, accept: (exchange) => exchange.json(200, { accepted: true }) });
-    const client = await connectTo(
-      server.settings({
-        endpoint: server.endpoint.replace('/mcp', '/api/sse'),
-        transportMode: 'sse',
-        additionalHeaders: [{ name: 'X-Api-Key', value: 'made-up' }],
-      }),
-    );
-    expect(await client.call()).toBe('over sse');
-    expect(server.seen.map(({ url, headers }) => [url, headers['x-api-key']])).toEqual(
-      ['/api/sse', expected, expected, expected].map((url) => [url, 'made-up']),
-    );
-    expect(client.troubles()).toEqual([]);
-  },
-);
+])('the SSE endpoint resolves against the stream (%#), with headers on every request', async (announce, expected) => {
+  const server = await mockSse({ announce, accept: (exchange) => exchange.json(200, { accepted: true }) });
+  const client = await connectTo(
+    server.settings({
+      endpoint: server.endpoint.replace('/mcp', '/api/sse'),
+      transportMode: 'sse',
+      additionalHeaders: [{ name: 'X-Api-Key', value: 'made-up' }],
+    }),
+  );
+  expect(await client.call()).toBe('over sse');
+  expect(server.seen.map(({ url, headers }) => [url, headers['x-api-key']])).toEqual(
+    ['/api/sse', expected, expected, expected].map((url) => [url, 'made-up']),
+  );
+  expect(client.troubles()).toEqual([]);
+});
 
-test('H12: a 404 for the announced address shows both URLs; another origin is not contacted', async () => {
+test('a 404 for the announced address shows both URLs; another origin is not contacted', async () => {
   const lost = await mockSse({ accept: (exchange) => !exchange.status(404) });
   const { failure } = await failToConnect(lost.settings({ transportMode: 'sse' }));
   expect(failure.message).toContain('/messages?s=1 was answered 404');

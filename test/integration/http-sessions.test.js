@@ -99,7 +99,7 @@ test('a 404 for a known session closes as expired, with no fresh session until a
 });
 
 test.each(['a call', 'a reconnecting stream'])(
-  'H8: when %s finds the session gone, one fresh session starts and nothing is repeated',
+  'when %s finds the session gone, one fresh session starts and nothing is repeated',
   async (finder) => {
     let current = 'first';
     const server = await mockHttp({

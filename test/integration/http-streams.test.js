@@ -27,7 +27,7 @@ test.each([408, 409, 429])('a GET answered %i is tried again', async (status) =>
   await expect.poll(() => client.notifications).toEqual(['through']);
 });
 
-test.each([405, 404, 400])('H9a: a %i to the first GET is not retried, and calls work', async (status) => {
+test.each([405, 404, 400])('a %i to the first GET is not retried, and calls work', async (status) => {
   const server = await mockHttp({ GET: (exchange) => exchange.status(status) });
   const client = await connectTo(server.settings());
   await expect.poll(() => client.events(status === 400 ? 'stream stopped' : 'no notification stream')).toHaveLength(1);
@@ -38,7 +38,7 @@ test.each([405, 404, 400])('H9a: a %i to the first GET is not retried, and calls
   ]);
 });
 
-test('H9b: a stream that closes at once waits defaultReconnectionInterval between capped attempts', async () => {
+test('a stream that closes at once waits defaultReconnectionInterval between capped attempts', async () => {
   const server = await mockHttp({ GET: (exchange) => exchange.stream().response.end() });
   await stopped(await connectTo(server.settings({ defaultReconnectionInterval: 300 })));
   const [first, second, third, fourth] = server.all('GET');
@@ -46,7 +46,7 @@ test('H9b: a stream that closes at once waits defaultReconnectionInterval betwee
   expect(fourth).toBeUndefined();
 });
 
-test('H9: no attempt follows a disconnect', async () => {
+test('no attempt follows a disconnect', async () => {
   const server = await mockHttp({ GET: (exchange) => exchange.stream().response.end() });
   const client = await connectTo(server.settings({ defaultReconnectionInterval: 200, maxReconnectionAttempts: 1000 }));
   await expect.poll(() => client.connection.streamable.streamStatuses[0].state).toBe('waiting');
@@ -117,7 +117,7 @@ test('a call dropped on an SDK server gets every progress event exactly once, an
   expect(client.events('reconnect 1 of 2')[0]).toMatch(/^GET with Last-Event-ID: e-\d+/);
 });
 
-test('H11: CRLF, comments, an empty first event and data over several lines; the response then comes by polling', async () => {
+test('CRLF, comments, an empty first event and data over several lines; the response then comes by polling', async () => {
   const server = await mockHttp({
     'tools/call': ({ stream }) =>
       stream().response.end(
@@ -136,7 +136,7 @@ test('H11: CRLF, comments, an empty first event and data over several lines; the
   expect(positions(server).filter(Boolean)).toEqual(Array(5).fill('primed'));
 });
 
-test('H10: a stream that ends with no response and no id fails its call, which is not sent again', async () => {
+test('a stream that ends with no response and no id fails its call, which is not sent again', async () => {
   const server = await mockHttp({ 'tools/call': (exchange) => exchange.stream().response.end() });
   const client = await connectTo(server.settings());
   expect((await failureOf(client.call())).message).toContain('ended early');
@@ -163,7 +163,7 @@ test('at the limit a call fails; Retry then fetches what it missed', async () =>
   expect(positions(server).filter(Boolean)).toEqual(['e1', 'e1', 'e1']);
 });
 
-test('H7: a stream and a request may be silent for over five minutes', async () => {
+test('a stream and a request may be silent for over five minutes', async () => {
   const server = await mockHttp({ GET: (exchange) => exchange.stream(), 'tools/call': () => {} });
   const client = await connectTo(server.settings({ connectionTimeout: 5000 }));
   const calling = client.call();

@@ -41,7 +41,7 @@ test.each(ERAS)('signs in under %s, and records every step and no secret', async
   );
 });
 
-test.each([404, 401])('A1: named metadata and a realm are found, past a %i', async (status) => {
+test.each([404, 401])('named metadata and a realm are found, past a %i', async (status) => {
   const world = await startOAuth({
     realm: '/realms/demo',
     metadataPath: '/elsewhere/resource.json',
@@ -58,14 +58,14 @@ test.each([404, 401])('A1: named metadata and a realm are found, past a %i', asy
   expect(client.steps().slice(2, 5)).toEqual(['missed', 'missed', 'done'].map((end) => `Server metadata ${end}`));
 });
 
-test('A2: a bare origin is sent unchanged to authorize, redeem and refresh', async () => {
+test('a bare origin is sent unchanged to authorize, redeem and refresh', async () => {
   const world = await startOAuth({ bareOrigin: true });
   await (await connectWithOAuth(world)).authorizer.refresh();
   const sent = [...world.requests('authorize'), ...world.requests('token')].map(({ form }) => form.resource);
   expect(sent).toEqual([world.origin, world.origin, world.origin]);
 });
 
-test.each(ERAS)('A3: under %s, calls that meet an expired token share one refresh', async (protocolVersion) => {
+test.each(ERAS)('under %s, calls that meet an expired token share one refresh', async (protocolVersion) => {
   const world = await startOAuth();
   const client = await connectWithOAuth(world, {}, { profile: { protocolVersion } });
   for (const turn of [1, 2]) {
@@ -75,7 +75,7 @@ test.each(ERAS)('A3: under %s, calls that meet an expired token share one refres
   }
 });
 
-test('A3: a refused refresh leads to one new sign-in', async () => {
+test('a refused refresh leads to one new sign-in', async () => {
   const world = await startOAuth();
   const client = await connectWithOAuth(world);
   world.accessTokens.clear();
@@ -84,7 +84,7 @@ test('A3: a refused refresh leads to one new sign-in', async () => {
   expect(world.grants()).toEqual(['authorization_code', 'refresh_token', 'authorization_code']);
 });
 
-test('A3: a server that refuses every token ends in a clear error', async () => {
+test('a server that refuses every token ends in a clear error', async () => {
   const world = await startOAuth();
   const client = await connectWithOAuth(world);
   world.settings.refuseAll = true;
@@ -92,7 +92,7 @@ test('A3: a server that refuses every token ends in a clear error', async () => 
   expect(world.grants()).toEqual(['authorization_code', 'refresh_token']);
 });
 
-test('A4: without a registration endpoint it names the redirect URI, and an entered client works', async () => {
+test('without a registration endpoint it names the redirect URI, and an entered client works', async () => {
   const world = await startOAuth({ metadata: { registration_endpoint: undefined }, clients: { ...clients, open: {} } });
   const { failure } = await connectWithOAuth(world);
   expect(failure.message).toContain('needs a client id');

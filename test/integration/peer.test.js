@@ -18,7 +18,7 @@ const pages = ({ reply }, { method, member, identity, endless }) => ({
 });
 
 test.each(Object.keys(LISTS))(
-  'R2: %s are listed across pages, and a cursor that repeats stops with a warning',
+  '%s are listed across pages, and a cursor that repeats stops with a warning',
   async (kind) => {
     const paged = await connectTo(scripted(pages, LISTS[kind]));
     expect(await paged.session.list(kind)).toHaveLength(48);
@@ -49,7 +49,7 @@ const slowTools = ({ reply, notify, text, sleep }) => ({
   },
 });
 
-test('R3: progress keeps a call alive; silence times out, is cancelled, and its reply is logged as late', async () => {
+test('progress keeps a call alive; silence times out, is cancelled, and its reply is logged as late', async () => {
   const client = await connectTo({ ...scripted(slowTools), requestTimeout: 1500 });
   const progress = [];
   const [chatty, silent] = await Promise.all([
@@ -66,7 +66,7 @@ test('R3: progress keeps a call alive; silence times out, is cancelled, and its 
   ]);
 });
 
-test('R3: maxRequestDuration caps a call that keeps reporting progress', async () => {
+test('maxRequestDuration caps a call that keeps reporting progress', async () => {
   const client = await connectTo({ ...scripted(slowTools), maxRequestDuration: 400 });
   expect((await failureOf(client.call('chatty', {}, { onProgress: () => {} }))).message).toContain(
     'did not finish within 400 ms',
@@ -88,7 +88,7 @@ test('cancelling over modern HTTP closes the response and sends nothing', async 
   expect(server.steps()).toEqual(['server/discover', 'tools/call']);
 });
 
-test('R5: the log level is sent only to a server that declares logging, and its refusal is a warning', async () => {
+test('the log level is sent only to a server that declares logging, and its refusal is a warning', async () => {
   expect((await receivedBy(await connectTo(scripted()))).map(({ method }) => method)).not.toContain('logging/setLevel');
   const client = await connectTo(
     scripted(({ reply, greeting }) => ({

@@ -78,7 +78,7 @@ test('environmentVariables sets, sets empty, overrides and removes', async () =>
 });
 
 test.each([[[]], [[{ name: 'TOKEN', value: 'made-up-token-1' }]]])(
-  "E1, E2: with user variables %j, the app's secret stays behind",
+  "with user variables %j, the app's secret stays behind",
   async (variables) => {
     const machine = scratchMachine({ CLOUD_SECRET: SECRET });
     const client = await connectTo(withPolicy({ variables }), machine);
@@ -101,7 +101,7 @@ test.each([[[]], [[{ name: 'TOKEN', value: 'made-up-token-1' }]]])(
 );
 
 test.each(['defaults', 'inherit'])(
-  "E4: with the base %s, the launcher's variables are withheld unless set",
+  "with the base %s, the launcher's variables are withheld unless set",
   async (base) => {
     const machine = scratchMachine({ PYTHONHOME: '/bundle', PYTHONPATH: '/bundle/lib', ELECTRON_RUN_AS_NODE: '1' });
     const plan = planOf(withPolicy({ base, variables: [{ name: 'PYTHONPATH', value: '/mine' }] }), machine);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { connectTo, failToConnect, failureOf } from '../support/engine.js';
 import { scripted } from '../support/servers.js';
 
-test('F1: prose and structured logs on stdout are shown verbatim, and reading goes on', async () => {
+test('prose and structured logs on stdout are shown verbatim, and reading goes on', async () => {
   const client = await connectTo(
     scripted(({ write, reply, text }) => {
       write('\n> demo@1.0.0 start\n[env] loaded 2 values\n');
@@ -29,7 +29,7 @@ test('F1: prose and structured logs on stdout are shown verbatim, and reading go
   expect(client.events('framing fault')).toEqual([]);
 });
 
-test('F2: CRLF and a byte order mark are read, and what we send has neither', async () => {
+test('CRLF and a byte order mark are read, and what we send has neither', async () => {
   const client = await connectTo(
     scripted(({ write, response, greeting }) => {
       let bytes = '';
@@ -46,7 +46,7 @@ test('F2: CRLF and a byte order mark are read, and what we send has neither', as
   expect(client.events('byte order mark')).toHaveLength(1);
 });
 
-test('F3: text that arrives a byte at a time is exact, and three messages in one write keep their order', async () => {
+test('text that arrives a byte at a time is exact, and three messages in one write keep their order', async () => {
   const client = await connectTo(
     scripted(({ write, response, text, sleep }) => ({
       'tools/call': async ({ id }) => {
@@ -67,7 +67,7 @@ test.each([
   ['indented', 'spread a message over several lines', '"jsonrpc": "2.0"'],
   ['header', 'Content-Length header', 'Content-Length: '],
   ['unterminated', 'without a line end', '"jsonrpc":"2.0"'],
-])('F4: a reply that is %s is named as that framing fault', async (fault, complaint, raw) => {
+])('a reply that is %s is named as that framing fault', async (fault, complaint, raw) => {
   const misframed = ({ write }, how) => ({
     'server/discover': ({ id }) => {
       const message = { jsonrpc: '2.0', id, error: { code: -32601, message: 'no' } };
@@ -91,7 +91,7 @@ test.each([
   });
 });
 
-test.each([1, 10])('F5: %i MB on stderr without a line end neither blocks the reply nor is lost', async (megabytes) => {
+test.each([1, 10])('%i MB on stderr without a line end neither blocks the reply nor is lost', async (megabytes) => {
   const client = await connectTo(
     scripted(
       ({ reply, text }, size) => ({

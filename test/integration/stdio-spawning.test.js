@@ -18,7 +18,7 @@ import { nodeServer, reporter, scripted } from '../support/servers.js';
 
 const report = async (settings, machine) => JSON.parse(await (await connectTo(settings, machine)).call('report'));
 
-test('S2: every argument arrives unchanged', async () => {
+test('every argument arrives unchanged', async () => {
   const args = [
     'my dir/a.json',
     '{"k":"a b"}',
@@ -87,7 +87,7 @@ test("a bare command is searched on the child's PATH, or the app's when the chil
   expect(borrowed.env).toEqual({});
 });
 
-test("S1: started from the desktop, a command is found on the login shell's PATH", async () => {
+test("started from the desktop, a command is found on the login shell's PATH", async () => {
   const home = scratchFolder();
   const bin = join(home, 'nvm', 'bin');
   writeFile(bin, 'npx', `#!/usr/bin/env node\nimport(${JSON.stringify(serverScript('reporter.js'))});`, 0o755);
@@ -124,7 +124,7 @@ test('from a terminal, on Windows, or with a broken shell, the launch environmen
   });
 });
 
-test('S1: an absent command is named with the folders searched, and a command line is not split', async () => {
+test('an absent command is named with the folders searched, and a command line is not split', async () => {
   const { failure } = await failToConnect(
     { transport: 'stdio', command: 'no-such-tool --flag' },
     scratchMachine({ PATH: `/first${delimiter}/second` }),
@@ -158,7 +158,7 @@ const withStubbornChild = ({ load, reply }, detached) => {
 test.each([
   ['in its group', false],
   ['in a session of its own', true],
-])('S4a: a grandchild that ignores end of input and SIGTERM, %s, is gone after a disconnect', async (_, detached) => {
+])('a grandchild that ignores end of input and SIGTERM, %s, is gone after a disconnect', async (_, detached) => {
   const client = await connectTo(scripted(withStubbornChild, detached));
   const { pids } = await client.request('pids');
   expect(pids.map(isRunning)).toEqual([true, true]);
@@ -179,7 +179,7 @@ const slowToLeave = ({ load }, { file, delay }) => {
   });
 };
 
-test('S4b: a server that cleans up on end of input gets no signal, and closing is no error', async () => {
+test('a server that cleans up on end of input gets no signal, and closing is no error', async () => {
   const file = join(scratchFolder(), 'notes');
   const client = await connectTo({ ...scripted(slowToLeave, { file, delay: 300 }), shutdownTimeout: 30_000 });
   await client.connection.disconnect();
@@ -211,7 +211,7 @@ const slowStarter = async ({ sleep }, delay) => {
   await sleep(delay);
 };
 
-test('S5: a slow starter connects, long after the probe and the request limit, with its stderr shown meanwhile', async () => {
+test('a slow starter connects, long after the probe and the request limit, with its stderr shown meanwhile', async () => {
   const client = beginConnecting({ ...scripted(slowStarter, 5500), requestTimeout: 1000 });
   await expect.poll(() => client.texts('stderr')).toEqual(['downloading 10%', 'downloading 90%']);
   expect(client.connection.status).toBe('connecting');
@@ -219,7 +219,7 @@ test('S5: a slow starter connects, long after the probe and the request limit, w
   expect(client.connection.status).toBe('connected');
 });
 
-test('S5: startupTimeout ends a start that takes too long, and so does Cancel', async () => {
+test('startupTimeout ends a start that takes too long, and so does Cancel', async () => {
   const { failure, connection } = await failToConnect({ ...scripted(slowStarter, 1e6), startupTimeout: 300 });
   expect(failure.message).toBe('The server was not ready within the startupTimeout of 300 ms.');
   expect(isRunning(connection.transport.pid)).toBe(false);
@@ -231,7 +231,7 @@ test('S5: startupTimeout ends a start that takes too long, and so does Cancel', 
   expect(isRunning(client.connection.transport.pid)).toBe(false);
 });
 
-test('S6: an exit before the handshake gives the code and the last ten stderr lines', async () => {
+test('an exit before the handshake gives the code and the last ten stderr lines', async () => {
   const { failure } = await failToConnect(
     nodeServer(
       '-e',
@@ -242,7 +242,7 @@ test('S6: an exit before the handshake gives the code and the last ten stderr li
   expect(failure.details.evidence).toBe('3\n4\n5\n6\n7\n8\n9\n10\n11\nmissing API key');
 });
 
-test('S6: an exit during a call fails the call, and the server can be started again', async () => {
+test('an exit during a call fails the call, and the server can be started again', async () => {
   const client = await connectTo(
     scripted(() => ({ 'tools/call': () => process.stderr.write('missing API key\n', () => process.exit(3)) })),
   );

@@ -25,7 +25,7 @@ test.each([
   ['npx', 'npx.cmd'],
   ['npx.cmd', 'npx.cmd'],
   [`${NODE_FOLDER}\\node`, 'node.exe'],
-])('S3: on Windows %s resolves through PATHEXT, and starts hidden and without a shell option', (command, file) => {
+])('on Windows %s resolves through PATHEXT, and starts hidden and without a shell option', (command, file) => {
   const prepared = launch(command, ['a b']);
   const spawnOptions = spawnOptionsFor(prepared, windows);
   expect([prepared.executable, spawnOptions.windowsHide, spawnOptions.detached, spawnOptions.shell]).toEqual([
@@ -36,7 +36,7 @@ test.each([
   ]);
 });
 
-test('S3: a batch file goes through cmd.exe with each argument whole, and cannot take a line break', () => {
+test('a batch file goes through cmd.exe with each argument whole, and cannot take a line break', () => {
   const script = `Object.defineProperty(process, 'platform', { value: 'win32' });
     console.log(JSON.stringify(require('cross-spawn')._parse(process.argv[1], ['my dir', 'a&b'], {})))`;
   const { command, args } = JSON.parse(

@@ -33,7 +33,7 @@ test('the default environment is fresh, allow-listed, free of functions, and ign
   });
 });
 
-test('E3: on Windows there is one PATH, what Node restores is shown, and COMSPEC and ProgramData are offered', () => {
+test('on Windows there is one PATH, what Node restores is shown, and COMSPEC and ProgramData are offered', () => {
   const variables = placeVariables(
     'defaults',
     [

@@ -32,7 +32,7 @@ async function secretStore(folder, storage) {
   return store;
 }
 
-test('S2: a profile of format 1 opens whole, and is the same after saving and reloading', () => {
+test('a profile of format 1 opens whole, and is the same after saving and reloading', () => {
   const [profile] = new ProfileStore(SAMPLES, expect.unreachable).readAll();
   const { format: _format, ...stored } = JSON.parse(readFileSync(join(SAMPLES, 'servers', 'sample.json'), 'utf8'));
   const environment = { ...stored.environment, files: [join(process.cwd(), '.env')] };
