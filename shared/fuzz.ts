@@ -24,6 +24,8 @@ export interface FuzzFinding {
   evidence?: string;
   /** Whether the input fails again when it is sent again. Only then is it shrunk. Absent if it could not be sent. */
   repeats?: boolean;
+  /** No text in the input came from the server's schema, so none can be a secret. */
+  madeUp?: boolean;
 }
 
 export interface ToolTally {
@@ -119,6 +121,7 @@ export function fuzzDocument(server: string, report: FuzzReport): ReportDocument
       ...report,
       findings: findings.map(({ toolArguments, ...finding }) => ({
         ...finding,
+        madeUp: undefined,
         arguments: JSON.parse(toolArguments) as unknown,
       })),
     },

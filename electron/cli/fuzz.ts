@@ -1,10 +1,11 @@
 import { asFailure, Failure, isRefusal } from '../../shared/failure.ts';
 import { formatCount } from '../../shared/format.ts';
-import { FUZZ_DEFAULTS, fuzzDocument, MOST_RUNS } from '../../shared/fuzz.ts';
+import { FUZZ_DEFAULTS, fuzzDocument, type FuzzReport, MOST_RUNS } from '../../shared/fuzz.ts';
 import { JOBS } from '../checks/jobs.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { fuzz } from '../fuzz/fuzz.ts';
-import { renderDocument } from '../reports/render.ts';
+import { RENDERERS } from '../reports/render.ts';
+import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { maskedName } from '../storage/profile-texts.ts';
 import { openCapture } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
@@ -18,6 +19,16 @@ function wholeNumber(flag: 'seed' | 'runs', typed: string | undefined, least: nu
   if (typed === undefined) return FUZZ_DEFAULTS[flag];
   if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
   throw usageError(`--${flag} takes a whole number from ${least} to ${formatCount(most)}.`);
+}
+
+/** Masks what looks like a credential, but for the inputs that were made up: a finding is repeated with those. */
+function maskedButForInputs<Found extends { report: FuzzReport }>(found: Found): Found {
+  const masked = new OutboundMasker().maskData(found);
+  for (const [index, finding] of masked.report.findings.entries()) {
+    const original = found.report.findings[index];
+    if (original?.madeUp) finding.toolArguments = original.toolArguments;
+  }
+  return masked;
 }
 
 export async function fuzzTools(context: Context): Promise<number> {
@@ -45,8 +56,10 @@ export async function fuzzTools(context: Context): Promise<number> {
       signal,
       sink,
     });
-    const document = fuzzDocument(maskedName(server.profile, terminal.secrets), report);
-    await terminal.write(renderDocument({ ...document, source: sourceFileOf(invocation) }, format));
+    const name = maskedName(server.profile, terminal.secrets);
+    const shown = maskedButForInputs({ name, report, source: sourceFileOf(invocation) });
+    const document = fuzzDocument(shown.name, shown.report);
+    await terminal.write(RENDERERS[format]({ ...document, source: shown.source }));
     if (sink?.failure) terminal.complain(new Failure('storage', sink.failure));
     return signal.aborted ? EXIT.interrupted : document.failed || sink?.failure ? EXIT.failed : EXIT.fine;
   } catch (error) {

@@ -17,6 +17,8 @@ const MOST_RECENT = 256;
 const COSTS: Partial<Record<Outcome['kind'], number>> = { crash: 1, hang: 4, busy: 4 };
 const PLACE_ALLOWANCE = 4;
 const TOOL_ALLOWANCE = 24;
+/** A schema's own values go into the inputs, and a careless server has a real key among them. */
+const OFFERS_TEXT = /"(default|examples?|const|enum)":["[{]/;
 
 interface Setup {
   tool: Listed;
@@ -136,7 +138,8 @@ export class ToolFuzzer {
     if (rule === 'hang' && !repeats) this.tally.unjudged++;
     else if (!this.found.has(identity)) {
       this.found.add(identity);
-      this.setup.onFinding({ rule, tool: this.tally.name, toolArguments, message, evidence, repeats });
+      const madeUp = !OFFERS_TEXT.test(JSON.stringify(this.setup.tool.value.inputSchema ?? {}));
+      this.setup.onFinding({ rule, tool: this.tally.name, toolArguments, message, evidence, repeats, madeUp });
     }
   }
 }

@@ -15,7 +15,8 @@ function toText(report: ReportDocument): string {
   return showControls(`${sections.join('\n\n')}\n\n${[report.scope, report.verdict].filter(Boolean).join('\n')}\n`);
 }
 
-const RENDERERS: Record<ReportFormat, (report: ReportDocument) => string> = {
+/** For a report that is masked already. */
+export const RENDERERS: Record<ReportFormat, (report: ReportDocument) => string> = {
   text: toText,
   json: (report) => JSON.stringify(report.data, null, 2),
   sarif: toSarif,

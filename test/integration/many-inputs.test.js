@@ -6,6 +6,7 @@ import { shrink } from '../../electron/fuzz/shrinking.ts';
 import { VariedInputs } from '../../electron/trials/varied-inputs.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { porthole } from '../support/cli.js';
+import { mockHttp, textResult } from '../support/mock-http.js';
 import { serverScript } from '../support/paths.js';
 import { commandOf, nodeServer } from '../support/servers.js';
 
@@ -29,6 +30,25 @@ test('a sound server gets no finding, though it coerces, strips keys, ignores fo
   const { status, json } = await fuzz('sound.js', '--runs', '150');
   expect([status, json().findings]).toEqual([0, []]);
   expect(json().tools.map(({ accepted, refused }) => accepted > 10 && refused > 10)).toEqual([true, true, true]);
+});
+
+test('a made-up password is shown, and one that the schema gave is not', async () => {
+  const tool = (name, password) => ({
+    name,
+    inputSchema: { type: 'object', properties: { password: { type: 'string', ...password } }, required: ['password'] },
+    outputSchema: { type: 'object' },
+    annotations: { readOnlyHint: true },
+  });
+  const tools = [tool('made', { pattern: '^[a-z]{6}[0-9]{6}$' }), tool('given', { const: 'madeUpKey77abc' })];
+  const server = await mockHttp({
+    'tools/list': (exchange) => exchange.reply({ tools }),
+    'tools/call': (exchange) => exchange.reply(textResult('ok')),
+  });
+  const { json } = await porthole(['fuzz', '--json', '--runs', '1', '--url', server.endpoint]);
+  expect(json().findings.map((found) => found.arguments.password)).toEqual([
+    expect.stringMatching(/^[a-z]{6}\d{6}$/),
+    expect.stringContaining('[masked:'),
+  ]);
 });
 
 test('a named tool is called whatever it does, and an unknown one is refused', async () => {
