@@ -235,6 +235,8 @@ export class Peer implements Receiver, RequestOwner {
       if (id === undefined && isRecord(value.error)) return this.settleUnaddressed(message);
       const late = isId(value.id) ? this.abandoned.get(value.id) : undefined;
       if (late === LISTEN) return;
+      // Giving up closed the response, so this reply was already on its way.
+      if (late && this.modern && this.transport.kind !== 'stdio') return;
       if (late)
         return warn(this.timeline, 'late reply', `The reply to ${late} came after the request had been given up.`);
       return warn(

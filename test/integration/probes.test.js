@@ -4,7 +4,8 @@ import { DISCOVERY, mockHttp, textResult } from '../support/mock-http.js';
 import { commandOf, scripted, startSdkHttp } from '../support/servers.js';
 
 async function probed(...target) {
-  const { status, json } = await porthole(['check', '--json', '--probe', ...target]);
+  const { status, json, stderr } = await porthole(['check', '--json', '--probe', ...target]);
+  expect(stderr).not.toContain('late reply');
   const { probes, findings } = json();
   const outcomes = probes.map(({ outcome }) => ({ passed: '+', failed: 'x', 'not applicable': '-' })[outcome]).join('');
   return { status, outcomes, probes, rules: findings.filter(({ level }) => level !== 'note').map(({ rule }) => rule) };
