@@ -24,6 +24,8 @@ import { EXIT } from './terminal.ts';
 const MOST_SHOWN_CHANGES = 10;
 /** A file's time comes from a clock that lags ours by up to this much. */
 const FILE_CLOCK_LAG = 10;
+/** After a save, how long the old server has to hear that its call is cancelled, and to exit. */
+const EXIT_PATIENCE = 1200;
 
 async function profilesOfScript(path: string | undefined): Promise<Profile[]> {
   if (path === undefined) throw usageError('run --reload takes a SCRIPT.');
@@ -84,13 +86,20 @@ export async function repeatOnSave(context: Context, perform: (context: Context)
     if (cause) terminal.note(terminal.shown.mask(`[reload] ${cause.sentence}.`));
     await loop.prepare(cause, place, signal);
     interrupts.removeAllListeners();
-    signal.addEventListener('abort', interrupt);
+    let impatience: NodeJS.Timeout | undefined;
+    const giveUp = (): void => {
+      interrupt();
+      // A server that is stuck in a call never sees its input close. After Ctrl+C, the user says how long to wait.
+      if (interruptions === 0) impatience = setTimeout(interrupt, EXIT_PATIENCE);
+    };
+    signal.addEventListener('abort', giveUp);
     const [startedAt, endSpan] = [Date.now(), loop.authorship.begin('server')];
     const status = await perform({ ...context, round }).catch((error: unknown) => {
       terminal.complain(error);
       return isRefusal(asFailure(error)) ? EXIT.usage : EXIT.failed;
     });
-    signal.removeEventListener('abort', interrupt);
+    signal.removeEventListener('abort', giveUp);
+    clearTimeout(impatience);
     // Whoever has read the outcome may save at once, while the server is still being ended.
     endSpan(terminal.wroteAt > startedAt ? terminal.wroteAt - FILE_CLOCK_LAG : undefined);
     // No save mends a wrong command line.

@@ -147,7 +147,9 @@ export class ReloadLoop {
     for (const { path } of saves) this.saved.add(path);
     const subject = this.nameOf(first.path) + (others.length > 0 ? ` and ${plural(others.length, 'more file')}` : '');
     this.savedAt = now - QUIET;
-    this.reload({ subject, sentence: `${subject} ${others.length > 0 ? 'were' : 'was'} saved`, at: this.savedAt });
+    const gone = saves.filter(({ path }) => !statOf(path)).length;
+    const verb = gone === 0 ? 'saved' : gone === saves.length ? 'deleted' : 'changed';
+    this.reload({ subject, sentence: `${subject} ${others.length > 0 ? 'were' : 'was'} ${verb}`, at: this.savedAt });
   }
 
   private noteReturn(wasDown: boolean): void {

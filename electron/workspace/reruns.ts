@@ -26,6 +26,8 @@ interface Watched {
   masked: Input;
   /** With its secrets. Those of a stored call are gone until the user makes it again. */
   typed?: Input;
+  /** A stored call whose secret has not yet given the expected answer, and so may be mistyped. */
+  unproven?: boolean;
   marked: boolean;
   /** Both are comparable answers, masked. */
   expected?: string;
@@ -66,6 +68,7 @@ export class Reruns {
     this.calls = stored.calls.map(({ tool, expected, ...input }) => ({
       ...this.watched(tool, input),
       typed: JSON.stringify(input).search(MASKED) === -1 ? input : undefined,
+      unproven: JSON.stringify(input).search(MASKED) !== -1,
       marked: true,
       expected,
     }));
@@ -181,6 +184,7 @@ export class Reruns {
     if (!this.server.profile.reload) return;
     call.compared = call.expected !== undefined;
     this.compare(call);
+    if (!hasFailed(outcome) && call.changes.length === 0) call.unproven = false;
     if (call.marked && !call.compared) this.keep();
     else this.listener.changed();
   }
@@ -237,7 +241,15 @@ export class Reruns {
   private known({ name, toolArguments, meta }: TypedCall): Watched {
     const typed = { toolArguments, meta };
     const fresh = this.watched(name, this.mask(typed));
-    return Object.assign([...this.calls, this.last].find((call) => call?.key === fresh.key) ?? fresh, { typed });
+    const shapeOf = ({ tool, masked }: Watched): string =>
+      this.watched(tool, {
+        toolArguments: masked.toolArguments.replace(MASKED, '[masked]'),
+        meta: masked.meta?.replace(MASKED, '[masked]'),
+      }).key;
+    const call =
+      [...this.calls, this.last].find((one) => one?.key === fresh.key) ??
+      this.calls.find((one) => one.unproven && shapeOf(one) === shapeOf(fresh));
+    return Object.assign(call ?? fresh, { typed, key: fresh.key, masked: fresh.masked });
   }
 
   private find(key: string): Watched {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -181,6 +181,11 @@ describe('a saved server', () => {
         ignored: ['structuredContent.pid'],
       },
     ]);
+    for (const password of ['mistyped-Pa55word', SECRET])
+      again.reloading.reruns.mark({ name: 'look', toolArguments: JSON.stringify({ password }) });
+    expect(again.reloading.reruns.calls.map(({ typed }) => JSON.parse(typed.toolArguments))).toEqual([
+      { password: SECRET },
+    ]);
   });
 
   test('runs no build until it is allowed, and does not wait for a slow exit', async () => {
@@ -244,6 +249,8 @@ describe('--reload', () => {
     await soon(() => output.stderr).toMatch(/answer\.js was saved.*porthole: .*SyntaxError/s);
     files.edit('answer.js', '"one', '"two"');
     await soon(() => output.stderr).toContain('content[0].text: "one" -> "two"');
+    rmSync(files.path('answer.js'));
+    await soon(() => output.stderr).toContain('answer.js was deleted');
     child.kill('SIGINT');
     const { status, stdout } = await finished;
     expect(
@@ -253,6 +260,29 @@ describe('--reload', () => {
         .map((line) => JSON.parse(line).content[0].text),
     ).toEqual(['one', 'two']);
     expect(status).toBe(130);
+  });
+
+  test('a save ends a server that is stuck in a call', async () => {
+    const files = scribbler();
+    files.edit(
+      'server.js',
+      '    kit.reply(id, { ...',
+      "    if (answer === 'one') { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); }\n    kit.reply(id, { ...",
+    );
+    const flags = ['--reload', '--shutdown-timeout', '60000'];
+    const { child, output, finished } = startPorthole([
+      'call',
+      'look',
+      ...flags,
+      '--',
+      'node',
+      files.path('server.js'),
+    ]);
+    await soon(() => readFileSync(files.path('calls.txt'), 'utf8')).toBe('look ');
+    files.edit('answer.js', 'one', 'two');
+    await soon(() => output.stdout).toContain('two');
+    child.kill('SIGINT');
+    await finished;
   });
 
   test('check reports again when a named file is saved', async () => {
