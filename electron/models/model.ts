@@ -1,5 +1,10 @@
 // The one way to ask a model. It uses the AI SDK's providers directly, since they give a call's arguments as text.
-import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3StreamPart } from '@ai-sdk/provider';
+import type {
+  LanguageModelV3,
+  LanguageModelV3FinishReason,
+  LanguageModelV3CallOptions,
+  LanguageModelV3StreamPart,
+} from '@ai-sdk/provider';
 import type { SentRequest, Tokens } from '../../shared/chat.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { formatCount } from '../../shared/format.ts';
@@ -16,6 +21,8 @@ const LONGEST_REPLY = 500_000;
 const MOST_CALLS = 50;
 /** Anthropic's API requires a limit. */
 const ANTHROPIC_TOKENS = 8192;
+/** Finish reasons that the library does not know. Others, such as `eos`, are a provider's word for a whole reply. */
+const FAILED_FINISHES = new Set(['error', 'abort', 'insufficient_system_resource']);
 
 export interface ModelRequest {
   messages: Message[];
@@ -58,14 +65,19 @@ function brokenOff(error: unknown): Failure {
   return new Failure('stream', "The model's reply broke off.", { hint: 'Try again.', evidence });
 }
 
-function whyUnfinished(reason: string, refusal: string, calls: ModelCall[]): Failure | undefined {
+function whyUnfinished(
+  { unified, raw = '' }: LanguageModelV3FinishReason,
+  refusal: string,
+  calls: ModelCall[],
+): Failure | undefined {
   const during = calls.length > 0 ? ` Its call of ${calls.map(({ alias }) => alias).join(', ')} was not made.` : '';
-  if (refusal || reason === 'content-filter')
+  if (refusal || unified === 'content-filter')
     return new Failure('protocol', `The model refused to answer.${during}`, {
       hint: "Reword the message. A tool's description or result can also set off a provider's filter.",
       evidence: refusal || undefined,
     });
-  if (reason !== 'length') return undefined;
+  if (FAILED_FINISHES.has(raw)) return brokenOff(`The provider ended it with "${raw}".${during}`);
+  if (unified !== 'length' && raw !== 'model_length') return undefined;
   return new Failure('limit', `The reply was cut off at the model's limit of tokens.${during}`, {
     hint: 'Ask for less, or start a new chat.',
   });
@@ -89,7 +101,7 @@ async function readReply(
     if (text.length > LONGEST_REPLY || calls.length > MOST_CALLS)
       throw new Failure('limit', `A reply may have ${formatCount(LONGEST_REPLY)} characters and ${MOST_CALLS} calls.`);
     if (part.type !== 'finish' || part.finishReason.raw === undefined) continue;
-    const unfinished = whyUnfinished(part.finishReason.unified, refusal, calls);
+    const unfinished = whyUnfinished(part.finishReason, refusal, calls);
     const tokens = { input: part.usage.inputTokens.total, output: part.usage.outputTokens.total };
     return { text, calls: unfinished ? [] : calls, tokens, unfinished };
   }

@@ -71,7 +71,11 @@ export class ModelTries {
     const last = await this.ask(
       [question, { role: 'assistant', text: '', calls: [call] }, { role: 'tool', id: call.id, text, isError }],
       'With the result',
-    );
+    ).catch((error: unknown) => {
+      if (!(error instanceof Failure) || this.signal.aborted) throw error;
+      // Whoever runs the step again has to know that its call took effect.
+      throw new Failure(error.code, `${score}, and the call was made. ${error.message}`, error.details);
+    });
     const ending = last.calls.length > 0 ? 'asked for another call, which was not made.' : describe(last);
     return clip(mask(`${score} (${describeTokens(this.tokens)}).\nIt then ${ending}`), 5000);
   }

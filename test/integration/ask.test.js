@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { currentMachine } from '../../electron/environment/machine.ts';
 import { Conversation } from '../../electron/models/conversation.ts';
-import { namedModel } from '../../electron/models/endpoint.ts';
+import { endpointOf, namedModel } from '../../electron/models/endpoint.ts';
+import { askModel } from '../../electron/models/model.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { porthole } from '../support/cli.js';
@@ -77,6 +78,24 @@ test("a provider's usual key is not read for another address, and a typed key is
   expect(() => namedModel({ ...given, key: KEY })).toThrow('has to be a reference');
 });
 
+test.each([
+  ['error', 'broke off'],
+  ['abort', 'broke off'],
+  ['insufficient_system_resource', 'broke off'],
+  ['model_length', 'cut off'],
+  ['eos', undefined],
+])('a reply that finishes with %s keeps its call only if it is whole', async (finish, problem) => {
+  const { url } = await startModel([{ calls: [['find', '']], finish }]);
+  const { calls, unfinished } = await askModel(endpointOf(namedModel({ name: 'm', url }), currentMachine()), {
+    messages: [{ role: 'user', text: 'Find it' }],
+    tools: [],
+    masker: new OutboundMasker([]),
+    signal: new AbortController().signal,
+  });
+  expect(unfinished?.message).toEqual(problem && expect.stringContaining(problem));
+  expect(calls).toHaveLength(problem ? 0 : 1);
+});
+
 test('a step fails when too few tries hold, and says what the model did instead', async () => {
   const model = await startModel([{ calls: [['echo', '{"text":"hi"}']] }, { calls: [['echo', '{"text":"ho"}']] }]);
   const step = '\n  - ask: Say hi\n    tool: echo\n    arguments: {text: hi}\n    tries: 2';
@@ -85,6 +104,15 @@ test('a step fails when too few tries hold, and says what the model did instead'
     scriptFile(step, { more: `model: {name: m, url: "${model.url}"}\n` }),
   ]);
   expect(stdout).toContain('in 1 of 2 tries, and 2 had to hold. Try 2 called echo {"text":"ho"}');
+  expect(status).toBe(1);
+});
+
+test('a step says that its call was made when the model fails afterwards', async () => {
+  const model = await startModel([{ calls: [['echo', '{"text":"hi"}']] }, { status: 429, error: 'slow down' }]);
+  const script = scriptFile('\n  - ask: Say hi\n    tool: echo', { more: `model: {name: m, url: "${model.url}"}\n` });
+  const { status, stdout } = await porthole(['run', script]);
+  expect(stdout).toContain('in 1 of 1 try, and the call was made. The provider is limiting your requests');
+  expect(stdout).toContain('slow down');
   expect(status).toBe(1);
 });
 

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 
 const pieces = (text = '') => text.match(/[^]{1,7}/g) ?? [];
 
-function* completionChunks({ text, refusal, calls = [], hangs, breaks }, model, idOf) {
+function* completionChunks({ text, refusal, calls = [], hangs, breaks, finish }, model, idOf) {
   const head = { id: 'chatcmpl-1', object: 'chat.completion.chunk', created: 1, model };
   const chunk = (delta, finish_reason = null) => ({ ...head, choices: [{ index: 0, delta, finish_reason }] });
   yield chunk({ role: 'assistant', content: null, refusal });
@@ -17,7 +17,7 @@ function* completionChunks({ text, refusal, calls = [], hangs, breaks }, model, 
     yield chunk({ tool_calls: [{ index, id: idOf(index), type: 'function', function: { name, arguments: '' } }] });
     for (const piece of pieces(json)) yield chunk({ tool_calls: [{ index, function: { arguments: piece } }] });
   }
-  yield chunk({}, calls.length > 0 ? 'tool_calls' : 'stop');
+  yield chunk({}, finish ?? (calls.length > 0 ? 'tool_calls' : 'stop'));
   yield { ...head, choices: [], usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 } };
   yield '[DONE]';
 }
@@ -51,7 +51,7 @@ function faultIn({ tools = [], messages }) {
   return parts.some(({ id }) => id && !answered.includes(id)) && 'a call has no result';
 }
 
-/** Gives `replies` in turn: `{ text, calls: [[name, json]], refusal, hangs, breaks }` or `{ status, error, headers }`. */
+/** Gives `replies` in turn: `{ text, calls: [[name, json]], refusal, hangs, breaks, finish }` or `{ status, error, headers }`. */
 export async function startModel(replies) {
   const requests = [];
   const server = createServer(async (request, response) => {
