@@ -7,7 +7,7 @@ import { scratchFolder } from '../support/scratch.js';
 import { commandOf, nodeServer } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
-test('G1 to G3: nullable fields, references, and schemas with no plain properties', async () => {
+test('nullable fields, references, and schemas with no plain properties', async () => {
   const ui = await openSchemas();
   await ui.choose('nullable');
   await ui.expectToSend('{}');
@@ -39,7 +39,7 @@ test('G1 to G3: nullable fields, references, and schemas with no plain propertie
   await ui.expectToSend('{"email":"a@b.example"}');
 });
 
-test('G4 to G7: what is empty, defaults, digits, and invalid JSON', async () => {
+test('what is empty, defaults, digits, and invalid JSON', async () => {
   const ui = await openSchemas();
   await ui.choose('optional');
   await ui.expectToSend('{"name":""}');

@@ -76,7 +76,7 @@ test('every part is shown in order and can be saved, and nothing is fetched unas
   await expectSoon(ui.result).toContainText('part 20');
 });
 
-test('a result is judged by its output schema, and R4: an image of 15 MB is shown and saved whole', async () => {
+test('a result is judged by its output schema, and an image of 15 MB is shown and saved whole', async () => {
   const ui = await openSchemas();
   await ui.answer({ content: [], structuredContent: { rows: [{ id: 1 }] } }, 'measured');
   await expectSoon(ui.result).toContainText('It matches its output schema.');

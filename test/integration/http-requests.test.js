@@ -103,7 +103,7 @@ test('a web page in place of a reply is named, with its text', async () => {
   });
 });
 
-test('an empty 202 labelled JSON is fine; H3: a 204 works, and is noted', async () => {
+test('an empty 202 labelled JSON is fine; a 204 works, and is noted', async () => {
   const accepting = async (status, headers) =>
     connectTo(
       (

@@ -27,7 +27,7 @@ const RULES = [
       'e2e/security': ['opens no port'],
       'stdio-environment': [
         'the verdict names what differs',
-        'E1, E2',
+        "the app's secret stays behind",
         'the environment shown is the environment given',
       ],
     },
@@ -48,7 +48,7 @@ const RULES = [
     on: WINDOWS,
     reason: 'needs POSIX signals and process groups',
     tests: {
-      'stdio-spawning': ['S4a', 'before SIGTERM'],
+      'stdio-spawning': ['a grandchild that ignores', 'before SIGTERM'],
       'integration/tap.': ['a signal reaches', 'SIGHUP', 'SIGINT', 'SIGTERM'],
       'audit-reports': ['an interrupt'],
       'integration/cli.': ['an interrupt'],
