@@ -31,7 +31,7 @@ export function connect(
 }
 
 export function againAction({ profile, session }: ServerState): Action {
-  const stdio = session?.transport === 'stdio';
+  const stdio = (session?.transport ?? profile.transport) === 'stdio';
   return {
     label: stdio ? 'Restart' : 'Reconnect',
     help: stdio ? 'Stop the process and start it again' : 'Close this connection and open a new one',
@@ -60,7 +60,10 @@ export function connectionActions(server: ServerState): Action[] {
     enabled: true,
     run: () => act('disconnect', target),
   });
-  if (status === 'connecting') return [disconnect('Cancel', 'Stop connecting')];
+  if (status === 'connecting') {
+    const cancel = disconnect('Cancel', 'Stop connecting');
+    return server.debugger ? [againAction(server), cancel] : [cancel];
+  }
   if (status === 'disconnecting') return [disconnect('End now', 'Stop waiting for the server')];
   const debug = (isDebuggable(profile) ? ['Debug'] : []).map((label) => ({
     label,

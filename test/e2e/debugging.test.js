@@ -44,6 +44,12 @@ test('a swallowed exception shows its line and what led to it, and Debug waits f
   await expectSoon(ui.page.getByText(/plus Porthole's own NODE_OPTIONS/)).toBeVisible();
 
   await ui.press('Debug');
+  await expectSoon(ui.page.getByText(/Waiting for a debugger/)).toBeVisible();
+  await ui.press('Restart');
+  await ui.status('Connected');
+  expect((await state()).debugger).toBeUndefined();
+
+  await ui.press('Debug');
   await expectSoon(ui.page.getByText(/Waiting for a debugger on 127\.0\.0\.1:\d+/)).toBeVisible();
   const client = new WebSocket((await state()).debugger.url);
   await once(client, 'open');
