@@ -144,6 +144,10 @@ export class Connection {
         this.notice = 'The options are invalid, so the running connection was kept.';
         return this.listener.changed?.();
       }
+      if (this.session && reload)
+        this.session.peer.whyClosing = new Failure('closed', 'A save restarted the server.', {
+          hint: 'The call got no reply, and may have done part of its work. Run it again to try the new code.',
+        });
       if (this.session && !reload)
         noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
       if (this.streamable?.sessionId && this.streamable.sessionId === knownSessionOf(plan))

@@ -21,6 +21,8 @@ export const LISTEN = 'subscriptions/listen';
 type Watcher = (method: string, params: unknown, text: string) => void;
 
 export class Peer implements Receiver, RequestOwner {
+  /** What the requests that are still open are told, when we close the connection. */
+  whyClosing: Failure | undefined;
   /** How messages are dressed. Negotiation changes it. */
   envelope: Envelope = {};
   onNotification: Watcher = () => {};
@@ -166,7 +168,7 @@ export class Peer implements Receiver, RequestOwner {
   }
 
   closed(failure: Failure | undefined): void {
-    this.closedBy = failure ?? new Failure('closed', 'The connection was closed.');
+    this.closedBy = failure ?? this.whyClosing ?? new Failure('closed', 'The connection was closed.');
     this.lost(undefined, this.closedBy);
     for (const dependent of this.dependents) dependent.abort(this.closedBy);
     this.client.close();

@@ -188,6 +188,15 @@ describe('a saved server', () => {
     ]);
   });
 
+  test('a call that a save cuts off says so', async () => {
+    const files = scribbler();
+    files.edit('server.js', '    kit.reply(id, { ...', "    if (params.name !== 'change') kit.reply(id, { ...");
+    const { server } = await reloadingServer(files);
+    const calling = server.callTool('cut', 'change', '{}');
+    files.edit('answer.js', 'one', 'two');
+    expect((await calling).problem.message).toBe('A save restarted the server.');
+  });
+
   test('runs no build until it is allowed, and does not wait for a slow exit', async () => {
     const files = scribbler('setInterval(() => {}, 1000);');
     const reloadBuild = 'echo built >> builds.txt';
