@@ -61,7 +61,7 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
 
 /** The text of a progress or log notification. */
 function saidIn({ params }: RpcMessage): string | undefined {
-  const said = isRecord(params) ? (params.message ?? params.data) : undefined;
+  const said = isRecord(params) ? (params.message ?? params.statusMessage ?? params.data) : undefined;
   return typeof said === 'string' ? said : undefined;
 }
 

@@ -23,6 +23,7 @@ export function typedArguments({ invocation: { flags } }: Context): Map<string, 
   const typed = new Map<string, string>();
   for (const pair of flags.arg ?? []) {
     const { name, value } = splitPair(pair, '=', '--arg takes NAME=VALUE.');
+    if (name === '') throw usageError('--arg takes NAME=VALUE.');
     if (typed.has(name)) throw usageError(`--arg ${name} is given twice. Give a list as JSON: ${name}='["a","b"]'.`);
     typed.set(name, value);
   }
@@ -55,7 +56,8 @@ export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOp
         typeof total === 'number' && `of ${total}`,
         typeof message === 'string' && messages.maskSaid(message),
       ]),
-    onTask: ({ taskId, status, statusMessage }) => note('task', [taskId, status, statusMessage]),
+    onTask: ({ taskId, status, statusMessage }) =>
+      note('task', [taskId, status, typeof statusMessage === 'string' && messages.maskSaid(statusMessage)]),
   };
 }
 

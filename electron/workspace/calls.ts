@@ -65,7 +65,7 @@ export class Calls {
           call.requestId = id;
           call.from ??= bodies.next.number;
         },
-        onTask: (task) => note({ task: summarizeTask(task, this.masker) }),
+        onTask: (task) => note({ task: summarizeTask(task, this.masker, messages) }),
         onProgress: ({ progress, total, message }) =>
           note({
             progress: typeof progress === 'number' ? progress : undefined,

@@ -8,17 +8,22 @@ import { RPC } from '../protocol/rpc-errors.ts';
 import type { Listed, Session } from '../protocol/session.ts';
 import { isTask, type Task } from '../../shared/tasks.ts';
 import { cancelTask, followTask, type TaskOptions } from '../protocol/tasks.ts';
+import { StreamMasker } from '../secrets/stream-masker.ts';
 import type { Stamps } from './stamps.ts';
 
 const MOST_TASKS = 1000;
 
-export function summarizeTask({ taskId, status, statusMessage, createdAt }: Task, masker: Masker): TaskSummary {
+export function summarizeTask(
+  { taskId, status, statusMessage, createdAt }: Task,
+  masker: Masker,
+  messages: StreamMasker,
+): TaskSummary {
   const shown = (text: unknown): string | undefined =>
     typeof text === 'string' ? clip(masker.mask(text), 500) : undefined;
   return {
     taskId: masker.mask(taskId),
     status: shown(status) ?? 'unknown',
-    message: shown(statusMessage),
+    message: typeof statusMessage === 'string' ? shown(messages.maskSaid(statusMessage)) : undefined,
     createdAt: shown(createdAt),
   };
 }
@@ -33,6 +38,7 @@ async function listTasks(session: Session): Promise<Listed[]> {
 }
 
 export class TaskBoard {
+  private messages: StreamMasker | undefined;
   /** By masked id, oldest first. */
   private readonly tasks = new Map<string, { id: string; summary: TaskSummary }>();
 
@@ -48,7 +54,7 @@ export class TaskBoard {
 
   note(task: unknown, tool?: string): void {
     if (!isTask(task)) return;
-    const summary = summarizeTask(task, this.masker);
+    const summary = summarizeTask(task, this.masker, (this.messages ??= new StreamMasker(this.masker)));
     summary.tool = tool ?? this.tasks.get(summary.taskId)?.summary.tool;
     summary.stamp = this.stamps.take();
     this.tasks.set(summary.taskId, { id: task.taskId, summary });

@@ -7,6 +7,8 @@ import { mockHttp } from '../support/mock-http.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, scripted } from '../support/servers.js';
 import { openWorkspace } from '../support/workspace.js';
+import { StreamMasker } from '../../electron/secrets/stream-masker.ts';
+import { summarizeTask } from '../../electron/workspace/task-board.ts';
 
 const WORDS = ['postgresql://postgres:postgres@localhost/db', '--password', 'admin', '--header', 'X-Api-Key: abc'];
 const IN_CLEAR = /:postgres@|admin|Key: abc/;
@@ -158,5 +160,16 @@ test('progress that spells out a secret is printed as it is recorded', async () 
     '[masked:SHOP_TOKEN]',
     '[masked:SHOP_TOKEN]',
     'done',
+  ]);
+});
+
+test("so is a task's status that does", () => {
+  const masker = new Masker([{ name: 'SHOP_TOKEN', value: 'R7kq2XvB9mZt4LwP8cYd3NfH' }]);
+  const messages = new StreamMasker(masker);
+  const shown = (statusMessage) => summarizeTask({ taskId: 'one', statusMessage }, masker, messages).message;
+  expect(['R7kq2XvB', '9mZt4LwP', '8cYd3NfH'].map(shown)).toEqual([
+    'R7kq2XvB',
+    '[masked:SHOP_TOKEN]',
+    '[masked:SHOP_TOKEN]',
   ]);
 });
