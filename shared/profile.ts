@@ -97,11 +97,6 @@ export type EnvironmentPolicy = Profile['environment'];
 
 export type TypedVariable = z.output<typeof variable>;
 
-/** Withheld from the server, with its value kept. */
-export function switchedOff(typed: TypedVariable): TypedVariable {
-  return typed.value === null ? typed : { name: typed.name, value: null, keptValue: typed.value };
-}
-
 export function displayName(profile: Profile): string {
   if (profile.name) return profile.name;
   if (profile.transport === 'http') return profile.endpoint || 'New server';

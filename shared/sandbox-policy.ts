@@ -10,25 +10,3 @@ export const sandboxPolicy = z.object({
 });
 
 export type SandboxPolicy = z.output<typeof sandboxPolicy>;
-
-function joined<Item>(had: Item[] = [], more: Item[] = []): Item[] {
-  return [...new Map([...had, ...more].map((item) => [JSON.stringify(item), item])).values()];
-}
-
-/** Confines a server, and adds to what its policy already grants. */
-export function confinedTo<Server extends { sandbox?: SandboxPolicy }>(
-  profile: Server,
-  grants: Partial<Omit<SandboxPolicy, 'confined'>>,
-): Server {
-  const { sandbox } = profile;
-  const secretHosts = grants.secretHosts?.map(({ name, host }) => ({ name, host }));
-  return {
-    ...profile,
-    sandbox: {
-      confined: true,
-      allowHosts: joined(sandbox?.allowHosts, grants.allowHosts),
-      secretHosts: joined(sandbox?.secretHosts, secretHosts),
-      mounts: joined(sandbox?.mounts, grants.mounts),
-    },
-  };
-}

@@ -1,6 +1,7 @@
 import type { AuditedVariable } from '../../shared/audit.ts';
 import { isChosen } from '../../shared/environment.ts';
-import { type Profile, switchedOff } from '../../shared/profile.ts';
+import { switchedOff } from '../../shared/profile-edits.ts';
+import type { Profile } from '../../shared/profile.ts';
 import type { LeastQuestion } from '../../shared/undo.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { parentVariables } from '../environment/machine.ts';

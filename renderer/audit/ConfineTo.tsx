@@ -1,7 +1,7 @@
 // An audit's result as the sandbox policy of the server's ordinary connections.
 import { type ReactNode, useState } from 'react';
 import type { AuditedHost, AuditReport } from '../../shared/audit.ts';
-import { confinedTo } from '../../shared/sandbox-policy.ts';
+import { confinedTo } from '../../shared/profile-edits.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { applyChange, currentProfile } from '../options/draft-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';

@@ -1,4 +1,4 @@
-import { confinedTo } from '../../shared/sandbox-policy.ts';
+import { confinedTo } from '../../shared/profile-edits.ts';
 import { applyChange, currentProfile } from '../options/draft-store.ts';
 import type { Contribution } from '../workbench/contribution.ts';
 import { ConnectionTab } from './ConnectionTab.tsx';

@@ -1,4 +1,5 @@
-import { type EnvironmentPolicy, switchedOff, type TypedVariable } from '../../shared/profile.ts';
+import { switchedOff } from '../../shared/profile-edits.ts';
+import type { EnvironmentPolicy, TypedVariable } from '../../shared/profile.ts';
 import { applyChange, currentProfile, editDraft } from './draft-store.ts';
 
 export function editPolicy(serverId: string, change: Partial<EnvironmentPolicy>, complete = true): void {

@@ -10,7 +10,7 @@ import { leastProfile } from '../../electron/audit/least-profile.ts';
 import { exportServer, importServers, previewImport } from '../../electron/hosts/workspace-configs.ts';
 import { matchSteps } from '../../electron/scripts/step-matching.ts';
 import { signIn } from '../../electron/workspace/signing-in.ts';
-import { switchedOff } from '../../shared/profile.ts';
+import { switchedOff } from '../../shared/profile-edits.ts';
 import { porthole } from '../support/cli.js';
 import { agree } from '../support/consent.js';
 import { scratchMachine } from '../support/engine.js';

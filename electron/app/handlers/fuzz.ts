@@ -2,7 +2,7 @@ import type { FuzzReport } from '../../../shared/fuzz.ts';
 import { JsonNode } from '../../../shared/json.ts';
 import { mapTexts } from '../../../shared/map-texts.ts';
 import type { FUZZ_REQUESTS } from '../../../shared/requests/fuzz.ts';
-import { confinedTo } from '../../../shared/sandbox-policy.ts';
+import { confinedTo } from '../../../shared/profile-edits.ts';
 import { Background } from '../../checks/background.ts';
 import type { Jobs } from '../../checks/jobs.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';

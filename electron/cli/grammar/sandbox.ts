@@ -1,6 +1,6 @@
 // The flags of a TARGET that set its sandbox policy. Each of them confines the server.
 import { resolve } from 'node:path';
-import { confinedTo } from '../../../shared/sandbox-policy.ts';
+import { confinedTo } from '../../../shared/profile-edits.ts';
 import { HOST_FORMS, parseHost } from '../../base/host-rules.ts';
 import { usageError } from './command.ts';
 import { toggle, values } from './flag.ts';
