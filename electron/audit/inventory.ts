@@ -18,7 +18,8 @@ export function hostOf(seen: Observation, masker: Masker): string | undefined {
   if (name === undefined || name.startsWith('/')) return name;
   const labels = name.replace(/\.$/, '').split('.');
   const joined = labels.join('');
-  const end = Math.max(0, ...(masker.find(joined) ?? []).map((span) => span.end));
+  const spans = [masker.find(joined) ?? [], masker.inLowerCase().find(joined.toLowerCase()) ?? []].flat();
+  const end = Math.max(0, ...spans.map((span) => span.end));
   let length = 0;
   const rest = labels.filter((label) => (length += label.length) - label.length >= end);
   return (rest.length > 0 ? rest.join('.') : 'a DNS lookup').replace(/^\S+$/, (host) => host.toLowerCase());

@@ -67,9 +67,11 @@ export class Observed {
   /** Each secret once, by the first part that holds it. */
   private secretsIn(seen: Observation): Carried[] {
     const found = new Map<string, Carried>();
-    for (const carrier of carriersOf(seen))
-      for (const sighting of this.masker.sightingsIn(carrier.text))
+    for (const carrier of carriersOf(seen)) {
+      const recased = seen.kind === 'lookup' ? this.masker.inLowerCase().sightingsIn(carrier.text.toLowerCase()) : [];
+      for (const sighting of [...this.masker.sightingsIn(carrier.text), ...recased])
         if (!found.has(sighting.variable)) found.set(sighting.variable, { ...sighting, carrier });
+    }
     return [...found.values()];
   }
 

@@ -9,6 +9,8 @@ import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
 const paths = z.array(z.object({ path: z.string(), noise: z.boolean() })).optional();
+const LEVELS = ['note', 'warning', 'error'];
+
 export const baselineSchema = z.object({
   porthole: z.literal('audit'),
   format: z.literal(1),
@@ -53,8 +55,8 @@ export function compareWithBaseline<Report extends { findings: ReportFinding[] }
   report: Report,
   baseline: Pick<Baseline, 'findings'>,
 ): Report {
-  // What was only a note then was never accepted as a warning or an error.
+  // What was milder then was never accepted as it is now.
   const accepts = ({ id, level }: ReportFinding): boolean =>
-    baseline.findings.some((old) => old.id === id && (old.level !== 'note' || level === 'note'));
+    baseline.findings.some((old) => old.id === id && LEVELS.indexOf(old.level) >= LEVELS.indexOf(level));
   return { ...report, findings: report.findings.map((finding) => ({ ...finding, known: accepts(finding) })) };
 }

@@ -22,6 +22,7 @@ export class Masker {
   private readonly copies = new Map<string, number>();
   /** Typed secrets that are too short or common to look for, by the name of the member that they were typed into. */
   private readonly byPlace = new Map<string, Set<string>>();
+  private lowerCased: { count: number; masker: Masker } | undefined;
   private readonly isWanted = (name: string): boolean => this.secrets.get(name)?.role !== 'harmless';
   private readonly finder = new SecretFinder(this.isWanted);
 
@@ -55,6 +56,15 @@ export class Masker {
   /** For another masker to learn, each under the name that its placeholder has here. */
   known(): NamedSecret[] {
     return [...this.secrets].flatMap(([name, { value, role }]) => (role === 'harmless' ? [] : { name, value }));
+  }
+
+  /** For host names, which resolvers and URL parsers put in lower case. */
+  inLowerCase(): Masker {
+    if (this.lowerCased?.count !== this.secrets.size) {
+      const secrets = Array.from(this.secrets.values(), (secret) => ({ ...secret, value: secret.value.toLowerCase() }));
+      this.lowerCased = { count: this.secrets.size, masker: new Masker(secrets) };
+    }
+    return this.lowerCased.masker;
   }
 
   nameOf(value: string): string | undefined {
