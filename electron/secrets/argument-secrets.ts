@@ -3,6 +3,8 @@ import { findByShape, findSecrets, type NamedSecret } from './secret-rules.ts';
 
 // Tools use "key" and "token" for lookups, cursors and coins, so those names alone prove nothing.
 const AMBIGUOUS_NAME = /^(keys?|tokens?|auth|sig|signature|salt|pass|pat)$/i;
+// Under other secret names, such as progressToken, a number is an id or a count.
+const NUMERIC_PASSWORD = /pass(word|wd|code|phrase)$/i;
 
 /** Credentials that the user typed into a request. */
 export function secretsInArguments(json: string): NamedSecret[] {
@@ -14,7 +16,8 @@ export function secretsInArguments(json: string): NamedSecret[] {
       // A tool's input is often source code or prose, where `token=x` is no setting of the user's.
       for (const finding of findings)
         if (!finding.innerSetting) secrets.push({ name, value: finding.value, role: 'quiet' });
-    } else if (Array.isArray(value)) for (const item of value) queue.push([name, item]);
+    } else if (typeof value === 'number' && NUMERIC_PASSWORD.test(name)) queue.push([name, String(value)]);
+    else if (Array.isArray(value)) for (const item of value) queue.push([name, item]);
     else if (isRecord(value)) for (const member of Object.entries(value)) queue.push(member);
   }
   return secrets;

@@ -99,6 +99,14 @@ test('so does one given to why, or by a host through a tap', async () => {
   expect(why.stdout + why.stderr + contentOf(home)).not.toContain(password);
 });
 
+test('a number is masked under a name such as password', async () => {
+  const home = scratchFolder();
+  await porthole(['call', 'show', '--args', '{"password":48151623}', '--capture', 'capture.jsonl', ...vault().target], {
+    home,
+  });
+  expect(contentOf(home)).toContain('"arguments":{"password":"[masked:password]"}');
+});
+
 test('a password too short to look for is masked where it was typed', async () => {
   const home = scratchFolder();
   await porthole(['call', 'unlock', '--arg', 'word=Zq7', '--capture', 'capture.jsonl', ...vault().target], { home });
