@@ -47,15 +47,24 @@ export class ConfinedProcess implements Confined {
     const { machine, observe, shared = [] } = setup;
     const tools = findTools(machine) as Tools;
     if (!tools.bwrap || !tools.strace) throw new Failure('spawn', 'The sandbox needs bubblewrap and strace.');
-    const supervisor = (this.supervisor = await Supervisor.start(tools, setup.programFolder, machine));
     const scratch = join(folder, 'scratch');
     const folders = reach.content.filter(isFolder);
     const ports = firstPorts(policy);
-    const preparing = supervisor.prepare({ scratch, folders, ip: tools.ip, ports });
+    const prepare = async (): Promise<[Supervisor, boolean[]]> => {
+      const started = (this.supervisor = await Supervisor.start(tools, setup.programFolder, machine));
+      return [started, await started.prepare({ scratch, folders, ip: tools.ip, ports })];
+    };
+    // On a busy machine the supervisor can die as it starts. Nothing of the server has run by then, so one more try is safe.
+    const preparing = prepare().catch(async (error: unknown) => {
+      await this.supervisor?.stop();
+      if (this.closing) throw error;
+      return prepare();
+    });
+    preparing.catch(() => {});
     const attribute = (seen: Observation): void => observe(this.network?.withActor(seen) ?? seen);
     const gateway = (this.gateway = await Gateway.create(policy, machine, attribute));
+    const [supervisor, overlaid] = await preparing;
     const network = (this.network = new NetworkWatch(supervisor, gateway, observe));
-    const overlaid = await preparing;
     const opening = network.openFirst(ports);
 
     this.scratch = openSync(supervisor.pathTo(scratch), 'r');

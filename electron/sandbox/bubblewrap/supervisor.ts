@@ -77,11 +77,12 @@ export class Supervisor {
       else ended.resolve({ code: report.code, signal: report.signal });
     });
     this.prepared.promise.catch(() => {});
-    void outer.exited.then(async () => {
+    void outer.exited.then(async ({ code, signal }) => {
       this.gone = true;
       ended.resolve({ code: null, signal: 'SIGKILL' });
       for (const opening of this.openings) opening.resolve(undefined);
-      this.prepared.reject(new Failure('spawn', `The sandbox could not be set up: ${await complaint}`));
+      const reason = (await complaint) || `its supervisor ended with ${signal ?? `status ${code}`}.`;
+      this.prepared.reject(new Failure('spawn', `The sandbox could not be set up: ${reason}`));
     });
   }
 
