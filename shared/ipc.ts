@@ -16,6 +16,7 @@ import { RESULT_REQUESTS, type ResultResults } from './requests/results.ts';
 import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
 import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
 import { UNDO_REQUESTS, type UndoResults } from './requests/undo.ts';
+import { VIEW_REQUESTS, type ViewResults } from './requests/views.ts';
 import type { AppState } from './servers.ts';
 
 export const REQUESTS = {
@@ -34,6 +35,7 @@ export const REQUESTS = {
   ...RELOAD_REQUESTS,
   ...DEBUGGING_REQUESTS,
   ...SCRIPT_REQUESTS,
+  ...VIEW_REQUESTS,
 };
 
 export type Operation = keyof typeof REQUESTS;
@@ -53,6 +55,7 @@ type Results = ServerResults &
   UndoResults &
   DebuggingResults &
   ReloadResults &
+  ViewResults &
   ScriptResults;
 
 export type Output<Name extends Operation> = Name extends keyof Results ? Results[Name] : void;

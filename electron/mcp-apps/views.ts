@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Direction, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
-import type { OpenedView } from '../../shared/requests/scripts.ts';
+import type { OpenedView } from '../../shared/requests/views.ts';
 import { makeCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Masker } from '../secrets/masker.ts';

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'rea
 import type { Problem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { Input } from '../../shared/ipc.ts';
-import type { OpenedView } from '../../shared/requests/scripts.ts';
+import type { OpenedView } from '../../shared/requests/views.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { WebLink } from '../content/WebLink.tsx';
 import { ProblemView } from '../ui/notices.tsx';

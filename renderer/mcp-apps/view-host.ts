@@ -9,7 +9,7 @@ import {
 import packageJson from '../../package.json' with { type: 'json' };
 import type { Direction } from '../../shared/entries.ts';
 import type { Input } from '../../shared/ipc.ts';
-import type { OpenedView } from '../../shared/requests/scripts.ts';
+import type { OpenedView } from '../../shared/requests/views.ts';
 import { ask } from '../bridge.ts';
 
 const MOST_MESSAGES_A_SECOND = 500;

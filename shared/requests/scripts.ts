@@ -7,7 +7,6 @@ import { copied, nothing, position, server } from './fields.ts';
 
 const script = z.object({ scriptId: storedId });
 const step = script.extend({ key: z.string() });
-const view = z.object({ viewId: storedId });
 
 /** A field that is left out stays as it is, and an empty one is removed. */
 const stepChanges = z
@@ -66,39 +65,16 @@ export const SCRIPT_REQUESTS = {
   compareCapture: z.object({ captureId: storedId }),
   replayCapture: z.object({ captureId: storedId, atOnce: z.boolean() }),
 
-  /** For a tool of a saved server, or for a step of the run. */
-  openView: z.union([
-    server.extend({ tool: z.string(), toolArguments: z.string(), captureId: storedId.optional() }),
-    step,
-  ]),
   /** Each step is a message of a chat, with the call that it led to. */
   saveChat: z.object({
     model: modelSettings.extend({ key: z.string().optional() }),
     steps: z.array(server.extend({ prompt: z.string(), tool: z.string(), toolArguments: z.string() })).min(1),
   }),
-  getViewResult: z.object({ captureId: storedId, entry: position }),
-  noteViewMessage: view.extend({ dir: z.enum(['in', 'out']), text: z.string() }),
-  requestForView: view.extend({
-    method: z.enum(['tools/call', 'resources/read', 'resources/list', 'resources/templates/list']),
-    params: z.string(),
-  }),
-  closeView: view,
 };
 
 export interface Comparison {
   verdict: string;
   sections: Section[];
-}
-
-/** Its texts are masked JSON. */
-export interface OpenedView {
-  viewId: string;
-  url: string;
-  tool?: string;
-  toolArguments: string;
-  /** The addresses that it may reach, and those that it declared in vain. */
-  allowed: string[];
-  refused: string[];
 }
 
 export interface ScriptResults {
@@ -112,8 +88,4 @@ export interface ScriptResults {
   getRun: RunState | undefined;
   compareRehearsals: Comparison;
   compareCapture: Comparison | undefined;
-  openView: OpenedView;
-  /** Masked JSON: a result, and a whole reply. */
-  getViewResult: string;
-  requestForView: string;
 }

@@ -1,25 +1,23 @@
 import { basename } from 'node:path';
-import { Failure } from '../../../shared/failure.ts';
-import { JsonNode } from '../../../shared/json.ts';
 import { clip, oneLine } from '../../../shared/format.ts';
 import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
+import type { VIEW_REQUESTS } from '../../../shared/requests/views.ts';
 import { readHeader } from '../../capture/capture.ts';
 import { toolCall } from '../../connections/call.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import { type Handlers, sendEvent } from '../ipc.ts';
-import type { ViewFrames } from '../view-frames.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
+import { viewHandlers } from './views.ts';
 
 const CAPTURE_FILES = { name: 'Captures', extensions: ['jsonl'] };
 /** What a clicker sends. */
 const CLICKER_KEYS = new Set(['PageDown', 'PageUp', 'Escape']);
 
-export function scriptHandlers({
-  workspace,
-  window,
-  dialogs,
-}: HandlerContext): HandlersFor<typeof SCRIPT_REQUESTS> & Pick<Handlers, 'saveReruns'> {
+export function scriptHandlers(
+  context: HandlerContext,
+): HandlersFor<typeof SCRIPT_REQUESTS & typeof VIEW_REQUESTS> & Pick<Handlers, 'saveReruns'> {
+  const { workspace, window, dialogs } = context;
   const { captures, dataFolder, announce } = workspace.services;
   const { webContents } = window;
   const records = new ScriptRecords(
@@ -29,13 +27,10 @@ export function scriptHandlers({
   );
   workspace.removals.onScriptRestored = (id) => records.readAgain(id);
   let loadingService: Promise<ScriptService> | undefined;
-  let loadingFrames: Promise<ViewFrames> | undefined;
   const service = (): Promise<ScriptService> =>
     (loadingService ??= import('../../scripts/script-service.ts').then(
       (loaded) => new loaded.ScriptService(workspace, records),
     ));
-  const frames = (): Promise<ViewFrames> =>
-    (loadingFrames ??= import('../view-frames.ts').then((loaded) => new loaded.ViewFrames(window)));
 
   let wasFullScreen = false;
 
@@ -48,6 +43,7 @@ export function scriptHandlers({
   });
 
   return {
+    ...viewHandlers(context, service),
     listScripts: () => Array.from(records.byId, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
     getScript: async ({ scriptId }) => (await service()).show(scriptId),
     async openScript({ path }) {
@@ -125,31 +121,5 @@ export function scriptHandlers({
       workspace.show('server', server.profile.id);
       await server.connect();
     },
-
-    async openView(wanted) {
-      const [{ views }, { sourceOfStep, sourceOfTool }] = await Promise.all([
-        frames(),
-        import('../../mcp-apps/view-sources.ts'),
-      ]);
-      // With their references resolved, since an address may be one.
-      const profiles = await Promise.all(
-        workspace.state.servers.map(
-          async ({ profile }) => (await (await workspace.server(profile.id)).plan(profile)).profile,
-        ),
-      );
-      if ('serverId' in wanted)
-        return views.add(sourceOfTool(await workspace.server(wanted.serverId), wanted, profiles));
-      const { run } = (await service()).runner;
-      if (run?.loaded.id !== wanted.scriptId) throw new Failure('closed', 'This script is no longer running.');
-      return views.add(await sourceOfStep(run, wanted.key, profiles));
-    },
-    async getViewResult({ captureId, entry }) {
-      const result = JsonNode.of((await captures.capture(captureId)).line(entry)).get('message', 'result');
-      // The tasks extension puts the result inside the task.
-      return ((result?.get('taskId') && result.get('result')) ?? result)?.raw ?? '{}';
-    },
-    noteViewMessage: async ({ viewId, dir, text }) => (await frames()).views.note(viewId, dir, text),
-    requestForView: async ({ viewId, method, params }) => (await frames()).views.request(viewId, method, params),
-    closeView: async ({ viewId }) => (await frames()).close(viewId),
   };
 }

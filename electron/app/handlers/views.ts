@@ -1,0 +1,44 @@
+import { Failure } from '../../../shared/failure.ts';
+import { JsonNode } from '../../../shared/json.ts';
+import type { VIEW_REQUESTS } from '../../../shared/requests/views.ts';
+import type { ScriptService } from '../../scripts/script-service.ts';
+import type { ViewFrames } from '../view-frames.ts';
+import type { HandlerContext, HandlersFor } from './context.ts';
+
+export function viewHandlers(
+  { workspace, window }: HandlerContext,
+  scripts: () => Promise<ScriptService>,
+): HandlersFor<typeof VIEW_REQUESTS> {
+  const { captures } = workspace.services;
+  let loadingFrames: Promise<ViewFrames> | undefined;
+  const frames = (): Promise<ViewFrames> =>
+    (loadingFrames ??= import('../view-frames.ts').then((loaded) => new loaded.ViewFrames(window)));
+
+  return {
+    async openView(wanted) {
+      const [{ views }, { sourceOfStep, sourceOfTool }] = await Promise.all([
+        frames(),
+        import('../../mcp-apps/view-sources.ts'),
+      ]);
+      // With their references resolved, since an address may be one.
+      const profiles = await Promise.all(
+        workspace.state.servers.map(
+          async ({ profile }) => (await (await workspace.server(profile.id)).plan(profile)).profile,
+        ),
+      );
+      if ('serverId' in wanted)
+        return views.add(sourceOfTool(await workspace.server(wanted.serverId), wanted, profiles));
+      const { run } = (await scripts()).runner;
+      if (run?.loaded.id !== wanted.scriptId) throw new Failure('closed', 'This script is no longer running.');
+      return views.add(await sourceOfStep(run, wanted.key, profiles));
+    },
+    async getViewResult({ captureId, entry }) {
+      const result = JsonNode.of((await captures.capture(captureId)).line(entry)).get('message', 'result');
+      // The tasks extension puts the result inside the task.
+      return ((result?.get('taskId') && result.get('result')) ?? result)?.raw ?? '{}';
+    },
+    noteViewMessage: async ({ viewId, dir, text }) => (await frames()).views.note(viewId, dir, text),
+    requestForView: async ({ viewId, method, params }) => (await frames()).views.request(viewId, method, params),
+    closeView: async ({ viewId }) => (await frames()).close(viewId),
+  };
+}
