@@ -47,6 +47,13 @@ function callAsJson({ tool, toolArguments, status }: CallItem): string {
   ]);
 }
 
+/** Not an error, since a server may add a tool later. */
+function checkAllowed(allowed: string[], tools: JsonNode[], terminal: Terminal): void {
+  const names = new Set(tools.map((tool) => tool.get('name')?.string));
+  for (const name of allowed)
+    if (!names.has(name)) terminal.note(`porthole: --allow-tool names ${name}, which the server does not list.`);
+}
+
 export function ask(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operand: prompt = '' } = invocation;
@@ -55,13 +62,13 @@ export function ask(context: Context): Promise<number> {
   if (endpoint.key) terminal.secrets.learn([endpoint.key]);
   const streams = process.stdout.isTTY && !flags.json;
   return whileConnected(context, [], async (run, signal) => {
+    const listTools = async (): Promise<JsonNode[]> =>
+      run.session.declares('tools') ? (await run.session.list('tools', { signal })).map((tool) => tool.exact()) : [];
+    if (flags['allow-tool']) checkAllowed(flags['allow-tool'], await listTools(), terminal);
     const unasked: string[] = [];
     const conversation = new Conversation({
       masker: () => Promise.resolve(new OutboundMasker(terminal.secrets.known())),
-      async servers() {
-        const tools = run.session.declares('tools') ? await run.session.list('tools', { signal }) : [];
-        return [{ id: '', name: 'the server', tools: tools.map((tool) => tool.exact()) }];
-      },
+      servers: async () => [{ id: '', name: 'the server', tools: await listTools() }],
       async approve(item) {
         if (flags.yes || flags['allow-tool']?.includes(item.tool)) return true;
         if (process.stdin.isTTY) {

@@ -77,7 +77,7 @@ export class Conversation {
       signal.throwIfAborted();
       if (round > MOST_ROUNDS)
         throw new Failure('limit', `The model was still calling tools after ${MOST_ROUNDS} rounds.`, {
-          hint: 'Send another message to let it go on.',
+          hint: 'Ask for less at once. On the Chat page, another message lets it go on.',
         });
       const servers = await host.servers(signal);
       turn.masker = await this.maskerFor(endpoint);
@@ -91,6 +91,8 @@ export class Conversation {
           showing ??= setTimeout(show, SHOWING_INTERVAL);
         },
       });
+      if (!text.trim() && reply.calls?.length === 0)
+        failure = new Failure('protocol', 'The model finished without a word.', { hint: 'Reword the message.' });
     } catch (error) {
       failure = error;
     }

@@ -22,7 +22,7 @@ const MOST_CALLS = 50;
 /** Anthropic's API requires a limit. */
 const ANTHROPIC_TOKENS = 8192;
 /** Finish reasons that the library does not know. Others, such as `eos`, are a provider's word for a whole reply. */
-const FAILED_FINISHES = new Set(['error', 'abort', 'insufficient_system_resource']);
+const FAILED_FINISHES = new Set(['error', 'abort', 'insufficient_system_resource', 'pause_turn']);
 
 export interface ModelRequest {
   messages: Message[];

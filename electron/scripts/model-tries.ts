@@ -4,7 +4,7 @@ import { noteEvent } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { clip, oneLine } from '../../shared/format.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
-import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { JsonNode, jsonObjectProblem, withMembers } from '../../shared/json.ts';
 import type { Step } from '../../shared/scripts.ts';
 import { endpointOf } from '../models/endpoint.ts';
 import { askModel, type ModelReply } from '../models/model.ts';
@@ -16,14 +16,21 @@ import type { ScriptConnections } from './script-connections.ts';
 /** Makes the step's one call, and gives its result. */
 type MakeCall = (toolArguments: string) => Promise<JsonNode | undefined>;
 
-/** The model may add arguments that the step does not name. */
-function fills({ toolArguments }: ModelCall, expected: string): boolean {
+/** The model may add arguments that the step does not name. It knows a secret only by its placeholder. */
+function fills({ toolArguments }: ModelCall, expected: string, masker: OutboundMasker): boolean {
   if (jsonObjectProblem(toolArguments)) return false;
   const given = JsonNode.of(toolArguments).members;
+  const masked = JsonNode.of(masker.maskJson(expected)).members;
   return [...JsonNode.of(expected).members].every(([name, value]) => {
     const actual = given.get(name);
-    return actual !== undefined && canonicalJson(actual) === canonicalJson(value);
+    return actual && [value, masked.get(name)].some((one) => one && canonicalJson(one) === canonicalJson(actual));
   });
+}
+
+/** The model's arguments, with the step's own values in place of any placeholders. */
+function withExpected({ toolArguments }: ModelCall, expected: string): string {
+  const members = [...JsonNode.of(expected).members];
+  return withMembers(toolArguments, new Map(members.map(([name, value]) => [name, value.raw])));
 }
 
 function describe({ text, calls, unfinished }: ModelReply): string {
@@ -46,7 +53,9 @@ export class ModelTries {
     const { step } = this;
     const { tries = 1, atLeast = tries } = step;
     const { mask } = this.connections.setup.masker;
-    this.tools = offerTools(await this.servers(), await this.masker());
+    const servers = await this.servers();
+    const masker = await this.masker();
+    this.tools = offerTools(servers, masker);
     const wanted = this.tools.find(({ name, server }) => name === step.tool && server.id === step.server);
     if (!wanted) throw new Failure('input', `${step.server} offers a model no tool named ${step.tool}.`);
     const question: Message = { role: 'user', text: step.subject };
@@ -54,8 +63,8 @@ export class ModelTries {
     const misses: string[] = [];
     for (let done = 0; done < tries; done++) {
       onTry(done, tries);
-      const reply = await this.ask([question], `Try ${done + 1} of ${tries}`);
-      const call = reply.calls.find((one) => one.alias === wanted.alias && fills(one, step.arguments));
+      const reply = await this.ask([question], `Try ${done + 1} of ${tries}`, masker);
+      const call = reply.calls.find((one) => one.alias === wanted.alias && fills(one, step.arguments, masker));
       if (call) held.push(call);
       else misses.push(`Try ${done + 1} ${oneLine(clip(mask(describe(reply)), 200))}`);
     }
@@ -66,11 +75,14 @@ export class ModelTries {
         hint: "Make the tool's description or the prompt clearer. Traffic has each try.",
         evidence: misses.length > 1 ? misses.join('\n') : undefined,
       });
-    const result = (await makeCall(call.toolArguments)) ?? JsonNode.of('{}');
-    const [text, isError] = [textOfResult(result, await this.masker()), result.get('isError')?.raw === 'true'];
+    const result = (await makeCall(withExpected(call, step.arguments))) ?? JsonNode.of('{}');
+    // The call may have brought new secrets.
+    const maskerNow = await this.masker();
+    const [text, isError] = [textOfResult(result, maskerNow), result.get('isError')?.raw === 'true'];
     const last = await this.ask(
       [question, { role: 'assistant', text: '', calls: [call] }, { role: 'tool', id: call.id, text, isError }],
       'With the result',
+      maskerNow,
     ).catch((error: unknown) => {
       if (!(error instanceof Failure) || this.signal.aborted) throw error;
       // Whoever runs the step again has to know that its call took effect.
@@ -96,7 +108,7 @@ export class ModelTries {
     return servers;
   }
 
-  private async ask(messages: Message[], label: string): Promise<ModelReply> {
+  private async ask(messages: Message[], label: string, outbound: OutboundMasker): Promise<ModelReply> {
     const { connections, step, signal, tools } = this;
     const { model, masker, machine, withStoredKey } = connections.setup;
     if (!model) throw new Failure('input', 'The script names no model.');
@@ -107,7 +119,7 @@ export class ModelTries {
     const reply = await askModel(endpoint, {
       messages,
       tools,
-      masker: await this.masker(),
+      masker: outbound,
       signal,
       onSent: ({ url, body }) => noteEvent(timeline, 'model asked', `${label}: POST ${url}\n${body}`),
     });

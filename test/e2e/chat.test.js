@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { expectAccessible } from '../support/axe.js';
 import { startModel } from '../support/model.js';
 import { packageScript } from '../support/paths.js';
 import { contentOf } from '../support/scratch.js';
@@ -63,6 +64,7 @@ test('a conversation over two servers, and its replay as a script with the model
   await ui.press('Approve');
   await expectSoon(shownTime).toHaveText(/^\d{4}-/);
   await expectSoon(ui.field('Call of refund')).toContainText('12345678901234567890');
+  await expectAccessible(ui);
   await page.keyboard.press('ControlOrMeta+k');
   await page.keyboard.type("Refuse the model's call");
   await page.keyboard.press('Enter');

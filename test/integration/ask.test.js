@@ -66,7 +66,8 @@ test('ask makes an allowed call, masks what the model is sent, and prints the an
 
 test('ask makes no call without a terminal or --yes', async () => {
   const model = await startModel([{ calls: [['orders_find', '{}']] }, { text: 'I may not.' }]);
-  const { status, json } = await ask(model, '--json');
+  const { status, json, stderr } = await ask(model, '--json', '--allow-tool', 'orders.fnd');
+  expect(stderr).toContain('orders.fnd, which the server does not list');
   expect(json()).toMatchObject({ answer: 'I may not.', calls: [{ tool: 'orders.find', status: 'refused' }] });
   expect(status).toBe(1);
   expect(model.requests[1].raw).not.toContain('found');
@@ -82,6 +83,7 @@ test.each([
   ['error', 'broke off'],
   ['abort', 'broke off'],
   ['insufficient_system_resource', 'broke off'],
+  ['pause_turn', 'broke off'],
   ['model_length', 'cut off'],
   ['eos', undefined],
 ])('a reply that finishes with %s keeps its call only if it is whole', async (finish, problem) => {
@@ -105,6 +107,22 @@ test('a step fails when too few tries hold, and says what the model did instead'
   ]);
   expect(stdout).toContain('in 1 of 2 tries, and 2 had to hold. Try 2 called echo {"text":"ho"}');
   expect(status).toBe(1);
+});
+
+test('a step can expect a secret, which the server gets and the model does not', async () => {
+  const model = await startModel([{ calls: [['orders_find', '{"token":"[masked:API_TOKEN]"}']] }, { text: 'Done' }]);
+  const step = `
+  - ask: Find it with \${secret:API_TOKEN}
+    tool: orders.find
+    arguments: {token: '\${secret:API_TOKEN}'}
+    expect: {contains: the real one}`;
+  const script = scriptFile(step, { more: `model: {name: m, url: "${model.url}"}\n` });
+  const target = ['--env', 'API_TOKEN=${env:API_TOKEN}', ...commandOf(server())];
+  const { status, stdout } = await porthole(['run', script, ...target], { env: { API_TOKEN: TOKEN } });
+  expect(stdout).toContain('in 1 of 1 try');
+  expect(status).toBe(0);
+  expect(model.requests[0].body.messages[0].content).toBe('Find it with [masked:API_TOKEN]');
+  expect(model.requests.map(({ raw }) => raw).join() + stdout).not.toContain(TOKEN);
 });
 
 test('a step says that its call was made when the model fails afterwards', async () => {
@@ -166,6 +184,7 @@ describe.each(['chat-completions', 'anthropic'])('a conversation in the %s forma
     [{ status: 400, error: 'tools.4.input_schema: JSON schema is invalid' }, /tool pay\.now, of Shop B/],
     [{ status: 400, error: "Invalid schema for function 'Shop_A__find'" }, /tool find, of Shop A/],
     [{ status: 307, headers: { location: '/elsewhere' } }, /redirects/],
+    [{ text: ' ' }, /without a word/],
     [{ text: 'Half a', breaks: true }, /broke off/],
     [{ calls: [['pay_now', '{}']] }, /after 20 rounds/],
   ])('explains %j', async (reply, words) => {
