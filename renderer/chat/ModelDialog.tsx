@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { type ChatState, type ModelSettings, type Provider, PROVIDER_NAMES, PROVIDERS } from '../../shared/chat.ts';
 import { ask } from '../bridge.ts';
-import { Dialog } from '../ui/Dialog.tsx';
+import { Dialog, FormButtons } from '../ui/Dialog.tsx';
 import { useAction } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { closeDialog } from '../workbench/app-store.ts';
@@ -66,14 +66,7 @@ export function ModelDialog({ chat: { model = FIRST, keys } }: { chat: ChatState
           )}
         </p>
         {saving.problem && <ProblemView problem={saving.problem} />}
-        <div className="row dialog-buttons">
-          <button type="button" onClick={closeDialog}>
-            Cancel
-          </button>
-          <button type="submit" className="primary">
-            Save
-          </button>
-        </div>
+        <FormButtons submit="Save" onCancel={closeDialog} />
       </form>
     </Dialog>
   );

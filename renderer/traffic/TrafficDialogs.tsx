@@ -3,7 +3,7 @@ import { type Limits, sizeAsTyped } from '../../shared/limits.ts';
 import type { CaptureFacts } from '../../shared/traffic.ts';
 import { UNDO_DAYS } from '../../shared/undo.ts';
 import { ask } from '../bridge.ts';
-import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
+import { ConfirmDialog, Dialog, FormButtons } from '../ui/Dialog.tsx';
 import { useAction, useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -97,14 +97,7 @@ function LimitsDialog({ limits: { nesting, captureSize, keptSize } }: { limits: 
         ))}
         <p className="dim">The largest message is set for each server, as maxMessageSize in its Connection tab.</p>
         {problem && <ProblemView problem={problem} />}
-        <div className="row dialog-buttons">
-          <button type="button" onClick={closeDialog}>
-            Cancel
-          </button>
-          <button type="submit" className="primary">
-            Save
-          </button>
-        </div>
+        <FormButtons submit="Save" onCancel={closeDialog} />
       </form>
     </Dialog>
   );

@@ -31,6 +31,25 @@ export function Dialog({ title, bare, onClose, children }: Props): ReactNode {
   );
 }
 
+interface FormButtonsProps {
+  submit: string;
+  disabled?: boolean;
+  onCancel: () => void;
+}
+
+export function FormButtons({ submit, disabled, onCancel }: FormButtonsProps): ReactNode {
+  return (
+    <div className="row dialog-buttons">
+      <button type="button" onClick={onCancel}>
+        Cancel
+      </button>
+      <button type="submit" className="primary" disabled={disabled}>
+        {submit}
+      </button>
+    </div>
+  );
+}
+
 interface ConfirmProps extends Props {
   confirm: string;
   disabled?: boolean;
@@ -49,14 +68,7 @@ export function ConfirmDialog({ confirm, disabled, onConfirm, children, ...dialo
         }}
       >
         {children}
-        <div className="row dialog-buttons">
-          <button type="button" onClick={dialog.onClose}>
-            Cancel
-          </button>
-          <button type="submit" className="primary" disabled={disabled}>
-            {confirm}
-          </button>
-        </div>
+        <FormButtons submit={confirm} disabled={disabled} onCancel={dialog.onClose} />
       </form>
     </Dialog>
   );
