@@ -9,7 +9,7 @@ import { cliScript, scratchEnvironment } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, scripted } from '../support/servers.js';
 
-test.skipIf(process.platform === 'win32')("Node does not take a server's .env file as its own", () => {
+test("Node does not take a server's .env file as its own", () => {
   const home = scratchFolder();
   const preload = writeFile(home, 'preload.cjs', 'console.log("preloaded")');
   writeFile(home, '.env', `NODE_OPTIONS=--require=${preload}\n`);

@@ -98,40 +98,37 @@ test.each([
   expect(details.hint?.startsWith('A guess: ')).toBe(name && true);
 });
 
-test.skipIf(process.platform === 'win32')(
-  'the commands tell the container from its client, and mask its file',
-  async () => {
-    const home = scratchFolder();
-    writeFile(home, 'shop.env', `FILE_KEY="${IN_FILE}"\nREGION=eu\n`);
-    const script = `#!/bin/sh\necho "SHOP_TOKEN is missing; I have ${IN_FILE}" >&2\nexit 1\n`;
-    const command = writeFile(home, 'docker', script, 0o755);
-    const args = ['run', '-i', '--env-file', 'shop.env', '-e', 'ASKED_TOKEN', '-e', 'ABSENT', 'shop:1'];
-    const config = writeConfig(home, '.mcp.json', { shop: { command, args, env: { SHOP_TOKEN: '${MY_TOKEN}' } } });
-    const options = { home, env: { MY_TOKEN: TOKEN, ASKED_TOKEN: `${TOKEN}a`, OTHER_TOKEN: `${TOKEN}b` } };
-    const entry = ['--config', config, '--server', 'shop'];
-    const runs = await Promise.all([
-      porthole(['env', ...entry], options),
-      porthole(['list', 'tools', ...entry], options),
-      porthole(['audit', '--config', config, '--json'], options),
-      porthole(['tap', '--capture', 'tap.jsonl', '--', command, ...args], options),
-    ]);
-    const [env, list, audit] = runs;
-    expect(env.stdout).toMatch(
-      /Enters the container: 2\n +FILE_KEY +--env-file shop.env .*\n +REGION .*eu\n\nStops at the docker client[^]*SHOP_TOKEN[^]*Withheld/,
-    );
-    expect(env.stderr).toContain('-e ASKED_TOKEN hands on nothing');
-    expect(env.stderr.match(/-e .* is not set/g)).toEqual(['-e ABSENT hands on nothing, since ABSENT is not set']);
-    expect(list.stderr).toContain('It names SHOP_TOKEN, which stops at the docker client.');
-    expect(audit.json().servers[0]).toMatchObject({
-      inherits: [],
-      given: ['FILE_KEY', 'ASKED_TOKEN'],
-      container: { engine: 'docker', enters: ['FILE_KEY', 'REGION', 'ASKED_TOKEN'], stops: ['SHOP_TOKEN'] },
-    });
-    const capture = readFileSync(join(home, 'tap.jsonl'), 'utf8');
-    expect(capture).toContain('I have [masked:FILE_KEY]');
-    expect(JSON.stringify([env, list, audit, capture])).not.toContain('made-up-');
-  },
-);
+test('the commands tell the container from its client, and mask its file', async () => {
+  const home = scratchFolder();
+  writeFile(home, 'shop.env', `FILE_KEY="${IN_FILE}"\nREGION=eu\n`);
+  const script = `#!/bin/sh\necho "SHOP_TOKEN is missing; I have ${IN_FILE}" >&2\nexit 1\n`;
+  const command = writeFile(home, 'docker', script, 0o755);
+  const args = ['run', '-i', '--env-file', 'shop.env', '-e', 'ASKED_TOKEN', '-e', 'ABSENT', 'shop:1'];
+  const config = writeConfig(home, '.mcp.json', { shop: { command, args, env: { SHOP_TOKEN: '${MY_TOKEN}' } } });
+  const options = { home, env: { MY_TOKEN: TOKEN, ASKED_TOKEN: `${TOKEN}a`, OTHER_TOKEN: `${TOKEN}b` } };
+  const entry = ['--config', config, '--server', 'shop'];
+  const runs = await Promise.all([
+    porthole(['env', ...entry], options),
+    porthole(['list', 'tools', ...entry], options),
+    porthole(['audit', '--config', config, '--json'], options),
+    porthole(['tap', '--capture', 'tap.jsonl', '--', command, ...args], options),
+  ]);
+  const [env, list, audit] = runs;
+  expect(env.stdout).toMatch(
+    /Enters the container: 2\n +FILE_KEY +--env-file shop.env .*\n +REGION .*eu\n\nStops at the docker client[^]*SHOP_TOKEN[^]*Withheld/,
+  );
+  expect(env.stderr).toContain('-e ASKED_TOKEN hands on nothing');
+  expect(env.stderr.match(/-e .* is not set/g)).toEqual(['-e ABSENT hands on nothing, since ABSENT is not set']);
+  expect(list.stderr).toContain('It names SHOP_TOKEN, which stops at the docker client.');
+  expect(audit.json().servers[0]).toMatchObject({
+    inherits: [],
+    given: ['FILE_KEY', 'ASKED_TOKEN'],
+    container: { engine: 'docker', enters: ['FILE_KEY', 'REGION', 'ASKED_TOKEN'], stops: ['SHOP_TOKEN'] },
+  });
+  const capture = readFileSync(join(home, 'tap.jsonl'), 'utf8');
+  expect(capture).toContain('I have [masked:FILE_KEY]');
+  expect(JSON.stringify([env, list, audit, capture])).not.toContain('made-up-');
+});
 
 test('a secret that is joined to its flag goes by the name of its variable', () => {
   const args = ['run', '-eDB_PASSWORD=made-up-one', '--env=API_TOKEN=made-up-two', 'shop:1'];

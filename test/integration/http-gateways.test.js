@@ -323,7 +323,7 @@ test('a socket or a pipe can be the endpoint, whatever the proxy variables say',
   );
 });
 
-test.skipIf(process.platform === 'win32').each([
+test.each([
   ['unix:///run/a.sock', '/run/a.sock', '/mcp'],
   ['unix:a.sock:/', '/here/a.sock', '/'],
   ['http+unix://%2Frun%2Fa.sock/sse', '/run/a.sock', '/sse'],

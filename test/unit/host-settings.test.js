@@ -163,7 +163,7 @@ test('a pasted line keeps its client and port', () => {
   expect(oauth).toEqual({ clientId: 'c', redirectUri: 'http://localhost:80/callback' });
 });
 
-test.skipIf(process.platform === 'win32').each([
+test.each([
   ['claude-code', 'headersHelper'],
   ['codex', 'http_headers_helper'],
 ])('the header command of %s is shown, runs only once it is allowed, and is exported again', async (host, key) => {

@@ -13,7 +13,7 @@ async function exported(entry) {
   return exportProfile(profileOf(servers[0], machine), host, machine);
 }
 
-test.skipIf(process.platform === 'win32').each([`echo '{"X-Key":"${KEY}"}'`, `echo "it's" "X-Key: ${KEY}" 'b';`])(
+test.each([`echo '{"X-Key":"${KEY}"}'`, `echo "it's" "X-Key: ${KEY}" 'b';`])(
   'the header command %s prints the same once its secret is a variable',
   async (headersHelper) => {
     const { text } = await exported({ url: 'https://shop.example/mcp', headersHelper });

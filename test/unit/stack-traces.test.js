@@ -117,7 +117,7 @@ test('source is read through a map and masked, and only from code in the project
   expect(refused.filter((name) => at(name).frames.length > 0)).toEqual([]);
 });
 
-test.skipIf(process.platform === 'win32')('an editor gets a link, in which a path stays a path', () => {
+test('an editor gets a link, in which a path stays a path', () => {
   const links = editorLinks('/srv/--wait a?b#c&.ts', 4, 2, '/usr/bin/zed --wait');
   expect(links[0]).toBe('zed://file/srv/--wait%20a%3Fb%23c&.ts:4:2');
   expect(links).toContain('idea://open?file=%2Fsrv%2F--wait%20a%3Fb%23c%26.ts&line=4');
