@@ -9,6 +9,7 @@ import { WebLink } from '../content/WebLink.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { TALLEST, ViewHost } from './view-host.ts';
+import { windowLink } from './window-link.ts';
 
 const FIRST_HEIGHT = 320;
 
@@ -17,21 +18,25 @@ interface Props {
   wanted: Input<'openView'>;
   /** Absent while the call runs. */
   ending?: { result?: Input<'getViewResult'>; problem?: Problem };
+  /** Takes the whole of its container, which needs a height, whatever height the view asks for. Read once. */
+  fill?: boolean;
 }
 
 function Frame({
   view,
   ending,
+  fill,
   onProblem,
-}: Pick<Props, 'ending'> & { view: OpenedView; onProblem: (problem: Problem) => void }): ReactNode {
+}: Pick<Props, 'ending' | 'fill'> & { view: OpenedView; onProblem: (problem: Problem) => void }): ReactNode {
   const frame = useRef<HTMLIFrameElement>(null);
   const host = useRef<ViewHost>(undefined);
   const [height, setHeight] = useState(FIRST_HEIGHT);
   const [link, setLink] = useState<string>();
   const [said, setSaid] = useState<string>();
+  const [fills] = useState(fill);
   const fail = useEffectEvent(onProblem);
   useEffect(() => {
-    const created = new ViewHost(frame.current as HTMLIFrameElement, view, {
+    const created = new ViewHost(frame.current as HTMLIFrameElement, { ...view, fills }, windowLink(view), {
       resized: (wanted) => setHeight(Math.max(40, Math.min(Math.ceil(wanted), TALLEST))),
       offersLink: setLink,
       says: setSaid,
@@ -39,7 +44,7 @@ function Frame({
     });
     host.current = created;
     return () => created.close();
-  }, [view]);
+  }, [view, fills]);
   const { captureId, entry = 0 } = ending?.result ?? {};
   const reason = ending?.problem?.message;
   useEffect(() => {
@@ -80,7 +85,7 @@ function Frame({
 }
 
 /** A tool's `ui://` view, in a frame with an origin of its own. */
-export default function AppView({ wanted, ending }: Props): ReactNode {
+export default function AppView({ wanted, ending, fill }: Props): ReactNode {
   const [view, setView] = useState<OpenedView>();
   const [problem, setProblem] = useState<Problem>();
   const open = useEffectEvent(() => ask('openView', wanted));
@@ -91,8 +96,12 @@ export default function AppView({ wanted, ending }: Props): ReactNode {
   }, []);
   if (problem) return <ProblemView problem={problem} />;
   return (
-    <figure className="app-view">
-      {view ? <Frame view={view} ending={ending} onProblem={setProblem} /> : <p className="dim">Loading the view…</p>}
+    <figure className="app-view" data-fill={fill}>
+      {view ? (
+        <Frame view={view} ending={ending} fill={fill} onProblem={setProblem} />
+      ) : (
+        <p className="dim">Loading the view…</p>
+      )}
     </figure>
   );
 }

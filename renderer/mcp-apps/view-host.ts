@@ -1,4 +1,4 @@
-// The host's side of one MCP App view. Whatever the view asks of its server goes through the main process.
+// The host's side of one MCP App view. Whatever the view asks of its server goes through its `ViewLink`.
 import './without-eval.ts';
 import {
   AppBridge,
@@ -7,10 +7,8 @@ import {
   PostMessageTransport,
 } from '@modelcontextprotocol/ext-apps/app-bridge';
 import packageJson from '../../package.json' with { type: 'json' };
-import type { Direction } from '../../shared/entries.ts';
-import type { Input } from '../../shared/ipc.ts';
 import type { OpenedView } from '../../shared/requests/views.ts';
-import { ask } from '../bridge.ts';
+import type { ViewLink } from './view-link.ts';
 
 const MOST_MESSAGES_A_SECOND = 500;
 const LARGEST_MESSAGE = 20_000_000;
@@ -42,9 +40,14 @@ export interface ViewListener {
   stopped: (reason: string) => void;
 }
 
+interface HostedView extends Pick<OpenedView, 'tool' | 'toolArguments'> {
+  /** The frame's height is the page's to decide, and not the view's. */
+  fills?: boolean;
+}
+
 const darkness = matchMedia('(prefers-color-scheme: dark)');
 
-function contextOf(frame: HTMLIFrameElement, { tool }: OpenedView): McpUiHostContext {
+function contextOf(frame: HTMLIFrameElement, { tool, fills }: HostedView): McpUiHostContext {
   const style = getComputedStyle(document.documentElement);
   const variables = Object.entries(COLOURS).map(([name, ours]) => [name, style.getPropertyValue(ours)]);
   return {
@@ -53,7 +56,10 @@ function contextOf(frame: HTMLIFrameElement, { tool }: OpenedView): McpUiHostCon
     styles: { variables: Object.fromEntries(variables) as McpUiStyles },
     displayMode: 'inline',
     availableDisplayModes: ['inline'],
-    containerDimensions: { width: frame.clientWidth, maxHeight: TALLEST },
+    containerDimensions: {
+      width: frame.clientWidth,
+      ...(fills ? { height: frame.clientHeight } : { maxHeight: TALLEST }),
+    },
     locale: navigator.language,
     platform: 'desktop',
   };
@@ -68,7 +74,8 @@ export class ViewHost {
   /** Listens first, and only then loads the page, whose first message must not be missed. */
   constructor(
     frame: HTMLIFrameElement,
-    private readonly view: OpenedView,
+    view: HostedView,
+    private readonly link: ViewLink,
     private readonly listener: ViewListener,
   ) {
     const bridge = (this.bridge = new AppBridge(
@@ -113,7 +120,7 @@ export class ViewHost {
     observer.observe(frame);
     signal.addEventListener('abort', () => observer.disconnect());
     darkness.addEventListener('change', refresh, { signal });
-    void bridge.connect(this.transportTo(frame.contentWindow as Window)).then(() => (frame.src = view.url));
+    void bridge.connect(this.transportTo(frame.contentWindow as Window)).then(() => link.load(frame));
   }
 
   /** `result` is JSON. */
@@ -131,7 +138,7 @@ export class ViewHost {
 
   private transportTo(page: Window): PostMessageTransport {
     const { signal } = this.closing;
-    const origin = this.view.url.slice(0, -1);
+    const { origin } = this.link;
     window.addEventListener(
       'message',
       (event) => {
@@ -142,8 +149,8 @@ export class ViewHost {
     );
     const transport = new PostMessageTransport(page, page);
     transport.send = async (message) => {
-      this.note('out', JSON.stringify(message));
-      page.postMessage(message, origin);
+      this.link.note?.('out', JSON.stringify(message));
+      page.postMessage(message, origin === 'null' ? '*' : origin);
     };
     return transport;
   }
@@ -161,7 +168,7 @@ export class ViewHost {
       return this.stop('It sent a message that is not JSON.');
     }
     if (text.length > LARGEST_MESSAGE) return this.stop('It sent a message of more than 20 MB.');
-    this.note('in', text);
+    this.link.note?.('in', text);
     return true;
   }
 
@@ -171,14 +178,10 @@ export class ViewHost {
     return false;
   }
 
-  private note(dir: Direction, text: string): void {
-    ask('noteViewMessage', { viewId: this.view.viewId, dir, text }).catch(() => {});
-  }
-
-  private async forward<Result>(method: Input<'requestForView'>['method'], params: object = {}): Promise<Result> {
+  private async forward<Result>(method: Parameters<ViewLink['request']>[0], params: object = {}): Promise<Result> {
     // Its progress token belongs to the view's own conversation with the host.
     const json = JSON.stringify({ ...params, _meta: undefined });
-    const reply = await ask('requestForView', { viewId: this.view.viewId, method, params: json });
+    const reply = await this.link.request(method, json);
     const { result, error } = JSON.parse(reply) as { result: Result; error?: { message?: string } };
     if (error) throw Object.assign(new Error(error.message), error);
     return result;
