@@ -4,13 +4,17 @@ import type { Problem } from './failure.ts';
 import type { ProfileSettings } from './profile.ts';
 import type { Section } from './reports.ts';
 
-/** The key that makes a step, and the method that it sends. A `request` names its own, and an `ask` leaves it to a model. */
+/**
+ * The key that makes a step, and the method that it sends. A `request` names its own, an `ask` leaves it to a model,
+ * and a `slide` sends nothing.
+ */
 export const STEP_METHODS = {
   call: 'tools/call',
   read: 'resources/read',
   prompt: 'prompts/get',
   request: '',
   ask: "a model's call",
+  slide: '',
 } as const;
 export type StepKind = keyof typeof STEP_METHODS;
 
@@ -28,10 +32,14 @@ export interface Expectations {
 export interface Step {
   id?: string;
   title: string;
+  /** What the audience sees under the title. */
   note?: string;
+  /** What only the presenter sees. */
+  speakerNotes?: string;
+  /** Empty for a slide. */
   server: string;
   kind: StepKind;
-  /** The tool, URI, prompt or method, or what a model is asked. */
+  /** The tool, URI, prompt or method, what a model is asked, or a slide's title. */
   subject: string;
   /** A JSON object, whose strings may hold references. */
   arguments: string;
@@ -48,6 +56,11 @@ export interface Step {
   expect: Expectations;
   /** Stays the same while the step sends the same, so that a rehearsal's answer can be found for it. */
   key: string;
+}
+
+/** The steps that are no slides, each after its place in the script. */
+export function sendingSteps<Kept extends Step>(steps: Kept[]): [index: number, step: Kept][] {
+  return [...steps.entries()].filter(([, { kind }]) => kind !== 'slide');
 }
 
 export interface Script {

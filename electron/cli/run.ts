@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { formatDuration, oneLine, table } from '../../shared/format.ts';
-import type { Script, Step } from '../../shared/scripts.ts';
+import { type Script, sendingSteps, type Step } from '../../shared/scripts.ts';
 import { replaceFile } from '../base/whole-files.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
@@ -150,12 +150,14 @@ export async function run(context: Context): Promise<number> {
     const text = servers.map(
       ({ title, rows = [] }) => `${oneLine(title)}\n${table(rows.map((row) => ['', ...row.map(oneLine)]))}`,
     );
-    const steps = script.steps.map((step, index) => oneLine(`${labelOf(step, index)}: ${step.kind} ${step.subject}`));
+    const steps = sendingSteps(script.steps).map(([index, step]) =>
+      oneLine(`${labelOf(step, index)}: ${step.kind} ${step.subject}`),
+    );
     if (flags.json) await terminal.printJson(JSON.stringify({ servers, steps }));
     else await terminal.write(mask([...text, steps.join('\n')].join('\n\n')));
     return EXIT.fine;
   }
-  if (script.steps.length === 0) throw new Failure('input', `${invocation.operand} has no steps.`);
+  if (sendingSteps(script.steps).length === 0) throw new Failure('input', `${invocation.operand} has no steps to run.`);
 
   const title = mask(script.title);
   const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
@@ -168,7 +170,7 @@ export async function run(context: Context): Promise<number> {
   const outbound = new OutboundMasker();
   const cases: TestCase[] = [];
   let unreachable = false;
-  for (const [index, step] of script.steps.entries()) {
+  for (const [index, step] of sendingSteps(script.steps)) {
     const trial = signal.aborted ? undefined : await tryStep(step, index).catch(unlessInterrupted);
     const name = oneLine(mask(labelOf(step, index)));
     const tried = outbound.maskData({ name, ...(trial ?? { ...UNTRIED, skipped: 'Interrupted.' }) });

@@ -42,10 +42,12 @@ export class ScriptDraft {
     put(this.root.get('servers') as YAMLMap, name, json);
   }
 
-  addStep(json: string): void {
+  /** Without `index`, at the end. */
+  addStep(json: string, index?: number): void {
     const { steps } = this;
     steps.flow &&= steps.items.length > 0;
     steps.add(Object.assign(nodeOf(json), { spaceBefore: steps.items.length > 0 && !steps.flow }));
+    if (index !== undefined) this.moveStep(steps.items.length - 1, index);
   }
 
   setInStep(index: number, key: string, json: string | null): void {
@@ -55,7 +57,9 @@ export class ScriptDraft {
       step,
       key,
       json,
-      ['title', 'note', 'id'].includes(key) ? ['server', 'call', 'read', 'prompt', 'request', 'ask'] : ['expect'],
+      ['title', 'note', 'speakerNotes', 'id'].includes(key)
+        ? ['server', 'call', 'read', 'prompt', 'request', 'ask']
+        : ['expect'],
     );
   }
 

@@ -35,10 +35,11 @@ export interface SavedCall extends Copied {
 export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['steps'] {
   const rehearsed = rehearsedKeys(loaded);
   const json = (text: string): string => masker.maskJson(text);
-  return loaded.script.steps.map(({ title, note, server, subject, expect, ...step }) => ({
+  return loaded.script.steps.map(({ title, note, speakerNotes, server, subject, expect, ...step }) => ({
     ...step,
     title: masker.mask(title),
     note: note && masker.mask(note),
+    speakerNotes: speakerNotes && masker.mask(speakerNotes),
     server: masker.mask(server),
     subject: masker.mask(subject),
     tool: step.tool && masker.mask(step.tool),
@@ -198,7 +199,8 @@ export class ScriptEditor {
     if (edit.action === 'describe') {
       draft.set('title', text(edit.title));
       draft.set('hide', edit.hide.length > 0 ? masker.maskJson(JSON.stringify(edit.hide)) : null);
-    } else if (!step) throw new Failure('state', 'The script has no such step.');
+    } else if (edit.action === 'add slide') draft.addStep('{"slide":"Untitled slide"}', edit.index);
+    else if (!step) throw new Failure('state', 'The script has no such step.');
     else if (edit.action !== 'change') draft.moveStep(edit.index, edit.action === 'move' ? edit.to : undefined);
     else {
       const object = (label: string, json: string): string | null => {
@@ -206,8 +208,9 @@ export class ScriptEditor {
         if (fault) throw new Failure('input', `The ${label} ${fault}.`);
         return JsonNode.of(json).members.size === 0 ? null : lifter.lift(json);
       };
-      const { title, note, id: name, subject, arguments: json, meta, expect } = edit.changes;
+      const { title, note, speakerNotes, id: name, subject, arguments: json, meta, expect } = edit.changes;
       const set = (key: string, value: string | null): void => draft.setInStep(edit.index, key, value);
+      if (step.kind === 'slide' && title?.trim() === '') throw new Failure('input', 'A slide needs a title.');
       if (subject !== undefined) set(step.kind, lifter.lift(JSON.stringify(subject)));
       if (json !== undefined && !jsonObjectProblem(json)) {
         const lender = await lenderOf(this.workspace, loaded, step.server);
@@ -224,7 +227,12 @@ export class ScriptEditor {
       if (json !== undefined) set('arguments', object('input', json));
       if (meta !== undefined) set('meta', object('_meta', meta));
       if (expect !== undefined) set('expect', object('expectation', expect));
-      for (const [key, typed] of Object.entries({ title, note, id: name }))
+      for (const [key, typed] of Object.entries({
+        [step.kind === 'slide' ? 'slide' : 'title']: title,
+        note,
+        speakerNotes,
+        id: name,
+      }))
         if (typed !== undefined) set(key, text(typed));
     }
     await this.commit(loaded, draft, lifter);

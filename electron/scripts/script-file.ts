@@ -18,6 +18,7 @@ const SCRIPT_FORMAT = 1;
 const LARGEST_SCRIPT = 5_000_000;
 const MOST_TRIES = 100;
 const KINDS = Object.keys(STEP_METHODS) as StepKind[];
+const SLIDE_KEYS = ['slide', 'note', 'speakerNotes'];
 const TYPE_NAMES: Record<string, string> = { string: 'text', array: 'a list', object: 'a map', record: 'a map' };
 
 /** A key with nothing after it counts as absent. */
@@ -46,6 +47,8 @@ const writtenStep = z.strictObject({
   id: optional(z.string().regex(/^[\w-]+$/, 'may hold only letters, digits, _ and -')),
   title: optional(z.string()),
   note: optional(z.string()),
+  speakerNotes: optional(z.string()),
+  slide: optional(name),
   server: optional(name),
   call: optional(name),
   read: optional(name),
@@ -121,14 +124,20 @@ class StepReader {
       this.yaml.fault(['steps', index, ...path], `Step ${index + 1} ${message}.`);
     const [kind, another] = KINDS.filter((known) => written[known] !== undefined);
     if (!kind || another) throw fault(`needs exactly one of ${KINDS.join(', ')}`);
-    const { id, note, dropStreamAfter, decoys, tool, tries, atLeast, server = this.servers[0] } = written;
-    if (server === undefined || !this.servers.includes(server))
+    const { id, note, speakerNotes, dropStreamAfter, decoys, tool, tries, atLeast } = written;
+    const [stray] =
+      Object.entries(written).find(([key, value]) => value !== undefined && !SLIDE_KEYS.includes(key)) ?? [];
+    if (kind === 'slide' && stray)
+      throw fault(`is a slide, which takes a note and speakerNotes, but no ${stray}`, stray);
+    const server = kind === 'slide' ? '' : (written.server ?? this.servers[0]);
+    if (server === undefined || (kind !== 'slide' && !this.servers.includes(server)))
       throw fault(`needs a server that is listed under "servers"`, 'server');
     const subject = written[kind] ?? '';
     const step: Omit<Step, 'key'> = {
       id,
       title: written.title || subject,
       note,
+      speakerNotes,
       server,
       kind,
       subject,

@@ -3,7 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { extendPath } from '../../shared/json-paths.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import type { OfferedValue, RunState, ShownOutcome, Step } from '../../shared/scripts.ts';
+import { type OfferedValue, type RunState, sendingSteps, type ShownOutcome, type Step } from '../../shared/scripts.ts';
 import { Job, type Work } from '../base/job.ts';
 import { changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
@@ -111,7 +111,7 @@ export class ScriptRun {
       for (const step of steps)
         if (step.kind === 'call' && step.arguments !== '{}') await server.tool(step, connections.closing);
     };
-    const live = this.loaded.script.steps.filter(({ decoys }) => !decoys);
+    const live = this.loaded.script.steps.filter(({ kind, decoys }) => kind !== 'slide' && !decoys);
     for (const name of new Set(live.map(({ server }) => server)))
       warm(
         name,
@@ -122,7 +122,7 @@ export class ScriptRun {
   /** Gives the keys of the steps that passed. */
   async rehearse(): Promise<string[]> {
     await this.exclusively(async (signal, report) => {
-      for (const [index, step] of this.loaded.script.steps.entries())
+      for (const [index, step] of sendingSteps(this.loaded.script.steps))
         if (!this.connections.server(step.server).unreachable) await this.perform(step, index, 'live', signal, report);
     });
     return Object.keys(this.outcomes).filter((key) => this.outcomes[key]?.failures.length === 0);
@@ -131,7 +131,7 @@ export class ScriptRun {
   check(): Promise<void> {
     return this.exclusively(async (signal, report) => {
       const precheck = new Precheck(this.stepRunner, signal);
-      for (const [index, step] of this.loaded.script.steps.entries()) {
+      for (const [index, step] of sendingSteps(this.loaded.script.steps)) {
         report({ key: step.key, recorded: false });
         this.forecasts[step.key] = await precheck.forecast(step, index);
       }
@@ -141,6 +141,7 @@ export class ScriptRun {
   /** Cancels the step that is running. */
   runStep(key: string, source: Source): Promise<void> {
     const { step, index } = this.stepOf(key);
+    if (step.kind === 'slide') throw new Failure('state', 'A slide sends nothing.');
     return this.exclusively((signal, report) => this.perform(step, index, source, signal, report));
   }
 

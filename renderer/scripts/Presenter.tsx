@@ -1,5 +1,4 @@
 // Presenter mode. All that it shows comes from the run, whose masking is meant for an audience.
-import './scripts.css';
 import './presenter.css';
 import {
   type ReactNode,
@@ -12,55 +11,23 @@ import {
   useSyncExternalStore,
 } from 'react';
 import type { Problem } from '../../shared/failure.ts';
-import { clip } from '../../shared/format.ts';
-import { indentJson, JsonNode } from '../../shared/json.ts';
-import { type RunState, STEP_METHODS } from '../../shared/scripts.ts';
+import type { RunState } from '../../shared/scripts.ts';
 import { ask, bridge, problemOf } from '../bridge.ts';
 import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
-import { SafeText } from '../ui/SafeText.tsx';
 import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
 import { useScripts } from './scripts-store.ts';
-import { StepResult, Verdict } from './StepResult.tsx';
+import { StepHeading, StepRequest, TitleSlide, Verdict } from './step-views.tsx';
+import { StepResult } from './StepResult.tsx';
 
 /** The slide is laid out at this size and magnified, so 13 px type is 23 px at 1280×720. */
 const SLIDE = { width: 720, height: 405 };
-const MOST_ARGUMENTS = 30;
 
 function followSize(changed: () => void): () => void {
   window.addEventListener('resize', changed);
   return () => window.removeEventListener('resize', changed);
-}
-
-function Request({
-  step,
-  sent,
-}: {
-  step: RunState['steps'][number];
-  sent: { subject: string; arguments: string };
-}): ReactNode {
-  const members = [...JsonNode.of(sent.arguments).members];
-  return (
-    <section className="slide-request stack" aria-label="Request" tabIndex={0}>
-      <h2 className="dim">
-        {STEP_METHODS[step.kind] || 'request'} to <SafeText text={step.server} />
-      </h2>
-      <code className="slide-subject wrapped">
-        <SafeText text={sent.subject} />
-      </code>
-      {members.slice(0, MOST_ARGUMENTS).map(([name, value]) => (
-        <pre key={name}>
-          <span className="accent">
-            <SafeText text={name} />
-          </span>{' '}
-          <SafeText text={clip(value.string ?? indentJson(value.raw), 2000)} />
-        </pre>
-      ))}
-      {members.length > MOST_ARGUMENTS && <p className="dim">and {members.length - MOST_ARGUMENTS} more</p>}
-    </section>
-  );
 }
 
 /** Keeps the window's own shortcuts, dialogs and filter away, which know nothing of the audience. */
@@ -96,14 +63,16 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const fit = useSyncExternalStore(followSize, () => Math.min(innerWidth / SLIDE.width, innerHeight / SLIDE.height));
 
   const step = steps[index];
+  const isSlide = step?.kind === 'slide';
   const outcome = step && run.outcomes[step.key];
   const isRunning = step !== undefined && running?.key === step.key;
   const problem = refusal?.key === step?.key ? refusal?.problem : undefined;
   const isRecording = isRunning ? running.recorded : outcome ? outcome.recordedAt !== undefined : fromRecording;
+  const isUnsent = step !== undefined && !isSlide && !outcome && !problem;
   const hasFailed = !isRunning && outcome !== undefined && outcome.failures.length > 0;
 
   async function send(source: 'live' | 'recorded' | 'recorded at once'): Promise<void> {
-    if (!step) return;
+    if (!step || isSlide) return;
     const { key } = step;
     setRefusal(undefined);
     const sent = (sending.current = { key });
@@ -120,7 +89,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const sendAgain = (): unknown => sending.current?.key !== step?.key && send(fromRecording ? 'recorded' : 'live');
   function next(): void {
     if (step && sending.current?.key === step.key) return;
-    if (step && !outcome && !problem) sendAgain();
+    if (isUnsent) sendAgain();
     else skip();
   }
   const skip = (): void => setIndex(Math.min(index + 1, steps.length));
@@ -195,32 +164,26 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       onClick={() => setBlank(false)}
     >
       <div className="column slide" style={{ zoom: Math.max(1, fit) * size }}>
-        <header className="slide-head">
-          <div className="row">
-            <h1 className="grow wrapped">
-              <SafeText text={step?.title ?? run.title} />
-            </h1>
+        {isSlide && !showsTraffic ? (
+          <TitleSlide title={step.title} note={step.note} />
+        ) : (
+          <StepHeading title={step?.title ?? run.title} note={showsTraffic ? undefined : step?.note}>
             {step && isRecording && (
               <strong className="slide-recording" role="status">
                 Recording{outcome?.recordedAt && !isRunning && `, from ${formatWhen(outcome.recordedAt)}`}
               </strong>
             )}
-          </div>
-          {step?.note && !showsTraffic && (
-            <p className="dim wrapped">
-              <SafeText text={step.note.trim()} />
-            </p>
-          )}
-        </header>
+          </StepHeading>
+        )}
         {showsTraffic && (
           <div className="grow slide-traffic">
             <Traffic captureId={captureId} />
           </div>
         )}
         {!step && !showsTraffic && <p className="empty">That was the last step.</p>}
-        {step && (
+        {step && !isSlide && (
           <div key={step.key} className="grow slide-body" data-view={outcome?.view !== undefined} hidden={showsTraffic}>
-            <Request step={step} sent={outcome ?? step} />
+            <StepRequest step={step} sent={outcome ?? step} />
             <section className="stack slide-result" aria-label="Result" aria-live="polite" tabIndex={0}>
               <h2 className="dim">Result {outcome && !isRunning && <Verdict outcome={outcome} />}</h2>
               {hasFailed && step.rehearsed && <p className="step-remark">Press R for the rehearsal's answer.</p>}
@@ -240,7 +203,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
             ← Back
           </button>
           <button type="button" className="link" disabled={!step || isRunning} onClick={next}>
-            → {step && !outcome && !problem ? 'Send' : 'Next'}
+            → {isUnsent ? 'Send' : 'Next'}
           </button>
           <button type="button" className="link" disabled={!step?.rehearsed} onClick={showRecording}>
             R Recording

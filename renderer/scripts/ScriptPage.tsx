@@ -1,8 +1,8 @@
 import './scripts.css';
-import { ArrowDown, ArrowUp, Trash2 } from 'lucide-react';
+import { ArrowDown, ArrowUp, Heading, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { plural } from '../../shared/format.ts';
-import type { RunState, ShownScript } from '../../shared/scripts.ts';
+import { type RunState, sendingSteps, type ShownScript } from '../../shared/scripts.ts';
 import { Menu } from '../traffic/Menu.tsx';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
@@ -24,8 +24,9 @@ import {
   useScripts,
 } from './scripts-store.ts';
 import { menuCommands } from './script-commands.ts';
+import { TitleSlide, Verdict } from './step-views.tsx';
 import { StepEditor } from './StepEditor.tsx';
-import { StepResult, Verdict } from './StepResult.tsx';
+import { StepResult } from './StepResult.tsx';
 
 interface Props {
   script: ShownScript;
@@ -40,7 +41,7 @@ const FORECASTS = {
 
 function recordingNote({ steps, rehearsedAt }: ShownScript): string {
   if (rehearsedAt === undefined) return 'Not rehearsed';
-  const missing = steps.filter(({ rehearsed }) => !rehearsed).length;
+  const missing = sendingSteps(steps).filter(([, { rehearsed }]) => !rehearsed).length;
   return `Rehearsed ${formatWhen(rehearsedAt)}${missing > 0 ? `, except for ${plural(missing, 'step')}` : ''}`;
 }
 
@@ -106,7 +107,7 @@ function Summary({ script: { steps }, run }: Props): ReactNode {
   });
   if (tried.length === 0) return null;
   const failed = tried.filter(({ fault }) => fault !== undefined);
-  const [unsure, left] = [tried.filter((step) => step.unsure).length, steps.length - tried.length];
+  const [unsure, left] = [tried.filter((step) => step.unsure).length, sendingSteps(steps).length - tried.length];
   const sentences = [
     failed.length > 0
       ? `${plural(failed.length, 'step')} ${checked ? 'would fail' : 'failed'}.`
@@ -143,6 +144,7 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
   const index = useScripts(({ selected }) => selected);
   const revealed = useMemo(() => ({ index }), [index]);
   const actions = [
+    { label: 'Add a slide before the step', Icon: Heading, enabled: true, edit: { action: 'add slide', index } },
     { label: 'Move the step up', Icon: ArrowUp, enabled: index > 0, edit: { action: 'move', index, to: index - 1 } },
     {
       label: 'Move the step down',
@@ -190,6 +192,7 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
             </span>
             <span className="small">
               <StepStatus run={run} stepKey={steps[place]?.key ?? ''} />
+              {steps[place]?.kind === 'slide' && <span className="dim">slide</span>}
             </span>
           </div>
         )}
@@ -206,7 +209,10 @@ function Workbench({ script, run }: Props): ReactNode {
     return <Empty>No steps yet. Choose "Save call" on a tool, a resource, a prompt or a request in Traffic.</Empty>;
   if (presenting) return null;
   const [outcome, forecast] = [run?.outcomes[step.key], run?.forecasts[step.key]];
-  const unsent = (
+  const isSlide = step.kind === 'slide';
+  const unsent = isSlide ? (
+    <TitleSlide title={step.title} note={step.note} />
+  ) : (
     <p className="dim wrapped">
       {forecast ? <SafeText text={forecast.reason} /> : 'Run the step, or rehearse, to see its result.'}
     </p>
@@ -221,9 +227,15 @@ function Workbench({ script, run }: Props): ReactNode {
             <span className="dim clipped grow">
               <SafeText text={step.server} />
             </span>
-            <button type="button" disabled={run?.running !== undefined} onClick={() => void runSelectedStep(script.id)}>
-              Run this step
-            </button>
+            {!isSlide && (
+              <button
+                type="button"
+                disabled={run?.running !== undefined}
+                onClick={() => void runSelectedStep(script.id)}
+              >
+                Run this step
+              </button>
+            )}
           </div>
           <StepEditor key={index} scriptId={script.id} step={step} index={index} />
         </Pane>
@@ -252,14 +264,15 @@ function Workbench({ script, run }: Props): ReactNode {
 }
 
 function Consent({ script: { id, version, path, launches, steps } }: { script: ShownScript }): ReactNode {
-  const rows = steps
+  const sending = steps.filter(({ kind }) => kind !== 'slide');
+  const rows = sending
     .slice(0, 200)
     .map(({ title, server, kind, subject, arguments: json, meta }) => [
       title,
       server,
       `${kind} ${subject} ${json === '{}' ? '' : json.slice(0, 300)}${meta ? ` _meta ${meta.slice(0, 300)}` : ''}`,
     ]);
-  const lines = steps.length > rows.length ? [`The first ${rows.length} of ${plural(steps.length, 'step')}:`] : [];
+  const lines = sending.length > rows.length ? [`The first ${rows.length} of ${plural(sending.length, 'step')}:`] : [];
   return (
     <>
       <Banner

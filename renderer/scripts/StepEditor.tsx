@@ -165,8 +165,8 @@ export function StepEditor({ scriptId, step, index }: { scriptId: string; step: 
       ask('listOfferedValues', { scriptId, key: step.key }),
     ).value ?? [];
   const change = (changes: Changes): Promise<Refusal> => editScript(scriptId, { action: 'change', index, changes });
-  return (
-    <div className="scrolls stack script-fields">
+  const words = (
+    <>
       <Field label="Title" value={step.title} save={(title) => change({ title })} />
       <Field
         label="Note"
@@ -175,6 +175,19 @@ export function StepEditor({ scriptId, step, index }: { scriptId: string; step: 
         value={step.note ?? ''}
         save={(note) => change({ note })}
       />
+      <Field
+        label="Speaker notes"
+        multiline
+        placeholder="Never shown to the audience"
+        value={step.speakerNotes ?? ''}
+        save={(speakerNotes) => change({ speakerNotes })}
+      />
+    </>
+  );
+  if (step.kind === 'slide') return <div className="scrolls stack script-fields">{words}</div>;
+  return (
+    <div className="scrolls stack script-fields">
+      {words}
       <Field label={SUBJECT_LABELS[step.kind]} mono value={step.subject} save={(subject) => change({ subject })} />
       {step.kind === 'ask' && (
         <p className="dim wrapped">

@@ -1,25 +1,37 @@
 // What came of a step, on the script's page and in presenter mode.
 import type { ReactNode } from 'react';
-import { formatDuration, plural } from '../../shared/format.ts';
-import type { RunState, ShownOutcome } from '../../shared/scripts.ts';
+import { plural } from '../../shared/format.ts';
+import { listOf } from '../../shared/plain-result.ts';
+import type { RunState } from '../../shared/scripts.ts';
+import { ask } from '../bridge.ts';
 import { ContentView } from '../content/ContentView.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
+import { useLoaded } from '../ui/hooks.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { runUnconfined } from './scripts-store.ts';
+import { isAboutLeaks, OutcomeNotes, PlainResult } from './step-views.tsx';
 
 const AppView = onDemand(() => import('../mcp-apps/AppView.tsx'));
 const WITHOUT_SANDBOX =
   'Without one, the server gets decoys and a decoy home folder, but can reach your files and your network. Your consent holds for this server until you quit.';
 
-export function Verdict({ outcome: { failures, took, changed } }: { outcome: ShownOutcome }): ReactNode {
-  if (changed && failures.length === 0) return <span className="warning">changed</span>;
-  return failures.length > 0 ? (
-    <span className="error">failed</span>
-  ) : (
-    <span className="dim">{formatDuration(took)}</span>
-  );
+function Listed({
+  method,
+  children,
+  ...place
+}: {
+  captureId: string;
+  entry: number;
+  method: string;
+  children: ReactNode;
+}): ReactNode {
+  const { value, problem } = useLoaded(`${place.captureId} ${place.entry}`, async () => ({
+    parts: await ask('getListing', { ...place, method }),
+  }));
+  if (problem) return <ProblemView problem={problem} />;
+  return value && (value.parts ? <PlainResult parts={value.parts} /> : children);
 }
 
 function Progress({ running: { progress, total } }: { running: NonNullable<RunState['running']> }): ReactNode {
@@ -46,34 +58,23 @@ export function StepResult({
   const outcome = run.outcomes[stepKey];
   if (running?.key === stepKey) return <Progress running={running} />;
   if (!outcome) return children;
-  const { problem, failures, leaks, entry, path, view, lacksSandbox, changed } = outcome;
-  const unmet = failures.filter((failure) => failure !== problem?.message);
-  // An audience is told of a leak only where that is the point of the step.
-  const showsLeaks =
-    run.purpose !== 'presentation' ||
-    run.steps.some(({ key, decoys, expect }) => key === stepKey && (decoys ?? expect.leaks));
-  const remarks = [outcome.remark ?? [], showsLeaks ? leaks : []].flat();
+  const { problem, subject, entry, path, view, lacksSandbox, changed } = outcome;
+  const step = run.steps.find(({ key }) => key === stepKey);
   const content = entry !== undefined && <ContentView captureId={captureId} entry={entry} path={path} />;
   return (
     <>
-      {problem && <ProblemView problem={lacksSandbox ? { ...problem, hint: WITHOUT_SANDBOX } : problem} />}
-      {lacksSandbox && (
-        <p>
-          <button type="button" onClick={() => void runUnconfined(scriptId, stepKey)}>
-            Run without a sandbox
-          </button>
-        </p>
-      )}
-      {unmet.map((failure, index) => (
-        <p key={index} className="error wrapped" role="alert">
-          <SafeText text={failure} />
-        </p>
-      ))}
-      {remarks.map((remark) => (
-        <p key={remark} className="wrapped step-remark">
-          <SafeText text={remark} />
-        </p>
-      ))}
+      <OutcomeNotes
+        outcome={problem && lacksSandbox ? { ...outcome, problem: { ...problem, hint: WITHOUT_SANDBOX } } : outcome}
+        showsLeaks={run.purpose !== 'presentation' || (step !== undefined && isAboutLeaks(step))}
+      >
+        {lacksSandbox && (
+          <p>
+            <button type="button" onClick={() => void runUnconfined(scriptId, stepKey)}>
+              Run without a sandbox
+            </button>
+          </p>
+        )}
+      </OutcomeNotes>
       {changed && (
         <div className="wrapped" role="note">
           <p className="warning">≠ {plural(changed.count, 'value')} changed since the last rehearsal.</p>
@@ -93,7 +94,13 @@ export function StepResult({
           />
         </Guarded>
       )}
-      {content}
+      {entry !== undefined && step?.kind === 'request' && listOf(subject) ? (
+        <Listed captureId={captureId} entry={entry} method={subject}>
+          {content}
+        </Listed>
+      ) : (
+        content
+      )}
     </>
   );
 }

@@ -52,7 +52,12 @@ export function scriptCommands(script: ShownScript): Command[] {
         },
       runnable && { title: 'Rehearse', run: () => runScript(id, 'rehearsal') },
       runnable && { title: 'Check before presenting', run: () => runScript(id, 'check') },
-      runnable && { title: 'Run the selected step', key: 'Enter', run: () => runSelectedStep(id) },
+      runnable &&
+        steps[index]?.kind !== 'slide' && {
+          title: 'Run the selected step',
+          key: 'Enter',
+          run: () => runSelectedStep(id),
+        },
       run?.outcomes[key]?.lacksSandbox === true && {
         title: 'Run the step without a sandbox',
         run: () => runUnconfined(id, key),
@@ -67,6 +72,10 @@ export function scriptCommands(script: ShownScript): Command[] {
         title: 'Move the step down',
         key: 'ArrowDown',
         run: () => applyEdit(id, { action: 'move', index, to: index + 1 }),
+      },
+      script.trusted && {
+        title: 'Add a slide before the step',
+        run: () => applyEdit(id, { action: 'add slide', index }),
       },
       steps.length > 0 && { title: 'Remove the step', run: () => applyEdit(id, { action: 'remove', index }) },
     ),

@@ -114,6 +114,7 @@ export async function applyEdit(scriptId: string, edit: ScriptEdit): Promise<voi
   const problem = await editScript(scriptId, edit);
   if (problem) useApp.setState({ problem });
   else if (edit.action === 'move') useScripts.setState({ selected: edit.to });
+  else if (edit.action === 'add slide') useScripts.setState({ selected: edit.index });
 }
 
 /** A field is saved when it loses the focus, which a key alone would not bring about. */

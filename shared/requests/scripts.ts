@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { PlainPart } from '../plain-result.ts';
 import { storedId } from '../profile.ts';
 import type { Section } from '../reports.ts';
 import type { OfferedValue, RunState, ScriptSummary, ShownScript } from '../scripts.ts';
@@ -13,6 +14,7 @@ const stepChanges = z
   .object({
     title: z.string(),
     note: z.string(),
+    speakerNotes: z.string(),
     id: z.string(),
     subject: z.string(),
     arguments: z.string(),
@@ -27,6 +29,7 @@ const scriptEdit = z.discriminatedUnion('action', [
   z.object({ action: z.literal('change'), index: position, changes: stepChanges }),
   z.object({ action: z.literal('move'), index: position, to: position }),
   z.object({ action: z.literal('remove'), index: position }),
+  z.object({ action: z.literal('add slide'), index: position }),
   z.object({ action: z.literal('undo') }),
 ]);
 export type ScriptEdit = z.output<typeof scriptEdit>;
@@ -53,6 +56,8 @@ export const SCRIPT_REQUESTS = {
   listOfferedValues: step,
 
   getRun: nothing,
+  /** For a step that asked for a list, by `method`. */
+  getListing: z.object({ captureId: storedId, entry: position, method: z.string() }),
   runScript: script.extend({ purpose: z.enum(['rehearsal', 'check']) }),
   runStep: step.extend({ source: z.enum(['live', 'recorded', 'recorded at once']) }),
   /** Consents to no sandbox for the step's server. */
@@ -86,6 +91,8 @@ export interface ScriptResults {
   saveCall: string;
   listOfferedValues: OfferedValue[];
   getRun: RunState | undefined;
+  /** Absent if the result holds no such list. */
+  getListing: PlainPart[] | undefined;
   compareRehearsals: Comparison;
   compareCapture: Comparison | undefined;
 }

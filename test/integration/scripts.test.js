@@ -20,6 +20,16 @@ test('the sample script passes, live and against its own capture', async () => {
   expect(statuses(await porthole(['run', SAMPLE, '--json', '--', ...replay]))).toEqual(Array(6).fill('passed'));
 });
 
+test('a slide is no test, and speaker notes reach no report or capture', async () => {
+  const script = scriptFile(
+    ' [{ slide: Welcome, speakerNotes: Breathe }, { call: echo, arguments: { text: a }, speakerNotes: Breathe }]',
+  );
+  const [junit, capture] = ['report.xml', 'run.jsonl'].map((name) => join(dirname(script), name));
+  const run = await porthole(['run', script, '--json', '--junit', junit, '--capture', capture]);
+  expect(run.json()).toMatchObject({ passed: 1, skipped: 0, steps: [{ name: '2. echo' }] });
+  expect(run.stdout + readFileSync(junit, 'utf8') + readFileSync(capture, 'utf8')).not.toMatch(/Welcome|Breathe/);
+});
+
 test('each unmet expectation is named, in the output and in the JUnit report', async () => {
   const script = scriptFile(`
   - title: Wrong <& "values">

@@ -51,6 +51,8 @@ test('a file as editors save it reads like a clean one, or says what is wrong', 
 
 test.each([
   ['- call: a\n  expects: {}', 'line 6: steps[0].expects is not a key'],
+  ['- {slide: a, call: b}', 'needs exactly one of'],
+  ['- {slide: a, expect: {within: 5}}', 'is a slide, which takes a note and speakerNotes, but no expect'],
   ['- title: a', 'line 5: Step 1 needs exactly one of call, read, prompt, request'],
   ['- call: a\n  server: t', 'line 6: Step 1 needs a server'],
   ['- call: a\n  arguments: [1]', 'line 6: steps[0].arguments has to be a map'],

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { clip, oneLine } from '../../../shared/format.ts';
+import { listOf } from '../../../shared/plain-result.ts';
 import type { SCRIPT_REQUESTS } from '../../../shared/requests/scripts.ts';
 import type { VIEW_REQUESTS } from '../../../shared/requests/views.ts';
 import { readHeader } from '../../capture/capture.ts';
@@ -80,6 +81,11 @@ export function scriptHandlers(
     },
 
     getRun: async () => (await loadingService)?.runner.run?.state,
+    async getListing({ captureId, entry, method }) {
+      const { plainResultOf } = await import('../../scripts/plain-result.ts');
+      const result = (await captures.bodies(captureId)).line(entry).get('message', 'result');
+      return result?.get(listOf(method)?.member ?? '')?.type === 'array' ? plainResultOf(method, result) : undefined;
+    },
     async runScript({ scriptId, purpose }) {
       const { runner } = await service();
       await (purpose === 'check' ? runner.check(scriptId) : runner.rehearse(scriptId));
