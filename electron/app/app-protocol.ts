@@ -35,11 +35,11 @@ async function serve(url: string, folder: string, workspace: Workspace): Promise
   const path = url.startsWith(`${APP_ORIGIN}/`) ? new URL(url).pathname : '';
   const [, captureId, entry, at] = MEDIA.exec(path) ?? [];
   if (captureId && at) {
-    const { bytes, mimeType } = (await workspace.services.captures.bodies(captureId)).media(
+    const { base64, mimeType } = (await workspace.services.captures.bodies(captureId)).media(
       Number(entry),
       at.split('/').map(Number),
     );
-    return respond(bytes, mimeType, 'sandbox;');
+    return respond(Buffer.from(base64, 'base64'), mimeType, 'sandbox;');
   }
   const type = TYPES[extname(path)];
   if (!type || !BUNDLED_FILE.test(path)) throw new Error('Not part of the app');

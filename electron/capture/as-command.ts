@@ -7,7 +7,7 @@ import { HEADER_NAME } from '../../shared/options.ts';
 import { powerShellCommand } from '../../shared/powershell.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
-import { contentAt, exchangeAt } from './rows.ts';
+import { contentAt, exchangeAt } from '../../shared/capture/rows.ts';
 
 /** What the connection adds to each request by itself. */
 const OWN_META =

@@ -5,18 +5,17 @@ import { Failure } from '../../shared/failure.ts';
 import type { Group, Names } from '../../shared/filter.ts';
 import { limits } from '../../shared/limits.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
-import type { CaptureFacts, CaptureNote, Notebook, Row, RowPage, RowPlace } from '../../shared/traffic.ts';
+import type { CaptureFacts, CaptureNote, Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../base/waiting.ts';
-import { Bodies } from './bodies.ts';
+import { Bodies } from '../../shared/capture/bodies.ts';
 import { automaticPath, type CaptureFile, CaptureFolder, isWrittenByAnother } from './capture-folder.ts';
 import { CaptureWriter } from './capture-writer.ts';
 import { Capture, readHeader } from './capture.ts';
 import { FilteredView } from './filtered-view.ts';
 import { hitsIn } from './hits.ts';
 import { writeCaptureTo } from './named-capture.ts';
-import { readRow } from './rows.ts';
+import { rowPage } from '../../shared/capture/row-page.ts';
 import type { Scanner } from './scan.ts';
-import { overviewOf } from './statistics.ts';
 
 /** A short search is awaited, so that the list does not flash empty. */
 const SEARCH_PATIENCE = 60;
@@ -180,33 +179,8 @@ export class CaptureLibrary {
     const { capture } = view;
     const catchingUp = view.catchUp();
     if (view.behind) await waitAtMost(view.rows.length < count ? SEARCH_PATIENCE : 0, catchingUp);
-    const { index, damage } = capture;
-    const first = Math.max(0, Math.min(start ?? Infinity, view.rows.length - count));
-    const pins = this.pinsOf(request.captureId);
-    const rowAt = (position: number): Row => ({
-      ...readRow(capture, position),
-      pinned: pins.includes(index.numbers.get(position)),
-    });
-    const rows = Array.from(view.rows.slice(first, first + count), rowAt);
-    return {
-      start: first,
-      rows,
-      hits: hitsIn(
-        rows.flatMap(({ label, summary, outcome = '' }) => [label, summary, outcome]),
-        view.sought,
-      ),
-      pins: pins.length,
-      chosen: chosen === undefined ? undefined : { row: rowAt(chosen), index: view.indexOf(chosen) },
-      matching: view.rows.length,
-      total: index.rows,
-      busy: capture.loading ? 'opening' : view.behind ? 'searching' : undefined,
-      overview: overviewOf(index),
-      bytes: index.bytes,
-      warnings: index.warnings,
-      errors: index.errorTimes.length,
-      leaks: index.leaks,
-      damage,
-    };
+    const page = rowPage(view, { start, count, chosen }, this.pinsOf(request.captureId), hitsIn);
+    return { ...page, busy: capture.loading ? 'opening' : page.busy, damage: capture.damage };
   }
 
   private fileOf(id: string): CaptureFile {

@@ -6,7 +6,7 @@ import { CAPTURE_FORMAT, type CaptureHeader } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
-import { CaptureIndex } from './capture-index.ts';
+import { CaptureIndex } from '../../shared/capture/capture-index.ts';
 import type { CaptureWriter } from './capture-writer.ts';
 
 const LONGEST_HEADER = 16_384;

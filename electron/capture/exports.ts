@@ -13,7 +13,7 @@ import { mayHoldCredential } from '../secrets/likely-credentials.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
 import type { FilteredView } from './filtered-view.ts';
-import { contentAt, damagedEntry, eventIdAt, exchangeAt } from './rows.ts';
+import { contentAt, damagedEntry, eventIdAt, exchangeAt } from '../../shared/capture/rows.ts';
 
 /** The members before an entry's body that hold a server's or a user's text. */
 const HEAD_TEXT = /(?<="(?:method|tool|title|eventId)": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/g;

@@ -4,7 +4,7 @@ import { Failure } from '../../shared/failure.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
 import { Capture } from './capture.ts';
-import { headOf } from './rows.ts';
+import { headOf } from '../../shared/capture/rows.ts';
 import { announcementIn, RecordedTask } from './recorded-task.ts';
 
 /** What differs from client to client, or from round to round of one request. */

@@ -1,10 +1,8 @@
 // Tests stored entries against a filter's patterns. The window runs this in workers.
 import { readSync } from 'node:fs';
-import { BODY_KEY } from '../../shared/entries.ts';
 import type { Pattern } from '../../shared/filter.ts';
-import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { escapeRegExp, STABLE_RUN } from '../../shared/spellings.ts';
-import { anyCasePattern } from './any-case.ts';
+import { lineTest } from '../../shared/capture/line-test.ts';
 
 export interface ScanJob {
   fd: number;
@@ -24,19 +22,6 @@ interface Matcher {
 /** Small enough to stay in the processor's cache, and for its text to be cheap to collect. */
 const BATCH_BYTES = 100_000;
 const ANYTHING = /./g;
-const REMARKS = /, ?"(?:eventId|note|title)": ?("(?:[^"\\]|\\.)*")/g;
-const ANY_REMARK = /, ?"(?:eventId|note|title)":/;
-
-/** Whether `expression` is in what the user sees of an entry: its body, event id, note or title. */
-function isIn(line: string, expression: RegExp, decode: boolean): boolean {
-  const key = BODY_KEY.exec(line);
-  if (!key) return false;
-  const body = line.slice(key.index + key[0].length, -1);
-  const contentOf = (json: string): string => (decode ? String(tryParseJson(json)) : json);
-  if (expression.test(key[1] === 'text' ? contentOf(body) : body)) return true;
-  const head = line.slice(0, key.index);
-  return ANY_REMARK.test(head) && [...head.matchAll(REMARKS)].some(([, json = '']) => expression.test(contentOf(json)));
-}
 
 function sieveFor(text: string): RegExp {
   const [run] = (text.match(STABLE_RUN) ?? []).toSorted((a, b) => b.length - a.length);
@@ -47,22 +32,9 @@ function sieveFor(text: string): RegExp {
 }
 
 function matcherFor(pattern: Pattern): Matcher {
-  if (pattern.type === 'expression')
-    return { sieve: ANYTHING, matches: (line) => isIn(line, pattern.expression, true) };
-  if (pattern.type === 'text') {
-    const expression = new RegExp(anyCasePattern(pattern.text), 'i');
-    return { sieve: sieveFor(pattern.text), matches: (line) => isIn(line, expression, false) };
-  }
-  const matches = (line: string): boolean => {
-    try {
-      const entry = JsonNode.of(line);
-      const values = pattern.paths.map((path) => entry.get(...path));
-      return values.some((value) => value && pattern.value.test(value.string ?? value.raw));
-    } catch {
-      return false;
-    }
-  };
-  return { sieve: new RegExp(pattern.clue, 'gi'), matches };
+  const matches = lineTest(pattern);
+  if (pattern.type === 'expression') return { sieve: ANYTHING, matches };
+  return { sieve: pattern.type === 'text' ? sieveFor(pattern.text) : new RegExp(pattern.clue, 'gi'), matches };
 }
 
 /** For each entry, a bit for each pattern that it matches. */

@@ -4,9 +4,9 @@ import { EXPORT_FORMATS, type MethodFigures, type Row } from '../../shared/traff
 import { Capture } from '../capture/capture.ts';
 import { exportText, inBatches } from '../capture/exports.ts';
 import { FilteredView } from '../capture/filtered-view.ts';
-import { readRow } from '../capture/rows.ts';
+import { readRow } from '../../shared/capture/rows.ts';
 import { scan } from '../capture/scan.ts';
-import { figuresOf } from '../capture/statistics.ts';
+import { figuresOf } from '../../shared/capture/statistics.ts';
 import { currentMachine, parentVariables } from '../environment/machine.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { captureNotes } from '../storage/capture-notes.ts';

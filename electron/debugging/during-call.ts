@@ -2,7 +2,7 @@
 import type { CallSpan, DuringCall, Happening } from '../../shared/debugging.ts';
 import { HOOKED, OBSERVED, TRACE } from '../../shared/entries.ts';
 import type { Capture } from '../capture/capture.ts';
-import { readRow } from '../capture/rows.ts';
+import { readRow } from '../../shared/capture/rows.ts';
 
 const MOST_SHOWN = 30;
 /** What comes late is looked for among this many entries. */

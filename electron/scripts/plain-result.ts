@@ -2,7 +2,7 @@ import type { ContentPart } from '../../shared/content.ts';
 import { clip } from '../../shared/format.ts';
 import { indentJson, type JsonNode } from '../../shared/json.ts';
 import { type ListedItem, listOf, type PlainPart } from '../../shared/plain-result.ts';
-import { readContent } from '../capture/result-content.ts';
+import { readContent } from '../../shared/capture/result-content.ts';
 
 const MOST_LISTED = 500;
 

@@ -5,7 +5,7 @@ import { cancelled, toProblem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { CallOutcome, CallProgress, StreamStatus } from '../../shared/servers.ts';
 import { unlessAborted } from '../base/waiting.ts';
-import type { Bodies } from '../capture/bodies.ts';
+import type { Bodies } from '../../shared/capture/bodies.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import type { Masker } from '../secrets/masker.ts';

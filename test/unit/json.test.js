@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outlineOf, pageOf } from '../../electron/capture/outline.ts';
+import { outlineOf, pageOf } from '../../shared/capture/outline.ts';
 import { compactJson, indentJson, JsonNode, jsonObjectProblem, withMembers } from '../../shared/json.ts';
 
 const values = fc.jsonValue({ stringUnit: 'binary' }).map((value) => JSON.parse(JSON.stringify(value)));

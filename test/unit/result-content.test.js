@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { looksLikeMarkdown } from '../../electron/capture/result-content.ts';
+import { looksLikeMarkdown } from '../../shared/capture/result-content.ts';
 
 test.each([
   ['# Report\n\nStatus: open\n\n- one', true],

@@ -3,7 +3,7 @@ import type { FailingLine } from '../../../shared/debugging.ts';
 import { Failure } from '../../../shared/failure.ts';
 import type { DEBUGGING_REQUESTS } from '../../../shared/requests/debugging.ts';
 import type { Capture } from '../../capture/capture.ts';
-import { contentAt } from '../../capture/rows.ts';
+import { contentAt } from '../../../shared/capture/rows.ts';
 import { duringCall, lastTrace } from '../../debugging/during-call.ts';
 import { editorLinks } from '../../debugging/editors.ts';
 import { findSource } from '../../debugging/project-files.ts';

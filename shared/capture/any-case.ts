@@ -1,4 +1,4 @@
-import { spellingsPattern } from '../../shared/spellings.ts';
+import { spellingsPattern } from '../spellings.ts';
 
 const NOT_ASCII = /(\P{ASCII})/u;
 

@@ -1,7 +1,7 @@
 // Bounded views of a value of any size. The rest is fetched as the user asks for it.
-import { oneLine } from '../../shared/format.ts';
-import type { JsonNode } from '../../shared/json.ts';
-import { type Outline, OUTLINE_PAGE, TEXT_PAGE, type TextPage } from '../../shared/traffic.ts';
+import { oneLine } from '../format.ts';
+import type { JsonNode } from '../json.ts';
+import { type Outline, OUTLINE_PAGE, TEXT_PAGE, type TextPage } from '../traffic.ts';
 
 const NODES_AT_ONCE = 200;
 const DEEPEST = 8;

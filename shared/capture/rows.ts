@@ -1,11 +1,11 @@
 // Reads entries as the rows of Traffic.
 import * as z from 'zod';
-import { BODY_KEY, type EntryHead, type HttpHalf } from '../../shared/entries.ts';
-import { Failure } from '../../shared/failure.ts';
-import { JsonNode } from '../../shared/json.ts';
-import { summarizeMessage, toSummary } from '../../shared/summary.ts';
-import type { Row } from '../../shared/traffic.ts';
-import type { Capture } from './capture.ts';
+import { BODY_KEY, type EntryHead, type HttpHalf } from '../entries.ts';
+import { Failure } from '../failure.ts';
+import { JsonNode } from '../json.ts';
+import { summarizeMessage, toSummary } from '../summary.ts';
+import type { Row } from '../traffic.ts';
+import type { StoredEntries } from './stored-entries.ts';
 
 /** More than the longest line that has no stored summary, whatever its characters. */
 const ROW_BYTES = 65_536;
@@ -30,14 +30,19 @@ const exchangeSchema = z.object({
   oauth: z.literal(true).optional(),
 });
 
-export function damagedEntry({ index }: Capture, position: number): Failure {
+export function damagedEntry({ index }: StoredEntries, position: number): Failure {
   return new Failure('storage', `Entry ${index.numbers.get(position)} of the capture is damaged.`, {
     hint: 'The other entries can be read. A filter can leave it out of an export.',
   });
 }
 
 /** The index vouches only for the start of a line; a file may have anything after it. */
-function readEntry<Value>(capture: Capture, position: number, read: (line: string) => Value, most?: number): Value {
+function readEntry<Value>(
+  capture: StoredEntries,
+  position: number,
+  read: (line: string) => Value,
+  most?: number,
+): Value {
   const line = capture.line(position, most);
   try {
     return read(line);
@@ -50,18 +55,18 @@ export function headOf(line: string): Partial<EntryHead> {
   return JSON.parse(`${line.slice(0, line.search(BODY_KEY))}}`) as Partial<EntryHead>;
 }
 
-export function eventIdAt(capture: Capture, position: number): string | undefined {
+export function eventIdAt(capture: StoredEntries, position: number): string | undefined {
   return asText(readEntry(capture, position, headOf, ROW_BYTES).eventId);
 }
 
-export function exchangeAt(capture: Capture, position: number): HttpHalf {
+export function exchangeAt(capture: StoredEntries, position: number): HttpHalf {
   return readEntry(capture, position, (line) =>
     exchangeSchema.parse((JSON.parse(line) as { exchange: unknown }).exchange),
   );
 }
 
 /** A message exactly as it was sent, or an entry's text. */
-export function contentAt(capture: Capture, position: number): string {
+export function contentAt(capture: StoredEntries, position: number): string {
   return readEntry(capture, position, (line) => {
     if (!capture.writer) JSON.parse(line);
     const entry = JsonNode.of(line);
@@ -85,7 +90,7 @@ function glanceAtExchange({ method, url, status, headers, body }: HttpHalf): Pic
   };
 }
 
-function glance(capture: Capture, position: number): Glance {
+function glance(capture: StoredEntries, position: number): Glance {
   try {
     const kind = capture.index.kind(position);
     const line = capture.line(position, ROW_BYTES);
@@ -104,7 +109,7 @@ function glance(capture: Capture, position: number): Glance {
   }
 }
 
-export function readRow(capture: Capture, position: number): Row {
+export function readRow(capture: StoredEntries, position: number): Row {
   const { index } = capture;
   const own = glance(capture, position);
   const replyAt = index.outcome(position);

@@ -1,9 +1,9 @@
 // Figures about many entries at once.
-import { percentile } from '../../shared/percentile.ts';
-import type { MethodFigures, Overview } from '../../shared/traffic.ts';
+import { percentile } from '../percentile.ts';
+import type { MethodFigures, Overview } from '../traffic.ts';
 import type { CaptureIndex } from './capture-index.ts';
 import type { Column } from './column.ts';
-import type { FilteredView } from './filtered-view.ts';
+import type { FilteredRows } from './filtered-rows.ts';
 
 const BUCKETS = 160;
 
@@ -23,7 +23,7 @@ export function overviewOf({ times, errorTimes, count }: CaptureIndex): Overview
 }
 
 /** One line for each method and tool among the rows of a view, the most frequent first. */
-export function figuresOf({ rows, capture: { index } }: FilteredView): MethodFigures[] {
+export function figuresOf({ rows, capture: { index } }: FilteredRows): MethodFigures[] {
   const tallies = new Map<number, MethodFigures & { durations: number[] }>();
   for (const position of rows.slice()) {
     const { method, tool, level, took } = index.facts(position);

@@ -1,12 +1,12 @@
 // Where each entry lies in a capture file, and the few facts that rows and filters need. Bodies stay on disk.
-import { ENTRY_KINDS, type EntryKind, FOLD } from '../../shared/entries.ts';
-import type { RowFacts } from '../../shared/filter.ts';
+import { ENTRY_KINDS, type EntryKind, FOLD } from '../entries.ts';
+import type { RowFacts } from '../filter.ts';
 import { Column } from './column.ts';
 import { HeadReader } from './head-reader.ts';
 import { NameTable } from './name-table.ts';
 
 const LONGEST_HEAD = 65_536;
-const NO_BYTES = Buffer.alloc(0);
+const NO_BYTES = new Uint8Array(0);
 
 // The low three bits of an entry's flags are its kind.
 const KIND = 0b111;
@@ -68,7 +68,7 @@ export class CaptureIndex {
   }
 
   /** Takes the next bytes of the file, cut anywhere, and keeps no hold on them. */
-  ingest(bytes: Buffer): void {
+  ingest(bytes: Uint8Array): void {
     let from = 0;
     for (let end = bytes.indexOf(0x0a); end !== -1; end = bytes.indexOf(0x0a, from)) {
       const carriageReturn = (end === 0 ? this.lastByte : bytes[end - 1]) === 0x0d;
@@ -172,13 +172,16 @@ export class CaptureIndex {
     }
   }
 
-  private carry(more: Buffer): Buffer {
+  private carry(more: Uint8Array): Uint8Array {
     const room = LONGEST_HEAD - this.carriedHead.length;
-    if (room > 0) this.carriedHead = Buffer.concat([this.carriedHead, more.subarray(0, room)]);
-    return this.carriedHead;
+    if (room <= 0) return this.carriedHead;
+    const joined = new Uint8Array(this.carriedHead.length + Math.min(room, more.length));
+    joined.set(this.carriedHead);
+    joined.set(more.subarray(0, room), this.carriedHead.length);
+    return (this.carriedHead = joined);
   }
 
-  private addLine(bytes: Buffer, start: number, length: number): void {
+  private addLine(bytes: Uint8Array, start: number, length: number): void {
     const { head } = this;
     const isHeader = this.lineStart === 0;
     if (isHeader || length <= 0) return;

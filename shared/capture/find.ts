@@ -1,7 +1,7 @@
 // Searches within one value, however large.
-import type { JsonNode } from '../../shared/json.ts';
-import { escapeRegExp } from '../../shared/spellings.ts';
-import { type Find, MOST_FINDS, TEXT_PAGE } from '../../shared/traffic.ts';
+import type { JsonNode } from '../json.ts';
+import { escapeRegExp } from '../spellings.ts';
+import { type Find, MOST_FINDS, TEXT_PAGE } from '../traffic.ts';
 import { anyCasePattern } from './any-case.ts';
 import { pageOf } from './outline.ts';
 

@@ -1,8 +1,8 @@
 // Splits a stored tool result, prompt, resource or sampling request into parts that the window can show.
-import type { About, Content, ContentPart } from '../../shared/content.ts';
-import { MASKED } from '../../shared/entries.ts';
-import { clip } from '../../shared/format.ts';
-import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import type { About, Content, ContentPart } from '../content.ts';
+import { MASKED } from '../entries.ts';
+import { clip } from '../format.ts';
+import { JsonNode, tryParseJson } from '../json.ts';
 import { outlineOf, pageOf } from './outline.ts';
 
 const MOST_PARTS = 200;
@@ -14,6 +14,9 @@ const MARKDOWN_SIGNS = /^(```|\|? ?:?-{3,}:? ?\|)|\*\*\w[^*\n]{0,200}\*\*|\]\(ht
 const HEADING = /^#{1,6} \S/m;
 /** A line of a .env, TOML or YAML file, in which `# text` is a comment. */
 const SETTING = /^(export )?[\w.-]{1,80} ?=|^[a-z][\w.-]{0,80}:( \S+)?\r?$/m;
+
+/** A text's bytes in UTF-8, which Node can count without making them. */
+type SizeOf = (text: string) => number;
 
 export function looksLikeMarkdown(text: string): boolean {
   return MARKDOWN_SIGNS.test(text) || (HEADING.test(text) && !SETTING.test(text));
@@ -37,7 +40,7 @@ function jsonPart(label: string, node: JsonNode): ContentPart {
   return { type: 'json', label, outline: outlineOf(node, []) };
 }
 
-function textPart(node: JsonNode, about: About): ContentPart {
+function textPart(node: JsonNode, about: About, sizeOf: SizeOf): ContentPart {
   const [at, text] = [[node.start], node.string ?? ''];
   const first = pageOf(text, 0);
   const isJson = text.length < LARGEST_JSON && /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined;
@@ -45,7 +48,7 @@ function textPart(node: JsonNode, about: About): ContentPart {
     ...about,
     type: 'text',
     at,
-    size: Buffer.byteLength(text),
+    size: sizeOf(text),
     first,
     json: isJson ? outlineOf(JsonNode.of(text), at) : undefined,
     markdown: !isJson && (about.mimeType ? /markdown/i.test(about.mimeType) : looksLikeMarkdown(first.text)),
@@ -53,7 +56,7 @@ function textPart(node: JsonNode, about: About): ContentPart {
 }
 
 /** A content block, or the contents of a resource. */
-function partOf(block: JsonNode, role: string | undefined): ContentPart {
+function partOf(block: JsonNode, role: string | undefined, sizeOf: SizeOf): ContentPart {
   const type = short(block.get('type'), 80);
   const body = (type === 'resource' && block.get('resource')) || block;
   const [uri, mimeType] = [short(body.get('uri'), 8000), short(body.get('mimeType'), 200)];
@@ -71,11 +74,11 @@ function partOf(block: JsonNode, role: string | undefined): ContentPart {
     };
   }
   if (type === undefined || ['text', 'image', 'audio', 'resource'].includes(type)) {
-    if (text?.type === 'string') return textPart(text, about);
+    if (text?.type === 'string') return textPart(text, about, sizeOf);
     if (data?.type === 'string') {
       const encoded = data.string ?? '';
       const media = MEDIA_TYPE.exec(mimeType ?? '')?.[1]?.toLowerCase() as 'image' | 'audio' | undefined;
-      const size = Buffer.byteLength(encoded, 'base64');
+      const size = Math.floor(((encoded.length - encoded.slice(-2).split('=').length + 1) * 3) / 4);
       const damage = NOT_BASE64.test(encoded) ? (encoded.search(MASKED) === -1 ? 'invalid' : 'masked') : undefined;
       return { ...about, type: media ?? 'binary', at: [body.start], size, damage };
     }
@@ -87,14 +90,17 @@ function blocksOf(content: JsonNode | undefined): JsonNode[] {
   return content?.type === 'array' ? content.items : content ? [content] : [];
 }
 
-export function readContent(holder: JsonNode): Content {
+export function readContent(
+  holder: JsonNode,
+  sizeOf: SizeOf = (text) => new TextEncoder().encode(text).length,
+): Content {
   const blocks = [
     ...blocksOf(holder.get('content') ?? holder.get('contents')).map((block) => ({ block, role: undefined })),
     ...blocksOf(holder.get('messages')).flatMap((message) =>
       blocksOf(message.get('content') ?? message).map((block) => ({ block, role: short(message.get('role'), 40) })),
     ),
   ];
-  const parts = blocks.slice(0, MOST_PARTS).map(({ block, role }) => partOf(block, role));
+  const parts = blocks.slice(0, MOST_PARTS).map(({ block, role }) => partOf(block, role, sizeOf));
   if (blocks.length > MOST_PARTS) parts.push(jsonPart(`The first ${MOST_PARTS} parts are above. All of them`, holder));
   const structured = holder.get('structuredContent');
   if (structured) parts.push(jsonPart('Structured content', structured));
@@ -105,9 +111,6 @@ export function readContent(holder: JsonNode): Content {
   return { parts, whole: outlineOf(holder, []) };
 }
 
-/** What saving a value writes: a text's characters, the bytes of an encoded block, or JSON as it was sent. */
-export function bytesOf(node: JsonNode, encoded: boolean): Buffer {
-  return encoded
-    ? Buffer.from((node.get('data') ?? node.get('blob'))?.string ?? '', 'base64')
-    : Buffer.from(node.string ?? node.raw);
+export function base64In(block: JsonNode): string {
+  return (block.get('data') ?? block.get('blob'))?.string ?? '';
 }

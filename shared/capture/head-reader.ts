@@ -1,5 +1,5 @@
 // Reads the head of a stored entry straight from its bytes. A flood passes through here, so nothing is allocated.
-import { ENTRY_KINDS, type Direction, type Level } from '../../shared/entries.ts';
+import { ENTRY_KINDS, type Direction, type Level } from '../entries.ts';
 
 const NO_BODY = -1;
 const SPACE = 0x20;
@@ -26,12 +26,12 @@ export class HeadReader {
   /** Where the `method` and `tool` fields lie. */
   namesStart = 0;
   namesEnd = 0;
-  private bytes: Buffer = Buffer.alloc(0);
+  private bytes: Uint8Array = new Uint8Array(0);
   private at = 0;
   private end = 0;
 
   /** Whether the line of `length` bytes at `start` is an entry. `bytes` need hold only its head. */
-  read(bytes: Buffer, start: number, length: number): boolean {
+  read(bytes: Uint8Array, start: number, length: number): boolean {
     this.bytes = bytes;
     this.at = start;
     this.end = Math.min(bytes.length, start + length);

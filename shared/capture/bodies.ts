@@ -1,11 +1,12 @@
 // The content of entries, for the detail pane and for tool results.
-import { asFailure, Failure } from '../../shared/failure.ts';
-import { JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
-import { limits, tooDeep } from '../../shared/limits.ts';
-import type { CallResult, Detail, DetailPart, Find, Outline, TextPage } from '../../shared/traffic.ts';
-import type { Capture } from './capture.ts';
+import { asFailure, Failure } from '../failure.ts';
+import { JsonNode, nestsDeeperThan, tryParseJson } from '../json.ts';
+import { limits, tooDeep } from '../limits.ts';
+import type { CallResult, Detail, DetailPart, Find, Outline, TextPage } from '../traffic.ts';
+import type { StoredEntries } from './stored-entries.ts';
 import { findInText, findInTree } from './find.ts';
 import { outlineOf, pageOf } from './outline.ts';
+import { base64In } from './result-content.ts';
 import { damagedEntry, eventIdAt, exchangeAt, readRow } from './rows.ts';
 
 const KEPT_DOCUMENTS = 4;
@@ -29,7 +30,7 @@ export class Bodies {
   private lastText: { key: string; text: string } | undefined;
 
   constructor(
-    private readonly capture: Capture,
+    private readonly capture: StoredEntries,
     private readonly captureId: string,
   ) {}
 
@@ -59,11 +60,11 @@ export class Bodies {
     return asText ? findInText(this.text(entry, at), sought, turn) : findInTree(this.nodeAt(entry, at), sought, turn);
   }
 
-  media(entry: number, at: number[]): { mimeType: string; bytes: Buffer } {
+  media(entry: number, at: number[]): { mimeType: string; base64: string } {
     const block = this.nodeAt(entry, at);
     const mimeType = block.get('mimeType')?.string?.split(';')[0]?.trim().toLowerCase() ?? '';
     if (!MEDIA_TYPE.test(mimeType)) throw new Failure('protocol', 'This is neither an image nor audio.');
-    return { mimeType, bytes: Buffer.from((block.get('data') ?? block.get('blob'))?.string ?? '', 'base64') };
+    return { mimeType, base64: base64In(block) };
   }
 
   detail(entry: number): Detail {

@@ -1,0 +1,31 @@
+import { isRecord, tryParseJson } from '../json.ts';
+import type { Names } from '../filter.ts';
+
+const decoder = new TextDecoder();
+
+/** The distinct pairs of method and tool in a capture, so that an entry need hold only a number. */
+export class NameTable {
+  readonly all: Names[] = [{ method: undefined, tool: undefined }];
+  private readonly ids = new Map<string, number>();
+  private last = { bytes: new Uint8Array(0), id: 0 };
+
+  /** Takes the place of the two fields in a stored head. */
+  idOf(bytes: Uint8Array, start: number, end: number): number {
+    if (start === end) return 0;
+    const { bytes: last } = this.last;
+    let same = last.length === end - start;
+    for (let index = 0; same && index < last.length; index++) same = bytes[start + index] === last[index];
+    if (same) return this.last.id;
+    const own = new Uint8Array(bytes.subarray(start, end));
+    const fields = decoder.decode(own);
+    const id = this.ids.get(fields) ?? this.add(fields, tryParseJson(`{${fields.slice(1)}}`));
+    this.last = { bytes: own, id };
+    return id;
+  }
+
+  private add(fields: string, names: unknown): number {
+    const id = isRecord(names) ? this.all.push({ method: names.method, tool: names.tool } as Names) - 1 : 0;
+    this.ids.set(fields, id);
+    return id;
+  }
+}
