@@ -20,14 +20,20 @@ interface Props {
   ending?: { result?: Input<'getViewResult'>; problem?: Problem };
   /** Takes the whole of its container, which needs a height, whatever height the view asks for. Read once. */
   fill?: boolean;
+  /** Hears the height that the view asks for. */
+  onHeight?: (height: number) => void;
 }
 
 function Frame({
   view,
   ending,
   fill,
+  onHeight,
   onProblem,
-}: Pick<Props, 'ending' | 'fill'> & { view: OpenedView; onProblem: (problem: Problem) => void }): ReactNode {
+}: Pick<Props, 'ending' | 'fill' | 'onHeight'> & {
+  view: OpenedView;
+  onProblem: (problem: Problem) => void;
+}): ReactNode {
   const frame = useRef<HTMLIFrameElement>(null);
   const host = useRef<ViewHost>(undefined);
   const [height, setHeight] = useState(FIRST_HEIGHT);
@@ -35,9 +41,14 @@ function Frame({
   const [said, setSaid] = useState<string>();
   const [fills] = useState(fill);
   const fail = useEffectEvent(onProblem);
+  const resized = useEffectEvent((wanted: number) => {
+    const allowed = Math.max(40, Math.min(Math.ceil(wanted), TALLEST));
+    setHeight(allowed);
+    onHeight?.(allowed);
+  });
   useEffect(() => {
     const created = new ViewHost(frame.current as HTMLIFrameElement, { ...view, fills }, windowLink(view), {
-      resized: (wanted) => setHeight(Math.max(40, Math.min(Math.ceil(wanted), TALLEST))),
+      resized: (wanted) => resized(wanted),
       offersLink: setLink,
       says: setSaid,
       stopped: (hint) => fail({ code: 'limit', message: 'The view was closed.', hint }),
@@ -85,7 +96,7 @@ function Frame({
 }
 
 /** A tool's `ui://` view, in a frame with an origin of its own. */
-export default function AppView({ wanted, ending, fill }: Props): ReactNode {
+export default function AppView({ wanted, ending, fill, onHeight }: Props): ReactNode {
   const [view, setView] = useState<OpenedView>();
   const [problem, setProblem] = useState<Problem>();
   const open = useEffectEvent(() => ask('openView', wanted));
@@ -98,7 +109,7 @@ export default function AppView({ wanted, ending, fill }: Props): ReactNode {
   return (
     <figure className="app-view" data-fill={fill}>
       {view ? (
-        <Frame view={view} ending={ending} fill={fill} onProblem={setProblem} />
+        <Frame view={view} ending={ending} fill={fill} onHeight={onHeight} onProblem={setProblem} />
       ) : (
         <p className="dim">Loading the view…</p>
       )}

@@ -1,25 +1,19 @@
 // Presenter mode. All that it shows comes from the run, whose masking is meant for an audience.
 import './presenter.css';
-import {
-  type ReactNode,
-  type RefObject,
-  useEffect,
-  useEffectEvent,
-  useLayoutEffect,
-  useRef,
-  useState,
-  useSyncExternalStore,
-} from 'react';
+import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import type { RunState } from '../../shared/scripts.ts';
-import { ask, bridge, problemOf } from '../bridge.ts';
+import { ask, problemOf } from '../bridge.ts';
 import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
+import { usePanes } from '../ui/panes.tsx';
 import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
+import { StagedApp } from './kept-apps.tsx';
+import { usePresenterKeys } from './presenter-keys.ts';
 import { useScripts } from './scripts-store.ts';
-import { StepHeading, StepRequest, TitleSlide, Verdict } from './step-views.tsx';
+import { isAboutLeaks, OutcomeNotes, StepHeading, StepRequest, TitleSlide, Verdict } from './step-views.tsx';
 import { StepResult } from './StepResult.tsx';
 
 /** The slide is laid out at this size and magnified, so 13 px type is 23 px at 1280×720. */
@@ -38,7 +32,8 @@ function useWholeWindow(): RefObject<HTMLDialogElement | null> {
     element?.showModal();
     element?.focus();
     openDialog('presenter');
-    useTraffic.setState({ query: '' });
+    useTraffic.setState({ query: '', showsFigures: false });
+    usePanes.setState({ filling: undefined });
     const stop = useApp.subscribe((app) => app.dialog !== 'presenter' && openDialog('presenter'));
     return () => {
       stop();
@@ -55,6 +50,8 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const fromRecording = useScripts((state) => state.fromRecording);
   const [index, setIndex] = useState(0);
   const [showsTraffic, setShowsTraffic] = useState(false);
+  /** The step whose App has made way for its request and result. */
+  const [behindApp, setBehindApp] = useState<string>();
   const [blank, setBlank] = useState(false);
   const [size, setSize] = useState(1);
   const [refusal, setRefusal] = useState<{ key: string; problem: Problem }>();
@@ -70,6 +67,8 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const isRecording = isRunning ? running.recorded : outcome ? outcome.recordedAt !== undefined : fromRecording;
   const isUnsent = step !== undefined && !isSlide && !outcome && !problem;
   const hasFailed = !isRunning && outcome !== undefined && outcome.failures.length > 0;
+  const appEntry = outcome?.view && !isRunning && !problem ? outcome.entry : undefined;
+  const showsApp = appEntry !== undefined && behindApp !== step?.key && !showsTraffic;
 
   async function send(source: 'live' | 'recorded' | 'recorded at once'): Promise<void> {
     if (!step || isSlide) return;
@@ -96,10 +95,12 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const back = (): void => setIndex(Math.max(index - 1, 0));
   const showRecording = (): unknown => step?.rehearsed && send('recorded at once');
   const toggleTraffic = (): void => setShowsTraffic(!showsTraffic);
+  const toggleApp = (): unknown =>
+    appEntry !== undefined && setBehindApp(behindApp === step?.key ? undefined : step?.key);
   const leave = (): unknown => act('endRun', undefined);
   const resize = (factor: number) => (): void => setSize(Math.min(2, Math.max(0.5, size * factor)));
 
-  const press = useEffectEvent((key: string): boolean => {
+  usePresenterKeys(dialog, (key) => {
     const actions: Record<string, () => unknown> = {
       ArrowRight: next,
       ArrowDown: next,
@@ -115,6 +116,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       r: showRecording,
       l: () => useScripts.setState({ fromRecording: !fromRecording && steps.some(({ rehearsed }) => rehearsed) }),
       t: toggleTraffic,
+      v: toggleApp,
       b: () => setBlank(true),
       '.': () => setBlank(true),
       '+': resize(1.1),
@@ -128,31 +130,6 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
     return action !== undefined;
   });
 
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent): void => {
-      const { key, target, ctrlKey, metaKey, altKey, repeat } = event;
-      const within = (selector: string): boolean => target instanceof Element && target.closest(selector) !== null;
-      const isTheirs =
-        (within('input, textarea') && !/^(Page|Escape)/.test(key)) ||
-        (within('button, a') && (key === ' ' || key === 'Enter')) ||
-        (within('.list') && /^(Arrow(Up|Down)|Home)$/.test(key));
-      if (ctrlKey || metaKey || altKey || isTheirs) return;
-      // A key that is held down must not race through the calls.
-      if (!repeat && !press(key)) return;
-      event.preventDefault();
-      event.stopPropagation();
-    };
-    window.addEventListener('keydown', onKeyDown, { capture: true });
-    const stop = bridge.on('presenterKey', (key) => {
-      dialog.current?.focus();
-      press(key);
-    });
-    return () => {
-      window.removeEventListener('keydown', onKeyDown, { capture: true });
-      stop();
-    };
-  }, [dialog]);
-
   return (
     <dialog
       ref={dialog}
@@ -163,11 +140,15 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       data-blank={blank}
       onClick={() => setBlank(false)}
     >
-      <div className="column slide" style={{ zoom: Math.max(1, fit) * size }}>
+      <div className="column slide" data-app={showsApp} style={{ zoom: Math.max(1, fit) * size }}>
         {isSlide && !showsTraffic ? (
-          <TitleSlide title={step.title} note={step.note} />
+          <TitleSlide key={`slide ${index}`} title={step.title} note={step.note} />
         ) : (
-          <StepHeading title={step?.title ?? run.title} note={showsTraffic ? undefined : step?.note}>
+          <StepHeading
+            key={`heading ${index}`}
+            title={step?.title ?? run.title}
+            note={showsTraffic ? undefined : step?.note}
+          >
             {step && isRecording && (
               <strong className="slide-recording" role="status">
                 Recording{outcome?.recordedAt && !isRunning && `, from ${formatWhen(outcome.recordedAt)}`}
@@ -181,8 +162,16 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           </div>
         )}
         {!step && !showsTraffic && <p className="empty">That was the last step.</p>}
+        {showsApp && step && outcome && (
+          <>
+            <div className="stack slide-app-notes">
+              <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />
+            </div>
+            <StagedApp key={`${appEntry} ${fit} ${size}`} captureId={captureId} entry={appEntry} />
+          </>
+        )}
         {step && !isSlide && (
-          <div key={step.key} className="grow slide-body" data-view={outcome?.view !== undefined} hidden={showsTraffic}>
+          <div key={step.key} className="grow slide-body" hidden={showsTraffic || showsApp}>
             <StepRequest step={step} sent={outcome ?? step} />
             <section className="stack slide-result" aria-label="Result" aria-live="polite" tabIndex={0}>
               <h2 className="dim">Result {outcome && !isRunning && <Verdict outcome={outcome} />}</h2>
@@ -205,9 +194,16 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           <button type="button" className="link" disabled={!step || isRunning} onClick={next}>
             → {isUnsent ? 'Send' : 'Next'}
           </button>
-          <button type="button" className="link" disabled={!step?.rehearsed} onClick={showRecording}>
-            R Recording
-          </button>
+          {step?.rehearsed && (
+            <button type="button" className="link" onClick={showRecording}>
+              R Recording
+            </button>
+          )}
+          {appEntry !== undefined && !showsTraffic && (
+            <button type="button" className="link" onClick={toggleApp}>
+              V {showsApp ? 'Request and result' : 'App'}
+            </button>
+          )}
           <button type="button" className="link" aria-pressed={showsTraffic} onClick={toggleTraffic}>
             T Traffic
           </button>

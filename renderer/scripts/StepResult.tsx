@@ -5,15 +5,13 @@ import { listOf } from '../../shared/plain-result.ts';
 import type { RunState } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
 import { ContentView } from '../content/ContentView.tsx';
-import { Guarded } from '../ui/Guarded.tsx';
 import { useLoaded } from '../ui/hooks.ts';
-import { onDemand } from '../ui/on-demand.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
+import { InlineApp } from './kept-apps.tsx';
 import { runUnconfined } from './scripts-store.ts';
 import { isAboutLeaks, OutcomeNotes, PlainResult } from './step-views.tsx';
 
-const AppView = onDemand(() => import('../mcp-apps/AppView.tsx'));
 const WITHOUT_SANDBOX =
   'Without one, the server gets decoys and a decoy home folder, but can reach your files and your network. Your consent holds for this server until you quit.';
 
@@ -85,14 +83,8 @@ export function StepResult({
           ))}
         </div>
       )}
-      {view && active && entry !== undefined && (
-        <Guarded>
-          <AppView
-            key={`${captureId} ${entry}`}
-            wanted={{ scriptId, key: stepKey }}
-            ending={{ result: { captureId, entry } }}
-          />
-        </Guarded>
+      {view && active && entry !== undefined && run.purpose !== 'presentation' && (
+        <InlineApp captureId={captureId} entry={entry} />
       )}
       {entry !== undefined && step?.kind === 'request' && listOf(subject) ? (
         <Listed captureId={captureId} entry={entry} method={subject}>

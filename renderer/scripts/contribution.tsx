@@ -22,6 +22,7 @@ import {
 const ScriptPage = onDemand(() => import('./ScriptPage.tsx'));
 const ScriptDialogs = onDemand(() => import('./ScriptDialogs.tsx'));
 const Presenter = onDemand(() => import('./Presenter.tsx'));
+const KeptApps = onDemand(async () => ({ default: (await import('./kept-apps.tsx')).KeptApps }));
 const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
 
 function ScriptList(): ReactNode {
@@ -59,11 +60,13 @@ function Overlay(): ReactNode {
   useEffect(followScripts, []);
   const open = useApp((app) => app.dialog === 'scripts');
   const dialog = useScripts((state) => state.dialog);
-  const run = useScripts((state) => (isPresenting(state) ? state.run : undefined));
+  const run = useScripts((state) => state.run);
+  const presenting = useScripts(isPresenting);
   return (
     <Guarded>
       {open && dialog && <ScriptDialogs dialog={dialog} />}
-      {run && <Presenter key={run.captureId} run={run} />}
+      {run && presenting && <Presenter key={run.captureId} run={run} />}
+      {run?.active && <KeptApps run={run} />}
     </Guarded>
   );
 }
