@@ -63,6 +63,7 @@ export const renderer = {
     reportCompressedSize: false,
     // "use client" in libraries means nothing without server rendering.
     rolldownOptions: {
+      input: ['index.html', 'notes.html'].map((page) => join(root, 'renderer', page)),
       onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
     },
   },

@@ -1,5 +1,5 @@
 // The only place that touches ipcMain: every request is checked for its sender, then its payload.
-import { type BrowserWindow, ipcMain } from 'electron';
+import { type BrowserWindow, type IpcMain, ipcMain } from 'electron';
 import { Failure, invalidOptions, toProblem } from '../../shared/failure.ts';
 import {
   type Answer,
@@ -18,23 +18,31 @@ const FRAME = 16;
 
 export type Handlers = { [Name in Operation]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
 
-export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: (text: string) => string): void {
-  ipcMain.handle(
-    'request',
-    async ({ sender, senderFrame }, name: unknown, payload: unknown): Promise<Answer<unknown>> => {
-      try {
-        const trusted =
-          sender === window.webContents && senderFrame === sender.mainFrame && senderFrame.origin === APP_ORIGIN;
-        if (!trusted || typeof name !== 'string' || !Object.hasOwn(REQUESTS, name))
-          throw new Failure('input', 'This request is not allowed.');
-        const parsed = REQUESTS[name as Operation].safeParse(payload);
-        if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
-        return { value: await (handlers[name as Operation] as (input: unknown) => unknown)(parsed.data) };
-      } catch (error) {
-        return { problem: toProblem(error, mask) };
-      }
-    },
-  );
+type Mask = (text: string) => string;
+
+function serve(ipc: IpcMain, window: BrowserWindow, handlers: Partial<Handlers>, mask: Mask): void {
+  ipc.handle('request', async ({ sender, senderFrame }, name: unknown, payload: unknown): Promise<Answer<unknown>> => {
+    try {
+      const trusted =
+        sender === window.webContents && senderFrame === sender.mainFrame && senderFrame.origin === APP_ORIGIN;
+      if (!trusted || typeof name !== 'string' || !Object.hasOwn(handlers, name))
+        throw new Failure('input', 'This request is not allowed.');
+      const parsed = REQUESTS[name as Operation].safeParse(payload);
+      if (!parsed.success) throw invalidOptions(issuesOf(parsed.error));
+      return { value: await (handlers[name as Operation] as (input: unknown) => unknown)(parsed.data) };
+    } catch (error) {
+      return { problem: toProblem(error, mask) };
+    }
+  });
+}
+
+export function serveRequests(window: BrowserWindow, handlers: Handlers, mask: Mask): void {
+  serve(ipcMain, window, handlers, mask);
+}
+
+/** For a further window. Its requests end here, and never reach the main window's handlers. */
+export function serveOnly(window: BrowserWindow, handlers: Partial<Handlers>, mask: Mask): void {
+  serve(window.webContents.ipc, window, handlers, mask);
 }
 
 export function sendEvent<Name extends keyof Events>(

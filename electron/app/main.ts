@@ -46,13 +46,8 @@ function start({ args, machine }: Launch, folder: string): void {
   void openFromCommandLine(workspace, args, parent);
 
   void app.whenReady().then(() => {
-    const rendererFolder = join(__dirname, 'renderer');
-    serveApp(rendererFolder, workspace);
-    window = createWindow(
-      join(__dirname, 'preload.cjs'),
-      rendererFolder,
-      new WindowMemory(folder, (message) => workspace.notify(message)),
-    );
+    serveApp(join(__dirname, 'renderer'), workspace);
+    window = createWindow(__dirname, new WindowMemory(folder, (message) => workspace.notify(message)));
     serveRequests(window, createHandlers({ workspace, window, dialogs: new FileDialogs(window) }), (text) =>
       workspace.mask(text),
     );

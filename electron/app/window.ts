@@ -1,22 +1,22 @@
 import { watchFile } from 'node:fs';
 import { join } from 'node:path';
-import { BrowserWindow, nativeTheme } from 'electron';
+import { BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme, type Session } from 'electron';
 import { APP_ORIGIN } from '../../shared/traffic.ts';
 import type { WindowMemory } from './window-memory.ts';
 
-export function createWindow(preload: string, rendererFolder: string, memory: WindowMemory): BrowserWindow {
+export function createHardenedWindow(
+  programFolder: string,
+  options: BrowserWindowConstructorOptions,
+  ownSession?: Session,
+): BrowserWindow {
   const window = new BrowserWindow({
-    width: 1440,
-    height: 900,
-    ...memory.bounds,
-    icon: join(rendererFolder, 'icon.png'),
-    minWidth: 800,
-    minHeight: 520,
-    title: 'Porthole',
+    ...options,
+    icon: join(programFolder, 'renderer', 'icon.png'),
     autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171c' : '#ffffff',
     webPreferences: {
-      preload,
+      preload: join(programFolder, 'preload.cjs'),
+      session: ownSession,
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,
@@ -24,7 +24,6 @@ export function createWindow(preload: string, rendererFolder: string, memory: Wi
       spellcheck: false,
     },
   });
-  memory.follow(window);
   const { webContents } = window;
   const { session } = webContents;
   // The spell checker would fetch dictionaries.
@@ -41,8 +40,21 @@ export function createWindow(preload: string, rendererFolder: string, memory: Wi
     // Reloading from inside this event takes the whole app down.
     setImmediate(() => webContents.isDestroyed() || webContents.reload());
   });
+  return window;
+}
+
+export function createWindow(programFolder: string, memory: WindowMemory): BrowserWindow {
+  const window = createHardenedWindow(programFolder, {
+    width: 1440,
+    height: 900,
+    ...memory.bounds,
+    minWidth: 800,
+    minHeight: 520,
+    title: 'Porthole',
+  });
+  memory.follow(window);
   if (process.argv.includes('--enable-reload'))
-    watchFile(join(rendererFolder, 'index.html'), { interval: 200 }, () => webContents.reload());
+    watchFile(join(programFolder, 'renderer', 'index.html'), { interval: 200 }, () => window.webContents.reload());
   void window.loadURL(`${APP_ORIGIN}/index.html`);
   return window;
 }

@@ -1,7 +1,17 @@
 // Presenter mode. All that it shows comes from the run, whose masking is meant for an audience.
 import './presenter.css';
-import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
+import {
+  type ReactNode,
+  type RefObject,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from 'react';
 import type { Problem } from '../../shared/failure.ts';
+import { clip } from '../../shared/format.ts';
+import type { SpeakerView } from '../../shared/requests/scripts.ts';
 import type { RunState } from '../../shared/scripts.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { useTraffic } from '../traffic/traffic-store.ts';
@@ -44,6 +54,16 @@ function useWholeWindow(): RefObject<HTMLDialogElement | null> {
   return dialog;
 }
 
+/** Keeps the notes window up to date, and closes it at the end. */
+function useSpeakerView({ place, status, title, note, speakerNotes, next }: Omit<SpeakerView, 'startedAt'>): void {
+  const [startedAt] = useState(Date.now);
+  useEffect(
+    () => void act('setSpeakerView', { view: { place, status, title, note, speakerNotes, next, startedAt } }),
+    [place, status, title, note, speakerNotes, next, startedAt],
+  );
+  useEffect(() => () => void act('setSpeakerView', {}), []);
+}
+
 export default function Presenter({ run }: { run: RunState }): ReactNode {
   const { scriptId, captureId, steps, running } = run;
   const dialog = useWholeWindow();
@@ -69,6 +89,28 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const hasFailed = !isRunning && outcome !== undefined && outcome.failures.length > 0;
   const appEntry = outcome?.view && !isRunning && !problem ? outcome.entry : undefined;
   const showsApp = appEntry !== undefined && behindApp !== step?.key && !showsTraffic;
+  const place = step ? `${index + 1} of ${steps.length}` : 'The end';
+
+  const progress = isRunning
+    ? 'waiting for the reply'
+    : isUnsent
+      ? 'not sent yet'
+      : hasFailed || problem
+        ? 'failed'
+        : 'answered';
+  const facts = [
+    blank && 'Blacked out',
+    step && !isSlide && `${clip((outcome ?? step).subject, 60)}: ${progress}`,
+    isRecording ? 'Recording' : 'Live',
+  ];
+  useSpeakerView({
+    place,
+    status: facts.filter(Boolean).join(' · '),
+    title: step?.title ?? run.title,
+    note: step?.note,
+    speakerNotes: step?.speakerNotes,
+    next: steps[index + 1]?.title,
+  });
 
   async function send(source: 'live' | 'recorded' | 'recorded at once'): Promise<void> {
     if (!step || isSlide) return;
@@ -97,6 +139,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const toggleTraffic = (): void => setShowsTraffic(!showsTraffic);
   const toggleApp = (): unknown =>
     appEntry !== undefined && setBehindApp(behindApp === step?.key ? undefined : step?.key);
+  const toggleNotes = (): unknown => act('toggleNotes', undefined);
   const leave = (): unknown => act('endRun', undefined);
   const resize = (factor: number) => (): void => setSize(Math.min(2, Math.max(0.5, size * factor)));
 
@@ -117,6 +160,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       l: () => useScripts.setState({ fromRecording: !fromRecording && steps.some(({ rehearsed }) => rehearsed) }),
       t: toggleTraffic,
       v: toggleApp,
+      n: toggleNotes,
       b: () => setBlank(true),
       '.': () => setBlank(true),
       '+': resize(1.1),
@@ -187,7 +231,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           </div>
         )}
         <footer className="row wraps slide-foot" onClick={() => dialog.current?.focus()}>
-          <span className="dim grow clipped">{step ? `${index + 1} of ${steps.length}` : 'The end'}</span>
+          <span className="dim grow clipped">{place}</span>
           <button type="button" className="link" disabled={index === 0} onClick={back}>
             ← Back
           </button>
@@ -206,6 +250,9 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           )}
           <button type="button" className="link" aria-pressed={showsTraffic} onClick={toggleTraffic}>
             T Traffic
+          </button>
+          <button type="button" className="link" onClick={toggleNotes}>
+            N Notes
           </button>
           <button type="button" className="link" onClick={leave}>
             Esc Leave

@@ -50,6 +50,12 @@ export function scriptCommands(script: ShownScript): Command[] {
           bare: true,
           run: () => present(id, true),
         },
+      runnable && { title: 'Present with speaker notes', run: () => present(id, false, true) },
+      runnable &&
+        rehearsedAt !== undefined && {
+          title: 'Present from the recording, with speaker notes',
+          run: () => present(id, true, true),
+        },
       runnable && { title: 'Rehearse', run: () => runScript(id, 'rehearsal') },
       runnable && { title: 'Check before presenting', run: () => runScript(id, 'check') },
       runnable &&

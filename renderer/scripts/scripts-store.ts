@@ -144,8 +144,9 @@ export async function runUnconfined(scriptId: string, key: string): Promise<void
   }
 }
 
-export async function present(scriptId: string, fromRecording: boolean): Promise<void> {
+export async function present(scriptId: string, fromRecording: boolean, withNotes = false): Promise<void> {
   await editsSaved();
   useScripts.setState({ fromRecording });
   await act('startPresenting', { scriptId, live: !fromRecording });
+  if (withNotes) await act('toggleNotes', undefined);
 }

@@ -34,6 +34,19 @@ const scriptEdit = z.discriminatedUnion('action', [
 ]);
 export type ScriptEdit = z.output<typeof scriptEdit>;
 
+/** What the notes window shows. Its texts are those of the run, and so masked as for the audience. */
+const speakerView = z.object({
+  place: z.string(),
+  status: z.string(),
+  title: z.string(),
+  note: z.string().optional(),
+  speakerNotes: z.string().optional(),
+  /** The next step's title. */
+  next: z.string().optional(),
+  startedAt: z.number(),
+});
+export type SpeakerView = z.output<typeof speakerView>;
+
 export const SCRIPT_REQUESTS = {
   listScripts: nothing,
   getScript: script,
@@ -64,6 +77,12 @@ export const SCRIPT_REQUESTS = {
   allowUnconfined: step,
   startPresenting: script.extend({ live: z.boolean() }),
   endRun: nothing,
+  /** Without a view, the notes window closes. */
+  setSpeakerView: z.object({ view: speakerView.optional() }),
+  toggleNotes: nothing,
+  /** These two are all that the notes window may ask. */
+  getSpeakerView: nothing,
+  pressPresenterKey: z.object({ key: z.string().max(32) }),
   chooseRehearsal: script,
   compareRehearsals: script,
   /** Asks for the other capture. */
@@ -91,6 +110,7 @@ export interface ScriptResults {
   saveCall: string;
   listOfferedValues: OfferedValue[];
   getRun: RunState | undefined;
+  getSpeakerView: SpeakerView | undefined;
   /** Absent if the result holds no such list. */
   getListing: PlainPart[] | undefined;
   compareRehearsals: Comparison;

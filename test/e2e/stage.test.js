@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
 import { scriptFile, serverOf } from '../support/scripts.js';
 import { expectSoon, openApp } from '../support/window.js';
+
+const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
 
 const slideOf = ({ page }) => page.getByRole('dialog', { name: 'Presenter' });
 
@@ -77,4 +80,54 @@ test('an App fits the stage and keeps its state, and long notes and lists scroll
   await expectSoon(slider).toHaveValue('66');
   await keys('Escape');
   await expectSoon(page.locator('iframe')).toHaveCount(0);
+});
+
+test('the notes window shows private notes masked, takes the keys, can do nothing else, and closes with the show', async () => {
+  const script = scriptFile(' [{ title: Say it, call: echo, arguments: { text: Hello } }]', {
+    more: 'hide: [Globex]\n',
+  });
+  const ui = await openApp(['open', script], { env: { GITHUB_TOKEN: TOKEN } });
+  const { app, page } = ui;
+  await ui.press('Allow');
+  await ui.press('Add a slide before the step');
+  await expectSoon(ui.field('Title')).toHaveValue('Untitled slide');
+  await ui.field('Title').fill('Welcome');
+  await ui.field('Speaker notes').fill(`Thank Globex for ${TOKEN}`);
+  await app.evaluate(({ screen }) => {
+    const [first] = screen.getAllDisplays();
+    screen.getAllDisplays = () => [first, { id: first.id + 1, workArea: { x: 30, y: 40, width: 700, height: 500 } }];
+  });
+  const opening = app.waitForEvent('window');
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox', { name: 'Search or run' }).fill('Present with speaker notes');
+  await page.keyboard.press('Enter');
+  const notes = await opening;
+  const main = notes.getByRole('main');
+  await expectSoon(main).toContainText(/1 of 2.*\d:\d\dWelcomeThank •••• hidden for •••• GITHUB_TOKEN.*Next: Say it/s);
+  expect(readFileSync(script, 'utf8')).toMatch(/slide: Welcome, speakerNotes: .*Globex for \[masked/);
+  await expectSoon(slideOf(ui)).not.toContainText('Thank');
+  expect(await notes.evaluate(() => [screenX, screenY, typeof require])).toEqual([30, 40, 'undefined']);
+  for (const name of ['getState', 'getRun', 'toggleNotes'])
+    expect((await notes.evaluate((asked) => window.porthole.request(asked), name)).problem.message).toContain(
+      'not allowed',
+    );
+  await expectAccessible({ page: notes });
+
+  await notes.keyboard.press('ArrowRight');
+  await expectSoon(main).toContainText('echo: not sent yet');
+  await notes.keyboard.press('Space');
+  await expectSoon(ui.result).toContainText('Hello');
+  await expectSoon(main).toContainText(/echo: answered.*Next: the end/s);
+  await page.keyboard.press('n');
+  await expect.poll(() => app.windows().length).toBe(1);
+  await Promise.all([app.waitForEvent('window'), page.keyboard.press('n')]);
+  await page.keyboard.press('Escape');
+  await expect.poll(() => app.windows().length).toBe(1);
+
+  await expectSoon(slideOf(ui)).toBeHidden();
+  await page.keyboard.press('F5');
+  await Promise.all([app.waitForEvent('window'), ui.press('N Notes')]);
+  const quit = app.waitForEvent('close');
+  await app.evaluate(({ BrowserWindow }) => BrowserWindow.fromId(1).close());
+  await quit;
 });

@@ -8,6 +8,7 @@ import { toolCall } from '../../connections/call.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import { type Handlers, sendEvent } from '../ipc.ts';
+import { NotesWindow } from '../notes-window.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 import { viewHandlers } from './views.ts';
 
@@ -33,6 +34,7 @@ export function scriptHandlers(
       (loaded) => new loaded.ScriptService(workspace, records),
     ));
 
+  const notes = new NotesWindow(window, workspace);
   let wasFullScreen = false;
 
   // Keys pressed inside a view never reach the page, and a view must not be able to forge them.
@@ -97,7 +99,11 @@ export function scriptHandlers(
       await (await service()).runner.present(scriptId, live);
       window.setFullScreen(true);
     },
+    setSpeakerView: ({ view }) => notes.show(view),
+    toggleNotes: () => notes.toggle(),
+    ...notes.handlers,
     async endRun() {
+      notes.show(undefined);
       if (workspace.presenting) window.setFullScreen(wasFullScreen);
       await (await loadingService)?.runner.end();
     },
