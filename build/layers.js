@@ -7,6 +7,7 @@ export const TIERS = {
   electron: [
     'app',
     'cli demo',
+    'sharing',
     'mcp-apps',
     'hosts scripts',
     'audit fuzz',
@@ -26,7 +27,7 @@ export const TIERS = {
     'base',
   ],
   renderer: [
-    'main.tsx',
+    'main.tsx shared-page',
     'shell',
     'capabilities chat welcome',
     'audit catalog fuzz hosts',

@@ -68,3 +68,27 @@ export const renderer = {
     },
   },
 };
+
+/**
+ * One script and one style sheet, which an export copies into its page. Any recent browser has to run them.
+ * @type {import('vite').InlineConfig}
+ */
+export const sharedPage = {
+  ...renderer,
+  publicDir: false,
+  build: {
+    ...renderer.build,
+    target: ['chrome126', 'firefox128', 'safari18'],
+    outDir: join(dist, 'shared-page'),
+    assetsInlineLimit: Infinity,
+    cssCodeSplit: false,
+    chunkSizeWarningLimit: 1000,
+    rolldownOptions: {
+      ...renderer.build?.rolldownOptions,
+      // Only Vite's loader of chunks reads it, and there are none.
+      transform: { define: { 'import.meta': '{}' } },
+      input: join(root, 'renderer', 'shared-page', 'main.tsx'),
+      output: { format: 'iife', entryFileNames: 'page.js', assetFileNames: 'page[extname]' },
+    },
+  },
+};

@@ -14,6 +14,7 @@ import { TAP_REQUESTS, type TapResults } from './requests/tap.ts';
 import { RELOAD_REQUESTS, type ReloadResults } from './requests/reload.ts';
 import { RESULT_REQUESTS, type ResultResults } from './requests/results.ts';
 import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
+import { SHARING_REQUESTS, type SharingResults } from './requests/sharing.ts';
 import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
 import { UNDO_REQUESTS, type UndoResults } from './requests/undo.ts';
 import { VIEW_REQUESTS, type ViewResults } from './requests/views.ts';
@@ -35,6 +36,7 @@ export const REQUESTS = {
   ...RELOAD_REQUESTS,
   ...DEBUGGING_REQUESTS,
   ...SCRIPT_REQUESTS,
+  ...SHARING_REQUESTS,
   ...VIEW_REQUESTS,
 };
 
@@ -55,6 +57,7 @@ type Results = ServerResults &
   UndoResults &
   DebuggingResults &
   ReloadResults &
+  SharingResults &
   ViewResults &
   ScriptResults;
 

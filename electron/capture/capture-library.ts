@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { Failure } from '../../shared/failure.ts';
-import type { Group, Names } from '../../shared/filter.ts';
+import type { Group } from '../../shared/filter.ts';
 import { limits } from '../../shared/limits.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
 import type { CaptureFacts, CaptureNote, Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
@@ -126,11 +126,11 @@ export class CaptureLibrary {
   }
 
   /** The methods and tools that are known so far. A search is about to be typed, so its worker is started too. */
-  names(captureId: string): Names[] {
+  names(captureId: string): { methods: string[]; tools: string[] } {
     const { index, fd } = this.open(captureId).capture;
     const job = { fd, offsets: index.offsets.slice(0, 1), lengths: index.lengths.slice(0, 1), patterns: [] };
     this.scanner(job, new AbortController().signal).catch(() => {});
-    return index.names.all;
+    return index.names.distinct();
   }
 
   pinsOf(captureId: string): number[] {

@@ -17,11 +17,13 @@ import { contentAt, damagedEntry, eventIdAt, exchangeAt } from '../../shared/cap
 
 /** The members before an entry's body that hold a server's or a user's text. */
 const HEAD_TEXT = /(?<="(?:method|tool|title|eventId)": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/g;
+const LEAKS = /(?<="leak": ?)\[(?:"[^"\\]*(?:\\.[^"\\]*){0,2000}",? ?)*\]/;
+const FIRST_KEY = /^\{ ?"[^"]*"/;
 const SUMMARY = /(?<="summary": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/;
 const BATCH = 2 ** 18;
 
 /** The view's entries with what makes them whole: the ending of a request, and the HTTP exchanges that carried them. */
-function wholeEntries(view: FilteredView): number[] {
+export function wholeEntries(view: FilteredView): number[] {
   const { index } = view.capture;
   const wanted = new Uint8Array(index.count);
   const want = (position: number | undefined): void => {
@@ -50,13 +52,13 @@ function summaryOf(body: string): string {
   return JSON.stringify(message ? summarizeMessage(message) : toSummary(entry.get('text')?.string ?? ''));
 }
 
-function maskEntry(line: string, masker: OutboundMasker): string {
+export function maskEntry(line: string, masker: OutboundMasker): string {
   const parts = split(line);
   if (!parts) return masker.mask(line);
-  const body = masker.maskJson(parts.body);
-  const head = parts.head.replace(HEAD_TEXT, (text) =>
-    tryParseJson(text) === undefined ? text : masker.maskJson(text),
-  );
+  // Its first key says what the body is, even where that is a word to hide.
+  const body = masker.maskJson(parts.body).replace(FIRST_KEY, FIRST_KEY.exec(parts.body)?.[0] ?? '');
+  const maskValue = (json: string): string => (tryParseJson(json) === undefined ? json : masker.maskJson(json));
+  const head = parts.head.replace(HEAD_TEXT, maskValue).replace(LEAKS, maskValue);
   return `${body === parts.body ? head : head.replace(SUMMARY, () => summaryOf(body))},${body.slice(1)}`;
 }
 
@@ -67,7 +69,7 @@ function* captureText(view: FilteredView, masker: OutboundMasker): Generator<str
 }
 
 /** An entry that is left out, or comes later, may be the one that shows a value to be a credential. */
-async function study(capture: Capture, masker: OutboundMasker): Promise<void> {
+export async function study(capture: Capture, masker: OutboundMasker): Promise<void> {
   let read = 0;
   for (let position = 0, { count } = capture.index; position < count; position++) {
     const line = capture.line(position);

@@ -1,14 +1,12 @@
 // A capture read as what a server was asked and how it answered. Bodies stay on disk until they are wanted.
 import type { EntryHead } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
-import { canonicalJson } from '../../shared/json-paths.ts';
-import { JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
+import { type Question, questionOf } from '../../shared/capture/question.ts';
+import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from './capture.ts';
 import { headOf } from '../../shared/capture/rows.ts';
 import { announcementIn, RecordedTask } from './recorded-task.ts';
 
-/** What differs from client to client, or from round to round of one request. */
-const INCIDENTAL = new Set(['_meta', 'inputResponses', 'requestState', 'task']);
 const HANDSHAKES = new Set(['initialize', 'server/discover']);
 const ABOUT_THE_CONNECTION = new Set([...HANDSHAKES, 'ping', 'logging/setLevel', 'subscriptions/listen']);
 const NOT_REPLAYED = new Set(['notifications/cancelled', 'notifications/subscriptions/acknowledged']);
@@ -17,14 +15,6 @@ const NOT_REPLAYED = new Set(['notifications/cancelled', 'notifications/subscrip
 export interface Cue {
   position: number;
   delay: number;
-}
-
-export interface Question {
-  method: string;
-  /** Without what is incidental. */
-  params: JsonNode;
-  /** Equal for requests that ask the same. */
-  key: string;
 }
 
 export interface Exchange extends Question {
@@ -44,15 +34,6 @@ type TaskExchange = Exchange & { task: RecordedTask; time: number };
 interface Open extends Omit<Exchange, 'reply'> {
   time: number;
   progressToken: string | undefined;
-}
-
-export function questionOf(method: string, params: JsonNode | undefined): Question {
-  const essential = [...(params?.members ?? [])].filter(
-    ([name, value]) =>
-      !INCIDENTAL.has(name) && !(name === 'arguments' && ['{}', 'null'].includes(canonicalJson(value))),
-  );
-  const kept = JsonNode.of(jsonObject(essential.map(([name, value]) => [name, value.raw])));
-  return { method, params: kept, key: `${method} ${canonicalJson(kept)}` };
 }
 
 export function isListing(method: string): boolean {

@@ -1,3 +1,4 @@
+import { dirname, resolve } from 'node:path';
 import { GROUPS } from '../../shared/filter.ts';
 import { formatCount, formatDuration, formatSize, oneLine, showControls, table } from '../../shared/format.ts';
 import { EXPORT_FORMATS, type MethodFigures, type Row } from '../../shared/traffic.ts';
@@ -48,10 +49,36 @@ function* linesOf(view: FilteredView, { json, stats }: Context['invocation']['fl
   else for (const position of view.rows.slice()) yield `${describeRow(readRow(capture, position))}\n`;
 }
 
-export async function log({ invocation, terminal }: Context): Promise<number> {
+const FORMATS = [...EXPORT_FORMATS, 'html'] as const;
+
+async function exportOf(
+  view: FilteredView,
+  format: (typeof FORMATS)[number],
+  { invocation, programFolder }: Context,
+): Promise<AsyncGenerator<string>> {
+  const machine = currentMachine();
+  if (format !== 'html')
+    return exportText(view, format, new OutboundMasker(secretsOfVariables([...parentVariables(machine)])));
+  const [{ capturePage }, { pageMaskerFor }] = await Promise.all([
+    import('../sharing/capture-page.ts'),
+    import('../sharing/page-masker.ts'),
+  ]);
+  const { hide: words = [], filter = '' } = invocation.flags;
+  const { path, header } = view.capture;
+  const masker = pageMaskerFor(machine, {
+    secrets: [],
+    words,
+    folders: [dirname(resolve(path)), dirname(programFolder)],
+  });
+  return capturePage(view, { name: header.name, filter }, { masker, programFolder });
+}
+
+export async function log(context: Context): Promise<number> {
+  const { invocation, terminal } = context;
   const { flags, operand = '' } = invocation;
-  const format = EXPORT_FORMATS.find((known) => known === flags.export);
-  if (flags.export !== undefined && !format) throw usageError(`--export takes ${EXPORT_FORMATS.join(' or ')}.`);
+  const format = FORMATS.find((known) => known === flags.export);
+  if (flags.export !== undefined && !format) throw usageError('--export takes capture, har or html.');
+  if (flags.hide && format !== 'html') throw usageError('--hide goes with --export html.');
   if (format && flags.stats) throw usageError('Give either --export or --stats.');
   const capture = await Capture.open(operand);
   const machine = currentMachine();
@@ -59,10 +86,8 @@ export async function log({ invocation, terminal }: Context): Promise<number> {
   const view = new FilteredView(capture, flags.filter ?? '', GROUPS, async (job) => scan(job), pins);
   await view.catchUp();
   // Not through `terminal.write`, which would end each batch with a line end, also in the middle of a HAR string.
-  for await (const batch of format
-    ? exportText(view, format, new OutboundMasker(secretsOfVariables([...parentVariables(machine)])))
-    : inBatches(linesOf(view, flags))) {
-    await new Promise((resolve) => process.stdout.write(showControls(batch), resolve));
+  for await (const batch of format ? await exportOf(view, format, context) : inBatches(linesOf(view, flags))) {
+    await new Promise((done) => process.stdout.write(showControls(batch), done));
     if (terminal.closed) break;
   }
   if (capture.damage) terminal.note(`warning: ${capture.damage}`);

@@ -36,6 +36,16 @@ function loadScript({ invocation }: Context): { script: Script; folder: string }
   if ((operand === undefined) !== (flags.tour === true)) throw usageError('run takes a SCRIPT, or --tour.');
   if (flags['dry-run'] && (flags.check || flags.junit || flags.capture || namesTarget(invocation)))
     throw usageError('--dry-run only shows the script, so it takes no TARGET, --check, --junit or --capture.');
+  if (flags.html !== undefined && (flags.check || flags['dry-run']))
+    throw usageError('--html shows the results of a whole run, so it goes with neither --check nor --dry-run.');
+  if (
+    flags.html !== undefined &&
+    [operand, flags.capture, flags.junit].some(
+      (other) => other !== undefined && resolve(other) === resolve(flags.html ?? ''),
+    )
+  )
+    throw usageError(`--html needs a file of its own, and ${flags.html} is in use.`);
+  if (flags.hide && flags.html === undefined) throw usageError('--hide goes with --html.');
   if (flags.answer) throw usageError('--answer does not apply to run: each step lists its own answers.');
   const stray = Object.keys(flags).find((flag) => flag in TARGET_FLAGS);
   if (stray && !namesTarget(invocation))
@@ -160,7 +170,10 @@ export async function run(context: Context): Promise<number> {
   if (sendingSteps(script.steps).length === 0) throw new Failure('input', `${invocation.operand} has no steps to run.`);
 
   const title = mask(script.title);
-  const capture = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
+  const named = flags.capture === undefined ? undefined : await writeCaptureTo(resolve(flags.capture), title);
+  const page =
+    flags.html === undefined ? undefined : new (await import('./run-page.ts')).RunPage(context, flags.html, named);
+  const capture = page?.writer ?? named;
   const failingLines = new FailingLines(terminal);
   const connections = connectionsFor(context, script, folder, { sink: capture, onReport: failingLines.note });
   const signal = onInterrupt(() => void connections.close());
@@ -191,5 +204,6 @@ export async function run(context: Context): Promise<number> {
   if (flags.junit !== undefined) writeJunit(flags.junit, title, cases);
   if (capture?.failure) throw new Failure('storage', capture.failure);
   if (signal.aborted) return EXIT.interrupted;
+  await page?.save(script, folder);
   return unreachable ? EXIT.unreachable : counts.failed > 0 ? EXIT.failed : EXIT.fine;
 }

@@ -3,7 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { viewUriOf } from '../../shared/views.ts';
-import { questionOf } from '../capture/recording.ts';
+import { questionOf } from '../../shared/capture/question.ts';
 import { Matcher } from '../replay/matching.ts';
 import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';

@@ -2,7 +2,8 @@
 import { MASKED } from '../../shared/entries.ts';
 import { canonicalJson, extendPath } from '../../shared/json-paths.ts';
 import type { JsonNode } from '../../shared/json.ts';
-import type { Exchange, Question } from '../capture/recording.ts';
+import type { Question } from '../../shared/capture/question.ts';
+import type { Exchange } from '../capture/recording.ts';
 
 type Leaves = Map<string, JsonNode>;
 

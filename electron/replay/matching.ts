@@ -2,7 +2,8 @@
 import { clip, oneLine } from '../../shared/format.ts';
 import { type Difference, differences } from '../../shared/json-paths.ts';
 import { compactJson } from '../../shared/json.ts';
-import { type Exchange, isListing, type Question } from '../capture/recording.ts';
+import { type Question } from '../../shared/capture/question.ts';
+import { type Exchange, isListing } from '../capture/recording.ts';
 import { fitsPlaceholders, MaskedRequests } from './masked-requests.ts';
 
 const MOST_NAMED = 5;

@@ -3,7 +3,8 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { messageOf } from '../../shared/failure.ts';
 import { JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
-import { type Cue, type Exchange, isListing, questionOf, type Recording } from '../capture/recording.ts';
+import { questionOf } from '../../shared/capture/question.ts';
+import { type Cue, type Exchange, isListing, type Recording } from '../capture/recording.ts';
 import {
   getsTask,
   handshakeResult,

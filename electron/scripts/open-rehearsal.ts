@@ -2,7 +2,8 @@
 import type { Step } from '../../shared/scripts.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from '../capture/capture.ts';
-import { questionOf, Recording } from '../capture/recording.ts';
+import { questionOf } from '../../shared/capture/question.ts';
+import { Recording } from '../capture/recording.ts';
 import type { Rehearsal } from './script-records.ts';
 import { type RecordedStep, recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
@@ -40,16 +41,21 @@ export class OpenRehearsal {
 }
 
 /** What the views of a rehearsal asked of their servers, as the user clicked in them. */
-export async function viewRequestsIn({ path }: Rehearsal): Promise<string[]> {
-  const capture = await Capture.open(path).catch(() => undefined);
+export function viewRequestsOf(capture: Capture): string[] {
   const asked: string[] = [];
-  for (const { line } of capture?.lines() ?? []) {
+  for (const { line } of capture.lines()) {
     if (!line.includes('"note":"app"') || tryParseJson(line) === undefined) continue;
     const entry = JsonNode.of(line);
     const method = entry.get('message', 'method')?.string;
     if (method === 'tools/call' || method === 'resources/read')
       asked.push(questionOf(method, entry.get('message', 'params')).key);
   }
+  return asked;
+}
+
+export async function viewRequestsIn({ path }: Rehearsal): Promise<string[]> {
+  const capture = await Capture.open(path).catch(() => undefined);
+  const asked = capture ? viewRequestsOf(capture) : [];
   capture?.close();
   return asked;
 }

@@ -23,7 +23,7 @@ export interface Playback {
   onProgress: OnProgress;
 }
 
-function maskedOutcome({ problem, ...outcome }: StepOutcome, masker: Masker): StepOutcome {
+export function maskedOutcome({ problem, ...outcome }: StepOutcome, masker: Masker): StepOutcome {
   const { mask } = masker;
   return {
     ...outcome,

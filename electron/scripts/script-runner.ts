@@ -1,11 +1,10 @@
 // Starts and ends the window's runs of scripts, one at a time.
-import { homedir, userInfo } from 'node:os';
 import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { RunState } from '../../shared/scripts.ts';
 import { Capture } from '../capture/capture.ts';
 import { parentVariables } from '../environment/machine.ts';
-import { AudienceMasker } from '../secrets/audience-masker.ts';
+import { AudienceMasker, privateTo } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -24,15 +23,6 @@ function hooksOf(lender: SavedServer | undefined, name: string): OAuthHooks {
       : 'Choose "Add its servers to the sidebar", sign in there, then try again.',
   });
   return { ...lender?.authorization.hooks, authorizationCallbackHandler: () => Promise.reject(failure) };
-}
-
-function accountNames(): string[] {
-  try {
-    return [userInfo().username];
-  } catch {
-    // A container may run as a user that has no name.
-    return [];
-  }
 }
 
 const consentKey = ({ id, launches }: LoadedScript, server: string): string => JSON.stringify([id, launches, server]);
@@ -157,13 +147,7 @@ export class ScriptRunner {
   }
 
   private async audienceMasker({ script }: LoadedScript): Promise<AudienceMasker> {
-    const variables = parentVariables(await this.workspace.parent);
-    const valuesOf = (...names: string[]): string[] => names.flatMap((name) => variables.get(name) ?? []);
-    return new AudienceMasker({
-      homes: [homedir(), ...valuesOf('HOME', 'USERPROFILE')],
-      users: [...accountNames(), ...valuesOf('USER', 'USERNAME', 'LOGNAME')],
-      words: script.hide,
-    });
+    return new AudienceMasker(privateTo(parentVariables(await this.workspace.parent), script.hide));
   }
 
   private async create(loaded: LoadedScript, purpose: RunState['purpose']): Promise<ScriptRun> {

@@ -1,4 +1,5 @@
 // Masks for a room full of people: besides secrets, the home folder, the user's name and chosen words.
+import { homedir, userInfo } from 'node:os';
 import { MASKED, placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
 import { spellingsPattern, STABLE_RUN } from '../../shared/spellings.ts';
@@ -20,6 +21,25 @@ export interface Private {
   homes: string[];
   users: string[];
   words: string[];
+}
+
+function accountNames(): string[] {
+  try {
+    return [userInfo().username];
+  } catch {
+    // A container may run as a user that has no name.
+    return [];
+  }
+}
+
+/** What tells of this machine's user, whose environment `variables` is. */
+export function privateTo(variables: { get: (name: string) => string | undefined }, words: string[]): Private {
+  const valuesOf = (...names: string[]): string[] => names.flatMap((name) => variables.get(name) ?? []);
+  return {
+    homes: [homedir(), ...valuesOf('HOME', 'USERPROFILE')],
+    users: [...accountNames(), ...valuesOf('USER', 'USERNAME', 'LOGNAME')],
+    words,
+  };
 }
 
 const alone = (word: string): string => WORD_START + spellingsPattern(word) + WORD_END;
@@ -89,11 +109,12 @@ export class AudienceMasker extends OutboundMasker {
       .join('');
   }
 
-  private mayHide(text: string): boolean {
+  protected mayHide(text: string): boolean {
     return this.screen.test(text) && text.search(this.pattern) !== -1;
   }
 
-  private hideWords(text: string): string {
+  /** `standIn` gives what takes a word's place. */
+  hideWords(text: string, standIn = placeholderFor): string {
     if (!this.mayHide(text)) return text;
     return text
       .split(MASKED)
@@ -101,7 +122,7 @@ export class AudienceMasker extends OutboundMasker {
         index % 2 === 1
           ? placeholderFor(piece.replace(this.pattern, 'hidden'))
           : piece.replace(this.pattern, (_, ...groups: unknown[]) =>
-              placeholderFor(this.labels[groups.findIndex(Boolean)] ?? 'hidden'),
+              standIn(this.labels[groups.findIndex(Boolean)] ?? 'hidden'),
             ),
       )
       .join('');

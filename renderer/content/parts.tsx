@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { createContext, type ReactNode, use, useState } from 'react';
 import type { ContentPart } from '../../shared/content.ts';
 import { formatSize } from '../../shared/format.ts';
 import { type Locator, mediaUrl } from '../../shared/traffic.ts';
@@ -16,6 +16,9 @@ const DAMAGE = {
   invalid: 'The data is not plain base64. Look at the result as it was sent.',
   masked: 'The data held a known secret, which was masked, so it cannot be shown or saved.',
 };
+
+/** Where an image or a sound is loaded from. */
+export const MediaAddress = createContext(mediaUrl);
 
 export type Source = Omit<Locator, 'at'>;
 
@@ -85,9 +88,13 @@ export function TextPart({ part, source, alone }: Props<'text'> & { alone: boole
 
 export function EncodedPart({ part, source }: Props<'image' | 'audio' | 'binary'>): ReactNode {
   const [unreadable, setUnreadable] = useState(false);
+  const addressOf = use(MediaAddress);
   const { type, damage, at } = part;
   const locator = { ...source, at };
-  const media = { src: mediaUrl(locator), onError: () => setUnreadable(true) };
+  const media = {
+    src: damage || type === 'binary' ? undefined : addressOf(locator),
+    onError: () => setUnreadable(true),
+  };
   const origin = part.uri ?? (part.role ? `From the ${part.role}` : 'Returned by the tool');
   const noun = type === 'binary' ? 'data' : type;
   return (

@@ -29,6 +29,7 @@ export function menuCommands({ id, problem, own, trusted, rehearsals, canUndo }:
       title: 'Compare the last two rehearsals',
       run: async () => showComparison(await act('compareRehearsals', script)),
     },
+    !problem && { title: 'Export as a web page…', run: () => act('shareScript', script) },
     !problem && { title: 'Use a capture as the rehearsal…', run: () => act('chooseRehearsal', script) },
     own && !problem && { title: 'Move the file to a folder of yours…', run: () => act('moveScript', script) },
     { title: 'Remove this script…', run: () => openScriptDialog({ kind: 'remove' }) },

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { memo, type ReactNode, useEffect, useState } from 'react';
+import { memo, type ReactNode, use, useEffect, useState } from 'react';
 import { type HttpHalf, TRACE } from '../../shared/entries.ts';
 import { formatDuration } from '../../shared/format.ts';
 import type { Detail, DetailPart, Row } from '../../shared/traffic.ts';
@@ -17,7 +17,7 @@ import { FillButton, Pane } from '../ui/panes.tsx';
 import { useApp } from '../workbench/app-store.ts';
 import { entryActions } from './entry-actions.ts';
 import { ENTRY_ACTIONS } from './own-actions.ts';
-import { useTraffic } from './traffic-store.ts';
+import { ReadOnly, useTraffic } from './traffic-store.ts';
 
 function Headers({ half }: { half: HttpHalf }): ReactNode {
   return half.headers.map(([name, value], index) => (
@@ -157,7 +157,7 @@ export const DetailPane = memo(function DetailPane({ captureId, entry, version, 
         )}
         {detail && <TabContent captureId={captureId} detail={detail} tab={tab} />}
       </div>
-      {detail && <EntryButtons captureId={captureId} row={detail.row} />}
+      {!use(ReadOnly) && detail && <EntryButtons captureId={captureId} row={detail.row} />}
     </Pane>
   );
 });

@@ -1,5 +1,5 @@
 import { ChartColumn, SendHorizontal } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, use } from 'react';
 import { formatCount, formatSize, plural } from '../../shared/format.ts';
 import type { RowPage } from '../../shared/traffic.ts';
 import { Segmented } from '../ui/choices.tsx';
@@ -11,14 +11,25 @@ import { captureActions } from './entry-actions.ts';
 import { FilterBox } from './FilterBox.tsx';
 import { Menu } from './Menu.tsx';
 import { CAPTURE_ACTIONS, composeMessage, LIMITS_ACTION } from './own-actions.ts';
-import { GROUP_CHOICES, setFollowing, setQuery, toggleFigures, toggleGroup, useTraffic } from './traffic-store.ts';
+import {
+  GROUP_CHOICES,
+  ReadOnly,
+  setFollowing,
+  setQuery,
+  toggleFigures,
+  toggleGroup,
+  useTraffic,
+} from './traffic-store.ts';
 
 function CaptureButtons({ captureId }: { captureId: string }): ReactNode {
   const showsFigures = useTraffic((state) => state.showsFigures);
+  const editable = !use(ReadOnly);
   const capture = { captureId, server: useApp(({ servers }) => servers.find((each) => each.captureId === captureId)) };
   return (
     <div className="row traffic-icons">
-      <IconButton label="Send a message" Icon={SendHorizontal} size={14} onClick={() => composeMessage(capture)} />
+      {editable && (
+        <IconButton label="Send a message" Icon={SendHorizontal} size={14} onClick={() => composeMessage(capture)} />
+      )}
       <IconButton
         label="Statistics"
         Icon={ChartColumn}
@@ -27,7 +38,9 @@ function CaptureButtons({ captureId }: { captureId: string }): ReactNode {
         aria-pressed={showsFigures}
         onClick={toggleFigures}
       />
-      <Menu label="Export and more" actions={[...captureActions(CAPTURE_ACTIONS, capture), LIMITS_ACTION]} />
+      {editable && (
+        <Menu label="Export and more" actions={[...captureActions(CAPTURE_ACTIONS, capture), LIMITS_ACTION]} />
+      )}
     </div>
   );
 }
@@ -40,14 +53,16 @@ export const Toolbar = memo(function Toolbar(props: { captureId: string | undefi
       <h2>Traffic</h2>
       <FilterBox {...props} />
       <Segmented label="Kinds of entry" choices={GROUP_CHOICES} chosen={groups} onChoose={toggleGroup} />
-      <button
-        type="button"
-        aria-pressed={following}
-        title="Keep the newest entry in view"
-        onClick={() => setFollowing(!following)}
-      >
-        Following
-      </button>
+      {!use(ReadOnly) && (
+        <button
+          type="button"
+          aria-pressed={following}
+          title="Keep the newest entry in view"
+          onClick={() => setFollowing(!following)}
+        >
+          Following
+        </button>
+      )}
       {props.captureId && <CaptureButtons captureId={props.captureId} />}
       <FillButton pane="Traffic" />
     </div>
@@ -88,7 +103,7 @@ export function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
         {remark && <SafeText text={remark} />}
       </span>
       <span>Secrets masked</span>
-      {page && !page.damage && <span>Capture saved</span>}
+      {!use(ReadOnly) && page && !page.damage && <span>Capture saved</span>}
     </footer>
   );
 }

@@ -83,16 +83,19 @@ export const ENTRY_ACTIONS: Action<ChosenEntry>[] = [
   },
 ];
 
-async function exportAs(format: ExportFormat, filtered: boolean, { captureId }: ShownCapture): Promise<void> {
+async function exportAs(format: ExportFormat | 'page', filtered: boolean, { captureId }: ShownCapture): Promise<void> {
   const state = useTraffic.getState();
   const view = filtered ? { query: appliedQuery(state), groups: state.groups } : { query: '', groups: [...GROUPS] };
-  const name = await act('exportCapture', { captureId, format, ...view });
+  const name = await (format === 'page'
+    ? act('shareCapture', { captureId, ...view })
+    : act('exportCapture', { captureId, format, ...view }));
   if (name !== undefined) say(`Exported to ${name}`);
 }
 
 export const CAPTURE_ACTIONS: Action<ShownCapture>[] = [
   { title: 'Export the whole capture…', run: (capture) => exportAs('capture', false, capture) },
   { title: 'Export what the filter shows…', run: (capture) => exportAs('capture', true, capture) },
+  { title: 'Export what the filter shows as a web page…', run: (capture) => exportAs('page', true, capture) },
   { title: 'Export HTTP as HAR…', run: (capture) => exportAs('har', true, capture) },
   { title: 'Name or pin this capture…', run: ({ captureId }) => openTrafficDialog({ kind: 'keep', captureId }) },
   {

@@ -1,4 +1,5 @@
 // How Traffic is filtered, and what is chosen in it. The entries themselves stay in the main process.
+import { createContext } from 'react';
 import { create } from 'zustand';
 import { type Group, GROUP_OF_KIND } from '../../shared/filter.ts';
 import type { Row } from '../../shared/traffic.ts';
@@ -12,6 +13,9 @@ export const GROUP_CHOICES: { id: Group; label: string }[] = [
   { id: 'events', label: 'Events' },
 ];
 const REMARK_TIME = 6000;
+
+/** In a shared page the entries are all there is: nothing more comes, and nothing can be sent or stored. */
+export const ReadOnly = createContext(false);
 
 export interface Comparable {
   captureId: string;

@@ -1,6 +1,7 @@
 import { isRecord, tryParseJson } from '../json.ts';
 import type { Names } from '../filter.ts';
 
+const MOST_SUGGESTED = 5000;
 const decoder = new TextDecoder();
 
 /** The distinct pairs of method and tool in a capture, so that an entry need hold only a number. */
@@ -21,6 +22,13 @@ export class NameTable {
     const id = this.ids.get(fields) ?? this.add(fields, tryParseJson(`{${fields.slice(1)}}`));
     this.last = { bytes: own, id };
     return id;
+  }
+
+  /** For suggestions in the filter. */
+  distinct(): { methods: string[]; tools: string[] } {
+    const names = this.all.slice(0, MOST_SUGGESTED);
+    const valuesOf = (field: keyof Names): string[] => [...new Set(names.flatMap((pair) => pair[field] || []))];
+    return { methods: valuesOf('method'), tools: valuesOf('tool') };
   }
 
   private add(fields: string, names: unknown): number {

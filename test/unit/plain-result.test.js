@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plainResultOf } from '../../electron/scripts/plain-result.ts';
+import { plainResultOf } from '../../shared/capture/plain-parts.ts';
 import { JsonNode } from '../../shared/json.ts';
 
 const plain = (method, result) =>

@@ -10,6 +10,7 @@ import type { ScriptService } from '../../scripts/script-service.ts';
 import { type Handlers, sendEvent } from '../ipc.ts';
 import { NotesWindow } from '../notes-window.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
+import { sharingHandlers } from './sharing.ts';
 import { viewHandlers } from './views.ts';
 
 const CAPTURE_FILES = { name: 'Captures', extensions: ['jsonl'] };
@@ -18,7 +19,8 @@ const CLICKER_KEYS = new Set(['PageDown', 'PageUp', 'Escape']);
 
 export function scriptHandlers(
   context: HandlerContext,
-): HandlersFor<typeof SCRIPT_REQUESTS & typeof VIEW_REQUESTS> & Pick<Handlers, 'saveReruns'> {
+): HandlersFor<typeof SCRIPT_REQUESTS & typeof VIEW_REQUESTS> &
+  Pick<Handlers, 'saveReruns' | 'shareCapture' | 'shareScript'> {
   const { workspace, window, dialogs } = context;
   const { captures, dataFolder, announce } = workspace.services;
   const { webContents } = window;
@@ -47,6 +49,7 @@ export function scriptHandlers(
 
   return {
     ...viewHandlers(context, service),
+    ...sharingHandlers(context, service),
     listScripts: () => Array.from(records.byId, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
     getScript: async ({ scriptId }) => (await service()).show(scriptId),
     async openScript({ path }) {
@@ -84,7 +87,7 @@ export function scriptHandlers(
 
     getRun: async () => (await loadingService)?.runner.run?.state,
     async getListing({ captureId, entry, method }) {
-      const { plainResultOf } = await import('../../scripts/plain-result.ts');
+      const { plainResultOf } = await import('../../../shared/capture/plain-parts.ts');
       const result = (await captures.bodies(captureId)).line(entry).get('message', 'result');
       return result?.get(listOf(method)?.member ?? '')?.type === 'array' ? plainResultOf(method, result) : undefined;
     },

@@ -20,7 +20,6 @@ import type { HandlerContext, HandlersFor } from './context.ts';
 
 /** An editor holds its whole text in the window. */
 const LARGEST_EDITED = 2e6;
-const MOST_NAMES = 5000;
 
 function requireEditable({ index }: Capture, position: number): void {
   if (index.lengths.get(position) <= LARGEST_EDITED) return;
@@ -55,11 +54,7 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
     getRows: (request) => captures.rows(request),
     locateEntry: ({ number, ...view }) => captures.locate(view, number),
     getFigures: async (view) => figuresOf(await captures.settledView(view)),
-    getNames({ captureId }) {
-      const names = captures.names(captureId).slice(0, MOST_NAMES);
-      const distinct = (field: 'method' | 'tool'): string[] => [...new Set(names.flatMap((pair) => pair[field] || []))];
-      return { methods: distinct('method'), tools: distinct('tool') };
-    },
+    getNames: ({ captureId }) => captures.names(captureId),
     async getDetail({ captureId, entry }) {
       const detail = (await captures.bodies(captureId)).detail(entry);
       return { ...detail, row: { ...detail.row, pinned: captures.pinsOf(captureId).includes(detail.row.number) } };

@@ -3,6 +3,8 @@ import { toggle, value, values } from './flag.ts';
 
 export const SCRIPT_FLAGS = {
   junit: value('FILE', 'write a JUnit report too', { commands: ['run'] }),
+  html: value('FILE', 'write the run as one page to share, too', { commands: ['run'] }),
+  hide: values('WORD', 'mask this word too in a page to share', { commands: ['run', 'log'] }),
   check: toggle('connect and say what would fail, sending nothing that could change anything', { commands: ['run'] }),
   tour: toggle('run the built-in tour, in place of SCRIPT', { commands: ['run'] }),
   ignore: values('PATH', 'leave out a value that always changes, such as structuredContent.time or items[*].id', {
@@ -14,7 +16,7 @@ export const SCRIPT_FLAGS = {
 export const SCRIPT_COMMANDS: Command[] = [
   {
     name: 'run',
-    usage: 'SCRIPT [--junit FILE] [--check | --dry-run] [TARGET]',
+    usage: 'SCRIPT [--junit FILE] [--html FILE] [--check | --dry-run] [TARGET]',
     purpose: "Run a script's saved calls, and test their expectations.",
     details: "TARGET takes the place of the script's only server.",
     target: true,

@@ -9,7 +9,9 @@ export const TRAFFIC_FLAGS = {
     { commands: ['log'] },
   ),
   stats: toggle('count, errors, p50, p95 and bytes for each method and tool', { commands: ['log'] }),
-  export: value('FORMAT', 'what passes the filter as a capture, or its HTTP exchanges as HAR', { commands: ['log'] }),
+  export: value('FORMAT', 'what passes the filter as a capture or as one page to share, or its HTTP exchanges as HAR', {
+    commands: ['log'],
+  }),
   nesting: value('N', `levels of arrays and objects in a message (${DEFAULT_LIMITS.nesting})`, {
     commands: ['limits'],
   }),
@@ -26,7 +28,7 @@ export const TRAFFIC_FLAGS = {
 export const TRAFFIC_COMMANDS: Command[] = [
   {
     name: 'log',
-    usage: 'CAPTURE [--filter QUERY] [--stats | --export capture|har] [--json]',
+    usage: 'CAPTURE [--filter QUERY] [--stats | --export capture|har|html] [--json]',
     purpose: 'Print, sum up or export a capture.',
     target: false,
     borrows: ['json'],

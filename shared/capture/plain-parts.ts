@@ -1,8 +1,8 @@
-import type { ContentPart } from '../../shared/content.ts';
-import { clip } from '../../shared/format.ts';
-import { indentJson, type JsonNode } from '../../shared/json.ts';
-import { type ListedItem, listOf, type PlainPart } from '../../shared/plain-result.ts';
-import { readContent } from '../../shared/capture/result-content.ts';
+import type { ContentPart } from '../content.ts';
+import { clip } from '../format.ts';
+import { indentJson, type JsonNode } from '../json.ts';
+import { type ListedItem, listOf, type PlainPart } from '../plain-result.ts';
+import { readContent } from './result-content.ts';
 
 const MOST_LISTED = 500;
 

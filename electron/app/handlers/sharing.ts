@@ -1,0 +1,35 @@
+import { basename } from 'node:path';
+import type { SHARING_REQUESTS } from '../../../shared/requests/sharing.ts';
+import { saveExport } from '../../capture/exports.ts';
+import type { ScriptService } from '../../scripts/script-service.ts';
+import type { WindowPages } from '../../sharing/window-pages.ts';
+import type { HandlerContext, HandlersFor } from './context.ts';
+
+export function sharingHandlers(
+  { workspace, dialogs }: HandlerContext,
+  scripts: () => Promise<ScriptService>,
+): HandlersFor<typeof SHARING_REQUESTS> {
+  const { captures } = workspace.services;
+
+  async function save(text: AsyncIterable<string>, name: string, source: string): Promise<string | undefined> {
+    const path = await dialogs.save(`${name}.html`);
+    if (path) await saveExport(text, path, source);
+    return path && basename(path);
+  }
+
+  async function pages(): Promise<WindowPages> {
+    const loaded = await import('../../sharing/window-pages.ts');
+    return new loaded.WindowPages(workspace, await scripts(), save);
+  }
+
+  return {
+    async shareCapture(request) {
+      const view = await captures.settledView(request);
+      return (await pages()).ofCapture(view, captures.describe(request.captureId).name, request.query);
+    },
+    async shareScript({ scriptId }) {
+      const name = await (await pages()).ofScript(scriptId);
+      if (name) workspace.notify(`Exported to ${name}. Look through it before you send it: pictures are not masked.`);
+    },
+  };
+}

@@ -1,0 +1,98 @@
+// Masks for a page that is sent to others. Unlike an audience, they can read all that the file holds.
+import { isUtf8 } from 'node:buffer';
+import { readdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname } from 'node:path';
+import { placeholderFor, type Sighting } from '../../shared/entries.ts';
+import { type Machine, parentVariables } from '../environment/machine.ts';
+import { AudienceMasker, type Private, privateTo } from '../secrets/audience-masker.ts';
+import { findLikelyCredentials } from '../secrets/likely-credentials.ts';
+import { type NamedSecret, replaceFindings } from '../secrets/secret-rules.ts';
+import { dataFolder } from '../storage/data-folder.ts';
+import { secretsOfVariables } from '../storage/profile-texts.ts';
+import { MachinePaths } from './machine-paths.ts';
+
+/** A resource's bytes, or those of a data: address, such as a source map. */
+const ENCODED = /(?<="(?:blob|data)\\*": ?\\*"|;base64,)([A-Za-z\d+/]{8,}={0,2})/g;
+/** Accounts whose names are words of any program, and tell of nobody. */
+const COMMON_ACCOUNT = /^(?:.{0,4}|admin|default|guest|local|runner|ubuntu)$/i;
+
+export class PageMasker extends AudienceMasker {
+  private readonly inCode: AudienceMasker;
+
+  constructor(
+    hidden: Private,
+    private readonly paths: MachinePaths,
+  ) {
+    super(hidden);
+    this.inCode = new AudienceMasker({ ...hidden, users: hidden.users.filter((user) => !COMMON_ACCOUNT.test(user)) });
+  }
+
+  override maskJson(json: string, seen?: Sighting[]): string {
+    return super.maskJson(this.maskEncoded(json), seen);
+  }
+
+  /** Masks an App's code too, in ways that mostly leave it working. */
+  override maskPage(html: string): string {
+    // What has the look of a credential is learned first, so that it is found wherever it stands.
+    this.study(JSON.stringify(html));
+    return super
+      .maskPage(this.maskEncoded(html))
+      .split(/(;base64,[A-Za-z\d+/]+)/)
+      .map((piece, index) => (index % 2 === 0 ? this.maskCode(piece) : piece))
+      .join('');
+  }
+
+  override hideWords(text: string): string {
+    return super.hideWords(this.paths.hide(text));
+  }
+
+  protected override mayHide(text: string): boolean {
+    return super.mayHide(text) || this.paths.mayBeIn(text);
+  }
+
+  private maskCode(code: string): string {
+    const quoted = findLikelyCredentials(code).filter(
+      ({ at, value }) => /["'`]/.test(code.charAt(at - 1)) && code[at - 1] === code[at + value.length],
+    );
+    const masked = replaceFindings(code, quoted, () => placeholderFor('likely.secret'));
+    // A word may be part of a name in the code, so it becomes something that can be a name too.
+    return this.inCode.hideWords(this.paths.hide(masked, 3), (label) => label.replace('.', '_'));
+  }
+
+  /** Base64 hides nothing from a reader. Pictures and sound are left as they are. */
+  private maskEncoded(text: string): string {
+    return text.replace(ENCODED, (base64) => {
+      const bytes = Buffer.from(base64, 'base64');
+      if (!isUtf8(bytes)) return base64;
+      const content = bytes.toString();
+      const masked = this.maskText(content);
+      return masked === content ? base64 : Buffer.from(masked).toString('base64');
+    });
+  }
+}
+
+function rootNames(): string[] {
+  try {
+    return readdirSync('/');
+  } catch {
+    // The usual names are known without it.
+    return [];
+  }
+}
+
+interface Hidden {
+  secrets: NamedSecret[];
+  words: string[];
+  /** Besides those that every machine has. */
+  folders: string[];
+}
+
+export function pageMaskerFor(machine: Machine, { secrets, words, folders }: Hidden): PageMasker {
+  const variables = parentVariables(machine);
+  const hidden = privateTo(variables, words);
+  const own = [...hidden.homes, tmpdir(), machine.cwd, dataFolder(machine), dirname(process.execPath)];
+  const masker = new PageMasker(hidden, new MachinePaths([...own, ...folders], rootNames()));
+  masker.learn([...secrets, ...secretsOfVariables([...variables])]);
+  return masker;
+}

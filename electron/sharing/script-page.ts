@@ -1,0 +1,65 @@
+// A rehearsed script as a page. Each field that goes in is named here, so that a private one cannot slip in.
+import type { Script, Step } from '../../shared/scripts.ts';
+import type { SharedStep } from '../../shared/shared-page.ts';
+import { study } from '../capture/exports.ts';
+import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
+import { maskedOutcome } from '../scripts/playback.ts';
+import { recordedSteps } from '../scripts/step-marks.ts';
+import { type PageSetup, pageText, requireRoomFor } from './page-file.ts';
+import type { PageMasker } from './page-masker.ts';
+import { recordedApp } from './recorded-app.ts';
+
+/** The first is the one to show. The others may have clicks in an App that it lacks. */
+export type Rehearsals = [OpenRehearsal, ...OpenRehearsal[]];
+
+/** All but the entries of steps that the script no longer has. */
+function entriesOf(rehearsal: OpenRehearsal, steps: Step[]): number[] {
+  const shown = new Set(steps.map(({ key }) => rehearsal.stepFor(key, steps)?.first));
+  const removed = new Uint8Array(rehearsal.capture.index.count);
+  for (const { first, last } of recordedSteps(rehearsal.capture).values())
+    if (!shown.has(first)) removed.fill(1, first, last + 1);
+  return Array.from(removed.keys()).filter((position) => !removed[position]);
+}
+
+function sharedStep(step: Step, steps: Step[], rehearsals: Rehearsals, masker: PageMasker): SharedStep {
+  const { mask } = masker;
+  const outcome = rehearsals[0].stepFor(step.key, steps)?.outcome;
+  const uri = outcome?.view;
+  return {
+    title: mask(step.title),
+    note: step.note && mask(step.note),
+    kind: step.kind,
+    server: mask(step.server),
+    subject: mask(step.subject),
+    decoys: step.decoys,
+    expect: { leaks: step.expect.leaks?.map(mask) },
+    outcome: outcome && maskedOutcome({ ...outcome, view: undefined }, masker),
+    app: uri === undefined ? undefined : recordedApp(rehearsals, { step, steps, uri }, masker),
+  };
+}
+
+async function* piecesOf(
+  { title, steps }: Script,
+  rehearsals: Rehearsals,
+  positions: number[],
+  setup: PageSetup,
+): AsyncGenerator<string> {
+  const { masker } = setup;
+  const [{ capture, at }] = rehearsals;
+  for (const rehearsal of rehearsals) await study(rehearsal.capture, masker);
+  masker.study(JSON.stringify([title, ...steps.map((step) => [step.title, step.note])]));
+  const contents = {
+    title: masker.mask(title),
+    recordedAt: at,
+    steps: steps.map((step) => sharedStep(step, steps, rehearsals, masker)),
+  };
+  yield* pageText(contents, capture, positions, setup);
+}
+
+/** Refuses at once where the recording is too large. */
+export function scriptPage(script: Script, rehearsals: Rehearsals, setup: PageSetup): AsyncGenerator<string> {
+  const positions = entriesOf(rehearsals[0], script.steps);
+  const hint = 'Leave out the steps with the largest results, or export a part of the capture with a filter.';
+  requireRoomFor(rehearsals[0].capture, positions, hint);
+  return piecesOf(script, rehearsals, positions, setup);
+}

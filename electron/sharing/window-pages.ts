@@ -1,0 +1,73 @@
+// The pages that the window exports, masked with all that it knows.
+import { dirname } from 'node:path';
+import { Failure } from '../../shared/failure.ts';
+import type { FilteredView } from '../capture/filtered-view.ts';
+import { OpenRehearsal } from '../scripts/open-rehearsal.ts';
+import { bestRehearsal } from '../scripts/script-library.ts';
+import type { ScriptService } from '../scripts/script-service.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { capturePage } from './capture-page.ts';
+import type { PageSetup } from './page-file.ts';
+import { pageMaskerFor } from './page-masker.ts';
+import { type Rehearsals, scriptPage } from './script-page.ts';
+
+/** Asks where, and writes there. `source` is a file that must not be written over. */
+type Save = (text: AsyncIterable<string>, name: string, source: string) => Promise<string | undefined>;
+
+export class WindowPages {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly scripts: ScriptService,
+    private readonly save: Save,
+  ) {}
+
+  /** A capture does not say which script made it, so the words of every script are hidden. */
+  async ofCapture(view: FilteredView, name: string, filter: string): Promise<string | undefined> {
+    const { library } = this.scripts;
+    const words = [...library.records.byId.keys()].flatMap((id) => {
+      try {
+        return library.load(id).script.hide;
+      } catch {
+        // Its file is gone or cannot be read, which its own page says.
+        return [];
+      }
+    });
+    const { path } = view.capture;
+    const setup = await this.setupFor(words, dirname(path));
+    return this.save(capturePage(view, { name, filter }, setup), name, path);
+  }
+
+  async ofScript(id: string): Promise<string | undefined> {
+    const { library, editor, runner } = this.scripts;
+    const loaded = library.load(id);
+    const { script, folder, record } = loaded;
+    const best = bestRehearsal(loaded);
+    if (!best)
+      throw new Failure('state', 'This script has not been rehearsed, so there is nothing to show.', {
+        hint: 'Choose Rehearse, then export it.',
+      });
+    // The last clicks in an App may not be in the file yet.
+    runner.run?.capture.writer.flush();
+    const setup = await this.setupFor(script.hide, folder, (await editor.maskerFor(loaded)).known());
+    const rehearsals: Rehearsals = [await OpenRehearsal.open(best)];
+    try {
+      for (const other of record.rehearsals.toReversed().filter(({ path }) => path !== best.path))
+        await OpenRehearsal.open(other).then(
+          (opened) => rehearsals.push(opened),
+          () => {},
+        );
+      return await this.save(scriptPage(script, rehearsals, setup), setup.masker.mask(script.title), record.path);
+    } finally {
+      for (const { capture } of rehearsals) capture.close();
+    }
+  }
+
+  private async setupFor(words: string[], folder: string, more: NamedSecret[] = []): Promise<PageSetup> {
+    const { workspace } = this;
+    const { programFolder, dataFolder } = workspace.services;
+    const secrets = [...more, ...(await workspace.outboundMasker()).known()];
+    const folders = [folder, dataFolder, dirname(programFolder)];
+    return { masker: pageMaskerFor(await workspace.parent, { secrets, words, folders }), programFolder };
+  }
+}

@@ -1,0 +1,35 @@
+import { questionOf } from '../../shared/capture/question.ts';
+import { JsonNode } from '../../shared/json.ts';
+import type { RecordedApp } from '../../shared/shared-page.ts';
+import type { ViewLink } from '../mcp-apps/view-link.ts';
+
+/** No policy covers WebRTC, so it is taken away before the App's own code runs. */
+const PRELUDE =
+  '<!doctype html><script>delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;</script>';
+/** Nor does one cover these, which open a connection in case it is wanted. */
+const HINTS = /<link\b[^<>]*\b(?:preconnect|dns-prefetch)\b[^<>]*>/gi;
+const NOT_RECORDED = JSON.stringify({ error: { code: -32602, message: 'This request was not recorded.' } });
+
+interface Listener {
+  answered: (wasRecorded: boolean) => void;
+  /** The App sent its frame elsewhere. The page's policy has refused the request, and the frame is of no more use. */
+  left: () => void;
+}
+
+/** A question that was recorded several times gets its answers in order, and then the last one again. */
+export function recordedLink({ html, answers }: RecordedApp, listener: Listener): ViewLink {
+  const unused = new Map(answers.map(([key, replies]) => [key, [...replies]]));
+  return {
+    origin: 'null',
+    load(frame) {
+      frame.addEventListener('load', () => frame.addEventListener('load', listener.left), { once: true });
+      frame.srcdoc = PRELUDE + html.replace(HINTS, '');
+    },
+    async request(method, params) {
+      const replies = unused.get(questionOf(method, JsonNode.of(params)).key) ?? [];
+      const reply = replies.length > 1 ? replies.shift() : replies[0];
+      listener.answered(reply !== undefined);
+      return reply ?? NOT_RECORDED;
+    },
+  };
+}

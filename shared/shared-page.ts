@@ -1,0 +1,33 @@
+// What a shared page holds besides its entries. All of it is masked. docs/sharing.md describes the page.
+import type { Step, StepOutcome } from './scripts.ts';
+
+/** The ids of the two elements that hold a page's data as text: this as JSON, and a capture's lines. */
+export const CONTENTS_ID = 'contents';
+export const ENTRIES_ID = 'entries';
+
+export interface RecordedApp {
+  html: string;
+  /** JSON, as is each answer. */
+  tool?: string;
+  /** What its server answered, by the key of each question, in the order given. */
+  answers: [key: string, replies: string[]][];
+}
+
+export interface SharedStep extends Pick<Step, 'title' | 'note' | 'kind' | 'server' | 'subject' | 'decoys'> {
+  expect: Pick<Step['expect'], 'leaks'>;
+  /** Absent for a slide, and for a step that was not recorded. */
+  outcome?: StepOutcome;
+  /** A text says why the step's App is not in the page. */
+  app?: RecordedApp | string;
+}
+
+export interface PageContents {
+  title: string;
+  recordedAt: string;
+  /** What the entries had to pass, if they are a part of their capture. */
+  filter?: string;
+  /** Why the capture was not whole, if it was not. */
+  damage?: string;
+  /** Present in a script's page. */
+  steps?: SharedStep[];
+}

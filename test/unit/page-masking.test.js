@@ -1,0 +1,97 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { maskEntry } from '../../electron/capture/exports.ts';
+import { MachinePaths } from '../../electron/sharing/machine-paths.ts';
+import { PageMasker } from '../../electron/sharing/page-masker.ts';
+
+const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
+const paths = () => new MachinePaths(['/shows/spring launch', '/tmp', 'D:\\My demos'], ['scratch', 'dev']);
+const masker = (words = ['Initech']) =>
+  new PageMasker({ homes: ['/home/marisol'], users: ['marisol', 'root'], words }, paths());
+const base64 = (text) => Buffer.from(text).toString('base64');
+
+test.each([
+  ['at run (/home/ann/clients/x/server.js:10:5)', 'at run (@/server.js:10:5)'],
+  ['at file:///opt/x/node_modules/zod/lib/index.js:3:1', 'at file://@/node_modules/zod/lib/index.js:3:1'],
+  ['File "/elsewhere/api/main.py", line 3', 'File "@/main.py", line 3'],
+  ['at /elsewhere/api/main.ts:3:1', 'at @/main.ts:3:1'],
+  ['/usr/bin/node dist/server.js --flag', '@/node dist/server.js --flag'],
+  ['Cannot read /scratch/ann/notes.', 'Cannot read @.'],
+  ['cwd /home/ann.lee', 'cwd @'],
+  ['/Users/Ann Lee/My Projects/x/a.js is gone', '@/a.js is gone'],
+  ['in /shows/spring launch, and', 'in @, and'],
+  ['in /tmp', 'in @'],
+  ['C:\\Program Files (x86)\\node\\node.exe ended', '@\\node.exe ended'],
+  ['C:\\temp\\notes', '@'],
+  ['{"at":"C:\\\\Users\\\\ann\\\\a.js","b":1}', '{"at":"@\\\\a.js","b":1}'],
+  ['file:///C:/Users/ann/a.js', 'file://@/a.js'],
+  ['d:/clients/x', '@'],
+  ['in D:\\My demos now', 'in @ now'],
+  ['\\\\files\\team\\plan.txt', '@\\plan.txt'],
+  ['a\\n/var/folders/zz/T/x\\nb', 'a\\n@\\nb'],
+  ['\\/home\\/ann\\/caf\\u00e9\\/a.txt', '@\\/a.txt'],
+  ['?file=%2Fhome%2Fann%2Fa.txt&b=1', '?file=@%2Fa.txt&b=1'],
+  ['\u001b[36m/srv/api/a.js\u001b[0m', '\u001b[36m@/a.js\u001b[0m'],
+  ['[masked:home]/clients/x/a.js', '@/a.js'],
+  ['~/clients/x/a.js', '@/a.js'],
+  ['/home/ann/app/[id]/(shop)/page.tsx', '@/page.tsx'],
+  ['sqlite:////var/lib/x/a.db', 'sqlite:///@/a.db'],
+  ['PATH=/opt/a/b:/opt/c:/opt/a/b', 'PATH=@:[masked:path.2]:@'],
+])('the folders in %j are hidden', (text, hidden) => {
+  expect(paths().hide(text)).toBe(hidden.replaceAll('@', '[masked:path]'));
+});
+
+test.each([
+  'tools/call and/or 1/2/2027',
+  'POST /mcp, GET /users/7/orders',
+  'https://example.com/home/tmp/a.js:3',
+  'ui://app/home/view.html',
+  '#/properties/home/type',
+  '> /dev/null',
+  '~/.aws/credentials',
+  'Q:\\nA',
+])('%j is left as it is', (text) => {
+  expect(paths().hide(text)).toBe(text);
+});
+
+test('property: JSON stays JSON, and no folder is left in it', () => {
+  const around = fc.string({ unit: fc.constantFrom(...'a \n"\\/:(é%'.split('')), maxLength: 8 });
+  const path = fc.constantFrom('/home/ann/quiet/a.js', 'C:\\Users\\ann\\quiet\\a.js', '/shows/spring launch/quiet');
+  fc.assert(
+    fc.property(around, path, around, fc.boolean(), (before, middle, after, nested) => {
+      const text = `${before} ${middle}\n${after}`;
+      const masked = masker().maskJson(JSON.stringify({ text: nested ? JSON.stringify([text]) : text }));
+      expect(JSON.parse(masked).text).not.toMatch(/ann|quiet|launch/);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
+
+test('long runs of slashes and names stall nothing', () => {
+  for (const piece of ['/', '/a b', '\\', 'C:\\a ', '/a', '%2F', '/home/a b c d e '])
+    expect(paths().hide(piece.repeat(20_000))).not.toContain('/home/a');
+});
+
+test('text in base64 is masked, and a picture is not touched', () => {
+  const picture = Buffer.from([0x89, 0xff, ...Buffer.from('Initech')]).toString('base64');
+  const masked = masker().maskJson(JSON.stringify({ blob: base64('Initech, in /srv/a/b'), data: picture }));
+  expect(JSON.parse(masked)).toEqual({ blob: base64('[masked:hidden], in [masked:path]'), data: picture });
+});
+
+test("an App's code is masked, and still runs", () => {
+  const code = `const initechRoot = { root: /var/g.source, by: 'marisol', from: '/srv/a/b', key: '${TOKEN}', password: 'hunter2!' }; return initechRoot;`;
+  const map = `//# sourceMappingURL=data:application/json;base64,${base64('{"sources":["/srv/a/b/app.ts"]}')}`;
+  const page = masker().maskPage(`<p title="Initech">Initech</p><script>${code}\n${map}</script>`);
+  expect(page).not.toMatch(/initech|marisol|srv|ghp_|hunter2/i);
+  expect(page).toContain(base64('{"sources":["[masked:path]/app.ts"]}'));
+  // oxlint-disable-next-line no-implied-eval
+  expect(new Function(/<script>(.*)/.exec(page)[1])()).toMatchObject({ root: 'var', by: 'user' });
+});
+
+test("an entry's head is masked, and no hidden word breaks its form", () => {
+  const line = '{"n":1,"t":0,"kind":"http","leak":["INITECH_KEY"],"exchange":{"url":"/exchange"}}';
+  expect(JSON.parse(maskEntry(line, masker(['Initech', 'exchange'])))).toMatchObject({
+    leak: ['[masked:hidden]_KEY'],
+    exchange: { url: '/[masked:hidden.2]' },
+  });
+});
