@@ -2,15 +2,8 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { orNothing } from '../base/or-nothing.ts';
 import { readBytes } from '../base/user-text.ts';
-
-function orNothing<Value>(ask: () => Value): Value | undefined {
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  }
-}
 
 /** Whether `path` is `folder` or lies in it. */
 export const isWithin = (path: string, folder: string): boolean =>

