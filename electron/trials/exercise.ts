@@ -11,10 +11,11 @@ import { RPC } from '../protocol/rpc-errors.ts';
 import { type CallOptions, type Listed, LISTS } from '../protocol/session.ts';
 import type { GeneratedCall, Offer } from './generated-calls.ts';
 
-/** How long a generated call may take. It halves with each one that hangs, so that many cannot stall the whole. */
+/** How long a list or a generated call may take. For calls it halves with each hang, so that many cannot stall the whole. */
 const FIRST_PATIENCE = 3000;
 const LEAST_PATIENCE = 500;
 const MOST_FETCHED = 200;
+const OTHER_OFFERS = ['resources', 'templates', 'prompts'] as const;
 const STEP_NAMES = {
   tools: 'the call of',
   prompts: 'the prompt',
@@ -111,18 +112,13 @@ class Exercise {
 
   async list(): Promise<void> {
     await this.step({ name: 'listing' }, async () => {
-      for (const kind of ['resources', 'templates', 'prompts'] as const) {
-        const items = await this.listOf(kind).catch((error: unknown) => {
-          // A server that lacks the method has nothing of this kind. Otherwise, what it offers is not known.
-          if (asFailure(error).details.rpc?.code !== RPC.methodNotFound)
-            this.outcome.unfinished.push(`the listing of ${kind}`);
-          return [];
-        });
+      this.outcome.tools = await this.listOf('tools', this.signal);
+      for (const [kind, items] of await this.listInTime(OTHER_OFFERS)) {
         this.offers.set(kind, items);
         this.outcome.others[kind] = items.length;
       }
-      this.outcome.tools = await this.listOf('tools');
     });
+    await this.start();
   }
 
   async callChosen({ name, toolArguments: input }: ChosenCall): Promise<void> {
@@ -138,11 +134,11 @@ class Exercise {
     // A call may have brought more tools.
     await this.start();
     const known = new Set(tools.map(({ value }) => value.name));
-    const relisted = await this.step({ name: 'listing' }, () => this.listOf('tools').catch(() => []));
-    const added = relisted.filter(({ value }) => !known.has(value.name));
+    const relisted = await this.step({ name: 'listing' }, () => this.listInTime(['tools']));
+    const added = (relisted.get('tools') ?? []).filter(({ value }) => !known.has(value.name));
     this.outcome.tools = [...tools, ...added];
     for (const tool of added) await callEach('tools', tool);
-    for (const kind of ['resources', 'templates', 'prompts'] as const) {
+    for (const kind of OTHER_OFFERS) {
       const items = this.offers.get(kind) ?? [];
       for (const [index, item] of items.slice(0, MOST_FETCHED).entries()) {
         await callEach(kind, item);
@@ -151,9 +147,33 @@ class Exercise {
     }
   }
 
-  private async listOf(kind: Offer): Promise<Listed[]> {
+  private async listOf(kind: Offer, signal: AbortSignal): Promise<Listed[]> {
     const { session } = this.run;
-    return session.declares(LISTS[kind].capability) ? session.list(kind, { signal: this.signal }) : [];
+    return session.declares(LISTS[kind].capability) ? session.list(kind, { signal }) : [];
+  }
+
+  private async listInTime<Kind extends Offer>(kinds: readonly Kind[]): Promise<Map<Kind, Listed[]>> {
+    const deadline = AbortSignal.timeout(FIRST_PATIENCE);
+    const signal = AbortSignal.any([this.signal, deadline]);
+    const lists = kinds.map(async (kind): Promise<[Kind, Listed[]]> => {
+      const items = await this.listOf(kind, signal).catch((error: unknown) => {
+        // A server that lacks the method has nothing of this kind. Otherwise, what it offers is not known.
+        if (asFailure(error).details.rpc?.code !== RPC.methodNotFound)
+          this.outcome.unfinished.push(`the listing of ${kind}`);
+        return [];
+      });
+      return [kind, items];
+    });
+    const listed = new Map(await Promise.all(lists));
+    if (deadline.aborted) await this.stopHung();
+    return listed;
+  }
+
+  /** Left running, it could block the next call, or have its doings put down to it. */
+  private async stopHung(): Promise<void> {
+    this.patience = Math.max(LEAST_PATIENCE, this.patience >> 1);
+    const stopped = this.run.dispose();
+    await Promise.all([stopped, this.run.dispose(true)]);
   }
 
   private async call({ kind, name, input, call }: GeneratedCall, patience?: number): Promise<MadeCall> {
@@ -169,10 +189,7 @@ class Exercise {
         return tried.error?.code === 'exited' || run.connection.status !== 'connected'
           ? { ...tried, ended: 'crashed' }
           : tried;
-      // Left running, it could block the next call, or have its doings put down to it.
-      this.patience = Math.max(LEAST_PATIENCE, this.patience >> 1);
-      const stopped = run.dispose();
-      await Promise.all([stopped, run.dispose(true)]);
+      await this.stopHung();
       return { ...tried, ended: 'hung' };
     });
     this.signal.throwIfAborted();

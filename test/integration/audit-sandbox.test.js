@@ -256,12 +256,13 @@ test("a tool's name cannot add a line to the progress, and --jobs needs --run", 
   expect([jobs.status, jobs.stderr]).toEqual([2, expect.stringContaining('--run')]);
 });
 
-test('an env file of any name has decoys, settings and a lock file are no findings, and a failed list is not clean', async () => {
+test('an env file of any name has decoys, settings and a lock file are no findings, and a failed or hanging list is not clean', async () => {
   const tidy = ({ reply, refuse, text, greeting, load }) => {
     const fs = load('node:fs');
     fs.readFileSync('.env');
     return {
-      initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {} } }),
+      initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {}, prompts: {} } }),
+      'prompts/list': () => {},
       'resources/list': ({ id }) => refuse(id, -32603),
       'resources/templates/list': ({ id }) => refuse(id, -32601),
       'tools/list': ({ id }) => reply(id, { tools: [{ name: 'work', inputSchema: { type: 'object' } }] }),
@@ -281,5 +282,5 @@ test('an env file of any name has decoys, settings and a lock file are no findin
   expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([
     expect.stringMatching(/^file-read:.*vars$/),
   ]);
-  expect(report.coverage.unfinished).toEqual(['the listing of resources']);
+  expect(report.coverage.unfinished).toEqual(['the listing of resources', 'the listing of prompts']);
 });
