@@ -38,6 +38,7 @@ send('192.0.2.7', 4445, b'by address')
 send('2001:db8::7', 4446, b'by ipv6')
 socket.socket(socket.AF_INET, socket.SOCK_DGRAM).sendto(b'by udp', ('192.0.2.8', 4447))
 socket.socket(socket.AF_UNIX).connect_ex('/tmp/absent.sock')
+socket.socket(socket.AF_INET6).connect_ex(('::1', 5432))
 own = socket.create_server(('127.0.0.1', 4448))
 send('127.0.0.1', 4448, b'own')
 print(own.accept()[0].recv(9))
@@ -57,6 +58,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
       { kind: 'bytes', host: 'db.test', port: 4444, text: 'by name', program },
       { kind: 'bytes', host: '192.0.2.7', port: 4445, text: 'by address' },
       { kind: 'connection', host: '2001:db8::7', port: 4446 },
+      { kind: 'connection', host: '::1', port: 5432, unread: 'nothing answered' },
       { kind: 'bytes', host: '192.0.2.8', port: 4447, text: 'by udp' },
       { kind: 'connection', host: '/tmp/absent.sock', protocol: 'unix' },
     ])

@@ -15,8 +15,8 @@ const DNS_PORT = 53;
 const MOST_PORTS = 500;
 /** Where a server's own processes meet. */
 const OWN_ADDRESSES = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
-/** The same, as the kernel's tables write them. */
-const OWN_IN_TABLE = '0+|(0+FFFF0000)?0100007F|0+1000000';
+/** The listeners that take a connection to those, as the kernel's tables write them. */
+const OWN_IN_TABLE = { ipv4: '0+|(0+FFFF0000)?0100007F', ipv6: '0{32}|0{24}01000000' };
 const LISTENING = '0A';
 
 export type Actor = Pick<Observation, 'at' | 'pid' | 'program' | 'byLauncher'>;
@@ -142,9 +142,8 @@ export class NetworkWatch {
     if (!OWN_ADDRESSES.has(address)) return false;
     const hex = port.toString(16).toUpperCase().padStart(4, '0');
     const state = protocol === 'tcp' ? LISTENING : '';
-    return new RegExp(`^ *\\d+: (${OWN_IN_TABLE}):${hex} \\S+ ${state}`, 'm').test(
-      this.supervisor.socketTable(protocol),
-    );
+    const listener = OWN_IN_TABLE[address.includes(':') ? 'ipv6' : 'ipv4'];
+    return new RegExp(`^ *\\d+: (${listener}):${hex} \\S+ ${state}`, 'm').test(this.supervisor.socketTable(protocol));
   }
 
   private open(port: Port): void {
