@@ -42,7 +42,7 @@ export class Watcher implements TraceReader {
   private readonly written: WrittenFiles;
   /** A file is reported once for each step, and noise once in all. */
   private readonly reported = { noise: new Set<string>(), step: new Set<string>() };
-  /** Threads that were heard from before the call that made them returned. */
+  /** Threads that were heard from, or ended, before the call that made them returned. */
   private readonly early = new Set<number>();
   /** The last clone whose child strace could not name. */
   private unclaimed: { call: Call; parent: TracedProcess } | undefined;
@@ -92,7 +92,7 @@ export class Watcher implements TraceReader {
   entered(call: Call): void {
     // Before this, bubblewrap was building the sandbox.
     if (!this.processes.first && call.name === 'execve') this.processes.begin(call.tid);
-    if (!this.processes.first) return;
+    if (!this.processes.first || this.isBubblewrapTidying(call)) return;
     const traced = this.processOf(call.tid);
     if (call.name === 'connect')
       this.scene.network.connecting(call, actorOf(traced, call), this.processes.isAlone(traced));
@@ -113,7 +113,11 @@ export class Watcher implements TraceReader {
 
   exited(tid: number, how: string): void {
     const [, code, signal] = /exited with (\d+)|killed by (\w+)/.exec(how) ?? [];
+    // A thread that runs a new program takes over its process's id.
+    const superseded = /superseded by execve in pid (\d+)/.exec(how)?.[1];
+    if (superseded) this.processes.ended(Number(superseded));
     if (!code && !signal) return;
+    if (!this.processes.get(tid)) this.early.add(tid);
     this.processes.ended(tid);
     if (tid === this.processes.first?.pid)
       this.serverExit.resolve({ code: code ? Number(code) : null, signal: (signal as NodeJS.Signals) ?? null });
@@ -122,6 +126,11 @@ export class Watcher implements TraceReader {
   complained(line: string): void {
     // It says this, and goes on, when a process is killed in the middle of a call.
     if (!/No such process|^\)? *= \?|<detached/.test(line)) this.gap(`strace reported: ${line.slice(0, 200)}`);
+  }
+
+  /** Its own two processes list their descriptors to close them, on a busy machine only once the server runs. */
+  private isBubblewrapTidying({ tid, name, arguments: args }: Call): boolean {
+    return name === 'openat' && !this.processes.get(tid) && stringsIn(args)[0] === 'self/fd';
   }
 
   private processOf(tid: number): TracedProcess {
