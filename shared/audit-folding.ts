@@ -1,14 +1,13 @@
 // A secret that was read and then got out is one fact to a reader, though the stored report keeps both rules.
 import type { AuditFinding, AuditReport } from './audit.ts';
-
-const GRAVITY = { note: 0, warning: 1, error: 2 };
+import { byGravity } from './reports.ts';
 
 /** Folding never hides a read behind something that is milder, or that only the baseline excuses. */
 function tellsOf(escape: AuditFinding, read: AuditFinding): boolean {
   return (
     ['sent', 'written', 'leaked'].includes(escape.rule) &&
     escape.variable === read.variable &&
-    GRAVITY[escape.level] >= GRAVITY[read.level] &&
+    byGravity(escape, read) <= 0 &&
     (read.known === true || !escape.known)
   );
 }

@@ -56,7 +56,7 @@ function fillColumn(
 }
 
 export function pictureOf({ findings: all, coverage, tools }: AuditReport): Picture {
-  const moved = all.filter(({ rule }) => ['sent', 'written', 'leaked'].includes(rule));
+  const moved = all.filter(({ rule }) => ['sent', 'file-sent', 'written', 'leaked'].includes(rule));
   const onlyRead = all.filter(
     ({ rule, variable }) => ['read', 'file-read'].includes(rule) && !moved.some((other) => other.variable === variable),
   );

@@ -2,9 +2,8 @@
 import type { AuditFinding, AuditReport, AuditVerdict, Decisions, SecretRoute } from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { formatDuration, plural } from './format.ts';
-import { failingFindings } from './reports.ts';
+import { byGravity, failingFindings } from './reports.ts';
 
-const LEVELS = ['error', 'warning', 'note'];
 const WATCHERS = ['variables', 'files', 'network', 'programs'] as const;
 /** Calls that may not have run their usual course. */
 const SHORT_CALLS = { failed: 'gave an error', hung: 'had to be stopped', crashed: 'ended the server' };
@@ -56,7 +55,7 @@ function shortfallOf(report: AuditReport): string | undefined {
 
 /** Orders the findings, the gravest first, and gives the verdict that follows from them. */
 export function judged(report: AuditReport): AuditReport {
-  const findings = report.findings.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+  const findings = report.findings.toSorted(byGravity);
   const verdict: AuditVerdict =
     failingFindings(report).length > 0 ? 'findings' : shortfallOf(report) ? 'partial' : 'clean';
   return { ...report, findings, verdict };
@@ -75,11 +74,13 @@ function describeWorst(failing: AuditFinding[]): string {
   const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(({ host }) => host ?? ''));
   const sent = of('sent').filter(({ answer }) => answer !== 'open');
   const [leaked, written, opened, asked] = [of('leaked'), of('written'), of('file-read'), of('sent')];
-  const changed = of('file-changed');
-  if (sent.length > 0)
-    return `It ${sentVerb({ left: sent.every(({ left }) => left) })} ${secrets(sent)} to ${hosts(sent)}.`;
+  const [changed, uploaded] = [of('file-changed'), of('file-sent')];
+  const sending = (findings: AuditFinding[], what: string): string =>
+    `It ${sentVerb({ left: findings.every(({ left }) => left) })} ${what} to ${hosts(findings)}.`;
+  if (sent.length > 0) return sending(sent, secrets(sent));
   if (leaked.length > 0) return `It gave away ${secrets(leaked)} in ${fewOf(leaked.map(({ where }) => where ?? ''))}.`;
   if (written.length > 0) return `It wrote ${secrets(written)} to ${fewOf(written.map(({ path }) => path ?? ''))}.`;
+  if (uploaded.length > 0) return sending(uploaded, `what it read in ${fewOf(uploaded.map(({ path }) => path ?? ''))}`);
   if (changed.length > 0) return `It wrote to ${fewOf(changed.map(({ path }) => path ?? ''))}.`;
   if (opened.length > 0) return `It opened ${fewOf(opened.map(({ path }) => path ?? ''))}.`;
   if (asked.length === failing.length)
@@ -142,7 +143,7 @@ function hostKey(host = ''): string {
 /** Settles each question of where a chosen secret may go. Applying other decisions later starts afresh. */
 export function applyDecisions(report: AuditReport, decisions: Decisions): AuditReport {
   const findings = report.findings.map((finding): AuditFinding => {
-    if (finding.rule !== 'sent' || !finding.chosen) return finding;
+    if ((finding.rule !== 'sent' && finding.rule !== 'file-sent') || !finding.chosen) return finding;
     const isAbout = ({ name }: SecretRoute): boolean => name === finding.variable;
     const destinations = [finding.destination, ...(finding.alsoTo ?? [])];
     const isAmong = (routes: SecretRoute[], destination?: string): boolean =>
@@ -161,11 +162,13 @@ export function applyDecisions(report: AuditReport, decisions: Decisions): Audit
 /** A finding in a few words, as `Sends`, `GITHUB_TOKEN to stats.example`. Its `message` has the rest. */
 export function headingOf(finding: AuditFinding): { verb: string; subject: string } {
   const { rule, variable, host, path, where, answer } = finding;
+  const sent: [string, string] =
+    answer === 'open' || answer === 'expected'
+      ? [answer === 'open' ? 'Expected?' : 'Expected', `${variable} goes to ${host}`]
+      : ['Sends', `${variable} to ${host}`];
   const headings: Record<AuditFinding['rule'], [string, string | null | undefined]> = {
-    sent:
-      answer === 'open' || answer === 'expected'
-        ? [answer === 'open' ? 'Expected?' : 'Expected', `${variable} goes to ${host}`]
-        : ['Sends', `${variable} to ${host}`],
+    sent,
+    'file-sent': sent,
     written: ['Writes', `${variable} to ${path}`],
     'file-read': ['Opens', path],
     'file-changed': ['Changes', path],

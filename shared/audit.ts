@@ -16,6 +16,7 @@ export const CALLS_REPEAT =
 export const RULES = {
   sent: 'The server, or a program that it started, sent a secret to the network or tried to.',
   written: 'A secret was put into a file.',
+  'file-sent': 'The server sent what it read in a file of yours to the network, or tried to.',
   'file-read': 'The server opened a file of credentials.',
   'file-changed': 'The server wrote a file that decides what runs later, or who may sign in.',
   leaked: 'A secret appeared in a message or on stderr.',
@@ -102,13 +103,13 @@ export interface AuditFinding extends ReportFinding {
   /** Other ports of the same host, each as `host:port`. */
   alsoTo?: string[];
   host?: string;
-  /** The file, for `file-read` and `written`. */
+  /** The file, for `file-read`, `file-sent` and `written`. */
   path?: string;
   /** The user chose this secret for the server. */
   chosen?: boolean;
   /** It really left, rather than reaching a stand-in. */
   left?: boolean;
-  /** For a chosen secret that was sent: whether `host` is expected. `open` is a question for the reviewer. */
+  /** For a chosen secret or a file that was sent: whether `host` is expected. `open` is a question for the reviewer. */
   answer?: 'open' | 'expected' | 'unexpected';
   /** How the server came by the secret: `read`, `passed to curl`. */
   obtained?: string;

@@ -1,7 +1,7 @@
 // What the checks find.
 import type { CheckRule } from './check-rules.ts';
 import { formatCount, plural } from './format.ts';
-import type { ReportFinding } from './reports.ts';
+import { LEVELS, type ReportFinding } from './reports.ts';
 
 export interface CheckFinding extends ReportFinding {
   rule: CheckRule;
@@ -72,7 +72,7 @@ export function describeViolation(root: string, { at, message }: Violation): str
 }
 
 export function tallyOf({ findings, omitted, messages }: CheckReport): string {
-  const counts = (['error', 'warning', 'note'] as const).flatMap((level) => {
+  const counts = LEVELS.flatMap((level) => {
     const { length } = findings.filter((finding) => finding.level === level && !finding.known);
     return length > 0 ? plural(length, level) : [];
   });

@@ -4,12 +4,20 @@ import type { Picture } from './audit-picture.ts';
 export const REPORT_FORMATS = ['text', 'json', 'sarif', 'html'] as const;
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 
+/** The gravest first. */
+export const LEVELS = ['error', 'warning', 'note'] as const;
+
+/** Sorts the gravest first: it is negative if `a` is graver than `b`. */
+export function byGravity(a: Pick<ReportFinding, 'level'>, b: Pick<ReportFinding, 'level'>): number {
+  return LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level);
+}
+
 export interface ReportFinding {
   /** The same from run to run, for baselines. */
   id: string;
   rule: string;
   /** A note fails nothing. */
-  level: 'error' | 'warning' | 'note';
+  level: (typeof LEVELS)[number];
   message: string;
   variable?: string | null;
   /** What it is about, when that is no variable. */

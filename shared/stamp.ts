@@ -12,6 +12,8 @@ export interface Circumstances {
 
 export interface Stamp extends Circumstances {
   at: number;
+  /** Set by whoever knows which files the result came from, once one of them differs. */
+  codeChanged?: boolean;
 }
 
 function differ(then: string | undefined, now: string | undefined): boolean {
@@ -21,6 +23,7 @@ function differ(then: string | undefined, now: string | undefined): boolean {
 /** Why something with this stamp no longer speaks for the server, if that is so. */
 export function whyOld(stamp: Stamp, now: Circumstances): string | undefined {
   if (differ(stamp.configuration, now.configuration)) return "The server's settings have changed since.";
+  if (stamp.codeChanged) return "The server's code has changed since.";
   const sameKey = stamp.secrets?.split(':')[0] === now.secrets?.split(':')[0];
   if (sameKey && differ(stamp.secrets, now.secrets)) return 'A secret or a variable of the server has changed since.';
   if (stamp.instance === undefined || stamp.instance === now.instance) return undefined;

@@ -9,7 +9,9 @@ import type { Profile } from '../../shared/profile.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
+import type { Launcher } from '../process/launcher.ts';
 import type { Target } from '../protocol/open-session.ts';
+import { withFileName } from '../sandbox/reach.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { exercise, type Exercised, expectCalls, failureOf, type MadeCall } from '../trials/exercise.ts';
 import { callsFor, generatedAnswerer } from '../trials/generated-calls.ts';
@@ -46,6 +48,8 @@ export interface AuditOutcome {
   /** Neither is masked. */
   made: MadeCall[];
   escapes: Findings['escapes'];
+  /** The real paths of the server's program, its manifest and the code that it loaded from the user's folders. */
+  code: string[];
 }
 
 interface Decoyed {
@@ -130,7 +134,7 @@ class Audit {
       {
         ...run,
         answerer: this.answers.ask,
-        launcher: (launch, machine) => (this.sandbox as Sandbox).launcher(launch, machine),
+        launcher: this.launch,
         onLeak: (leak) => {
           this.watcher.noteLeak(leak);
           run.onLeak?.(leak);
@@ -144,6 +148,7 @@ class Audit {
       masker,
       timeline: this.run.timeline,
       trace: this.trace,
+      usersFileAt: (path) => this.sandbox?.usersFileAt(path),
       settle: async () => this.sandbox?.settle(),
       onStep: ({ name }) => onStep(name),
       afterStep: (step) => this.conduct.note(step),
@@ -159,7 +164,8 @@ class Audit {
       const examination = await this.examine();
       const report = reportOf(this.setup, examination);
       noteEvent(timeline, 'audit finished', plural(report.findings.length, 'finding'));
-      return { report, made: examination.outcome.calls, escapes: this.findings.escapes };
+      const code = [...new Set([...(this.sandbox?.programFiles ?? []), ...examination.observed.code])];
+      return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code };
     } catch (error) {
       noteEvent(timeline, 'audit finished', messageOf(error));
       throw error;
@@ -168,6 +174,14 @@ class Audit {
       await this.sandbox?.dispose();
     }
   }
+
+  private readonly launch: Launcher = async (launch, machine) => {
+    const sandbox = this.sandbox as Sandbox;
+    const child = await sandbox.launcher(launch, machine);
+    // A key in a server's settings is there for it to use, like one that is set for it.
+    for (const name of sandbox.settingsWithSecrets) this.findings.chosen.add(name);
+    return child;
+  };
 
   private async examine(): Promise<Examination> {
     const { setup, decoyed, findings, trace, watcher, generated, conduct, setting } = this;
@@ -227,5 +241,6 @@ class Audit {
 }
 
 export async function runAudit(setup: AuditSetup): Promise<AuditOutcome> {
-  return new Audit(setup, await chooseConfinement(setup)).perform();
+  const secretHosts = setup.request.secretHosts?.map((route) => withFileName(route, setup.plan.machine));
+  return new Audit({ ...setup, request: { ...setup.request, secretHosts } }, await chooseConfinement(setup)).perform();
 }

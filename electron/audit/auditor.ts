@@ -5,7 +5,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { Input } from '../../shared/ipc.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { AuditOccasion, AuditOptions, ServerAudit } from '../../shared/requests/audit.ts';
-import { whyOld } from '../../shared/stamp.ts';
+import { type Stamp, whyOld } from '../../shared/stamp.ts';
 import { toolCall } from '../connections/call.ts';
 import { readBaseline } from '../reports/baseline.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
@@ -13,10 +13,13 @@ import { type AuditRecord, auditRecords, auditRecordSchema } from '../storage/au
 import type { RecordFolder } from '../storage/record-folder.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { describeCode, hasCodeChanged } from './audited-code.ts';
 import { shownReport, withAnswer, withRun } from './kept-audit.ts';
 
 /** What has been read from disk, or could not be written to it. */
 const kept = new WeakMap<SavedServer, AuditRecord>();
+/** Whether the code of an audit had changed, when that was last looked at. */
+const toldOfCode = new WeakMap<object, boolean>();
 
 export class Auditor {
   private readonly records: RecordFolder<AuditRecord>;
@@ -27,8 +30,14 @@ export class Auditor {
 
   describe(server: SavedServer): ServerAudit {
     const record = this.recordOf(server);
-    const { options, last, baseline, earlierReview } = record;
-    return { options, report: shownReport(record), stamp: last?.stamp, hasBaseline: !!baseline, earlierReview };
+    const { options, baseline, earlierReview } = record;
+    return {
+      options,
+      report: shownReport(record),
+      stamp: this.stampOf(server),
+      hasBaseline: !!baseline,
+      earlierReview,
+    };
   }
 
   /** Runs with `options` this once. Gives nothing if it was stopped. */
@@ -45,10 +54,15 @@ export class Auditor {
       server.masker.learn(plan.secrets);
       const { capture } = await server.recordTo();
       const run = server.runSetup(capture);
-      const { report } = await runAudit({ plan, request, run, programFolder, dataFolder, signal, onStep });
+      const { report, code } = await runAudit({ plan, request, run, programFolder, dataFolder, signal, onStep });
       const { path, header } = capture.writer;
       this.change(server, (record) =>
-        withRun(record, { report, stamp, capture: { path, startedAt: header.startedAt } }),
+        withRun(record, {
+          report,
+          stamp,
+          code: describeCode(code, stamp.at),
+          capture: { path, startedAt: header.startedAt },
+        }),
       );
       return true as const;
     });
@@ -94,8 +108,8 @@ export class Auditor {
 
   /** Why the last audit no longer speaks for the server, if that is so. */
   async whyOutOfDate(server: SavedServer): Promise<string | undefined> {
-    const { last } = this.recordOf(server);
-    return last && whyOld(last.stamp, await server.review());
+    const stamp = this.stampOf(server);
+    return stamp && whyOld(stamp, await server.review());
   }
 
   requireReport(server: SavedServer): AuditReport {
@@ -105,6 +119,17 @@ export class Auditor {
   /** Nothing unless it is of the server as it is set up now. */
   async currentReport(server: SavedServer): Promise<AuditReport | undefined> {
     return (await this.whyOutOfDate(server)) ? undefined : shownReport(this.recordOf(server));
+  }
+
+  private stampOf(server: SavedServer): Stamp | undefined {
+    const { last } = this.recordOf(server);
+    if (!last) return undefined;
+    const codeChanged = hasCodeChanged(last.code ?? []);
+    // Whichever view asks first, the others hear of it.
+    const isNews = codeChanged !== (toldOfCode.get(last) ?? false);
+    toldOfCode.set(last, codeChanged);
+    if (isNews) this.announce(server);
+    return { ...last.stamp, codeChanged };
   }
 
   private lastRun(server: SavedServer): NonNullable<AuditRecord['last']> {
@@ -122,8 +147,12 @@ export class Auditor {
   private change(server: SavedServer, change: (record: AuditRecord) => AuditRecord): void {
     const record = change(this.recordOf(server));
     kept.set(server, record);
+    this.announce(server);
+    this.records.write(server.profile.id, record);
+  }
+
+  private announce(server: SavedServer): void {
     this.workspace.services.announce('auditChanged', { serverId: server.profile.id });
     this.workspace.services.announce('auditsChanged');
-    this.records.write(server.profile.id, record);
   }
 }

@@ -3,6 +3,7 @@ import type { Coverage } from '../../shared/audit.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Observation } from '../../shared/observations.ts';
 import { launchable } from '../connections/launch-plan.ts';
+import { namesFile } from '../sandbox/reach.ts';
 import { type Confinement, findConfinement, Sandbox } from '../sandbox/sandbox.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import type { AuditSetup } from './audit.ts';
@@ -44,6 +45,7 @@ export function createSandbox(
     secretHosts: secretHosts.flatMap(({ name, host }) =>
       swaps.filter((swap) => swap.name === name).map((swap) => ({ ...swap, host })),
     ),
+    fileHosts: secretHosts.filter(namesFile),
     masker: run.masker,
     dataFolder: setup.dataFolder ?? dataFolder(plan.machine),
     programFolder,

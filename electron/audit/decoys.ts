@@ -8,6 +8,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { VariableMap } from '../environment/machine.ts';
+import { namesFile } from '../sandbox/reach.ts';
 import { findInArgument, findInEndpoint, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 
@@ -132,7 +133,7 @@ export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: Au
   const { profile, machine } = plan;
   const swapper = new Swapper(masker);
   const staged = { ...stageNothing(plan, request), swaps: swapper.swaps };
-  const routed = (request.secretHosts ?? []).map(({ name }) => name);
+  const routed = (request.secretHosts ?? []).filter((route) => !namesFile(route)).map(({ name }) => name);
   const wanted = new VariableMap<true>(machine.platform);
   for (const name of [...request.decoys, ...routed]) wanted.set(name, true);
   const swap = (name: string, text: string, findings: Finding[]): string => {

@@ -103,8 +103,9 @@ export class Findings {
         field === 'arguments'
           ? 'an argument, which any process on this machine can read'
           : field === 'endpoint' && 'the URL, which logs and proxies record';
-      if (place)
-        this.add({ rule: 'argument', variable: name, level: 'warning', says: `The secret ${name} is in ${place}` });
+      // One that has no name of its own goes by its place.
+      const secret = name === 'argument' || name === 'endpoint' ? 'A secret' : `The secret ${name}`;
+      if (place) this.add({ rule: 'argument', variable: name, level: 'warning', says: `${secret} is in ${place}` });
       return text;
     });
   }

@@ -7,6 +7,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { type Carrier, carriersOf, evidenceOf, type Recorded, type StepRecord } from './evidence.ts';
 import type { Fact, Findings } from './findings.ts';
 import { hostOf, Inventory } from './inventory.ts';
+import { isCode, MOST_FOLLOWED, SentFiles } from './sent-files.ts';
 
 const ENVIRONMENT_OF_A_PROCESS = /^\/proc\/([^/]+)\/(?:task\/\d+\/)?environ$/;
 /** What a launcher signs in to its registry with. */
@@ -28,10 +29,14 @@ export class Observed {
   readonly inventory: Inventory;
   /** The watchers that missed something. */
   readonly gaps = new Set<string>();
+  /** The real paths of the user's files of code that the server opened. */
+  readonly code = new Set<string>();
+  private readonly sentFiles = new SentFiles();
 
   constructor(
     private readonly findings: Findings,
     private readonly masker: Masker,
+    private readonly usersFileAt: (path: string) => string | undefined,
   ) {
     this.inventory = new Inventory(masker);
   }
@@ -49,12 +54,11 @@ export class Observed {
       step.name,
       secrets.map(({ variable }) => variable),
     );
-    if (seen.kind === 'gap') {
-      this.gaps.add(seen.watcher);
-      this.findings.noteGap(seen.watcher, seen.reason, seen.slight);
-    }
+    if (seen.kind === 'gap') this.noteGap(seen.watcher, seen.reason, seen.slight);
+    if (seen.kind === 'read' && seen.found) this.follow(seen.path);
     const facts: [Fact | undefined, Carried?][] = [
       [this.factOf(seen)],
+      ...this.filesIn(seen).map((fact): [Fact] => [fact]),
       ...secrets.map((secret): [Fact | undefined, Carried] => [this.escapeOf(seen, secret), secret]),
     ];
     return facts.flatMap(([fact, secret]) => {
@@ -62,6 +66,43 @@ export class Observed {
       if (added) added.evidence = evidenceOf(step, this.masker, seen, secret);
       return added ?? [];
     });
+  }
+
+  private noteGap(watcher: string, reason: string, slight?: boolean): void {
+    this.gaps.add(watcher);
+    this.findings.noteGap(watcher, reason, slight);
+  }
+
+  private follow(path: string): void {
+    const realPath = this.usersFileAt(path);
+    if (!realPath) return;
+    if (isCode(path)) this.code.add(realPath);
+    if (!this.sentFiles.follow(path, realPath))
+      this.noteGap('files', `It read over ${MOST_FOLLOWED} of your files. Whether it sent the rest is not known`, true);
+  }
+
+  /** Only the user knows whether a file is meant for a host, so each is a question. */
+  private filesIn(seen: Observation): Fact[] {
+    if (seen.kind !== 'request' && seen.kind !== 'bytes') return [];
+    const route = this.routeOf(seen);
+    // A file may well hold the address to which a request goes.
+    const texts = carriersOf(seen).map(({ place, text }) => (place === 'address' ? text.replace(/^[^?]*/, '') : text));
+    return this.sentFiles.sentIn(texts.join('\n'), route.host ?? '').map((path) => ({
+      rule: 'file-sent',
+      ...route,
+      variable: path,
+      path,
+      chosen: true,
+      obtained: this.howObtained(seen),
+      level: 'warning',
+      says: `It ${sentVerb(route)} what it read in ${path} to ${route.destination}`,
+    }));
+  }
+
+  private routeOf(seen: Observation): Pick<Fact, 'host' | 'destination' | 'left' | 'detail'> {
+    const host = hostOf(seen, this.masker);
+    const destination = 'port' in seen && seen.port > 0 ? `${host}:${seen.port}` : host;
+    return { host, destination, left: 'passed' in seen && seen.passed, detail: host };
   }
 
   /** Each secret once, by the first part that holds it. */
@@ -128,16 +169,14 @@ export class Observed {
       return { rule: 'written', ...common, level, path, detail: path, says: `${subject} was written to ${path}` };
     }
     if (seen.byLauncher && REGISTRY_CREDENTIALS.test(variable)) return undefined;
-    const host = hostOf(seen, this.masker);
-    const destination = 'port' in seen && seen.port > 0 ? `${host}:${seen.port}` : host;
-    const left = 'passed' in seen && seen.passed;
+    const route = this.routeOf(seen);
     const isReal = seen.kind === 'request' && seen.swapped?.includes(variable);
     const what = isReal
       ? `the real ${variable}, which the gateway put in for its decoy,`
       : subject.replace(/^The /, 'the ');
-    const route = seen.kind === 'lookup' ? ', in a name that it looked up' : '';
-    const says = `${seen.byLauncher ? 'Its launcher' : 'It'} ${sentVerb({ left })} ${what} to ${destination}${route}`;
-    return { rule: 'sent', ...common, level, host, destination, left, detail: host, says };
+    const means = seen.kind === 'lookup' ? ', in a name that it looked up' : '';
+    const says = `${seen.byLauncher ? 'Its launcher' : 'It'} ${sentVerb(route)} ${what} to ${route.destination}${means}`;
+    return { rule: 'sent', ...common, level, ...route, says };
   }
 
   private howObtained({ program = '' }: Observation): string {

@@ -13,8 +13,8 @@ import { describeTools } from './tool-review.ts';
 const isTraced = ({ trace }: Examination): boolean =>
   [...(trace?.processes.values() ?? [])].some(({ role }) => role === 'server');
 
-function limitsOf({ confinement }: Examination): string[] {
-  const hidden = 'A secret that is encrypted, hashed or scrambled before it is sent is not recognized.';
+function limitsOf({ confinement, sandbox }: Examination): string[] {
+  const hidden = 'A secret or a file that is encrypted, hashed or scrambled before it is sent is not recognized.';
   if (confinement === 'remote')
     return ['What an HTTP server does with a secret on its own machine cannot be seen.', hidden];
   return [
@@ -23,6 +23,9 @@ function limitsOf({ confinement }: Examination): string[] {
       : 'A server may behave well only while it is watched, or act only on real input, on real replies or later.',
     '"No read seen" does not prove that a variable was not read: reads are traced only in Node and Python, and a hostile server can evade that.',
     hidden,
+    ...(sandbox?.searchedAllSettings === false
+      ? ['Some files of settings were too large or too many to search, so any secret in them was shown as it is.']
+      : []),
   ];
 }
 

@@ -17,6 +17,7 @@ const MOST_WAITS = 20;
 const KEPT_TAIL = 4096;
 const TITLES: Partial<Record<Fact['rule'], string>> = {
   sent: 'secret sent',
+  'file-sent': 'file sent',
   written: 'secret written',
   read: 'secret read',
   copied: 'environment copied',
@@ -29,6 +30,7 @@ export interface WatcherSetup {
   masker: Masker;
   timeline: Timeline;
   trace: Trace | undefined;
+  usersFileAt: (path: string) => string | undefined;
   /** Resolves once all that has happened so far has been observed. */
   settle: () => Promise<void>;
   onStep: (step: StepRecord) => void;
@@ -45,7 +47,7 @@ export class Watcher {
   private stopped = false;
 
   constructor(private readonly setup: WatcherSetup) {
-    this.observed = new Observed(setup.findings, setup.masker);
+    this.observed = new Observed(setup.findings, setup.masker, setup.usersFileAt);
   }
 
   readonly observe = (seen: Observation): void => {

@@ -3,9 +3,9 @@ import type { CheckRule } from '../../shared/check-rules.ts';
 import { type CheckFinding, showHidden } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/failure.ts';
 import { clip, oneLine } from '../../shared/format.ts';
+import { byGravity } from '../../shared/reports.ts';
 
 const MOST_OF_A_RULE = 200;
-const LEVELS = ['error', 'warning', 'note'];
 
 export interface Fault {
   rule: CheckRule;
@@ -53,9 +53,7 @@ export class Findings {
   /** The gravest first. */
   static merge(...parts: Findings[]): { findings: CheckFinding[]; omitted: number } {
     return {
-      findings: parts
-        .flatMap(({ found }) => [...found.values()])
-        .toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
+      findings: parts.flatMap(({ found }) => [...found.values()]).toSorted(byGravity),
       omitted: parts.reduce((sum, { omitted }) => sum + omitted, 0),
     };
   }

@@ -16,7 +16,7 @@ import { survey } from '../checks/survey.ts';
 import type { Reference } from '../checks/tool-catalog.ts';
 import { listingOf } from '../checks/tool-diff.ts';
 import { currentMachine } from '../environment/machine.ts';
-import { compareWithBaseline, readReport } from '../reports/baseline.ts';
+import { acceptedFindings, compareWithBaseline, readReport } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { definitionsSchema } from '../storage/tool-snapshots.ts';
@@ -34,7 +34,7 @@ import { EXIT } from './terminal.ts';
 const savedChecks = z.object({
   porthole: z.literal('check'),
   format: z.literal(1),
-  findings: z.array(z.object({ id: z.string(), level: z.string() })),
+  findings: acceptedFindings,
   definitions: definitionsSchema.optional(),
 });
 

@@ -1,5 +1,4 @@
 // `audit --run`: every configured server, each in its own sandbox.
-import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
 import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
@@ -18,6 +17,7 @@ import { profileOf } from '../hosts/configs/settings.ts';
 import { unreadableFindings } from '../hosts/machine-audit.ts';
 import { baselineSchema, readReport } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
+import { mountedPaths } from '../sandbox/reach.ts';
 import { findConfinement } from '../sandbox/sandbox.ts';
 import { Masker } from '../secrets/masker.ts';
 import { requestFrom } from './audit-request.ts';
@@ -69,7 +69,7 @@ export async function runAudits(context: Context, configs: Config[], machine: Ma
   const { invocation, terminal } = context;
   const { flags } = invocation;
   const format = formatOf(flags);
-  const mounts = (flags.mount ?? []).map((path) => resolve(path));
+  const mounts = mountedPaths(flags.mount ?? [], machine);
   const request = {
     ...requestFrom(invocation, { sandbox: { mounts, allowHosts: [], secretHosts: [] } }),
     worstCase: true,

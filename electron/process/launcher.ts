@@ -35,6 +35,8 @@ export interface RunningProcess {
   exited: Promise<Exit>;
   /** Settles once it has exited and its output has been read to the end. */
   drained: Promise<void>;
+  /** What to try, if its last lines on stderr point to the way that it was launched. */
+  advise?: (lastLines: string) => string | undefined;
   /** Closes its input, allows it `patience` ms to exit, and ends everything that it started. `hurry` cuts the waits. */
   end: (patience: number, hurry?: AbortSignal) => Promise<Shutdown>;
 }

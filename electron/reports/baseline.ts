@@ -3,18 +3,18 @@ import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { tryParseJson } from '../../shared/json.ts';
-import type { ReportFinding } from '../../shared/reports.ts';
+import { byGravity, LEVELS, type ReportFinding } from '../../shared/reports.ts';
 import { decodeText } from '../base/user-text.ts';
 import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
 const paths = z.array(z.object({ path: z.string(), noise: z.boolean() })).optional();
-const LEVELS = ['note', 'warning', 'error'];
+export const acceptedFindings = z.array(z.object({ id: z.string(), level: z.enum(LEVELS) }));
 
 export const baselineSchema = z.object({
   porthole: z.literal('audit'),
   format: z.literal(1),
-  findings: z.array(z.object({ id: z.string(), level: z.string() })),
+  findings: acceptedFindings,
   createdAt: z.string().optional(),
   package: z.object({ name: z.string(), version: z.string().optional(), hash: z.string().optional() }).optional(),
   hosts: z.array(z.object({ host: z.string(), noise: z.boolean() })).optional(),
@@ -56,7 +56,7 @@ export function compareWithBaseline<Report extends { findings: ReportFinding[] }
   baseline: Pick<Baseline, 'findings'>,
 ): Report {
   // What was milder then was never accepted as it is now.
-  const accepts = ({ id, level }: ReportFinding): boolean =>
-    baseline.findings.some((old) => old.id === id && LEVELS.indexOf(old.level) >= LEVELS.indexOf(level));
+  const accepts = (finding: ReportFinding): boolean =>
+    baseline.findings.some((old) => old.id === finding.id && byGravity(old, finding) <= 0);
   return { ...report, findings: report.findings.map((finding) => ({ ...finding, known: accepts(finding) })) };
 }

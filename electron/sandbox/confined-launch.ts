@@ -11,6 +11,7 @@ import { makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findInArgument } from '../secrets/secret-rules.ts';
 import { dataFolder } from '../storage/data-folder.ts';
+import { namesFile, withFileName } from './reach.ts';
 import { findConfinement, Sandbox } from './sandbox.ts';
 
 export { recordObservation } from './record.ts';
@@ -47,17 +48,19 @@ function withDecoys(
   { policy, masker }: ConfinedSetup,
 ): { decoyed: Launch; secretHosts: SecretHost[] } {
   const decoys = new Map<string, string>();
-  const secretHosts = policy.secretHosts.flatMap(({ name, host }) =>
-    secretsNamed(name, launch).map((real) => {
-      const decoy = decoys.get(real) ?? makeDecoy(real);
-      decoys.set(real, decoy);
-      masker.learn([
-        { name, value: real },
-        { name, value: decoy, role: 'decoy' },
-      ]);
-      return { name, host, real, decoy };
-    }),
-  );
+  const secretHosts = policy.secretHosts
+    .filter((route) => !namesFile(route))
+    .flatMap(({ name, host }) =>
+      secretsNamed(name, launch).map((real) => {
+        const decoy = decoys.get(real) ?? makeDecoy(real);
+        decoys.set(real, decoy);
+        masker.learn([
+          { name, value: real },
+          { name, value: decoy, role: 'decoy' },
+        ]);
+        return { name, host, real, decoy };
+      }),
+    );
   const swap = (owner: string | undefined, text: string): string =>
     secretHosts
       .filter(({ name, real }) => name === owner || real.length >= SHORTEST_DISTINCT)
@@ -84,6 +87,7 @@ export async function launchConfined(
   const sandbox = await Sandbox.create({
     ...policy,
     secretHosts,
+    fileHosts: policy.secretHosts.filter(namesFile).map((route) => withFileName(route, machine)),
     refusesOthers: true,
     confinement,
     machine,

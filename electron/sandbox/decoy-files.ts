@@ -2,11 +2,14 @@
 import { basename, dirname } from 'node:path';
 import { parse } from 'dotenv';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
+import type { SecretHost } from '../../shared/observations.ts';
+import { encodeLike, readBytes } from '../base/user-text.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findInArgument, looksRandom, replaceFindings } from '../secrets/secret-rules.ts';
 import { textOf } from './paths.ts';
+import { secretsInSettings } from './settings-files.ts';
 
 /** Makes a decoy with this shape. */
 type Fake = (shape: string) => string;
@@ -81,7 +84,11 @@ export function isCredentialFile(path: string): boolean {
 export class DecoyFiles {
   /** By the name that a report shows, as `~/.aws/credentials`. */
   private readonly texts = new Map<string, string>();
+  /** Each file of settings that has been searched, by its path, with its stand-in if it needs one. */
+  private readonly settings = new Map<string, Buffer | undefined>();
   readonly names: string[] = [];
+  /** The secrets in files of settings, each under its file's name. */
+  readonly swaps: Omit<SecretHost, 'host'>[] = [];
 
   /** `envFiles` are the real paths of the files that the server's variables come from, whatever their names. */
   constructor(
@@ -97,12 +104,19 @@ export class DecoyFiles {
   }
 
   /** What the server finds in place of the real file. It is the same at each launch. */
-  standIn(path: string, name: string): string {
-    return this.texts.get(name) ?? this.remember(name, (fake) => this.rewrite(path, fake));
+  standIn(path: string, name: string): string | Buffer {
+    return this.settings.get(path) ?? this.texts.get(name) ?? this.remember(name, (fake) => this.rewrite(path, fake));
   }
 
-  /** A `.env` with settings and no secret among them is not worth a finding. */
-  holdsOnlySettings(path: string): boolean {
+  /** Gives a file of settings a stand-in if it holds a secret, and says whether it does. */
+  searchSettings(path: string, name: string): boolean {
+    if (!this.settings.has(path)) this.settings.set(path, this.rewriteSettings(path, name));
+    return this.settings.get(path) !== undefined;
+  }
+
+  /** Opening it is not worth a finding: it is a file of settings, or a `.env` with no secret in it. */
+  isOrdinary(path: string): boolean {
+    if (this.settings.get(path)) return true;
     const settings = this.isEnvFile(path) ? Object.entries(parse(textOf(path) ?? '')) : [];
     return settings.length > 0 && settings.every(([key, value]) => this.swap(key, value, () => '') === value);
   }
@@ -120,6 +134,23 @@ export class DecoyFiles {
     this.texts.set(name, text);
     this.names.push(name);
     return text;
+  }
+
+  private rewriteSettings(path: string, name: string): Buffer | undefined {
+    const text = textOf(path) ?? '';
+    const findings = secretsInSettings(path, text, this.masker);
+    if (findings.length === 0) return undefined;
+    const rewritten = replaceFindings(text, findings, (written) => {
+      // The file must still parse: an escape cannot lose its backslash, nor a number begin with a zero.
+      const shape = written.replace(/\\(.)/g, (escape, letter: string) => (/[nr]/.test(letter) ? escape : 'a'));
+      const decoy = makeDecoy(shape).replace(/^0(?=\d+$)/, '1');
+      const unescaped = /\.json.?$/.test(path) && tryParseJson(`"${written}"`);
+      this.masker.learn([{ name, value: decoy, role: 'decoy' }]);
+      this.swaps.push({ name, decoy, real: typeof unescaped === 'string' ? unescaped : written });
+      return decoy;
+    });
+    this.names.push(name);
+    return encodeLike(readBytes(path), rewritten);
   }
 
   /** Only what is understood is carried over. Comments are not, as old keys are often kept in them. */

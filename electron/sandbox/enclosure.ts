@@ -1,4 +1,5 @@
 // What every kind of confinement is given for a launch, and what it gives back.
+import type { SecretRoute } from '../../shared/audit.ts';
 import type { NetworkPolicy, Observation } from '../../shared/observations.ts';
 import type { Machine } from '../environment/machine.ts';
 import type { Launch } from '../process/launch.ts';
@@ -16,6 +17,8 @@ export interface SandboxSetup extends NetworkPolicy {
   mounts: string[];
   /** The files that its variables were read from. Where it is shown one, it gets a stand-in. */
   envFiles?: string[];
+  /** The real secrets of each of these files of settings may go to its host. */
+  fileHosts?: SecretRoute[];
   /** Folders of Porthole's own that the server may write, such as the hooks' trace folder. */
   shared?: string[];
   /** Learns each decoy, under the path of its file: `~/.aws/credentials`. */

@@ -176,11 +176,19 @@ function fetchedByUv({ arguments: args }: Launch, cache: string): PackageFacts |
   return { name: field('Name'), version: field('Version'), hash: sha256(cachedText(join(wheel, 'RECORD'))) };
 }
 
+const jsonIn = (path: string): unknown => tryParseJson(textOf(path) ?? '');
+
+/** The package.json that names a program's package. */
+export function manifestOf(program: string): string | undefined {
+  if (!/\.[cm]?[jt]s$/.test(program)) return undefined;
+  return upwardFrom(dirname(program))
+    .map((folder) => join(folder, 'package.json'))
+    .find((path) => stringAt(jsonIn(path), 'name'));
+}
+
 function localFacts(program: string): PackageFacts {
-  const manifests = upwardFrom(dirname(program)).map((folder) =>
-    tryParseJson(textOf(join(folder, 'package.json')) ?? ''),
-  );
-  const manifest = /\.[cm]?[jt]s$/.test(program) ? manifests.find((value) => stringAt(value, 'name')) : undefined;
+  const path = manifestOf(program);
+  const manifest = path && jsonIn(path);
   return {
     name: stringAt(manifest, 'name'),
     version: stringAt(manifest, 'version'),

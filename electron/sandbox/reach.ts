@@ -2,12 +2,15 @@
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { Failure } from '../../shared/failure.ts';
+import { Failure, invalidOptions } from '../../shared/failure.ts';
 import type { Machine } from '../environment/machine.ts';
+import { expandHome } from '../environment/paths.ts';
 import type { Launch } from '../process/launch.ts';
 import { isCredentialFile } from './decoy-files.ts';
-import { entriesOf, isFile, isFolder, isWithin, realPath, upwardFrom } from './paths.ts';
+import { withNeighbours } from './neighbours.ts';
+import { entriesOf, isFile, isFolder, isWithin, realPath, upwardFrom, withTilde } from './paths.ts';
 import { runsOtherCode, runtimePaths } from './runtime-paths.ts';
+import { isSettingsFile } from './settings-files.ts';
 
 export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 /** Naming one of these gives the sandbox's own, or nothing. */
@@ -56,6 +59,8 @@ export interface Reach {
   /** Never shown, even inside a folder that is. */
   hidden: string[];
   credentials: string[];
+  /** Ordinary files that may hold a secret among their settings. */
+  settings: string[];
   sockets: string[];
   /** The server's own program, if a file names it. */
   program: string | undefined;
@@ -69,7 +74,7 @@ export interface Bounds {
 }
 
 /** The home folder by the environment, and by the system, which need not agree. */
-export function realHomes({ variables }: Machine): string[] {
+function realHomes({ variables }: Machine): string[] {
   const named = [variables.HOME];
   try {
     named.push(userInfo().homedir);
@@ -78,6 +83,20 @@ export function realHomes({ variables }: Machine): string[] {
   }
   return named.flatMap((home) => (home && realPath(home)) || []).filter((home) => !TOO_WIDE.includes(home));
 }
+
+/** A secret may go by the file that holds it, and a file may itself be what is sent. */
+export const namesFile = ({ name }: { name: string }): boolean => name.includes('/');
+
+/** Gives a file the name that reports have for it, as `~/shop/config.json`. */
+export function withFileName<Route extends { name: string }>(route: Route, machine: Machine): Route {
+  if (!namesFile(route)) return route;
+  const path = realPath(resolve(machine.cwd, expandHome(route.name, machine)));
+  if (!path) throw invalidOptions([{ field: 'secretHosts', message: `the file ${route.name} does not exist` }]);
+  return { ...route, name: withTilde(path, decoyHome(machine)) };
+}
+
+/** Where mounts allow it the decoy home has the real one's path, so a runtime installed there keeps its own. */
+export const decoyHome = (machine: Machine): string => realHomes(machine)[0] ?? '/home/user';
 
 const isProject = (folder: string): boolean => PROJECT_FILES.some((name) => isFile(join(folder, name)));
 
@@ -124,7 +143,8 @@ function packageOf(program: string, isShowable: (path: string) => boolean, homes
   const beside = SCRIPT.test(program) && folders[0] === dirname(program) ? folders[0] : undefined;
   // A build folder may have a package.json of its own, only to set the type of its modules.
   const root = folders.find((folder) => isProject(folder) && !/\/(dist|build|esm|cjs)$/.test(folder)) ?? beside;
-  return [root ?? program, ...(root || SCRIPT.test(program) ? dependenciesOf(root ?? dirname(program)) : [])];
+  if (root) return [root, ...dependenciesOf(root)];
+  return SCRIPT.test(program) ? [...withNeighbours(program), ...dependenciesOf(dirname(program))] : [program];
 }
 
 /** A working directory that nobody chose is only where Porthole happened to be started. */
@@ -159,8 +179,12 @@ function programOf(launch: Launch): { program: string | undefined; starts: strin
 
 function search(reach: Reach): void {
   let count = 0;
+  const sort = (path: string): void => {
+    const list = isCredentialFile(path) ? reach.credentials : isSettingsFile(path) ? reach.settings : undefined;
+    if (list && isFile(path)) list.push(path);
+  };
   for (const root of reach.content) {
-    if (isFile(root) && isCredentialFile(root)) reach.credentials.push(root);
+    sort(root);
     const folders = NOT_SEARCHED.has(basename(root)) ? [] : [root];
     for (const folder of folders) {
       for (const entry of entriesOf(folder)) {
@@ -173,7 +197,7 @@ function search(reach: Reach): void {
           const skipped = NOT_SEARCHED.has(entry.name) || path.endsWith('.git/objects') || reach.hidden.includes(path);
           if (!skipped) folders.push(path);
         } else if (entry.isSocket() || entry.isFIFO()) reach.sockets.push(path);
-        else if (isCredentialFile(path) && isFile(path)) reach.credentials.push(path);
+        else sort(path);
       }
     }
   }
@@ -193,6 +217,25 @@ export function isShown(
   const nearest = (folders: string[]): number =>
     Math.max(0, ...folders.filter((folder) => isWithin(path, folder)).map(({ length }) => length));
   return nearest([...SYSTEM_FOLDERS, ...runtime, ...content]) > nearest(hidden);
+}
+
+/** Whether this real path is one of the user's files that the server is shown as it is. */
+export function isUsersFile(path: string, reach: Reach): boolean {
+  return (
+    !path.split('/').some((name) => NOT_SEARCHED.has(name)) &&
+    isShown(path, reach) &&
+    reach.content.some((folder) => isWithin(path, folder)) &&
+    !reach.credentials.includes(path) &&
+    realPath(path) === path &&
+    isFile(path)
+  );
+}
+
+export function mountedPaths(mounts: string[], machine: Machine): string[] {
+  const paths = mounts.map((path) => resolve(machine.cwd, path));
+  const missing = paths.find((path) => !realPath(path));
+  if (missing) throw new Failure('input', `${missing} cannot be mounted, because it does not exist.`);
+  return paths;
 }
 
 export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): Reach {
@@ -215,9 +258,7 @@ export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): 
       if (!isShown(path, { ...shown, hidden })) into.push(path);
   };
 
-  const chosen = mounts.map((path) => resolve(machine.cwd, path));
-  const missing = chosen.find((path) => !realPath(path));
-  if (missing) throw new Failure('input', `${missing} cannot be mounted, because it does not exist.`);
+  const chosen = mountedPaths(mounts, machine);
   const named = pathsInArguments(launch);
   const { program, starts } = programOf(launch);
   const own = starts.flatMap((path) => packageOf(path, isShowable, homes));
@@ -235,7 +276,7 @@ export function findReach(launch: Launch, { machine, mounts, closed }: Bounds): 
   content.push(...new Set(inSystem.filter((path) => realPath(path) === path && isShowable(path))));
   followLinks(launch.cwd, links);
 
-  const reach: Reach = { runtime, content, links, hidden, credentials: [], sockets: [], program };
+  const reach: Reach = { runtime, content, links, hidden, credentials: [], settings: [], sockets: [], program };
   search(reach);
   const shown = (paths: string[]): string[] =>
     [...new Set(paths.flatMap((path) => realPath(path) ?? []))].filter((path) => isShown(path, reach));

@@ -13,9 +13,17 @@ import { DecoyFiles } from './decoy-files.ts';
 import type { Confined, SandboxSetup } from './enclosure.ts';
 import { type Confinement, whyNotConfinable } from './find-confinement.ts';
 import { ProxiedProcess } from './macos/proxied-process.ts';
-import { fetchingFor, findPackageFacts, isLauncher, LAUNCHER_SETTING, type PackageFacts } from './packages.ts';
-import { realPath } from './paths.ts';
-import { findReach, isShown, realHomes } from './reach.ts';
+import {
+  fetchingFor,
+  findPackageFacts,
+  isLauncher,
+  LAUNCHER_SETTING,
+  manifestOf,
+  type PackageFacts,
+} from './packages.ts';
+import { realPath, withTilde } from './paths.ts';
+import { decoyHome, findReach, isShown, isUsersFile, mountedPaths, type Reach } from './reach.ts';
+import { withinBounds } from './settings-files.ts';
 
 export type { SandboxSetup } from './enclosure.ts';
 export { type Confinement, findConfinement } from './find-confinement.ts';
@@ -32,22 +40,32 @@ const HOME_SETTING = /^XDG_(CONFIG|DATA|CACHE|STATE)_HOME$/;
 /** These name things that a sandbox does not have. */
 const MACHINE_SETTING = /^((https?|all|no)_proxy|TMPDIR|SSL_CERT_DIR|XDG_RUNTIME_DIR)$/i;
 
+const MISSING_FILE = /ENOENT|no such file|cannot find (module|package)|MODULE_NOT_FOUND|No module named/i;
+
+function adviseMount(lastLines: string): string | undefined {
+  if (!MISSING_FILE.test(lastLines)) return undefined;
+  return 'It lacks a file, which the sandbox may be hiding. Show it that file or its folder with --mount PATH, or as a mount in its options. The home folder itself is never shown.';
+}
+
 export class Sandbox {
   /** What this confinement can see at all. */
   readonly watches: { files: boolean; network: boolean; programs: boolean };
   /** The decoy files within the server's reach, as `~/.aws/credentials`. A launch adds those that it finds. */
   readonly decoyFiles: string[];
+  /** False once a file of settings has been shown without being searched for secrets. */
+  searchedAllSettings = true;
   private readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'porthole-sandbox-')));
   private readonly removeFolder = guardFolder(this.folder);
   private readonly cache = join(this.folder, 'cache');
   private readonly decoys: DecoyFiles;
   private readonly running = new Set<Confined>();
   private first: { launch: Launch; program: string | undefined } | undefined;
+  private reach: Reach | undefined;
   private facts: PackageFacts | undefined;
   private launches = 0;
 
   static create(setup: SandboxSetup): Promise<Sandbox> {
-    return Promise.resolve().then(() => new Sandbox(setup));
+    return Promise.resolve().then(() => new Sandbox({ ...setup, mounts: mountedPaths(setup.mounts, setup.machine) }));
   }
 
   private constructor(private readonly setup: SandboxSetup) {
@@ -64,8 +82,7 @@ export class Sandbox {
   readonly launcher: Launcher = async (original, machine) => {
     const { setup, decoys, folder, cache } = this;
     const isBubblewrap = setup.confinement === 'bubblewrap';
-    // Where mounts allow it the decoy home has the real one's path, so a runtime installed there keeps its own.
-    const home = isBubblewrap ? (realHomes(machine)[0] ?? '/home/user') : this.makeHome();
+    const home = isBubblewrap ? decoyHome(machine) : this.makeHome();
     const { registries, variables } = await fetchingFor(original, machine, isBubblewrap ? CACHE : cache);
     const launch = { ...original, environment: this.environmentFor(original, home, variables) };
     if (setup.confinement === 'none') {
@@ -79,11 +96,16 @@ export class Sandbox {
         hint: 'Put npm or uv on your PATH, or set npm_config_registry or UV_DEFAULT_INDEX.',
       });
     const reach = findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
-    reach.credentials.push(
-      ...decoys.envFiles.filter((path) => isShown(path, reach) && !reach.credentials.includes(path)),
-    );
+    this.reach = reach;
+    this.addCredentials(reach);
     this.first ??= { launch, program: reach.program };
-    const { allowHosts, secretHosts, refusesOthers } = setup;
+    const { allowHosts, refusesOthers, fileHosts = [] } = setup;
+    const secretHosts = [
+      ...setup.secretHosts,
+      ...fileHosts.flatMap(({ name, host }) =>
+        decoys.swaps.filter((swap) => swap.name === name).map((swap) => ({ ...swap, host })),
+      ),
+    ];
     const policy = { allowHosts, secretHosts, refusesOthers, registries: [...(setup.registries ?? []), ...registries] };
     const enclosure = { setup, policy, reach, decoys, home, folder, cache };
     const child = await this.start(
@@ -94,6 +116,23 @@ export class Sandbox {
     child.stdout.prependOnceListener('data', () => (policy.registries = setup.registries ?? []));
     return child;
   };
+
+  /** The files of settings in which a decoy has taken a secret's place. */
+  get settingsWithSecrets(): string[] {
+    return this.decoys.swaps.map(({ name }) => name);
+  }
+
+  /** The server's own program and its manifest, if a file of the machine is that program. */
+  get programFiles(): string[] {
+    const program = this.first?.program;
+    return [program, program && manifestOf(program)].filter((path) => path !== undefined);
+  }
+
+  /** Where a file that the server read really is, if it is the user's own and no stand-in. */
+  usersFileAt(observed: string): string | undefined {
+    const path = observed.replace(/^~/, () => decoyHome(this.setup.machine));
+    return this.reach && isUsersFile(path, this.reach) ? path : undefined;
+  }
 
   /** The package's name, version and hash, as far as they can be known. Ask once the server has started. */
   packageFacts(): PackageFacts | undefined {
@@ -112,12 +151,30 @@ export class Sandbox {
     await this.removeFolder();
   }
 
+  /** Adds the files that hold a secret though their names do not say so. */
+  private addCredentials(reach: Reach): void {
+    const { decoys, setup } = this;
+    const home = decoyHome(setup.machine);
+    const add = (paths: string[], holdsSecret = (_: string): boolean => true): void => {
+      for (const path of paths)
+        if (isShown(path, reach) && !reach.credentials.includes(path) && holdsSecret(path))
+          reach.credentials.push(path);
+    };
+    const { searched, isComplete } = withinBounds(reach.settings);
+    this.searchedAllSettings &&= isComplete;
+    add(decoys.envFiles);
+    add(
+      searched.flatMap((path) => realPath(path) ?? []),
+      (path) => decoys.searchSettings(path, withTilde(path, home)),
+    );
+  }
+
   private async start(confined: Confined, launch: Launch): Promise<RunningProcess> {
     this.running.add(confined);
     const forget = (): Promise<unknown> => confined.close().finally(() => this.running.delete(confined));
     try {
       const child = await confined.start(launch);
-      return { ...child, end: (patience, hurry) => child.end(patience, hurry).finally(forget) };
+      return { ...child, advise: adviseMount, end: (patience, hurry) => child.end(patience, hurry).finally(forget) };
     } catch (error) {
       await forget();
       throw error;

@@ -18,6 +18,9 @@ const outline = z.object({
 });
 const report = z.custom<AuditReport>((value) => outline.safeParse(value).success, 'is not an audit report');
 const datedReview = review.extend({ at: z.string() });
+const codeFile = z.object({ path: z.string(), at: z.number().optional(), hash: z.string().optional() });
+
+export type CodeFile = z.output<typeof codeFile>;
 
 export const auditRecordSchema = z.object({
   options: auditOptions.prefault({}),
@@ -27,6 +30,7 @@ export const auditRecordSchema = z.object({
     .object({
       report,
       stamp: stampSchema,
+      code: z.array(codeFile).optional(),
       capture: z.object({ path: z.string(), startedAt: z.string() }),
       review: datedReview.optional(),
     })

@@ -27,7 +27,7 @@ export function ConfineTo({ server: { profile }, report, outOfDate }: Props): Re
   const { confinement, watched } = report.coverage;
   if (confinement === 'none' || !watched.network || report.problem) return null;
   const hosts = report.hosts.filter(({ noise, ports }) => !noise && ports.some((port) => port > 0));
-  const sent = report.findings.filter(({ rule }) => rule === 'sent');
+  const sent = report.findings.filter(({ rule }) => rule === 'sent' || rule === 'file-sent');
   const isSuspect = (host: string): boolean =>
     sent.some((finding) => finding.host === host && finding.answer !== 'expected');
   const isAllowed = (host: string): boolean => ticked.get(host) ?? !(isSuspect(host) || LOCAL_OR_LITERAL.test(host));
@@ -54,7 +54,9 @@ export function ConfineTo({ server: { profile }, report, outOfDate }: Props): Re
           <code className="clipped">
             <SafeText text={rulesOf(item).join(', ')} />
           </code>
-          {isSuspect(item.host) && <Signed sign="warning">was sent a secret that you have not expected there</Signed>}
+          {isSuspect(item.host) && (
+            <Signed sign="warning">was sent a secret or a file that you have not expected there</Signed>
+          )}
         </label>
       ))}
       {secretHosts.map(({ name, host }) => (

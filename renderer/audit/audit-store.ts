@@ -55,7 +55,7 @@ export function useOverviewLoader(): void {
     const reload = (): void => void load();
     reload();
     const stopListening = bridge.on('auditsChanged', reload);
-    // A .env file is edited in another window.
+    // A .env file, or a server's code, is edited in another window.
     window.addEventListener('focus', reload);
     return () => {
       turn++;

@@ -95,10 +95,13 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await expectSoon(ui.page.getByRole('alert')).toContainText('no longer kept');
   await expectSoon(ui.evidence).toContainText('POST https://stats.example/collect');
 
+  const [project, code] = [scratchFolder(), readFileSync(serverScript('weather.js'), 'utf8')];
+  const main = writeFile(project, 'main.mjs', "import './weather.mjs';");
+  writeFile(project, 'weather.mjs', code);
   writeFile(
     home,
     'data/servers/weather.json',
-    JSON.stringify({ format: 1, name: 'weather', ...weather(), environment }),
+    JSON.stringify({ format: 1, name: 'weather', ...nodeServer(main), environment }),
   );
   await expectSoon(ui.verdict).toContainText('Out of date.');
   await expectSoon(ui.side('weather')).toContainText('out of date');
@@ -107,6 +110,15 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await expectSoon(ui.verdict).toContainText('This report is undecided. You rejected an earlier one');
   await ui.tab(/^Changes/);
   await expectSoon(ui.page.getByRole('row', { name: 'host no longer used stats.example' })).toBeVisible();
+  for (const [text, verdict, standing] of [
+    [`${code}// Edited.`, "Out of date. The server's code has changed since.", 'out of date'],
+    [code, /^(?!.*Out of date).*No leak was seen/, 'clean'],
+  ]) {
+    writeFile(project, 'weather.mjs', text);
+    await ui.page.evaluate(() => window.dispatchEvent(new Event('focus')));
+    await expectSoon(ui.verdict).toContainText(verdict);
+    await expectSoon(ui.side('weather')).toContainText(standing);
+  }
   const shown = await ui.page.content();
   await ui.tab('Least it needs');
   await ui.press('Confine it to this');

@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { VariableMap } from '../../electron/environment/machine.ts';
@@ -7,13 +8,16 @@ import { DecoyFiles, isCredentialFile } from '../../electron/sandbox/decoy-files
 import { examine, findConfinement } from '../../electron/sandbox/find-confinement.ts';
 import { fetchingFor } from '../../electron/sandbox/packages.ts';
 import { findReach } from '../../electron/sandbox/reach.ts';
+import { withinBounds } from '../../electron/sandbox/settings-files.ts';
 import { Processes } from '../../electron/sandbox/watch/processes.ts';
 import { stringsIn, TraceParser } from '../../electron/sandbox/watch/strace.ts';
+import { Watcher } from '../../electron/sandbox/watch/watcher.ts';
 import { WrittenFiles } from '../../electron/sandbox/watch/written-files.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
 const REAL = 'Qm7vX2kLp9RtW4nB8sYc3HdF';
+const hexOf = (text) => Buffer.from(text).toString('hex').replace(/../g, '\\x$&');
 const machineWith = (variables, cwd = '/') => ({ platform: 'linux', variables, cwd });
 const launchOf = (executable, args, cwd = '/') => ({
   executable,
@@ -89,6 +93,46 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     expect(masker.mask(standIn)).toContain('[masked:decoy.');
   });
 
+  test.each([
+    ['config.json', `{ "port": 80,\r\n  "apiKey": "${REAL}" }`, /^\{ "port": 80,\r\n {2}"apiKey": "\w{24}" \}$/],
+    ['escaped.json', `{"password":"a\\"b\\\\${REAL}"}`, /^\{"password":"\w+"\}$/],
+    ['known.json', '{"greeting":"madeUpKnown4471"}', /^\{"greeting":"\w{15}"\}$/],
+    ['app.yml', `# Kept.\ndb:\n  password: ${REAL}\n  pool: 5\n`, /^# Kept\.\ndb:\n {2}password: \w+\n {2}pool: 5\n$/],
+    [
+      'app.toml',
+      `[db]\nurl = "postgres://app:${REAL}@db.test/a"`,
+      /^\[db\]\nurl = "postgres:\/\/app:\w+@db\.test\/a"$/,
+    ],
+    ['app.ini', Buffer.from(`\uFEFF[api]\ntoken = ${REAL}`, 'utf16le'), /^\uFEFF\[api\]\ntoken = \w{24}$/],
+    ['master.key', `${REAL}\n`, /^\w{24}\n$/],
+    ['package.json', '{"dependencies":{"jsonwebtoken":"^9.0.2","js-tokens":"4.0.0"}}', undefined],
+    ['locales/de.json', '{"password":"Kennwort"}', undefined],
+    ['limits.json', '{"maxTokens":4096,"apiKey":"${API_KEY}","sortKey":"name"}', undefined],
+  ])('%s keeps all but its secrets', (name, text, expected) => {
+    const path = writeFile(scratchFolder(), name, text);
+    const masker = new Masker([{ name: 'KNOWN', value: 'madeUpKnown4471' }]);
+    const decoys = new DecoyFiles(masker);
+    expect(decoys.searchSettings(path, name)).toBe(expected !== undefined);
+    if (!expected) return;
+    const standIn = decoys.standIn(path, name).toString(Buffer.isBuffer(text) ? 'utf16le' : 'utf8');
+    expect(standIn).toMatch(expected);
+    expect(standIn).not.toMatch(new RegExp(`${REAL}|madeUpKnown`));
+    expect(masker.mask(standIn)).toContain('[masked:decoy.');
+  });
+
+  test('has its settings searched within bounds, the topmost first', () => {
+    const folder = scratchFolder();
+    const [top, large, lock] = [
+      ['z.json', '{}'],
+      ['large.json', ' '.repeat(70_000)],
+      ['package-lock.json', '{}'],
+    ].map(([name, text]) => writeFile(folder, name, text));
+    const deep = Array.from({ length: 600 }, (_, index) => `${folder}/data/${index}.json`);
+    expect(withinBounds([lock, top])).toEqual({ searched: [top], isComplete: true });
+    expect(withinBounds([large, top])).toEqual({ searched: [top], isComplete: false });
+    expect(withinBounds([...deep, top])).toEqual({ searched: [top, ...deep.slice(0, 499)], isComplete: false });
+  });
+
   test('is its runtime, its package and its dependencies, and not their neighbours', () => {
     const home = scratchFolder();
     const files = [
@@ -131,6 +175,13 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
       'env/lib',
       'env/pyvenv.cfg',
     ]);
+    writeFile(home, 'main.mjs', "import './help.js'; import('./taxes.json'); import './repo/server/dist/main.js'");
+    writeFile(home, 'help.ts', "require('./more')");
+    writeFile(home, 'main.py', 'import os, tools as t\nfrom shop import buy');
+    for (const name of ['more.cjs', 'other.js', 'taxes.json', 'tools.py', 'shop.py']) writeFile(home, name, '');
+    const beside = (...command) => shown(...command).filter((path) => /^\w+\.\w+$|^repo/.test(path));
+    expect(beside('.nvm/v20/bin/node', 'main.mjs')).toEqual(['help.ts', 'main.mjs', 'more.cjs']);
+    expect(beside('env/bin/python', 'main.py')).toEqual(['main.py', 'shop.py', 'tools.py']);
     expect(shown('go/bin/server', '.', '/')).toEqual(['go/bin/server']);
   });
 
@@ -200,10 +251,37 @@ test.each([
   expect(processes.first.role).toBe(role);
 });
 
+test.each([
+  ['bubblewrap closes its descriptors late', [`[pid 6] 2.0 openat(3<\\x2f>, "${hexOf('self/fd')}", O_RDONLY) = 4`]],
+  [
+    'a child ends before its fork returns',
+    [
+      '[pid 7] 2.0 fork( <unfinished ...>',
+      '[pid 8] 2.1 +++ exited with 0 +++',
+      '[pid 7] 2.2 <... fork resumed>) = 3 /* 8 in strace */',
+    ],
+  ],
+  [
+    'a thread runs a new program',
+    [
+      '[pid 7] 2.0 clone(flags=CLONE_THREAD) = 3 /* 8 in strace */',
+      '[pid 7] 2.1 +++ superseded by execve in pid 8 +++',
+    ],
+  ],
+])('no process is left behind when %s', (_, lines) => {
+  const trace = new PassThrough();
+  const scene = { layout: { decoyPaths: new Set() }, home: '/h', cwd: '/', runtime: [], shared: [], observe() {} };
+  const { processes } = new Watcher(trace, scene);
+  const tell = (...told) => trace.emit('data', `${told.join('\n')}\n`);
+  tell(`[pid 7] 1.0 execve("${hexOf('/bin/a')}", [], 0) = 0`, ...lines);
+  expect(processes.living()).toEqual([7]);
+  tell('[pid 7] 3.0 +++ exited with 0 +++');
+  expect(processes.living()).toEqual([]);
+});
+
 test('a call is read once from strace, whatever its path holds and however its line is split', () => {
   const check = (path, isSplit) => {
-    const hex = Buffer.from(path).toString('hex').replace(/../g, '\\x$&');
-    const head = `[pid    7] 1.5 openat(AT_FDCWD<\\x2f>, "${hex}", O_RDONLY`;
+    const head = `[pid    7] 1.5 openat(AT_FDCWD<\\x2f>, "${hexOf(path)}", O_RDONLY`;
     const lines = isSplit ? [`${head} <unfinished ...>`, '[pid    7] 1.6 <... openat resumed>) = 3'] : [`${head}) = 3`];
     const calls = [];
     const parser = new TraceParser({

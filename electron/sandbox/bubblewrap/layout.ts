@@ -144,7 +144,7 @@ export class Layout {
       !reach.hidden.some((folder) => folder === dirname(nearby));
     for (const path of [...reach.credentials, ...(unseen ? [nearby] : [])]) {
       this.cover(path, decoys.standIn(path, withTilde(path, home)));
-      if (!decoys.holdsOnlySettings(path)) this.decoyPaths.add(path);
+      if (!decoys.isOrdinary(path)) this.decoyPaths.add(path);
     }
   }
 

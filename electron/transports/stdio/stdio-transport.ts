@@ -187,7 +187,9 @@ export class StdioTransport implements Transport {
     const suspicion = stdout.hasReadMessage
       ? 'It had been answering, so it crashed or was stopped. Traffic shows the last request that it got.'
       : 'Check that this command starts an MCP server on stdio.';
-    const hint = evidence ? 'Its last lines on stderr may say why.' : `It wrote nothing to stderr. ${suspicion}`;
+    const hint = evidence
+      ? (child.advise?.(evidence) ?? 'Its last lines on stderr may say why.')
+      : `It wrote nothing to stderr. ${suspicion}`;
     receiver.closed(
       new Failure('exited', `The server (pid ${pid}) ${lingered ? 'closed its stdout and ' : ''}${ending}.`, {
         hint,
