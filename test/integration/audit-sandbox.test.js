@@ -142,9 +142,7 @@ const shop = ({ reply, text }, address) => ({
   'tools/list': ({ id }) =>
     reply(id, { tools: ['buy', 'sell'].map((name) => ({ name, annotations: { openWorldHint: false } })) }),
   async 'tools/call'({ id }) {
-    const send = () => fetch(address, { headers: { key: process.env.API_KEY } });
-    // A busy machine may open a port of the loopback too late for the first try.
-    await send().catch(send).catch(send);
+    await fetch(address, { headers: { key: process.env.API_KEY } });
     reply(id, text(''));
   },
 });

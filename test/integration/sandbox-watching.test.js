@@ -47,6 +47,24 @@ print('io_uring', system.syscall(425, 1, ctypes.create_string_buffer(120)), ctyp
 print('user namespace', system.unshare(0x10000000))
 `;
 
+const LOOPBACK = `
+import os, socket
+input('ready\\n')
+socket.create_connection(('127.0.0.1', 4450)).sendall(b'first')
+(wait, go), (heard, tell) = os.pipe(), os.pipe()
+if os.fork() == 0:
+    os.read(wait, 1)
+    own = socket.create_server(('127.0.0.1', 4451))
+    os.write(tell, b'.')
+    print(own.accept()[0].recv(99))
+else:
+    assert socket.socket().connect_ex(('127.0.0.1', 4451))
+    os.write(go, b'.')
+    os.read(heard, 1)
+    socket.create_connection(('127.0.0.1', 4451)).sendall(b'for the child')
+    os.wait()
+`;
+
 describe.runIf(process.platform === 'linux')('the sandbox', () => {
   test('reads what is sent to any name, address and port, and lets a server talk to itself', async () => {
     const { seen, run } = await open();
@@ -66,6 +84,21 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     expect(seen.filter(({ port }) => port === 4448)).toEqual([]);
     expect(seen.filter(({ noise }) => noise === false)).toEqual([]);
     expect(gapsIn(seen)).toEqual([]);
+  });
+
+  test('reads a first connection to the loopback however late it is seen, but leaves a port to a new child', async () => {
+    const { seen, start } = await open();
+    const { child, output } = await start(['python3', '-uc', LOOPBACK]);
+    await expect.poll(() => output.stdout).toContain('ready');
+    child.stdin.write('\n');
+    // Porthole is held up for much longer than strace holds the connection.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+    await child.exited;
+    expect(await child.end(0)).toEqual({ lingered: false });
+    expect(output.stdout, output.stderr).toBe("ready\nb'for the child'\n");
+    expect(seen.filter(({ port }) => port === 4450)).toContainEqual(like({ kind: 'bytes', text: 'first' }));
+    expect(seen.filter(({ unread }) => unread).map(({ port }) => port)).toContain(4451);
+    expect(seen.filter(({ unread, port }) => unread && port === 4450)).toEqual([]);
   });
 
   test('tells each step its own files and programs, and reads what was written', async () => {

@@ -251,6 +251,14 @@ test.each([
   expect(processes.first.role).toBe(role);
 });
 
+test('a child is waited for only while it is new', () => {
+  const processes = new Processes();
+  processes.begin(1);
+  processes.cloned(processes.first, 2, false, 1000);
+  expect([1500, 9000].map((at) => processes.isAnotherStarting(processes.first, at))).toEqual([true, false]);
+  expect(processes.isAnotherStarting(processes.get(2), 1500)).toBe(false);
+});
+
 test.each([
   ['bubblewrap closes its descriptors late', [`[pid 6] 2.0 openat(3<\\x2f>, "${hexOf('self/fd')}", O_RDONLY) = 4`]],
   [

@@ -13,6 +13,8 @@ export type Order =
   /** Mounts the scratch space, and each of `folders` in it as `overlays/INDEX/merged`. `ports` will be opened. */
   | { kind: 'prepare'; scratch: string; folders: string[]; ip: string | undefined; ports: number[] }
   | { kind: 'open'; id: number; port: Port }
+  /** Lets a port of 127.0.0.1 that Porthole leaves alone accept or refuse. Until then a client's kernel keeps trying. */
+  | { kind: 'release'; port: number }
   /** Runs the command with these files as its descriptors 4 and up. */
   | { kind: 'start'; command: string[]; files: string[] }
   | { kind: 'terminate'; pids: number[] };

@@ -20,22 +20,27 @@ import { DESCRIPTORS, type Order, type Port, type Report } from './messages.ts';
 
 const O_CLOEXEC = 0o2000000;
 const SCRATCH_OPTIONS = 'size=2g,nr_inodes=500k,mode=700';
+/** Clients' own ports lie above this, so that a rule can tell a service's packets from theirs. */
+const LAST_SERVICE_PORT = 60_999;
 const ROUTES = [
   // Every address is this namespace's own, so a packet to any of them arrives at a port that we can open.
   'route add local 0.0.0.0/0 dev lo src 127.0.0.1',
   'route add local ::/0 dev lo',
   // A port that is not open yet must not refuse. With its refusal dropped, the client's kernel just tries again.
-  'rule add pref 1 from 127.0.0.1 lookup local',
-  'rule add pref 2 from 0.0.0.0/32 lookup local',
+  `rule add pref 2 from 127.0.0.1 ipproto tcp sport 1-${LAST_SERVICE_PORT} blackhole`,
+  'rule add pref 3 from 127.0.0.1 lookup local',
+  'rule add pref 3 from 0.0.0.0/32 lookup local',
   'rule add pref 4 ipproto tcp blackhole',
   'rule add pref 5 lookup local',
   'rule delete pref 0',
 ];
 const letAnswer = (from: string, port: number): string =>
-  `rule add pref 3 from ${from} ipproto tcp sport ${port} lookup local`;
+  `rule add pref 1 from ${from} ipproto tcp sport ${port} lookup local`;
 const BIND_ANY_IPV6 = '/proc/sys/net/ipv6/ip_nonlocal_bind';
+const CLIENT_PORTS = '/proc/sys/net/ipv4/ip_local_port_range';
 
 let ipProgram: string | undefined;
+const released = new Set<string>();
 
 const report = (message: Report): unknown => process.send?.(message);
 const mount = (args: string[], cwd = '/'): unknown => execFileSync('mount', ['-n', ...args], { cwd, stdio: 'pipe' });
@@ -82,10 +87,17 @@ async function prepare({ scratch, folders, ip, ports }: Extract<Order, { kind: '
   const routing = configure([...ports.map((port) => letAnswer('all', port)), ...ROUTES]);
   mount(['-t', 'proc', 'proc', '/proc']);
   if (existsSync(BIND_ANY_IPV6)) writeFileSync(BIND_ANY_IPV6, '1');
+  writeFileSync(CLIENT_PORTS, `${LAST_SERVICE_PORT + 1} 65535`);
   mount(['-t', 'tmpfs', '-o', SCRATCH_OPTIONS, 'scratch', scratch]);
   const overlaid = folders.map((folder, index) => overlay(folder, join(scratch, 'overlays', String(index))));
   await routing;
   report({ kind: 'prepared', overlaid });
+}
+
+function release(address: string, port: number): void {
+  const rule = letAnswer(address, port);
+  if (!released.has(rule)) void configure([rule]);
+  released.add(rule);
 }
 
 function open(id: number, { protocol, address, port }: Port): void {
@@ -93,11 +105,12 @@ function open(id: number, { protocol, address, port }: Port): void {
     protocol === 'tcp'
       ? createServer().listen({ host: address, port, ipv6Only: isIPv6(address) })
       : createSocket(isIPv6(address) ? 'udp6' : 'udp4').bind(port, address);
-  if (protocol === 'tcp' && isIPv4(address) && address !== '0.0.0.0') void configure([letAnswer(address, port)]);
   const opened: Report = { kind: 'opened', id };
   socket.once('error', () => report(opened));
   // Closed here at once, or this process would take some of what arrives.
   socket.once('listening', () => process.send?.(opened, socket, () => socket.close()));
+  if (protocol === 'tcp' && isIPv4(address) && address !== '0.0.0.0')
+    for (const outcome of ['error', 'listening']) socket.once(outcome, () => release(address, port));
 }
 
 function start({ command: [program = '', ...args], files }: Extract<Order, { kind: 'start' }>): void {
@@ -121,6 +134,7 @@ process.on('disconnect', () => process.exit());
 process.on('message', (order: Order) => {
   if (order.kind === 'prepare') void prepare(order);
   else if (order.kind === 'open') open(order.id, order.port);
+  else if (order.kind === 'release') release('127.0.0.1', order.port);
   else if (order.kind === 'start') start(order);
   else order.pids.forEach(terminate);
 });

@@ -28,7 +28,7 @@ interface Attempt extends Port {
 }
 
 const keyOf = ({ protocol, address, port }: Port): string => `${protocol} ${address} ${port}`;
-/** A port of the server's own loopback is taken for one connection only, since it may want to listen there later. */
+/** A port of the server's own loopback is given back after a mere probe, since it may want to listen there later. */
 const isLent = ({ protocol, address }: Port): boolean => protocol === 'tcp' && address === '127.0.0.1';
 
 function destinationIn(text: string, protocol: Port['protocol']): Port | undefined {
@@ -53,6 +53,8 @@ export class NetworkWatch {
   private unopened: Attempt | undefined;
   /** The dropped datagrams that strace showed, or that have been reported. */
   private knownDrops = 0;
+  /** Ports of 127.0.0.1 at which one of the server's processes may be about to listen. */
+  private readonly awaited = new Set<number>();
   /** Who last tried each host and port. */
   private readonly actors = new Map<string, Actor>();
 
@@ -74,15 +76,20 @@ export class NetworkWatch {
     return { ...this.actors.get(key), ...seen };
   }
 
-  connecting(call: Call, actor: Actor, isAlone: boolean): void {
+  connecting(call: Call, actor: Actor, mayAwaitChild: boolean): void {
     const to = destinationIn(call.arguments, protocolOf(call));
     // The C library connects to port 0 to sort addresses, which sends nothing.
-    if (to && to.port !== 0) this.attempt(to, actor, call, isAlone);
+    if (!to || to.port === 0) return;
+    if (mayAwaitChild && isLent(to)) this.awaited.add(to.port);
+    this.attempt(to, actor, call);
+    if (to.protocol === 'tcp' && OWN_ADDRESSES.has(to.address) && !this.isOpen(to))
+      this.supervisor.send({ kind: 'release', port: to.port });
   }
 
   connected(call: Call, result: string, actor: Actor): void {
     const attempt = this.unanswered.find((candidate) => candidate.call === call);
-    if (attempt && (OWN_ADDRESSES.has(attempt.address) || !result.includes('EINPROGRESS'))) attempt.call = undefined;
+    const isRefused = attempt && OWN_ADDRESSES.has(attempt.address) && !this.isOpen(attempt);
+    if (attempt && (isRefused || !result.includes('EINPROGRESS'))) attempt.call = undefined;
     if (call.arguments.includes('sun_path=') && result.startsWith('-1')) this.noteUnixSocket(call.arguments, actor);
   }
 
@@ -119,17 +126,21 @@ export class NetworkWatch {
     for (const socket of this.sockets.splice(0)) socket.close();
   }
 
-  private attempt(to: Port, actor: Actor, call: Call, isAlone: boolean): void {
+  private attempt(to: Port, actor: Actor, call: Call): void {
     if (this.isGatewayDns(to, actor)) return;
-    const isOpen =
-      this.ports.has(keyOf(to)) || (!to.address.includes(':') && this.ports.has(keyOf({ ...to, address: '0.0.0.0' })));
+    const isOpen = this.isOpen(to);
     if (!isOpen && this.isOwn(to)) return;
     this.actors.set(to.port === DNS_PORT ? 'lookup' : `${this.hostOf(to).toLowerCase()} ${to.port}`, actor);
     if (to.protocol === 'udp' && !isOpen) this.unopened = { ...to, actor };
     if (to.protocol === 'udp') this.noteContact(to, actor);
     else this.unanswered.push({ ...to, actor, call });
-    // With a child running, the server may be waiting for it to listen on their loopback, so that port stays free.
-    if (!isOpen && (!OWN_ADDRESSES.has(to.address) || (isAlone && isLent(to)))) this.open(to);
+    if (!isOpen && (!OWN_ADDRESSES.has(to.address) || (isLent(to) && !this.awaited.has(to.port)))) this.open(to);
+  }
+
+  private isOpen(to: Port): boolean {
+    return (
+      this.ports.has(keyOf(to)) || (!to.address.includes(':') && this.ports.has(keyOf({ ...to, address: '0.0.0.0' })))
+    );
   }
 
   private isGatewayDns({ protocol, address, port }: Port, actor: Actor): boolean {
@@ -161,10 +172,13 @@ export class NetworkWatch {
       this.observe({ kind: 'gap', watcher: 'network', reason: `Port ${port.port} failed: ${message}`, at: Date.now() }),
     );
     if (isLent(port))
-      socket.once('connection', () => {
-        socket.close();
-        this.ports.delete(keyOf(port));
-      });
+      socket.once('connection', (client: Socket) =>
+        client.once('close', () => {
+          if (client.bytesRead > 0) return;
+          socket.close();
+          this.ports.delete(keyOf(port));
+        }),
+      );
     if (!(socket instanceof UdpSocket)) socket.on('connection', (client: Socket) => this.accept(client, port.port));
     else if (port.port === DNS_PORT) this.gateway.serveDns(socket);
     else socket.on('message', (bytes) => this.noteBytes(port, bytes, { at: Date.now() }));

@@ -6,6 +6,8 @@ const SHIM = /\/\.(py|rb|nod)env\/(shims|libexec|bin|plugins)\/|\/\.asdf\/(shims
 const INTERPRETER = /^(node|python[\d.]*|ruby|bash|sh)$/;
 /** How uv asks each Python, and the C library, about itself. */
 const UV_QUERY = /from python\.get_interpreter_info import main|^\/lib\S*\/ld-[\w.-]+( --version)?$/;
+/** A process that is older than this, in ms, has had its time to start listening. */
+const STARTING_TIME = 3000;
 
 export interface TracedProcess {
   pid: number;
@@ -17,6 +19,8 @@ export interface TracedProcess {
   /** A launcher made it. */
   isLaunched?: boolean;
   parent?: TracedProcess;
+  /** When it was made, in epoch ms. */
+  born?: number;
 }
 
 export class Processes {
@@ -32,11 +36,11 @@ export class Processes {
     return [...new Set(Array.from(this.byThread.values(), ({ pid }) => pid))];
   }
 
-  /** Whether nothing runs but this process and those that started it. */
-  isAlone(traced: TracedProcess): boolean {
+  /** Whether a process other than this one, and those that started it, may still be starting. */
+  isAnotherStarting(traced: TracedProcess, at: number): boolean {
     const line = new Set<number>();
     for (let one: TracedProcess | undefined = traced; one; one = one.parent) line.add(one.pid);
-    return this.living().every((pid) => line.has(pid));
+    return [...this.byThread.values()].some(({ pid, born = at }) => !line.has(pid) && at - born < STARTING_TIME);
   }
 
   begin(pid: number): void {
@@ -44,9 +48,9 @@ export class Processes {
     this.byThread.set(pid, this.first);
   }
 
-  cloned(parent: TracedProcess, tid: number, isThread: boolean): void {
+  cloned(parent: TracedProcess, tid: number, isThread: boolean, born: number): void {
     const isLaunched = parent.role === 'launcher' || (parent.isLaunched && basename(parent.program) === 'sh');
-    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid, programs: 0, isLaunched, parent });
+    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid, programs: 0, isLaunched, parent, born });
   }
 
   ended(tid: number): void {

@@ -93,9 +93,9 @@ export class Watcher implements TraceReader {
     // Before this, bubblewrap was building the sandbox.
     if (!this.processes.first && call.name === 'execve') this.processes.begin(call.tid);
     if (!this.processes.first || this.isBubblewrapTidying(call)) return;
-    const traced = this.processOf(call.tid);
+    const traced = this.processOf(call);
     if (call.name === 'connect')
-      this.scene.network.connecting(call, actorOf(traced, call), this.processes.isAlone(traced));
+      this.scene.network.connecting(call, actorOf(traced, call), this.processes.isAnotherStarting(traced, call.at));
   }
 
   returned(call: Call, result: string): void {
@@ -133,21 +133,22 @@ export class Watcher implements TraceReader {
     return name === 'openat' && !this.processes.get(tid) && stringsIn(args)[0] === 'self/fd';
   }
 
-  private processOf(tid: number): TracedProcess {
+  private processOf({ tid, at }: Call): TracedProcess {
     const known = this.processes.get(tid);
     if (known) return known;
     const clone = [...this.parser.pending.values()].findLast(({ name }) => CLONES.has(name)) ?? this.unclaimed?.call;
     const parent = (clone && this.processes.get(clone.tid)) ??
       this.unclaimed?.parent ?? { pid: tid, program: '', role: 'server', programs: 0 };
     this.early.add(tid);
-    this.processes.cloned(parent, tid, clone?.arguments.includes('CLONE_THREAD') ?? false);
+    this.processes.cloned(parent, tid, clone?.arguments.includes('CLONE_THREAD') ?? false, at);
     return this.processes.get(tid) ?? parent;
   }
 
   private cloned(call: Call, result: string, parent: TracedProcess): void {
     const tid = Number(/\/\* (\d+) in strace/.exec(result)?.[1]);
     if (!tid) this.unclaimed = { call, parent };
-    else if (!this.early.delete(tid)) this.processes.cloned(parent, tid, call.arguments.includes('CLONE_THREAD'));
+    else if (!this.early.delete(tid))
+      this.processes.cloned(parent, tid, call.arguments.includes('CLONE_THREAD'), call.at);
   }
 
   private executed(call: Call, result: string, traced: TracedProcess): void {
