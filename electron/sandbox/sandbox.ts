@@ -155,18 +155,12 @@ export class Sandbox {
   private addCredentials(reach: Reach): void {
     const { decoys, setup } = this;
     const home = decoyHome(setup.machine);
-    const add = (paths: string[], holdsSecret = (_: string): boolean => true): void => {
-      for (const path of paths)
-        if (isShown(path, reach) && !reach.credentials.includes(path) && holdsSecret(path))
-          reach.credentials.push(path);
-    };
+    const isNew = (path: string): boolean => isShown(path, reach) && !reach.credentials.includes(path);
+    reach.credentials.push(...decoys.envFiles.filter(isNew));
     const { searched, isComplete } = withinBounds(reach.settings);
     this.searchedAllSettings &&= isComplete;
-    add(decoys.envFiles);
-    add(
-      searched.flatMap((path) => realPath(path) ?? []),
-      (path) => decoys.searchSettings(path, withTilde(path, home)),
-    );
+    for (const path of searched.flatMap((found) => realPath(found) ?? []))
+      if (isNew(path) && decoys.searchSettings(path, withTilde(path, home))) reach.credentials.push(path);
   }
 
   private async start(confined: Confined, launch: Launch): Promise<RunningProcess> {
