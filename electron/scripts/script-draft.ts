@@ -1,9 +1,9 @@
 // Changes to a script's text that keep its comments, its order and its digits.
-import { isAbsolute, relative, sep } from 'node:path';
 import { isMap, isScalar, isSeq, type Node, type YAMLMap, type YAMLSeq } from 'yaml';
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { ExactYaml, yamlOf } from './exact-yaml.ts';
+import { type Relocation, relocateServers } from './script-paths.ts';
 
 export function emptyScript(title: string): string {
   return `porthole: script\nformat: 1\ntitle: ${JSON.stringify(title)}\n`;
@@ -76,17 +76,13 @@ export class ScriptDraft {
     for (const [place, item] of items.entries()) item.spaceBefore = spaces[place];
   }
 
-  /** Makes each working directory that is above or below `folder` relative to it, unless it is `home`. */
-  relateTo(folder: string, home: string): void {
+  /** Respells the paths of every server, or of the one named, so that they lead to the same places. */
+  relocate(relocation: Relocation, only?: string): void {
     const servers = this.root.get('servers');
-    for (const { value: server } of isMap(servers) ? servers.items : []) {
-      const cwd = isMap(server) && server.get('cwd');
-      if (!isMap(server) || typeof cwd !== 'string' || !isAbsolute(cwd) || cwd === home) continue;
-      const way = relative(folder, cwd);
-      const parts = way.split(sep);
-      if (!isAbsolute(way) && (parts[0] !== '..' || parts.at(-1) === '..'))
-        put(server, 'cwd', way === '' ? null : JSON.stringify(parts.join('/')));
-    }
+    const chosen = (isMap(servers) ? servers.items : []).filter(
+      ({ key }) => only === undefined || String(key) === only,
+    );
+    relocateServers(this.yaml.document, chosen.map(({ value }) => value).filter(isMap), relocation);
   }
 
   private get root(): YAMLMap {

@@ -60,11 +60,11 @@ export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['s
 /** The saved server that is a script's server too. It lends its secrets and its sign-in. */
 export async function lenderOf(
   workspace: Workspace,
-  { script }: LoadedScript,
+  { script, folder }: LoadedScript,
   name: string,
 ): Promise<SavedServer | undefined> {
   const settings = script.servers[name];
-  const alike = workspace.state.servers.filter(({ profile }) => settings && isSameServer(profile, settings));
+  const alike = workspace.state.servers.filter(({ profile }) => settings && isSameServer(profile, settings, folder));
   const chosen = alike.find((server) => server.name === name) ?? alike[0];
   return chosen && workspace.server(chosen.profile.id);
 }
@@ -263,12 +263,18 @@ export class ScriptEditor {
     const draft = new ScriptDraft(loaded.text);
     const names = Object.keys(servers);
     const listed = [label, ...names].find(
-      (name) => Object.hasOwn(servers, name) && isSameServer(profile, servers[name] ?? profile),
+      (name) => Object.hasOwn(servers, name) && isSameServer(profile, servers[name] ?? profile, loaded.folder),
     );
     const name = listed ?? unused(label, (taken) => names.includes(taken), ' ');
     const lifter = await this.lifterFor(loaded, server, masker);
-    if (listed === undefined)
-      draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, (await server.parent).cwd)));
+    if (listed === undefined) {
+      const { cwd } = await server.parent;
+      draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, cwd)));
+      draft.relocate(
+        { from: cwd, to: this.library.isOwn(loaded.record) ? undefined : loaded.folder, home: homedir() },
+        name,
+      );
+    }
 
     const { kind, subject, json, meta } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
     const [liftedArguments, liftedSubject] = [lifter.lift(json), lifter.lift(JSON.stringify(subject))];
@@ -308,11 +314,13 @@ export class ScriptEditor {
     return scriptId;
   }
 
-  /** Moves one of Porthole's own scripts out, to where git can keep it. */
+  /** Its paths go on leading to the same places. */
   move(id: string, path: string): void {
     const loaded = this.library.load(id);
     const draft = new ScriptDraft(loaded.text);
-    draft.relateTo(dirname(path), homedir());
+    draft.relocate({ from: loaded.folder, to: dirname(path), home: homedir() });
+    // The text before the last edit has paths for the old folder.
+    this.undoable = undefined;
     const replaced = this.library.records.idOf(path);
     this.library.write(loaded, draft.text, path);
     if (replaced !== undefined && replaced !== id) this.library.records.remove(replaced);

@@ -8,7 +8,8 @@ import {
   profileSchema,
   type ProfileSettings,
 } from '../../shared/profile.ts';
-import { envFilesOf } from '../environment/paths.ts';
+import { envFilesOf, fromFolder } from '../environment/paths.ts';
+import { inFull } from './script-paths.ts';
 
 const otherOptions = z.strictObject(
   profileSchema.omit({
@@ -114,8 +115,9 @@ export function writtenServerOf(profile: Profile, cwd: string): string {
   return JSON.stringify(Object.fromEntries(Object.entries(entry).filter(([, value]) => !isEmpty(value))));
 }
 
-/** Whether two servers are the same program or address, whatever their options. */
-export function isSameServer(a: ProfileSettings, b: ProfileSettings): boolean {
+/** Whether a saved server is the same program or address as one of the script in `folder`, whatever their options. */
+export function isSameServer(saved: ProfileSettings, written: ProfileSettings, folder: string): boolean {
+  const cwd = fromFolder(folder, written.workingDirectory || '.');
   const identity = ({
     transport,
     demo,
@@ -124,6 +126,15 @@ export function isSameServer(a: ProfileSettings, b: ProfileSettings): boolean {
     arguments: args = [],
     endpoint,
   }: ProfileSettings): string =>
-    JSON.stringify([transport, demo ? (replays ?? true) : transport === 'http' ? endpoint : [command, ...args]]);
-  return identity(a) === identity(b);
+    JSON.stringify([
+      transport,
+      demo
+        ? replays
+          ? fromFolder(folder, replays)
+          : true
+        : transport === 'http'
+          ? endpoint
+          : inFull([command, ...args], cwd),
+    ]);
+  return identity(saved) === identity(written);
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { viewPolicy } from '../../electron/mcp-apps/view-policy.ts';
@@ -8,10 +9,11 @@ import { AudienceMasker } from '../../electron/secrets/audience-masker.ts';
 import { escapeReferences, resolveJson } from '../../electron/scripts/references.ts';
 import { emptyScript, ScriptDraft } from '../../electron/scripts/script-draft.ts';
 import { parseScript } from '../../electron/scripts/script-file.ts';
-import { writtenServerOf } from '../../electron/scripts/server-settings.ts';
+import { isSameServer, writtenServerOf } from '../../electron/scripts/server-settings.ts';
 import { SecretLifter } from '../../electron/scripts/secret-lifter.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode } from '../../shared/json.ts';
+import { scratchFolder, writeFile } from '../support/scratch.js';
 
 const SEEDED = { seed: 7, numRuns: 500 };
 const SAMPLE = readFileSync(new URL('../fixtures/format-1/orders.porthole.yaml', import.meta.url), 'utf8');
@@ -106,13 +108,58 @@ test.each([
   expect({ ...newProfile(parseScript(text, 'x.yaml').servers.s), id: profile.id }).toEqual(profile);
 });
 
-test('a script that moves into its project starts its server from there', () => {
-  const text = `${emptyScript('t')}servers:\n  a: {command: x, cwd: /h/app}\n  b: {command: x, cwd: /h}\n  c: {command: x, cwd: /opt}\n`;
+test.each([
+  ['cwd: /h/app', '/h/data', '/h/app/demos', { workingDirectory: '..' }],
+  ['cwd: /h/app/server', '/h/data', '/h/app/demos', { workingDirectory: '../server' }],
+  ['cwd: /h', '/h/data', '/h/app', { workingDirectory: '/h' }],
+  ['cwd: /opt', '/h/data', '/h/app', { workingDirectory: '/opt' }],
+  ['cwd: ..', '/h/app/demos', '/h/talks', { workingDirectory: '/h/app' }],
+  ['args: [a.js]', '/h/app', '/h/app/demos', { workingDirectory: '..', arguments: ['a.js'] }],
+  [
+    'cwd: ~/app, envFiles: ["${env:DIR}/.env"]',
+    '/h/a',
+    '/h/b',
+    { workingDirectory: '~/app', environment: { files: ['${env:DIR}/.env'] } },
+  ],
+  [
+    'envFiles: [&e .env], options: {caFile: *e, roots: [/h/app/docs, /etc], sandbox: {mounts: [db]}}',
+    '/h/app',
+    '/h/app/demos',
+    {
+      environment: { files: ['../.env'] },
+      caFile: '../.env',
+      roots: ['../docs', '/etc'],
+      sandbox: { mounts: ['../db'] },
+    },
+  ],
+])('{%s} leads to the same places after a move from %s to %s', (written, from, to, expected) => {
+  const text = `${emptyScript('t')}servers:\n  a: &a {command: x, ${written}}\n  b: *a\n`;
   const { servers } = parseScript(
-    edited(text, (draft) => draft.relateTo('/h/app/demos', '/h')),
+    edited(text, (draft) => draft.relocate({ from, to, home: '/h' })),
     'x.yaml',
   );
-  expect(Object.values(servers).map(({ workingDirectory }) => workingDirectory)).toEqual(['..', '/h', '/opt']);
+  expect(servers).toMatchObject({ a: expected, b: expected });
+});
+
+test('a file of the project becomes relative in a command line, which is still that of the saved server', () => {
+  const project = scratchFolder();
+  const saved = newProfile({
+    transport: 'stdio',
+    command: process.execPath,
+    arguments: [writeFile(project, 'src/server.js', ''), project],
+  });
+  const to = join(project, 'demos');
+  const text = edited(emptyScript('t'), (draft) => {
+    draft.addServer('s', writtenServerOf(saved, project));
+    draft.relocate({ from: '/', to, home: '/h' }, 's');
+  });
+  const written = parseScript(text, 'x.yaml').servers.s;
+  expect(written).toMatchObject({
+    command: process.execPath,
+    arguments: ['./src/server.js', project],
+    workingDirectory: '..',
+  });
+  expect([to, '/elsewhere/demos'].map((folder) => isSameServer(saved, written, folder))).toEqual([true, false]);
 });
 
 test('secrets become references, and only those that nothing else holds are kept', () => {
