@@ -95,6 +95,12 @@ export interface Events extends Changes {
   command: string;
   /** A clicker's key, pressed while a view had the focus. */
   presenterKey: string;
+  /** One of the window's own keys, pressed while a view had the focus. */
+  viewKey: { key: string; ctrlKey: boolean; metaKey: boolean };
+  /** JSON, to be posted to a view. */
+  viewMessage: { viewId: string; text: string };
+  /** The view has to be torn down. */
+  viewEnded: { viewId: string; reason: string };
 }
 
 /** A change as a list of arguments: `'tapsChanged'`, or `'tasksChanged', { serverId }`. */

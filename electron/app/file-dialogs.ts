@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type BrowserWindow, dialog, type FileFilter } from 'electron';
+import { safeFileName } from '../../shared/file-names.ts';
 
 /** The system's dialogs, each starting in the folder last used. They give nothing when the user backs out. */
 export class FileDialogs {
@@ -19,7 +20,7 @@ export class FileDialogs {
 
   /** `name` may come from a server, so only its harmless characters are kept. */
   async save(name: string): Promise<string | undefined> {
-    const defaultPath = join(this.lastFolder, name.replace(/[^\p{L}\p{N}._-]+|^\.+/gu, '-').slice(-100));
+    const defaultPath = join(this.lastFolder, safeFileName(name));
     return this.remember((await dialog.showSaveDialog(this.window, { defaultPath })).filePath);
   }
 

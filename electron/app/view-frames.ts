@@ -1,14 +1,30 @@
 // Serves the frames of MCP App views, and keeps each on its own origin and to the sites that it declares.
 import { type BrowserWindow, protocol, session } from 'electron';
+import { deferred, type Deferred, waitAtMost } from '../base/waiting.ts';
 import { VIEW_SCHEME, Views } from '../mcp-apps/views.ts';
+import { sendEvent } from './ipc.ts';
 import type { ViewGateway } from './view-gateway.ts';
 
+/** The window gives a view a second. This is for a window that does not answer either. */
+const LONGEST_TEARDOWN = 2000;
+
 export class ViewFrames {
-  readonly views = new Views();
+  readonly views: Views;
   private gateway: Promise<ViewGateway> | undefined;
+  /** Present once the window is closing. */
+  private allClosed: Deferred<void> | undefined;
 
   constructor(private readonly window: BrowserWindow) {
     const { webContents } = window;
+    const end = (viewId: string, reason: string): void => sendEvent(window, 'viewEnded', { viewId, reason });
+    this.views = new Views({ post: (viewId, text) => sendEvent(window, 'viewMessage', { viewId, text }), end });
+    window.on('close', (event) => {
+      if (this.allClosed || this.views.ids.length === 0) return;
+      event.preventDefault();
+      this.allClosed = deferred();
+      for (const viewId of this.views.ids) end(viewId, 'The window is closing.');
+      void waitAtMost(LONGEST_TEARDOWN, this.allClosed.promise).then(() => window.isDestroyed() || window.close());
+    });
     protocol.handle(VIEW_SCHEME, async ({ url }) => {
       await (this.gateway ??= this.routeThroughGateway());
       return this.views.respond(url);
@@ -48,5 +64,6 @@ export class ViewFrames {
     this.views.close(viewId);
     if (this.views.ids.length === 0) void this.gateway?.then((gateway) => gateway.forgetAll());
     await this.window.webContents.session.clearStorageData({ origin: `${VIEW_SCHEME}://${viewId}` });
+    if (this.views.ids.length === 0) this.allClosed?.resolve();
   }
 }

@@ -15,6 +15,13 @@ export interface ViewPage {
   html: string;
   /** What it declares that it needs to reach. */
   csp: JsonNode | undefined;
+  modes: JsonNode | undefined;
+}
+
+/** Takes a resource's content, or its entry in the list. */
+export function declarationsOf(resource: JsonNode | undefined): Omit<ViewPage, 'html'> {
+  const declared = resource?.get('_meta', 'ui');
+  return { csp: declared?.get('csp'), modes: declared?.get('availableDisplayModes') };
 }
 
 /** Takes the reply to `resources/read`. */
@@ -37,5 +44,5 @@ export function pageIn(reply: JsonNode, uri: string): ViewPage {
     );
   if (html.length > LARGEST_PAGE)
     throw new Failure('limit', `${uri} is larger than a view may be (${formatSize(LARGEST_PAGE)}).`);
-  return { html, csp: content?.get('_meta', 'ui', 'csp') };
+  return { html, ...declarationsOf(content) };
 }

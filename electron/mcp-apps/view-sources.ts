@@ -38,6 +38,8 @@ export function sourceOfTool(
   const { run, capture } = server.connected();
   return {
     uri,
+    server: server.state.name,
+    bodies: capture.bodies,
     tool,
     toolArguments,
     masker,
@@ -97,6 +99,9 @@ export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]):
     throw new Failure('closed', 'The view needs its server, which has been stopped.', { hint: 'Run the step again.' });
   return {
     uri: outcome.view,
+    server: step.server,
+    bodies: run.capture.bodies,
+    ended: connections.closing,
     tool: rehearsal
       ? undefined
       : (await server.tool({ ...outcome, subject: step.tool ?? outcome.subject }, connections.closing))?.exact(),

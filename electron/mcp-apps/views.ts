@@ -1,16 +1,20 @@
 // The MCP App views that are open. Each has an origin of its own, and reaches one server, through masking.
 import { randomUUID } from 'node:crypto';
 import type { Direction, RpcMessage, Timeline } from '../../shared/entries.ts';
-import { asFailure, Failure } from '../../shared/failure.ts';
+import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
-import type { OpenedView } from '../../shared/requests/views.ts';
+import { DISPLAY_MODES, type OfferedFile, type OpenedView, type ViewTool } from '../../shared/requests/views.ts';
+import type { CallResult } from '../../shared/traffic.ts';
+import type { LiveCapture } from '../capture/capture-library.ts';
 import { makeCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
 import type { Origin } from '../secrets/placeholders.ts';
+import { type Download, downloadsIn } from './view-downloads.ts';
 import { viewPolicy } from './view-policy.ts';
-import { isCallableByViews, pageIn } from './view-resource.ts';
+import { declarationsOf, isCallableByViews, pageIn } from './view-resource.ts';
+import { ViewTools } from './view-tools.ts';
 
 export const VIEW_SCHEME = 'porthole-view';
 
@@ -20,6 +24,11 @@ const PRELUDE = '<script>delete window.RTCPeerConnection; delete window.webkitRT
 /** The server behind a view, live or recorded. */
 export interface ViewSource {
   uri: string;
+  server: string;
+  /** Where its messages are recorded. */
+  bodies: LiveCapture['bodies'];
+  /** Aborts when its server goes, where the window does not see that for itself. */
+  ended?: AbortSignal;
   tool: JsonNode | undefined;
   toolArguments: string;
   masker: Masker;
@@ -41,6 +50,16 @@ interface View {
   closing: AbortController;
   /** Settles once the page's messages so far are recorded. */
   noted: Promise<unknown>;
+  tools: ViewTools;
+  /** Cancels the calls that the user has made of its tools. */
+  calling: AbortController;
+  offered: Download[];
+}
+
+/** Reaches the window, which has the frames. */
+export interface ViewEvents {
+  post: (viewId: string, text: string) => void;
+  end: (viewId: string, reason: string) => void;
 }
 
 export function refusal(message: string): JsonNode {
@@ -81,21 +100,47 @@ async function learnFromPage({ source, closing }: View, message: JsonNode): Prom
 export class Views {
   private readonly open = new Map<string, View>();
 
+  constructor(private readonly events?: ViewEvents) {}
+
   async add(source: ViewSource): Promise<OpenedView> {
     const { uri, masker } = source;
     const closing = new AbortController();
-    const { html, csp } = pageIn(await source.request('resources/read', JSON.stringify({ uri }), closing.signal), uri);
+    const { html, csp, modes } = pageIn(
+      await source.request('resources/read', JSON.stringify({ uri }), closing.signal),
+      uri,
+    );
     // A view need not be listed, and its server need not have a list.
-    const listed = csp ? undefined : await source.findResource(uri, closing.signal).catch(() => undefined);
-    const { header, allowed, refused } = viewPolicy(csp ?? listed?.get('_meta', 'ui', 'csp'), source.otherEndpoints);
+    const listed = declarationsOf(
+      csp ? undefined : await source.findResource(uri, closing.signal).catch(() => undefined),
+    );
+    const declaredModes = modes ?? listed.modes;
+    const { header, allowed, refused } = viewPolicy(csp ?? listed.csp, source.otherEndpoints);
     const viewId = randomUUID();
     const page = source
       .maskPage(html)
       .replace(/^\uFEFF?\s*(<!doctype[^>]*>)?/i, (_, doctype = '<!doctype html>') => `${doctype}${PRELUDE}`);
-    this.open.set(viewId, { source, html: page, policy: header, closing, noted: Promise.resolve() });
+    source.ended?.throwIfAborted();
+    source.ended?.addEventListener('abort', () => this.events?.end(viewId, 'Its server has been stopped.'), {
+      signal: closing.signal,
+    });
+    this.open.set(viewId, {
+      source,
+      html: page,
+      policy: header,
+      closing,
+      noted: Promise.resolve(),
+      tools: new ViewTools((text) => this.events?.post(viewId, text), masker, closing.signal),
+      calling: new AbortController(),
+      offered: [],
+    });
     return {
       viewId,
       url: `${VIEW_SCHEME}://${viewId}/`,
+      server: masker.mask(source.server),
+      modes:
+        declaredModes?.type === 'array'
+          ? DISPLAY_MODES.filter((mode) => declaredModes.items.some(({ string }) => string === mode))
+          : undefined,
       tool: source.tool && masker.maskJson(source.tool.raw),
       toolArguments: masker.maskJson(source.toolArguments),
       allowed: allowed.map(masker.mask),
@@ -122,21 +167,65 @@ export class Views {
     const view = this.open.get(viewId);
     if (!view || !isRecord(value)) return;
     view.noted = view.noted.then(async () => {
-      if (dir === 'in') await learnFromPage(view, JsonNode.of(text));
-      view.source.timeline.message({ dir, text, value: value as RpcMessage, note: 'app' });
+      const message = JsonNode.of(text);
+      if (dir === 'in') await learnFromPage(view, message);
+      const entry = view.source.timeline.message({ dir, text, value: value as RpcMessage, note: 'app' });
+      view.tools.hear(dir, message, entry);
     });
   }
 
   async request(viewId: string, method: string, params: string): Promise<string> {
-    const view = this.open.get(viewId);
-    if (!view || jsonObjectProblem(params)) throw new Failure('closed', 'This view has been closed.');
-    const { source, closing, noted } = view;
-    await noted;
+    const { source, closing } = await this.caughtUp(viewId);
+    if (jsonObjectProblem(params)) throw new Failure('input', "A view's params have to be a JSON object.");
     const reply = await source.request(method, params, closing.signal).catch((error: unknown) => {
       const { message, details } = asFailure(error);
       return details.rpc ? JsonNode.of(jsonObject([['error', details.rpc.json]])) : refusal(message);
     });
     return source.masker.maskJson(reply.raw);
+  }
+
+  async mask(viewId: string, text: string): Promise<string> {
+    return (await this.caughtUp(viewId)).source.masker.mask(text);
+  }
+
+  async listTools(viewId: string): Promise<ViewTool[]> {
+    const { source, tools } = await this.caughtUp(viewId);
+    return (await tools.list()).map(({ raw }) => {
+      const tool = JsonNode.of(source.masker.maskJson(raw));
+      return {
+        name: tool.get('name')?.string ?? '',
+        description: tool.get('description')?.string,
+        definition: tool.raw,
+        inputSchema: tool.get('inputSchema')?.raw ?? '{"type":"object"}',
+      };
+    });
+  }
+
+  async callTool(viewId: string, name: string, toolArguments: string): Promise<CallResult> {
+    const { source, tools, calling } = await this.caughtUp(viewId);
+    tools.admit(name, toolArguments);
+    return source.bodies.result((await tools.call(name, toolArguments, calling.signal)).entry);
+  }
+
+  async cancelCalls(viewId: string): Promise<void> {
+    const view = await this.caughtUp(viewId);
+    view.calling.abort(cancelled());
+    view.calling = new AbortController();
+  }
+
+  async offerDownload(viewId: string, contents: string): Promise<OfferedFile[]> {
+    const view = await this.caughtUp(viewId);
+    const { source, closing } = view;
+    view.offered = await downloadsIn(JsonNode.of(contents), source.masker, (uri) =>
+      source.request('resources/read', JSON.stringify({ uri }), closing.signal),
+    );
+    return view.offered.map(({ file }) => file);
+  }
+
+  offered(viewId: string, index: number): { name: string; bytes: Buffer } {
+    const { file, bytes } = this.open.get(viewId)?.offered[index] ?? {};
+    if (!file || !bytes) throw new Failure('state', 'The view no longer offers this file.');
+    return { name: file.name, bytes };
   }
 
   close(viewId: string): void {
@@ -146,5 +235,13 @@ export class Views {
 
   get ids(): string[] {
     return [...this.open.keys()];
+  }
+
+  /** The view, once its messages so far are recorded and their secrets known. */
+  private async caughtUp(viewId: string): Promise<View> {
+    const view = this.open.get(viewId);
+    if (!view) throw new Failure('closed', 'This view has been closed.');
+    await view.noted;
+    return view;
   }
 }

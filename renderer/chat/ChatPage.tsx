@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { create } from 'zustand';
 import { type ChatState, describeTokens } from '../../shared/chat.ts';
 import { ask } from '../bridge.ts';
+import { closeViews } from '../mcp-apps/open-views.ts';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
 import { useAction, useChangeCount } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
@@ -173,7 +174,10 @@ export default function ChatPage(): ReactNode {
           title="Start a new chat?"
           confirm="Start a new chat"
           onClose={closeDialog}
-          onConfirm={() => void act('clearChat', undefined)}
+          onConfirm={() => {
+            closeViews((_, place) => place.startsWith('chat '), 'The chat has been cleared.');
+            void act('clearChat', undefined);
+          }}
         >
           <p>These messages are deleted, and every tool needs approval again. The calls stay in Traffic.</p>
         </ConfirmDialog>

@@ -5,6 +5,7 @@ import { formatDuration, formatSize } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
 import { ask } from '../bridge.ts';
 import { ContentView } from '../content/ContentView.tsx';
+import { isOpen } from '../mcp-apps/open-views.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { useLoaded } from '../ui/hooks.ts';
@@ -91,8 +92,9 @@ export function Reply({ item: { text, done, request, tokens, problem } }: { item
 export function Call({ item, position, openedAt }: { item: CallItem; position: number; openedAt: number }): ReactNode {
   const { serverId, server, tool, toolArguments, status, outcome, problem, hasView } = item;
   const result = outcome?.result;
+  const keeping = { place: `chat ${position}`, call: `${result?.captureId} ${result?.entry}` };
   // A view can call tools, so that of an earlier visit to the page does not start by itself.
-  const [wanted, setWanted] = useState(false);
+  const [wanted, setWanted] = useState(isOpen(keeping));
   const showsView = wanted || (outcome?.stamp?.at ?? 0) >= openedAt;
   const decide = (decision: 'once' | 'always' | 'refuse') => (): void => {
     void act('decideCall', { item: position, decision });
@@ -141,7 +143,11 @@ export function Call({ item, position, openedAt }: { item: CallItem; position: n
       )}
       {result && hasView && showsView && (
         <Guarded>
-          <AppView wanted={{ serverId, tool, toolArguments, captureId: result.captureId }} ending={outcome} />
+          <AppView
+            wanted={{ serverId, tool, toolArguments, captureId: result.captureId }}
+            ending={outcome}
+            keeping={keeping}
+          />
         </Guarded>
       )}
       {result && (

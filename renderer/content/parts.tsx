@@ -7,7 +7,7 @@ import { JsonTree } from '../body/JsonTree.tsx';
 import { PagedText } from '../body/PagedText.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { fileNameOf } from './file-names.ts';
+import { fileNameOf } from '../../shared/file-names.ts';
 import { SaveButton } from './SaveButton.tsx';
 
 const Markdown = onDemand(() => import('./Markdown.tsx'));

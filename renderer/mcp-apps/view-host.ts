@@ -2,35 +2,23 @@
 import './without-eval.ts';
 import {
   AppBridge,
-  type McpUiHostContext,
-  type McpUiStyles,
+  type McpUiAppCapabilities,
+  type McpUiDisplayMode,
   PostMessageTransport,
 } from '@modelcontextprotocol/ext-apps/app-bridge';
 import packageJson from '../../package.json' with { type: 'json' };
 import type { OpenedView } from '../../shared/requests/views.ts';
+import { contextOf, darkness, type Display } from './host-context.ts';
 import type { ViewLink } from './view-link.ts';
+
+export { TALLEST } from './host-context.ts';
 
 const MOST_MESSAGES_A_SECOND = 500;
 const LARGEST_MESSAGE = 20_000_000;
-export const TALLEST = 2000;
+/** How long a view has to answer `ui/resource-teardown`. */
+const TEARDOWN_TIME = 1000;
 
-const COLOURS = {
-  '--color-background-primary': '--background',
-  '--color-background-secondary': '--sidebar',
-  '--color-background-info': '--selection',
-  '--color-background-warning': '--warning-wash',
-  '--color-background-danger': '--error-wash',
-  '--color-text-primary': '--text',
-  '--color-text-secondary': '--dim',
-  '--color-text-info': '--accent',
-  '--color-text-success': '--ok',
-  '--color-text-warning': '--warning',
-  '--color-text-danger': '--error',
-  '--color-border-primary': '--edge',
-  '--color-border-secondary': '--line',
-  '--color-ring-primary': '--accent',
-};
-
+/** A view is offered only what has a listener. */
 export interface ViewListener {
   resized: (height: number) => void;
   /** The user decides whether it is opened. */
@@ -38,46 +26,35 @@ export interface ViewListener {
   says: (text: string) => void;
   /** The view has been cut off, for this reason. */
   stopped: (reason: string) => void;
+  declares?: (capabilities: McpUiAppCapabilities) => void;
+  /** Also called when a view that has tools starts. */
+  toolsChanged?: () => void;
+  /** Gives the mode that the view is then in. */
+  asksForMode?: (mode: McpUiDisplayMode) => McpUiDisplayMode;
+  asksToClose?: () => void;
+  /** Takes the JSON of the request's contents, and tells whether the user took them. */
+  offersDownload?: (contents: string) => Promise<boolean>;
 }
 
-interface HostedView extends Pick<OpenedView, 'tool' | 'toolArguments'> {
-  /** The frame's height is the page's to decide, and not the view's. */
-  fills?: boolean;
-}
-
-const darkness = matchMedia('(prefers-color-scheme: dark)');
-
-function contextOf(frame: HTMLIFrameElement, { tool, fills }: HostedView): McpUiHostContext {
-  const style = getComputedStyle(document.documentElement);
-  const variables = Object.entries(COLOURS).map(([name, ours]) => [name, style.getPropertyValue(ours)]);
-  return {
-    toolInfo: tool === undefined ? undefined : ({ tool: JSON.parse(tool) as unknown } as McpUiHostContext['toolInfo']),
-    theme: darkness.matches ? 'dark' : 'light',
-    styles: { variables: Object.fromEntries(variables) as McpUiStyles },
-    displayMode: 'inline',
-    availableDisplayModes: ['inline'],
-    containerDimensions: {
-      width: frame.clientWidth,
-      ...(fills ? { height: frame.clientHeight } : { maxHeight: TALLEST }),
-    },
-    locale: navigator.language,
-    platform: 'desktop',
-  };
-}
+type HostedView = Pick<OpenedView, 'tool' | 'toolArguments'> & Display;
 
 export class ViewHost {
   private readonly bridge: AppBridge;
   private readonly initialized: Promise<unknown>;
   private readonly closing = new AbortController();
+  private isInitialized = false;
+  private display: Display;
   private second = { began: 0, messages: 0 };
 
   /** Listens first, and only then loads the page, whose first message must not be missed. */
   constructor(
-    frame: HTMLIFrameElement,
-    view: HostedView,
+    private readonly frame: HTMLIFrameElement,
+    private readonly view: HostedView,
     private readonly link: ViewLink,
     private readonly listener: ViewListener,
   ) {
+    const { asksForMode, offersDownload } = listener;
+    this.display = view;
     const bridge = (this.bridge = new AppBridge(
       null,
       { name: 'Porthole', version: packageJson.version },
@@ -86,10 +63,11 @@ export class ViewHost {
         serverResources: {},
         logging: {},
         openLinks: {},
+        ...(offersDownload && { downloadFile: {} }),
         message: { text: {} },
         updateModelContext: { text: {}, structuredContent: {} },
       },
-      { hostContext: contextOf(frame, view) },
+      { hostContext: contextOf(frame, view.tool, view) },
     ));
     bridge.oncalltool = (params) => this.forward('tools/call', params);
     bridge.onreadresource = (params) => this.forward('resources/read', params);
@@ -108,19 +86,35 @@ export class ViewHost {
         return {};
       },
     } satisfies Pick<AppBridge, 'onmessage'>);
+    if (asksForMode) bridge.onrequestdisplaymode = async ({ mode }) => ({ mode: asksForMode(mode) });
+    if (offersDownload)
+      bridge.ondownloadfile = async ({ contents }) => ({ isError: !(await offersDownload(JSON.stringify(contents))) });
+    bridge.setNotificationHandler('notifications/tools/list_changed', () => listener.toolsChanged?.());
+    bridge.addEventListener('requestteardown', () => listener.asksToClose?.());
     bridge.addEventListener('sizechange', ({ height }) => height !== undefined && listener.resized(height));
     this.initialized = new Promise((resolve) => bridge.addEventListener('initialized', resolve)).then(() =>
-      bridge.sendToolInput({ arguments: JSON.parse(view.toolArguments) as Record<string, unknown> }),
+      this.begin(),
     );
 
     const { signal } = this.closing;
-    const refresh = (): void =>
-      void this.initialized.then(() => signal.aborted || bridge.setHostContext(contextOf(frame, view)));
+    const refresh = (): void => this.show(this.display);
     const observer = new ResizeObserver(refresh);
     observer.observe(frame);
     signal.addEventListener('abort', () => observer.disconnect());
     darkness.addEventListener('change', refresh, { signal });
     void bridge.connect(this.transportTo(frame.contentWindow as Window)).then(() => link.load(frame));
+  }
+
+  /** Tells the view what has changed about its place. */
+  show(display: Display): void {
+    this.display = display;
+    if (this.isInitialized && !this.closing.signal.aborted)
+      this.bridge.setHostContext(contextOf(this.frame, this.view.tool, display));
+  }
+
+  /** Sends a message that was made elsewhere, whose id is a string. Its answer goes only to the link's `note`. */
+  post(text: string): void {
+    void this.bridge.transport?.send(JSON.parse(text) as Parameters<PostMessageTransport['send']>[0]);
   }
 
   /** `result` is JSON. */
@@ -131,9 +125,25 @@ export class ViewHost {
     else await this.bridge.sendToolResult(JSON.parse(ending.result) as Parameters<AppBridge['sendToolResult']>[0]);
   }
 
+  /** Closes once the view has answered, or has had its time. */
+  async tearDown(reason: string): Promise<void> {
+    if (this.isInitialized && !this.closing.signal.aborted)
+      await this.bridge.teardownResource({ reason }, { timeout: TEARDOWN_TIME }).catch(() => {});
+    this.close();
+  }
+
   close(): void {
     this.closing.abort();
     void this.bridge.close();
+  }
+
+  private begin(): Promise<void> {
+    const capabilities = this.bridge.getAppCapabilities() ?? {};
+    this.isInitialized = true;
+    this.show(this.display);
+    this.listener.declares?.(capabilities);
+    if (capabilities.tools) this.listener.toolsChanged?.();
+    return this.bridge.sendToolInput({ arguments: JSON.parse(this.view.toolArguments) as Record<string, unknown> });
   }
 
   private transportTo(page: Window): PostMessageTransport {
@@ -169,7 +179,7 @@ export class ViewHost {
     }
     if (text.length > LARGEST_MESSAGE) return this.stop('It sent a message of more than 20 MB.');
     this.link.note?.('in', text);
-    return true;
+    return 'method' in message || !('id' in message) || typeof message.id !== 'string';
   }
 
   private stop(reason: string): false {

@@ -20,7 +20,7 @@ import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { usePanes } from '../ui/panes.tsx';
 import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
-import { StagedApp } from './kept-apps.tsx';
+import { StagedApp } from './step-apps.tsx';
 import { usePresenterKeys } from './presenter-keys.ts';
 import { useScripts } from './scripts-store.ts';
 import { isAboutLeaks, OutcomeNotes, StepHeading, StepRequest, TitleSlide, Verdict } from './step-views.tsx';
@@ -211,7 +211,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
             <div className="stack slide-app-notes">
               <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />
             </div>
-            <StagedApp key={`${appEntry} ${fit} ${size}`} captureId={captureId} entry={appEntry} />
+            <StagedApp key={`${appEntry} ${fit} ${size}`} run={run} stepKey={step.key} entry={appEntry} />
           </>
         )}
         {step && !isSlide && (

@@ -8,8 +8,8 @@ import { ContentView } from '../content/ContentView.tsx';
 import { useLoaded } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { InlineApp } from './kept-apps.tsx';
 import { runUnconfined } from './scripts-store.ts';
+import { StepApp } from './step-apps.tsx';
 import { isAboutLeaks, OutcomeNotes, PlainResult } from './step-views.tsx';
 
 const WITHOUT_SANDBOX =
@@ -84,7 +84,7 @@ export function StepResult({
         </div>
       )}
       {view && active && entry !== undefined && run.purpose !== 'presentation' && (
-        <InlineApp captureId={captureId} entry={entry} />
+        <StepApp run={run} stepKey={stepKey} entry={entry} />
       )}
       {entry !== undefined && step?.kind === 'request' && listOf(subject) ? (
         <Listed captureId={captureId} entry={entry} method={subject}>

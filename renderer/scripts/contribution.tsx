@@ -22,7 +22,6 @@ import {
 const ScriptPage = onDemand(() => import('./ScriptPage.tsx'));
 const ScriptDialogs = onDemand(() => import('./ScriptDialogs.tsx'));
 const Presenter = onDemand(() => import('./Presenter.tsx'));
-const KeptApps = onDemand(async () => ({ default: (await import('./kept-apps.tsx')).KeptApps }));
 const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
 
 function ScriptList(): ReactNode {
@@ -66,7 +65,6 @@ function Overlay(): ReactNode {
     <Guarded>
       {open && dialog && <ScriptDialogs dialog={dialog} />}
       {run && presenting && <Presenter key={run.captureId} run={run} />}
-      {run?.active && <KeptApps run={run} />}
     </Guarded>
   );
 }

@@ -139,7 +139,7 @@ test('a view reaches what it declares, and not the bridge, files, secrets or oth
       for (;;);
     });
   });
-  await ui.tab('Connection');
+  await ui.press('Close the view');
   await expectSoon(ui.page.locator('iframe')).toHaveCount(0);
   expect([undeclared.visits, otherServer.visits]).toEqual([[], []]);
   // Chromium reports each refusal.

@@ -3,16 +3,19 @@ import { JsonNode } from '../../../shared/json.ts';
 import type { VIEW_REQUESTS } from '../../../shared/requests/views.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import type { ViewFrames } from '../view-frames.ts';
+import { forwardKeys } from '../view-keys.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
+import { saveFile } from './save-file.ts';
 
 export function viewHandlers(
-  { workspace, window }: HandlerContext,
+  { workspace, window, dialogs }: HandlerContext,
   scripts: () => Promise<ScriptService>,
 ): HandlersFor<typeof VIEW_REQUESTS> {
   const { captures } = workspace.services;
   let loadingFrames: Promise<ViewFrames> | undefined;
   const frames = (): Promise<ViewFrames> =>
     (loadingFrames ??= import('../view-frames.ts').then((loaded) => new loaded.ViewFrames(window)));
+  forwardKeys(window, () => Boolean(workspace.presenting));
 
   return {
     async openView(wanted) {
@@ -39,6 +42,16 @@ export function viewHandlers(
     },
     noteViewMessage: async ({ viewId, dir, text }) => (await frames()).views.note(viewId, dir, text),
     requestForView: async ({ viewId, method, params }) => (await frames()).views.request(viewId, method, params),
+    maskViewText: async ({ viewId, text }) => (await frames()).views.mask(viewId, text),
+    listViewTools: async ({ viewId }) => (await frames()).views.listTools(viewId),
+    callViewTool: async ({ viewId, name, toolArguments }) =>
+      (await frames()).views.callTool(viewId, name, toolArguments),
+    cancelViewTool: async ({ viewId }) => (await frames()).views.cancelCalls(viewId),
+    offerDownload: async ({ viewId, contents }) => (await frames()).views.offerDownload(viewId, contents),
+    async saveDownload({ viewId, index }) {
+      const { name, bytes } = (await frames()).views.offered(viewId, index);
+      return (await saveFile(dialogs, name, bytes)) !== undefined;
+    },
     closeView: async ({ viewId }) => (await frames()).close(viewId),
   };
 }

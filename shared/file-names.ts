@@ -1,4 +1,4 @@
-import type { About } from '../../shared/content.ts';
+import type { About } from './content.ts';
 
 /** Subtypes that are not their own extension. */
 const EXTENSIONS = new Map(
@@ -23,4 +23,13 @@ export function fileNameOf({ uri = '', mimeType = '' }: About, otherwise: string
   if (/\.\w{1,8}$/.test(name)) return name;
   const subtype = /^\w+\/(?:x-)?([a-z\d-]+)(?:[+;]|$)/.exec(mimeType.toLowerCase())?.[1];
   return `${name}.${subtype ? (EXTENSIONS.get(subtype) ?? subtype) : otherwise}`;
+}
+
+/** Keeps only the harmless characters of a name that may come from a server: it is no path, hidden file or device. */
+export function safeFileName(name: string): string {
+  return name
+    .replace(/[^\p{L}\p{N}._-]+/gu, '-')
+    .slice(-100)
+    .replace(/^\.+|\.$/g, '-')
+    .replace(/^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))/i, '-');
 }
