@@ -194,10 +194,20 @@ function wholeLine(text: string, at: number, { name, before }: Setting): string 
   return holdsMore ? undefined : line.split(/\s#/, 1)[0]?.trimEnd();
 }
 
+/** The last member of `User(name=ann, password=x)` leaves the brackets that it did not open itself. */
+function withoutClosers(value: string, before: string): string {
+  const closers = /[)\]}][)\]}>]{0,9}[.:]?$/.exec(value);
+  if (!closers || !/,\s*$|[([{][^)\]}\n]*$/.test(before)) return value;
+  const inner = value.slice(0, closers.index);
+  const opened = inner.replace(/[^([{]/g, '').length - inner.replace(/[^)\]}]/g, '').length;
+  return value.slice(0, closers.index + Math.max(0, opened));
+}
+
 function readBareValue(text: string, at: number, setting: Setting): Read {
   const { name, sign, isVariable, before } = setting;
+  const judgeBare = (value: string): Likely[] => judge(name, withoutClosers(value, before), at, isVariable);
   const line = wholeLine(text, at, setting);
-  const inLine = line && (isVariable || !CODE.test(line)) ? judge(name, line, at, isVariable) : [];
+  const inLine = line && (isVariable || !CODE.test(line)) ? judgeBare(line) : [];
   if (line && inLine.length > 0) return [inLine, at + line.length];
 
   const scheme = take(SCHEME, text, at);
@@ -207,8 +217,7 @@ function readBareValue(text: string, at: number, setting: Setting): Read {
     (sign === '=' && !name.includes('.') && !/([.,({]|\b(var|let|const) )$/.test(before)) || sign === ' ';
   const isValue =
     isVariable || (!CODE.test(word) && (scheme !== '' || /\d/.test(word) || (isAssigned && !PROSE.test(word))));
-  const value = sign.startsWith(':') && /[{,] ?$/.test(before) ? word.replace(/\}[}\]]{0,9}$/, '') : word;
-  return [isValue ? judge(name, value, at, isVariable) : [], at + word.length];
+  return [isValue ? judgeBare(word) : [], at + word.length];
 }
 
 function inPair(pair: RegExpExecArray): Likely[] {
