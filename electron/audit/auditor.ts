@@ -74,7 +74,7 @@ export class Auditor {
     const calls = options.calls.flatMap(({ name, toolArguments }) => {
       const tool = tools.find((definition) => definition.get('name')?.string === name);
       if (!tool) return [];
-      server.masker.learn(secretsInMessage(toolCall(name, toolArguments).params, tool.get('inputSchema')));
+      server.masker.learn(secretsInMessage(toolCall(name, toolArguments).params, [tool.get('inputSchema')]));
       return { name, toolArguments: server.masker.maskJson(toolArguments) };
     });
     this.change(server, (record) => ({ ...record, options: { ...options, calls } }));

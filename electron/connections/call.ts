@@ -3,6 +3,7 @@ import { asFailure, Failure } from '../../shared/failure.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { CallOptions, Listed } from '../protocol/session.ts';
+import { schemasFor } from '../secrets/password-fields.ts';
 import type { Provenance } from '../secrets/placeholders.ts';
 import type { ServerRun } from './server-run.ts';
 
@@ -61,17 +62,18 @@ async function toolOf(run: ServerRun, params: JsonNode, signal: AbortSignal | un
 export async function prepareCall(run: ServerRun, call: Call, signal?: AbortSignal): Promise<PreparedCall> {
   const { method, params: typed, asWritten, tool: known, ...provenance } = call;
   const isToolCall = method === 'tools/call';
-  const resolved = JsonNode.of(run.placeholders.resolve(typed ?? '{}', provenance));
+  const params = typed && run.placeholders.resolve(typed, provenance);
+  const resolved = JsonNode.of(params ?? '{}');
+  const name = resolved.get('name')?.string;
+  const toolArguments = resolved.get('arguments');
   const tool = isToolCall ? (known ?? (await toolOf(run, resolved, signal))) : undefined;
-  const params = typed && run.admit(typed, { ...provenance, schema: tool?.exact().get('inputSchema') });
   const { session } = run;
-  const send = (options?: CallOptions): Promise<Reply> => {
-    const name = resolved.get('name')?.string;
-    const toolArguments = resolved.get('arguments');
-    return isToolCall && name !== undefined && !asWritten
+  const schemas = isToolCall && toolArguments?.count ? schemasFor(tool, session.listedTools) : [];
+  if (params) run.learn(params, provenance, schemas);
+  const send = (options?: CallOptions): Promise<Reply> =>
+    isToolCall && name !== undefined && !asWritten
       ? session.callTool(name, toolArguments?.raw ?? '{}', tool, { ...options, written: resolved.raw })
       : session.request(method, params, { ...options, headers: session.headersFor(tool, toolArguments) });
-  };
   return { params, tool, send };
 }
 

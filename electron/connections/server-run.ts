@@ -2,7 +2,6 @@
 import type { Leak, Report, Timeline } from '../../shared/entries.ts';
 import type { OwnVariables } from '../../shared/environment.ts';
 import { Failure } from '../../shared/failure.ts';
-import type { JsonNode } from '../../shared/json.ts';
 import type { Question } from '../../shared/questions.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import { type LineSink, Recorder } from '../capture/recorder.ts';
@@ -12,7 +11,7 @@ import { type Answerer, nobody } from '../protocol/client-side.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
 import type { Session } from '../protocol/session.ts';
 import type { Masker } from '../secrets/masker.ts';
-import { secretsInMessage } from '../secrets/password-fields.ts';
+import { type Schemas, secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders, type Provenance } from '../secrets/placeholders.ts';
 import { Confinement } from './confinement.ts';
 import { Connection, type ConnectionListener, type Reload } from './connection.ts';
@@ -83,15 +82,16 @@ export class ServerRun {
    * Makes JSON from the user, a script or an App ready to send: its placeholders become real values or are refused,
    * and its secrets are known before anything records them.
    */
-  admit(json: string, { schema, ...provenance }: Provenance & { schema?: JsonNode } = {}): string {
+  admit(json: string, { schemas, ...provenance }: Provenance & { schemas?: Schemas } = {}): string {
     const resolved = this.placeholders.resolve(json, provenance);
-    const supplied = Array.from(provenance.supplied ?? [], ([name, value]) => ({
-      name,
-      value,
-      role: 'quiet' as const,
-    }));
-    this.masker.learn([...supplied, ...secretsInMessage(resolved, schema)]);
+    this.learn(resolved, provenance, schemas);
     return resolved;
+  }
+
+  /** The second half of `admit`, for JSON whose placeholders had to be resolved before its schema could be found. */
+  learn(resolved: string, { supplied = new Map() }: Provenance, schemas?: Schemas): void {
+    const given = Array.from(supplied, ([name, value]) => ({ name, value, role: 'quiet' as const }));
+    this.masker.learn([...given, ...secretsInMessage(resolved, schemas)]);
   }
 
   /** For a conversation that numbers its own requests, as an App's page does. */
@@ -144,7 +144,7 @@ export class ServerRun {
 
   private readonly answer: Answerer = async (question, signal) =>
     this.admit(await this.answerer(question, signal, this), {
-      schema: question.params.get('requestedSchema'),
+      schemas: [question.params.get('requestedSchema')],
       origin: 'this capture',
     });
 }

@@ -9,6 +9,7 @@ import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';
 import { AudienceMasker } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
+import { schemasFor } from '../secrets/password-fields.ts';
 import { liveServer, refusal, type ViewSource } from './views.ts';
 
 function endpointsBesides(own: Profile | undefined, all: Profile[]): string[] {
@@ -58,7 +59,7 @@ function recordedServer(
   run: ScriptRun,
   key: string,
   { recording }: OpenRehearsal,
-): Pick<ViewSource, 'findTool' | 'findResource' | 'request'> {
+): Pick<ViewSource, 'findSchemas' | 'findResource' | 'request'> {
   const matcher = new Matcher(recording.exchanges);
   const clicks = new Map<OpenRehearsal, Matcher>();
   const clicksIn = (rehearsal: OpenRehearsal): Matcher => {
@@ -74,7 +75,13 @@ function recordedServer(
       .filter(({ method }) => method === `${kind}/list`)
       .flatMap((listing) => recording.answer(listing).get('result', kind)?.items ?? []);
   return {
-    findTool: async (name) => listed('tools').find((tool) => tool.get('name')?.string === name),
+    async findSchemas(name) {
+      const tools = listed('tools').map((tool) => ({ name: tool.get('name')?.string, exact: () => tool }));
+      return schemasFor(
+        tools.find((tool) => tool.name === name),
+        tools,
+      );
+    },
     findResource: async (uri) => listed('resources').find((resource) => resource.get('uri')?.string === uri),
     async request(method, params) {
       const asked = questionOf(method, JsonNode.of(params));

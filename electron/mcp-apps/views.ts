@@ -8,8 +8,9 @@ import type { CallResult } from '../../shared/traffic.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { makeCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
+import type { Listed } from '../protocol/session.ts';
 import type { Masker } from '../secrets/masker.ts';
-import { secretsInMessage } from '../secrets/password-fields.ts';
+import { schemasFor, secretsInMessage } from '../secrets/password-fields.ts';
 import type { Origin } from '../secrets/placeholders.ts';
 import { type Download, downloadsIn } from './view-downloads.ts';
 import { viewPolicy } from './view-policy.ts';
@@ -35,8 +36,8 @@ export interface ViewSource {
   maskPage: (html: string) => string;
   timeline: Timeline;
   otherEndpoints: string[];
-  /** The definition of a tool that the page names. */
-  findTool: (name: string, signal: AbortSignal) => Promise<JsonNode | undefined>;
+  /** What tells the passwords in a call of a tool that the page names. */
+  findSchemas: (name: string, signal: AbortSignal) => Promise<JsonNode[]>;
   /** A resource's entry in the server's list. */
   findResource: (uri: string, signal: AbortSignal) => Promise<JsonNode | undefined>;
   /** Gives the whole reply, not masked. */
@@ -67,13 +68,16 @@ export function refusal(message: string): JsonNode {
 }
 
 /** The page was given masked text, so what it sends back may hold placeholders, which `origin` vouches for. */
-export function liveServer(run: ServerRun, origin: Origin): Pick<ViewSource, 'findTool' | 'findResource' | 'request'> {
-  const findTool: ViewSource['findTool'] = async (name, signal) => {
+export function liveServer(
+  run: ServerRun,
+  origin: Origin,
+): Pick<ViewSource, 'findSchemas' | 'findResource' | 'request'> {
+  const findTool = async (name: string, signal: AbortSignal): Promise<Listed | undefined> => {
     const realName = JSON.parse(run.placeholders.resolve(JSON.stringify(name))) as string;
-    return (await run.session.findTool(realName, signal))?.exact();
+    return run.session.findTool(realName, signal);
   };
   return {
-    findTool,
+    findSchemas: async (name, signal) => schemasFor(await findTool(name, signal), run.session.listedTools),
     findResource: async (uri, signal) =>
       (await run.session.list('resources', { signal })).find(({ value }) => value.uri === uri)?.exact(),
     async request(method, params, signal) {
@@ -81,7 +85,7 @@ export function liveServer(run: ServerRun, origin: Origin): Pick<ViewSource, 'fi
         const name = JsonNode.of(params).get('name')?.string ?? '';
         const tool = await findTool(name, signal);
         if (!tool) return refusal(`The server does not list the tool ${name}.`);
-        if (!isCallableByViews(tool)) return refusal(`The tool ${name} is not offered to views.`);
+        if (!isCallableByViews(tool.exact())) return refusal(`The tool ${name} is not offered to views.`);
       }
       return JsonNode.of((await makeCall(run, { method, params, origin }, { signal })).text);
     },
@@ -93,8 +97,8 @@ async function learnFromPage({ source, closing }: View, message: JsonNode): Prom
   const params = message.get('params');
   if (!params) return;
   const name = message.get('method')?.string === 'tools/call' ? params.get('name')?.string : undefined;
-  const tool = name === undefined ? undefined : await source.findTool(name, closing.signal).catch(() => undefined);
-  source.masker.learn(secretsInMessage(params.raw, tool?.get('inputSchema')));
+  const schemas = name === undefined ? [] : await source.findSchemas(name, closing.signal).catch(() => []);
+  source.masker.learn(secretsInMessage(params.raw, schemas));
 }
 
 export class Views {

@@ -147,6 +147,11 @@ export class Session {
     return this.modern || this.declares('tasks', 'cancel');
   }
 
+  /** As of the last list, without asking the server. */
+  get listedTools(): Iterable<Listed> {
+    return this.tools?.values() ?? [];
+  }
+
   /** A tool that the last list lacks may have been added since, so the server is then asked again. */
   async findTool(name: string, signal?: AbortSignal): Promise<Listed | undefined> {
     if (!this.tools?.has(name) && this.declares('tools')) {

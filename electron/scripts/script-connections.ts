@@ -16,7 +16,7 @@ import { resolveReferences } from '../environment/references.ts';
 import type { Endpoint } from '../models/endpoint.ts';
 import type { Listed, Session } from '../protocol/session.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
-import { passwordsIn } from '../secrets/password-fields.ts';
+import { passwordsIn, schemasFor } from '../secrets/password-fields.ts';
 import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { Reference } from './references.ts';
 import { isTypedOut } from './script-plans.ts';
@@ -90,8 +90,9 @@ export class ScriptServer {
     { subject, arguments: json }: Pick<Step, 'subject' | 'arguments'>,
     signal: AbortSignal,
   ): Promise<Listed | undefined> {
-    const tool = await (await this.session(signal)).findTool(subject, signal);
-    const passwords = passwordsIn(JsonNode.of(json), tool?.exact().get('inputSchema'));
+    const session = await this.session(signal);
+    const tool = await session.findTool(subject, signal);
+    const passwords = schemasFor(tool, session.listedTools).flatMap((schema) => passwordsIn(JsonNode.of(json), schema));
     this.setup.masker.learn(passwords.filter(isTypedOut));
     if (passwords.length > 0) this.setup.onPasswordFields?.(passwords.map(({ name }) => name));
     return tool;

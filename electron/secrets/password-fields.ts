@@ -5,6 +5,12 @@ import { describedValues } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from './argument-secrets.ts';
 import type { NamedSecret } from './secret-rules.ts';
 
+export type Schemas = (JsonNode | undefined)[];
+
+interface Tool {
+  exact: () => JsonNode;
+}
+
 /** What `values` holds, at any depth, in the fields that its schema calls passwords, whatever their names. */
 export function passwordsIn(values: JsonNode | undefined, schema: JsonNode | undefined): NamedSecret[] {
   if (!values || !schema?.raw.includes('"password"')) return [];
@@ -16,10 +22,15 @@ export function passwordsIn(values: JsonNode | undefined, schema: JsonNode | und
   });
 }
 
-/** The secrets in a request's params or in an answer to a server. `schema` describes its `arguments` or `content`. */
-export function secretsInMessage(json: string, schema?: JsonNode): NamedSecret[] {
+/** The schemas that judge a call's arguments. A tool that is not listed may be any other, with its name mistyped. */
+export function schemasFor(tool: Tool | undefined, listed: Iterable<Tool>): JsonNode[] {
+  return (tool ? [tool] : [...listed]).flatMap(({ exact }) => exact().get('inputSchema') ?? []);
+}
+
+/** The secrets in a request's params or in an answer to a server. `schemas` describe its `arguments` or `content`. */
+export function secretsInMessage(json: string, schemas: Schemas = []): NamedSecret[] {
   const message = JsonNode.of(json);
-  const described = schema && (message.get('arguments') ?? message.get('content'));
-  const secrets = [...secretsInArguments(json), ...passwordsIn(described, schema)];
+  const described = schemas.length > 0 ? (message.get('arguments') ?? message.get('content')) : undefined;
+  const secrets = [...secretsInArguments(json), ...schemas.flatMap((schema) => passwordsIn(described, schema))];
   return secrets.filter(({ value }) => value.search(MASKED) === -1);
 }

@@ -235,8 +235,8 @@ export class SavedServer {
   /** For a call that is to be kept rather than sent: gives its params with real values, and learns their secrets. */
   admit(params: string, provenance: Provenance): string {
     const run = this.live?.run ?? new ServerRun({ masker: this.masker });
-    const tool = this.toolbox.listed(JsonNode.of(params).get('name')?.string ?? '');
-    return run.admit(params, { ...provenance, schema: tool?.exact().get('inputSchema') });
+    const schemas = this.toolbox.schemasFor(JsonNode.of(params).get('name')?.string ?? '');
+    return run.admit(params, { ...provenance, schemas });
   }
 
   /** How text that the window took from a capture counts for this server. */

@@ -1,7 +1,7 @@
 // A server's tools: their calls, and the runs so far.
 import type { PastRun } from '../../shared/catalog.ts';
 import { Failure, type Problem } from '../../shared/failure.ts';
-import { isRecord } from '../../shared/json.ts';
+import { isRecord, type JsonNode } from '../../shared/json.ts';
 import type { CallOutcome, ToolSummary } from '../../shared/servers.ts';
 import type { CaptureLibrary, LiveCapture } from '../capture/capture-library.ts';
 import { prepareCall, toolCall } from '../connections/call.ts';
@@ -9,6 +9,7 @@ import type { ServerRun } from '../connections/server-run.ts';
 import type { Listed } from '../protocol/session.ts';
 import type { Task } from '../../shared/tasks.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { schemasFor } from '../secrets/password-fields.ts';
 import type { RunHistory, StoredRun } from '../storage/run-history.ts';
 import type { Calls } from './calls.ts';
 import type { Listing } from './listing.ts';
@@ -69,6 +70,11 @@ export class Toolbox {
 
   listed(name: string): Listed | undefined {
     return this.parts.tools.items.get(this.parts.masker.mask(name));
+  }
+
+  /** What tells the passwords in a call of this tool. */
+  schemasFor(name: string): JsonNode[] {
+    return schemasFor(this.listed(name), this.parts.tools.items.values());
   }
 
   isReadOnly(name: string): boolean {

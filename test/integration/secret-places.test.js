@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Masker } from '../../electron/secrets/masker.ts';
+import { HostSecrets } from '../../electron/tap/host-secrets.ts';
 import { porthole } from '../support/cli.js';
 import { mockHttp } from '../support/mock-http.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
@@ -136,6 +137,52 @@ test('an export in the window knows the secrets of every server and script, also
   expect(['gone', 'idle', 'past', 'last'].map((name) => masker.mask(`${name}-9f3Kq7Zx`))).toEqual(
     ['gone', 'token', 'past', 'last'].map((name) => `[masked:${name}]`),
   );
+});
+
+const TOOLS = [
+  { name: 'unlock', inputSchema: { type: 'object', properties: { word: { type: 'string', format: 'password' } } } },
+  { name: 'define', inputSchema: { type: 'object', properties: { word: { type: 'string' } } } },
+];
+
+test('under a mistyped tool name, a password is known by the schemas of the tools that are listed', async () => {
+  const server = scripted(
+    ({ reply, text }, tools) => ({
+      'tools/list': ({ id }) => reply(id, { tools }),
+      'tools/call': ({ id, params }) => reply(id, text(`Got ${params.arguments.word}`)),
+    }),
+    TOOLS,
+  );
+  const home = scratchFolder();
+  const steps = [{ call: 'unlok', arguments: { word: 'plum-otter-3' } }];
+  const servers = { shop: { command: server.command, args: server.arguments } };
+  const script = writeFile(
+    scratchFolder(),
+    's.yaml',
+    JSON.stringify({ porthole: 'script', format: 1, title: 'Shop', servers, steps }),
+  );
+  const runs = await Promise.all(
+    [
+      ['call', 'define', '--arg', 'word=lighthouse', ...commandOf(server)],
+      ['call', 'unlok', '--arg', 'word=plum-otter-1', ...commandOf(server)],
+      ['check', '--call', 'unlok={"word":"plum-otter-2"}', ...commandOf(server)],
+      ['run', script],
+    ].map(([command, ...rest], index) => porthole([command, '--capture', `${index}.jsonl`, ...rest], { home })),
+  );
+  expect(runs.slice(0, 2).map(({ stdout }) => stdout)).toEqual(['Got lighthouse\n', 'Got [masked:word]\n']);
+  expect(runs.map(({ stdout, stderr }) => stdout + stderr).join('') + contentOf(home)).not.toContain('plum-otter');
+});
+
+test('a tap knows such a password too, and one that was sent before the list from then on', () => {
+  const masker = new Masker();
+  const secrets = new HostSecrets(masker);
+  const note = (dir, value) => secrets.note({ dir, text: JSON.stringify(value), value });
+  const call = (name, word) => note('out', { id: word, method: 'tools/call', params: { name, arguments: { word } } });
+  call('unlock', 'too-early-1');
+  call('define', 'lighthouse');
+  for (const tool of TOOLS.toReversed()) note('in', { id: tool.name, result: { tools: [tool] } });
+  call('unlok', 'mistyped-2');
+  call('define', 'harbourmaster');
+  expect(masker.known().map(({ value }) => value)).toEqual(['too-early-1', 'mistyped-2']);
 });
 
 test('progress that spells out a secret is printed as it is recorded', async () => {
