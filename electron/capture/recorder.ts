@@ -59,12 +59,6 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
   return (error ?? undefined) !== undefined || (isRecord(result) && result.isError === true) ? 'error' : undefined;
 }
 
-/** The text of a progress or log notification. */
-function saidIn({ params }: RpcMessage): string | undefined {
-  const said = isRecord(params) ? (params.message ?? params.statusMessage ?? params.data) : undefined;
-  return typeof said === 'string' ? said : undefined;
-}
-
 /** V8 keeps the text of each number that it converts, and a flood's would pile up in its old generation. */
 function digitsOf(n: number): string {
   return n < 10_000 ? String(n) : `${Math.floor(n / 1000)}${String(1000 + (n % 1000)).slice(1)}`;
@@ -112,7 +106,9 @@ export class Recorder implements Timeline {
     const begun = kind === 'request' ? requests.begin(n, method ?? '', message) : undefined;
     const under = kind === 'notification' ? requests.subjectOf(dir, value) : begun?.under;
     const masked =
-      dir === 'in' ? this.incoming.maskMessage(text, saidIn(value), this.seen) : this.masker.maskJson(text);
+      dir === 'in'
+        ? this.incoming.maskMessage(text, value.params ?? value.result, this.seen)
+        : this.masker.maskJson(text);
     if (kind !== 'notification' && note !== 'app') this.placeholders?.note(dir, text, masked);
     const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind]);
     // Line breaks in JSON are only white space, but the original is kept beside the one-line copy.

@@ -14,11 +14,17 @@ interface Digits {
   at: number;
   /** Java prints a byte above 127 as a negative number. */
   isNegative: boolean;
+  followsOffset: boolean;
 }
 
 const DIGITS = /[\da-f]{12,}|(?:(?<![a-z\d])|(?<=0x))[\da-f]+(?![a-z\d])/gi;
 /** A longer run of hex is no column of a dump, and may be wrapped in the middle of a byte. */
 const WIDEST_COLUMN = 8;
+/** PowerShell's has sixteen digits. */
+const OFFSET = /^(?:0{8})?0.{5,7}$/;
+const WIDEST_LINE = 200;
+/** Fewer letters could stand after the bytes by chance. */
+const SHORTEST_IN_COLUMN = 4;
 /** A number of two bytes has the low one first. */
 const NUMBERS = [
   { encoding: 'decimal bytes', radix: 10, size: 1, shape: /^\d{1,3}$/ },
@@ -50,7 +56,9 @@ function readHex(runs: Digits[], skip: number): Dump {
   const dump: Dump = { encoding: 'hex', bytes: '', starts: [], ends: [] };
   let half: { value: number; at: number } | undefined;
   let wrapped = false;
-  for (const { text, at } of runs) {
+  for (const { text, at, followsOffset } of runs) {
+    // What came before an offset was a column of text, however much it looked like hex.
+    if (followsOffset) wrapped = false;
     if (!wrapped) half = undefined;
     for (let index = wrapped ? 0 : skip; index < text.length; index++) {
       const code = text.charCodeAt(index);
@@ -64,31 +72,46 @@ function readHex(runs: Digits[], skip: number): Dump {
 }
 
 /** The offset that begins a line of a dump is wider than the columns after it. */
-function isOffset({ text }: Digits, next: Digits | undefined): boolean {
-  return text.length >= 6 && text.length <= WIDEST_COLUMN && text[0] === '0' && (next?.text.length ?? 9) < text.length;
-}
+const isOffset = (digits: string, next: string): boolean => next.length < digits.length && OFFSET.test(digits);
 
 export function dumpsIn(text: string): Dump[] {
-  const all: Digits[] = [];
+  const runs: Digits[] = [];
   DIGITS.lastIndex = 0;
   for (let match; (match = DIGITS.exec(text));) {
     const { 0: digits, index: at } = match;
-    all.push({ text: digits, at, isNegative: text[at - 1] === '-' && /[\s,[{]/.test(text[at - 2] ?? ' ') });
+    const followsOffset = isOffset(runs.at(-1)?.text ?? '', digits);
+    if (followsOffset) runs.pop();
+    const isNegative = text[at - 1] === '-' && /[\s,[{]/.test(text[at - 2] ?? ' ');
+    runs.push({ text: digits, at, isNegative, followsOffset });
   }
-  const runs = all.filter((run, index) => !isOffset(run, all[index + 1]));
   const dumps = [readHex(runs, 0)];
   if (runs.some((run) => run.text.length > WIDEST_COLUMN)) dumps.push(readHex(runs, 1));
   for (const format of NUMBERS) if (runs.length * format.size >= SEED) dumps.push(readNumbers(runs, format));
   return dumps.filter(({ bytes }) => bytes.length >= SEED);
 }
 
+type Place = [start: number, end: number];
+
+/** Where the rest of a dump's line shows the same bytes as letters, with a dot or the like for each that is none. */
+function inTextColumn(text: string, after: number, bytes: string): Place[] {
+  const [rest = ''] = text.slice(after, after + WIDEST_LINE).split('\n', 1);
+  const letters = bytes.replace(/^[^!-~]+|[^!-~]+$/g, '').replace(/[^ -~]/g, '\0');
+  const fits = (at: number): boolean =>
+    Array.from(letters).every((letter, index) => letter === '\0' || letter === rest[at + index]);
+  for (let at = rest.length - letters.length; letters.length >= SHORTEST_IN_COLUMN && at > 0; at--)
+    if (fits(at)) return [[after + at, after + at + letters.length]];
+  return [];
+}
+
 /** Where the bytes from `from` up to `to` were printed, less the offsets and other columns between them. */
-export function placesOfBytes(text: string, { starts, ends }: Dump, from: number, to: number): [number, number][] {
-  const places: [number, number][] = [];
+export function placesOfBytes(text: string, { bytes, starts, ends }: Dump, from: number, to: number): Place[] {
+  const runs: { start: number; end: number; bytes: string }[] = [];
   for (let byte = from; byte < to; byte++) {
-    const [start = 0, end = 0, last] = [starts[byte], ends[byte], places.at(-1)];
-    if (last && /^[\s,:-]*(?:0x)?$/i.test(text.slice(last[1], start))) last[1] = end;
-    else places.push([start, end]);
+    const [start = 0, end = 0, last] = [starts[byte], ends[byte], runs.at(-1)];
+    if (last && /^[\s,:-]*(?:0x)?$/i.test(text.slice(last.end, start))) {
+      last.end = end;
+      last.bytes += bytes.charAt(byte);
+    } else runs.push({ start, end, bytes: bytes.charAt(byte) });
   }
-  return places;
+  return runs.flatMap((run): Place[] => [[run.start, run.end], ...inTextColumn(text, run.end, run.bytes)]);
 }

@@ -3,6 +3,7 @@
 /** Stands for a colour code. */
 const NOTHING = -1;
 const [ESC, PERCENT, AMPERSAND, BACKSLASH] = [0x1b, 0x25, 0x26, 0x5c];
+const [QUOTE, APOSTROPHE, COMMA, BACKTICK] = [0x22, 0x27, 0x2c, 0x60];
 const NAMED: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 const CONTROLS = new Map(
   Object.entries({ n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' }).map(([letter, control]) => [
@@ -12,7 +13,7 @@ const CONTROLS = new Map(
 );
 /** What may follow each character that opens an escape. The groups are hex, decimal, octal and a name. */
 const BODIES = new Map([
-  [BACKSLASH, /(?:u(?=[\da-fA-F]{4})|x)((?<=u)....|[\da-fA-F]{2})|U(000[\da-fA-F]{5})|([0-3][0-7]{2})|[eE](?=\[\d)/y],
+  [BACKSLASH, /(?:u(?=[\da-fA-F]{4})|x)((?<=u)....|[\da-fA-F]{2})|U(000[\da-fA-F]{5})|([0-3][0-7]{2}|0)|[eE](?=\[\d)/y],
   [PERCENT, /([\da-fA-F]{2})/y],
   [AMPERSAND, /(?:#[xX]([\da-fA-F]{1,5})|#(\d{1,6})|(amp|lt|gt|quot|apos|nbsp));/y],
   [ESC, /\[[\d;:?]{0,40}[A-Za-z]|\(B/y],
@@ -34,7 +35,7 @@ function readEscaped(text: string, at: number, literally: boolean): void {
   if (literally) return;
   for (let body; (body = BODIES.get(cursor.code));) {
     const next = text.charCodeAt(cursor.end);
-    if (cursor.code === BACKSLASH && (next === 0x22 || next === BACKSLASH || CONTROLS.has(next))) {
+    if (cursor.code === BACKSLASH && (next === QUOTE || next === BACKSLASH || CONTROLS.has(next))) {
       cursor.code = CONTROLS.get(next) ?? next;
       cursor.end++;
       continue;
@@ -70,12 +71,13 @@ export function readCharacter(text: string, at: number, literally = false): void
 }
 
 /**
- * The byte by which a character is compared, or 0 for one that wrapping and quoting add and remove.
+ * The byte by which a character is compared, or 0 for one that wrapping, quoting and listing add and remove.
  * The two alphabets of base64 compare equal.
  */
 export function unitOf(code: number): number {
   if (code >= 0x80) return 0x80 | (code % 127);
-  if (code <= 0x20 || code === 0x22 || code === 0x27 || code === 0x60 || code === BACKSLASH) return 0;
+  const isQuote = code === QUOTE || code === APOSTROPHE || code === BACKTICK;
+  if (code <= 0x20 || isQuote || code === BACKSLASH || code === COMMA) return 0;
   return code === 0x2b ? 0x2d : code === 0x2f ? 0x5f : code;
 }
 

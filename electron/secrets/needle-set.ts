@@ -33,8 +33,11 @@ function setBit(bits: Int32Array, bit: number): void {
 const bitsOfGram = (hash: number): number => (1 << (hash >>> 2)) | (1 << (hash >>> 7));
 const gramHash = (gram: number): number => Math.imul(gram ^ (gram >>> 15), 0x9e3779b1);
 
-export const shortestPieceOf = ({ isPhrase, units }: Needle): number =>
-  isPhrase ? Math.min(units.length, SHORTEST_OF_PHRASE) : SEED;
+/** So many of a needle's units are no chance. */
+export const shortestMatchOf = ({ isUtf16 }: Needle): number => (isUtf16 ? 2 * SEED : SEED);
+
+export const shortestPieceOf = (needle: Needle): number =>
+  needle.isPhrase ? Math.min(needle.units.length, SHORTEST_OF_PHRASE) : shortestMatchOf(needle);
 
 /** Compares no further than it must, since it is asked at every unit of a long secret. */
 function holdsPiece(units: Uint8Array, needle: Needle, at: number, shift: number, shortest: number): boolean {

@@ -17,6 +17,8 @@ export interface Needle {
   isPhrase?: boolean;
   /** A word with no space in it, which a text may seem to hold when spaces are ignored. */
   isWord?: boolean;
+  /** Every other byte is a zero, so a piece takes more units to tell as much. */
+  isUtf16?: boolean;
 }
 
 function runningTotals(weights: Iterable<number>): (index: number) => number {
@@ -44,15 +46,9 @@ function plainNeedle(name: string, text: string, literally: boolean, weights: Fl
   };
 }
 
-/** The characters that depend on the secret alone, for each of the three places where it can start in a group. */
-function base64Needles(name: string, value: string, weights: Float32Array): Needle[] {
-  const bytes = Buffer.from(value);
-  let character = 0;
-  const weightBefore = runningTotals(
-    bytes.length === value.length
-      ? weights
-      : Array.from(bytes, (byte) => (byte >> 6 === 2 ? 0 : (weights[(character += byte >= 0xf0 ? 2 : 1) - 1] ?? 1))),
-  );
+/** The characters that depend on the bytes alone, for each of the three places where they can start in a group. */
+function base64Needles(name: string, bytes: Buffer, weights: Iterable<number>): Needle[] {
+  const weightBefore = runningTotals(weights);
   return [0, 1, 2].map((lead) => {
     const first = Math.ceil((lead * 4) / 3);
     const encoded = Buffer.concat([Buffer.alloc(lead), bytes]).toString('base64url');
@@ -66,12 +62,28 @@ function base64Needles(name: string, value: string, weights: Float32Array): Need
   });
 }
 
+function utf8Needles(name: string, value: string, weights: Float32Array): Needle[] {
+  const bytes = Buffer.from(value);
+  if (bytes.length === value.length) return base64Needles(name, bytes, weights);
+  let character = 0;
+  const weightOf = (byte: number): number =>
+    byte >> 6 === 2 ? 0 : (weights[(character += byte >= 0xf0 ? 2 : 1) - 1] ?? 1);
+  return base64Needles(name, bytes, Array.from(bytes, weightOf));
+}
+
+/** Three letters of ASCII in the base64 of UTF-16, in either byte order. */
+export const UTF16_IN_BASE64 = /[AQgw][AB].A[C-H][AEIMQUYcgkosw048]A/;
+
+/** Without its last zero, a text's UTF-16 fits both byte orders. */
+export function utf16Needles({ name, value }: Sought): Needle[] {
+  const bytes = Buffer.from(value, 'utf16le').subarray(0, -1);
+  const weights = Array.from(weightsOf(value)).flatMap((weight) => [weight, 0]);
+  return base64Needles(name, bytes, weights).map((needle) => ({ ...needle, isUtf16: true }));
+}
+
 export function needlesFor({ name, value, skipsBase64 }: Sought): Needle[] {
   const weights = weightsOf(value);
-  const needles = [
-    plainNeedle(name, value, false, weights),
-    ...(skipsBase64 ? [] : base64Needles(name, value, weights)),
-  ];
+  const needles = [plainNeedle(name, value, false, weights), ...(skipsBase64 ? [] : utf8Needles(name, value, weights))];
   // Hex and UUIDs mean the same in either case, and programs print both.
   const otherCase = /[a-f]/.test(value) ? value.toUpperCase() : value.toLowerCase();
   if (otherCase !== value && /^[\da-f-]+$/i.test(value)) needles.push(plainNeedle(name, otherCase, false, weights));

@@ -1,6 +1,6 @@
 // Grows seeds into pieces, and links the pieces of one secret across whatever was printed between them.
 import { isAlphanumeric, type Reading } from './characters.ts';
-import { type NeedleSet, SEED, shortestPieceOf } from './needle-set.ts';
+import { type NeedleSet, SEED, shortestMatchOf, shortestPieceOf } from './needle-set.ts';
 import type { Needle } from './needles.ts';
 
 /** So many of a secret's own characters, in one piece or in linked ones, are a leak. */
@@ -111,7 +111,7 @@ function neighbourOf(reading: Reading, piece: Piece, step: Direction, isDump: bo
         ? gap <= TELLING_RUN && (completes || length >= SHORTEST_LINK)
         : standsApart(reading, near, far, step, completes) ||
           (needle.encoding === 'base64' && completes && length > 1 && !isAlphanumeric(beyond(reading, near, -step)));
-      if (length < SEED && !isApart) continue;
+      if (length < shortestMatchOf(needle) && !isApart) continue;
       best = { needle, start: Math.min(near, far), end: Math.max(near, far) + 1, shift };
       bestGain = length - overshoot;
       if (bestGain >= TELLING_RUN) return best;

@@ -12,8 +12,8 @@ export interface Leads {
 const BLOCK = 8192;
 /** Hex digits in a row that may be a seed's bytes. */
 const SHORTEST_DUMP = 2 * SEED;
-/** The last units of a block begin the next one: enough for a seed, also as `0x00,` for each byte. */
-const CARRIED = 6 * SEED;
+/** The last units of a block begin the next one: enough for a seed, also as `0x67, 0x00` for each letter. */
+const CARRIED = 8 * SEED;
 /** A dump in columns has more groups of digits, and shorter ones. */
 const [MOST_HEX_GROUPS, LONG_HEX] = [7, 9];
 /** The first digit of each of a seed's bytes, which in ASCII is below 8. */
@@ -24,7 +24,7 @@ const UNITS = Int16Array.from({ length: 128 }, (_, code) => (opensEscape(code) ?
 const BYTE_UNITS = Uint8Array.from({ length: 256 }, (_, byte) => unitOf(byte));
 const IN_DUMP = new Uint8Array(256);
 for (const code of Buffer.from('0123456789abcdefABCDEF')) IN_DUMP[code] = DIGIT;
-for (const code of Buffer.from('xX,:-')) IN_DUMP[code] = BETWEEN_DIGITS;
+for (const code of Buffer.from('xX:-')) IN_DUMP[code] = BETWEEN_DIGITS;
 
 const codes = new Uint16Array(BLOCK);
 const codeBytes = Buffer.from(codes.buffer);

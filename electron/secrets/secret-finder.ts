@@ -3,7 +3,7 @@ import { spellingsPattern } from '../../shared/spellings.ts';
 import { dumpsIn, placesOfBytes } from './byte-dumps.ts';
 import { isAlphanumeric, Reading } from './characters.ts';
 import { GRAM, NeedleSet, SEED } from './needle-set.ts';
-import { needlesFor, type Sought } from './needles.ts';
+import { needlesFor, type Sought, UTF16_IN_BASE64, utf16Needles } from './needles.ts';
 import { type Span, spansOfPieces } from './pieces.ts';
 import { leadsIn } from './quick-pass.ts';
 
@@ -18,6 +18,8 @@ const EVERYDAY_WORDS = new Set(
 );
 /** How many characters on each side of a lead get the closer look. */
 export const SURROUNDINGS = 600;
+/** Joins the lines of a dump, since one of them may hold too little of a secret to tell. */
+const BESIDE_DIGITS = 24;
 /** The closer look takes memory for each character, so it takes no more at once. */
 const LONGEST_REGION = 65_536;
 // oxlint-disable-next-line no-control-regex
@@ -26,12 +28,12 @@ const MAY_ESCAPE = /[\\%&\x1b]/;
 type Region = [start: number, end: number];
 
 /** `leads` are in order. Where a long stretch is cut, the regions overlap. */
-function regionsAround(leads: Region[]): Region[] {
+function regionsAround(leads: Region[], margin = SURROUNDINGS): Region[] {
   const regions: Region[] = [];
   for (const [start, end] of leads) {
     const last = regions.at(-1);
-    if (last && start - SURROUNDINGS <= last[1] && end - last[0] < LONGEST_REGION) last[1] = end + SURROUNDINGS;
-    else regions.push([Math.max(0, start - SURROUNDINGS), end + SURROUNDINGS]);
+    if (last && start - margin <= last[1] && end - last[0] < LONGEST_REGION) last[1] = end + margin;
+    else regions.push([Math.max(0, start - margin), end + margin]);
   }
   return regions;
 }
@@ -44,6 +46,8 @@ export class SecretFinder {
   private readonly seedless: { name: string; pattern: RegExp }[] = [];
   /** Indexed when first needed, since some maskers never see a text. */
   private readonly waiting: Sought[] = [];
+  /** The base64 of their UTF-16 would more than double the index, so it waits for a text that has some. */
+  private readonly waitingForUtf16: Sought[] = [];
 
   constructor(private readonly isWanted: (name: string) => boolean) {}
 
@@ -55,6 +59,7 @@ export class SecretFinder {
     const { name, value } = secret;
     if (value.length < SHORTEST_MASKED || EVERYDAY_WORDS.has(value.toLowerCase())) return;
     if (value.length < SHORTEST_DISTINCT) return this.addShort(name, value);
+    if (!secret.skipsBase64) this.waitingForUtf16.push(secret);
     const needles = needlesFor(secret);
     for (const needle of needles) if (needle.units.length >= SEED) this.needles.add(needle);
     if (needles.some(({ units }) => units.length < SEED)) {
@@ -66,9 +71,13 @@ export class SecretFinder {
   /** In no order. An empty list means that something was close: the next text may complete it. */
   spansIn(text: string): Span[] | undefined {
     if (this.waiting.length > 0) for (const secret of this.waiting.splice(0)) this.index(secret);
+    if (this.waitingForUtf16.length > 0 && UTF16_IN_BASE64.test(text))
+      for (const needle of this.waitingForUtf16.splice(0).flatMap(utf16Needles)) this.needles.add(needle);
     const leads = this.needles.isEmpty ? undefined : leadsIn(text, this.needles);
     if (!leads && this.seedless.length === 0) return undefined;
-    const dumps = (leads?.dumps ?? []).filter(([start, end]) => this.mayBeDumped(text.slice(start, end)));
+    const dumps = regionsAround(leads?.dumps ?? [], BESIDE_DIGITS).filter(([start, end]) =>
+      this.mayBeDumped(text.slice(start, end)),
+    );
     const spans = [
       ...this.nearSeeds(text, leads?.seeds ?? [], false),
       ...this.inRegions(text, dumps, (region) => this.inDumps(region)),

@@ -2,9 +2,7 @@ import type { Sighting } from '../../shared/entries.ts';
 import { Masker } from './masker.ts';
 import { type Span, TELLING_RUN } from './pieces.ts';
 import { SURROUNDINGS } from './secret-finder.ts';
-
-/** Enough tiny texts to hold a telling run in any encoding. */
-const REMEMBERED_WORDS = 48;
+import { SpelledOut } from './spelled-out.ts';
 
 const moved = (spans: Span[], by: number): Span[] =>
   spans
@@ -16,13 +14,14 @@ export class StreamMasker {
   private before = '';
   /** Whether `before` holds something that may be a piece. */
   private isWary = false;
-  private said = '';
+  private readonly spelledOut: SpelledOut;
 
   /** A masker for an audience hides more than secrets, in its own `maskText` and `maskJson`. */
   private readonly hidesMore: boolean;
 
   constructor(private readonly masker: Masker) {
     this.hidesMore = masker.constructor !== Masker;
+    this.spelledOut = new SpelledOut(masker);
   }
 
   /** Each of the lines comes back by itself, with what was seen in it. */
@@ -42,9 +41,9 @@ export class StreamMasker {
     });
   }
 
-  /** `said` is the message's own text. Put end to end, such texts show a secret that comes a few letters at a time. */
-  maskMessage(json: string, said: string | undefined, seen: Sighting[]): string {
-    const spans = this.spansIn(json, false, said ? this.spansInSaid(json, said) : undefined);
+  /** `content` is the message's params or result, in which a secret may come a few letters at a time. */
+  maskMessage(json: string, content: unknown, seen: Sighting[]): string {
+    const spans = this.spansIn(json, false, this.spelledOut.spansIn(json, content));
     const masked = this.masker.replaceInJson(json, spans, seen);
     return this.hidesMore ? this.masker.maskJson(masked, seen) : masked;
   }
@@ -52,15 +51,6 @@ export class StreamMasker {
   /** For a message's own text that is shown apart from the message, as progress is. */
   maskSaid(said: string): string {
     return JSON.parse(this.maskMessage(JSON.stringify(said), said, [])) as string;
-  }
-
-  private spansInSaid(json: string, said: string): Span[] | undefined {
-    const before = said.length < TELLING_RUN ? this.said.slice(-REMEMBERED_WORDS) : '';
-    this.said = before + said;
-    const span = before ? this.masker.find(this.said)?.find(({ end }) => end > before.length) : undefined;
-    const token = span && JSON.stringify(said);
-    const start = token ? json.lastIndexOf(token) : -1;
-    return span && token && start !== -1 ? [{ ...span, start, end: start + token.length }] : undefined;
   }
 
   private spansIn(text: string, isTiny: boolean, more?: Span[]): Span[] {

@@ -57,6 +57,13 @@ const SPELLINGS = {
   'spaced hex': bytesAs(16, 2, ' '),
   decimal: bytesAs(10, 0, ', '),
   octal: bytesAs(8, 3, ' '),
+  'Python list': spell((text) => (text === "'" ? `"'", ` : `'${text}', `)),
+  'JSON list': spell((text) => `${JSON.stringify(text)},`),
+  'UTF-16': spell((text) => `${text}\0`),
+  'UTF-16, escaped': spell((text) => `${text}\\0`),
+  'UTF-16 in hex': bytesAs(16, 2, '00'),
+  'UTF-16 by BitConverter': bytesAs(16, 2, '-00-'),
+  'UTF-16 in decimal': bytesAs(10, 0, ', 0, '),
 };
 const LINE_BREAKS = [
   '\n',
@@ -76,7 +83,7 @@ const generated = (alphabet) =>
   );
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 const printings = fc.record({
-  secret: fc.oneof(...[LETTERS, `${LETTERS}&'"$<>!#*+/=-_.`, '0123456789abcdef'].map(generated)),
+  secret: fc.oneof(...[LETTERS, `${LETTERS}&'"$<>!#*+/=-_.,`, '0123456789abcdef'].map(generated)),
   spelling: fc.constantFrom(...Object.keys(SPELLINGS)),
   cut: fc.tuple(fc.nat(), fc.nat()),
   width: fc.integer({ min: 12, max: 70 }),
@@ -88,6 +95,12 @@ const printings = fc.record({
 function print({ secret, spelling, cut, width, firstWidth, lineBreak, colourEvery }) {
   const length = 12 + (cut[0] % (secret.length - 11));
   const from = cut[1] % (secret.length - length + 1);
+  // The manual's limit: with other text between them, one of two parts needs six letters besides quotes and commas.
+  const parts = [
+    secret.slice(from, from + length).slice(0, firstWidth),
+    secret.slice(from + firstWidth, from + length),
+  ];
+  fc.pre(!/\w|│/.test(lineBreak) || parts.some((part) => part.replace(/["',]/g, '').length >= 6));
   const cells = SPELLINGS[spelling](Array.from(secret, shows).slice(from, from + length));
   const coloured = (line) =>
     colourEvery ? chunks(line, colourEvery).flatMap((run) => [noise('\x1b[1;32m'), ...run, noise('\x1b[0m')]) : line;
@@ -162,11 +175,57 @@ test.each([
   expect(maskerOf(TOKEN).mask(printed).replaceAll('[masked:KEY]', '#')).toBe(expected);
 });
 
-test('in JSON, each byte of an array and each line of a list becomes a placeholder', () => {
-  const value = { id: 7, bytes: [1, ...Buffer.from(TOKEN)], lines: chunks(TOKEN, 9) };
+const PHRASES = ['correct horse battery staple mango', 'a bad cafe faded 12 be dead face', 'my 10 cats ate 20 Figs!'];
+const hexOf = (bytes, separator) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(separator);
+const lettersOf = (bytes, other = '.') => bytes.toString('latin1').replace(/[^ -~]/g, other);
+const offset = (at, radix, width) => at.toString(radix).padStart(width, '0');
+const DUMP_LINES = {
+  'od -t x1z': (bytes, at) => `${offset(at, 8, 7)} ${hexOf(bytes, ' ').padEnd(47)}  >${lettersOf(bytes)}<`,
+  xxd: (bytes, at) => `${offset(at, 16, 8)}: ${chunks(hexOf(bytes, ''), 4).join(' ').padEnd(39)}  ${lettersOf(bytes)}`,
+  'Format-Hex': (bytes, at) =>
+    `${offset(at, 16, 16)} ${hexOf(bytes, ' ').toUpperCase().padEnd(47)} ${lettersOf(bytes, ' ')}`,
+};
+
+test.each(Object.keys(DUMP_LINES))('%s shows a secret in neither column, wherever its lines are cut', (format) => {
+  for (const secret of [OWN, '3f9a1c7e52bd4e089a61c47d20e8b5f3', ...PHRASES]) {
+    const { mask } = maskerOf(secret);
+    for (const encoding of ['utf8', 'utf16le'])
+      for (let indent = 0; indent < 16; indent++) {
+        const lines = chunks(Buffer.from(`${'='.repeat(indent)}${secret}\n`, encoding), 16);
+        const masked = mask(lines.map((bytes, line) => DUMP_LINES[format](bytes, 16 * line)).join('\n'));
+        const left = masked.replace(/^\w+:?|\n|\b00|00\b|[ .<>]/gm, '').toLowerCase();
+        const runs = Array.from(secret.slice(11), (_, at) => secret.slice(at, at + 12).replaceAll(' ', ''));
+        // Half of a run, since the other column parts the lines.
+        const halves = runs
+          .map((run) => run.slice(0, 6))
+          .flatMap((half) => [half.toLowerCase(), hexOf(Buffer.from(half), '')]);
+        expect(
+          halves.filter((half) => left.includes(half)),
+          masked,
+        ).toEqual([]);
+      }
+  }
+});
+
+test('UTF-16 is masked in base64, in either byte order, at any alignment, cut and wrapped', () => {
+  for (const secret of [OWN, PHRASES[0], 'Xk2-q7Zt', 'Pässwörd9-Xk2q7Zt4'])
+    for (const lead of [0, 1, 2])
+      for (const order of ['LE', 'BE']) {
+        const bytes = Buffer.from(secret === OWN ? OWN.slice(7, 19) : secret, 'utf16le');
+        const encoded = Buffer.concat([Buffer.alloc(lead), order === 'BE' ? bytes.swap16() : bytes]).toString('base64');
+        for (const printed of [encoded, chunks(encoded, 20).join('\n  ')])
+          expect(maskerOf(secret).mask(printed)).toMatch(/^\S{0,5}\[masked:KEY\][\s\w=]{0,8}$/);
+      }
+  const other = Buffer.from(`${OWN.slice(0, 10)} and ${OWN.slice(20, 30)}`, 'utf16le').toString('base64');
+  expect(maskerOf(OWN).mask(other)).toBe(other);
+});
+
+test('in JSON, each byte or letter of an array and each line of a list becomes a placeholder', () => {
+  const value = { id: 7, bytes: [1, ...Buffer.from(TOKEN)], letters: [...TOKEN], lines: chunks(TOKEN, 9) };
   expect(JSON.parse(maskerOf(TOKEN).maskJson(JSON.stringify(value)))).toEqual({
     id: 7,
     bytes: [1, ...Array.from(TOKEN, () => '[masked:KEY]')],
+    letters: value.letters.map(() => '[masked:KEY]'),
     lines: value.lines.map(() => '[masked:KEY]'),
   });
 });
@@ -182,6 +241,26 @@ test.each([1, 3, 8, 13, 19])('a token sent %i characters to a notification is ma
     ...pieces.map((piece, at) => ((at + 1) * size < 12 ? [at, piece, undefined] : [at, '[masked:KEY]', ['KEY']])),
     [pieces.length, 'finished', undefined],
   ]);
+});
+
+test.each([
+  ['a log’s data', (text) => ({ method: 'notifications/message', params: { level: 'info', data: { delta: text } } })],
+  ['a notification of its own', (text) => ({ method: 'stream/chunk', params: { chunk: text, message: 'streaming' } })],
+  ['results', (text, id) => ({ id, result: { content: [{ type: 'text', text }] } })],
+])('a secret echoed one character a message in %s is masked from the twelfth on', (_, messageOf) => {
+  const secret = `${OWN.slice(0, 14)}<é${OWN.slice(14)}`;
+  const { timeline, entries } = memoryTimeline([{ name: 'KEY', value: secret }]);
+  for (const [id, letter] of [...secret, '!'].entries()) {
+    const value = messageOf(letter, id);
+    // Go and Python escape these.
+    const text = JSON.stringify(value).replace('<', '\\u003c').replace('é', '\\u00e9');
+    timeline.message({ dir: 'in', text, value });
+    const other = { method: 'notifications/progress', params: { progress: id, message: 'still working on it' } };
+    timeline.message({ dir: 'in', text: JSON.stringify(other), value: other });
+  }
+  expect(entries.filter((__, index) => index % 2 === 0).map(({ message }) => message)).toEqual(
+    [...secret, '!'].map((letter, id) => messageOf(id < 11 || letter === '!' ? letter : '[masked:KEY]', id)),
+  );
 });
 
 test('a short head is masked when its line is read together with the next', () => {
