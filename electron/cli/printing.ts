@@ -61,7 +61,7 @@ export function showingProgress(terminal: Terminal, signal: AbortSignal): TaskOp
   };
 }
 
-export function resultOf({ text }: Reply): JsonNode {
+export function resultOf({ text }: Pick<Reply, 'text'>): JsonNode {
   return JsonNode.of(text).get('result') ?? JsonNode.of('{}');
 }
 
@@ -71,9 +71,10 @@ export async function printResult(
   reply: Reply,
   describe: (masked: JsonNode) => string,
 ): Promise<void> {
-  const { raw } = resultOf(reply);
-  if (invocation.flags.json) return terminal.printJson(raw);
-  const text = describe(JsonNode.of(terminal.shown.maskJson(raw)));
+  // The masker has just read the whole reply for the capture, and need not read it again.
+  const masked = resultOf({ text: terminal.shown.maskJson(reply.text) });
+  if (invocation.flags.json) return terminal.writeJson(masked.raw);
+  const text = describe(masked);
   if (text === '') terminal.note('The call finished with an empty result.');
   else await terminal.write(text);
 }

@@ -41,9 +41,13 @@ export class Terminal {
     );
   }
 
+  /** For JSON that is already masked. Between its tokens a carriage return is only white space. */
+  writeJson(json: string): Promise<void> {
+    return this.write(json.replaceAll('\r', ''));
+  }
+
   printJson(json: string): Promise<void> {
-    // Between JSON's tokens a carriage return is only white space.
-    return this.write(this.shown.maskJson(json).replaceAll('\r', ''));
+    return this.writeJson(this.shown.maskJson(json));
   }
 
   note(text: string): void {

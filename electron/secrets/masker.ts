@@ -6,6 +6,7 @@ import { SecretFinder } from './secret-finder.ts';
 import type { NamedSecret } from './secret-rules.ts';
 
 const LONGEST_COMMON_WORD = 12;
+const LARGE_TEXT = 65_536;
 
 function encodingOf({ encoding }: Span, found: string, secret: string): string {
   if (encoding !== 'plain' || secret.includes(found)) return encoding;
@@ -23,6 +24,8 @@ export class Masker {
   /** Typed secrets that are too short or common to look for, by the name of the member that they were typed into. */
   private readonly byPlace = new Map<string, Set<string>>();
   private lowerCased: { count: number; masker: Masker } | undefined;
+  /** A reply is recorded and then printed in one turn of the event loop, and a large one is read only once for both. */
+  private justRead: { text: string; spans: Span[] | undefined } | undefined;
   private readonly isWanted = (name: string): boolean => this.secrets.get(name)?.role !== 'harmless';
   private readonly finder = new SecretFinder(this.isWanted);
 
@@ -32,6 +35,7 @@ export class Masker {
 
   /** A secret is kept until it is called harmless. A second value under one name becomes NAME.2. */
   learn(secrets: NamedSecret[]): void {
+    this.justRead = undefined;
     for (const secret of secrets) {
       const known = this.secrets.get(this.names.get(secret.value) ?? '');
       if (known && (known.role === 'harmless' || secret.role === 'harmless')) known.role = secret.role;
@@ -110,7 +114,12 @@ export class Masker {
   // The steps of masking follow. A stream takes them one by one, since it adds what it knows from earlier texts.
 
   find(text: string): Span[] | undefined {
-    return this.finder.spansIn(text);
+    if (text.length < LARGE_TEXT) return this.finder.spansIn(text);
+    if (this.justRead?.text !== text) {
+      this.justRead = { text, spans: this.finder.spansIn(text) };
+      setImmediate(() => (this.justRead = undefined));
+    }
+    return this.justRead.spans;
   }
 
   /** Orders spans, drops those inside others, and joins those of one secret that overlap. */

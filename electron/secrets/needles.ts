@@ -71,8 +71,9 @@ function utf8Needles(name: string, value: string, weights: Float32Array): Needle
   return base64Needles(name, bytes, Array.from(bytes, weightOf));
 }
 
-/** Three letters of ASCII in the base64 of UTF-16, in either byte order. */
-export const UTF16_IN_BASE64 = /[AQgw][AB].A[C-H][AEIMQUYcgkosw048]A/;
+/** Looks for three letters of ASCII, in either byte order. Every message is asked, and `includes` is much the quicker. */
+export const holdsUtf16InBase64 = (text: string): boolean =>
+  text.includes('A') && /A[C-H][AEIMQUYcgkosw048]A(?<=[AQgw][AB].{5})/.test(text);
 
 /** Without its last zero, a text's UTF-16 fits both byte orders. */
 export function utf16Needles({ name, value }: Sought): Needle[] {

@@ -16,6 +16,8 @@ const SHORTEST_DUMP = 2 * SEED;
 const CARRIED = 8 * SEED;
 /** A dump in columns has more groups of digits, and shorter ones. */
 const [MOST_HEX_GROUPS, LONG_HEX] = [7, 9];
+/** A number stands for at most two bytes. */
+const FEWEST_NUMBERS = SEED / 2;
 /** The first digit of each of a seed's bytes, which in ASCII is below 8. */
 const FIRST_DIGITS_OF_SEED = 0b10_10_10_10_10_10;
 const [DIGIT, BETWEEN_DIGITS] = [3, 1];
@@ -127,7 +129,8 @@ function mayBeDump(needles: NeedleSet, start: number, end: number): boolean {
     if ((highDigits & FIRST_DIGITS_OF_SEED) === 0) mayBeAscii = true;
   }
   if (digits < SHORTEST_DUMP) return false;
-  if (groups > MOST_HEX_GROUPS || longest < LONG_HEX || !needles.isAscii) return true;
+  const mayBeColumns = groups > MOST_HEX_GROUPS || (groups >= FEWEST_NUMBERS && longest < LONG_HEX);
+  if (mayBeColumns || !needles.isAscii) return true;
   return mayBeAscii && (hexHoldsSeed(needles, start, end, 0) || hexHoldsSeed(needles, start, end, 1));
 }
 

@@ -3,7 +3,7 @@ import { spellingsPattern } from '../../shared/spellings.ts';
 import { dumpsIn, placesOfBytes } from './byte-dumps.ts';
 import { isAlphanumeric, Reading } from './characters.ts';
 import { GRAM, NeedleSet, SEED } from './needle-set.ts';
-import { needlesFor, type Sought, UTF16_IN_BASE64, utf16Needles } from './needles.ts';
+import { holdsUtf16InBase64, needlesFor, type Sought, utf16Needles } from './needles.ts';
 import { type Span, spansOfPieces } from './pieces.ts';
 import { leadsIn } from './quick-pass.ts';
 
@@ -71,7 +71,7 @@ export class SecretFinder {
   /** In no order. An empty list means that something was close: the next text may complete it. */
   spansIn(text: string): Span[] | undefined {
     if (this.waiting.length > 0) for (const secret of this.waiting.splice(0)) this.index(secret);
-    if (this.waitingForUtf16.length > 0 && UTF16_IN_BASE64.test(text))
+    if (this.waitingForUtf16.length > 0 && holdsUtf16InBase64(text))
       for (const needle of this.waitingForUtf16.splice(0).flatMap(utf16Needles)) this.needles.add(needle);
     const leads = this.needles.isEmpty ? undefined : leadsIn(text, this.needles);
     if (!leads && this.seedless.length === 0) return undefined;

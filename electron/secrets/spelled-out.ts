@@ -9,6 +9,8 @@ const REMEMBERED_LETTERS = 48;
 /** A message that streams text is small, so a large one is not read to its end. */
 const MOST_VALUES = 24;
 const MOST_NAMES = 200;
+/** A slice of a longer text would keep all of it in memory. */
+const LONGEST_REMEMBERED = 4096;
 /** The protocol's own labels, which nearly every message has. */
 const isLabel = (name: string): boolean => name === 'level' || name === 'logger' || name === 'type';
 
@@ -38,7 +40,8 @@ export class SpelledOut {
   private read(name: string, value: unknown): void {
     if (this.valuesLeft-- <= 0) return;
     if (typeof value === 'string') this.hear(name, value);
-    else if (Array.isArray(value)) for (const item of value.slice(0, MOST_VALUES)) this.read(name, item);
+    // The items of a list, such as the names of tools, are no stream.
+    else if (Array.isArray(value)) this.read(name, value[0]);
     else if (isRecord(value))
       for (const key in value) {
         if (this.valuesLeft <= 0) return;
@@ -49,8 +52,12 @@ export class SpelledOut {
   private hear(name: string, text: string): void {
     const before = text.length < TELLING_RUN ? (this.said.get(name) ?? '').slice(-REMEMBERED_LETTERS) : '';
     if (this.said.size > MOST_NAMES) this.said.clear();
-    this.said.set(name, before + text);
-    const span = before && this.masker.find(before + text)?.find(({ end }) => end > before.length);
+    this.said.set(name, text.length > LONGEST_REMEMBERED ? '' : before + text);
+    if (before === '') return;
+    // A whole secret in this text is masked by itself, and the words beside it stay.
+    const carriesOn = ({ start, end, share }: Span): boolean =>
+      end > before.length && (start < before.length || share < 1);
+    const span = this.masker.find(before + text)?.find(carriesOn);
     if (span) this.found.push({ name, text, span });
   }
 }

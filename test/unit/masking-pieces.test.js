@@ -263,6 +263,14 @@ test.each([
   );
 });
 
+test('the short texts of a list are not put end to end, and words beside a whole secret stay', () => {
+  const { timeline, entries } = memoryTimeline([{ name: 'KEY', value: 'testuser' }]);
+  const results = [{ tools: [{ name: 'test' }, { name: 'user' }] }, { text: 'ready' }, { text: 'as testuser' }];
+  for (const [id, result] of results.entries())
+    timeline.message({ dir: 'in', text: JSON.stringify({ id, result }), value: { id, result } });
+  expect(entries.map(({ message }) => message.result)).toEqual(results.with(2, { text: 'as [masked:KEY]' }));
+});
+
 test('a short head is masked when its line is read together with the next', () => {
   const { timeline, texts } = memoryTimeline([{ name: 'KEY', value: TOKEN }]);
   new StderrReader(timeline).push(`INFO key ${TOKEN.slice(0, 9)}  app.py:7\n     ${TOKEN.slice(9)}\nready\n`);
@@ -330,6 +338,15 @@ test.each([
 test('secrets that differ only in their escapes keep their own names', () => {
   const masker = new Masker(['w0rd%40Xk2-9', 'w0rd@Xk2-9'].map((value) => ({ name: 'KEY', value })));
   expect(masker.mask('w0rd%40Xk2-9 w0rd@Xk2-9')).toBe('[masked:KEY] [masked:KEY.2]');
+});
+
+test('a large text that was just read is masked with what has been learned since', () => {
+  const masker = maskerOf(TOKEN);
+  const text = `${'.'.repeat(70_000)} ${TOKEN} ${hash(1)}`;
+  const ends = () => masker.mask(text).slice(70_001);
+  expect([ends(), ends()]).toEqual(Array(2).fill(`[masked:KEY] ${hash(1)}`));
+  masker.learn([{ name: 'LATE', value: hash(1) }]);
+  expect(ends()).toBe('[masked:KEY] [masked:LATE]');
 });
 
 test('a secret is found at every place where a long text is cut for a closer look', () => {
