@@ -33,11 +33,15 @@ function setBit(bits: Int32Array, bit: number): void {
 const bitsOfGram = (hash: number): number => (1 << (hash >>> 2)) | (1 << (hash >>> 7));
 const gramHash = (gram: number): number => Math.imul(gram ^ (gram >>> 15), 0x9e3779b1);
 
+/** In the base64 of UTF-16, three letters take eight units, and the unit at each end is shared. */
+const unitsFor = ({ isUtf16 }: Needle, letters: number): number =>
+  isUtf16 ? Math.floor((letters * 8) / 3) - 2 : letters;
+
 /** So many of a needle's units are no chance. */
-export const shortestMatchOf = ({ isUtf16 }: Needle): number => (isUtf16 ? 2 * SEED : SEED);
+export const shortestMatchOf = (needle: Needle): number => unitsFor(needle, SEED);
 
 export const shortestPieceOf = (needle: Needle): number =>
-  needle.isPhrase ? Math.min(needle.units.length, SHORTEST_OF_PHRASE) : shortestMatchOf(needle);
+  needle.isPhrase ? Math.min(needle.units.length, unitsFor(needle, SHORTEST_OF_PHRASE)) : shortestMatchOf(needle);
 
 /** Compares no further than it must, since it is asked at every unit of a long secret. */
 function holdsPiece(units: Uint8Array, needle: Needle, at: number, shift: number, shortest: number): boolean {
@@ -74,7 +78,7 @@ export class NeedleSet {
     const id = this.needles.push(needle) - 1;
     this.isAscii &&= units.every((unit) => unit < 0x80);
     // A seed inside a common part or a word would be met all the time.
-    const isTelling = (offset: number): boolean => needle.weigh(offset, offset + SEED) > SEED / 2;
+    const isTelling = (offset: number): boolean => needle.weigh(offset, offset + shortestMatchOf(needle)) > SEED / 2;
     const hasTelling = units.subarray(SEED - 1).some((_, offset) => isTelling(offset));
     for (let offset = 0; offset + SEED <= units.length; offset++) {
       if (hasTelling && !isTelling(offset)) continue;
@@ -121,18 +125,10 @@ export class NeedleSet {
 
   /** Whether a needle has the seed at `at`, in a piece of `shortest` units or more. */
   hasSeed(units: Uint8Array, at: number, shortest = SEED): boolean {
-    const hash = seedHash(units, at);
-    if (!this.mayHave(hash)) return false;
-    const { entries } = this;
-    let sharers = 0;
-    for (let entry = this.firstOf(hash); entry !== 0; entry = entries[entry + NEXT] ?? 0) {
-      const needle = entries[entry] === hash && this.needles[entries[entry + NEEDLE] ?? -1];
-      if (!needle) continue;
-      const shift = (entries[entry + OFFSET] ?? 0) - at;
-      if (holdsPiece(units, needle, at, shift, shortest)) return true;
-      sharers++;
-    }
-    return sharers >= CROWD && this.count(longHash(units, at)) > 0;
+    if (!this.mayHave(seedHash(units, at))) return false;
+    let found = false;
+    this.lookUp(units, at, (needle, offset) => (found ||= holdsPiece(units, needle, at, offset - at, shortest)));
+    return found;
   }
 
   private mayHave(hash: number): boolean {

@@ -79,7 +79,8 @@ export const holdsUtf16InBase64 = (text: string): boolean =>
 export function utf16Needles({ name, value }: Sought): Needle[] {
   const bytes = Buffer.from(value, 'utf16le').subarray(0, -1);
   const weights = Array.from(weightsOf(value)).flatMap((weight) => [weight, 0]);
-  return base64Needles(name, bytes, weights).map((needle) => ({ ...needle, isUtf16: true }));
+  const isPhrase = weights.includes(WORD_WEIGHT);
+  return base64Needles(name, bytes, weights).map((needle) => ({ ...needle, isPhrase, isUtf16: true }));
 }
 
 export function needlesFor({ name, value, skipsBase64 }: Sought): Needle[] {

@@ -11,7 +11,7 @@ const WIDEST_GAP = 400;
 const SHORTEST_LINK = 4;
 /** A piece may run on by chance into the text beside it. */
 const LONGEST_OVERSHOOT = 3;
-const BAR = 0x7c;
+const [COMMA, BAR] = [0x2c, 0x7c];
 
 export interface Span {
   start: number;
@@ -84,6 +84,13 @@ function standsApart(reading: Reading, near: number, far: number, step: Directio
   return completes && afterBreak && !isAlphanumeric(outer) && !inNumber;
 }
 
+/** A long list of numbers holds any few digits somewhere. Nothing was wrapped inside an item, or between two. */
+function isAmongNumbers(reading: Reading, unit: number, other: number): boolean {
+  const isDigit = (at: number): boolean => /\d/.test(String.fromCharCode(reading.units[at] ?? 0));
+  const [from, to] = [reading.placeOf(Math.min(unit, other)), reading.placeOf(Math.max(unit, other))];
+  return isDigit(unit) && isDigit(other) && (to === from + 1 || reading.codes.slice(from, to).includes(COMMA));
+}
+
 /** The piece that carries on from this one, forwards or backwards. */
 function neighbourOf(reading: Reading, piece: Piece, step: Direction, isDump: boolean): Piece | undefined {
   const { needle } = piece;
@@ -112,6 +119,7 @@ function neighbourOf(reading: Reading, piece: Piece, step: Direction, isDump: bo
         : standsApart(reading, near, far, step, completes) ||
           (needle.encoding === 'base64' && completes && length > 1 && !isAlphanumeric(beyond(reading, near, -step)));
       if (length < shortestMatchOf(needle) && !isApart) continue;
+      if (!isDump && length < TELLING_RUN && isAmongNumbers(reading, near, near - step)) continue;
       best = { needle, start: Math.min(near, far), end: Math.max(near, far) + 1, shift };
       bestGain = length - overshoot;
       if (bestGain >= TELLING_RUN) return best;

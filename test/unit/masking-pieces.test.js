@@ -295,6 +295,12 @@ test.each([
   expect([secret, ordinary].map(maskerOf(secret).mask)).toEqual(['[masked:KEY]', ordinary]);
 });
 
+test('digits here and there in a list of numbers are no piece, and twelve in a row are', () => {
+  const { mask } = maskerOf('48151623420815777');
+  const apart = '[4,8,15,16,0,0,9,23,42,0,8,9]';
+  expect([apart, '[4,8,1,5,1,6,2,3,4,2,0,8,9]'].map(mask)).toEqual([apart, '[[masked:KEY],9]']);
+});
+
 test('a long piece of a phrase is masked, and so is all of it on two lines', () => {
   const { mask } = maskerOf('correct horse battery staple');
   expect(mask('correct horse battery st...')).toBe('[masked:KEY]...');
