@@ -214,12 +214,9 @@ export class ScriptEditor {
       if (subject !== undefined) set(step.kind, lifter.lift(JSON.stringify(subject)));
       if (json !== undefined && !jsonObjectProblem(json)) {
         const lender = await lenderOf(this.workspace, loaded, step.server);
-        const schema = lender?.toolbox
-          .listed(subject ?? step.subject)
-          ?.exact()
-          .get('inputSchema');
+        const schemas = lender?.toolbox.schemasFor(subject ?? step.subject) ?? [];
         const passwords = [
-          ...passwordsIn(JsonNode.of(json), schema),
+          ...schemas.flatMap((schema) => passwordsIn(JsonNode.of(json), schema)),
           ...valuesNamed(json, loaded.record.passwordFields),
         ];
         masker.learn(passwords.filter(isTypedOut));
