@@ -221,7 +221,7 @@ test('UTF-16 is masked in base64, in either byte order, at any alignment, cut an
 });
 
 test('in JSON, each byte or letter of an array and each line of a list becomes a placeholder', () => {
-  const value = { id: 7, bytes: [1, ...Buffer.from(TOKEN)], letters: [...TOKEN], lines: chunks(TOKEN, 9) };
+  const value = { id: 7, bytes: [1, ...Buffer.from(TOKEN)], letters: Array.from(TOKEN), lines: chunks(TOKEN, 9) };
   expect(JSON.parse(maskerOf(TOKEN).maskJson(JSON.stringify(value)))).toEqual({
     id: 7,
     bytes: [1, ...Array.from(TOKEN, () => '[masked:KEY]')],
@@ -250,7 +250,7 @@ test.each([
 ])('a secret echoed one character a message in %s is masked from the twelfth on', (_, messageOf) => {
   const secret = `${OWN.slice(0, 14)}<é${OWN.slice(14)}`;
   const { timeline, entries } = memoryTimeline([{ name: 'KEY', value: secret }]);
-  for (const [id, letter] of [...secret, '!'].entries()) {
+  for (const [id, letter] of Array.from(`${secret}!`).entries()) {
     const value = messageOf(letter, id);
     // Go and Python escape these.
     const text = JSON.stringify(value).replace('<', '\\u003c').replace('é', '\\u00e9');
@@ -259,7 +259,7 @@ test.each([
     timeline.message({ dir: 'in', text: JSON.stringify(other), value: other });
   }
   expect(entries.filter((__, index) => index % 2 === 0).map(({ message }) => message)).toEqual(
-    [...secret, '!'].map((letter, id) => messageOf(id < 11 || letter === '!' ? letter : '[masked:KEY]', id)),
+    Array.from(`${secret}!`).map((letter, id) => messageOf(id < 11 || letter === '!' ? letter : '[masked:KEY]', id)),
   );
 });
 
