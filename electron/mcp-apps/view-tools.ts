@@ -71,7 +71,7 @@ export class ViewTools {
       throw new Failure('input', `Nothing was sent: the arguments hold ${secret.variable}.`, {
         hint: "A view is never given its server's secrets, since it could pass them on.",
       });
-    this.masker.learn(secretsInMessage(params, this.find(name)?.get('inputSchema')));
+    this.masker.learn(secretsInMessage(params, [this.find(name)?.get('inputSchema')]));
   }
 
   /** The arguments have been through `admit`, or are masked. */
