@@ -6,6 +6,7 @@ import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from 
 import { DISPLAY_MODES, type OfferedFile, type OpenedView, type ViewTool } from '../../shared/requests/views.ts';
 import type { CallResult } from '../../shared/traffic.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
+import { VIEW_PRELUDE } from '../../shared/views.ts';
 import { makeCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Listed } from '../protocol/session.ts';
@@ -18,9 +19,6 @@ import { declarationsOf, isCallableByViews, pageIn } from './view-resource.ts';
 import { ViewTools } from './view-tools.ts';
 
 export const VIEW_SCHEME = 'porthole-view';
-
-/** No policy covers WebRTC, so it is taken away before the page's own code runs. */
-const PRELUDE = '<script>delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;</script>';
 
 /** The server behind a view, live or recorded. */
 export interface ViewSource {
@@ -122,7 +120,7 @@ export class Views {
     const viewId = randomUUID();
     const page = source
       .maskPage(html)
-      .replace(/^\uFEFF?\s*(<!doctype[^>]*>)?/i, (_, doctype = '<!doctype html>') => `${doctype}${PRELUDE}`);
+      .replace(/^\uFEFF?\s*(<!doctype[^>]*>)?/i, (_, doctype = '<!doctype html>') => `${doctype}${VIEW_PRELUDE}`);
     source.ended?.throwIfAborted();
     source.ended?.addEventListener('abort', () => this.events?.end(viewId, 'Its server has been stopped.'), {
       signal: closing.signal,

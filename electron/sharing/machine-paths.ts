@@ -21,13 +21,18 @@ const PACKAGES = /^(?:node_modules|site-packages|dist-packages)$/;
 const FILE_NAME = /.\.[a-z][a-z\d]{0,4}$/i;
 const BETWEEN_NAMES = new RegExp(`((?:${ANY_SLASH}(?!u[\\da-fA-F]{4}| ))+)`);
 
-/** A space is part of a name where the path plainly goes on after it, or the next word has a capital. */
+const BEGAN_ITS_LINE_OR_QUOTE = String.raw`(?<=(?:^|[\n"'\x60]|\\n)(?:[/\\~]|[A-Za-z]:)[^\n"'\x60]{0,300})`;
+const END_OF_LINE_OR_QUOTE = String.raw`(?=$|[\r\n]|\\*["'\x60]|\\+[rn])`;
+const PROSE = String.raw`(?:-|(?:is|was|not|does|has|exists|failed)\b)`;
+
+/** A space is part of a name where the path goes on after it, the next word has a capital, or the path stands alone. */
 function namesAfter(slash: string): string {
   const spaced = [
     `(?: ${WORD}){1,4}(?=${slash}${WORD}${slash})`,
     ` ${WORD}(?=${slash})`,
     String.raw`(?: (?=[\p{Lu}\d(-])${WORD}){1,4}(?=${slash})`,
-    String.raw`(?: (?=\p{Lu})${WORD}){1,4}(?=\\*["']|$)`,
+    String.raw`(?: (?=\p{Lu})${WORD}){1,4}${END_OF_LINE_OR_QUOTE}`,
+    `(?= )${BEGAN_ITS_LINE_OR_QUOTE}(?: (?!${PROSE})${WORD}){1,4}${END_OF_LINE_OR_QUOTE}`,
   ];
   return String.raw`(?:${slash}${WORD}(?:(?<!\.[a-z]{0,4}|bin/\w+)(?:${spaced.join('|')}))?)`;
 }

@@ -10,12 +10,13 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { bodies, CAPTURE_ID, entries } from './page-data.ts';
 import { RecordedAppView } from './RecordedAppView.tsx';
 
-/** About three sheets of paper. */
-const LONGEST_PRINTED = 8000;
+/** About one sheet of paper. */
+const MOST_PRINTED = { lines: 40, characters: 3000 };
 
 function shortened(part: PlainPart): PlainPart {
-  if (part.type !== 'text' || part.text.length <= LONGEST_PRINTED) return part;
-  return { ...part, text: `${part.text.slice(0, LONGEST_PRINTED)}\n… The rest is shown on screen.` };
+  if (part.type !== 'text') return part;
+  const start = part.text.slice(0, MOST_PRINTED.characters).split('\n', MOST_PRINTED.lines).join('\n');
+  return start === part.text ? part : { ...part, text: `${start}\n… The rest is shown on screen.` };
 }
 
 interface Props {

@@ -1,12 +1,10 @@
 import { questionOf } from '../../shared/capture/question.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { RecordedApp } from '../../shared/shared-page.ts';
+import { VIEW_PRELUDE } from '../../shared/views.ts';
 import type { ViewLink } from '../mcp-apps/view-link.ts';
 
-/** No policy covers WebRTC, so it is taken away before the App's own code runs. */
-const PRELUDE =
-  '<!doctype html><script>delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;</script>';
-/** Nor does one cover these, which open a connection in case it is wanted. */
+/** No policy covers these, which open a connection in case it is wanted. */
 const HINTS = /<link\b[^<>]*\b(?:preconnect|dns-prefetch)\b[^<>]*>/gi;
 const NOT_RECORDED = JSON.stringify({ error: { code: -32602, message: 'This request was not recorded.' } });
 
@@ -23,7 +21,7 @@ export function recordedLink({ html, answers }: RecordedApp, listener: Listener)
     origin: 'null',
     load(frame) {
       frame.addEventListener('load', () => frame.addEventListener('load', listener.left), { once: true });
-      frame.srcdoc = PRELUDE + html.replace(HINTS, '');
+      frame.srcdoc = `<!doctype html>${VIEW_PRELUDE}${html.replace(HINTS, '')}`;
     },
     async request(method, params) {
       const replies = unused.get(questionOf(method, JsonNode.of(params)).key) ?? [];

@@ -55,6 +55,8 @@ test(
 
     const demo = { command: 'porthole', args: ['replay', 'echo.jsonl'] };
     await porthole('call', 'echo', '--arg', 'text=tapped', '--capture', 'echo.jsonl', '--demo');
+    const exported = await run('porthole', ['log', 'echo.jsonl', '--export', 'html'], { ...options, maxBuffer: 1e7 });
+    expect(exported.stdout).toMatch(/^<!doctype html>[^]*"text":"tapped"[^]*<script>/);
     const config = writeFile(home, '.mcp.json', JSON.stringify({ mcpServers: { demo } }));
     await porthole('add-tap', '--server', 'demo', '--config', config, '--yes');
     const { command, args } = JSON.parse(readFileSync(config, 'utf8')).mcpServers.demo;

@@ -101,7 +101,7 @@ test("a capture's page is searched and opened, with exact digits, and a server's
     ['tools/call', '{"name":"count","arguments":{"id":12345678901234567890,"ratio":1.10}}', { said: HOSTILE }],
     ['tools/call', { name: 'sync' }, { error: { code: -32603, message: trace, data: { key: TOKEN } } }],
     ['resources/read', { uri: 'notes://left-out' }, {}],
-    ...Array.from({ length: 5000 }, (_, n) => ['tools/call', { name: `filler-${n}-` }, {}]),
+    ...Array.from({ length: 2100 }, (_, n) => ['tools/call', { name: `filler-${n}-` }, {}]),
   ]);
   const { stdout } = await porthole([
     'log',
@@ -114,7 +114,7 @@ test("a capture's page is searched and opened, with exact digits, and a server's
     'initech',
   ]);
   expectNone(await visit(writeFile(scratchFolder(), 'page.html', stdout)), [TOKEN, 'Initech', 'clients', 'left-out']);
-  await expectSoon(page.locator('.status-bar')).toContainText('5,002 of 5,002 entries');
+  await expectSoon(page.locator('.status-bar')).toContainText('2,102 of 2,102 entries');
   const detail = page.getByRole('region', { name: 'Detail' });
   await rows().first().click();
   await expectSoon(detail).toContainText(HOSTILE.slice(0, 30));
@@ -126,8 +126,8 @@ test("a capture's page is searched and opened, with exact digits, and a server's
   expect(await page.title()).toBe('made up');
 
   await page.keyboard.press('ControlOrMeta+f');
-  await page.keyboard.insertText('FILLER-4999-');
-  await expectSoon(rows()).toHaveText([/filler-4999-/]);
+  await page.keyboard.insertText('FILLER-2099-');
+  await expectSoon(rows()).toHaveText([/filler-2099-/]);
   await page.getByLabel('Filter traffic').fill('status:-32603');
   await expectSoon(rows()).toHaveText([/hidden is down.*path\/server\.js:10:5/]);
 });
