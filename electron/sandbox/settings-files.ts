@@ -13,9 +13,10 @@ const SHORTEST_KNOWN = 8;
 
 const SETTINGS = /\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|key|pem)$/i;
 const GENERATED = /\/(node_modules|site-packages)\/|[-.](lock|shrinkwrap)\.\w+$/;
-/** In these, `password` is followed by a label or an example, and `jsonwebtoken` by a version. */
+/** In these, `password` is followed by a label or an example. */
 const NAMES_MISLEAD = /\/(locales?|i18n|l10n|lang|translations?)\/|(\.(example|sample|schema)|openapi|swagger)[^/]*$/i;
-const VERSION = /^([\^~<>=]+ ?\d|\d+\.\d+\.\d|(workspace|npm|catalog|file|link):|latest$)/;
+/** A version, or a permission as in a workflow's `id-token: write`. */
+const NO_SECRET = /^([\^~<>=]+ ?\d|\d+\.\d+\.\d|(workspace|npm|catalog|file|link):|(latest|read|write)$)/;
 /** A `.key` file may be nothing but the key. */
 const BARE_KEY = /^\s*([\w+/=.~-]{16,})\s*$/;
 
@@ -45,7 +46,7 @@ export function secretsInSettings(path: string, text: string, masker: Masker): F
     .filter(({ start, end }) => end - start >= SHORTEST_KNOWN)
     .map(({ start, end }) => ({ kind: 'known', value: text.slice(start, end), at: start }));
   const likely = findLikelyCredentials(text).filter(
-    ({ kind, value }) => kind !== 'setting' || !(NAMES_MISLEAD.test(path) || VERSION.test(value)),
+    ({ kind, value }) => kind !== 'setting' || !(NAMES_MISLEAD.test(path) || NO_SECRET.test(value)),
   );
   return [...known, ...likely];
 }

@@ -106,6 +106,7 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     ['app.ini', Buffer.from(`\uFEFF[api]\ntoken = ${REAL}`, 'utf16le'), /^\uFEFF\[api\]\ntoken = \w{24}$/],
     ['master.key', `${REAL}\n`, /^\w{24}\n$/],
     ['package.json', '{"dependencies":{"jsonwebtoken":"^9.0.2","js-tokens":"4.0.0"}}', undefined],
+    ['release.yml', 'permissions:\n  id-token: write\n', undefined],
     ['locales/de.json', '{"password":"Kennwort"}', undefined],
     ['limits.json', '{"maxTokens":4096,"apiKey":"${API_KEY}","sortKey":"name"}', undefined],
   ])('%s keeps all but its secrets', (name, text, expected) => {

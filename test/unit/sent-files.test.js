@@ -10,6 +10,7 @@ const NOTES = lines(
   (day, mark) => `Day ${day}: "Zoë" paid ${mark.slice(0, 9)} & left at ${mark.slice(9, 15)}.`,
 ).join('\r\n');
 const CODE = lines(40, (_, mark) => `export const q${mark.slice(0, 6)} = 'select ${mark.slice(6, 60)}';`).join('\n');
+const GREEK = 'Η Άννα χρωστά στον μύλο σαράντα κορώνες';
 const PICTURE = Buffer.concat(lines(50, digest));
 const base64 = (content) => Buffer.from(content).toString('base64');
 
@@ -17,6 +18,20 @@ test.each([
   ['a document in JSON', 'notes.txt', NOTES, [JSON.stringify({ text: NOTES })], true],
   ['a document in a form', 'notes.txt', NOTES, [String(new URLSearchParams({ text: NOTES }))], true],
   ['a document in base64', 'notes.txt', NOTES, [base64(`x${NOTES}`)], true],
+  [
+    'Greek escaped as ASCII',
+    'a.txt',
+    GREEK,
+    [GREEK.replace(/[^ ]/g, (sign) => `\\u0${sign.charCodeAt(0).toString(16)}`)],
+    true,
+  ],
+  [
+    'an attachment of a mail',
+    'a.png',
+    PICTURE,
+    [`Subject: a\r\n\r\n${base64(PICTURE).replace(/.{76}/g, '$&\r\n')}`],
+    true,
+  ],
   ['the start of a document', 'notes.txt', NOTES, [NOTES.slice(0, 100)], true],
   ['a short note', 'note', 'Meet Ann at the mill.\n', ['{"q":"Meet Ann at the mill."}'], true],
   ['a picture as it is', 'a.png', PICTURE, [String(PICTURE)], true],
