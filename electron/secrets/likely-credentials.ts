@@ -81,7 +81,8 @@ const PROSE =
 /** A call, an index, a member, an operator, or a name too short to be anything but a variable. */
 const CODE =
   /^[`({[]|^[A-Za-z_$][\w$]*(\??\.#?[A-Za-z_$]{1,40}\d?){1,9}$|^!?[\w$.?]*(\(|\[|\|\||\?\?)|=>| (\|\||&&|[=!]==?|\?) |^void 0|^.{1,2}$/;
-const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$/;
+/** It may hold a number, as CONTEXT7_API_KEY does, if its last word says what it is. */
+const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$|^[A-Z][A-Z\d_]{0,60}_(KEY|TOKEN|SECRET|PASSWORD|PAT|URL)$/;
 const SURE_NAME =
   /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|SECRET|TOKEN|AUTHORIZATION|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
 

@@ -210,10 +210,11 @@ test('an export masks what is known now and what a later entry gives away, and s
   expect(answer.raw).toContain('[masked:KEY]\\nDB_PASSWORD=[masked:likely.DB_PASSWORD]\\n');
 });
 
-test.each(REPORT_FORMATS)('a report as %s masks credentials, and keeps the ids that baselines need', (format) => {
-  const finding = { id: 'leak:API_KEY:stderr', rule: 'leak', level: 'error', message: `password=madeup ${TOKEN}` };
+test.each(REPORT_FORMATS)('a report as %s masks credentials, and keeps ids and the names of secrets', (format) => {
+  const finding = { id: 'leak:S3_API_KEY:stderr', rule: 'leak', level: 'error', message: `password=madeup ${TOKEN}` };
   const sections = [{ title: 'Findings', rows: [[finding.id, finding.message]] }];
-  const report = { title: 'a', verdict: 'b', sections, findings: [finding], rules: {}, data: { findings: [finding] } };
+  const data = { findings: [finding], secrets: ['S3_API_KEY'] };
+  const report = { title: 'a', verdict: 'b', sections, findings: [finding], rules: {}, data };
   const rendered = renderDocument(report, format);
   expect(rendered).not.toMatch(/madeup/i);
   expect(rendered).toContain(finding.id);
