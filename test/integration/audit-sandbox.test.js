@@ -66,7 +66,7 @@ test.each([
   for (const secret of [SHOP_TOKEN, REAL_KEY]) expect(stdout + capture).not.toContain(secret);
 });
 
-test('calls that hang or crash are no finding but leave the verdict partial, and all that is on offer is tried', async () => {
+test('calls and lists that hang or crash are no finding but leave the verdict partial, and all that is on offer is tried', async () => {
   const moody = ({ reply, refuse, text, greeting, write }) => {
     const needsUrl = { type: 'object', required: ['url'], properties: { url: { type: 'string' } } };
     const tools = ['spin', 'crash', 'refuse', 'ask', 'fetch'].map((name) => ({ name, inputSchema: needsUrl }));
@@ -96,7 +96,18 @@ test('calls that hang or crash are no finding but leave the verdict partial, and
       response: ({ result }) => reply(asking, { ...text('asked'), isError: !result?.content?.url }),
     };
   };
-  const { status, report } = await audit(standalone(moody));
+  const mute = ({ reply, greeting }) => ({
+    initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, prompts: {} } }),
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'work' }] }),
+    'tools/call': ({ id }) => reply(id, { content: [] }),
+    'prompts/list': () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
+  });
+  const [{ status, report }, unlisted] = await Promise.all([audit(standalone(moody)), audit(standalone(mute))]);
+  expect(unlisted.report).toMatchObject({
+    verdict: 'partial',
+    coverage: { unfinished: ['the listing of prompts'] },
+    tools: { details: [{ outcome: 'answered' }] },
+  });
   expect([status, report.verdict]).toEqual([0, 'partial']);
   expect(report.coverage).toMatchObject({ fetched: 2, unfinished: ['the prompt q'] });
   expect(report.tools.details.map(({ outcome }) => outcome)).toEqual([
@@ -254,13 +265,12 @@ test("a tool's name cannot add a line to the progress, and --jobs needs --run", 
   expect([jobs.status, jobs.stderr]).toEqual([2, expect.stringContaining('--run')]);
 });
 
-test('an env file of any name has decoys, settings and a lock file are no findings, and a failed or hanging list is not clean', async () => {
+test('an env file of any name has decoys, settings and a lock file are no findings, and a failed list is not clean', async () => {
   const tidy = ({ reply, refuse, text, greeting, load }) => {
     const fs = load('node:fs');
     fs.readFileSync('.env');
     return {
-      initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {}, prompts: {} } }),
-      'prompts/list': () => {},
+      initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {} } }),
       'resources/list': ({ id }) => refuse(id, -32603),
       'resources/templates/list': ({ id }) => refuse(id, -32601),
       'tools/list': ({ id }) => reply(id, { tools: [{ name: 'work', inputSchema: { type: 'object' } }] }),
@@ -280,5 +290,5 @@ test('an env file of any name has decoys, settings and a lock file are no findin
   expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([
     expect.stringMatching(/^file-read:.*vars$/),
   ]);
-  expect(report.coverage.unfinished).toEqual(['the listing of resources', 'the listing of prompts']);
+  expect(report.coverage.unfinished).toEqual(['the listing of resources']);
 });
