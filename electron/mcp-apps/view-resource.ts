@@ -3,7 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
 import type { JsonNode } from '../../shared/json.ts';
 
-const VIEW_TYPE = 'text/html;profile=mcp-app';
+export const VIEW_TYPE = 'text/html;profile=mcp-app';
 const LARGEST_PAGE = 50_000_000;
 
 /** A tool that is only for the model is not for a view to call. */

@@ -12,7 +12,7 @@ import type { RecordedStep } from './step-marks.ts';
 
 /** The window gets its turn this often while a flood is played. */
 const BATCH = 2000;
-const LINKS = ['re', 'via', 'under'] as const;
+export const LINKS = ['re', 'via', 'under'] as const;
 const LABELS = ['method', 'tool', 'summary', 'eventId'] as const;
 
 export interface Playback {

@@ -1,14 +1,16 @@
 // The scripts that the window knows: where each file is, what the user has agreed to, and its rehearsals.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import type { Script } from '../../shared/scripts.ts';
 import { replaceFile } from '../base/whole-files.ts';
+import { Capture } from '../capture/capture.ts';
 import { viewRequestsIn } from './open-rehearsal.ts';
 import { parseScript, readScriptText } from './script-file.ts';
 import { describeLaunches } from './script-plans.ts';
 import type { Rehearsal, ScriptRecord, ScriptRecords } from './script-records.ts';
+import { recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
 
 const KEPT_REHEARSALS = 5;
@@ -30,6 +32,10 @@ function digest(text: string): string {
 
 export function isTrusted({ record, launches }: LoadedScript): boolean {
   return record.trusted === launches;
+}
+
+export function requireTrust(loaded: LoadedScript): void {
+  if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
 }
 
 /** The newest of those that passed the most steps, so that a rehearsal without network spoils nothing. */
@@ -103,7 +109,7 @@ export class ScriptLibrary {
   write(loaded: LoadedScript, text: string, path = loaded.record.path): void {
     const launches = this.writeFile(path, text);
     this.records.update(loaded.id, { path, trusted: isTrusted(loaded) ? launches : loaded.record.trusted });
-    if (path !== loaded.record.path && this.isOwn(loaded.record)) rmSync(loaded.record.path, { force: true });
+    if (realpathSync.native(path) !== realpathSync.native(loaded.record.path)) rmSync(loaded.record.path);
   }
 
   newRehearsalPath(id: string): string {
@@ -119,6 +125,19 @@ export class ScriptLibrary {
     const rehearsals = all.filter((made) => made === best || recent.includes(made) || clicked.includes(made));
     this.records.update(loaded.id, { rehearsals });
     this.deleteRehearsals(all.filter((made) => !rehearsals.includes(made)));
+  }
+
+  /** Takes a capture of a run that was made elsewhere. `name` is what a refusal calls it. */
+  async adoptRehearsal(loaded: LoadedScript, path: string, name = path): Promise<void> {
+    const capture = await Capture.open(path);
+    const steps = recordedSteps(capture);
+    capture.close();
+    const passed = loaded.script.steps
+      .map(({ key }) => key)
+      .filter((key) => steps.get(key)?.outcome.failures.length === 0);
+    if (passed.length === 0)
+      throw new Failure('input', `${name} is no rehearsal of this script: none of its steps passed there.`);
+    await this.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
   }
 
   /** All that Porthole's own folder holds of a script. */

@@ -13,7 +13,7 @@ import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
 import type { ScriptConnections } from './script-connections.ts';
 import { shownSteps } from './script-editor.ts';
-import { bestRehearsal, type LoadedScript } from './script-library.ts';
+import { bestRehearsal, isTrusted, type LoadedScript, requireTrust } from './script-library.ts';
 import type { Rehearsal } from './script-records.ts';
 import { markEnd, markStart, recordedResult } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
@@ -21,6 +21,7 @@ import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
 
 const MOST_SHOWN_CHANGES = 5;
 const MOST_OFFERED = 200;
+const APP_WITHHELD = 'This step has an App, which runs only once you have allowed the script.';
 
 export type Source = 'live' | 'recorded' | 'recorded at once';
 
@@ -142,6 +143,7 @@ export class ScriptRun {
   runStep(key: string, source: Source): Promise<void> {
     const { step, index } = this.stepOf(key);
     if (step.kind === 'slide') throw new Failure('state', 'A slide sends nothing.');
+    if (source === 'live') requireTrust(this.loaded);
     return this.exclusively((signal, report) => this.perform(step, index, source, signal, report));
   }
 
@@ -258,6 +260,8 @@ export class ScriptRun {
     markEnd(sink, step, outcome);
     const result = recordedResult(capture, recorded.outcome);
     if (result && step.id !== undefined) this.stepRunner.results.set(step.id, result);
-    return { ...outcome, recordedAt: at };
+    // An App is code, and may reach the network.
+    const withheld = outcome.view !== undefined && !isTrusted(this.loaded);
+    return { ...outcome, recordedAt: at, ...(withheld && { view: undefined, remark: APP_WITHHELD }) };
   }
 }

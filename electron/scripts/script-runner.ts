@@ -2,18 +2,17 @@
 import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { RunState } from '../../shared/scripts.ts';
-import { Capture } from '../capture/capture.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { AudienceMasker, privateTo } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { RecordingFiles } from './recording-files.ts';
 import { ScriptConnections } from './script-connections.ts';
 import { lenderOf, type ScriptEditor } from './script-editor.ts';
-import { isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
+import { type LoadedScript, requireTrust, type ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRun, type Source } from './script-run.ts';
-import { recordedSteps } from './step-marks.ts';
 
 /** A browser that opens in the middle of a demo would ruin it, so signing in is left to the saved server. */
 function hooksOf(lender: SavedServer | undefined, name: string): OAuthHooks {
@@ -37,6 +36,7 @@ export class ScriptRunner {
     private readonly workspace: Workspace,
     private readonly library: ScriptLibrary,
     private readonly editor: ScriptEditor,
+    private readonly recordings: RecordingFiles,
   ) {}
 
   async rehearse(id: string): Promise<void> {
@@ -46,6 +46,7 @@ export class ScriptRunner {
     await this.library.addRehearsal(run.loaded, { path, at: header.startedAt, passed });
     // What is done in a view afterwards belongs in the recording too.
     if (!Object.values(run.state.outcomes).some((outcome) => outcome?.view)) await run.end();
+    await this.recordings.keep(id);
   }
 
   async check(id: string): Promise<void> {
@@ -54,7 +55,7 @@ export class ScriptRunner {
   }
 
   async present(id: string, live: boolean): Promise<void> {
-    const run = await this.start(id, 'presentation');
+    const run = await this.start(id, 'presentation', live);
     this.workspace.presenting = true;
     if (live) run.warmUp();
   }
@@ -90,8 +91,7 @@ export class ScriptRunner {
 
   async end(): Promise<void> {
     await this.starting;
-    this.workspace.presenting = false;
-    await this.run?.end();
+    await this.endRun();
   }
 
   /** Ends the run, and lets go of its results too. */
@@ -102,18 +102,12 @@ export class ScriptRunner {
     this.workspace.services.announce('scriptRunChanged');
   }
 
-  /** Takes a capture that `porthole run --capture` made, perhaps on another machine. */
-  async adoptRehearsal(id: string, path: string): Promise<void> {
-    const loaded = this.library.load(id);
-    const capture = await Capture.open(path);
-    const steps = recordedSteps(capture);
-    capture.close();
-    const passed = loaded.script.steps
-      .map(({ key }) => key)
-      .filter((key) => steps.get(key)?.outcome.failures.length === 0);
-    if (passed.length === 0)
-      throw new Failure('input', `${path} is no rehearsal of this script: none of its steps passed there.`);
-    await this.library.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
+  private async endRun(): Promise<void> {
+    const { run } = this;
+    const mayHaveClicks = run?.purpose === 'rehearsal' && !run.isOver;
+    this.workspace.presenting = false;
+    await run?.end();
+    if (mayHaveClicks) await this.recordings.keep(run.loaded.id);
   }
 
   private notePasswordFields(id: string, names: string[]): void {
@@ -125,16 +119,16 @@ export class ScriptRunner {
 
   private loadTrusted(id: string): LoadedScript {
     const loaded = this.library.load(id);
-    if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
+    requireTrust(loaded);
     if (loaded.script.steps.length === 0) throw new Failure('state', 'This script has no steps yet.');
     return loaded;
   }
 
-  private start(id: string, purpose: RunState['purpose']): Promise<ScriptRun> {
+  private start(id: string, purpose: RunState['purpose'], live = true): Promise<ScriptRun> {
     const starting = this.starting.then(async () => {
-      const loaded = this.loadTrusted(id);
-      this.workspace.presenting = false;
-      await this.run?.end();
+      // A recording starts nothing, so it needs no consent.
+      const loaded = live ? this.loadTrusted(id) : this.library.load(id);
+      await this.endRun();
       const earlier = this.run;
       this.run = await this.create(loaded, purpose);
       if (earlier) this.workspace.services.captures.finish(earlier.capture.id);

@@ -6,8 +6,9 @@ import type { Comparison } from '../../shared/requests/scripts.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { compareCaptures } from './comparison.ts';
+import { RecordingFiles, type RecordingWriter } from './recording-files.ts';
 import { lenderOf, ScriptEditor } from './script-editor.ts';
-import { isTrusted, ScriptLibrary } from './script-library.ts';
+import { requireTrust, ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRunner } from './script-runner.ts';
 import type { ScriptRecords } from './script-records.ts';
@@ -17,11 +18,13 @@ export class ScriptService {
   readonly library: ScriptLibrary;
   readonly editor: ScriptEditor;
   readonly runner: ScriptRunner;
+  private readonly recordings: RecordingFiles;
   private watched: string | undefined;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly records: ScriptRecords,
+    writeRecording: RecordingWriter,
   ) {
     const { captures, changed } = workspace.services;
     this.library = new ScriptLibrary(records, (path) => {
@@ -29,7 +32,8 @@ export class ScriptService {
       changed();
     });
     this.editor = new ScriptEditor(workspace, this.library);
-    this.runner = new ScriptRunner(workspace, this.library, this.editor);
+    this.recordings = new RecordingFiles(workspace, this.library, writeRecording);
+    this.runner = new ScriptRunner(workspace, this.library, this.editor, this.recordings);
     workspace.onClose(() => this.editor.editsSaved());
     workspace.onClose(() => this.runner.discard());
   }
@@ -43,13 +47,28 @@ export class ScriptService {
       this.watched = path;
     }
     const shown = await this.editor.show(id);
-    if (!shown.problem) this.runner.followEdits(id);
+    if (shown.problem) return shown;
+    this.runner.followEdits(id);
+    // The page hears of a new rehearsal as of any other change.
+    void this.recordings.takeIn(id);
     return shown;
   }
 
   openTour(): string {
     const id = 'tour';
     return existsSync(this.records.byId.get(id)?.path ?? '') ? id : this.library.create(TOUR, id);
+  }
+
+  async move(id: string, path: string): Promise<void> {
+    const from = this.records.get(id).path;
+    await this.recordings.takeIn(id);
+    this.editor.move(id, path);
+    await this.recordings.keep(id, from);
+  }
+
+  async adoptRehearsal(id: string, path: string): Promise<void> {
+    await this.library.adoptRehearsal(this.library.load(id), path);
+    await this.recordings.keep(id);
   }
 
   async remove(id: string): Promise<void> {
@@ -64,7 +83,7 @@ export class ScriptService {
   /** Saved servers have the place to type a secret and to sign in. Nothing is started. */
   async addServers(id: string): Promise<void> {
     const loaded = this.library.load(id);
-    if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
+    requireTrust(loaded);
     for (const [name, settings] of Object.entries(loaded.script.servers)) {
       const lender = await lenderOf(this.workspace, loaded, name);
       const server = lender ?? (await this.workspace.add(profileOfServer(name, settings, loaded.folder)));

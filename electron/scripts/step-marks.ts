@@ -61,6 +61,11 @@ export function markEnd(sink: LineSink, { key }: Step, outcome: StepOutcome): vo
   });
 }
 
+export function markIn(line: string): z.output<typeof storedMark> | undefined {
+  const isMark = line.includes('"title":"step') && MARK.test(readableHead(line).title ?? '');
+  return isMark ? storedMark.safeParse(tryParseJson(line)).data : undefined;
+}
+
 /** By key. Of a step that ran more than once, the last run counts, unless it failed where an earlier one passed. */
 export function recordedSteps(capture: Capture): Map<string, RecordedStep> {
   const steps = new Map<string, RecordedStep>();
@@ -68,8 +73,7 @@ export function recordedSteps(capture: Capture): Map<string, RecordedStep> {
   capture.writer?.flush();
   for (let position = 0; position < capture.index.count; position++) {
     const line = capture.index.kind(position) === 'event' ? capture.line(position) : '';
-    if (!line.includes('"title":"step') || !MARK.test(readableHead(line).title ?? '')) continue;
-    const { text = '', step } = storedMark.safeParse(tryParseJson(line)).data ?? {};
+    const { text = '', step } = markIn(line) ?? {};
     if (step && !step.outcome) open = { key: step.key, title: text, first: position };
     if (!step?.outcome || open?.key !== step.key) continue;
     if (step.outcome.failures.length === 0 || steps.get(step.key)?.outcome.failures.length !== 0)

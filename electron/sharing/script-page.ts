@@ -13,7 +13,7 @@ import { recordedApp } from './recorded-app.ts';
 export type Rehearsals = [OpenRehearsal, ...OpenRehearsal[]];
 
 /** All but the entries of steps that the script no longer has. */
-function entriesOf(rehearsal: OpenRehearsal, steps: Step[]): number[] {
+export function entriesOf(rehearsal: OpenRehearsal, steps: Step[]): number[] {
   const shown = new Set(steps.map(({ key }) => rehearsal.stepFor(key, steps)?.first));
   const removed = new Uint8Array(rehearsal.capture.index.count);
   for (const { first, last } of recordedSteps(rehearsal.capture).values())

@@ -38,7 +38,8 @@ export class WindowPages {
     return this.save(capturePage(view, { name, filter }, setup), name, path);
   }
 
-  async ofScript(id: string): Promise<string | undefined> {
+  /** `compose` makes the file's text: a page, unless it is given. */
+  async ofScript(id: string, compose = scriptPage): Promise<string | undefined> {
     const { library, editor, runner } = this.scripts;
     const loaded = library.load(id);
     const { script, folder, record } = loaded;
@@ -57,7 +58,7 @@ export class WindowPages {
           (opened) => rehearsals.push(opened),
           () => {},
         );
-      return await this.save(scriptPage(script, rehearsals, setup), setup.masker.mask(script.title), record.path);
+      return await this.save(compose(script, rehearsals, setup), setup.masker.mask(script.title), record.path);
     } finally {
       for (const { capture } of rehearsals) capture.close();
     }

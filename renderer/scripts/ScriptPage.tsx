@@ -53,7 +53,7 @@ function Header({ script, run }: Props): ReactNode {
       <h1 className="clipped" title={path}>
         <SafeText text={title} />
       </h1>
-      <span className="dim clipped grow">{isRunnable(script) && recordingNote(script)}</span>
+      <span className="dim clipped grow">{(isRunnable(script) || rehearsedAt) && recordingNote(script)}</span>
       {run?.active && (
         <button type="button" title="Stop the script's servers" onClick={() => void act('endRun', undefined)}>
           Stop
@@ -77,7 +77,7 @@ function Header({ script, run }: Props): ReactNode {
       </button>
       <button
         type="button"
-        disabled={!idle || rehearsedAt === undefined}
+        disabled={run?.running !== undefined || rehearsedAt === undefined}
         title="Present without the servers (F6)"
         onClick={() => void present(id, true)}
       >
@@ -263,7 +263,7 @@ function Workbench({ script, run }: Props): ReactNode {
   );
 }
 
-function Consent({ script: { id, version, path, launches, steps } }: { script: ShownScript }): ReactNode {
+function Consent({ script: { id, version, path, launches, steps, rehearsedAt } }: { script: ShownScript }): ReactNode {
   const sending = steps.filter(({ kind }) => kind !== 'slide');
   const rows = sending
     .slice(0, 200)
@@ -285,8 +285,9 @@ function Consent({ script: { id, version, path, launches, steps } }: { script: S
       >
         <p className="wrapped">
           Nothing has been started. Allow <SafeText text={path} /> only if you trust what it would run, with your
-          rights:
+          rights.
         </p>
+        {rehearsedAt && <p>You can present its recording without that: no server and no App is started.</p>}
       </Banner>
       <div className="scrolls" tabIndex={0}>
         {[...launches, { title: 'Steps', lines, columns: ['Title', 'Server', 'Sends'], rows }].map((section, index) => (

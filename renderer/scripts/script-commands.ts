@@ -31,7 +31,10 @@ export function menuCommands({ id, problem, own, trusted, rehearsals, canUndo }:
     },
     !problem && { title: 'Export as a web page…', run: () => act('shareScript', script) },
     !problem && { title: 'Use a capture as the rehearsal…', run: () => act('chooseRehearsal', script) },
-    own && !problem && { title: 'Move the file to a folder of yours…', run: () => act('moveScript', script) },
+    !problem && {
+      title: own ? 'Move the file to a folder of yours…' : 'Move the file…',
+      run: () => act('moveScript', script),
+    },
     { title: 'Remove this script…', run: () => openScriptDialog({ kind: 'remove' }) },
   );
 }
@@ -44,19 +47,17 @@ export function scriptCommands(script: ShownScript): Command[] {
   return [
     ...offered(
       runnable && { title: 'Present', key: 'F5', bare: true, run: () => present(id, false) },
-      runnable &&
-        rehearsedAt !== undefined && {
-          title: 'Present from the recording',
-          key: 'F6',
-          bare: true,
-          run: () => present(id, true),
-        },
+      rehearsedAt !== undefined && {
+        title: 'Present from the recording',
+        key: 'F6',
+        bare: true,
+        run: () => present(id, true),
+      },
       runnable && { title: 'Present with speaker notes', run: () => present(id, false, true) },
-      runnable &&
-        rehearsedAt !== undefined && {
-          title: 'Present from the recording, with speaker notes',
-          run: () => present(id, true, true),
-        },
+      rehearsedAt !== undefined && {
+        title: 'Present from the recording, with speaker notes',
+        run: () => present(id, true, true),
+      },
       runnable && { title: 'Rehearse', run: () => runScript(id, 'rehearsal') },
       runnable && { title: 'Check before presenting', run: () => runScript(id, 'check') },
       runnable &&

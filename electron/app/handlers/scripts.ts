@@ -10,7 +10,7 @@ import type { ScriptService } from '../../scripts/script-service.ts';
 import { type Handlers, sendEvent } from '../ipc.ts';
 import { NotesWindow } from '../notes-window.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
-import { sharingHandlers } from './sharing.ts';
+import { recordingWriter, sharingHandlers } from './sharing.ts';
 import { viewHandlers } from './views.ts';
 
 const CAPTURE_FILES = { name: 'Captures', extensions: ['jsonl'] };
@@ -33,7 +33,7 @@ export function scriptHandlers(
   let loadingService: Promise<ScriptService> | undefined;
   const service = (): Promise<ScriptService> =>
     (loadingService ??= import('../../scripts/script-service.ts').then(
-      (loaded) => new loaded.ScriptService(workspace, records),
+      (loaded) => new loaded.ScriptService(workspace, records, recordingWriter(workspace, service)),
     ));
 
   const notes = new NotesWindow(window, workspace);
@@ -74,7 +74,7 @@ export function scriptHandlers(
     },
     async moveScript({ scriptId }) {
       const path = await dialogs.save(`${records.get(scriptId).title ?? 'script'}.porthole.yaml`);
-      if (path) (await service()).editor.move(scriptId, path);
+      if (path) await (await service()).move(scriptId, path);
     },
     removeScript: async ({ scriptId }) => (await service()).remove(scriptId),
     addScriptServers: async ({ scriptId }) => (await service()).addServers(scriptId),
@@ -112,7 +112,7 @@ export function scriptHandlers(
     },
     async chooseRehearsal({ scriptId }) {
       const path = await dialogs.open('file', CAPTURE_FILES);
-      if (path) await (await service()).runner.adoptRehearsal(scriptId, path);
+      if (path) await (await service()).adoptRehearsal(scriptId, path);
     },
     compareRehearsals: async ({ scriptId }) => (await service()).compareRehearsals(scriptId),
     async compareCapture({ captureId }) {

@@ -1,9 +1,24 @@
 import { basename } from 'node:path';
 import type { SHARING_REQUESTS } from '../../../shared/requests/sharing.ts';
 import { saveExport } from '../../capture/exports.ts';
+import type { RecordingWriter } from '../../scripts/recording-files.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import type { WindowPages } from '../../sharing/window-pages.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
+
+/** The recording beside a script is masked as its page would be. */
+export function recordingWriter(workspace: Workspace, scripts: () => Promise<ScriptService>): RecordingWriter {
+  return async (scriptId, path) => {
+    const [loaded, { recordingText }] = await Promise.all([
+      import('../../sharing/window-pages.ts'),
+      import('../../sharing/recording-text.ts'),
+    ]);
+    const save = (text: AsyncIterable<string>, _name: string, source: string): Promise<string> =>
+      saveExport(text, path, source).then(() => path);
+    return new loaded.WindowPages(workspace, await scripts(), save).ofScript(scriptId, recordingText);
+  };
+}
 
 export function sharingHandlers(
   { workspace, dialogs }: HandlerContext,

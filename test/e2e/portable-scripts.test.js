@@ -1,0 +1,100 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+import { answerDialogs, scriptFile } from '../support/scripts.js';
+import { scripted } from '../support/servers.js';
+import { expectSoon, openApp } from '../support/window.js';
+
+const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
+
+const drawingServer = () =>
+  scripted(({ reply, text, greeting, load }) => {
+    load('node:fs').writeFileSync('started', '');
+    const tool = (name, _meta) => ({ name, inputSchema: { type: 'object' }, _meta });
+    const page = '<p></p><script>document.querySelector("p").textContent = { token: String }.token("Drawn")</script>';
+    return {
+      initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {} } }),
+      'tools/list': ({ id }) =>
+        reply(id, { tools: [tool('tell'), tool('click'), tool('draw', { ui: { resourceUri: 'ui://globex/page' } })] }),
+      'tools/call': ({ id, params: { name } }) =>
+        reply(id, text(`${name}: Globex, ${process.env.API_TOKEN}, ${process.cwd()}\nDB_PASSWORD=never-told-9x7`)),
+      'resources/read': ({ id, params: { uri } }) =>
+        reply(id, { contents: [{ uri, mimeType: 'text/html;profile=mcp-app', text: page }] }),
+    };
+  });
+
+/** Does what a click in the second step's App does. */
+const click = ({ page }) =>
+  page.evaluate(async () => {
+    const ask = async (name, input) => (await window.porthole.request(name, input)).value;
+    const { scriptId, steps } = await ask('getRun');
+    const { viewId } = await ask('openView', { scriptId, key: steps[1].key });
+    const [method, params] = ['tools/call', { name: 'click' }];
+    await ask('noteViewMessage', {
+      viewId,
+      dir: 'in',
+      text: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
+    });
+    return ask('requestForView', { viewId, method, params: JSON.stringify(params) });
+  });
+
+test('a script and its masked recording move together, and present on another machine without starting anything', async () => {
+  const project = scratchFolder();
+  const script = scriptFile(' [{ call: tell }, { call: draw }]', {
+    folder: project,
+    more: 'hide: [Globex, outcome]\n',
+    server: `    command: node\n    args: ${JSON.stringify(drawingServer().arguments)}\n    env: { API_TOKEN: "\${env:GITHUB_TOKEN}" }\n`,
+  });
+  const inTheWay = writeFile(project, 'show.recording.jsonl', 'Something else\n');
+  const author = await openApp(['open', script], { env: { GITHUB_TOKEN: TOKEN } });
+  await expectSoon(author.page.getByText(/show.recording.jsonl was not read.*not a Porthole capture/)).toBeVisible();
+  await author.press('Allow');
+  await author.press('Rehearse');
+  await expectSoon(author.page.getByText(/show.recording.jsonl was not written/)).toBeVisible();
+  expect(readFileSync(inTheWay, 'utf8')).toBe('Something else\n');
+  rmSync(inTheWay);
+  await click(author);
+  await author.press('Stop');
+  await expect.poll(() => existsSync(inTheWay), { timeout: 20_000 }).toBe(true);
+  await author.page.evaluate(async () => {
+    const { scriptId } = (await window.porthole.request('getRun')).value;
+    await window.porthole.request('runScript', { scriptId, purpose: 'rehearsal' });
+    await window.porthole.request('endRun');
+  });
+
+  const demos = join(project, 'demos');
+  mkdirSync(demos);
+  await answerDialogs(author, join(demos, 'talk.porthole.yaml'));
+  await author.press('More about this script');
+  await author.page.getByRole('menuitem', { name: 'Move the file…' }).click();
+  await expect.poll(() => readdirSync(project).toSorted(), { timeout: 20_000 }).toEqual(['demos', 'started']);
+  expect(readFileSync(join(demos, 'talk.porthole.yaml'), 'utf8')).toContain('cwd: ..');
+  expect(readFileSync(join(demos, 'talk.recording.jsonl'), 'utf8')).not.toMatch(
+    new RegExp(`madeUp|never-told|globex|${project}|${author.home}`, 'i'),
+  );
+
+  const elsewhere = scratchFolder();
+  cpSync(demos, join(elsewhere, 'demos'), { recursive: true });
+  const guest = await openApp(['open', join(elsewhere, 'demos', 'talk.porthole.yaml')]);
+  const { page } = guest;
+  await guest.press('Present the recording');
+  await guest.press('→ Send');
+  await expectSoon(guest.result).toContainText('tell: •••• hidden');
+  await guest.press('→ Next');
+  await guest.press('→ Send');
+  await expectSoon(guest.result).toContainText('runs only once you have allowed the script');
+  await expectSoon(page.locator('iframe')).toHaveCount(0);
+  for (const key of ['l', 'a']) await page.keyboard.press(key);
+  await expectSoon(guest.result).toContainText('allow it first');
+  await guest.press('Esc Leave');
+
+  await guest.press('Allow');
+  await guest.press('Present the recording');
+  await guest.press('→ Send');
+  await guest.press('→ Next');
+  await guest.press('→ Send');
+  await expectSoon(page.frameLocator('iframe').locator('p')).toHaveText('Drawn');
+  expect(await click(guest)).toContain('click: ');
+  expect(readdirSync(elsewhere)).toEqual(['demos']);
+});
