@@ -71,7 +71,10 @@ export class ViewTools {
       throw new Failure('input', `Nothing was sent: the arguments hold ${secret.variable}.`, {
         hint: "A view is never given its server's secrets, since it could pass them on.",
       });
-    this.masker.learn(secretsInMessage(params, [this.find(name)?.get('inputSchema')]));
+    const tool = this.find(name);
+    // A name that is not listed may be any other, mistyped.
+    const schemas = (tool ? [tool] : this.listed).map((one) => one.get('inputSchema'));
+    this.masker.learn(secretsInMessage(params, schemas));
   }
 
   /** The arguments have been through `admit`, or are masked. */
