@@ -29,9 +29,11 @@ function described(
 ): Variable[] {
   const judge = (name: string, value: string): { shown: string; kind?: string } => {
     const findings = secretsInVariable(name, value, profile.environment.corrections);
+    // A value that is not saved yet must not take the placeholder of the one that is, which a click would reveal.
+    const ownName = masker.reveal(name) === undefined ? name : `${name}.unsaved`;
     // By position first, since a value too short or too common to mask everywhere must still be hidden here.
     const masked = masker.mask(
-      replaceFindings(value, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? name)),
+      replaceFindings(value, findings, (secret) => placeholderFor(masker.nameOf(secret) ?? ownName)),
     );
     return {
       shown: reveal ? value : masked,

@@ -1,7 +1,7 @@
 import './body.css';
 import { type KeyboardEvent, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { Locator, Outline, TextPage } from '../../shared/traffic.ts';
-import { SafeText } from '../ui/SafeText.tsx';
+import { FromCapture, SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
 import { asksToFind, FindBox } from './FindBox.tsx';
 import { JsonRow, opens, type RowCommand } from './JsonRow.tsx';
@@ -158,5 +158,9 @@ function Tree({ source, outline }: Props): ReactNode {
 /** JSON exactly as sent: digits, key order and duplicate keys. Large values are fetched as they come into view. */
 export function JsonTree({ source, outline }: Props): ReactNode {
   if (outline.count === 0) return <div className="mono dim">{outline.type === 'array' ? '[]' : '{}'}</div>;
-  return <Tree key={[source.captureId, source.entry, ...outline.at].join()} source={source} outline={outline} />;
+  return (
+    <FromCapture id={source.captureId}>
+      <Tree key={[source.captureId, source.entry, ...outline.at].join()} source={source} outline={outline} />
+    </FromCapture>
+  );
 }

@@ -2,6 +2,7 @@ import './body.css';
 import { type ReactNode, use, useEffect, useRef, useState } from 'react';
 import { formatCount } from '../../shared/format.ts';
 import type { Find, Locator, TextPage } from '../../shared/traffic.ts';
+import { FromCapture } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
 import { asksToFind, FindBox } from './FindBox.tsx';
 import { Hits, hitsPattern, Marked } from './Marked.tsx';
@@ -69,7 +70,9 @@ export function PagedText({ locator, first, initiallySought = '' }: Props): Reac
       )}
       <Hits value={sought ? hitsPattern([sought]) : filterHits}>
         <pre ref={body}>
-          {text === '' ? <span className="dim">(empty text)</span> : <Marked text={text} revealable />}
+          <FromCapture id={locator.captureId}>
+            {text === '' ? <span className="dim">(empty text)</span> : <Marked text={text} revealable />}
+          </FromCapture>
         </pre>
       </Hits>
     </div>

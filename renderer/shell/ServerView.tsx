@@ -27,10 +27,13 @@ export function ServerView({ server }: { server: ServerState }): ReactNode {
   const wanted = useApp((app) => app.tabs[serverId]);
   const { id: tab = '', View, foldsTraffic } = tabs.find(({ id }) => id === wanted) ?? tabs[0] ?? {};
   const folded = useTraffic(({ unfolded }) => foldsTraffic && !unfolded);
-  const connected = server.session !== undefined;
+  const captureId = server.session && server.captureId;
   const reveal = useMemo(
-    () => (connected ? (name: string) => act('revealSecret', { serverId, name }) : undefined),
-    [connected, serverId],
+    () =>
+      captureId
+        ? { captureId, reveal: (name: string) => act('revealSecret', { serverId, captureId, name }) }
+        : undefined,
+    [captureId, serverId],
   );
   const signsIn = canSignIn(server.profile);
   const take = useMemo(() => (signsIn ? (offer: Offer) => takeOffer(serverId, offer) : undefined), [signsIn, serverId]);

@@ -2,8 +2,20 @@ import { createContext, type ReactNode, use, useState } from 'react';
 import { MASKED } from '../../shared/entries.ts';
 import { showControls } from '../../shared/format.ts';
 
+interface Revealing {
+  /** The capture whose placeholders it knows. */
+  captureId: string;
+  reveal: (name: string) => Promise<string | undefined>;
+}
+
 /** Fetches the value behind a placeholder. Absent where nothing can be revealed. */
-export const Revealer = createContext<((name: string) => Promise<string | undefined>) | undefined>(undefined);
+export const Revealer = createContext<Revealing | undefined>(undefined);
+
+/** Goes around text from a capture. Each names its secrets afresh, so another's values are not this one's. */
+export function FromCapture({ id, children }: { id: string; children: ReactNode }): ReactNode {
+  const revealer = use(Revealer);
+  return <Revealer value={revealer?.captureId === id ? revealer : undefined}>{children}</Revealer>;
+}
 
 function RevealableChip({
   name,
@@ -35,7 +47,7 @@ function inStretches(text: string): ReactNode {
 
 /** Text from a server or a file. Placeholders become chips, and control characters are spelled out. */
 export function SafeText({ text, revealable }: { text: string; revealable?: boolean }): ReactNode {
-  const reveal = use(Revealer);
+  const reveal = use(Revealer)?.reveal;
   return showControls(text)
     .split(MASKED)
     .map((piece, index) => {

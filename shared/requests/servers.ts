@@ -24,7 +24,7 @@ export const SERVER_REQUESTS = {
   stopActivity: server,
   reviewServer: server,
   forgetSession: z.object({ sessionId: z.string() }),
-  revealSecret: server.extend({ name: z.string() }),
+  revealSecret: server.extend({ captureId: z.string(), name: z.string() }),
   copyText: z.object({ text: z.string() }),
   choosePath: z.object({ kind: z.enum(['file', 'folder']) }),
   openLink: z.object({ url: z.url({ protocol: /^https?$/, error: 'only http and https links are opened' }) }),

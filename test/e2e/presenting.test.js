@@ -194,8 +194,8 @@ test('the tour is presented live with one key, in large type, and nothing can be
   await ui.status(/Connected/);
   const reveal = () =>
     page.evaluate(async () => {
-      const [{ profile }] = (await window.porthole.request('getState')).value.servers;
-      return window.porthole.request('revealSecret', { serverId: profile.id, name: 'GITHUB_TOKEN' });
+      const [{ profile, captureId }] = (await window.porthole.request('getState')).value.servers;
+      return window.porthole.request('revealSecret', { serverId: profile.id, captureId, name: 'GITHUB_TOKEN' });
     });
   await ui.press('Take the tour');
   await ui.press('Present');

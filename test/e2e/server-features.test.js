@@ -162,6 +162,20 @@ test('earlier runs survive a restart, keep no secret, and go with their server',
   await ui.press(/••••/);
   await expectSoon(ui.field('text')).toHaveValue('');
 
+  // This capture's first secret gets the name that the earlier one had.
+  const newer = 'ghp_' + 'zY9xW7vU5tS3rQ1pN0mL8kJ6hG4fE2dC1bA0';
+  await ui.run('echo', { text: newer });
+  await ui.result.getByTitle('Reveal this secret').click();
+  await expectSoon(ui.result).toContainText(newer);
+  await ui.press(/earlier runs/);
+  await ui.page
+    .getByRole('button', { name: /•••• / })
+    .filter({ hasText: /text.*••••/ })
+    .last()
+    .click();
+  await expectSoon(ui.result.locator('span.chip')).toHaveText('•••• text');
+  await expectSoon(ui.result.getByTitle('Reveal this secret')).toHaveCount(0);
+
   await ui.tab('Connection');
   await ui.press('Remove this server…');
   await ui.press('Remove');

@@ -44,9 +44,12 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
       workspace.forgetSession(sessionId);
       if (serverId) (await workspace.server(serverId)).connection?.forget(sessionId);
     },
-    async revealSecret({ serverId, name }) {
+    async revealSecret({ serverId, captureId, name }) {
       if (workspace.presenting) throw new Failure('state', 'Secrets cannot be revealed while presenting.');
-      return (await workspace.server(serverId)).reveal(name);
+      const server = await workspace.server(serverId);
+      if (server.provenanceOf({ captureId }).origin !== 'this capture')
+        throw new Failure('state', 'This placeholder is from another capture, whose secrets are not kept.');
+      return server.reveal(name);
     },
 
     copyText: ({ text }) => clipboard.writeText(text),
