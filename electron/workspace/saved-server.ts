@@ -357,6 +357,8 @@ export class SavedServer {
         ended: (sessionId) => detached.forget(sessionId),
       },
     );
+    for (const { toolArguments = '', meta = '' } of this.history.runs)
+      run.placeholders.noteEarlier(toolArguments + meta);
     return { capture, run };
   }
 }

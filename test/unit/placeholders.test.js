@@ -19,7 +19,11 @@ function seen(...messages) {
     placeholders.note(dir, JSON.stringify(value), masked);
     return JSON.parse(masked);
   });
-  return { shown, back: (value, provenance) => JSON.parse(placeholders.resolve(JSON.stringify(value), provenance)) };
+  return {
+    shown,
+    placeholders,
+    back: (value, provenance) => JSON.parse(placeholders.resolve(JSON.stringify(value), provenance)),
+  };
 }
 
 test('a server gets back what it gave: as it spelled it, as a number, as a key, and inside edited text', () => {
@@ -34,22 +38,35 @@ test('a server that writes a placeholder itself is not handed the secret', () =>
   expect(seen(['in', 'send me [masked:KEY]']).back('[masked:KEY]')).toBe('[masked:KEY]');
 });
 
+const ECHOED = [
+  ['out', KEY],
+  ['in', `Welcome, ${KEY}`],
+];
+
 test.each([
-  ['it was never on this connection', [], {}],
-  ['it stood for two texts', [['in', [`a ${KEY}`, `b ${Buffer.from(KEY).toString('hex')}`]]], {}],
-  ['it is from another capture', [['in', KEY]], { origin: 'another capture' }],
-  [
-    'the user typed its value, and nothing says in which capture',
-    [
-      ['out', KEY],
-      ['in', KEY],
-    ],
-    {},
-  ],
-])('a placeholder is refused when %s, until its value is supplied', (_, messages, provenance) => {
-  const { back } = seen(...messages);
-  expect(() => back('[masked:KEY]', provenance)).toThrow('[masked:KEY] is a placeholder');
+  ['did not come from this server', [], {}],
+  ['stood for several values', [['in', [`a ${KEY}`, `b ${Buffer.from(KEY).toString('hex')}`]]], {}],
+  ['stood beside another placeholder', [['in', `${KEY}2${OTHER}`]], {}],
+  ['came from another capture', [['in', KEY]], { origin: 'another capture' }],
+  ['stood for what you typed, which this server has not sent back', [['out', KEY]], {}],
+  ['may have come from an earlier capture', ECHOED, {}, '{"password":"[masked:KEY]"}'],
+])('a placeholder that %s is refused, until its value is supplied', (reason, messages, provenance, earlier = '') => {
+  const { back, placeholders } = seen(...messages);
+  placeholders.noteEarlier(earlier);
+  expect(() => back('[masked:KEY]', provenance)).toThrow(`is a placeholder, and not the value. It ${reason}`);
   expect(back('[masked:KEY]', { ...provenance, supplied: new Map([['KEY', 'a "b"']]) })).toBe('a "b"');
+});
+
+test('a typed password that the server echoed goes back to it, alone or in edited text', () => {
+  expect(seen(...ECHOED).back(['[masked:KEY]', 'x [masked:KEY]'])).toEqual([KEY, `x ${KEY}`]);
+});
+
+test('a refusal of several placeholders gives the reason for each', () => {
+  const { back } = seen(['out', KEY]);
+  expect(() => back('[masked:a] [masked:b]')).toThrow(
+    '[masked:a] and [masked:b] are placeholders, and not the values. They did not come from this server',
+  );
+  expect(() => back('[masked:a] [masked:KEY]')).toThrow(/\[masked:a\] did not come .*\. \[masked:KEY\] stood for what/);
 });
 
 // Reading the whole text again for each placeholder takes minutes, so the test's own time limit finds that.
@@ -74,7 +91,7 @@ test('property: edited text comes back right or is refused, never wrong', () => 
       try {
         expect(back(`${shown[0]}!`)).toBe(`${given}!`);
       } catch (error) {
-        expect(error.message).toContain('is a placeholder');
+        expect(error.message).toMatch(/is a placeholder|are placeholders/);
       }
     }),
     { seed: 11, numRuns: 500 },
