@@ -1,6 +1,7 @@
 // Finds what looks like a credential in text that nobody has judged: a file that a tool read, a log, a page of code.
 // The names and shapes are those of secret-rules.ts. What is added here tells a setting from prose and code.
 import { MASKED } from '../../shared/entries.ts';
+import { CURSOR } from './cursors.ts';
 import { ANY_SHAPE, findByShape, type Finding, kindByName, wordsOf } from './secret-rules.ts';
 
 export interface Likely extends Finding {
@@ -72,7 +73,6 @@ const FILLER = '\ue000';
 const isMasked = (value: string): boolean =>
   value.includes(FILLER) && (/\s/.test(value) || !/\ue000[a-z\d]|[a-z\d]\ue000/i.test(value));
 const ENCODED_DATA = /^[A-Za-z\d+/]{200}[A-Za-z\d+/]*={0,2}$/;
-const CURSOR = /cursor|(page|paging|pagination|next|prev|previous|sync|resume|continuation|progress)[_-]?token/i;
 const TEMPLATE = /^(\$[{(]|\$[A-Za-z_]+$|\{\{|\{\w+\}$|%\w+%$|%s$|<[\w -]+>?$|[*•x.…]+$|your[ _-])/i;
 const TYPE_OR_STATE =
   /^(string|str|number|int|integer|bool|boolean|object|array|bytes|any|unknown|nil|text|empty|unset|set|missing|invalid|expired|redacted|hidden|include|omit|same-origin|bearer|basic|oauth2?|await|new|function|this)[.!?]?$/i;
@@ -96,8 +96,8 @@ export function mayHoldCredential(json: string): boolean {
 }
 
 /** Each item of `passwords` is a password. */
-const singular = (name: string): string => name.replace(/(?<=password|token|key|secret)s$/i, '');
-const namesSecret = (name: string): boolean =>
+export const singular = (name: string): string => name.replace(/(?<=password|token|key|secret)s$/i, '');
+export const namesSecret = (name: string): boolean =>
   PART_OF_NAME.test(name) && !CURSOR.test(name) && kindByName(singular(name), 'Example-1234') !== undefined;
 const looksGenerated = (value: string): boolean =>
   /^[\w+/=.~-]{16}[\w+/=.~-]*$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value) && /[a-z\d]{10}/i.test(value);

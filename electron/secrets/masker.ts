@@ -1,5 +1,6 @@
 import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { namedValues, replaceValues, textOf } from '../../shared/json-values.ts';
+import { Cursors } from './cursors.ts';
 import { replaceInJson } from './json-spans.ts';
 import type { Span } from './pieces.ts';
 import { SecretFinder } from './secret-finder.ts';
@@ -17,6 +18,7 @@ function encodingOf({ encoding }: Span, found: string, secret: string): string {
 
 /** Replaces known secrets, and pieces of them, with named placeholders. The same pass tells which it met. */
 export class Masker {
+  readonly cursors = new Cursors();
   private readonly names = new Map<string, string>();
   private readonly secrets = new Map<string, NamedSecret>();
   /** The number that each name was last given. */
@@ -37,6 +39,7 @@ export class Masker {
   learn(secrets: NamedSecret[]): void {
     this.justRead = undefined;
     for (const secret of secrets) {
+      if (secret.mayBeCursor && this.cursors.has(secret.value)) continue;
       const known = this.secrets.get(this.names.get(secret.value) ?? '');
       if (known && (known.role === 'harmless' || secret.role === 'harmless')) known.role = secret.role;
       if (secret.role === 'harmless') continue;

@@ -1,7 +1,7 @@
 // Tells which characters of a secret give it away, and which could stand in any text.
 
 export const VENDOR_PREFIX =
-  /^(AKIA|ASIA|AIza|GOCSPX-|eyJ|SG\.|ya29\.|hvs\.|sk-(ant-([a-z]{3,5}\d\d-)?|proj-|svcacct-|admin-|or-v1-)?|xox[a-z]-|xapp-|gl[a-z]{2,3}-|(gh[pousr]|github_pat|[sr]k_(live|test)|whsec|npm|hf|gsk|lin_api|ntn|shp[a-z]{2}|do[por]_v1|sbp|dckr_pat)_|(xai|pplx|tvly|pypi)-)/;
+  /^(AKIA|ASIA|AIza|GOCSPX-|django-insecure-|AGE-SECRET-KEY-1|base64:|eyJ|SG\.|ya29\.|hvs\.|sk-(ant-([a-z]{3,5}\d\d-)?|proj-|svcacct-|admin-|or-v1-)?|xox[a-z]-|xapp-|gl[a-z]{2,3}-|(gh[pousr]|github_pat|[sr]k_(live|test)|whsec|npm|hf|gsk|lin_api|ntn|shp[a-z]{2}|do[por]_v1|sbp|dckr_pat)_|(xai|pplx|tvly|pypi)-)/;
 
 /** What secrets of one kind have in common, with each other and with harmless text. */
 const COMMON_PARTS = [

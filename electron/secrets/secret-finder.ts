@@ -12,10 +12,25 @@ const SHORTEST_MASKED = 4;
 const SHORTEST_DISTINCT = 8;
 // Masking these would mangle the protocol and ordinary text, and give the value away by where the gaps fall.
 const EVERYDAY_WORDS = new Set(
-  'password secret token test testing admin root user postgres mysql redis example default demo local localhost name text type data method params result error content string object number message tools'.split(
-    ' ',
-  ),
+  `password secret token test testing admin root user postgres mysql redis example default demo local localhost name text
+  type data method params result error content string object number message tools jsonrpc arguments code contents
+  initialize prompts resources request response notification kind`.split(/\s+/),
 );
+const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}';
+/** What stands before and after digits that are only a date's year. */
+const DATE_BEFORE = new RegExp(
+  String.raw`(?:\b\d\d?([-/.])\d\d?\1|\b${MONTH}[ /-]|\b${MONTH} +\d\d?,? (?:[\d:]{8} (?:[A-Z]{3,4} )?)?)$`,
+);
+const DATE_AFTER = /^([-/.])[01]?\d\1[0-3]?\d(?!\d)/;
+
+function isYear(text: string, { start, end }: Span): boolean {
+  return (
+    end - start === 4 &&
+    /^(19|20)\d\d$/.test(text.slice(start, end)) &&
+    (DATE_AFTER.test(text.slice(end, end + 8)) || DATE_BEFORE.test(text.slice(Math.max(0, start - 32), start)))
+  );
+}
+
 /** How many characters on each side of a lead get the closer look. */
 export const SURROUNDINGS = 600;
 /** Joins the lines of a dump, since one of them may hold too little of a secret to tell. */
@@ -82,7 +97,7 @@ export class SecretFinder {
       ...this.nearSeeds(text, leads?.seeds ?? [], false),
       ...this.inRegions(text, dumps, (region) => this.inDumps(region)),
       ...this.seedlessIn(text),
-    ];
+    ].filter((span) => !isYear(text, span));
     return spans.length > 0 || dumps.length > 0 || leads?.seeds.length ? spans : undefined;
   }
 

@@ -7,8 +7,8 @@ export interface Finding {
   kind: string;
   value: string;
   at: number;
-  /** Set when only a name inside the text gives it away, as in `a=1&token=x`. Code and prose look like that too. */
-  innerSetting?: true;
+  /** The name inside the text, if only that gives it away, as in `a=1&token=x`. Code and prose look like that too. */
+  innerSetting?: string;
 }
 
 export interface NamedSecret {
@@ -18,6 +18,8 @@ export interface NamedSecret {
   role?: 'decoy' | 'quiet' | 'harmless';
   /** Its base64 is not looked for, which saves four fifths of the time and memory that it takes. */
   skipsBase64?: boolean;
+  /** It is no secret if a server gave it as a cursor. */
+  mayBeCursor?: boolean;
 }
 
 const SHORTEST_TELLTALE = 8;
@@ -187,7 +189,7 @@ function findInnerSettings(text: string): Finding[] {
     const value = values.find(Boolean) ?? '';
     // Among the settings of a connection string, PWD is no folder.
     const kind = kindByName(text[match.index - 1] === ';' && name === 'PWD' ? 'password' : name, value);
-    if (kind) findings.push({ ...findingOf(`${kind} in a value`, match, value), innerSetting: true });
+    if (kind) findings.push({ ...findingOf(`${kind} in a value`, match, value), innerSetting: name });
   }
   return findings;
 }

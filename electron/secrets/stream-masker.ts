@@ -43,6 +43,7 @@ export class StreamMasker {
 
   /** `content` is the message's params or result, in which a secret may come a few letters at a time. */
   maskMessage(json: string, content: unknown, seen: Sighting[]): string {
+    if (json.includes('"result"')) this.masker.cursors.note(json);
     const spans = this.spansIn(json, false, this.spelledOut.spansIn(json, content));
     const masked = this.masker.replaceInJson(json, spans, seen);
     return this.hidesMore ? this.masker.maskJson(masked, seen) : masked;

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
 import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
+import { StreamMasker } from '../../electron/secrets/stream-masker.ts';
 import {
   findInArgument,
   findInHeaderCommand,
@@ -66,6 +69,54 @@ test('a password typed into a call is a secret; lookups and source code are not'
     code: 'token=next(stream)',
   };
   expect(secretsInArguments(JSON.stringify(input))).toEqual([{ name: 'password', value: 'made-up-pw', role: 'quiet' }]);
+});
+
+const GENERATED = 'q8Zr2LmX4vTn7KpW1yBs';
+
+test.each([
+  [{ connectionString: 'Server=db;UID=shop;PWD=made up 77' }, 'made up 77'],
+  [{ dsn: 'Data Source=db;Password={made;up};Encrypt=true' }, 'made;up'],
+  [{ dsn: 'host=db user=shop password=madeup' }, 'madeup'],
+  [{ url: 'jdbc:postgresql://db/shop?user=ann&password=madeup' }, 'madeup'],
+  [{ url: `https://shop.example/a?token=${GENERATED}` }, GENERATED],
+  [{ body: 'user=ann&password=madeup' }, 'madeup'],
+  [{ command: 'PGPASSWORD=madeUp77 psql' }, 'madeUp77'],
+  [{ pass: 'madeup' }, 'madeup'],
+  [{ credentials: { user: 'ann', pass: 'madeup' } }, 'madeup'],
+  [{ passwords: ['madeup', 'madeup too'] }, 'madeup', 'madeup too'],
+  [{ body: '{"user":"ann","password":"madeUp77"}' }, 'madeUp77'],
+  [{ pin: 582913 }, '582913'],
+  [{ token: GENERATED }, GENERATED],
+  [{ accessTokens: [GENERATED] }, GENERATED],
+  [{ pageToken: GENERATED, nextToken: GENERATED, sync_token: GENERATED, key: GENERATED }],
+  [{ token: 'ETH', tokens: ['ethereum', `0x${'a0b86991'.repeat(5)}`], stopTokens: ['<|end|>'], auth: 'oauth2' }],
+  [{ pass: true, pin: 13, passRate: 9512, max_tokens: 4096, progressToken: 582913 }],
+  [{ file: '{"password":"Enter your password"}', code: 'login(user=name, password=typed)' }],
+  [{ url: 'https://shop.example/a?token=USDC&page_token=abc123def456', dsn: 'host=db password=$DB_PASSWORD' }],
+])('the arguments %j hold their secrets and no others', (input, ...secrets) => {
+  expect(secretsInArguments(JSON.stringify(input)).map(({ value }) => value)).toEqual(secrets);
+});
+
+test('a token is no secret if the server gave it as a cursor', () => {
+  const masker = new Masker();
+  const page = { content: [{ type: 'text', text: JSON.stringify({ nextToken: GENERATED }) }] };
+  new StreamMasker(masker).maskMessage(JSON.stringify({ id: 1, result: page }), page, []);
+  masker.learn(secretsInArguments(JSON.stringify([{ token: GENERATED }, { token: 'Zk39dLq0Xb7Tw2' }])));
+  expect(masker.mask(`${GENERATED} Zk39dLq0Xb7Tw2`)).toBe(`${GENERATED} [masked:token]`);
+});
+
+test.each([
+  ['django-insecure-k3!x9$q7z^m2w8@b5v#n1c', 'Keys that start with django-insecure- are for development'],
+  ['2027', '2027-01-04T19:50Z, 04/01/2027, Mon, 04 Jan 2027 19:50:43 GMT, January 4, 2027, Jan  4 19:50:43 UTC 2027'],
+])('the secret %s is masked, but not in "%s"', (value, harmless) => {
+  expect(new Masker([{ name: 'S', value }]).mask(`${harmless}; ann1:${value}`)).toBe(`${harmless}; ann1:[masked:S]`);
+});
+
+test("a password that is a word of the protocol is masked in its place, and not in the message's envelope", () => {
+  const message = (password) => JSON.stringify({ jsonrpc: '2.0', params: { arguments: { password } } });
+  const masker = new Masker(secretsInArguments(message('jsonrpc')));
+  const exported = new OutboundMasker(masker.known()).maskJson(masker.maskJson(message('jsonrpc')));
+  expect(exported).toBe(message('[masked:password]'));
 });
 
 test('words that are run together are judged like separate ones', () => {
