@@ -61,7 +61,12 @@ export type ChatItem = { kind: 'user'; text: string } | ReplyItem | CallItem;
 export interface SentRequest {
   url: string;
   body: string;
+  /** It holds a secret that became known only after it was sent. The model got that in clear. */
+  maskedSince?: boolean;
 }
+
+export const MASKED_SINCE =
+  'This request held a secret that was not known yet. It is masked here, but the model got it in clear.';
 
 export interface ChatState {
   /** Changes with each new chat. */

@@ -1,12 +1,18 @@
 // ask: a model answers one prompt with a server's tools.
-import { type CallItem, type ChatItem, describeTokens, PROVIDER_NAMES } from '../../shared/chat.ts';
+import {
+  type CallItem,
+  type ChatItem,
+  describeTokens,
+  MASKED_SINCE,
+  PROVIDER_NAMES,
+  type SentRequest,
+} from '../../shared/chat.ts';
 import { Failure } from '../../shared/failure.ts';
 import { compactJson, jsonObject, JsonNode, jsonObjectProblem } from '../../shared/json.ts';
 import { makeCall, toolCall } from '../connections/call.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { Conversation } from '../models/conversation.ts';
 import { type Endpoint, endpointOf, namedModel } from '../models/endpoint.ts';
-import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { whileConnected } from './connected.ts';
 import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
@@ -66,8 +72,19 @@ export function ask(context: Context): Promise<number> {
       run.session.declares('tools') ? (await run.session.list('tools', { signal })).map((tool) => tool.exact()) : [];
     if (flags['allow-tool']) checkAllowed(flags['allow-tool'], await listTools(), terminal);
     const unasked: string[] = [];
-    const conversation = new Conversation({
-      masker: () => Promise.resolve(new OutboundMasker(terminal.secrets.known())),
+    const printProgress = progressPrinter(terminal, streams);
+    const unshown: SentRequest[] = [];
+    // A request is printed once its reply is in, whose calls may show that it holds a password.
+    const showSent = (): void => {
+      for (const request of unshown.splice(0)) {
+        const { url, body, maskedSince } = conversation.secrets.maskSent(request);
+        terminal.note(`[sent] POST ${url} ${body}`);
+        if (maskedSince) terminal.note(`[sent] ${MASKED_SINCE}`);
+      }
+    };
+    const conversation: Conversation = new Conversation({
+      known: () => Promise.resolve(terminal.secrets.known()),
+      learn: (secrets) => terminal.secrets.learn(secrets),
       servers: async () => [{ id: '', name: 'the server', tools: await listTools() }],
       async approve(item) {
         if (flags.yes || flags['allow-tool']?.includes(item.tool)) return true;
@@ -78,13 +95,15 @@ export function ask(context: Context): Promise<number> {
         unasked.push(item.tool);
         return false;
       },
-      call: async ({ name }, json): Promise<JsonNode> =>
-        resultOf(await makeCall(run, toolCall(name, json), { signal })),
-      sent({ url, body }) {
-        if (flags['show-sent']) terminal.note(`[sent] POST ${url} ${body}`);
+      call: async ({ name }, json) => ({ result: resultOf(await makeCall(run, toolCall(name, json), { signal })) }),
+      sent(request) {
+        if (flags['show-sent']) unshown.push(request);
         return 0;
       },
-      changed: progressPrinter(terminal, streams),
+      changed(item) {
+        printProgress(item);
+        if (item.kind === 'reply' && item.done) showSent();
+      },
     });
     const { text, problem } = await conversation.send(prompt, endpoint, signal);
     signal.throwIfAborted();

@@ -59,10 +59,14 @@ export function textOfPart(part: JsonNode): string {
   return (part.get('text') ?? part.get('resource', 'text'))?.string ?? `[${type ?? 'unknown'} content, left out]`;
 }
 
-export function textOfResult(result: JsonNode, masker: Masker): string {
+export function wholeTextOf(result: JsonNode): string {
   const parts = result.get('content')?.items ?? [];
   const structured = parts.some((part) => part.get('text')) ? undefined : result.get('structuredContent')?.raw;
-  const whole = [...parts.map(textOfPart), ...(structured ? [structured] : [])].join('\n');
+  return [...parts.map(textOfPart), ...(structured ? [structured] : [])].join('\n');
+}
+
+export function textOfResult(result: JsonNode, masker: Masker): string {
+  const whole = wholeTextOf(result);
   if (whole.length <= LONGEST_RESULT) return whole || '[no content]';
   // Masked with room to spare before the cut, which would hide a secret that it splits.
   const masked = maskProse(whole.slice(0, 2 * LONGEST_RESULT), masker);

@@ -6,11 +6,12 @@ import { clip, oneLine } from '../../shared/format.ts';
 import { canonicalJson } from '../../shared/json-paths.ts';
 import { JsonNode, jsonObjectProblem, withMembers } from '../../shared/json.ts';
 import type { Step } from '../../shared/scripts.ts';
+import { ConversationSecrets } from '../models/conversation-secrets.ts';
 import { endpointOf } from '../models/endpoint.ts';
 import { askModel, type ModelReply } from '../models/model.ts';
 import { type OfferedTool, offerTools, textOfResult, type ToolServer } from '../models/tools.ts';
 import type { Message, ModelCall } from '../models/wire.ts';
-import { OutboundMasker } from '../secrets/outbound-masker.ts';
+import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { ScriptConnections } from './script-connections.ts';
 
 /** Makes the step's one call, and gives its result. */
@@ -41,6 +42,7 @@ function describe({ text, calls, unfinished }: ModelReply): string {
 export class ModelTries {
   private tools: OfferedTool[] = [];
   private readonly tokens: Tokens[] = [];
+  private readonly secrets = new ConversationSecrets();
 
   constructor(
     private readonly connections: ScriptConnections,
@@ -48,13 +50,20 @@ export class ModelTries {
     private readonly signal: AbortSignal,
   ) {}
 
+  /** The prompt may quote an earlier step's result, and what is masked in that can go back to the server that gave it. */
+  noteResult(server: string, result: JsonNode): void {
+    this.secrets.noteGiven(server, result.get('structuredContent')?.raw ?? '');
+    this.secrets.noteResult(server, result);
+  }
+
   /** No try makes a call. If enough hold, the first of them is carried out. Gives a report, masked. */
   async run(makeCall: MakeCall, onTry: (done: number, tries: number) => void): Promise<string> {
     const { step } = this;
     const { tries = 1, atLeast = tries } = step;
     const { mask } = this.connections.setup.masker;
     const servers = await this.servers();
-    const masker = await this.masker();
+    const { masker } = this.secrets;
+    await this.catchUp();
     this.tools = offerTools(servers, masker);
     const wanted = this.tools.find(({ name, server }) => name === step.tool && server.id === step.server);
     if (!wanted) throw new Failure('input', `${step.server} offers a model no tool named ${step.tool}.`);
@@ -63,7 +72,7 @@ export class ModelTries {
     const misses: string[] = [];
     for (let done = 0; done < tries; done++) {
       onTry(done, tries);
-      const reply = await this.ask([question], `Try ${done + 1} of ${tries}`, masker);
+      const reply = await this.ask([question], `Try ${done + 1} of ${tries}`);
       const call = reply.calls.find((one) => one.alias === wanted.alias && fills(one, step.arguments, masker));
       if (call) held.push(call);
       else misses.push(`Try ${done + 1} ${oneLine(clip(mask(describe(reply)), 200))}`);
@@ -75,14 +84,14 @@ export class ModelTries {
         hint: "Make the tool's description or the prompt clearer. Traffic has each try.",
         evidence: misses.length > 1 ? misses.join('\n') : undefined,
       });
-    const result = (await makeCall(withExpected(call, step.arguments))) ?? JsonNode.of('{}');
+    const result =
+      (await makeCall(this.secrets.resolve(wanted.server, withExpected(call, step.arguments)))) ?? JsonNode.of('{}');
     // The call may have brought new secrets.
-    const maskerNow = await this.masker();
-    const [text, isError] = [textOfResult(result, maskerNow), result.get('isError')?.raw === 'true'];
+    await this.catchUp();
+    const [text, isError] = [textOfResult(result, masker), result.get('isError')?.raw === 'true'];
     const last = await this.ask(
       [question, { role: 'assistant', text: '', calls: [call] }, { role: 'tool', id: call.id, text, isError }],
       'With the result',
-      maskerNow,
     ).catch((error: unknown) => {
       if (!(error instanceof Failure) || this.signal.aborted) throw error;
       // Whoever runs the step again has to know that its call took effect.
@@ -92,9 +101,9 @@ export class ModelTries {
     return clip(mask(`${score} (${describeTokens(this.tokens)}).\nIt then ${ending}`), 5000);
   }
 
-  private async masker(): Promise<OutboundMasker> {
+  private async catchUp(): Promise<void> {
     const { masker, outboundMasker } = this.connections.setup;
-    return (await outboundMasker?.()) ?? new OutboundMasker(masker.known());
+    this.secrets.learn(((await outboundMasker?.()) ?? masker).known());
   }
 
   private async servers(): Promise<ToolServer[]> {
@@ -108,7 +117,7 @@ export class ModelTries {
     return servers;
   }
 
-  private async ask(messages: Message[], label: string, outbound: OutboundMasker): Promise<ModelReply> {
+  private async ask(messages: Message[], label: string): Promise<ModelReply> {
     const { connections, step, signal, tools } = this;
     const { model, masker, machine, withStoredKey } = connections.setup;
     if (!model) throw new Failure('input', 'The script names no model.');
@@ -119,10 +128,11 @@ export class ModelTries {
     const reply = await askModel(endpoint, {
       messages,
       tools,
-      masker: outbound,
+      masker: this.secrets.masker,
       signal,
       onSent: ({ url, body }) => noteEvent(timeline, 'model asked', `${label}: POST ${url}\n${body}`),
     });
+    masker.learn(this.secrets.learnFrom(reply.calls, tools));
     this.tokens.push(reply.tokens);
     noteEvent(timeline, 'model replied', `${label}: ${describe(reply)}\n${describeTokens([reply.tokens])}`);
     return reply;

@@ -252,9 +252,15 @@ export class ScriptEditor {
     const fault = jsonObjectProblem(given);
     if (fault) throw new Failure('input', `The input ${fault}.`);
     masker.learn((await server.plan(profile)).secrets);
-    const params = server.admit(given, server.provenanceOf(copied));
+    // A chat has placeholders of its own.
+    const chat = asking && this.workspace.chatSecrets;
+    if (chat) masker.learn(chat.behind(given));
+    const params = server.admit(
+      chat?.resolve({ id: profile.id, tools: [] }, given) ?? given,
+      server.provenanceOf(copied),
+    );
     const label = clip(maskedName(profile, masker), 80);
-    const id = scriptId ?? this.library.create(emptyScript(label));
+    const id = scriptId ?? this.library.create(emptyScript(this.unusedTitle(label)));
     const loaded = this.library.load(id);
     const { servers, steps } = loaded.script;
     const draft = new ScriptDraft(loaded.text);
@@ -275,6 +281,12 @@ export class ScriptEditor {
 
     const { kind, subject, json, meta } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
     const [liftedArguments, liftedSubject] = [lifter.lift(json), lifter.lift(JSON.stringify(subject))];
+    const prompt =
+      asking &&
+      lifter.liftMasked(
+        JSON.parse(escapeReferences(JSON.stringify(asking.prompt))) as string,
+        chat?.behind(asking.prompt) ?? [],
+      );
     const stem =
       kind === 'read'
         ? 'resource'
@@ -286,7 +298,7 @@ export class ScriptEditor {
       ['title', JSON.stringify(masker.mask(title.trim() || subject))],
       ['id', JSON.stringify(unused(stem, (taken) => steps.some((step) => step.id === taken), '-'))],
       ['server', names.some((other) => other !== name) && JSON.stringify(name)],
-      ['ask', asking !== undefined && JSON.stringify(escapeReferences(asking.prompt))],
+      ['ask', prompt !== undefined && JSON.stringify(prompt)],
       [asking ? 'tool' : kind, liftedSubject],
       ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
       ['meta', meta !== undefined && lifter.lift(meta)],
@@ -321,6 +333,11 @@ export class ScriptEditor {
     const replaced = this.library.records.idOf(path);
     this.library.write(loaded, draft.text, path);
     if (replaced !== undefined && replaced !== id) this.library.records.remove(replaced);
+  }
+
+  private unusedTitle(stem: string): string {
+    const titles = new Set(Array.from(this.library.records.byId.values(), ({ title }) => title));
+    return unused(stem, (title) => titles.has(title), ' ');
   }
 
   private async lifterFor(loaded: LoadedScript, server: SavedServer | string, masker: Masker): Promise<SecretLifter> {

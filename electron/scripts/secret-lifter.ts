@@ -3,6 +3,7 @@ import { MASKED } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { isTypedOut } from './script-plans.ts';
 
 export class SecretLifter {
@@ -40,10 +41,18 @@ export class SecretLifter {
     });
   }
 
+  /** For text that another masker has masked. A placeholder that is not among its `secrets` stays. */
+  liftMasked(text: string, secrets: NamedSecret[]): string {
+    return text.replace(MASKED, (whole, name: string) => {
+      const value = secrets.find((secret) => secret.name === name)?.value;
+      return value === undefined ? whole : this.referenceTo(this.masker.nameOf(value) ?? name, value);
+    });
+  }
+
   private referenceTo(known: string, value: string | undefined): string {
     if (value === undefined || this.current(known) === value) return `\${secret:${known}}`;
     // In CI a variable stands in for the keyring, and a shell allows no dot in its name.
-    const stem = known.replace(/\W/g, '_');
+    const stem = known.replace(/^likely\./, '').replace(/\W/g, '_');
     for (let copy = 1; ; copy++) {
       const name = copy === 1 ? stem : `${stem}_${copy}`;
       const held = this.added.get(name) ?? this.current(name);

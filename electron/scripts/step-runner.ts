@@ -84,6 +84,8 @@ export class StepRunner {
   lastResult: JsonNode | undefined;
   /** The server that gave each result. */
   private readonly givers = new Map<string, string>();
+  /** The secrets that were known as each result came. One that it brought itself, such as a new token, is free to use. */
+  private readonly knownBefore = new Map<string, Set<string>>();
 
   constructor(readonly connections: ScriptConnections) {}
 
@@ -136,11 +138,13 @@ export class StepRunner {
 
   /** A secret that one server gave away was not chosen for another. */
   private objection({ server }: Step, id: string, json: string): string | undefined {
-    const [leak] = this.givers.get(id) === server ? [] : this.connections.setup.masker.sightingsIn(json);
-    return (
-      leak &&
-      `holds ${leak.variable}, which came from another server. To give it to this one, write \${env:${leak.variable}}.`
-    );
+    if (this.givers.get(id) === server) return undefined;
+    const { masker } = this.connections.setup;
+    const [leak] = masker.sightingsIn(json);
+    const echo = masker.settle(json, masker.find(json) ?? []).find(({ name }) => this.knownBefore.get(id)?.has(name));
+    const name = leak?.variable ?? echo?.name;
+    const reference = leak ? `\${env:${name}}` : '${secret:NAME}';
+    return name && `holds ${name}, which came from another server. To give it to this one, write ${reference}.`;
   }
 
   private async sourcesFor(step: Step, results: Sources['results']): Promise<Sources> {
@@ -216,15 +220,17 @@ export class StepRunner {
     const callAsChosen = async (json: string): Promise<JsonNode | undefined> => {
       attempt.step = { ...attempt.step, arguments: json };
       const step: Step = { ...attempt.step, kind: 'call', subject: attempt.step.tool ?? '' };
-      const made: Attempt = { ...attempt, step, written: step };
+      const made: Attempt = { ...attempt, step };
       await this.call(server, made, start, { signal, onProgress });
       Object.assign(attempt, { reply: made.reply, view: made.view });
       return made.reply && JsonNode.of(made.reply.text).get('result');
     };
-    await server.session(signal);
+    await server.tool({ subject: attempt.step.tool ?? '', arguments: attempt.step.arguments }, signal);
+    const tries = new ModelTries(this.connections, attempt.step, signal);
+    for (const [id, result] of this.results) tries.noteResult(this.givers.get(id) ?? '', result);
     start();
     const startedAt = performance.now();
-    attempt.remark = await new ModelTries(this.connections, attempt.step, signal)
+    attempt.remark = await tries
       .run(callAsChosen, (progress, total) => onProgress?.({ progress, total }))
       .finally(() => (attempt.took = performance.now() - startedAt));
   }
@@ -272,7 +278,12 @@ export class StepRunner {
     const { masker } = this.connections.setup;
     const result = reply && JsonNode.of(reply.text).get('result');
     this.lastResult = result;
-    if (result && step.id !== undefined) this.results.set(step.id, result);
+    if (result && step.id !== undefined) {
+      this.results.set(step.id, result);
+      // A presentation also hides what only looks like a credential, and must run as its rehearsal did.
+      const names = masker.known().flatMap(({ name }) => (name.startsWith('likely.') ? [] : name));
+      this.knownBefore.set(step.id, new Set(names));
+    }
     const problem = failure && toProblem(failure, masker.mask);
     // Only the server's own refusal can be the error that a step expects.
     const failures =

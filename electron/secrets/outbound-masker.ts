@@ -3,7 +3,7 @@ import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens, tryParseJson } from '../../shared/json.ts';
 import { findLikelyCredentials, type Likely, mayHoldCredential } from './likely-credentials.ts';
 import { Masker } from './masker.ts';
-import { replaceFindings } from './secret-rules.ts';
+import { type NamedSecret, replaceFindings } from './secret-rules.ts';
 
 /** A capture may hold any number of likely credentials, so those past this many are learned without their base64. */
 const MOST_IN_BASE64 = 200;
@@ -61,6 +61,16 @@ export class OutboundMasker extends Masker {
   private readonly likelyNames = new Map<string, string>();
   private readonly namesGiven = new Map<string, number>();
   private learned = 0;
+
+  /** Learns more, for a masker that lasts. What it has masked as a likely credential keeps that name. */
+  adopt(secrets: NamedSecret[]): void {
+    this.learn(secrets.map((secret) => ({ ...secret, name: this.likelyNames.get(secret.value) ?? secret.name })));
+  }
+
+  /** Also for a likely credential that is too plain to be looked for everywhere. */
+  valueBehind(name: string): string | undefined {
+    return this.reveal(name) ?? [...this.likelyNames].find(([, given]) => given === name)?.[0];
+  }
 
   /** Learns the credentials in JSON. Study all that will be masked first, and each is also masked where it stands bare. */
   study(json: string): boolean {

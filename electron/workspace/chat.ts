@@ -4,9 +4,10 @@ import type { CallItem, ChatItem, ChatState, SentRequest } from '../../shared/ch
 import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { deferred, unlessAborted } from '../base/waiting.ts';
-import { Conversation } from '../models/conversation.ts';
+import { Conversation, type ToolResult } from '../models/conversation.ts';
 import { draftSample } from '../models/sampling.ts';
 import type { OfferedTool, ToolServer } from '../models/tools.ts';
+import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { ModelChoice } from './model-choice.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -16,7 +17,7 @@ const MOST_KEPT_CHARACTERS = 32_000_000;
 export class Chat {
   readonly model: ModelChoice;
   private id = 0;
-  private conversation = this.newConversation();
+  private conversation: Conversation;
   private serverIds: string[] = [];
   private turn: { stop: AbortController; ended?: Promise<unknown> } | undefined;
   private waiting: { item: CallItem; resolve: (approved: boolean) => void } | undefined;
@@ -26,6 +27,7 @@ export class Chat {
 
   constructor(private readonly workspace: Workspace) {
     this.model = new ModelChoice(workspace);
+    this.conversation = this.newConversation();
     workspace.onClose(() => this.stop());
   }
 
@@ -82,10 +84,11 @@ export class Chat {
     this.changed();
   }
 
-  sentRequest(number: number): SentRequest {
+  async sentRequest(number: number): Promise<SentRequest> {
     const request = this.requests.get(number);
     if (!request) throw new Failure('state', 'This request is no longer kept. The later ones repeat its messages.');
-    return request;
+    await this.conversation.catchUp();
+    return this.conversation.secrets.maskSent(request);
   }
 
   async draft(serverId: string, questionId: number): Promise<string> {
@@ -103,14 +106,17 @@ export class Chat {
   }
 
   private newConversation(): Conversation {
-    return new Conversation({
-      masker: () => this.workspace.outboundMasker(),
+    const conversation = new Conversation({
+      known: async () => (await this.workspace.outboundMasker()).known(),
+      learn: (secrets) => this.teachServers(secrets),
       servers: () => this.servers(),
       approve: (item, signal) => this.approve(item, signal),
       call: (...call) => this.call(...call),
       sent: (request) => this.keep(request),
       changed: () => this.changed(),
     });
+    this.workspace.chatSecrets = conversation.secrets;
+    return conversation;
   }
 
   private servers(): Promise<ToolServer[]> {
@@ -127,6 +133,12 @@ export class Chat {
     );
   }
 
+  /** Each of them, since the same reply may pass a password to another server as ordinary text. */
+  private async teachServers(secrets: NamedSecret[]): Promise<void> {
+    for (const { profile } of secrets.length > 0 ? this.workspace.state.servers : [])
+      if (this.serverIds.includes(profile.id)) (await this.workspace.server(profile.id)).masker.learn(secrets);
+  }
+
   private async approve(item: CallItem, signal: AbortSignal): Promise<boolean> {
     if (this.allowed.some(({ serverId, tool }) => serverId === item.serverId && tool === item.tool)) return true;
     const { promise, resolve } = deferred<boolean>();
@@ -135,7 +147,12 @@ export class Chat {
     return unlessAborted(promise, signal).finally(() => (this.waiting = undefined));
   }
 
-  private async call(tool: OfferedTool, toolArguments: string, item: CallItem, signal: AbortSignal): Promise<JsonNode> {
+  private async call(
+    tool: OfferedTool,
+    toolArguments: string,
+    item: CallItem,
+    signal: AbortSignal,
+  ): Promise<ToolResult> {
     const server = await this.workspace.server(tool.server.id);
     const callId = randomUUID();
     const cancel = (): void => server.calls.cancel(callId);
@@ -143,9 +160,10 @@ export class Chat {
     try {
       await server.whenConnected(callId);
       signal.throwIfAborted();
+      const { run } = server.connected();
       const outcome = (item.outcome = await server.sendToolCall({ callId, name: tool.name, toolArguments }));
       const result = server.resultOf(outcome);
-      if (result) return result;
+      if (result) return { result, maskedBy: run };
       const { code = 'state', message = 'The result is no longer kept.', hint, evidence } = outcome.problem ?? {};
       throw new Failure(code, message, { hint, evidence });
     } finally {

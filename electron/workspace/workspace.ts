@@ -7,6 +7,7 @@ import type { AppState } from '../../shared/servers.ts';
 import { CaptureLibrary } from '../capture/capture-library.ts';
 import { workerScanner } from '../capture/worker-scanner.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
+import type { ConversationSecrets } from '../models/conversation-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
@@ -43,6 +44,8 @@ export class Workspace {
   readonly services: Services;
   readonly versions: Versions;
   readonly removals: Removals;
+  /** What the placeholders on the Chat page stand for. */
+  chatSecrets: ConversationSecrets | undefined;
   /** While an audience is watching, no secret can be revealed. */
   presenting = false;
   private readonly servers = new Map<string, SavedServer>();

@@ -1,6 +1,6 @@
 // A reply and a tool call, as the chat shows them.
 import { type ReactNode, useState } from 'react';
-import { type CallItem, describeTokens, type ReplyItem } from '../../shared/chat.ts';
+import { type CallItem, describeTokens, MASKED_SINCE, type ReplyItem } from '../../shared/chat.ts';
 import { formatDuration, formatSize } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
 import { ask } from '../bridge.ts';
@@ -15,6 +15,7 @@ import { SafeText } from '../ui/SafeText.tsx';
 import { act, showServer } from '../workbench/app-store.ts';
 
 const AppView = onDemand(() => import('../mcp-apps/AppView.tsx'));
+const MarkdownText = onDemand(async () => ({ default: (await import('../content/Markdown.tsx')).MarkdownText }));
 const PAGE = 50_000;
 
 const TONES: Partial<Record<CallItem['status'], string>> = {
@@ -51,6 +52,7 @@ function SentDialog({ request, onClose }: { request: number; onClose: () => void
               POST <SafeText text={value.url} />, {formatSize(value.body.length)}, indented here. Each •••• stands for
               the text [masked:NAME].
             </p>
+            {value.maskedSince && <p className="warning wrapped">{MASKED_SINCE}</p>}
             <LongText label="Request" text={indentJson(value.body)} />
           </>
         )}
@@ -68,13 +70,21 @@ export function Reply({ item: { text, done, request, tokens, problem } }: { item
   const [showsSent, setShowsSent] = useState(false);
   const stopped = problem?.code === 'cancelled';
   const status = !done ? 'answering…' : stopped ? 'stopped' : problem && !tokens ? 'failed' : describeTokens([tokens]);
+  const plain = (
+    <p className="chat-text">
+      <SafeText text={text} />
+    </p>
+  );
   return (
     <article className="stack chat-reply" aria-label="Model">
-      {text && (
-        <p className="chat-text">
-          <SafeText text={text} />
-        </p>
-      )}
+      {text &&
+        (done ? (
+          <div>
+            <MarkdownText text={text} plain={plain} />
+          </div>
+        ) : (
+          plain
+        ))}
       {problem && !stopped && <ProblemView problem={problem} />}
       <p className="row dim small">
         <span>Model: {status}</span>

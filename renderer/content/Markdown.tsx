@@ -82,6 +82,19 @@ function render(text: string): ReactNode {
   );
 }
 
+/** For a text that is at hand. `plain` is shown if it is too much to format. */
+export function MarkdownText({ text, plain }: { text: string | undefined; plain: ReactNode }): ReactNode {
+  const rendered = useMemo(() => text && render(text), [text]);
+  return (
+    rendered || (
+      <>
+        {text && <p className="dim">This has too much markup to be formatted.</p>}
+        {plain}
+      </>
+    )
+  );
+}
+
 interface Props {
   locator: Locator;
   first: TextPage;
@@ -94,14 +107,5 @@ export default function Markdown({ locator, first, plain }: Props): ReactNode {
     Promise.all(Array.from({ length: first.pages - 1 }, (_, index) => ask('getText', { ...locator, page: index + 1 }))),
   );
   const text = first.pages === 1 ? first.text : rest && [first, ...rest].map((page) => page.text).join('');
-  const rendered = useMemo(() => text && render(text), [text]);
-  if (problem) return <ProblemView problem={problem} />;
-  return (
-    rendered || (
-      <>
-        {text && <p className="dim">This has too much markup to be formatted.</p>}
-        {plain}
-      </>
-    )
-  );
+  return problem ? <ProblemView problem={problem} /> : <MarkdownText text={text} plain={plain} />;
 }

@@ -30,7 +30,7 @@ test('a conversation over two servers, and its replay as a script with the model
   const model = await startModel([
     time,
     refund,
-    { text: 'It is late. <b>No refund</b> was made.' },
+    { text: 'It is **late**. <b>No refund</b> was made.' },
     refund,
     { text: 'Thank you' },
     { text: 'The refund is ', hangs: true },
@@ -68,6 +68,7 @@ test('a conversation over two servers, and its replay as a script with the model
   await page.keyboard.press('ControlOrMeta+k');
   await page.keyboard.type("Refuse the model's call");
   await page.keyboard.press('Enter');
+  await expectSoon(log.locator('.markdown strong')).toHaveText('late');
   await expectSoon(log).toContainText('<b>No refund</b> was made.');
   await expectSoon(page.getByText('In all: 300 tokens in, 30 out')).toBeVisible();
   await ui.press('What was sent');

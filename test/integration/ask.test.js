@@ -141,13 +141,17 @@ describe.each(['chat-completions', 'anthropic'])('a conversation in the %s forma
     const tool = (name) => JsonNode.of(`{"name":"${name}","inputSchema":{"type":"object","maximum":1e400}}`);
     const stop = new AbortController();
     const conversation = new Conversation({
-      masker: async () => new OutboundMasker([{ name: 'API_TOKEN', value: TOKEN }]),
+      known: async () => [{ name: 'API_TOKEN', value: TOKEN }],
+      learn() {},
       servers: async () => [
         { id: 'a', name: 'Shop A', tools: [tool('find'), tool('x'.repeat(70)), tool('x'.repeat(71))] },
         { id: 'b', name: 'Shop B', tools: [tool('find'), tool('pay.now')] },
       ],
       approve: async () => true,
-      call: async (offered, json) => (made.push([offered.server.id, offered.name, json]), JsonNode.of('{}')),
+      call: async (offered, json) => (
+        made.push([offered.server.id, offered.name, json]),
+        { result: JsonNode.of('{}') }
+      ),
       sent: () => 1,
       changed: (item) => onChange(item, stop),
     });
@@ -166,11 +170,8 @@ describe.each(['chat-completions', 'anthropic'])('a conversation in the %s forma
     ];
     const { last, made, items, requests } = await converse([{ calls }, { text: 'All done.' }]);
     expect(last).toMatchObject({ text: 'All done.', tokens: { input: 100, output: 10 }, problem: undefined });
-    expect(made).toEqual([
-      ['b', 'find', BIG],
-      ['b', 'pay.now', '{"to":"[masked:MODEL_KEY]"}'],
-    ]);
-    expect(items.flatMap(({ status }) => status ?? [])).toEqual(['done', 'done', 'not made', 'not made']);
+    expect(made).toEqual([['b', 'find', BIG]]);
+    expect(items.flatMap(({ status }) => status ?? [])).toEqual(['done', 'not made', 'not made', 'not made']);
     const sent = requests[1].raw.replaceAll('\\', '');
     expect(sent).toContain(BIG);
     expect(sent).toContain('"maximum":1e400');

@@ -1,0 +1,184 @@
+// Secrets that first turn up in a conversation or a script, and the servers that may have them.
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { toolCall } from '../../electron/connections/call.ts';
+import { ScriptRecords } from '../../electron/scripts/script-records.ts';
+import { ScriptService } from '../../electron/scripts/script-service.ts';
+import { scriptOf } from '../../renderer/chat/saving.ts';
+import { Chat } from '../../electron/workspace/chat.ts';
+import { porthole } from '../support/cli.js';
+import { startModel } from '../support/model.js';
+import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
+import { HEAD } from '../support/scripts.js';
+import { commandOf, scripted } from '../support/servers.js';
+import { openWorkspace } from '../support/workspace.js';
+
+const PHRASE = 'Plum-otter-4471x';
+const OTHER = 'Fig-heron-9023kq';
+const TOKEN = 'q8Zr2LmX4vTn7KpW1yBs';
+
+/** `login` gives a token. Its other tools echo, and every call is written to the file in RECEIVED. */
+const bank = () =>
+  scripted(({ reply, text }) => {
+    const phrase = { type: 'string', format: 'password' };
+    const form = { message: 'Sign in', requestedSchema: { type: 'object', properties: { phrase } } };
+    const inputSchema = { type: 'object', properties: { phrase } };
+    let asking;
+    return {
+      'tools/list': ({ id }) => reply(id, { tools: ['login', 'echo', 'ask'].map((name) => ({ name, inputSchema })) }),
+      'tools/call': ({ id, params }) => {
+        const values = Object.values(params.arguments ?? {}).join(' ');
+        process.getBuiltinModule('fs').appendFileSync(process.env.RECEIVED, `${values}\n`);
+        if (params.name === 'login') return reply(id, text('{"access_token":"q8Zr2LmX4vTn7KpW1yBs"}'));
+        if (params.name === 'echo') return reply(id, text(`got ${values}`));
+        asking = id;
+        console.log(JSON.stringify({ jsonrpc: '2.0', id: 'q', method: 'elicitation/create', params: form }));
+      },
+      response: ({ result }) => reply(asking, text(`got ${result.content.phrase}`)),
+    };
+  });
+
+function banks() {
+  return ['a', 'b'].map((name) => {
+    const received = writeFile(scratchFolder(), 'received', '');
+    const [, command, ...args] = commandOf(bank());
+    return {
+      name,
+      received,
+      command,
+      args,
+      inScript: `  ${name}: ${JSON.stringify({ command, args, env: { RECEIVED: received } })}\n`,
+      arrived: () => readFileSync(received, 'utf8').split('\n').filter(Boolean),
+    };
+  });
+}
+
+const calling = (...calls) => ({ calls: calls.map(([tool, input]) => [tool, JSON.stringify(input)]) });
+
+async function chatOver(servers, replies) {
+  const [model, workspace] = [await startModel(replies), openWorkspace()];
+  const ids = [];
+  for (const { name, command, args, received } of servers) {
+    const environment = { base: 'defaults', files: [], variables: [{ name: 'RECEIVED', value: received }] };
+    const settings = { name, transport: 'stdio', additionalHeaders: [], endpoint: '', command, environment };
+    const server = await workspace.add({ ...settings, arguments: args });
+    await server.connect();
+    ids.push(server.profile.id);
+  }
+  const chat = new Chat(workspace);
+  await chat.model.set({ name: 'm', provider: 'chat-completions', url: model.url });
+  const say = async (text) => {
+    await chat.send(text, ids);
+    const approveAll = () => {
+      chat.decide(chat.state.items.length - 1, 'once');
+      return chat.state.busy;
+    };
+    await expect.poll(approveAll, { interval: 5 }).toBe(false);
+  };
+  return { chat, say, model, workspace };
+}
+
+test('a password in a message is masked everywhere once the model passes it to a tool', async () => {
+  const [a] = banks();
+  const { chat, say, workspace } = await chatOver(
+    [a],
+    [
+      { text: `Using ${PHRASE}`, ...calling(['echo', { note: PHRASE }], ['login', { phrase: PHRASE }]) },
+      { text: 'In' },
+    ],
+  );
+  await say(`Log in using ${PHRASE}`);
+  expect(a.arrived()).toEqual([PHRASE, PHRASE]);
+  expect(chat.state.items[0].text).toBe('Log in using [masked:phrase]');
+  const sent = [await chat.sentRequest(1), await chat.sentRequest(2)];
+  expect(sent.map(({ maskedSince }) => maskedSince)).toEqual([true, false]);
+  await workspace.close();
+  expect(JSON.stringify([chat.state, sent]) + contentOf(workspace.services.dataFolder)).not.toContain(PHRASE);
+});
+
+test('a saved chat refers to its passwords, in the prompt too, and runs again', async () => {
+  const [a] = banks();
+  const input = (phrase, pin) => calling(['echo', { phrase, pin }]);
+  const replies = [input(PHRASE, 582913), { text: 'In' }, input('[masked:phrase]', '[masked:pin]'), { text: 'In' }];
+  const { chat, say, workspace } = await chatOver([a], replies);
+  await say(`Log in using ${PHRASE} and 582913, not \${env:HOME}`);
+  const { editor, library } = new ScriptService(
+    workspace,
+    new ScriptRecords(
+      workspace.services.dataFolder,
+      () => {},
+      () => {},
+    ),
+  );
+  const { model, steps } = scriptOf(chat.state);
+  const [{ serverId, prompt, tool, toolArguments }] = steps;
+  const call = { ...toolCall(tool, toolArguments), title: prompt, asking: { prompt, model } };
+  const save = async () => library.load(await editor.saveCall(await workspace.server(serverId), call));
+  const [{ script, record, text }, second] = [await save(), await save()];
+  expect([script.title, second.script.title]).toEqual(['a', 'a 2']);
+  expect(script.steps[0].subject).toBe('Log in using ${secret:phrase} and ${secret:pin}, not $${env:HOME}');
+  expect(text).not.toMatch(new RegExp(`${PHRASE}|582913`));
+  const { status } = await porthole(['run', record.path], { env: { phrase: PHRASE, pin: '582913' } });
+  expect([status, a.arrived()]).toEqual([0, [`${PHRASE} 582913`, `${PHRASE} 582913`]]);
+});
+
+test('a model can give a token or a password back to the server that had it, and to no other', async () => {
+  const [a, b] = banks();
+  const [token, first, second] = ['likely.access_token', 'phrase', 'phrase.2'].map((name) => `[masked:${name}]`);
+  const { chat, say, model } = await chatOver(
+    [a, b],
+    [
+      calling(['a__login', { phrase: PHRASE }]),
+      calling(['b__echo', { phrase: OTHER }], ['a__echo', { token }]),
+      calling(['b__echo', { note: token }], ['b__echo', { note: first }], ['a__echo', { note: second }]),
+      calling(['a__echo', { note: `${token} ${first}` }], ['b__echo', { note: second }]),
+      { text: 'Done' },
+    ],
+  );
+  await say('Go');
+  expect([a.arrived(), b.arrived()]).toEqual([
+    [PHRASE, TOKEN, `${TOKEN} ${PHRASE}`],
+    [OTHER, OTHER],
+  ]);
+  const refusals = chat.state.items.flatMap(({ problem }) => problem?.message ?? []);
+  expect(refusals).toEqual(Array(3).fill(expect.stringContaining('It came from another server.')));
+  expect(model.requests.at(-1).body.messages.at(-2).content).toBe(`got ${token} ${first}`);
+  expect(model.requests.map(({ raw }) => raw).join()).not.toMatch(new RegExp(`${TOKEN}|${PHRASE}|${OTHER}`));
+});
+
+test('ask prints no password that it learns from a call', async () => {
+  const [{ received, arrived }] = banks();
+  const { url } = await startModel([calling(['echo', { phrase: PHRASE }]), { text: 'In' }]);
+  const flags = ['--model', 'm', '--model-url', url, '--yes', '--show-sent', '--json', '--env', `RECEIVED=${received}`];
+  const { stdout, stderr } = await porthole(['ask', `Use ${PHRASE}`, ...flags, ...commandOf(bank())]);
+  expect(arrived()).toEqual([PHRASE]);
+  expect(stderr).toContain('[done] echo {"phrase":"[masked:phrase]"}');
+  expect(stderr).toContain('the model got it in clear');
+  expect(stdout + stderr).not.toContain(PHRASE);
+});
+
+test("a script keeps one server's password from another, and lets a model use a token only where it came from", async () => {
+  const [a, b] = banks();
+  const token = { session: '[masked:likely.access_token]' };
+  const { url } = await startModel([calling(['a__echo', token]), { text: 'Done' }, calling(['b__echo', token])]);
+  const from = (id) => `"\${step:${id}.content[0].text}"`;
+  const text = `${HEAD}model: {name: m, url: "${url}"}\nservers:\n${a.inScript}${b.inScript}steps:
+  - { server: a, id: variable, call: echo, arguments: { password: "\${env:MYWORD}" } }
+  - { server: a, id: literal, call: echo, arguments: { phrase: ${OTHER} } }
+  - { server: a, id: answer, call: ask, answers: [Kiwi-stoat-5512] }
+  - { server: a, id: login, call: login }
+  - { server: b, call: echo, arguments: { note: ${from('variable')} } }
+  - { server: b, call: echo, arguments: { note: ${from('literal')} } }
+  - { server: b, call: echo, arguments: { note: ${from('answer')} } }
+  - { server: a, tool: echo, ask: ${from('login')} }
+  - { server: b, tool: echo, ask: ${from('login')} }
+  - { server: a, id: made, call: echo, arguments: { note: Made-by-a-77120 } }
+  - { server: b, call: echo, arguments: { password: ${from('made')} } }
+  - { server: b, call: echo, arguments: { password: ${from('made')} } }\n`;
+  const script = writeFile(scratchFolder(), 'two.porthole.yaml', text);
+  const { steps } = (await porthole(['run', script, '--json'], { env: { MYWORD: PHRASE } })).json();
+  const failed = steps.flatMap(({ failures }, index) => failures.map((failure) => [index, failure]));
+  expect(failed).toEqual([4, 5, 6, 8].map((index) => [index, expect.stringContaining('came from another server')]));
+  expect(a.arrived()).toContain(TOKEN);
+  expect(b.arrived()).toEqual(['got Made-by-a-77120', 'got Made-by-a-77120']);
+});
