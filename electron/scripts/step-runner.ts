@@ -1,4 +1,5 @@
 // Sends a script's steps, and judges what comes back.
+import { coverageOf, verdictOf } from '../../shared/audit-verdict.ts';
 import { placeholderFor } from '../../shared/entries.ts';
 import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
@@ -253,7 +254,7 @@ export class StepRunner {
       throw new Failure('input', 'decoys need a stdio server: one over HTTP has an environment of its own.');
     const calls = [{ name: attempt.step.subject, toolArguments: attempt.step.arguments }];
     start();
-    const { made, escapes } = await runAudit({
+    const { report, made, escapes } = await runAudit({
       plan,
       request: { calls, worstCase: false, decoys: [], least: false, unconfined, linger: 100 },
       run: { masker: new TeachingMasker(plan.secrets, masker), sink, onReport, answerer: answererOf(attempt.step) },
@@ -265,6 +266,7 @@ export class StepRunner {
       throw error;
     });
     for (const [what, variable] of escapes) attempt.leaked.set(`Leak: ${what}.`, variable);
+    attempt.remark = `The audit's verdict: ${verdictOf(report)} ${coverageOf(report)}`;
     const [call] = made;
     if (!call) throw new Failure('closed', 'With decoys in place, the server did not answer the call.');
     Object.assign(attempt, { reply: call.reply, took: call.took });
@@ -305,7 +307,7 @@ export class StepRunner {
       lacksSandbox,
       failures,
       leaks: Array.from(leaked.keys(), masker.mask),
-      remark,
+      remark: remark && masker.mask(remark),
       view,
     };
   }

@@ -200,23 +200,26 @@ test('the tour is presented live with one key, in large type, and nothing can be
   await ui.press('Take the tour');
   await ui.press('Present');
   const slide = slideOf(ui);
-  await expectSoon(slide).toContainText('Call a tool');
+  await expectSoon(slide).toContainText('A tour of Porthole');
+  await page.keyboard.press('ArrowRight');
   expect((await reveal()).problem.message).toContain('while presenting');
   await page.setViewportSize({ width: 1280, height: 720 });
   const pixels = (element) => Number.parseFloat(getComputedStyle(element).fontSize) * element.currentCSSZoom;
-  await expect.poll(() => slide.locator('pre').first().evaluate(pixels)).toBeGreaterThan(20);
+  await expect.poll(() => slide.locator('.slide-note').evaluate(pixels)).toBeGreaterThan(20);
   for (const answer of [
+    /7 tools.*find_orders status, limit/s,
     /Found 1 of 4/,
     /Next to ship: Storm lantern/,
     /Survived 1 dropped stream.*Counted to 8/s,
-    /Leak: .*GITHUB_TOKEN/,
+    /The audit's verdict: .*with decoys.*Leak: .*GITHUB_TOKEN/s,
   ]) {
     await page.keyboard.press('ArrowRight');
     await expectSoon(slide.getByRole('region', { name: 'Result' })).toContainText(answer);
     await expectSoon(slide.getByRole('alert')).toHaveCount(0);
     await page.keyboard.press('ArrowRight');
   }
-  await page.keyboard.press('Home');
+  await expectSoon(slide).toContainText('Reload on save');
+  for (const key of ['Home', 'ArrowRight', 'ArrowRight']) await page.keyboard.press(key);
   await expectSoon(slide).toContainText('Found 1 of 4');
   await page.keyboard.press('b');
   await expectSoon(slide.getByRole('heading', { level: 1 })).toBeHidden();

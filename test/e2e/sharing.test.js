@@ -73,13 +73,15 @@ test('the tour works from a file with the keyboard, prints, and holds no secret 
   });
   expect(status).toBe(0);
   const text = await visit(join(home, 'out', 'tour.html'));
-  expectNone(text, [TOKEN, 'ghp_', home, root, dirname(process.execPath)]);
+  expectNone(text, [TOKEN, 'ghp_', 'Only this window shows', home, root, dirname(process.execPath)]);
   expect(text).toMatch(/Content-Security-Policy" content="default-src 'none'; script-src 'sha256-/);
+  await expectSoon(page.getByRole('heading', { name: 'A tour of Porthole' })).toBeVisible();
+  for (const key of ['ArrowRight', 'ArrowRight']) await page.keyboard.press(key);
   await expectSoon(result()).toContainText('Storm lantern');
   await expectAccessible({ page });
   await page.keyboard.press('ArrowRight');
   await expectSoon(result()).toContainText('Next to ship: Storm lantern');
-  await page.keyboard.press('End');
+  for (const key of ['End', 'ArrowLeft']) await page.keyboard.press(key);
   await expectSoon(result()).toContainText('The decoy of GITHUB_TOKEN appeared in a result');
   await page.keyboard.press('t');
   await expectSoon(rows().and(page.locator('[aria-selected=true]'))).toContainText('careless_sync');
