@@ -1,4 +1,5 @@
-// Each case returns its figures. `ms` is the time a user waits; `gap` the longest wait for a frame.
+// Each case returns its figures. `ms` is the time a user waits; `gap` the longest wait for a frame;
+// `stall` the longest that the main process answered nothing.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
@@ -8,7 +9,7 @@ import { cliScript, root, scratchEnvironment, serverScript } from '../support/pa
 import { inScratchHome, median, timed, withWindow } from './measure.js';
 
 const LOAD_SERVER = serverScript('load-server.mjs');
-const RESULT = '[data-pane=Result]';
+export const RESULT = '[data-pane=Result]';
 export const ROWS = '[data-pane=Traffic] .list [role=option]';
 export const STATUS = '.status-bar';
 const benchScript = (name) => join(root, 'test', 'bench', name);
@@ -27,8 +28,8 @@ export function plainScan(path) {
   });
 }
 
-async function overHttp(work) {
-  const server = spawn(process.execPath, [LOAD_SERVER, '--http', '0']);
+export async function overHttp(work, script = LOAD_SERVER) {
+  const server = spawn(process.execPath, [script, '--http', '0']);
   const [announcement] = await once(server.stderr, 'data');
   return work(['--url', /http\S+/.exec(announcement)[0]]).finally(() => server.kill());
 }

@@ -41,6 +41,24 @@ function watchFrames({ selector, text }) {
   });
 }
 
+/**
+ * Runs in the main process, and keeps its longest wait between two ticks of a timer. `stallCpu` counts only the time
+ * that its thread ran, so other programs on the machine add little to it.
+ */
+function watchMainProcess() {
+  const now = () => {
+    const { user, system } = process.threadCpuUsage();
+    return { stall: performance.now(), stallCpu: (user + system) / 1000 };
+  };
+  const longest = (globalThis.longestTurn = { stall: 0, stallCpu: 0 });
+  let last = now();
+  setInterval(() => {
+    const tick = now();
+    for (const key in longest) longest[key] = Math.max(longest[key], tick[key] - last[key]);
+    last = tick;
+  }, 4).unref();
+}
+
 /** Proportional memory of a process and its descendants, in MiB, leaving out the servers. */
 function memoryOf(pid) {
   const read = (path) => {
@@ -60,13 +78,16 @@ function memoryOf(pid) {
   );
 }
 
+/** Adds the main process's longest stall, from the first measurement on, to the figures that `work` gives. */
 export function withWindow(args, work, { env, entry, prepare } = {}) {
   return inScratchHome(async (home) => {
     await prepare?.(home);
     const launchedAt = performance.now();
     const { app, page } = await launchElectron(args, scratchEnvironment(home, env), { entry });
     page.setDefaultTimeout(120_000);
+    let watching;
     const measure = async (act, selector, text) => {
+      await (watching ??= app.evaluate(watchMainProcess));
       await page.evaluate(watchFrames, { selector, text });
       await act();
       return page.evaluate(() => window.measured);
@@ -94,6 +115,12 @@ export function withWindow(args, work, { env, entry, prepare } = {}) {
         await sleep(300);
         return measure(() => page.keyboard.insertText(typed), selector, text);
       },
+      async exportCapture() {
+        const path = join(home, 'export.jsonl');
+        await app.evaluate(({ dialog }, filePath) => (dialog.showSaveDialog = async () => ({ filePath })), path);
+        await button('Export and more').click();
+        return measure(() => page.getByRole('menuitem', { name: 'Export the whole capture…' }).click(), 'body', 'export\\.jsonl');
+      },
       async fill(tool, input) {
         await page.getByRole('listbox', { name: 'Tools' }).getByText(tool, { exact: true }).click();
         for (const [name, value] of Object.entries(input)) {
@@ -103,7 +130,10 @@ export function withWindow(args, work, { env, entry, prepare } = {}) {
       },
     };
     try {
-      return await work(ui);
+      const figures = await work(ui);
+      // What follows an outcome, such as a late write, can stall too.
+      await sleep(300);
+      return { ...figures, ...(await app.evaluate(() => globalThis.longestTurn)) };
     } finally {
       await app.close();
     }

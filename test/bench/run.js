@@ -24,6 +24,7 @@ for (const [name, run] of cases.filter(([candidate]) => new RegExp(values.only).
   const peerMs = peer[name];
   const ratios = [
     figures.bare && `${(figures.ms / figures.bare).toFixed(2)}× bare`,
+    figures.parse && `stallCpu is ${(figures.stallCpu / figures.parse).toFixed(2)}× parse`,
     peerMs && `peer ${Math.round(peerMs)}, ${(peerMs / figures.ms).toFixed(1)}× faster`,
   ];
   console.log(

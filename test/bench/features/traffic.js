@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cliScript, scratchEnvironment, serverScript } from '../../support/paths.js';
-import { bare, command, loadServer, plainScan, ROWS, STATUS } from '../cases.js';
+import { bare, command, flood, loadServer, plainScan, ROWS, STATUS } from '../cases.js';
 import { inScratchHome, withWindow } from '../measure.js';
 
 const VARIED = 'varied-load.js';
@@ -105,6 +105,8 @@ export const CASES = {
       return { ms, firstRows, field, expression, statistics };
     }),
   ),
+  'traffic-export-1m': () =>
+    withWindow(['open', ...loadServer()], (ui) => flood(ui, 1_000_000).then(() => ui.exportCapture())),
   'traffic-log-1m': withMillion(async (path) => ({
     ms: await command(['log', path, '--filter', 'flood-end']),
     statistics: await command(['log', path, '--stats']),
