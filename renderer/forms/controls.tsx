@@ -1,6 +1,6 @@
 // The controls that hold one value.
-import { type KeyboardEvent, type ReactNode, use } from 'react';
-import { clip, showControls } from '../../shared/format.ts';
+import { type KeyboardEvent, type ReactNode, use, useState } from 'react';
+import { clip, formatCount, showControls } from '../../shared/format.ts';
 import type { Choice, Shape } from '../../shared/schema/shape.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { blankValue, type Draft } from './draft.ts';
@@ -10,6 +10,8 @@ export type ControlProps = FieldProps & { id: string };
 
 const BOOLEANS = ['true', 'false'].map((json) => ({ json, label: json }));
 const MOST_TICK_BOXES = 24;
+/** A longer list takes the browser too long to build, and nobody could scroll it. */
+const MOST_OPTIONS = 300;
 const FILLERS = new Map([
   ['date', { label: 'Today', make: () => localTime().slice(0, 10) }],
   ['date-time', { label: 'Now', make: () => `${new Date().toISOString().slice(0, 19)}Z` }],
@@ -75,7 +77,8 @@ export function TextControl(props: ControlProps): ReactNode {
 }
 
 export function ChoiceControl(props: ControlProps): ReactNode {
-  const { shape, draft, required, onChange } = props;
+  const { shape, draft, label, required, onChange } = props;
+  const [sought, setSought] = useState('');
   const common = useControl(props);
   const picked = draft?.kind === 'picked' ? draft.json : '';
   if (shape.kind === 'boolean' && required && draft?.kind !== 'omitted' && picked !== 'null') {
@@ -89,21 +92,51 @@ export function ChoiceControl(props: ControlProps): ReactNode {
     );
   }
   const choices: Choice[] = shape.kind === 'boolean' ? BOOLEANS : shape.choices;
-  const listed = picked === '' || choices.some(({ json }) => json === picked);
-  return (
+  const isLong = choices.length > MOST_OPTIONS;
+  const matches = isLong ? choicesMatching(choices, sought) : choices;
+  const shown = matches.slice(0, MOST_OPTIONS);
+  const isPicked = ({ json }: Choice): boolean => json === picked;
+  if (picked !== '' && !shown.some(isPicked)) shown.push(choices.find(isPicked) ?? { json: picked, label: picked });
+  const select = (
     <select
       {...common}
       value={picked}
       onChange={({ target }) => onChange(target.value ? { kind: 'picked', json: target.value } : undefined)}
     >
       <option value="">{emptyMeaning({ ...props, draft: picked ? undefined : draft })}</option>
-      {[...choices, ...(listed ? [] : [{ json: picked, label: picked }])].map(({ json, label }, index) => (
-        <option key={index} value={json}>
-          {showControls(clip(label, 200))}
+      {shown.map((choice, index) => (
+        <option key={index} value={choice.json}>
+          {showControls(clip(choice.label, 200))}
         </option>
       ))}
+      {matches.length === 0 && <option disabled>No value matches the search</option>}
+      {matches.length > MOST_OPTIONS && (
+        <option disabled>{formatCount(matches.length - MOST_OPTIONS)} more: search to narrow the list</option>
+      )}
     </select>
   );
+  if (!isLong) return select;
+  return (
+    <div className="row">
+      <input
+        type="search"
+        aria-label={`Search the values of ${label}`}
+        placeholder={`Search ${formatCount(choices.length)} values`}
+        value={sought}
+        onChange={({ target }) => setSought(target.value)}
+      />
+      {select}
+    </div>
+  );
+}
+
+/** The shortest first, so that a value which is part of many others can still be reached. */
+function choicesMatching(choices: Choice[], sought: string): Choice[] {
+  const wanted = sought.toLowerCase();
+  if (wanted === '') return choices;
+  return choices
+    .filter(({ label }) => label.toLowerCase().includes(wanted))
+    .toSorted((a, b) => a.label.length - b.label.length);
 }
 
 /** The values ticked, if the list is one that tick boxes can show: a few choices, each at most once. */
