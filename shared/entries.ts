@@ -1,5 +1,7 @@
 // What a connection reports, and how a capture stores it. docs/traffic.md describes the file.
 import type { Failure } from './failure.ts';
+import type { JsonNode } from './json.ts';
+import type { Steps } from './steps.ts';
 
 export const CAPTURE_FORMAT = 1;
 export const ENTRY_KINDS = [
@@ -120,6 +122,8 @@ export type Report =
 export interface Timeline {
   message(message: WireMessage): number;
   report(report: Report): number;
+  /** Does the slow part of recording a long incoming message, which must be the next message. */
+  prepare?(message: JsonNode, value: RpcMessage): Steps;
   /** Why no more can be kept, once that is so. Readers then stop, rather than drop what they read. */
   refusal?(): Failure | undefined;
 }

@@ -4,9 +4,11 @@ export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'n
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const LONG_VALUE = 4096;
-const MOST_REMEMBERED = 100_000;
-const MARK_INTERVAL = 100;
+/** From this many characters on, a text is surveyed in steps instead of being parsed. */
+export const LONG_JSON = 2 ** 19;
+export const LONG_VALUE = 4096;
+export const MOST_REMEMBERED = 100_000;
+export const MARK_INTERVAL = 100;
 const DEEPEST_INDENT = 64;
 const SHORT_STRING = 15;
 /** Bounded, so that no string can exhaust the expression's stack. */
@@ -25,16 +27,39 @@ const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
 
 interface Census {
   count: number;
-  /** Where every hundredth child begins. */
+  /** Where every hundredth child after the first begins. */
   marks: number[];
 }
+
+/** A place between two tokens, or between two characters of a long string. */
+export interface Cut {
+  at: number;
+  inString: boolean;
+}
+
+/** What a survey has learned of a text. The maps are by where a value begins. */
+export interface JsonIndex {
+  ends: Map<number, number>;
+  lists: Map<number, Census>;
+  /** Where its steps ended. */
+  cuts: Cut[];
+}
+
+/** The long texts that have been surveyed and are still in use, so that no later reader scans one again. */
+let surveyed: WeakRef<Source>[] = [];
 
 class Source {
   // Every level above a huge value has to step over it; one scan serves them all.
   private longEnds: Map<number, number> | undefined;
   private longLists: Map<number, Census> | undefined;
 
-  constructor(readonly text: string) {}
+  constructor(
+    readonly text: string,
+    readonly index?: JsonIndex,
+  ) {
+    this.longEnds = index?.ends;
+    this.longLists = index?.lists;
+  }
 
   skipSpace(from: number): number {
     let at = from;
@@ -120,7 +145,7 @@ class Source {
       this.isChild(at);
       at = this.nextChild(this.valueEnd(keyed ? this.afterKey(at) : at))
     )
-      if (census.count++ % MARK_INTERVAL === 0) census.marks.push(at);
+      if (census.count++ % MARK_INTERVAL === 0 && census.count > 1) census.marks.push(at);
     if (census.count > MARK_INTERVAL) (this.longLists ??= new Map()).set(start, census);
     return census;
   }
@@ -144,8 +169,26 @@ export class JsonNode {
   ) {}
 
   static of(text: string): JsonNode {
-    const source = new Source(text);
+    const known = text.length < LONG_JSON ? undefined : surveyed.find((source) => source.deref()?.text === text);
+    const source = known?.deref() ?? new Source(text);
     return new JsonNode(source, source.skipSpace(0), '');
+  }
+
+  /** While any of its nodes is held, `of` gives the same text the same index. */
+  static indexed(text: string, index: JsonIndex): JsonNode {
+    const source = new Source(text, index);
+    if (text.length >= LONG_JSON) surveyed = [...surveyed.filter((other) => other.deref()), new WeakRef(source)];
+    return new JsonNode(source, source.skipSpace(0), '');
+  }
+
+  /** The whole text that this value is part of. */
+  get text(): string {
+    return this.source.text;
+  }
+
+  /** Absent unless the text has been surveyed. */
+  get index(): JsonIndex | undefined {
+    return this.source.index;
   }
 
   /** The value that begins at `start` in the same text. */
@@ -191,7 +234,7 @@ export class JsonNode {
     if (!this.isContainer) return;
     const { source, type } = this;
     const mark = Math.floor(from / MARK_INTERVAL);
-    let at = mark === 0 ? source.skipSpace(this.start + 1) : source.census(this.start).marks[mark];
+    let at = mark === 0 ? source.skipSpace(this.start + 1) : source.census(this.start).marks[mark - 1];
     for (let index = mark * MARK_INTERVAL; at !== undefined && source.isChild(at); index++) {
       const child: JsonNode =
         type === 'object'
@@ -205,11 +248,7 @@ export class JsonNode {
   /** The child whose name or value covers a place in the text, and its index. */
   childAround(place: number): [index: number, child: JsonNode] | undefined {
     if (!this.isContainer) return undefined;
-    let index =
-      Math.max(
-        0,
-        this.source.census(this.start).marks.findLastIndex((at) => at <= place),
-      ) * MARK_INTERVAL;
+    let index = (this.source.census(this.start).marks.findLastIndex((at) => at <= place) + 1) * MARK_INTERVAL;
     for (const child of this.children(index)) {
       if (child.end > place) return [index, child];
       index++;

@@ -19,5 +19,5 @@ export function announcedTask(method: string, result: unknown, modern?: boolean)
   if (modern ?? result.resultType !== undefined)
     return result.resultType === 'task' && isTask(result) ? result : undefined;
   // A result may have any further members, so one with content is an answer, whatever else it holds.
-  return LEGACY_METHODS.has(method) && !result.content && isTask(result.task) ? result.task : undefined;
+  return LEGACY_METHODS.has(method) && isTask(result.task) && !result.content ? result.task : undefined;
 }

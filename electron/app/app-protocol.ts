@@ -35,9 +35,8 @@ async function serve(url: string, folder: string, workspace: Workspace): Promise
   const path = url.startsWith(`${APP_ORIGIN}/`) ? new URL(url).pathname : '';
   const [, captureId, entry, at] = MEDIA.exec(path) ?? [];
   if (captureId && at) {
-    const { base64, mimeType } = (await workspace.services.captures.bodies(captureId)).media(
-      Number(entry),
-      at.split('/').map(Number),
+    const { base64, mimeType } = await workspace.services.captures.read(captureId, (bodies) =>
+      bodies.media(Number(entry), at.split('/').map(Number)),
     );
     return respond(Buffer.from(base64, 'base64'), mimeType, 'sandbox;');
   }

@@ -5,8 +5,10 @@ import { Failure } from '../../shared/failure.ts';
 import type { Group } from '../../shared/filter.ts';
 import { limits } from '../../shared/limits.ts';
 import type { CaptureSummary } from '../../shared/servers.ts';
+import type { Steps } from '../../shared/steps.ts';
 import type { CaptureFacts, CaptureNote, Notebook, RowPage, RowPlace } from '../../shared/traffic.ts';
 import { waitAtMost } from '../base/waiting.ts';
+import { WorkQueue } from '../base/work-queue.ts';
 import { Bodies } from '../../shared/capture/bodies.ts';
 import { automaticPath, type CaptureFile, CaptureFolder, isWrittenByAnother } from './capture-folder.ts';
 import { CaptureWriter } from './capture-writer.ts';
@@ -42,6 +44,8 @@ interface Opened {
   id: string;
   capture: Capture;
   bodies: Bodies;
+  /** They take turns, so that the second of two for one long entry finds it ready. */
+  readings: WorkQueue;
 }
 
 export class CaptureLibrary {
@@ -148,10 +152,18 @@ export class CaptureLibrary {
     return this.open(captureId).bodies;
   }
 
+  /** Reads entries' content, without holding up other work. What it gives is already in the file. */
+  async read<Value>(captureId: string, reading: (bodies: Bodies) => Steps<Value>): Promise<Value> {
+    const { capture, bodies, readings } = this.open(captureId);
+    await capture.writer?.caughtUp();
+    return readings.add(reading(bodies));
+  }
+
   /** Once it is wholly indexed. */
   async capture(captureId: string): Promise<Capture> {
     const { capture } = this.open(captureId);
     await capture.loaded;
+    await capture.writer?.caughtUp();
     return capture;
   }
 
@@ -202,7 +214,7 @@ export class CaptureLibrary {
 
   private open(id: string): Opened {
     const live = this.live.get(id);
-    live?.capture.writer?.flush();
+    live?.capture.writer?.flushUnlessBusy();
     if (live) return live;
     if (this.viewed?.id === id) return this.viewed;
     const opened = this.watch(id, new Capture(this.files.get(id).path));
@@ -214,7 +226,7 @@ export class CaptureLibrary {
 
   private watch(id: string, capture: Capture): Opened {
     capture.onChange = () => this.onChange(id);
-    return { id, capture, bodies: new Bodies(capture, id) };
+    return { id, capture, bodies: new Bodies(capture, id), readings: new WorkQueue() };
   }
 
   private closeViewed(): void {

@@ -3,7 +3,10 @@ import { dirname } from 'node:path';
 import { CAPTURE_FORMAT, type CaptureHeader, type EntryKind } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { clip, formatSize } from '../../shared/format.ts';
+import type { JsonNode } from '../../shared/json.ts';
 import { limits, RAISE_LIMIT } from '../../shared/limits.ts';
+import { atOnce, type Steps } from '../../shared/steps.ts';
+import { WorkQueue } from '../base/work-queue.ts';
 import type { LineSink } from './recorder.ts';
 
 const LARGEST_BATCH = 2 ** 16;
@@ -16,7 +19,7 @@ const encoder = new TextEncoder();
 
 /**
  * Appends lines to a capture file. Writes are batched within one turn of the event loop and are synchronous,
- * so a slow disk slows the reading of the server instead of filling memory.
+ * so a slow disk slows the reading of the server instead of filling memory. Only a long line takes several turns.
  */
 export class CaptureWriter implements LineSink {
   /** Told of bytes once they are in the file. They are valid only during the call. */
@@ -25,7 +28,7 @@ export class CaptureWriter implements LineSink {
   /** Why writing fails, while it does. What could not be written waits and is tried again. */
   failure: string | undefined;
   /** Kept because a result is shown at once, and may be huge. */
-  lastResponse: { n: number; line: string } | undefined;
+  lastResponse: { n: number; line: string; indexed: JsonNode | undefined } | undefined;
   /** Present when the file is locked, because others may name it too. Closing calls it. */
   unlock: (() => void) | undefined;
   private readonly fd: number;
@@ -34,6 +37,8 @@ export class CaptureWriter implements LineSink {
   private size: number;
   private readonly clockOffset: number;
   private batch = '';
+  /** Busy while a long line is being written. The batch then waits behind it. */
+  private readonly longLine = new WorkQueue();
   private readonly unwritten: Buffer[] = [];
   private scheduled: NodeJS.Immediate | undefined;
   private retry: NodeJS.Timeout | undefined;
@@ -75,8 +80,8 @@ export class CaptureWriter implements LineSink {
     return Math.max(0, Math.round((performance.now() + this.clockOffset) * 10) / 10);
   }
 
-  append(line: string, kind: EntryKind): void {
-    if (kind === 'response') this.lastResponse = { n: this.nextNumber, line };
+  append(line: string, kind: EntryKind, indexed?: JsonNode): void {
+    if (kind === 'response') this.lastResponse = { n: this.nextNumber, line, indexed };
     this.nextNumber++;
     this.writeLine(line);
   }
@@ -95,23 +100,30 @@ export class CaptureWriter implements LineSink {
   }
 
   writeLine(line: string): void {
+    if (line.length > scratch.length) {
+      this.flush();
+      void this.longLine.add(this.writeInSteps(line));
+      this.batch = '\n';
+      return this.longLine.after(() => this.writeBatch());
+    }
     this.batch += `${line}\n`;
-    if (this.batch.length > LARGEST_BATCH) this.flush();
-    else this.scheduled ??= setImmediate(() => this.flush());
+    if (this.batch.length > (this.longLine.busy ? LARGEST_BACKLOG : LARGEST_BATCH)) this.flush();
+    else this.scheduled ??= setImmediate(() => this.longLine.after(() => this.writeBatch()));
   }
 
   flush(): void {
-    clearImmediate(this.scheduled);
-    this.scheduled = undefined;
-    let text = this.closed ? '' : this.batch;
-    this.batch = '';
-    do {
-      const { read, written } = encoder.encodeInto(text.slice(0, scratch.length), scratch);
-      text = text.slice(read);
-      this.size += written;
-      if (written > 0) this.unwritten.push(scratch.subarray(0, written));
-      this.writeOut();
-    } while (text !== '');
+    this.longLine.finish();
+    this.writeBatch();
+  }
+
+  /** Leaves a long line, and what waits behind it, to its own pace. */
+  flushUnlessBusy(): void {
+    if (!this.longLine.busy) this.writeBatch();
+  }
+
+  /** Resolves once no long line is holding up what has been appended so far. */
+  caughtUp(): Promise<void> {
+    return this.longLine.idle();
   }
 
   close(): void {
@@ -121,6 +133,26 @@ export class CaptureWriter implements LineSink {
     this.unlock = undefined;
     this.closed = true;
     this.unwritten.length = 0;
+  }
+
+  private writeBatch(): void {
+    clearImmediate(this.scheduled);
+    this.scheduled = undefined;
+    const text = this.batch;
+    this.batch = '';
+    atOnce(this.writeInSteps(text));
+  }
+
+  private *writeInSteps(whole: string): Steps {
+    let text = this.closed ? '' : whole;
+    do {
+      const { read, written } = encoder.encodeInto(text.slice(0, scratch.length), scratch);
+      text = text.slice(read);
+      this.size += written;
+      if (written > 0) this.unwritten.push(scratch.subarray(0, written));
+      this.writeOut();
+      yield;
+    } while (text !== '');
   }
 
   private writeOut(): void {

@@ -1,11 +1,13 @@
 // A capture file that can be read by entry, whether finished or still growing.
 import { closeSync, type FSWatcher, fstatSync, openSync, readSync, watch } from 'node:fs';
 import { basename } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CAPTURE_FORMAT, type CaptureHeader } from '../../shared/entries.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
+import type { Steps } from '../../shared/steps.ts';
 import { CaptureIndex } from '../../shared/capture/capture-index.ts';
 import type { CaptureWriter } from './capture-writer.ts';
 
@@ -142,9 +144,9 @@ export class Capture {
 
   /** An entry's stored line, or the first `most` bytes of it. */
   line(position: number, most = Infinity): string {
-    const response = this.writer?.lastResponse;
-    if (response && most === Infinity && this.positionOf(response.n) === position) return response.line;
-    if (this.closed) throw new Failure('storage', 'The capture has been closed.');
+    const kept = most === Infinity ? this.keptLine(position) : undefined;
+    if (kept !== undefined) return kept;
+    this.requireOpen();
     if (position >= this.index.count) this.writer?.flush();
     if (position >= this.index.count) throw new Failure('storage', this.damage ?? 'The capture has no such entry.');
     const [offset, length] = [this.index.offsets.get(position), Math.min(most, this.index.lengths.get(position))];
@@ -155,12 +157,35 @@ export class Capture {
     return this.recent.bytes.toString('utf8', start, start + length).trimEnd();
   }
 
+  *lineInSteps(position: number): Steps<string> {
+    const { offsets, lengths, count } = this.index;
+    if (position >= count || lengths.get(position) <= BATCH_BYTES || this.keptLine(position))
+      return this.line(position);
+    const [decoder, end] = [new StringDecoder(), offsets.get(position) + lengths.get(position)];
+    let line = '';
+    for (let at = offsets.get(position); at < end; at += BATCH_BYTES) {
+      this.requireOpen();
+      line += decoder.write(readBytes(this.fd, at, Math.min(BATCH_BYTES, end - at)));
+      yield;
+    }
+    return (line + decoder.end()).trimEnd();
+  }
+
   close(): void {
     this.watcher?.close();
     clearInterval(this.poll);
     this.writer?.close();
     if (!this.closed) closeSync(this.fd);
     this.closed = true;
+  }
+
+  private keptLine(position: number): string | undefined {
+    const response = this.writer?.lastResponse;
+    return response && this.positionOf(response.n) === position ? response.line : undefined;
+  }
+
+  private requireOpen(): void {
+    if (this.closed) throw new Failure('storage', 'The capture has been closed.');
   }
 
   private hasGrown(): boolean {

@@ -22,8 +22,10 @@ const FIRST_KEY = /^\{ ?"[^"]*"/;
 const SUMMARY = /(?<="summary": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/;
 const BATCH = 2 ** 18;
 
+export type ExportedRows = Pick<FilteredView, 'capture' | 'entries'>;
+
 /** The view's entries with what makes them whole: the ending of a request, and the HTTP exchanges that carried them. */
-export function wholeEntries(view: FilteredView): number[] {
+export function wholeEntries(view: ExportedRows): number[] {
   const { index } = view.capture;
   const wanted = new Uint8Array(index.count);
   const want = (position: number | undefined): void => {
@@ -35,7 +37,9 @@ export function wholeEntries(view: FilteredView): number[] {
     want(position);
     want(index.carriers.get(position));
   }
-  return Array.from(wanted.keys()).filter((position) => wanted[position]);
+  const positions: number[] = [];
+  for (let position = 0; position < wanted.length; position++) if (wanted[position]) positions.push(position);
+  return positions;
 }
 
 /** The members from the body on, as an object. The numbers before it are never searched for secrets. */
@@ -62,7 +66,7 @@ export function maskEntry(line: string, masker: OutboundMasker): string {
   return `${body === parts.body ? head : head.replace(SUMMARY, () => summaryOf(body))},${body.slice(1)}`;
 }
 
-function* captureText(view: FilteredView, masker: OutboundMasker): Generator<string> {
+function* captureText(view: ExportedRows, masker: OutboundMasker): Generator<string> {
   const { capture } = view;
   yield `${JSON.stringify({ ...capture.header, name: masker.mask(capture.header.name), pid: undefined })}\n`;
   for (const position of wholeEntries(view)) yield `${maskEntry(capture.line(position), masker)}\n`;
@@ -136,11 +140,11 @@ function* harEntry(capture: Capture, position: number, carried: number[], masker
   yield `","size":${size}}}}`;
 }
 
-function exchangesIn(view: FilteredView): number[] {
+function exchangesIn(view: ExportedRows): number[] {
   return wholeEntries(view).filter((position) => view.capture.index.kind(position) === 'http');
 }
 
-function* harText(view: FilteredView, masker: OutboundMasker): Generator<string> {
+function* harText(view: ExportedRows, masker: OutboundMasker): Generator<string> {
   const { capture } = view;
   const { index } = capture;
   const exchanges = exchangesIn(view);
@@ -166,17 +170,21 @@ export function* inBatches(pieces: Iterable<string>): Generator<string> {
   if (batch) yield batch;
 }
 
-/** Refuses at once where the export would be empty. */
-export function exportText(view: FilteredView, format: ExportFormat, masker: OutboundMasker): AsyncGenerator<string> {
+/** Refuses an export that would be empty. */
+export function requireContent(view: ExportedRows, format: ExportFormat): void {
   if (format === 'har' && exchangesIn(view).length === 0)
     throw new Failure('state', 'There is nothing to export: HAR holds HTTP exchanges, and these entries have none.', {
       hint: 'For a stdio server, export the capture itself.',
     });
+}
+
+export function exportText(view: ExportedRows, format: ExportFormat, masker: OutboundMasker): AsyncGenerator<string> {
+  requireContent(view, format);
   return piecesOfExport(view, format, masker);
 }
 
 async function* piecesOfExport(
-  view: FilteredView,
+  view: ExportedRows,
   format: ExportFormat,
   masker: OutboundMasker,
 ): AsyncGenerator<string> {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { FilteredRows, type Search } from '../../shared/capture/filtered-rows.ts';
 import type { Group } from '../../shared/filter.ts';
 import type { Capture } from './capture.ts';
@@ -12,5 +13,9 @@ export class FilteredView extends FilteredRows<Capture> {
       return scanner({ fd, offsets, lengths, patterns }, signal);
     };
     super(capture, query, groups, search, pins);
+  }
+
+  protected override pause(): Promise<void> {
+    return nextTurn();
   }
 }

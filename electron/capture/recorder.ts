@@ -18,14 +18,17 @@ import {
 } from '../../shared/entries.ts';
 import type { Failure } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
+import { embedded, stretchesOf } from '../../shared/json-survey.ts';
 import { isRecord, JsonNode } from '../../shared/json.ts';
 import { summarizeTrace } from '../../shared/stack-trace.ts';
+import { atOnce, type Steps } from '../../shared/steps.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
-import type { Masker } from '../secrets/masker.ts';
+import { Masker } from '../secrets/masker.ts';
 import type { Placeholders } from '../secrets/placeholders.ts';
 import { secretsInReply } from '../secrets/reply-secrets.ts';
 import { withCookiesMasked, withPlacesMasked } from '../secrets/secret-places.ts';
 import { StreamMasker } from '../secrets/stream-masker.ts';
+import { maskLongMessage } from './long-message.ts';
 import { type OpenRequest, RequestTracker } from './request-tracker.ts';
 
 /** A longer body has its summary stored in front of it, so that a row never has to read it. */
@@ -46,11 +49,38 @@ export interface LineSink {
   readonly nextNumber: number;
   /** Milliseconds since the capture began. */
   elapsed(): number;
-  append(line: string, kind: EntryKind): void;
+  /** A long line may come with its index, for whoever reads it next. */
+  append(line: string, kind: EntryKind, indexed?: JsonNode): void;
   refusal?(): Failure | undefined;
 }
 
 type Head = Pick<EntryHead, 'kind' | 'dir' | 're' | 'under' | 'level' | 'leak'>;
+
+interface LongMessage {
+  original: string;
+  masked: JsonNode;
+  seen: Sighting[];
+  /** What the line holds, if the message has line breaks. */
+  onOneLine: string | undefined;
+}
+
+function kindOf({ method, id }: RpcMessage): keyof typeof PLACES {
+  return typeof method !== 'string' ? 'response' : id === undefined ? 'notification' : 'request';
+}
+
+const hasLineBreak = (json: string): boolean => json.includes('\n') || json.includes('\r');
+
+/** Line breaks in JSON are only white space, but the original is kept beside the one-line copy. */
+function* putOnOneLine(message: JsonNode): Steps<string> {
+  let [copy, original] = ['', ''];
+  for (const [from, to] of stretchesOf(message, 0, message.text.length)) {
+    const piece = message.text.slice(from.at, to.at);
+    copy += piece.replace(/[\r\n]/g, ' ');
+    original += JSON.stringify(piece).slice(1, -1);
+    yield;
+  }
+  return `${copy},"raw":"${original}"`;
+}
 
 function levelOf({ method, params, result, error }: RpcMessage, request: OpenRequest | undefined): Level | undefined {
   if (method === 'notifications/message') return isRecord(params) ? LOG_LEVELS.get(params.level) : undefined;
@@ -74,6 +104,7 @@ export class Recorder implements Timeline {
   private readonly stderr: StreamMasker;
   private readonly stdout: StreamMasker;
   private readonly incoming: StreamMasker;
+  private prepared: LongMessage | undefined;
   private heldStderr = '';
   private lastTime = { elapsed: -1, field: '' };
   private lastMethod = { name: '', field: '' };
@@ -93,26 +124,37 @@ export class Recorder implements Timeline {
     return this.sink.refusal?.();
   }
 
+  *prepare(message: JsonNode, value: RpcMessage): Steps {
+    const { masker, incoming: stream } = this;
+    // A masker for an audience goes by members' names too, so it needs the message whole.
+    if (masker.constructor !== Masker) return;
+    const known = masker.known().length;
+    const seen: Sighting[] = [];
+    const placeholders = kindOf(value) === 'notification' ? undefined : this.placeholders;
+    const masked = yield* maskLongMessage(message, { masker, stream, placeholders }, seen);
+    const onOneLine = hasLineBreak(masked.text) ? yield* putOnOneLine(masked) : undefined;
+    // A secret that was learned meanwhile has not been looked for, so `message` must then mask it all again.
+    if (masker.known().length === known) this.prepared = { original: message.text, masked, seen, onOneLine };
+  }
+
   message(message: WireMessage): number {
     const { dir, text, value, via, eventId, note } = message;
     if (value === MALFORMED)
       return this.writeText({ kind: 'event', dir }, this.masker.mask(text), 'sent as typed', via);
     const n = this.sink.nextNumber;
     const method = typeof value.method === 'string' ? value.method : undefined;
-    const kind = method === undefined ? 'response' : value.id === undefined ? 'notification' : 'request';
+    const kind = kindOf(value);
     const requests = note === 'app' ? this.appRequests : this.requests;
     const request =
       kind === 'response' && note !== 'duplicate' ? requests.end(dir === 'in' ? 'out' : 'in', value, via) : undefined;
     const begun = kind === 'request' ? requests.begin(n, method ?? '', message) : undefined;
     const under = kind === 'notification' ? requests.subjectOf(dir, value) : begun?.under;
-    const masked =
-      dir === 'in'
-        ? this.incoming.maskMessage(text, value.params ?? value.result, this.seen)
-        : this.masker.maskJson(text);
-    if (kind !== 'notification' && note !== 'app') this.placeholders?.note(dir, text, masked);
+    const long = this.prepared?.original === text ? this.prepared : undefined;
+    this.prepared = undefined;
+    if (long) for (const sighting of long.seen) this.seen.push(sighting);
+    const masked = long?.masked.text ?? this.maskMessage(message, kind);
     const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind]);
-    // Line breaks in JSON are only white space, but the original is kept beside the one-line copy.
-    const broken = masked.includes('\n') || masked.includes('\r');
+    const broken = hasLineBreak(masked);
 
     let line = this.begin({ kind, dir, re: request?.n, under, level: levelOf(value, request), leak });
     if (method !== undefined) line += this.methodField(note === 'app' ? `app: ${method}` : method);
@@ -123,12 +165,10 @@ export class Recorder implements Timeline {
       line += `,"summary":${JSON.stringify(summarizeMessage(JsonNode.of(masked)))}`;
     if (eventId) line += `,"eventId":${this.label(eventId)}`;
     if (note) line += `,"note":"${note}"`;
-    this.sink.append(
-      broken
-        ? `${line},"message":${masked.replace(/[\r\n]/g, ' ')},"raw":${JSON.stringify(masked)}}`
-        : `${line},"message":${masked}}`,
-      kind,
-    );
+    line += ',"message":';
+    const body = broken ? (long?.onOneLine ?? atOnce(putOnOneLine(JsonNode.of(masked)))) : masked;
+    const indexed = long && !broken ? embedded(line, long.masked, '}') : undefined;
+    this.sink.append(indexed?.text ?? `${line}${body}}`, kind, indexed);
     return n;
   }
 
@@ -164,6 +204,15 @@ export class Recorder implements Timeline {
         this.masker.learn(report.secrets);
         return 0;
     }
+  }
+
+  private maskMessage({ dir, text, value, note }: WireMessage, kind: EntryKind): string {
+    const masked =
+      dir === 'in'
+        ? this.incoming.maskMessage(text, value.params ?? value.result, this.seen)
+        : this.masker.maskJson(text);
+    if (kind !== 'notification' && note !== 'app') this.placeholders?.note(dir, text, masked);
+    return masked;
   }
 
   /** The names for the next entry's `leak`. */

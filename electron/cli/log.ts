@@ -8,6 +8,7 @@ import { FilteredView } from '../capture/filtered-view.ts';
 import { readRow } from '../../shared/capture/rows.ts';
 import { scan } from '../capture/scan.ts';
 import { figuresOf } from '../../shared/capture/statistics.ts';
+import { atOnce } from '../../shared/steps.ts';
 import { currentMachine, parentVariables } from '../environment/machine.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
@@ -44,7 +45,8 @@ function describeFigures(figures: MethodFigures[]): string {
 
 function* linesOf(view: FilteredView, { json, stats }: Context['invocation']['flags']): Generator<string> {
   const { capture } = view;
-  if (stats) yield `${json ? JSON.stringify({ methods: figuresOf(view) }) : describeFigures(figuresOf(view))}\n`;
+  const methods = stats && atOnce(figuresOf(view));
+  if (methods) yield `${json ? JSON.stringify({ methods }) : describeFigures(methods)}\n`;
   else if (json) for (const position of view.entries()) yield `${capture.line(position)}\n`;
   else for (const position of view.rows.slice()) yield `${describeRow(readRow(capture, position))}\n`;
 }

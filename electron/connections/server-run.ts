@@ -106,6 +106,7 @@ export class ServerRun {
         this.recovery?.noteMessage(message);
         return entry;
       },
+      prepare: (message, value) => recorder.prepare(message, value),
       refusal: () => recorder.refusal(),
       report: (report) => {
         onReport?.(report, this.connection.plan);

@@ -2,8 +2,10 @@ import type { Debugger } from '../../shared/debugging.ts';
 import type { RpcId, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
-import { isRecord, JsonNode, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
+import { lazyValue, surveyJson } from '../../shared/json-survey.ts';
+import { isRecord, JsonNode, LONG_JSON, nestsDeeperThan, tryParseJson } from '../../shared/json.ts';
 import { limits, tooDeep } from '../../shared/limits.ts';
+import type { Steps } from '../../shared/steps.ts';
 import type { PausedTime } from '../base/pausable-timeout.ts';
 
 export interface Outgoing {
@@ -84,6 +86,20 @@ export function parseMessages(text: string): ParsedMessage[] {
   if (isMessage(value)) return [{ text, value }];
   if (!Array.isArray(value) || !value.every(isMessage)) return [];
   return JsonNode.of(text).items.map((item, index) => ({ text: item.raw, value: value[index] ?? {}, batched: true }));
+}
+
+/** Whether `parseInSteps` is the way to read a text. A timeline that cannot work in steps gets everything at once. */
+export function takesSteps(timeline: Timeline, text: string): boolean {
+  return text.length >= LONG_JSON && timeline.prepare !== undefined;
+}
+
+/** Makes one long message ready to record. A batch, or anything faulty, is left for `parseMessages`. */
+export function* parseInSteps(timeline: Timeline, text: string): Steps<ParsedMessage | undefined> {
+  const node = yield* surveyJson(text, limits.nesting);
+  const value = node?.type === 'object' ? lazyValue(node) : undefined;
+  if (!node || !isMessage(value) || !timeline.prepare) return undefined;
+  yield* timeline.prepare(node, value);
+  return { text, value };
 }
 
 function repliesTo(text: string): unknown {

@@ -76,7 +76,7 @@ export class Calls {
       const cache = cacheHintIn(result);
       return {
         ...ending(),
-        result: { ...bodies.result(entry), isError: result.isError === true },
+        result: { ...bodies.placeOf(entry), isError: result.isError === true },
         path,
         cache,
         checked,

@@ -67,7 +67,7 @@ export class Questions {
     const { kind, params, source } = question;
     const { mask } = this.masker;
     const shownSource = source && capture && { ...source, captureId: capture.id };
-    if (shownSource) shownSource.entry = capture.bodies.result(source.entry).entry;
+    if (shownSource) shownSource.entry = capture.bodies.placeOf(source.entry).entry;
     const members = [...params.members].filter(([name]) => name !== 'messages' || !shownSource);
     const url = params.get('url')?.string ?? '';
     const [host, warning] = [pageOf(question)?.host, pageWarning(url)];

@@ -141,8 +141,10 @@ export class Toolbox {
     if (!reply) return { took, stamp, problem };
     const { capture, captureStartedAt, number, path, isError } = reply;
     try {
-      const bodies = await captures.bodies(captures.find(capture, captureStartedAt));
-      return { took, stamp, path, result: { ...bodies.result(number), isError } };
+      const captureId = captures.find(capture, captureStartedAt);
+      const entry = (await captures.capture(captureId)).positionOf(number);
+      await captures.read(captureId, (bodies) => bodies.lineInSteps(entry));
+      return { took, stamp, path, result: { captureId, entry, isError } };
     } catch {
       const hint = 'Its capture has been deleted, moved or cut short. Pin a capture to keep it.';
       return { took, problem: { code: 'storage', message: 'The result of this run is no longer kept.', hint } };

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Locator } from '../../shared/traffic.ts';
+import { atOnce } from '../../shared/steps.ts';
 import { MediaAddress } from '../content/parts.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { Banner } from '../ui/notices.tsx';
@@ -11,7 +12,7 @@ import { bodies, contents } from './page-data.ts';
 import { Slides } from './Slides.tsx';
 
 function dataAddress({ entry, at }: Locator): string {
-  const { mimeType, base64 } = bodies.media(entry, at);
+  const { mimeType, base64 } = atOnce(bodies.media(entry, at));
   return `data:${mimeType};base64,${base64}`;
 }
 

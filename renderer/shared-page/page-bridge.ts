@@ -8,6 +8,7 @@ import { Failure, toProblem } from '../../shared/failure.ts';
 import type { Pattern } from '../../shared/filter.ts';
 import type { Bridge, Input, Operation, Output } from '../../shared/ipc.ts';
 import { JsonNode } from '../../shared/json.ts';
+import { atOnce } from '../../shared/steps.ts';
 import { bodies, CAPTURE_ID, contents, entries } from './page-data.ts';
 
 /** A search gives way to typing and drawing after this many milliseconds. */
@@ -75,20 +76,20 @@ const handlers: { [Name in Operation]?: (input: Input<Name>) => Output<Name> | P
     const entry = entries.index.rowOf(entries.positionOf(number));
     return { entry, kind: entries.index.kind(entry), index: (await settledView(request)).indexOf(entry) };
   },
-  getFigures: async (request) => figuresOf(await settledView(request)),
+  getFigures: async (request) => atOnce(figuresOf(await settledView(request))),
   getNames: () => entries.index.names.distinct(),
-  getDetail: ({ entry }) => bodies.detail(entry),
-  getOutline: ({ entry, at, from }) => bodies.outline(entry, at, from),
-  getText: ({ entry, at, page }) => bodies.page(entry, at, page),
-  findInValue: ({ entry, at, sought, turn, asText }) => bodies.find(entry, at, sought, turn, asText),
-  getContent: ({ entry, path }) => readContent(bodies.line(entry).get('message', ...path) ?? JsonNode.of('{}')),
-  copyValue: ({ entry, at }) => navigator.clipboard.writeText(bodies.text(entry, at)),
+  getDetail: ({ entry }) => atOnce(bodies.detail(entry)),
+  getOutline: ({ entry, at, from }) => atOnce(bodies.outline(entry, at, from)),
+  getText: ({ entry, at, page }) => atOnce(bodies.page(entry, at, page)),
+  findInValue: ({ entry, at, sought, turn, asText }) => atOnce(bodies.find(entry, at, sought, turn, asText)),
+  getContent: ({ entry, path }) => atOnce(readContent(bodies.line(entry).get('message', ...path) ?? JsonNode.of('{}'))),
+  copyValue: ({ entry, at }) => navigator.clipboard.writeText(atOnce(bodies.text(entry, at))),
   copyText: ({ text }) => navigator.clipboard.writeText(text),
   saveContent({ entry, at, name, encoded }) {
-    const base64 = encoded && base64In(bodies.line(entry).at(at[0] ?? 0));
+    const base64 = encoded && atOnce(base64In(bodies.line(entry).at(at[0] ?? 0)));
     download(
       name,
-      base64 === false ? bodies.text(entry, at) : Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)),
+      base64 === false ? atOnce(bodies.text(entry, at)) : Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)),
     );
     return name;
   },

@@ -6,6 +6,7 @@ import type { StoredEntries } from './stored-entries.ts';
 /** Small at first, so that the first hits show at once. */
 const FIRST_SLICE = 4000;
 const LARGEST_SLICE = 200_000;
+const JUDGED_AT_ONCE = 100_000;
 
 /** For each of `count` entries from position `from` on, a bit for each pattern that it matches. */
 export type Search = (from: number, count: number, patterns: Pattern[], signal: AbortSignal) => Promise<Uint32Array>;
@@ -50,11 +51,15 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
     return this.judged < this.capture.index.count;
   }
 
-  /** Without text to search, this has finished by the time it returns. */
+  /** With few new entries and no text to search, this has finished by the time it returns. */
   catchUp(): Promise<void> {
-    if (this.patterns.length > 0) return (this.running ??= this.search().finally(() => (this.running = undefined)));
-    this.judgeUpTo(this.capture.index.count);
-    return Promise.resolve();
+    const { count } = this.capture.index;
+    const searches = this.patterns.length > 0;
+    if (!searches && !this.running && count - this.judged <= JUDGED_AT_ONCE) {
+      this.judgeUpTo(count);
+      return Promise.resolve();
+    }
+    return (this.running ??= (searches ? this.search() : this.judgeAll()).finally(() => (this.running = undefined)));
   }
 
   cancel(): void {
@@ -73,6 +78,19 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
     for (let position = 0; position < this.judged; position++)
       if (this.shown.get(index.rowOf(position))) positions.push(position);
     return positions.slice();
+  }
+
+  /** Lets other work go first. */
+  protected pause(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  private async judgeAll(): Promise<void> {
+    while (this.behind && !this.cancellation.signal.aborted) {
+      await this.pause();
+      this.judgeUpTo(Math.min(this.capture.index.count, this.judged + JUDGED_AT_ONCE));
+    }
+    this.onProgress();
   }
 
   private async search(): Promise<void> {

@@ -39,8 +39,10 @@ export function outlineOf(root: JsonNode, within: number[], from = 0): Outline {
   return top;
 }
 
+export const pagesIn = (length: number): number => Math.max(1, Math.ceil(length / TEXT_PAGE));
+
 export function pageOf(text: string, wanted: number): TextPage {
-  const pages = Math.max(1, Math.ceil(text.length / TEXT_PAGE));
+  const pages = pagesIn(text.length);
   const page = Math.min(wanted, pages - 1);
   // A page never ends between the halves of a surrogate pair.
   const boundary = (at: number): number => (/[\udc00-\udfff]/.test(text.charAt(at)) && at > 0 ? at + 1 : at);

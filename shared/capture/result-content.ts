@@ -2,8 +2,10 @@
 import type { About, Content, ContentPart } from '../content.ts';
 import { MASKED } from '../entries.ts';
 import { clip } from '../format.ts';
-import { JsonNode, tryParseJson } from '../json.ts';
-import { outlineOf, pageOf } from './outline.ts';
+import { contentOf, readString, surveyJson } from '../json-survey.ts';
+import type { JsonNode } from '../json.ts';
+import type { Steps } from '../steps.ts';
+import { outlineOf, pageOf, pagesIn } from './outline.ts';
 
 const MOST_PARTS = 200;
 /** Larger text is shown as text. */
@@ -40,23 +42,41 @@ function jsonPart(label: string, node: JsonNode): ContentPart {
   return { type: 'json', label, outline: outlineOf(node, []) };
 }
 
-function textPart(node: JsonNode, about: About, sizeOf: SizeOf): ContentPart {
-  const [at, text] = [[node.start], node.string ?? ''];
-  const first = pageOf(text, 0);
-  const isJson = text.length < LARGEST_JSON && /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined;
+function* textPart(node: JsonNode, about: About, sizeOf: SizeOf): Steps<ContentPart> {
+  const at = [node.start];
+  // Of a long text, only the beginning is kept.
+  let [text, length, size] = ['', 0, 0];
+  yield* readString(node, (piece) => {
+    if (length < LARGEST_JSON) text += piece;
+    length += piece.length;
+    size += sizeOf(piece);
+  });
+  const first = { ...pageOf(text, 0), pages: pagesIn(length) };
+  const json = length < LARGEST_JSON && /^\s*[{[]/.test(text) ? yield* surveyJson(text, Infinity) : undefined;
   return {
     ...about,
     type: 'text',
     at,
-    size: sizeOf(text),
+    size,
     first,
-    json: isJson ? outlineOf(JsonNode.of(text), at) : undefined,
-    markdown: !isJson && (about.mimeType ? /markdown/i.test(about.mimeType) : looksLikeMarkdown(first.text)),
+    json: json && outlineOf(json, at),
+    markdown: !json && (about.mimeType ? /markdown/i.test(about.mimeType) : looksLikeMarkdown(first.text)),
   };
 }
 
+function* measureBase64(node: JsonNode): Steps<{ size: number; damage: 'invalid' | 'masked' | undefined }> {
+  let [length, end, isDamaged] = [0, '', false];
+  yield* readString(node, (piece) => {
+    length += piece.length;
+    end = (end + piece.slice(-2)).slice(-2);
+    isDamaged ||= NOT_BASE64.test(piece);
+  });
+  const size = Math.floor(((length - end.split('=').length + 1) * 3) / 4);
+  return { size, damage: isDamaged ? (node.raw.search(MASKED) === -1 ? 'invalid' : 'masked') : undefined };
+}
+
 /** A content block, or the contents of a resource. */
-function partOf(block: JsonNode, role: string | undefined, sizeOf: SizeOf): ContentPart {
+function* partOf(block: JsonNode, role: string | undefined, sizeOf: SizeOf): Steps<ContentPart> {
   const type = short(block.get('type'), 80);
   const body = (type === 'resource' && block.get('resource')) || block;
   const [uri, mimeType] = [short(body.get('uri'), 8000), short(body.get('mimeType'), 200)];
@@ -74,13 +94,10 @@ function partOf(block: JsonNode, role: string | undefined, sizeOf: SizeOf): Cont
     };
   }
   if (type === undefined || ['text', 'image', 'audio', 'resource'].includes(type)) {
-    if (text?.type === 'string') return textPart(text, about, sizeOf);
+    if (text?.type === 'string') return yield* textPart(text, about, sizeOf);
     if (data?.type === 'string') {
-      const encoded = data.string ?? '';
       const media = MEDIA_TYPE.exec(mimeType ?? '')?.[1]?.toLowerCase() as 'image' | 'audio' | undefined;
-      const size = Math.floor(((encoded.length - encoded.slice(-2).split('=').length + 1) * 3) / 4);
-      const damage = NOT_BASE64.test(encoded) ? (encoded.search(MASKED) === -1 ? 'invalid' : 'masked') : undefined;
-      return { ...about, type: media ?? 'binary', at: [body.start], size, damage };
+      return { ...about, type: media ?? 'binary', at: [body.start], ...(yield* measureBase64(data)) };
     }
   }
   return { role, ...jsonPart(type?.replace('_', ' ') ?? 'untyped content', block) };
@@ -90,17 +107,18 @@ function blocksOf(content: JsonNode | undefined): JsonNode[] {
   return content?.type === 'array' ? content.items : content ? [content] : [];
 }
 
-export function readContent(
+export function* readContent(
   holder: JsonNode,
   sizeOf: SizeOf = (text) => new TextEncoder().encode(text).length,
-): Content {
+): Steps<Content> {
   const blocks = [
     ...blocksOf(holder.get('content') ?? holder.get('contents')).map((block) => ({ block, role: undefined })),
     ...blocksOf(holder.get('messages')).flatMap((message) =>
       blocksOf(message.get('content') ?? message).map((block) => ({ block, role: short(message.get('role'), 40) })),
     ),
   ];
-  const parts = blocks.slice(0, MOST_PARTS).map(({ block, role }) => partOf(block, role, sizeOf));
+  const parts: ContentPart[] = [];
+  for (const { block, role } of blocks.slice(0, MOST_PARTS)) parts.push(yield* partOf(block, role, sizeOf));
   if (blocks.length > MOST_PARTS) parts.push(jsonPart(`The first ${MOST_PARTS} parts are above. All of them`, holder));
   const structured = holder.get('structuredContent');
   if (structured) parts.push(jsonPart('Structured content', structured));
@@ -111,6 +129,7 @@ export function readContent(
   return { parts, whole: outlineOf(holder, []) };
 }
 
-export function base64In(block: JsonNode): string {
-  return (block.get('data') ?? block.get('blob'))?.string ?? '';
+export function* base64In(block: JsonNode): Steps<string> {
+  const data = block.get('data') ?? block.get('blob');
+  return data?.type === 'string' ? yield* contentOf(data) : '';
 }

@@ -1,11 +1,13 @@
 // Figures about many entries at once.
 import { percentile } from '../percentile.ts';
+import type { Steps } from '../steps.ts';
 import type { MethodFigures, Overview } from '../traffic.ts';
 import type { CaptureIndex } from './capture-index.ts';
 import type { Column } from './column.ts';
 import type { FilteredRows } from './filtered-rows.ts';
 
 const BUCKETS = 160;
+const ROWS_IN_A_STEP = 10_000;
 
 /** It takes the same time for a capture of any size. */
 export function overviewOf({ times, errorTimes, count }: CaptureIndex): Overview {
@@ -23,9 +25,12 @@ export function overviewOf({ times, errorTimes, count }: CaptureIndex): Overview
 }
 
 /** One line for each method and tool among the rows of a view, the most frequent first. */
-export function figuresOf({ rows, capture: { index } }: FilteredRows): MethodFigures[] {
+export function* figuresOf({ rows, capture: { index } }: FilteredRows): Steps<MethodFigures[]> {
   const tallies = new Map<number, MethodFigures & { durations: number[] }>();
-  for (const position of rows.slice()) {
+  const positions = rows.slice();
+  for (let row = 0; row < positions.length; row++) {
+    if (row % ROWS_IN_A_STEP === 0) yield;
+    const position = positions[row] ?? 0;
     const { method, tool, level, took } = index.facts(position);
     if (method === undefined) continue;
     const id = index.nameIds.get(position);

@@ -1,3 +1,4 @@
+import type { Steps } from '../steps.ts';
 import type { CaptureIndex } from './capture-index.ts';
 
 /** A capture as its readers see it, whether it is in a file or in a shared page. */
@@ -7,5 +8,7 @@ export interface StoredEntries {
   readonly writer?: { nextNumber: number };
   /** An entry's stored line, or at least the first `most` bytes of it. */
   line(position: number, most?: number): string;
+  /** For where reading a long line at once would hold up other work. */
+  lineInSteps?(position: number): Steps<string>;
   positionOf(number: number): number;
 }

@@ -43,18 +43,20 @@ function watchFrames({ selector, text }) {
 
 /**
  * Runs in the main process, and keeps its longest wait between two ticks of a timer. `stallCpu` counts only the time
- * that its thread ran, so other programs on the machine add little to it.
+ * that its thread ran, so other programs on the machine add little to it. `cpu` is all the time that it ran.
  */
 function watchMainProcess() {
   const now = () => {
     const { user, system } = process.threadCpuUsage();
     return { stall: performance.now(), stallCpu: (user + system) / 1000 };
   };
-  const longest = (globalThis.longestTurn = { stall: 0, stallCpu: 0 });
-  let last = now();
+  const figures = (globalThis.mainProcess = { stall: 0, stallCpu: 0, cpu: 0 });
+  const first = now();
+  let last = first;
   setInterval(() => {
     const tick = now();
-    for (const key in longest) longest[key] = Math.max(longest[key], tick[key] - last[key]);
+    for (const key in tick) figures[key] = Math.max(figures[key], tick[key] - last[key]);
+    figures.cpu = tick.stallCpu - first.stallCpu;
     last = tick;
   }, 4).unref();
 }
@@ -119,7 +121,11 @@ export function withWindow(args, work, { env, entry, prepare } = {}) {
         const path = join(home, 'export.jsonl');
         await app.evaluate(({ dialog }, filePath) => (dialog.showSaveDialog = async () => ({ filePath })), path);
         await button('Export and more').click();
-        return measure(() => page.getByRole('menuitem', { name: 'Export the whole capture…' }).click(), 'body', 'export\\.jsonl');
+        return measure(
+          () => page.getByRole('menuitem', { name: 'Export the whole capture…' }).click(),
+          'body',
+          'export\\.jsonl',
+        );
       },
       async fill(tool, input) {
         await page.getByRole('listbox', { name: 'Tools' }).getByText(tool, { exact: true }).click();
@@ -133,7 +139,7 @@ export function withWindow(args, work, { env, entry, prepare } = {}) {
       const figures = await work(ui);
       // What follows an outcome, such as a late write, can stall too.
       await sleep(300);
-      return { ...figures, ...(await app.evaluate(() => globalThis.longestTurn)) };
+      return { ...figures, ...(await app.evaluate(() => globalThis.mainProcess)) };
     } finally {
       await app.close();
     }

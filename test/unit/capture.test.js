@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { atOnce } from '../../shared/steps.ts';
 import { Bodies } from '../../shared/capture/bodies.ts';
 import { CaptureIndex } from '../../shared/capture/capture-index.ts';
 import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
@@ -180,7 +181,7 @@ test.each([
   await expect(text(exportText(view, 'har', new OutboundMasker()))).rejects.toThrow(
     'Entry 2 of the capture is damaged.',
   );
-  expect(new Bodies(capture, 'id').detail(2).parts.map(({ label }) => label)).toEqual(['Request', 'Response']);
+  expect(atOnce(new Bodies(capture, 'id').detail(2)).parts.map(({ label }) => label)).toEqual(['Request', 'Response']);
 });
 
 test('a reply changes what its row matches, while the filter stands', async () => {
@@ -269,7 +270,7 @@ test('a message with line breaks is stored on one line, and shown as it was sent
   const { record, rows, bodies } = await recording();
   record('in', '{\r\n  "method": "pretty"\r\n}');
   expect((await rows('')).total).toBe(1);
-  expect(bodies.detail(0).parts[0].raw.text).toBe('{\r\n  "method": "pretty"\r\n}');
+  expect(atOnce(bodies.detail(0)).parts[0].raw.text).toBe('{\r\n  "method": "pretty"\r\n}');
 });
 
 test('a runaway expression is abandoned, and the next search works', async () => {

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { atOnce } from '../../shared/steps.ts';
 import { Bodies } from '../../shared/capture/bodies.ts';
 import { Capture } from '../../electron/capture/capture.ts';
 import { exportText } from '../../electron/capture/exports.ts';
@@ -92,10 +93,10 @@ async function readEveryWay(path, attempt = (work) => work()) {
     for (const position of view.rows.slice(0, Infinity)) {
       const { label, summary } = readRow(capture, position);
       expect([typeof label, typeof summary]).toEqual(['string', 'string']);
-      await attempt(() => bodies.detail(position));
+      await attempt(() => atOnce(bodies.detail(position)));
     }
     overviewOf(capture.index);
-    figuresOf(view);
+    atOnce(figuresOf(view));
     const hasHttp = view.entries().some((position) => capture.index.kind(position) === 'http');
     for (const format of hasHttp ? ['capture', 'har'] : ['capture'])
       await attempt(() => buffer(exportText(view, format, new OutboundMasker())));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
+import { atOnce } from '../../shared/steps.ts';
 import { findInTree } from '../../shared/capture/find.ts';
 import { outlineOf } from '../../shared/capture/outline.ts';
 import { scan } from '../../electron/capture/scan.ts';
@@ -78,14 +79,14 @@ test('property: whatever is opened and closed, each row of a tree is found where
 
 test('a search in a tree leads to the value, however it is spelled and however far in', async () => {
   const { document, root, fetch } = treeOf(`{"list":[${'0,'.repeat(12_345)}{"a-b":"Gr\\u00f6\\u00dfe"}]}`);
-  const { count, trail } = findInTree(document, 'GRÖße', 0);
+  const { count, trail } = atOnce(findInTree(document, 'GRÖße', 0));
   expect([count, trail]).toEqual([1, [0, 12_345, 0]]);
   const parent = await (await root.expand(0, fetch)).expand(12_345, fetch);
   expect([pathOf({ parent, index: 0 }), root.rows]).toEqual(['.list[12345]["a-b"]', 12_348]);
 });
 
 test('a long word that nearly matches is given up', () => {
-  expect(findInTree(JsonNode.of(`["${'я'.repeat(200)}"]`), `${'Я'.repeat(100)}ж`, 0).count).toBe(0);
+  expect(atOnce(findInTree(JsonNode.of(`["${'я'.repeat(200)}"]`), `${'Я'.repeat(100)}ж`, 0)).count).toBe(0);
 });
 
 test('the oldest captures are pruned, but none that is open, named or pinned', async () => {

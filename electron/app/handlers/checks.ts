@@ -68,7 +68,7 @@ export function checkHandlers({ workspace, dialogs }: HandlerContext): HandlersF
     },
     validateJson: (job) => background.run('validate', job),
     async validateResult({ captureId, entry, at, ...job }) {
-      const json = (await captures.bodies(captureId)).text(entry, at);
+      const json = await captures.read(captureId, (bodies) => bodies.text(entry, at));
       return background.run('validate', { ...job, json, isResult: true });
     },
   };

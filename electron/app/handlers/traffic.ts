@@ -9,9 +9,11 @@ import { indentJson } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { TRAFFIC_REQUESTS } from '../../../shared/requests/traffic.ts';
 import type { ServerState } from '../../../shared/servers.ts';
+import { inSlices } from '../../base/work-queue.ts';
 import { asCurl, asDraft, asPortholeCommand } from '../../capture/as-command.ts';
+import { exportInBackground } from '../../capture/background-export.ts';
 import type { Capture } from '../../capture/capture.ts';
-import { exportText, saveExport } from '../../capture/exports.ts';
+import { requireContent } from '../../capture/exports.ts';
 import { contentAt } from '../../../shared/capture/rows.ts';
 import { figuresOf } from '../../../shared/capture/statistics.ts';
 import { Sender } from '../../workspace/sender.ts';
@@ -44,7 +46,7 @@ function firstSentFrom({ index }: Capture, number: number): number | undefined {
 }
 
 export function trafficHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof TRAFFIC_REQUESTS> {
-  const { captures, changed, dataFolder } = workspace.services;
+  const { captures, changed, dataFolder, programFolder } = workspace.services;
   const recorderOf = (captureId: string): ServerState | undefined =>
     workspace.state.servers.find((server) => server.captureId === captureId);
   let sender: Sender | undefined;
@@ -53,19 +55,20 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
   return {
     getRows: (request) => captures.rows(request),
     locateEntry: ({ number, ...view }) => captures.locate(view, number),
-    getFigures: async (view) => figuresOf(await captures.settledView(view)),
+    getFigures: async (view) => inSlices(figuresOf(await captures.settledView(view))),
     getNames: ({ captureId }) => captures.names(captureId),
     async getDetail({ captureId, entry }) {
-      const detail = (await captures.bodies(captureId)).detail(entry);
+      const detail = await captures.read(captureId, (bodies) => bodies.detail(entry));
       return { ...detail, row: { ...detail.row, pinned: captures.pinsOf(captureId).includes(detail.row.number) } };
     },
     getComparable: async ({ captureId, entry }) => comparable(await captures.capture(captureId), entry),
-    getOutline: async ({ captureId, entry, at, from }) => (await captures.bodies(captureId)).outline(entry, at, from),
-    getText: async ({ captureId, entry, at, page }) => (await captures.bodies(captureId)).page(entry, at, page),
-    findInValue: async ({ captureId, entry, at, sought, turn, asText }) =>
-      (await captures.bodies(captureId)).find(entry, at, sought, turn, asText),
+    getOutline: ({ captureId, entry, at, from }) =>
+      captures.read(captureId, (bodies) => bodies.outline(entry, at, from)),
+    getText: ({ captureId, entry, at, page }) => captures.read(captureId, (bodies) => bodies.page(entry, at, page)),
+    findInValue: ({ captureId, entry, at, sought, turn, asText }) =>
+      captures.read(captureId, (bodies) => bodies.find(entry, at, sought, turn, asText)),
     copyValue: async ({ captureId, entry, at }) =>
-      clipboard.writeText((await captures.bodies(captureId)).text(entry, at)),
+      clipboard.writeText(await captures.read(captureId, (bodies) => bodies.text(entry, at))),
     pinEntry: ({ captureId, number, pinned }) =>
       captures.annotate(captureId, ({ pins = [] }) => ({
         pins: [...pins.filter((other) => other !== number), ...(pinned ? [number] : [])],
@@ -106,10 +109,11 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
       // HAR is the HTTP layer, whether or not the list shows it.
       const groups = format === 'har' ? GROUPS : request.groups;
       const view = await captures.settledView({ ...request, groups });
-      const text = exportText(view, format, await workspace.outboundMasker());
+      requireContent(view, format);
+      const masker = await workspace.outboundMasker();
       const path = await dialogs.save(`${name}.${format === 'har' ? 'har' : 'jsonl'}`);
       if (!path) return undefined;
-      await saveExport(text, path, view.capture.path);
+      await exportInBackground({ view, format, masker, target: path }, programFolder);
       return basename(path);
     },
     describeCapture: ({ captureId }) => captures.describe(captureId),

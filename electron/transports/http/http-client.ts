@@ -6,6 +6,7 @@ import type { HttpOptions } from '../../../shared/options.ts';
 import type { Machine } from '../../environment/machine.ts';
 import { type Outgoing, tooLarge } from '../transport.ts';
 import { unlessAborted } from '../../base/waiting.ts';
+import { WorkQueue } from '../../base/work-queue.ts';
 import { AnswerBacklog } from '../answer-backlog.ts';
 import { utf8Check } from '../utf8-check.ts';
 import { isUnreachable, statusFailure } from './failures.ts';
@@ -52,6 +53,8 @@ export interface HttpReply {
   body: Dispatcher.ResponseData['body'];
   /** The body, for a reader of messages: it is checked, and waits for a server that does not take our answers. */
   chunks: () => AsyncIterable<Buffer>;
+  /** Where the body's messages are handled. */
+  queue: WorkQueue;
   /** Set for any status but 2xx. The body has then been read, into its evidence. */
   failure: Failure | undefined;
 }
@@ -61,6 +64,8 @@ export class HttpClient {
   readonly authorizer: Authorizer | undefined;
   /** Whether the last exchange failed to reach the server at all. */
   unreachable = false;
+  /** Shared by all of the server's replies, so that no message overtakes a long one on another stream. */
+  readonly queue = new WorkQueue();
   private readonly backlog = new AnswerBacklog(MOST_OPEN_ANSWERS);
   private readonly origin: OriginClient;
   private readonly commands: HeaderCommands | undefined;
@@ -172,6 +177,7 @@ export class HttpClient {
         header: (name) => headerIn(received, name),
         body,
         chunks: () => this.chunksOf(content, entry),
+        queue: this.queue,
         failure:
           refusal === undefined ? undefined : statusFailure({ method, url, status, headers: received, proxy }, refusal),
       };

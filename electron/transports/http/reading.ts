@@ -1,3 +1,5 @@
+// Node's own decoder gives a stream's text at two bytes a character, which doubles all later work.
+import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import type { Dispatcher } from 'undici';
 import { headerIn, type HeaderList } from '../../../shared/entries.ts';
 
@@ -12,11 +14,11 @@ export function mediaTypeIn(headers: HeaderList): string {
 }
 
 export async function readText(body: AsyncIterable<Buffer>, limit: number, refusal: () => Error): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const decoder = new TextDecoder();
+  let [text, size] = ['', 0];
   for await (const chunk of body) {
     if ((size += chunk.length) > limit) throw refusal();
-    chunks.push(chunk);
+    text += decoder.decode(chunk, { stream: true });
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return text + decoder.decode();
 }

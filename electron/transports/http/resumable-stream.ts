@@ -4,6 +4,7 @@ import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
 import { formatDuration, plural } from '../../../shared/format.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
+import type { Steps } from '../../../shared/steps.ts';
 import type { Incoming } from '../transport.ts';
 import { deferred, waitAtMost } from '../../base/waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
@@ -187,7 +188,7 @@ export class ResumableStream {
         },
         onEvent: ({ id, event, data }) => {
           sawEvent = true;
-          if (data !== '') this.deliver(data, id, event, reply.entry);
+          return this.deliver(data, id, event, reply.entry);
         },
       });
       return this.ending(undefined, sawEvent || this.lastEventId !== undefined);
@@ -199,9 +200,10 @@ export class ResumableStream {
     }
   }
 
-  private deliver(data: string, eventId: string | undefined, type: string | undefined, via: number): void {
+  private *deliver(data: string, eventId: string | undefined, type: string | undefined, via: number): Steps {
+    if (data === '') return;
     const note = this.tally.classify(eventId, data);
-    const messages = recordMessages(this.owner.timeline, data, { via, eventId, note }, type);
+    const messages = yield* recordMessages(this.owner.timeline, data, { via, eventId, note }, type);
     for (const message of note === 'duplicate' ? [] : messages) {
       const { id, method, error } = message.value;
       const anonymousError = error !== undefined && (id ?? null) === null;

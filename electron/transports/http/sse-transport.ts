@@ -1,7 +1,9 @@
 // The HTTP+SSE transport of revision 2024-11-05.
+import type { EventSourceMessage } from 'eventsource-parser';
 import { noteEvent, type Timeline } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
+import type { Steps } from '../../../shared/steps.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
 import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
@@ -96,15 +98,17 @@ export class SseTransport implements Transport {
         `GET ${this.client.endpoint.href} was answered with ${reply.type || 'no content type'}, not an event stream.`,
       );
     await readEvents(reply, this.options.maxMessageSize, {
-      onEvent: ({ id, event, data }) => {
-        if (event === 'endpoint') return this.acceptEndpoint(data, reply.entry);
-        for (const message of recordMessages(this.timeline, data, { via: reply.entry, eventId: id }, event))
-          this.receiver?.received(message);
-      },
+      onEvent: (event) => this.deliver(event, reply.entry),
     }).catch((error: unknown) => {
       throw error instanceof Failure ? error : streamEnded(`The event stream broke: ${asFailure(error).message}.`);
     });
     throw streamEnded(`The server ended the event stream${this.postUrl ? '' : ' before announcing where to POST'}.`);
+  }
+
+  private *deliver({ id, event, data }: EventSourceMessage, via: number): Steps {
+    if (event === 'endpoint') return this.acceptEndpoint(data, via);
+    for (const message of yield* recordMessages(this.timeline, data, { via, eventId: id }, event))
+      this.receiver?.received(message);
   }
 
   private acceptEndpoint(address: string, via: number): void {
@@ -121,6 +125,7 @@ export class SseTransport implements Transport {
   }
 
   private async shutDown(failure?: Failure): Promise<void> {
+    this.client.queue.finish();
     this.receiver?.lost(undefined, failure ?? new Failure('closed', 'The connection was closed.'));
     this.lifetime.abort(cancelled());
     await this.client.close();

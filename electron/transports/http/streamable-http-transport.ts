@@ -1,7 +1,8 @@
-import { headerIn, noteEvent, type Timeline, warn } from '../../../shared/entries.ts';
+import { headerIn, noteEvent, type RpcId, type Timeline, warn } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure, invalidOptions } from '../../../shared/failure.ts';
 import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
+import type { Steps } from '../../../shared/steps.ts';
 import { tryParseJson } from '../../../shared/json.ts';
 import { codingsIn } from '../../base/content-codings.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
@@ -287,18 +288,7 @@ export class StreamableHttpTransport implements Transport {
   private async readWholeReply(reply: HttpReply, request: { id: string | number; method: string }): Promise<void> {
     const text = reply.failure ? (reply.failure.details.evidence ?? '') : await this.client.readText(reply.chunks());
     if (reply.failure && !parseMessages(text).some(({ value }) => value.error !== undefined)) throw reply.failure;
-    let answered = false;
-    for (const message of recordMessages(this.timeline, text, { via: reply.entry })) {
-      const { id, method, error } = message.value;
-      const answers = method === undefined && (id === request.id || error !== undefined);
-      answered ||= answers;
-      this.receiver?.received({
-        ...message,
-        status: reply.status,
-        hint: waitAdvice(reply),
-        answers: answers ? request.id : undefined,
-      });
-    }
+    const answered = await reply.queue.add(this.deliverWhole(reply, text, request.id));
     if (answered && !reply.failure && reply.type !== JSON_TYPE) {
       this.client.warnOnce(
         'reply type',
@@ -323,6 +313,23 @@ export class StreamableHttpTransport implements Transport {
     );
   }
 
+  /** Says whether the body held the answer to the request. */
+  private *deliverWhole(reply: HttpReply, text: string, requestId: RpcId): Steps<boolean> {
+    let answered = false;
+    for (const message of yield* recordMessages(this.timeline, text, { via: reply.entry })) {
+      const { id, method, error } = message.value;
+      const answers = method === undefined && (id === requestId || error !== undefined);
+      answered ||= answers;
+      this.receiver?.received({
+        ...message,
+        status: reply.status,
+        hint: waitAdvice(reply),
+        answers: answers ? requestId : undefined,
+      });
+    }
+    return answered;
+  }
+
   private expire(reply: HttpReply): Failure {
     const orBalancer = this.options.knownSessionId ? ', or a balancer chose another node for want of its cookie' : '';
     const failure = new Failure(
@@ -338,6 +345,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private async shutDown(failure?: Failure): Promise<void> {
+    this.client.queue.finish();
     this.receiver?.lost(undefined, failure ?? new Failure('closed', 'The connection was closed.'));
     for (const stream of this.streams) stream.stop();
     if (this.sessionId && this.ownsSession && !failure) await this.endSession();

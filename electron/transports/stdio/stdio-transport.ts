@@ -43,6 +43,8 @@ export class StdioTransport implements Transport {
   private readonly options: StdioOptions;
   private running: Running | undefined;
   private stopping: Promise<void> | undefined;
+  /** What is left in the pipe is then read without a pause, since it is waited for only so long. */
+  private hasEnded = false;
   private readonly backlog = new AnswerBacklog(MOST_UNREAD_ANSWERS);
   private readonly hurrying = new AbortController();
 
@@ -99,9 +101,9 @@ export class StdioTransport implements Transport {
       check(bytes);
       feedStdout(decoder.write(bytes));
       if (stdout.hasReadMessage) this.debugger.answered();
-      if (!this.backlog.full) return;
+      if (!this.backlog.full && (this.hasEnded || !stdout.queue.busy)) return;
       child.stdout.pause();
-      this.backlog.room().then(
+      Promise.all([this.backlog.room(), stdout.queue.idle()]).then(
         () => child.stdout.resume(),
         (error: unknown) => {
           // It is not reading its input, so it will not notice the end of it.
@@ -164,8 +166,11 @@ export class StdioTransport implements Transport {
   ): Promise<void> {
     const { pid } = child;
     const { lingered, means } = await child.end(this.options.shutdownTimeout, this.hurrying.signal);
+    this.hasEnded = true;
+    await stdout.queue.idle();
     await waitAtMost(DRAIN_PATIENCE, child.drained);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+    await stdout.queue.idle();
     stdout.end();
     stderr.end();
     this.debugger.enter(undefined);

@@ -1,8 +1,19 @@
 // Sorts a child's stdout into messages and stray text, and names framing faults instead of letting requests time out.
 import { type Timeline, warn } from '../../../shared/entries.ts';
 import { Failure } from '../../../shared/failure.ts';
-import { isId, type ParsedMessage, parseMessages, type Receiver, refuseIfDeep, tooLarge } from '../transport.ts';
+import type { Steps } from '../../../shared/steps.ts';
+import {
+  isId,
+  type ParsedMessage,
+  parseInSteps,
+  parseMessages,
+  type Receiver,
+  refuseIfDeep,
+  takesSteps,
+  tooLarge,
+} from '../transport.ts';
 import { LineSplitter } from '../../base/line-splitter.ts';
+import { WorkQueue } from '../../base/work-queue.ts';
 
 const LINE_END_PATIENCE = 1000;
 const LONGEST_INDENTED_MESSAGE = 16 * 2 ** 20;
@@ -14,6 +25,8 @@ const FAULTS = {
 
 export class StdoutReader {
   hasReadMessage = false;
+  /** Holds a long line while it is read in steps, and all that came after it. */
+  readonly queue = new WorkQueue();
   private readonly lines: LineSplitter;
   /** Stray lines since one that opened a JSON object. */
   private indented: string | undefined;
@@ -30,10 +43,14 @@ export class StdoutReader {
     onFatal: (failure: Failure) => void,
   ) {
     this.lines = new LineSplitter(
-      (line) => this.readLine(line),
+      (line) => {
+        if (this.queue.busy || takesSteps(timeline, line)) void this.queue.add(this.readLineInSteps(line));
+        else this.readLine(line);
+      },
       limit,
       () => {
         this.overflowed = true;
+        this.queue.finish();
         this.flush();
         onFatal(tooLarge(limit));
       },
@@ -42,13 +59,17 @@ export class StdoutReader {
 
   push(chunk: string): void {
     if (this.overflowed) return;
-    this.lines.push(chunk);
-    this.flush();
     clearTimeout(this.lineEndTimer);
-    if (chunk.endsWith('}')) this.lineEndTimer = setTimeout(() => this.checkUnfinished(), LINE_END_PATIENCE);
+    this.lines.push(chunk);
+    this.queue.after(() => {
+      this.flush();
+      clearTimeout(this.lineEndTimer);
+      if (chunk.endsWith('}')) this.lineEndTimer = setTimeout(() => this.checkUnfinished(), LINE_END_PATIENCE);
+    });
   }
 
   end(): void {
+    this.queue.finish();
     clearTimeout(this.lineEndTimer);
     this.readLine(this.lines.take());
     this.flush();
@@ -56,6 +77,12 @@ export class StdoutReader {
 
   private flush(): void {
     if (this.stray.length > 0) this.timeline.report({ kind: 'stdout', text: this.stray.splice(0).join('\n') });
+  }
+
+  private *readLineInSteps(line: string): Steps {
+    const message = takesSteps(this.timeline, line) ? yield* parseInSteps(this.timeline, line) : undefined;
+    if (message) this.deliver(message);
+    else this.readLine(line);
   }
 
   private readLine(line: string): void {
@@ -71,14 +98,16 @@ export class StdoutReader {
     if (deep?.answers !== undefined) this.receiver.lost(deep.answers, deep.failure);
     if (deep) return;
     const messages = parseMessages(content);
-    if (messages.length > 0) this.flush();
-    for (const { text, value, batched } of messages) {
-      this.hasReadMessage = true;
-      this.indented = this.lengthHeader = undefined;
-      const entry = this.timeline.message({ dir: 'in', text, value, note: batched ? 'batched' : undefined });
-      this.receiver.received({ text, value, batched, entry });
-    }
+    for (const message of messages) this.deliver(message);
     if (messages.length === 0 && line.trim() !== '') this.readStray(line);
+  }
+
+  private deliver({ text, value, batched }: ParsedMessage): void {
+    this.flush();
+    this.hasReadMessage = true;
+    this.indented = this.lengthHeader = undefined;
+    const entry = this.timeline.message({ dir: 'in', text, value, note: batched ? 'batched' : undefined });
+    this.receiver.received({ text, value, batched, entry });
   }
 
   private readStray(line: string): void {

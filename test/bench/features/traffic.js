@@ -105,8 +105,8 @@ export const CASES = {
       return { ms, firstRows, field, expression, statistics };
     }),
   ),
-  'traffic-export-1m': () =>
-    withWindow(['open', ...loadServer()], (ui) => flood(ui, 1_000_000).then(() => ui.exportCapture())),
+  'traffic-export-100k': () =>
+    withWindow(['open', ...loadServer()], (ui) => flood(ui, 100_000).then(() => ui.exportCapture())),
   'traffic-log-1m': withMillion(async (path) => ({
     ms: await command(['log', path, '--filter', 'flood-end']),
     statistics: await command(['log', path, '--stats']),
