@@ -310,3 +310,12 @@ describe('fuzzing', () => {
     );
   });
 });
+
+test('a large config gives the same servers, places and problems as a small one', async () => {
+  const entry = '{"command": "npx", "args": ["a", 1.50], "env": {"K": "v"}}';
+  const servers = `"mcpServers": {"a\\"b": ${entry},\r\n "twice": {"url": null}, "twice": ${entry},\n "bad": []}`;
+  const read = (padding) => readConfig(`\ufeff{"history": ["${padding}"],\n${servers}}`, { file: 'mcp.json' });
+  const small = await read('');
+  expect([small.servers.length, small.problems.length > 0]).toEqual([2, true]);
+  expect(await read('x'.repeat(600_000))).toEqual(small);
+});

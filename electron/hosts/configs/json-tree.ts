@@ -1,4 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
+import type { JsonNode } from '../../../shared/json.ts';
 import {
   DEEPEST,
   Fault,
@@ -89,4 +90,43 @@ export function parseJsonTree(source: string, base: number): Parsed {
     { allowTrailingComma: true, allowEmptyContent: true },
   );
   return { root, faults };
+}
+
+/** The same tree for strict JSON, made only as far as it is read. A large config is mostly a host's history. */
+export function lazyTree(node: JsonNode, base: number): Tree {
+  const place = { start: base + node.start, end: base + node.end };
+  let items: Tree[] | undefined;
+  let members: Map<string, Tree> | undefined;
+  if (node.type === 'array')
+    return {
+      ...place,
+      type: 'list',
+      bracketed: true,
+      get items() {
+        return (items ??= node.items.map((item) => lazyTree(item, base)));
+      },
+    };
+  if (node.type === 'object')
+    return {
+      ...place,
+      type: 'table',
+      bracketed: true,
+      get members() {
+        return (members ??= lazyMembers(node, base));
+      },
+    };
+  return { ...place, type: node.type, text: node.string ?? node.raw };
+}
+
+function lazyMembers(table: JsonNode, base: number): Map<string, Tree> {
+  const members = new Map<string, Tree>();
+  let from = table.start;
+  for (const child of table.children()) {
+    const [name, member] = [String(child.key), lazyTree(child, base)];
+    member.keyStart = base + table.text.indexOf('"', from);
+    member.repeats = members.has(name);
+    members.set(name, member);
+    from = child.end;
+  }
+  return members;
 }

@@ -1,5 +1,8 @@
-import { parseJsonTree } from './json-tree.ts';
-import type { Parsed, Syntax } from './tree.ts';
+import { surveyJson } from '../../../shared/json-survey.ts';
+import { LONG_JSON } from '../../../shared/json.ts';
+import { inSlices } from '../../base/work-queue.ts';
+import { lazyTree, parseJsonTree } from './json-tree.ts';
+import { DEEPEST, type Parsed, type Syntax } from './tree.ts';
 
 const BY_EXTENSION: [RegExp, Syntax][] = [
   [/\.jsonc?$/i, 'json'],
@@ -25,7 +28,7 @@ export function syntaxOfText(text: string): Syntax | undefined {
 
 /** Web pages indent with no-break spaces; those inside quotes are kept. No offset moves. */
 function withPlainSpaces(text: string): string {
-  const lines = text.replace(/\r(?!\n)/g, '\n');
+  const lines = text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;
   if (!lines.includes('\u00a0')) return lines;
   return lines.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|\u00a0/g, (token) =>
     token === '\u00a0' ? ' ' : token,
@@ -39,7 +42,9 @@ export async function parseTree(source: string, syntax: Syntax, base = 0): Promi
   if (syntax === 'toml') return (await import('./toml-tree.ts')).parseTomlTree(text, base);
   if (syntax === 'yaml') return (await import('./yaml-tree.ts')).parseYamlTree(text, base);
   if (recent?.source !== source || recent.base !== base) {
-    recent = { source, base, parsed: parseJsonTree(text, base) };
+    const strict = text.length < LONG_JSON ? undefined : await inSlices(surveyJson(text, DEEPEST));
+    const parsed = strict?.isContainer ? { root: lazyTree(strict, base), faults: [] } : parseJsonTree(text, base);
+    recent = { source, base, parsed };
     setImmediate(() => (recent = undefined));
   }
   return recent.parsed;

@@ -92,8 +92,12 @@ export interface Position {
 
 export function positionsIn(text: string): (offset: number) => Position {
   const starts = [Number(text.startsWith('\ufeff'))];
-  for (const match of text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
+  const lineEnd = /\r\n?|\n/g;
+  let hasMore = true;
   return (offset) => {
+    // Lines are counted only as far as they are asked for.
+    while (hasMore && (starts.at(-1) ?? 0) <= offset)
+      if ((hasMore = lineEnd.test(text))) starts.push(lineEnd.lastIndex);
     let low = 0;
     for (let high = starts.length; high - low > 1;) {
       const middle = (low + high) >> 1;
