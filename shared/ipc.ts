@@ -17,7 +17,7 @@ import { SERVER_REQUESTS, type ServerResults } from './requests/servers.ts';
 import { SHARING_REQUESTS, type SharingResults } from './requests/sharing.ts';
 import { TRAFFIC_REQUESTS, type TrafficResults } from './requests/traffic.ts';
 import { UNDO_REQUESTS, type UndoResults } from './requests/undo.ts';
-import { VIEW_REQUESTS, type ViewResults } from './requests/views.ts';
+import { type StepView, VIEW_REQUESTS, type ViewResults } from './requests/views.ts';
 import type { AppState } from './servers.ts';
 
 export const REQUESTS = {
@@ -99,6 +99,8 @@ export interface Events extends Changes {
   viewKey: { key: string; ctrlKey: boolean; metaKey: boolean };
   /** JSON, to be posted to a view. */
   viewMessage: { viewId: string; text: string };
+  /** A script is about to call this view's tools, whether or not it is in sight. */
+  stepViewWanted: StepView & { ticket: number };
   /** The view has to be torn down. */
   viewEnded: { viewId: string; reason: string };
 }

@@ -6,7 +6,7 @@ import type { Section } from './reports.ts';
 
 /**
  * The key that makes a step, and the method that it sends. A `request` names its own, an `ask` leaves it to a model,
- * and a `slide` sends nothing.
+ * an `app` calls an App's own tool, and a `slide` sends nothing.
  */
 export const STEP_METHODS = {
   call: 'tools/call',
@@ -14,6 +14,7 @@ export const STEP_METHODS = {
   prompt: 'prompts/get',
   request: '',
   ask: "a model's call",
+  app: 'app: tools/call',
   slide: '',
 } as const;
 export type StepKind = keyof typeof STEP_METHODS;
@@ -148,6 +149,22 @@ export interface RunState {
   /** Both by step key. */
   outcomes: Partial<Record<string, ShownOutcome>>;
   forecasts: Partial<Record<string, StepForecast>>;
+}
+
+/** The step whose App goes with this one: itself, or for an `app` step the last before it on its server that has one. */
+export function viewOfStep(
+  steps: Step[],
+  outcomes: RunState['outcomes'],
+  key: string,
+): { key: string; entry: number; isRecorded: boolean } | undefined {
+  const index = steps.findIndex((step) => step.key === key);
+  const { kind, server } = steps[index] ?? {};
+  const owner =
+    kind === 'app'
+      ? steps.slice(0, index).findLast((step) => step.server === server && outcomes[step.key]?.view)?.key
+      : key;
+  const { view, entry, recordedAt } = outcomes[owner ?? ''] ?? {};
+  return owner && view && entry !== undefined ? { key: owner, entry, isRecorded: recordedAt !== undefined } : undefined;
 }
 
 /** A value of an earlier result that a step can use. */

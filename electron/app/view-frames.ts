@@ -1,18 +1,32 @@
 // Serves the frames of MCP App views, and keeps each on its own origin and to the sites that it declares.
 import { type BrowserWindow, protocol, session } from 'electron';
-import { deferred, type Deferred, waitAtMost } from '../base/waiting.ts';
+import { Failure } from '../../shared/failure.ts';
+import { formatDuration } from '../../shared/format.ts';
+import type { Input } from '../../shared/ipc.ts';
+import type { StepView } from '../../shared/requests/views.ts';
+import { deferred, type Deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
 import { VIEW_SCHEME, Views } from '../mcp-apps/views.ts';
+import type { AppTools } from '../scripts/app-steps.ts';
 import { sendEvent } from './ipc.ts';
 import type { ViewGateway } from './view-gateway.ts';
 
 /** The window gives a view a second. This is for a window that does not answer either. */
 const LONGEST_TEARDOWN = 2000;
+const LONGEST_START = 15_000;
+
+const notStarted = (): Failure =>
+  new Failure('timeout', `The App did not start in ${formatDuration(LONGEST_START)}.`, {
+    hint: 'It has to send ui/notifications/initialized. Its messages are the app: rows of Traffic.',
+  });
 
 export class ViewFrames {
   readonly views: Views;
   private gateway: Promise<ViewGateway> | undefined;
   /** Present once the window is closing. */
   private allClosed: Deferred<void> | undefined;
+  /** For the steps' views that the window has been asked for, by ticket. */
+  private readonly wanted = new Map<number, Deferred<string>>();
+  private tickets = 0;
 
   constructor(private readonly window: BrowserWindow) {
     const { webContents } = window;
@@ -38,6 +52,22 @@ export class ViewFrames {
     webContents.on('did-navigate', () => {
       for (const viewId of this.views.ids) void this.close(viewId);
     });
+  }
+
+  async openApp(view: StepView, signal: AbortSignal): Promise<AppTools> {
+    const [ticket, started] = [++this.tickets, deferred<string>()];
+    this.wanted.set(ticket, started);
+    sendEvent(this.window, 'stepViewWanted', { ...view, ticket });
+    const viewId = await withDeadline(LONGEST_START, signal, notStarted, (limited) =>
+      unlessAborted(started.promise, limited),
+    ).finally(() => this.wanted.delete(ticket));
+    return this.views.toolsOf(viewId);
+  }
+
+  reportStepView({ ticket, viewId, reason }: Input<'reportStepView'>): void {
+    const hint = 'Run the step that shows it again.';
+    if (viewId) this.wanted.get(ticket)?.resolve(viewId);
+    else this.wanted.get(ticket)?.reject(new Failure('closed', `The App is not open. ${reason}`, { hint }));
   }
 
   private async routeThroughGateway(): Promise<ViewGateway> {

@@ -8,8 +8,10 @@ import { replaceFile } from '../base/whole-files.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
 import { currentMachine } from '../environment/machine.ts';
+import { NEEDS_WINDOW } from '../scripts/app-steps.ts';
 import { type TestCase, toJunit } from '../scripts/junit.ts';
 import { Precheck } from '../scripts/precheck.ts';
+import { referencesOf, splitStepReference } from '../scripts/references.ts';
 import { ScriptConnections, type ScriptSetup } from '../scripts/script-connections.ts';
 import { parseScript, readScriptText } from '../scripts/script-file.ts';
 import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
@@ -105,7 +107,15 @@ function trialsOn(
 ): (step: Step, index: number) => Promise<Trial> {
   const stepRunner = new StepRunner(connections);
   const precheck = new Precheck(stepRunner, signal);
+  /** The ids of the steps that were left to the window. */
+  const leftOut = new Set<string | undefined>();
+  const needsLeftOut = (step: Step): boolean =>
+    referencesOf(step).some(({ source, body }) => source === 'step' && leftOut.has(splitStepReference(body)?.[0]));
   return async (step, index) => {
+    if (step.kind === 'app' || needsLeftOut(step)) {
+      leftOut.add(step.id);
+      return { ...UNTRIED, skipped: step.kind === 'app' ? NEEDS_WINDOW : 'Not run: it needs a value from an App.' };
+    }
     if (connections.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
     if (!checking) {
       const { took, failures, leaks, remark, problem } = await stepRunner.perform(step, labelOf(step, index), signal);

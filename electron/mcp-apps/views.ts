@@ -209,6 +209,10 @@ export class Views {
     return source.bodies.result((await tools.call(name, toolArguments, calling.signal)).entry);
   }
 
+  async toolsOf(viewId: string): Promise<ViewTools> {
+    return (await this.caughtUp(viewId)).tools;
+  }
+
   async cancelCalls(viewId: string): Promise<void> {
     const view = await this.caughtUp(viewId);
     view.calling.abort(cancelled());

@@ -47,7 +47,7 @@ export function viewRequestsOf(capture: Capture): string[] {
     if (!line.includes('"note":"app"') || tryParseJson(line) === undefined) continue;
     const entry = JsonNode.of(line);
     const method = entry.get('message', 'method')?.string;
-    if (method === 'tools/call' || method === 'resources/read')
+    if (entry.get('dir')?.string === 'in' && (method === 'tools/call' || method === 'resources/read'))
       asked.push(questionOf(method, entry.get('message', 'params')).key);
   }
   return asked;

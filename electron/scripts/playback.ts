@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BODY_KEY } from '../../shared/entries.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import type { StepOutcome } from '../../shared/scripts.ts';
+import { STEP_METHODS, type StepOutcome } from '../../shared/scripts.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { LineSink } from '../capture/recorder.ts';
@@ -53,7 +53,9 @@ export async function playStep(
     if (position >= last) break;
     const head = readableHead(line);
     const { n, t = 0, kind, method } = head;
-    if (!kind || head.note === 'app' || tryParseJson(line) === undefined) continue;
+    // An App that is shown holds its own conversation again. Only a step's call of it is the recording's to show.
+    const isAppsOwn = head.note === 'app' && !(head.dir === 'out' ? method === STEP_METHODS.app : numbers.has(head.re));
+    if (!kind || isAppsOwn || tryParseJson(line) === undefined) continue;
     const wait = instant ? 0 : offset + t - performance.now();
     if (wait >= 1 || position % BATCH === 0) await sleep(Math.max(wait, 0), undefined, { signal });
     const entry = JsonNode.of(line);

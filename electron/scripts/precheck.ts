@@ -58,6 +58,10 @@ export class Precheck {
     const references = referencesOf(step);
     const plan = await server.plan();
     for (const reference of references) if (reference.source !== 'step') server.outsideValue(reference, plan);
+    if (step.kind === 'app') {
+      this.leftOut.set(step.server, earlier ?? index);
+      return { verdict: 'unsure', reason: "Not sent, since an App's tools are known only once it runs." };
+    }
     if (step.kind === 'ask') {
       this.leftOut.set(step.server, earlier ?? index);
       return (await session.findTool(step.tool ?? '', signal))

@@ -58,7 +58,7 @@ export class ScriptDraft {
       key,
       json,
       ['title', 'note', 'speakerNotes', 'id'].includes(key)
-        ? ['server', 'call', 'read', 'prompt', 'request', 'ask']
+        ? ['server', 'call', 'read', 'prompt', 'request', 'ask', 'app']
         : ['expect'],
     );
   }

@@ -251,6 +251,10 @@ export class ScriptEditor {
     const { profile, masker } = server;
     const fault = jsonObjectProblem(given);
     if (fault) throw new Failure('input', `The input ${fault}.`);
+    if (method === STEP_METHODS.app && scriptId === undefined)
+      throw new Failure('input', "A call of an App's tool cannot begin a script.", {
+        hint: 'Save the call that shows the App first, and then this one into the same script.',
+      });
     masker.learn((await server.plan(profile)).secrets);
     // A chat has placeholders of its own.
     const chat = asking && this.workspace.chatSecrets;

@@ -56,6 +56,7 @@ const writtenStep = z.strictObject({
   request: optional(name),
   arguments: optional(jsonMap),
   meta: optional(jsonMap),
+  app: optional(name),
   ask: optional(name),
   tool: optional(name),
   tries: optional(count),
@@ -111,6 +112,8 @@ function faultOf(yaml: ExactYaml, issue: z.core.$ZodIssue): Failure {
 
 class StepReader {
   private readonly ids = new Set<string>();
+  /** The servers that have had a call, which may show an App. */
+  private readonly called = new Set<string>();
   private readonly repeats = new Map<string, number>();
 
   constructor(
@@ -156,6 +159,11 @@ class StepReader {
     if (kind === 'ask' && !tool) throw fault('needs the tool that the model has to call', 'ask');
     if ((tries ?? 1) > MOST_TRIES) throw fault(`may have at most ${MOST_TRIES} tries`, 'tries');
     if ((atLeast ?? 1) > (tries ?? 1)) throw fault('needs more tries to hold than it has', 'atLeast');
+    if (kind === 'call' || kind === 'ask') this.called.add(server);
+    if (kind === 'app' && !this.called.has(server))
+      throw fault("calls an App's tool, so it needs an earlier call on its server that shows the App", 'app');
+    if (kind === 'app' && (dropStreamAfter || step.answers.length > 0))
+      throw fault("calls an App's tool, which takes no answers and has no stream to drop", 'app');
     if (kind === 'read' && step.arguments !== '{}') throw fault('reads a URI, which takes no arguments', 'arguments');
     if (step.meta && (kind !== 'call' || decoys))
       throw fault('has meta, which goes with a call that has no decoys', 'meta');

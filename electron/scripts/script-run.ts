@@ -1,13 +1,21 @@
 // One use of a script in the window: a rehearsal, a check, single steps or a presentation.
-import { Failure } from '../../shared/failure.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import { extendPath } from '../../shared/json-paths.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import { type OfferedValue, type RunState, sendingSteps, type ShownOutcome, type Step } from '../../shared/scripts.ts';
+import {
+  type OfferedValue,
+  type RunState,
+  sendingSteps,
+  type ShownOutcome,
+  type Step,
+  viewOfStep,
+} from '../../shared/scripts.ts';
 import { Job, type Work } from '../base/job.ts';
 import { changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { comparableAnswer } from '../capture/comparable-answer.ts';
+import { type AppTools, NEEDS_WINDOW, type OpenApp } from './app-steps.ts';
 import { OpenRehearsal } from './open-rehearsal.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
@@ -51,8 +59,9 @@ export class ScriptRun {
     readonly capture: LiveCapture,
     private readonly positionOf: (entry: number) => number,
     private readonly changed: () => void,
+    private readonly openApp?: OpenApp,
   ) {
-    this.stepRunner = new StepRunner(connections);
+    this.stepRunner = new StepRunner(connections, (step, signal) => this.appOf(step, signal));
     this.job = new Job(changed);
   }
 
@@ -260,8 +269,41 @@ export class ScriptRun {
     markEnd(sink, step, outcome);
     const result = recordedResult(capture, recorded.outcome);
     if (result && step.id !== undefined) this.stepRunner.results.set(step.id, result);
+    const remark = step.kind === 'app' && result ? await this.repeatInApp(step, outcome, signal) : undefined;
     // An App is code, and may reach the network.
     const withheld = outcome.view !== undefined && !isTrusted(this.loaded);
-    return { ...outcome, recordedAt: at, ...(withheld && { view: undefined, remark: APP_WITHHELD }) };
+    return {
+      ...outcome,
+      remark: remark ?? outcome.remark,
+      recordedAt: at,
+      ...(withheld && { view: undefined, remark: APP_WITHHELD }),
+    };
+  }
+
+  private async appOf({ key }: Step, signal: AbortSignal): Promise<AppTools> {
+    const view = viewOfStep(this.loaded.script.steps, this.outcomes, key);
+    if (!this.openApp) throw new Failure('state', NEEDS_WINDOW);
+    if (!view)
+      throw new Failure('state', 'No earlier step on this server has shown an App.', {
+        hint: 'Run the step that calls the tool with the App first.',
+      });
+    const { loaded, capture } = this;
+    return this.openApp({ scriptId: loaded.id, key: view.key, captureId: capture.id, entry: view.entry }, signal);
+  }
+
+  /**
+   * Makes a recorded call again in a recorded App, which then looks as it did. A live one is left alone, since it could
+   * call its server. Gives a remark where the App does not show the call.
+   */
+  private async repeatInApp(step: Step, sent: ShownOutcome, signal: AbortSignal): Promise<string | undefined> {
+    if (!viewOfStep(this.loaded.script.steps, this.outcomes, step.key)?.isRecorded)
+      return 'This answer is from the recording. The App was not called.';
+    try {
+      await (await this.appOf(step, signal)).call(sent.subject, sent.arguments, signal);
+      return undefined;
+    } catch (error) {
+      signal.throwIfAborted();
+      return this.connections.setup.masker.mask(`The App did not follow the recording. ${messageOf(error)}`);
+    }
   }
 }

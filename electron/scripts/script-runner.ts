@@ -7,6 +7,7 @@ import { AudienceMasker, privateTo } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { OpenApp } from './app-steps.ts';
 import type { RecordingFiles } from './recording-files.ts';
 import { ScriptConnections } from './script-connections.ts';
 import { lenderOf, type ScriptEditor } from './script-editor.ts';
@@ -37,6 +38,7 @@ export class ScriptRunner {
     private readonly library: ScriptLibrary,
     private readonly editor: ScriptEditor,
     private readonly recordings: RecordingFiles,
+    private readonly openApp?: OpenApp,
   ) {}
 
   async rehearse(id: string): Promise<void> {
@@ -184,6 +186,7 @@ export class ScriptRunner {
       capture,
       (entry) => indexed.positionOf(entry),
       () => announce('scriptRunChanged'),
+      this.openApp,
     );
   }
 }

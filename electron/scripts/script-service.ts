@@ -5,6 +5,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { Comparison } from '../../shared/requests/scripts.ts';
 import type { ShownScript } from '../../shared/scripts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { OpenApp } from './app-steps.ts';
 import { compareCaptures } from './comparison.ts';
 import { RecordingFiles, type RecordingWriter } from './recording-files.ts';
 import { lenderOf, ScriptEditor } from './script-editor.ts';
@@ -25,6 +26,7 @@ export class ScriptService {
     private readonly workspace: Workspace,
     private readonly records: ScriptRecords,
     writeRecording: RecordingWriter,
+    openApp?: OpenApp,
   ) {
     const { captures, changed } = workspace.services;
     this.library = new ScriptLibrary(records, (path) => {
@@ -33,7 +35,7 @@ export class ScriptService {
     });
     this.editor = new ScriptEditor(workspace, this.library);
     this.recordings = new RecordingFiles(workspace, this.library, writeRecording);
-    this.runner = new ScriptRunner(workspace, this.library, this.editor, this.recordings);
+    this.runner = new ScriptRunner(workspace, this.library, this.editor, this.recordings, openApp);
     workspace.onClose(() => this.editor.editsSaved());
     workspace.onClose(() => this.runner.discard());
   }

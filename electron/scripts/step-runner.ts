@@ -15,6 +15,7 @@ import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { Masker } from '../secrets/masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
+import { type AppTools, argumentsForApp, NEEDS_WINDOW } from './app-steps.ts';
 import { unmetExpectations } from './expectations.ts';
 import { resolveExpectations, resolveJson, resolveText, type Sources, withNumbers } from './references.ts';
 import type { ScriptConnections, ScriptServer } from './script-connections.ts';
@@ -49,6 +50,10 @@ function callOf({ kind, subject, arguments: json, meta }: Step): Call {
     ([name, value]) => [name, JSON.stringify(value.string ?? value.raw)] as const,
   );
   return promptCall(subject, jsonObject(texts));
+}
+
+function leakListener({ leaked }: Attempt): ScriptServer['onLeak'] {
+  return ({ variable, where }) => leaked.set(`Leak: ${variable} appeared in ${where}.`, variable);
 }
 
 function answererOf({ answers }: Step): Answerer {
@@ -88,7 +93,11 @@ export class StepRunner {
   /** The secrets that were known as each result came. One that it brought itself, such as a new token, is free to use. */
   private readonly knownBefore = new Map<string, Set<string>>();
 
-  constructor(readonly connections: ScriptConnections) {}
+  constructor(
+    readonly connections: ScriptConnections,
+    /** Gives the App that an `app` step calls. */
+    private readonly appOf?: (step: Step, signal: AbortSignal) => Promise<AppTools>,
+  ) {}
 
   /** Throws only when cancelled. `label` says which step it is, in the capture. */
   async perform(step: Step, label: string, signal: AbortSignal, onProgress?: OnProgress): Promise<StepOutcome> {
@@ -107,6 +116,7 @@ export class StepRunner {
       attempt.step = await this.resolve(step);
       attempt.quotable = await this.quotable(step);
       if (step.decoys) await this.callWithDecoys(server, attempt, start, signal);
+      else if (step.kind === 'app') await this.callApp(server, attempt, start, signal);
       else if (step.kind === 'ask') await this.askModel(server, attempt, start, { signal, onProgress });
       else await this.call(server, attempt, start, { signal, onProgress });
     } catch (error) {
@@ -173,7 +183,7 @@ export class StepRunner {
     start: () => void,
     { signal, onProgress }: { signal: AbortSignal; onProgress: OnProgress },
   ): Promise<void> {
-    const { step, written, leaked } = attempt;
+    const { step, written } = attempt;
     const session = await server.session(signal);
     const tool = step.kind === 'call' ? await server.tool(step, signal) : undefined;
     const { transport } = session.peer;
@@ -186,7 +196,7 @@ export class StepRunner {
     if (inClear)
       attempt.remark = `The script's file holds the password for "${inClear.name}". Write \${secret:NAME} in its place.`;
     server.run.answerer = answererOf(step);
-    server.onLeak = ({ variable, where }) => leaked.set(`Leak: ${variable} appeared in ${where}.`, variable);
+    server.onLeak = leakListener(attempt);
     server.onStream = ({ requestId, drops, replayed }) => {
       if (requestId !== undefined && drops > 0)
         attempt.remark = `Survived ${plural(drops, 'dropped stream')}: ${plural(replayed, 'missed event')} came after resuming.`;
@@ -209,6 +219,22 @@ export class StepRunner {
     attempt.view = viewUriOf(tool?.exact());
     // Read now, so that a rehearsal has it. If it cannot be read, the view says so when it is shown.
     if (attempt.view) await makeCall(server.run, resourceCall(attempt.view), { signal }).catch(() => {});
+  }
+
+  private async callApp(server: ScriptServer, attempt: Attempt, start: () => void, signal: AbortSignal): Promise<void> {
+    if (!this.appOf) throw new Failure('state', NEEDS_WINDOW);
+    const app = await this.appOf(attempt.written, signal);
+    const json = await argumentsForApp(app, attempt, this.connections.setup.masker, signal);
+    // The App may call its server meanwhile.
+    server.onLeak = leakListener(attempt);
+    start();
+    const startedAt = performance.now();
+    try {
+      attempt.reply = await app.call(attempt.step.subject, json, signal);
+    } finally {
+      attempt.took = performance.now() - startedAt;
+      server.onLeak = undefined;
+    }
   }
 
   private async askModel(

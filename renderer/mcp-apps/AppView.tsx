@@ -1,4 +1,3 @@
-import './apps.css';
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from 'react';
 import { useStore } from 'zustand';
 import { ProblemView } from '../ui/notices.tsx';

@@ -1,4 +1,5 @@
 // A view's frame, inside Porthole's own bar and caption, which its page can neither cover nor remove.
+import './apps.css';
 import { AppWindow, X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useStore } from 'zustand';

@@ -1,3 +1,4 @@
+import { bridge } from '../bridge.ts';
 import type { Command, Contribution } from '../workbench/contribution.ts';
 import { openViews } from './open-views.ts';
 import type { RunningView } from './running-view.tsx';
@@ -24,6 +25,8 @@ function commandsOf(view: RunningView): Omit<Command, 'group'>[] {
     { title: 'Close the App', run: () => view.close('You closed the view.') },
   ];
 }
+
+bridge.on('stepViewWanted', (wanted) => void import('./view-keeper.ts').then((keeper) => keeper.openStepView(wanted)));
 
 export const contribution: Contribution = {
   commands() {

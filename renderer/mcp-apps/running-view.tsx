@@ -12,7 +12,7 @@ import { useApp } from '../workbench/app-store.ts';
 import type { Display } from './host-context.ts';
 import { openViews } from './open-views.ts';
 import { ViewFigure } from './ViewFigure.tsx';
-import { TALLEST, ViewHost } from './view-host.ts';
+import { ViewHost } from './view-host.ts';
 import { floats, type Mode, type ViewState } from './view-state.ts';
 import { windowLink } from './window-link.ts';
 
@@ -134,7 +134,7 @@ export class RunningView {
         () => {},
       );
     this.host = new ViewHost(frame, { ...opened, ...this.display }, windowLink(opened), {
-      resized: (height) => this.set({ height: Math.max(40, Math.min(Math.ceil(height), TALLEST)) }),
+      resized: (height) => this.set({ height }),
       offersLink: showMasked('link'),
       says: showMasked('said'),
       stopped: (hint) => this.fail({ code: 'limit', message: 'The view was closed.', hint }),
@@ -193,8 +193,10 @@ export class RunningView {
   private async deliver(): Promise<void> {
     const { host, ending: { result, problem } = {} } = this;
     try {
-      if (host && result) await host.finish({ result: await ask('getViewResult', result) });
-      else if (problem) await host?.finish({ reason: problem.message });
+      if (host && result) {
+        await host.finish({ result: await ask('getViewResult', result) });
+        this.set({ hasResult: true });
+      } else if (problem) await host?.finish({ reason: problem.message });
     } catch (error) {
       this.fail(problemOf(error));
     }

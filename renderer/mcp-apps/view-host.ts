@@ -8,10 +8,8 @@ import {
 } from '@modelcontextprotocol/ext-apps/app-bridge';
 import packageJson from '../../package.json' with { type: 'json' };
 import type { OpenedView } from '../../shared/requests/views.ts';
-import { contextOf, darkness, type Display } from './host-context.ts';
+import { contextOf, darkness, type Display, TALLEST } from './host-context.ts';
 import type { ViewLink } from './view-link.ts';
-
-export { TALLEST } from './host-context.ts';
 
 const MOST_MESSAGES_A_SECOND = 500;
 const LARGEST_MESSAGE = 20_000_000;
@@ -91,7 +89,10 @@ export class ViewHost {
       bridge.ondownloadfile = async ({ contents }) => ({ isError: !(await offersDownload(JSON.stringify(contents))) });
     bridge.setNotificationHandler('notifications/tools/list_changed', () => listener.toolsChanged?.());
     bridge.addEventListener('requestteardown', () => listener.asksToClose?.());
-    bridge.addEventListener('sizechange', ({ height }) => height !== undefined && listener.resized(height));
+    bridge.addEventListener(
+      'sizechange',
+      ({ height }) => height !== undefined && listener.resized(Math.max(40, Math.min(Math.ceil(height), TALLEST))),
+    );
     this.initialized = new Promise((resolve) => bridge.addEventListener('initialized', resolve)).then(() =>
       this.begin(),
     );

@@ -1,6 +1,7 @@
 // Keeps views running while their place is out of sight, closes those that are over, and hands them their events.
+import type { Events } from '../../shared/ipc.ts';
 import { bridge } from '../bridge.ts';
-import { useApp } from '../workbench/app-store.ts';
+import { act, useApp } from '../workbench/app-store.ts';
 import { closeViews, type Keeping, openViews } from './open-views.ts';
 import { RunningView, type Wanted } from './running-view.tsx';
 import { floats } from './view-state.ts';
@@ -31,6 +32,22 @@ export function closeUnneeded(): void {
   );
   const oldest = unseen.slice(0, -MOST_OUT_OF_SIGHT);
   closeViews((view) => oldest.includes(view), 'It made room for newer views.');
+}
+
+/** Starts it out of sight if need be, and says when it can be called. */
+export function openStepView({ ticket, scriptId, key, ...result }: Events['stepViewWanted']): void {
+  const view = viewFor(keepingOfStep(key, result), { scriptId, key });
+  view.element.toggleAttribute('data-scripted', true);
+  view.finish({ result });
+  const stop = view.store.subscribe(report);
+  report();
+
+  function report(): void {
+    const { opened, closed, hasResult } = view.state;
+    if (!closed && !hasResult) return;
+    stop();
+    void act('reportStepView', { ticket, viewId: closed ? undefined : opened?.viewId, reason: closed });
+  }
 }
 
 function leaveOnEscape(): void {

@@ -20,6 +20,8 @@ export const WIDTHS: Record<Width, { name: string; pixels?: number }> = {
 export interface ViewState {
   /** Absent while it loads. */
   opened?: OpenedView;
+  /** It has been given its call's result. */
+  hasResult?: boolean;
   /** Why it has been closed, if it has. */
   closed?: string;
   problem?: Problem;

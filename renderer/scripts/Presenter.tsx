@@ -12,7 +12,7 @@ import {
 import type { Problem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
 import type { SpeakerView } from '../../shared/requests/scripts.ts';
-import type { RunState } from '../../shared/scripts.ts';
+import { type RunState, viewOfStep } from '../../shared/scripts.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
@@ -87,8 +87,10 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const isRecording = isRunning ? running.recorded : outcome ? outcome.recordedAt !== undefined : fromRecording;
   const isUnsent = step !== undefined && !isSlide && !outcome && !problem;
   const hasFailed = !isRunning && outcome !== undefined && outcome.failures.length > 0;
-  const appEntry = outcome?.view && !isRunning && !problem ? outcome.entry : undefined;
-  const showsApp = appEntry !== undefined && behindApp !== step?.key && !showsTraffic;
+  // The App that a step calls is on stage beforehand, so that the audience sees it change.
+  const view =
+    step && !problem && (step.kind === 'app' || !isRunning) ? viewOfStep(steps, run.outcomes, step.key) : undefined;
+  const showsApp = view !== undefined && behindApp !== step?.key && !showsTraffic;
   const place = step ? `${index + 1} of ${steps.length}` : 'The end';
 
   const progress = isRunning
@@ -137,8 +139,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const back = (): void => setIndex(Math.max(index - 1, 0));
   const showRecording = (): unknown => step?.rehearsed && send('recorded at once');
   const toggleTraffic = (): void => setShowsTraffic(!showsTraffic);
-  const toggleApp = (): unknown =>
-    appEntry !== undefined && setBehindApp(behindApp === step?.key ? undefined : step?.key);
+  const toggleApp = (): unknown => view !== undefined && setBehindApp(behindApp === step?.key ? undefined : step?.key);
   const toggleNotes = (): unknown => act('toggleNotes', undefined);
   const leave = (): unknown => act('endRun', undefined);
   const resize = (factor: number) => (): void => setSize(Math.min(2, Math.max(0.5, size * factor)));
@@ -206,12 +207,12 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           </div>
         )}
         {!step && !showsTraffic && <p className="empty">That was the last step.</p>}
-        {showsApp && step && outcome && (
+        {showsApp && step && (
           <>
             <div className="stack slide-app-notes">
-              <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />
+              {outcome && <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />}
             </div>
-            <StagedApp key={`${appEntry} ${fit} ${size}`} run={run} stepKey={step.key} entry={appEntry} />
+            <StagedApp key={`${view.entry} ${fit} ${size}`} run={run} stepKey={view.key} entry={view.entry} />
           </>
         )}
         {step && !isSlide && (
@@ -243,7 +244,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
               R Recording
             </button>
           )}
-          {appEntry !== undefined && !showsTraffic && (
+          {view !== undefined && !showsTraffic && (
             <button type="button" className="link" onClick={toggleApp}>
               V {showsApp ? 'Request and result' : 'App'}
             </button>

@@ -11,7 +11,14 @@ import { editScript } from './scripts-store.ts';
 type Changes = Extract<ScriptEdit, { action: 'change' }>['changes'];
 type Refusal = Pick<Problem, 'message'> | undefined;
 
-const SUBJECT_LABELS = { call: 'Tool', read: 'Resource', prompt: 'Prompt', request: 'Method', ask: 'Ask the model' };
+const SUBJECT_LABELS = {
+  call: 'Tool',
+  read: 'Resource',
+  prompt: 'Prompt',
+  request: 'Method',
+  ask: 'Ask the model',
+  app: "The App's tool",
+};
 
 interface FieldProps {
   label: string;

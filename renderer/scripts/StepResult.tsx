@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import { plural } from '../../shared/format.ts';
 import { listOf } from '../../shared/plain-result.ts';
-import type { RunState } from '../../shared/scripts.ts';
+import { type RunState, viewOfStep } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
 import { ContentView } from '../content/ContentView.tsx';
 import { useLoaded } from '../ui/hooks.ts';
@@ -56,7 +56,8 @@ export function StepResult({
   const outcome = run.outcomes[stepKey];
   if (running?.key === stepKey) return <Progress running={running} />;
   if (!outcome) return children;
-  const { problem, subject, entry, path, view, lacksSandbox, changed } = outcome;
+  const { problem, subject, entry, path, lacksSandbox, changed } = outcome;
+  const view = viewOfStep(run.steps, run.outcomes, stepKey);
   const step = run.steps.find(({ key }) => key === stepKey);
   const content = entry !== undefined && <ContentView captureId={captureId} entry={entry} path={path} />;
   return (
@@ -83,9 +84,7 @@ export function StepResult({
           ))}
         </div>
       )}
-      {view && active && entry !== undefined && run.purpose !== 'presentation' && (
-        <StepApp run={run} stepKey={stepKey} entry={entry} />
-      )}
+      {view && active && run.purpose !== 'presentation' && <StepApp run={run} stepKey={view.key} entry={view.entry} />}
       {entry !== undefined && step?.kind === 'request' && listOf(subject) ? (
         <Listed captureId={captureId} entry={entry} method={subject}>
           {content}

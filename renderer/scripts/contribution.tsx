@@ -1,6 +1,7 @@
 import { BookmarkPlus } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { JsonNode } from '../../shared/json.ts';
+import { STEP_METHODS } from '../../shared/scripts.ts';
 import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
 import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -73,12 +74,17 @@ offerEntryAction({
   title: 'Save call…',
   Icon: BookmarkPlus,
   appliesTo: ({ row }) =>
-    row.kind === 'request' && row.dir === 'out' && row.note !== 'app' && !HANDSHAKES.includes(row.method ?? ''),
+    row.kind === 'request' &&
+    row.dir === 'out' &&
+    (row.note === 'app' ? row.method === STEP_METHODS.app : !HANDSHAKES.includes(row.method ?? '')),
   async run({ captureId, row, server }) {
     const draft = await act('getDraft', { captureId, entry: row.entry });
     if (draft === undefined) return;
     const message = JsonNode.of(draft);
-    const [method = '', params = '{}'] = [message.get('method')?.string, message.get('params')?.raw];
+    const [method = '', params = '{}'] = [
+      row.note === 'app' ? row.method : message.get('method')?.string,
+      message.get('params')?.raw,
+    ];
     openScriptDialog({ kind: 'save', call: { captureId, serverId: server?.profile.id, method, params } });
   },
 });

@@ -60,7 +60,8 @@ export function StepRequest({
   return (
     <section className="slide-request stack" aria-label="Request" tabIndex={0}>
       <h2 className="dim">
-        {STEP_METHODS[step.kind] || 'request'} to <SafeText text={step.server} />
+        {step.kind === 'app' ? 'tools/call to the App of' : `${STEP_METHODS[step.kind] || 'request'} to`}{' '}
+        <SafeText text={step.server} />
       </h2>
       <code className="slide-subject wrapped">
         <SafeText text={sent.subject} />

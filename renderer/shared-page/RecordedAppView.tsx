@@ -2,7 +2,7 @@ import '../mcp-apps/apps.css';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { clip } from '../../shared/format.ts';
 import type { RecordedApp } from '../../shared/shared-page.ts';
-import { TALLEST, ViewHost } from '../mcp-apps/view-host.ts';
+import { ViewHost } from '../mcp-apps/view-host.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { recordedLink } from './recorded-link.ts';
 
@@ -26,7 +26,7 @@ function Frame({ app, toolArguments, result, onStop }: Props & { onStop: (reason
       left: () => onStop('It tried to go to another page.'),
     });
     const host = new ViewHost(frame.current as HTMLIFrameElement, { tool: app.tool, toolArguments }, link, {
-      resized: (wanted) => setHeight(Math.max(40, Math.min(Math.ceil(wanted), TALLEST))),
+      resized: setHeight,
       offersLink: (url) => setRemark(`The App offers a link: ${url}`),
       says: (text) => setRemark(`The App says to the model: ${text}`),
       stopped: onStop,

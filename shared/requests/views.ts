@@ -28,6 +28,8 @@ export const VIEW_REQUESTS = {
   offerDownload: view.extend({ contents: z.string() }),
   /** Asks where. */
   saveDownload: view.extend({ index: position }),
+  /** Answers `stepViewWanted`, with the view or with why there is none. */
+  reportStepView: z.object({ ticket: position, viewId: storedId.optional(), reason: z.string().optional() }),
   closeView: view,
 };
 
@@ -44,6 +46,14 @@ export interface OpenedView {
   /** The addresses that it may reach, and those that it declared in vain. */
   allowed: string[];
   refused: string[];
+}
+
+/** The view of a script's step, and the result that it shows. */
+export interface StepView {
+  scriptId: string;
+  key: string;
+  captureId: string;
+  entry: number;
 }
 
 /** One of a view's own tools, masked. `definition` and `inputSchema` are JSON. */

@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
+import { porthole } from '../support/cli.js';
 import { serverScript } from '../support/paths.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
-import { answerDialogs } from '../support/scripts.js';
+import { answerDialogs, scriptFile } from '../support/scripts.js';
 import { commandOf, nodeServer } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -154,4 +155,53 @@ test('a view changes modes, takes calls and saves files with its state intact, a
   await ui.quit();
   expect(keptLines()).toEqual(['Board: hello', 'Board:']);
   expect([PASSWORD, TOKEN].filter((secret) => contentOf(ui.home).includes(secret))).toEqual([]);
+});
+
+test("a script calls an App's tool in the window and from the recording, and says that a terminal cannot", async () => {
+  const kept = writeFile(scratchFolder(), 'kept', '');
+  const env = JSON.stringify({ API_TOKEN: '${env:GITHUB_TOKEN}', KEPT: kept });
+  const script = scriptFile(
+    `
+  - { call: show, id: shown }
+  - { app: write, id: written, arguments: { words: Acme sails }, expect: { contains: sails } }
+  - { call: keep, arguments: { words: "\${step:written.content[0].text}" } }
+  - { app: write, arguments: { words: "\${step:shown.content[0].text}" } }
+  - { app: write, arguments: { words: "[masked:API_TOKEN]" } }
+  - { app: erase }`,
+    { more: 'hide: [Acme]\n', server: `    command: node\n    args: [${JSON.stringify(BOARD)}]\n    env: ${env}\n` },
+  );
+  const options = { env: { GITHUB_TOKEN: TOKEN } };
+  const [ui, run] = await Promise.all([
+    openApp(['open', script], options),
+    porthole(['run', script, '--json'], options),
+  ]);
+  expect(run.json()).toMatchObject({ passed: 1, failed: 0, skipped: 5 });
+  expect(run.json().steps[1].skipped).toContain('an App runs only in the window');
+
+  await ui.press('Allow');
+  await ui.press('Rehearse');
+  const failures = () =>
+    ui.page.evaluate(async () =>
+      Object.values((await window.porthole.request('getRun')).value?.outcomes ?? {}).map((one) => one.failures.join()),
+    );
+  await expect
+    .poll(failures, { timeout: 30_000 })
+    .toEqual([
+      '',
+      '',
+      '',
+      ...['hold a secret', 'is a placeholder', 'does not list erase'].map((text) => expect.stringContaining(text)),
+    ]);
+  expect(readFileSync(kept, 'utf8')).toBe('Board: Acme sails\n');
+  expect(await inView(ui, () => window.received)).toEqual([{ words: 'Acme sails' }]);
+
+  await pressInView(ui, 'F6');
+  await ui.press('→ Send');
+  await expectSoon(board(ui)).toHaveText('Board:');
+  await ui.press('→ Next');
+  await ui.press('→ Send');
+  await expectSoon(board(ui)).toHaveText('Board: [masked:hidden] sails');
+  await ui.press('V Request and result');
+  await expectSoon(ui.result).toContainText('Board: •••• hidden sails');
+  await expectSoon(ui.page.getByRole('dialog')).toContainText('Recording, from');
 });

@@ -71,6 +71,11 @@ test('a conversation over two servers, and its replay as a script with the model
   await expectSoon(log.locator('.markdown strong')).toHaveText('late');
   await expectSoon(log).toContainText('<b>No refund</b> was made.');
   await expectSoon(page.getByText('In all: 300 tokens in, 30 out')).toBeVisible();
+  // Its App keeps its state while the chat is out of sight.
+  await shownTime.evaluate((element) => (element.dataset.marked = 'yes'));
+  await log.getByRole('button', { name: 'Traffic' }).first().click();
+  await page.getByRole('button', { name: 'Chat', exact: true }).click();
+  await expectSoon(log.frameLocator('iframe').locator('#server-time')).toHaveAttribute('data-marked', 'yes');
   await ui.press('What was sent');
   await expectSoon(ui.option('Request')).toContainText('The user did not allow this call');
   await ui.press('Close');

@@ -33,10 +33,12 @@ export function scriptHandlers(
   let loadingService: Promise<ScriptService> | undefined;
   const service = (): Promise<ScriptService> =>
     (loadingService ??= import('../../scripts/script-service.ts').then(
-      (loaded) => new loaded.ScriptService(workspace, records, recordingWriter(workspace, service)),
+      (loaded) => new loaded.ScriptService(workspace, records, recordingWriter(workspace, service), openApp),
     ));
 
   const notes = new NotesWindow(window, workspace);
+  const { handlers: views, openApp } = viewHandlers(context, service);
+
   let wasFullScreen = false;
 
   // Keys pressed inside a view never reach the page, and a view must not be able to forge them.
@@ -48,7 +50,7 @@ export function scriptHandlers(
   });
 
   return {
-    ...viewHandlers(context, service),
+    ...views,
     ...sharingHandlers(context, service),
     listScripts: () => Array.from(records.byId, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
     getScript: async ({ scriptId }) => (await service()).show(scriptId),

@@ -1,6 +1,7 @@
 import { Failure } from '../../../shared/failure.ts';
 import { JsonNode } from '../../../shared/json.ts';
 import type { VIEW_REQUESTS } from '../../../shared/requests/views.ts';
+import type { OpenApp } from '../../scripts/app-steps.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
 import type { ViewFrames } from '../view-frames.ts';
 import { forwardKeys } from '../view-keys.ts';
@@ -10,14 +11,14 @@ import { saveFile } from './save-file.ts';
 export function viewHandlers(
   { workspace, window, dialogs }: HandlerContext,
   scripts: () => Promise<ScriptService>,
-): HandlersFor<typeof VIEW_REQUESTS> {
+): { handlers: HandlersFor<typeof VIEW_REQUESTS>; openApp: OpenApp } {
   const { captures } = workspace.services;
   let loadingFrames: Promise<ViewFrames> | undefined;
   const frames = (): Promise<ViewFrames> =>
     (loadingFrames ??= import('../view-frames.ts').then((loaded) => new loaded.ViewFrames(window)));
   forwardKeys(window, () => Boolean(workspace.presenting));
 
-  return {
+  const handlers: HandlersFor<typeof VIEW_REQUESTS> = {
     async openView(wanted) {
       const [{ views }, { sourceOfStep, sourceOfTool }] = await Promise.all([
         frames(),
@@ -52,6 +53,8 @@ export function viewHandlers(
       const { name, bytes } = (await frames()).views.offered(viewId, index);
       return (await saveFile(dialogs, name, bytes)) !== undefined;
     },
+    reportStepView: async (report) => (await frames()).reportStepView(report),
     closeView: async ({ viewId }) => (await frames()).close(viewId),
   };
+  return { handlers, openApp: async (view, signal) => (await frames()).openApp(view, signal) };
 }
