@@ -12,9 +12,12 @@ function scrollSlide(slide: HTMLElement, direction: 1 | -1): boolean {
     ({ scrollTop, scrollHeight, clientHeight }) =>
       (direction === 1 ? scrollHeight - clientHeight - scrollTop : scrollTop) > 2,
   );
+  if (!scroller) return false;
+  // A tree may be taller than the section that shows it.
+  const visible = Math.min(scroller.clientHeight, (scroller.closest('section') ?? scroller).clientHeight);
   // A title and a note are a whole number of lines high, so turning them by their height cuts none.
-  scroller?.scrollBy(0, direction * scroller.clientHeight * (scroller.closest('header') ? 1 : 0.8));
-  return scroller !== undefined;
+  scroller.scrollBy(0, direction * visible * (scroller.closest('header') ? 1 : 0.8));
+  return true;
 }
 
 /** `act` says whether the key is one of its own. */
