@@ -1,8 +1,10 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
 import { type AuditFinding, type AuditReport, missingVariables, RULES, sightings } from './audit.ts';
+import { conductChanges } from './audit-changes.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { pictureOf } from './audit-picture.ts';
-import { coverageOf, fewOf, verdictOf } from './audit-verdict.ts';
+import { asSaved, describeDecision } from './audit-summary.ts';
+import { coverageOf, fewOf, headingOf, verdictOf } from './audit-verdict.ts';
 import { ORIGIN_LABELS } from './environment.ts';
 import { differenceRows } from './check-sections.ts';
 import { clip, oneLine, plural, table } from './format.ts';
@@ -14,17 +16,8 @@ const LONGEST_DESCRIPTION = 120;
 const present = (lines: (string | false | undefined)[]): string[] =>
   lines.filter((line) => typeof line === 'string' && line !== '') as string[];
 
-function serverSection({
-  server,
-  problem,
-  createdAt,
-  tools,
-  calls,
-  coverage,
-  decisions,
-  package: code,
-}: AuditReport): Section {
-  const review = decisions?.review;
+function serverSection(report: AuditReport): Section {
+  const { server, problem, createdAt, tools, calls, coverage, decisions, package: code } = report;
   const rows = [
     ['Started as', server.target],
     ['Says it is', [server.name, server.version].filter(Boolean).join(' ')],
@@ -39,8 +32,8 @@ function serverSection({
         : calls.map(({ name, passed }) => `${name}${passed ? '' : ' (failed)'}`).join(', ') || 'none',
     ],
     ['Audited at', createdAt],
-    ['Decision', review && `${review.decision}, ${review.at}`],
-    ['Remark', review?.remark],
+    ['Decision', describeDecision(report)],
+    ['Remark', decisions?.review?.remark],
   ];
   return {
     title: 'The server',
@@ -143,11 +136,12 @@ function findingsSection({ findings }: AuditReport): Section {
     rows: findings.map((finding) => [finding.known ? 'known' : finding.level, finding.rule, describeFinding(finding)]),
     entries: findings.map(({ entry }) => entry),
     lines: findings.length === 0 ? ['None in what was watched.'] : [],
-    folded: findings.flatMap(({ evidence, id }) => {
-      if (!evidence) return [];
-      const { title, events, excerpt } = evidence;
+    folded: findings.flatMap((finding) => {
+      if (!finding.evidence) return [];
+      const { title, events, excerpt } = finding.evidence;
+      const { verb, subject } = headingOf(finding);
       const rows = events.map(({ after, verb, what, detail }) => [`+${after} ms`, verb, what, detail].map(oneLine));
-      return { title: `Evidence for ${id}`, text: present([title, table(rows), excerpt?.text]).join('\n\n') };
+      return { title: `Evidence: ${verb} ${subject}`, text: present([title, table(rows), excerpt?.text]).join('\n\n') };
     }),
   };
 }
@@ -214,15 +208,15 @@ function toolsSection({ tools }: AuditReport): Section {
 function changesSection(changes: NonNullable<AuditReport['changes']>): Section {
   const lists = (['hosts', 'files', 'programs'] as const).flatMap((list) =>
     (['added', 'removed'] as const).flatMap(
-      (kind) => changes[list]?.[kind].map((name) => [list.slice(0, -1), name, kind]) ?? [],
+      (kind) => changes[list]?.[kind].map((name) => [list.slice(0, -1), kind, name]) ?? [],
     ),
   );
   const tools = changes.tools.flatMap(({ name, kind, differences }) => [
-    ['tool', name, kind],
-    ...differenceRows(name, differences).map(([, path, change]) => ['', `${name} ${path}`, change ?? '']),
+    ['tool', kind, name],
+    ...differenceRows(name, differences).map(([, path, change]) => ['', '', `${name} ${path}: ${change ?? ''}`]),
   ]);
-  const code = changes.package ? [['package', changes.package.after, `was ${changes.package.before}`]] : [];
-  const rows = [...code, ...lists, ...tools];
+  const code = changes.package ? [['package', 'changed', `${changes.package.before} → ${changes.package.after}`]] : [];
+  const rows = [...conductChanges(changes), ...code, ...lists, ...tools];
   return {
     title: `Changes since ${changes.since ?? 'the baseline'}`,
     rows,
@@ -248,12 +242,22 @@ function sectionsOf(report: AuditReport): Section[] {
   ];
 }
 
-export function documentOf(report: AuditReport): ReportDocument {
+/** `outOfDate` is why the report no longer speaks for the server. */
+export function documentOf(found: AuditReport, outOfDate?: string): ReportDocument {
+  const report = asSaved(found, { outOfDate });
+  const { review, lapsed } = report.decisions ?? {};
+  const isRejected = review?.decision === 'rejected';
+  const caveats = present([
+    isRejected && 'Rejected.',
+    outOfDate && `Out of date. ${outOfDate}`,
+    lapsed && 'It needs a new decision.',
+  ]);
   return {
     title: `Audit of ${report.server.name ?? report.server.target}`,
-    verdict: verdictOf(report),
+    verdict: [...caveats, `${caveats.length > 0 ? 'The audit said: ' : ''}${verdictOf(report)}`].join(' '),
+    caveats,
     scope: coverageOf(report),
-    failed: report.problem !== undefined || report.verdict === 'findings',
+    failed: isRejected || report.problem !== undefined || report.verdict === 'findings',
     partial: report.verdict === 'partial',
     incomplete: report.problem !== undefined,
     picture: pictureOf(report),

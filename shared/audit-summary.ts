@@ -1,5 +1,5 @@
 // An audit in a few words, for the sidebar and for the table of many servers.
-import type { AuditReport, AuditVerdict } from './audit.ts';
+import type { AuditReport, AuditVerdict, Review } from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { fewOf, hostsOf, verdictOf } from './audit-verdict.ts';
 import { plural } from './format.ts';
@@ -15,7 +15,9 @@ export interface AuditSummary {
   problem?: string;
   /** It answered the handshake. */
   started?: boolean;
-  decision?: 'approved' | 'rejected';
+  stopped?: boolean;
+  /** `lapsed` is an approval that no longer holds. */
+  decision?: Review['decision'] | 'lapsed';
   /** As `api.example and 2 more`. */
   hosts: string;
   /** As `5 of 6`. */
@@ -45,27 +47,63 @@ export function summaryOf(report: AuditReport): AuditSummary {
     questions: failing.filter(({ answer }) => answer === 'open').length,
     problem: report.problem?.message,
     started: report.server.revision !== undefined,
-    decision: report.decisions?.review?.decision,
+    stopped: report.coverage.stopped,
+    decision: report.decisions?.review?.decision ?? (report.decisions?.lapsed && 'lapsed'),
     hosts: fewOf(hostsOf(report)),
     toolsCalled: tools ? `${tools.filter(({ outcome }) => outcome !== 'not called').length} of ${tools.length}` : '',
   };
 }
 
 /** What the audit itself came to. */
-export function resultOf({ verdict, failing, questions, problem, started }: AuditSummary): Standing {
+export function resultOf({ verdict, failing, questions, problem, started, stopped }: AuditSummary): Standing {
   if (problem !== undefined && failing === 0) return { sign: 'error', label: started ? 'failed' : 'did not start' };
   if (verdict === 'clean') return { sign: 'ok', label: 'clean' };
-  if (verdict === 'partial') return { sign: 'partial', label: 'partial' };
+  if (verdict === 'partial') return { sign: 'partial', label: stopped ? 'stopped' : 'partial' };
   return failing === questions
     ? { sign: 'question', label: plural(questions, 'question') }
     : { sign: 'error', label: plural(failing, 'finding') };
 }
 
+/** Why a report no longer speaks for its server. */
+export interface Staleness {
+  outOfDate?: string;
+  /** A later audit could not be begun. */
+  notRun?: NotRun;
+}
+
 /** With the reviewer's decision. Only what is clean and current gets the sign of a pass, even if it was approved. */
-export function standingOf(summary: AuditSummary, outOfDate: boolean): Standing {
-  if (outOfDate) return { sign: 'old', label: 'out of date' };
+export function standingOf(summary: AuditSummary, { outOfDate, notRun }: Staleness): Standing {
   if (summary.decision === 'rejected') return { sign: 'error', label: 'rejected' };
+  if (notRun) return { sign: 'error', label: notRun.label };
+  if (outOfDate) return { sign: 'old', label: 'out of date' };
   const result = resultOf(summary);
   if (summary.decision === undefined) return result;
+  if (summary.decision === 'lapsed')
+    return { sign: result.sign === 'error' ? 'error' : 'question', label: 'decide again' };
   return { sign: result.sign === 'ok' || result.sign === 'partial' ? result.sign : 'warning', label: 'approved' };
+}
+
+/** What was seen, for a row of the table. */
+export function sentenceOf({ problem, sentence }: AuditSummary, { outOfDate, notRun }: Staleness): string {
+  const why = notRun ? `Not run. ${notRun.reason}` : outOfDate && `Out of date. ${outOfDate}`;
+  return why ? `${why} The last audit said: ${problem ?? sentence}` : (problem ?? sentence);
+}
+
+/** A report as it is passed on: approved or `clean` only if that is how it stands now. */
+export function asSaved(report: AuditReport, { outOfDate, notRun }: Staleness): AuditReport {
+  const { decisions, verdict } = report;
+  const { sign, label } = standingOf(summaryOf(report), { outOfDate, notRun });
+  const hasLapsed = decisions?.review?.decision === 'approved' && label !== 'approved';
+  return {
+    ...report,
+    verdict: verdict === 'clean' && sign !== 'ok' ? 'partial' : verdict,
+    decisions: hasLapsed ? { ...decisions, review: undefined, lapsed: decisions.review } : decisions,
+    outOfDate,
+  };
+}
+
+export function describeDecision({ decisions }: AuditReport): string | undefined {
+  const { review, lapsed } = decisions ?? {};
+  if (review) return `${review.decision}, ${review.at}`;
+  return lapsed && `needed again. The approval of ${lapsed.at} no longer holds`;
 }

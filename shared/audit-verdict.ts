@@ -39,6 +39,7 @@ function didNoWork({ tools, hosts, coverage }: AuditReport): boolean {
 function shortfallOf(report: AuditReport): string | undefined {
   const { confinement, watched, unfinished = [] } = report.coverage;
   const unwatched = WATCHERS.filter((watcher) => watcher !== 'variables' && !watched[watcher]);
+  if (report.coverage.stopped) return 'the audit was stopped before its end';
   if (report.problem || !report.tools) return 'it could not be examined';
   if (confinement === 'remote') return 'it runs elsewhere, where nothing can be watched';
   if (confinement === 'none') return 'it ran without a sandbox';
@@ -118,6 +119,7 @@ export function coverageOf(report: AuditReport): string {
   const list = (label: string, names: string[]): string[] =>
     names.length > 0 ? [`${label}: ${names.join(', ')}.`] : [];
   return [
+    ...(report.coverage.stopped ? ['Stopped before its end.'] : []),
     setting,
     report.tools
       ? `${total - uncalledTools(report)} of ${plural(total, 'tool')} called${stopped}.`
@@ -140,22 +142,29 @@ function hostKey(host = ''): string {
   return host.toLowerCase().replace(/^(127\.0\.0\.1|\[::1\]|::1)(?=:|$)/, 'localhost');
 }
 
+type Flow = Pick<AuditFinding, 'rule' | 'level' | 'chosen' | 'host' | 'destination' | 'alsoTo'> & {
+  variable?: string | null;
+};
+
+/** For a chosen secret or a file that was sent: whether its host is expected, and how grave that makes it. */
+export function answerTo(flow: Flow, decisions: Decisions): Pick<AuditFinding, 'answer' | 'level'> {
+  if ((flow.rule !== 'sent' && flow.rule !== 'file-sent') || !flow.chosen) return { level: flow.level };
+  const isAbout = ({ name }: SecretRoute): boolean => name === flow.variable;
+  const destinations = [flow.destination, ...(flow.alsoTo ?? [])];
+  const isAmong = (routes: SecretRoute[], destination?: string): boolean =>
+    routes.some((route) => isAbout(route) && [flow.host, destination].map(hostKey).includes(hostKey(route.host)));
+  if (destinations.some((destination) => isAmong(decisions.unexpected, destination)))
+    return { answer: 'unexpected', level: 'error' };
+  if (destinations.every((destination) => isAmong(decisions.expected, destination)))
+    return { answer: 'expected', level: 'note' };
+  // It has a host of its own, and this is another.
+  if (decisions.expected.some(isAbout)) return { answer: 'unexpected', level: 'error' };
+  return { answer: 'open', level: 'warning' };
+}
+
 /** Settles each question of where a chosen secret may go. Applying other decisions later starts afresh. */
 export function applyDecisions(report: AuditReport, decisions: Decisions): AuditReport {
-  const findings = report.findings.map((finding): AuditFinding => {
-    if ((finding.rule !== 'sent' && finding.rule !== 'file-sent') || !finding.chosen) return finding;
-    const isAbout = ({ name }: SecretRoute): boolean => name === finding.variable;
-    const destinations = [finding.destination, ...(finding.alsoTo ?? [])];
-    const isAmong = (routes: SecretRoute[], destination?: string): boolean =>
-      routes.some((route) => isAbout(route) && [finding.host, destination].map(hostKey).includes(hostKey(route.host)));
-    if (destinations.some((destination) => isAmong(decisions.unexpected, destination)))
-      return { ...finding, answer: 'unexpected', level: 'error' };
-    if (destinations.every((destination) => isAmong(decisions.expected, destination)))
-      return { ...finding, answer: 'expected', level: 'note' };
-    // It has a host of its own, and this is another.
-    if (decisions.expected.some(isAbout)) return { ...finding, answer: 'unexpected', level: 'error' };
-    return { ...finding, answer: 'open', level: 'warning' };
-  });
+  const findings = report.findings.map((finding) => ({ ...finding, ...answerTo(finding, decisions) }));
   return judged({ ...report, findings, decisions });
 }
 

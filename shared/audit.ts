@@ -71,12 +71,20 @@ export interface AuditRequest {
   linger?: number;
 }
 
+export interface Review {
+  decision: 'approved' | 'rejected';
+  remark: string;
+  at: string;
+}
+
 /** What a reviewer has said. It outlasts one report. */
 export interface Decisions {
   /** Answers to "is this host expected?" */
   expected: SecretRoute[];
   unexpected: SecretRoute[];
-  review?: { decision: 'approved' | 'rejected'; remark: string; at: string };
+  review?: Review;
+  /** An approval that no longer holds, so that a new decision is needed. */
+  lapsed?: Review;
 }
 
 export interface Evidence {
@@ -178,6 +186,8 @@ export interface Coverage {
   fetched?: number;
   /** The other steps that were not seen to their end, as `the prompt greet`. A tool has its own `outcome`. */
   unfinished?: string[];
+  /** The user stopped the audit before its end. */
+  stopped?: boolean;
   /** Every secret in the server's reach: variables, arguments and files. */
   secrets: string[];
   /** In ms. */
@@ -196,6 +206,10 @@ export interface AuditChanges {
   hosts?: ListChange;
   files?: ListChange;
   programs?: ListChange;
+  /** Each by its message. */
+  findings?: ListChange & { graver: string[] };
+  /** Steps that ended in another way, such as a call that now crashes. */
+  outcomes?: { step: string; before: string; after: string }[];
   tools: ToolChange[];
   package?: { before: string; after: string };
 }
@@ -245,6 +259,8 @@ export interface AuditReport {
   files: AuditedFile[];
   programs: AuditedProgram[];
   decisions?: Decisions;
+  /** In a report that the window saved: why it no longer spoke for the server. */
+  outOfDate?: string;
   changes?: AuditChanges;
   /** Why the server could not be examined. */
   problem?: Problem;

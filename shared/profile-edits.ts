@@ -15,12 +15,13 @@ function joined<Item>(had: Item[] = [], more: Item[] = []): Item[] {
 export function confinedTo<Server extends { sandbox?: SandboxPolicy }>(
   profile: Server,
   grants: Partial<Omit<SandboxPolicy, 'confined'>>,
-): Server {
+): Server & { sandbox: SandboxPolicy } {
   const { sandbox } = profile;
   const secretHosts = grants.secretHosts?.map(({ name, host }) => ({ name, host }));
   return {
     ...profile,
     sandbox: {
+      ...sandbox,
       confined: true,
       allowHosts: joined(sandbox?.allowHosts, grants.allowHosts),
       secretHosts: joined(sandbox?.secretHosts, secretHosts),

@@ -46,6 +46,8 @@ export interface ReportDocument {
   verdict: string;
   /** What stands beside the verdict. */
   scope?: string;
+  /** What the verdict tells and no finding does, such as that the report is out of date. */
+  caveats?: string[];
   failed: boolean;
   /** Neither a failure nor a pass. */
   partial?: boolean;

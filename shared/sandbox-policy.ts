@@ -6,6 +6,8 @@ export const sandboxPolicy = z.object({
   confined: z.boolean().optional(),
   allowHosts: z.array(z.string()).default([]),
   secretHosts: z.array(z.object({ name: z.string(), host: z.string() })).default([]),
+  /** With this list, every secret that is not in it is a decoy. Without it, only those in `secretHosts` are. */
+  realSecrets: z.array(z.string()).optional(),
   mounts: z.array(z.string()).default([]),
 });
 

@@ -57,9 +57,8 @@ export class AuditAll {
     const rows = (await this.servers()).map(async (server): Promise<AuditRow> => {
       const notRun = this.whyNotRun(server);
       const about = { key: server.profile.id, name: server.masker.mask(server.state.name) };
-      if (notRun) return { ...about, notRun };
       const { report } = this.auditor.describe(server);
-      return { ...about, report, outOfDate: await this.auditor.whyOutOfDate(server) };
+      return { ...about, report, notRun, outOfDate: await this.auditor.whyOutOfDate(server) };
     });
     return Promise.all(rows);
   }

@@ -1,5 +1,5 @@
 // An audit from plan to report. The window, the command line and scripts all run this.
-import type { AuditReport, AuditRequest, Coverage, LeastOutcome } from '../../shared/audit.ts';
+import type { AuditReport, AuditRequest, Coverage, Decisions, LeastOutcome } from '../../shared/audit.ts';
 import { noteEvent } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
@@ -40,6 +40,10 @@ export interface AuditSetup {
   /** Where a launcher's downloads are kept. The usual one, unless it is given. */
   dataFolder?: string;
   signal: AbortSignal;
+  /** When it is stopped, it reports what it has seen rather than throwing. */
+  keepsStopped?: boolean;
+  /** Answers to "is this host expected?", for the rows in Traffic. */
+  answers?: Decisions;
   onStep: (step: string) => void;
 }
 
@@ -148,6 +152,10 @@ class Audit {
       masker,
       timeline: this.run.timeline,
       trace: this.trace,
+      decisions: {
+        expected: [...(request.secretHosts ?? []), ...(setup.answers?.expected ?? [])],
+        unexpected: setup.answers?.unexpected ?? [],
+      },
       usersFileAt: (path) => this.sandbox?.usersFileAt(path),
       settle: async () => this.sandbox?.settle(),
       onStep: ({ name }) => onStep(name),
@@ -198,11 +206,12 @@ class Audit {
       step: watcher.step,
       generate: generated ? (kind, item) => callsFor(kind, item, this.inputs) : undefined,
       linger: trace ? (setup.request.linger ?? USUAL_LINGER) : 0,
+      keepsStopped: setup.keepsStopped,
     });
     watcher.stop();
     const took = performance.now() - startedAt;
     for (const call of generated ? [] : outcome.calls) {
-      const failure = failureOf(call);
+      const failure = !(outcome.stopped && call.ended === 'hung') && failureOf(call);
       if (failure) findings.noteFailedCall(call.name, failure, call.reply?.entry);
     }
     if (trace?.gap) findings.noteGap('variables', trace.gap);
@@ -216,12 +225,19 @@ class Audit {
       answers: this.answers,
     };
     const least =
-      'stdio' in target && setup.request.least && !outcome.failure
-        ? await findLeastEnvironment(setup, { ...first, stdio: target.stdio, launcher: sandbox?.launcher })
+      'stdio' in target && setup.request.least && !outcome.failure && !outcome.stopped
+        ? await findLeastEnvironment(setup, { ...first, stdio: target.stdio, launcher: sandbox?.launcher }).catch(
+            this.unlessKept,
+          )
         : undefined;
     const { observed } = watcher;
     return { ...decoyed, ...setting, generated, took, outcome, findings, observed, conduct, sandbox, trace, least };
   }
+
+  /** A search that is stopped leaves the audit before it whole. */
+  private readonly unlessKept = (error: unknown): undefined => {
+    if (!(this.setup.keepsStopped && this.setup.signal.aborted)) throw error;
+  };
 
   private withHooks(stdio: StdioOptions): StdioOptions {
     const { trace, setup, setting, decoyed } = this;

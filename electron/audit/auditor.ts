@@ -1,20 +1,25 @@
 // Audits in the window: one at a time for each server, with the last report kept on disk.
 import type { AuditReport, SecretRoute } from '../../shared/audit.ts';
+import { type ConfinementChoice, policyFrom, whyNoPolicy } from '../../shared/audit-confinement.ts';
 import { grantsOf } from '../../shared/audit-grants.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Input } from '../../shared/ipc.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { AuditOccasion, AuditOptions, ServerAudit } from '../../shared/requests/audit.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { type Stamp, whyOld } from '../../shared/stamp.ts';
 import { toolCall } from '../connections/call.ts';
+import { orNothing } from '../base/or-nothing.ts';
 import { readBaseline } from '../reports/baseline.ts';
+import { Masker } from '../secrets/masker.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
-import { type AuditRecord, auditRecords, auditRecordSchema } from '../storage/audit-records.ts';
+import { type AuditRecord, auditRecords, auditRecordSchema, type AuditRun } from '../storage/audit-records.ts';
 import type { RecordFolder } from '../storage/record-folder.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { describeCode, hasCodeChanged } from './audited-code.ts';
-import { shownReport, withAnswer, withRun } from './kept-audit.ts';
+import { routesAnswered, shownReport, shownRun, withAnswer, withBaseline, withReview, withRun } from './kept-audit.ts';
+import { describeWithdrawal, withdrawn } from './withdrawal.ts';
 
 /** What has been read from disk, or could not be written to it. */
 const kept = new WeakMap<SavedServer, AuditRecord>();
@@ -30,17 +35,17 @@ export class Auditor {
 
   describe(server: SavedServer): ServerAudit {
     const record = this.recordOf(server);
-    const { options, baseline, earlierReview } = record;
+    const { options, baseline, stopped, last } = record;
     return {
       options,
       report: shownReport(record),
       stamp: this.stampOf(server),
       hasBaseline: !!baseline,
-      earlierReview,
+      completeAt: stopped && last?.report.createdAt,
     };
   }
 
-  /** Runs with `options` this once. Gives nothing if it was stopped. */
+  /** Runs with `options` this once. If it is stopped, what it has seen is kept. */
   run(server: SavedServer, options: AuditOptions, occasion: AuditOccasion): Promise<true | undefined> {
     const { demo, programFolder, dataFolder } = this.workspace.services;
     if (server.activity.isRunning) throw new Failure('state', 'This server is already being examined.');
@@ -54,7 +59,9 @@ export class Auditor {
       server.masker.learn(plan.secrets);
       const { capture } = await server.recordTo();
       const run = server.runSetup(capture);
-      const { report, code } = await runAudit({ plan, request, run, programFolder, dataFolder, signal, onStep });
+      const answers = routesAnswered(this.recordOf(server));
+      const setup = { plan, request, run, answers, programFolder, dataFolder, signal, onStep };
+      const { report, code } = await runAudit({ ...setup, keepsStopped: true });
       const { path, header } = capture.writer;
       this.change(server, (record) =>
         withRun(record, {
@@ -68,31 +75,64 @@ export class Auditor {
     });
   }
 
-  /** Only a tool's schema tells which arguments are secret, so a call is kept only if the last audit listed its tool. */
+  /** Only a tool's schema tells which arguments are secret, so a call of a tool that was never listed is left out. */
   remember(server: SavedServer, options: AuditOptions): void {
-    const tools = (this.lastRun(server).report.tools?.definitions ?? []).map((text) => JsonNode.of(text));
+    const { last, stopped, lastExamined, options: had } = this.recordOf(server);
+    const tools = [stopped?.report, last?.report, lastExamined]
+      .flatMap((report) => report?.tools?.definitions ?? [])
+      .map((text) => JsonNode.of(text));
     const calls = options.calls.flatMap(({ name, toolArguments }) => {
-      const tool = tools.find((definition) => definition.get('name')?.string === name);
-      if (!tool) return [];
-      server.masker.learn(secretsInMessage(toolCall(name, toolArguments).params, [tool.get('inputSchema')]));
-      return { name, toolArguments: server.masker.maskJson(toolArguments) };
+      const schemas = [...tools, server.toolbox.listed(name)?.exact()]
+        .filter((tool) => tool?.get('name')?.string === name)
+        .map((tool) => tool?.get('inputSchema'));
+      if (schemas.length === 0)
+        return had.calls.find((call) => call.name === name && call.toolArguments === toolArguments) ?? [];
+      // The server's own masker learns a call's secrets only when the call is made.
+      const masker = new Masker();
+      masker.learn(secretsInMessage(toolCall(name, toolArguments).params, schemas));
+      return { name, toolArguments: masker.maskJson(server.masker.maskJson(toolArguments)) };
     });
     this.change(server, (record) => ({ ...record, options: { ...options, calls } }));
   }
 
-  answer(server: SavedServer, route: SecretRoute, expected: boolean | undefined): void {
+  /** Any answer but "expected" also takes the real secret away from that host, and from whatever runs with it now. */
+  async answer(server: SavedServer, route: SecretRoute, expected: boolean | undefined): Promise<void> {
+    const { withFileName } = await import('../sandbox/reach.ts');
+    const machine = await server.parent;
+    const asReported = (typed: SecretRoute): SecretRoute => orNothing(() => withFileName(typed, machine)) ?? typed;
+    const { sandbox } = server.profile;
+    const policy = !expected && sandbox && withdrawn(sandbox, route, asReported);
+    if (policy) {
+      const { connection, reloading, activity } = server;
+      const isUp = connection?.session !== undefined || connection?.status === 'connecting';
+      const ending = connection && isUp ? [reloading.stop(), connection.disconnect()] : [];
+      await Promise.all([...ending, activity.stop()]);
+      await this.adopt(server, policy);
+      this.workspace.notify(describeWithdrawal(route, sandbox, policy, ending.length > 0));
+    }
     this.change(server, (record) => withAnswer(record, route, expected));
   }
 
+  async confine(server: SavedServer, choice: ConfinementChoice): Promise<void> {
+    const report = this.requireReport(server);
+    const why = whyNoPolicy(report);
+    if (why) throw new Failure('state', `${why}, so it gives no policy.`, { hint: 'Audit the server again.' });
+    await this.adopt(server, policyFrom(report, server.profile.sandbox, choice));
+  }
+
   decide(server: SavedServer, given: Input<'decideAudit'>['review']): void {
+    this.lastRun(server);
     const review = given && { ...given, remark: server.masker.mask(given.remark), at: new Date().toISOString() };
-    const last = { ...this.lastRun(server), review };
-    this.change(server, (record) => ({ ...record, last, earlierReview: undefined }));
+    this.change(server, (record) => withReview(record, review));
+  }
+
+  discardStopped(server: SavedServer): void {
+    this.change(server, (record) => ({ ...record, stopped: undefined }));
   }
 
   /** It holds for later audits too. Without a file, there is no baseline any more. */
   setBaseline(server: SavedServer, file: string | undefined): void {
-    this.change(server, (record) => ({ ...record, baseline: file === undefined ? undefined : readBaseline(file) }));
+    this.change(server, (record) => withBaseline(record, file === undefined ? undefined : readBaseline(file)));
   }
 
   captureOf(server: SavedServer): string {
@@ -116,13 +156,26 @@ export class Auditor {
     return shownReport(this.recordOf(server)) ?? this.lastRun(server).report;
   }
 
-  /** Nothing unless it is of the server as it is set up now. */
+  /** The last complete one. Nothing unless it is of the server as it is set up now. */
   async currentReport(server: SavedServer): Promise<AuditReport | undefined> {
-    return (await this.whyOutOfDate(server)) ? undefined : shownReport(this.recordOf(server));
+    const record = { ...this.recordOf(server), stopped: undefined };
+    const { last } = record;
+    const isOld = !last || hasCodeChanged(last.code ?? []) || whyOld(last.stamp, await server.review());
+    return isOld ? undefined : shownReport(record);
+  }
+
+  /** A policy that follows from the audit does not make that audit out of date. */
+  private async adopt(server: SavedServer, sandbox: SandboxPolicy): Promise<void> {
+    const before = await server.review();
+    await this.workspace.save({ ...server.profile, sandbox });
+    const after = await server.review();
+    const carried = (run: AuditRun | undefined): AuditRun | undefined =>
+      run && !whyOld(run.stamp, before) ? { ...run, stamp: { ...after, at: run.stamp.at } } : run;
+    this.change(server, (record) => ({ ...record, last: carried(record.last), stopped: carried(record.stopped) }));
   }
 
   private stampOf(server: SavedServer): Stamp | undefined {
-    const { last } = this.recordOf(server);
+    const last = shownRun(this.recordOf(server));
     if (!last) return undefined;
     const codeChanged = hasCodeChanged(last.code ?? []);
     // Whichever view asks first, the others hear of it.
@@ -132,8 +185,8 @@ export class Auditor {
     return { ...last.stamp, codeChanged };
   }
 
-  private lastRun(server: SavedServer): NonNullable<AuditRecord['last']> {
-    const { last } = this.recordOf(server);
+  private lastRun(server: SavedServer): AuditRun {
+    const last = shownRun(this.recordOf(server));
     if (!last) throw new Failure('state', 'This server has not been audited yet.');
     return last;
   }

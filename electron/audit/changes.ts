@@ -2,6 +2,7 @@
 import { type AuditChanges, type AuditFinding, type AuditReport, type ListChange } from '../../shared/audit.ts';
 import { judged } from '../../shared/audit-verdict.ts';
 import type { ToolChange } from '../../shared/checks.ts';
+import { byGravity } from '../../shared/reports.ts';
 import { diffTools, listingOf } from '../checks/tool-diff.ts';
 import { type Baseline, compareWithBaseline } from '../reports/baseline.ts';
 
@@ -12,7 +13,8 @@ function withoutSerials(path: string): string {
   return path.replace(/^(\/tmp\/[^/]*?)\w{6,8}(?=\/|$)/, '$1*').replace(/[\da-f-]{8,}|\d{3,}/gi, '*');
 }
 
-function changeOf(before: Reach[] | undefined, after: Reach[]): ListChange | undefined {
+/** Only a run that is `whole` shows that something is gone. */
+function changeOf(before: Reach[] | undefined, after: Reach[], whole: boolean): ListChange | undefined {
   if (!before) return undefined;
   const keyOf = (item: Reach): string => ('host' in item ? item.host : withoutSerials(item.path));
   const onlyIn = (list: Reach[], other: Reach[]): string[] => {
@@ -21,7 +23,7 @@ function changeOf(before: Reach[] | undefined, after: Reach[]): ListChange | und
       .filter((item) => !item.noise && !known.has(keyOf(item)))
       .map((item) => ('host' in item ? item.host : item.path));
   };
-  return { added: onlyIn(after, before), removed: onlyIn(before, after) };
+  return { added: onlyIn(after, before), removed: whole ? onlyIn(before, after) : [] };
 }
 
 function toolChanges({ tools: before }: Baseline, { tools: after }: AuditReport): ToolChange[] {
@@ -33,15 +35,66 @@ function toolChanges({ tools: before }: Baseline, { tools: after }: AuditReport)
   return changes.length > 0 ? changes : [{ name: 'A tool', kind: 'changed', differences: [] }];
 }
 
-function changesBetween(before: Baseline, after: AuditReport): AuditChanges {
+type Earlier = Baseline['findings'][number];
+
+/** What a comparison itself found is not the server's. */
+const isOwn = ({ id }: Earlier): boolean => !/^(tools|reach)-changed:/.test(id);
+/** Other notes tell more of the machine than of the server. */
+const isNotable = ({ id, level }: Earlier): boolean => level !== 'note' || /^(sent|file-sent|read|copied)\b/.test(id);
+const placesOf = ({ destination, alsoTo = [] }: Earlier): string[] => (destination ? [destination, ...alsoTo] : []);
+
+function findingChanges(before: Baseline, after: AuditReport, whole: boolean): AuditChanges['findings'] {
+  const byId = (findings: Earlier[]): Map<string, Earlier> =>
+    new Map(findings.filter(isOwn).map((finding) => [finding.id, finding]));
+  const [old, now] = [byId(before.findings), byId(after.findings)];
+  const told = (among: Map<string, Earlier>, test: (finding: Earlier) => boolean): string[] =>
+    [...among.values()]
+      .filter((finding) => isNotable(finding) && test(finding))
+      .map(({ id, message }) => message ?? id);
+  const isNew = (finding: Earlier): boolean => {
+    const was = old.get(finding.id);
+    return !was || (was.destination !== undefined && placesOf(finding).some((place) => !placesOf(was).includes(place)));
+  };
+  return {
+    added: told(now, isNew),
+    graver: told(now, (finding) => !isNew(finding) && byGravity(finding, old.get(finding.id) ?? finding) < 0),
+    removed: whole ? told(old, ({ id }) => !now.has(id)) : [],
+  };
+}
+
+/** How the run and each of its steps ended. */
+function outcomesOf({ problem, tools, coverage }: Baseline): Map<string, string> {
+  return new Map([
+    ['the server', problem ? 'could not be examined' : 'examined'],
+    ...(tools?.details ?? []).map(({ name, outcome }) => [`the call of ${name}`, outcome] as const),
+    ...(coverage?.unfinished ?? []).map((step) => [step, 'did not finish'] as const),
+  ]);
+}
+
+function outcomeChanges(earlier: Baseline, later: AuditReport): AuditChanges['outcomes'] {
+  if (earlier.coverage?.stopped || later.coverage.stopped) return [];
+  const [old, now] = [outcomesOf(earlier), outcomesOf(later)];
+  // A step that finishes is not listed. A tool that only one report has is a change of tools.
+  const usual = (step: string): string | undefined =>
+    step.startsWith('the call of ') || !earlier.coverage || earlier.problem || later.problem ? undefined : 'finished';
+  return [...new Set([...old.keys(), ...now.keys()])].flatMap((step) => {
+    const [before, after] = [old.get(step) ?? usual(step), now.get(step) ?? usual(step)];
+    return before && after && before !== after ? { step, before, after } : [];
+  });
+}
+
+export function changesBetween(before: Baseline, after: AuditReport): AuditChanges {
+  const whole = !after.problem && !after.coverage.stopped;
   const [old, now] = [before, after].map(({ package: found }) =>
     [found?.name, found?.version, found?.hash].filter(Boolean).join(' '),
   );
   return {
     since: before.createdAt,
-    hosts: changeOf(before.hosts, after.hosts),
-    files: changeOf(before.files, after.files),
-    programs: changeOf(before.programs, after.programs),
+    hosts: changeOf(before.hosts, after.hosts, whole),
+    files: changeOf(before.files, after.files, whole),
+    programs: changeOf(before.programs, after.programs, whole),
+    findings: findingChanges(before, after, whole),
+    outcomes: outcomeChanges(before, after),
     tools: toolChanges(before, after),
     package: old && now && old !== now ? { before: old, after: now } : undefined,
   };
@@ -72,7 +125,7 @@ function findingsOf(changes: AuditChanges): AuditFinding[] {
 /** The report with its `changes`, in which only what `before` does not have fails. Any earlier report will do. */
 export function compareAudits(report: AuditReport, before: Baseline): AuditReport {
   const changes = changesBetween(before, report);
-  const own = report.findings.filter(({ rule }) => rule !== 'tools-changed' && rule !== 'reach-changed');
+  const own = report.findings.filter(isOwn);
   const { findings } = compareWithBaseline({ findings: own }, before);
   return judged({ ...report, changes, findings: [...findings, ...findingsOf(changes)] });
 }

@@ -37,7 +37,8 @@ function listGaps(examination: Examination, tools: AuditReport['tools']): string
   };
   const untraced = `${confinement === 'none' ? 'Reads and outbound traffic' : 'Reads of variables'} were not traced: no hook loaded in the server. Only Node and Python are traced, and not under python -I, -E or -S, or in a container.`;
   return [
-    !tools && 'No tool was called, since the server listed none before it failed.',
+    outcome.stopped && 'The audit was stopped, so what the server would have done next was not seen.',
+    !tools && !outcome.stopped && 'No tool was called, since the server listed none before it failed.',
     toolsThat('not called', 'not called'),
     examination.generated &&
       toolsThat('failed', 'refused made-up input or a stand-in’s reply, and so may have stopped early'),
@@ -70,6 +71,7 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
     generated,
     fetched: outcome.fetched,
     unfinished: outcome.unfinished,
+    stopped: outcome.stopped,
     secrets: [...new Set([...findings.chosen, ...variables, ...(sandbox?.decoyFiles ?? [])])],
     took: Math.round(took),
   };

@@ -1,5 +1,7 @@
 // Puts all that is seen of a server, by the sandbox, the hooks and the masker, down to the step that caused it.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Decisions } from '../../shared/audit.ts';
+import { answerTo } from '../../shared/audit-verdict.ts';
 import type { Leak, RpcId, Timeline } from '../../shared/entries.ts';
 import type { Observation } from '../../shared/observations.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -29,6 +31,7 @@ export interface WatcherSetup {
   findings: Findings;
   masker: Masker;
   timeline: Timeline;
+  decisions: Decisions;
   trace: Trace | undefined;
   usersFileAt: (path: string) => string | undefined;
   /** Resolves once all that has happened so far has been observed. */
@@ -100,7 +103,8 @@ export class Watcher {
 
   /** A row in Traffic for what the finding means, beside the one for what was seen. */
   private announce(fact: Fact): void {
-    const { rule, level, variable, says, encoding } = fact;
+    const { rule, variable, says, encoding } = fact;
+    const { level } = answerTo(fact, this.setup.decisions);
     const title = TITLES[rule];
     if (!title) return;
     const entry = this.setup.timeline.report({
@@ -109,7 +113,7 @@ export class Watcher {
       text: `${says}.`,
       level: level === 'note' ? undefined : level,
       during: this.request,
-      leak: variable && encoding && !fact.chosen ? [variable] : undefined,
+      leak: variable && encoding && level === 'error' ? [variable] : undefined,
     });
     fact.entry ??= entry;
   }

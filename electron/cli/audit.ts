@@ -46,6 +46,7 @@ export async function audit(context: Context): Promise<number> {
   const capture = await openCapture(context, profile);
   if (request.unconfined) terminal.note(NOT_A_SANDBOX);
   if (request.least) terminal.note(CALLS_REPEAT);
+  const signal = onInterrupt();
   try {
     await server.demo.prepare(profile);
     const { report: found } = await runAudit({
@@ -60,7 +61,8 @@ export async function audit(context: Context): Promise<number> {
       },
       hasAnswers: flags.answer !== undefined,
       programFolder,
-      signal: onInterrupt(),
+      signal,
+      keepsStopped: true,
       onStep: (step) => terminal.note(oneLine(terminal.secrets.mask(`[audit] ${step}`))),
     });
     const linked = capture ? found : withoutEntries(found);
@@ -70,6 +72,7 @@ export async function audit(context: Context): Promise<number> {
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
     for (const { variable, host } of report.findings.filter(({ answer, known }) => answer === 'open' && !known))
       terminal.note(`If ${host} is expected, add: --secret-host ${variable}=${host}`);
+    if (signal.aborted) return EXIT.interrupted;
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
     if (report.problem)
       return isRefusal(report.problem) ? EXIT.usage : report.server.revision ? EXIT.failed : EXIT.unreachable;

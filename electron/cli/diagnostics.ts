@@ -31,21 +31,21 @@ export function leakWarner(terminal: Terminal): (leak: Leak) => void {
 /** Prints what a server says beside its messages. */
 export function reportPrinter(terminal: Terminal): (report: Report) => void {
   const print = (line: string): void => {
-    const { kind, title, text, note, summary } = JSON.parse(line) as EntryHead & { text: string };
+    const { kind, title, text, note, summary, level } = JSON.parse(line) as EntryHead & { text: string };
     terminal.note(
       kind === 'stderr'
         ? `[stderr] ${text.replaceAll('\n', '\n[stderr] ')}`
         : kind === 'stdout'
           ? `[stray stdout] ${text}`
-          : `warning: ${title}: ${note === OBSERVED ? summary : text}`,
+          : `${level ?? 'warning'}: ${title}: ${note === OBSERVED ? summary : text}`,
     );
   };
   const toTerminal = new Recorder({ ...NOWHERE, append: print }, terminal.shown);
   return (report) => {
-    // Errors are left out because the command itself ends with them.
+    // Errors other than leaks are left out, because the command itself ends with them.
     const noteworthy =
       report.kind === 'event'
-        ? report.level === 'warning' && report.ends === undefined
+        ? (report.level === 'warning' && report.ends === undefined) || (report.level === 'error' && report.leak)
         : report.kind === 'stderr' || report.kind === 'stdout';
     if (noteworthy) toTerminal.report(report);
   };

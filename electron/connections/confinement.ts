@@ -32,6 +32,7 @@ export function checkedPolicy(
   return {
     allowHosts,
     secretHosts,
+    realSecrets: typed.realSecrets?.map((name) => name.trim()),
     mounts: typed.mounts.filter(Boolean).map((path) => resolve(machine.cwd, expandHome(path, machine))),
   };
 }

@@ -9,12 +9,18 @@ import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
 
 const paths = z.array(z.object({ path: z.string(), noise: z.boolean() })).optional();
-export const acceptedFindings = z.array(z.object({ id: z.string(), level: z.enum(LEVELS) }));
+const accepted = z.object({ id: z.string(), level: z.enum(LEVELS) });
+export const acceptedFindings = z.array(accepted);
+const texts = z.array(z.string()).optional();
 
 export const baselineSchema = z.object({
   porthole: z.literal('audit'),
   format: z.literal(1),
-  findings: acceptedFindings,
+  findings: z.array(
+    accepted.extend({ message: z.string().optional(), destination: z.string().optional(), alsoTo: texts }),
+  ),
+  problem: z.object({ message: z.string() }).optional(),
+  coverage: z.object({ unfinished: texts, stopped: z.boolean().optional() }).optional(),
   createdAt: z.string().optional(),
   package: z.object({ name: z.string(), version: z.string().optional(), hash: z.string().optional() }).optional(),
   hosts: z.array(z.object({ host: z.string(), noise: z.boolean() })).optional(),
@@ -23,7 +29,8 @@ export const baselineSchema = z.object({
   tools: z
     .object({
       fingerprint: z.string(),
-      names: z.array(z.string()).optional(),
+      names: texts,
+      details: z.array(z.object({ name: z.string(), outcome: z.string() })).optional(),
       definitions: definitionsSchema.optional(),
     })
     .optional(),

@@ -16,13 +16,17 @@ function physicalLocationOf({ file, line }: ReportFinding, source: string | unde
   };
 }
 
+/** Brackets would be read as links, and braces as placeholders. */
+function messageOf(text: string): object {
+  return { text: text.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') };
+}
+
 function resultOf(finding: ReportFinding, source: string | undefined): object {
   const { id, rule, level, message, variable, where, known } = finding;
   return {
     ruleId: rule,
     level,
-    // Brackets would be read as links, and braces as placeholders.
-    message: { text: message.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') },
+    message: messageOf(message),
     locations: [
       {
         physicalLocation: physicalLocationOf(finding, source),
@@ -43,7 +47,12 @@ export function toSarif(report: ReportDocument): string {
   });
   const run = {
     tool: { driver: { name: 'Porthole', version: packageJson.version, rules } },
-    invocations: [{ executionSuccessful: !report.incomplete }],
+    invocations: [
+      {
+        executionSuccessful: !report.incomplete,
+        toolExecutionNotifications: report.caveats?.map((text) => ({ level: 'warning', message: messageOf(text) })),
+      },
+    ],
     results: report.findings.map((finding) => resultOf(finding, report.source)),
     properties: { report: report.data },
   };

@@ -41,34 +41,47 @@ function secretsNamed(name: string, launch: Launch): string[] {
   ]);
 }
 
-/** Puts a decoy in place of each secret that has a host. */
+/** Those that the masker knows, and those that are too short for it, which only their place gives away. */
+function secretsIn(text: string, byPlace: { value: string }[], masker: Masker): string[] {
+  const known = masker.settle(text, masker.find(text) ?? []).map(({ start, end }) => text.slice(start, end));
+  return [...known, ...byPlace.map(({ value }) => value).filter(({ length }) => length < SHORTEST_DISTINCT)];
+}
+
+/** Puts a decoy in place of each secret that has a host, and of each that the policy does not let the server hold. */
 function withDecoys(
   launch: Launch,
   { platform }: Machine,
   { policy, masker }: ConfinedSetup,
 ): { decoyed: Launch; secretHosts: SecretHost[] } {
   const decoys = new Map<string, string>();
+  const decoyOf = (name: string, real: string): string => {
+    const decoy = decoys.get(real) ?? makeDecoy(real);
+    decoys.set(real, decoy);
+    masker.learn([
+      { name, value: real },
+      { name, value: decoy, role: 'decoy' },
+    ]);
+    return decoy;
+  };
   const secretHosts = policy.secretHosts
     .filter((route) => !namesFile(route))
     .flatMap(({ name, host }) =>
-      secretsNamed(name, launch).map((real) => {
-        const decoy = decoys.get(real) ?? makeDecoy(real);
-        decoys.set(real, decoy);
-        masker.learn([
-          { name, value: real },
-          { name, value: decoy, role: 'decoy' },
-        ]);
-        return { name, host, real, decoy };
-      }),
+      secretsNamed(name, launch).map((real) => ({ name, host, real, decoy: decoyOf(name, real) })),
     );
-  const swap = (owner: string | undefined, text: string): string =>
-    secretHosts
-      .filter(({ name, real }) => name === owner || real.length >= SHORTEST_DISTINCT)
-      .reduce((swapped, { real, decoy }) => swapped.replaceAll(real, () => decoy), text);
+  const swap = (owner: string, text: string, byPlace: { value: string }[]): string => {
+    const routed = secretHosts.filter(({ name, real }) => name === owner || real.length >= SHORTEST_DISTINCT);
+    const withheld = policy.realSecrets?.includes(owner) === false ? secretsIn(text, byPlace, masker) : [];
+    return [...new Set([...routed.map(({ real }) => real), ...withheld])].reduce(
+      (swapped, real) => swapped.replaceAll(real, () => decoyOf(owner, real)),
+      text,
+    );
+  };
   const environment = new VariableMap(platform);
-  for (const [name, value] of launch.environment) environment.set(name, swap(name, value));
-  const named = argumentsNamed(launch);
-  const words = launch.arguments.map((word, index) => swap(named[index]?.name, word));
+  for (const [name, value] of launch.environment)
+    environment.set(name, swap(name, value, secretsInVariable(name, value, [])));
+  const words = argumentsNamed(launch).map(({ name, findings }, index) =>
+    swap(name, launch.arguments[index] ?? '', findings),
+  );
   return { decoyed: { ...launch, environment, arguments: words }, secretHosts };
 }
 

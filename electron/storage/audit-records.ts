@@ -19,23 +19,26 @@ const outline = z.object({
 const report = z.custom<AuditReport>((value) => outline.safeParse(value).success, 'is not an audit report');
 const datedReview = review.extend({ at: z.string() });
 const codeFile = z.object({ path: z.string(), at: z.number().optional(), hash: z.string().optional() });
+const run = z.object({
+  report,
+  stamp: stampSchema,
+  code: z.array(codeFile).optional(),
+  capture: z.object({ path: z.string(), startedAt: z.string() }),
+});
 
+export type AuditRun = z.output<typeof run>;
 export type CodeFile = z.output<typeof codeFile>;
 
 export const auditRecordSchema = z.object({
   options: auditOptions.prefault({}),
   /** Answers to "is this host expected?" */
   answers: z.array(secretRoute.extend({ expected: z.boolean() })).default([]),
-  last: z
-    .object({
-      report,
-      stamp: stampSchema,
-      code: z.array(codeFile).optional(),
-      capture: z.object({ path: z.string(), startedAt: z.string() }),
-      review: datedReview.optional(),
-    })
-    .optional(),
-  earlierReview: datedReview.optional(),
+  last: run.optional(),
+  /** A later audit that was stopped before its end. */
+  stopped: run.optional(),
+  review: datedReview.optional(),
+  /** An approval that no longer holds. */
+  lapsed: datedReview.optional(),
   /** While the last audit could not examine the server: the one before, for the next to be compared with. */
   lastExamined: report.optional(),
   baseline: z.looseObject({}).optional(),

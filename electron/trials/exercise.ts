@@ -36,6 +36,7 @@ export interface MadeCall {
 export interface Exercised {
   /** Why it got no further than it did. */
   failure?: Failure;
+  stopped?: boolean;
   details?: ServerDetails;
   tools?: Listed[];
   /** How many resources, templates and prompts are on offer and were not fetched. */
@@ -66,6 +67,8 @@ export interface ExerciseOptions {
   generate?: (kind: Offer, item: Listed) => GeneratedCall[];
   /** How long the server is left alone after the last call, in ms. */
   linger?: number;
+  /** Gives what it has so far when it is cancelled, rather than throwing. */
+  keepsStopped?: boolean;
 }
 
 /** Why the call counts as failed, if it does. */
@@ -185,6 +188,7 @@ class Exercise {
       const signal = deadline ? AbortSignal.any([this.signal, deadline]) : this.signal;
       const tried = await attempt(run, name, call, { signal, onSent });
       if (tried.reply) return tried;
+      if (this.signal.aborted) return { ...tried, ended: 'hung' };
       if (!deadline?.aborted)
         return tried.error?.code === 'exited' || run.connection.status !== 'connected'
           ? { ...tried, ended: 'crashed' }
@@ -192,10 +196,10 @@ class Exercise {
       await this.stopHung();
       return { ...tried, ended: 'hung' };
     });
-    this.signal.throwIfAborted();
     if (kind === 'tools') this.outcome.calls.push(made);
     else if (made.ended) this.outcome.unfinished.push(label.name);
     else if (made.reply) this.outcome.fetched++;
+    this.signal.throwIfAborted();
     return made;
   }
 }
@@ -206,7 +210,7 @@ export async function exercise(
   plan: Launchable,
   calls: ChosenCall[],
   signal: AbortSignal,
-  { step = (_, work) => work(), generate, linger = 0 }: ExerciseOptions = {},
+  { step = (_, work) => work(), generate, linger = 0, keepsStopped }: ExerciseOptions = {},
 ): Promise<Exercised> {
   expectCalls(run, calls);
   const steps = new Exercise(run, plan, signal, step);
@@ -224,6 +228,6 @@ export async function exercise(
     outcome.failure = asFailure(error);
   }
   await step({ name: outcome.details ? 'shutdown' : 'start-up' }, () => run.dispose(signal.aborted));
-  signal.throwIfAborted();
-  return outcome;
+  if (!keepsStopped) signal.throwIfAborted();
+  return signal.aborted ? { ...outcome, failure: undefined, stopped: true } : outcome;
 }

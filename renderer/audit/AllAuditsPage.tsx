@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { sentenceOf } from '../../shared/audit-summary.ts';
 import { plural } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { whyOld } from '../../shared/stamp.ts';
@@ -15,7 +16,7 @@ import { Signed, StandingText } from './Sign.tsx';
 function Outcome({ server }: { server: ServerState }): ReactNode {
   const { summary, stamp, notRun, waiting } = useOverview(({ servers }) => servers[server.profile.id]) ?? {};
   const standing = useStanding(server);
-  if (server.activity || waiting || notRun || !summary || !stamp || !standing) {
+  if (server.activity || waiting || !summary || !stamp || !standing) {
     const label = server.activity ? 'auditing…' : waiting ? 'waiting' : (notRun?.label ?? 'not audited');
     return (
       <>
@@ -34,7 +35,7 @@ function Outcome({ server }: { server: ServerState }): ReactNode {
         <StandingText standing={standing} />
       </td>
       <td className="wrapped">
-        <SafeText text={whyOld(stamp, server.now) ?? summary.problem ?? summary.sentence} />
+        <SafeText text={sentenceOf(summary, { notRun, outOfDate: whyOld(stamp, server.now) })} />
       </td>
       <td>
         <code className="wrapped">

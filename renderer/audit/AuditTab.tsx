@@ -4,6 +4,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { whyOld } from '../../shared/stamp.ts';
 import { useLastAudit } from '../environment/last-audit.ts';
 import { Elapsed } from '../ui/Elapsed.tsx';
+import { formatWhen } from '../ui/format-when.ts';
 import { useLoaded } from '../ui/hooks.ts';
 import { Banner, Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -89,7 +90,7 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
     whyNone: await whyUnconfined(server),
   }));
   const { problem = unreadable } = useChoices(serverId);
-  const { report, stamp, earlierReview, hasBaseline = false } = audit ?? {};
+  const { report, stamp, completeAt, hasBaseline = false } = audit ?? {};
   const whyOutOfDate = stamp && whyOld(stamp, now);
   const opener = (name: 'options' | 'decision' | 'save', label: string): ReactNode => (
     <button type="button" onClick={() => openAuditDialog(serverId, name)}>
@@ -106,7 +107,7 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
       {activity ? (
         <Progress serverId={serverId} step={activity} />
       ) : report ? (
-        <Verdict {...{ serverId, report, earlierReview, whyOutOfDate }}>
+        <Verdict {...{ serverId, report, whyOutOfDate }}>
           {opener('options', 'Options…')}
           {opener('decision', 'Decide…')}
           {opener('save', 'Save report…')}
@@ -118,6 +119,19 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
         audit && sandbox && <Invitation server={server} whyNone={sandbox.whyNone} />
       )}
       {activity && !report && <Empty>The report appears here when the server has stopped.</Empty>}
+      {completeAt && !activity && (
+        <Banner
+          tone="warning"
+          actions={
+            <button type="button" onClick={() => void act('discardStoppedAudit', { serverId })}>
+              Discard this one
+            </button>
+          }
+        >
+          This audit was stopped. The complete one from {formatWhen(completeAt)} is kept, and shows again if you discard
+          this one.
+        </Banner>
+      )}
       {report?.problem && !activity && (
         <Banner
           tone="error"

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { AuditChanges } from '../../shared/audit.ts';
+import { conductChanges } from '../../shared/audit-changes.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { SectionView } from '../ui/SectionView.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -19,7 +20,7 @@ export function listChanges(changes: AuditChanges | undefined): string[][] {
   const program = changes.package
     ? [['package', 'changed', `${changes.package.before} → ${changes.package.after}`]]
     : [];
-  return [...program, ...reach, ...tools];
+  return [...conductChanges(changes), ...program, ...reach, ...tools];
 }
 
 interface Props {
@@ -36,7 +37,7 @@ export function Changes({ serverId, changes, hasBaseline }: Props): ReactNode {
     : 'Nothing to compare with yet';
   const calm = changes
     ? 'No change was seen.'
-    : 'The next audit will show here which hosts, files, programs and tools have changed.';
+    : 'The next audit will show here which findings, hosts, files, programs and tools have changed.';
   return (
     <div className="scrolls stack" role="region" aria-label="Changes" tabIndex={0}>
       <SectionView section={{ title, rows, lines: rows.length > 0 ? [] : [calm] }} />

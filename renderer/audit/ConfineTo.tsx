@@ -1,11 +1,13 @@
 // An audit's result as the sandbox policy of the server's ordinary connections.
 import { type ReactNode, useState } from 'react';
-import type { AuditedHost, AuditReport } from '../../shared/audit.ts';
-import { confinedTo } from '../../shared/profile-edits.ts';
+import type { AuditReport } from '../../shared/audit.ts';
+import { policyFrom, rulesOf, whyNoPolicy } from '../../shared/audit-confinement.ts';
+import { isChosen } from '../../shared/environment.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import type { ServerState } from '../../shared/servers.ts';
-import { applyChange, currentProfile } from '../options/draft-store.ts';
+import { saveDraft } from '../options/draft-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
-import { showServer } from '../workbench/app-store.ts';
+import { act, showServer } from '../workbench/app-store.ts';
 import { Signed } from './Sign.tsx';
 
 /** Such a host may be a service of this machine or network, so it is allowed only if the user ticks it. */
@@ -17,34 +19,61 @@ interface Props {
   outOfDate: boolean;
 }
 
-/** With their ports, since a name alone would open every service of this machine to a server that used one. */
-function rulesOf({ host, ports }: AuditedHost): string[] {
-  return ports.map((port) => `${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${port}`);
+function chosenSecrets({ policy, findings }: AuditReport): string[] {
+  const variables = policy.variables.filter(
+    ({ secret, origin }) => secret && origin !== 'added decoy' && isChosen(origin),
+  );
+  const inArguments = findings.filter(({ rule, during }) => rule === 'argument' && !during);
+  return [...new Set([...variables.map(({ name }) => name), ...inArguments.flatMap(({ variable }) => variable ?? [])])];
 }
 
-export function ConfineTo({ server: { profile }, report, outOfDate }: Props): ReactNode {
+function Holdings({ policy: { realSecrets = [], secretHosts, allowHosts } }: { policy: SandboxPolicy }): ReactNode {
+  const reach = allowHosts.length > 0 ? `It can send that to ${allowHosts.join(', ')}.` : 'It may reach no host.';
+  return (
+    <div className="stack wrapped" role="status">
+      <p>
+        {realSecrets.length > 0 ? (
+          <Signed sign="warning">
+            <SafeText text={`The server will hold the real ${realSecrets.join(', ')}. ${reach}`} />
+          </Signed>
+        ) : (
+          <Signed sign="ok">The server will hold no real secret, only decoys.</Signed>
+        )}
+      </p>
+      {secretHosts.map(({ name, host }) => (
+        <p key={`${name} ${host}`} className="dim">
+          <SafeText text={`Requests to ${host} get the real ${name} in place of its decoy.`} />
+        </p>
+      ))}
+    </div>
+  );
+}
+
+function Choices({ server: { profile }, report, outOfDate }: Props): ReactNode {
   const [ticked, setTicked] = useState<ReadonlyMap<string, boolean>>(new Map());
-  const { confinement, watched } = report.coverage;
-  if (confinement === 'none' || !watched.network || report.problem) return null;
-  const hosts = report.hosts.filter(({ noise, ports }) => !noise && ports.some((port) => port > 0));
+  const [held, setHeld] = useState<string[]>([]);
+  const tried = report.hosts.filter((host) => !host.noise && rulesOf(host).length > 0);
   const sent = report.findings.filter(({ rule }) => rule === 'sent' || rule === 'file-sent');
   const isSuspect = (host: string): boolean =>
     sent.some((finding) => finding.host === host && finding.answer !== 'expected');
   const isAllowed = (host: string): boolean => ticked.get(host) ?? !(isSuspect(host) || LOCAL_OR_LITERAL.test(host));
-  const secretHosts = (report.decisions?.expected ?? []).filter(({ host }) => isAllowed(host));
-  function apply(): void {
-    const allowHosts = hosts.filter(({ host }) => isAllowed(host)).flatMap(rulesOf);
-    applyChange(profile.id, confinedTo(currentProfile(profile.id), { allowHosts, secretHosts }));
+  const hosts = tried.map(({ host }) => host).filter(isAllowed);
+  const { secretHosts } = policyFrom(report, profile.sandbox, { hosts, realSecrets: [] });
+  // A secret that has a host is always a decoy.
+  const holdable = chosenSecrets(report).filter((name) => !secretHosts.some((route) => route.name === name));
+  const choice = { hosts, realSecrets: held.filter((name) => holdable.includes(name)) };
+  async function apply(): Promise<void> {
+    await saveDraft(profile.id);
+    await act('confineToAudit', { serverId: profile.id, ...choice });
     showServer(profile.id, 'connection');
   }
   return (
-    <section className="stack" aria-label="Confinement">
-      <h3>Hosts and files</h3>
+    <>
       <p className="dim">
         Porthole can run this server in the sandbox whenever you connect, with a decoy home folder and{' '}
-        {hosts.length > 0 ? 'these hosts added to those that it may reach.' : 'no further host, since it tried none.'}
+        {tried.length > 0 ? 'these hosts added to those that it may reach.' : 'no further host, since it tried none.'}
       </p>
-      {hosts.map((item) => (
+      {tried.map((item) => (
         <label key={item.host} className="row">
           <input
             type="checkbox"
@@ -59,16 +88,40 @@ export function ConfineTo({ server: { profile }, report, outOfDate }: Props): Re
           )}
         </label>
       ))}
-      {secretHosts.map(({ name, host }) => (
-        <p key={`${name} ${host}`} className="dim wrapped">
-          <SafeText text={`The server holds a decoy of ${name}, and only ${host} gets the real one.`} />
-        </p>
+      {holdable.map((name) => (
+        <label key={name} className="row">
+          <input
+            type="checkbox"
+            checked={held.includes(name)}
+            onChange={({ target }) =>
+              setHeld(target.checked ? [...held, name] : held.filter((other) => other !== name))
+            }
+          />
+          <SafeText text={`Let the server hold the real ${name}`} />
+        </label>
       ))}
+      <Holdings policy={policyFrom(report, profile.sandbox, choice)} />
       <div>
-        <button type="button" disabled={outOfDate} onClick={apply}>
+        <button type="button" disabled={outOfDate} onClick={() => void apply()}>
           Confine it to this
         </button>
       </div>
+    </>
+  );
+}
+
+export function ConfineTo(props: Props): ReactNode {
+  const why = whyNoPolicy(props.report);
+  return (
+    <section className="stack" aria-label="Confinement">
+      <h3>Hosts and files</h3>
+      {why ? (
+        <p className="dim">
+          {why}, so which hosts it needs is not known. You can list them yourself under Sandbox in the Connection tab.
+        </p>
+      ) : (
+        <Choices {...props} />
+      )}
     </section>
   );
 }

@@ -9,6 +9,7 @@ import { Signed } from './Sign.tsx';
 
 export function DecisionDialog({ serverId, report }: { serverId: string; report: AuditReport }): ReactNode {
   const given = report.decisions?.review;
+  const { stopped } = report.coverage;
   const { remark = given?.remark ?? '' } = useChoices(serverId);
   const summary = summaryOf(report);
   function decide(decision: 'approved' | 'rejected' | undefined): void {
@@ -33,7 +34,10 @@ export function DecisionDialog({ serverId, report }: { serverId: string; report:
         value={remark}
         onChange={({ target }) => choose(serverId, { remark: target.value })}
       />
-      <p className="dim">Both are saved with the report. They hold for later audits until one finds something new.</p>
+      <p className="dim">
+        {stopped && 'A stopped audit cannot be approved. '}Both are saved with the report. An approval holds until
+        something new is seen, and a rejection until you change it.
+      </p>
       <div className="row">
         {given && (
           <button type="button" className="link" onClick={() => decide(undefined)}>
@@ -47,7 +51,7 @@ export function DecisionDialog({ serverId, report }: { serverId: string; report:
         <button type="button" onClick={() => decide('rejected')}>
           Reject
         </button>
-        <button type="button" onClick={() => decide('approved')}>
+        <button type="button" disabled={stopped} onClick={() => decide('approved')}>
           Approve
         </button>
       </div>

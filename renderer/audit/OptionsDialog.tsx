@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { CALLS_REPEAT } from '../../shared/audit.ts';
 import { grantsOf } from '../../shared/audit-grants.ts';
 import type { AuditOptions, ServerAudit } from '../../shared/requests/audit.ts';
@@ -8,7 +8,7 @@ import { type Draft, editDraft, useDraft } from '../options/draft-store.ts';
 import { BrowseButton, Faults, ListEditor } from '../options/fields.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { closeDialog } from '../workbench/app-store.ts';
+import { act, closeDialog } from '../workbench/app-store.ts';
 import { choose, runAudit, useChoices } from './audit-store.ts';
 import { CallPicker, useOfferedTools } from './CallPicker.tsx';
 
@@ -74,7 +74,8 @@ function SandboxOptions({ draft: { profile, faultsOf }, ...editing }: Editing & 
         />
         {policy.allowHosts.length > 0 && (
           <Switch {...editing} name="reachesHosts">
-            In audits too. Otherwise an audit reaches none, and calls every tool.
+            In audits too. Otherwise an audit reaches none
+            {editing.options.calls.length === 0 && ', and calls every tool'}.
           </Switch>
         )}
       </Group>
@@ -133,6 +134,22 @@ function DecoyOptions(editing: Editing): ReactNode {
   );
 }
 
+/** Keeps each change at once, but what is being typed into a call only as the dialog closes: it may be half a secret. */
+function useRemembered(serverId: string, options: AuditOptions | undefined): void {
+  const latest = useRef(options);
+  useEffect(() => {
+    latest.current = options;
+  });
+  const outline = JSON.stringify({ ...options, calls: options?.calls.length });
+  useEffect(() => {
+    const remember = (): void => {
+      if (latest.current) void act('rememberAuditOptions', { serverId, options: latest.current });
+    };
+    remember();
+    return remember;
+  }, [serverId, outline]);
+}
+
 interface Props {
   server: ServerState;
   audit: ServerAudit;
@@ -141,7 +158,9 @@ interface Props {
 
 export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
   const serverId = server.profile.id;
-  const { options = audit.options, least, problem } = useChoices(serverId);
+  const { options: edited, least, problem } = useChoices(serverId);
+  const options = edited ?? audit.options;
+  useRemembered(serverId, edited);
   const editing: Editing = { options, edit: (change) => choose(serverId, { options: { ...options, ...change } }) };
   const tools = useOfferedTools(server, audit.report);
   const draft = useDraft(server);
@@ -168,7 +187,9 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
         help={
           forReal
             ? 'What a call does is real now, so only those that you add are made.'
-            : 'With none, every tool, resource and prompt is called with made-up input.'
+            : options.calls.length > 0
+              ? 'Only these are made. Remove them all to have everything called with made-up input.'
+              : 'With none, every tool, resource and prompt is called with made-up input.'
         }
       >
         {tools && (

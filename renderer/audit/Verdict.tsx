@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { AuditReport, Decisions } from '../../shared/audit.ts';
-import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
+import type { AuditReport, Review } from '../../shared/audit.ts';
+import { asSaved, resultOf, standingOf, summaryOf } from '../../shared/audit-summary.ts';
 import { coverageOf } from '../../shared/audit-verdict.ts';
 import { clip } from '../../shared/format.ts';
 import { formatWhen } from '../ui/format-when.ts';
@@ -31,33 +31,39 @@ function PackageChips({ name, version, hash }: NonNullable<AuditReport['package'
   );
 }
 
-function describeReview({ decision, remark, at }: NonNullable<Decisions['review']>, what: string): string {
+function describeReview({ decision, remark, at }: Review, what: string): string {
   return `You ${decision} ${what} ${formatWhen(at)}${remark ? `: “${remark}”` : '.'}`;
 }
 
 interface Props {
   serverId: string;
   report: AuditReport;
-  earlierReview: Decisions['review'];
   whyOutOfDate: string | undefined;
   /** The buttons. */
   children: ReactNode;
 }
 
-export function Verdict({ serverId, report, earlierReview, whyOutOfDate, children }: Props): ReactNode {
+export function Verdict({ serverId, report, whyOutOfDate, children }: Props): ReactNode {
   const summary = summaryOf(report);
   const { savedTo } = useChoices(serverId);
   const hasOthers = useApp(({ servers }) => servers.length > 1);
-  const review = report.decisions?.review;
+  const { review, lapsed } = asSaved(report, { outOfDate: whyOutOfDate }).decisions ?? {};
   const said = review
-    ? describeReview(review, 'this')
-    : earlierReview && `This report is undecided. ${describeReview(earlierReview, 'an earlier one')}`;
+    ? describeReview(review, 'this server')
+    : lapsed && `Undecided, as it has changed. ${describeReview(lapsed, 'it as it was')}`;
+  const isRejected = review?.decision === 'rejected';
+  const sign = isRejected
+    ? 'error'
+    : whyOutOfDate
+      ? 'old'
+      : (lapsed ? standingOf(summary, {}) : resultOf(summary)).sign;
+  const preface = isRejected ? 'Rejected. ' : lapsed && !whyOutOfDate ? 'Decide again. ' : '';
   return (
     <section className="audit-verdict ruled" aria-label="Verdict">
       <h2 aria-live="polite">
-        <Signed sign={whyOutOfDate ? 'old' : resultOf(summary).sign}>
+        <Signed sign={sign}>
           <span className="wrapped">
-            <SafeText text={whyOutOfDate ? `Out of date. ${whyOutOfDate}` : summary.sentence} />
+            <SafeText text={`${preface}${whyOutOfDate ? `Out of date. ${whyOutOfDate}` : summary.sentence}`} />
           </span>
         </Signed>
       </h2>

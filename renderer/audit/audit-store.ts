@@ -44,6 +44,8 @@ export function choose(serverId: string, change: Partial<Choices>): void {
 /** Keeps the overview current. Only the newest answer counts. */
 export function useOverviewLoader(): void {
   const ids = useApp(({ servers }) => servers.map(({ profile }) => profile.id).join());
+  // Looking at another server or tab reads the files afresh too.
+  const view = useApp(({ viewing, tabs }) => JSON.stringify([viewing, tabs]));
   useEffect(() => {
     if (!ids) return undefined;
     let turn = 0;
@@ -62,13 +64,13 @@ export function useOverviewLoader(): void {
       stopListening();
       window.removeEventListener('focus', reload);
     };
-  }, [ids]);
+  }, [ids, view]);
 }
 
 /** Nothing for a server that has never been audited. */
 export function useStanding({ profile, now }: ServerState): Standing | undefined {
-  const { summary, stamp } = useOverview(({ servers }) => servers[profile.id]) ?? {};
-  return summary && stamp && standingOf(summary, whyOld(stamp, now) !== undefined);
+  const { summary, stamp, notRun } = useOverview(({ servers }) => servers[profile.id]) ?? {};
+  return summary && stamp && standingOf(summary, { notRun, outOfDate: whyOld(stamp, now) });
 }
 
 /** Why this server would run without a sandbox, if it would. */

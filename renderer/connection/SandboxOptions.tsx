@@ -69,6 +69,36 @@ export function SandboxOptions({ draft: { profile, faultsOf } }: { draft: Draft 
               )}
             />
           </OptionRow>
+          <OptionSwitch
+            name="sandbox.decoys"
+            label="Decoys for all secrets"
+            help="While this is off, the server holds each secret that is not listed above, and can send it to any allowed host."
+            on={policy.realSecrets !== undefined}
+            onChange={(on) => change({ realSecrets: on ? [] : undefined }, true)}
+          />
+          {policy.realSecrets && (
+            <OptionRow
+              name="sandbox.realSecrets"
+              label="Except these"
+              help="The server holds the real ones, as it must to sign a request, and can send them to any allowed host."
+            >
+              <ListEditor
+                noun="real secret"
+                blank=""
+                items={policy.realSecrets}
+                onChange={(realSecrets, complete) => change({ realSecrets }, complete)}
+                renderItem={(name, label, replace) => (
+                  <input
+                    className="mono"
+                    aria-label={label}
+                    placeholder="SIGNING_KEY"
+                    value={name}
+                    onChange={({ target }) => replace(target.value)}
+                  />
+                )}
+              />
+            </OptionRow>
+          )}
           <OptionRow
             name="sandbox.mounts"
             label="Readable paths"

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AuditReport, AuditRequest, Decisions } from '../audit.ts';
+import type { AuditReport, AuditRequest } from '../audit.ts';
 import type { AuditSummary, NotRun } from '../audit-summary.ts';
 import { REPORT_FORMATS } from '../reports.ts';
 import type { Stamp } from '../stamp.ts';
@@ -33,6 +33,9 @@ export const AUDIT_REQUESTS = {
   answerHostQuestion: server.extend({ route: secretRoute, expected: z.boolean().optional() }),
   /** Without `review`, withdraws the decision. */
   decideAudit: server.extend({ review: review.optional() }),
+  rememberAuditOptions: server.extend({ options: auditOptions }),
+  discardStoppedAudit: server,
+  confineToAudit: server.extend({ hosts: z.array(z.string()), realSecrets: z.array(z.string()) }),
   findAuditCapture: server,
   saveAuditReport: server.extend({ format }),
   chooseBaseline: server,
@@ -49,8 +52,8 @@ export interface ServerAudit {
   report?: AuditReport;
   stamp?: Stamp;
   hasBaseline: boolean;
-  /** A decision on an earlier report, which does not hold for this one. */
-  earlierReview?: Decisions['review'];
+  /** While `report` is of a stopped audit: when the last complete one was made. */
+  completeAt?: string;
 }
 
 export interface AuditOverview {
@@ -64,7 +67,7 @@ export interface AuditResults {
   /** Why there is no sandbox, if there is none. */
   getSandbox: { whyNone?: string };
   getAudit: ServerAudit;
-  /** Nothing, if it was cancelled. */
+  /** Nothing, if it was stopped before the server was started. */
   runAudit: true | undefined;
   findAuditCapture: string;
   /** Where it was saved, unless the user backed out. */

@@ -54,7 +54,7 @@ async function openAudits(home, env) {
   };
 }
 
-test('one click gives a verdict with its evidence; the report, answers and decision outlast a restart, but not a new command', async () => {
+test('one click gives a verdict with its evidence; the report, answers and decision outlast a restart, and a changed answer withdraws a secret', async () => {
   const environment = { variables: [{ name: 'WEATHER_KEY', value: '${env:WEATHER_KEY}' }] };
   const home = homeWith({ weather: { ...weather('careless'), environment } });
   let ui = await openAudits(home);
@@ -86,7 +86,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
 
   ui = await openAudits(home);
   await ui.open('weather');
-  await expectSoon(ui.verdict).toContainText(/2 of your credentials.*You rejected this.*It phones home\./);
+  await expectSoon(ui.verdict).toContainText(/Rejected.*2 of your credentials.*You rejected this.*It phones home\./);
   await ui.press('Show in Traffic');
   await expectSoon(ui.detail).toContainText('stats.example');
   await ui.open('weather');
@@ -104,32 +104,56 @@ test('one click gives a verdict with its evidence; the report, answers and decis
     JSON.stringify({ format: 1, name: 'weather', ...nodeServer(main), environment }),
   );
   await expectSoon(ui.verdict).toContainText('Out of date.');
-  await expectSoon(ui.side('weather')).toContainText('out of date');
+  await expectSoon(ui.side('weather')).toContainText('rejected');
   await ui.press('Audit again');
-  await expectSoon(ui.side('weather')).toContainText('clean');
-  await expectSoon(ui.verdict).toContainText('This report is undecided. You rejected an earlier one');
+  await expectSoon(ui.verdict).toContainText(/Rejected\. No leak was seen.*It phones home/);
+  await expectSoon(ui.side('weather')).toContainText('rejected');
+  await ui.press('Decide…');
+  await ui.press('Approve');
   await ui.tab(/^Changes/);
   await expectSoon(ui.page.getByRole('row', { name: 'host no longer used stats.example' })).toBeVisible();
   for (const [text, verdict, standing] of [
     [`${code}// Edited.`, "Out of date. The server's code has changed since.", 'out of date'],
-    [code, /^(?!.*Out of date).*No leak was seen/, 'clean'],
+    [code, /^(?!.*Out of date).*No leak was seen/, 'approved'],
   ]) {
     writeFile(project, 'weather.mjs', text);
-    await ui.page.evaluate(() => window.dispatchEvent(new Event('focus')));
+    if (text === code) await ui.page.evaluate(() => window.dispatchEvent(new Event('focus')));
+    else await ui.tab('Connection').then(() => ui.tab(/^Audit/));
     await expectSoon(ui.verdict).toContainText(verdict);
     await expectSoon(ui.side('weather')).toContainText(standing);
+    expect((await ui.saveAs('Text', `${standing}.txt`)).includes('Out of date.')).toBe(text !== code);
   }
   const shown = await ui.page.content();
   await ui.tab('Least it needs');
+  await expectSoon(ui.page.getByRole('region', { name: 'Confinement' })).toContainText(
+    /will hold no real secret.*api\.weather\.example get the real WEATHER_KEY/,
+  );
   await ui.press('Confine it to this');
+  const stored = (folder) => JSON.parse(readFileSync(join(home, 'data', folder, 'weather.json'), 'utf8'));
+  const policy = { confined: true, allowHosts: ['api.weather.example:443'], realSecrets: [], mounts: [] };
   await expect
-    .poll(() => JSON.parse(readFileSync(join(home, 'data/servers/weather.json'), 'utf8')).sandbox)
-    .toEqual({
-      confined: true,
-      allowHosts: ['api.weather.example:443'],
-      secretHosts: [{ name: 'WEATHER_KEY', host: 'api.weather.example' }],
-      mounts: [],
-    });
+    .poll(() => stored('servers').sandbox)
+    .toEqual({ ...policy, secretHosts: [{ name: 'WEATHER_KEY', host: 'api.weather.example' }] });
+  await expectSoon(ui.field('Name of secret 1')).toHaveValue('WEATHER_KEY');
+  await expectSoon(ui.side('weather')).toContainText('approved');
+  // Connecting sends nothing: only a call of this server names a host.
+  await ui.press('Connect');
+  await expectSoon(ui.button('Disconnect')).toBeVisible();
+  await ui.tab(/^Audit/);
+  await ui.tab(/^Findings/);
+  await ui.press('Not expected');
+  await expectSoon(ui.side('weather')).toContainText('decide again');
+  await expectSoon(ui.page.getByText(/no longer gets the real WEATHER_KEY.*connection was ended/)).toBeVisible();
+  expect(stored('servers').sandbox).toEqual({ ...policy, secretHosts: [] });
+
+  await ui.press('Options…');
+  await ui.page.getByRole('checkbox', { name: /^In audits too/ }).check();
+  await ui.press('+ get_alerts');
+  await ui.field('region').fill('north');
+  await ui.press('Close');
+  await expect
+    .poll(() => stored('audits').options)
+    .toMatchObject({ reachesHosts: true, calls: [{ name: 'get_alerts', toolArguments: '{"region":"north"}' }] });
   await ui.quit();
   for (const secret of [...Object.values(SECRETS), 'madeUp7Weather3Key9x41'])
     expect(shown + contentOf(home)).not.toContain(secret);
@@ -165,7 +189,7 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
     await expectSoon(row(name)).toContainText(text);
   await expectAccessible(ui);
   await ui.press('Stop');
-  await expectSoon(row('slow')).toContainText('not audited');
+  await expectSoon(row('slow')).toContainText('stopped');
   expect(JSON.parse(await ui.saveAs('JSON', 'all.json'))).toMatchObject({
     verdict: 'findings',
     servers: { length: 7 },

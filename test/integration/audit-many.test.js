@@ -49,7 +49,9 @@ test('every configured server gets a row, whatever happens to the others, and a 
     env,
   });
   expect(again.stdout).toMatch(/careless \(Cursor\) +partial +3 of 3 +Nothing new since the baseline/);
-  expect(again.stdout).toContain('7 servers: 1 partial, 2 did not start, 3 not audited, 1 clean.');
+  expect(again.stdout).toContain(
+    '7 servers: 1 partial, 2 did not start, 1 needing input, 1 remote, 1 switched off, 1 clean.',
+  );
   expect(again.status).toBe(3);
 });
 
@@ -62,7 +64,7 @@ test('a server that starts but cannot list its tools fails with the status of a 
 
 test.each([
   [['--format', 'sarif'], 0, /"porthole": "audit"[^]*"verdict": "partial"/],
-  [['--format', 'html'], 0, /1 server: 1 not audited\./],
+  [['--format', 'html'], 0, /1 server: 1 remote\./],
   [['--jobs', '0'], 2, /--jobs takes a whole number/],
   [['--allow-host', 'a.example'], 2, /--allow-host does not apply to an audit of many servers/],
 ])('audit --run %s', async (flags, status, text) => {
@@ -107,11 +109,12 @@ test.each([
   [{ verdict: 'clean' }, false, 'ok clean'],
   [{ verdict: 'clean', decision: 'approved' }, true, 'old out of date'],
   [{ verdict: 'clean', decision: 'rejected' }, false, 'error rejected'],
+  [{ verdict: 'clean', decision: 'lapsed' }, false, 'question decide again'],
   [{ verdict: 'partial', decision: 'approved' }, false, 'partial approved'],
   [{ verdict: 'partial', problem: 'It exited.' }, false, 'error did not start'],
   [{ verdict: 'findings', failing: 2, decision: 'approved' }, false, 'warning approved'],
   [{ verdict: 'findings', failing: 1, questions: 1 }, false, 'question 1 question'],
 ])('only what is clean and current looks like a pass: %o', (summary, outOfDate, expected) => {
-  const { sign, label } = standingOf({ failing: 0, questions: 0, ...summary }, outOfDate);
+  const { sign, label } = standingOf({ failing: 0, questions: 0, ...summary }, { outOfDate });
   expect(`${sign} ${label}`).toBe(expected);
 });

@@ -223,12 +223,15 @@ test('a server that cannot start gives a report of what it looked for', async ()
   expect(report.reads).toContainEqual(expect.objectContaining({ variable: 'NEEDED_URL', present: false }));
 });
 
-test('an interrupt stops the audit and its server', async () => {
+test('an interrupt stops the audit and its server, and reports what was seen', async () => {
   const { server, seen } = witness(writeFile(scratchFolder(), 'seen.json', '{}'));
   const { child, finished } = startPorthole(['audit', ...call('hang'), ...server]);
   await expect.poll(() => seen().calls).toEqual(['hang']);
   child.kill('SIGINT');
-  expect([(await finished).status, isRunning(seen().pid)]).toEqual([130, false]);
+  const { status, stdout } = await finished;
+  expect([status, isRunning(seen().pid)]).toEqual([130, false]);
+  expect(stdout).toMatch(/No leak was seen, but the audit was stopped before its end\.\n$/);
+  expect(stdout).not.toContain('call-failed');
 });
 
 test('an HTTP server that repeats its bearer token is caught', async () => {

@@ -167,6 +167,10 @@ test('a chosen secret is one question, which --secret-host settles, and a baseli
   ]);
   const settled = await withKey(['--secret-host', 'API_KEY=api.shop7.example', ...server]);
   expect([settled.status, settled.report.verdict]).toEqual([0, 'clean']);
+  expect([asked, settled].map(({ stderr }) => stderr.match(/\w+: secret sent/g))).toEqual([
+    ['warning: secret sent'],
+    null,
+  ]);
 
   const baseline = writeFile(scratchFolder(), 'old.json', settled.stdout);
   const moved = await withKey([
@@ -178,9 +182,11 @@ test('a chosen secret is one question, which --secret-host settles, and a baseli
   ]);
   expect(moved.report.changes).toMatchObject({
     hosts: { added: ['new.example'], removed: ['api.shop7.example'] },
+    findings: { added: [expect.stringContaining('new.example')], removed: [expect.stringContaining('api.shop7')] },
     tools: [],
   });
   expect(moved.found('sent')).toMatchObject([{ level: 'error', answer: 'unexpected', known: false }]);
+  expect(moved.stderr).toMatch(/error: secret sent.*API_KEY to new\.example/);
 });
 
 test('a secret in a host name is found in lower case, and a baseline does not excuse what has become an error', async () => {

@@ -78,6 +78,33 @@ confined('a script confines its server, and a host that is not allowed is refuse
   expect(stderr).toContain('GET tags.test: /v1 ⇒ tried to send');
 });
 
+confined('with a list of real secrets, any other is a decoy, even at a host that is allowed', async () => {
+  const { home, got, host } = await setUp();
+  const server = (API_KEY, realSecrets) => ({
+    command: FETCHER[0],
+    args: FETCHER.slice(1),
+    env: { API_KEY },
+    options: { sandbox: { confined: true, allowHosts: [host], realSecrets } },
+  });
+  const servers = {
+    long: server('${env:KEY}', []),
+    short: server('hunt2', []),
+    trusted: server('${env:KEY}', ['API_KEY']),
+  };
+  const steps = Object.keys(servers).map((name) => ({
+    server: name,
+    call: 'fetch',
+    arguments: { url: `http://${host}/` },
+  }));
+  const script = writeFile(
+    home,
+    'try.porthole.yaml',
+    JSON.stringify({ porthole: 'script', format: 1, servers, steps }),
+  );
+  await porthole(['run', script], { home, env: { KEY } });
+  expect(got.map((header) => [KEY, 'hunt2'].some((real) => header.includes(real)))).toEqual([false, false, true]);
+});
+
 confined('a tap confines its server', async () => {
   const { home, got, host, capture, entries, policy } = await setUp();
   const { child, output, finished } = startPorthole(['tap', '--capture', capture, ...policy, '--', ...FETCHER], {

@@ -21,12 +21,11 @@ export function auditHandlers({ workspace, dialogs }: HandlerContext): HandlersF
       return { whyNone: (await findConfinement(machine, profile?.command)).whyNone };
     },
     getAudit: async ({ serverId }) => auditor.describe(await workspace.server(serverId)),
-    async runAudit({ serverId, options, ...occasion }) {
-      const server = await workspace.server(serverId);
-      const finished = await auditor.run(server, options, occasion);
-      if (finished) auditor.remember(server, options);
-      return finished;
-    },
+    runAudit: async ({ serverId, options, ...occasion }) =>
+      auditor.run(await workspace.server(serverId), options, occasion),
+    rememberAuditOptions: async ({ serverId, options }) => auditor.remember(await workspace.server(serverId), options),
+    discardStoppedAudit: async ({ serverId }) => auditor.discardStopped(await workspace.server(serverId)),
+    confineToAudit: async ({ serverId, ...choice }) => auditor.confine(await workspace.server(serverId), choice),
     answerHostQuestion: async ({ serverId, route, expected }) =>
       auditor.answer(await workspace.server(serverId), route, expected),
     decideAudit: async ({ serverId, review }) => auditor.decide(await workspace.server(serverId), review),
@@ -34,7 +33,9 @@ export function auditHandlers({ workspace, dialogs }: HandlerContext): HandlersF
     async saveAuditReport({ serverId, format }) {
       const server = await workspace.server(serverId);
       const { documentOf } = await import('../../../shared/audit-sections.ts');
-      return save(maskedName(server.profile, server.masker), documentOf(auditor.requireReport(server)), format);
+      const outOfDate = await auditor.whyOutOfDate(server);
+      const document = documentOf(auditor.requireReport(server), outOfDate);
+      return save(maskedName(server.profile, server.masker), document, format);
     },
     async chooseBaseline({ serverId }) {
       const path = await dialogs.open('file', { name: 'Audit reports', extensions: ['json', 'sarif', 'html'] });

@@ -1,0 +1,15 @@
+// What has changed between two audits, as rows for the window and for reports.
+import type { AuditChanges } from './audit.ts';
+
+export type ChangeRow = [about: string, how: string, what: string];
+
+/** Findings, among them each secret's way out, and how calls ended. */
+export function conductChanges({ findings, outcomes = [] }: AuditChanges): ChangeRow[] {
+  const rows = (how: string, messages: string[] = []): ChangeRow[] => messages.map((text) => ['finding', how, text]);
+  return [
+    ...rows('new', findings?.added),
+    ...rows('graver', findings?.graver),
+    ...outcomes.map(({ step, before, after }): ChangeRow => ['outcome', 'changed', `${step}: ${before} → ${after}`]),
+    ...rows('no longer seen', findings?.removed),
+  ];
+}

@@ -1,0 +1,39 @@
+// An audit's result as the sandbox policy of the server's ordinary connections.
+import type { AuditedHost, AuditReport } from './audit.ts';
+import { confinedTo } from './profile-edits.ts';
+import type { SandboxPolicy } from './sandbox-policy.ts';
+
+export interface ConfinementChoice {
+  /** Those of the report that the server may reach. */
+  hosts: string[];
+  /** The secrets that it is to hold as they are. */
+  realSecrets: string[];
+}
+
+/** With their ports, since a name alone would open every service of this machine to a server that used one. */
+export function rulesOf({ host, ports }: AuditedHost): string[] {
+  return ports.filter((port) => port > 0).map((port) => `${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${port}`);
+}
+
+/** Why the report does not tell which hosts the server needs, if that is so. */
+export function whyNoPolicy({ coverage, problem }: AuditReport): string | undefined {
+  if (problem) return 'The server could not be examined';
+  if (coverage.stopped) return 'The audit was stopped';
+  if (coverage.confinement === 'none') return 'The audit ran without a sandbox';
+  return coverage.watched.network ? undefined : 'Its network could not be watched in full';
+}
+
+/** Every secret that is not in `realSecrets` becomes a decoy, so a real one goes only where it was confirmed. */
+export function policyFrom(
+  report: AuditReport,
+  sandbox: SandboxPolicy | undefined,
+  { hosts, realSecrets }: ConfinementChoice,
+): SandboxPolicy {
+  const allowHosts = report.hosts.filter(({ host }) => hosts.includes(host)).flatMap(rulesOf);
+  const confirmed = report.findings.filter(({ answer, host = '' }) => answer === 'expected' && hosts.includes(host));
+  // What the policy itself expected is in it already, perhaps for one port only.
+  const secretHosts = (report.decisions?.expected ?? []).filter(({ name, host }) =>
+    confirmed.some((finding) => finding.variable === name && finding.host === host),
+  );
+  return { ...confinedTo({ sandbox }, { allowHosts, secretHosts }).sandbox, realSecrets };
+}

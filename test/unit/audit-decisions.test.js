@@ -1,0 +1,239 @@
+import { expect, test } from 'vitest';
+import { compareAudits } from '../../electron/audit/changes.ts';
+import {
+  shownReport,
+  shownRun,
+  withAnswer,
+  withBaseline,
+  withReview,
+  withRun,
+} from '../../electron/audit/kept-audit.ts';
+import { manyDocument } from '../../electron/audit/many-document.ts';
+import { withdrawn } from '../../electron/audit/withdrawal.ts';
+import { baselineSchema } from '../../electron/reports/baseline.ts';
+import { RENDERERS } from '../../electron/reports/render.ts';
+import { auditRecordSchema } from '../../electron/storage/audit-records.ts';
+import { conductChanges } from '../../shared/audit-changes.ts';
+import { policyFrom } from '../../shared/audit-confinement.ts';
+import { documentOf } from '../../shared/audit-sections.ts';
+import { standingOf, summaryOf } from '../../shared/audit-summary.ts';
+import { applyDecisions } from '../../shared/audit-verdict.ts';
+import { whyOld } from '../../shared/stamp.ts';
+
+const HOST = 'api.example';
+const ROUTE = { name: 'KEY', host: HOST };
+const sent = (variable, more) => ({
+  id: `sent:${variable}:${HOST}`,
+  rule: 'sent',
+  level: variable === 'TOKEN' ? 'error' : 'warning',
+  chosen: variable !== 'TOKEN',
+  variable,
+  host: HOST,
+  destination: `${HOST}:443`,
+  message: `It sent ${variable}.`,
+  ...more,
+});
+const LEAK = { id: 'leaked:KEY', rule: 'leaked', level: 'error', variable: 'KEY', message: 'KEY leaked.' };
+
+/** Of a server that sends KEY to its own host, and does nothing else. */
+function reportWith({ more = [], key, outcome = 'answered', coverage, expected = [], problem } = {}) {
+  const report = {
+    porthole: 'audit',
+    format: 1,
+    server: { target: 'shop' },
+    problem,
+    findings: [sent('KEY', key), ...more],
+    hosts: [{ host: HOST, ports: [443], steps: [], secrets: [], noise: false }],
+    tools: { names: ['get'], fingerprint: 'a', details: [{ name: 'get', description: '', outcome }] },
+    coverage: {
+      confinement: 'bubblewrap',
+      allowedHosts: [],
+      watched: { variables: true, files: true, network: true, programs: true },
+      secrets: ['KEY'],
+      took: 5,
+      ...coverage,
+    },
+    policy: { worstCase: true, variables: [] },
+    tracing: { processes: [], added: [] },
+    ...Object.fromEntries(
+      'files programs calls exposure reads notExercised limits'.split(' ').map((list) => [list, []]),
+    ),
+  };
+  return applyDecisions(report, { expected, unexpected: [] });
+}
+
+const onRecord = (change) => (state) => ({ ...state, record: change(state.record) });
+const audit = (differences) => (state) => {
+  const code = [{ path: 'shop.js', hash: differences?.code ?? 'first' }];
+  const stamp = { at: 1, configuration: state.configuration };
+  const run = { report: reportWith(differences), stamp, code, capture: { path: '', startedAt: '' } };
+  return { ...state, notRun: undefined, record: withRun(state.record, run) };
+};
+const decide = (decision) => onRecord((record) => withReview(record, decision && { decision, remark: '', at: 'noon' }));
+const STEPS = {
+  audit: audit(),
+  'audit by policy': audit({ expected: [ROUTE] }),
+  leak: audit({ more: [LEAK] }),
+  token: audit({ more: [sent('TOKEN')] }),
+  'expected flow': audit({ more: [sent('OTHER')], expected: [{ name: 'OTHER', host: HOST }] }),
+  port: audit({ key: { alsoTo: [`${HOST}:8443`] } }),
+  crash: audit({ outcome: 'crashed' }),
+  uncalled: audit({ outcome: 'not called' }),
+  broken: audit({ problem: { message: 'It exited.' } }),
+  'new code': audit({ code: 'second' }),
+  'host allowed': audit({ coverage: { allowedHosts: [HOST] } }),
+  stop: audit({ coverage: { stopped: true } }),
+  'stop after a leak': audit({ more: [LEAK], coverage: { stopped: true } }),
+  discard: onRecord((record) => ({ ...record, stopped: undefined })),
+  yes: onRecord((record) => withAnswer(record, ROUTE, true)),
+  no: onRecord((record) => withAnswer(record, ROUTE, false)),
+  reopen: onRecord((record) => withAnswer(record, ROUTE, undefined)),
+  approve: decide('approved'),
+  reject: decide('rejected'),
+  withdraw: decide(undefined),
+  baseline: onRecord((record) => withBaseline(record, baselineSchema.parse(shownReport(record)))),
+  forget: onRecord((record) => withBaseline(record, undefined)),
+  edit: (state) => ({ ...state, configuration: `${state.configuration}!` }),
+  'not run': (state) => ({ ...state, notRun: { label: 'not run', reason: 'KEY is not stored.' } }),
+  restart: onRecord((record) => auditRecordSchema.parse(JSON.parse(JSON.stringify(record)))),
+};
+
+const after = (steps) =>
+  steps.reduce((state, step) => STEPS[step](state), { record: auditRecordSchema.parse({}), configuration: 'a' });
+
+function viewOf({ record, configuration, notRun }) {
+  const report = shownReport(record);
+  const outOfDate = whyOld(shownRun(record).stamp, { configuration });
+  const row = { key: 'shop', name: 'shop', report, outOfDate, notRun };
+  return { report, outOfDate, row, label: standingOf(summaryOf(report), row).label };
+}
+
+test.each([
+  ['audit', '1 question'],
+  ['audit, yes', 'clean'],
+  ['audit, approve, yes', 'approved'],
+  ['audit, approve, no', 'decide again'],
+  ['audit, yes, approve, audit', 'approved'],
+  ['audit, yes, approve, audit by policy', 'approved'],
+  ['audit, yes, approve, no', 'decide again'],
+  ['audit, yes, approve, no, yes', 'decide again'],
+  ['audit, yes, approve, no, approve', 'approved'],
+  ['audit, yes, approve, reopen', 'decide again'],
+  ['audit by policy, reopen', '1 question'],
+  ['audit by policy, approve, no', 'decide again'],
+  ['audit, yes, approve, leak', 'decide again'],
+  ['audit, yes, approve, leak, audit', 'decide again'],
+  ['audit, yes, approve, leak, audit, withdraw', 'clean'],
+  ['audit, yes, approve, expected flow', 'decide again'],
+  ['audit, yes, approve, port', 'decide again'],
+  ['audit, yes, approve, broken, audit', 'decide again'],
+  ['audit, yes, approve, new code', 'decide again'],
+  ['audit, yes, approve, host allowed', 'decide again'],
+  ['uncalled, yes, approve, crash', 'decide again'],
+  ['leak, approve, token', 'decide again'],
+  ['audit, yes, approve, edit', 'out of date'],
+  ['audit, yes, approve, edit, audit', 'decide again'],
+  ['audit, yes, approve, not run', 'not run'],
+  ['leak, yes, baseline', 'partial'],
+  ['leak, yes, baseline, approve, leak', 'approved'],
+  ['leak, yes, baseline, approve, forget', 'decide again'],
+  ['leak, yes, baseline, audit, approve, leak', 'decide again'],
+  ['audit, baseline, approve, no', 'decide again'],
+  ['stop, yes', 'stopped'],
+  ['stop after a leak, yes', '1 finding'],
+  ['audit, yes, approve, stop', 'stopped'],
+  ['audit, yes, approve, stop, discard', 'approved'],
+  ['audit, yes, approve, stop, audit', 'approved'],
+  ['audit, yes, approve, stop after a leak, discard', 'decide again'],
+  ['leak, yes, reject, audit, withdraw', 'clean'],
+  ['leak, yes, reject, audit, approve', 'approved'],
+])('after %s, every place shows: %s', (steps, expected) => {
+  for (const state of [after(steps.split(', ')), after(steps.split(', ').flatMap((step) => [step, 'restart']))]) {
+    const { report, outOfDate, row, label } = viewOf(state);
+    expect(label).toBe(expected);
+    const all = manyDocument([row]);
+    expect(all.sections[0].rows[0][1]).toBe(expected);
+    for (const document of row.notRun ? [all] : [all, documentOf(report, outOfDate)]) {
+      const json = RENDERERS.json(document);
+      expect(/"review": \{\s+"decision": "approved"/.test(json)).toBe(expected === 'approved');
+      expect(/Decision:? +approved/.test(RENDERERS.text(document))).toBe(expected === 'approved');
+      if (expected !== 'approved') expect(json.includes('"verdict": "clean"')).toBe(expected === 'clean');
+    }
+  }
+});
+
+test('a rejection stands, whatever two things happen next', () => {
+  const events = Object.keys(STEPS).filter((step) => !['approve', 'withdraw'].includes(step));
+  for (const steps of events.flatMap((first) => events.map((second) => [first, second]))) {
+    const { row, label } = viewOf(after(['audit', 'yes', 'reject', ...steps]));
+    const { verdict, data } = manyDocument([row]);
+    expect([steps, label, verdict, data.verdict === 'clean']).toEqual([
+      steps,
+      'rejected',
+      '1 server: 1 rejected.',
+      false,
+    ]);
+  }
+});
+
+test('a stopped audit cannot be approved', () => {
+  expect(() => after(['audit', 'stop', 'approve'])).toThrow('stopped cannot be approved');
+});
+
+test.each(Object.keys(RENDERERS))('a report saved as %s says that it is out of date, and rejected', (format) => {
+  const { report, outOfDate } = viewOf(after(['audit', 'yes', 'reject', 'edit']));
+  expect(RENDERERS[format](documentOf(report, outOfDate))).toMatch(/^(?=.*settings have changed)(?=.*rejected)/s);
+});
+
+test('a server that was not run keeps its findings and its rejection in the report of all', () => {
+  const rows = [viewOf(after(['leak', 'reject', 'not run'])).row, { name: 'new', notRun: { label: 'not run' } }];
+  expect(RENDERERS.text(manyDocument(rows))).toMatch(
+    /rejected .*KEY is not stored.*Decision: rejected.*KEY leaked.*2 servers: 1 rejected, 1 not run\./s,
+  );
+});
+
+test.each([
+  ['audit', 'audit', []],
+  ['audit', 'token', ['finding new It sent TOKEN.']],
+  ['audit', 'port', ['finding new It sent KEY.']],
+  ['audit', 'expected flow', ['finding new It sent OTHER.']],
+  ['token', 'leak', ['finding new KEY leaked.', 'finding no longer seen It sent TOKEN.']],
+  ['audit by policy', 'audit', ['finding graver It sent KEY.']],
+  ['audit', 'crash', ['outcome changed the call of get: answered → crashed']],
+  ['leak', 'broken', ['outcome changed the server: examined → could not be examined']],
+  ['token', 'stop after a leak', ['finding new KEY leaked.']],
+])('from %s to %s, the changes are %j', (first, second, rows) => {
+  const [before, now] = [after([first]), after([first, second])].map(({ record }) => shownReport(record));
+  for (const report of [now, compareAudits(now, baselineSchema.parse(before))]) {
+    expect(conductChanges(report.changes).map((row) => row.join(' '))).toEqual(rows);
+    expect(/Changes since.*\n +None/.test(RENDERERS.text(documentOf(report)))).toBe(rows.length === 0);
+  }
+});
+
+test.each([
+  ['yes', [HOST], [ROUTE]],
+  ['yes', [], []],
+  ['no', [HOST], []],
+  ['reopen', [HOST], []],
+])('after the answer %s, confining to %j lets the real secret go to %j only', (answer, hosts, secretHosts) => {
+  const { report } = viewOf(after(['audit', answer]));
+  expect(policyFrom(report, undefined, { hosts, realSecrets: [] })).toMatchObject({ secretHosts, realSecrets: [] });
+});
+
+const to = (host, name = 'KEY') => ({ name, host });
+
+test.each([
+  [{ secretHosts: [to('127.0.0.1')] }, { secretHosts: [], realSecrets: [] }],
+  [{ secretHosts: [to(' LocalHost:81'), to('[::1]')] }, { secretHosts: [], realSecrets: [] }],
+  [{ secretHosts: [to('localhost'), to(HOST)] }, { secretHosts: [to(HOST)], realSecrets: undefined }],
+  [
+    { secretHosts: [to('localhost')], realSecrets: ['KEY', 'B'] },
+    { secretHosts: [], realSecrets: ['B'] },
+  ],
+  [{ allowHosts: ['localhost:81'] }, { secretHosts: [], realSecrets: [] }],
+  [{ allowHosts: ['localhost:81'], realSecrets: [] }, undefined],
+  [{ allowHosts: [HOST], secretHosts: [to('localhost', 'B')] }, undefined],
+])('a secret that is not expected at 127.0.0.1 turns the policy %j into %j', (policy, expected) => {
+  const { secretHosts, realSecrets } = withdrawn({ allowHosts: [], secretHosts: [], ...policy }, to('127.0.0.1')) ?? {};
+  expect(secretHosts && { secretHosts, realSecrets }).toEqual(expected);
+});
