@@ -63,8 +63,8 @@ export interface EventReport {
   via?: number;
   /** The names of secrets that it tells of having leaked. */
   leak?: string[];
-  /** A sandbox saw the server do it. The title may then hold the server's words, and the first line is the summary. */
-  observed?: true;
+  /** A sandbox saw the server do it at this `performance.now()`. The title may then hold the server's words, and the first line is the summary. */
+  observedAt?: number;
   /** A hook in the server told of it at this `performance.now()`. The title then holds the server's words. */
   hookedAt?: number;
   /** What follows is folded into this event's row, until another event gives its number as `closesFold`. */

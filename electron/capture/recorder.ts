@@ -183,9 +183,10 @@ export class Recorder implements Timeline {
       case 'event': {
         const { ends, during, level, leak, title, via } = report;
         const re = ends === undefined ? report.closesFold : this.requests.end('out', { id: ends })?.n;
-        const under = this.callBehind(during, report.hookedAt);
+        const isObserved = report.observedAt !== undefined;
+        const under = this.callBehind(during, report.observedAt ?? report.hookedAt, isObserved);
         if (report.opensFold) return this.writeFold(title, report.text);
-        const note = report.observed ? OBSERVED : report.hookedAt === undefined ? undefined : HOOKED;
+        const note = isObserved ? OBSERVED : report.hookedAt === undefined ? undefined : HOOKED;
         if (note) return this.writeObserved({ kind: 'event', under, level }, note, title, report.text);
         return this.writeText({ kind: 'event', re, under, level, leak }, this.masker.mask(report.text), title, via);
       }
@@ -268,9 +269,9 @@ export class Recorder implements Timeline {
     return this.write('event', `${this.begin({ kind: 'event' })},${fields}}`);
   }
 
-  private callBehind(id: unknown, time: number | undefined): number | undefined {
+  private callBehind(id: unknown, time: number | undefined, isExact?: boolean): number | undefined {
     if (id !== undefined) return this.requests.ours(id);
-    return time === undefined ? undefined : this.requests.runningAt(time);
+    return time === undefined ? undefined : this.requests.runningAt(time, isExact);
   }
 
   private writeTrace(unmasked: string, { during, began }: { during?: unknown; began: number }): number {

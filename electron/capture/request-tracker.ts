@@ -10,6 +10,8 @@ const MOST_OPEN_FROM_SERVER = 100_000;
 const REMEMBERED_CALLS = 32;
 /** stderr is another pipe than a reply's, and may be read this many ms after a reply that it preceded. */
 const PIPE_LAG = 25;
+/** A sandbox's times are set against ours by a clock of whole ms. */
+const CLOCK_ERROR = 1;
 /** Requests that stay open, or that open the session, and so cause nothing. */
 const NOT_A_CALL = new Set(['subscriptions/listen', 'server/discover', 'initialize', 'ping']);
 
@@ -82,12 +84,13 @@ export class RequestTracker {
     return (this.open.out.get(key) ?? this.ended.findLast((request) => request.key === key))?.n;
   }
 
-  /** The call behind something that was read at `time`: one that failed if there is one, or else the newest. */
-  runningAt(time: number): number | undefined {
+  /** The newest call at `time`. Unless that is exact, it is when something was read, and a call that failed comes first. */
+  runningAt(time: number, isExact = false): number | undefined {
+    const lag = isExact ? CLOCK_ERROR : PIPE_LAG;
     const running = [...this.ended, ...this.open.out.values()].filter(
-      ({ method, began, ended = time }) => !NOT_A_CALL.has(method) && began <= time && time <= ended + PIPE_LAG,
+      ({ method, began, ended = time }) => !NOT_A_CALL.has(method) && began <= time && time <= ended + lag,
     );
-    return (running.findLast(({ failed }) => failed) ?? running.at(-1))?.n;
+    return (running.findLast(({ failed }) => failed && !isExact) ?? running.at(-1))?.n;
   }
 
   /** The request that a notification is about. */

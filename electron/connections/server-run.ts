@@ -110,7 +110,7 @@ export class ServerRun {
       refusal: () => recorder.refusal(),
       report: (report) => {
         onReport?.(report, this.connection.plan);
-        if (report.kind === 'event' && report.ends !== undefined) this.confinement?.noteEnd(report.ends);
+        if (report.kind === 'event' && report.ends !== undefined) this.confinement?.noteEnd();
         return recorder.report(report);
       },
     };

@@ -64,12 +64,13 @@ function describe(seen: Observation): Description | undefined {
   }
 }
 
-/** Puts it under the request `during`, and gives its entry. Noise gets none. The timeline masks it. */
+/** Puts it under the request `during`, or else the one that was running, and gives its entry. Noise gets none. The timeline masks it. */
 export function recordObservation(timeline: Timeline, seen: Observation, during?: RpcId): number | undefined {
   const description = describe(seen);
   if (!description) return undefined;
   const { title, level, command, summary, details = [] } = description;
   const who = seen.program && `By ${seen.program}${seen.byLauncher ? ', the launcher' : ''}.`;
   const text = [summary, who, ...details].filter(Boolean).join('\n\n');
-  return timeline.report({ kind: 'event', title, text, command, level, during, observed: true });
+  const observedAt = performance.now() - (Date.now() - seen.at);
+  return timeline.report({ kind: 'event', title, text, command, level, during, observedAt });
 }

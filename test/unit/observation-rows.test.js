@@ -52,3 +52,17 @@ test('noise gets no entry', () => {
     lines: [],
   });
 });
+
+test('an observation goes under the call that was running, though one has only just failed', () => {
+  const lines = [];
+  const append = (line) => (sink.nextNumber++, lines.push(JSON.parse(line)));
+  const sink = { nextNumber: 1, elapsed: () => 0, append };
+  const recorder = new Recorder(sink, new Masker());
+  const say = (dir, value) => recorder.message({ dir, value, text: JSON.stringify(value) });
+  say('out', { id: 1, method: 'tools/call' });
+  say('in', { id: 1, error: { code: 1, message: 'No.' } });
+  const running = say('out', { id: 2, method: 'tools/call' });
+  recordObservation(recorder, { kind: 'lookup', name: 'now.test', at: Date.now() + 2 });
+  recordObservation(recorder, { kind: 'lookup', name: 'before.test', at: Date.now() - 60_000 });
+  expect(lines.slice(-2).map(({ under }) => under)).toEqual([running, undefined]);
+});
