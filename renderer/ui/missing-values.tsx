@@ -2,6 +2,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Problem } from '../../shared/failure.ts';
 import { ProblemView } from './notices.tsx';
+import { SafeText } from './SafeText.tsx';
 
 interface MissingValues {
   /** To send along with the text that holds the placeholders. */
@@ -17,7 +18,7 @@ export function useMissingValues(problem: Problem | undefined): MissingValues {
     <>
       {problem?.unresolved && (
         <p role="alert" className="warning">
-          A capture keeps no secret, so Porthole needs the value behind each of these placeholders.
+          <SafeText text={problem.message} />
         </p>
       )}
       {names.map((name, index) => (
