@@ -12,3 +12,6 @@ export const sandboxPolicy = z.object({
 });
 
 export type SandboxPolicy = z.output<typeof sandboxPolicy>;
+
+/** A secret may go by the file that holds it, and a file may itself be what is sent. */
+export const namesFile = ({ name }: { name: string }): boolean => name.includes('/');

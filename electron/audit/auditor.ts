@@ -90,7 +90,7 @@ export class Auditor {
       // The server's own masker learns a call's secrets only when the call is made.
       const masker = new Masker();
       masker.learn(secretsInMessage(toolCall(name, toolArguments).params, schemas));
-      return { name, toolArguments: masker.maskJson(server.masker.maskJson(toolArguments)) };
+      return { name, toolArguments: server.masker.maskJson(masker.maskJson(toolArguments)) };
     });
     this.change(server, (record) => ({ ...record, options: { ...options, calls } }));
   }

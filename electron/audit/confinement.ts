@@ -2,8 +2,8 @@
 import type { Coverage } from '../../shared/audit.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Observation } from '../../shared/observations.ts';
+import { namesFile } from '../../shared/sandbox-policy.ts';
 import { launchable } from '../connections/launch-plan.ts';
-import { namesFile } from '../sandbox/reach.ts';
 import { type Confinement, findConfinement, Sandbox } from '../sandbox/sandbox.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import type { AuditSetup } from './audit.ts';

@@ -4,11 +4,11 @@ import { isChosen, type Variable } from '../../shared/environment.ts';
 import { invalidOptions } from '../../shared/failure.ts';
 import { mapTokens } from '../../shared/json.ts';
 import { type HttpOptions, variableFault } from '../../shared/options.ts';
+import { namesFile } from '../../shared/sandbox-policy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { VariableMap } from '../environment/machine.ts';
-import { namesFile } from '../sandbox/reach.ts';
 import { findInArgument, findInEndpoint, type Finding, findSecrets, replaceFindings } from '../secrets/secret-rules.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 

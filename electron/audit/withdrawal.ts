@@ -1,6 +1,6 @@
 // Takes a real secret away from a host that the reviewer does not expect it to go to.
 import type { SecretRoute } from '../../shared/audit.ts';
-import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import { namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { isSameHost, parseHost } from '../base/host-rules.ts';
 
 /** A report gives an IPv6 address without brackets. */
@@ -21,7 +21,11 @@ export function withdrawn(
 ): SandboxPolicy | undefined {
   const { allowHosts, realSecrets } = policy;
   const secretHosts = policy.secretHosts.filter((typed) => !isSameRoute(asReported(typed), route));
-  const holdsReal = (realSecrets?.includes(route.name) ?? true) && !secretHosts.some(({ name }) => name === route.name);
+  // A file's secrets are decoys under any policy.
+  const holdsReal =
+    !namesFile(route) &&
+    (realSecrets?.includes(route.name) ?? true) &&
+    !secretHosts.some(({ name }) => name === route.name);
   const wasRouted = secretHosts.length < policy.secretHosts.length;
   if (!wasRouted && !(holdsReal && allowHosts.some((host) => isOneHost(host, route.host)))) return undefined;
   // A secret that has lost its last host would otherwise be handed to the server itself.
@@ -35,10 +39,11 @@ export function describeWithdrawal(
   after: SandboxPolicy,
   disconnected: boolean,
 ): string {
+  const isFile = namesFile({ name });
   return [
-    after.confined
-      ? `${host} no longer gets the real ${name}.`
-      : `${host} no longer gets the real ${name} in audits. A connection still hands it to the server, until you confine it.`,
+    `${host} no longer gets the real ${isFile ? 'secrets in ' : ''}${name}${after.confined ? '' : ' in audits'}.`,
+    !after.confined && 'A connection still hands the server its real secrets, until you confine it.',
+    isFile && 'While that host is allowed, the server can still send it the rest of the file.',
     after.confined && after.realSecrets && !before.realSecrets && 'The server now holds a decoy of every secret.',
     disconnected && 'Its connection was ended.',
   ]

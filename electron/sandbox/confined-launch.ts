@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { Failure, invalidOptions } from '../../shared/failure.ts';
 import type { Observation, SecretHost } from '../../shared/observations.ts';
-import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import { namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { type Machine, VariableMap } from '../environment/machine.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import type { Launch } from '../process/launch.ts';
@@ -11,7 +11,7 @@ import { makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findInArgument } from '../secrets/secret-rules.ts';
 import { dataFolder } from '../storage/data-folder.ts';
-import { namesFile, withFileName } from './reach.ts';
+import { withFileName } from './reach.ts';
 import { findConfinement, Sandbox } from './sandbox.ts';
 
 export { recordObservation } from './record.ts';

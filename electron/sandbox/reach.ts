@@ -3,6 +3,7 @@ import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Failure, invalidOptions } from '../../shared/failure.ts';
+import { namesFile } from '../../shared/sandbox-policy.ts';
 import type { Machine } from '../environment/machine.ts';
 import { expandHome } from '../environment/paths.ts';
 import type { Launch } from '../process/launch.ts';
@@ -83,9 +84,6 @@ function realHomes({ variables }: Machine): string[] {
   }
   return named.flatMap((home) => (home && realPath(home)) || []).filter((home) => !TOO_WIDE.includes(home));
 }
-
-/** A secret may go by the file that holds it, and a file may itself be what is sent. */
-export const namesFile = ({ name }: { name: string }): boolean => name.includes('/');
 
 /** Gives a file the name that reports have for it, as `~/shop/config.json`. */
 export function withFileName<Route extends { name: string }>(route: Route, machine: Machine): Route {

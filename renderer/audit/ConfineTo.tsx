@@ -37,7 +37,7 @@ function Holdings({ policy: { realSecrets = [], secretHosts, allowHosts } }: { p
             <SafeText text={`The server will hold the real ${realSecrets.join(', ')}. ${reach}`} />
           </Signed>
         ) : (
-          <Signed sign="ok">The server will hold no real secret, only decoys.</Signed>
+          <Signed sign="ok">The server will be given no real secret, only decoys.</Signed>
         )}
       </p>
       {secretHosts.map(({ name, host }) => (
@@ -45,6 +45,7 @@ function Holdings({ policy: { realSecrets = [], secretHosts, allowHosts } }: { p
           <SafeText text={`Requests to ${host} get the real ${name} in place of its decoy.`} />
         </p>
       ))}
+      <p className="dim">A secret that is written into its own code or data is not replaced.</p>
     </div>
   );
 }

@@ -50,7 +50,7 @@ export function Verdict({ serverId, report, whyOutOfDate, children }: Props): Re
   const { review, lapsed } = asSaved(report, { outOfDate: whyOutOfDate }).decisions ?? {};
   const said = review
     ? describeReview(review, 'this server')
-    : lapsed && `Undecided, as it has changed. ${describeReview(lapsed, 'it as it was')}`;
+    : lapsed && `Your approval no longer holds. ${describeReview(lapsed, 'it')}`;
   const isRejected = review?.decision === 'rejected';
   const sign = isRejected
     ? 'error'

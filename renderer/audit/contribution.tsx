@@ -53,7 +53,8 @@ function ServersAction(): ReactNode {
 
 function serverCommands(server: ServerState): Command[] {
   const serverId = server.profile.id;
-  const audited = useOverview.getState().servers[serverId]?.summary !== undefined;
+  const summary = useOverview.getState().servers[serverId]?.summary;
+  const audited = summary !== undefined;
   const idle = server.activity === undefined;
   function compare(): unknown {
     choose(serverId, { part: 'changes' });
@@ -70,6 +71,7 @@ function serverCommands(server: ServerState): Command[] {
         title: 'Find the least environment',
         run: () => startAudit(server, true),
       },
+    summary?.stopped && { title: 'Discard the stopped audit', run: () => act('discardStoppedAudit', { serverId }) },
     audited && { title: 'Decide on this server…', run: () => openAuditDialog(serverId, 'decision') },
     audited && { title: 'Save the audit report…', run: () => openAuditDialog(serverId, 'save') },
     audited && { title: 'Compare the audit with a baseline…', run: compare },

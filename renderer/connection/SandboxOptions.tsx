@@ -69,19 +69,20 @@ export function SandboxOptions({ draft: { profile, faultsOf } }: { draft: Draft 
               )}
             />
           </OptionRow>
-          <OptionSwitch
-            name="sandbox.decoys"
+          <OptionRow
+            name="sandbox.realSecrets"
             label="Decoys for all secrets"
-            help="While this is off, the server holds each secret that is not listed above, and can send it to any allowed host."
-            on={policy.realSecrets !== undefined}
-            onChange={(on) => change({ realSecrets: on ? [] : undefined }, true)}
-          />
-          {policy.realSecrets && (
-            <OptionRow
-              name="sandbox.realSecrets"
-              label="Except these"
-              help="The server holds the real ones, as it must to sign a request, and can send them to any allowed host."
-            >
+            help="The server holds only the real secrets that you list here, and can send them to any allowed host. While this is off, it holds all that have no host."
+          >
+            <div className="list-add">
+              <input
+                id="option-sandbox.realSecrets"
+                type="checkbox"
+                checked={policy.realSecrets !== undefined}
+                onChange={({ target }) => change({ realSecrets: target.checked ? [] : undefined }, true)}
+              />
+            </div>
+            {policy.realSecrets && (
               <ListEditor
                 noun="real secret"
                 blank=""
@@ -97,8 +98,8 @@ export function SandboxOptions({ draft: { profile, faultsOf } }: { draft: Draft 
                   />
                 )}
               />
-            </OptionRow>
-          )}
+            )}
+          </OptionRow>
           <OptionRow
             name="sandbox.mounts"
             label="Readable paths"

@@ -126,7 +126,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   const shown = await ui.page.content();
   await ui.tab('Least it needs');
   await expectSoon(ui.page.getByRole('region', { name: 'Confinement' })).toContainText(
-    /will hold no real secret.*api\.weather\.example get the real WEATHER_KEY/,
+    /will be given no real secret.*api\.weather\.example get the real WEATHER_KEY/,
   );
   await ui.press('Confine it to this');
   const stored = (folder) => JSON.parse(readFileSync(join(home, 'data', folder, 'weather.json'), 'utf8'));
@@ -150,10 +150,19 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await ui.page.getByRole('checkbox', { name: /^In audits too/ }).check();
   await ui.press('+ get_alerts');
   await ui.field('region').fill('north');
+  await ui.field('pin').fill('sample-madeUp-pin8');
   await ui.press('Close');
   await expect
     .poll(() => stored('audits').options)
-    .toMatchObject({ reachesHosts: true, calls: [{ name: 'get_alerts', toolArguments: '{"region":"north"}' }] });
+    .toMatchObject({
+      reachesHosts: true,
+      calls: [
+        {
+          name: 'get_alerts',
+          toolArguments: expect.stringMatching(/^\{"region":"north","pin":"\[masked:[\w.]+\]"\}$/),
+        },
+      ],
+    });
   await ui.quit();
   for (const secret of [...Object.values(SECRETS), 'madeUp7Weather3Key9x41'])
     expect(shown + contentOf(home)).not.toContain(secret);

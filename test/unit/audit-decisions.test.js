@@ -222,6 +222,12 @@ test.each([
 
 const to = (host, name = 'KEY') => ({ name, host });
 
+test("withdrawing a file's host leaves the server's variables as they are", () => {
+  const policy = { allowHosts: [HOST], secretHosts: [to(HOST, '~/a.json')] };
+  expect(withdrawn(policy, to(HOST, '~/a.json'))).toEqual({ ...policy, secretHosts: [] });
+  expect(withdrawn(policy, to(HOST, '~/b.json'))).toBeUndefined();
+});
+
 test.each([
   [{ secretHosts: [to('127.0.0.1')] }, { secretHosts: [], realSecrets: [] }],
   [{ secretHosts: [to(' LocalHost:81'), to('[::1]')] }, { secretHosts: [], realSecrets: [] }],
