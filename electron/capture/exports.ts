@@ -56,33 +56,40 @@ function summaryOf(body: string): string {
   return JSON.stringify(message ? summarizeMessage(message) : toSummary(entry.get('text')?.string ?? ''));
 }
 
-export function maskEntry(line: string, masker: OutboundMasker): string {
+/** `isCleared` if `study` has found nothing in this very line. */
+export function maskEntry(line: string, masker: OutboundMasker, isCleared = false): string {
   const parts = split(line);
   if (!parts) return masker.mask(line);
+  const masked = isCleared ? masker.maskCleared(parts.body) : masker.maskJson(parts.body);
   // Its first key says what the body is, even where that is a word to hide.
-  const body = masker.maskJson(parts.body).replace(FIRST_KEY, FIRST_KEY.exec(parts.body)?.[0] ?? '');
+  const body = masked.replace(FIRST_KEY, FIRST_KEY.exec(parts.body)?.[0] ?? '');
   const maskValue = (json: string): string => (tryParseJson(json) === undefined ? json : masker.maskJson(json));
   const head = parts.head.replace(HEAD_TEXT, maskValue).replace(LEAKS, maskValue);
   return `${body === parts.body ? head : head.replace(SUMMARY, () => summaryOf(body))},${body.slice(1)}`;
 }
 
-function* captureText(view: ExportedRows, masker: OutboundMasker): Generator<string> {
+function* captureText(view: ExportedRows, masker: OutboundMasker, cleared: boolean[]): Generator<string> {
   const { capture } = view;
   yield `${JSON.stringify({ ...capture.header, name: masker.mask(capture.header.name), pid: undefined })}\n`;
-  for (const position of wholeEntries(view)) yield `${maskEntry(capture.line(position), masker)}\n`;
+  for (const position of wholeEntries(view)) yield `${maskEntry(capture.line(position), masker, cleared[position])}\n`;
 }
 
-/** An entry that is left out, or comes later, may be the one that shows a value to be a credential. */
-export async function study(capture: Capture, masker: OutboundMasker): Promise<void> {
+/**
+ * An entry that is left out, or comes later, may be the one that shows a value to be a credential.
+ * Tells for each entry whether it is clear of them.
+ */
+export async function study(capture: Capture, masker: OutboundMasker): Promise<boolean[]> {
+  const cleared: boolean[] = [];
   let read = 0;
   for (let position = 0, { count } = capture.index; position < count; position++) {
     const line = capture.line(position);
     const body = mayHoldCredential(line) && split(line)?.body;
-    if (body) masker.study(body);
+    cleared.push(body === false || (body !== undefined && !masker.study(body)));
     if ((read += line.length) < BATCH) continue;
     read = 0;
     await nextTurn();
   }
+  return cleared;
 }
 
 const pairs = (list: Iterable<[string, string]>): object[] => Array.from(list, ([name, value]) => ({ name, value }));
@@ -188,8 +195,8 @@ async function* piecesOfExport(
   format: ExportFormat,
   masker: OutboundMasker,
 ): AsyncGenerator<string> {
-  await study(view.capture, masker);
-  yield* inBatches(format === 'har' ? harText(view, masker) : captureText(view, masker));
+  const cleared = await study(view.capture, masker);
+  yield* inBatches(format === 'har' ? harText(view, masker) : captureText(view, masker, cleared));
 }
 
 /** A file that is already there is replaced only by a whole export, and never if it is the capture itself. */

@@ -90,6 +90,12 @@ const SURE_NAME =
 const PART_OF_NAME =
   /pass|pw|pin|secret|token|key|cred|auth|cookie|pat|jwt|bearer|salt|pepper|sig|mnemonic|seed|phrase/i;
 
+/** Rules out a text where each such name is only a word of a sentence, as in "the key for it". */
+const MAY_NAME_SETTING = new RegExp(
+  `(?:${PART_OF_NAME.source})(?:(?![\\w.-]{0,64} (?!is "|value)\\w)|(?<=(?:--|<)[\\w:.-]{0,90}))`,
+  'i',
+);
+
 /** Rules most messages out without reading them. An escape could hide either sign. */
 export function mayHoldCredential(json: string): boolean {
   return json.includes('\\') || PART_OF_NAME.test(json) || ANY_SHAPE.test(json);
@@ -221,14 +227,19 @@ function readBareValue(text: string, at: number, setting: Setting): Read {
   return [isValue ? judgeBare(word) : [], at + word.length];
 }
 
+/** `matchAll` copies its pattern, which takes longer than searching a short text. */
+function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  return text.search(pattern) === -1 ? [] : [...text.matchAll(pattern)];
+}
+
 function inPair(pair: RegExpExecArray): Likely[] {
   const { 1: name = '' } = pair;
   return namesSecret(name) ? inGroup(name, pair) : [];
 }
 
 function findSettings(text: string): Likely[] {
-  if (!PART_OF_NAME.test(text)) return [];
-  const found = PAIRS.map((pattern) => Array.from(text.matchAll(pattern), inPair).flat());
+  if (!MAY_NAME_SETTING.test(text)) return [];
+  const found = PAIRS.map((pattern) => matchesOf(pattern, text).flatMap(inPair));
   let judged = 0;
   for (const naming of text.matchAll(NAMING)) {
     if (naming.index < judged || !namesSecret(naming[1] ?? naming[3] ?? '')) continue;

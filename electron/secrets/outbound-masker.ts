@@ -61,6 +61,7 @@ export class OutboundMasker extends Masker {
   private readonly likelyNames = new Map<string, string>();
   private readonly namesGiven = new Map<string, number>();
   private learned = 0;
+  private cleared: string | undefined;
 
   /** Learns more, for a masker that lasts. What it has masked as a likely credential keeps that name. */
   adopt(secrets: NamedSecret[]): void {
@@ -74,7 +75,7 @@ export class OutboundMasker extends Masker {
 
   /** Learns the credentials in JSON. Study all that will be masked first, and each is also masked where it stands bare. */
   study(json: string): boolean {
-    if (!mayHoldCredential(json)) return false;
+    if (json === this.cleared || !mayHoldCredential(json)) return false;
     let found = false;
     mapValues(json, (text, name) => {
       if (this.studyText(text, name)) found = true;
@@ -94,6 +95,12 @@ export class OutboundMasker extends Masker {
     const found = this.study(json);
     const masked = super.maskJson(json, seen);
     return found ? mapValues(masked, (text, name) => this.maskLikely(text, name)) : masked;
+  }
+
+  /** Masks JSON in which `study` has found nothing, without searching it for likely credentials again. */
+  maskCleared(json: string): string {
+    this.cleared = json;
+    return this.maskJson(json);
   }
 
   /** A masked copy of plain data. */

@@ -24,8 +24,9 @@ export interface NamedSecret {
 
 const SHORTEST_TELLTALE = 8;
 
-// The first group, where there is one, is the secret part.
-const VALUE_RULES: [kind: string, pattern: RegExp][] = [
+// The first group, where there is one, is the secret part. A pattern that is slow to rule out, since it can start
+// almost anywhere, comes with a part that each of its matches has.
+const VALUE_RULES: [kind: string, pattern: RegExp, part?: RegExp][] = [
   ['AWS access key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
   ['GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{20}[A-Za-z\d]*|github_pat_\w{22}\w*)/g],
   ['GitLab token', /\bgl(?:pat|dt|rt|ptt)-[\w-]{20}[\w-]*/g],
@@ -37,7 +38,7 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
     'webhook address',
     /:\/\/(?:[\w.-]{0,80}hooks?\.[\w.-]{1,80}\/\w{1,40}|[\w.:-]{1,80}\/(?:\w{1,20}\/){0,3}(?:web)?hooks?)\/((?=[\w@/-]{0,200}\d)(?=[\w@/-]{0,200}[\w-]{20})[\w@/-]+)/g,
   ],
-  ['Telegram token', /(?<!\d)\d{8,10}:AA[\w-]{33}/g],
+  ['Telegram token', /(?<!\d)\d{8,10}:AA[\w-]{33}/g, /:AA[\w-]{33}/],
   ['Google key', /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{20}[\w-]*|ya29\.[\w.-]{20}[\w.-]*)/g],
   ['npm token', /\bnpm_[A-Za-z\d]{36}\b/g],
   ['Firecrawl key', /\bfc-[\da-f]{32}\b/g],
@@ -48,7 +49,7 @@ const VALUE_RULES: [kind: string, pattern: RegExp][] = [
   ],
   ['JSON web token', /(?<![\w-])eyJ[\w-]{8}[\w-]*\.eyJ[\w-]{8}[\w-]*\.[\w-]*/g],
   ['password in a URL', /:\/\/[^\s:/@]*:(?!\d{1,5}\\?["'][,}\]])([^\s/]+)@/g],
-  ['password in an address', /(?<![^\s="'])[\w.-]{1,64}:(\S{1,256})@(?:tcp|unix)\(/g],
+  ['password in an address', /(?<![^\s="'])[\w.-]{1,64}:(\S{1,256})@(?:tcp|unix)\(/g, /@(?:tcp|unix)\(/],
   ['password of curl', /\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'$<{][^\s"']*)/g],
   ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],
   [
@@ -66,7 +67,9 @@ const MCP_ADDRESS = /[/.]mcp\.|\/(mcp|sse)(\/|$)/;
 
 /** Rules most texts out in one pass. */
 export const ANY_SHAPE = new RegExp(
-  [...VALUE_RULES.map(([, pattern]) => pattern), PRIVATE_KEY, WEB_ADDRESS].map(({ source }) => source).join('|'),
+  [...VALUE_RULES.map(([, pattern, part]) => part ?? pattern), PRIVATE_KEY, WEB_ADDRESS]
+    .map(({ source }) => source)
+    .join('|'),
 );
 
 // A setting inside a longer value: a query, a connection string, JSON or command-line options.
@@ -174,8 +177,8 @@ function merged(...lists: Finding[][]): Finding[] {
 /** What is a secret under any name: a vendor's key, a private key, a password or key in a URL. */
 export function findByShape(text: string): Finding[] {
   if (text.length < SHORTEST_TELLTALE || !ANY_SHAPE.test(text)) return [];
-  const byRule = VALUE_RULES.flatMap(([kind, pattern]) =>
-    text.search(pattern) === -1
+  const byRule = VALUE_RULES.flatMap(([kind, pattern, part]) =>
+    text.search(part ?? pattern) === -1
       ? []
       : Array.from(text.matchAll(pattern), (match) => findingOf(kind, match, match[1] ?? match[0])),
   );

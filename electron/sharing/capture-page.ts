@@ -17,14 +17,14 @@ async function* piecesOf(
 ): AsyncGenerator<string> {
   const { capture } = view;
   const { mask } = setup.masker;
-  await study(capture, setup.masker);
+  const cleared = await study(capture, setup.masker);
   const contents = {
     title: mask(name),
     recordedAt: capture.header.startedAt,
     filter: mask(filter.trim()) || undefined,
     damage: capture.damage && mask(capture.damage),
   };
-  yield* pageText(contents, capture, positions, setup);
+  yield* pageText(contents, capture, positions, setup, cleared);
 }
 
 /** The entries that pass a filter, as a page. Refuses at once where there are none, or too many. */

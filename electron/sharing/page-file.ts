@@ -53,18 +53,23 @@ function policyFor(script: string, hasApp: boolean): string {
   ].join('; ');
 }
 
-function* linesOf(capture: Capture, positions: number[], masker: PageMasker): Generator<string> {
+function* linesOf(capture: Capture, positions: number[], masker: PageMasker, cleared: boolean[]): Generator<string> {
   // In the place of the capture's header.
   yield '{}\n';
-  for (const position of positions) yield `${asText(maskEntry(withoutStepKey(capture.line(position)), masker))}\n`;
+  for (const position of positions) {
+    const stored = capture.line(position);
+    const line = withoutStepKey(stored);
+    yield `${asText(maskEntry(line, masker, line === stored && cleared[position]))}\n`;
+  }
 }
 
-/** `contents` is masked already, and the masker has studied the capture. */
+/** `contents` is masked already, and the masker has studied the capture. `cleared` is what that told. */
 export async function* pageText(
   contents: PageContents,
   capture: Capture,
   positions: number[],
   { masker, programFolder }: PageSetup,
+  cleared: boolean[] = [],
 ): AsyncGenerator<string> {
   const built = (name: string): Promise<string> => readFile(join(programFolder, 'shared-page', name), 'utf8');
   const [code, styles] = await Promise.all([built('page.js'), built('page.css')]);
@@ -86,6 +91,6 @@ export async function* pageText(
 <div id="root"><p class="empty">This page was made by Porthole. It needs JavaScript, and a browser from 2024 or later.</p></div>
 <template id="${CONTENTS_ID}">${asText(JSON.stringify(contents))}</template>
 <template id="${ENTRIES_ID}">`;
-  yield* inBatches(linesOf(capture, positions, masker));
+  yield* inBatches(linesOf(capture, positions, masker, cleared));
   yield `</template>\n<script>${script}</script>\n</body>\n</html>\n`;
 }
