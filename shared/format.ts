@@ -33,7 +33,7 @@ export function showControls(text: string): string {
 
 export function oneLine(text: string): string {
   // Only from the start of a run of white space: trying each place in a long one takes quadratic time.
-  return text.replace(/(?<!\s)\s*[\r\n\t]\s*/g, ' ');
+  return /[\r\n\t]/.test(text) ? text.replace(/(?<!\s)\s*[\r\n\t]\s*/g, ' ') : text;
 }
 
 export function table(rows: string[][]): string {

@@ -21,6 +21,8 @@ interface Glance {
   summary: string;
 }
 
+const DAMAGED: Glance = { head: {}, label: 'damaged entry', summary: 'This line of the capture cannot be read.' };
+
 const exchangeSchema = z.object({
   method: z.string().optional(),
   url: z.string().optional(),
@@ -51,8 +53,8 @@ function readEntry<Value>(
   }
 }
 
-export function headOf(line: string): Partial<EntryHead> {
-  return JSON.parse(`${line.slice(0, line.search(BODY_KEY))}}`) as Partial<EntryHead>;
+export function headOf(line: string, bodyAt = line.search(BODY_KEY)): Partial<EntryHead> {
+  return JSON.parse(`${line.slice(0, bodyAt)}}`) as Partial<EntryHead>;
 }
 
 export function eventIdAt(capture: StoredEntries, position: number): string | undefined {
@@ -94,19 +96,25 @@ function glance(capture: StoredEntries, position: number): Glance {
   try {
     const kind = capture.index.kind(position);
     const line = capture.line(position, ROW_BYTES);
-    const head = headOf(line);
+    const bodyKey = BODY_KEY.exec(line);
+    if (!bodyKey) return DAMAGED;
+    const head = headOf(line, bodyKey.index);
     if (kind === 'http' || kind === 'http-response')
       return { head, ...glanceAtExchange(exchangeAt(capture, position)) };
     const label = String(
       head.title ?? (kind === 'stderr' || kind === 'stdout' ? TEXT_LABELS[kind] : (head.method ?? 'response')),
     );
     if (typeof head.summary === 'string') return { head, label, summary: head.summary };
-    const entry = JsonNode.of(line);
-    const message = entry.get('message');
-    return { head, label, summary: message ? summarizeMessage(message) : toSummary(entry.get('text')?.string ?? '') };
+    const body = JsonNode.of(line.slice(bodyKey.index + bodyKey[0].length));
+    return { head, label, summary: bodyKey[1] === 'message' ? summarizeMessage(body) : toSummary(body.string ?? '') };
   } catch {
-    return { head: {}, label: 'damaged entry', summary: 'This line of the capture cannot be read.' };
+    return DAMAGED;
   }
+}
+
+function leakedNames(...glances: (Glance | undefined)[]): string[] | undefined {
+  const names = glances.flatMap((each) => each?.head.leak ?? []).flatMap((name) => asText(name) ?? []);
+  return names.length > 0 ? [...new Set(names)] : undefined;
 }
 
 export function readRow(capture: StoredEntries, position: number): Row {
@@ -114,7 +122,6 @@ export function readRow(capture: StoredEntries, position: number): Row {
   const own = glance(capture, position);
   const replyAt = index.outcome(position);
   const reply = replyAt === undefined ? undefined : glance(capture, replyAt);
-  const leak = [own.head.leak ?? [], reply?.head.leak ?? []].flat().flatMap((name) => asText(name) ?? []);
   return {
     entry: position,
     nested: index.root(position) !== position || index.isInReload(position),
@@ -123,7 +130,7 @@ export function readRow(capture: StoredEntries, position: number): Row {
     label: own.label,
     summary: own.summary,
     outcome: reply?.head.kind === 'event' ? reply.summary.replace(REQUEST_RESTATED, '') : reply?.summary,
-    leak: leak.length > 0 ? [...new Set(leak)] : undefined,
+    leak: (own.head.leak ?? reply?.head.leak) && leakedNames(own, reply),
     note: asText(own.head.note ?? reply?.head.note),
     eventId: asText(own.head.eventId ?? reply?.head.eventId),
   };
