@@ -6,6 +6,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { failingFindings } from '../../shared/reports.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
@@ -171,7 +172,7 @@ class Audit {
     try {
       const examination = await this.examine();
       const report = reportOf(this.setup, examination);
-      noteEvent(timeline, 'audit finished', plural(report.findings.length, 'finding'));
+      noteEvent(timeline, 'audit finished', plural(failingFindings(report).length, 'finding'));
       const code = [...new Set([...(this.sandbox?.programFiles ?? []), ...examination.observed.code])];
       return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code };
     } catch (error) {

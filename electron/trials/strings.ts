@@ -1,6 +1,7 @@
 // Strings that a tool is likely to accept, judged by format, pattern and name.
 import { runInNewContext } from 'node:vm';
 import RandExp from 'randexp';
+import { isSecretArgument } from '../secrets/argument-secrets.ts';
 import type { Random } from './random.ts';
 
 /** Reserved for examples, so that it is nobody's. */
@@ -63,7 +64,9 @@ function usualString({ name, format, turn = 0 }: StringRules, random: Random): s
   const kind = format ?? FORMAT_BY_NAME.find(([words]) => words.test(lastWord))?.[1] ?? '';
   if (kind === 'uuid') return `${random.hex(8)}-${random.hex(4)}-4${random.hex(3)}-8${random.hex(3)}-${random.hex(12)}`;
   const usual = turn === 0 ? FORMATS.get(kind) : FORMATS.get(kind)?.replace(/input|1/, `$&${turn}`);
-  return usual ?? `sample${random.hex(6)}`;
+  // A password is masked wherever a piece of it turns up, so it shares nothing with the other strings.
+  const isSecret = format === 'password' || isSecretArgument(name);
+  return usual ?? (isSecret ? `Q${random.hex(11)}` : `sample${random.hex(6)}`);
 }
 
 /** The pattern is the server's, and may be broken or built never to finish. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { compileSchema } from 'json-schema-library';
+import { Masker } from '../../electron/secrets/masker.ts';
 import { Inputs } from '../../electron/trials/inputs.ts';
 import { JsonNode } from '../../shared/json.ts';
 
@@ -69,4 +70,12 @@ test('each value of a required choice is tried, up to a limit', () => {
   };
   expect(actionsOf(['list', 'sync', 'get', 4]).toSorted()).toEqual([4, 'get', 'list', 'sync']);
   expect(actionsOf(Array.from({ length: 500 }, (_, index) => `a${index}`)).length).toBeLessThan(23);
+});
+
+test('masking a generated password leaves the other generated strings alone', () => {
+  const properties = { pin: { type: 'string' }, region: { type: 'string' } };
+  const json = new Inputs().argumentsFor(JsonNode.of(JSON.stringify({ type: 'object', properties })), 'full');
+  const { pin, region } = JSON.parse(json);
+  const masked = new Masker([{ name: 'pin', value: pin }]).maskJson(json);
+  expect(JSON.parse(masked)).toEqual({ pin: '[masked:pin]', region });
 });
