@@ -148,10 +148,6 @@ export class CaptureLibrary {
     this.onChange(captureId);
   }
 
-  async bodies(captureId: string): Promise<Bodies> {
-    return this.open(captureId).bodies;
-  }
-
   /** Reads entries' content, without holding up other work. What it gives is already in the file. */
   async read<Value>(captureId: string, reading: (bodies: Bodies) => Steps<Value>): Promise<Value> {
     const { capture, bodies, readings } = this.open(captureId);

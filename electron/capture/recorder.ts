@@ -165,10 +165,9 @@ export class Recorder implements Timeline {
       line += `,"summary":${JSON.stringify(summarizeMessage(JsonNode.of(masked)))}`;
     if (eventId) line += `,"eventId":${this.label(eventId)}`;
     if (note) line += `,"note":"${note}"`;
-    line += ',"message":';
     const body = broken ? (long?.onOneLine ?? atOnce(putOnOneLine(JsonNode.of(masked)))) : masked;
-    const indexed = long && !broken ? embedded(line, long.masked, '}') : undefined;
-    this.sink.append(indexed?.text ?? `${line}${body}}`, kind, indexed);
+    const indexed = long && !broken ? embedded(`${line},"message":`, long.masked, '}') : undefined;
+    this.sink.append(indexed?.text ?? `${line},"message":${body}}`, kind, indexed);
     return n;
   }
 

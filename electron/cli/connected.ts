@@ -45,6 +45,7 @@ export async function whileConnected(
     onLeak: leakWarner(terminal),
     hooks: () => (flags.reload ? 'stack traces' : undefined),
     onReport: failingLines.note,
+    inOneGo: true,
   };
   const run = new ServerRun(setup, {
     renews: false,

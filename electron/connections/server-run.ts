@@ -35,6 +35,8 @@ export interface RunSetup {
   onLeak?: (leak: Leak) => void;
   /** Told of everything but messages, before it is masked. */
   onReport?: (report: Report, plan: Launchable | undefined) => void;
+  /** A long message is recorded in one go, which takes less time in all where nothing else is waiting. */
+  inOneGo?: boolean;
 }
 
 export class ServerRun {
@@ -106,7 +108,7 @@ export class ServerRun {
         this.recovery?.noteMessage(message);
         return entry;
       },
-      prepare: (message, value) => recorder.prepare(message, value),
+      prepare: this.setup.inOneGo ? undefined : (message, value) => recorder.prepare(message, value),
       refusal: () => recorder.refusal(),
       report: (report) => {
         onReport?.(report, this.connection.plan);

@@ -90,7 +90,7 @@ export function scriptHandlers(
     getRun: async () => (await loadingService)?.runner.run?.state,
     async getListing({ captureId, entry, method }) {
       const { plainResultOf } = await import('../../../shared/capture/plain-parts.ts');
-      const result = (await captures.bodies(captureId)).line(entry).get('message', 'result');
+      const result = (await captures.read(captureId, (bodies) => bodies.lineInSteps(entry))).get('message', 'result');
       return result?.get(listOf(method)?.member ?? '')?.type === 'array' ? plainResultOf(method, result) : undefined;
     },
     async runScript({ scriptId, purpose }) {
