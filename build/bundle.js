@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { announce, cli, root } from './project.js';
-import { engine, renderer, sharedPage } from './vite-configs.js';
+import { engine, pages } from './vite-configs.js';
 
 const stampFile = join(root, 'dist', '.sources');
 
@@ -25,7 +25,7 @@ export async function bundle() {
   process.env.NODE_ENV = 'production';
   const { build } = await import('vite');
   rmSync(join(root, 'dist'), { recursive: true, force: true });
-  await Promise.all([...engine, renderer, sharedPage].map((config) => build(config)));
+  await Promise.all([...engine, ...pages].map((config) => build(config)));
   if (NODE_ENV === undefined) delete process.env.NODE_ENV;
   else process.env.NODE_ENV = NODE_ENV;
   chmodSync(cli, 0o755);

@@ -49,7 +49,7 @@ export const engine = [
 ];
 
 /** @type {import('vite').InlineConfig} */
-export const renderer = {
+const renderer = {
   root: join(root, 'renderer'),
   configFile: false,
   logLevel: 'warn',
@@ -57,23 +57,36 @@ export const renderer = {
   build: {
     target: 'chrome140',
     outDir: join(dist, 'renderer'),
-    emptyOutDir: true,
+    emptyOutDir: false,
     assetsInlineLimit: 0,
     modulePreload: false,
     reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
     // "use client" in libraries means nothing without server rendering.
     rolldownOptions: {
-      input: ['index.html', 'notes.html'].map((page) => join(root, 'renderer', page)),
       onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
     },
   },
 };
 
 /**
+ * Each file is a request to the main process, so all that a page starts with is one chunk.
+ * @param {string} page @returns {import('vite').InlineConfig}
+ */
+function windowPage(page) {
+  const rolldownOptions = {
+    ...renderer.build?.rolldownOptions,
+    input: join(root, 'renderer', `${page}.html`),
+    output: { codeSplitting: { groups: [{ name: page, tags: /** @type {['$initial']} */ (['$initial']) }] } },
+  };
+  return { ...renderer, build: { ...renderer.build, rolldownOptions } };
+}
+
+/**
  * One script and one style sheet, which an export copies into its page. Any recent browser has to run them.
  * @type {import('vite').InlineConfig}
  */
-export const sharedPage = {
+const sharedPage = {
   ...renderer,
   publicDir: false,
   build: {
@@ -82,7 +95,6 @@ export const sharedPage = {
     outDir: join(dist, 'shared-page'),
     assetsInlineLimit: Infinity,
     cssCodeSplit: false,
-    chunkSizeWarningLimit: 1000,
     rolldownOptions: {
       ...renderer.build?.rolldownOptions,
       // Only Vite's loader of chunks reads it, and there are none.
@@ -92,3 +104,9 @@ export const sharedPage = {
     },
   },
 };
+
+export const pages = [
+  windowPage('index'),
+  { ...windowPage('notes'), publicDir: /** @type {const} */ (false) },
+  sharedPage,
+];

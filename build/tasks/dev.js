@@ -7,7 +7,7 @@ import { ensureBundle } from '../bundle.js';
 import { electronBinary } from '../electron-runtime.js';
 import { setUp } from '../prepare.js';
 import { announce, giveUp, hasDisplay, root } from '../project.js';
-import { engine, renderer, sharedPage } from '../vite-configs.js';
+import { engine, pages } from '../vite-configs.js';
 
 const SETTLE_TIME = 100;
 
@@ -29,7 +29,7 @@ function launch() {
 /** @param {Set<string>} folders */
 async function rebuild(folders) {
   const restart = folders.has('electron') || folders.has('shared');
-  await Promise.all([renderer, sharedPage, ...(restart ? engine : [])].map((config) => build(config)));
+  await Promise.all([...pages, ...(restart ? engine : [])].map((config) => build(config)));
   announce(restart ? 'restarting' : 'reloading');
   if (!restart) return;
   app.off('exit', quit).kill();
