@@ -246,9 +246,16 @@ function itemsOf({ result, text }: Reply, kind: ListKind): Listed[] {
   const page = result[member];
   if (!Array.isArray(page))
     throw new Failure('protocol', `The result of ${method} has no "${member}" array.`, { evidence: text });
-  let nodes: JsonNode[] | undefined;
+  // Read only as far as needed: the window asks for the first of thousands.
+  const nodes: JsonNode[] = [];
+  let unread: Generator<JsonNode, undefined> | undefined;
+  const nodeAt = (index: number): JsonNode => {
+    unread ??= JsonNode.of(text).get('result', member)?.children();
+    while (nodes.length <= index) nodes.push(unread?.next().value ?? JsonNode.of('null'));
+    return nodes[index] as JsonNode;
+  };
   return page.map((value: unknown, index) => ({
     value: isRecord(value) ? value : {},
-    exact: () => (nodes ??= JsonNode.of(text).get('result', member)?.items)?.[index] ?? JsonNode.of('null'),
+    exact: () => nodeAt(index),
   }));
 }
