@@ -1,9 +1,20 @@
 // What a shared page holds besides its entries. All of it is masked. docs/sharing.md describes the page.
+import { questionOf } from './capture/question.ts';
+import { MASKED } from './entries.ts';
+import { JsonNode } from './json.ts';
 import type { Step, StepOutcome } from './scripts.ts';
 
 /** The ids of the two elements that hold a page's data as text: this as JSON, and a capture's lines. */
 export const CONTENTS_ID = 'contents';
 export const ENTRIES_ID = 'entries';
+
+/** A hidden word may be part of a name in an App's code, so there it becomes something that can be a name too. */
+export const nameInCode = (label: string): string => label.replace('.', '_');
+
+/** The same whether an App took a hidden word from its own code or from a result. */
+export function keyOfRequest(method: string, params: string): string {
+  return questionOf(method, JsonNode.of(params.replace(MASKED, (_, label: string) => nameInCode(label)))).key;
+}
 
 export interface RecordedApp {
   html: string;
@@ -24,8 +35,10 @@ export interface SharedStep extends Pick<Step, 'title' | 'note' | 'kind' | 'serv
 export interface PageContents {
   title: string;
   recordedAt: string;
-  /** What the entries had to pass, if they are a part of their capture. */
-  filter?: string;
+  /** Whether a typed filter chose the entries. */
+  isFiltered?: boolean;
+  /** How many rows of the capture are not in the page. */
+  leftOut?: number;
   /** Why the capture was not whole, if it was not. */
   damage?: string;
   /** Present in a script's page. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BODY_KEY } from '../../shared/entries.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { STEP_METHODS, type StepOutcome } from '../../shared/scripts.ts';
+import { summarizeMessage } from '../../shared/summary.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { LineSink } from '../capture/recorder.ts';
@@ -65,9 +66,11 @@ export async function playStep(
     head.n = sink.nextNumber;
     head.t = sink.elapsed();
     for (const link of LINKS) if (head[link] !== undefined) head[link] = numbers.get(head[link]);
-    for (const label of LABELS) if (head[label]) head[label] = masker.mask(head[label]);
     head.leak &&= head.leak.map(masker.mask);
     const body = masker.maskJson(entry.get(bodyKey)?.raw ?? 'null');
+    // The stored one may end in the middle of what is now masked.
+    if (head.summary && bodyKey === 'message') head.summary = summarizeMessage(JsonNode.of(body));
+    for (const label of LABELS) if (head[label]) head[label] = masker.mask(head[label]);
     sink.append(`${JSON.stringify(head).slice(0, -1)},"${bodyKey}":${body}}`, kind);
     if (method === 'notifications/progress')
       onProgress?.(JSON.parse(entry.get('message', 'params')?.raw ?? '{}') as Record<string, unknown>);

@@ -2,13 +2,13 @@
 import { homedir, userInfo } from 'node:os';
 import { MASKED, placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
-import { spellingsPattern, STABLE_RUN } from '../../shared/spellings.ts';
+import { replaceUnescaped, withoutEscapes } from './html-escapes.ts';
 import { OutboundMasker } from './outbound-masker.ts';
+import { alone, anchorOf, anywhere, SHORTEST_DISTINCT, wordPattern } from './word-patterns.ts';
 
-/** A shorter word turns up inside others by chance, so it is masked only standing alone. */
-const SHORTEST_DISTINCT = 4;
-const WORD_START = '(?:(?<![\\p{L}\\p{N}])|(?<=\\\\[nrt]|%[\\da-f]{2}))';
-const WORD_END = '(?![\\p{L}\\p{N}])';
+/** The last word of a long line that was shortened. No rule knows a credential or a path by its start alone. */
+const CUT_WORD = /…(?<=[^\n]{60}…)(?<=([\w+/\\=.~:%@!#$&*?^-]{8,500})…)/g;
+const PLAIN_WORD = /^\W*(?:[A-Za-z][a-z]*\W*)?$/;
 const ENCODED_DATA = /^"[A-Za-z\d+/=]{200}/;
 /** Without these, as keys or as whole values, a message could not be shown at all. */
 const PROTOCOL_WORDS = new Set(
@@ -42,10 +42,16 @@ export function privateTo(variables: { get: (name: string) => string | undefined
   };
 }
 
-const alone = (word: string): string => WORD_START + spellingsPattern(word) + WORD_END;
-
-/** The longest part that every spelling has. A text without one gives the pattern that matches anything. */
-const anchorOf = (text: string): string => text.match(STABLE_RUN)?.toSorted((a, b) => b.length - a.length)[0] ?? '(?:)';
+function withoutCutWords(text: string): string {
+  let kept = '';
+  let done = 0;
+  for (const { 1: word = '', index } of text.matchAll(CUT_WORD)) {
+    if (PLAIN_WORD.test(word) || text.startsWith('[masked:', index - word.length - 1)) continue;
+    kept += text.slice(done, index - word.length) + placeholderFor('cut');
+    done = index;
+  }
+  return kept + text.slice(done);
+}
 
 export class AudienceMasker extends OutboundMasker {
   private readonly pattern: RegExp;
@@ -62,36 +68,32 @@ export class AudienceMasker extends OutboundMasker {
       return `(${longestFirst.map(spell).join('|') || '(?!)'})`;
     };
     const folders = homes.filter((home) => home.length > 1).flatMap((home) => [home, home.replaceAll('\\', '/')]);
-    const spellWord = (word: string): string =>
-      word.length < SHORTEST_DISTINCT
-        ? alone(word)
-        : word.split(/\s+/).map(spellingsPattern).join('(?:\\s|\\\\+n|%20|\\+){1,200}');
     const hidden = words
       .map((word, index) => ({ word, label: index === 0 ? 'hidden' : `hidden.${index + 1}` }))
       .toSorted((a, b) => b.word.length - a.word.length);
     const groups = [
-      group(folders, spellingsPattern),
-      ...hidden.map(({ word }) => group([word], spellWord)),
+      group(folders, anywhere),
+      ...hidden.map(({ word }) => group([withoutEscapes(word)], wordPattern)),
       group(users, alone),
     ];
     this.labels = ['home', ...hidden.map(({ label }) => label), 'user'];
     this.pattern = new RegExp(groups.join('|'), 'giu');
-    this.screen = new RegExp(group([...folders, ...words, ...users], anchorOf), 'iu');
+    this.screen = new RegExp(`…|${group([...folders, ...words.map(withoutEscapes), ...users], anchorOf)}`, 'iu');
   }
 
   override maskText(text: string, seen?: Sighting[]): string {
-    return this.hideWords(super.maskText(text, seen));
+    return withoutCutWords(this.hideWords(super.maskText(text, seen)));
   }
 
   override maskJson(json: string, seen?: Sighting[]): string {
     const masked = super.maskJson(json, seen);
-    if (!masked.includes('\\') && !this.mayHide(masked)) return masked;
+    if (!/[\\…]/.test(masked) && !this.mayHide(masked)) return masked;
     return mapTokens(masked, (token) => {
       if (!/^["\d-]/.test(token) || (ENCODED_DATA.test(token) && !/[^A-Za-z\d+/="]/.test(token))) return token;
       const isText = token.startsWith('"');
       const content = isText ? (JSON.parse(token) as string) : token;
       if (PROTOCOL_WORDS.has(content) || (!isText && token.length < SHORTEST_DISTINCT)) return token;
-      const hidden = this.hideWords(content);
+      const hidden = withoutCutWords(this.hideWords(content));
       return hidden === content ? token : JSON.stringify(hidden);
     });
   }
@@ -110,7 +112,8 @@ export class AudienceMasker extends OutboundMasker {
   }
 
   protected mayHide(text: string): boolean {
-    return this.screen.test(text) && text.search(this.pattern) !== -1;
+    const shown = withoutEscapes(text);
+    return this.screen.test(shown) && shown.search(this.pattern) !== -1;
   }
 
   /** `standIn` gives what takes a word's place. */
@@ -121,7 +124,7 @@ export class AudienceMasker extends OutboundMasker {
       .map((piece, index) =>
         index % 2 === 1
           ? placeholderFor(piece.replace(this.pattern, 'hidden'))
-          : piece.replace(this.pattern, (_, ...groups: unknown[]) =>
+          : replaceUnescaped(piece, this.pattern, ([, ...groups]) =>
               standIn(this.labels[groups.findIndex(Boolean)] ?? 'hidden'),
             ),
       )

@@ -1,6 +1,7 @@
 // For what leaves the machine: exports, reports, presentations. It masks what is known, and what looks like a credential.
 import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens, tryParseJson } from '../../shared/json.ts';
+import { mapEncodedText } from './encoded-text.ts';
 import { findLikelyCredentials, type Likely, mayHoldCredential } from './likely-credentials.ts';
 import { Masker } from './masker.ts';
 import { type NamedSecret, replaceFindings } from './secret-rules.ts';
@@ -84,14 +85,16 @@ export class OutboundMasker extends Masker {
     return found;
   }
 
-  override maskText(text: string, seen?: Sighting[]): string {
+  override maskText(given: string, seen?: Sighting[]): string {
+    const text = this.maskEncoded(given, seen);
     const found = this.studyText(text);
     const masked = this.maskKnown(text, seen);
     return found ? this.maskLikely(masked) : masked;
   }
 
   /** Keeps the JSON's structure. A number that is masked becomes a string. */
-  override maskJson(json: string, seen?: Sighting[]): string {
+  override maskJson(given: string, seen?: Sighting[]): string {
+    const json = this.maskEncoded(given, seen);
     const found = this.study(json);
     const masked = super.maskJson(json, seen);
     return found ? mapValues(masked, (text, name) => this.maskLikely(text, name)) : masked;
@@ -110,6 +113,15 @@ export class OutboundMasker extends Masker {
 
   protected maskKnown(text: string, seen?: Sighting[]): string {
     return super.maskText(text, seen);
+  }
+
+  protected maskEncoded(text: string, seen?: Sighting[]): string {
+    return mapEncodedText(text, (content) => {
+      const inside: Sighting[] = [];
+      const masked = this.maskText(content, inside);
+      for (const sighting of inside) seen?.push({ ...sighting, encoding: 'base64' });
+      return masked;
+    });
   }
 
   private studyText(text: string, name?: string): boolean {

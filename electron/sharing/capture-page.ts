@@ -1,12 +1,19 @@
-import { study, wholeEntries } from '../capture/exports.ts';
+import type { Capture } from '../capture/capture.ts';
+import { wholeEntries } from '../capture/exports.ts';
 import type { FilteredView } from '../capture/filtered-view.ts';
 import { Failure } from '../../shared/failure.ts';
 import { type PageSetup, pageText, requireRoomFor } from './page-file.ts';
 
 interface About {
   name: string;
-  /** The query that made the view. */
+  /** The query that made the view. It stays out of the page, since it may name what was to be left out. */
   filter: string;
+}
+
+function rowsLeftOut({ index }: Capture, positions: number[]): number {
+  const rowsOf = (chosen: Iterable<number>): number =>
+    new Set(Array.from(chosen, (position) => index.rowOf(position))).size;
+  return rowsOf(Array(index.count).keys()) - rowsOf(positions);
 }
 
 async function* piecesOf(
@@ -17,11 +24,12 @@ async function* piecesOf(
 ): AsyncGenerator<string> {
   const { capture } = view;
   const { mask } = setup.masker;
-  const cleared = await study(capture, setup.masker);
+  const cleared = await setup.masker.studyCapture(capture);
   const contents = {
     title: mask(name),
     recordedAt: capture.header.startedAt,
-    filter: mask(filter.trim()) || undefined,
+    isFiltered: filter.trim() !== '',
+    leftOut: rowsLeftOut(capture, positions),
     damage: capture.damage && mask(capture.damage),
   };
   yield* pageText(contents, capture, positions, setup, cleared);

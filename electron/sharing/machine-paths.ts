@@ -1,6 +1,8 @@
 // Finds the absolute paths in a text, and hides their folders. A route such as /mcp or /users/7 is no path.
 import { placeholderFor } from '../../shared/entries.ts';
 import { escapeRegExp, spellingsPattern } from '../../shared/spellings.ts';
+import { replaceUnescaped, withoutEscapes } from '../secrets/html-escapes.ts';
+import { UNSPACED } from '../secrets/word-patterns.ts';
 
 /** Those of Linux, macOS and common containers, since a capture may come from another machine. */
 const USUAL_ROOTS = `Applications Library System Users Volumes app bin builds data etc github home lib media mnt nix opt
@@ -14,7 +16,7 @@ const LETTER = String.raw`[^\s\p{Cc}/\\"'\x60<>|:;,(){}[\]*?=&#%]|%(?!2[2CFcf]|5
 const BRACKETED = String.raw`\[(?:masked:)?[\w.-]{1,80}\]|\([\w ]{1,40}\)|(?<=\p{L})'(?=\p{L})`;
 const WORD = `(?:${LETTER}|${BRACKETED}){1,255}`;
 /** After a line end or a colour that is spelled out, or where no word or other path goes on. */
-const START = String.raw`(?:(?<![\p{L}\p{N}_./\\\]})*~<-])|(?<=\\[nrt]|%2[02]|%3[Dd]|\[[\d;]{0,12}m|:/{2,3}))`;
+const START = String.raw`(?:(?<![\p{L}\p{N}_./\\\]})*~<-])|(?<=${UNSPACED}|\\[nrt]|%2[02]|%3[Dd]|\[[\d;]{0,12}m|:/{2,3}))`;
 const IN_A_FRAME = /^(?::\d|\\*", line \d)/;
 /** What is installed is named alike on every machine, and tells whose code a frame is in. */
 const PACKAGES = /^(?:node_modules|site-packages|dist-packages)$/;
@@ -78,14 +80,14 @@ export class MachinePaths {
   }
 
   mayBeIn(text: string): boolean {
-    return text.search(this.pattern) !== -1;
+    return withoutEscapes(text).search(this.pattern) !== -1;
   }
 
   /** In code, `/var/g` is an expression, so it takes more names to make a path there. */
   hide(text: string, fewestNames = 0): string {
-    return text.replace(this.pattern, (found: string, sure: string | undefined, at: number) => {
+    return replaceUnescaped(text, this.pattern, ({ 0: found, 1: sure, index: at, input }) => {
       const path = found.replace(/\.+$/, '');
-      const after = text.slice(at + found.length, at + found.length + 20);
+      const after = input.slice(at + found.length, at + found.length + 20);
       const isPath = this.rooted.test(path) || (FILE_NAME.test(path) && IN_A_FRAME.test(after));
       const pieces = path.split(BETWEEN_NAMES);
       if (sure === undefined && (!isPath || pieces.length < 2 * fewestNames)) return found;

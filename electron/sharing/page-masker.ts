@@ -1,9 +1,11 @@
 // Masks for a page that is sent to others. Unlike an audience, they can read all that the file holds.
-import { isUtf8 } from 'node:buffer';
 import { readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-import { placeholderFor, type Sighting } from '../../shared/entries.ts';
+import { placeholderFor } from '../../shared/entries.ts';
+import { nameInCode } from '../../shared/shared-page.ts';
+import type { Capture } from '../capture/capture.ts';
+import { study } from '../capture/exports.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { AudienceMasker, type Private, privateTo } from '../secrets/audience-masker.ts';
 import { findLikelyCredentials } from '../secrets/likely-credentials.ts';
@@ -12,8 +14,8 @@ import { dataFolder } from '../storage/data-folder.ts';
 import { secretsOfVariables } from '../storage/profile-texts.ts';
 import { MachinePaths } from './machine-paths.ts';
 
-/** A resource's bytes, or those of a data: address, such as a source map. */
-const ENCODED = /(?<="(?:blob|data)\\*": ?\\*"|;base64,)([A-Za-z\d+/]{8,}={0,2})/g;
+/** In a header, or in the address that an SSE server gives. Whoever has one can join the session while it lives. */
+const SESSION_ID = /(?:"mcp-session-id", ?"|[?&]session_?id=)([^"\\&\s[]+)/gi;
 /** Accounts whose names are words of any program, and tell of nobody. */
 const COMMON_ACCOUNT = /^(?:.{0,4}|admin|default|guest|local|runner|ubuntu)$/i;
 
@@ -28,8 +30,14 @@ export class PageMasker extends AudienceMasker {
     this.inCode = new AudienceMasker({ ...hidden, users: hidden.users.filter((user) => !COMMON_ACCOUNT.test(user)) });
   }
 
-  override maskJson(json: string, seen?: Sighting[]): string {
-    return super.maskJson(this.maskEncoded(json), seen);
+  /** Learns what any entry shows to be private. Tells for each entry whether it is clear of likely credentials. */
+  studyCapture(capture: Capture): Promise<boolean[]> {
+    const ids = new Set<string>();
+    for (let position = 0; position < capture.index.count; position++)
+      if (capture.index.kind(position) === 'http')
+        for (const [, id = ''] of capture.line(position).matchAll(SESSION_ID)) ids.add(id);
+    this.learn(Array.from(ids, (value) => ({ name: 'session-id', value, role: 'quiet', skipsBase64: true })));
+    return study(capture, this);
   }
 
   /** Masks an App's code too, in ways that mostly leave it working. */
@@ -56,19 +64,7 @@ export class PageMasker extends AudienceMasker {
       ({ at, value }) => /["'`]/.test(code.charAt(at - 1)) && code[at - 1] === code[at + value.length],
     );
     const masked = replaceFindings(code, quoted, () => placeholderFor('likely.secret'));
-    // A word may be part of a name in the code, so it becomes something that can be a name too.
-    return this.inCode.hideWords(this.paths.hide(masked, 3), (label) => label.replace('.', '_'));
-  }
-
-  /** Base64 hides nothing from a reader. Pictures and sound are left as they are. */
-  private maskEncoded(text: string): string {
-    return text.replace(ENCODED, (base64) => {
-      const bytes = Buffer.from(base64, 'base64');
-      if (!isUtf8(bytes)) return base64;
-      const content = bytes.toString();
-      const masked = this.maskText(content);
-      return masked === content ? base64 : Buffer.from(masked).toString('base64');
-    });
+    return this.inCode.hideWords(this.paths.hide(masked, 3), nameInCode);
   }
 }
 

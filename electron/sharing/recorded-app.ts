@@ -1,9 +1,8 @@
 // A step's MCP App, with the answers that its server gave while the script was rehearsed.
-import { questionOf } from '../../shared/capture/question.ts';
 import { messageOf } from '../../shared/failure.ts';
-import { JsonNode, jsonObject } from '../../shared/json.ts';
+import { jsonObject } from '../../shared/json.ts';
 import type { Step } from '../../shared/scripts.ts';
-import type { RecordedApp } from '../../shared/shared-page.ts';
+import { keyOfRequest, type RecordedApp } from '../../shared/shared-page.ts';
 import { viewUriOf } from '../../shared/views.ts';
 import { type Exchange, isListing } from '../capture/recording.ts';
 import { pageIn } from '../mcp-apps/view-resource.ts';
@@ -35,7 +34,7 @@ function answersFor(
   for (const rehearsal of rehearsals)
     for (const exchange of exchangesFor(rehearsal, step, steps)) {
       // The App was given masked text, so that is what it asks with.
-      const { key } = questionOf(exchange.method, JsonNode.of(masker.maskJson(exchange.params.raw)));
+      const key = keyOfRequest(exchange.method, masker.maskJson(exchange.params.raw));
       const known = answers.get(key) ?? { from: rehearsal, replies: [] };
       answers.set(key, known);
       if (known.from !== rehearsal) continue;

@@ -2,7 +2,7 @@
 import { BODY_KEY } from '../../shared/entries.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { Script } from '../../shared/scripts.ts';
-import { inBatches, maskEntry, study } from '../capture/exports.ts';
+import { inBatches, maskEntry } from '../capture/exports.ts';
 import { readableHead } from '../capture/recording.ts';
 import { VIEW_TYPE } from '../mcp-apps/view-resource.ts';
 import { type OpenRehearsal, viewRequestsOf } from '../scripts/open-rehearsal.ts';
@@ -74,7 +74,7 @@ export async function* recordingText(
   rehearsals: Rehearsals,
   { masker }: PageSetup,
 ): AsyncGenerator<string> {
-  for (const { capture } of rehearsals) await study(capture, masker);
+  for (const { capture } of rehearsals) await masker.studyCapture(capture);
   const { header } = rehearsals[0].capture;
   yield `${JSON.stringify({ ...header, name: masker.mask(header.name), pid: undefined })}\n`;
   yield* inBatches(maskedLines(linesOf(script, rehearsals), masker));

@@ -1,7 +1,6 @@
 // A rehearsed script as a page. Each field that goes in is named here, so that a private one cannot slip in.
 import type { Script, Step } from '../../shared/scripts.ts';
 import type { SharedStep } from '../../shared/shared-page.ts';
-import { study } from '../capture/exports.ts';
 import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import { maskedOutcome } from '../scripts/playback.ts';
 import { recordedSteps } from '../scripts/step-marks.ts';
@@ -46,7 +45,7 @@ async function* piecesOf(
 ): AsyncGenerator<string> {
   const { masker } = setup;
   const [{ capture, at }] = rehearsals;
-  for (const rehearsal of rehearsals) await study(rehearsal.capture, masker);
+  for (const rehearsal of rehearsals) await masker.studyCapture(rehearsal.capture);
   masker.study(JSON.stringify([title, ...steps.map((step) => [step.title, step.note])]));
   const contents = {
     title: masker.mask(title),

@@ -1,14 +1,16 @@
 import { type ReactNode, useEffect } from 'react';
 import { GROUPS } from '../../shared/filter.ts';
+import { formatCount } from '../../shared/format.ts';
 import { FILTER_BOX_ID, ReadOnly, setFollowing, showEntry, useTraffic } from '../traffic/traffic-store.ts';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { hasModifier } from '../ui/keys.ts';
 import { usePanes } from '../ui/panes.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { CAPTURE_ID, contents } from './page-data.ts';
+import { PrintedTraffic } from './PrintedTraffic.tsx';
 
 // What a filter chose may be HTTP alone, which otherwise starts hidden.
-if (contents.filter) useTraffic.setState({ groups: [...GROUPS] });
+if (contents.isFiltered) useTraffic.setState({ groups: [...GROUPS] });
 
 export function recordedWhen(): string {
   return new Date(contents.recordedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -40,7 +42,7 @@ export function PageTraffic({ at }: { at?: number }): ReactNode {
 }
 
 export function CaptureView(): ReactNode {
-  const { title, filter } = contents;
+  const { title, leftOut = 0 } = contents;
   return (
     <>
       <header className="toolbar ruled wraps">
@@ -49,19 +51,14 @@ export function CaptureView(): ReactNode {
         </h1>
         <span className="dim wrapped">
           Captured by Porthole, {recordedWhen()}.{' '}
-          {filter && (
-            <>
-              Only what passed the filter{' '}
-              <code>
-                <SafeText text={filter} />
-              </code>
-            </>
-          )}
+          {leftOut > 0 &&
+            `This is a part of the capture: it leaves out ${formatCount(leftOut)} ${leftOut === 1 ? 'entry' : 'entries'}.`}
         </span>
       </header>
-      <div className="grow">
+      <div className="grow not-printed">
         <PageTraffic />
       </div>
+      <PrintedTraffic />
     </>
   );
 }

@@ -1,6 +1,4 @@
-import { questionOf } from '../../shared/capture/question.ts';
-import { JsonNode } from '../../shared/json.ts';
-import type { RecordedApp } from '../../shared/shared-page.ts';
+import { keyOfRequest, type RecordedApp } from '../../shared/shared-page.ts';
 import { VIEW_PRELUDE } from '../../shared/views.ts';
 import type { ViewLink } from '../mcp-apps/view-link.ts';
 
@@ -24,7 +22,7 @@ export function recordedLink({ html, answers }: RecordedApp, listener: Listener)
       frame.srcdoc = `<!doctype html>${VIEW_PRELUDE}${html.replace(HINTS, '')}`;
     },
     async request(method, params) {
-      const replies = unused.get(questionOf(method, JsonNode.of(params)).key) ?? [];
+      const replies = unused.get(keyOfRequest(method, params)) ?? [];
       const reply = replies.length > 1 ? replies.shift() : replies[0];
       listener.answered(reply !== undefined);
       return reply ?? NOT_RECORDED;

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
@@ -9,11 +9,26 @@ import { pageMaskerFor } from '../../electron/sharing/page-masker.ts';
 import { scriptPage } from '../../electron/sharing/script-page.ts';
 import { porthole } from '../support/cli.js';
 import { root } from '../support/paths.js';
+import { captureOf } from '../support/recordings.js';
 import { scratchFolder } from '../support/scratch.js';
 import { scriptFile } from '../support/scripts.js';
 
 const echoing = (...texts) =>
   scriptFile(texts.map((text) => `\n  - {call: echo, arguments: {text: ${text}}}`).join(''));
+
+test("a capture's page holds no session id, and not the words of its filter", async () => {
+  const path = captureOf([['ping', {}, {}]]);
+  const headers = [['Mcp-Session-Id', 'SESS77aa88bb99']];
+  const entries = [
+    { kind: 'http', dir: 'in', exchange: { status: 200, headers } },
+    { kind: 'event', title: 'detached', text: 'session SESS77aa88bb99 is left alive' },
+  ];
+  appendFileSync(path, entries.map((entry, at) => `${JSON.stringify({ n: 90 + at, t: 9, ...entry })}\n`).join(''));
+  const { stdout } = await porthole(['log', path, '--export', 'html', '--filter', 'detached -typedPw77x9']);
+  expect(stdout.match(/SESS77|typedPw|session \S+ is left alive/g)).toEqual([
+    'session [masked:session-id] is left alive',
+  ]);
+});
 
 test('a page has nothing of a step that was removed since the rehearsal, and no result for a new one', async () => {
   const path = join(scratchFolder(), 'run.jsonl');

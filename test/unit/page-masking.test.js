@@ -1,8 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { maskEntry } from '../../electron/capture/exports.ts';
+import { AudienceMasker } from '../../electron/secrets/audience-masker.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { MachinePaths } from '../../electron/sharing/machine-paths.ts';
 import { PageMasker } from '../../electron/sharing/page-masker.ts';
+import { MASKED } from '../../shared/entries.ts';
+import { toProblem } from '../../shared/failure.ts';
+import { keyOfRequest } from '../../shared/shared-page.ts';
 
 const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
 const paths = () => new MachinePaths(['/shows/spring launch', '/tmp', 'D:\\My demos'], ['scratch', 'dev']);
@@ -79,6 +85,69 @@ test('text in base64 is masked, and a picture is not touched', () => {
   const picture = Buffer.from([0x89, 0xff, ...Buffer.from('Initech')]).toString('base64');
   const masked = masker().maskJson(JSON.stringify({ blob: base64('Initech, in /srv/a/b'), data: picture }));
   expect(JSON.parse(masked)).toEqual({ blob: base64('[masked:hidden], in [masked:path]'), data: picture });
+});
+
+test('base64 in which a capture has masked a secret is masked on both sides of it', () => {
+  const captured = new Masker([{ name: 'KEY', value: TOKEN }]);
+  const audience = () => new AudienceMasker({ homes: [], users: [], words: ['Initech'] });
+  for (const [make, left] of [
+    [masker, /Initech|srv|tr0ub/],
+    [audience, /Initech|tr0ub/],
+    [() => new OutboundMasker(), /tr0ub/],
+  ])
+    for (const gap of ['', 'a', 'aa']) {
+      const text = `Initech ${gap}key=${TOKEN}\n${gap}Initech é ${TOKEN}\n/srv/a/b\nDB_PASSWORD=tr0ub4dor99\n`;
+      const { blob } = JSON.parse(make().maskJson(captured.maskJson(JSON.stringify({ blob: base64(text) }))));
+      const decoded = Buffer.from(blob, 'base64').toString();
+      expect(decoded).toMatch(/key=\[masked:KEY\]\n.* é \[masked:KEY\]\n.*\nDB_PASSWORD=\[masked:.*\]\n$/);
+      expect(decoded).not.toMatch(left);
+    }
+});
+
+test('base64 is masked when it is wrapped or escaped', () => {
+  const encoded = base64('??? >>> Initech');
+  for (const written of [encoded.replace(/.{8}/g, '$&\\n'), encoded.replace('/', '\\/').replace('+', '\\u002B')])
+    expect(masker().maskJson(`{"content":"${written}"}`)).toBe(`{"content":"${base64('??? >>> [masked:hidden]')}"}`);
+});
+
+test('millions of lines under a name for bytes overflow nothing', () => {
+  const json = JSON.stringify({ data: `${'\n'.repeat(3e6)} x` });
+  expect(new OutboundMasker().maskJson(json) === json).toBe(true);
+});
+
+const named = masker(["O'Brien & Sons", 'Müller Bau', 'Coca-Cola', '華為', '삼성', '山田 太郎', 'IBM']);
+test.each([
+  ['&lt;O&#39;Brien &amp; Sons&gt;', '&lt;@&gt;'],
+  ['O&amp;#x27;Brien &amp;amp; Sons, O’Brien & Sons, O&rsquo;Brien&nbsp;& Sons', '@, @, @'],
+  ['M&uuml;ller Bau &amp; M&#252;ller Bau &x; M\\u0026uuml;ller Bau', '@ &amp; @ &x; @'],
+  ['Coca‑Cola', '@'],
+  ['<br>&#x2F;home&#x2F;jane&#x2F;b.js &amp; /srv/M&ouml;bel/a', '<br>@/b.js &amp; @'],
+  ['華為技術の注文、中国華為', '@技術の注文、中国@'],
+  ['삼성은 山田太郎様 IBMの注文をmarisolさんに', '@은 @様 @の注文を@さんに'],
+  ['文件在/home/jane/a.txt', '文件在@/a.txt'],
+  ['for Müller B… and M&uuml;ller… and O’Brien &am…', 'for @… and @… and @…'],
+  ['IBMX, Loading…, R&amp;D', 'IBMX, Loading…, R&amp;D'],
+])('in %j, a name or a path is hidden however it is written', (text, hidden) => {
+  expect(named.mask(text).replace(MASKED, '@')).toBe(hidden);
+  expect(JSON.parse(named.maskJson(JSON.stringify(text))).replace(MASKED, '@')).toBe(hidden);
+});
+
+test('a text that was shortened before it was masked shows no telling start of what it hid', () => {
+  const hidden = { homes: ['/home/marisol'], users: [], words: ['Umbrella Corporation'] };
+  for (const audience of [new AudienceMasker(hidden), new PageMasker(hidden, paths())])
+    for (const value of ['Umbrella Corporation', '/home/marisol', TOKEN, 'postgres://app:hunterTwo@db/x'])
+      for (let kept = 1; kept < value.length; kept++) {
+        const { message } = toProblem(new Error(`${' '.repeat(1000 - kept)}${value} and more`), (text) => text);
+        expect(audience.mask(message).trim()).not.toMatch(/Umbr|Corp|\/ma|madeU|:hu/);
+      }
+});
+
+test('an App is answered whether it took a hidden word from its code or from a result', () => {
+  const hiding = masker(['Initech', 'Globex']);
+  const params = '{"name":"pick","arguments":{"id":"Globex-A"}}';
+  const inCode = /<script>(.*)<\/script>/.exec(hiding.maskPage(`<script>${params}</script>`))[1];
+  expect(inCode).toContain('hidden_2-A');
+  expect(keyOfRequest('tools/call', inCode)).toBe(keyOfRequest('tools/call', hiding.maskJson(params)));
 });
 
 test("an App's code is masked, and still runs", () => {
