@@ -1,13 +1,14 @@
 // The recording beside a script that lives outside the data folder. It is a masked copy of the rehearsals, made to
 // travel with the script. One that arrives is copied in as a rehearsal, so nothing is ever played from that file.
-import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
 import { readHeader } from '../capture/capture.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { bestRehearsal, type ScriptLibrary } from './script-library.ts';
+import { bestRehearsal, type LoadedScript, type ScriptLibrary } from './script-library.ts';
 
 const LARGEST_RECORDING = 200e6;
 
@@ -15,6 +16,9 @@ const LARGEST_RECORDING = 200e6;
 export type RecordingWriter = (scriptId: string, path: string) => Promise<unknown>;
 
 const besideScript = (path: string): string => `${path.replace(/(\.porthole)?\.ya?ml$/i, '')}.recording.jsonl`;
+
+const hiddenBy = ({ script }: LoadedScript): string =>
+  createHash('sha256').update(JSON.stringify(script.hide)).digest('hex');
 
 function requireRoom(size: number): void {
   if (size > LARGEST_RECORDING) throw new Failure('limit', `A recording may be ${formatSize(LARGEST_RECORDING)}.`);
@@ -32,6 +36,8 @@ export class RecordingFiles {
   private queue: Promise<void> = Promise.resolve();
   /** How each file was when it was last looked at, so that a faulty one is told of once. */
   private readonly seen = new Map<string, string>();
+  /** The words with which a file could not be masked again, for the same reason. */
+  private readonly tried = new Map<string, string>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -39,22 +45,41 @@ export class RecordingFiles {
     private readonly write: RecordingWriter,
   ) {}
 
-  takeIn(id: string): Promise<void> {
-    return this.inTurn(id, 'was not read', (path) => this.adopt(id, path));
+  /** Takes in a recording that has arrived, and masks one again whose script now hides other words. */
+  async follow(id: string): Promise<void> {
+    await this.inTurn(id, 'was not read', (path) => this.adopt(id, path));
+    await this.inTurn(id, 'may still hold a word that is now hidden', (path) => this.maskAgain(id, path));
   }
 
   /** `movedFrom` is where the script was, if its recording has to follow it. */
   keep(id: string, movedFrom?: string): Promise<void> {
     return this.inTurn(id, 'was not written, so the recording is in the data folder only', async (path) => {
-      const best = bestRehearsal(this.library.load(id));
-      if (!best) return;
-      requireRoom(lstatSync(best.path).size);
-      // Only a capture is written over.
-      startOf(path);
-      await this.write(id, path);
+      if (!(await this.rewrite(id, path))) return;
       const old = movedFrom === undefined ? path : besideScript(movedFrom);
       if (old !== path && this.isKept(id, old)) rmSync(old);
     });
+  }
+
+  /** Says whether there was a rehearsal to write. */
+  private async rewrite(id: string, path: string): Promise<boolean> {
+    const loaded = this.library.load(id);
+    const best = bestRehearsal(loaded);
+    if (!best) return false;
+    requireRoom(lstatSync(best.path).size);
+    // Only a capture is written over.
+    startOf(path);
+    await this.write(id, path);
+    this.library.records.update(id, { hiddenInRecording: hiddenBy(loaded) });
+    return true;
+  }
+
+  private async maskAgain(id: string, path: string): Promise<void> {
+    const loaded = this.library.load(id);
+    const [before, now] = [loaded.record.hiddenInRecording, hiddenBy(loaded)];
+    if (before === undefined || before === now || this.tried.get(id) === now || !existsSync(path)) return;
+    this.tried.set(id, now);
+    if (!(await this.rewrite(id, path))) throw new Failure('state', 'Rehearse again, or delete the file.');
+    this.tried.delete(id);
   }
 
   /** Whether the file is a recording of a rehearsal that the data folder has. */
@@ -75,6 +100,7 @@ export class RecordingFiles {
       mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
       await copyFile(path, copy);
       await this.library.adoptRehearsal(loaded, copy, 'It');
+      this.library.records.update(id, { hiddenInRecording: hiddenBy(loaded) });
     } catch (error) {
       rmSync(copy, { force: true });
       throw error;

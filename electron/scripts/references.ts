@@ -66,7 +66,11 @@ function valueOf(body: string, { results, objection }: Sources): JsonNode {
   const fault = value && objection?.(id, value.raw);
   if (fault) throw new Failure('input', `\${step:${body}} ${fault}`);
   if (value && value.raw.search(MASKED) === -1) return value;
-  if (value) throw new Failure('input', `\${step:${body}} holds a secret, which a recording does not keep.`);
+  if (value)
+    throw new Failure(
+      'input',
+      `\${step:${body}} is masked in the recording, as a secret, a hidden word or a path is. Send step "${id}" live first.`,
+    );
   const cause = result ? `the result of step "${id}" has no such value` : `step "${id}" has given no result`;
   throw new Failure('input', `\${step:${body}} cannot be filled in: ${cause}.`);
 }

@@ -23,6 +23,8 @@ const scriptRecord = z.object({
   secrets: z.array(z.string()).default([]),
   /** The arguments that its tools call passwords, so that they are masked before any server has said so again. */
   passwordFields: z.array(z.string()).optional(),
+  /** A digest of the words that were hidden when the recording beside it was written, or arrived. */
+  hiddenInRecording: z.string().optional(),
 });
 
 export type Rehearsal = z.output<typeof rehearsal>;

@@ -15,6 +15,10 @@ import { ScriptRunner } from './script-runner.ts';
 import type { ScriptRecords } from './script-records.ts';
 import TOUR from './tour.porthole.yaml?raw';
 
+const TOUR_ID = 'tour';
+/** The versions of the tour that earlier releases wrote. */
+const EARLIER_TOURS = new Set(['515448fca8cb8e277c2742b250d3ef8cfe38e0e1aae636879c9e4637b67e3ad1']);
+
 export class ScriptService {
   readonly library: ScriptLibrary;
   readonly editor: ScriptEditor;
@@ -50,20 +54,21 @@ export class ScriptService {
     }
     const shown = await this.editor.show(id);
     if (shown.problem) return shown;
+    if (id === TOUR_ID && shown.own && EARLIER_TOURS.has(shown.version))
+      return this.show(this.library.create(TOUR, id));
     this.runner.followEdits(id);
     // The page hears of a new rehearsal as of any other change.
-    void this.recordings.takeIn(id);
+    void this.recordings.follow(id);
     return shown;
   }
 
   openTour(): string {
-    const id = 'tour';
-    return existsSync(this.records.byId.get(id)?.path ?? '') ? id : this.library.create(TOUR, id);
+    return existsSync(this.records.byId.get(TOUR_ID)?.path ?? '') ? TOUR_ID : this.library.create(TOUR, TOUR_ID);
   }
 
   async move(id: string, path: string): Promise<void> {
     const from = this.records.get(id).path;
-    await this.recordings.takeIn(id);
+    await this.recordings.follow(id);
     this.editor.move(id, path);
     await this.recordings.keep(id, from);
   }

@@ -1,4 +1,5 @@
 // Markdown as React elements. No HTML is ever made of it, and no image is loaded.
+import './content.css';
 import MarkdownIt from 'markdown-it';
 import { createElement, Fragment, type ReactNode, useMemo } from 'react';
 import type { Locator, TextPage } from '../../shared/traffic.ts';

@@ -142,6 +142,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const toggleApp = (): unknown => view !== undefined && setBehindApp(behindApp === step?.key ? undefined : step?.key);
   const toggleNotes = (): unknown => act('toggleNotes', undefined);
   const leave = (): unknown => act('endRun', undefined);
+  const stepOut = showsTraffic ? toggleTraffic : leave;
   const resize = (factor: number) => (): void => setSize(Math.min(2, Math.max(0.5, size * factor)));
 
   usePresenterKeys(dialog, (key) => {
@@ -167,7 +168,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
       '+': resize(1.1),
       '=': resize(1.1),
       '-': resize(1 / 1.1),
-      Escape: showsTraffic ? toggleTraffic : leave,
+      Escape: stepOut,
     };
     const action = actions[key.length === 1 ? key.toLowerCase() : key];
     if (blank) setBlank(false);
@@ -255,8 +256,8 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           <button type="button" className="link" onClick={toggleNotes}>
             N Notes
           </button>
-          <button type="button" className="link" onClick={leave}>
-            Esc Leave
+          <button type="button" className="link" onClick={stepOut}>
+            {showsTraffic ? 'Esc Close traffic' : 'Esc Leave'}
           </button>
         </footer>
       </div>

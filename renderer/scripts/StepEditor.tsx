@@ -6,7 +6,7 @@ import type { ScriptEdit } from '../../shared/requests/scripts.ts';
 import type { Expectations, Step } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
 import { useChangeCount, useLoaded } from '../ui/hooks.ts';
-import { editScript } from './scripts-store.ts';
+import { editScript, useScripts } from './scripts-store.ts';
 
 type Changes = Extract<ScriptEdit, { action: 'change' }>['changes'];
 type Refusal = Pick<Problem, 'message'> | undefined;
@@ -167,6 +167,14 @@ function insertReference(box: HTMLTextAreaElement, reference: string): void {
 
 export function StepEditor({ scriptId, step, index }: { scriptId: string; step: Step; index: number }): ReactNode {
   const box = useRef<HTMLTextAreaElement>(null);
+  const titleBox = useRef<HTMLTextAreaElement>(null);
+  const wantsTitle = useScripts((state) => state.wantsTitle);
+  useEffect(() => {
+    if (!wantsTitle) return;
+    titleBox.current?.focus();
+    titleBox.current?.select();
+    useScripts.setState({ wantsTitle: false });
+  }, [wantsTitle]);
   const offered =
     useLoaded(`${step.key} ${useChangeCount('scriptRunChanged')}`, () =>
       ask('listOfferedValues', { scriptId, key: step.key }),
@@ -174,7 +182,7 @@ export function StepEditor({ scriptId, step, index }: { scriptId: string; step: 
   const change = (changes: Changes): Promise<Refusal> => editScript(scriptId, { action: 'change', index, changes });
   const words = (
     <>
-      <Field label="Title" value={step.title} save={(title) => change({ title })} />
+      <Field label="Title" ref={titleBox} value={step.title} save={(title) => change({ title })} />
       <Field
         label="Note"
         multiline

@@ -25,6 +25,8 @@ interface ScriptsState {
   /** The one last looked at. */
   script?: ShownScript;
   selected: number;
+  /** The selected step is new, and its title is to be typed next. */
+  wantsTitle?: boolean;
   run?: RunState;
   /** Whether a presentation answers from the rehearsal. */
   fromRecording: boolean;
@@ -114,7 +116,7 @@ export async function applyEdit(scriptId: string, edit: ScriptEdit): Promise<voi
   const problem = await editScript(scriptId, edit);
   if (problem) useApp.setState({ problem });
   else if (edit.action === 'move') useScripts.setState({ selected: edit.to });
-  else if (edit.action === 'add slide') useScripts.setState({ selected: edit.index });
+  else if (edit.action === 'add slide') useScripts.setState({ selected: edit.index, wantsTitle: true });
 }
 
 /** A field is saved when it loses the focus, which a key alone would not bring about. */

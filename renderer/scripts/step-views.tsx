@@ -5,6 +5,7 @@ import { clip, formatCount, formatDuration, formatSize, plural } from '../../sha
 import { indentJson, JsonNode } from '../../shared/json.ts';
 import type { Listing, PlainPart } from '../../shared/plain-result.ts';
 import { type ShownOutcome, type Step, STEP_METHODS } from '../../shared/scripts.ts';
+import { MarkdownText } from '../content/Markdown.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
@@ -15,9 +16,9 @@ type Titled = Pick<Step, 'title' | 'note'>;
 function Note({ note }: Pick<Step, 'note'>): ReactNode {
   return (
     note && (
-      <p className="dim wrapped slide-note" tabIndex={0}>
-        <SafeText text={note.trim()} />
-      </p>
+      <div className="dim wrapped slide-note" tabIndex={0}>
+        <MarkdownText text={note} plain={<SafeText text={note.trim()} />} />
+      </div>
     )
   );
 }

@@ -1,6 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { root } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { answerDialogs, scriptFile } from '../support/scripts.js';
 import { scripted } from '../support/servers.js';
@@ -74,6 +75,12 @@ test('a script and its masked recording move together, and present on another ma
     new RegExp(`madeUp|never-told|globex|${project}|${author.home}`, 'i'),
   );
 
+  const recording = () => readFileSync(join(demos, 'talk.recording.jsonl'), 'utf8');
+  expect(recording()).toContain('DB_PASSWORD');
+  const moved = readFileSync(join(demos, 'talk.porthole.yaml'), 'utf8');
+  writeFile(demos, 'talk.porthole.yaml', moved.replace('Globex,', 'Globex, DB_PASS,'));
+  await expect.poll(recording, { timeout: 20_000 }).not.toContain('DB_PASS');
+
   const elsewhere = scratchFolder();
   cpSync(demos, join(elsewhere, 'demos'), { recursive: true });
   const guest = await openApp(['open', join(elsewhere, 'demos', 'talk.porthole.yaml')]);
@@ -87,6 +94,8 @@ test('a script and its masked recording move together, and present on another ma
   await expectSoon(page.locator('iframe')).toHaveCount(0);
   for (const key of ['l', 'a']) await page.keyboard.press(key);
   await expectSoon(guest.result).toContainText('allow it first');
+  await page.keyboard.press('t');
+  await guest.press('Esc Close traffic');
   await guest.press('Esc Leave');
 
   await guest.press('Allow');
@@ -97,4 +106,15 @@ test('a script and its masked recording move together, and present on another ma
   await expectSoon(page.frameLocator('iframe').locator('p')).toHaveText('Drawn');
   expect(await click(guest)).toContain('click: ');
   expect(readdirSync(elsewhere)).toEqual(['demos']);
+
+  // The tour of an earlier release is replaced, unless it was edited.
+  const ask = (name, input) =>
+    page.evaluate(async (sent) => (await window.porthole.request(...sent)).value, [name, input]);
+  const tour = { scriptId: await ask('openTour') };
+  const { path, version } = await ask('getScript', tour);
+  const first = readFileSync(join(root, 'test/fixtures/first-tour.porthole.yaml'), 'utf8');
+  for (const text of [first, `${first}# Mine\n`]) {
+    writeFileSync(path, text);
+    expect((await ask('getScript', tour)).version === version).toBe(text === first);
+  }
 });

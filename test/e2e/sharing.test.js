@@ -115,8 +115,19 @@ test("a capture's page is searched and opened, with exact digits, and a server's
     '--hide',
     'initech',
   ]);
-  expectNone(await visit(writeFile(scratchFolder(), 'page.html', stdout)), [TOKEN, 'Initech', 'clients', 'left-out']);
+  expectNone(await visit(writeFile(scratchFolder(), 'page.html', stdout)), [
+    TOKEN,
+    'Initech',
+    'clients',
+    'left-out',
+    'method:tools',
+  ]);
+  await expectSoon(page.getByText('a part of the capture: it leaves out 1 entry.')).toBeVisible();
   await expectSoon(page.locator('.status-bar')).toContainText('2,102 of 2,102 entries');
+  await page.evaluate(() => window.dispatchEvent(new Event('beforeprint')));
+  await expectSoon(page.locator('.printed-traffic .traffic-row.mono')).toHaveCount(2000);
+  await expectSoon(page.locator('.printed-traffic > p')).toContainText(/2,000 of 2,102 entries.*stops after 2,000/);
+  await page.evaluate(() => window.dispatchEvent(new Event('afterprint')));
   const detail = page.getByRole('region', { name: 'Detail' });
   await rows().first().click();
   await expectSoon(detail).toContainText(HOSTILE.slice(0, 30));
@@ -185,7 +196,7 @@ test("a script's page has slides, lists, a model's step and a confined App, and 
   );
   const script = scriptFile(
     `
-  - {slide: Welcome Initech, note: For Initech only, speakerNotes: Mind the budget}
+  - {slide: Welcome Initech, note: For **Initech** only, speakerNotes: Mind the budget}
   - request: tools/list
   - {ask: What is this?, tool: describe, speakerNotes: Mind the model}
   - call: show`,
@@ -201,6 +212,7 @@ test("a script's page has slides, lists, a model's step and a confined App, and 
   expect(status).toBe(0);
   expectNone(await visit(path), [TOKEN, 'Initech', 'initech', 'Mind the', 'earlier/run', dirname(script)]);
   await expectSoon(page.getByRole('heading', { level: 1 })).toHaveText('Welcome •••• hidden');
+  await expectSoon(page.locator('main .slide-note strong')).toHaveText('•••• hidden');
   await page.keyboard.press('Space');
   await expectSoon(result().getByRole('listitem')).toHaveText([/describe/, /show/]);
   await page.keyboard.press('PageDown');

@@ -91,7 +91,9 @@ test('the notes window shows private notes masked, takes the keys, can do nothin
   await ui.press('Allow');
   await ui.press('Add a slide before the step');
   await expectSoon(ui.field('Title')).toHaveValue('Untitled slide');
-  await ui.field('Title').fill('Welcome');
+  await expectSoon(ui.field('Title')).toBeFocused();
+  await page.keyboard.insertText('Welcome');
+  await expectSoon(ui.field('Title')).toHaveValue('Welcome');
   await ui.field('Speaker notes').fill(`Thank Globex for ${TOKEN}`);
   await app.evaluate(({ screen }) => {
     const [first] = screen.getAllDisplays();
