@@ -20,6 +20,7 @@ import { formatWhen } from '../ui/format-when.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { usePanes } from '../ui/panes.tsx';
 import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts';
+import { escapeLabel } from './escape-label.ts';
 import { StagedApp } from './step-apps.tsx';
 import { usePresenterKeys } from './presenter-keys.ts';
 import { useScripts } from './scripts-store.ts';
@@ -112,6 +113,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
     note: step?.note,
     speakerNotes: step?.speakerNotes,
     next: steps[index + 1]?.title,
+    showsTraffic,
   });
 
   async function send(source: 'live' | 'recorded' | 'recorded at once'): Promise<void> {
@@ -257,7 +259,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
             N Notes
           </button>
           <button type="button" className="link" onClick={stepOut}>
-            {showsTraffic ? 'Esc Close traffic' : 'Esc Leave'}
+            {escapeLabel(showsTraffic)}
           </button>
         </footer>
       </div>

@@ -3,13 +3,13 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { ask } from '../bridge.ts';
 import { useChangeCount, useLoaded, useNow } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
+import { escapeLabel } from './escape-label.ts';
 
 const BUTTONS = [
   ['ArrowLeft', '← Back'],
   ['ArrowRight', '→ Send or next'],
   ['b', 'B Black out'],
   ['n', 'N Close the notes'],
-  ['Escape', 'Esc Leave'],
 ] as const;
 
 const press = (key: string): void => void ask('pressPresenterKey', { key });
@@ -66,7 +66,7 @@ export function SpeakerNotes(): ReactNode {
         <span className="dim">Next:</span> {next === undefined ? 'the end' : <SafeText text={next} />}
       </p>
       <footer className="row wraps small">
-        {BUTTONS.map(([key, label]) => (
+        {[...BUTTONS, ['Escape', escapeLabel(view.showsTraffic)] as const].map(([key, label]) => (
           // A click leaves the focus where it is, or a clicker's Space would press the button again.
           <button key={key} type="button" onMouseDown={(event) => event.preventDefault()} onClick={() => press(key)}>
             {label}

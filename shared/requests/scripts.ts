@@ -43,6 +43,7 @@ const speakerView = z.object({
   speakerNotes: z.string().optional(),
   /** The next step's title. */
   next: z.string().optional(),
+  showsTraffic: z.boolean().optional(),
   startedAt: z.number(),
 });
 export type SpeakerView = z.output<typeof speakerView>;
