@@ -51,7 +51,7 @@ export function duringCall(capture: Capture, { from, to }: CallSpan): DuringCall
     const isSaid =
       kind === 'stderr' ||
       kind === 'stdout' ||
-      (kind === 'notification' && index.facts(at).method === 'notifications/message');
+      (kind === 'notification' && index.method(at) === 'notifications/message');
     if (isUnder && kind === 'stderr') traces.push(at);
     if (isSaid ? isUnder || isMeanwhile : isUnder && kind === 'event') found.push(at);
   }

@@ -102,6 +102,10 @@ export class CaptureIndex {
     return ENTRY_KINDS[this.flags.get(position) & KIND] ?? 'event';
   }
 
+  method(position: number): RowFacts['method'] {
+    return this.names.all[this.nameIds.get(position)]?.method;
+  }
+
   isFolded(position: number): boolean {
     return (this.flags.get(position) & FOLDED) !== 0;
   }
@@ -161,7 +165,7 @@ export class CaptureIndex {
   }
 
   private opensReload(position: number): boolean {
-    return this.kind(position) === 'event' && this.names.all[this.nameIds.get(position)]?.method === FOLD;
+    return this.kind(position) === 'event' && this.method(position) === FOLD;
   }
 
   private placeInReload(position: number, request: number | undefined): void {
