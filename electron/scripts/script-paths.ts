@@ -1,5 +1,5 @@
 // Spells the paths of a script's server for the folder that the script is in, so that the two can travel together.
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
 import { fromFolder } from '../environment/paths.ts';
@@ -27,16 +27,12 @@ function isWithin(folder: string, path: string): boolean {
 const wayTo = (folder: string, path: string): string => relative(folder, path).split(sep).join('/') || '.';
 
 /** Two paths travel together if they share a folder, other than the home folder or one above it. */
-function sharedFolder(path: string, { to, home }: Relocation): string | undefined {
-  if (to === undefined || !isAbsolute(path) || path === home) return undefined;
+function respell(written: string, { from, to, home }: Relocation): string {
+  const path = fromFolder(from, written);
+  if (to === undefined || !isAbsolute(path) || path === home) return path;
   let shared = to;
   while (!isWithin(shared, path) && shared !== dirname(shared)) shared = dirname(shared);
-  return shared === dirname(shared) || (shared !== to && isWithin(shared, home)) ? undefined : shared;
-}
-
-function respell(written: string, relocation: Relocation): string {
-  const path = fromFolder(relocation.from, written);
-  return relocation.to !== undefined && sharedFolder(path, relocation) ? wayTo(relocation.to, path) : path;
+  return shared === dirname(shared) || (shared !== to && isWithin(shared, home)) ? path : wayTo(to, path);
 }
 
 function isFile(path: string): boolean {
@@ -45,20 +41,6 @@ function isFile(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-/**
- * A pasted command starts in the home folder for want of another. If its file travels with the script, the folder that
- * the two share takes that place, unless a word of the command leads to something from the home folder.
- */
-function projectOf(words: string[], relocation: Relocation): string | undefined {
-  const { home } = relocation;
-  const isFromHome = (word: string): boolean => word !== '' && !isAbsolute(word) && existsSync(resolve(home, word));
-  if (words.flatMap((word) => word.split('=')).some(isFromHome)) return undefined;
-  const folders = words
-    .filter((word) => isAbsolute(word) && isFile(word))
-    .map((file) => sharedFolder(file, relocation));
-  return folders.find((folder) => folder !== undefined && folder !== home);
 }
 
 export function relocateServers(document: Document, servers: YAMLMap[], relocation: Relocation): void {
@@ -75,22 +57,14 @@ export function relocateServers(document: Document, servers: YAMLMap[], relocati
       changes.set(text, respell(text.value, relocation));
     const [written] = textsAt(server, ['cwd']);
     if (!written && !server.has('command')) continue;
-    const words = [...textsAt(server, ['command']), ...textsAt(server, ['args'])];
-    const startsAtHome = fromFolder(relocation.from, written?.value || '.') === relocation.home;
-    const project = startsAtHome
-      ? projectOf(
-          words.map(({ value }) => value),
-          relocation,
-        )
-      : undefined;
-    const folder = project ?? (written?.value || '.');
+    const folder = written?.value || '.';
     const cwd = respell(folder, relocation);
     if (written) changes.set(written, cwd);
     else if (cwd !== '.') server.set('cwd', document.createNode(cwd));
     const absolute = fromFolder(relocation.from, folder);
     if (cwd === absolute) continue;
     // The server reads these, from its own folder. Only a file in there is surely a path that may be relative.
-    for (const word of words)
+    for (const word of [...textsAt(server, ['command']), ...textsAt(server, ['args'])])
       if (isAbsolute(word.value) && isWithin(absolute, word.value) && isFile(word.value))
         changes.set(word, `./${wayTo(absolute, word.value)}`);
   }

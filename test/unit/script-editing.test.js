@@ -162,20 +162,6 @@ test('a file of the project becomes relative in a command line, which is still t
   expect([to, '/elsewhere/demos'].map((folder) => isSameServer(saved, written, folder))).toEqual([true, false]);
 });
 
-test('a command that was pasted without a folder travels with the script, unless it names something at home', () => {
-  const home = scratchFolder();
-  const server = writeFile(home, 'shop/server.js', '');
-  const moved = (...args) => {
-    const text = edited(emptyScript('t'), (draft) => {
-      draft.addServer('s', JSON.stringify({ command: 'node', args, cwd: home }));
-      draft.relocate({ from: '/', to: join(home, 'shop/demos'), home });
-    });
-    return parseScript(text, 'x.yaml').servers.s;
-  };
-  expect(moved(server, '-v')).toMatchObject({ arguments: ['./server.js', '-v'], workingDirectory: '..' });
-  expect(moved(server, '--in=shop')).toMatchObject({ arguments: [server, '--in=shop'], workingDirectory: home });
-});
-
 test('secrets become references, and only those that nothing else holds are kept', () => {
   const held = { GITHUB_TOKEN: TOKEN, password: 'another one' };
   const lifter = new SecretLifter(new Masker([{ name: 'GITHUB_TOKEN', value: TOKEN }]), (name) => held[name]);
