@@ -12,6 +12,7 @@ import {
   type Timeline,
   warn,
 } from '../../shared/entries.ts';
+import { atOnce } from '../../shared/steps.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findByValue, findSecrets } from '../secrets/secret-rules.ts';
@@ -141,7 +142,7 @@ export class HttpRecord {
         ? createParser({
             maxBufferSize: this.limit,
             onEvent({ event, id, data }) {
-              if (event !== 'endpoint') return void recordMessages(timeline, data, { via, eventId: id }, event);
+              if (event !== 'endpoint') return void atOnce(recordMessages(timeline, data, { via, eventId: id }, event));
               learn(data);
               timeline = carrier.announced(data);
               noteEvent(timeline, 'endpoint', data, { via });
@@ -166,7 +167,7 @@ export class HttpRecord {
           const isMcp = parseMessages(whole).length > 0;
           if (failed && !isMcp) learn(whole.slice(0, 2 * LONGEST_ERROR));
           if (failed) head(isMcp ? undefined : clip(this.mask(whole), LONGEST_ERROR));
-          if (isMcp) recordMessages(timeline, whole, { via });
+          if (isMcp) atOnce(recordMessages(timeline, whole, { via }));
           else if (!failed && whole !== '')
             noteEvent(timeline, 'other body', `${formatSize(whole.length)}, not MCP`, { via });
         }),
