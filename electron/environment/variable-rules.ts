@@ -1,6 +1,7 @@
 // What kind of thing a variable is: a secret, a way in, a way to change what runs, or none of these.
 import type { Risk } from '../../shared/environment.ts';
 import type { EnvironmentPolicy } from '../../shared/profile.ts';
+import { findHeldInJson } from '../secrets/held-values.ts';
 import { type Finding, findSecrets, looksRandom } from '../secrets/secret-rules.ts';
 
 const RISKS: [names: RegExp, kind: Risk['kind'], label: string][] = [
@@ -37,7 +38,7 @@ export function riskOf(name: string): Risk | undefined {
 const judged = new Map<string, Finding[]>();
 
 function judge(name: string, value: string): Finding[] {
-  const findings = findSecrets(name, value);
+  const findings = [...findSecrets(name, value), ...findHeldInJson(value)];
   return findings.length === 0 && looksRandom(value) && !PUBLIC_NAME.test(name)
     ? [{ kind: 'looks like a key', value, at: 0 }]
     : findings;

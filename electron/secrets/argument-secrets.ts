@@ -1,8 +1,17 @@
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { CURSOR } from './cursors.ts';
-import { findLikelyCredentials, namesSecret, singular } from './likely-credentials.ts';
+import { asRecord, flagIn, type Holder, holderUnder, isHeld, singular } from './held-values.ts';
+import { findLikelyCredentials, isSureName, namesSecret } from './likely-credentials.ts';
 import { looksGenerated } from './own-part.ts';
-import { type Finding, findByShape, findSecrets, kindByName, type NamedSecret, wordsOf } from './secret-rules.ts';
+import {
+  type Finding,
+  findByShape,
+  findInCommand,
+  findSecrets,
+  kindByName,
+  type NamedSecret,
+  wordsOf,
+} from './secret-rules.ts';
 
 // Tools use "key" and "signature" for lookups and for code, so those names prove nothing.
 const LOOKUP_NAME = /^(keys?|sig|signature|salt)$/i;
@@ -23,6 +32,15 @@ function isSecretUnder(name: string, value: string): boolean {
       looksGenerated(value.slice(0, 200)) &&
       namesSecret(name)
     );
+  // `groupKey: "region"` and `authFlow: "device"` choose something.
+  if (
+    /key|token|auth/i.test(name) &&
+    !/pass|secret/i.test(name) &&
+    !isSureName(singular(name)) &&
+    /^[a-z_. -]{1,40}$/i.test(value) &&
+    !looksGenerated(value)
+  )
+    return false;
   return !CURSOR.test(name) && kindByName(singular(name), value) !== undefined;
 }
 
@@ -42,32 +60,83 @@ function settingsIn(text: string): Finding[] {
   return found.filter(({ at, value }) => likely.get(at)?.startsWith(value));
 }
 
+/** `run --password x`. In a sentence a flag is followed by a word, so the value needs a digit. */
+function flagsIn(text: string): Finding[] {
+  if (text.length > LONGEST_SETTINGS || !text.includes('--') || text.trim().includes('\n')) return [];
+  const inCommand = new Set(findInCommand(text).map(({ at }) => at));
+  return findLikelyCredentials(text)
+    .filter(
+      ({ at, name, value }) =>
+        inCommand.has(at) &&
+        /\d/.test(value) &&
+        /--[\w-]+ ["']?$/.test(text.slice(Math.max(0, at - 70), at)) &&
+        isSecretUnder(name, value),
+    )
+    .map((found) => ({ ...found, innerSetting: found.name }));
+}
+
 function secretsInText(name: string, text: string, isQuoted: boolean): NamedSecret[] {
   // In a document, a name such as `password` may as well have a label or a description under it.
   const isWhole = isSecretUnder(name, text) && (!isQuoted || findLikelyCredentials(text, name).length > 0);
-  const findings = isWhole ? findSecrets(singular(name), text).filter((one) => !one.innerSetting) : findByShape(text);
-  return [...findings, ...settingsIn(text)].map(({ innerSetting = name, value }) => secretOf(innerSetting, value));
+  const findings = isWhole
+    ? findSecrets(singular(name), text).filter((one) => !one.innerSetting)
+    : findByShape(text, name);
+  return [...findings, ...settingsIn(text), ...flagsIn(text)].map(({ innerSetting = name, value }) =>
+    secretOf(innerSetting, value),
+  );
 }
 
 /** Under other secret names, such as progressToken or passRate, a number is an id or a measure. */
 const isPasscode = (name: string, value: number): boolean =>
   Number.isInteger(value) && kindByName(wordsOf(singular(name)).at(-1) ?? '', String(value)) === 'password';
 
+interface Place {
+  name: string;
+  value: unknown;
+  /** It is in JSON inside a string. */
+  isQuoted: boolean;
+  /** What the object around it holds. */
+  holder?: Holder;
+  isItem?: boolean;
+}
+
+function secretsAt({ name, value, isQuoted, holder }: Place): NamedSecret[] {
+  if (typeof value !== 'string' && typeof value !== 'number') return [];
+  const judge = (as: string): NamedSecret[] => {
+    if (typeof value === 'string') return secretsInText(as, value, isQuoted);
+    return namesSecret(as) && isPasscode(as, value) ? [secretOf(as, String(value))] : [];
+  };
+  const own = judge(name);
+  if (own.length > 0 || !holder || !isHeld(holder, name, String(value))) return own;
+  return judge(holder.name).map((secret) => ({ ...secret, member: name }));
+}
+
+function placesIn(place: Place): Place[] {
+  const { name, value, isQuoted, holder } = place;
+  if (typeof value === 'string') {
+    const quoted = value.length <= LONGEST_SETTINGS && /^\s*[{[]/.test(value) ? tryParseJson(value) : undefined;
+    return quoted === undefined ? [] : [{ ...place, value: quoted, isQuoted: true }];
+  }
+  if (Array.isArray(value))
+    return value.map((item, index) => {
+      const flag = typeof item === 'string' && !item.startsWith('-') ? flagIn(value[index - 1]) : undefined;
+      return { ...place, name: flag ?? name, value: item, isItem: true };
+    });
+  if (!isRecord(value)) return [];
+  const inner = holderUnder(name, holder);
+  return Object.entries(value).map(([key, member]) => ({
+    name: key,
+    value: member,
+    isQuoted,
+    holder: place.isItem ? asRecord(inner) : inner,
+  }));
+}
+
 /** Credentials that the user typed into a request. */
 export function secretsInArguments(json: string): NamedSecret[] {
-  const secrets: NamedSecret[] = [];
-  const queue: [name: string, value: unknown, isQuoted: boolean][] = [['argument', tryParseJson(json), false]];
-  for (const [name, value, isQuoted] of queue) {
-    if (typeof value === 'string') {
-      const quoted = value.length <= LONGEST_SETTINGS && /^\s*[{[]/.test(value) ? tryParseJson(value) : undefined;
-      if (quoted !== undefined) queue.push([name, quoted, true]);
-      for (const secret of secretsInText(name, value, isQuoted)) secrets.push(secret);
-    } else if (typeof value === 'number' && namesSecret(name) && isPasscode(name, value))
-      secrets.push(secretOf(name, String(value)));
-    else if (Array.isArray(value)) for (const item of value) queue.push([name, item, isQuoted]);
-    else if (isRecord(value)) for (const [key, member] of Object.entries(value)) queue.push([key, member, isQuoted]);
-  }
-  return secrets;
+  const places: Place[] = [{ name: 'argument', value: tryParseJson(json), isQuoted: false }];
+  for (const place of places) for (const inner of placesIn(place)) places.push(inner);
+  return places.flatMap(secretsAt);
 }
 
 /** For a value that is still being typed, which is judged by its name as if it were longer. */

@@ -2,7 +2,16 @@
 // The names and shapes are those of secret-rules.ts. What is added here tells a setting from prose and code.
 import { MASKED } from '../../shared/entries.ts';
 import { CURSOR } from './cursors.ts';
-import { ANY_SHAPE, findByShape, type Finding, kindByName, wordsOf } from './secret-rules.ts';
+import { findHeld, singular } from './held-values.ts';
+import {
+  ANY_SHAPE,
+  DRIVER_PASSWORD,
+  findByShape,
+  type Finding,
+  kindByName,
+  NAME_START,
+  wordsOf,
+} from './secret-rules.ts';
 
 export interface Likely extends Finding {
   /** What its placeholder is called after. */
@@ -22,8 +31,10 @@ interface Setting {
 type Read = [found: Likely[], end: number];
 
 /** `NAME=`, `name: `, `"name":` (also inside a JSON string) `name is "` and `--name `. */
-const NAMING =
-  /(?<![\w.-])(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'\r\n])| is (?="))|--([\w-]{2,64}) (?!-))/g;
+const NAME_AND_SIGN =
+  /(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'\r\n])| is (?="))|--([\w-]{2,64}) (?!-))/g;
+const NAMING = new RegExp(NAME_START.source + NAME_AND_SIGN.source, 'g');
+const SECTION_NAME = /^\[([\w.-]{2,64})\](?=\r?\n)/gm;
 const GO_FIELD_START = /(?<=\{(?=[A-Z]|\w{2,64}:[^\s,]{1,200} \w{1,64}:)|map\[|[^\s,;] )/;
 /** A header's value stands in brackets. */
 const GO_VALUE = /\[?(?!map\[|&\{)([^\s"'{[\]}:/]\S{0,200}?(?: \S{1,200}?){0,3}?)/;
@@ -34,6 +45,8 @@ const PAIRS = [
   /<(?:\w{1,20}:)?([\w.-]{2,64})(?: [^<>]{0,200})?>([^<>\n]+)<\//dg,
   // A list of variables in YAML, JSON or XML: `name: DB_PASSWORD`, and then `value: x`.
   /\b(?:name|key)["']?[:=] ?["']?([\w.-]{2,64})["']?,?\s{0,80}["']?value["']?[:=] ?(?:"([^"\n]+)|'([^'\n]+)|([^\s"',}]+))/dgi,
+  // A list of arguments: `["--token", "x"]`.
+  /["']--?([\w-]{2,64})\\?["'],\s{0,80}\\?["'](?!-)([^"'\n]*[^"'\n\\])/dg,
   // Ruby: `:password => "x"`.
   /:(\w{2,64}) ?=> ?(?:"([^"\n]+)|'([^'\n]+))/dg,
   // PHP: `[password] => x`.
@@ -61,9 +74,12 @@ const TRIPLE_QUOTED = /("""|''')\s{0,80}([^]{1,8000}?)\s{0,80}\1/dy;
 const QUOTED_LINES = /(["'])([^"'\n]*\n[^"']{1,8000})\1(?![^\r\n])/dy;
 const SCHEME = /(Bearer|Basic|Token) (?=\w)/iy;
 const REST_OF_LINE = /[^\r\n]*/y;
-const WORD = /[^\s"'`<]*/y;
+/** In text that quotes JSON, a line ends at `\n`. */
+const REST_OF_QUOTED_LINE = /[^\r\n"]*?(?=\\[rn"]|[\r\n"]|$)/y;
+const WORD = /[^\s"'`<]*?(?=(?:\\r)?\\n[A-Z_]{2}\w{0,62}=|[\s"'`<]|$)/y;
 /** Ends where the next setting of a query, a connection string or an object begins. */
 const SHORT_WORD = /[^\s"'`<&;,\\]*/y;
+const IN_CONNECTION = new RegExp(DRIVER_PASSWORD, 'y');
 /** A YAML block's lines: `password: |`, and then those that are indented as deep as the first. */
 const BLOCK = /[|>][+-]?\r?\n([ \t]{1,80})([^\r\n]*(?:\r?\n\1[^\r\n]*){0,500})/dy;
 
@@ -101,8 +117,8 @@ export function mayHoldCredential(json: string): boolean {
   return json.includes('\\') || PART_OF_NAME.test(json) || ANY_SHAPE.test(json);
 }
 
-/** Each item of `passwords` is a password. */
-export const singular = (name: string): string => name.replace(/(?<=password|token|key|secret)s$/i, '');
+/** `sortKey`, `signature` and `tokenKind` mostly hold something else. */
+export const isSureName = (name: string): boolean => SURE_NAME.test(wordsOf(name).join(' '));
 export const namesSecret = (name: string): boolean =>
   PART_OF_NAME.test(name) && !CURSOR.test(name) && kindByName(singular(name), 'Example-1234') !== undefined;
 const looksGenerated = (value: string): boolean =>
@@ -116,13 +132,21 @@ function isCredential(given: string, value: string, isVariable: boolean): boolea
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
     return false;
-  // `sortKey`, `signature` and `tokenKind` mostly hold something else.
-  if (!SURE_NAME.test(wordsOf(name).join(' '))) return looksGenerated(value) && !/\.[a-z]{2,4}$/.test(value);
+  if (!isSureName(name)) return looksGenerated(value) && !/\.[a-z]{2,4}$/.test(value);
   // A token is also a word of a text, or a coin.
   if (/^(token|pass|pin)$/i.test(name) && /^\D{1,7}$/.test(value)) return false;
   // A label, such as "Password", or code that hands a variable on.
   return wordsOf(value.slice(0, 100)).join('') !== wordsOf(name).join('') || /\d/.test(value);
 }
+
+/** A value that `isHeld` has picked out of an object. */
+function judgeHeld(name: string, value: string, at = 0): Likely[] {
+  const isPlain = isMasked(value) || [TEMPLATE, TYPE_OR_STATE, NAME_OF_VARIABLE].some((plain) => plain.test(value));
+  return isPlain || !kindByName(singular(name), value) ? [] : [{ kind: 'setting', name, value, at }];
+}
+
+const inObject = (text: string, name: string, from: number): Likely[] =>
+  findHeld(text, name, from).flatMap(({ value, at }) => judgeHeld(name, value, at));
 
 function inCookies(value: string, at: number): Likely[] {
   return [...value.matchAll(/(?<![^; ])([^=; ]+)=([^;]+)/g)].flatMap(({ 1: name = '', 2: held = '', index }) =>
@@ -194,10 +218,11 @@ function readValue(text: string, naming: RegExpExecArray): Read {
 
 /** A line with one setting is that setting's, up to its comment. */
 function wholeLine(text: string, at: number, { name, before }: Setting): string | undefined {
-  if (!/\n[ \t\d>#-]*(export )?$/.test(before)) return undefined;
-  const line = take(REST_OF_LINE, text, at);
+  const start = /(\n|\\n)[ \t\d>#-]*(export )?$/.exec(before)?.[1];
+  if (!start) return undefined;
+  const line = take(start === '\n' ? REST_OF_LINE : REST_OF_QUOTED_LINE, text, at);
   const holdsMore =
-    !/cookie$/i.test(name) && (line.includes(FILLER) || /[\s;&,][\w.-]{1,64}(=|: )|[,;]$| --/.test(line));
+    !/cookie$/i.test(name) && (line.includes(FILLER) || /(?:[\s;&,]|\\n)[\w.-]{1,64}(=|: )|[,;]$| --/.test(line));
   return holdsMore ? undefined : line.split(/\s#/, 1)[0]?.trimEnd();
 }
 
@@ -213,7 +238,7 @@ function withoutClosers(value: string, before: string): string {
 function readBareValue(text: string, at: number, setting: Setting): Read {
   const { name, sign, isVariable, before } = setting;
   const judgeBare = (value: string): Likely[] => judge(name, withoutClosers(value, before), at, isVariable);
-  const line = wholeLine(text, at, setting);
+  const line = take(IN_CONNECTION, text, at) || wholeLine(text, at, setting);
   const inLine = line && (isVariable || !CODE.test(line)) ? judgeBare(line) : [];
   if (line && inLine.length > 0) return [inLine, at + line.length];
 
@@ -240,11 +265,13 @@ function inPair(pair: RegExpExecArray): Likely[] {
 function findSettings(text: string): Likely[] {
   if (!MAY_NAME_SETTING.test(text)) return [];
   const found = PAIRS.map((pattern) => matchesOf(pattern, text).flatMap(inPair));
+  for (const { 0: whole, 1: name = '', index } of matchesOf(SECTION_NAME, text))
+    found.push(inObject(text, name, index + whole.length));
   let judged = 0;
   for (const naming of text.matchAll(NAMING)) {
     if (naming.index < judged || !namesSecret(naming[1] ?? naming[3] ?? '')) continue;
     const [inValue, end] = readValue(text, naming);
-    found.push(inValue);
+    found.push(inValue, inObject(text, naming[1] ?? '', naming.index + naming[0].length));
     judged = end;
   }
   return found.flat();
@@ -257,12 +284,13 @@ function isWorthMasking({ kind, value }: Finding, name: string): boolean {
   return !(kind === 'bearer token' && /^[a-z_.-]+$/.test(value)) && !(kind === 'JSON web token' && CURSOR.test(name));
 }
 
-/** `name` is what the whole text goes by, such as its key in JSON. */
-export function findLikelyCredentials(given: string, name = ''): Likely[] {
+/** `name` is what the whole text goes by, such as its key in JSON. `holder` names an object that gives it away. */
+export function findLikelyCredentials(given: string, name = '', holder?: string): Likely[] {
   const text = given.includes('[masked:') ? given.replace(MASKED, ({ length }) => FILLER.repeat(length)) : given;
-  const whole = namesSecret(name) ? judge(name, text, 0) : [];
+  const named = namesSecret(name) ? judge(name, text, 0) : [];
+  const whole = holder && named.length === 0 ? judgeHeld(holder, text) : named;
   if (ENCODED_DATA.test(text)) return whole;
-  const shapes = findByShape(text)
+  const shapes = findByShape(text, name)
     .filter((finding) => isWorthMasking(finding, name))
     .map((finding) => ({ ...finding, name: finding.kind.replaceAll(' ', '-') }));
   return [...whole, ...findSettings(text), ...shapes];

@@ -44,8 +44,9 @@ export class Masker {
       if (known && (known.role === 'harmless' || secret.role === 'harmless')) known.role = secret.role;
       if (secret.role === 'harmless') continue;
       if (!known) this.add(secret);
+      const place = secret.member ?? secret.name;
       if (secret.role === 'quiet' && secret.value.length <= LONGEST_COMMON_WORD && !this.find(secret.value))
-        this.byPlace.set(secret.name, (this.byPlace.get(secret.name) ?? new Set<string>()).add(secret.value));
+        this.byPlace.set(place, (this.byPlace.get(place) ?? new Set<string>()).add(secret.value));
     }
   }
 

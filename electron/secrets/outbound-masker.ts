@@ -2,6 +2,7 @@
 import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens, tryParseJson } from '../../shared/json.ts';
 import { mapEncodedText } from './encoded-text.ts';
+import { asRecord, flagIn, type Holder, holderUnder, isHeld } from './held-values.ts';
 import { findLikelyCredentials, type Likely, mayHoldCredential } from './likely-credentials.ts';
 import { Masker } from './masker.ts';
 import { type NamedSecret, replaceFindings } from './secret-rules.ts';
@@ -17,17 +18,26 @@ interface Level {
   name: string;
   /** The first of a pair: `{"name": "DB_PASSWORD", "value": …}`, or a header's `["cookie", …]`. */
   label?: string;
+  /** The item before, if that is a flag: `["--token", …]`. */
+  flag?: string;
+  /** What the name of the object, or of one around it, says of its members. */
+  holder?: Holder;
 }
 
 /** Rewrites each string and number of JSON, given the name that it goes by. A key has none. */
-function mapValues(json: string, rewrite: (text: string, name: string) => string): string {
+function mapValues(
+  json: string,
+  rewrite: (text: string, name: string, holder?: string) => string,
+  around?: Holder,
+): string {
   const outer: Level[] = [];
-  let level: Level = { isObject: false, name: '' };
+  let level: Level = { isObject: false, name: '', holder: around };
   let isKey = false;
   return mapTokens(json, (token) => {
     if (token === '{' || token === '[') {
       outer.push(level);
-      level = { isObject: (isKey = token === '{'), name: level.name };
+      const holder = level.isObject ? holderUnder(level.name, level.holder) : asRecord(level.holder);
+      level = { isObject: (isKey = token === '{'), name: level.name, holder };
     } else if (token === '}' || token === ']') level = outer.pop() ?? level;
     else if (token === ',' || token === ':') isKey = token === ',' && level.isObject;
     const isText = token.startsWith('"');
@@ -39,10 +49,20 @@ function mapValues(json: string, rewrite: (text: string, name: string) => string
     else {
       const isHeader = !level.isObject && level.name === 'headers';
       name = ((isHeader || /^value$/i.test(level.name)) && level.label) || level.name;
+      if (!level.isObject) {
+        if (level.flag && !text.startsWith('-')) name = level.flag;
+        level.flag = flagIn(text);
+      }
       if (isHeader || /^(name|key)$/i.test(level.name)) level.label = text;
     }
     const holdsJson = /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined;
-    const rewritten = holdsJson ? mapValues(text, rewrite) : rewrite(text, name);
+    const holder =
+      !isKey && level.holder && level.holder.name !== name && isHeld(level.holder, level.name, text)
+        ? level.holder.name
+        : undefined;
+    const rewritten = holdsJson
+      ? mapValues(text, rewrite, holderUnder(name, level.holder))
+      : rewrite(text, name, holder);
     return rewritten === text ? token : JSON.stringify(rewritten);
   });
 }
@@ -78,8 +98,8 @@ export class OutboundMasker extends Masker {
   study(json: string): boolean {
     if (json === this.cleared || !mayHoldCredential(json)) return false;
     let found = false;
-    mapValues(json, (text, name) => {
-      if (this.studyText(text, name)) found = true;
+    mapValues(json, (text, name, holder) => {
+      if (this.studyText(text, name, holder)) found = true;
       return text;
     });
     return found;
@@ -97,7 +117,7 @@ export class OutboundMasker extends Masker {
     const json = this.maskEncoded(given, seen);
     const found = this.study(json);
     const masked = super.maskJson(json, seen);
-    return found ? mapValues(masked, (text, name) => this.maskLikely(text, name)) : masked;
+    return found ? mapValues(masked, (text, name, holder) => this.maskLikely(text, name, holder)) : masked;
   }
 
   /** Masks JSON in which `study` has found nothing, without searching it for likely credentials again. */
@@ -124,8 +144,8 @@ export class OutboundMasker extends Masker {
     });
   }
 
-  private studyText(text: string, name?: string): boolean {
-    const found = findLikelyCredentials(text, name);
+  private studyText(text: string, name?: string, holder?: string): boolean {
+    const found = findLikelyCredentials(text, name, holder);
     for (const likely of found) {
       if (!isDistinctive(likely) || this.nameOf(likely.value)) continue;
       const skipsBase64 = ++this.learned > MOST_IN_BASE64;
@@ -134,8 +154,8 @@ export class OutboundMasker extends Masker {
     return found.length > 0;
   }
 
-  private maskLikely(text: string, name?: string): string {
-    const found = findLikelyCredentials(text, name);
+  private maskLikely(text: string, name?: string, holder?: string): string {
+    const found = findLikelyCredentials(text, name, holder);
     const names = new Map(found.map((likely) => [likely.value, likely.name]));
     return replaceFindings(text, found, (value) => placeholderFor(this.nameFor(value, names.get(value) ?? 'secret')));
   }

@@ -1,4 +1,7 @@
 // Tells which characters of a secret give it away, and which could stand in any text.
+import { tryParseJson } from '../../shared/json.ts';
+import { findHeldInJson, isPlainMember } from './held-values.ts';
+import { findByShape, findByValue, type Finding } from './secret-rules.ts';
 
 export const VENDOR_PREFIX =
   /^(AKIA|ASIA|AIza|GOCSPX-|django-insecure-|AGE-SECRET-KEY-1|base64:|eyJ|SG\.|ya29\.|hvs\.|sk-(ant-([a-z]{3,5}\d\d-)?|proj-|svcacct-|admin-|or-v1-)?|xox[a-z]-|xapp-|gl[a-z]{2,3}-|(gh[pousr]|github_pat|[sr]k_(live|test)|whsec|npm|hf|gsk|lin_api|ntn|shp[a-z]{2}|do[por]_v1|sbp|dckr_pat)_|(xai|pplx|tvly|pypi)-)/;
@@ -66,15 +69,29 @@ function weighAddress(address: string, weights: Float32Array): void {
   }
 }
 
+/** The members of a JSON object that are credentials by their names, their shapes or their looks. */
+function credentialsInJson(value: string): Pick<Finding, 'at' | 'value'>[] {
+  if (!/^\s*\{/.test(value) || tryParseJson(value) === undefined) return [];
+  const generated = [...value.matchAll(/"([^"\\]{1,64})"\s{0,9}:\s{0,9}"([^"\\\s]+)(?=")/g)]
+    .filter(([, key = '', held = '']) => !isPlainMember(key) && looksGenerated(held))
+    .map(({ 0: whole, 2: held = '', index }) => ({ value: held, at: index + whole.length - held.length }));
+  return [...findByValue(value), ...findHeldInJson(value), ...generated];
+}
+
 /** How much each character tells: 1 in the secret's own part, a half in an ordinary word, 0 in a common part. */
 export function weightsOf(value: string): Float32Array {
-  const weights = new Float32Array(value.length).fill(1);
+  const credentials = credentialsInJson(value);
+  const weights = new Float32Array(value.length).fill(credentials.length > 0 ? 0 : 1);
+  for (const { at, value: held } of credentials) weights.fill(1, at, at + held.length);
   for (const { 0: address, index } of value.includes('://') ? value.matchAll(ADDRESS) : [])
     weighAddress(address, weights.subarray(index, index + address.length));
   const settings = value.includes('=') ? Array.from(value.matchAll(SETTING)) : [];
   if (settings.some(([, name = '']) => PLAIN_SETTING.test(name)))
     for (const { 0: whole, 1: name = '', index } of settings)
       weights.fill(0, Math.max(0, index - 1), index + (PLAIN_SETTING.test(name) ? whole.length : name.length + 1));
+  // A password with a slash in it reads as a host and a path.
+  for (const { kind, at, value: held } of value.includes('@') ? findByShape(value) : [])
+    if (kind.startsWith('password')) weights.fill(1, at, at + held.length);
   for (const pattern of COMMON_PARTS)
     for (const { 0: part, index } of value.matchAll(pattern)) weights.fill(0, index, index + part.length);
   const own = value.replace(/[^]/g, (character, at: number) => (weights[at] ? character : ' '));

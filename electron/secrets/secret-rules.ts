@@ -20,13 +20,34 @@ export interface NamedSecret {
   skipsBase64?: boolean;
   /** It is no secret if a server gave it as a cursor. */
   mayBeCursor?: boolean;
+  /** The member that it was typed into, where that is not its name. */
+  member?: string;
 }
+
+type Rule = [kind: string, pattern: RegExp, part?: RegExp];
 
 const SHORTEST_TELLTALE = 8;
 
+/** An `@` some way after a slash or a colon, as every login has. */
+const AFTER_LOGIN = /@(?<=\w[/:][^\s@]{1,128}@)/;
+const LOGIN = String.raw`(?<![^\s="'])[\w$#.-]{1,64}`;
+/** `scott/PASSWORD@orcl` and `app:PASSWORD@db/shop` look like a package or an image, so they need a telling name. */
+const NAME_OF_LOGIN = /(?:(?<!jdbc:)oracle\w{0,30}|dsn|conn(?:ect(?:ion)?)?(?:_?str(?:ing)?)?|userid)/;
+const NAMED_LOGIN = String.raw`(?!jdbc:)[\w$#.-]{1,64}(?:/|:(?!//))(?![$<{])(\S{1,128})@(?=[\w(/])`;
+const WHOLE_LOGIN = new RegExp(`^${NAMED_LOGIN}`);
+const ENDS_AS_LOGIN = new RegExp(`${NAME_OF_LOGIN.source}$`, 'i');
+
+const SQL_WORDS = /(?:PASSWORD|[Pp]assword)(?: ?[=(]? ?[EN]?'| FOR | for )|(?:IDENTIFIED|[Ii]dentified)\s/;
+const SQL_ACCOUNT = String.raw`(?:create|alter)\s{1,9}(?:user|role|login)\s{1,9}(?:if (?:not )?exists )?[^\s,]{1,80}`;
+const SQL_OPTION = String.raw`with|login|encrypted|superuser|inherit|replication|(?:create|no)\w{2,12}`;
+const SQL_STATEMENT = String.raw`\b(?:${SQL_ACCOUNT}|on \S{1,80} to \S{1,80}@\S{1,80}|set(?= password ))(?:\s{1,40}(?:${SQL_OPTION})){0,9}\s{1,40}`;
+/** A parameter, such as `'%s'`, is no password. */
+const SQL_TEXT = String.raw`[EN]?'(?!%s'|\$\{|\$\w+'|\{\w*\}'|<[\w -]+>'|["+] ?[+"])((?:[^'\n]|''){1,200})(?=')`;
+const SQL_KEYWORD = String.raw`\b(?:PASSWORD(?: FOR \S{1,80} =)?|IDENTIFIED\s{1,9}(?:WITH \w{1,40} )?BY)`;
+
 // The first group, where there is one, is the secret part. A pattern that is slow to rule out, since it can start
 // almost anywhere, comes with a part that each of its matches has.
-const VALUE_RULES: [kind: string, pattern: RegExp, part?: RegExp][] = [
+const VALUE_RULES: Rule[] = [
   ['AWS access key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
   ['GitHub token', /\b(?:gh[pousr]_[A-Za-z\d]{20}[A-Za-z\d]*|github_pat_\w{22}\w*)/g],
   ['GitLab token', /\bgl(?:pat|dt|rt|ptt)-[\w-]{20}[\w-]*/g],
@@ -48,8 +69,31 @@ const VALUE_RULES: [kind: string, pattern: RegExp, part?: RegExp][] = [
     /\b(?:hf_|gsk_|xai-|r8_|pplx-|tvly-|lin_api_|ntn_|shp(?:at|ss|ca)_|do[por]_v1_|hvs\.|sbp_|glsa_|figd_|pypi-|dckr_pat_|sntry[su]_|ops_)(?=[\w-]{0,80}[A-Z\d])[\w-]{24}[\w-]*/g,
   ],
   ['JSON web token', /(?<![\w-])eyJ[\w-]{8}[\w-]*\.eyJ[\w-]{8}[\w-]*\.[\w-]*/g],
-  ['password in a URL', /:\/\/[^\s:/@]*:(?!\d{1,5}\\?["'][,}\]])([^\s/]+)@/g],
-  ['password in an address', /(?<![^\s="'])[\w.-]{1,64}:(\S{1,256})@(?:tcp|unix)\(/g, /@(?:tcp|unix)\(/],
+  // With a slash in it. What follows a port, a drive or a login and its host is a path.
+  [
+    'password in a URL',
+    /:\/\/[^\s:/@[]*:(?<!\/[A-Za-z]:)(?!\d{1,5}[/?#,;\\"']|[$<{*]|port\b|[^\s/]{0,128}@(?:localhost|[\w-]{1,64}[.:][\w.:,-]{1,200})\/)([^\s/"'<>]{0,128}\/(?:(?![?;]\w{1,40}=|:\/\/)[^\s"'<>]){0,128})@(?=[\w[])/g,
+    AFTER_LOGIN,
+  ],
+  ['password in a URL', /:\/\/[^\s:/]*:(?!\d{1,5}\\?["'][,}\]])([^\s/]+)@/g],
+  [
+    'password in an address',
+    new RegExp(String.raw`${LOGIN}:(?!//)(\S{1,256})@(?=(?:tcp[46]?|unix|cloudsql)\(|/\w)`, 'g'),
+    /@(?:(?:tcp[46]?|unix|cloudsql)\(|\/\w)/,
+  ],
+  ...[
+    String.raw`(?:jdbc:oracle:\w{1,8}:|\b(?:sqlplus|sqlldr|expdp|impdp) (?:-\w{1,9} ){0,3})[\w$#]{1,64}/(?![$<{])(\S{1,128})(?=@)`,
+    String.raw`${LOGIN}/(?![$<{])(\S{1,128})(?=@(?:(?://)?[\w.-]{1,80}:\d{4,5}[/:]\w|\(DESCRIPTION))`,
+    String.raw`${NAME_OF_LOGIN.source}\\?["']? ?[=:] ?\\?["']?${NAMED_LOGIN}`,
+  ].map((source): Rule => ['password in an address', new RegExp(source, 'gi'), AFTER_LOGIN]),
+  ...[
+    new RegExp(String.raw`${SQL_STATEMENT}${SQL_KEYWORD} ?[=(]? ?${SQL_TEXT}`, 'gi'),
+    new RegExp(String.raw`${SQL_KEYWORD}[ (]${SQL_TEXT}`, 'g'),
+    // Oracle's needs no quotes. In a sentence, users are identified by their email.
+    new RegExp(String.raw`${SQL_STATEMENT}\bidentified by (?:"|(?=[a-z_$#]{1,40}\d))([^\s"';]{1,200})`, 'gi'),
+    /\bUSER \S{1,80} IDENTIFIED BY (?!PASSWORD|RANDOM|VALUES)(\w[\w$#]{0,200})/g,
+  ].map((pattern): Rule => ['password in SQL', pattern, SQL_WORDS]),
+  ['password of mysql', /\bmysql(?:dump|admin)? [^\n|;&]{0,300}?(?<= )-p["']?([^\s"'$<{][^\s"']*)/g],
   ['password of curl', /\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'$<{][^\s"']*)/g],
   ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],
   [
@@ -67,14 +111,30 @@ const MCP_ADDRESS = /[/.]mcp\.|\/(mcp|sse)(\/|$)/;
 
 /** Rules most texts out in one pass. */
 export const ANY_SHAPE = new RegExp(
-  [...VALUE_RULES.map(([, pattern, part]) => part ?? pattern), PRIVATE_KEY, WEB_ADDRESS]
+  [...new Set(VALUE_RULES.map(([, pattern, part]) => part ?? pattern)), PRIVATE_KEY, WEB_ADDRESS]
     .map(({ source }) => source)
     .join('|'),
 );
 
+/** Where a name can begin. In text that quotes JSON, the `n` of `\n` is no part of it. */
+export const NAME_START = /(?:(?<![\w.-])(?!(?<=\\)(?:n|t[A-Z]))|(?<=\\n|\\t(?=[A-Z])))/;
+
+const LIBPQ_NAME = '(?:host|port|user|dbname|sslmode)';
+/** After `password=` in a connection string, only that driver's own separator ends the value. */
+export const DRIVER_PASSWORD = new RegExp(
+  `(?<=(?:[Pp]assword|PASSWORD|[Pp]wd|PWD)=)(?!["'{])(?:${[
+    String.raw`(?<=\b${LIBPQ_NAME}=[^\s,;]{1,200} password=)[^\s"']{1,200}`,
+    String.raw`(?<![;&?]password=)[^\s"']{1,200}(?<![,;])(?= ${LIBPQ_NAME}=)`,
+    String.raw`(?<=[\w.]:\d{2,5},(?:\w{1,40}=[^\s,]{1,80},){0,9}password=)[^\s,"']{1,200}`,
+    String.raw`(?<=(?:^|["']|: |=[^\s;]{1,200};)\w{3,8}=)[^;"'\r\n&]{1,200}(?=;[A-Za-z][\w ]{1,30}=)`,
+  ].join('|')})`,
+);
+
 // A setting inside a longer value: a query, a connection string, JSON or command-line options.
-const INNER_SETTING =
-  /(?<![\w.-])([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+)'|(?<=;\s?[\w.-]+=)(?:\{([^{}]+)\}|([^;=]+))(?=;|$)|([^\s&;#"']+))|"\s*:\s*"([^"\\]*(?:\\.[^"\\]*){0,2000})")/g;
+const INNER_SETTING = new RegExp(
+  String.raw`${NAME_START.source}([\w.-]{2,64})(?:=(?:"([^"]+)"|'([^']+(?:(?<=\\)'[^']+){0,9})'|(${DRIVER_PASSWORD.source})|(?<=;\s?[\w.-]+=)(?:\{([^{}]+(?:\}\}[^{}]*){0,9})\}|([^;=]+))(?=;|$)|([^\s&;#"']+))|"\s*:\s*"([^"\\]*(?:\\.[^"\\]*){0,2000})")`,
+  'g',
+);
 
 // A flag with its value, or a quoted header, in a command line that is all one text.
 const INNER_ARGUMENT =
@@ -97,6 +157,15 @@ const SWITCH_VALUE =
   /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
 const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][a-z\d_.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
 const FOLDER = /^([/\\~]|[A-Za-z]:[\\/])/;
+/** A pin is also a contact of a chip, or a place on a map or a board. */
+const OTHER_PIN = /^((GPIO|GP|BCM|IO|ADC|PWM|P[A-K]|[ADP])[_ -]?\d{1,2}([._]\d\d?)?|\D+)$/i;
+
+/** PWD is the shell's folder, and ODBC's password. */
+export function isWorkingFolder(name: string, value: string): boolean {
+  return name === 'PWD'
+    ? FOLDER.test(value)
+    : /^pwd$/i.test(name) && (FILE_PATH.test(value) || /^(\/[a-z]*|[.~])$/.test(value));
+}
 
 export function wordsOf(name: string): string[] {
   return name
@@ -113,8 +182,10 @@ export function kindByName(name: string, value: string): string | undefined {
   const words = wordsOf(name);
   const at = words.findLastIndex((word) => PASSWORD_WORD.test(word) || SECRET_WORD.test(word));
   const word = words[at];
-  // PWD is the shell's folder, and ODBC's password.
-  if (!word || (name === 'PWD' && FOLDER.test(value)) || value.trim() === '') return undefined;
+  if (!word || isWorkingFolder(name, value) || value.trim() === '') return undefined;
+  if (word === 'PIN' && value.length <= 12 && OTHER_PIN.test(value)) return undefined;
+  // The modes of `fetch`.
+  if (word === 'CREDENTIALS' && /^(include|omit|same-origin)$/.test(value)) return undefined;
   if (SWITCH_VALUE.test(value) && !(/PASS(WOR|W)D$/i.test(name) && /^\d\d/.test(value))) return undefined;
   if (
     words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) ||
@@ -175,7 +246,21 @@ function merged(...lists: Finding[][]): Finding[] {
 }
 
 /** What is a secret under any name: a vendor's key, a private key, a password or key in a URL. */
-export function findByShape(text: string): Finding[] {
+export function findByShape(text: string, name = ''): Finding[] {
+  const login = name && text.includes('@') && ENDS_AS_LOGIN.test(name) && WHOLE_LOGIN.exec(text);
+  // In text that quotes JSON, a key at the start of a line follows the `n` of `\n`.
+  const unescaped = text.includes('\\') ? text.replace(/\\[nrt]/g, '  ') : text;
+  if (!login && unescaped === text) return findByRules(text);
+  return merged(
+    findByRules(text),
+    unescaped === text
+      ? []
+      : findByRules(unescaped).filter(({ kind, value, at }) => kind !== 'private key' && text.startsWith(value, at)),
+    login ? [findingOf('password in an address', login, login[1] ?? '')] : [],
+  );
+}
+
+function findByRules(text: string): Finding[] {
   if (text.length < SHORTEST_TELLTALE || !ANY_SHAPE.test(text)) return [];
   const byRule = VALUE_RULES.flatMap(([kind, pattern, part]) =>
     text.search(part ?? pattern) === -1
@@ -191,14 +276,15 @@ function findInnerSettings(text: string): Finding[] {
     const [, name = '', ...values] = match;
     const value = values.find(Boolean) ?? '';
     // Among the settings of a connection string, PWD is no folder.
-    const kind = kindByName(text[match.index - 1] === ';' && name === 'PWD' ? 'password' : name, value);
+    const kind = kindByName(text[match.index - 1] === ';' && /^pwd$/i.test(name) ? 'password' : name, value);
     if (kind) findings.push({ ...findingOf(`${kind} in a value`, match, value), innerSetting: name });
   }
   return findings;
 }
 
-export function findByValue(text: string): Finding[] {
-  return /[=:]/.test(text) ? merged(findByShape(text), findInnerSettings(text)) : findByShape(text);
+export function findByValue(text: string, name?: string): Finding[] {
+  const byShape = findByShape(text, name);
+  return /[=:]/.test(text) ? merged(byShape, findInnerSettings(text)) : byShape;
 }
 
 /** For the address of an MCP server. */
@@ -208,7 +294,7 @@ export function findInEndpoint(endpoint: string): Finding[] {
 
 /** The secrets in a named value: a variable, a header, an option. */
 export function findSecrets(name: string, value: string): Finding[] {
-  const inside = findByValue(value);
+  const inside = findByValue(value, name);
   const kind = kindByName(name, value);
   if (!kind) return inside;
   const credential = value.replace(/^(Bearer|Basic|Token|Bot|DPoP|ApiKey) +(?=\S)/i, '').trim();

@@ -1,0 +1,107 @@
+import { expect, test } from 'vitest';
+import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
+import { Masker } from '../../electron/secrets/masker.ts';
+import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
+import { secretsOfVariables } from '../../electron/storage/profile-texts.ts';
+import { MASKED } from '../../shared/entries.ts';
+
+// Each credential stands between « and ».
+const plain = (marked) => marked.replace(/[«»]/g, '');
+const hidden = (marked) => marked.replace(/«[^»]*»/g, '•');
+const dotted = (text) => text.replace(MASKED, '•');
+
+function expectMaskedInCapturesAndExports(input) {
+  const marked = JSON.stringify(input);
+  const json = plain(marked);
+  expect(dotted(new Masker(secretsInArguments(json)).maskJson(json))).toBe(hidden(marked));
+  expect(dotted(new OutboundMasker().maskJson(json))).toBe(hidden(marked));
+}
+
+test.each([
+  { password: { old: '«Old1Pw11x»', new: '«admin»' }, secrets: { STRIPE: '«madeupvalue»' } },
+  { passwords: { ann: '«swordfish»', staging: { bob: '«madeUp1234»' } }, api_keys: { default: '«madeUp5678»' } },
+  { secret: { name: 'orders-db-2', value: '«made up»', createdAt: '2027-01-04T10:00:00Z' } },
+  { secrets: [{ name: 'A', value: '«madeup»', shared: 'team' }], tokens: { github: '«q8Zr2LmX4vTn7KpW1yBs»' } },
+  { passwords: { ann: ['«madeUp1234»'] }, body: '{"password":{"old":"«madeUp5678»"}}' },
+  { credentials: { user: 'ann12345', host: 'db1.internal', region: 'eu-west-1', pass: '«madeUp1234»' } },
+  { properties: { password: { type: 'string', default: 'example123', pattern: '^[a-z0-9]{8}$', title: 'Pw' } } },
+  { token: { symbol: 'USDC', address: '0xa0b86991c6218b36' }, itemKey: { pk: 'user12345' }, auth: { flow: 'pkce' } },
+  { args: ['--token', '«q8Zr2LmX4vTn7KpW1yBs»', '--password', '«madeup»', '--port', '8080', '--api-key', '--verbose'] },
+  { args: ['--password=«madeUp1234»'], command: 'run --api-key «madeUp5678» -v', note: 'the --password flag' },
+  { command: 'mysql -u root -p«madeUp1234» shop' },
+  { sql: "ALTER ROLE ann WITH PASSWORD '«made up»'; create user bob password '«it''s1»'" },
+  {
+    sql: "CREATE USER 'a'@'%' IDENTIFIED WITH caching_sha2_password BY '«madeUp1»';\nSET PASSWORD FOR a = '«madeUp2»'",
+  },
+  { sql: 'CREATE USER a IDENTIFIED BY «tiger»; alter user b identified by "«made#up»"' },
+  { sql: "CREATE LOGIN a WITH PASSWORD = N'«madeUp1»'" },
+  { sql: "ALTER ROLE a PASSWORD '%s'", note: "Create user records, identified by email or identified by 'id'" },
+  { credentials: 'include', pin: 'GPIO17', pwd: '/srv/app', groupKey: 'region', text: 'results include tax by region' },
+])('arguments are masked as %j', expectMaskedInCapturesAndExports);
+
+test.each([
+  'jdbc:oracle:thin:scott/«Or2Pw01xQz»@db:1521:orcl',
+  'scott/«Or2Pw01xQz»@db:1521/orcl',
+  'scott/«Or2Pw01xQz»@orcl',
+  'postgres://shop:«Xk9/mQ2+vLp7»@db/x',
+  'postgres://shop:«P@ss/w0rd99»@db/x',
+  'postgres://shop@server:«made#Up?12»@db.test/x',
+  'postgres://shop:«madeUp12»@db/x?application_name=a@b',
+  'mongodb://shop:«made/Up12»@a.test:27017,b.test:27017/x?replicaSet=rs0',
+  'redis://:«made/Up12=»@cache:6379/0',
+  'shop:«made/Up@12»@tcp(db:3306)/x',
+  'shop:«madeUp12»@/x',
+  'shop:«madeUp12»@account/db',
+  'password=«made&Up#12» host=db',
+  'host=a,b user=shop password=«made;Up12»',
+  'cache:6380,password=«madeUp12=»,ssl=True',
+  'jdbc:sqlserver://db:1433;user=sa;password=«made Up#12»;encrypt=true',
+  'Password=«made Up#12»;Server=db',
+  'org.apache.kafka.common.security.plain.PlainLoginModule required username="shop" password="«madeUp12»";',
+  'DefaultEndpointsProtocol=https;AccountName=shop;AccountKey=«bWFkZS91cA9x+Zk3/Q7LmX4vTn==»;EndpointSuffix=core.test',
+  'https://shop:«madeUp12»@git.test/org/repo.git@v1',
+  'http://localhost:3000/users/@ann',
+  'http://[::1]:3000/a/b@c',
+])('the connection string %s is masked in a variable, an argument and an export', (marked) => {
+  expectMaskedInCapturesAndExports({ dsn: marked });
+  const masker = new Masker(secretsOfVariables([['ORACLE_DSN', plain(marked)]]));
+  expect(dotted(masker.mask(plain(marked)))).toBe(hidden(marked));
+  expect(dotted(new OutboundMasker().mask(`using DSN: ${plain(marked)}`))).toBe(`using DSN: ${hidden(marked)}`);
+});
+
+test.each([
+  `got {"password": {"old": "«madeup»", "hint": "pet"}} and {'api_keys': {'prod': '«madeUp1»'}}`,
+  'db:\n  passwords:\n    ann: «swordfish»\n  owner: bob12345\nsecret:\n  name: shop-db-12\n  value: «madeup»',
+  '[passwords]\nann = "«swordfish»"\n[server]\nmotd = "hello"',
+  "ran ['shop', '--token', '«madeUp1234»', '--port', '80']",
+  String.raw`text is "A=1\nDB_PASSWORD=«madeUp1»\nPORT=80\npassword: «swordfish»\n«ghp_${'madeUp12'.repeat(5)}»\n"`,
+  'uses: actions/checkout@v4, image org/app@sha256:1234abcd, secrets: { token: input.token, other: string }',
+])('text is masked as %j', (marked) => {
+  expect(dotted(new OutboundMasker().mask(plain(marked)))).toBe(hidden(marked));
+});
+
+test('an escaped line break is no part of the name after it', () => {
+  expect(new OutboundMasker().mask(String.raw`"a\nDB_PASSWORD=madeUp1"`)).toContain('[masked:likely.DB_PASSWORD]');
+});
+
+test('of a secret that is JSON, only the credentials are masked, or all of it if it has none', () => {
+  const key = 'q8Zr2LmX4vTn7KpW1yBsZk39dLq0Xb7Tw2';
+  const account = JSON.stringify({
+    type: 'service_account',
+    project_id: 'acme-analytics-prod',
+    private_key: `-----BEGIN PRIVATE KEY-----\n${key}\n-----END PRIVATE KEY-----\n`,
+    client_email: 'reader@acme-analytics-prod.iam.gserviceaccount.com',
+    universe_domain: 'googleapis.com',
+  });
+  const masker = new Masker(
+    secretsOfVariables([
+      ['GOOGLE_CREDENTIALS', account],
+      ['SHOP_SECRET', '{"a":"x7!kq-9z#2m-4v$8w"}'],
+      ['CONFIG', '{"passwords":{"ann":"madeUp1234"}}'],
+    ]),
+  );
+  const harmless = 'A "service_account" of acme-analytics-prod.sales at bigquery.googleapis.com';
+  expect(masker.mask(harmless)).toBe(harmless);
+  expect(dotted(masker.mask(`${key.slice(3, 20)} x7!kq-9z#2m-4v$8w madeUp1234`))).toBe('• • •');
+  expect(masker.mask(account)).not.toContain(key.slice(0, 12));
+});
