@@ -249,7 +249,9 @@ function merged(...lists: Finding[][]): Finding[] {
 export function findByShape(text: string, name = ''): Finding[] {
   const login = name && text.includes('@') && ENDS_AS_LOGIN.test(name) && WHOLE_LOGIN.exec(text);
   // In text that quotes JSON, a key at the start of a line follows the `n` of `\n`.
-  const unescaped = text.includes('\\') ? text.replace(/\\[nrt]/g, '  ') : text;
+  const unescaped = /\\[nrt](?:[\w.-]{16}|(?:bearer|basic|curl|mysql|create|alter) )/i.test(text)
+    ? text.replace(/\\[nrt]/g, '  ')
+    : text;
   if (!login && unescaped === text) return findByRules(text);
   return merged(
     findByRules(text),
