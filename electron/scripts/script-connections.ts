@@ -13,6 +13,8 @@ import { type Launchable, type LaunchPlan, planLaunch } from '../connections/lau
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { resolveReferences } from '../environment/references.ts';
+import { isSystemVariable, variableForSecret } from '../environment/system-variables.ts';
+import { namesReferredTo } from '../hosts/configs/inputs.ts';
 import type { Endpoint } from '../models/endpoint.ts';
 import type { Listed, Session } from '../protocol/session.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
@@ -103,15 +105,30 @@ export class ScriptServer {
     const { masker } = this.setup;
     const sources = { parent: parentVariables(machine), secret: (name: string) => this.secret(name, machine) };
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
-      const hint = source === 'secret' ? `A variable named ${body} serves too, as in CI.` : undefined;
-      throw new Failure('input', `The step cannot be sent: ${message}.`, { hint });
+      const hint = isSystemVariable(body, machine)
+        ? `Your system sets the variable ${body}, so it cannot serve. Give the secret another name.`
+        : `A variable named ${body} serves too, as in CI.`;
+      throw new Failure('input', `The step cannot be sent: ${message}.`, {
+        hint: source === 'secret' ? hint : undefined,
+      });
     });
     masker.learn(source === 'secret' ? [{ name: body, value, role: 'quiet' }] : secretsOfVariables([[body, value]]));
+    // A variable that only stands in for the keyring is a typed password, as in the Tools form.
+    if (source === 'secret' && masker.nameOf(value) === body && !this.isPassedOn(body)) masker.allowEcho(body);
     return value;
   }
 
   private secret(name: string, machine: Machine): string | undefined {
-    return this.setup.storedSecret(this.name, name) ?? parentVariables(machine).get(name);
+    return this.setup.storedSecret(this.name, name) ?? variableForSecret(name, machine);
+  }
+
+  /** Whether the options of one of the script's servers may hand it this variable. */
+  private isPassedOn(name: string): boolean {
+    return [...this.setup.profiles.values()].some(
+      (profile) =>
+        !['defaults', 'empty'].includes(profile.environment.base) ||
+        ['env', 'secret'].some((source) => namesReferredTo(profile, source).includes(name)),
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 // Takes the secrets out of what is about to be written into a script, and leaves references in their place.
 import { MASKED } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
+import { secretNameFor } from '../environment/system-variables.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
@@ -52,7 +53,7 @@ export class SecretLifter {
   private referenceTo(known: string, value: string | undefined): string {
     if (value === undefined || this.current(known) === value) return `\${secret:${known}}`;
     // In CI a variable stands in for the keyring, and a shell allows no dot in its name.
-    const stem = known.replace(/^likely\./, '').replace(/\W/g, '_');
+    const stem = secretNameFor(known.replace(/^likely\./, '').replace(/\W/g, '_'));
     for (let copy = 1; ; copy++) {
       const name = copy === 1 ? stem : `${stem}_${copy}`;
       const held = this.added.get(name) ?? this.current(name);

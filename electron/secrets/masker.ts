@@ -1,5 +1,6 @@
 import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { namedValues, replaceValues, textOf } from '../../shared/json-values.ts';
+import { tryParseJson } from '../../shared/json.ts';
 import { Cursors } from './cursors.ts';
 import { replaceInJson } from './json-spans.ts';
 import type { Span } from './pieces.ts';
@@ -61,6 +62,12 @@ export class Masker {
     this.finder.add({ ...secret, name });
   }
 
+  /** The secret stays masked, but a server that repeats it no longer leaks it. */
+  allowEcho(name: string): void {
+    const secret = this.secrets.get(name);
+    if (secret) secret.role ??= 'quiet';
+  }
+
   /** For another masker to learn, each under the name that its placeholder has here. */
   known(): NamedSecret[] {
     return [...this.secrets].flatMap(([name, { value, role }]) => (role === 'harmless' ? [] : { name, value }));
@@ -95,6 +102,11 @@ export class Masker {
   maskJson(json: string, seen?: Sighting[]): string {
     const spans = this.find(json);
     return this.maskByPlace(spans ? this.replaceInJson(json, this.settle(json, spans), seen) : json);
+  }
+
+  /** For a text that may be JSON, which then stays valid. */
+  maskContent(text: string): string {
+    return /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined ? this.maskJson(text) : this.maskText(text);
   }
 
   /** Masks only passwords such as `admin`, where they stand under the name that they were typed for. */

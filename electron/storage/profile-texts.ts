@@ -13,6 +13,7 @@ import {
   replaceFindings,
 } from '../secrets/secret-rules.ts';
 import { maskFound, type Naming } from '../secrets/secret-places.ts';
+import { secretNameFor } from '../environment/system-variables.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { mapOAuthTexts } from './oauth-texts.ts';
 
@@ -236,7 +237,7 @@ export function liftSecrets(typed: Profile, known: string[] = []): Lifted {
       ...known.flatMap((secret) => findKnown(text, secret)),
     ];
     return replaceFindings(text, literal, (secret) => {
-      const stem = name.replace(/[^\w.-]/g, '_') || 'secret';
+      const stem = secretNameFor(name.replace(/[^\w.-]/g, '_') || 'secret');
       let unique = stem;
       for (let copy = 2; referenced.has(unique); copy++) unique = `${stem}.${copy}`;
       referenced.add(unique);

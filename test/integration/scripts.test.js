@@ -67,16 +67,17 @@ test('secrets reach the server, and no output, report or capture', async () => {
   const script = scriptFile(
     `
   - { id: env, call: get-env, expect: { values: { "content[0].text.KEY": "\${env:REAL}" }, leaks: [] } }
-  - { call: echo, arguments: { message: "\${secret:PLAIN}" }, expect: { values: { "content[0].text": other } } }
+  - { call: echo, arguments: { message: "\${secret:PASSWORD}" }, expect: { values: { "content[0].text": other } } }
   - { call: trigger-sampling-request, arguments: { prompt: Hi }, answers: [From the script], expect: { contains: From the script } }`,
     { server: `${serverOf('server-everything')}    env: { KEY: "\${env:REAL}" }\n` },
   );
   const folder = scratchFolder();
   const run = await porthole(['run', script, '--junit', join(folder, 'j.xml'), '--capture', join(folder, 'c.jsonl')], {
-    env: { REAL: TOKEN, PLAIN: 'open sesame' },
+    env: { REAL: TOKEN, PASSWORD: 'open sesame' },
   });
   expect(run.stdout).toMatch(/FAILED +1.*\n +Nothing may leak, but KEY did.\n +Leak/);
-  expect(run.stdout).toContain('is "Echo: [masked:PLAIN]", not "other"');
+  expect(run.stdout).toContain('is "Echo: [masked:PASSWORD]", not "other"');
+  expect(run.stdout).not.toContain('Leak: PASSWORD');
   expect(run.stdout).toMatch(/passed +3/);
   expect(run.stdout + run.stderr + contentOf(folder)).not.toMatch(/madeUp|sesame/);
 });

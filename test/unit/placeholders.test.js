@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { variableForSecret } from '../../electron/environment/system-variables.ts';
 import { SecretLifter } from '../../electron/scripts/secret-lifter.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { Placeholders } from '../../electron/secrets/placeholders.ts';
@@ -105,4 +106,18 @@ test("a script's new secret gets a name that a shell allows and that no other st
     '{"password":"${secret:password_2_2}","db":{"password":"${secret:password_3}"}}',
   );
   expect([...lifter.added.values()]).toEqual([KEY, 'admin']);
+});
+
+test('a saved secret is not named after a variable that the system sets, nor read from one', () => {
+  const lifter = new SecretLifter(new Masker(), () => undefined);
+  expect(lifter.lift('{"text":"UID=shop;PWD=Odbc1Pw11x","path":"ftp://a:madeUp1234@h"}')).toBe(
+    '{"text":"UID=shop;PWD=${secret:PWD_SECRET}","path":"ftp://a:${secret:path_SECRET}@h"}',
+  );
+  const read = (name, variables, platform = 'linux') => variableForSecret(name, { platform, variables });
+  expect([
+    read('PWD', { PWD: '/srv' }),
+    read('USER', { USER: 'ann' }),
+    read('path', { Path: 'C:\\' }, 'win32'),
+  ]).toEqual([undefined, undefined, undefined]);
+  expect([read('PWD', { PWD: 'madeUp1' }), read('user', { user: 'ann' })]).toEqual(['madeUp1', 'ann']);
 });
