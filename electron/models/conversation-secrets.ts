@@ -67,26 +67,29 @@ export class ConversationSecrets {
   /** A call's arguments with real values. Throws if one is not this server's, or is not known for certain. */
   resolve(server: Pick<ToolServer, 'id' | 'tools'>, toolArguments: string): string {
     if (namesIn(toolArguments).length === 0) return toolArguments;
-    const own = this.exchanged.filter(({ serverId }) => serverId === server.id);
     const others = this.exchanged.filter(({ serverId }) => serverId !== server.id);
-    // Masked afresh, as for each request, since more is known as the conversation goes on.
-    const placeholders = new Placeholders();
-    for (const { raw } of server.tools) placeholders.note('in', raw, this.masker.maskJson(raw));
-    for (const { dir, real, held } of own)
-      if (isJson(real) && isJson(held)) placeholders.note(dir, real, this.masker.maskJson(held));
-      else placeholders.note(dir, JSON.stringify(real), JSON.stringify(maskProse(held, this.masker)));
     const whyUnseen = (name: string): string =>
       others.some(({ held }) => maskProse(held, this.masker).includes(placeholderFor(name)))
         ? 'came from another server'
         : 'did not come from this server';
     try {
-      return placeholders.resolve(toolArguments, { origin: 'this capture', whyUnseen });
+      return this.placeholdersOf(server).resolve(toolArguments, { origin: 'this capture', whyUnseen });
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       const hint =
         'A model can give a secret only to a server that had it. Call the tool yourself to give it to another.';
       throw new Failure(error.code, error.message, { hint });
     }
+  }
+
+  /** What the placeholders in one server's texts stand for. Masked afresh, since more is known as time goes on. */
+  placeholdersOf(server: Pick<ToolServer, 'id' | 'tools'>): Placeholders {
+    const placeholders = new Placeholders();
+    for (const { raw } of server.tools) placeholders.note('in', raw, this.masker.maskJson(raw));
+    for (const { dir, real, held } of this.exchanged.filter(({ serverId }) => serverId === server.id))
+      if (isJson(real) && isJson(held)) placeholders.note(dir, real, this.masker.maskJson(held));
+      else placeholders.note(dir, JSON.stringify(real), JSON.stringify(maskProse(held, this.masker)));
+    return placeholders;
   }
 
   /** A request that was sent earlier, masked with all that is known now. */

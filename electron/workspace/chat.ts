@@ -4,6 +4,7 @@ import type { CallItem, ChatItem, ChatState, SentRequest } from '../../shared/ch
 import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { deferred, unlessAborted } from '../base/waiting.ts';
+import { ConversationSecrets } from '../models/conversation-secrets.ts';
 import { Conversation, type ToolResult } from '../models/conversation.ts';
 import { draftSample } from '../models/sampling.ts';
 import type { OfferedTool, ToolServer } from '../models/tools.ts';
@@ -92,13 +93,21 @@ export class Chat {
   }
 
   async draft(serverId: string, questionId: number): Promise<string> {
-    const { params, signal } = (await this.workspace.server(serverId)).questions.pending(questionId);
+    const server = await this.workspace.server(serverId);
+    const { params, signal } = server.questions.pending(questionId);
     const endpoint = await this.model.endpoint();
-    const masker = await this.workspace.outboundMasker();
-    return draftSample(endpoint, params, masker, signal).catch((error: unknown) => {
+    const others = (await this.workspace.outboundMasker()).known();
+    const secrets = new ConversationSecrets();
+    const { masker } = secrets;
+    // The server's own come first, so that they keep the names that the dialog shows.
+    secrets.learn([...server.masker.known(), ...others]);
+    secrets.noteGiven(serverId, params.raw);
+    const draft = await draftSample(endpoint, params, masker, signal).catch((error: unknown) => {
       const { code, message, hint, evidence } = toProblem(error, masker.mask);
       throw new Failure(code, message, { hint, evidence });
     });
+    server.questions.noteDraft(questionId, secrets.placeholdersOf({ id: serverId, tools: [] }));
+    return draft;
   }
 
   changed(): void {

@@ -9,6 +9,7 @@ import { refused } from '../protocol/given-answers.ts';
 import { pageWarning } from '../protocol/page-warning.ts';
 import { refusal, RPC } from '../protocol/rpc-errors.ts';
 import type { Masker } from '../secrets/masker.ts';
+import type { Placeholders } from '../secrets/placeholders.ts';
 
 const MOST_WAITING = 100;
 
@@ -18,6 +19,8 @@ interface Waiting {
   signal: AbortSignal;
   /** Undefined where the question did not come through the server's own connection. */
   capture: LiveCapture | undefined;
+  /** What the placeholders in a model's draft stand for. The model saw the request masked harder. */
+  drafted?: Placeholders;
   resolve: (result: string) => void;
   reject: (reason: unknown) => void;
 }
@@ -93,6 +96,10 @@ export class Questions {
     return { params: question.params, signal };
   }
 
+  noteDraft(id: number, placeholders: Placeholders): void {
+    this.find(id).drafted = placeholders;
+  }
+
   /** The page that a question asks the user to visit. */
   address(id: number): string {
     const page = pageOf(this.find(id).question);
@@ -100,11 +107,12 @@ export class Questions {
     return page.href;
   }
 
-  /** `json` is a form's content, or a whole sampling result. */
-  accept(id: number, json = '{}'): void {
-    const { question, run, resolve } = this.find(id);
-    const fault = jsonObjectProblem(json);
+  /** `given` is a form's content, or a whole sampling result. */
+  accept(id: number, given = '{}'): void {
+    const { question, run, drafted, resolve } = this.find(id);
+    const fault = jsonObjectProblem(given);
     if (fault) throw new Failure('input', `The input ${fault}.`);
+    const json = drafted?.restore(given) ?? given;
     // Refused here, the question stays open. A default that was shown masked goes back as it came.
     run.placeholders.resolve(json, { origin: 'this capture' });
     const content = question.kind === 'form' ? [['content', json] as const] : [];

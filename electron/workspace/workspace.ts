@@ -8,7 +8,7 @@ import { CaptureLibrary } from '../capture/capture-library.ts';
 import { workerScanner } from '../capture/worker-scanner.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
 import type { ConversationSecrets } from '../models/conversation-secrets.ts';
-import type { Masker } from '../secrets/masker.ts';
+import { Masker } from '../secrets/masker.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { captureNotes } from '../storage/capture-notes.ts';
@@ -218,14 +218,23 @@ export class Workspace {
 
   /** Knows all that any server or script has learned by now, and the saved secrets of servers that have not run. */
   async outboundMasker(): Promise<OutboundMasker> {
+    return new OutboundMasker(await this.knownSecrets());
+  }
+
+  /** For text from a capture, which was masked with what was known when it came. It guesses at nothing. */
+  async currentMasker(): Promise<Masker> {
+    return new Masker(await this.knownSecrets());
+  }
+
+  private async knownSecrets(): Promise<NamedSecret[]> {
     await this.saving;
     const servers = [...this.servers.values()];
     for (const server of servers) server.masker.learn((await server.plan(server.profile)).secrets);
-    return new OutboundMasker([
+    return [
       ...servers.flatMap(({ masker }) => masker.known()),
       ...(this.scriptMasker?.known() ?? []),
       ...this.pastSecrets.values(),
-    ]);
+    ];
   }
 
   notifyOf(error: unknown): void {

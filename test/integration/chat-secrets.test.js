@@ -182,3 +182,42 @@ test("a script keeps one server's password from another, and lets a model use a 
   expect(a.arrived()).toContain(TOKEN);
   expect(b.arrived()).toEqual(['got Made-by-a-77120', 'got Made-by-a-77120']);
 });
+
+test('a draft gives a server its own secrets back, and a copy masks one that was learned later', async () => {
+  const shop = scripted(({ reply, text }) => {
+    const content = { type: 'text', text: `DB_PASSWORD=madeUp12345\nuse ${process.env.SHOP_KEY}` };
+    const params = { messages: [{ role: 'user', content }], maxTokens: 9 };
+    let asking;
+    return {
+      'tools/list': ({ id }) => reply(id, { tools: [{ name: 'ask', inputSchema: { type: 'object' } }] }),
+      'tools/call': ({ id }) => {
+        asking = id;
+        console.log(JSON.stringify({ jsonrpc: '2.0', id: 'q', method: 'sampling/createMessage', params }));
+      },
+      response: ({ result }) => reply(asking, text(`${result.content.text === `madeUp12345 ${process.env.SHOP_KEY}`}`)),
+    };
+  });
+  const words = { text: '[masked:likely.DB_PASSWORD] [masked:SHOP_KEY]' };
+  const [model, workspace] = [await startModel([words, words]), openWorkspace()];
+  const chat = new Chat(workspace);
+  await chat.model.set({ name: 'm', provider: 'chat-completions', url: model.url });
+  const [, command, ...args] = commandOf(shop);
+  let server;
+  for (const value of [PHRASE, OTHER]) {
+    const environment = { base: 'defaults', files: [], variables: [{ name: 'SHOP_KEY', value }] };
+    const settings = { name: `shop ${value[0]}`, transport: 'stdio', additionalHeaders: [], endpoint: '', command };
+    server = await workspace.add({ ...settings, environment, arguments: args });
+    await server.connect();
+    await server.catalog.toolsListed;
+    const called = server.sendToolCall({ callId: 'c', name: 'ask', toolArguments: '{}' });
+    await expect.poll(() => server.questions.ids, { interval: 5, timeout: 10_000 }).toHaveLength(1);
+    const [id] = server.questions.ids;
+    server.questions.accept(id, await chat.draft(server.profile.id, id));
+    expect(server.resultOf(await called).raw).toContain('"true"');
+    expect(model.requests.at(-1).raw).toContain('use [masked:SHOP_KEY]');
+  }
+
+  server.masker.learn([{ name: 'pin', value: '739104628', role: 'quiet' }]);
+  const forCopies = await workspace.currentMasker();
+  expect(forCopies.maskContent(`{"n":739104628,"token":"${TOKEN}"}`)).toBe(`{"n":"[masked:pin]","token":"${TOKEN}"}`);
+});

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { contentOf } from '../../../shared/json-survey.ts';
 import { JsonNode } from '../../../shared/json.ts';
 import type { RESULT_REQUESTS } from '../../../shared/requests/results.ts';
@@ -23,7 +24,8 @@ export function resultHandlers({ workspace, dialogs }: HandlerContext): Handlers
       const bytes = await captures.read(captureId, function* (bodies) {
         return yield* bytesOf((yield* bodies.lineInSteps(entry)).at(start), encoded);
       });
-      return saveFile(dialogs, name, bytes);
+      const masker = await workspace.currentMasker();
+      return saveFile(dialogs, name, isUtf8(bytes) ? Buffer.from(masker.maskContent(bytes.toString())) : bytes);
     },
   };
 }

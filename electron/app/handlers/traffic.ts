@@ -67,8 +67,10 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
     getText: ({ captureId, entry, at, page }) => captures.read(captureId, (bodies) => bodies.page(entry, at, page)),
     findInValue: ({ captureId, entry, at, sought, turn, asText }) =>
       captures.read(captureId, (bodies) => bodies.find(entry, at, sought, turn, asText)),
-    copyValue: async ({ captureId, entry, at }) =>
-      clipboard.writeText(await captures.read(captureId, (bodies) => bodies.text(entry, at))),
+    async copyValue({ captureId, entry, at }) {
+      const text = await captures.read(captureId, (bodies) => bodies.text(entry, at));
+      await clipboard.writeText((await workspace.currentMasker()).maskContent(text));
+    },
     pinEntry: ({ captureId, number, pinned }) =>
       captures.annotate(captureId, ({ pins = [] }) => ({
         pins: [...pins.filter((other) => other !== number), ...(pinned ? [number] : [])],
