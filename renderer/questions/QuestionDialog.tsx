@@ -5,7 +5,7 @@ import { JsonNode } from '../../shared/json.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { Dialog } from '../ui/Dialog.tsx';
-import { useLoaded } from '../ui/hooks.ts';
+import { useAction, useLoaded } from '../ui/hooks.ts';
 import { FormAnswer, PageAnswer } from './Elicitation.tsx';
 import { postpone } from './questions-store.ts';
 import { SamplingAnswer } from './Sampling.tsx';
@@ -20,13 +20,21 @@ export function QuestionDialog({ server, id }: { server: ServerState; id: number
   const about = { serverId: server.profile.id, id };
   const { value: question } = useLoaded('', () => ask('getQuestion', about));
   const params = useMemo(() => JsonNode.of(question?.params ?? '{}'), [question]);
+  const accepting = useAction<unknown>();
   if (!question) return null;
   const { wish, Answer } = KINDS[question.kind];
   const more = server.questions.length - 1;
   const later = (): void => postpone(server);
   return (
     <Dialog title={`${clip(server.name, 60)} ${wish}${more > 0 ? ` (${more} more to come)` : ''}`} onClose={later}>
-      <Answer about={about} question={question} params={params} onLater={later} />
+      <Answer
+        about={about}
+        question={question}
+        params={params}
+        onLater={later}
+        onAccept={(json) => accepting.follow(ask('acceptQuestion', { ...about, json }))}
+        refusal={accepting.problem}
+      />
     </Dialog>
   );
 }

@@ -12,7 +12,6 @@ import { hasModifier, MODIFIER } from '../ui/keys.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { act } from '../workbench/app-store.ts';
 import { type AnswerProps, Buttons } from './parts.tsx';
 import { useKept } from './questions-store.ts';
 
@@ -122,7 +121,7 @@ export function SamplingAnswer(props: AnswerProps): ReactNode {
   const edit = (change: Partial<Reply>): void => setReply({ ...reply, ...change });
   const json = resultOf(reply, tools, about.id);
   const problem = jsonObjectProblem(json);
-  const send = (): void => (problem ? setRefused(true) : void act('acceptQuestion', { ...about, json }));
+  const send = (): void => (problem ? setRefused(true) : props.onAccept(json));
   const views = [
     { id: 'text' as const, label: 'Text' },
     ...(tools.length > 0 ? [{ id: 'tool' as const, label: 'Tool call' }] : []),

@@ -82,6 +82,10 @@ test('a conversation over two servers, and its replay as a script with the model
 
   await say('Go ahead after all');
   await ui.press('Allow this tool');
+  await ui.field('Reply').fill('[masked:NONE]');
+  await page.getByRole('dialog').getByRole('button', { name: /^Send/ }).click();
+  await expectSoon(page.getByRole('dialog')).toContainText('is a placeholder, and not the value');
+  await ui.field('Reply').fill('');
   await ui.press('Draft with the model');
   await expectSoon(ui.field('Reply')).toHaveValue('Thank you');
   await page.getByRole('dialog').getByRole('button', { name: /^Send/ }).click();
