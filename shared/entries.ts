@@ -128,6 +128,9 @@ export interface Timeline {
   refusal?(): Failure | undefined;
 }
 
+/** The event between two launches of a server that exited before it answered. */
+export const STARTING_AGAIN = 'starting again';
+
 export function noteEvent(
   timeline: Timeline,
   title: string,

@@ -133,8 +133,10 @@ export function parseInvocation(args: string[]): Invocation {
   if (stranger) throw usageError(`--${stranger} does not apply to ${name}.`);
   if (!flags.reload && (flags['reload-path'] ?? flags['reload-build']) !== undefined)
     throw usageError('--reload-path and --reload-build go with --reload.');
-  if (operands.length > command.operands.most)
-    throw usageError(`Too many words for ${name}. A server's own command goes after --.`);
+  const extra = operands.length > command.operands.most;
+  if (extra && command.target && operands.slice(command.operands.least).some((word) => /^https?:\/\//i.test(word)))
+    throw usageError(`Too many words for ${name}. A server's address goes after --url.`);
+  if (extra) throw usageError(`Too many words for ${name}. A server's own command goes after --.`);
   if (operands.length < command.operands.least)
     throw new Failure('input', `${name} needs one more word.`, { hint: `See porthole ${name} --help.` });
   return invocation;

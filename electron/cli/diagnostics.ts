@@ -1,6 +1,6 @@
 // A command's timeline: stderr, warnings and leaks to the terminal, and everything to `--capture`.
 import { resolve } from 'node:path';
-import { type EntryHead, type Leak, OBSERVED, type Report } from '../../shared/entries.ts';
+import { type EntryHead, type Leak, OBSERVED, type Report, STARTING_AGAIN, TRACE } from '../../shared/entries.ts';
 import type { Profile } from '../../shared/profile.ts';
 import type { CaptureWriter } from '../capture/capture-writer.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
@@ -28,10 +28,22 @@ export function leakWarner(terminal: Terminal): (leak: Leak) => void {
   };
 }
 
-/** Prints what a server says beside its messages. */
-export function reportPrinter(terminal: Terminal): (report: Report) => void {
+/** How much of a first launch's stderr is kept to be compared with the second's. */
+const MOST_REMEMBERED = 200;
+
+/** Prints what a server says beside its messages. `onTrace` follows each stack trace that is printed, masked. */
+export function reportPrinter(terminal: Terminal, onTrace?: (trace: string) => void): (report: Report) => void {
+  const said: string[] = [];
+  // A server that dies at once is launched a second time, and says the same again.
+  let saidBefore: string[] = [];
   const print = (line: string): void => {
     const { kind, title, text, note, summary, level } = JSON.parse(line) as EntryHead & { text: string };
+    if (kind === 'stderr') {
+      const repeated = saidBefore.indexOf(text);
+      if (repeated !== -1) return void saidBefore.splice(repeated, 1);
+      if (said.length < MOST_REMEMBERED) said.push(text);
+      terminal.showsStderr = true;
+    }
     terminal.note(
       kind === 'stderr'
         ? `[stderr] ${text.replaceAll('\n', '\n[stderr] ')}`
@@ -39,9 +51,11 @@ export function reportPrinter(terminal: Terminal): (report: Report) => void {
           ? `[stray stdout] ${text}`
           : `${level ?? 'warning'}: ${title}: ${note === OBSERVED ? summary : text}`,
     );
+    if (note === TRACE) onTrace?.(text);
   };
   const toTerminal = new Recorder({ ...NOWHERE, append: print }, terminal.shown);
   return (report) => {
+    if (report.kind === 'event' && report.title === STARTING_AGAIN) saidBefore = said.splice(0);
     // Errors other than leaks are left out, because the command itself ends with them.
     const noteworthy =
       report.kind === 'event'

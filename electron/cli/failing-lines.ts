@@ -9,16 +9,19 @@ const hasProfile = (plan: Launchable | undefined): plan is LaunchPlan => plan !=
 export class FailingLines {
   /** Settles once all that was noted has been printed. */
   printed: Promise<void> = Promise.resolve();
+  private plan: Launchable | undefined;
   private readonly printReport;
 
   constructor(private readonly terminal: Terminal) {
-    this.printReport = reportPrinter(terminal);
+    this.printReport = reportPrinter(terminal, (trace) => {
+      const { plan } = this;
+      if (hasProfile(plan)) this.printed = this.printed.then(() => this.print(trace, plan));
+    });
   }
 
   readonly note = (report: Report, plan: Launchable | undefined): void => {
+    this.plan = plan;
     this.printReport(report);
-    if (report.kind === 'stderr' && report.trace && hasProfile(plan))
-      this.printed = this.printed.then(() => this.print(report.text, plan));
   };
 
   private async print(trace: string, plan: LaunchPlan): Promise<void> {

@@ -19,6 +19,8 @@ export class Terminal {
   failure: Failure | undefined;
   /** When a result or a complaint was last written. */
   wroteAt = 0;
+  /** A server's stderr has been printed as it came, so the complaint about its exit need not repeat it. */
+  showsStderr = false;
 
   constructor() {
     process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -59,7 +61,7 @@ export class Terminal {
     const { code, message, evidence, hint } = toProblem(error, this.shown.mask);
     const { issues } = asFailure(error).details;
     const withFlags = issues ? toProblem(invalidOptions(issues, withFlag), this.shown.mask).message : message;
-    const indented = evidence
+    const indented = (code === 'exited' && this.showsStderr ? undefined : evidence)
       ?.trimEnd()
       .replaceAll('\r\n', '\n')
       .replace(/^(?=.)/gm, '  ');

@@ -1,6 +1,6 @@
 // From options to an open session: picks the transport, negotiates, and falls back where the rules allow.
 import { randomInt } from 'node:crypto';
-import { noteEvent, type Timeline, warn } from '../../shared/entries.ts';
+import { noteEvent, STARTING_AGAIN, type Timeline, warn } from '../../shared/entries.ts';
 import { asFailure, Failure, invalidOptions } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import type { CookieJars, HttpOptions, PeerOptions, StdioOptions } from '../../shared/options.ts';
@@ -117,7 +117,7 @@ async function openStdio(stdio: StdioOptions, opening: Opening): Promise<Session
     return sessionOf(first);
   noteEvent(
     opening.timeline,
-    'starting again',
+    STARTING_AGAIN,
     'The server exited without answering server/discover, which some older servers cannot bear. Going straight to initialize.',
   );
   return sessionOf(await start(true));

@@ -72,3 +72,15 @@ test('importing again says which tokens are in the keyring, and leaves them ther
   }
   expect(readFileSync(kept, 'utf8')).toBe(sealed);
 });
+
+test('a crash at the start is told once, and an address without its flag is put right', async () => {
+  const home = scratchFolder();
+  const bad = writeFile(home, 'bad.js', 'throw new Error("no database");');
+  const [crash, address] = await Promise.all([
+    porthole(['list', 'tools', '--', process.execPath, bad], { home }),
+    porthole(['list', 'tools', 'http://127.0.0.1:1/mcp'], { home }),
+  ]);
+  const count = (pattern) => crash.stderr.match(pattern)?.length;
+  expect([crash.status, count(/Node\.js v/g), count(/^> 1 \|/gm), count(/exited with code 1/g)]).toEqual([3, 1, 1, 1]);
+  expect(address).toMatchObject({ status: 2, stderr: expect.stringContaining('goes after --url') });
+});
