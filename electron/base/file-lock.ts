@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Failure, messageOf } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
+import { cannotWrite } from './write-failure.ts';
 
 /** A holder renews its lock each second. One that has not for this long was killed, and loses it. */
 const STALE_AFTER = 4000;
@@ -39,8 +40,7 @@ export async function lockFile(path: string): Promise<() => void> {
       mkdirSync(dirname(real), { recursive: true, mode: 0o700 });
       return quietly(lockSync(real, options));
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED')
-        throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw cannotWrite(path, error);
     }
   }
   throw new FileInUse(path);

@@ -8,6 +8,7 @@ import { limits, RAISE_LIMIT } from '../../shared/limits.ts';
 import { atOnce, type Steps } from '../../shared/steps.ts';
 import { WorkQueue } from '../base/work-queue.ts';
 import type { LineSink } from './recorder.ts';
+import { cannotWrite } from '../base/write-failure.ts';
 
 const LARGEST_BATCH = 2 ** 16;
 /** Bytes that may wait in memory for room on the disk. */
@@ -55,7 +56,7 @@ export class CaptureWriter implements LineSink {
       this.fd = openSync(path, 'a', 0o600);
       this.size = this.sizeOnDisk = fstatSync(this.fd).size;
     } catch (error) {
-      throw new Failure('storage', `The capture cannot be written: ${messageOf(error)}`);
+      throw cannotWrite(path, error);
     }
     this.clockOffset = Date.now() - Date.parse(header.startedAt) - performance.now();
   }

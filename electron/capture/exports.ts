@@ -4,7 +4,7 @@ import { realpath, rm, writeFile } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import packageJson from '../../package.json' with { type: 'json' };
 import { BODY_KEY, type HeaderList } from '../../shared/entries.ts';
-import { Failure, messageOf } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
@@ -14,6 +14,7 @@ import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
 import type { FilteredView } from './filtered-view.ts';
 import { contentAt, damagedEntry, eventIdAt, exchangeAt } from '../../shared/capture/rows.ts';
+import { cannotWrite } from '../base/write-failure.ts';
 
 /** The members before an entry's body that hold a server's or a user's text. */
 const HEAD_TEXT = /(?<="(?:method|tool|title|eventId)": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/g;
@@ -209,6 +210,6 @@ export async function saveExport(text: AsyncIterable<string>, path: string, sour
     moveFile(partial, path);
   } catch (error) {
     await rm(partial, { force: true });
-    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+    throw cannotWrite(path, error);
   }
 }

@@ -5,6 +5,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { formatDuration, oneLine, table } from '../../shared/format.ts';
 import { type Script, sendingSteps, type Step } from '../../shared/scripts.ts';
 import { replaceFile } from '../base/whole-files.ts';
+import { cannotWrite } from '../base/write-failure.ts';
 import { writeCaptureTo } from '../capture/named-capture.ts';
 import { DemoLauncher } from '../connections/demo-launcher.ts';
 import { currentMachine } from '../environment/machine.ts';
@@ -155,7 +156,7 @@ function writeJunit(path: string, title: string, cases: TestCase[]): void {
     mkdirSync(dirname(path), { recursive: true });
     replaceFile(path, toJunit(title, cases));
   } catch (error) {
-    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+    throw cannotWrite(path, error);
   }
 }
 

@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Failure, messageOf } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { Terminal } from './terminal.ts';
+import { cannotWrite } from '../base/write-failure.ts';
 
 interface Body {
   content: string;
@@ -33,7 +34,7 @@ export async function saveResult(terminal: Terminal, result: JsonNode, path: str
       hint: 'Add --reveal to save it as it is.',
     });
   await writeFile(path, body.content, { encoding: body.encoding, flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
-    throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+    throw cannotWrite(path, error);
   });
 }
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { Failure, messageOf } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import type { Script } from '../../shared/scripts.ts';
 import { replaceFile } from '../base/whole-files.ts';
 import { Capture } from '../capture/capture.ts';
@@ -12,6 +12,7 @@ import { describeLaunches } from './script-plans.ts';
 import type { Rehearsal, ScriptRecord, ScriptRecords } from './script-records.ts';
 import { recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
+import { cannotWrite } from '../base/write-failure.ts';
 
 const KEPT_REHEARSALS = 5;
 
@@ -182,7 +183,7 @@ export class ScriptLibrary {
       mkdirSync(this.records.folder, { recursive: true, mode: 0o700 });
       replaceFile(path, text);
     } catch (error) {
-      throw new Failure('storage', `${path} cannot be written: ${messageOf(error)}`);
+      throw cannotWrite(path, error);
     }
     return launches;
   }

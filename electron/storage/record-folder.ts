@@ -5,6 +5,7 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { isRecord, jsonObjectProblem } from '../../shared/json.ts';
 import { issuesOf } from '../../shared/options.ts';
 import { moveFile, replaceFile } from '../base/whole-files.ts';
+import { cannotWrite } from '../base/write-failure.ts';
 
 const FORMAT = 1;
 const RECORD_FILE = /^[\w-]{1,64}\.json$/;
@@ -61,7 +62,7 @@ export class RecordFolder<Value extends object> {
       });
     } catch (error) {
       if (error instanceof Failure) throw error;
-      throw new Failure('storage', `${this.pathOf(id)} cannot be written: ${messageOf(error)}`);
+      throw cannotWrite(this.pathOf(id), error);
     }
   }
 

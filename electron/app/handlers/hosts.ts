@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { MachineReport } from '../../../shared/configs.ts';
 import { Failure } from '../../../shared/failure.ts';
 import type { HOST_REQUESTS } from '../../../shared/requests/hosts.ts';
-import { replaceFile } from '../../base/whole-files.ts';
+import { saveWhole } from '../../base/whole-files.ts';
 import type * as Configs from '../../hosts/workspace-configs.ts';
 import { openInputs } from '../../hosts/configs/inputs.ts';
 import { renderDocument } from '../../reports/render.ts';
@@ -38,7 +38,7 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
           hint: 'Choose Add to a config, or save under a new name.',
         });
       }
-      if (path) replaceFile(path, text, { mode: 0o600 });
+      if (path) saveWhole(path, text, { mode: 0o600 });
       return path;
     },
     previewAddition: async (wanted) => (await (await configs()).additionOf(workspace, wanted)).shown,
@@ -48,7 +48,7 @@ export function hostHandlers({ workspace, dialogs }: HandlerContext): HandlersFo
       const path = await dialogs.save(`audit-machine.${format === 'text' ? 'txt' : format}`);
       if (!path) return undefined;
       const { machineDocument } = await import('../../hosts/machine-document.ts');
-      replaceFile(path, renderDocument(machineDocument(await auditMachine()), format));
+      saveWhole(path, renderDocument(machineDocument(await auditMachine()), format));
       return path;
     },
   };

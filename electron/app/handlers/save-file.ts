@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import { Failure, messageOf } from '../../../shared/failure.ts';
 import type { FileDialogs } from '../file-dialogs.ts';
+import { cannotWrite } from '../../base/write-failure.ts';
 
 /** Asks where, and writes there. Gives nothing when the user backs out. */
 export async function saveFile(
@@ -9,10 +9,9 @@ export async function saveFile(
   content: string | Buffer,
 ): Promise<string | undefined> {
   const path = await dialogs.save(name);
-  try {
-    if (path) await writeFile(path, content);
-    return path;
-  } catch (error) {
-    throw new Failure('storage', `The file could not be saved: ${messageOf(error)}`);
-  }
+  if (path === undefined) return undefined;
+  await writeFile(path, content).catch((error: unknown) => {
+    throw cannotWrite(path, error);
+  });
+  return path;
 }
