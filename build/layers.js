@@ -29,7 +29,7 @@ export const TIERS = {
   renderer: [
     'main.tsx shared-page',
     'shell',
-    'capabilities chat welcome',
+    'appearance capabilities chat welcome',
     'audit catalog fuzz hosts',
     'connection runs scripts server undo',
     'reload',

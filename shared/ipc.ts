@@ -1,6 +1,7 @@
 // The whole contract between the window and the main process. The renderer imports only its types.
 import type * as z from 'zod';
 import type { Problem } from './failure.ts';
+import { APPEARANCE_REQUESTS, type AppearanceResults } from './requests/appearance.ts';
 import { AUDIT_REQUESTS, type AuditResults } from './requests/audit.ts';
 import { AUTHORIZATION_REQUESTS, type AuthorizationResults } from './requests/authorization.ts';
 import { CHAT_REQUESTS, type ChatResults } from './requests/chat.ts';
@@ -22,6 +23,7 @@ import type { AppState } from './servers.ts';
 
 export const REQUESTS = {
   ...SERVER_REQUESTS,
+  ...APPEARANCE_REQUESTS,
   ...FEATURE_REQUESTS,
   ...TRAFFIC_REQUESTS,
   ...AUDIT_REQUESTS,
@@ -44,6 +46,7 @@ export type Operation = keyof typeof REQUESTS;
 export type Input<Name extends Operation> = z.output<(typeof REQUESTS)[Name]>;
 
 type Results = ServerResults &
+  AppearanceResults &
   FeatureResults &
   TrafficResults &
   AuditResults &

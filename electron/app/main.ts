@@ -8,6 +8,7 @@ import { safeStorageCipher } from '../storage/safe-storage-cipher.ts';
 import { registerScheme, serveApp } from './app-protocol.ts';
 import { FileDialogs } from './file-dialogs.ts';
 import { lacksGraphicsLibraries } from './graphics.ts';
+import { restoreTheme } from './handlers/appearance.ts';
 import { createHandlers } from './handlers/index.ts';
 import { EventSender, sendEvent, serveRequests } from './ipc.ts';
 import { installMenu } from './menu.ts';
@@ -47,6 +48,7 @@ function start({ args, machine }: Launch, folder: string): void {
 
   void app.whenReady().then(() => {
     serveApp(join(__dirname, 'renderer'), workspace);
+    restoreTheme(workspace);
     window = createWindow(__dirname, new WindowMemory(folder, (message) => workspace.notify(message)));
     serveRequests(window, createHandlers({ workspace, window, dialogs: new FileDialogs(window) }), (text) =>
       workspace.mask(text),

@@ -38,7 +38,8 @@ export interface Contribution {
   ServerMark?: ServerComponent;
   /** Stands beside the sidebar's heading for servers. */
   ServersAction?: ComponentType;
-  sidebar?: { rank: number; Section: ComponentType };
+  /** A `Section` lists things, and shows nothing while there are none. A `Link` is always there, at the foot. */
+  sidebar?: { rank: number; Section?: ComponentType; Link?: ComponentType };
   /** Views that take a server's place, by the kind given to `show`. */
   pages?: Record<string, ComponentType<{ id: string }>>;
   /** Opens a file that is dropped on the window, if its name matches. */

@@ -1,5 +1,6 @@
 import type { Handlers } from '../ipc.ts';
 import type { HandlerContext } from './context.ts';
+import { appearanceHandlers } from './appearance.ts';
 import { auditHandlers } from './audit.ts';
 import { authorizationHandlers } from './authorization.ts';
 import { chatHandlers } from './chat.ts';
@@ -19,6 +20,7 @@ import { undoHandlers } from './undo.ts';
 export function createHandlers(context: HandlerContext): Handlers {
   return {
     ...serverHandlers(context),
+    ...appearanceHandlers(context),
     ...featureHandlers(context),
     ...trafficHandlers(context),
     ...auditHandlers(context),
