@@ -22,6 +22,8 @@ export interface Row extends RowFacts {
   nested: boolean;
   overHttp: boolean;
   pinned?: boolean;
+  /** How many identical entries in a row it stands for, if more than one. */
+  times?: number;
   label: string;
   summary: string;
   /** The summary of the reply. */

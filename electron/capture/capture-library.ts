@@ -201,6 +201,7 @@ export class CaptureLibrary {
     const key = JSON.stringify([query, groups, /is:"?pinned/i.test(query) && pins]);
     if (this.view?.key !== key || this.view.rows.capture !== capture) {
       const rows = new FilteredView(capture, query, groups, this.scanner, pins);
+      rows.foldRepeats();
       rows.onProgress = () => this.onChange(captureId);
       this.view?.rows.cancel();
       this.view = { key, rows };

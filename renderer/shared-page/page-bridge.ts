@@ -38,6 +38,7 @@ function viewOf({ query, groups }: Input<'getFigures'>): FilteredRows {
   const key = JSON.stringify([query, groups]);
   if (view?.key !== key) {
     const rows = new FilteredRows(entries, query, groups, search);
+    rows.foldRepeats();
     rows.onProgress = () => listeners.forEach((listener) => listener([CAPTURE_ID]));
     view?.rows.cancel();
     view = { key, rows };

@@ -1,13 +1,12 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FOLD, HOOKED, OBSERVED, TRACE } from '../../shared/entries.ts';
-import { formatDuration, formatSize } from '../../shared/format.ts';
+import { formatCount, formatDuration, formatSize } from '../../shared/format.ts';
 import type { Row } from '../../shared/traffic.ts';
 import { Marked } from '../body/Marked.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { toggleGroup, useTraffic } from './traffic-store.ts';
 
-const NOTIFICATIONS = 'notifications/';
 const PROGRESS = 'notifications/progress';
 const NOTE_MARKERS = new Map([
   [OBSERVED, ['↗', 'seen by the sandbox', 'accent']],
@@ -48,20 +47,17 @@ function FoldMarker({ row: { level } }: { row: Row }): ReactNode {
   );
 }
 
-/** Where there is too little room, the common start of a name gives way before its telling end. */
-function Label({ row: { label, level, nested } }: { row: Row }): ReactNode {
-  const name = nested && label === PROGRESS ? 'progress' : label;
-  const start = name.startsWith(NOTIFICATIONS) ? NOTIFICATIONS : '';
+function Label({ row: { label, level, nested, times } }: { row: Row }): ReactNode {
   return (
     <span className={`traffic-label ${level ?? ''}${nested ? ' nested' : ''}`}>
-      {start && (
-        <span className="clipped common-start">
-          <Marked text={start} />
-        </span>
-      )}
       <span className="clipped">
-        <Marked text={name.slice(start.length)} />
+        <Marked text={nested && label === PROGRESS ? 'progress' : label} />
       </span>
+      {times && (
+        <b className="accent" title="Identical entries in a row. Any filter shows each of them.">
+          ×{formatCount(times)}
+        </b>
+      )}
     </span>
   );
 }
@@ -71,8 +67,10 @@ export function TrafficHead(): ReactNode {
     <div className="traffic-row list-head" aria-hidden>
       <span>Time</span>
       <span />
-      <span>Message</span>
-      <span>Summary</span>
+      <span className="traffic-words">
+        <span className="traffic-label">Message</span>
+        <span>Summary</span>
+      </span>
       <span className="figure">Size</span>
       <span className="figure">Took</span>
       <span className="timeline">Timeline</span>
@@ -107,32 +105,34 @@ export function TrafficRow({ row, from, to }: Props): ReactNode {
     <div className="traffic-row mono" data-level={leak ? 'error' : level}>
       <span className="dim">{(time / 1000).toFixed(3)}</span>
       {kind === 'event' && row.method === FOLD ? <FoldMarker row={row} /> : <Marker row={row} />}
-      <Label row={row} />
-      <span className="traffic-summary">
-        {pinned && <Pin size={12} className="accent" role="img" aria-label="pinned" />}
-        {leak && (
-          <b className="clipped error leak">
-            leaks <SafeText text={leak.join(', ')} />
-          </b>
-        )}
-        <span className="clipped dim asked">
-          <Marked text={summary} />
+      <span className="traffic-words">
+        <Label row={row} />
+        <span className="traffic-summary">
+          {pinned && <Pin size={12} className="accent" role="img" aria-label="pinned" />}
+          {leak && (
+            <b className="clipped error leak">
+              leaks <SafeText text={leak.join(', ')} />
+            </b>
+          )}
+          <span className="clipped dim asked">
+            <Marked text={summary} />
+          </span>
+          {outcome && (
+            <span className={`clipped answered ${level === 'error' ? 'error' : summary ? '' : 'dim'}`}>
+              {summary && '⇒ '}
+              <Marked text={outcome} />
+            </span>
+          )}
+          {kind === 'stdout' && <span className="clipped warning">{STRAY_HINT}</span>}
+          {note && note !== 'app' && !NOTE_MARKERS.has(note) && (
+            <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>
+          )}
+          {eventId && (
+            <span className="clipped chip event-id" title="Event id">
+              <SafeText text={eventId} />
+            </span>
+          )}
         </span>
-        {outcome && (
-          <span className={`clipped answered ${level === 'error' ? 'error' : summary ? '' : 'dim'}`}>
-            {summary && '⇒ '}
-            <Marked text={outcome} />
-          </span>
-        )}
-        {kind === 'stdout' && <span className="clipped warning">{STRAY_HINT}</span>}
-        {note && note !== 'app' && !NOTE_MARKERS.has(note) && (
-          <span className={note === 'duplicate' ? 'warning' : 'accent'}>{note}</span>
-        )}
-        {eventId && (
-          <span className="clipped chip event-id" title="Event id">
-            <SafeText text={eventId} />
-          </span>
-        )}
       </span>
       <span className="figure dim">{size !== undefined && formatSize(size)}</span>
       <span className={`figure${pending ? ' dim' : ''}`}>

@@ -1,6 +1,7 @@
 // The rows of a capture that pass a filter, kept up to date as the capture grows.
 import { type Group, GROUP_OF_KIND, parseFilter, type Pattern, type RowFacts } from '../filter.ts';
 import { Column } from './column.ts';
+import { Repeats } from './repeats.ts';
 import type { StoredEntries } from './stored-entries.ts';
 
 /** Small at first, so that the first hits show at once. */
@@ -17,6 +18,7 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
   /** The patterns that a row must match, for highlighting. */
   readonly sought: Pattern[] = [];
   onProgress: () => void = () => {};
+  repeats: Repeats | undefined;
   private readonly groups: Set<Group>;
   private readonly patterns: Pattern[] = [];
   private readonly tests: ((row: RowFacts) => boolean)[] = [];
@@ -62,13 +64,20 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
     return (this.running ??= (searches ? this.search() : this.judgeAll()).finally(() => (this.running = undefined)));
   }
 
+  /** From now on one row stands for a run of identical entries. Any filter shows each of them. */
+  foldRepeats(): void {
+    if (this.patterns.length + this.tests.length === 0) this.repeats = new Repeats(this.capture);
+  }
+
   cancel(): void {
     this.cancellation.abort();
   }
 
-  /** Where among the rows an entry is, if it passes. */
+  /** Where among the rows an entry is, if it passes. A repeat is in the row that it repeats. */
   indexOf(position: number): number | undefined {
-    return this.shown.get(position) ? this.placeFor(position) : undefined;
+    if (!this.shown.get(position)) return undefined;
+    const place = this.placeFor(position);
+    return place < this.rows.length && this.rows.get(place) === position ? place : place - 1;
   }
 
   /** The entries behind the rows, in the order they happened: a row stands for its reply too. */
@@ -135,6 +144,7 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
     const passes = this.passes(position);
     if (passes === (this.shown.get(position) === 1)) return;
     this.shown.set(position, Number(passes));
+    if (passes && rows.length > 0 && this.repeats?.absorb(rows.get(rows.length - 1), position)) return;
     if (passes && (rows.length === 0 || this.compare(rows.get(rows.length - 1), position) < 0)) rows.push(position);
     else changed.push(position);
   }

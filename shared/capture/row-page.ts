@@ -17,6 +17,7 @@ export function rowPage(
   const rowAt = (position: number): Row => ({
     ...readRow(capture, position),
     pinned: pins.includes(index.numbers.get(position)),
+    times: view.repeats?.countOf(position),
   });
   const rows = Array.from(view.rows.slice(first, first + count), rowAt);
   return {

@@ -65,7 +65,9 @@ test('a file in the way of the working directory is named too', async () => {
 });
 
 test('name labels the log, and defaults to the command', async () => {
-  expect((await connectTo({ ...scripted(), name: 'orders' })).events('process started')[0]).toContain('\norders, pid ');
+  expect((await connectTo({ ...scripted(), name: 'orders' })).events('process started')[0]).toMatch(
+    /\n\(pid \d+, .*, named orders\)$/,
+  );
   expect(new StdioTransport({ command: '/opt/my  server.v2.exe' }, memoryTimeline().timeline).name).toBe(
     'stdio-my-server-v2-exe',
   );

@@ -75,7 +75,7 @@ export class StdioTransport implements Transport {
     noteEvent(
       this.timeline,
       'process started',
-      `${this.name}, pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}`,
+      `(pid ${pid}, ${plural(environment.size, 'variable')}, in ${launch.cwd}, named ${this.name})`,
       { command: [launch.executable, ...launch.arguments] },
     );
 
