@@ -10,16 +10,28 @@ export function joinCommandLine(words: string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`)).join(' ');
 }
 
-export function nameForCommand(words: string[]): string | undefined {
+const GENERIC = /^(index|main|server|cli|app|dist|build|src|lib|bin|\.*)$/i;
+
+/** The path or package that a command runs, in parts, without its version or ending. */
+function subjectOf(words: string[]): string[] {
   const launcher =
     /^(npx|pnpx|bunx|uvx?|pipx|node|deno|bun|tsx|python[\d.]*|docker|dotnet|java|run|exec|dlx|pnpm|yarn|npm)$/i;
-  const generic = /^(index|main|server|cli|app|dist|build|src|lib|bin|\.*)$/i;
   const stem = (part: string): string => part.replace(/(?<=.)@.*$|\.(exe|cmd|bat|[cm]?[jt]s|py|jar|dll|sh)$/gi, '');
   const subject = words.find(
     (word) => !/^-|=|^[A-Z_]+$/.test(word) && !launcher.test(stem(word.split(/[\\/]/).at(-1) ?? '')),
   );
-  const parts = subject?.split(/[\\/]/).map(stem);
-  return parts?.findLast((part) => !generic.test(part)) ?? parts?.at(-1);
+  return subject?.split(/[\\/]/).map(stem) ?? [];
+}
+
+export function nameForCommand(words: string[]): string | undefined {
+  const parts = subjectOf(words);
+  return parts.findLast((part) => !GENERIC.test(part)) ?? parts.at(-1);
+}
+
+/** Whether the name is only that of a folder, or a word such as `index`, for want of a better one. */
+export function hasStandInName({ name, command = '', arguments: args = [] }: ProfileSettings): boolean {
+  const words = [command, ...args];
+  return command !== '' && name === nameForCommand(words) && GENERIC.test(subjectOf(words).at(-1) ?? '');
 }
 
 /** JSON, TOML, YAML or a README, rather than a command line or a URL. */

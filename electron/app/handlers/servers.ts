@@ -4,15 +4,17 @@ import { settingsFromPaste } from '../../../shared/command-line.ts';
 import { Failure } from '../../../shared/failure.ts';
 import { DEMO_SETTINGS } from '../../../shared/profile.ts';
 import type { SERVER_REQUESTS } from '../../../shared/requests/servers.ts';
+import { AnnouncedNames } from '../../workspace/announced-names.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
 
 export function serverHandlers({ workspace, dialogs }: HandlerContext): HandlersFor<typeof SERVER_REQUESTS> {
+  const names = new AnnouncedNames(workspace);
   return {
     getState: () => workspace.state,
     dismissNotices: () => workspace.dismissNotices(),
 
     addServer: async ({ pasted }) => ({
-      serverId: (await workspace.add(settingsFromPaste(pasted, homedir()))).profile.id,
+      serverId: (await names.add(settingsFromPaste(pasted, homedir()))).profile.id,
     }),
     addDemo: async ({ transport }) => ({ serverId: (await workspace.add(DEMO_SETTINGS[transport])).profile.id }),
     saveProfile: (profile) => workspace.save(profile),
@@ -24,6 +26,7 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
       if (fresh) await workspace.save({ ...server.profile, knownSessionId: undefined });
       server.debugging = debug;
       await server.connect(sessionId);
+      await names.adopt(server);
     },
     async disconnect({ serverId }) {
       const { reloading, connection } = await workspace.server(serverId);
