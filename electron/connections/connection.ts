@@ -14,6 +14,8 @@ import { StdioTransport } from '../transports/stdio/stdio-transport.ts';
 import type { Transport } from '../transports/transport.ts';
 import { launchable, type Launchable } from './launch-plan.ts';
 
+const KEPT_FOR_OPTIONS = 'The options are invalid, so the running connection was kept.';
+
 /** A renewed session that expires sooner than this is not renewed again, or a broken server would be asked for ever. */
 const SHORTEST_RENEWED_LIFE = 5000;
 
@@ -94,6 +96,11 @@ export class Connection {
     return this.startOver(plan, saved, reload);
   }
 
+  /** The options have been mended, so the refusal to restart with them no longer holds. */
+  forgetRefusal(): void {
+    if (this.notice === KEPT_FOR_OPTIONS) this.notice = undefined;
+  }
+
   /** A second call while the first is waiting for the server ends it at once. */
   disconnect(): Promise<void> {
     return this.leave(false);
@@ -141,7 +148,7 @@ export class Connection {
     return this.enqueue(async (signal) => {
       // Invalid options are refused before a working session is given up.
       if (this.session && plan.issues.length > 0) {
-        this.notice = 'The options are invalid, so the running connection was kept.';
+        this.notice = KEPT_FOR_OPTIONS;
         return this.listener.changed?.();
       }
       if (this.session && reload)

@@ -120,6 +120,7 @@ export class SavedServer {
     void this.reloading.sync();
     const session = this.connection?.session;
     if (!session || !plan.options) return;
+    if (plan.issues.length === 0) this.connection?.forgetRefusal();
     session.changeRoots(plan.options.roots);
     if (plan.options.logLevel !== session.options.logLevel) session.askForLogs(plan.options.logLevel);
   }

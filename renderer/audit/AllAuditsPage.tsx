@@ -5,7 +5,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { whyOld } from '../../shared/stamp.ts';
 import { ask } from '../bridge.ts';
 import { formatWhen } from '../ui/format-when.ts';
-import { useLoaded } from '../ui/hooks.ts';
+import { useForgetting, useLoaded } from '../ui/hooks.ts';
 import { Banner, Empty } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act, openDialog, showServer, useApp } from '../workbench/app-store.ts';
@@ -54,6 +54,7 @@ export default function AllAuditsPage(): ReactNode {
   const progress = useOverview((overview) => overview.progress);
   const whyNone = useLoaded('', () => ask('getSandbox', {})).value?.whyNone;
   const [savedTo, setSavedTo] = useState<string>();
+  useForgetting(savedTo, () => setSavedTo(undefined));
   const idle = savedTo ? `Saved to ${savedTo}` : plural(servers.length, 'server');
   return (
     <>

@@ -3,10 +3,11 @@ import { type ReactNode, useEffect } from 'react';
 import { withFreshProbes } from '../../shared/probes.ts';
 import { REPORT_FORMATS, type ReportFormat } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { useForgetting } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { Split } from '../ui/panes.tsx';
 import { OldNotice } from '../workbench/OldNotice.tsx';
-import { probeServer, refreshChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
+import { forgetSaving, probeServer, refreshChecks, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 import { Faults, faultsOf, Tally } from './Faults.tsx';
 import { Probes } from './Probes.tsx';
 import { Changes, Tokens } from './ToolFacts.tsx';
@@ -19,9 +20,8 @@ export default function ChecksTab({ server }: { server: ServerState }): ReactNod
   const backlog = behind && report;
   useEffect(() => void refreshChecks(serverId), [serverId]);
   useEffect(() => void (backlog && refreshChecks(serverId)), [serverId, backlog]);
-  // An audit has a capture too, but it runs the server under conditions that are meant to break it.
-  if (captureId === undefined || !launched)
-    return <Empty>Not checked. Connect, and all that the server sends is checked as it comes.</Empty>;
+  useForgetting(savedTo, () => forgetSaving(serverId));
+  if (captureId === undefined) return null;
   if (problem) {
     return (
       <div className="scrolls">

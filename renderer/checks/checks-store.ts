@@ -86,3 +86,7 @@ export async function probeServer(serverId: string): Promise<void> {
 export async function saveChecks(serverId: string, format: ReportFormat): Promise<void> {
   update(serverId, { savedTo: await act('saveChecks', { serverId, format }) });
 }
+
+export function forgetSaving(serverId: string): void {
+  update(serverId, { savedTo: undefined });
+}

@@ -22,6 +22,11 @@ function Overlay(): ReactNode {
   return dialog?.startsWith(DIALOG) && <CaptureChecks captureId={dialog.slice(DIALOG.length)} />;
 }
 
+/** An audit has a capture too, but it runs the server under conditions that are meant to break it. */
+function hasBeenConnected({ captureId, launched }: ServerState): boolean {
+  return captureId !== undefined && launched !== undefined;
+}
+
 function Count({ server: { profile, captureId, now } }: { server: ServerState }): ReactNode {
   const report = useChecks((all) => all[profile.id]?.report);
   useEffect(() => (captureId === undefined ? undefined : followChecks(profile.id, captureId)), [profile.id, captureId]);
@@ -30,16 +35,30 @@ function Count({ server: { profile, captureId, now } }: { server: ServerState })
   return (
     <>
       {failing[0] && <b className={failing[0].level}>{` ${failing.length}`}</b>}
-      {Boolean(report?.changes?.tools.length) && <b className="accent"> tools changed</b>}
+      {Boolean(report?.changes?.tools.length) && (
+        <>
+          {' '}
+          <span className="chip accent">changed tools</span>
+        </>
+      )}
     </>
   );
 }
 
 export const contribution: Contribution = {
-  tabs: [{ id: 'checks', label: 'Checks', rank: 70, Badge: Count, View: onDemand(() => import('./ChecksTab.tsx')) }],
+  tabs: [
+    {
+      id: 'checks',
+      label: 'Checks',
+      rank: 70,
+      appliesTo: hasBeenConnected,
+      Badge: Count,
+      View: onDemand(() => import('./ChecksTab.tsx')),
+    },
+  ],
   Overlay,
   commands(server) {
-    if (server?.captureId === undefined) return [];
+    if (!server || !hasBeenConnected(server)) return [];
     const { id } = server.profile;
     return [
       ...(server.session ? [{ title: 'Check every list', run: () => surveyServer(id) }] : []),

@@ -46,7 +46,14 @@ export function ExportDialog({ serverId }: { serverId: string }): ReactNode {
       </select>
       {value?.hasLeast && (
         <label className="row">
-          <input type="checkbox" checked={least} onChange={({ target }) => setLeast(target.checked)} />
+          <input
+            type="checkbox"
+            checked={least}
+            onChange={({ target }) => {
+              delivery.clear();
+              setLeast(target.checked);
+            }}
+          />
           Only the least environment that was found, in place of this server's variables
         </label>
       )}

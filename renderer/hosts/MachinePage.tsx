@@ -11,7 +11,7 @@ import {
 import { plural } from '../../shared/format.ts';
 import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import { ask } from '../bridge.ts';
-import { useChangeCount, useLoaded } from '../ui/hooks.ts';
+import { useChangeCount, useForgetting, useLoaded } from '../ui/hooks.ts';
 import { Empty, ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -140,6 +140,7 @@ function Report({ report: { servers, findings } }: { report: MachineReport }): R
 export function MachinePage(): ReactNode {
   const [turn, setTurn] = useState(0);
   const [saved, setSaved] = useState<string>();
+  useForgetting(saved, () => setSaved(undefined));
   const { value, problem } = useLoaded(`${turn} ${useChangeCount('configsChanged')}`, () =>
     ask('auditMachine', undefined),
   );

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { BROKEN_JSON } from '../../shared/tool-arguments.ts';
 import { type Draft, defaultsOf, readForm } from '../forms/draft.ts';
 import { SchemaForm } from '../forms/SchemaForm.tsx';
+import { hasModifier, MODIFIER } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
 import { type AnswerProps, Buttons, Message } from './parts.tsx';
@@ -21,7 +22,10 @@ export function FormAnswer(props: AnswerProps): ReactNode {
   };
   return (
     <>
-      <div className="stack question-body">
+      <div
+        className="stack question-body"
+        onKeyDown={(event) => event.key === 'Enter' && hasModifier(event) && void submit()}
+      >
         <Message params={params} />
         <SchemaForm
           schema={schema}
@@ -37,7 +41,7 @@ export function FormAnswer(props: AnswerProps): ReactNode {
             Send anyway
           </button>
         )}
-        <button type="button" className="primary" onClick={() => void submit()}>
+        <button type="button" className="primary" data-keys={`${MODIFIER} ↵`} onClick={() => void submit()}>
           Accept
         </button>
       </Buttons>

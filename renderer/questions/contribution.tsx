@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { plural } from '../../shared/format.ts';
-import { closeDialog, openDialog, useApp, viewedServer } from '../workbench/app-store.ts';
+import type { ServerState } from '../../shared/servers.ts';
+import { act, closeDialog, openDialog, useApp, viewedServer } from '../workbench/app-store.ts';
 import { Banner } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import type { Contribution } from '../workbench/contribution.ts';
@@ -28,26 +29,44 @@ function Asking(): ReactNode {
   return server && id !== undefined && dialog === 'question' && <QuestionDialog key={id} server={server} id={id} />;
 }
 
+function cancelAll({ profile, questions }: ServerState): void {
+  for (const id of questions) void act('refuseQuestion', { serverId: profile.id, id, action: 'cancel' });
+}
+
+/** Some servers go on waiting after the call that led to the question has been cancelled. */
+function WaitingServer({ server }: { server: ServerState }): ReactNode {
+  const { name, questions, calls, activity } = server;
+  const idle = calls.length === 0 && !activity;
+  return (
+    <Banner
+      tone="warning"
+      actions={
+        <>
+          {idle && (
+            <button type="button" title="Tells the server that you made no choice" onClick={() => cancelAll(server)}>
+              Dismiss
+            </button>
+          )}
+          <button type="button" onClick={() => takeUp(server)}>
+            Answer
+          </button>
+        </>
+      }
+    >
+      <SafeText
+        text={`${name} is waiting for ${plural(questions.length, 'answer')}${idle ? ', though no call is running' : ''}.`}
+      />
+    </Banner>
+  );
+}
+
 function Waiting(): ReactNode {
   const servers = useApp((app) => app.servers);
   const answering = useApp(({ dialog }) => dialog === 'question');
-  return servers.map(
-    (server) =>
-      server.questions.length > 0 &&
-      !answering && (
-        <Banner
-          key={server.profile.id}
-          tone="warning"
-          actions={
-            <button type="button" onClick={() => takeUp(server)}>
-              Answer
-            </button>
-          }
-        >
-          <SafeText text={`${server.name} is waiting for ${plural(server.questions.length, 'answer')}.`} />
-        </Banner>
-      ),
-  );
+  // No answer can reach a server that is being stopped.
+  return servers
+    .filter(({ questions, status }) => questions.length > 0 && status !== 'disconnecting' && !answering)
+    .map((server) => <WaitingServer key={server.profile.id} server={server} />);
 }
 
 export const contribution: Contribution = {

@@ -13,6 +13,19 @@ export function useNow(): number {
   return now;
 }
 
+const NEWS_TIME = 6000;
+
+/** News such as "Saved to …" is forgotten after a while, or when its view goes. */
+export function useForgetting(news: string | undefined, forget: () => void): void {
+  const onStale = useEffectEvent(forget);
+  useEffect(() => {
+    if (news === undefined) return undefined;
+    const timer = setTimeout(() => onStale(), NEWS_TIME);
+    return () => clearTimeout(timer);
+  }, [news]);
+  useEffect(() => () => onStale(), []);
+}
+
 /** Loads again whenever `key` changes. The last value stays until the next one has come. */
 export function useLoaded<Value>(key: string, load: () => Promise<Value>): { value?: Value; problem?: Problem } {
   const [outcome, setOutcome] = useState<{ value?: Value; problem?: Problem }>({});

@@ -54,12 +54,21 @@ export function closeDialog(): void {
   useApp.setState({ dialog: undefined });
 }
 
+/** What `problem` came from. Once the same action works, its failure is no longer news. */
+let failed: { action: string; problem: Problem } | undefined;
+
 /** Like `ask`, for actions whose failure has no better place to be shown than the top of the window. */
 export async function act<Name extends Operation>(name: Name, input: Input<Name>): Promise<Output<Name> | undefined> {
+  const earlier = failed;
+  const action = (): string => JSON.stringify([name, input]);
   try {
-    return await ask(name, input);
+    const output = await ask(name, input);
+    if (earlier && earlier.problem === useApp.getState().problem && earlier.action === action())
+      useApp.setState({ problem: undefined });
+    return output;
   } catch (error) {
-    useApp.setState({ problem: problemOf(error) });
+    failed = { action: action(), problem: problemOf(error) };
+    useApp.setState({ problem: failed.problem });
     return undefined;
   }
 }

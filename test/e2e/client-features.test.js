@@ -36,7 +36,7 @@ test.each(ERAS)('elicitation, sampling and roots in %s', async (revision) => {
   await page.keyboard.press('Escape');
   await ui.press('Answer');
   await expectSoon(dialog.getByLabel('name', { exact: true })).toHaveValue('Kit');
-  await ui.press('Accept');
+  await page.keyboard.press('ControlOrMeta+Enter');
 
   await expectSoon(dialog).toContainText('The page is on pay.example.test');
   if (modern) await expectAccessible(ui);

@@ -86,9 +86,7 @@ test('a run waits for a restart, what an earlier process said is old, and a slow
   await second.tab(/^Audit/);
   await second.press('Audit');
   await expectSoon(second.button('Audit again')).toBeVisible();
-  await second.tab(/^Checks/);
-  await expectSoon(second.rows().first()).toBeVisible();
-  await expectSoon(second.page.getByText(/^Not checked\./)).toBeVisible();
+  await expectSoon(second.page.getByRole('tab', { name: /^Checks/ })).toHaveCount(0);
 });
 
 test('a call gets its result across Detach and Resume, and a pasted id claims nothing', async () => {

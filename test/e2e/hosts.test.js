@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
 import { porthole } from '../support/cli.js';
@@ -71,10 +71,14 @@ test('a pasted README fragment is previewed, and the machine is audited from the
     /SHOP_TOKEN.*A_KEY in plain text.*unpinned notes/s,
   );
   await expectAccessible(ui);
-  const report = join(home, 'report.sarif');
+  const report = join(home, 'reports', 'report.sarif');
   await ui.app.evaluate(({ dialog }, filePath) => void (dialog.showSaveDialog = async () => ({ filePath })), report);
   await ui.press('SARIF');
+  await expectSoon(ui.page.getByText('there is no folder')).toBeVisible();
+  mkdirSync(dirname(report));
+  await ui.press('SARIF');
   await expectSoon(ui.page.getByText('Saved as')).toBeVisible();
+  await expectSoon(ui.page.getByText('there is no folder')).toBeHidden();
   expect(JSON.parse(readFileSync(report, 'utf8')).runs[0].results).toHaveLength(3);
   expect(await ui.page.content()).not.toContain('made-up');
 
