@@ -102,6 +102,8 @@ export interface CaptureSummary {
   id: string;
   name: string;
   startedAt: string;
+  /** The name of its file, unless Porthole chose that. It tells an export from its original. */
+  file?: string;
 }
 
 export interface AppState {

@@ -54,10 +54,11 @@ export class CaptureFolder {
   list(): CaptureSummary[] {
     const present = [...this.files].filter(([, { isGone }]) => !isGone);
     return present
-      .map(([id, { header }]) => ({
+      .map(([id, { header, path }]) => ({
         id,
         name: this.notes.get(header).name ?? header.name,
         startedAt: header.startedAt,
+        file: this.isAutomatic(path) ? undefined : basename(path),
       }))
       .toReversed();
   }

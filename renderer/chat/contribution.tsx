@@ -7,15 +7,15 @@ import { scriptOf } from './saving.ts';
 
 const showChat = (): void => show('chat', '');
 
-function ChatSection(): ReactNode {
+function ChatLink(): ReactNode {
   const current = useApp((app) => app.viewing?.kind === 'chat');
   return (
-    <>
-      <div className="side-title">
-        <h2>Model</h2>
-      </div>
-      <SideItem name="Chat" current={current} onClick={showChat} />
-    </>
+    <SideItem
+      name="Chat"
+      title="Chat with a model that uses your servers' tools"
+      current={current}
+      onClick={showChat}
+    />
   );
 }
 
@@ -46,7 +46,7 @@ async function decide(decision: 'once' | 'refuse'): Promise<void> {
 }
 
 export const contribution: Contribution = {
-  sidebar: { rank: 45, Section: ChatSection },
+  sidebar: { rank: 45, Link: ChatLink },
   pages: { chat: onDemand<{ id: string }>(() => import('./ChatPage.tsx')) },
   commands: () => [
     { title: 'Chat with a model', group: 'Chat', run: showChat },

@@ -22,7 +22,11 @@ function glimpse(value: string): string {
 
 function Kind({ variable }: { variable: Variable | undefined }): ReactNode {
   if (!variable?.secretKind)
-    return <span className={`clipped${variable?.passed ? ' warning' : ''}`}>{variable?.risk?.label}</span>;
+    return (
+      <span className={`clipped${variable?.passed ? ' warning' : ''}`} title={variable?.risk?.label}>
+        {variable?.risk?.label}
+      </span>
+    );
   return (
     <span className={`clipped${isExposed(variable) ? ' error' : ''}`}>
       {`${variable.secretKind}${isChosen(variable.origin) ? ', chosen' : ''}`}

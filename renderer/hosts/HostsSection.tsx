@@ -15,28 +15,11 @@ export function HostsSection(): ReactNode {
   }, [newest, viewing, hasServer]);
   return (
     <>
-      <div className="side-title">
-        <h2>Hosts</h2>
-        {hasServer && (
-          <button
-            type="button"
-            className="link small"
-            title="Export this server for a host"
-            aria-label="Export this server for a host"
-            onClick={() => openDialog('export-config')}
-          >
-            Export
-          </button>
-        )}
-      </div>
-      <button
-        type="button"
-        className="side-item"
-        aria-current={viewing?.kind === 'machine'}
-        onClick={() => show('machine', '')}
-      >
-        Configs on this machine
-      </button>
+      {taps.length > 0 && (
+        <div className="side-title">
+          <h2>Tapped in hosts</h2>
+        </div>
+      )}
       {taps.map(({ captureId, name }) => (
         <SideItem
           key={captureId}
@@ -49,6 +32,17 @@ export function HostsSection(): ReactNode {
           <span className="small dim">live</span>
         </SideItem>
       ))}
+    </>
+  );
+}
+
+export function HostsLinks(): ReactNode {
+  const current = useApp(({ viewing }) => viewing?.kind === 'machine');
+  const hasServer = useApp((app) => viewedServer(app) !== undefined);
+  return (
+    <>
+      {hasServer && <SideItem name="Export this server for a host" onClick={() => openDialog('export-config')} />}
+      <SideItem name="Configs on this machine" current={current} onClick={() => show('machine', '')} />
     </>
   );
 }

@@ -5,7 +5,7 @@ import { openDialog, show, useApp, viewedServer } from '../workbench/app-store.t
 import type { Command, Contribution } from '../workbench/contribution.ts';
 import { ExportDialog } from './ExportDialog.tsx';
 import { openImport, openTap, showWhy, useHosts } from './hosts-store.ts';
-import { HostsSection } from './HostsSection.tsx';
+import { HostsLinks, HostsSection } from './HostsSection.tsx';
 import { ImportDialog } from './ImportDialog.tsx';
 import { hasOpenInputs, InputsBanner } from './Inputs.tsx';
 import { MachinePage } from './MachinePage.tsx';
@@ -37,7 +37,7 @@ function serverCommands(server: ServerState): Command[] {
 }
 
 export const contribution: Contribution = {
-  sidebar: { rank: 40, Section: HostsSection },
+  sidebar: { rank: 40, Section: HostsSection, Link: HostsLinks },
   pages: { machine: MachinePage, why: WhyPage },
   Overlay: Dialogs,
   ServerBanner: InputsBanner,

@@ -197,6 +197,9 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
           </div>
         )}
       />
+      {steps.length < 2 && (
+        <p className="side-note">To add a step, connect to a server, fill in a tool and press Save call.</p>
+      )}
     </Pane>
   );
 }

@@ -28,23 +28,21 @@ const HANDSHAKES = ['initialize', 'server/discover', 'subscriptions/listen'];
 function ScriptList(): ReactNode {
   const scripts = useScripts((state) => state.scripts);
   const viewed = useApp(({ viewing }) => viewing?.id);
+  if (scripts.length === 0) return null;
   return (
     <>
       <div className="side-title">
-        <h2 className="grow">Scripts</h2>
-        <button type="button" className="link small" aria-label="Take the tour" onClick={() => void openTour()}>
-          Tour
-        </button>
-        <button type="button" className="link small" aria-label="Open a script" onClick={() => void openScript()}>
-          Open
-        </button>
+        <h2>Scripts</h2>
       </div>
       {scripts.map(({ id, title }) => (
         <SideItem key={id} name={title} current={viewed === id} onClick={() => show('script', id)} />
       ))}
-      {scripts.length === 0 && <p className="side-note">Save a call to begin one.</p>}
     </>
   );
+}
+
+function OpenScript(): ReactNode {
+  return <SideItem name="Open a script" onClick={() => void openScript()} />;
 }
 
 /** `porthole open SCRIPT` names a file, which has no id until it has been opened. */
@@ -102,7 +100,7 @@ offerCaptureAction({
 });
 
 export const contribution: Contribution = {
-  sidebar: { rank: 50, Section: ScriptList },
+  sidebar: { rank: 50, Section: ScriptList, Link: OpenScript },
   pages: { script: ScriptPage, 'script-file': ScriptFile },
   dropped: { name: /\.porthole\.ya?ml$/i, open: openScript },
   Overlay,

@@ -13,10 +13,11 @@ export function Sidebar(): ReactNode {
         <span className="clipped grow">Search or run…</span>
         <kbd className="chip">{MODIFIER} K</kbd>
       </button>
-      <ServersSection contributions={CONTRIBUTIONS} />
-      {SECTIONS.map(({ rank, Section }) => (
-        <Section key={rank} />
-      ))}
+      <div className="side-lists">
+        <ServersSection contributions={CONTRIBUTIONS} />
+        {SECTIONS.map(({ rank, Section }) => Section && <Section key={rank} />)}
+      </div>
+      <div className="side-links">{SECTIONS.map(({ rank, Link }) => Link && <Link key={rank} />)}</div>
     </nav>
   );
 }

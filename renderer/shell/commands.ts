@@ -3,7 +3,7 @@ import type { ServerState } from '../../shared/servers.ts';
 import { connect, connectionActions, retryAction } from '../server/actions.ts';
 import { hasModifier } from '../ui/keys.ts';
 import { toggleFill, usePanes } from '../ui/panes.tsx';
-import { startDemo } from '../welcome/AddServer.tsx';
+import { auditDemo, startDemo } from '../welcome/AddServer.tsx';
 import { closeDialog, openDialog, showServer, useApp, viewedServer } from '../workbench/app-store.ts';
 import type { Command } from '../workbench/contribution.ts';
 import { CONTRIBUTIONS, tabsOf } from './contributions.ts';
@@ -32,6 +32,7 @@ function windowCommands(): Command[] {
     { title: 'Keyboard shortcuts', group: 'Help', key: '?', bare: true, run: () => openDialog('shortcuts') },
     { title: 'Start the demo over stdio', group: 'Servers', run: () => startDemo('stdio') },
     { title: 'Start the demo over HTTP', group: 'Servers', run: () => startDemo('http') },
+    { title: 'Audit the demo', group: 'Servers', run: auditDemo },
     ...panes.map((pane) => ({ title: `Fill the window with ${pane}`, group: 'Layout', run: () => toggleFill(pane) })),
   ];
 }

@@ -12,7 +12,6 @@ import { loadTools, useTools } from './tools-store.ts';
 function whyNoTools({ status, session, toolsVersion, toolCount }: ServerState): string {
   if (status === 'connecting') return 'Waiting for the server. Its stderr shows below as it comes.';
   if (!session) return "Connect to see this server's tools.";
-  if (!session.declaresTools) return 'This server does not declare the tools capability.';
   return toolsVersion === 0 || toolCount > 0 ? 'Listing tools…' : 'This server lists no tools.';
 }
 

@@ -20,6 +20,7 @@ export const contribution: Contribution = {
       id: 'tools',
       label: 'Tools',
       rank: 10,
+      appliesTo: ({ session, toolCount }) => session?.declaresTools !== false || toolCount > 0,
       Badge: ({ server }) => server.toolCount > 0 && ` ${server.toolCount}`,
       View: ToolsTab,
     },

@@ -7,27 +7,31 @@ import { Traffic } from './Traffic.tsx';
 
 export function CaptureList(): ReactNode {
   const app = useApp();
+  if (app.captures.length === 0) return null;
   return (
     <>
       <div className="side-title">
         <h2>Captures</h2>
-        <button
-          type="button"
-          className="link small"
-          aria-label="Open a capture file"
-          onClick={() => void act('openCapture', {})}
-        >
-          Open
-        </button>
       </div>
-      {app.captures.map(({ id, name, startedAt }) => (
-        <SideItem key={id} name={name} current={app.viewing?.id === id} onClick={() => show('capture', id)}>
-          <span className="small dim">{formatWhen(startedAt)}</span>
+      {app.captures.map(({ id, name, startedAt, file }) => (
+        <SideItem
+          key={id}
+          name={name}
+          title={file}
+          current={app.viewing?.id === id}
+          onClick={() => show('capture', id)}
+        >
+          <span className="small dim clipped side-detail">
+            <SafeText text={file ?? formatWhen(startedAt)} />
+          </span>
         </SideItem>
       ))}
-      {app.captures.length === 0 && <p className="side-note">Traffic from earlier runs will be kept here.</p>}
     </>
   );
+}
+
+export function OpenCapture(): ReactNode {
+  return <SideItem name="Open a capture file" onClick={() => void act('openCapture', {})} />;
 }
 
 export function CapturePage({ id }: { id: string }): ReactNode {
@@ -39,7 +43,11 @@ export function CapturePage({ id }: { id: string }): ReactNode {
           <h1 className="clipped">
             <SafeText text={capture.name} />
           </h1>
-          <span className="dim">Capture from {formatWhen(capture.startedAt)}</span>
+          <span className="dim clipped">
+            <SafeText
+              text={`Capture from ${formatWhen(capture.startedAt)}${capture.file ? `, in ${capture.file}` : ''}`}
+            />
+          </span>
         </header>
         <div className="grow">
           <Traffic captureId={id} />

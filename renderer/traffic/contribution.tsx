@@ -3,7 +3,7 @@ import { act, show, useApp } from '../workbench/app-store.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import type { Command, Contribution } from '../workbench/contribution.ts';
-import { CaptureList, CapturePage } from './Captures.tsx';
+import { CaptureList, CapturePage, OpenCapture } from './Captures.tsx';
 import { captureActions, entryActions } from './entry-actions.ts';
 import { CAPTURE_ACTIONS, composeMessage, ENTRY_ACTIONS, LIMITS_ACTION } from './own-actions.ts';
 import { FILTER_BOX_ID, GROUP_CHOICES, setFollowing, toggleFigures, toggleGroup, useTraffic } from './traffic-store.ts';
@@ -39,7 +39,7 @@ function trafficCommands(): Command[] {
 }
 
 export const contribution: Contribution = {
-  sidebar: { rank: 90, Section: CaptureList },
+  sidebar: { rank: 90, Section: CaptureList, Link: OpenCapture },
   dropped: { name: /\.jsonl$/i, open: (path) => act('openCapture', { path }) },
   pages: { capture: CapturePage },
   Overlay,
@@ -49,8 +49,8 @@ export const contribution: Contribution = {
     { ...LIMITS_ACTION, group: 'Captures' },
   ],
   places: () =>
-    useApp.getState().captures.map(({ id, name, startedAt }) => ({
-      title: `${name}, ${formatWhen(startedAt)}`,
+    useApp.getState().captures.map(({ id, name, startedAt, file }) => ({
+      title: `${name}, ${formatWhen(startedAt)}${file ? `, in ${file}` : ''}`,
       group: 'Capture',
       run: () => show('capture', id),
     })),

@@ -4,7 +4,7 @@ import { SafeText } from './SafeText.tsx';
 interface Props {
   name: string;
   title?: string;
-  current: boolean;
+  current?: boolean;
   onClick: () => void;
   /** Stands before the name, and the children after it. */
   dot?: ReactNode;

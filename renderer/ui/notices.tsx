@@ -5,6 +5,9 @@ import { SafeText } from './SafeText.tsx';
 /** Acts on what a problem offers, where there is a server to act on. */
 export const OfferTaker = createContext<((offer: Offer) => unknown) | undefined>(undefined);
 
+/** A hint serves the command line too, and gives its flags in brackets. The window has fields for them. */
+const FLAGS = / \(--[a-z-]+(?:, --[a-z-]+)*\)/g;
+
 export function ProblemView({ problem }: { problem: Problem }): ReactNode {
   const take = use(OfferTaker);
   const offer = take && problem.offer;
@@ -15,7 +18,7 @@ export function ProblemView({ problem }: { problem: Problem }): ReactNode {
       </strong>
       {problem.hint && (
         <p className="wrapped">
-          <SafeText text={offer?.advice ?? problem.hint} />
+          <SafeText text={(offer?.advice ?? problem.hint).replace(FLAGS, '')} />
         </p>
       )}
       {offer && (

@@ -8,8 +8,7 @@ export function Welcome(): ReactNode {
       <div className="stack">
         <h1>Connect to an MCP server</h1>
         <p className="dim">
-          Porthole shows everything that passes between you and a server, and everything that its process is given. It
-          gets none of your secrets unless you choose them.
+          Paste a server, then debug, audit or demo it. It gets none of your secrets unless you choose them.
         </p>
         <AddServer />
         <FoundServers />

@@ -41,11 +41,14 @@ test('checks follow the traffic, lead to its entries, clear when mended, and tel
   await ui.press('Restart');
   await expectSoon(region('Changes')).toContainText('since the last connectionThe tools are the same.');
   await expectSoon(ui.page.getByText('No faults')).toBeVisible();
+  await ui.press('Theme: dark');
+  await expectSoon(ui.button('Theme: dark')).toHaveAttribute('aria-pressed', 'true');
   await ui.quit();
 
   writeFileSync(file, JSON.stringify([tool('other')]));
   const later = await openApp(open, { home: ui.home });
-  await expectSoon(tab(later)).toHaveText('Checks tools changed');
+  await expectSoon(tab(later)).toHaveText('Checks changed tools');
+  await expectSoon(later.button('Theme: dark')).toHaveAttribute('aria-pressed', 'true');
   await later.tab('Checks');
   await expectSoon(region('Changes', later)).toContainText('other addedact removed');
 

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { porthole } from '../support/cli.js';
 import { root } from '../support/paths.js';
+import { writeFile } from '../support/scratch.js';
 import { commandOf, scripted } from '../support/servers.js';
 import { expectSoon, openApp } from '../support/window.js';
 
@@ -43,4 +45,36 @@ test('the palette runs commands, panes fill the window, and a second `porthole o
     (await porthole(['open', join(root, 'test', 'fixtures', 'format-1', 'capture.jsonl')], { home: ui.home })).status,
   ).toBe(0);
   await expectSoon(ui.rows('export id=9007199254740993')).toBeVisible();
+  await expectSoon(ui.page.getByRole('navigation')).toContainText('capture.jsonl');
+
+  const repeating = ({ reply, write, greeting }) => ({
+    initialize: ({ id }) => reply(id, { ...greeting, serverInfo: { name: 'io.example/orders' } }),
+    'tools/list': ({ id }) => {
+      for (const data of 'aaab') write(`{"jsonrpc":"2.0","method":"notifications/x","params":{"data":"${data}"}}\n`);
+      reply(id, { tools: [] });
+    },
+  });
+  const source = `import(${JSON.stringify(pathToFileURL(scripted(repeating).arguments[0]))});`;
+  const server = { command: process.execPath, arguments: [writeFile(ui.home, 'work/server.js', source)] };
+  await ui.add(server);
+  await expectSoon(ui.page.getByRole('heading', { level: 1 })).toHaveText('orders');
+  await expectSoon(ui.rows('notifications/x')).toHaveText([/×3data=a/, /xdata=b/]);
+  await ui.filter('method:notifications/x');
+  await expectSoon(ui.rows('notifications/x')).toHaveCount(4);
+
+  await ui.tab('Connection');
+  await ui.field('Shutdown timeout').fill('soon');
+  await ui.press('Restart');
+  await expectSoon(ui.page.getByText('The options are invalid')).toBeVisible();
+  await ui.field('Shutdown timeout').fill('');
+  await ui.tab('Tools');
+  await expectSoon(ui.page.getByText('The options are invalid')).toBeHidden();
+
+  await ui.add(server, 'Start a script');
+  await expectSoon(ui.button('Rehearse')).toBeEnabled();
+  await expectSoon(ui.page.getByRole('navigation').getByRole('button', { name: /orders/ })).toHaveCount(2);
+
+  await palette('theme dark');
+  await expectSoon(ui.button('Theme: dark')).toHaveAttribute('aria-pressed', 'true');
+  expect(await ui.app.evaluate(({ nativeTheme }) => nativeTheme.shouldUseDarkColors)).toBe(true);
 });
