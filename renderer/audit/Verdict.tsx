@@ -4,9 +4,10 @@ import { asSaved, resultOf, standingOf, summaryOf } from '../../shared/audit-sum
 import { coverageOf } from '../../shared/audit-verdict.ts';
 import { clip } from '../../shared/format.ts';
 import { formatWhen } from '../ui/format-when.ts';
+import { useForgetting } from '../ui/hooks.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act, useApp } from '../workbench/app-store.ts';
-import { showAllAudits, useChoices } from './audit-store.ts';
+import { choose, showAllAudits, useChoices } from './audit-store.ts';
 import { Signed } from './Sign.tsx';
 
 function PackageChips({ name, version, hash }: NonNullable<AuditReport['package']>): ReactNode {
@@ -46,6 +47,7 @@ interface Props {
 export function Verdict({ serverId, report, whyOutOfDate, children }: Props): ReactNode {
   const summary = summaryOf(report);
   const { savedTo } = useChoices(serverId);
+  useForgetting(savedTo, () => choose(serverId, { savedTo: undefined }));
   const hasOthers = useApp(({ servers }) => servers.length > 1);
   const { review, lapsed } = asSaved(report, { outOfDate: whyOutOfDate }).decisions ?? {};
   const said = review
