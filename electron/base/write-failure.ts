@@ -4,7 +4,8 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 const ELSEWHERE = 'Choose another place.';
 
 function explain(path: string, error: unknown): [cause: string, hint?: string] {
-  switch ((error as NodeJS.ErrnoException).code) {
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  switch (code === 'EEXIST' && syscall === 'mkdir' ? 'ENOTDIR' : code) {
     case 'ENOENT':
       return [`there is no folder ${dirname(path)}.`, 'Create the folder, or choose another.'];
     case 'ENOTDIR':

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { lockFile } from '../base/file-lock.ts';
 import { CaptureWriter } from './capture-writer.ts';
 import { Capture } from './capture.ts';
@@ -16,7 +16,7 @@ async function openWriter(path: string, name: string): Promise<CaptureWriter> {
 /** An existing capture is added to; any other file is refused. Writers of one file take turns. */
 export async function writeCaptureTo(path: string, name: string): Promise<CaptureWriter> {
   // Such as /dev/stderr.
-  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return openWriter(path, name);
+  if (existsSync(path) && !statSync(path).isFile()) return openWriter(path, name);
   const unlock = await lockFile(path);
   try {
     const writer = await openWriter(path, name);

@@ -76,7 +76,7 @@ export function BasePicker({ profile }: { profile: Profile }): ReactNode {
         onChange={({ target }) => void chooseBase(profile.id, target.value as EnvironmentBase)}
       >
         <option value="" disabled>
-          As a host
+          What a host passes…
         </option>
         {HOST_IDS.map((id) => {
           const unverified = HOSTS[id].inherits.kind === 'unverified';

@@ -41,8 +41,13 @@ function ScriptList(): ReactNode {
   );
 }
 
-function OpenScript(): ReactNode {
-  return <SideItem name="Open a script" onClick={() => void openScript()} />;
+function ScriptLinks(): ReactNode {
+  return (
+    <>
+      <SideItem name="Take the tour" onClick={() => void openTour()} />
+      <SideItem name="Open a script" onClick={() => void openScript()} />
+    </>
+  );
 }
 
 /** `porthole open SCRIPT` names a file, which has no id until it has been opened. */
@@ -100,7 +105,7 @@ offerCaptureAction({
 });
 
 export const contribution: Contribution = {
-  sidebar: { rank: 50, Section: ScriptList, Link: OpenScript },
+  sidebar: { rank: 50, Section: ScriptList, Link: ScriptLinks },
   pages: { script: ScriptPage, 'script-file': ScriptFile },
   dropped: { name: /\.porthole\.ya?ml$/i, open: openScript },
   Overlay,

@@ -138,7 +138,7 @@ export function AddServer(): ReactNode {
         <Job
           name="Demo"
           about="Save calls as a script, then present it or share it."
-          trials={{ 'Take the tour': takeTour }}
+          trials={{ 'Watch the tour': takeTour }}
         >
           <button type="button" disabled={isConfig} onClick={() => add(script)}>
             Start a script

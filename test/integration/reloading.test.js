@@ -255,7 +255,7 @@ describe('--reload', () => {
     ]);
     await soon(() => output.stdout).toContain('one');
     files.edit('answer.js', '"one"', '"one');
-    await soon(() => output.stderr).toMatch(/answer\.js was saved.*porthole: .*SyntaxError/s);
+    await soon(() => output.stderr).toMatch(/answer\.js was saved.*SyntaxError.*porthole: The server/s);
     files.edit('answer.js', '"one', '"two"');
     await soon(() => output.stderr).toContain('content[0].text: "one" -> "two"');
     rmSync(files.path('answer.js'));

@@ -184,7 +184,7 @@ export class StdioTransport implements Transport {
     }
     const ending = describeExit(await Promise.race([child.exited, Promise.resolve(undefined)]));
     const evidence = stderr.lastLines.join('\n');
-    const lastWords = cause === 'server' && evidence ? `\nLast lines on stderr:\n${evidence}` : '';
+    const lastWords = cause === 'server' && evidence ? `.\nLast lines on stderr:\n${evidence}` : '';
     noteEvent(this.timeline, 'process exited', `pid ${pid} ${ending}${lastWords}`, {
       level: cause === 'us' ? undefined : 'error',
     });
