@@ -1,12 +1,13 @@
 // Against oidc-provider, a certified OpenID provider, on loopback.
 import { createServer } from 'node:http';
 import { Provider } from 'oidc-provider';
-import { expect, test, vi } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { listenOnLoopback } from '../support/mock-http.js';
 import { connectWithOAuth, startOAuth } from '../support/oauth.js';
 
 // It remarks on every default that is meant for development.
 for (const level of ['info', 'warn']) vi.spyOn(console, level).mockReturnValue();
+afterAll(() => vi.restoreAllMocks());
 
 const REDIRECT = 'http://127.0.0.1:27184/callback';
 const SECRET = 'made+up%client-secret';

@@ -1,7 +1,8 @@
 // What Windows, macOS and Ubuntu do differently, played here by a stand-in for the system call or program.
-import * as fs from 'node:fs';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { settingsFor } from '../../build/package/settings.js';
 import { lacksGraphicsLibraries } from '../../electron/app/graphics.ts';
 import { ownArguments } from '../../electron/app/opening.ts';
@@ -15,10 +16,14 @@ import { TapWatcher } from '../../electron/tap/tap-watcher.ts';
 import { powerShellCommand } from '../../shared/powershell.ts';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
-vi.mock('node:fs', async (original) => {
-  const real = await original();
+beforeEach(() => {
   const silentWatcher = { on: () => silentWatcher, close() {} };
-  return { ...real, statSync: vi.fn(real.statSync), watch: vi.fn(() => silentWatcher) };
+  const spies = [vi.spyOn(fs, 'statSync'), vi.spyOn(fs, 'watch').mockReturnValue(silentWatcher)];
+  syncBuiltinESMExports();
+  return () => {
+    for (const spy of spies) spy.mockRestore();
+    syncBuiltinESMExports();
+  };
 });
 
 const failing = (code) => () => {
