@@ -1,5 +1,18 @@
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { expect } from 'vitest';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+// The themes differ only in colour, so the other rules run once.
+const RULES = { dark: ['color-contrast', 'link-in-text-block'], light: undefined };
+
+/** Runs in the page. Describing all that passed would take longer than the scan. */
+async function violations(runOnly) {
+  const results = await globalThis.axe.run({ runOnly, iframes: false, preload: false, resultTypes: ['violations'] });
+  return results.violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)}\n${failureSummary}`),
+  );
+}
 
 /** Runs in the page: what sticks out of its pane, and the controls that are cut off where no scrolling reaches them. */
 async function misfits() {
@@ -38,14 +51,10 @@ export async function expectToFit(page, zooms = [1, 2]) {
 
 /** What is on screen passes axe in light and in dark, and fits a small window, also at 200% zoom. */
 export async function expectAccessible({ page }) {
-  await page.evaluate(axe.source);
-  for (const colorScheme of ['dark', 'light']) {
+  if (await page.evaluate(() => !globalThis.axe)) await page.evaluate(AXE);
+  for (const [colorScheme, rules] of Object.entries(RULES)) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-    const { violations } = await page.evaluate(() => globalThis.axe.run({ iframes: false, preload: false }));
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map(({ html, failureSummary }) => `${colorScheme}, ${id}: ${html.slice(0, 160)}\n${failureSummary}`),
-    );
-    expect(found).toEqual([]);
+    expect(await page.evaluate(violations, rules), colorScheme).toEqual([]);
   }
   await expectToFit(page);
 }
