@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { skippableClock } from '../support/clock.js';
 import { GREETING, mockHttp, textResult } from '../support/mock-http.js';
 import { openWorkspace } from '../support/workspace.js';
 
@@ -27,10 +28,12 @@ async function detachedTask(options) {
 }
 
 test('a task is followed across two detachments, which do not use up its time', async () => {
-  const { server, saved, task, outcome } = await detachedTask({ maxRequestDuration: 1500 });
+  const skip = skippableClock();
+  const { server, saved, task, outcome } = await detachedTask({ maxRequestDuration: 60_000 });
   await saved.connect('session-1');
   await saved.connection.detach();
-  await new Promise((resolve) => setTimeout(resolve, 1500));
+  await new Promise(setImmediate);
+  skip(60_000);
   task.status = 'completed';
   await saved.connect('session-1');
   expect(await outcome).toMatchObject({ result: { isError: false } });

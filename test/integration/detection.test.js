@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { REVISIONS } from '../../shared/revisions.ts';
+import { skippableClock } from '../support/clock.js';
 import { beginConnecting, connectTo, failToConnect } from '../support/engine.js';
 import { DISCOVERY, GREETING, mockHttp, mockSse } from '../support/mock-http.js';
 import { reporter, scripted } from '../support/servers.js';
@@ -20,14 +21,15 @@ test('an SDK 2 server is found to be modern, and any revision can be pinned on i
 test.each([
   ['-32601', (exchange) => exchange.refuse(200, -32601)],
   ['-32602', (exchange) => exchange.refuse(200, -32602)],
-  ['silence', () => {}],
+  ['silence', (_, skip) => skip(5000)],
   ['a bare 400', (exchange) => exchange.status(400)],
   ['a bare 404', (exchange) => exchange.status(404)],
   ['a 400 with another JSON-RPC error and no id', (exchange) => exchange.refuse(400, -32000, undefined, null)],
   ['an empty result', (exchange) => exchange.reply({})],
   ['a 202', (exchange) => exchange.status(202)],
 ])('%s leads to initialize', async (_, answer) => {
-  const server = await probing(answer);
+  const skip = skippableClock();
+  const server = await probing((exchange) => answer(exchange, skip));
   expect(versionOf(await connectTo(server.settings()))).toBe('2025-11-25');
   expect(server.steps().slice(0, 3)).toEqual(['server/discover', 'initialize', 'notifications/initialized']);
   expect(server.all('initialize')[0].headers['mcp-protocol-version']).toBeUndefined();
@@ -166,18 +168,27 @@ test('stdio falls back on the same process, or restarts once if the probe kills 
 });
 
 test('a modern server that starts too slowly for the probe is probed again', async () => {
-  const slowModern = async ({ sleep, reply, refuse }) => {
-    await sleep(5300);
+  const slowModern = ({ reply, refuse }) => {
+    let start;
+    const started = new Promise((resolve) => (start = resolve));
     return {
-      'server/discover': ({ id }) => reply(id, { supportedVersions: ['2026-07-28'], capabilities: {} }),
-      initialize: ({ id }) => refuse(id, -32020),
+      'server/discover': ({ id }) =>
+        started.then(() => reply(id, { supportedVersions: ['2026-07-28'], capabilities: {} })),
+      initialize: ({ id }) => {
+        start();
+        setImmediate(() => refuse(id, -32020));
+      },
     };
   };
-  const client = await connectTo(scripted(slowModern));
+  const skip = skippableClock();
+  const client = beginConnecting(scripted(slowModern));
+  await expect.poll(() => client.texts('request')).toHaveLength(1);
+  skip(5000);
+  await client.connecting;
   expect(client.entries.filter(({ kind }) => kind === 'request').map(({ method }) => method)).toEqual([
     'server/discover',
     'initialize',
     'server/discover',
   ]);
-  expect(versionOf(client)).toBe('2026-07-28');
+  expect(versionOf({ session: client.connection.session })).toBe('2026-07-28');
 });

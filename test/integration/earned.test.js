@@ -4,6 +4,7 @@ import { Views } from '../../electron/mcp-apps/views.ts';
 import { sourceOfTool } from '../../electron/mcp-apps/view-sources.ts';
 import { readSkillFile } from '../../electron/protocol/skills.ts';
 import { utf8Check } from '../../electron/transports/utf8-check.ts';
+import { skippableClock } from '../support/clock.js';
 import { porthole } from '../support/cli.js';
 import { connectTo, failToConnect, failureOf, memoryTimeline } from '../support/engine.js';
 import { DISCOVERY, GREETING, mockHttp, textResult } from '../support/mock-http.js';
@@ -122,14 +123,15 @@ test('a server that has gone is not answering, and its session is kept when it c
 
 test('a detached call keeps its time, can be cancelled, and ends when another session starts', async () => {
   const server = await mockHttp({ 'tools/call': (exchange, n) => exchange.stream().event(undefined, `e${n}`) });
-  const saved = await openWorkspace().add(server.settings({ requestTimeout: 1000 }));
+  const skip = skippableClock();
+  const saved = await openWorkspace().add(server.settings({ requestTimeout: 60_000 }));
   await saved.connect();
   await saved.catalog.toolsListed;
   const calls = ['one', 'two'].map((callId) => saved.callTool(callId, 'act', '{}'));
   await expect.poll(() => saved.connection.streamable.requestPositions, { interval: 5 }).toHaveLength(2);
   await saved.connection.detach();
   saved.calls.cancel('one');
-  await new Promise((resolve) => setTimeout(resolve, 1000));
+  skip(60_000);
   await saved.connect();
   expect((await Promise.all(calls)).map(({ problem }) => problem.code)).toEqual(['cancelled', 'closed']);
 });

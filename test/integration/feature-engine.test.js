@@ -11,6 +11,7 @@ import { givenAnswers } from '../../electron/protocol/given-answers.ts';
 import { changesBetween } from '../../electron/protocol/list-changes.ts';
 import { readSkillFile, skillFiles } from '../../electron/protocol/skills.ts';
 import { JsonNode } from '../../shared/json.ts';
+import { skippableClock } from '../support/clock.js';
 import { connectTo, failureOf } from '../support/engine.js';
 import { ERAS, featureful } from '../support/features.js';
 import { root } from '../support/paths.js';
@@ -48,10 +49,14 @@ const FORM = {
 };
 
 test('an answer keeps its digits, and the wait for it is no time-out', async () => {
-  const { session, call } = await connectTo({ ...asking(FORM), requestTimeout: 500 });
+  const skip = skippableClock();
+  const { session, call } = await connectTo({ ...asking(FORM), requestTimeout: 60_000 });
   const answer = givenAnswers(['9007199254740993']);
-  session.peer.client.answerer = (...question) =>
-    new Promise((resolve) => setTimeout(resolve, 1100)).then(() => answer(...question));
+  session.peer.client.answerer = async (...question) => {
+    await new Promise(setImmediate);
+    skip(150_000);
+    return answer(...question);
+  };
   expect(await call()).toContain('"content":{"n":9007199254740993}');
 });
 

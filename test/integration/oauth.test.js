@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { skippableClock } from '../support/clock.js';
 import { agree } from '../support/consent.js';
 import { failToConnect, failureOf } from '../support/engine.js';
 import { mockHttp, mockSse } from '../support/mock-http.js';
@@ -337,8 +337,12 @@ test("the user's own Authorization header is used until it is challenged", async
 });
 
 test('time limits pause while the user signs in', async () => {
-  const authorizationCallbackHandler = (url) => sleep(1700).then(() => agree(url));
-  const profile = { startupTimeout: 1500, requestTimeout: 1500 };
+  const skip = skippableClock();
+  const authorizationCallbackHandler = (url) => {
+    skip(60_000);
+    return agree(url);
+  };
+  const profile = { startupTimeout: 60_000, requestTimeout: 60_000 };
   const client = await connectWithOAuth(await startOAuth(), {}, { profile, hooks: { authorizationCallbackHandler } });
   expect(await client.call('write')).toBe('wrote it');
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { LISTS } from '../../electron/protocol/session.ts';
 import { cancelled } from '../../shared/failure.ts';
+import { skippableClock } from '../support/clock.js';
 import { connectTo, failureOf } from '../support/engine.js';
 import { DISCOVERY, mockHttp } from '../support/mock-http.js';
 import { reporter, scripted } from '../support/servers.js';
@@ -39,25 +40,35 @@ test('a bad item costs a warning, not the list', async () => {
   expect(client.events('item left out')).toHaveLength(3);
 });
 
-const slowTools = ({ reply, notify, text, sleep }) => ({
-  'tools/call': async ({ id, params: { name, _meta } }) => {
-    for (let progress = 1; progress <= 30; progress++) {
-      await sleep(100);
-      if (name === 'chatty') notify('notifications/progress', { progressToken: _meta.progressToken, progress });
-    }
-    reply(id, text('finished'));
-  },
-});
+const slowTools = ({ reply, notify, text, sleep }) => {
+  let cancelled = false;
+  return {
+    'notifications/cancelled': () => void (cancelled = true),
+    'tools/call': async ({ id, params: { name, _meta } }) => {
+      for (let progress = 1; ; progress++) {
+        await sleep(20);
+        if (cancelled) break;
+        if (name === 'chatty') notify('notifications/progress', { progressToken: _meta.progressToken, progress });
+      }
+      reply(id, text('finished'));
+    },
+  };
+};
 
 test('progress keeps a call alive; silence times out, is cancelled, and its reply is logged as late', async () => {
-  const client = await connectTo({ ...scripted(slowTools), requestTimeout: 1500 });
+  const skip = skippableClock();
+  const client = await connectTo({ ...scripted(slowTools), requestTimeout: 30_000 });
   const progress = [];
-  const [chatty, silent] = await Promise.all([
-    client.call('chatty', {}, { onProgress: (params) => progress.push(params.progress) }),
-    failureOf(client.call('silent')),
-  ]);
-  expect([chatty, progress.length]).toEqual(['finished', 30]);
-  expect(silent.message).toBe('tools/call timed out: there was no reply or progress within 1.5 s.');
+  const onProgress = (params) => progress.push(params.progress);
+  const outcomes = Promise.all([client.call('chatty', {}, { onProgress }), failureOf(client.call('silent'))]);
+  for (const ms of [15_000, 15_000]) {
+    const { length } = progress;
+    await expect.poll(() => progress.length).toBeGreaterThan(length);
+    skip(ms);
+  }
+  const [chatty, silent] = await outcomes;
+  expect([chatty, progress]).toEqual(['finished', progress.map((_, index) => index + 1)]);
+  expect(silent.message).toBe('tools/call timed out: there was no reply or progress within 30 s.');
   await expect.poll(() => client.events('late reply')).toHaveLength(1);
   const received = await receivedBy(client);
   const { id } = received.find(({ params }) => params?.name === 'silent');
