@@ -146,6 +146,6 @@ test('a reference alone keeps its type and digits, and a value is never read as 
   expect(resolve('${step:a.id}')).toBe('[9007199254740993]');
   expect(resolve('#${step:a.id} $${step:a.id} ${env:X}')).toBe('["#9007199254740993 ${step:a.id} outside"]');
   expect(resolve('(${step:a.trap})')).toBe('["(${env:HOME})"]');
-  expect(() => resolve('${step:a.kept}')).toThrow('holds a secret');
+  expect(() => resolve('${step:a.kept}')).toThrow('is masked in the recording');
   expect(() => resolve('${step:a.none}')).toThrow('has no such value');
 });
