@@ -52,11 +52,19 @@ export interface CallItem {
   hasView: boolean;
   status: 'waiting' | 'running' | 'done' | 'tool error' | 'failed' | 'refused' | 'not made' | 'stopped';
   outcome?: CallOutcome;
+  /** What the user answered to the server's questions, each as the JSON that a script's step lists. */
+  answers?: string[];
   problem?: Problem;
 }
 
 /** Masked. */
 export type ChatItem = { kind: 'user'; text: string } | ReplyItem | CallItem;
+
+/** What the App of the call at `item` wants the model to know, masked for its server. */
+export interface AppContext {
+  item: number;
+  text: string;
+}
 
 export interface SentRequest {
   url: string;
@@ -76,6 +84,8 @@ export interface ChatState {
   keys: Partial<Record<string, string>>;
   items: ChatItem[];
   busy: boolean;
+  /** The ids of the servers that any message has offered. */
+  offered: string[];
   allowed: { serverId: string; server: string; tool: string }[];
 }
 

@@ -24,7 +24,7 @@ export interface RecordedApp {
   answers: [key: string, replies: string[]][];
 }
 
-export interface SharedStep extends Pick<Step, 'title' | 'note' | 'kind' | 'server' | 'subject' | 'decoys'> {
+export interface SharedStep extends Pick<Step, 'title' | 'note' | 'kind' | 'server' | 'subject' | 'tool' | 'decoys'> {
   expect: Pick<Step['expect'], 'leaks'>;
   /** Absent for a slide, and for a step that was not recorded. */
   outcome?: StepOutcome;

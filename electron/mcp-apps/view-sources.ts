@@ -3,7 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { viewUriOf } from '../../shared/views.ts';
-import { questionOf } from '../../shared/capture/question.ts';
+import { type Question, questionOf } from '../../shared/capture/question.ts';
 import { Matcher } from '../replay/matching.ts';
 import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';
@@ -60,13 +60,20 @@ function recordedServer(
   key: string,
   { recording }: OpenRehearsal,
 ): Pick<ViewSource, 'findSchemas' | 'findResource' | 'request'> {
-  const matcher = new Matcher(recording.exchanges);
+  const { masker } = run.connections.setup;
+  // A view was shown less than the rehearsal holds, as when a word is hidden, so requests are compared as it sees them.
+  const asShown = <Asked extends Question>(asked: Asked): Asked => ({
+    ...asked,
+    key: questionOf(asked.method, JsonNode.of(masker.maskJson(asked.params.raw))).key,
+  });
+  const matcher = new Matcher(recording.exchanges.map(asShown));
   const clicks = new Map<OpenRehearsal, Matcher>();
   const clicksIn = (rehearsal: OpenRehearsal): Matcher => {
     // What the view asked in a rehearsal came after its step.
     const after = rehearsal.stepFor(key, run.loaded.script.steps)?.last ?? Infinity;
     const later =
-      clicks.get(rehearsal) ?? new Matcher(rehearsal.recording.exchanges.filter(({ position }) => position > after));
+      clicks.get(rehearsal) ??
+      new Matcher(rehearsal.recording.exchanges.filter(({ position }) => position > after).map(asShown));
     clicks.set(rehearsal, later);
     return later;
   };
@@ -84,7 +91,7 @@ function recordedServer(
     },
     findResource: async (uri) => listed('resources').find((resource) => resource.get('uri')?.string === uri),
     async request(method, params) {
-      const asked = questionOf(method, JsonNode.of(params));
+      const asked = asShown(questionOf(method, JsonNode.of(params)));
       for await (const rehearsal of run.rehearsals()) {
         const clicked = clicksIn(rehearsal).take(asked);
         if (clicked) return rehearsal.recording.answer(clicked);

@@ -2,7 +2,8 @@
 import type { Direction } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
-import { type JsonNode, jsonObject } from '../../shared/json.ts';
+import { canonicalJson } from '../../shared/json-paths.ts';
+import { JsonNode, jsonObject, mapTokens } from '../../shared/json.ts';
 import { type Deferred, deferred, unlessAborted, withDeadline } from '../base/waiting.ts';
 import { toolCall } from '../connections/call.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -18,6 +19,17 @@ interface ViewReply {
   text: string;
   /** The number that the timeline gave it. */
   entry: number;
+}
+
+/** A view is posted parsed values, so it cannot be given a number that JavaScript does not hold. */
+function refuseRounding(json: string, masker: Masker): void {
+  const valueOf = (number: string): string => canonicalJson(JsonNode.of(number));
+  mapTokens(json, (token) => {
+    if (!/^-?\d/.test(token) || valueOf(token) === valueOf(JSON.stringify(Number(token)))) return token;
+    throw new Failure('input', `Nothing was sent: the view would round ${masker.mask(token)}.`, {
+      hint: 'A view reads numbers as JavaScript does. Use fewer digits, or text if the tool takes that.',
+    });
+  });
 }
 
 export class ViewTools {
@@ -80,6 +92,7 @@ export class ViewTools {
   /** The arguments have been through `admit`, or are masked. */
   async call(name: string, toolArguments: string, signal: AbortSignal): Promise<ViewReply> {
     const { params } = toolCall(this.find(name)?.get('name')?.string ?? name, toolArguments);
+    refuseRounding(params, this.masker);
     const { message, entry } = await this.request('tools/call', params, CALL_TIME, signal);
     if (message.get('result')?.type !== 'object')
       throw new Failure('protocol', "The view's answer to tools/call has no result.");

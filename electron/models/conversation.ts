@@ -54,10 +54,11 @@ export class Conversation {
   constructor(private readonly host: ChatHost) {}
 
   /** Goes on until the model has answered. Gives its last reply, which holds any problem. */
-  async send(text: string, endpoint: Endpoint, signal: AbortSignal): Promise<ReplyItem> {
+  async send(text: string, endpoint: Endpoint, signal: AbortSignal, contexts: string[] = []): Promise<ReplyItem> {
     const turn: Turn = { endpoint, signal, tools: [] };
     await this.catchUp(endpoint);
-    this.messages.push({ role: 'user', text });
+    // One message, since some models take no two of the user's in a row.
+    this.messages.push({ role: 'user', text: [...contexts, text].join('\n\n') });
     const masked = (): { text: string } => ({ text: maskProse(text, this.secrets.masker) });
     this.keepMasked(this.add({ kind: 'user', ...masked() }), masked);
     for (let round = 1; ; round++) {

@@ -39,7 +39,7 @@ export class Exchange {
     try {
       if (request.body.length > LARGEST_REQUEST)
         throw new Failure('limit', `The request would be larger than ${formatSize(LARGEST_REQUEST)}.`, {
-          hint: 'Start a new chat, or offer fewer servers.',
+          hint: 'Send less: a shorter conversation, or fewer tools.',
         });
       onSent?.(request);
       given.delete('user-agent');
@@ -51,13 +51,9 @@ export class Exchange {
       throw explainStatus({ status, body, retryAfter: headerIn(received, 'retry-after') }, this.endpoint, this.tools);
     } catch (error) {
       if (error instanceof Failure) throw (this.failure = error);
-      throw (this.failure = new Failure(
-        'network',
-        `The model could not be reached. ${client.explain(error, url).message}`,
-        {
-          hint: `Check that it is running, and that ${this.endpoint.url} is its address.`,
-        },
-      ));
+      throw (this.failure = new Failure('network', client.explain(error, url).message, {
+        hint: `Check that the model is running, and that ${this.endpoint.url} is its address.`,
+      }));
     }
   }
 

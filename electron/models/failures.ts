@@ -49,7 +49,7 @@ export function explainStatus(
     );
   if (status >= 500) return failure('The provider failed or is overloaded', 'Try again later.');
   if (status === 413 || (status >= 400 && /context (length|window|size)|too long/i.test(evidence)))
-    return failure('The request is too long for the model', 'Start a new chat, or offer fewer servers.');
+    return failure('The request is too long for the model', 'Send less: a shorter conversation, or fewer tools.');
   if (status >= 400) return failure('The provider rejected the request', 'Its own words may say why.');
   return failure(
     status >= 300 ? 'The address redirects, and Porthole does not follow' : 'The address did not answer with a stream',

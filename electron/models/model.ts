@@ -53,7 +53,7 @@ async function load({ name, provider, url, key }: Endpoint, fetch: typeof global
   return createOpenAICompatible({ name: 'model', baseURL: url, apiKey: key?.value, includeUsage: true, fetch })(name);
 }
 
-/** The library passes over a chat completion's `refusal`. */
+/** The library gives a chat completion's `refusal` as ordinary text. */
 function refusalIn(chunk: unknown): string {
   const choice: unknown = isRecord(chunk) && Array.isArray(chunk.choices) && chunk.choices[0];
   const refusal = isRecord(choice) && isRecord(choice.delta) && choice.delta.refusal;
@@ -74,12 +74,11 @@ function whyUnfinished(
   if (refusal || unified === 'content-filter')
     return new Failure('protocol', `The model refused to answer.${during}`, {
       hint: "Reword the message. A tool's description or result can also set off a provider's filter.",
-      evidence: refusal || undefined,
     });
   if (FAILED_FINISHES.has(raw)) return brokenOff(`The provider ended it with "${raw}".${during}`);
   if (unified !== 'length' && raw !== 'model_length') return undefined;
   return new Failure('limit', `The reply was cut off at the model's limit of tokens.${during}`, {
-    hint: 'Ask for less, or start a new chat.',
+    hint: 'Ask for less at once, or in a shorter conversation.',
   });
 }
 

@@ -1,6 +1,6 @@
 // Answers that were written before their questions came, as with --answer.
 import { Failure } from '../../shared/failure.ts';
-import { isRecord, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
+import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
 import { accepted, type Question, sampledText } from '../../shared/questions.ts';
 import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
 import type { Answerer } from './client-side.ts';
@@ -39,6 +39,13 @@ export function resultFor(question: Question, answer: string): string {
   if (answer === 'accept') return accepted(question);
   if (question.kind === 'form') return accepted(question, formContent(question, answer));
   throw new Failure('input', 'A request to visit a page is answered with accept, decline or cancel.');
+}
+
+/** The reverse of `resultFor`, as JSON. Without a result, the question was rejected. */
+export function answerFor({ kind }: Question, result = '{"action":"decline"}'): string {
+  const action = JsonNode.of(result).get('action');
+  if (kind === 'sampling') return action?.raw ?? result;
+  return JsonNode.of(result).get('content')?.raw ?? action?.raw ?? '"decline"';
 }
 
 /** Uses each answer once, in order. Questions after the last go to `otherwise`. */

@@ -5,7 +5,7 @@ import type { JsonNode } from '../../shared/json.ts';
 import type { StepView } from '../../shared/requests/views.ts';
 import type { Step } from '../../shared/scripts.ts';
 import { toolCall } from '../connections/call.ts';
-import type { Masker } from '../secrets/masker.ts';
+import type { ServerRun } from '../connections/server-run.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders } from '../secrets/placeholders.ts';
 import { withNumbers } from './references.ts';
@@ -21,11 +21,16 @@ export interface AppTools {
 /** Starts the view unless it is running, and waits until it has its step's result. */
 export type OpenApp = (view: StepView, signal: AbortSignal) => Promise<AppTools>;
 
-/** The step's arguments as its App gets them. An App sees hidden words masked, so they are masked here too. */
+const holdsSecret = (json: string, masker: ServerRun['masker']): boolean =>
+  masker.find(json) !== undefined || masker.maskByPlace(json) !== json;
+
+export const NO_SECRET_FOR_APPS = 'A script gives an App no secret, since the App could show it or pass it on.';
+
+/** The step's arguments as its App gets them. It sees hidden words masked, and its server gets them back whole. */
 export async function argumentsForApp(
   app: AppTools,
   { step, written }: { step: Step; written: Step },
-  masker: Masker,
+  { masker, placeholders }: ServerRun,
   signal: AbortSignal,
 ): Promise<string> {
   const tools = await app.list(signal);
@@ -39,9 +44,15 @@ export async function argumentsForApp(
       hint: `It lists ${clip(names.join(', '), 500) || 'no tools'}.`,
     });
   new Placeholders().resolve(written.arguments);
-  if (masker.find(json) || masker.maskByPlace(json) !== json)
-    throw new Failure('input', 'Nothing was sent: the arguments hold a secret.', {
-      hint: 'A script gives an App no secret, since the App could show it or pass it on.',
-    });
-  return masker.maskJson(json);
+  if (holdsSecret(json, masker))
+    throw new Failure('input', 'Nothing was sent: the arguments hold a secret.', { hint: NO_SECRET_FOR_APPS });
+  const masked = masker.maskJson(json);
+  placeholders.note('out', json, masked);
+  return masked;
+}
+
+/** Puts hidden words back, so that a step is judged on stage as in its rehearsal. A secret stays a placeholder. */
+export function replyFromApp(text: string, { masker, placeholders }: ServerRun): string {
+  const restored = placeholders.restore(text);
+  return holdsSecret(restored, masker) ? text : restored;
 }

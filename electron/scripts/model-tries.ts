@@ -3,8 +3,8 @@ import { describeTokens, type Tokens } from '../../shared/chat.ts';
 import { noteEvent } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { clip, oneLine } from '../../shared/format.ts';
-import { canonicalJson } from '../../shared/json-paths.ts';
-import { JsonNode, jsonObjectProblem, withMembers } from '../../shared/json.ts';
+import { canonicalJson, followPath } from '../../shared/json-paths.ts';
+import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { Step } from '../../shared/scripts.ts';
 import { ConversationSecrets } from '../models/conversation-secrets.ts';
 import { endpointOf } from '../models/endpoint.ts';
@@ -17,21 +17,33 @@ import type { ScriptConnections } from './script-connections.ts';
 /** Makes the step's one call, and gives its result. */
 type MakeCall = (toolArguments: string) => Promise<JsonNode | undefined>;
 
-/** The model may add arguments that the step does not name. It knows a secret only by its placeholder. */
-function fills({ toolArguments }: ModelCall, expected: string, masker: OutboundMasker): boolean {
-  if (jsonObjectProblem(toolArguments)) return false;
-  const given = JsonNode.of(toolArguments).members;
-  const masked = JsonNode.of(masker.maskJson(expected)).members;
-  return [...JsonNode.of(expected).members].every(([name, value]) => {
-    const actual = given.get(name);
-    return actual && [value, masked.get(name)].some((one) => one && canonicalJson(one) === canonicalJson(actual));
-  });
+/**
+ * The model's text, if it has all that is expected, with a secret's value where it gave the placeholder that it knows
+ * the secret by. Any object may have more members.
+ */
+function filledIn(given: JsonNode | undefined, expected: JsonNode, masked: JsonNode | undefined): string | undefined {
+  if (!given) return undefined;
+  if (!expected.isContainer) {
+    if (canonicalJson(given) === canonicalJson(expected)) return given.raw;
+    return masked && canonicalJson(given) === canonicalJson(masked) ? expected.raw : undefined;
+  }
+  if (given.type !== expected.type || (given.type === 'array' && given.count !== expected.count)) return undefined;
+  const replaced = new Map<JsonNode['key'], string>();
+  for (const child of expected.children()) {
+    const own = followPath(given, [child.key]);
+    const text = filledIn(own, child, masked && followPath(masked, [child.key]));
+    if (text === undefined) return undefined;
+    if (text !== own?.raw) replaced.set(child.key, text);
+  }
+  if (replaced.size === 0) return given.raw;
+  const members = Array.from(given.children(), ({ key, raw }) => [String(key), replaced.get(key) ?? raw] as const);
+  return given.type === 'array' ? `[${members.map(([, text]) => text).join(',')}]` : jsonObject(members);
 }
 
-/** The model's arguments, with the step's own values in place of any placeholders. */
-function withExpected({ toolArguments }: ModelCall, expected: string): string {
-  const members = [...JsonNode.of(expected).members];
-  return withMembers(toolArguments, new Map(members.map(([name, value]) => [name, value.raw])));
+/** The arguments to send, or undefined if the model's are not the expected ones. */
+export function argumentsToSend(given: string, expected: string, masker: OutboundMasker): string | undefined {
+  if (jsonObjectProblem(given)) return undefined;
+  return filledIn(JsonNode.of(given), JsonNode.of(expected), JsonNode.of(masker.maskJson(expected)));
 }
 
 function describe({ text, calls, unfinished }: ModelReply): string {
@@ -68,24 +80,27 @@ export class ModelTries {
     const wanted = this.tools.find(({ name, server }) => name === step.tool && server.id === step.server);
     if (!wanted) throw new Failure('input', `${step.server} offers a model no tool named ${step.tool}.`);
     const question: Message = { role: 'user', text: step.subject };
-    const held: ModelCall[] = [];
+    const held: { call: ModelCall; json: string }[] = [];
     const misses: string[] = [];
     for (let done = 0; done < tries; done++) {
       onTry(done, tries);
       const reply = await this.ask([question], `Try ${done + 1} of ${tries}`);
-      const call = reply.calls.find((one) => one.alias === wanted.alias && fills(one, step.arguments, masker));
-      if (call) held.push(call);
+      const [fitting] = reply.calls.flatMap((call) => {
+        const json = call.alias === wanted.alias && argumentsToSend(call.toolArguments, step.arguments, masker);
+        return json ? { call, json } : [];
+      });
+      if (fitting) held.push(fitting);
       else misses.push(`Try ${done + 1} ${oneLine(clip(mask(describe(reply)), 200))}`);
     }
     const score = `The model called ${wanted.name} as expected in ${held.length} of ${tries} ${tries === 1 ? 'try' : 'tries'}`;
-    const [call] = held;
-    if (!call || held.length < atLeast)
+    const [first] = held;
+    if (!first || held.length < atLeast)
       throw new Failure('protocol', `${score}, and ${atLeast} had to hold. ${misses[0]}`, {
-        hint: "Make the tool's description or the prompt clearer. Traffic has each try.",
+        hint: "Make the tool's description or the prompt clearer.",
         evidence: misses.length > 1 ? misses.join('\n') : undefined,
       });
-    const result =
-      (await makeCall(this.secrets.resolve(wanted.server, withExpected(call, step.arguments)))) ?? JsonNode.of('{}');
+    const { call, json } = first;
+    const result = (await makeCall(this.secrets.resolve(wanted.server, json))) ?? JsonNode.of('{}');
     // The call may have brought new secrets.
     await this.catchUp();
     const [text, isError] = [textOfResult(result, masker), result.get('isError')?.raw === 'true'];
@@ -97,7 +112,9 @@ export class ModelTries {
       // Whoever runs the step again has to know that its call took effect.
       throw new Failure(error.code, `${score}, and the call was made. ${error.message}`, error.details);
     });
-    const ending = last.calls.length > 0 ? 'asked for another call, which was not made.' : describe(last);
+    // On a line of its own, so that an answer which starts with a list or a heading is still Markdown.
+    const answer = last.unfinished ? describe(last) : `answered:\n${last.text}`;
+    const ending = last.calls.length > 0 ? 'asked for another call, which was not made.' : answer;
     return clip(mask(`${score} (${describeTokens(this.tokens)}).\nIt then ${ending}`), 5000);
   }
 

@@ -7,14 +7,16 @@ import { clip } from '../../shared/format.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
 import type { Copied } from '../../shared/requests/fields.ts';
 import type { ScriptEdit } from '../../shared/requests/scripts.ts';
-import { type ShownScript, STEP_METHODS, type StepKind } from '../../shared/scripts.ts';
-import { ownParams } from '../capture/as-command.ts';
+import { type ShownScript, STEP_METHODS } from '../../shared/scripts.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { Masker } from '../secrets/masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
+import { namesIn } from '../secrets/placeholders.ts';
 import { maskedName, secretsOfVariables } from '../storage/profile-texts.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { NO_SECRET_FOR_APPS } from './app-steps.ts';
+import { partsOfCall } from './call-parts.ts';
 import { expectationOf } from './expected-answer.ts';
 import { escapeReferences } from './references.ts';
 import { emptyScript, ScriptDraft } from './script-draft.ts';
@@ -75,16 +77,7 @@ function unused(stem: string, isTaken: (name: string) => boolean, separator: str
   return name;
 }
 
-function partsOfCall(
-  method: string,
-  params: JsonNode,
-): { kind: StepKind; subject: string; json: string; meta?: string } {
-  const kind = (Object.keys(STEP_METHODS) as StepKind[]).find((known) => STEP_METHODS[known] === method);
-  const subject = params.get(kind === 'read' ? 'uri' : 'name')?.string;
-  if (!kind || !subject) return { kind: 'request', subject: method, json: params.raw };
-  const meta = kind === 'call' ? JsonNode.of(ownParams(params)).get('_meta')?.raw : undefined;
-  return { kind, subject, json: params.get('arguments')?.raw ?? '{}', meta };
-}
+const labelOf = ({ profile, masker }: SavedServer): string => clip(maskedName(profile, masker), 80);
 
 export class ScriptEditor {
   /** What the last edit replaced, while the file is still as that edit left it. */
@@ -246,7 +239,7 @@ export class ScriptEditor {
       expect,
       asking,
       ...copied
-    }: SavedCall & { asking?: { prompt: string; model: NamedModel } },
+    }: SavedCall & { asking?: { prompt: string; model: NamedModel; answers: string[] } },
   ): Promise<string> {
     const { profile, masker } = server;
     const fault = jsonObjectProblem(given);
@@ -256,6 +249,8 @@ export class ScriptEditor {
         hint: 'Save the call that shows the App first, and then this one into the same script.',
       });
     masker.learn((await server.plan(profile)).secrets);
+    if (method === STEP_METHODS.app && namesIn(masker.maskJson(given)).length > 0)
+      throw new Failure('input', 'Nothing was saved: the arguments hold a secret.', { hint: NO_SECRET_FOR_APPS });
     // A chat has placeholders of its own.
     const chat = asking && this.workspace.chatSecrets;
     if (chat) masker.learn(chat.behind(given));
@@ -263,25 +258,13 @@ export class ScriptEditor {
       chat?.resolve({ id: profile.id, tools: [] }, given) ?? given,
       server.provenanceOf(copied),
     );
-    const label = clip(maskedName(profile, masker), 80);
-    const id = scriptId ?? this.library.create(emptyScript(this.unusedTitle(label)));
+    const answers = (asking?.answers ?? []).map((answer) => server.admit(answer, { origin: 'this capture' }));
+    const id = scriptId ?? this.library.create(emptyScript(this.unusedTitle(labelOf(server))));
     const loaded = this.library.load(id);
     const { servers, steps } = loaded.script;
     const draft = new ScriptDraft(loaded.text);
-    const names = Object.keys(servers);
-    const listed = [label, ...names].find(
-      (name) => Object.hasOwn(servers, name) && isSameServer(profile, servers[name] ?? profile, loaded.folder),
-    );
-    const name = listed ?? unused(label, (taken) => names.includes(taken), ' ');
     const lifter = await this.lifterFor(loaded, server, masker);
-    if (listed === undefined) {
-      const { cwd } = await server.parent;
-      draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, cwd)));
-      draft.relocate(
-        { from: cwd, to: this.library.isOwn(loaded.record) ? undefined : loaded.folder, home: homedir() },
-        name,
-      );
-    }
+    const name = await this.listServer(server, loaded, draft, lifter);
 
     const { kind, subject, json, meta } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
     const [liftedArguments, liftedSubject] = [lifter.lift(json), lifter.lift(JSON.stringify(subject))];
@@ -301,11 +284,12 @@ export class ScriptEditor {
     const members: [string, string | false][] = [
       ['title', JSON.stringify(masker.mask(title.trim() || subject))],
       ['id', JSON.stringify(unused(stem, (taken) => steps.some((step) => step.id === taken), '-'))],
-      ['server', names.some((other) => other !== name) && JSON.stringify(name)],
+      ['server', Object.keys(servers).some((other) => other !== name) && JSON.stringify(name)],
       ['ask', prompt !== undefined && JSON.stringify(prompt)],
       [asking ? 'tool' : kind, liftedSubject],
       ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
       ['meta', meta !== undefined && lifter.lift(meta)],
+      ['answers', answers.length > 0 && lifter.lift(escapeReferences(`[${answers.join(',')}]`))],
       ['expect', expect !== undefined && expect !== '{}' && expect],
     ];
     if (asking) draft.set('model', JSON.stringify(asking.model));
@@ -313,6 +297,16 @@ export class ScriptEditor {
     await this.commit(loaded, draft, lifter);
     await this.show(id);
     return id;
+  }
+
+  /** For a server that no step calls, whose tools a model is offered all the same. */
+  async addServer(id: string, server: SavedServer): Promise<void> {
+    server.masker.learn((await server.plan(server.profile)).secrets);
+    const loaded = this.library.load(id);
+    const draft = new ScriptDraft(loaded.text);
+    const lifter = await this.lifterFor(loaded, server, server.masker);
+    await this.listServer(server, loaded, draft, lifter);
+    await this.commit(loaded, draft, lifter);
   }
 
   /** Makes a script of the calls that are run again on save, which expects their present results. Gives its id. */
@@ -337,6 +331,31 @@ export class ScriptEditor {
     const replaced = this.library.records.idOf(path);
     this.library.write(loaded, draft.text, path);
     if (replaced !== undefined && replaced !== id) this.library.records.remove(replaced);
+  }
+
+  /** Gives the server's name in the script, and adds it to the draft if it has none. */
+  private async listServer(
+    server: SavedServer,
+    loaded: LoadedScript,
+    draft: ScriptDraft,
+    lifter: SecretLifter,
+  ): Promise<string> {
+    const { profile } = server;
+    const {
+      script: { servers },
+      folder,
+      record,
+    } = loaded;
+    const [label, names] = [labelOf(server), Object.keys(servers)];
+    const listed = [label, ...names].find(
+      (name) => Object.hasOwn(servers, name) && isSameServer(profile, servers[name] ?? profile, folder),
+    );
+    if (listed !== undefined) return listed;
+    const name = unused(label, (taken) => names.includes(taken), ' ');
+    const { cwd } = await server.parent;
+    draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, cwd)));
+    draft.relocate({ from: cwd, to: this.library.isOwn(record) ? undefined : folder, home: homedir() }, name);
+    return name;
   }
 
   private unusedTitle(stem: string): string {

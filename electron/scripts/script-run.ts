@@ -215,7 +215,8 @@ export class ScriptRun {
     signal: AbortSignal,
     report: (running: RunState['running']) => void,
   ): Promise<void> {
-    const running = { key: step.key, recorded: source !== 'live' };
+    const recordedApp = source === 'live' ? this.recordedAppOf(step) : undefined;
+    const running = { key: step.key, recorded: source !== 'live' || recordedApp !== undefined };
     const onProgress: OnProgress = ({ progress, total }) =>
       report({
         ...running,
@@ -231,8 +232,19 @@ export class ScriptRun {
     const changed = source === 'live' ? await this.changesSinceRehearsal(step, outcome) : undefined;
     this.outcomes[step.key] = {
       ...outcome,
+      ...recordedApp,
       changed,
       entry: outcome.response === undefined ? undefined : this.positionOf(outcome.response),
+    };
+  }
+
+  /** An App that came from the recording has the recording for its server, so a call of it is not live. */
+  private recordedAppOf({ kind, key }: Step): Pick<ShownOutcome, 'recordedAt' | 'remark'> | undefined {
+    const view = kind === 'app' ? viewOfStep(this.loaded.script.steps, this.outcomes, key) : undefined;
+    if (!view?.isRecorded) return undefined;
+    return {
+      recordedAt: this.outcomes[view.key]?.recordedAt,
+      remark: `The recording answers this App's calls to its server. For a live App, send step ${this.stepOf(view.key).index + 1} again.`,
     };
   }
 

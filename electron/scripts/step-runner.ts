@@ -15,7 +15,7 @@ import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import { Masker } from '../secrets/masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
-import { type AppTools, argumentsForApp, NEEDS_WINDOW } from './app-steps.ts';
+import { type AppTools, argumentsForApp, NEEDS_WINDOW, replyFromApp } from './app-steps.ts';
 import { unmetExpectations } from './expectations.ts';
 import { resolveExpectations, resolveJson, resolveText, type Sources, withNumbers } from './references.ts';
 import type { ScriptConnections, ScriptServer } from './script-connections.ts';
@@ -224,13 +224,14 @@ export class StepRunner {
   private async callApp(server: ScriptServer, attempt: Attempt, start: () => void, signal: AbortSignal): Promise<void> {
     if (!this.appOf) throw new Failure('state', NEEDS_WINDOW);
     const app = await this.appOf(attempt.written, signal);
-    const json = await argumentsForApp(app, attempt, this.connections.setup.masker, signal);
+    const json = await argumentsForApp(app, attempt, server.run, signal);
     // The App may call its server meanwhile.
     server.onLeak = leakListener(attempt);
     start();
     const startedAt = performance.now();
     try {
-      attempt.reply = await app.call(attempt.step.subject, json, signal);
+      const { text, entry } = await app.call(attempt.step.subject, json, signal);
+      attempt.reply = { text: replyFromApp(text, server.run), entry };
     } finally {
       attempt.took = performance.now() - startedAt;
       server.onLeak = undefined;

@@ -30,6 +30,7 @@ function sharedStep(step: Step, steps: Step[], rehearsals: Rehearsals, masker: P
     kind: step.kind,
     server: mask(step.server),
     subject: mask(step.subject),
+    tool: step.tool && mask(step.tool),
     decoys: step.decoys,
     expect: { leaks: step.expect.leaks?.map(mask) },
     outcome: outcome && maskedOutcome({ ...outcome, view: undefined }, masker),

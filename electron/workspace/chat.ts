@@ -1,13 +1,15 @@
 // The window's conversation with a model.
 import { randomUUID } from 'node:crypto';
-import type { CallItem, ChatItem, ChatState, SentRequest } from '../../shared/chat.ts';
+import type { AppContext, CallItem, ChatItem, ChatState, SentRequest } from '../../shared/chat.ts';
 import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { deferred, unlessAborted } from '../base/waiting.ts';
+import type { ServerRun } from '../connections/server-run.ts';
 import { ConversationSecrets } from '../models/conversation-secrets.ts';
 import { Conversation, type ToolResult } from '../models/conversation.ts';
 import { draftSample } from '../models/sampling.ts';
-import type { OfferedTool, ToolServer } from '../models/tools.ts';
+import { type OfferedTool, textOfResult, type ToolServer } from '../models/tools.ts';
+import { answerFor } from '../protocol/given-answers.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { ModelChoice } from './model-choice.ts';
 import type { Workspace } from './workspace.ts';
@@ -15,11 +17,30 @@ import type { Workspace } from './workspace.ts';
 const MOST_ITEMS = 1000;
 const MOST_KEPT_CHARACTERS = 32_000_000;
 
+/** Keeps in the item what the user answers to the server's questions during the call. */
+async function keepingAnswers<Outcome>(run: ServerRun, item: CallItem, call: () => Promise<Outcome>): Promise<Outcome> {
+  const { answerer } = run;
+  const answers: string[] = [];
+  run.answerer = async (question, ...rest) => {
+    const place = answers.push(answerFor(question)) - 1;
+    const result = await answerer(question, ...rest);
+    answers[place] = answerFor(question, result);
+    return result;
+  };
+  return call().finally(() => {
+    run.answerer = answerer;
+    item.answers = answers.map((answer) => run.masker.maskJson(answer));
+  });
+}
+
 export class Chat {
   readonly model: ModelChoice;
   private id = 0;
   private conversation: Conversation;
   private serverIds: string[] = [];
+  private offered: string[] = [];
+  /** The run that each call was made on, whose placeholders its App uses. */
+  private readonly runs = new WeakMap<CallItem, ServerRun>();
   private turn: { stop: AbortController; ended?: Promise<unknown> } | undefined;
   private waiting: { item: CallItem; resolve: (approved: boolean) => void } | undefined;
   private allowed: ChatState['allowed'] = [];
@@ -33,22 +54,36 @@ export class Chat {
   }
 
   get state(): ChatState {
-    const { id, allowed, conversation, turn } = this;
+    const { id, allowed, offered, conversation, turn } = this;
     // A call that needs no approval is never shown as waiting for one.
     const isShown = (item: ChatItem): boolean =>
       item.kind !== 'call' || item.status !== 'waiting' || item === this.waiting?.item;
-    return { ...this.model.state, id, allowed, items: conversation.items.filter(isShown), busy: turn !== undefined };
+    return {
+      ...this.model.state,
+      id,
+      allowed,
+      offered,
+      items: conversation.items.filter(isShown),
+      busy: turn !== undefined,
+    };
   }
 
-  async send(text: string, serverIds: string[]): Promise<void> {
+  async send(text: string, serverIds: string[], contexts: AppContext[] = []): Promise<void> {
     const endpoint = await this.model.endpoint();
+    await this.conversation.catchUp(endpoint);
     if (this.turn) throw new Failure('state', 'The model is still answering.');
     if (this.conversation.items.length >= MOST_ITEMS)
       throw new Failure('limit', 'This chat is full.', { hint: 'Start a new one.' });
     this.serverIds = serverIds;
+    this.offered = [...new Set([...this.offered, ...serverIds])];
     const stop = new AbortController();
     const ended = this.conversation
-      .send(text, endpoint, stop.signal)
+      .send(
+        text,
+        endpoint,
+        stop.signal,
+        contexts.flatMap((context) => this.describe(context)),
+      )
       .catch((error: unknown) => this.workspace.notifyOf(error))
       .finally(() => {
         this.turn = undefined;
@@ -68,6 +103,7 @@ export class Chat {
     this.id++;
     this.conversation = this.newConversation();
     this.allowed = [];
+    this.offered = [];
     this.requests.clear();
     this.changed();
   }
@@ -112,6 +148,18 @@ export class Chat {
 
   changed(): void {
     this.workspace.services.announce('chatChanged');
+  }
+
+  /** It counts as a result of the App's server, so its placeholders can go back to that one alone. */
+  private describe({ item: position, text }: AppContext): string[] {
+    const { items, secrets } = this.conversation;
+    const item = items[position];
+    if (item?.kind !== 'call') return [];
+    const given = JsonNode.of(JSON.stringify({ content: [{ type: 'text', text }] }));
+    const held = secrets.noteResult(item.serverId, given, this.runs.get(item));
+    return [
+      `Context from the App of the tool ${item.tool}, not written by the user:\n${textOfResult(held, secrets.masker)}`,
+    ];
   }
 
   private newConversation(): Conversation {
@@ -170,7 +218,11 @@ export class Chat {
       await server.whenConnected(callId);
       signal.throwIfAborted();
       const { run } = server.connected();
-      const outcome = (item.outcome = await server.sendToolCall({ callId, name: tool.name, toolArguments }));
+      this.runs.set(item, run);
+      const outcome = await keepingAnswers(run, item, () =>
+        server.sendToolCall({ callId, name: tool.name, toolArguments }),
+      );
+      item.outcome = outcome;
       const result = server.resultOf(outcome);
       if (result) return { result, maskedBy: run };
       const { code = 'state', message = 'The result is no longer kept.', hint, evidence } = outcome.problem ?? {};

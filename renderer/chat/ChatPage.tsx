@@ -1,8 +1,6 @@
 import './chat.css';
 import { type ReactNode, useEffect, useState } from 'react';
-import { create } from 'zustand';
 import { type ChatState, describeTokens } from '../../shared/chat.ts';
-import { ask } from '../bridge.ts';
 import { closeViews } from '../mcp-apps/open-views.ts';
 import { ConfirmDialog } from '../ui/Dialog.tsx';
 import { useAction, useChangeCount } from '../ui/hooks.ts';
@@ -12,9 +10,7 @@ import { act, closeDialog, openDialog, useApp } from '../workbench/app-store.ts'
 import { Call, Reply } from './items.tsx';
 import { ModelDialog } from './ModelDialog.tsx';
 import { scriptOf } from './saving.ts';
-
-/** Outlives the page, so that a look at Traffic loses nothing. */
-const useDraft = create(() => ({ text: '', leftOut: [] as string[] }));
+import { sendMessage, useDraft } from './sending.ts';
 
 function Composer({ chat: { model, busy, allowed } }: { chat: ChatState }): ReactNode {
   const { text, leftOut } = useDraft();
@@ -23,9 +19,8 @@ function Composer({ chat: { model, busy, allowed } }: { chat: ChatState }): Reac
   const canSend = model !== undefined && !busy && !sending.running && text.trim() !== '';
   const send = (): void => {
     if (!canSend) return;
-    const serverIds = connected.map(({ profile }) => profile.id).filter((id) => !leftOut.includes(id));
     const clear = (): void => useDraft.setState((draft) => (draft.text === text ? { text: '' } : draft));
-    sending.follow(ask('sendChat', { text, serverIds }).then(clear));
+    sending.follow(sendMessage(text).then(clear));
   };
   const offer = (id: string, offered: boolean): void =>
     useDraft.setState({ leftOut: offered ? leftOut.filter((one) => one !== id) : [...leftOut, id] });

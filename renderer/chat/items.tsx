@@ -1,5 +1,5 @@
 // A reply and a tool call, as the chat shows them.
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { type CallItem, describeTokens, MASKED_SINCE, type ReplyItem } from '../../shared/chat.ts';
 import { formatDuration, formatSize } from '../../shared/format.ts';
 import { indentJson, jsonObjectProblem } from '../../shared/json.ts';
@@ -13,6 +13,7 @@ import { ProblemView } from '../ui/notices.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act, showServer } from '../workbench/app-store.ts';
+import { sendMessage } from './sending.ts';
 
 const AppView = onDemand(() => import('../mcp-apps/AppView.tsx'));
 const MarkdownText = onDemand(async () => ({ default: (await import('../content/Markdown.tsx')).MarkdownText }));
@@ -105,6 +106,7 @@ export function Call({ item, position, openedAt }: { item: CallItem; position: n
   const keeping = { place: `chat ${position}`, call: `${result?.captureId} ${result?.entry}` };
   // A view can call tools, so that of an earlier visit to the page does not start by itself.
   const [wanted, setWanted] = useState(isOpen(keeping));
+  const chat = useMemo(() => ({ item: position, send: sendMessage }), [position]);
   const showsView = wanted || (outcome?.stamp?.at ?? 0) >= openedAt;
   const decide = (decision: 'once' | 'always' | 'refuse') => (): void => {
     void act('decideCall', { item: position, decision });
@@ -157,6 +159,7 @@ export function Call({ item, position, openedAt }: { item: CallItem; position: n
             wanted={{ serverId, tool, toolArguments, captureId: result.captureId }}
             ending={outcome}
             keeping={keeping}
+            chat={chat}
           />
         </Guarded>
       )}

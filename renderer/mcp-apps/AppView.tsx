@@ -4,7 +4,7 @@ import { ProblemView } from '../ui/notices.tsx';
 import { type Keeping, openViews } from './open-views.ts';
 import type { Ending, RunningView, Wanted } from './running-view.tsx';
 import { closeUnneeded, keepingOfStep, viewFor } from './view-keeper.ts';
-import { floats, MODE_NAMES } from './view-state.ts';
+import { floats, type InChat, MODE_NAMES } from './view-state.ts';
 
 interface Props {
   /** Read when the view opens. */
@@ -17,6 +17,7 @@ interface Props {
   onHeight?: (height: number) => void;
   /** What it is found by when it is shown again. A script's step needs none. */
   keeping?: Keeping;
+  chat?: InChat;
 }
 
 /** Stands in for a view that is closed, or is shown over the window. */
@@ -38,7 +39,7 @@ function Absence({ view, onReopen }: { view: RunningView; onReopen: () => void }
   );
 }
 
-function Slot({ wanted, ending, fill = false, onHeight, place, call }: Props & Keeping): ReactNode {
+function Slot({ wanted, ending, fill = false, onHeight, place, call, chat }: Props & Keeping): ReactNode {
   const [view, setView] = useState<RunningView>();
   // A new one opens the view again.
   const [opening, setOpening] = useState({ wanted });
@@ -56,6 +57,7 @@ function Slot({ wanted, ending, fill = false, onHeight, place, call }: Props & K
     [place, call, fill, opening],
   );
   useEffect(() => ending && view?.finish(ending), [view, ending]);
+  useEffect(() => view?.set({ chat }), [view, chat]);
   const tell = useEffectEvent((height?: number) => height !== undefined && onHeight?.(height));
   useEffect(() => {
     tell(view?.state.height);

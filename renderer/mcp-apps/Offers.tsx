@@ -4,6 +4,7 @@ import type { Problem } from '../../shared/failure.ts';
 import { clip, formatSize, plural } from '../../shared/format.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { WebLink } from '../content/WebLink.tsx';
+import { useAction } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import type { RunningView } from './running-view.tsx';
@@ -117,9 +118,48 @@ export function Offers({ view, state, viewId }: { view: RunningView; state: View
   );
 }
 
-export function Remarks({ state: { link, said } }: { state: ViewState }): ReactNode {
+function Message({
+  view,
+  id,
+  text,
+  chat,
+}: Pick<ViewState, 'chat'> & ViewState['said'][number] & { view: RunningView }): ReactNode {
+  const { running, problem, follow } = useAction<void>();
+  function remove(): void {
+    view.set({ said: view.state.said.filter((other) => other.id !== id) });
+    view.focus();
+  }
   return (
-    <>
+    <div className="stack">
+      <div className="row">
+        <p className="grow wrapped app-remark" role="status" tabIndex={0}>
+          <span className="dim">The view's message{chat ? ' for the model' : ', which no model gets here'}:</span>{' '}
+          <SafeText text={text} />
+        </p>
+        {chat && (
+          <button type="button" disabled={running || !text.trim()} onClick={() => follow(chat.send(text).then(remove))}>
+            Send to the model
+          </button>
+        )}
+        <button type="button" onClick={remove}>
+          Dismiss
+        </button>
+      </div>
+      {problem && <ProblemView problem={problem} />}
+    </div>
+  );
+}
+
+export function Remarks({
+  view,
+  state: { link, said, context, chat },
+}: {
+  view: RunningView;
+  state: ViewState;
+}): ReactNode {
+  const fate = !chat ? 'no model gets here' : context?.isSent ? 'the model was sent' : 'goes with your next message';
+  return (
+    <div className="stack app-remarks">
       {link && (
         <p className="wrapped app-remark" role="status">
           The view offers a link:{' '}
@@ -128,11 +168,14 @@ export function Remarks({ state: { link, said } }: { state: ViewState }): ReactN
           </WebLink>
         </p>
       )}
-      {said && (
-        <p className="wrapped app-remark" role="status">
-          <span className="dim">The view says to the model:</span> <SafeText text={clip(said, 2000)} />
+      {context && (
+        <p className="wrapped app-remark" tabIndex={0}>
+          <span className="dim">The view's context, which {fate}:</span> <SafeText text={context.text} />
         </p>
       )}
-    </>
+      {said.map((message) => (
+        <Message key={message.id} view={view} chat={chat} {...message} />
+      ))}
+    </div>
   );
 }

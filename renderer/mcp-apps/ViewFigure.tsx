@@ -78,6 +78,10 @@ function Frame({ view, state }: Props): ReactNode {
     return () => observer.disconnect();
   }, []);
   const { pixels } = WIDTHS[state.width];
+  const height = state.height ?? FIRST_HEIGHT;
+  // With `zoom`, the page would get a rounded width.
+  const scale = Math.min(1, room / (pixels ?? 1));
+  const scaled = { width: pixels, '--scale': scale, marginBottom: height * (scale - 1) };
   const isInSight = floats(state) || (state.slot && !state.closed);
   return (
     <div ref={box} className="app-frame">
@@ -85,8 +89,8 @@ function Frame({ view, state }: Props): ReactNode {
         ref={view.start}
         title={isInSight ? 'MCP App' : 'MCP App, out of sight'}
         sandbox="allow-scripts allow-same-origin allow-forms"
-        height={state.height ?? FIRST_HEIGHT}
-        style={pixels ? { width: pixels, zoom: Math.min(1, room / pixels) } : undefined}
+        height={height}
+        style={pixels ? scaled : undefined}
       />
     </div>
   );
@@ -122,7 +126,7 @@ export function ViewFigure({ view }: { view: RunningView }): ReactNode {
         )}
         <Frame view={view} state={state} />
       </div>
-      <Remarks state={state} />
+      <Remarks view={view} state={state} />
       <Reach opened={opened} />
     </figure>
   );

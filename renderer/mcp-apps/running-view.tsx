@@ -16,6 +16,8 @@ import { ViewHost } from './view-host.ts';
 import { floats, type Mode, type ViewState } from './view-state.ts';
 import { windowLink } from './window-link.ts';
 
+const MOST_MESSAGES_KEPT = 20;
+
 export type Wanted = Input<'openView'>;
 
 export interface Ending {
@@ -29,6 +31,7 @@ export class RunningView {
     mode: 'inline',
     modes: ['inline'],
     width: 'fit',
+    said: [],
   }));
   private readonly root = createRoot(this.element);
   private readonly opening: Promise<OpenedView | void>;
@@ -40,6 +43,7 @@ export class RunningView {
   private wasSentBack = false;
   private listing: 'now' | 'again' | undefined;
   private isOffering = false;
+  private messages = 0;
 
   constructor(
     readonly call: string,
@@ -128,15 +132,18 @@ export class RunningView {
     const { opened, closed } = this.state;
     if (!frame || !opened || closed) return;
     const { viewId } = opened;
-    const showMasked = (field: 'link' | 'said') => (text: string) =>
+    const showMasked = (change: (masked: string) => Partial<ViewState>) => (text: string) =>
       void ask('maskViewText', { viewId, text }).then(
-        (masked) => this.set({ [field]: masked }),
+        (masked) => this.set(change(masked)),
         () => {},
       );
     this.host = new ViewHost(frame, { ...opened, ...this.display }, windowLink(opened), {
       resized: (height) => this.set({ height }),
-      offersLink: showMasked('link'),
-      says: showMasked('said'),
+      offersLink: showMasked((link) => ({ link })),
+      says: showMasked((text) => ({
+        said: [...this.state.said, { id: ++this.messages, text }].slice(-MOST_MESSAGES_KEPT),
+      })),
+      givesContext: showMasked((text) => ({ context: text ? { text } : undefined })),
       stopped: (hint) => this.fail({ code: 'limit', message: 'The view was closed.', hint }),
       declares: ({ availableDisplayModes }) =>
         this.set({ modes: [...new Set<Mode>(['inline', ...(opened.modes ?? availableDisplayModes ?? [])])] }),

@@ -11,6 +11,8 @@ import type { OpenedView } from '../../shared/requests/views.ts';
 import { contextOf, darkness, type Display, TALLEST } from './host-context.ts';
 import type { ViewLink } from './view-link.ts';
 
+/** In characters, for a message or a context. */
+const LONGEST_FOR_MODEL = 100_000;
 const MOST_MESSAGES_A_SECOND = 500;
 const LARGEST_MESSAGE = 20_000_000;
 /** How long a view has to answer `ui/resource-teardown`. */
@@ -22,6 +24,8 @@ export interface ViewListener {
   /** The user decides whether it is opened. */
   offersLink: (url: string) => void;
   says: (text: string) => void;
+  /** Replaces its earlier context for the model. An empty one withdraws that. */
+  givesContext: (text: string) => void;
   /** The view has been cut off, for this reason. */
   stopped: (reason: string) => void;
   declares?: (capabilities: McpUiAppCapabilities) => void;
@@ -35,6 +39,14 @@ export interface ViewListener {
 }
 
 type HostedView = Pick<OpenedView, 'tool' | 'toolArguments'> & Display;
+
+/** The view is told if it is too long, since the user has to be shown all that a model would get. */
+function textForModel(content: { type: string; text?: string }[], structured?: object): string {
+  const texts = content.map(({ type, text = '' }) => (type === 'text' ? text : `(${type})`));
+  const text = [...texts, ...(structured ? [JSON.stringify(structured)] : [])].join('\n');
+  if (text.length > LONGEST_FOR_MODEL) throw new Error(`Text for the model may have ${LONGEST_FOR_MODEL} characters.`);
+  return text;
+}
 
 export class ViewHost {
   private readonly bridge: AppBridge;
@@ -71,16 +83,18 @@ export class ViewHost {
     bridge.onreadresource = (params) => this.forward('resources/read', params);
     bridge.onlistresources = (params) => this.forward('resources/list', params);
     bridge.onlistresourcetemplates = (params) => this.forward('resources/templates/list', params);
-    bridge.onupdatemodelcontext = async () => ({});
+    bridge.onupdatemodelcontext = async ({ content = [], structuredContent }) => {
+      listener.givesContext(textForModel(content, structuredContent));
+      return {};
+    };
     bridge.onopenlink = async ({ url }) => {
       const isWeb = /^https?:\/\//i.test(url);
       if (isWeb) listener.offersLink(url);
       return { isError: !isWeb };
     };
-    // There is no model here, so the user reads it.
     Object.assign(bridge, {
       onmessage: async ({ content }) => {
-        listener.says(content.map((block) => (block.type === 'text' ? block.text : `(${block.type})`)).join('\n'));
+        listener.says(textForModel(content));
         return {};
       },
     } satisfies Pick<AppBridge, 'onmessage'>);

@@ -17,6 +17,12 @@ export const WIDTHS: Record<Width, { name: string; pixels?: number }> = {
   desktop: { name: 'Desktop', pixels: 1280 },
 };
 
+export interface InChat {
+  /** The place of its call among the chat's items. */
+  item: number;
+  send: (text: string) => Promise<void>;
+}
+
 export interface ViewState {
   /** Absent while it loads. */
   opened?: OpenedView;
@@ -41,7 +47,11 @@ export interface ViewState {
   download?: { files: OfferedFile[]; answer: (isSaved: boolean) => void };
   refusedDownload?: string;
   link?: string;
-  said?: string;
+  /** Its messages for the model that have been neither sent nor dismissed, the oldest first. */
+  said: { id: number; text: string }[];
+  context?: { text: string; isSent?: boolean };
+  /** Present in the chat, the only place that has a model. */
+  chat?: InChat;
 }
 
 /** It is outside the page's flow. On a stage, a view has all the room there is already. */

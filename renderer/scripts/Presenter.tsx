@@ -85,12 +85,13 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
   const outcome = step && run.outcomes[step.key];
   const isRunning = step !== undefined && running?.key === step.key;
   const problem = refusal?.key === step?.key ? refusal?.problem : undefined;
-  const isRecording = isRunning ? running.recorded : outcome ? outcome.recordedAt !== undefined : fromRecording;
   const isUnsent = step !== undefined && !isSlide && !outcome && !problem;
   const hasFailed = !isRunning && outcome !== undefined && outcome.failures.length > 0;
   // The App that a step calls is on stage beforehand, so that the audience sees it change.
   const view =
     step && !problem && (step.kind === 'app' || !isRunning) ? viewOfStep(steps, run.outcomes, step.key) : undefined;
+  const willBeRecorded = fromRecording || view?.isRecorded === true;
+  const isRecording = isRunning ? running.recorded : outcome ? outcome.recordedAt !== undefined : willBeRecorded;
   const showsApp = view !== undefined && behindApp !== step?.key && !showsTraffic;
   const place = step ? `${index + 1} of ${steps.length}` : 'The end';
 
@@ -213,7 +214,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
         {showsApp && step && (
           <>
             <div className="stack slide-app-notes">
-              {outcome && <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />}
+              {outcome && <OutcomeNotes kind={step.kind} outcome={outcome} showsLeaks={isAboutLeaks(step)} />}
             </div>
             <StagedApp key={`${view.entry} ${fit} ${size}`} run={run} stepKey={view.key} entry={view.entry} />
           </>

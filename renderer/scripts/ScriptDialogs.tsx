@@ -1,7 +1,7 @@
 import './scripts.css';
 import { type ReactNode, useState } from 'react';
 import { JsonNode } from '../../shared/json.ts';
-import type { ShownScript } from '../../shared/scripts.ts';
+import { type ShownScript, STEP_METHODS } from '../../shared/scripts.ts';
 import { ask } from '../bridge.ts';
 import { UNDO_DAYS } from '../../shared/undo.ts';
 import { ConfirmDialog, Dialog } from '../ui/Dialog.tsx';
@@ -17,7 +17,11 @@ function SaveDialog({ call: { method, params, captureId, ...call } }: { call: Ca
   const { scripts, lastSavedTo } = useScripts();
   const [title, setTitle] = useState('');
   const [serverId, setServerId] = useState(call.serverId ?? servers[0]?.profile.id);
-  const [scriptId, setScriptId] = useState(scripts.find(({ id }) => id === lastSavedTo)?.id ?? '');
+  // It has to follow the call that shows its App, so it cannot begin a script.
+  const isForApp = method === STEP_METHODS.app;
+  const suggested = scripts.find(({ id }) => id === lastSavedTo) ?? (isForApp ? scripts[0] : undefined);
+  const [chosen, setScriptId] = useState<string>();
+  const scriptId = chosen ?? suggested?.id ?? '';
   const { running: saving, problem, follow } = useAction<void>();
   const { supplied, view: problemView } = useMissingValues(problem);
 
@@ -56,7 +60,7 @@ function SaveDialog({ call: { method, params, captureId, ...call } }: { call: Ca
         <label>
           Add it to
           <select value={scriptId} onChange={({ target }) => setScriptId(target.value)}>
-            <option value="">A new script</option>
+            {!isForApp && <option value="">A new script</option>}
             {scripts.map(({ id, title: name }) => (
               <option key={id} value={id}>
                 {name}
@@ -77,16 +81,18 @@ function SaveDialog({ call: { method, params, captureId, ...call } }: { call: Ca
           </label>
         )}
         <p className="dim">
-          {serverId
-            ? 'A secret is written as a reference, never as its value.'
-            : 'Add the server that this call is for first.'}
+          {!serverId
+            ? 'Add the server that this call is for first.'
+            : isForApp
+              ? 'Save the call that shows the App first, and then this one into the same script.'
+              : 'A secret is written as a reference, never as its value.'}
         </p>
         {problemView}
         <div className="row dialog-buttons">
           <button type="button" onClick={closeDialog}>
             Cancel
           </button>
-          <button type="submit" className="primary" disabled={!serverId || saving}>
+          <button type="submit" className="primary" disabled={!serverId || saving || (isForApp && !scriptId)}>
             Save
           </button>
         </div>

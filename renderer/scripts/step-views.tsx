@@ -54,10 +54,11 @@ export function StepRequest({
   step,
   sent,
 }: {
-  step: Pick<Step, 'kind' | 'server'>;
-  sent: Pick<Step, 'subject' | 'arguments'>;
+  step: Pick<Step, 'kind' | 'server' | 'tool'>;
+  sent: Pick<ShownOutcome, 'subject' | 'arguments' | 'response' | 'problem'>;
 }): ReactNode {
   const members = [...JsonNode.of(sent.arguments).members];
+  const wasCalled = sent.response !== undefined || sent.problem?.code === 'rpc';
   return (
     <section className="slide-request stack" aria-label="Request" tabIndex={0}>
       <h2 className="dim">
@@ -67,6 +68,14 @@ export function StepRequest({
       <code className="slide-subject wrapped">
         <SafeText text={sent.subject} />
       </code>
+      {step.tool !== undefined && (
+        <p className="wrapped">
+          <span className="dim">{wasCalled ? 'The model called' : 'The model is expected to call'}</span>{' '}
+          <code>
+            <SafeText text={step.tool} />
+          </code>
+        </p>
+      )}
       {members.slice(0, MOST_ARGUMENTS).map(([name, value]) => (
         <pre key={name}>
           <span className="accent">
@@ -96,10 +105,12 @@ export function isAboutLeaks({ decoys, expect }: Pick<Step, 'decoys' | 'expect'>
 
 /** What there is to say above a result: its error, what was expected in vain, and remarks. `children` follow the error. */
 export function OutcomeNotes({
+  kind,
   outcome: { problem, failures, remark, leaks },
   showsLeaks,
   children,
 }: {
+  kind: Step['kind'] | undefined;
   outcome: Pick<ShownOutcome, 'problem' | 'failures' | 'remark' | 'leaks'>;
   showsLeaks: boolean;
   children?: ReactNode;
@@ -115,7 +126,12 @@ export function OutcomeNotes({
             <SafeText text={failure} />
           </p>
         ))}
-      {[remark ?? [], showsLeaks ? leaks : []].flat().map((text) => (
+      {remark && kind === 'ask' && (
+        <div className="wrapped step-remark">
+          <MarkdownText text={remark} plain={<SafeText text={remark} />} />
+        </div>
+      )}
+      {[remark && kind !== 'ask' ? remark : [], showsLeaks ? leaks : []].flat().map((text) => (
         <p key={text} className="wrapped step-remark">
           <SafeText text={text} />
         </p>

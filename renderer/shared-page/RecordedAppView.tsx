@@ -28,7 +28,8 @@ function Frame({ app, toolArguments, result, onStop }: Props & { onStop: (reason
     const host = new ViewHost(frame.current as HTMLIFrameElement, { tool: app.tool, toolArguments }, link, {
       resized: setHeight,
       offersLink: (url) => setRemark(`The App offers a link: ${url}`),
-      says: (text) => setRemark(`The App says to the model: ${text}`),
+      says: (text) => setRemark(`The App's message, which no model gets here: ${text}`),
+      givesContext: (text) => setRemark(text && `The App's context, which no model gets here: ${text}`),
       stopped: onStop,
     });
     // An App that is closed before it has its result needs none.

@@ -9,7 +9,11 @@ export const CHAT_REQUESTS = {
   /** Without `key`, the address keeps the key that it has. An empty one removes it. */
   setModel: modelSettings.extend({ key: z.string().optional() }),
   /** Answers once the message is taken. The reply comes as changes. */
-  sendChat: z.object({ text: z.string().min(1), serverIds: z.array(z.string()) }),
+  sendChat: z.object({
+    text: z.string().min(1),
+    serverIds: z.array(z.string()),
+    contexts: z.array(z.object({ item: position, text: z.string() })).optional(),
+  }),
   stopChat: nothing,
   clearChat: nothing,
   decideCall: z.object({ item: position, decision: z.enum(['once', 'always', 'refuse']) }),

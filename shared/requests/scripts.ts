@@ -93,7 +93,18 @@ export const SCRIPT_REQUESTS = {
   /** Each step is a message of a chat, with the call that it led to. */
   saveChat: z.object({
     model: modelSettings.extend({ key: z.string().optional() }),
-    steps: z.array(server.extend({ prompt: z.string(), tool: z.string(), toolArguments: z.string() })).min(1),
+    steps: z
+      .array(
+        server.extend({
+          prompt: z.string(),
+          tool: z.string(),
+          toolArguments: z.string(),
+          answers: z.array(z.string()),
+        }),
+      )
+      .min(1),
+    /** The servers whose tools the model could choose from. */
+    offered: z.array(z.string()),
   }),
 };
 

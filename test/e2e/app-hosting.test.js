@@ -1,5 +1,5 @@
 // What a host owes an MCP App beyond showing it: display modes, teardown, downloads and calls of its own tools.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectAccessible } from '../support/axe.js';
@@ -57,6 +57,7 @@ async function changesModes(ui) {
   await ui.tab('Tools');
   await page.getByLabel('Width of the view').selectOption('desktop');
   await expect.poll(() => context(ui)).toMatchObject({ platform: 'desktop', containerDimensions: { width: 1280 } });
+  await expect.poll(() => inView(ui, () => window.innerWidth)).toBe(1280);
   await page.getByLabel('Width of the view').selectOption('fit');
   await pressInView(ui, 'F6');
   await expectSoon(page.getByRole('figure', { name: 'MCP App' })).toBeFocused();
@@ -91,10 +92,14 @@ async function takesCalls(ui) {
   await expectSoon(tools).toContainText('You cancelled this call.');
   await inView(ui, async () => {
     await window.app.sendMessage({ role: 'user', content: [{ type: 'text', text: window.received[1].word }] });
+    await window.app.sendMessage({ role: 'user', content: [{ type: 'text', text: 'Again' }] });
+    await window.app.updateModelContext({ structuredContent: { word: window.received[1].word } });
     window.tools.pop();
     await window.app.sendToolListChanged();
   });
-  await expectSoon(ui.result).toContainText('says to the model: •••• word');
+  await expectSoon(ui.result).toContainText(
+    /no model gets here: \{"word":"•••• word.*gets here: •••• word.*gets here: Again/,
+  );
   await ui.press('Its tools 2');
 }
 
@@ -163,10 +168,11 @@ test("a script calls an App's tool in the window and from the recording, and say
   const script = scriptFile(
     `
   - { call: show, id: shown }
-  - { app: write, id: written, arguments: { words: Acme sails }, expect: { contains: sails } }
+  - { app: write, id: written, arguments: { words: Acme sails, isKept: true }, expect: { contains: Acme } }
   - { call: keep, arguments: { words: "\${step:written.content[0].text}" } }
   - { app: write, arguments: { words: "\${step:shown.content[0].text}" } }
   - { app: write, arguments: { words: "[masked:API_TOKEN]" } }
+  - { app: write, arguments: { words: x, count: 9007199254740993 } }
   - { app: erase }`,
     { more: 'hide: [Acme]\n', server: `    command: node\n    args: [${JSON.stringify(BOARD)}]\n    env: ${env}\n` },
   );
@@ -175,7 +181,7 @@ test("a script calls an App's tool in the window and from the recording, and say
     openApp(['open', script], options),
     porthole(['run', script, '--json'], options),
   ]);
-  expect(run.json()).toMatchObject({ passed: 1, failed: 0, skipped: 5 });
+  expect(run.json()).toMatchObject({ passed: 1, failed: 0, skipped: 6 });
   expect(run.json().steps[1].skipped).toContain('an App runs only in the window');
 
   await ui.press('Allow');
@@ -190,18 +196,37 @@ test("a script calls an App's tool in the window and from the recording, and say
       '',
       '',
       '',
-      ...['hold a secret', 'is a placeholder', 'does not list erase'].map((text) => expect.stringContaining(text)),
+      ...['hold a secret', 'is a placeholder', 'would round 9007199254740993', 'does not list erase'].map((text) =>
+        expect.stringContaining(text),
+      ),
     ]);
-  expect(readFileSync(kept, 'utf8')).toBe('Board: Acme sails\n');
-  expect(await inView(ui, () => window.received)).toEqual([{ words: 'Acme sails' }]);
+  expect(readFileSync(kept, 'utf8')).toBe('Acme sails\nBoard: Acme sails (Kept)\n');
+  expect(await inView(ui, () => window.received)).toEqual([{ words: 'Acme sails', isKept: true }]);
 
   await pressInView(ui, 'F6');
   await ui.press('→ Send');
   await expectSoon(board(ui)).toHaveText('Board:');
   await ui.press('→ Next');
   await ui.press('→ Send');
-  await expectSoon(board(ui)).toHaveText('Board: [masked:hidden] sails');
+  await expectSoon(board(ui)).toHaveText('Board: [masked:hidden] sails (Kept)');
   await ui.press('V Request and result');
   await expectSoon(ui.result).toContainText('Board: •••• hidden sails');
   await expectSoon(ui.page.getByRole('dialog')).toContainText('Recording, from');
+
+  const press = async (...keys) => {
+    await ui.page.getByRole('dialog').focus();
+    for (const key of keys) await ui.page.keyboard.press(key);
+  };
+  // Its App is still the recording's.
+  await press('v', 'l', 'a');
+  await expectSoon(ui.page.getByRole('dialog')).toContainText(/Recording, from.*For a live App, send step 1 again/s);
+  writeFileSync(kept, '');
+  await press('Home', 'a');
+  await expectSoon(ui.page.getByRole('dialog')).not.toContainText('Recording, from');
+  await expectSoon(board(ui)).toHaveText('Board:');
+  await press('s', 'a');
+  await expectSoon(board(ui)).toHaveText('Board: [masked:hidden] sails (Kept)');
+  await expectSoon(ui.page.getByRole('dialog')).not.toContainText('Recording, from');
+  expect(await failures()).toEqual(['', '']);
+  expect(readFileSync(kept, 'utf8')).toBe('Acme sails\n');
 });

@@ -36,7 +36,7 @@ test('a view gets its result, calls its server, follows the theme, and shows in 
   await view.getByRole('button', { name: 'Get Server Time' }).click();
   await expectSoon(time).not.toHaveText(first);
   await view.getByRole('button', { name: 'Send Message' }).click();
-  await expectSoon(ui.result).toContainText('The view says to the model: This is message text.');
+  await expectSoon(ui.result).toContainText('which no model gets here: This is message text.');
   await view.getByRole('button', { name: 'Open Link' }).click();
   await expectSoon(ui.result).toContainText('The view offers a link: https://modelcontextprotocol.io/');
   for (const colorScheme of ['dark', 'light']) {

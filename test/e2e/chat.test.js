@@ -8,7 +8,7 @@ import { expectSoon, openApp } from '../support/window.js';
 
 const KEY = 'made-up-key-7Hq2Lx90ZpWm';
 
-/** Unless told to be quiet, its tool asks for sampling, and returns the call and the answer as they came. */
+/** Its tool asks for sampling, and returns the call and the answer as they came. */
 const shop = () =>
   scripted(({ reply, text, write }) => {
     let finish;
@@ -16,13 +16,17 @@ const shop = () =>
     return {
       'tools/list': ({ id }) => reply(id, { tools: [{ name: 'refund', inputSchema: { type: 'object' } }] }),
       'tools/call': ({ id }, line) => {
-        if (line.includes('"quiet"')) return reply(id, text('Refunded'));
         finish = ({ result }) => reply(id, text(`${/\d{20}/.exec(line)}: ${result.content.text} by ${result.model}`));
         write(`${JSON.stringify({ jsonrpc: '2.0', id: 'q', method: 'sampling/createMessage', params })}\n`);
       },
       response: (message) => finish(message),
     };
   });
+
+const idle = () =>
+  scripted(({ reply }) => ({
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'never_called', inputSchema: { type: 'object' } }] }),
+  }));
 
 test('a conversation over two servers, and its replay as a script with the model gone', async () => {
   const time = { calls: [['get-time', '{}']] };
@@ -37,13 +41,19 @@ test('a conversation over two servers, and its replay as a script with the model
     { status: 429, error: 'Too many requests' },
     time,
     { text: 'It is noon.' },
-    { calls: [['refund', '{"order":12345678901234567890,"quiet":true}']] },
-    { text: 'It was refunded.' },
+    refund,
+    { text: 'It was **refunded**.' },
   ]);
   const ui = await openApp(['open', ...commandOf(nodeServer(packageScript('server-basic-vanillajs'), '--stdio'))]);
   const { page } = ui;
+  // The test speaks for the App, whose own client would complain of answers that it did not ask for.
+  await page.addInitScript(() =>
+    window.addEventListener('message', (event) => event.data.id > 900 && event.stopImmediatePropagation()),
+  );
   await ui.status(/^Connected/);
   await ui.add(shop());
+  await ui.status(/^Connected/);
+  await ui.add(idle());
   await ui.status(/^Connected/);
   await ui.press('Chat');
   await ui.press('Choose a model');
@@ -80,7 +90,19 @@ test('a conversation over two servers, and its replay as a script with the model
   await expectSoon(ui.option('Request')).toContainText('The user did not allow this call');
   await ui.press('Close');
 
-  await say('Go ahead after all');
+  await shownTime.evaluate(() => {
+    const post = (id, method, text) =>
+      window.parent.postMessage(
+        { jsonrpc: '2.0', id, method, params: { role: 'user', content: [{ type: 'text', text }] } },
+        '*',
+      );
+    post(901, 'ui/update-model-context', 'Stale');
+    post(902, 'ui/update-model-context', 'The clock is open');
+    post(903, 'ui/message', 'Go ahead after all');
+  });
+  await expectSoon(log).toContainText('goes with your next message: The clock is open');
+  await ui.press('Send to the model');
+  await expectSoon(log).toContainText('the model was sent: The clock is open');
   await ui.press('Allow this tool');
   await ui.field('Reply').fill('[masked:NONE]');
   await page.getByRole('dialog').getByRole('button', { name: /^Send/ }).click();
@@ -96,6 +118,9 @@ test('a conversation over two servers, and its replay as a script with the model
   await expectSoon(ui.button(/^Ask again before refund/)).toBeVisible();
   await say('And now?');
   await expectSoon(log).toContainText('The provider is limiting your requests');
+  expect(model.requests.at(-1).raw.match(/Stale|The clock is open.{4}Go ahead|The clock/g)).toEqual([
+    'The clock is open\\n\\nGo ahead',
+  ]);
   expect(model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
   expect(model.requests.map(({ raw }) => raw).join() + contentOf(ui.home)).not.toContain(KEY);
 
@@ -105,11 +130,14 @@ test('a conversation over two servers, and its replay as a script with the model
   await ui.press('Rehearse');
   await expectSoon(ui.button('Present the recording')).toBeEnabled();
   expect(model.requests.at(-1).headers.authorization).toBe(`Bearer ${KEY}`);
+  expect(model.requests.at(-1).raw).toContain('never_called');
   model.stop();
   await ui.press('Present the recording');
   await ui.press('→ Send');
   await expectSoon(page.getByRole('dialog')).toContainText(/in 1 of 1 try.*It is noon\./s);
   await expectSoon(page.getByRole('dialog').frameLocator('iframe').locator('#server-time')).toHaveText(/^\d{4}-/);
   for (const _ of [1, 2]) await page.keyboard.press('PageDown');
-  await expectSoon(page.getByRole('dialog')).toContainText(/It was refunded\..*Refunded/s);
+  await expectSoon(page.getByRole('dialog')).toContainText(
+    /The model called refund.*It was refunded\..*Thank you by stand-in/s,
+  );
 });

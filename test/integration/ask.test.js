@@ -3,6 +3,7 @@ import { currentMachine } from '../../electron/environment/machine.ts';
 import { Conversation } from '../../electron/models/conversation.ts';
 import { endpointOf, namedModel } from '../../electron/models/endpoint.ts';
 import { askModel } from '../../electron/models/model.ts';
+import { argumentsToSend } from '../../electron/scripts/model-tries.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { porthole } from '../support/cli.js';
@@ -123,6 +124,22 @@ test('a step can expect a secret, which the server gets and the model does not',
   expect(status).toBe(0);
   expect(model.requests[0].body.messages[0].content).toBe('Find it with [masked:API_TOKEN]');
   expect(model.requests.map(({ raw }) => raw).join() + stdout).not.toContain(TOKEN);
+});
+
+test.each([
+  ['{"b": 1.10, "a":{"y":2,"x":1}}', '{"a":{"x":1},"b":1.1}', '{"b": 1.10, "a":{"y":2,"x":1}}'],
+  [
+    '{"a":[{"n":1.0,"t":"[masked:T]"}],"b":1e1}',
+    `{"b":10,"a":[{"t":"${TOKEN}"}]}`,
+    `{"a":[{"n":1.0,"t":"${TOKEN}"}],"b":1e1}`,
+  ],
+  ['{"a":[1,2]}', '{"a":[1]}', undefined],
+  ['{"a":{"y":1}}', '{"a":{"x":1}}', undefined],
+  ['{"a":[]}', '{"a":{}}', undefined],
+  ['{"a":"1"}', '{"a":1}', undefined],
+  ['{"a"', '{}', undefined],
+])("a step keeps the model's %s, given %s, but for secrets", (given, expected, sent) => {
+  expect(argumentsToSend(given, expected, new OutboundMasker([{ name: 'T', value: TOKEN }]))).toBe(sent);
 });
 
 test('a step says that its call was made when the model fails afterwards', async () => {

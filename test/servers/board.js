@@ -20,16 +20,19 @@ async function startBoard({ App }, page) {
     { name: 'unlock', inputSchema: field('word', { type: 'string', format: 'password' }) },
     { name: 'hang', inputSchema: { type: 'object' } },
   ];
+  const keep = (words) =>
+    app.callServerTool({ name: 'keep', arguments: { words } }).then(({ content }) => content[0].text, String);
   app.onlisttools = async ({ cursor } = {}) =>
     cursor ? { tools: tools.slice(1) } : { tools: tools.slice(0, 1), nextCursor: 'rest' };
   app.oncalltool = async ({ name, arguments: input }) => {
     page.received.push(input);
     if (name === 'hang') await new Promise(() => {});
     if (name === 'write') board.textContent += ` ${input.words}`;
+    if (input.isKept) board.textContent += ` (${await keep(input.words)})`;
     return { content: [{ type: 'text', text: name === 'write' ? board.textContent : `Welcome, ${input.word}` }] };
   };
   app.onteardown = async () => {
-    await app.callServerTool({ name: 'keep', arguments: { words: board.textContent } });
+    await keep(board.textContent);
     return {};
   };
   app.ontoolresult = () => (board.textContent = 'Board:');

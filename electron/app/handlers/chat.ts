@@ -12,7 +12,7 @@ export function chatHandlers({ workspace }: HandlerContext): HandlersFor<typeof 
       await (await chat()).model.set(settings, key);
       (await chat()).changed();
     },
-    sendChat: async ({ text, serverIds }) => (await chat()).send(text, serverIds),
+    sendChat: async ({ text, serverIds, contexts }) => (await chat()).send(text, serverIds, contexts),
     stopChat: async () => (await chat()).stop(),
     clearChat: async () => (await chat()).clear(),
     decideCall: async ({ item, decision }) => (await chat()).decide(item, decision),

@@ -64,15 +64,18 @@ export function scriptHandlers(
     saveCall: async ({ serverId, ...call }) =>
       (await service()).editor.saveCall(await workspace.server(serverId), call),
     saveReruns: async ({ serverId }) => (await service()).editor.saveReruns(await workspace.server(serverId)),
-    async saveChat({ model, steps }) {
+    async saveChat({ model, steps, offered }) {
       const { editor } = await service();
       let scriptId: string | undefined;
-      for (const { serverId, prompt, tool, toolArguments } of steps) {
+      for (const { serverId, prompt, tool, toolArguments, answers } of steps) {
         const { method, params } = toolCall(tool, toolArguments);
-        const call = { method, params, title: clip(oneLine(prompt), 80), asking: { prompt, model } };
+        const call = { method, params, title: clip(oneLine(prompt), 80), asking: { prompt, model, answers } };
         scriptId = await editor.saveCall(await workspace.server(serverId), { ...call, scriptId });
       }
-      if (scriptId) workspace.show('script', scriptId);
+      if (!scriptId) return;
+      for (const { profile } of workspace.state.servers)
+        if (offered.includes(profile.id)) await editor.addServer(scriptId, await workspace.server(profile.id));
+      workspace.show('script', scriptId);
     },
     async moveScript({ scriptId }) {
       const path = await dialogs.save(`${records.get(scriptId).title ?? 'script'}.porthole.yaml`);
