@@ -35,7 +35,7 @@ export interface ToolTally {
   refused: number;
   /** Calls that were given up without being a hang, and results that could not be validated. */
   unjudged: number;
-  /** It ended the server so often that the rest of its inputs were left out. */
+  /** It ended the server, or was slow, so often that the rest of its inputs were left out. */
   stoppedEarly?: boolean;
 }
 
@@ -70,7 +70,7 @@ export function describeTally({ inputs, accepted, refused, unjudged, stoppedEarl
     `${plural(inputs, 'input')}: ${formatCount(accepted)} accepted, ${formatCount(refused)} refused.`,
     unjudged > 0 && `${formatCount(unjudged)} took too long to judge.`,
     accepted === 0 && refused > 0 && 'None was accepted, so little of the tool was reached.',
-    stoppedEarly && 'Stopped early, after too many restarts.',
+    stoppedEarly && 'Stopped early, after too many restarts or slow calls.',
   ]
     .filter(Boolean)
     .join(' ');

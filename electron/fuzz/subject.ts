@@ -30,7 +30,7 @@ export class Subject {
   constructor(
     private readonly run: ServerRun,
     private plan: Launchable,
-    private readonly timeout: number,
+    readonly timeout: number,
     private readonly signal: AbortSignal,
   ) {}
 

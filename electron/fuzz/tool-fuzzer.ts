@@ -15,6 +15,8 @@ const MOST_FINDINGS = 20;
 const MOST_RECENT = 256;
 /** What each restart counts for, and how much of that a place in the input, and a tool, may cause. */
 const COSTS: Partial<Record<Outcome['kind'], number>> = { crash: 1, hang: 4, busy: 4 };
+/** An answer that progress kept alive past the time limit took as long as a hang. */
+const SLOW_COST = 4;
 const PLACE_ALLOWANCE = 4;
 const TOOL_ALLOWANCE = 24;
 /** A schema's own values go into the inputs, and a careless server has a real key among them. */
@@ -50,7 +52,9 @@ export class ToolFuzzer {
     for (const input of inputs) {
       if (tally.inputs === runs) break;
       if (this.cost >= TOOL_ALLOWANCE) return void (tally.stoppedEarly = true);
+      const sentAt = performance.now();
       const outcome = await subject.send(tool, input.json);
+      const isSlow = performance.now() - sentAt > subject.timeout;
       const { unchecked } = judge;
       const faults = await judge.faultsOf(input.json, outcome);
       tally.inputs++;
@@ -58,7 +62,7 @@ export class ToolFuzzer {
       if (outcome.kind === 'busy' || judge.unchecked > unchecked) tally.unjudged++;
       if (this.recent.push(input) > MOST_RECENT) this.recent.shift();
       for (const fault of faults) await this.pursue(fault, input);
-      if (this.charge(input, COSTS[outcome.kind] ?? 0)) inputs.avoid(input);
+      if (this.charge(input, COSTS[outcome.kind] ?? (isSlow ? SLOW_COST : 0))) inputs.avoid(input);
       if (COSTS[outcome.kind]) this.recent = [];
       onInput();
     }

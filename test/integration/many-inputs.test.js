@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { json as readJson } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { shrink } from '../../electron/fuzz/shrinking.ts';
+import { ToolFuzzer } from '../../electron/fuzz/tool-fuzzer.ts';
 import { VariedInputs } from '../../electron/trials/varied-inputs.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { porthole } from '../support/cli.js';
@@ -78,6 +79,17 @@ test('an input that ends an HTTP server is not said to have been tried again', a
   const url = `http://127.0.0.1:${server.address().port}/mcp`;
   const { status, stdout } = await porthole(['fuzz', '--protocol', '2025-11-25', '--url', url]);
   expect([status, stdout]).toEqual([1, expect.stringContaining('. The input could not be sent again')]);
+});
+
+test('a tool whose every answer comes after the time limit is left early', async () => {
+  const value = { name: 'slow', inputSchema: { type: 'object', properties: { steps: { type: 'integer' } } } };
+  const fuzzer = new ToolFuzzer({
+    tool: { value, exact: () => JsonNode.of(JSON.stringify(value)) },
+    subject: { timeout: -1, send: async () => ({ kind: 'accepted' }), lateCrash: async () => undefined },
+    judge: { unchecked: 0, faultsOf: async () => [] },
+  });
+  await fuzzer.run(1, 300, () => {});
+  expect(fuzzer.tally.inputs).toBeLessThanOrEqual(6);
 });
 
 test('a seed decides the inputs, and none comes twice', () => {
