@@ -6,6 +6,7 @@ import { MACHINE_RULES } from './machine-audit.ts';
 export function machineDocument(report: MachineReport): ReportDocument {
   const { servers, findings } = report;
   const failing = failingFindings(report).length;
+  const notes = findings.filter(({ level }) => level === 'note').length;
   // The table of servers says all there is to say of inherited secrets.
   const detailed = findings.filter(({ rule }) => rule !== 'exposed');
   const sections: Section[] = [
@@ -36,7 +37,7 @@ export function machineDocument(report: MachineReport): ReportDocument {
   ];
   return {
     title: 'Audit of configured servers',
-    verdict: `${plural(servers.length, 'server')}, ${plural(failing, 'finding')} to attend to. Nothing was started.`,
+    verdict: `${plural(servers.length, 'server')}, ${plural(failing, 'finding')} to attend to${notes > 0 ? `, and ${plural(notes, 'note')}` : ''}. Nothing was started.`,
     failed: failing > 0,
     sections,
     findings,

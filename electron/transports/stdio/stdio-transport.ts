@@ -190,7 +190,7 @@ export class StdioTransport implements Transport {
     });
     if (cause !== 'server') return receiver.closed(cause === 'us' ? undefined : cause);
     const suspicion = stdout.hasReadMessage
-      ? 'It had been answering, so it crashed or was stopped. Traffic shows the last request that it got.'
+      ? 'It had been answering, so it crashed or was stopped. The last request that it got may be the cause.'
       : 'Check that this command starts an MCP server on stdio.';
     const hint = evidence
       ? (child.advise?.(evidence) ?? 'Its last lines on stderr may say why.')
