@@ -123,7 +123,11 @@ function placesIn(place: Place): Place[] {
       return { ...place, name: flag ?? name, value: item, isItem: true };
     });
   if (!isRecord(value)) return [];
-  const inner = holderUnder(name, holder);
+  // A list of variables or headers: `{name: "DB_PASSWORD", value: …}`.
+  const label = value.name ?? value.Name ?? value.key;
+  const inner =
+    (typeof label === 'string' && ('value' in value || 'Value' in value) ? holderUnder(label) : undefined) ??
+    holderUnder(name, holder);
   return Object.entries(value).map(([key, member]) => ({
     name: key,
     value: member,

@@ -13,12 +13,20 @@ const HOLDER_NAME = /(pass(word|wd|phrase|code)|pwd|secret|token|credential|cred
 const TABLE_NAME = /(password|secret|(api|access|secret|private)[_-]?key)s$/i;
 /** By its last word: a schema's keywords, a form's texts, and what a record says about its secret. */
 const PLAIN_MEMBER =
-  /^(TYPE|FORMAT|TITLE|DESCRIPTION|PATTERN|REF|SCHEMA|ENUM|CONST|EXAMPLE|ITEM|PROPERTIE|OF|REQUIRED|LABEL|PLACEHOLDER|HINT|HELP|MESSAGE|ERROR|COMMENT|NOTE|\w*NAME|USER|LOGIN|ACCOUNT|OWNER|EMAIL|ROLE|ID|UU?ID|KID|ARN|HOST|SERVER|PORT|DOMAIN|DATABASE|REGION|PROJECT|TENANT|NAMESPACE|PROFILE|URL|URI|ENDPOINT|PATH|FILE|ENV|VAR|VARIABLE|HEADER|PREFIX|SOURCE|PROVIDER|ISSUER|AUDIENCE|METHOD|MODE|SCHEME|KIND|SCOPE|STATUS|STATE|VISIBILITY|VERSION|ALG|ALGORITHM|ENCODING|POLICY|STRENGTH|LENGTH|COUNT|TTL|AT|BY|DATE|TIME|EXPIRE|EXPIRY|METADATA|ANNOTATION|TAG|FINGERPRINT|MODEL|SYMBOL|ADDRESS|CONTRACT|MINT|CHAIN|NETWORK)S?$/;
+  /^(TYPE|FORMAT|TITLE|DESCRIPTION|PATTERN|REF|SCHEMA|ENUM|CONST|EXAMPLE|ITEM|PROPERTIE|OF|REQUIRED|LABEL|PLACEHOLDER|HINT|HELP|MESSAGE|ERROR|COMMENT|NOTE|\w*NAME|ID|UU?ID|KID|ARN|PORT|REGION|NAMESPACE|PATH|FILE|ENV|VAR|VARIABLE|HEADER|PREFIX|SOURCE|PROVIDER|ISSUER|AUDIENCE|METHOD|MODE|SCHEME|KIND|SCOPE|STATUS|STATE|VISIBILITY|VERSION|ALG|ALGORITHM|ENCODING|POLICY|STRENGTH|LENGTH|COUNT|TTL|AT|BY|DATE|TIME|EXPIRE|EXPIRY|METADATA|ANNOTATION|TAG|FINGERPRINT|MODEL|SYMBOL|ADDRESS|CONTRACT|MINT|CHAIN|NETWORK)S?$/;
+/** Plain in a record, as `credentials.user` is. In a table such a word says whose password it is. */
+const OWNER_MEMBER =
+  /^(USER|LOGIN|ACCOUNT|OWNER|EMAIL|ROLE|HOST|SERVER|DOMAIN|DATABASE|PROJECT|TENANT|PROFILE|URL|URI|ENDPOINT)S?$/;
+const GENERATED = /^(?=.*\d)(?=.*[a-z])\S{8,}$|^[a-z\d+/]{10,}==?$/i;
+/** Unlike a message about passwords. */
+const PASSPHRASE = /^(?!.*password)[a-z\d]+( [a-z\d]+)+$/;
 const SECRET_ITSELF = /^(value|old|new|current|previous|confirm(ation)?|repeat|plain(text)?|raw)$/i;
 const PLAIN_VALUE = /^(\d{4}-\d\d-\d\d|[a-z][a-z\d+]{1,20}:\/\/|[\w.+-]{1,64}@[\w-]{1,64}\.[a-z.]{2,20}$)/;
 
+const namesOwner = (key: string): boolean => OWNER_MEMBER.test(wordsOf(key).at(-1) ?? '');
+
 export const isPlainMember = (key: string): boolean =>
-  PLAIN_MEMBER.test(wordsOf(key).at(-1) ?? '') || CURSOR.test(key) || /public/i.test(key);
+  namesOwner(key) || PLAIN_MEMBER.test(wordsOf(key).at(-1) ?? '') || CURSOR.test(key) || /public/i.test(key);
 
 /** Each item of `passwords` is a password. */
 export const singular = (name: string): string => name.replace(/(?<=password|token|key|secret)s$/i, '');
@@ -33,7 +41,7 @@ export function holderUnder(key: string, outer?: Holder): Holder | undefined {
   const isLookup = /keys?$/i.test(key) && !TABLE_NAME.test(`${singular(key)}s`);
   if (HOLDER_NAME.test(key) && !isLookup && !CURSOR.test(key) && kindByName(singular(key), 'Example-1234'))
     return { name: key, isTable: TABLE_NAME.test(key) };
-  return outer && !isPlainMember(key) ? asRecord(outer) : undefined;
+  return outer && (!isPlainMember(key) || (outer.isTable && namesOwner(key))) ? asRecord(outer) : undefined;
 }
 
 /** An object in a list describes one secret. */
@@ -42,11 +50,12 @@ export const asRecord = (holder: Holder | undefined): Holder | undefined => hold
 /** Whether a member's value is to be judged under its holder's name. */
 export function isHeld({ name, isTable }: Holder, key: string, value: string): boolean {
   const start = value.slice(0, 200);
-  if (isPlainMember(key) || PLAIN_VALUE.test(start)) return false;
+  if (PLAIN_VALUE.test(start)) return false;
+  if (isPlainMember(key)) return isTable && namesOwner(key) && GENERATED.test(start);
   if (SECRET_ITSELF.test(key) && !/(token|auth)s?$/i.test(name)) return true;
-  if (/\s/.test(start)) return false;
+  if (/\s/.test(start)) return isTable && /passwords$/i.test(name) && PASSPHRASE.test(start);
   // In a schema, `default` is a keyword.
-  return isTable || (key !== 'default' && /^(?=.*\d)(?=.*[a-z]).{8}/i.test(start));
+  return isTable || (key !== 'default' && GENERATED.test(start));
 }
 
 /** In braces, as JSON, Python and YAML write it, with one more level inside. */

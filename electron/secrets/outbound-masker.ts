@@ -10,6 +10,7 @@ import { type NamedSecret, replaceFindings } from './secret-rules.ts';
 /** A capture may hold any number of likely credentials, so those past this many are learned without their base64. */
 const MOST_IN_BASE64 = 200;
 const LONGEST_LEARNED = 4096;
+const PIN_NAME = /pass(word|wd|code)s?$|^pin$/i;
 
 /** An object or array that is being read. */
 interface Level {
@@ -42,7 +43,8 @@ function mapValues(
     else if (token === ',' || token === ':') isKey = token === ',' && level.isObject;
     const isText = token.startsWith('"');
     // Of numbers, only one like a PIN can be a credential.
-    if (!isText && !(/^\d{4}/.test(token) && /pass(word|wd|code)$|^pin$/i.test(level.name))) return token;
+    const mayBePin = /^\d{4}/.test(token) && [level.name, level.holder?.name ?? ''].some((name) => PIN_NAME.test(name));
+    if (!isText && !mayBePin) return token;
     const text = isText ? (JSON.parse(token) as string) : token;
     let name = '';
     if (isKey) level.name = text;

@@ -93,6 +93,7 @@ const VALUE_RULES: Rule[] = [
     new RegExp(String.raw`${SQL_STATEMENT}\bidentified by (?:"|(?=[a-z_$#]{1,40}\d))([^\s"';]{1,200})`, 'gi'),
     /\bUSER \S{1,80} IDENTIFIED BY (?!PASSWORD|RANDOM|VALUES)(\w[\w$#]{0,200})/g,
   ].map((pattern): Rule => ['password in SQL', pattern, SQL_WORDS]),
+  ['password of redis-cli', /\bredis-cli [^\n|;&]{0,300}?(?<= )-a ["']?([^\s"'$<{][^\s"']*)/g],
   ['password of mysql', /\bmysql(?:dump|admin)? [^\n|;&]{0,300}?(?<= )-p["']?([^\s"'$<{][^\s"']*)/g],
   ['password of curl', /\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'$<{][^\s"']*)/g],
   ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],

@@ -22,13 +22,21 @@ test.each([
   { passwords: { ann: '«swordfish»', staging: { bob: '«madeUp1234»' } }, api_keys: { default: '«madeUp5678»' } },
   { secret: { name: 'orders-db-2', value: '«made up»', createdAt: '2027-01-04T10:00:00Z' } },
   { secrets: [{ name: 'A', value: '«madeup»', shared: 'team' }], tokens: { github: '«q8Zr2LmX4vTn7KpW1yBs»' } },
+  { passwords: { database: '«madeUp1234»', bob: '«correct horse»', reset: 'Your password was reset.' } },
+  { secrets: { DATABASE_URL: '«otherUp567»' }, secret: { data: { db: '«bWFkZVVwMTIzNA==»' } } },
+  {
+    env: [
+      { name: 'DB_PASSWORD', value: '«madeup»' },
+      { name: 'REGION', value: 'eu-west-1' },
+    ],
+  },
   { passwords: { ann: ['«madeUp1234»'] }, body: '{"password":{"old":"«madeUp5678»"}}' },
   { credentials: { user: 'ann12345', host: 'db1.internal', region: 'eu-west-1', pass: '«madeUp1234»' } },
   { properties: { password: { type: 'string', default: 'example123', pattern: '^[a-z0-9]{8}$', title: 'Pw' } } },
   { token: { symbol: 'USDC', address: '0xa0b86991c6218b36' }, itemKey: { pk: 'user12345' }, auth: { flow: 'pkce' } },
   { args: ['--token', '«q8Zr2LmX4vTn7KpW1yBs»', '--password', '«madeup»', '--port', '8080', '--api-key', '--verbose'] },
   { args: ['--password=«madeUp1234»'], command: 'run --api-key «madeUp5678» -v', note: 'the --password flag' },
-  { command: 'mysql -u root -p«madeUp1234» shop' },
+  { command: 'mysql -u root -p«madeUp1234» shop; redis-cli -a «madeUp5678» ping' },
   { sql: "ALTER ROLE ann WITH PASSWORD '«made up»'; create user bob password '«it''s1»'" },
   {
     sql: "CREATE USER 'a'@'%' IDENTIFIED WITH caching_sha2_password BY '«madeUp1»';\nSET PASSWORD FOR a = '«madeUp2»'",
