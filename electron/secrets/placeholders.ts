@@ -14,6 +14,8 @@ export interface Provenance {
   origin?: Origin;
   /** What the user gave for the placeholders that could not be resolved, by name. */
   supplied?: ReadonlyMap<string, string>;
+  /** Those of the other servers that the text may have been copied from. */
+  others?: Iterable<Placeholders>;
   /** Why a placeholder that this server never saw is refused, where the caller knows where it came from. */
   whyUnseen?: (name: string) => string;
 }
@@ -46,6 +48,7 @@ const REASONS = {
   several: 'stood for several values',
   unclear: 'stood beside another placeholder, with no telling where one value ends',
   unsent: 'stood for what you typed, which this server has not sent back',
+  shared: 'also stood for another value on another server',
   unseen: 'did not come from this server in its current capture',
 };
 
@@ -143,11 +146,11 @@ export class Placeholders {
 
   private fillIn(text: string, provenance: Provenance, refused: Map<string, string>): string {
     if (!text.includes(MARK)) return text;
-    const { origin = 'unknown', supplied, whyUnseen } = provenance;
+    const { origin = 'unknown', supplied, whyUnseen, others = [] } = provenance;
     const resolveNames = (part: string): string =>
       part.replace(MASKED, (placeholder, name: string) => {
         const known = this.names.get(name);
-        const doubt = this.doubtAbout(known, [name], origin);
+        const doubt = this.doubtAbout(known, [name], origin) ?? this.rivalOf(name, others);
         const value = supplied?.get(name) ?? (doubt ? undefined : known?.text);
         if (value !== undefined) return JSON.stringify(value).slice(1, -1);
         refused.set(name, doubt ?? (known ? REASONS.several : this.whyUnknown(name, whyUnseen)));
@@ -156,7 +159,10 @@ export class Placeholders {
     const resolveToken = (token: string): string => {
       if (!token.includes(MARK)) return token;
       const known = this.values.get(JsonNode.of(token).string ?? '');
-      return (this.doubtAbout(known, namesIn(token), origin) ? undefined : known?.text) ?? resolveNames(token);
+      const names = namesIn(token);
+      const doubt =
+        this.doubtAbout(known, names, origin) ?? (!known?.given && names.some((name) => this.rivalOf(name, others)));
+      return (doubt ? undefined : known?.text) ?? resolveNames(token);
     };
     return tryParseJson(text) === undefined ? resolveNames(text) : mapTokens(text, resolveToken);
   }
@@ -167,6 +173,13 @@ export class Placeholders {
     if (origin === 'this capture' || !known) return undefined;
     if (names.some((name) => this.earlier.has(name) && this.names.get(name)?.typed)) return REASONS.earlier;
     return known.given || names.every((name) => this.names.get(name)?.given) ? undefined : REASONS.unsent;
+  }
+
+  /** The reason to ask, if the placeholder is known here and has stood for something else elsewhere. */
+  private rivalOf(name: string, others: Iterable<Placeholders>): string | undefined {
+    const own = this.names.get(name)?.text;
+    const differs = ({ names }: Placeholders): boolean => names.has(name) && names.get(name)?.text !== own;
+    return own !== undefined && [...others].some(differs) ? REASONS.shared : undefined;
   }
 
   private whyUnknown(name: string, whyUnseen: Provenance['whyUnseen']): string {

@@ -38,6 +38,8 @@ export class Questions {
   constructor(
     private readonly masker: Masker,
     private readonly changed: () => void,
+    /** Those of the servers that an answer may have been copied from. */
+    private readonly others: Iterable<Placeholders>,
   ) {}
 
   /** The oldest first. */
@@ -114,7 +116,7 @@ export class Questions {
     if (fault) throw new Failure('input', `The input ${fault}.`);
     const json = drafted?.restore(given) ?? given;
     // Refused here, the question stays open. A default that was shown masked goes back as it came.
-    run.placeholders.resolve(json, { origin: 'this capture' });
+    run.placeholders.resolve(json, { origin: 'this capture', others: this.others });
     const content = question.kind === 'form' ? [['content', json] as const] : [];
     resolve(question.kind === 'sampling' ? json : jsonObject([['action', '"accept"'], ...content]));
   }

@@ -22,7 +22,7 @@ import type { Reply } from '../protocol/peer.ts';
 import type { Session } from '../protocol/session.ts';
 import type { TaskOptions } from '../protocol/tasks.ts';
 import { Masker } from '../secrets/masker.ts';
-import type { Provenance } from '../secrets/placeholders.ts';
+import type { Placeholders, Provenance } from '../secrets/placeholders.ts';
 import type { DetachedSessions } from '../storage/detached-sessions.ts';
 import { RunHistory } from '../storage/run-history.ts';
 import type { SecretStore } from '../storage/secret-store.ts';
@@ -44,6 +44,8 @@ export interface Parent extends Machine {
 export interface Services {
   captures: CaptureLibrary;
   secrets: SecretStore;
+  /** Those of every server that has run, since text can be copied from one to another. */
+  placeholders: Set<Placeholders>;
   detached: DetachedSessions;
   demo: DemoLauncher;
   dataFolder: string;
@@ -103,7 +105,7 @@ export class SavedServer {
     const onRun = (): void => announce('pastRunsChanged', { serverId: profile.id });
     this.toolbox = new Toolbox({ tools: catalog.lists.tools, calls, tasks, history, masker, onRun });
     this.activity = new Job(changed);
-    this.questions = new Questions(masker, changed);
+    this.questions = new Questions(masker, changed, services.placeholders);
     this.authorization = new ServerAuthorization(profile.id, services);
     this.reloading = new Reloading(this, services);
   }
@@ -244,7 +246,7 @@ export class SavedServer {
   provenanceOf({ captureId, supplied = [] }: Copied): Provenance {
     const origin =
       captureId === undefined ? 'unknown' : captureId === this.live?.capture.id ? 'this capture' : 'another capture';
-    return { origin, supplied: new Map(supplied) };
+    return { origin, supplied: new Map(supplied), others: origin === 'unknown' ? this.services.placeholders : [] };
   }
 
   reveal(name: string): string {
@@ -360,6 +362,7 @@ export class SavedServer {
     );
     for (const { toolArguments = '', meta = '' } of this.history.runs)
       run.placeholders.noteEarlier(toolArguments + meta);
+    this.services.placeholders.add(run.placeholders);
     return { capture, run };
   }
 }

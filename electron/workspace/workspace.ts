@@ -79,6 +79,7 @@ export class Workspace {
         () => keptSizeNow(dataFolder),
       ),
       secrets: new SecretStore(dataFolder, cipher, notify),
+      placeholders: new Set(),
       detached: new DetachedSessions(dataFolder, notify),
       demo: new DemoLauncher(programFolder, dataFolder),
       dataFolder,

@@ -14,7 +14,7 @@ export function FormAnswer(props: AnswerProps): ReactNode {
   const [draft, setDraft] = useKept<Draft | undefined>(about.id, () => defaultsOf(schema));
   const [refused, setRefused] = useState<string>();
   const { json, faults } = readForm(schema, draft);
-  const send = (): void => void act('acceptQuestion', { ...about, json });
+  const send = (): void => props.onAccept(json);
   const submit = async (): Promise<void> => {
     const judged = faults.size === 0 && (await act('validateJson', { schema, json }));
     if (faults.size > 0 || (judged && judged.violations.length > 0)) setRefused(json);
@@ -53,7 +53,7 @@ export function PageAnswer(props: AnswerProps): ReactNode {
   const { about, params, question } = props;
   const { url = '', host, warning, awaited } = question.page ?? {};
   const [opened, setOpened] = useKept(about.id, () => false);
-  const accept = (): void => void act('acceptQuestion', about);
+  const accept = (): void => props.onAccept();
   const open = async (): Promise<void> => {
     if (!(await act('openQuestionPage', about))) return;
     if (awaited) setOpened(true);

@@ -183,7 +183,7 @@ test("a script keeps one server's password from another, and lets a model use a 
   expect(b.arrived()).toEqual(['got Made-by-a-77120', 'got Made-by-a-77120']);
 });
 
-test('a draft gives a server its own secrets back, and a copy masks one that was learned later', async () => {
+test('drafts, pasted text and copies keep the secrets of two servers apart', async () => {
   const shop = scripted(({ reply, text }) => {
     const content = { type: 'text', text: `DB_PASSWORD=madeUp12345\nuse ${process.env.SHOP_KEY}` };
     const params = { messages: [{ role: 'user', content }], maxTokens: 9 };
@@ -216,6 +216,8 @@ test('a draft gives a server its own secrets back, and a copy masks one that was
     expect(server.resultOf(await called).raw).toContain('"true"');
     expect(model.requests.at(-1).raw).toContain('use [masked:SHOP_KEY]');
   }
+  const pasted = '{"name":"ask","arguments":{"text":"key=[masked:SHOP_KEY]"}}';
+  expect(() => server.admit(pasted, server.provenanceOf({}))).toThrow('another value on another server');
 
   server.masker.learn([{ name: 'pin', value: '739104628', role: 'quiet' }]);
   const forCopies = await workspace.currentMasker();

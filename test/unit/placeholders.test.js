@@ -108,6 +108,19 @@ test("a script's new secret gets a name that a shell allows and that no other st
   expect([...lifter.added.values()]).toEqual([KEY, 'admin']);
 });
 
+test('a placeholder that stood for another value on another server is asked for, unless this server gave the text', () => {
+  const { placeholders, back } = seen(['in', `mine is ${KEY}`], ['in', OTHER]);
+  const other = new Placeholders();
+  other.note('in', JSON.stringify(`key=other ${OTHER}`), '"key=[masked:KEY] [masked:OTHER]"');
+  const others = [placeholders, other];
+  expect(() => back('key=[masked:KEY]', { others })).toThrow('also stood for another value on another server');
+  expect(back('key=[masked:KEY]', { others, supplied: new Map([['KEY', 'typed']]) })).toBe('key=typed');
+  expect(back(['mine is [masked:KEY]', 'same [masked:OTHER]'], { others })).toEqual([
+    `mine is ${KEY}`,
+    `same ${OTHER}`,
+  ]);
+});
+
 test('a saved secret is not named after a variable that the system sets, nor read from one', () => {
   const lifter = new SecretLifter(new Masker(), () => undefined);
   expect(lifter.lift('{"text":"UID=shop;PWD=Odbc1Pw11x","path":"ftp://a:madeUp1234@h"}')).toBe(
