@@ -5,13 +5,11 @@ import { formatDuration } from '../../shared/format.ts';
 import type { Input } from '../../shared/ipc.ts';
 import type { StepView } from '../../shared/requests/views.ts';
 import { deferred, type Deferred, unlessAborted, waitAtMost, withDeadline } from '../base/waiting.ts';
-import { VIEW_SCHEME, Views } from '../mcp-apps/views.ts';
+import { LONGEST_TEARDOWN, VIEW_SCHEME, Views } from '../mcp-apps/views.ts';
 import type { AppTools } from '../scripts/app-steps.ts';
 import { sendEvent } from './ipc.ts';
 import type { ViewGateway } from './view-gateway.ts';
 
-/** The window gives a view a second. This is for a window that does not answer either. */
-const LONGEST_TEARDOWN = 2000;
 const LONGEST_START = 15_000;
 
 const notStarted = (): Failure =>

@@ -57,6 +57,8 @@ export class Connection {
   plan: Launchable | undefined;
   /** Names the process or session of the current or last attempt. A session that is resumed keeps its name. */
   instance = randomUUID();
+  /** Each is waited for before a session is ended on purpose, and can still use it. */
+  readonly beforeEnding = new Set<() => Promise<unknown>>();
   private attempt = new AbortController();
   /** Steps run one after another, so a server is gone before the next one starts. */
   private steps: Promise<void> = Promise.resolve();
@@ -116,10 +118,15 @@ export class Connection {
     if (this.status === 'disconnecting') this.transport?.hurry?.();
     this.notice = undefined;
     return this.enqueue(async () => {
+      if (this.beforeEnding.size > 0) await this.announceEnd();
       const [kept] = await Promise.all([this.closeSession(), this.overlapped]);
       if (!keepCalls) this.dropCalls();
       if (kept || this.status !== 'detached') this.enter(kept ? 'detached' : 'disconnected');
     });
+  }
+
+  private announceEnd(): Promise<unknown> {
+    return Promise.all(Array.from(this.beforeEnding, (finish) => finish()));
   }
 
   /** The user has given up a session that was left alive. */
@@ -151,6 +158,7 @@ export class Connection {
         this.notice = KEPT_FOR_OPTIONS;
         return this.listener.changed?.();
       }
+      if (this.session && this.beforeEnding.size > 0) await this.announceEnd();
       if (this.session && reload)
         this.session.peer.whyClosing = new Failure('closed', 'A save restarted the server.', {
           hint: 'The call got no reply, and may have done part of its work. Run it again to try the new code.',

@@ -41,6 +41,7 @@ export function sourceOfTool(
     uri,
     server: server.state.name,
     bodies: capture.bodies,
+    beforeEnding: run.connection.beforeEnding,
     tool,
     toolArguments,
     masker,
@@ -115,6 +116,7 @@ export async function sourceOfStep(run: ScriptRun, key: string, all: Profile[]):
     uri: outcome.view,
     server: step.server,
     bodies: run.capture.bodies,
+    beforeEnding: server.run.connection.beforeEnding,
     ended: connections.closing,
     tool: rehearsal
       ? undefined

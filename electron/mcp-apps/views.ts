@@ -1,13 +1,16 @@
 // The MCP App views that are open. Each has an origin of its own, and reaches one server, through masking.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import type { Direction, RpcMessage, Timeline } from '../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { isRecord, JsonNode, jsonObject, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
 import { DISPLAY_MODES, type OfferedFile, type OpenedView, type ViewTool } from '../../shared/requests/views.ts';
 import type { CallResult } from '../../shared/traffic.ts';
+import { waitAtMost } from '../base/waiting.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { VIEW_PRELUDE } from '../../shared/views.ts';
 import { makeCall } from '../connections/call.ts';
+import type { Connection } from '../connections/connection.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import type { Listed } from '../protocol/session.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -19,6 +22,8 @@ import { declarationsOf, isCallableByViews, pageIn } from './view-resource.ts';
 import { ViewTools } from './view-tools.ts';
 
 export const VIEW_SCHEME = 'porthole-view';
+/** The window gives a view a second. This is for a window that does not answer either. */
+export const LONGEST_TEARDOWN = 2000;
 
 /** The server behind a view, live or recorded. */
 export interface ViewSource {
@@ -26,7 +31,9 @@ export interface ViewSource {
   server: string;
   /** Where its messages are recorded. */
   bodies: LiveCapture['bodies'];
-  /** Aborts when its server goes, where the window does not see that for itself. */
+  /** That of its connection, which waits for the view's teardown. */
+  beforeEnding: Connection['beforeEnding'];
+  /** Aborts when its script is stopped. */
   ended?: AbortSignal;
   tool: JsonNode | undefined;
   toolArguments: string;
@@ -122,9 +129,13 @@ export class Views {
       .maskPage(html)
       .replace(/^\uFEFF?\s*(<!doctype[^>]*>)?/i, (_, doctype = '<!doctype html>') => `${doctype}${VIEW_PRELUDE}`);
     source.ended?.throwIfAborted();
-    source.ended?.addEventListener('abort', () => this.events?.end(viewId, 'Its server has been stopped.'), {
-      signal: closing.signal,
-    });
+    const closed = once(closing.signal, 'abort');
+    const tearDown = (): Promise<unknown> => {
+      this.events?.end(viewId, 'Its server has been stopped.');
+      return waitAtMost(LONGEST_TEARDOWN, closed);
+    };
+    source.beforeEnding.add(tearDown);
+    void closed.then(() => source.beforeEnding.delete(tearDown));
     this.open.set(viewId, {
       source,
       html: page,

@@ -157,8 +157,13 @@ test('a view changes modes, takes calls and saves files with its state intact, a
   expect(await askFor(ui, 'fullscreen')).toBe('inline');
   await expectSoon(board(ui)).toHaveText('Board:');
   await expectSoon(ui.page.locator('iframe')).toHaveCount(1);
+  await ui.press('Restart');
+  await expect.poll(keptLines).toEqual(['Board: hello', 'Board:']);
+  await ui.status(/^Connected/);
+  await ui.run('show');
+  await expectSoon(board(ui)).toHaveText('Board:');
   await ui.quit();
-  expect(keptLines()).toEqual(['Board: hello', 'Board:']);
+  expect(keptLines()).toEqual(['Board: hello', 'Board:', 'Board:']);
   expect([PASSWORD, TOKEN].filter((secret) => contentOf(ui.home).includes(secret))).toEqual([]);
 });
 
@@ -229,4 +234,6 @@ test("a script calls an App's tool in the window and from the recording, and say
   await expectSoon(ui.page.getByRole('dialog')).not.toContainText('Recording, from');
   expect(await failures()).toEqual(['', '']);
   expect(readFileSync(kept, 'utf8')).toBe('Acme sails\n');
+  await press('Escape');
+  await expect.poll(() => readFileSync(kept, 'utf8')).toBe('Acme sails\nBoard: Acme sails (Kept)\n');
 });
