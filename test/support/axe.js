@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import axe from 'axe-core/axe.min.js';
 import { expect } from 'vitest';
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 // The themes differ only in colour, so the other rules run once.
 const RULES = { dark: ['color-contrast', 'link-in-text-block'], light: undefined };
 
@@ -51,7 +49,7 @@ export async function expectToFit(page, zooms = [1, 2]) {
 
 /** What is on screen passes axe in light and in dark, and fits a small window, also at 200% zoom. */
 export async function expectAccessible({ page }) {
-  if (await page.evaluate(() => !globalThis.axe)) await page.evaluate(AXE);
+  if (await page.evaluate(() => !globalThis.axe)) await page.evaluate(axe.source);
   for (const [colorScheme, rules] of Object.entries(RULES)) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
     expect(await page.evaluate(violations, rules), colorScheme).toEqual([]);
