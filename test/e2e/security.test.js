@@ -161,8 +161,12 @@ test('a whole run over stdio opens no port and makes no request', async () => {
   const ours = portsOf(pid);
   expect(ours).toHaveLength(2);
   const ports = new Set();
-  const sampling = setInterval(() => portsOf(pid).forEach((port) => ports.add(port)), 25);
-  onTestFinished(() => clearInterval(sampling));
+  // A look can take longer than the pause, so an interval would leave no time to drive the window.
+  let sampling = setTimeout(function look() {
+    for (const port of portsOf(pid)) ports.add(port);
+    sampling = setTimeout(look, 25);
+  });
+  onTestFinished(() => clearTimeout(sampling));
   await ui.app.evaluate(() => {
     globalThis.sockets = [];
     const { subscribe } = process.getBuiltinModule('node:diagnostics_channel');

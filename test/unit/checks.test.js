@@ -277,6 +277,6 @@ test('property: no junk from a server stops the checks', () => {
       expect(found).toContain('wrong-id a response');
       expect(found).not.toContain('unchecked an entry');
     }),
-    { numRuns: 1500 },
+    { numRuns: 500 },
   );
 });

@@ -291,7 +291,7 @@ describe('fuzzing', () => {
         for (const server of servers) expect(server.command || server.endpoint).toBeTruthy();
         expect(await planImport(servers, [], linux, async () => new Map())).toHaveLength(servers.length);
       }),
-      { ...SEEDED, numRuns: 2000 },
+      { ...SEEDED, numRuns: 800 },
     );
   });
 

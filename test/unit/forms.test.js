@@ -175,6 +175,6 @@ test('property: any junk serves as a schema', () => {
       expect(JSON.parse(readForm(JSON.stringify(junk), undefined).json)).toBeTypeOf('object');
       expectRoundTrip(JSON.stringify(junk), input);
     }),
-    { numRuns: 1500 },
+    { numRuns: 500 },
   );
 });

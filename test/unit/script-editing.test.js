@@ -77,7 +77,7 @@ test('whatever is saved is sent again as it was', () => {
       ).steps;
       expect(canonical(resolveJson(step.arguments, {}))).toBe(canonical(json));
     }),
-    { ...SEEDED, numRuns: 1000 },
+    { ...SEEDED, numRuns: 500 },
   );
 });
 

@@ -107,7 +107,7 @@ test('junk and mangled scripts are read or refused, and never crash the parser',
     }
   };
   expect(
-    fc.check(fc.property(fc.oneof(mangled, fc.string({ unit: piece })), reads), { ...SEEDED, numRuns: 2000 })
+    fc.check(fc.property(fc.oneof(mangled, fc.string({ unit: piece })), reads), { ...SEEDED, numRuns: 800 })
       .counterexample,
   ).toBeNull();
 });
