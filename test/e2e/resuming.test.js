@@ -72,12 +72,12 @@ test('a detached session is resumed after the app restarts, with no initialize; 
 test('the HTTP demo shows Retry, Reconnect, an expiry, and a resume after a restart, offline', async () => {
   const first = await openApp();
   await first.press(/Demo over HTTP/);
-  await first.run('go_offline', { seconds: '5' });
+  await first.run('go_offline', { seconds: '60' });
   await expectSoon(first.page.getByText('The reconnection attempts are used up.')).toBeVisible();
-  await expectSoon(async () => {
-    if (await first.button('Retry').isVisible()) await first.press('Retry');
-    await expectSoon(first.rows('stream resumed')).toBeVisible({ timeout: 1000 });
-  }).toPass({ timeout: 30_000 });
+  await first.run('go_offline', { seconds: '0' });
+  await expectSoon(first.result).toContainText('refused for 0 s');
+  await first.press('Retry');
+  await expectSoon(first.rows('stream resumed')).toBeVisible();
 
   await first.run('forget_sessions');
   await expectSoon(first.page.getByText('The session expired, so a fresh one was started.')).toBeVisible();

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { launchEnvironment } from '../../electron/environment/launch-environment.ts';
 import { Peer } from '../../electron/protocol/peer.ts';
 import { StdioTransport } from '../../electron/transports/stdio/stdio-transport.ts';
+import { skippableClock } from '../support/clock.js';
 import {
   beginConnecting,
   connectTo,
@@ -208,25 +209,31 @@ test('a second disconnect stops waiting', async () => {
   expect(isRunning(pid)).toBe(false);
 });
 
-const slowStarter = async ({ sleep }, delay) => {
+const slowStarter = async ({ sleep, load }, readyFile) => {
   process.stderr.write('downloading 10%\rdownloading 90%\r');
-  await sleep(delay);
+  while (!load('node:fs').existsSync(readyFile)) await sleep(20);
 };
 
 test('a slow starter connects, long after the probe and the request limit, with its stderr shown meanwhile', async () => {
-  const client = beginConnecting({ ...scripted(slowStarter, 5500), requestTimeout: 1000 });
+  const [folder, skip] = [scratchFolder(), skippableClock()];
+  const client = beginConnecting({ ...scripted(slowStarter, join(folder, 'ready')), requestTimeout: 1000 });
   await expect.poll(() => client.texts('stderr')).toEqual(['downloading 10%', 'downloading 90%']);
+  for (const requests of [1, 2]) {
+    await expect.poll(() => client.texts('request').length).toBeGreaterThanOrEqual(requests);
+    skip(5000);
+  }
   expect(client.connection.status).toBe('connecting');
+  writeFile(folder, 'ready', '');
   await client.connecting;
   expect(client.connection.status).toBe('connected');
 });
 
 test('startupTimeout ends a start that takes too long, and so does Cancel', async () => {
-  const { failure, connection } = await failToConnect({ ...scripted(slowStarter, 1e6), startupTimeout: 300 });
+  const { failure, connection } = await failToConnect({ ...scripted(slowStarter, 'never'), startupTimeout: 300 });
   expect(failure.message).toBe('The server was not ready within the startupTimeout of 300 ms.');
   expect(isRunning(connection.transport.pid)).toBe(false);
 
-  const client = beginConnecting(scripted(slowStarter, 1e6));
+  const client = beginConnecting(scripted(slowStarter, 'never'));
   await expect.poll(() => client.texts('stderr').length).toBe(2);
   await client.connection.disconnect();
   expect([client.connection.status, client.connection.failure]).toEqual(['disconnected', undefined]);
