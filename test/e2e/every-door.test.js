@@ -249,7 +249,10 @@ test('so does one typed anywhere in the window, and a placeholder goes back only
   const [other, first] = [newPassword(), passwords[0]];
   await CONTROLS.form(again, other);
   await expect.poll(() => server.arrived().at(-1)).toBe(other);
-  await again.page.locator('.side-item').last().click();
+  await again.page
+    .locator('.side-item', { hasText: /\d:\d\d/ })
+    .last()
+    .click();
   await again.filter('tool:unlock');
   await again.rows().first().click();
   for (const [action, confirm] of [
