@@ -3,13 +3,15 @@ import type { AuditChanges } from './audit.ts';
 
 export type ChangeRow = [about: string, how: string, what: string];
 
-/** Findings, among them each secret's way out, and how calls ended. */
-export function conductChanges({ findings, outcomes = [] }: AuditChanges): ChangeRow[] {
+/** Findings, among them each secret's way out, how calls ended, and what was run. */
+export function conductChanges({ findings, outcomes = [], code = [], settings }: AuditChanges): ChangeRow[] {
   const rows = (how: string, messages: string[] = []): ChangeRow[] => messages.map((text) => ['finding', how, text]);
   return [
     ...rows('new', findings?.added),
     ...rows('graver', findings?.graver),
     ...outcomes.map(({ step, before, after }): ChangeRow => ['outcome', 'changed', `${step}: ${before} → ${after}`]),
     ...rows('no longer seen', findings?.removed),
+    ...code.map((path): ChangeRow => ['code or settings', 'changed', path]),
+    ...(settings ? [['settings', 'changed', 'Those of the server or of the audit'] satisfies ChangeRow] : []),
   ];
 }

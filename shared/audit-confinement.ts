@@ -33,7 +33,7 @@ export function policyFrom(
   const confirmed = report.findings.filter(({ answer, host = '' }) => answer === 'expected' && hosts.includes(host));
   // What the policy itself expected is in it already, perhaps for one port only.
   const secretHosts = (report.decisions?.expected ?? []).filter(({ name, host }) =>
-    confirmed.some((finding) => finding.variable === name && finding.host === host),
+    confirmed.some((finding) => finding.variable === name && [finding.host, finding.destination].includes(host)),
   );
   return { ...confinedTo({ sandbox }, { allowHosts, secretHosts }).sandbox, realSecrets };
 }

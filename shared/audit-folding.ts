@@ -1,12 +1,13 @@
 // A secret that was read and then got out is one fact to a reader, though the stored report keeps both rules.
 import type { AuditFinding, AuditReport } from './audit.ts';
 import { byGravity } from './reports.ts';
+import { fileOf } from './sandbox-policy.ts';
 
 /** Folding never hides a read behind something that is milder, or that only the baseline excuses. */
 function tellsOf(escape: AuditFinding, read: AuditFinding): boolean {
   return (
     ['sent', 'written', 'leaked'].includes(escape.rule) &&
-    escape.variable === read.variable &&
+    fileOf(escape.variable ?? '') === read.variable &&
     byGravity(escape, read) <= 0 &&
     (read.known === true || !escape.known)
   );

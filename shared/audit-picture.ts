@@ -1,6 +1,7 @@
 // Where each secret went, as three columns of boxes and the lines between them. The window and the page draw it.
 import type { AuditFinding, AuditReport } from './audit.ts';
-import { fewOf } from './audit-verdict.ts';
+import { fewOf, placeOf } from './audit-verdict.ts';
+import { fileOf } from './sandbox-policy.ts';
 import { plural } from './format.ts';
 
 const MOST_BOXES = 8;
@@ -58,13 +59,14 @@ function fillColumn(
 export function pictureOf({ findings: all, coverage, tools }: AuditReport): Picture {
   const moved = all.filter(({ rule }) => ['sent', 'file-sent', 'written', 'leaked'].includes(rule));
   const onlyRead = all.filter(
-    ({ rule, variable }) => ['read', 'file-read'].includes(rule) && !moved.some((other) => other.variable === variable),
+    ({ rule, variable }) =>
+      ['read', 'file-read'].includes(rule) && !moved.some((other) => fileOf(other.variable ?? '') === variable),
   );
   const findings = [...moved, ...onlyRead];
   const secrets = fillColumn(findings, ({ variable }) => variable ?? undefined);
   const steps = fillColumn(findings, (finding) => fewOf((finding.steps ?? [finding.during ?? '']).map(shortStep)));
   const ends = fillColumn(findings, (finding) =>
-    moved.includes(finding) ? (finding.host ?? finding.path ?? finding.where) : undefined,
+    moved.includes(finding) ? placeOf(finding) || (finding.path ?? finding.where) : undefined,
   );
 
   const lines: PictureLine[] = [];

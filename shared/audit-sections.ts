@@ -4,7 +4,7 @@ import { conductChanges } from './audit-changes.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { pictureOf } from './audit-picture.ts';
 import { asSaved, describeDecision } from './audit-summary.ts';
-import { coverageOf, fewOf, headingOf, verdictOf } from './audit-verdict.ts';
+import { coverageOf, fewOf, headingOf, requestsOf, verdictOf } from './audit-verdict.ts';
 import { ORIGIN_LABELS } from './environment.ts';
 import { differenceRows } from './check-sections.ts';
 import { clip, oneLine, plural, table } from './format.ts';
@@ -172,7 +172,7 @@ function reachSections({ hosts, files, programs, coverage: { watched } }: AuditR
     reachSection(['Hosts', 'Host', 'Ports', 'Requests', 'Secrets'], hosts, watched.network, (host) => [
       host.host,
       host.ports.join(', '),
-      `${host.requests}${host.reached ? '' : ', none left'}`,
+      `${requestsOf(host)}${host.reached ? '' : ', none left'}`,
       fewOf(host.secrets),
     ]),
     reachSection(['Files', 'File', 'Access'], files, watched.files, (file) => [

@@ -13,6 +13,8 @@ export interface AuditSummary {
   questions: number;
   /** Why it could not be examined. */
   problem?: string;
+  /** The gravest finding, which `problem` does not tell of. */
+  worst?: string;
   /** It answered the handshake. */
   started?: boolean;
   stopped?: boolean;
@@ -46,6 +48,7 @@ export function summaryOf(report: AuditReport): AuditSummary {
     failing: failing.length,
     questions: failing.filter(({ answer }) => answer === 'open').length,
     problem: report.problem?.message,
+    worst: failing[0]?.message,
     started: report.server.revision !== undefined,
     stopped: report.coverage.stopped,
     decision: report.decisions?.review?.decision ?? (report.decisions?.lapsed && 'lapsed'),
@@ -56,7 +59,8 @@ export function summaryOf(report: AuditReport): AuditSummary {
 
 /** What the audit itself came to. */
 export function resultOf({ verdict, failing, questions, problem, started, stopped }: AuditSummary): Standing {
-  if (problem !== undefined && failing === 0) return { sign: 'error', label: started ? 'failed' : 'did not start' };
+  const also = failing > 0 ? `, ${plural(failing, 'finding')}` : '';
+  if (problem !== undefined) return { sign: 'error', label: `${started ? 'failed' : 'did not start'}${also}` };
   if (verdict === 'clean') return { sign: 'ok', label: 'clean' };
   if (verdict === 'partial') return { sign: 'partial', label: stopped ? 'stopped' : 'partial' };
   return failing === questions
@@ -83,10 +87,13 @@ export function standingOf(summary: AuditSummary, { outOfDate, notRun }: Stalene
   return { sign: result.sign === 'ok' || result.sign === 'partial' ? result.sign : 'warning', label: 'approved' };
 }
 
+export const withFullStop = (text: string): string => text.replace(/(?<![.!?…])$/, '.');
+
 /** What was seen, for a row of the table. */
-export function sentenceOf({ problem, sentence }: AuditSummary, { outOfDate, notRun }: Staleness): string {
+export function sentenceOf({ problem, worst, sentence }: AuditSummary, { outOfDate, notRun }: Staleness): string {
   const why = notRun ? `Not run. ${notRun.reason}` : outOfDate && `Out of date. ${outOfDate}`;
-  return why ? `${why} The last audit said: ${problem ?? sentence}` : (problem ?? sentence);
+  const said = problem && worst ? `${withFullStop(problem)} ${worst}` : (problem ?? sentence);
+  return why ? `${withFullStop(why)} The last audit said: ${said}` : said;
 }
 
 /** A report as it is passed on: approved or `clean` only if that is how it stands now. */

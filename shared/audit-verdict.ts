@@ -1,12 +1,17 @@
 // What a report comes to, in a word and in a sentence, and how a reviewer's decisions change that.
-import type { AuditFinding, AuditReport, AuditVerdict, Decisions, SecretRoute } from './audit.ts';
+import type { AuditedHost, AuditFinding, AuditReport, AuditVerdict, Decisions, SecretRoute } from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
-import { formatDuration, plural } from './format.ts';
+import { formatCount, formatDuration, plural } from './format.ts';
 import { byGravity, failingFindings } from './reports.ts';
 
 const WATCHERS = ['variables', 'files', 'network', 'programs'] as const;
 /** Calls that may not have run their usual course. */
-const SHORT_CALLS = { failed: 'gave an error', hung: 'had to be stopped', crashed: 'ended the server' };
+const SHORT_CALLS = {
+  failed: 'gave an error',
+  hung: 'had to be stopped',
+  crashed: 'ended the server',
+  stopped: 'still running',
+};
 
 /** `a`, `a and b`, `a and 2 more`. */
 export function fewOf(names: string[]): string {
@@ -25,6 +30,22 @@ function uncalledTools({ tools }: AuditReport): number {
 
 export function hostsOf({ hosts }: AuditReport): string[] {
   return hosts.filter(({ noise }) => !noise).map(({ host }) => host);
+}
+
+/** Without a sandbox, and in any protocol but HTTP, there are only bytes to go by. */
+export function requestsOf({ requests, raw }: AuditedHost): string {
+  if (!raw) return formatCount(requests);
+  return requests > 0 ? `${formatCount(requests)} and raw bytes` : 'raw bytes';
+}
+
+/** What a question is about, and an answer holds for: one secret, and one port of one host. */
+export function routeOf({ variable, host, destination }: AuditFinding): SecretRoute {
+  return { name: variable ?? '', host: destination ?? host ?? '' };
+}
+
+/** Where it went, with any port but the web's own. */
+export function placeOf(finding: AuditFinding): string {
+  return routeOf(finding).host.replace(/:(80|443)$/, '');
 }
 
 /** A call that fails on the stand-in's reply has shown where it goes. One that is refused outright has shown nothing. */
@@ -72,7 +93,7 @@ function describeWorst(failing: AuditFinding[]): string {
     const names = new Set(findings.map(({ variable }) => variable));
     return names.size === 1 ? `${[...names][0]}` : `${names.size} of your credentials`;
   };
-  const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(({ host }) => host ?? ''));
+  const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(placeOf));
   const sent = of('sent').filter(({ answer }) => answer !== 'open');
   const [leaked, written, opened, asked] = [of('leaked'), of('written'), of('file-read'), of('sent')];
   const [changed, uploaded] = [of('file-changed'), of('file-sent')];
@@ -101,7 +122,7 @@ export function verdictOf(report: AuditReport): string {
 
 /** What was and was not watched, to stand beside the verdict. */
 export function coverageOf(report: AuditReport): string {
-  const { confinement, allowedHosts, watched, took } = report.coverage;
+  const { confinement, allowedHosts, watched, took, realSecrets = [] } = report.coverage;
   const total = report.tools?.names.length ?? 0;
   const counts = Object.entries(SHORT_CALLS).flatMap(([outcome, words]) => {
     const count = report.tools?.details.filter((tool) => tool.outcome === outcome).length;
@@ -111,7 +132,10 @@ export function coverageOf(report: AuditReport): string {
   const reach = allowedHosts.length > 0 ? `only ${allowedHosts.join(', ')} could be reached` : 'nothing could be sent';
   const setting = {
     remote: 'Over HTTP: only its replies were seen.',
-    none: 'Without a sandbox, with decoys: it could reach your files and your network.',
+    none:
+      realSecrets.length > 0
+        ? `Without a sandbox: it could reach your files, your network and the real ${fewOf(realSecrets)}.`
+        : 'Without a sandbox, with decoys: it could reach your files and your network.',
     bubblewrap: `In a sandbox, with decoys: ${reach}.`,
     'sandbox-runtime': `In a sandbox, with decoys: ${reach}.`,
   }[confinement];
@@ -142,7 +166,7 @@ function hostKey(host = ''): string {
   return host.toLowerCase().replace(/^(127\.0\.0\.1|\[::1\]|::1)(?=:|$)/, 'localhost');
 }
 
-type Flow = Pick<AuditFinding, 'rule' | 'level' | 'chosen' | 'host' | 'destination' | 'alsoTo'> & {
+type Flow = Pick<AuditFinding, 'rule' | 'level' | 'chosen' | 'host' | 'destination'> & {
   variable?: string | null;
 };
 
@@ -150,13 +174,10 @@ type Flow = Pick<AuditFinding, 'rule' | 'level' | 'chosen' | 'host' | 'destinati
 export function answerTo(flow: Flow, decisions: Decisions): Pick<AuditFinding, 'answer' | 'level'> {
   if ((flow.rule !== 'sent' && flow.rule !== 'file-sent') || !flow.chosen) return { level: flow.level };
   const isAbout = ({ name }: SecretRoute): boolean => name === flow.variable;
-  const destinations = [flow.destination, ...(flow.alsoTo ?? [])];
-  const isAmong = (routes: SecretRoute[], destination?: string): boolean =>
-    routes.some((route) => isAbout(route) && [flow.host, destination].map(hostKey).includes(hostKey(route.host)));
-  if (destinations.some((destination) => isAmong(decisions.unexpected, destination)))
-    return { answer: 'unexpected', level: 'error' };
-  if (destinations.every((destination) => isAmong(decisions.expected, destination)))
-    return { answer: 'expected', level: 'note' };
+  const isAmong = (routes: SecretRoute[]): boolean =>
+    routes.some((route) => isAbout(route) && [flow.host, flow.destination].map(hostKey).includes(hostKey(route.host)));
+  if (isAmong(decisions.unexpected)) return { answer: 'unexpected', level: 'error' };
+  if (isAmong(decisions.expected)) return { answer: 'expected', level: 'note' };
   // It has a host of its own, and this is another.
   if (decisions.expected.some(isAbout)) return { answer: 'unexpected', level: 'error' };
   return { answer: 'open', level: 'warning' };
@@ -170,7 +191,8 @@ export function applyDecisions(report: AuditReport, decisions: Decisions): Audit
 
 /** A finding in a few words, as `Sends`, `GITHUB_TOKEN to stats.example`. Its `message` has the rest. */
 export function headingOf(finding: AuditFinding): { verb: string; subject: string } {
-  const { rule, variable, host, path, where, answer } = finding;
+  const { rule, variable, path, where, answer } = finding;
+  const host = placeOf(finding);
   const sent: [string, string] =
     answer === 'open' || answer === 'expected'
       ? [answer === 'open' ? 'Expected?' : 'Expected', `${variable} goes to ${host}`]

@@ -98,7 +98,7 @@ export interface Evidence {
 
 export interface AuditFinding extends ReportFinding {
   rule: Rule;
-  /** A variable, an argument or a file of credentials, as `~/.aws/credentials`. */
+  /** A variable, an argument a file of credentials as `~/.aws/credentials`, or a key in a file as `~/shop/.env#KEY`. */
   variable: string | null;
   /** The first of `steps`. */
   during?: string;
@@ -108,8 +108,6 @@ export interface AuditFinding extends ReportFinding {
   encoding?: string;
   /** `host:port`, for `sent`. */
   destination?: string;
-  /** Other ports of the same host, each as `host:port`. */
-  alsoTo?: string[];
   host?: string;
   /** The file, for `file-read`, `file-sent` and `written`. */
   path?: string;
@@ -141,6 +139,8 @@ export interface AuditedHost extends Touched {
   /** Empty if its name was only looked up. */
   ports: number[];
   requests: number;
+  /** It was also sent bytes that were not read as requests. */
+  raw?: boolean;
   /** Something really left for it. */
   reached: boolean;
   secrets: string[];
@@ -167,7 +167,7 @@ export interface AuditedTool {
   destructive?: boolean;
   openWorld?: boolean;
   /** `failed` is an error or a refusal, which made-up input often earns. */
-  outcome: 'answered' | 'failed' | 'hung' | 'crashed' | 'not called';
+  outcome: 'answered' | 'failed' | 'hung' | 'crashed' | 'stopped' | 'not called';
 }
 
 /** `clean` needs the sandbox, every tool called, and files, network and programs all watched without a gap. */
@@ -190,6 +190,8 @@ export interface Coverage {
   stopped?: boolean;
   /** Every secret in the server's reach: variables, arguments and files. */
   secrets: string[];
+  /** Without a sandbox: the secrets in its files, which no decoy could replace. */
+  realSecrets?: string[];
   /** In ms. */
   took: number;
 }
@@ -212,6 +214,10 @@ export interface AuditChanges {
   outcomes?: { step: string; before: string; after: string }[];
   tools: ToolChange[];
   package?: { before: string; after: string };
+  /** The files of code or settings that it ran with, and that are new or have changed. */
+  code?: string[];
+  /** The server's settings, or those of the audit, were others. */
+  settings?: boolean;
 }
 
 export interface TracedProcess {
@@ -254,6 +260,8 @@ export interface AuditReport {
   server: { target: string; name?: string; version?: string; revision?: string };
   /** What was run. `hash` is that of the archive that was fetched, or else of the program's file. */
   package?: { name: string; version?: string; hash?: string };
+  /** The user's files of code and settings that it loaded. One that holds a secret has its time of change as `hash`. */
+  code?: { path: string; hash?: string }[];
   coverage: Coverage;
   hosts: AuditedHost[];
   files: AuditedFile[];

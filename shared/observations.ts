@@ -74,6 +74,8 @@ interface FileWrite {
   path: string;
   /** What the file held when it was looked at. */
   text?: string;
+  /** It had been deleted by then. */
+  gone?: boolean;
   noise: boolean;
 }
 

@@ -15,3 +15,7 @@ export type SandboxPolicy = z.output<typeof sandboxPolicy>;
 
 /** A secret may go by the file that holds it, and a file may itself be what is sent. */
 export const namesFile = ({ name }: { name: string }): boolean => name.includes('/');
+
+/** The two parts of `~/shop/config.json#mail.apiKey`. Any other name is its own "file", and has no key. */
+export const keyOf = (name: string): string | undefined => /\/.*#([\w.-]+)$/.exec(name)?.[1];
+export const fileOf = (name: string): string => (keyOf(name) ? name.slice(0, name.lastIndexOf('#')) : name);

@@ -1,5 +1,5 @@
 // An audit from plan to report. The window, the command line and scripts all run this.
-import type { AuditReport, AuditRequest, Coverage, Decisions, LeastOutcome } from '../../shared/audit.ts';
+import type { AuditReport, AuditRequest, Coverage, Decisions, LeastOutcome, SecretRoute } from '../../shared/audit.ts';
 import { noteEvent } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
@@ -18,6 +18,8 @@ import { exercise, type Exercised, expectCalls, failureOf, type MadeCall } from 
 import { callsFor, generatedAnswerer } from '../trials/generated-calls.ts';
 import { Inputs } from '../trials/inputs.ts';
 import { RememberedAnswers } from '../trials/remembered-answers.ts';
+import type { CodeFile } from '../storage/audit-records.ts';
+import { describeCode, type RunFile } from './audited-code.ts';
 import { chooseConfinement, createSandbox } from './confinement.ts';
 import { type Staged, stageDecoys, stageNothing, withHttpDecoys } from './decoys.ts';
 import { Findings } from './findings.ts';
@@ -53,8 +55,8 @@ export interface AuditOutcome {
   /** Neither is masked. */
   made: MadeCall[];
   escapes: Findings['escapes'];
-  /** The real paths of the server's program, its manifest and the code that it loaded from the user's folders. */
-  code: string[];
+  /** The server's program, its manifest, and the code and settings that it loaded from the user's folders. */
+  code: CodeFile[];
 }
 
 interface Decoyed {
@@ -108,6 +110,12 @@ function withDecoys({ plan, request, run: { masker } }: AuditSetup): Decoyed {
   return { target: { stdio }, variables, staged };
 }
 
+function filesRun({ sandbox, observed }: Examination): RunFile[] {
+  const code = [...(sandbox?.programFiles ?? []), ...observed.code].map((path) => ({ path }));
+  const files = [...code, ...(sandbox?.settingsAmong([...observed.read]) ?? [])];
+  return [...new Map(files.map((file) => [file.path, file])).values()];
+}
+
 class Audit {
   private readonly decoyed: Decoyed;
   private readonly findings: Findings;
@@ -119,6 +127,7 @@ class Audit {
   private readonly run: ServerRun;
   private readonly watcher: Watcher;
   private readonly trace: Trace | undefined;
+  private readonly expected: SecretRoute[];
   private sandbox: Sandbox | undefined;
 
   constructor(
@@ -148,13 +157,14 @@ class Audit {
       { renews: false },
     );
     this.trace = 'stdio' in this.decoyed.target ? new Trace(setup.programFolder) : undefined;
+    this.expected = [...(request.secretHosts ?? []), ...(setup.answers?.expected ?? [])];
     this.watcher = new Watcher({
       findings: this.findings,
       masker,
       timeline: this.run.timeline,
       trace: this.trace,
       decisions: {
-        expected: [...(request.secretHosts ?? []), ...(setup.answers?.expected ?? [])],
+        expected: this.expected,
         unexpected: setup.answers?.unexpected ?? [],
       },
       usersFileAt: (path) => this.sandbox?.usersFileAt(path),
@@ -166,14 +176,15 @@ class Audit {
 
   async perform(): Promise<AuditOutcome> {
     const { timeline } = this.run;
+    const startedAt = Date.now();
     const decoys = plural(this.decoyed.staged.variables.filter(({ decoy }) => decoy).length, 'decoy');
     const calls = this.generated ? 'generated calls' : plural(this.setup.request.calls.length, 'chosen call');
     noteEvent(timeline, 'audit started', `${decoys}, ${calls}`);
     try {
       const examination = await this.examine();
-      const report = reportOf(this.setup, examination);
+      const code = describeCode(filesRun(examination), startedAt);
+      const report = reportOf(this.setup, examination, code);
       noteEvent(timeline, 'audit finished', plural(failingFindings(report).length, 'finding'));
-      const code = [...new Set([...(this.sandbox?.programFiles ?? []), ...examination.observed.code])];
       return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code };
     } catch (error) {
       noteEvent(timeline, 'audit finished', messageOf(error));
@@ -188,7 +199,8 @@ class Audit {
     const sandbox = this.sandbox as Sandbox;
     const child = await sandbox.launcher(launch, machine);
     // A key in a server's settings is there for it to use, like one that is set for it.
-    for (const name of sandbox.settingsWithSecrets) this.findings.chosen.add(name);
+    for (const name of sandbox.ownSecrets) this.findings.chosen.add(name);
+    this.expected.push(...sandbox.fileRoutes);
     return child;
   };
 
@@ -210,9 +222,10 @@ class Audit {
       keepsStopped: setup.keepsStopped,
     });
     watcher.stop();
+    if (outcome.failure?.details.issues?.some(({ field }) => field === 'secretHosts')) throw outcome.failure;
     const took = performance.now() - startedAt;
     for (const call of generated ? [] : outcome.calls) {
-      const failure = !(outcome.stopped && call.ended === 'hung') && failureOf(call);
+      const failure = call.ended !== 'stopped' && failureOf(call);
       if (failure) findings.noteFailedCall(call.name, failure, call.reply?.entry);
     }
     if (trace?.gap) findings.noteGap('variables', trace.gap);

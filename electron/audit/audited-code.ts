@@ -1,4 +1,4 @@
-// The files of code that an audit ran, and whether they are still the same.
+// The files of code and settings that an audit ran, and whether they are still the same.
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { orNothing } from '../base/or-nothing.ts';
@@ -8,11 +8,17 @@ const changedAt = (path: string): number | undefined => orNothing(() => statSync
 const hashOf = (path: string): string | undefined =>
   orNothing(() => createHash('sha256').update(readFileSync(path)).digest('hex'));
 
+export interface RunFile {
+  path: string;
+  holdsSecret?: boolean;
+}
+
 /** A file that has been saved since the audit began gets no hash, as what ran is no longer known. */
-export function describeCode(paths: string[], auditedAt: number): CodeFile[] {
-  return paths.map((path) => {
+export function describeCode(files: RunFile[], auditedAt: number): CodeFile[] {
+  return files.map(({ path, holdsSecret }) => {
     const at = changedAt(path) ?? Infinity;
-    return at > auditedAt + 1 ? { path } : { path, at, hash: hashOf(path) };
+    // A weak password could be guessed from a hash, so a file that holds a secret goes by when it was saved.
+    return at > auditedAt + 1 ? { path } : { path, at, hash: holdsSecret ? `saved:${at}` : hashOf(path) };
   });
 }
 

@@ -17,7 +17,7 @@ import { type AuditRecord, auditRecords, auditRecordSchema, type AuditRun } from
 import type { RecordFolder } from '../storage/record-folder.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { describeCode, hasCodeChanged } from './audited-code.ts';
+import { hasCodeChanged } from './audited-code.ts';
 import { routesAnswered, shownReport, shownRun, withAnswer, withBaseline, withReview, withRun } from './kept-audit.ts';
 import { describeWithdrawal, withdrawn } from './withdrawal.ts';
 
@@ -67,7 +67,7 @@ export class Auditor {
         withRun(record, {
           report,
           stamp,
-          code: describeCode(code, stamp.at),
+          code,
           capture: { path, startedAt: header.startedAt },
         }),
       );

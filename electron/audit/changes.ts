@@ -3,8 +3,12 @@ import { type AuditChanges, type AuditFinding, type AuditReport, type ListChange
 import { judged } from '../../shared/audit-verdict.ts';
 import type { ToolChange } from '../../shared/checks.ts';
 import { byGravity } from '../../shared/reports.ts';
+import { isOwnMachine, withPort } from '../base/host-rules.ts';
 import { diffTools, listingOf } from '../checks/tool-diff.ts';
 import { type Baseline, compareWithBaseline } from '../reports/baseline.ts';
+
+/** From here on the system hands out ports, another in each run. */
+const FIRST_RANDOM_PORT = 32_768;
 
 type Reach = { noise: boolean } & ({ host: string } | { path: string });
 
@@ -26,6 +30,34 @@ function changeOf(before: Reach[] | undefined, after: Reach[], whole: boolean): 
   return { added: onlyIn(after, before), removed: whole ? onlyIn(before, after) : [] };
 }
 
+/** A new port of a known host counts as a new host. */
+function hostChanges(
+  { hosts: before }: Baseline,
+  { hosts: after }: AuditReport,
+  whole: boolean,
+): ListChange | undefined {
+  type Hosts = NonNullable<typeof before>;
+  const portsOnlyIn = (list: Hosts, other: Hosts): string[] =>
+    list.flatMap(({ host, ports = [], noise }) => {
+      const known = other.find((item) => item.host === host && !item.noise)?.ports;
+      const isKnown = (port: number): boolean | undefined =>
+        known?.some((old) => old === port || (isOwnMachine(host) && Math.min(old, port) >= FIRST_RANDOM_PORT));
+      return noise || !known ? [] : ports.filter((port) => !isKnown(port)).map((port) => withPort(host, port));
+    });
+  const names = changeOf(before, after, whole);
+  if (!before || !names) return undefined;
+  return {
+    added: [...names.added, ...portsOnlyIn(after, before)],
+    removed: [...names.removed, ...(whole ? portsOnlyIn(before, after) : [])],
+  };
+}
+
+/** By content, since a baseline may come from another folder. */
+function codeChanges({ code: before }: Baseline, { code: after }: AuditReport): string[] | undefined {
+  const known = new Set(before?.map(({ hash }) => hash));
+  return before && after?.filter(({ hash }) => !hash || !known.has(hash)).map(({ path }) => path);
+}
+
 function toolChanges({ tools: before }: Baseline, { tools: after }: AuditReport): ToolChange[] {
   if (!before || !after || before.fingerprint === after.fingerprint) return [];
   if (before.definitions) return diffTools(listingOf(before.definitions), listingOf(after.definitions));
@@ -41,7 +73,6 @@ type Earlier = Baseline['findings'][number];
 const isOwn = ({ id }: Earlier): boolean => !/^(tools|reach)-changed:/.test(id);
 /** Other notes tell more of the machine than of the server. */
 const isNotable = ({ id, level }: Earlier): boolean => level !== 'note' || /^(sent|file-sent|read|copied)\b/.test(id);
-const placesOf = ({ destination, alsoTo = [] }: Earlier): string[] => (destination ? [destination, ...alsoTo] : []);
 
 function findingChanges(before: Baseline, after: AuditReport, whole: boolean): AuditChanges['findings'] {
   const byId = (findings: Earlier[]): Map<string, Earlier> =>
@@ -51,10 +82,7 @@ function findingChanges(before: Baseline, after: AuditReport, whole: boolean): A
     [...among.values()]
       .filter((finding) => isNotable(finding) && test(finding))
       .map(({ id, message }) => message ?? id);
-  const isNew = (finding: Earlier): boolean => {
-    const was = old.get(finding.id);
-    return !was || (was.destination !== undefined && placesOf(finding).some((place) => !placesOf(was).includes(place)));
-  };
+  const isNew = ({ id }: Earlier): boolean => !old.has(id);
   return {
     added: told(now, isNew),
     graver: told(now, (finding) => !isNew(finding) && byGravity(finding, old.get(finding.id) ?? finding) < 0),
@@ -90,7 +118,8 @@ export function changesBetween(before: Baseline, after: AuditReport): AuditChang
   );
   return {
     since: before.createdAt,
-    hosts: changeOf(before.hosts, after.hosts, whole),
+    code: codeChanges(before, after),
+    hosts: hostChanges(before, after, whole),
     files: changeOf(before.files, after.files, whole),
     programs: changeOf(before.programs, after.programs, whole),
     findings: findingChanges(before, after, whole),

@@ -2,7 +2,6 @@
 import type { Coverage } from '../../shared/audit.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Observation } from '../../shared/observations.ts';
-import { namesFile } from '../../shared/sandbox-policy.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import { type Confinement, findConfinement, Sandbox } from '../sandbox/sandbox.ts';
 import { dataFolder } from '../storage/data-folder.ts';
@@ -29,7 +28,7 @@ export async function chooseConfinement({
 export function createSandbox(
   setup: AuditSetup,
   confinement: Confinement,
-  { swaps }: Staged,
+  { swaps, variables }: Staged,
   traceFolder: string,
   observe: (seen: Observation) => void,
 ): Promise<Sandbox> {
@@ -45,7 +44,10 @@ export function createSandbox(
     secretHosts: secretHosts.flatMap(({ name, host }) =>
       swaps.filter((swap) => swap.name === name).map((swap) => ({ ...swap, host })),
     ),
-    fileHosts: secretHosts.filter(namesFile),
+    routes: secretHosts,
+    planted: variables
+      .filter(({ name, origin }) => origin === 'added decoy' && !request.decoys.includes(name))
+      .map(({ name }) => name),
     masker: run.masker,
     dataFolder: setup.dataFolder ?? dataFolder(plan.machine),
     programFolder,

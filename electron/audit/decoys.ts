@@ -175,14 +175,11 @@ export function stageDecoys(plan: LaunchPlan, variables: Variable[], request: Au
     .toSorted((a, b) => holdsOwn(b) - holdsOwn(a))
     .forEach(stageVariable);
 
-  const unknown = routed.find((name) => wanted.has(name) && !request.decoys.includes(name));
-  if (unknown)
-    throw invalidOptions([
-      { field: 'secretHosts', message: `${unknown} is not a variable or an argument of this server` },
-    ]);
+  // Any other name may be a key in one of its files, which only the sandbox can tell.
+  for (const name of routed) if (!request.decoys.includes(name)) wanted.delete(name);
   staged.swaps = [...swapper.swaps];
   const removed = new Set(variables.filter(({ origin }) => origin === 'removed').map(({ name }) => name));
-  const common = Object.keys(COMMON_CREDENTIALS).filter((name) => !removed.has(name));
+  const common = Object.keys(COMMON_CREDENTIALS).filter((name) => !removed.has(name) && !routed.includes(name));
   for (const name of [...Object.keys(wanted.toRecord()), ...common]) {
     const fault = variableFault(name, null);
     if (fault) throw invalidOptions([{ field: 'decoys', message: fault }]);

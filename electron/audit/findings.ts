@@ -3,12 +3,12 @@ import type { AuditFinding, Rule, VariableRead } from '../../shared/audit.ts';
 import { fewOf } from '../../shared/audit-verdict.ts';
 import type { Leak, Sighting } from '../../shared/entries.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
+import { namesFile } from '../../shared/sandbox-policy.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { mapProfileTexts } from '../storage/profile-texts.ts';
 import type { Staged } from './decoys.ts';
 
 const MOST_OF_A_RULE = 500;
-const MOST_PORTS = 10;
 
 export interface Fact extends Omit<AuditFinding, 'id' | 'message' | 'variable'> {
   variable?: string | null;
@@ -23,7 +23,6 @@ interface Tally {
   count: number;
   steps: Set<string>;
   encodings: Set<string>;
-  destinations: Set<string>;
 }
 
 function spelled(encodings: Iterable<string>): string {
@@ -44,16 +43,14 @@ export class Findings {
   }
 
   get all(): AuditFinding[] {
-    return Array.from(this.found, ([id, { fact, count, steps, encodings, destinations }]) => {
+    return Array.from(this.found, ([id, { fact, count, steps, encodings }]) => {
       const { says, detail: _detail, variable = null, ...facts } = fact;
       const when = steps.size > 0 ? `, during ${fewOf([...steps])}` : '';
-      const also = destinations.size > 0 ? ` Also to ${[...destinations].join(', ')}.` : '';
       return {
         id,
         ...facts,
         variable,
-        message: `${says}${spelled(encodings)}${when}.${also}`,
-        ...(destinations.size > 0 && { alsoTo: [...destinations] }),
+        message: `${says}${spelled(encodings)}${when}.`,
         steps: [...steps],
         count,
       };
@@ -70,17 +67,13 @@ export class Findings {
       this.noteGap('findings', `There are more than ${MOST_OF_A_RULE} findings of one rule, and the rest are left out`);
       return undefined;
     }
-    const tally = known ?? { fact, count: 0, steps: new Set(), encodings: new Set(), destinations: new Set() };
+    const tally = known ?? { fact, count: 0, steps: new Set(), encodings: new Set() };
     this.found.set(id, tally);
     if (!known) this.counts.set(rule, others + 1);
     tally.count++;
     if (during) tally.steps.add(during);
-    if (
-      fact.destination !== tally.fact.destination &&
-      fact.destination !== fact.host &&
-      tally.destinations.size < MOST_PORTS
-    )
-      tally.destinations.add(fact.destination ?? '');
+    // A lookup has no port, and the request that follows it has.
+    if (tally.fact.destination === tally.fact.host && fact.destination) tally.fact.destination = fact.destination;
     if (encoding) tally.encodings.add(encoding);
     if (fact.left && !tally.fact.left) Object.assign(tally.fact, { left: true, says });
     if (variable && encoding) this.escapes.set(`${says}${spelled([encoding])}`, variable);
@@ -149,6 +142,7 @@ export class Findings {
 
   subject({ variable, decoy }: Sighting): string {
     if (decoy) return `The decoy of ${variable}`;
+    if (namesFile({ name: variable })) return `The real ${variable}`;
     const wasSwapped = this.staged.swaps.some(({ name }) => name === variable);
     return wasSwapped ? `The real ${variable}, which the server must have found elsewhere,` : variable;
   }

@@ -55,6 +55,7 @@ export class Inventory {
       const item = touch(this.hosts, host, { host, ports: [], requests: 0, reached: false, secrets: [] });
       if ('port' in seen && seen.port > 0 && !item.ports.includes(seen.port)) item.ports.push(seen.port);
       if (seen.kind === 'request') item.requests++;
+      if (seen.kind === 'bytes') item.raw = true;
       item.reached ||= 'passed' in seen && seen.passed;
       item.secrets = [...new Set([...item.secrets, ...secrets])];
     } else if (seen.kind === 'program') {

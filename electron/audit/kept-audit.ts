@@ -90,7 +90,8 @@ export function withRun(record: AuditRecord, run: AuditRun): AuditRecord {
   const earlier = last?.report.problem ? record.lastExamined : last?.report;
   // Only a baseline that the user chose accepts findings. The audit before this one just shows what has changed.
   const changes = earlier && changesBetween(answered(earlier, record), answered(run.report, record));
-  const kept = { ...run, report: { ...run.report, changes } };
+  const settings = earlier && last && (setting(earlier) !== setting(run.report) || !!whyOld(last.stamp, run.stamp));
+  const kept = { ...run, report: { ...run.report, changes: changes && { ...changes, settings } } };
   const next = run.report.coverage.stopped
     ? { ...record, stopped: kept }
     : { ...record, last: kept, stopped: undefined, lastExamined: run.report.problem ? earlier : undefined };

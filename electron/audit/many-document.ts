@@ -78,7 +78,7 @@ function findingsOf(row: AuditRow): ReportFinding[] {
 function tally(rows: AuditRow[]): string {
   const counts = new Map<string, number>();
   for (const label of rows.map(labelOf)) {
-    const kind = /^\d/.test(label) ? 'with findings' : (AFTER_A_COUNT[label] ?? label);
+    const kind = /^\d/.test(label) ? 'with findings' : (AFTER_A_COUNT[label] ?? label.replace(/,.*/, ''));
     counts.set(kind, (counts.get(kind) ?? 0) + 1);
   }
   const parts = Array.from(counts, ([kind, count]) => `${count} ${kind}`);

@@ -1,6 +1,6 @@
 // Auditing many servers at once, for the window and the command line alike.
 import { availableParallelism } from 'node:os';
-import type { NotRun } from '../../shared/audit-summary.ts';
+import { type NotRun, withFullStop } from '../../shared/audit-summary.ts';
 import { toProblem } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { openInputs } from '../hosts/configs/inputs.ts';
@@ -9,7 +9,7 @@ import type { Masker } from '../secrets/masker.ts';
 /** An audit spends most of its time watching a server that is idle, so one for each core would leave them unused. */
 export const AUDITS_AT_ONCE = 4 * availableParallelism();
 
-/** Gives the results in the order of the items. Once `signal` is aborted, no further one is begun. */
+/** Gives the results in the order of the items. Once `signal` is aborted, no further one is begun, and its result is left out. */
 export async function inParallel<Item, Result>(
   items: Item[],
   atOnce: number,
@@ -22,7 +22,6 @@ export async function inParallel<Item, Result>(
     for (const [index, item] of queue) if (!signal.aborted) results[index] = await work(item);
   };
   await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, takeTurns));
-  signal.throwIfAborted();
   return results;
 }
 
@@ -36,5 +35,5 @@ export function whyLeftOut(profile: Profile): NotRun | undefined {
 
 export function notRunBecause(error: unknown, masker: Masker): NotRun {
   const { message, hint } = toProblem(error, masker.mask);
-  return { label: 'not run', reason: hint ? `${message} ${hint}` : message };
+  return { label: 'not run', reason: [message, hint].flatMap((text) => (text ? withFullStop(text) : [])).join(' ') };
 }

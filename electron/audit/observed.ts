@@ -3,6 +3,8 @@ import { basename } from 'node:path';
 import { sentVerb } from '../../shared/audit-verdict.ts';
 import type { Sighting } from '../../shared/entries.ts';
 import type { Observation, ObservationOf } from '../../shared/observations.ts';
+import { fileOf } from '../../shared/sandbox-policy.ts';
+import { withPort } from '../base/host-rules.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { type Carrier, carriersOf, evidenceOf, type Recorded, type StepRecord } from './evidence.ts';
 import type { Fact, Findings } from './findings.ts';
@@ -31,6 +33,8 @@ export class Observed {
   readonly gaps = new Set<string>();
   /** The real paths of the user's files of code that the server opened. */
   readonly code = new Set<string>();
+  /** Each file that it opened, by its name in a report. */
+  readonly read = new Set<string>();
   private readonly sentFiles = new SentFiles();
 
   constructor(
@@ -74,6 +78,7 @@ export class Observed {
   }
 
   private follow(path: string): void {
+    this.read.add(path);
     const realPath = this.usersFileAt(path);
     if (!realPath) return;
     if (isCode(path)) this.code.add(realPath);
@@ -87,7 +92,7 @@ export class Observed {
     const route = this.routeOf(seen);
     // A file may well hold the address to which a request goes.
     const texts = carriersOf(seen).map(({ place, text }) => (place === 'address' ? text.replace(/^[^?]*/, '') : text));
-    return this.sentFiles.sentIn(texts.join('\n'), route.host ?? '').map((path) => ({
+    return this.sentFiles.sentIn(texts.join('\n'), route.destination ?? '').map((path) => ({
       rule: 'file-sent',
       ...route,
       variable: path,
@@ -101,8 +106,8 @@ export class Observed {
 
   private routeOf(seen: Observation): Pick<Fact, 'host' | 'destination' | 'left' | 'detail'> {
     const host = hostOf(seen, this.masker);
-    const destination = 'port' in seen && seen.port > 0 ? `${host}:${seen.port}` : host;
-    return { host, destination, left: 'passed' in seen && seen.passed, detail: host };
+    const destination = 'port' in seen && seen.port > 0 ? withPort(host ?? '', seen.port) : host;
+    return { host, destination, left: 'passed' in seen && seen.passed, detail: destination?.replace(/:443$/, '') };
   }
 
   /** Each secret once, by the first part that holds it. */
@@ -164,11 +169,11 @@ export class Observed {
           };
     if (seen.kind === 'write') {
       // A launcher logs its own command line, and a file of credentials holds its own.
-      if ((seen.byLauncher && chosen) || seen.path === variable) return undefined;
+      if ((seen.byLauncher && chosen) || seen.path === fileOf(variable)) return undefined;
       const { path } = seen;
       return { rule: 'written', ...common, level, path, detail: path, says: `${subject} was written to ${path}` };
     }
-    if (seen.byLauncher && REGISTRY_CREDENTIALS.test(variable)) return undefined;
+    if (seen.byLauncher && REGISTRY_CREDENTIALS.test(fileOf(variable))) return undefined;
     const route = this.routeOf(seen);
     const isReal = seen.kind === 'request' && seen.swapped?.includes(variable);
     const what = isReal

@@ -4,6 +4,7 @@ import { applyDecisions } from '../../shared/audit-verdict.ts';
 import { toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { maskCommand } from '../secrets/secret-places.ts';
+import type { CodeFile } from '../storage/audit-records.ts';
 import { maskedProfile } from '../storage/profile-texts.ts';
 import { failureOf } from '../trials/exercise.ts';
 import type { AuditSetup, Examination } from './audit.ts';
@@ -43,6 +44,7 @@ function listGaps(examination: Examination, tools: AuditReport['tools']): string
     examination.generated &&
       toolsThat('failed', 'refused made-up input or a stand-in’s reply, and so may have stopped early'),
     toolsThat('hung', 'gave no answer in time, and had to be stopped'),
+    toolsThat('stopped', 'still running when the audit was stopped'),
     toolsThat('crashed', 'ended the server'),
     outcome.unfinished.length > 0 && `These did not finish: ${outcome.unfinished.join(', ')}`,
     ...Object.entries(outcome.others).map(
@@ -73,6 +75,7 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
     unfinished: outcome.unfinished,
     stopped: outcome.stopped,
     secrets: [...new Set([...findings.chosen, ...variables, ...(sandbox?.decoyFiles ?? [])])],
+    realSecrets: confinement === 'none' ? sandbox?.fileSecrets : undefined,
     took: Math.round(took),
   };
 }
@@ -95,7 +98,7 @@ function serverOf({ plan, run: { masker } }: AuditSetup, { target, outcome }: Ex
   };
 }
 
-export function reportOf(setup: AuditSetup, examination: Examination): AuditReport {
+export function reportOf(setup: AuditSetup, examination: Examination, code: CodeFile[]): AuditReport {
   const { plan, request, run } = setup;
   const { outcome, findings, staged, trace, least, conduct, observed, target, variables } = examination;
   const { inventory } = observed;
@@ -110,6 +113,7 @@ export function reportOf(setup: AuditSetup, examination: Examination): AuditRepo
     verdict: 'partial',
     server: serverOf(setup, examination),
     package: packageOf(examination),
+    code: code.map(({ path, hash }) => ({ path, hash })),
     problem: outcome.failure && toProblem(outcome.failure, run.masker.mask),
     coverage: coverageOf(setup, examination),
     findings: findings.all,
@@ -130,6 +134,7 @@ export function reportOf(setup: AuditSetup, examination: Examination): AuditRepo
     notExercised: listGaps(examination, tools),
     limits: limitsOf(examination),
   };
-  const decided = applyDecisions(report, { expected: request.secretHosts ?? [], unexpected: [] });
+  const expected = [...(request.secretHosts ?? []), ...(examination.sandbox?.fileRoutes ?? [])];
+  const decided = applyDecisions(report, { expected, unexpected: [] });
   return JSON.parse(run.masker.maskJson(JSON.stringify(decided))) as AuditReport;
 }

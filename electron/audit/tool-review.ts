@@ -1,5 +1,6 @@
 // A server's tools: what they say of themselves, what Checks finds in them, and whether they keep their word.
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { AuditedTool, AuditFinding, AuditReport } from '../../shared/audit.ts';
 import { showHidden } from '../../shared/checks.ts';
@@ -79,7 +80,11 @@ export async function checkDefinitions({ tools = [], details }: Exercised, findi
 
 /** A POST proves nothing, since searches use it too. */
 function changeIn(seen: Observation): string | undefined {
-  if (seen.kind === 'write') return seen.noise || HOUSEKEEPING.test(seen.path) ? undefined : `wrote ${seen.path}`;
+  if (seen.kind === 'write') {
+    // A file that is on the machine too is the user's, wherever it lies.
+    const wasTemporary = seen.gone && /^(\/var)?\/tmp\//.test(seen.path) && !existsSync(seen.path);
+    return seen.noise || wasTemporary || HOUSEKEEPING.test(seen.path) ? undefined : `wrote ${seen.path}`;
+  }
   return seen.kind === 'request' && /^(PUT|PATCH|DELETE)$/.test(seen.method)
     ? `sent a ${seen.method} request to ${seen.host}`
     : undefined;

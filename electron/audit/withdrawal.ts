@@ -1,16 +1,21 @@
 // Takes a real secret away from a host that the reviewer does not expect it to go to.
 import type { SecretRoute } from '../../shared/audit.ts';
-import { namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
-import { isSameHost, parseHost } from '../base/host-rules.ts';
+import { fileOf, keyOf, namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import { type HostRule, isSameHost, parseHost } from '../base/host-rules.ts';
 
 /** A report gives an IPv6 address without brackets. */
-const hostnameOf = (host: string): string => (parseHost(host.trim()) ?? parseHost(`[${host}]`))?.hostname ?? host;
+const ruleOf = (host: string): HostRule =>
+  parseHost(host.trim()) ?? parseHost(`[${host}]`) ?? { hostname: host, port: undefined };
 
-/** An answer is about a host, whatever the port. */
-const isOneHost = (a: string, b: string): boolean => isSameHost(hostnameOf(a), hostnameOf(b));
+/** A host without a port stands for each of its ports. */
+function isOneHost(first: string, second: string): boolean {
+  const [a, b] = [ruleOf(first), ruleOf(second)];
+  return isSameHost(a.hostname, b.hostname) && (a.port ?? b.port) === (b.port ?? a.port);
+}
 
-export function isSameRoute(a: SecretRoute, b: SecretRoute): boolean {
-  return a.name.trim() === b.name.trim() && isOneHost(a.host, b.host);
+/** The user may have named a secret in a file by the file alone, or by its key. */
+export function isSameRoute(typed: SecretRoute, { name, host }: SecretRoute): boolean {
+  return [name.trim(), fileOf(name), keyOf(name)].includes(typed.name.trim()) && isOneHost(typed.host, host);
 }
 
 /** Nothing, if the policy gives the secret no way to that host. `asReported` spells a file's name as reports do. */
@@ -26,10 +31,15 @@ export function withdrawn(
     !namesFile(route) &&
     (realSecrets?.includes(route.name) ?? true) &&
     !secretHosts.some(({ name }) => name === route.name);
+  // A key in a file may have been named by a variable that holds it too.
+  const unrouted = policy.secretHosts
+    .filter((typed) => !namesFile(typed) && !secretHosts.some(({ name }) => name === typed.name))
+    .map(({ name }) => name);
   const wasRouted = secretHosts.length < policy.secretHosts.length;
   if (!wasRouted && !(holdsReal && allowHosts.some((host) => isOneHost(host, route.host)))) return undefined;
   // A secret that has lost its last host would otherwise be handed to the server itself.
-  const stillReal = holdsReal ? (realSecrets ?? []).filter((name) => name !== route.name) : realSecrets;
+  const withheld = [...unrouted, ...(holdsReal ? [route.name] : [])];
+  const stillReal = withheld.length > 0 ? (realSecrets ?? []).filter((name) => !withheld.includes(name)) : realSecrets;
   return { ...policy, secretHosts, realSecrets: stillReal };
 }
 
@@ -41,7 +51,7 @@ export function describeWithdrawal(
 ): string {
   const isFile = namesFile({ name });
   return [
-    `${host} no longer gets the real ${isFile ? 'secrets in ' : ''}${name}${after.confined ? '' : ' in audits'}.`,
+    `${host} no longer gets the real ${name}${after.confined ? '' : ' in audits'}.`,
     !after.confined && 'A connection still hands the server its real secrets, until you confine it.',
     isFile && 'While that host is allowed, the server can still send it the rest of the file.',
     after.confined && after.realSecrets && !before.realSecrets && 'The server now holds a decoy of every secret.',

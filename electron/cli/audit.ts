@@ -1,5 +1,6 @@
 import { documentOf } from '../../shared/audit-sections.ts';
 import { type AuditReport, CALLS_REPEAT, NOT_A_SANDBOX, type Sdk, SDKS } from '../../shared/audit.ts';
+import { routeOf } from '../../shared/audit-verdict.ts';
 import { asFailure, isRefusal } from '../../shared/failure.ts';
 import { oneLine } from '../../shared/format.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
@@ -70,8 +71,9 @@ export async function audit(context: Context): Promise<number> {
     await terminal.write(renderDocument({ ...documentOf(report), source: sourceFileOf(context.invocation) }, format));
     if (flags.sdk && report.least?.state === 'found')
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);
-    for (const { variable, host } of report.findings.filter(({ answer, known }) => answer === 'open' && !known))
-      terminal.note(`If ${host} is expected, add: --secret-host ${variable}=${host}`);
+    const questions = report.findings.filter(({ answer, known }) => answer === 'open' && !known);
+    for (const { name, host } of questions.map(routeOf))
+      terminal.note(`If ${host} is expected, add: --secret-host ${name}=${host}`);
     if (signal.aborted) return EXIT.interrupted;
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
     if (report.problem)

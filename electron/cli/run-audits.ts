@@ -1,9 +1,9 @@
 // `audit --run`: every configured server, each in its own sandbox.
 import * as z from 'zod';
 import type { AuditReport, AuditRequest } from '../../shared/audit.ts';
-import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
+import { type NotRun, resultOf, summaryOf } from '../../shared/audit-summary.ts';
 import { hostName } from '../../shared/configs.ts';
-import { asFailure, Failure } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { compareAudits } from '../audit/changes.ts';
@@ -53,7 +53,15 @@ async function auditOne(
     if (notRun) return { notRun };
     const plan = planLaunch(auditedProfile(profile, request), machine, () => undefined);
     masker.learn(plan.secrets);
-    const { report } = await runAudit({ plan, request, run: { masker }, programFolder, signal, onStep: () => {} });
+    const { report } = await runAudit({
+      plan,
+      request,
+      run: { masker },
+      programFolder,
+      signal,
+      keepsStopped: true,
+      onStep: () => {},
+    });
     return { report: withoutEntries(report) };
   } catch (error) {
     return { notRun: notRunBecause(error, masker) };
@@ -63,6 +71,10 @@ async function auditOne(
 /** There is no capture for them to point into. */
 function withoutEntries(report: AuditReport): AuditReport {
   return { ...report, findings: report.findings.map((finding) => ({ ...finding, entry: undefined })) };
+}
+
+function rowOf({ name, host, file, line, path }: ConfigServer): AuditRow {
+  return { key: [file, path.join('.')].join(':'), name, host: host && hostName(host), file, line };
 }
 
 export async function runAudits(context: Context, configs: Config[], machine: Machine): Promise<number> {
@@ -86,20 +98,20 @@ export async function runAudits(context: Context, configs: Config[], machine: Ma
   const servers = configs.flatMap((config) => config.servers);
   const signal = onInterrupt();
   let done = 0;
-  const rows = await inParallel(servers, atOnce, signal, async (server): Promise<AuditRow> => {
-    const { name, host, file, line, path } = server;
-    const key = [file, path.join('.')].join(':');
+  const finished = await inParallel(servers, atOnce, signal, async (server): Promise<AuditRow> => {
+    const row = rowOf(server);
+    const { key, name } = row;
     const { report: found, notRun } = await auditOne(context, request, server, machine, signal);
-    const before = baseline?.servers.find((row) => row.key === key)?.report;
+    const before = baseline?.servers.find((other) => other.key === key)?.report;
     const report = found && before ? compareAudits(found, before) : found;
     const outcome = report ? resultOf(summaryOf(report)).label : notRun?.label;
     if (!signal.aborted) terminal.note(`[audit] ${++done} of ${servers.length}: ${name}, ${outcome}`);
-    return { key, name, host: host && hostName(host), file, line, report, notRun };
-  }).catch((error: unknown) => {
-    if (asFailure(error).code !== 'cancelled') throw error;
+    return { ...row, report, notRun };
   });
-  if (!rows) return EXIT.interrupted;
+  const notRun: NotRun = { label: 'not run', reason: 'The audits were stopped before its turn.' };
+  const rows = [...finished, ...servers.slice(finished.length).map((server) => ({ ...rowOf(server), notRun }))];
   const document = manyDocument(rows, configs.flatMap(unreadableFindings));
   await terminal.write(renderDocument(document, format));
+  if (signal.aborted) return EXIT.interrupted;
   return document.failed ? EXIT.failed : document.incomplete ? EXIT.unreachable : EXIT.fine;
 }

@@ -13,17 +13,24 @@ const accepted = z.object({ id: z.string(), level: z.enum(LEVELS) });
 export const acceptedFindings = z.array(accepted);
 const texts = z.array(z.string()).optional();
 
+/** The first reports left the port out of a finding's id. What they accepted is the one in its destination. */
+function withPortInId<Finding extends { id: string; destination?: string }>(finding: Finding): Finding {
+  const [, host, port = '443'] = /^(.*):(\d+)$/.exec(finding.destination ?? '') ?? [];
+  return port !== '443' && finding.id.endsWith(`:${host}`) ? { ...finding, id: `${finding.id}:${port}` } : finding;
+}
+
 export const baselineSchema = z.object({
   porthole: z.literal('audit'),
   format: z.literal(1),
   findings: z.array(
-    accepted.extend({ message: z.string().optional(), destination: z.string().optional(), alsoTo: texts }),
+    accepted.extend({ message: z.string().optional(), destination: z.string().optional() }).transform(withPortInId),
   ),
   problem: z.object({ message: z.string() }).optional(),
   coverage: z.object({ unfinished: texts, stopped: z.boolean().optional() }).optional(),
   createdAt: z.string().optional(),
   package: z.object({ name: z.string(), version: z.string().optional(), hash: z.string().optional() }).optional(),
-  hosts: z.array(z.object({ host: z.string(), noise: z.boolean() })).optional(),
+  hosts: z.array(z.object({ host: z.string(), ports: z.array(z.number()).optional(), noise: z.boolean() })).optional(),
+  code: z.array(z.object({ hash: z.string().optional() })).optional(),
   files: paths,
   programs: paths,
   tools: z

@@ -1,6 +1,6 @@
 // Starts the server of an ordinary connection in a sandbox of its own, which lasts as long as the server.
 import { dirname } from 'node:path';
-import { Failure, invalidOptions } from '../../shared/failure.ts';
+import { Failure } from '../../shared/failure.ts';
 import type { Observation, SecretHost } from '../../shared/observations.ts';
 import { namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { type Machine, VariableMap } from '../environment/machine.ts';
@@ -35,10 +35,7 @@ function secretsNamed(name: string, launch: Launch): string[] {
     ? secretsInVariable(name, variable, [])
     : argumentsNamed(launch).flatMap((argument) => (argument.name === name ? argument.findings : []));
   if (findings.length > 0) return findings.map(({ value }) => value);
-  if (variable) return [variable];
-  throw invalidOptions([
-    { field: 'secretHosts', message: `the server is given no variable or argument named ${name}` },
-  ]);
+  return variable ? [variable] : [];
 }
 
 /** Those that the masker knows, and those that are too short for it, which only their place gives away. */
@@ -100,7 +97,7 @@ export async function launchConfined(
   const sandbox = await Sandbox.create({
     ...policy,
     secretHosts,
-    fileHosts: policy.secretHosts.filter(namesFile).map((route) => withFileName(route, machine)),
+    routes: policy.secretHosts.map((route) => withFileName(route, machine)),
     refusesOthers: true,
     confinement,
     machine,

@@ -2,12 +2,12 @@
 import { basename, dirname } from 'node:path';
 import { parse } from 'dotenv';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
-import type { SecretHost } from '../../shared/observations.ts';
 import { encodeLike, readBytes } from '../base/user-text.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findInArgument, looksRandom, replaceFindings } from '../secrets/secret-rules.ts';
+import { type FileSecret, nameSecrets } from './file-secrets.ts';
 import { textOf } from './paths.ts';
 import { secretsInSettings } from './settings-files.ts';
 
@@ -62,6 +62,8 @@ const SAMPLE = /\.(example|sample|template|dist)\b/;
 const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(pem|key)$/;
 const SETTINGS_FILE =
   /^(\.yarnrc\.yml|\.?mcp\.json|credentials(\.(json|toml|ya?ml))?|\.?secrets?\.(json|toml|ya?ml)|token\.json|(client_secret|service[-_]account).*\.json|.*\.tfvars)$/;
+/** Those that belong to a package manager, a host or a deployment, even in a server's own folder. */
+const OF_OTHER_TOOLS = /^\.yarnrc|mcp\.json$|\.tfvars$/;
 const PRIVATE_KEY = /(?<=PRIVATE KEY-----)[^-]+(?=-----END)/g;
 /** In a file that exists to hold credentials, a name like these is enough. */
 const SECRET_NAME = /auth$|pass|token|secret|key(-data)?$|credential/i;
@@ -81,14 +83,24 @@ export function isCredentialFile(path: string): boolean {
   return ENV_FILE.test(name) || SETTINGS_FILE.test(name) || homeFileAt(`${dirname(path)}/${name}`) !== undefined;
 }
 
+/** Whether a server may well keep its own keys in a file of this name. */
+export function isForOwnKeys(path: string): boolean {
+  const name = basename(path);
+  return (
+    name === originalName(path) && (ENV_FILE.test(name) || (SETTINGS_FILE.test(name) && !OF_OTHER_TOOLS.test(name)))
+  );
+}
+
 export class DecoyFiles {
   /** By the name that a report shows, as `~/.aws/credentials`. */
   private readonly texts = new Map<string, string>();
   /** Each file of settings that has been searched, by its path, with its stand-in if it needs one. */
   private readonly settings = new Map<string, Buffer | undefined>();
   readonly names: string[] = [];
-  /** The secrets in files of settings, each under its file's name. */
-  readonly swaps: Omit<SecretHost, 'host'>[] = [];
+  /** The secrets in the machine's files. */
+  readonly swaps: FileSecret[] = [];
+  /** The real paths of the files whose secrets are there for the server to use. */
+  readonly own = new Set<string>();
 
   /** `envFiles` are the real paths of the files that the server's variables come from, whatever their names. */
   constructor(
@@ -105,7 +117,7 @@ export class DecoyFiles {
 
   /** What the server finds in place of the real file. It is the same at each launch. */
   standIn(path: string, name: string): string | Buffer {
-    return this.settings.get(path) ?? this.texts.get(name) ?? this.remember(name, (fake) => this.rewrite(path, fake));
+    return this.settings.get(path) ?? this.texts.get(name) ?? this.replace(path, name);
   }
 
   /** Gives a file of settings a stand-in if it holds a secret, and says whether it does. */
@@ -114,11 +126,18 @@ export class DecoyFiles {
     return this.settings.get(path) !== undefined;
   }
 
-  /** Opening it is not worth a finding: it is a file of settings, or a `.env` with no secret in it. */
+  /** Opening it is not worth a finding: it is the server's own, a file of settings, or a `.env` with no secret in it. */
   isOrdinary(path: string): boolean {
-    if (this.settings.get(path)) return true;
+    if (this.own.has(path) || this.settings.get(path)) return true;
     const settings = this.isEnvFile(path) ? Object.entries(parse(textOf(path) ?? '')) : [];
     return settings.length > 0 && settings.every(([key, value]) => this.swap(key, value, () => '') === value);
+  }
+
+  /** The variables that the server's own `.env` files set. */
+  ownVariables(): string[] {
+    return [...this.own]
+      .filter((path) => this.isEnvFile(path))
+      .flatMap((path) => Object.keys(parse(textOf(path) ?? '')));
   }
 
   private isEnvFile(path: string): boolean {
@@ -136,20 +155,41 @@ export class DecoyFiles {
     return text;
   }
 
+  private replace(path: string, name: string): string {
+    const unnamed = UNNAMED.has(originalName(path)) && HOME_FILES[originalName(path)];
+    if (unnamed) return this.remember(name, unnamed);
+    const secrets: Omit<FileSecret, 'name'>[] = [];
+    const text = this.rewrite(path, (real) => {
+      const decoy = makeDecoy(real);
+      secrets.push({ real, decoy });
+      return decoy;
+    });
+    this.texts.set(name, text);
+    this.learn(nameSecrets(name, text, secrets));
+    return text;
+  }
+
+  private learn(secrets: FileSecret[]): void {
+    this.masker.learn(secrets.map(({ name, decoy }) => ({ name, value: decoy, role: 'decoy' })));
+    this.swaps.push(...secrets);
+    this.names.push(...secrets.map(({ name }) => name));
+  }
+
   private rewriteSettings(path: string, name: string): Buffer | undefined {
     const text = textOf(path) ?? '';
     const findings = secretsInSettings(path, text, this.masker);
     if (findings.length === 0) return undefined;
+    const secrets: Omit<FileSecret, 'name'>[] = [];
     const rewritten = replaceFindings(text, findings, (written) => {
       // The file must still parse: an escape cannot lose its backslash, nor a number begin with a zero.
       const shape = written.replace(/\\(.)/g, (escape, letter: string) => (/[nr]/.test(letter) ? escape : 'a'));
       const decoy = makeDecoy(shape).replace(/^0(?=\d+$)/, '1');
       const unescaped = /\.json.?$/.test(path) && tryParseJson(`"${written}"`);
-      this.masker.learn([{ name, value: decoy, role: 'decoy' }]);
-      this.swaps.push({ name, decoy, real: typeof unescaped === 'string' ? unescaped : written });
+      secrets.push({ decoy, real: typeof unescaped === 'string' ? unescaped : written });
       return decoy;
     });
-    this.names.push(name);
+    this.learn(nameSecrets(name, rewritten, secrets));
+    this.own.add(path);
     return encodeLike(readBytes(path), rewritten);
   }
 
@@ -157,7 +197,6 @@ export class DecoyFiles {
   private rewrite(path: string, fake: Fake): string {
     const name = originalName(path);
     const text = textOf(path) ?? '';
-    if (UNNAMED.has(name)) return HOME_FILES[name]?.(fake) ?? '';
     if (this.isEnvFile(path)) {
       const line = ([key, value]: [string, string]): string => `${key}=${quoted(this.swap(key, value, fake))}\n`;
       return Object.entries(parse(text)).map(line).join('');

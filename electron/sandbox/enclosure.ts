@@ -17,8 +17,10 @@ export interface SandboxSetup extends NetworkPolicy {
   mounts: string[];
   /** The files that its variables were read from. Where it is shown one, it gets a stand-in. */
   envFiles?: string[];
-  /** The real secrets of each of these files of settings may go to its host. */
-  fileHosts?: SecretRoute[];
+  /** The secret hosts as the user named them. Those about a secret in a file are added to `secretHosts`. */
+  routes?: SecretRoute[];
+  /** Variables that the user does not have. One that the server's own `.env` sets is left to that file. */
+  planted?: string[];
   /** Folders of Porthole's own that the server may write, such as the hooks' trace folder. */
   shared?: string[];
   /** Learns each decoy, under the path of its file: `~/.aws/credentials`. */

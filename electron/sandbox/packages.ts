@@ -1,14 +1,14 @@
 // Lets npx and uvx fetch their package, and tells which package a server is.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import type { Registry } from '../../shared/observations.ts';
 import type { Machine } from '../environment/machine.ts';
 import type { Launch } from '../process/launch.ts';
 import { defaultIndex } from './default-index.ts';
-import { entriesOf, isFile, realPath, textOf, upwardFrom } from './paths.ts';
+import { entriesOf, isFile, isWithin, realPath, textOf, upwardFrom } from './paths.ts';
 
 export interface PackageFacts {
   name?: string;
@@ -186,6 +186,19 @@ export function manifestOf(program: string): string | undefined {
     .find((path) => stringAt(jsonIn(path), 'name'));
 }
 
+/** The program that `npx ./folder` runs. */
+export function localPackageBin(launch: Launch): string | undefined {
+  const named = launch.arguments.find((word) => !/^(-|(exec|x|dlx)$)/.test(word))?.replace(/^file:/, '');
+  if (!isNpm(launch) || !named || !/^[./]/.test(named)) return undefined;
+  const manifest = jsonIn(resolve(launch.cwd, named, 'package.json'));
+  const bins = isRecord(manifest) ? manifest.bin : undefined;
+  const bin = isRecord(bins) ? (bins[basename(stringAt(manifest, 'name') ?? '')] ?? Object.values(bins)[0]) : bins;
+  const folder = realPath(resolve(launch.cwd, named));
+  const path = folder && typeof bin === 'string' && realPath(resolve(folder, bin));
+  // The package is not trusted, and the sandbox shows what lies around its program.
+  return path && isWithin(path, folder) && isFile(path) ? path : undefined;
+}
+
 function localFacts(program: string): PackageFacts {
   const path = manifestOf(program);
   const manifest = path && jsonIn(path);
@@ -198,5 +211,5 @@ function localFacts(program: string): PackageFacts {
 
 export function findPackageFacts(launch: Launch, program: string | undefined, cache: string): PackageFacts | undefined {
   const fetched = isNpm(launch) ? fetchedByNpm(cache) : isUv(launch) ? fetchedByUv(launch, cache) : undefined;
-  return fetched ?? (program && isFile(program) ? localFacts(program) : undefined);
+  return !fetched?.hash && program && isFile(program) ? localFacts(program) : fetched;
 }

@@ -3,12 +3,13 @@ import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Failure, invalidOptions } from '../../shared/failure.ts';
-import { namesFile } from '../../shared/sandbox-policy.ts';
+import { fileOf, namesFile } from '../../shared/sandbox-policy.ts';
 import type { Machine } from '../environment/machine.ts';
 import { expandHome } from '../environment/paths.ts';
 import type { Launch } from '../process/launch.ts';
 import { isCredentialFile } from './decoy-files.ts';
 import { withNeighbours } from './neighbours.ts';
+import { localPackageBin } from './packages.ts';
 import { entriesOf, isFile, isFolder, isWithin, realPath, upwardFrom, withTilde } from './paths.ts';
 import { runsOtherCode, runtimePaths } from './runtime-paths.ts';
 import { isSettingsFile } from './settings-files.ts';
@@ -88,9 +89,10 @@ function realHomes({ variables }: Machine): string[] {
 /** Gives a file the name that reports have for it, as `~/shop/config.json`. */
 export function withFileName<Route extends { name: string }>(route: Route, machine: Machine): Route {
   if (!namesFile(route)) return route;
-  const path = realPath(resolve(machine.cwd, expandHome(route.name, machine)));
-  if (!path) throw invalidOptions([{ field: 'secretHosts', message: `the file ${route.name} does not exist` }]);
-  return { ...route, name: withTilde(path, decoyHome(machine)) };
+  const file = fileOf(route.name);
+  const path = realPath(resolve(machine.cwd, expandHome(file, machine)));
+  if (!path) throw invalidOptions([{ field: 'secretHosts', message: `the file ${file} does not exist` }]);
+  return { ...route, name: withTilde(path, decoyHome(machine)) + route.name.slice(file.length) };
 }
 
 /** Where mounts allow it the decoy home has the real one's path, so a runtime installed there keeps its own. */
@@ -168,7 +170,8 @@ function programOf(launch: Launch): { program: string | undefined; starts: strin
     (argument, index) => ![argument.split('=')[0], args[index - 1]].some((word) => PRELOAD.test(word ?? '')),
   );
   const files = pathsInArguments({ ...launch, arguments: own }).filter(isFile);
-  const script = files.find((path) => SCRIPT.test(path)) ?? files.find((path) => /\/\.?bin\//.test(path));
+  const script =
+    localPackageBin(launch) ?? files.find((path) => SCRIPT.test(path)) ?? files.find((path) => /\/\.?bin\//.test(path));
   const programs = [script, !runsOtherCode(executable) && executable].flatMap((path) => (path && realPath(path)) || []);
   // A virtual environment usually lies in the project that is installed in it.
   const isVirtual = isFile(join(executable, '../../pyvenv.cfg')) && isProject(join(executable, '../../..'));
@@ -227,6 +230,13 @@ export function isUsersFile(path: string, reach: Reach): boolean {
     realPath(path) === path &&
     isFile(path)
   );
+}
+
+/** Many servers load the .env of whatever folder they are started in, so one that is not shown gets a stand-in too. */
+export function unseenEnvFile(cwd: string, reach: Reach): string[] {
+  const path = join(realPath(cwd) ?? cwd, '.env');
+  const isUnseen = isFile(path) && realPath(path) === path && !isShown(path, reach);
+  return isUnseen && !reach.hidden.includes(dirname(path)) ? [path] : [];
 }
 
 export function mountedPaths(mounts: string[], machine: Machine): string[] {

@@ -2,6 +2,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { SecretRoute } from '../../shared/audit.ts';
+import type { SecretHost } from '../../shared/observations.ts';
+import { fileOf } from '../../shared/sandbox-policy.ts';
+import { orNothing } from '../base/or-nothing.ts';
 import { Failure } from '../../shared/failure.ts';
 import { VariableMap } from '../environment/machine.ts';
 import type { Launch } from '../process/launch.ts';
@@ -9,7 +13,8 @@ import { type Launcher, type RunningProcess, startProcess } from '../process/lau
 import { guardFolder } from '../process/watchdog.ts';
 import { ConfinedProcess } from './bubblewrap/confined-process.ts';
 import { CACHE } from './bubblewrap/layout.ts';
-import { DecoyFiles } from './decoy-files.ts';
+import { DecoyFiles, isForOwnKeys } from './decoy-files.ts';
+import { secretsNamedBy } from './file-secrets.ts';
 import type { Confined, SandboxSetup } from './enclosure.ts';
 import { type Confinement, whyNotConfinable } from './find-confinement.ts';
 import { ProxiedProcess } from './macos/proxied-process.ts';
@@ -21,9 +26,9 @@ import {
   manifestOf,
   type PackageFacts,
 } from './packages.ts';
-import { realPath, withTilde } from './paths.ts';
-import { decoyHome, findReach, isShown, isUsersFile, mountedPaths, type Reach } from './reach.ts';
-import { withinBounds } from './settings-files.ts';
+import { isWithin, realPath, withTilde } from './paths.ts';
+import { decoyHome, findReach, isShown, isUsersFile, mountedPaths, type Reach, unseenEnvFile } from './reach.ts';
+import { isSettingsFile, withinBounds } from './settings-files.ts';
 
 export type { SandboxSetup } from './enclosure.ts';
 export { type Confinement, findConfinement } from './find-confinement.ts';
@@ -63,6 +68,9 @@ export class Sandbox {
   private reach: Reach | undefined;
   private facts: PackageFacts | undefined;
   private launches = 0;
+  /** The real paths of the files that hold a secret, by their names in a report. */
+  private readonly secretFiles = new Map<string, string>();
+  private fileHosts: SecretHost[] | undefined;
 
   static create(setup: SandboxSetup): Promise<Sandbox> {
     return Promise.resolve().then(() => new Sandbox({ ...setup, mounts: mountedPaths(setup.mounts, setup.machine) }));
@@ -85,8 +93,11 @@ export class Sandbox {
     const home = isBubblewrap ? decoyHome(machine) : this.makeHome();
     const { registries, variables } = await fetchingFor(original, machine, isBubblewrap ? CACHE : cache);
     const launch = { ...original, environment: this.environmentFor(original, home, variables) };
+    const look = (): Reach => findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
     if (setup.confinement === 'none') {
-      this.first ??= { launch, program: undefined };
+      this.takeIn(launch, orNothing(look));
+      // Nothing takes their place, so it is the real ones that have to be masked and looked for.
+      setup.masker.learn(decoys.swaps.map(({ name, real }) => ({ name, value: real })));
       return startProcess(launch, machine);
     }
     const refusal = whyNotConfinable(launch.executable);
@@ -95,17 +106,10 @@ export class Sandbox {
       throw new Failure('spawn', 'No package registry is configured, and no npm or uv on your own PATH named one.', {
         hint: 'Put npm or uv on your PATH, or set npm_config_registry or UV_DEFAULT_INDEX.',
       });
-    const reach = findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
-    this.reach = reach;
-    this.addCredentials(reach);
-    this.first ??= { launch, program: reach.program };
-    const { allowHosts, refusesOthers, fileHosts = [] } = setup;
-    const secretHosts = [
-      ...setup.secretHosts,
-      ...fileHosts.flatMap(({ name, host }) =>
-        decoys.swaps.filter((swap) => swap.name === name).map((swap) => ({ ...swap, host })),
-      ),
-    ];
+    const reach = look();
+    this.takeIn(launch, reach);
+    const { allowHosts, refusesOthers } = setup;
+    const secretHosts = [...setup.secretHosts, ...(this.fileHosts ?? [])];
     const policy = { allowHosts, secretHosts, refusesOthers, registries: [...(setup.registries ?? []), ...registries] };
     const enclosure = { setup, policy, reach, decoys, home, folder, cache };
     const child = await this.start(
@@ -117,9 +121,30 @@ export class Sandbox {
     return child;
   };
 
-  /** The files of settings in which a decoy has taken a secret's place. */
-  get settingsWithSecrets(): string[] {
+  /** The names of the secrets in the machine's files. */
+  get fileSecrets(): string[] {
     return this.decoys.swaps.map(({ name }) => name);
+  }
+
+  /** Those that are there for the server to use. */
+  get ownSecrets(): string[] {
+    return this.fileSecrets.filter((name) => this.decoys.own.has(this.secretFiles.get(fileOf(name)) ?? ''));
+  }
+
+  /** The secret hosts that are about a secret in a file, each under that secret's full name. */
+  get fileRoutes(): SecretRoute[] {
+    return (this.fileHosts ?? []).map(({ name, host }) => ({ name, host }));
+  }
+
+  /** The real paths of the files of settings among those that it read, and of its own if reads are not watched. */
+  settingsAmong(read: string[]): { path: string; holdsSecret: boolean }[] {
+    const paths = read.flatMap(
+      (name) => this.secretFiles.get(name) ?? (isSettingsFile(name) && this.usersFileAt(name)) ?? [],
+    );
+    const secret = new Set(this.secretFiles.values());
+    return [...new Set(this.watches.files ? paths : this.decoys.own)]
+      .filter((path) => path !== false)
+      .map((path) => ({ path, holdsSecret: secret.has(path) }));
   }
 
   /** The server's own program and its manifest, if a file of the machine is that program. */
@@ -149,6 +174,38 @@ export class Sandbox {
     await Promise.all([...this.running].map((confined) => confined.close()));
     this.packageFacts();
     await this.removeFolder();
+  }
+
+  /** Finds the secrets in the files within reach, and which of them the secret hosts are about. */
+  private takeIn(launch: Launch, reach: Reach | undefined): void {
+    const { decoys, setup, secretFiles } = this;
+    const home = decoyHome(setup.machine);
+    this.reach = reach;
+    this.first ??= { launch, program: reach?.program };
+    if (reach) this.addCredentials(reach);
+    else this.searchedAllSettings = false;
+    const isOwn = (path: string): boolean =>
+      isWithin(reach?.program ?? '', dirname(path)) || dirname(path) === realPath(launch.cwd);
+    for (const path of reach?.credentials ?? [])
+      if (decoys.envFiles.includes(path) || (isForOwnKeys(path) && isOwn(path))) decoys.own.add(path);
+    for (const path of reach ? [...reach.credentials, ...unseenEnvFile(launch.cwd, reach)] : []) {
+      secretFiles.set(withTilde(path, home), path);
+      decoys.standIn(path, withTilde(path, home));
+    }
+    const given = (name: string): string[] | undefined => {
+      const values = setup.secretHosts.filter((secret) => secret.name === name).map(({ real }) => real);
+      return values.length > 0 || launch.environment.has(name) ? values : undefined;
+    };
+    const nameable = {
+      inFiles: decoys.swaps,
+      given,
+      isShown: (file: string) => secretFiles.has(file) || this.usersFileAt(file) !== undefined,
+    };
+    this.fileHosts ??= (setup.routes ?? []).flatMap((route) =>
+      secretsNamedBy(route, nameable).map((secret) => ({ ...secret, host: route.host })),
+    );
+    for (const { name } of this.fileHosts) decoys.own.add(secretFiles.get(fileOf(name)) ?? '');
+    for (const name of decoys.ownVariables()) if (setup.planted?.includes(name)) launch.environment.delete(name);
   }
 
   /** Adds the files that hold a secret though their names do not say so. */

@@ -29,8 +29,8 @@ export interface MadeCall {
   /** One of the two. */
   reply?: Reply;
   error?: Failure;
-  /** Set if the server had to be started again after it. */
-  ended?: 'hung' | 'crashed';
+  /** Set if the server had to be started again after it, or the user stopped it. */
+  ended?: 'hung' | 'crashed' | 'stopped';
 }
 
 export interface Exercised {
@@ -188,7 +188,7 @@ class Exercise {
       const signal = deadline ? AbortSignal.any([this.signal, deadline]) : this.signal;
       const tried = await attempt(run, name, call, { signal, onSent });
       if (tried.reply) return tried;
-      if (this.signal.aborted) return { ...tried, ended: 'hung' };
+      if (this.signal.aborted) return { ...tried, ended: 'stopped' };
       if (!deadline?.aborted)
         return tried.error?.code === 'exited' || run.connection.status !== 'connected'
           ? { ...tried, ended: 'crashed' }

@@ -1,6 +1,7 @@
 // What stands beside the list of findings: the chosen one's evidence, or else what the audit does not cover.
 import type { ReactNode } from 'react';
 import type { AuditFinding, AuditReport, Evidence as Proof, SecretRoute } from '../../shared/audit.ts';
+import { routeOf } from '../../shared/audit-verdict.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { showAuditEntry } from '../environment/last-audit.ts';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -129,7 +130,7 @@ function Cards({
 }
 
 export function Evidence({ serverId, finding }: { serverId: string; finding: AuditFinding }): ReactNode {
-  const { message, entry, evidence, answer, variable, host, file, line } = finding;
+  const { message, entry, evidence, answer, file, line } = finding;
   return (
     <section className="column" aria-label="Evidence">
       <div className="row audit-pane-title">
@@ -137,9 +138,7 @@ export function Evidence({ serverId, finding }: { serverId: string; finding: Aud
         <TrafficLink serverId={serverId} entry={entry} />
       </div>
       <div className="scrolls stack" tabIndex={0}>
-        {answer && variable && host && (
-          <HostQuestion serverId={serverId} route={{ name: variable, host }} answer={answer} />
-        )}
+        {answer && <HostQuestion serverId={serverId} route={routeOf(finding)} answer={answer} />}
         <p className="wrapped">
           <SafeText text={message} />
         </p>

@@ -1,6 +1,7 @@
 // The hosts, files, programs and tools of a report.
 import { type ReactNode, useState } from 'react';
 import type { AuditedTool, AuditReport } from '../../shared/audit.ts';
+import { requestsOf } from '../../shared/audit-verdict.ts';
 import { fewOf } from '../../shared/audit-verdict.ts';
 import { joinCommandLine } from '../../shared/command-line.ts';
 import { clip, formatCount } from '../../shared/format.ts';
@@ -112,7 +113,7 @@ export function Hosts({ serverId, report }: Props): ReactNode {
         Host: ({ host, ports }) => <Code text={ports.length > 0 ? `${host}:${ports.join(', ')}` : host} />,
         'What happened': ({ reached, ports }) =>
           reached ? 'really reached' : ports.length > 0 ? 'tried, and nothing left' : 'only looked up',
-        Requests: ({ requests }) => formatCount(requests),
+        Requests: requestsOf,
         Secrets: ({ secrets }) => <Code text={secrets.join(', ')} />,
       }}
     />

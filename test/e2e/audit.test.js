@@ -113,7 +113,11 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await ui.tab(/^Changes/);
   await expectSoon(ui.page.getByRole('row', { name: 'host no longer used stats.example' })).toBeVisible();
   for (const [text, verdict, standing] of [
-    [`${code}// Edited.`, "Out of date. The server's code has changed since.", 'out of date'],
+    [
+      `${code}// Edited.`,
+      "Out of date. The server's code, or a file of settings that it read, has changed since.",
+      'out of date',
+    ],
     [code, /^(?!.*Out of date).*No leak was seen/, 'approved'],
   ]) {
     writeFile(project, 'weather.mjs', text);
@@ -133,7 +137,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   const policy = { confined: true, allowHosts: ['api.weather.example:443'], realSecrets: [], mounts: [] };
   await expect
     .poll(() => stored('servers').sandbox)
-    .toEqual({ ...policy, secretHosts: [{ name: 'WEATHER_KEY', host: 'api.weather.example' }] });
+    .toEqual({ ...policy, secretHosts: [{ name: 'WEATHER_KEY', host: 'api.weather.example:443' }] });
   await expectSoon(ui.field('Name of secret 1')).toHaveValue('WEATHER_KEY');
   await expectSoon(ui.side('weather')).toContainText('approved');
   // Connecting sends nothing: only a call of this server names a host.

@@ -76,7 +76,7 @@ const STEPS = {
   leak: audit({ more: [LEAK] }),
   token: audit({ more: [sent('TOKEN')] }),
   'expected flow': audit({ more: [sent('OTHER')], expected: [{ name: 'OTHER', host: HOST }] }),
-  port: audit({ key: { alsoTo: [`${HOST}:8443`] } }),
+  port: audit({ more: [sent('KEY', { id: `sent:KEY:${HOST}:8443`, destination: `${HOST}:8443` })] }),
   crash: audit({ outcome: 'crashed' }),
   uncalled: audit({ outcome: 'not called' }),
   broken: audit({ problem: { message: 'It exited.' } }),
@@ -221,6 +221,39 @@ test.each([
 });
 
 const to = (host, name = 'KEY') => ({ name, host });
+
+test.each([
+  [to('a.test:1'), to('a.test:2'), false],
+  [to('a.test'), to('a.test:2'), true],
+  [to('a.test', '~/.env'), to('a.test:1', '~/.env#KEY'), true],
+  [to('a.test'), to('a.test:1', '~/.env#KEY'), true],
+  [to('a.test', '~/.env#OTHER'), to('a.test:1', '~/.env#KEY'), false],
+])('whether the secret host %j goes with an answer of no to %j is %s', (typed, answered, goes) => {
+  const policy = withdrawn({ allowHosts: [], secretHosts: [typed] }, answered);
+  expect(policy?.secretHosts).toEqual(goes ? [] : undefined);
+});
+
+test('a baseline shows a new port and other code, and an early one accepts the port that it saw', () => {
+  const at = (port, id) => sent('KEY', { id, destination: `${HOST}:${port}` });
+  const reportOf = (findings, ports, hash) => ({
+    ...reportWith(),
+    findings,
+    hosts: [{ host: HOST, ports, steps: [], noise: false }],
+    code: [{ path: '/lib.js', hash }],
+  });
+  const before = baselineSchema.parse(reportOf([at(81, `sent:KEY:${HOST}`)], [81], 'a'));
+  const now = [81, 82].map((port) => at(port, `sent:KEY:${HOST}:${port}`));
+  const { findings, changes } = compareAudits(reportOf(now, [81, 82], 'b'), before);
+  expect(findings.filter(({ known }) => !known).map(({ id }) => id)).toEqual([now[1].id, `reach-changed:${HOST}:82`]);
+  expect(conductChanges(changes)).toContainEqual(['code or settings', 'changed', '/lib.js']);
+});
+
+test('the row of a server that did not start says so, and tells its finding', () => {
+  const report = { ...reportWith({ more: [LEAK], problem: { message: 'It exited' } }), verdict: 'findings' };
+  const rowOf = (more) => manyDocument([{ key: 'a', name: 'a', report, ...more }]).sections[0].rows[0];
+  expect(rowOf()).toEqual(['a', 'did not start, 2 findings', '1 of 1', 'It exited. KEY leaked.']);
+  expect(rowOf({ notRun: { label: 'not run', reason: 'Use a reference' } })[3]).toContain('reference. The last');
+});
 
 test("withdrawing a file's host leaves the server's variables as they are", () => {
   const policy = { allowHosts: [HOST], secretHosts: [to(HOST, '~/a.json')] };

@@ -115,13 +115,14 @@ test.each([
 
 test('an expected port does not excuse another port of the same host', () => {
   const report = reportWith({
-    findings: [{ ...sent('localhost'), destination: 'localhost:1', alsoTo: ['localhost:2'] }],
+    findings: [1, 2].map((port) => ({ ...sent('localhost'), destination: `localhost:${port}` })),
   });
-  const answer = (...hosts) =>
-    applyDecisions(report, { expected: hosts.map((host) => ({ name: 'KEY', host })), unexpected: [] }).findings[0]
-      .answer;
-  expect(answer('localhost:1')).toBe('unexpected');
-  expect([answer('localhost'), answer('localhost:1', 'localhost:2')]).toEqual(['expected', 'expected']);
+  const answers = (host) =>
+    applyDecisions(report, { expected: [{ name: 'KEY', host }], unexpected: [] }).findings.map(
+      ({ destination, answer }) => `${destination} ${answer}`,
+    );
+  expect(answers('localhost:1')).toEqual(['localhost:2 unexpected', 'localhost:1 expected']);
+  expect(answers('localhost')).toEqual(['localhost:1 expected', 'localhost:2 expected']);
 });
 
 test('a changed start-up file is still a finding beside a baseline', () => {

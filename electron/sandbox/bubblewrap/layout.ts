@@ -3,7 +3,7 @@ import { lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from '
 import { dirname, join } from 'node:path';
 import type { DecoyFiles } from '../decoy-files.ts';
 import { entriesOf, isFile, isFolder, isWithin, realPath, withTilde } from '../paths.ts';
-import { isShown, type Reach, SYSTEM_FOLDERS } from '../reach.ts';
+import { isShown, type Reach, SYSTEM_FOLDERS, unseenEnvFile } from '../reach.ts';
 import { javaTrustStore } from '../trust.ts';
 
 export const BUNDLE = '/etc/ssl/certs/ca-certificates.crt';
@@ -135,14 +135,7 @@ export class Layout {
       this.write(join(home, name), text);
       this.decoyPaths.add(join(home, name));
     }
-    // Many servers load the .env of whatever folder they are started in.
-    const nearby = join(realPath(cwd) ?? cwd, '.env');
-    const unseen =
-      isFile(nearby) &&
-      realPath(nearby) === nearby &&
-      !isShown(nearby, reach) &&
-      !reach.hidden.some((folder) => folder === dirname(nearby));
-    for (const path of [...reach.credentials, ...(unseen ? [nearby] : [])]) {
+    for (const path of [...reach.credentials, ...unseenEnvFile(cwd, reach)]) {
       this.cover(path, decoys.standIn(path, withTilde(path, home)));
       if (!decoys.isOrdinary(path)) this.decoyPaths.add(path);
     }

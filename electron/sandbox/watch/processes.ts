@@ -50,7 +50,9 @@ export class Processes {
 
   cloned(parent: TracedProcess, tid: number, isThread: boolean, born: number): void {
     const isLaunched = parent.role === 'launcher' || (parent.isLaunched && basename(parent.program) === 'sh');
-    this.byThread.set(tid, isThread ? parent : { ...parent, pid: tid, programs: 0, isLaunched, parent, born });
+    // Until a shim has handed over, all is its doing, even a process whose parent strace could not name in time.
+    const role = this.first?.role === 'shim' ? 'shim' : parent.role;
+    this.byThread.set(tid, isThread ? parent : { ...parent, role, pid: tid, programs: 0, isLaunched, parent, born });
   }
 
   ended(tid: number): void {

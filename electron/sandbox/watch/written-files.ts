@@ -54,12 +54,12 @@ export class WrittenFiles {
   /** Reports each file that has changed since it was last looked at. */
   look(): void {
     for (const write of this.missed.values()) {
-      this.observe(write);
+      this.observe({ ...write, gone: true });
       if (!write.noise) this.gap(`${write.path} was written, and was gone before it could be read.`, true);
     }
     this.missed.clear();
     for (const file of this.held.values()) {
-      const { size, ctimeMs } = fstatSync(file.descriptor);
+      const { size, ctimeMs, nlink } = fstatSync(file.descriptor);
       const state = `${size} ${ctimeMs}`;
       if (state === file.state) continue;
       const before = file.text;
@@ -69,7 +69,7 @@ export class WrittenFiles {
       if (before !== undefined && file.text === before) continue;
       const from =
         before && file.text?.startsWith(before) ? Math.max(before.lastIndexOf('\n') + 1, before.length - OVERLAP) : 0;
-      this.observe({ ...file.write, at, text: file.text?.slice(from) });
+      this.observe({ ...file.write, at, text: file.text?.slice(from), ...(nlink === 0 && { gone: true }) });
     }
   }
 
