@@ -130,7 +130,7 @@ function Cards({
 }
 
 export function Evidence({ serverId, finding }: { serverId: string; finding: AuditFinding }): ReactNode {
-  const { message, entry, evidence, answer, file, line } = finding;
+  const { message, entry, evidence, answer, variable, file, line } = finding;
   return (
     <section className="column" aria-label="Evidence">
       <div className="row audit-pane-title">

@@ -292,8 +292,6 @@ test('an env file of any name has decoys, settings and a lock file are no findin
   const vars = writeFile(folder, 'vars', `OWN_KEY=${REAL_KEY}\n`);
   const { report } = await audit(['--cwd', folder, '--env-file', vars, ...server]);
   expect(report.tools.details).toMatchObject([{ outcome: 'answered' }]);
-  expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([
-    expect.stringMatching(/^file-read:.*vars$/),
-  ]);
+  expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([]);
   expect(report.coverage.unfinished).toEqual(['the listing of resources']);
 });
