@@ -83,7 +83,7 @@ export function pictureOf({ findings: all, coverage, tools }: AuditReport): Pict
 
   const idle = (count: number, label: string): Mark[] => (count > 0 ? [{ label, tone: 'idle', findings: [] }] : []);
   const more = findings.length > 0 ? 'more ' : '';
-  const untouched = coverage.secrets.filter((name) => !secrets.labels.includes(name)).length;
+  const untouched = coverage.secrets.filter((name) => !secrets.labels.map(fileOf).includes(name)).length;
   const involved = new Set(findings.flatMap((finding) => finding.steps ?? []).map(shortStep));
   const quiet = tools?.names.filter((name) => !involved.has(name)).length ?? 0;
   return {

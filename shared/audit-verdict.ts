@@ -122,7 +122,7 @@ export function verdictOf(report: AuditReport): string {
 
 /** What was and was not watched, to stand beside the verdict. */
 export function coverageOf(report: AuditReport): string {
-  const { confinement, allowedHosts, watched, took, realSecrets = [] } = report.coverage;
+  const { confinement, allowedHosts, watched, took, unreplaced = [] } = report.coverage;
   const total = report.tools?.names.length ?? 0;
   const counts = Object.entries(SHORT_CALLS).flatMap(([outcome, words]) => {
     const count = report.tools?.details.filter((tool) => tool.outcome === outcome).length;
@@ -133,8 +133,8 @@ export function coverageOf(report: AuditReport): string {
   const setting = {
     remote: 'Over HTTP: only its replies were seen.',
     none:
-      realSecrets.length > 0
-        ? `Without a sandbox: it could reach your files, your network and the real ${fewOf(realSecrets)}.`
+      unreplaced.length > 0
+        ? `Without a sandbox: it could reach your files, your network and the real ${fewOf(unreplaced)}.`
         : 'Without a sandbox, with decoys: it could reach your files and your network.',
     bubblewrap: `In a sandbox, with decoys: ${reach}.`,
     'sandbox-runtime': `In a sandbox, with decoys: ${reach}.`,

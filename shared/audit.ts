@@ -191,7 +191,7 @@ export interface Coverage {
   /** Every secret in the server's reach: variables, arguments and files. */
   secrets: string[];
   /** Without a sandbox: the secrets in its files, which no decoy could replace. */
-  realSecrets?: string[];
+  unreplaced?: string[];
   /** In ms. */
   took: number;
 }

@@ -56,7 +56,7 @@ export class Observed {
     this.inventory.add(
       recorded,
       step.name,
-      secrets.map(({ variable }) => variable),
+      secrets.map(({ variable }) => fileOf(variable)),
     );
     if (seen.kind === 'gap') this.noteGap(seen.watcher, seen.reason, seen.slight);
     if (seen.kind === 'read' && seen.found) this.follow(seen.path);

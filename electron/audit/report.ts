@@ -3,6 +3,7 @@ import { type AuditReport, type Coverage, NOT_A_SANDBOX } from '../../shared/aud
 import { applyDecisions } from '../../shared/audit-verdict.ts';
 import { toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
+import { fileOf } from '../../shared/sandbox-policy.ts';
 import { maskCommand } from '../secrets/secret-places.ts';
 import type { CodeFile } from '../storage/audit-records.ts';
 import { maskedProfile } from '../storage/profile-texts.ts';
@@ -74,8 +75,8 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
     fetched: outcome.fetched,
     unfinished: outcome.unfinished,
     stopped: outcome.stopped,
-    secrets: [...new Set([...findings.chosen, ...variables, ...(sandbox?.decoyFiles ?? [])])],
-    realSecrets: confinement === 'none' ? sandbox?.fileSecrets : undefined,
+    secrets: [...new Set([...findings.chosen, ...variables, ...(sandbox?.decoyFiles ?? [])].map(fileOf))],
+    unreplaced: confinement === 'none' ? sandbox?.fileSecrets : undefined,
     took: Math.round(took),
   };
 }

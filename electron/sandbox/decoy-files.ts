@@ -2,6 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { parse } from 'dotenv';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
+import { fileOf } from '../../shared/sandbox-policy.ts';
 import { encodeLike, readBytes } from '../base/user-text.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
@@ -172,7 +173,7 @@ export class DecoyFiles {
   private learn(secrets: FileSecret[]): void {
     this.masker.learn(secrets.map(({ name, decoy }) => ({ name, value: decoy, role: 'decoy' })));
     this.swaps.push(...secrets);
-    this.names.push(...secrets.map(({ name }) => name));
+    this.names.push(...new Set(secrets.map(({ name }) => fileOf(name))));
   }
 
   private rewriteSettings(path: string, name: string): Buffer | undefined {
