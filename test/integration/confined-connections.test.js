@@ -124,7 +124,7 @@ test('what cannot be confined as asked is refused, and nothing starts', async ()
   const docker = writeFile(home, 'docker', '#!/bin/sh\necho started >&2\n', 0o755);
   const refusals = [
     [['--allow-host', 'https://api.test/v1', '--', ...FETCHER], 'takes a host with an optional port'],
-    [['--secret-host', 'MISSING=api.test', '--', ...FETCHER], 'no variable or argument named MISSING'],
+    [['--secret-host', 'MISSING=api.test', '--', ...FETCHER], 'MISSING is not a variable or an argument'],
     [['--confine', '--', docker], 'cannot be, so it was not started'],
   ];
   const runs = await Promise.all(refusals.map(([words]) => porthole(['info'].concat(words), { home })));
