@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { DecoyFiles } from '../decoy-files.ts';
-import { entriesOf, isFile, isFolder, isWithin, realPath, withTilde } from '../paths.ts';
+import { entriesOf, isFolder, isWithin, realPath, withTilde } from '../paths.ts';
 import { isShown, type Reach, SYSTEM_FOLDERS, unseenEnvFile } from '../reach.ts';
 import { javaTrustStore } from '../trust.ts';
 
