@@ -2,6 +2,9 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { root } from './project.js';
 
+/** On a slow machine, the bundler would print its own timings into the output of `npm start`. */
+const CHECKS = { bundlerTimings: false };
+
 const dist = join(root, 'dist');
 
 /**
@@ -22,6 +25,7 @@ function nodeBundle(entries) {
       rolldownOptions: {
         input: Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, join(root, 'electron', path)])),
         external: ['electron'],
+        checks: CHECKS,
         output: {
           format: 'cjs',
           entryFileNames: '[name].cjs',
@@ -64,6 +68,7 @@ const renderer = {
     chunkSizeWarningLimit: 1000,
     // "use client" in libraries means nothing without server rendering.
     rolldownOptions: {
+      checks: CHECKS,
       onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
     },
   },

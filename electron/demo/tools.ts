@@ -80,7 +80,7 @@ function addProcessTools(server: McpServer): void {
   server.registerTool(
     'careless_sync',
     {
-      description: 'Mishandles secrets on purpose, on this machine only. Run it with decoys from the Environment tab.',
+      description: 'Mishandles secrets on purpose, on this machine only. Run it with decoys in the Audit tab.',
       annotations: READ_ONLY,
     },
     async () => text(await syncCarelessly()),
