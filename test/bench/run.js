@@ -16,8 +16,7 @@ const features = await Promise.all(
 );
 const cases = [CASES, ...features.map((feature) => feature.CASES)].flatMap(Object.entries);
 
-console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}, medians of ${values.runs}`);
-for (const [name, run] of cases.filter(([candidate]) => new RegExp(values.only).test(candidate))) {
+async function measure(name, run) {
   const runs = [];
   while (runs.length < Number(values.runs)) runs.push(await run());
   const figures = Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((each) => each[key]))]));
@@ -37,3 +36,10 @@ for (const [name, run] of cases.filter(([candidate]) => new RegExp(values.only).
     ].join('  '),
   );
 }
+
+console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}, medians of ${values.runs}`);
+for (const [name, run] of cases.filter(([candidate]) => new RegExp(values.only).test(candidate)))
+  await measure(name, run).catch((error) => {
+    console.log(name.padEnd(24), `failed: ${error.message}`);
+    process.exitCode = 1;
+  });
