@@ -92,13 +92,13 @@ test('a run waits for a restart, what an earlier process said is old, and a slow
 test('a call gets its result across Detach and Resume, and a pasted id claims nothing', async () => {
   const url = await startSdkHttp();
   const ui = await openApp(['open', '--url', url, '--protocol', '2025-11-25']);
-  await ui.run('slow_count', { steps: '6', stepMs: '300' });
-  await expectSoon(ui.result.getByRole('progressbar')).toBeVisible();
   const sessionId = (await ui.button(/^session /).getAttribute('title')).split(' ').at(-1);
+  await ui.run('slow_count', { steps: '30', stepMs: '100' });
+  await expectSoon(ui.result.getByRole('progressbar')).toBeVisible();
   await ui.press('Detach');
   await expectSoon(ui.result).toContainText('once the session is resumed');
   await ui.press('Resume');
-  await expectSoon(ui.result).toContainText('Counted to 6.');
+  await expectSoon(ui.result).toContainText('Counted to 30.');
   await expectSoon(ui.page.getByRole('note')).toBeHidden();
 
   await ui.press('Detach');

@@ -223,7 +223,10 @@ test("a script's page has slides, lists, a model's step and a confined App, and 
 
   await button('Start the App').click();
   await expectSoon(view().locator('p')).toHaveText('null [masked:API_TOKEN]');
-  await view().getByRole('button').press('Enter');
+  // A key that is sent to a frame as it goes may never be acknowledged.
+  await view()
+    .getByRole('button')
+    .evaluate((leave) => void setTimeout(() => leave.click()));
   await expectSoon(result()).toContainText('It tried to go to another page.');
   expect(seen.connections).toBe(0);
   // Chromium tells of what the policy refused.
