@@ -22,7 +22,7 @@ export default defineConfig({
     // A worker loads Playwright and the engine once for all its files, so a test must undo what it changes globally.
     isolate: false,
     sequence: { sequencer: LongFilesFirst },
-    // Tests spend a third of their time waiting, so three keep two cores busy.
-    maxWorkers: 3,
+    // Tests spend about half their time waiting, so four keep two cores busy.
+    maxWorkers: 4,
   },
 });
