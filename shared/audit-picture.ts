@@ -32,6 +32,15 @@ export interface Picture {
 const toneOf = ({ level }: AuditFinding): Tone => (level === 'note' ? 'fine' : level);
 const shortStep = (step: string): string => step.replace(/^the call of /, '');
 
+/** Of "base64, gzip" and "gzip", only "gzip" may label a line that stands for both. */
+function trueOfBoth(one: string, other: string): string {
+  const parts = other.split(', ');
+  return one
+    .split(', ')
+    .filter((part) => parts.includes(part))
+    .join(', ');
+}
+
 function join(mark: Mark, finding: AuditFinding): void {
   mark.findings.push(finding.id);
   if (TONES.indexOf(toneOf(finding)) < TONES.indexOf(mark.tone)) mark.tone = toneOf(finding);
@@ -73,8 +82,9 @@ export function pictureOf({ findings: all, coverage, tools }: AuditReport): Pict
   const draw = (finding: AuditFinding, column: number, from = -1, to = -1, label = ''): void => {
     if (to === -1) return;
     const line = lines.find((other) => other.column === column && other.from === from && other.to === to);
-    if (line) join(line, finding);
-    else lines.push({ column, from, to, label, tone: toneOf(finding), findings: [finding.id] });
+    if (!line) return void lines.push({ column, from, to, label, tone: toneOf(finding), findings: [finding.id] });
+    join(line, finding);
+    line.label = trueOfBoth(line.label, label);
   };
   for (const [index, finding] of findings.entries()) {
     draw(finding, 0, secrets.places[index], steps.places[index], moved.includes(finding) ? finding.obtained : 'read');

@@ -77,6 +77,15 @@ test('the picture joins a secret to its step and its host, and folds what does n
   expect(lines.map(({ findings }) => findings.length)).toEqual([10, 1, 1, 1, 1, 1, 1, 1, 3]);
 });
 
+test('a line of the picture says only what is true of every secret on it', () => {
+  const findings = [
+    { ...sent('a'), carried: 'base64, gzip' },
+    { ...sent('a'), id: 'other', variable: 'OTHER', carried: 'gzip' },
+  ];
+  const { lines } = pictureOf(reportWith({ findings }));
+  expect(lines.filter(({ column }) => column === 1).map(({ label }) => label)).toEqual(['gzip']);
+});
+
 test('a later report shows new files, programs and tool definitions, but not a new name for a temporary file', () => {
   const version = (description, paths, programs) =>
     reportWith({
