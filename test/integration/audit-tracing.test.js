@@ -119,10 +119,10 @@ describe.each(Object.entries(RUNTIMES))('a %s server', (runtime, server) => {
       ...server,
     ]);
     expect(report.calls.every(({ passed }) => passed)).toBe(true);
-    expect(found('sent')).toMatchObject([{ host: '127.0.0.1', level: 'error', left: true }]);
+    expect(found('sent')).toMatchObject(cases.map(() => ({ host: '127.0.0.1', level: 'error', left: true })));
     // Where Python encrypts in memory, the port is not known.
     for (const { port } of cases.filter(({ route }) => route !== 'asyncio'))
-      expect(found('sent')[0].message).toContain(`:${port}`);
+      expect(found('sent').map(({ destination }) => destination)).toContain(`127.0.0.1:${port}`);
     const arrived = Buffer.concat(received).toString();
     expect(arrived).toMatch(/[a-z][A-Z]\d[a-z]"\w{3}\/\w{3}\+\w{7}=\w{3}/);
     expect(arrived).not.toContain(TOKEN);
