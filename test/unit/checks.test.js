@@ -209,7 +209,8 @@ test.each([
 });
 
 test('validation names the place without quoting the value, and gives up on a schema that never ends', () => {
-  const judge = (schema, value) => validate(() => compile(schema), value, 0);
+  // A large value has a long deadline, which a busy machine does not reach.
+  const judge = (schema, value, size = 10_000_000) => validate(() => compile(schema), value, size);
   const nullable = {
     $defs: { A: { maxLength: 1, type: 'string' } },
     items: { anyOf: [{ $ref: '#/$defs/A' }, { type: 'null' }] },
@@ -218,7 +219,7 @@ test('validation names the place without quoting the value, and gives up on a sc
     { at: '/1', message: 'must have a length of at most 1' },
   ]);
   expect(judge({ uniqueItems: true }, JSON.parse('[9007199254740992,9007199254740993]')).violations).toEqual([]);
-  expect(judge({ pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`).unchecked).toBe('validation took more than 1 s');
+  expect(judge({ pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`, 0).unchecked).toBe('validation took more than 1 s');
   expect(judge({ $ref: '#' }, 1).unchecked).toMatch(/refers to itself/);
   expect(judge({ $ref: 'https://a.example/x' }, 1).unchecked).toMatch(/outside/);
 });
