@@ -1,5 +1,5 @@
 // The variables that shells and systems set by themselves. A secret of the same name must not be read from them.
-import { isWorkingFolder } from '../secrets/secret-rules.ts';
+import { isWorkingFolder } from '../secrets/secret-names.ts';
 import { type Machine, parentVariables } from './machine.ts';
 
 const SYSTEM_NAME =

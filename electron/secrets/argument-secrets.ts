@@ -1,17 +1,10 @@
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { CURSOR } from './cursors.ts';
 import { asRecord, flagIn, type Holder, holderUnder, isHeld, singular } from './held-values.ts';
-import { findLikelyCredentials, isSureName, namesSecret } from './likely-credentials.ts';
+import { findLikelyCredentials, isSureName, NAME_OF_VARIABLE, namesSecret } from './likely-credentials.ts';
 import { looksGenerated } from './own-part.ts';
-import {
-  type Finding,
-  findByShape,
-  findInCommand,
-  findSecrets,
-  kindByName,
-  type NamedSecret,
-  wordsOf,
-} from './secret-rules.ts';
+import { kindByName, wordsOf } from './secret-names.ts';
+import { type Finding, findByShape, findInCommand, findSecrets, type NamedSecret } from './secret-rules.ts';
 
 // Tools use "key" and "signature" for lookups and for code, so those names prove nothing.
 const LOOKUP_NAME = /^(keys?|sig|signature|salt)$/i;
@@ -25,6 +18,8 @@ const LONGEST_SETTINGS = 65_536;
 
 function isSecretUnder(name: string, value: string): boolean {
   if (LOOKUP_NAME.test(name)) return false;
+  // `secrets: ["STRIPE_KEY"]` says which ones are meant.
+  if (/(secret|key|token|credential)s$/i.test(name) && NAME_OF_VARIABLE.test(value)) return false;
   if (AMBIGUOUS_NAME.test(name))
     return (
       /^(\w+ )?(?=\S{0,200}\d|\S{20})\S+$/.test(value) &&
@@ -53,7 +48,7 @@ const secretOf = (name: string, value: string): NamedSecret => ({
 
 /** A tool's input is often source code or prose, where `token=x` is no setting of the user's. */
 function settingsIn(text: string): Finding[] {
-  if (text.length > LONGEST_SETTINGS || !text.includes('=') || text.trim().includes('\n')) return [];
+  if (!text.includes('=')) return [];
   const found = findSecrets('', text).filter(({ innerSetting = '', value }) => isSecretUnder(innerSetting, value));
   if (found.length === 0 || SETTINGS.test(text)) return found.filter(({ value }) => !/^\$[{A-Z_]/.test(value));
   const likely = new Map(findLikelyCredentials(text).map(({ at, value }) => [at, value]));
@@ -62,7 +57,7 @@ function settingsIn(text: string): Finding[] {
 
 /** `run --password x`. In a sentence a flag is followed by a word, so the value needs a digit. */
 function flagsIn(text: string): Finding[] {
-  if (text.length > LONGEST_SETTINGS || !text.includes('--') || text.trim().includes('\n')) return [];
+  if (!text.includes('--')) return [];
   const inCommand = new Set(findInCommand(text).map(({ at }) => at));
   return findLikelyCredentials(text)
     .filter(
@@ -75,15 +70,34 @@ function flagsIn(text: string): Finding[] {
     .map((found) => ({ ...found, innerSetting: found.name }));
 }
 
+/** Whether a setting's value, with no quotes around it, is a variable or an expression of a program. */
+function isCode(line: string, { at, value, innerSetting = '' }: Finding): boolean {
+  if (line[at - 1] !== '=') return false;
+  if (/^(`|\$\d$|[A-Za-z_.]+([([]([\w.]*[)\],]|$)))/.test(value)) return true;
+  const [, word = '', closer] = /^([A-Za-z_][\w.]*)([,)]*):?$/.exec(value) ?? [];
+  if (!/^\D+\d?$/.test(word) || looksGenerated(word) || !/[a-z]/.test(innerSetting)) return false;
+  return closer !== '' || /^\s/.test(line) || /[_.]/.test(word) || namesSecret(word);
+}
+
+/** Each line is judged as if it stood alone, except that several lines may well be a program. */
+function findInLines(text: string): Finding[] {
+  if (text.length > LONGEST_SETTINGS || !/=|--/.test(text)) return [];
+  const lines = text.trim().split(/[\r\n]+/);
+  return lines.flatMap((line) => [
+    ...settingsIn(line.trim()).filter(
+      (found) => lines.length === 1 || !isCode(line, { ...found, at: found.at + line.search(/\S/) }),
+    ),
+    ...flagsIn(line),
+  ]);
+}
+
 function secretsInText(name: string, text: string, isQuoted: boolean): NamedSecret[] {
   // In a document, a name such as `password` may as well have a label or a description under it.
   const isWhole = isSecretUnder(name, text) && (!isQuoted || findLikelyCredentials(text, name).length > 0);
   const findings = isWhole
     ? findSecrets(singular(name), text).filter((one) => !one.innerSetting)
     : findByShape(text, name);
-  return [...findings, ...settingsIn(text), ...flagsIn(text)].map(({ innerSetting = name, value }) =>
-    secretOf(innerSetting, value),
-  );
+  return [...findings, ...findInLines(text)].map(({ innerSetting = name, value }) => secretOf(innerSetting, value));
 }
 
 /** Under other secret names, such as progressToken or passRate, a number is an id or a measure. */

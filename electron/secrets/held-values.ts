@@ -1,6 +1,7 @@
 // Values that only the object around them gives away: `password: {old: x}`, `api_keys: {prod: x}`.
 import { CURSOR } from './cursors.ts';
-import { type Finding, kindByName, wordsOf } from './secret-rules.ts';
+import { kindByName, wordsOf } from './secret-names.ts';
+import { type Finding } from './secret-rules.ts';
 
 /** An object under a secret's name, or one inside it. */
 export interface Holder {

@@ -3,15 +3,8 @@
 import { MASKED } from '../../shared/entries.ts';
 import { CURSOR } from './cursors.ts';
 import { findHeld, singular } from './held-values.ts';
-import {
-  ANY_SHAPE,
-  DRIVER_PASSWORD,
-  findByShape,
-  type Finding,
-  kindByName,
-  NAME_START,
-  wordsOf,
-} from './secret-rules.ts';
+import { kindByName, wordsOf } from './secret-names.ts';
+import { ANY_SHAPE, DRIVER_PASSWORD, findByShape, type Finding, NAME_START } from './secret-rules.ts';
 
 export interface Likely extends Finding {
   /** What its placeholder is called after. */
@@ -98,13 +91,15 @@ const PROSE =
 const CODE =
   /^[`({[]|^[A-Za-z_$][\w$]*(\??\.#?[A-Za-z_$]{1,40}\d?){1,9}$|^!?[\w$.?]*(\(|\[|\|\||\?\?)|=>| (\|\||&&|[=!]==?|\?) |^void 0|^.{1,2}$/;
 /** It may hold a number, as CONTEXT7_API_KEY does, if its last word says what it is. */
-const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$|^[A-Z][A-Z\d_]{0,60}_(KEY|TOKEN|SECRET|PASSWORD|PAT|URL)$/;
+export const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$|^[A-Z][A-Z\d_]{0,60}_(KEY|TOKEN|SECRET|PASSWORD|PAT|URL)$/;
+/** Authorization is also what a payment or a request waits for. */
+const STATE_OF_APPROVAL = /^([A-Z]?[a-z]{2,13}( [a-z]{2,13}){1,9}|[Pp]ending|[Aa]pproved|[Gg]ranted|[Dd]enied)\.?$/;
 const SURE_NAME =
-  /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|SECRET|TOKEN|AUTHORIZATION|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
+  /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|OTP( CODE)?|SECRET|TOKEN|AUTHORIZATION|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
 
 /** Every name of a secret has one of these in it. */
 const PART_OF_NAME =
-  /pass|pw|pin|secret|token|key|cred|auth|cookie|pat|jwt|bearer|salt|pepper|sig|mnemonic|seed|phrase/i;
+  /pass|pw|pin|otp|secret|token|key|cred|auth|cookie|pat|jwt|bearer|salt|pepper|sig|mnemonic|seed|phrase/i;
 
 /** Rules out a text where each such name is only a word of a sentence, as in "the key for it". */
 const MAY_NAME_SETTING = new RegExp(
@@ -132,6 +127,7 @@ function isCredential(given: string, value: string, isVariable: boolean): boolea
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
     return false;
+  if (/authorization$/i.test(name) && STATE_OF_APPROVAL.test(value)) return false;
   if (!isSureName(name)) return looksGenerated(value) && !/\.[a-z]{2,4}$/.test(value);
   // A token is also a word of a text, or a coin.
   if (/^(token|pass|pin)$/i.test(name) && /^\D{1,7}$/.test(value)) return false;
@@ -203,6 +199,9 @@ function readValue(text: string, naming: RegExpExecArray): Read {
     // In `"token=" + token`, the quote closes a string.
     if (/^(\s*[+,;)\]}]\s|[+,;)\]}][\w$.()]*([+,;)\]}"']|$)|\.concat\()/.test(text.slice(start, start + 40)))
       return [[], at];
+    // So it does in `grep "password=" src/`.
+    const lineSoFar = before.slice(before.lastIndexOf('\n') + 1) + whole;
+    if (/\s/.test(text.charAt(start)) && lineSoFar.split(quote).length % 2 === 0) return [[], at];
     const end = closingQuote(text, start, quote);
     return [judge(name, text.slice(start, end), start, isVariable), end];
   }

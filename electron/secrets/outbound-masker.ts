@@ -10,7 +10,7 @@ import { type NamedSecret, replaceFindings } from './secret-rules.ts';
 /** A capture may hold any number of likely credentials, so those past this many are learned without their base64. */
 const MOST_IN_BASE64 = 200;
 const LONGEST_LEARNED = 4096;
-const PIN_NAME = /pass(word|wd|code)s?$|^pin$/i;
+const PIN_NAME = /pass(word|wd|code)s?$|^pin$|otp(_?code)?$/i;
 
 /** An object or array that is being read. */
 interface Level {

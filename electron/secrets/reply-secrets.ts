@@ -2,7 +2,8 @@
 import { unescape } from 'node:querystring';
 import type { HeaderList } from '../../shared/entries.ts';
 import { looksGenerated } from './own-part.ts';
-import { kindByName, type NamedSecret } from './secret-rules.ts';
+import { kindByName } from './secret-names.ts';
+import { type NamedSecret } from './secret-rules.ts';
 
 type Pair = [name: string, value: string];
 

@@ -1,6 +1,7 @@
-// Judges what is a secret, by name and by value. Nothing in the judged text can switch a rule off.
+// Finds the secrets in a value. Nothing in the judged text can switch a rule off.
 // Texts can be megabytes long. V8 keeps a stack frame for each turn of `x{20,}` and of `(?:a|b)*`, so the first is
 // written `x{20}x*` and the second has a bound.
+import { kindByName } from './secret-names.ts';
 
 /** The secret part of a text, which may be all of it. */
 export interface Finding {
@@ -45,7 +46,7 @@ const SQL_STATEMENT = String.raw`\b(?:${SQL_ACCOUNT}|on \S{1,80} to \S{1,80}@\S{
 const SQL_TEXT = String.raw`[EN]?'(?!%s'|\$\{|\$\w+'|\{\w*\}'|<[\w -]+>'|["+] ?[+"])((?:[^'\n]|''){1,200})(?=')`;
 const SQL_KEYWORD = String.raw`\b(?:PASSWORD(?: FOR \S{1,80} =)?|IDENTIFIED\s{1,9}(?:WITH \w{1,40} )?BY)`;
 
-// The first group, where there is one, is the secret part. A pattern that is slow to rule out, since it can start
+// The group that takes part, if any, is the secret part. A pattern that is slow to rule out, since it can start
 // almost anywhere, comes with a part that each of its matches has.
 const VALUE_RULES: Rule[] = [
   ['AWS access key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
@@ -95,6 +96,7 @@ const VALUE_RULES: Rule[] = [
   ].map((pattern): Rule => ['password in SQL', pattern, SQL_WORDS]),
   ['password of redis-cli', /\bredis-cli [^\n|;&]{0,300}?(?<= )-a ["']?([^\s"'$<{][^\s"']*)/g],
   ['password of mysql', /\bmysql(?:dump|admin)? [^\n|;&]{0,300}?(?<= )-p["']?([^\s"'$<{][^\s"']*)/g],
+  ['password of sshpass', /\bsshpass (?:-v )?-p ?(?:"([^"$<{\n][^"\n]*)|'([^'<{\n][^'\n]*)|([^\s"'\\$<{][^\s"']*))/g],
   ['password of curl', /\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'$<{][^\s"']*)/g],
   ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],
   [
@@ -106,8 +108,11 @@ const VALUE_RULES: Rule[] = [
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----(?:\s|\\n){0,200})([^]*?)(?=-----|$)/g;
 const SHORTEST_PRIVATE_KEY = 16;
 
-const WEB_ADDRESS = /(\bhttps?:\/\/[^\s/?#"'<>]*)(\/[^\s?#"'<>]*)/g;
+const WEB_ADDRESS = /(\bhttps?:\/\/[^\s/?#"'<>]*)(?=[/?])([^\s?#"'<>]*)(\?[^\s#"'<>\\]*)?/g;
 const LONG_SEGMENT = /(?<=\/)[\w=-]{24}[\w=-]*(?=\/|$)/g;
+const PARAMETER = /[?&](?:([\w.%[\]-]{1,64})=(?!=|&|$))?([^&]+)/g;
+/** What a server itself puts in the addresses of its sessions, pages and sign-in. */
+const PASSING_PARAMETER = /(id|state|nonce|challenge|cursor|page_?token)$/i;
 const MCP_ADDRESS = /[/.]mcp\.|\/(mcp|sse)(\/|$)/;
 
 /** Rules most texts out in one pass. */
@@ -143,63 +148,6 @@ const INNER_ARGUMENT =
 
 const ECHOED_WORD = /\b(?:echo|printf) +(?:(?:-n|["']?%s["']?) +)?["']?([\w+/=.~-]+)["']*\s*$/g;
 
-// Words are often run together, as in PGPASS, so the everyday ones that end alike are listed instead.
-const PASSWORD_WORD =
-  /^(?!\w*((BY|COM|ASK|OVER|UNDER|SUR|MULTI|LOW|HIGH|BAND)PASS|OLDPWD)$)(\w*(PASS(WORD|WD|PHRASE|CODE)?|PWD)|PW|PIN)$/;
-const SECRET_WORD =
-  /^(\w*(SECRET|TOKEN|(API|APP|AUTH|ACCESS|ACCOUNT|ADMIN|CLIENT|ENCRYPTION|LICENSE|MASTER|PRIVATE|SECRET|SESSION|SHARED|SIGNING)KEY)|KEYS?|SECRETS|CREDENTIALS?|CREDS|AUTH|AUTHORIZATION|COOKIE|PAT|JWT|BEARER|SALT|PEPPER|SIG|SIGNATURE|MNEMONIC)$/;
-// After the secret word, these make the name one about the secret: TOKEN_URL, PASSWORD_MIN_LENGTH.
-const DESCRIBING_WORD =
-  /^(FILE|FILES|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|ID|IDS|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|SCHEME|HEADER|PREFIX|LENGTH|SIZE|LIMIT|COUNT|TTL|TIMEOUT|EXPIRY|EXPIRES|EXPIRATION|LIFETIME|ENABLED|DISABLED|REQUIRED|SOCK|SOCKET|ISSUER|AUDIENCE|ALGORITHM|ARN|REGION|VERSION|ROUNDS|POLICY|BACKEND|STORE|HELPER|COMMAND|CMD|SCOPES?|FORMAT|STRATEGY|LOCATION|BUDGET|DELAY|INTERVAL)$/;
-// Before it, these make a key or a token something harmless: PUBLIC_KEY, PAGE_TOKEN.
-const HARMLESS_PAIR =
-  /^((PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG) KEYS?|(PUBLIC|PAGE|NEXT|PROGRESS|CONTINUATION) TOKEN|(MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE) \w+)$/;
-const SWITCH_VALUE =
-  /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
-const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][a-z\d_.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
-const FOLDER = /^([/\\~]|[A-Za-z]:[\\/])/;
-/** A pin is also a contact of a chip, or a place on a map or a board. */
-const OTHER_PIN = /^((GPIO|GP|BCM|IO|ADC|PWM|P[A-K]|[ADP])[_ -]?\d{1,2}([._]\d\d?)?|\D+)$/i;
-
-/** PWD is the shell's folder, and ODBC's password. */
-export function isWorkingFolder(name: string, value: string): boolean {
-  return name === 'PWD'
-    ? FOLDER.test(value)
-    : /^pwd$/i.test(name) && (FILE_PATH.test(value) || /^(\/[a-z]*|[.~])$/.test(value));
-}
-
-export function wordsOf(name: string): string[] {
-  return name
-    .replace(/([a-z])([A-Z])/g, '$1_$2')
-    .toUpperCase()
-    .replace(/(OTP|MFA|2FA|WALLET)_SEED|(SEED|RECOVERY)_PHRASE/, 'SECRET')
-    .split(/[^A-Z]+/)
-    .filter(Boolean);
-}
-
-export function kindByName(name: string, value: string): string | undefined {
-  // Vault's is a password. Other stores' is a secret's name.
-  if (/SECRET_?ID$/i.test(name) && /^[\da-f-]{36}$/.test(value)) return 'credential';
-  const words = wordsOf(name);
-  const at = words.findLastIndex((word) => PASSWORD_WORD.test(word) || SECRET_WORD.test(word));
-  const word = words[at];
-  if (!word || isWorkingFolder(name, value) || value.trim() === '') return undefined;
-  if (word === 'PIN' && value.length <= 12 && OTHER_PIN.test(value)) return undefined;
-  // The modes of `fetch`.
-  if (word === 'CREDENTIALS' && /^(include|omit|same-origin)$/.test(value)) return undefined;
-  if (SWITCH_VALUE.test(value) && !(/PASS(WOR|W)D$/i.test(name) && /^\d\d/.test(value))) return undefined;
-  if (
-    words.slice(at + 1).some((after) => DESCRIBING_WORD.test(after)) ||
-    HARMLESS_PAIR.test(`${words[at - 1]} ${word}`)
-  )
-    return undefined;
-  if (PASSWORD_WORD.test(word)) return 'password';
-  if (FILE_PATH.test(value) || /^https?:\/\//.test(value)) return undefined;
-  // "key" and "auth" alone also name lookups and modes, so their value has to look the part.
-  if (words.length === 1 && /^(KEYS?|AUTH|SIG)$/.test(word) && !/^(?=.*[\dA-Z])\S{8}\S*$/.test(value)) return undefined;
-  return word.endsWith('TOKEN') ? 'token' : word.includes('KEY') ? 'key' : 'credential';
-}
-
 /** Generated keys switch between digits and both cases far more often than names and paths do. */
 export function looksRandom(value: string): boolean {
   if (
@@ -221,16 +169,39 @@ function findPrivateKeys(text: string): Finding[] {
   }).filter(({ value }) => value.length >= SHORTEST_PRIVATE_KEY);
 }
 
-/** In most addresses a random segment is the id of a page or a commit. In an MCP server's it is the way in. */
-function findKeysInPaths(text: string, isServer: boolean): Finding[] {
-  return [...text.matchAll(WEB_ADDRESS)].flatMap(({ 0: address, 1: origin = '', 2: path = '', index }) => {
-    const ofServer = isServer || MCP_ADDRESS.test(address);
-    const isKey = (segment: string): boolean =>
-      /^[a-z]{2,4}[-_](?=[A-Za-z]*\d)[A-Za-z\d]{32}[A-Za-z\d]*$/.test(segment) ||
-      (ofServer && (looksRandom(segment) || /^([a-z]{2,12}[-_]){0,2}[\da-f]{32}[\da-f]*$/.test(segment)));
-    return [...path.matchAll(LONG_SEGMENT)]
-      .filter(([segment]) => isKey(segment))
-      .map((match) => ({ kind: 'key in a URL', value: match[0], at: index + origin.length + match.index }));
+const isServersKey = (text: string): boolean =>
+  looksRandom(text) || /^([a-z]{2,12}[-_]){0,2}[\da-f]{32}[\da-f]*$/.test(text);
+
+/** The secrets in a JSON object that is packed into one word, in base64 or with a URL's escapes. */
+export function findInPacked(word: string): Finding[] {
+  const text = unescape(word);
+  const json = text.startsWith('{') ? text : Buffer.from(/^e[wy]/.test(text) ? text : '', 'base64').toString();
+  return /^\{\s*"/.test(json) ? findInnerSettings(json) : [];
+}
+
+/** In most addresses a random part is the id of a page or a commit. In an MCP server's it is the way in. */
+function findKeysInAddresses(text: string, isServer: boolean): Finding[] {
+  return [...text.matchAll(WEB_ADDRESS)].flatMap(({ 1: origin = '', 2: path = '', 3: query = '', index }) => {
+    const ofServer = isServer || MCP_ADDRESS.test(origin + path);
+    const inPath = [...path.matchAll(LONG_SEGMENT)]
+      .filter(
+        ([segment]) =>
+          /^[a-z]{2,4}[-_](?=[A-Za-z]*\d)[A-Za-z\d]{32}[A-Za-z\d]*$/.test(segment) ||
+          (ofServer && isServersKey(segment)),
+      )
+      .map((match) => ({ value: match[0], at: match.index }));
+    const inQuery = [...(ofServer ? query.matchAll(PARAMETER) : [])]
+      .filter(([, name = '', value = '']) => {
+        // A name that gives its value away is found as a setting.
+        if (!isServer && (kindByName(name, value) || PASSING_PARAMETER.test(name))) return false;
+        return isServersKey(unescape(value).replace(/^\/(?=[^/]{12})/, '')) || findInPacked(value).length > 0;
+      })
+      .map(({ 0: whole, 2: value = '', index: at }) => ({ value, at: path.length + at + whole.length - value.length }));
+    return [...inPath, ...inQuery].map(({ value, at }) => ({
+      kind: 'key in a URL',
+      value,
+      at: index + origin.length + at,
+    }));
   });
 }
 
@@ -250,7 +221,7 @@ function merged(...lists: Finding[][]): Finding[] {
 export function findByShape(text: string, name = ''): Finding[] {
   const login = name && text.includes('@') && ENDS_AS_LOGIN.test(name) && WHOLE_LOGIN.exec(text);
   // In text that quotes JSON, a key at the start of a line follows the `n` of `\n`.
-  const unescaped = /\\[nrt](?:[\w.-]{16}|(?:bearer|basic|curl|mysql|create|alter) )/i.test(text)
+  const unescaped = /\\[nrt](?:[\w.-]{16}|(?:bearer|basic|curl|mysql|sshpass|create|alter) )/i.test(text)
     ? text.replace(/\\[nrt]/g, '  ')
     : text;
   if (!login && unescaped === text) return findByRules(text);
@@ -268,9 +239,9 @@ function findByRules(text: string): Finding[] {
   const byRule = VALUE_RULES.flatMap(([kind, pattern, part]) =>
     text.search(part ?? pattern) === -1
       ? []
-      : Array.from(text.matchAll(pattern), (match) => findingOf(kind, match, match[1] ?? match[0])),
+      : Array.from(text.matchAll(pattern), (match) => findingOf(kind, match, match.findLast(Boolean) ?? '')),
   );
-  return merged(findPrivateKeys(text), byRule, findKeysInPaths(text, false));
+  return merged(findPrivateKeys(text), byRule, findKeysInAddresses(text, false));
 }
 
 function findInnerSettings(text: string): Finding[] {
@@ -292,7 +263,7 @@ export function findByValue(text: string, name?: string): Finding[] {
 
 /** For the address of an MCP server. */
 export function findInEndpoint(endpoint: string): Finding[] {
-  return merged(findByValue(endpoint), findKeysInPaths(endpoint, true));
+  return merged(findByValue(endpoint), findKeysInAddresses(endpoint, true));
 }
 
 /** The secrets in a named value: a variable, a header, an option. */

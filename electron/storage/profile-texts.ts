@@ -7,6 +7,7 @@ import {
   findInCommand,
   findInHeaderCommand,
   findInEndpoint,
+  findInPacked,
   type Finding,
   findSecrets,
   type NamedSecret,
@@ -48,12 +49,16 @@ function secretsInHeader(name: string, value: string, corrections: Corrections):
 function secretsInEndpoint(endpoint: string, corrections: Corrections): Finding[] {
   const said = saidSecret('endpoint', corrections);
   if (said === false) return [];
-  const marked = [...endpoint.matchAll(ADDRESS_PART)].flatMap(({ 0: part, 1: name, 2: value = '', index }) =>
+  const parts = [...endpoint.matchAll(ADDRESS_PART)];
+  const cleared = parts.flatMap(({ 1: name, index }) =>
+    name && saidSecret(name, corrections) === false ? index + `?${name}=`.length : [],
+  );
+  const marked = parts.flatMap(({ 0: part, 1: name, 2: value = '', index }) =>
     ((name && saidSecret(name, corrections)) ?? (said && value.length >= SHORTEST_MARKED_PART))
       ? { kind: SAID, value, at: index + part.length - value.length }
       : [],
   );
-  return [...findInEndpoint(endpoint), ...marked];
+  return [...findInEndpoint(endpoint).filter(({ at }) => !cleared.includes(at)), ...marked];
 }
 
 export function mapProfileTexts(profile: Profile, rewrite: (slot: Slot) => string): Profile {
@@ -151,6 +156,17 @@ function partsOf(secret: string): string[] {
   return [secret.includes('%') && decoded, ...cookies].filter((form) => typeof form === 'string');
 }
 
+/** The secrets that one value holds together: a list's items, a login's password, those in packed JSON. */
+function membersOf(name: string, secret: string): string[] {
+  const packed = findInPacked(secret).map(({ value }) => value);
+  if (packed.length > 0 || !/(auth|creds?|credentials?|userpass|(key|token|secret|password)s)$/i.test(name))
+    return packed;
+  if (/^\s*[{[]/.test(secret)) return [];
+  const passwordIn = (login: string): string[] => /^[\w.@-]{1,64}[:/](?!\/)(.+)$/.exec(login)?.slice(1) ?? [];
+  const items = /s$/i.test(name) ? secret.split(/[,;]/).map((item) => item.trim()) : [];
+  return [...items, ...[secret, ...items].flatMap(passwordIn)].filter((part) => part !== '' && part !== secret);
+}
+
 /** A URL's login as Basic authentication sends it, and the password inside such a header. */
 function loginsIn(text: string): string[] {
   const login = /:\/\/([^\s/@:]*:[^\s/]+)@/.exec(text)?.[1];
@@ -163,7 +179,10 @@ function loginsIn(text: string): string[] {
 
 function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
   if (findings.length === 0) return [];
-  const forms = [...findings.flatMap(({ value }) => [value, ...partsOf(value)]), ...loginsIn(text)];
+  const forms = [
+    ...findings.flatMap(({ value }) => [value, ...partsOf(value), ...membersOf(name, value)]),
+    ...loginsIn(text),
+  ];
   return forms.map((value) => ({ name, value }));
 }
 

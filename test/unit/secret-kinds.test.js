@@ -2,13 +2,17 @@ import { expect, test } from 'vitest';
 import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
-import { secretsOfVariables } from '../../electron/storage/profile-texts.ts';
+import { liftSecrets, secretsOfProfile, secretsOfVariables } from '../../electron/storage/profile-texts.ts';
 import { MASKED } from '../../shared/entries.ts';
+import { newProfile } from '../../electron/storage/profile-store.ts';
 
 // Each credential stands between « and ».
 const plain = (marked) => marked.replace(/[«»]/g, '');
 const hidden = (marked) => marked.replace(/«[^»]*»/g, '•');
 const dotted = (text) => text.replace(MASKED, '•');
+
+const ETHER = `0x${'a0b86991'.repeat(5)}`;
+const MINT = 'EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v';
 
 function expectMaskedInCapturesAndExports(input) {
   const marked = JSON.stringify(input);
@@ -45,6 +49,16 @@ test.each([
   { sql: "CREATE LOGIN a WITH PASSWORD = N'«madeUp1»'" },
   { sql: "ALTER ROLE a PASSWORD '%s'", note: "Create user records, identified by email or identified by 'id'" },
   { credentials: 'include', pin: 'GPIO17', pwd: '/srv/app', groupKey: 'region', text: 'results include tax by region' },
+  { script: 'export API_KEY=«madeUp1234»\necho ok', file: 'HOST=db\r\nDB_PASSWORD=«swordfish»\r\n' },
+  { script: 'run \\\n  --password «madeUp1234»', ini: '[db]\npassword=«swordfish»\nServer=db;PWD=«madeUp5678»' },
+  {
+    command: "sshpass -p «madeUp12» ssh a; sshpass -p '«made up»' scp b c",
+    otp: '«493817»',
+    erlang: { otp: '27.1.2' },
+  },
+  { tokenAddress: ETHER, token_address: ETHER, tokenIn: ETHER, fromToken: MINT, tokenMint: MINT, token: ETHER },
+  { secrets: ['STRIPE_KEY'], command: 'grep -rn "password=" src/', status: 'Authorization: pending approval' },
+  { command: 'npx mcp-remote https://a.test/mcp?code=«q8Zr2LmX4vTn7KpW1yBsZk39==»&v=2' },
 ])('arguments are masked as %j', expectMaskedInCapturesAndExports);
 
 test.each([
@@ -112,4 +126,34 @@ test('of a secret that is JSON, only the credentials are masked, or all of it if
   expect(masker.mask(harmless)).toBe(harmless);
   expect(dotted(masker.mask(`${key.slice(3, 20)} x7!kq-9z#2m-4v$8w madeUp1234`))).toBe('• • •');
   expect(masker.mask(account)).not.toContain(key.slice(0, 12));
+});
+
+test.each([
+  'import db\npassword=db_password',
+  'connect(\n  user=name,\n  password=typed,\n  api_key=settings.key\n)',
+  'import os\nAPI_KEY=os.environ["API_KEY"]\nTOKEN=$(cat token)\nPASSWORD=$1\nSECRET=load()',
+  'def f(self):\n    self.password=given\n    token=next(stream)',
+])('the program %j holds no secret', (code) => {
+  expect(secretsInArguments(JSON.stringify({ code }))).toEqual([]);
+});
+
+test.each([
+  'https://a.test/runtime/webhooks/mcp/sse?code=«q8Zr2LmX4vTn7KpW1yBs_Zk39dLq0Xb7Tw2AzFuA==»&region=eu-west-1',
+  'https://a.test?code=«%2Fq8Zr2LmX4vTn7KpW1yBs%2BZk39%3D%3D»',
+  `https://a.test/x?v=2&k=«${'a0b86991'.repeat(4)}»`,
+  `https://a.test/x?config=«${btoa('{"apiKey":"swordfish"}')}»`,
+  `https://a.test/x?config=«${encodeURIComponent('{"apiKey":"swordfish"}')}»`,
+  'https://a.test/x?features=database,docs&project=3f2b8c1e-9d4a-4e7b-8a6f-0c5d2e1f7a9b',
+])('the endpoint %s is masked, and saved without its key', (marked) => {
+  const profile = newProfile({ transport: 'http', endpoint: plain(marked) });
+  const masker = new Masker(secretsOfProfile(profile));
+  expect(dotted(masker.mask(plain(marked)))).toBe(hidden(marked));
+  expect(liftSecrets(profile).profile.endpoint.replace('${secret:endpoint}', '•')).toBe(hidden(marked));
+  expect(masker.mask('swordfish') !== 'swordfish').toBe(marked.includes('config'));
+});
+
+test('each part of a compound secret is masked alone', () => {
+  const variables = { NEO4J_AUTH: 'neo4j/madeUp12', BASIC_AUTH: 'anna:made,Up34', API_KEYS: 'madeUp56, madeUp78' };
+  const masker = new Masker(secretsOfVariables(Object.entries(variables)));
+  expect(dotted(masker.mask('neo4j madeUp12 anna made,Up34 madeUp78 or madeUp56'))).toBe('neo4j • anna • • or •');
 });
