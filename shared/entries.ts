@@ -187,6 +187,8 @@ export interface HttpHalf {
 }
 
 export const MASKED = /\[masked:([\w.-]+)\]/g;
+/** Those that stand for no secret, but for a name that an audience is not to see. */
+export const MASKED_NAME = /\[masked:(?:(?:hidden|path)(?:\.\d+)?|home|user)\]/g;
 
 export function placeholderFor(name: string): string {
   return `[masked:${name.replace(/[^\w.-]/g, '_') || 'secret'}]`;

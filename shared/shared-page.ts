@@ -1,6 +1,6 @@
 // What a shared page holds besides its entries. All of it is masked. docs/sharing.md describes the page.
 import { questionOf } from './capture/question.ts';
-import { MASKED } from './entries.ts';
+import { MASKED, MASKED_NAME } from './entries.ts';
 import { JsonNode } from './json.ts';
 import type { Step, StepOutcome } from './scripts.ts';
 
@@ -10,6 +10,9 @@ export const ENTRIES_ID = 'entries';
 
 /** A hidden word may be part of a name in an App's code, so there it becomes something that can be a name too. */
 export const nameInCode = (label: string): string => label.replace('.', '_');
+
+export const withNamesAsInCode = (json: string): string =>
+  json.replace(MASKED_NAME, (placeholder) => nameInCode(placeholder.replace(MASKED, '$1')));
 
 /** The same whether an App took a hidden word from its own code or from a result. */
 export function keyOfRequest(method: string, params: string): string {

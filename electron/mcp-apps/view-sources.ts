@@ -2,6 +2,7 @@
 import { Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { withNamesAsInCode } from '../../shared/shared-page.ts';
 import { viewUriOf } from '../../shared/views.ts';
 import { type Question, questionOf } from '../../shared/capture/question.ts';
 import { Matcher } from '../replay/matching.ts';
@@ -63,9 +64,11 @@ function recordedServer(
 ): Pick<ViewSource, 'findSchemas' | 'findResource' | 'request'> {
   const { masker } = run.connections.setup;
   // A view was shown less than the rehearsal holds, as when a word is hidden, so requests are compared as it sees them.
+  // In a recording that has travelled, its code is masked too.
   const asShown = <Asked extends Question>(asked: Asked): Asked => ({
     ...asked,
-    key: questionOf(asked.method, JsonNode.of(masker.maskJson(asked.params.raw))).key,
+    params: JsonNode.of(withNamesAsInCode(asked.params.raw)),
+    key: questionOf(asked.method, JsonNode.of(withNamesAsInCode(masker.maskJson(asked.params.raw)))).key,
   });
   const matcher = new Matcher(recording.exchanges.map(asShown));
   const clicks = new Map<OpenRehearsal, Matcher>();

@@ -1,5 +1,5 @@
-// Recorded requests that hold placeholders, each of which stands for whatever secret a client sends in its place.
-import { MASKED } from '../../shared/entries.ts';
+// Recorded requests that hold placeholders for secrets, each of which stands for whatever a client sends in its place.
+import { MASKED, MASKED_NAME } from '../../shared/entries.ts';
 import { canonicalJson, extendPath } from '../../shared/json-paths.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { Question } from '../../shared/capture/question.ts';
@@ -21,8 +21,10 @@ interface Layout {
   patterns: Map<string, Pattern[]>;
 }
 
+const SECRET = new RegExp(`(?!${MASKED_NAME.source})${MASKED.source}`, 'g');
+
 const textAround = (recorded: JsonNode | undefined): string[] =>
-  (recorded?.string ?? '').split(MASKED).filter((_, index) => index % 2 === 0);
+  (recorded?.string ?? '').split(SECRET).filter((_, index) => index % 2 === 0);
 const textOf = (sent: JsonNode | undefined): string => sent?.string ?? sent?.raw ?? '';
 const endsOf = (text: string, { before, after }: Layout): string =>
   text.slice(0, before) + text.slice(text.length - after);
@@ -73,8 +75,8 @@ export class MaskedRequests {
 
   constructor(exchanges: Exchange[]) {
     const patterns = new Map<string, Pattern>();
-    for (const exchange of exchanges.filter(({ key }) => key.search(MASKED) !== -1))
-      ensure(patterns, exchange.key.replace(MASKED, '[masked]'), () => this.addPattern(exchange)).exchanges.push(
+    for (const exchange of exchanges.filter(({ key }) => key.search(SECRET) !== -1))
+      ensure(patterns, exchange.key.replace(SECRET, '[masked]'), () => this.addPattern(exchange)).exchanges.push(
         exchange,
       );
   }

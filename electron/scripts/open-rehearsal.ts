@@ -1,9 +1,9 @@
 // A rehearsal's capture, read for a script that may have been edited since.
-import type { Step } from '../../shared/scripts.ts';
+import { type Step, STEP_METHODS } from '../../shared/scripts.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from '../capture/capture.ts';
 import { questionOf } from '../../shared/capture/question.ts';
-import { Recording } from '../capture/recording.ts';
+import { readableHead, Recording } from '../capture/recording.ts';
 import type { Rehearsal } from './script-records.ts';
 import { type RecordedStep, recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
@@ -37,6 +37,28 @@ export class OpenRehearsal {
       this.matched = { steps, keys: matchSteps(steps, earlier) };
     }
     return this.steps.get(this.matched.keys.get(key) ?? '');
+  }
+
+  /** Those that have been removed from the script since, or now send something else. */
+  stepsMissingFrom(steps: Step[]): RecordedStep[] {
+    const kept = new Set(steps.map(({ key }) => this.stepFor(key, steps)));
+    return [...this.steps.values()].filter((step) => !kept.has(step));
+  }
+
+  /**
+   * From this position on, what Apps did may tell of a step that the script no longer has: one that showed an App, or
+   * called one. No entry says which App it is of, so that holds for all of them.
+   */
+  appsOutdatedFrom(steps: Step[]): number {
+    const callsApp = ({ first, last }: RecordedStep): boolean => {
+      for (let position = first + 1; position < last; position++) {
+        const { note, dir, method } = readableHead(this.capture.line(position));
+        if (note === 'app' && dir === 'out' && method === STEP_METHODS.app) return true;
+      }
+      return false;
+    };
+    const outdated = this.stepsMissingFrom(steps).filter((step) => step.outcome.view !== undefined || callsApp(step));
+    return Math.min(...outdated.map(({ first }) => first));
   }
 }
 

@@ -286,9 +286,9 @@ export class ScriptRun {
     const withheld = outcome.view !== undefined && !isTrusted(this.loaded);
     return {
       ...outcome,
-      remark: remark ?? outcome.remark,
+      remark: [remark ?? outcome.remark, withheld && APP_WITHHELD].filter(Boolean).join('\n\n') || undefined,
       recordedAt: at,
-      ...(withheld && { view: undefined, remark: APP_WITHHELD }),
+      ...(withheld && { view: undefined }),
     };
   }
 

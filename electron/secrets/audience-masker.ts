@@ -4,11 +4,12 @@ import { MASKED, placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens } from '../../shared/json.ts';
 import { replaceUnescaped, withoutEscapes } from './html-escapes.ts';
 import { OutboundMasker } from './outbound-masker.ts';
-import { alone, anchorOf, anywhere, SHORTEST_DISTINCT, wordPattern } from './word-patterns.ts';
+import { alone, anchorOf, anywhere, MARKUP, SHORTEST_DISTINCT, wordPattern } from './word-patterns.ts';
 
 /** The last word of a long line that was shortened. No rule knows a credential or a path by its start alone. */
 const CUT_WORD = /…(?<=[^\n]{60}…)(?<=([\w+/\\=.~:%@!#$&*?^-]{8,500})…)/g;
 const PLAIN_WORD = /^\W*(?:[A-Za-z][a-z]*\W*)?$/;
+const MARKUP_IN_WORD = new RegExp(MARKUP, 'giu');
 const ENCODED_DATA = /^"[A-Za-z\d+/=]{200}/;
 /** Without these, as keys or as whole values, a message could not be shown at all. */
 const PROTOCOL_WORDS = new Set(
@@ -53,6 +54,24 @@ function withoutCutWords(text: string): string {
   return kept + text.slice(done);
 }
 
+/** Rewrites each token. Keys of one object that come out alike are numbered, or a reader would see only one. */
+function mapKeepingKeysApart(json: string, rewrite: (token: string) => string): string {
+  const levels: (Map<string, Map<string, number>> | undefined)[] = [];
+  let previous = '';
+  return mapTokens(json, (token) => {
+    const keys = token.startsWith('"') && (previous === '{' || previous === ',') ? levels.at(-1) : undefined;
+    if (token === '{' || token === '[') levels.push(token === '{' ? new Map() : undefined);
+    if (token === '}' || token === ']') levels.pop();
+    if (token.charAt(0) > ' ') previous = token;
+    const rewritten = rewrite(token);
+    if (!keys || rewritten === token) return rewritten;
+    const alike = keys.get(rewritten) ?? new Map<string, number>();
+    const number = alike.get(token) ?? alike.size + 1;
+    keys.set(rewritten, alike.set(token, number));
+    return number === 1 ? rewritten : `${rewritten.slice(0, -1)} (${number})"`;
+  });
+}
+
 export class AudienceMasker extends OutboundMasker {
   private readonly pattern: RegExp;
   /** Matches wherever `pattern` could, and is much quicker to rule a text out. */
@@ -88,7 +107,7 @@ export class AudienceMasker extends OutboundMasker {
   override maskJson(json: string, seen?: Sighting[]): string {
     const masked = super.maskJson(json, seen);
     if (!/[\\…]/.test(masked) && !this.mayHide(masked)) return masked;
-    return mapTokens(masked, (token) => {
+    return mapKeepingKeysApart(masked, (token) => {
       if (!/^["\d-]/.test(token) || (ENCODED_DATA.test(token) && !/[^A-Za-z\d+/="]/.test(token))) return token;
       const isText = token.startsWith('"');
       const content = isText ? (JSON.parse(token) as string) : token;
@@ -124,8 +143,13 @@ export class AudienceMasker extends OutboundMasker {
       .map((piece, index) =>
         index % 2 === 1
           ? placeholderFor(piece.replace(this.pattern, 'hidden'))
-          : replaceUnescaped(piece, this.pattern, ([, ...groups]) =>
-              standIn(this.labels[groups.findIndex(Boolean)] ?? 'hidden'),
+          : replaceUnescaped(
+              piece,
+              this.pattern,
+              ([found, ...groups]) =>
+                // What closes a colour or an emphasis stays.
+                standIn(this.labels[groups.findIndex(Boolean)] ?? 'hidden') +
+                (found.match(MARKUP_IN_WORD)?.join('') ?? ''),
             ),
       )
       .join('');

@@ -81,6 +81,8 @@ function isDistinctive({ value }: Likely): boolean {
 }
 
 export class OutboundMasker extends Masker {
+  /** Whether a text in an unknown encoding is left out. */
+  protected readonly needsEveryWord: boolean = false;
   private readonly likelyNames = new Map<string, string>();
   private readonly namesGiven = new Map<string, number>();
   private learned = 0;
@@ -138,12 +140,13 @@ export class OutboundMasker extends Masker {
   }
 
   protected maskEncoded(text: string, seen?: Sighting[]): string {
-    return mapEncodedText(text, (content) => {
+    const maskContent = (content: string): string => {
       const inside: Sighting[] = [];
       const masked = this.maskText(content, inside);
       for (const sighting of inside) seen?.push({ ...sighting, encoding: 'base64' });
       return masked;
-    });
+    };
+    return mapEncodedText(text, maskContent, this.needsEveryWord);
   }
 
   private studyText(text: string, name?: string, holder?: string): boolean {

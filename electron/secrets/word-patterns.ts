@@ -9,9 +9,11 @@ export const UNSPACED = `[${['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'L
   .map((script) => `\\p{sc=${script}}`)
   .join('')}ー]`;
 const HAS_UNSPACED = new RegExp(UNSPACED, 'u');
-const WORD_START = String.raw`(?:(?<![\p{L}\p{N}])|(?<=${UNSPACED}|\\[nrt]|\\u[\da-f]{4}|%[\da-f]{2}))`;
+const WORD_START = String.raw`(?:(?<![\p{L}\p{N}])|(?<=${UNSPACED}|\\[nrt]|\\u[\da-f]{4}|%[\da-f]{2}|\[[\d;]{0,20}m))`;
 const WORD_END = String.raw`(?:(?![\p{L}\p{N}])|(?=${UNSPACED}))`;
-const SPACE = String.raw`(?:\s|\\+n|\\+u00a0|%20|\+)`;
+/** Emphasis in Markdown, a terminal's colour, an inline tag. */
+export const MARKUP = String.raw`[*~\x60]|(?:\x1b|\\{1,15}(?:u001b|x1b|033|e))\[[\d;]{0,20}[mK]|</?(?:b|i|u|em|strong|mark|code|span)(?: [^<>]{0,200})?>`;
+const BETWEEN_WORDS = String.raw`(?:[\s_.+‐‑–—-]|\\+[nrt]|\\+u(?:00a0|201[0134])|%20|${MARKUP}){0,200}`;
 /** A text may have been shortened before anyone asked to hide the name, even in the middle of an escape. */
 const AT_A_CUT = String.raw`(?:[&%\\][#\w]{0,7})?(?=…)`;
 /** What typesetting puts in one another's place. */
@@ -24,9 +26,10 @@ function characterPattern(character: string): string {
 
 /** Also matches a start of the text that ends in an ellipsis, if that is long enough to tell. */
 export function anywhere(text: string): string {
-  const [fewestSpaces, telling] = HAS_UNSPACED.test(text) ? [0, 2] : [1, SHORTEST_DISTINCT];
-  return Array.from(text.matchAll(/\\+|\s+|[^]/gu), ({ 0: piece, index }) => {
-    const pattern = piece.trim() ? characterPattern(piece) : `${SPACE}{${fewestSpaces},200}`;
+  const telling = HAS_UNSPACED.test(text) ? 2 : SHORTEST_DISTINCT;
+  const pieces = text.matchAll(/(\s+|(?<=\p{L})[_-](?=\p{L}))|\\+|[^]/gu);
+  return Array.from(pieces, ({ 0: piece, 1: gap, index }) => {
+    const pattern = gap ? BETWEEN_WORDS : characterPattern(piece);
     return index < telling ? pattern : `(?:${pattern}|${AT_A_CUT})`;
   }).join('');
 }
@@ -38,4 +41,4 @@ export const wordPattern = (word: string): string => (word.length < SHORTEST_DIS
 
 /** The longest part that every spelling has. A text without one gives the pattern that matches anything. */
 export const anchorOf = (text: string): string =>
-  text.match(/\w+/g)?.toSorted((a, b) => b.length - a.length)[0] ?? '(?:)';
+  text.match(/[a-z\d]+/gi)?.toSorted((a, b) => b.length - a.length)[0] ?? '(?:)';

@@ -5,7 +5,8 @@ import { replaceUnescaped, withoutEscapes } from '../secrets/html-escapes.ts';
 import { UNSPACED } from '../secrets/word-patterns.ts';
 
 /** Those of Linux, macOS and common containers, since a capture may come from another machine. */
-const USUAL_ROOTS = `Applications Library System Users Volumes app bin builds data etc github home lib media mnt nix opt
+const USUAL_ROOTS =
+  `@fs Applications Library System Users Volumes app bin builds data etc github home lib media mnt nix opt
   private root run snap srv tmp usr var work workspace workspaces`.split(/\s+/);
 const SAME_EVERYWHERE = new Set(['dev', 'proc', 'sys']);
 
@@ -15,8 +16,13 @@ const ANY_SLASH = String.raw`(?:${SLASH}|\\{1,8}|%5[Cc])`;
 const LETTER = String.raw`[^\s\p{Cc}/\\"'\x60<>|:;,(){}[\]*?=&#%]|%(?!2[2CFcf]|5[Cc])|\\{1,8}u(?!00[01])[\da-fA-F]{4}|\\ `;
 const BRACKETED = String.raw`\[(?:masked:)?[\w.-]{1,80}\]|\([\w ]{1,40}\)|(?<=\p{L})'(?=\p{L})`;
 const WORD = `(?:${LETTER}|${BRACKETED}){1,255}`;
+/** What is written right before a path: a compiler's flag, Vite's or an editor's address, a side of a diff. */
+const LEAD = String.raw`(?<![\w-])-(?:[A-Za-z]|isystem|iquote|include)|/@fs|://file|(?:---|\+\+\+|--git) [ab]`;
 /** After a line end or a colour that is spelled out, or where no word or other path goes on. */
-const START = String.raw`(?:(?<![\p{L}\p{N}_./\\\]})*~<-])|(?<=${UNSPACED}|\\[nrt]|%2[02]|%3[Dd]|\[[\d;]{0,12}m|:/{2,3}))`;
+const START = String.raw`(?:(?<![\p{L}\p{N}_./\\\]})*~<-])|(?<=${UNSPACED}|\\[nrt]|%2[02]|%3[Dd]|\[[\d;]{0,12}m|:/{2,3}|${LEAD}))`;
+/** A path wherever it stands, but for a schema's property and an App's address, which have to go on working. */
+const HOMES = String.raw`(?=${SLASH}(?:home|Users)${SLASH})(?<!/properties|ui://[\w.-]{1,80})${SLASH}(?:home|Users)`;
+const HOLDS_HOME = new RegExp(`${HOMES}${SLASH}.`);
 const IN_A_FRAME = /^(?::\d|\\*", line \d)/;
 /** What is installed is named alike on every machine, and tells whose code a frame is in. */
 const PACKAGES = /^(?:node_modules|site-packages|dist-packages)$/;
@@ -72,6 +78,7 @@ export class MachinePaths {
       String.raw`(?<=^|[\s"'(=])\\{2,8}(?![nrtu])[\w.$-]{2,63}${windows}+`,
       String.raw`(?:\[masked:home\]|${START}~(?!.\.))(?:${posix}+|${windows}+)`,
       `(?<=file:${SLASH}{2})${posix}{2,}`,
+      `${HOMES}${posix}+`,
     ];
     // The first character is looked at first, which rules out most places at once.
     this.pattern = new RegExp(String.raw`(?=[/\\%~[]|[A-Za-z][:%])(?:(${sure.join('|')})|${START}${posix}{2,})`, 'gu');
@@ -88,7 +95,8 @@ export class MachinePaths {
     return replaceUnescaped(text, this.pattern, ({ 0: found, 1: sure, index: at, input }) => {
       const path = found.replace(/\.+$/, '');
       const after = input.slice(at + found.length, at + found.length + 20);
-      const isPath = this.rooted.test(path) || (FILE_NAME.test(path) && IN_A_FRAME.test(after));
+      const isPath =
+        this.rooted.test(path) || HOLDS_HOME.test(path) || (FILE_NAME.test(path) && IN_A_FRAME.test(after));
       const pieces = path.split(BETWEEN_NAMES);
       if (sure === undefined && (!isPath || pieces.length < 2 * fewestNames)) return found;
       return this.withoutFolder(pieces) + found.slice(path.length);

@@ -20,6 +20,7 @@ const SESSION_ID = /(?:"mcp-session-id", ?"|[?&]session_?id=)([^"\\&\s[]+)/gi;
 const COMMON_ACCOUNT = /^(?:.{0,4}|admin|default|guest|local|runner|ubuntu)$/i;
 
 export class PageMasker extends AudienceMasker {
+  protected override readonly needsEveryWord = true;
   private readonly inCode: AudienceMasker;
 
   constructor(

@@ -14,7 +14,10 @@ function exchangesFor(rehearsal: OpenRehearsal, step: Step, steps: Step[]): Exch
   const { first = Infinity, last = Infinity } = rehearsal.stepFor(step.key, steps) ?? {};
   const clicked = new Set(viewRequestsOf(rehearsal.capture));
   const { exchanges } = rehearsal.recording;
-  const clicks = exchanges.filter(({ key, position }) => position > last && clicked.has(key));
+  const outdatedFrom = rehearsal.appsOutdatedFrom(steps);
+  const clicks = exchanges.filter(
+    ({ key, position }) => position > last && position < outdatedFrom && clicked.has(key),
+  );
   const others = exchanges.filter(
     ({ method, position }) =>
       (method === 'tools/call' && position > first && position < last) ||

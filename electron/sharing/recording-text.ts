@@ -56,8 +56,9 @@ function* tailOf({ capture }: OpenRehearsal, after: { n: number; t: number }): G
 function* linesOf({ steps }: Script, [inUse, ...others]: Rehearsals): Generator<string> {
   let last = '';
   for (const position of entriesOf(inUse, steps)) yield (last = inUse.capture.line(position));
-  const clicked = new Set(viewRequestsOf(inUse.capture));
-  for (const other of others) {
+  const isCurrent = (rehearsal: OpenRehearsal): boolean => rehearsal.appsOutdatedFrom(steps) === Infinity;
+  const clicked = new Set(isCurrent(inUse) ? viewRequestsOf(inUse.capture) : []);
+  for (const other of others.filter(isCurrent)) {
     const known = clicked.size;
     for (const request of viewRequestsOf(other.capture)) clicked.add(request);
     const { n = 0, t = 0 } = readableHead(last);

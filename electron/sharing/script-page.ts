@@ -1,9 +1,9 @@
 // A rehearsed script as a page. Each field that goes in is named here, so that a private one cannot slip in.
 import type { Script, Step } from '../../shared/scripts.ts';
 import type { SharedStep } from '../../shared/shared-page.ts';
+import { isListing } from '../capture/recording.ts';
 import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import { maskedOutcome } from '../scripts/playback.ts';
-import { recordedSteps } from '../scripts/step-marks.ts';
 import { type PageSetup, pageText, requireRoomFor } from './page-file.ts';
 import type { PageMasker } from './page-masker.ts';
 import { recordedApp } from './recorded-app.ts';
@@ -11,12 +11,17 @@ import { recordedApp } from './recorded-app.ts';
 /** The first is the one to show. The others may have clicks in an App that it lacks. */
 export type Rehearsals = [OpenRehearsal, ...OpenRehearsal[]];
 
-/** All but the entries of steps that the script no longer has. */
+/** All but the entries of steps that the script no longer has, and the clicks that may have been in their Apps. */
 export function entriesOf(rehearsal: OpenRehearsal, steps: Step[]): number[] {
-  const shown = new Set(steps.map(({ key }) => rehearsal.stepFor(key, steps)?.first));
   const removed = new Uint8Array(rehearsal.capture.index.count);
-  for (const { first, last } of recordedSteps(rehearsal.capture).values())
-    if (!shown.has(first)) removed.fill(1, first, last + 1);
+  const outdatedFrom = rehearsal.appsOutdatedFrom(steps);
+  removed.fill(1, outdatedFrom);
+  // The steps that stay need their servers' lists.
+  for (const { method, position, reply } of outdatedFrom === Infinity ? [] : rehearsal.recording.exchanges)
+    if (isListing(method)) removed[position] = removed[reply.position] = 0;
+  for (const { first, last } of steps.flatMap(({ key }) => rehearsal.stepFor(key, steps) ?? []))
+    removed.fill(0, first, last + 1);
+  for (const { first, last } of rehearsal.stepsMissingFrom(steps)) removed.fill(1, first, last + 1);
   return Array.from(removed.keys()).filter((position) => !removed[position]);
 }
 

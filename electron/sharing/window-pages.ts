@@ -1,19 +1,31 @@
 // The pages that the window exports, masked with all that it knows.
 import { dirname } from 'node:path';
+import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { FilteredView } from '../capture/filtered-view.ts';
 import { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import { bestRehearsal } from '../scripts/script-library.ts';
+import type { Rehearsal } from '../scripts/script-records.ts';
 import type { ScriptService } from '../scripts/script-service.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { capturePage } from './capture-page.ts';
 import type { PageSetup } from './page-file.ts';
-import { pageMaskerFor } from './page-masker.ts';
+import { type PageMasker, pageMaskerFor } from './page-masker.ts';
 import { type Rehearsals, scriptPage } from './script-page.ts';
 
 /** Asks where, and writes there. `source` is a file that must not be written over. */
 type Save = (text: AsyncIterable<string>, name: string, source: string) => Promise<string | undefined>;
+
+interface ScriptExport {
+  /** Makes the file's text: a page, unless it is given. */
+  compose?: typeof scriptPage;
+  /** Takes the place of the rehearsal in use. */
+  chosen?: Rehearsal;
+}
+
+const fileNameOf = (title: string, masker: PageMasker): string =>
+  masker.mask(title).replace(MASKED, ' ').replace(/\s+/g, ' ').trim() || 'page';
 
 export class WindowPages {
   constructor(
@@ -35,30 +47,35 @@ export class WindowPages {
     });
     const { path } = view.capture;
     const setup = await this.setupFor(words, dirname(path));
-    return this.save(capturePage(view, { name, filter }, setup), name, path);
+    return this.save(capturePage(view, { name, filter }, setup), fileNameOf(name, setup.masker), path);
   }
 
-  /** `compose` makes the file's text: a page, unless it is given. */
-  async ofScript(id: string, compose = scriptPage): Promise<string | undefined> {
+  /** The rehearsal whose results the window shows, if it shows one. */
+  rehearsalOnScreen(id: string): Rehearsal | undefined {
+    const { library, runner } = this.scripts;
+    return library.records.get(id).rehearsals.find(({ path }) => path === runner.run?.capture.writer.path);
+  }
+
+  async ofScript(id: string, { compose = scriptPage, chosen }: ScriptExport): Promise<string | undefined> {
     const { library, editor, runner } = this.scripts;
     const loaded = library.load(id);
     const { script, folder, record } = loaded;
-    const best = bestRehearsal(loaded);
-    if (!best)
+    const shown = chosen ?? bestRehearsal(loaded);
+    if (!shown)
       throw new Failure('state', 'This script has not been rehearsed, so there is nothing to show.', {
         hint: 'Choose Rehearse, then export it.',
       });
     // The last clicks in an App may not be in the file yet.
     runner.run?.capture.writer.flush();
     const setup = await this.setupFor(script.hide, folder, (await editor.maskerFor(loaded)).known());
-    const rehearsals: Rehearsals = [await OpenRehearsal.open(best)];
+    const rehearsals: Rehearsals = [await OpenRehearsal.open(shown)];
     try {
-      for (const other of record.rehearsals.toReversed().filter(({ path }) => path !== best.path))
+      for (const other of record.rehearsals.toReversed().filter(({ path }) => path !== shown.path))
         await OpenRehearsal.open(other).then(
           (opened) => rehearsals.push(opened),
           () => {},
         );
-      return await this.save(compose(script, rehearsals, setup), setup.masker.mask(script.title), record.path);
+      return await this.save(compose(script, rehearsals, setup), fileNameOf(script.title, setup.masker), record.path);
     } finally {
       for (const { capture } of rehearsals) capture.close();
     }

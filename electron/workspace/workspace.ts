@@ -355,8 +355,8 @@ export class Workspace {
     this.setup.onState();
   }
 
-  notify(message: string): void {
-    this.notices = [...this.notices, message];
+  notify(message: string, replaced?: string): void {
+    this.notices = [...this.notices.filter((notice) => notice !== replaced), message];
     this.setup.onState();
   }
 }

@@ -41,8 +41,10 @@ const FORECASTS = {
 
 function recordingNote({ steps, rehearsedAt }: ShownScript): string {
   if (rehearsedAt === undefined) return 'Not rehearsed';
-  const missing = sendingSteps(steps).filter(([, { rehearsed }]) => !rehearsed).length;
-  return `Rehearsed ${formatWhen(rehearsedAt)}${missing > 0 ? `, except for ${plural(missing, 'step')}` : ''}`;
+  const all = sendingSteps(steps);
+  const passed = all.filter(([, { rehearsed }]) => rehearsed).length;
+  const share = passed < all.length ? `: ${passed} of ${plural(all.length, 'step')} passed` : '';
+  return `Rehearsed ${formatWhen(rehearsedAt)}${share}`;
 }
 
 function Header({ script, run }: Props): ReactNode {

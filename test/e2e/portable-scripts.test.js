@@ -18,27 +18,34 @@ const drawingServer = () =>
       initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {} } }),
       'tools/list': ({ id }) =>
         reply(id, { tools: [tool('tell'), tool('click'), tool('draw', { ui: { resourceUri: 'ui://globex/page' } })] }),
-      'tools/call': ({ id, params: { name } }) =>
-        reply(id, text(`${name}: Globex, ${process.env.API_TOKEN}, ${process.cwd()}\nDB_PASSWORD=never-told-9x7`)),
+      'tools/call': ({ id, params: { name, arguments: { who = '' } = {} } }) =>
+        reply(
+          id,
+          load('node:fs').existsSync('broken')
+            ? { ...text('The bug'), isError: true }
+            : text(
+                `${name}: Globex, ${process.env.API_TOKEN}, ${process.cwd()}\nDB_PASSWORD=never-told-9x7\n${who.length} letters`,
+              ),
+        ),
       'resources/read': ({ id, params: { uri } }) =>
         reply(id, { contents: [{ uri, mimeType: 'text/html;profile=mcp-app', text: page }] }),
     };
   });
 
 /** Does what a click in the second step's App does. */
-const click = ({ page }) =>
-  page.evaluate(async () => {
+const click = ({ page }, customer) =>
+  page.evaluate(async (who) => {
     const ask = async (name, input) => (await window.porthole.request(name, input)).value;
     const { scriptId, steps } = await ask('getRun');
     const { viewId } = await ask('openView', { scriptId, key: steps[1].key });
-    const [method, params] = ['tools/call', { name: 'click' }];
+    const [method, params] = ['tools/call', { name: 'click', arguments: { who } }];
     await ask('noteViewMessage', {
       viewId,
       dir: 'in',
       text: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
     });
     return ask('requestForView', { viewId, method, params: JSON.stringify(params) });
-  });
+  }, customer);
 
 test('a script and its masked recording move together, and present on another machine without starting anything', async () => {
   const project = scratchFolder();
@@ -55,7 +62,7 @@ test('a script and its masked recording move together, and present on another ma
   await expectSoon(author.page.getByText(/show.recording.jsonl was not written/)).toBeVisible();
   expect(readFileSync(inTheWay, 'utf8')).toBe('Something else\n');
   rmSync(inTheWay);
-  await click(author);
+  for (const who of ['Globex', 'outcome']) await click(author, who);
   await author.press('Stop');
   await expect.poll(() => existsSync(inTheWay), { timeout: 20_000 }).toBe(true);
   await author.page.evaluate(async () => {
@@ -104,8 +111,25 @@ test('a script and its masked recording move together, and present on another ma
   await guest.press('→ Next');
   await guest.press('→ Send');
   await expectSoon(page.frameLocator('iframe').locator('p')).toHaveText('Drawn');
-  expect(await click(guest)).toContain('click: ');
+  // As the App's masked code and a masked result name them.
+  expect(await click(guest, 'hidden_3')).toContain('7 letters');
+  expect(await click(guest, '[masked:hidden]')).toContain('6 letters');
+  expect(await click(guest, 'Other')).toContain('was not recorded');
   expect(readdirSync(elsewhere)).toEqual(['demos']);
+
+  // The step with the App is removed, and the server breaks.
+  expect(recording()).toContain('click: ');
+  writeFile(project, 'broken', '');
+  writeFile(demos, 'talk.porthole.yaml', moved.replace(/,\s*{\s*call: draw\s*}/, ''));
+  await answerDialogs(author, join(project, 'bug.html'));
+  await author.page.evaluate(async () => {
+    const { scriptId } = (await window.porthole.request('getRun')).value;
+    await window.porthole.request('runScript', { scriptId, purpose: 'rehearsal' });
+    await window.porthole.request('shareScript', { scriptId });
+  });
+  expect(recording()).toContain('tell: ');
+  expect(recording()).not.toMatch(/click: |draw: /);
+  expect(readFileSync(join(project, 'bug.html'), 'utf8')).toContain('The bug');
 
   // The tour of an earlier release is replaced, unless it was edited.
   const ask = (name, input) =>

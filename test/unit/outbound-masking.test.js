@@ -179,6 +179,15 @@ test('each of many calls with a masked argument finds its own answer', () => {
   expect(matcher.take(ask({ query: '1 as .' }))).toBeUndefined();
 });
 
+test.each(['hidden', 'hidden.2', 'path.4', 'home', 'user'])(
+  '[masked:%s] in a recording matches only itself',
+  (name) => {
+    const matcher = new Matcher([{ ...ask({ q: `[masked:${name}]`, key: '[masked:KEY]' }), position: 1 }]);
+    const taken = [`[masked:${name}]`, '[masked:hidden.3]', 'Other'].map((q) => matcher.take(ask({ q, key: 'real' })));
+    expect(taken.map((exchange) => exchange?.position)).toEqual([1, undefined, undefined]);
+  },
+);
+
 test('an export masks what is known now and what a later entry gives away, and still replays', async () => {
   const call = (id, args) => ({ jsonrpc: '2.0', id, method: 'tools/call', params: { name: 'a', arguments: args } });
   const text = `learned-later\nDB_PASSWORD=madeUp12345\n${'.'.repeat(9000)}`;

@@ -45,15 +45,24 @@ test.each([
   ['~/clients/x/a.js', '@/a.js'],
   ['/home/ann/app/[id]/(shop)/page.tsx', '@/page.tsx'],
   ['sqlite:////var/lib/x/a.db', 'sqlite:///@/a.db'],
+  ['gcc -I/home/jo/clients/inc', 'gcc -I@'],
+  ['gcc -L/opt/clients/lib', 'gcc -L@'],
+  ['http://127.0.0.1:5173/@fs/srv/jo/a.js', 'http://127.0.0.1:5173/@fs@/a.js'],
+  ['import "/@fs/srv/jo/a.js"', 'import "@/a.js"'],
+  ['vscode://file/opt/jo/a.js:3', 'vscode://file@/a.js:3'],
+  ['--- a/srv/jo/diff', '--- a@'],
+  ['../../home/jo/x', '../..@'],
+  ['host/Users/jo', 'host@'],
+  ['in /backup/home/jo/x', 'in @'],
   ['PATH=/opt/a/b:/opt/c:/opt/a/b', 'PATH=@:[masked:path.2]:@'],
 ])('the folders in %j are hidden', (text, hidden) => {
-  expect(paths().hide(text)).toBe(hidden.replaceAll('@', '[masked:path]'));
+  expect(paths().hide(text)).toBe(hidden.replace(/@(?!fs)/g, '[masked:path]'));
 });
 
 test.each([
   'tools/call and/or 1/2/2027',
   'POST /mcp, GET /users/7/orders',
-  'https://example.com/home/tmp/a.js:3',
+  'https://example.com/opt/tmp/a.js:3',
   'ui://app/home/view.html',
   '#/properties/home/type',
   '> /dev/null',
@@ -85,6 +94,29 @@ test('text in base64 is masked, and a picture is not touched', () => {
   const picture = Buffer.from([0x89, 0xff, ...Buffer.from('Initech')]).toString('base64');
   const masked = masker().maskJson(JSON.stringify({ blob: base64('Initech, in /srv/a/b'), data: picture }));
   expect(JSON.parse(masked)).toEqual({ blob: base64('[masked:hidden], in [masked:path]'), data: picture });
+});
+
+test('a text blob is masked in UTF-16 with a mark, and left out of a page in an encoding that is not known', () => {
+  const text = 'Initech,Köln\r\n/srv/a/b,password=Tr0ub4dorXx9\r\n';
+  const through = (used, bytes, mimeType = 'text/csv') => {
+    const masked = used.maskJson(JSON.stringify({ blob: bytes.toString('base64'), mimeType }));
+    return Buffer.from(JSON.parse(masked).blob, 'base64');
+  };
+  const marked = () => Buffer.from(`\ufeff${text}`, 'utf16le');
+  for (const masked of [through(masker(), marked()), through(masker(), marked().swap16()).swap16()])
+    expect(masked.toString('utf16le').replace(MASKED, '@')).toBe('\ufeff@,Köln\r\n@,password=@\r\n');
+  const latin = Buffer.from(text, 'latin1');
+  for (const [bytes, type] of [[latin], [latin, 'application/vnd.ms-excel'], [Buffer.from('Initech', 'utf16le')]])
+    expect(through(masker(), bytes, type).toString()).toMatch(/^\[masked:unreadable] This text was left out/);
+  const exported = through(new OutboundMasker(), latin).toString('latin1');
+  expect(exported.replace(MASKED, '@')).toBe(text.replace('Tr0ub4dorXx9', '@'));
+  const picture = Buffer.from('\x89PNG\r\n\x1a\n\0\0Initech', 'latin1');
+  expect(through(masker(), picture, 'image/png')).toEqual(picture);
+});
+
+test('keys that are masked alike stay apart', () => {
+  const masked = masker().maskJson('{"initech": 1, "INITECH": {"Initech": ["initech", "INITECH"]}}');
+  expect(masked.replace(MASKED, '@')).toBe('{"@": 1, "@ (2)": {"@": ["@", "@"]}}');
 });
 
 test('base64 in which a capture has masked a secret is masked on both sides of it', () => {
@@ -120,7 +152,10 @@ test.each([
   ['&lt;O&#39;Brien &amp; Sons&gt;', '&lt;@&gt;'],
   ['O&amp;#x27;Brien &amp;amp; Sons, O’Brien & Sons, O&rsquo;Brien&nbsp;& Sons', '@, @, @'],
   ['M&uuml;ller Bau &amp; M&#252;ller Bau &x; M\\u0026uuml;ller Bau', '@ &amp; @ &x; @'],
-  ['Coca‑Cola', '@'],
+  ['Coca‑Cola, coca cola', '@, @'],
+  ['müller-bau, müller_bau, MüllerBau', '@, @, @'],
+  ['**Müller** Bau, <b>Müller</b> Bau', '**@**, <b>@</b>'],
+  ['\x1b[1mMüller\x1b[0m Bau \x1b[1mIBM', '\x1b[1m@\x1b[0m \x1b[1m@'],
   ['<br>&#x2F;home&#x2F;jane&#x2F;b.js &amp; /srv/M&ouml;bel/a', '<br>@/b.js &amp; @'],
   ['華為技術の注文、中国華為', '@技術の注文、中国@'],
   ['삼성은 山田太郎様 IBMの注文をmarisolさんに', '@은 @様 @の注文を@さんに'],

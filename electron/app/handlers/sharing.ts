@@ -16,7 +16,7 @@ export function recordingWriter(workspace: Workspace, scripts: () => Promise<Scr
     ]);
     const save = (text: AsyncIterable<string>, _name: string, source: string): Promise<string> =>
       saveExport(text, path, source).then(() => path);
-    return new loaded.WindowPages(workspace, await scripts(), save).ofScript(scriptId, recordingText);
+    return new loaded.WindowPages(workspace, await scripts(), save).ofScript(scriptId, { compose: recordingText });
   };
 }
 
@@ -25,6 +25,7 @@ export function sharingHandlers(
   scripts: () => Promise<ScriptService>,
 ): HandlersFor<typeof SHARING_REQUESTS> {
   const { captures } = workspace.services;
+  let lastNotice: string | undefined;
 
   async function save(text: AsyncIterable<string>, name: string, source: string): Promise<string | undefined> {
     const path = await dialogs.save(`${name}.html`);
@@ -43,8 +44,14 @@ export function sharingHandlers(
       return (await pages()).ofCapture(view, captures.describe(request.captureId).name, request.query);
     },
     async shareScript({ scriptId }) {
-      const name = await (await pages()).ofScript(scriptId);
-      if (name) workspace.notify(`Exported to ${name}. Look through it before you send it: pictures are not masked.`);
+      const exporter = await pages();
+      const chosen = exporter.rehearsalOnScreen(scriptId);
+      const name = await exporter.ofScript(scriptId, { chosen });
+      if (!name) return;
+      const source = chosen ? 'the rehearsal on screen' : 'the rehearsal in which the most steps passed';
+      const notice = `Exported to ${name}, from ${source}. Look through it before you send it: pictures are not masked.`;
+      workspace.notify(notice, lastNotice);
+      lastNotice = notice;
     },
   };
 }
