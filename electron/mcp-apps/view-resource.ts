@@ -1,4 +1,5 @@
 // What a tool and its `ui://` resource declare about an MCP App's view.
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Failure } from '../../shared/failure.ts';
 import { formatSize } from '../../shared/format.ts';
 import type { JsonNode } from '../../shared/json.ts';
@@ -31,8 +32,7 @@ export function pageIn(reply: JsonNode, uri: string): ViewPage {
   const contents = reply.get('result', 'contents')?.items ?? [];
   const content = contents.find((item) => item.get('uri')?.string === uri) ?? contents[0];
   const blob = content?.get('blob')?.string;
-  const html =
-    content?.get('text')?.string ?? (blob === undefined ? undefined : Buffer.from(blob, 'base64').toString());
+  const html = content?.get('text')?.string ?? (blob === undefined ? undefined : htmlOfBlob(blob));
   const type = content?.get('mimeType')?.string;
   if (html === undefined || type?.replace(/[\s"]/g, '').toLowerCase() !== VIEW_TYPE)
     throw new Failure(
@@ -45,4 +45,8 @@ export function pageIn(reply: JsonNode, uri: string): ViewPage {
   if (html.length > LARGEST_PAGE)
     throw new Failure('limit', `${uri} is larger than a view may be (${formatSize(LARGEST_PAGE)}).`);
   return { html, ...declarationsOf(content) };
+}
+
+export function htmlOfBlob(base64: string): string {
+  return legacyHookDecode(Buffer.from(base64, 'base64'), 'utf-8');
 }

@@ -53,6 +53,9 @@ function textOf(base64: string): string | undefined {
   return pieces.includes(undefined) ? undefined : pieces.join('');
 }
 
+/** Apart from white space, the end-of-file mark and the escape of a colour. */
+const isControl = (byte: number): boolean => byte < 0x09 || (byte > 0x0d && byte < 0x1a);
+
 /** By the media type in the same address or object. A blob that has no control characters is text under any type. */
 function isMeantAsText({ 0: whole, 1: member, 2: value = '', index, input }: RegExpExecArray): boolean {
   const before = input.slice(Math.max(0, index - NEARBY), index);
@@ -61,11 +64,7 @@ function isMeantAsText({ 0: whole, 1: member, 2: value = '', index, input }: Reg
   if (!member.startsWith('"blob')) return false;
   const [after = ''] = input.slice(index + whole.length, index + whole.length + NEARBY).split(/[{}]/, 1);
   if (TEXT_TYPE.test(before.slice(before.lastIndexOf('{') + 1) + after)) return true;
-  // oxlint-disable-next-line no-control-regex
-  return (
-    value.length >= SHORTEST &&
-    !/[\0-\x08\x0e-\x19]/.test(Buffer.from(unescaped(value.slice(0, NEARBY)), 'base64').toString('latin1'))
-  );
+  return !Buffer.from(unescaped(value.slice(0, NEARBY)), 'base64').some(isControl);
 }
 
 function rewriteBytes(match: RegExpExecArray, rewrite: Rewrite, needsEveryWord: boolean): Buffer | undefined {

@@ -4,7 +4,7 @@ import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { Script } from '../../shared/scripts.ts';
 import { inBatches, maskEntry } from '../capture/exports.ts';
 import { readableHead } from '../capture/recording.ts';
-import { VIEW_TYPE } from '../mcp-apps/view-resource.ts';
+import { htmlOfBlob, VIEW_TYPE } from '../mcp-apps/view-resource.ts';
 import { type OpenRehearsal, viewRequestsOf } from '../scripts/open-rehearsal.ts';
 import { LINKS, maskedOutcome } from '../scripts/playback.ts';
 import { markIn, recordedSteps } from '../scripts/step-marks.ts';
@@ -34,7 +34,7 @@ function maskAppPage(line: string, masker: PageMasker): string | undefined {
   if (page?.string === undefined || content?.get('mimeType')?.string?.replace(/[\s"]/g, '').toLowerCase() !== VIEW_TYPE)
     return undefined;
   const encoding = member === 'text' ? 'utf8' : 'base64';
-  const html = masker.maskPage(Buffer.from(page.string, encoding).toString());
+  const html = masker.maskPage(member === 'text' ? page.string : htmlOfBlob(page.string));
   // A summary holds the start of the page.
   const rest = maskEntry(replaced(line, page, '""').replace(/"summary":"(?:[^"\\]|\\.)*",/, ''), masker);
   const place = contentIn(rest)?.get(member);
