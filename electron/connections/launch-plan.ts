@@ -141,6 +141,28 @@ function httpInput(profile: Profile, oauthHooks: OAuthHooks | undefined, issues:
   };
 }
 
+const IS_PLACEHOLDER = '[masked:…] is a placeholder. Type the value in its place';
+
+/** Finds those in what is not typed as a text of the profile: a .env file, an inherited variable, a root. */
+function placeholderIssues(plan: LaunchPlan, outside: Pairs): Issue[] {
+  const isMasked = (text?: string | null): boolean => (text ?? '').search(MASKED) !== -1;
+  const { transport, roots, knownSessionId } = plan.profile;
+  const variables = transport === 'stdio' && outside.some(([, value]) => isMasked(value)) ? placeForServer(plan) : [];
+  return [
+    ...Object.entries({ roots: roots?.join(), knownSessionId: transport === 'http' ? knownSessionId : undefined })
+      .filter(([, text]) => isMasked(text))
+      .map(([field]) => ({ field, message: IS_PLACEHOLDER })),
+    ...variables
+      .filter(({ passed, value }) => passed && isMasked(value))
+      .map(({ name }) => {
+        const file = plan.assignments.findLast((assignment) => assignment.name === name)?.file;
+        return file
+          ? { field: 'environmentFiles', message: `${name} in ${file}: ${IS_PLACEHOLDER}` }
+          : { field: 'environmentVariables', message: `${name}: ${IS_PLACEHOLDER}` };
+      }),
+  ];
+}
+
 export function planLaunch(
   typed: Profile,
   machine: Machine,
@@ -162,7 +184,7 @@ export function planLaunch(
   const filled = mapProfileTexts(withoutUnset(typed, machine), ({ field, transport, text }) => {
     const complain = (message: string): unknown => transport === typed.transport && issues.push({ field, message });
     const resolved = resolveReferences(text, sources, complain);
-    if (resolved.search(MASKED) !== -1) complain('[masked:…] is a placeholder. Type the value in its place');
+    if (resolved.search(MASKED) !== -1) complain(IS_PLACEHOLDER);
     return resolved;
   });
   const profile = withHomeExpanded(filled, machine);
@@ -248,6 +270,7 @@ export function planLaunch(
   ];
   const envFiles = profile.environment.files.filter(Boolean).map((file) => envFilePath(file, profile, machine));
   const plan = { profile, machine, issues, assignments, secrets, container, envFiles };
+  issues.push(...placeholderIssues(plan, outside));
   const explain = (failure: Failure): Failure =>
     withWithheldHint(failure, () => ({
       words: [profile.name ?? '', ...words],

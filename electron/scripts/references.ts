@@ -1,13 +1,16 @@
 // `${step:ID.PATH}`, `${env:NAME}` and `${secret:NAME}` in what a step sends or expects. `$${…}` stays literal.
+// `${secret:NAME:number}` is sent as a number.
 import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { followPath, parsePath, type PathKey } from '../../shared/json-paths.ts';
 import { namedValues, replaceValues } from '../../shared/json-values.ts';
-import { JsonNode, mapTokens } from '../../shared/json.ts';
+import { JsonNode, mapTokens, tryParseJson } from '../../shared/json.ts';
 import type { Expectations, Step } from '../../shared/scripts.ts';
 import { describedValues, encodeTyped } from '../../shared/tool-arguments.ts';
 
-const STEP_REFERENCE = /\$(\$?)\{(step|env|secret):([^{}]+)\}/g;
+const STEP_REFERENCE = /\$(\$?)\{(step|env|secret):((?<=secret:)[\w.-]+(?=:number\})|[^{}]+)(?::number)?\}/g;
+const LIVE_REFERENCE = /((?<!\$)\$\{(?:step|env|secret):[^{}]+\})/;
+const NUMBER_REFERENCE = /^\$\{secret:[\w.-]+:number\}$/;
 
 export interface Reference {
   source: string;
@@ -26,10 +29,19 @@ export function mapStrings(json: string, rewrite: (text: string, token: string) 
   return mapTokens(json, (token) => (token.startsWith('"') ? rewrite(JSON.parse(token) as string, token) : token));
 }
 
+export const escapeText = (text: string): string => text.replace(STEP_REFERENCE, (whole) => `$${whole}`);
+
+/** What a step's text stands for: literal text at the even places, and references between them. */
+export function splitAtReferences(text: string): string[] {
+  return text
+    .split(LIVE_REFERENCE)
+    .map((part, index) => (index % 2 === 1 ? part : part.replace(STEP_REFERENCE, (whole) => whole.slice(1))));
+}
+
 /** For JSON that is to be sent as it stands. */
 export function escapeReferences(json: string): string {
   return mapStrings(json, (text, token) => {
-    const escaped = text.replace(STEP_REFERENCE, (whole) => `$${whole}`);
+    const escaped = escapeText(text);
     return escaped === text ? token : JSON.stringify(escaped);
   });
 }
@@ -90,7 +102,9 @@ export function resolveJson(json: string, sources: Sources): string {
     const body = /^\$\{step:([^{}]+)\}$/.exec(text)?.[1];
     if (body !== undefined) return valueOf(body, sources).raw;
     const resolved = resolveText(text, sources);
-    return resolved === text ? token : JSON.stringify(resolved);
+    if (!NUMBER_REFERENCE.test(text)) return resolved === text ? token : JSON.stringify(resolved);
+    if (typeof tryParseJson(resolved) === 'number') return resolved.trim();
+    throw new Failure('input', `${text} cannot be filled in: its value is not a number.`);
   });
 }
 

@@ -107,7 +107,7 @@ export class ScriptServer {
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
       const hint = isSystemVariable(body, machine)
         ? `Your system sets the variable ${body}, so it cannot serve. Give the secret another name.`
-        : `A variable named ${body} serves too, as in CI.`;
+        : `In the window, type the value into the step in place of the reference. A variable named ${body} serves too, as in CI.`;
       throw new Failure('input', `The step cannot be sent: ${message}.`, {
         hint: source === 'secret' ? hint : undefined,
       });

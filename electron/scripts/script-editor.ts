@@ -371,7 +371,7 @@ export class ScriptEditor {
     return new SecretLifter(
       masker,
       (name) => (lender && secrets.get(lender.profile.id, name)) ?? secrets.get(loaded.id, name) ?? variables.get(name),
-      new Set(Array.from(loaded.text.matchAll(/\$\{secret:([^{}]+)\}/g), ([, name = '']) => name)),
+      new Set(Array.from(loaded.text.matchAll(/\$\{secret:([^{}:]+)/g), ([, name = '']) => name)),
     );
   }
 

@@ -5,7 +5,7 @@ import { secretNameFor } from '../environment/system-variables.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
-import { isTypedOut } from './script-plans.ts';
+import { escapeText, splitAtReferences } from './references.ts';
 
 export class SecretLifter {
   /** The values that nothing else can supply, by the names given to them. */
@@ -19,27 +19,47 @@ export class SecretLifter {
     private readonly inUse: ReadonlySet<string> = new Set(),
   ) {}
 
-  /** Takes JSON whose secrets may be there in full, or masked already. */
+  /** Takes JSON as a script has it, with references. Its secrets may be there in full, or masked already. */
   lift(json: string): string {
-    const { masker } = this;
-    masker.learn(secretsInArguments(json).filter(isTypedOut));
+    const typed = secretsInArguments(json).flatMap((secret) => {
+      const [value = '', ...references] = splitAtReferences(secret.value);
+      return references.length > 0 || value.includes('[masked:') ? [] : { ...secret, value };
+    });
+    this.masker.learn(typed);
     return this.liftKnown(json);
   }
 
   /** Guesses at no further secrets. */
   liftKnown(json: string): string {
-    const { masker } = this;
-    const restore = (text: string): string =>
-      text.replace(MASKED, (whole, name: string) => masker.reveal(name) ?? whole);
-    return mapTokens(masker.maskByPlace(json), (token) => {
+    return mapTokens(this.masker.maskByPlace(json), (token) => {
       if (!/^["\d-]/.test(token)) return token;
-      const text = token.startsWith('"') ? (JSON.parse(token) as string) : token;
-      const masked = masker.mask(text);
-      if (masked.search(MASKED) === -1) return token;
-      // A secret that was encoded cannot be put back by a reference to its plain form.
-      if (restore(masked) !== restore(text)) return JSON.stringify(this.referenceTo('encoded', restore(text)));
-      return JSON.stringify(masked.replace(MASKED, (_, name: string) => this.referenceTo(name, masker.reveal(name))));
+      if (!token.startsWith('"')) return this.liftNumber(token);
+      const text = JSON.parse(token) as string;
+      const lifted = splitAtReferences(text)
+        .map((part, index) => this.liftText(part, index % 2 === 0 ? escapeText : String))
+        .join('');
+      return lifted === text ? token : JSON.stringify(lifted);
     });
+  }
+
+  private liftNumber(digits: string): string {
+    if (this.masker.mask(digits) === digits) return digits;
+    const reference = this.referenceTo(this.masker.nameOf(digits) ?? 'encoded', digits);
+    return JSON.stringify(reference.replace(/\}$/, ':number}'));
+  }
+
+  private liftText(text: string, escape: (rest: string) => string): string {
+    const { masker } = this;
+    const restore = (some: string): string =>
+      some.replace(MASKED, (whole, name: string) => masker.reveal(name) ?? whole);
+    const masked = masker.mask(text);
+    // A reference to a secret's plain form cannot put back an encoded one, and a `$` before it would escape it.
+    if (restore(masked) !== restore(text) || masked.includes('$[masked:'))
+      return this.referenceTo('encoded', restore(text));
+    return masked
+      .split(MASKED)
+      .map((part, index) => (index % 2 === 0 ? escape(part) : this.referenceTo(part, masker.reveal(part))))
+      .join('');
   }
 
   /** For text that another masker has masked. A placeholder that is not among its `secrets` stays. */

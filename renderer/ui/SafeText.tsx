@@ -33,7 +33,13 @@ function RevealableChip({
       onClick={() => (value === undefined ? void reveal(name).then(setValue) : setValue(undefined))}
       onBlur={() => setValue(undefined)}
     >
-      {value === undefined ? `•••• ${name}` : <span className="wrapped error">{showControls(value)}</span>}
+      {value === undefined ? (
+        `•••• ${name}`
+      ) : (
+        <span className="wrapped">
+          whole secret, maybe cut or encoded here: <span className="error">{showControls(value)}</span>
+        </span>
+      )}
     </button>
   );
 }

@@ -166,7 +166,7 @@ test('earlier runs survive a restart, keep no secret, and go with their server',
   const newer = 'ghp_' + 'zY9xW7vU5tS3rQ1pN0mL8kJ6hG4fE2dC1bA0';
   await ui.run('echo', { text: newer });
   await ui.result.getByTitle('Reveal this secret').click();
-  await expectSoon(ui.result).toContainText(newer);
+  await expectSoon(ui.result).toContainText(`whole secret, maybe cut or encoded here: ${newer}`);
   await ui.press(/earlier runs/);
   await ui.page
     .getByRole('button', { name: /•••• / })

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { planLaunch } from '../../electron/connections/launch-plan.ts';
@@ -128,4 +128,20 @@ test('a write or a removal never destroys a damaged file, and refuses a newer on
   expect(() => store.write({ ...profile, id: 'newer' })).toThrow('from a newer Porthole');
   expect(() => store.remove('newer')).toThrow('from a newer Porthole');
   expect(readFileSync(newer, 'utf8')).toBe('{"format":2}');
+});
+
+test('a placeholder in a file or an inherited variable is refused, unless the server would not get it', () => {
+  const file = join(scratchFolder(), 'a.env');
+  writeFileSync(file, 'K_TOKEN=[masked:K_TOKEN]\n');
+  const machine = scratchMachine();
+  machine.variables = { ...machine.variables, OWN: '[masked:OWN]' };
+  const faults = (environment, args = []) => {
+    const settings = { base: 'defaults', files: [], variables: [], ...environment };
+    const profile = newProfile({ transport: 'stdio', command: 'docker', arguments: args, environment: settings });
+    return planLaunch(profile, machine).issues.map(({ message }) => message.split(': [masked:…] is a placeholder')[0]);
+  };
+  expect(faults({ files: [file] })).toEqual([`K_TOKEN in ${file}`]);
+  expect(faults({ base: 'inherit' })).toEqual(['OWN']);
+  expect(faults({}, ['run', '--env-file', file, 'shop'])).toEqual(['K_TOKEN']);
+  expect(faults({ files: [file], variables: [{ name: 'K_TOKEN', value: 'madeUp12' }] })).toEqual([]);
 });

@@ -243,3 +243,14 @@ test('nothing that a view declares adds a directive, a keyword or another server
     SEEDED,
   );
 });
+
+test.each([
+  { password: 'Ab${env:USER}cd77', note: 'is Ab${env:USER}cd77, not ${env:HOME} or $${HOME}' },
+  { card: { pin: 7734191 }, note: 'costs $7734191' },
+])('the saved input %j is sent as it was typed', (input) => {
+  const json = JSON.stringify(input);
+  const lifter = new SecretLifter(new Masker(), () => undefined);
+  const lifted = lifter.lift(escapeReferences(json));
+  expect(lifted).not.toMatch(/cd77|7734191/);
+  expect(resolveJson(lifted, { outside: ({ body }) => lifter.added.get(body) })).toBe(json);
+});

@@ -1,6 +1,6 @@
 // Headers whose values a command prints, such as a short-lived token.
 import { DEFAULTS } from '../../../shared/defaults.ts';
-import { type HeaderList, type Timeline } from '../../../shared/entries.ts';
+import { type HeaderList, MASKED, type Timeline } from '../../../shared/entries.ts';
 import { asFailure, cancelled, Failure } from '../../../shared/failure.ts';
 import { formatDuration, formatSize } from '../../../shared/format.ts';
 import { isRecord, tryParseJson } from '../../../shared/json.ts';
@@ -20,7 +20,7 @@ const printedIn = (output: string, name: string): unknown => (name === '' ? tryP
 function secretsIn(output: string, name: string): Pick<NamedSecret, 'name' | 'value'>[] {
   const printed = printedIn(output, name);
   return Object.entries(isRecord(printed) ? printed : {}).flatMap(([header, value]) =>
-    typeof value === 'string' && value !== ''
+    typeof value === 'string' && value !== '' && value.search(MASKED) === -1
       ? // As a credential, so that `Bearer X` makes X known.
         [...findSecrets('token', value), { value }].map((found) => ({ name: header, value: found.value }))
       : [],
@@ -30,6 +30,7 @@ function secretsIn(output: string, name: string): Pick<NamedSecret, 'name' | 'va
 /** The complaints never repeat the output, which is a secret. */
 function headersIn(output: string, name: string): HeaderList {
   if (output === '') throw new Error('It printed nothing.');
+  if (output.search(MASKED) !== -1) throw new Error('What it printed is a placeholder, and not the value.');
   const printed = printedIn(output, name);
   if (!isRecord(printed) || !Object.values(printed).every((value) => typeof value === 'string'))
     throw new Error('It has no header name, so it must print a JSON object of names and text values.');
