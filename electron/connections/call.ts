@@ -71,9 +71,11 @@ export async function prepareCall(run: ServerRun, call: Call, signal?: AbortSign
   const schemas = isToolCall && toolArguments?.count ? schemasFor(tool, session.listedTools) : [];
   if (params) run.learn(params, provenance, schemas);
   const send = (options?: CallOptions): Promise<Reply> =>
-    isToolCall && name !== undefined && !asWritten
-      ? session.callTool(name, toolArguments?.raw ?? '{}', tool, { ...options, written: resolved.raw })
-      : session.request(method, params, { ...options, headers: session.headersFor(tool, toolArguments) });
+    run.answers.during(method, params, () =>
+      isToolCall && name !== undefined && !asWritten
+        ? session.callTool(name, toolArguments?.raw ?? '{}', tool, { ...options, written: resolved.raw })
+        : session.request(method, params, { ...options, headers: session.headersFor(tool, toolArguments) }),
+    );
   return { params, tool, send };
 }
 

@@ -15,6 +15,7 @@ import { type Schemas, secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders, type Provenance } from '../secrets/placeholders.ts';
 import { Confinement } from './confinement.ts';
 import { Connection, type ConnectionListener, type Reload } from './connection.ts';
+import { KeptAnswers } from './kept-answers.ts';
 import type { Launchable } from './launch-plan.ts';
 
 export const NOWHERE: LineSink = { nextNumber: 0, elapsed: () => 0, append: () => {} };
@@ -42,6 +43,7 @@ export interface RunSetup {
 export class ServerRun {
   readonly masker: Masker;
   readonly placeholders = new Placeholders();
+  readonly answers = new KeptAnswers();
   readonly timeline: Timeline;
   readonly connection: Connection;
   /** May be replaced at any time, as for each step of a script. */
@@ -145,9 +147,11 @@ export class ServerRun {
     return launchWithHooks(launch, machine, { purpose, onRecord, confined: policy !== undefined, start });
   };
 
-  private readonly answer: Answerer = async (question, signal) =>
-    this.admit(await this.answerer(question, signal, this), {
-      schemas: [question.params.get('requestedSchema')],
-      origin: 'this capture',
-    });
+  private readonly answer: Answerer = (question, signal) =>
+    this.answers.note(question, async () =>
+      this.admit(await this.answerer(question, signal, this), {
+        schemas: [question.params.get('requestedSchema')],
+        origin: 'this capture',
+      }),
+    );
 }

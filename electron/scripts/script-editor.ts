@@ -258,7 +258,9 @@ export class ScriptEditor {
       chat?.resolve({ id: profile.id, tools: [] }, given) ?? given,
       server.provenanceOf(copied),
     );
-    const answers = (asking?.answers ?? []).map((answer) => server.admit(answer, { origin: 'this capture' }));
+    const answers =
+      asking?.answers.map((answer) => server.admit(answer, { origin: 'this capture' })) ??
+      server.answersTo(method, params);
     const id = scriptId ?? this.library.create(emptyScript(this.unusedTitle(labelOf(server))));
     const loaded = this.library.load(id);
     const { servers, steps } = loaded.script;

@@ -172,6 +172,15 @@ function findPrivateKeys(text: string): Finding[] {
 const isServersKey = (text: string): boolean =>
   looksRandom(text) || /^([a-z]{2,12}[-_]){0,2}[\da-f]{32}[\da-f]*$/.test(text);
 
+/** A query holds few long names, so less proof will do there than for a variable or a path. */
+function isKeyInQuery(value: string): boolean {
+  if (isServersKey(value)) return true;
+  if (!/^[\w+/=-]{20}[\w+/=-]*$/.test(value)) return false;
+  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)?.length ?? 0;
+  if (!/[a-z]/.test(value) || !/[A-Z]/.test(value)) return /^[a-z\d]+$/i.test(value) && runs >= 6;
+  return runs > value.length * (/\d/.test(value) ? 0.28 : 0.34);
+}
+
 /** The secrets in a JSON object that is packed into one word, in base64 or with a URL's escapes. */
 export function findInPacked(word: string): Finding[] {
   const text = unescape(word);
@@ -194,7 +203,7 @@ function findKeysInAddresses(text: string, isServer: boolean): Finding[] {
       .filter(([, name = '', value = '']) => {
         // A name that gives its value away is found as a setting.
         if (!isServer && (kindByName(name, value) || PASSING_PARAMETER.test(name))) return false;
-        return isServersKey(unescape(value).replace(/^\/(?=[^/]{12})/, '')) || findInPacked(value).length > 0;
+        return isKeyInQuery(unescape(value)) || findInPacked(value).length > 0;
       })
       .map(({ 0: whole, 2: value = '', index: at }) => ({ value, at: path.length + at + whole.length - value.length }));
     return [...inPath, ...inQuery].map(({ value, at }) => ({

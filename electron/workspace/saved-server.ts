@@ -242,6 +242,11 @@ export class SavedServer {
     return run.admit(params, { ...provenance, schemas });
   }
 
+  /** What the user answered to the server's questions when this call was last made. */
+  answersTo(method: string, params: string): string[] {
+    return this.live?.run.answers.of(method, params) ?? [];
+  }
+
   /** How text that the window took from a capture counts for this server. */
   provenanceOf({ captureId, supplied = [] }: Copied): Provenance {
     const origin =

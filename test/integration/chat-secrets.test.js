@@ -112,7 +112,7 @@ test('a saved chat refers to its passwords, in the prompt too, and runs again', 
   );
   const { model, steps } = scriptOf(chat.state);
   const [{ serverId, prompt, tool, toolArguments }] = steps;
-  const call = { ...toolCall(tool, toolArguments), title: prompt, asking: { prompt, model } };
+  const call = { ...toolCall(tool, toolArguments), title: prompt, asking: { prompt, model, answers: [] } };
   const save = async () => library.load(await editor.saveCall(await workspace.server(serverId), call));
   const [{ script, record, text }, second] = [await save(), await save()];
   expect([script.title, second.script.title]).toEqual(['a', 'a 2']);
@@ -120,6 +120,23 @@ test('a saved chat refers to its passwords, in the prompt too, and runs again', 
   expect(text).not.toMatch(new RegExp(`${PHRASE}|582913`));
   const { status } = await porthole(['run', record.path], { env: { phrase: PHRASE, pin: '582913' } });
   expect([status, a.arrived()]).toEqual([0, [`${PHRASE} 582913`, `${PHRASE} 582913`]]);
+});
+
+test('a saved call keeps what the user answered to it, with a reference for a password', async () => {
+  const { workspace } = await chatOver(banks().slice(0, 1), []);
+  const server = await workspace.server(workspace.state.servers[0].profile.id);
+  await server.catalog.toolsListed;
+  const called = server.callTool('one', 'ask', '{"note": "a"}');
+  await expect.poll(() => server.questions.ids, { interval: 5 }).toHaveLength(1);
+  server.questions.find(server.questions.ids[0]).resolve(`{"action":"accept","content":{"phrase":"${PHRASE}"}}`);
+  await called;
+  const ignore = () => {};
+  const records = new ScriptRecords(workspace.services.dataFolder, ignore, ignore);
+  const { editor, library } = new ScriptService(workspace, records);
+  const answersSaved = async (json) =>
+    library.load(await editor.saveCall(server, { ...toolCall('ask', json), title: '' })).script.steps[0].answers;
+  expect(await answersSaved('{"note":"a"}')).toEqual(['{"phrase":"${secret:phrase}"}']);
+  expect(await answersSaved('{"note":"b"}')).toEqual([]);
 });
 
 test('a model can give a token or a password back to the server that had it, and to no other', async () => {

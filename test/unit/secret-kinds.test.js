@@ -143,12 +143,13 @@ test.each([
   `https://a.test/x?v=2&k=«${'a0b86991'.repeat(4)}»`,
   `https://a.test/x?config=«${btoa('{"apiKey":"swordfish"}')}»`,
   `https://a.test/x?config=«${encodeURIComponent('{"apiKey":"swordfish"}')}»`,
+  'https://a.test/x?code=«q8Zr-2LmX4v_Tn7KpW1-yBs»&k=«k3j9x0q7zm2w8b5vt1yh»&tool=listOpenPullRequestsV2',
   'https://a.test/x?features=database,docs&project=3f2b8c1e-9d4a-4e7b-8a6f-0c5d2e1f7a9b',
 ])('the endpoint %s is masked, and saved without its key', (marked) => {
   const profile = newProfile({ transport: 'http', endpoint: plain(marked) });
   const masker = new Masker(secretsOfProfile(profile));
   expect(dotted(masker.mask(plain(marked)))).toBe(hidden(marked));
-  expect(liftSecrets(profile).profile.endpoint.replace('${secret:endpoint}', '•')).toBe(hidden(marked));
+  expect(liftSecrets(profile).profile.endpoint.replace(/\$\{secret:.*?\}/g, '•')).toBe(hidden(marked));
   expect(masker.mask('swordfish') !== 'swordfish').toBe(marked.includes('config'));
 });
 
