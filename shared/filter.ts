@@ -126,7 +126,7 @@ export const FIELDS: Record<string, Field> = {
     error: IS_ERROR,
     warning: IS_WARNING,
     pending: IS_PENDING,
-    leak: { holds: (row) => row.leaks },
+    leak: { holds: (row) => row.leaks, group: 'http' },
     pinned: { holds: (row, pins) => pins.has(row.number) },
   }),
   'kind:': choice('this kind of entry', {

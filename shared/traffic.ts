@@ -57,6 +57,8 @@ export interface RowPage {
   rows: Row[];
   /** Rows that pass the filter so far. */
   matching: number;
+  /** With those that are folded into another row. */
+  passing: number;
   total: number;
   busy?: 'opening' | 'searching';
   /** The texts to highlight. */

@@ -86,7 +86,7 @@ export function StatusBar({ page }: { page: RowPage | undefined }): ReactNode {
     <footer className="row status-bar">
       {page && (
         <>
-          <span>{`${formatCount(page.matching)} of ${formatCount(page.total)} entries${page.busy ? `, ${page.busy}…` : ''}`}</span>
+          <span>{`${formatCount(page.passing)} of ${formatCount(page.total)} entries${page.busy ? `, ${page.busy}…` : ''}`}</span>
           {page.busy === 'searching' && (
             <button type="button" className="link" onClick={() => useTraffic.setState({ suspended: true })}>
               Cancel the search

@@ -75,6 +75,11 @@ export function VirtualList({
     onFollowingChange?.(target >= farthest - scale);
   }
 
+  function onScroll({ scrollTop, clientHeight }: HTMLElement): void {
+    // The browser scrolls a list that has grown taller, before its new height is reported. That is not the user's doing.
+    if (clientHeight === viewport && Math.abs(scrollTop - placedAt.current) >= 1) moveTo(scrollTop * scale);
+  }
+
   function select(index: number): void {
     setChosenOffset(offsetShowing(index, offset, rowHeight, viewport));
     onSelect(index);
@@ -111,7 +116,7 @@ export function VirtualList({
     const element = scroller.current as HTMLDivElement;
     if (Math.abs(element.scrollTop - offset / scale) >= 1) element.scrollTop = offset / scale;
     placedAt.current = element.scrollTop;
-  }, [offset, scale, spacer]);
+  }, [offset, scale, spacer, viewport]);
   useEffect(() => reportWindow(first, visible), [first, visible]);
 
   const indexes = Array.from({ length: Math.max(0, Math.min(visible, count - first)) }, (_, slot) => first + slot);
@@ -124,9 +129,7 @@ export function VirtualList({
       aria-activedescendant={selected !== undefined && indexes.includes(selected) ? `${id}-${selected}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
-      onScroll={({ currentTarget: { scrollTop } }) =>
-        Math.abs(scrollTop - placedAt.current) >= 1 && moveTo(scrollTop * scale)
-      }
+      onScroll={({ currentTarget }) => onScroll(currentTarget)}
     >
       <div style={{ height: spacer }}>
         <div className="list-window" style={{ height: Math.min(viewport, spacer) }}>

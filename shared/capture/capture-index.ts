@@ -1,6 +1,6 @@
 // Where each entry lies in a capture file, and the few facts that rows and filters need. Bodies stay on disk.
-import { ENTRY_KINDS, type EntryKind, FOLD } from '../entries.ts';
-import type { RowFacts } from '../filter.ts';
+import { ENTRY_KINDS, type EntryKind, FOLD, type Level } from '../entries.ts';
+import { type Group, GROUP_OF_KIND, type RowFacts } from '../filter.ts';
 import { Column } from './column.ts';
 import { HeadReader } from './head-reader.ts';
 import { NameTable } from './name-table.ts';
@@ -48,7 +48,6 @@ export class CaptureIndex {
   readonly nameIds = new Column(Uint32Array);
   bytes = 0;
   rows = 0;
-  warnings = 0;
   leaks = 0;
   damagedLines = 0;
   /** Where the line that has not ended yet begins. */
@@ -57,6 +56,7 @@ export class CaptureIndex {
   /** A request's reply or ending, and the reverse. */
   private readonly partners = new Links();
   private readonly roots = new Links();
+  private readonly rowsByLevel = { error: new Map<Group, number>(), warning: new Map<Group, number>() };
   private readonly head = new HeadReader();
   private carriedHead = NO_BYTES;
   /** The event that opened the reload which is under way. */
@@ -164,6 +164,18 @@ export class CaptureIndex {
     };
   }
 
+  /** How many rows of these groups `is:error` or `is:warning` matches. */
+  rowsAt(level: Level, groups: readonly Group[]): number {
+    return groups.reduce((sum, group) => sum + (this.rowsByLevel[level].get(group) ?? 0), 0);
+  }
+
+  private tally(row: number, change: number): void {
+    const { level, kind } = this.facts(row);
+    if (level === undefined) return;
+    const [counts, group] = [this.rowsByLevel[level], GROUP_OF_KIND[kind]];
+    counts.set(group, (counts.get(group) ?? 0) + change);
+  }
+
   private opensReload(position: number): boolean {
     return this.kind(position) === 'event' && this.method(position) === FOLD;
   }
@@ -212,11 +224,15 @@ export class CaptureIndex {
     this.flags.push(head.kind | direction | level | (folded ? FOLDED : 0) | (head.leaks ? LEAK : 0));
     this.partners.set(position, request);
     this.placeInReload(position, request);
+    // A request's row takes the level of its outcome.
+    const changesRequest = request !== undefined && level !== 0;
+    if (changesRequest) this.tally(request, -1);
     if (request !== undefined) this.partners.set(request, position);
+    if (changesRequest) this.tally(request, 1);
+    if (!folded && level !== 0) this.tally(position, 1);
     if (!folded) this.rows++;
     if (head.leaks) this.leaks++;
     // The HTTP layer's errors come again as those of the messages that it carried.
     if (level === ERROR && kind !== 'http-response') this.errorTimes.push(head.t);
-    if (level === WARNING) this.warnings++;
   }
 }

@@ -9,6 +9,12 @@ const FIRST_SLICE = 4000;
 const LARGEST_SLICE = 200_000;
 const JUDGED_AT_ONCE = 100_000;
 
+// What the filter made of a row.
+const FAILS = 0;
+const SHOWN = 1;
+/** It passes, and the row of its reload stands for it. */
+const IN_RELOAD = 2;
+
 /** For each of `count` entries from position `from` on, a bit for each pattern that it matches. */
 export type Search = (from: number, count: number, patterns: Pattern[], signal: AbortSignal) => Promise<Uint32Array>;
 
@@ -17,13 +23,15 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
   readonly rows = new Column(Uint32Array);
   /** The patterns that a row must match, for highlighting. */
   readonly sought: Pattern[] = [];
+  /** How many rows pass, folded or not. */
+  passing = 0;
   onProgress: () => void = () => {};
   repeats: Repeats | undefined;
   private readonly groups: Set<Group>;
   private readonly patterns: Pattern[] = [];
   private readonly tests: ((row: RowFacts) => boolean)[] = [];
   private readonly matches = new Column(Uint32Array);
-  private readonly shown = new Column(Uint16Array);
+  private readonly verdicts = new Column(Uint16Array);
   private readonly cancellation = new AbortController();
   /** The bits that a row's entries must have between them, exactly. */
   private wanted = 0;
@@ -35,11 +43,11 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
   constructor(
     readonly capture: Source,
     query: string,
-    groups: readonly Group[],
+    readonly chosenGroups: readonly Group[],
     private readonly scan: Search,
     pins: readonly number[] = [],
   ) {
-    this.groups = new Set(groups);
+    this.groups = new Set(chosenGroups);
     for (const term of parseFilter(query, new Set(pins))) {
       if (term.group && !term.negated) this.groups.add(term.group);
       if ('holds' in term) this.tests.push((row) => term.holds(row) !== term.negated);
@@ -75,17 +83,17 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
 
   /** Where among the rows an entry is, if it passes. A repeat is in the row that it repeats. */
   indexOf(position: number): number | undefined {
-    if (!this.shown.get(position)) return undefined;
+    if (this.verdicts.get(position) !== SHOWN) return undefined;
     const place = this.placeFor(position);
     return place < this.rows.length && this.rows.get(place) === position ? place : place - 1;
   }
 
-  /** The entries behind the rows, in the order they happened: a row stands for its reply too. */
+  /** The entries that pass, with their replies, in the order they happened. Folding leaves none out. */
   entries(): Uint32Array {
     const { index } = this.capture;
     const positions = new Column(Uint32Array);
     for (let position = 0; position < this.judged; position++)
-      if (this.shown.get(index.rowOf(position))) positions.push(position);
+      if (this.verdicts.get(index.rowOf(position)) !== FAILS) positions.push(position);
     return positions.slice();
   }
 
@@ -141,11 +149,14 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
 
   private judge(position: number, changed: number[]): void {
     const { rows } = this;
-    const passes = this.passes(position);
-    if (passes === (this.shown.get(position) === 1)) return;
-    this.shown.set(position, Number(passes));
-    if (passes && rows.length > 0 && this.repeats?.absorb(rows.get(rows.length - 1), position)) return;
-    if (passes && (rows.length === 0 || this.compare(rows.get(rows.length - 1), position) < 0)) rows.push(position);
+    const [before, verdict] = [this.verdicts.get(position), this.verdictOn(position)];
+    if (verdict === before) return;
+    this.verdicts.set(position, verdict);
+    this.passing += Number(verdict !== FAILS) - Number(before !== FAILS);
+    const shown = verdict === SHOWN;
+    if (!shown && before !== SHOWN) return;
+    if (shown && rows.length > 0 && this.repeats?.absorb(rows.get(rows.length - 1), position)) return;
+    if (shown && (rows.length === 0 || this.compare(rows.get(rows.length - 1), position) < 0)) rows.push(position);
     else changed.push(position);
   }
 
@@ -157,7 +168,7 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
     rows.length = from;
     let [next, last] = [0, -1];
     const keep = (position = 0): void => {
-      if (position !== last && this.shown.get(position)) rows.push((last = position));
+      if (position !== last && this.verdicts.get(position) === SHOWN) rows.push((last = position));
     };
     for (const position of tail) {
       while (next < changed.length && this.compare(changed[next] ?? 0, position) < 0) keep(changed[next++]);
@@ -192,12 +203,12 @@ export class FilteredRows<Source extends StoredEntries = StoredEntries> {
     return !leaks && (level === undefined || endsAnother);
   }
 
-  private passes(position: number): boolean {
+  private verdictOn(position: number): number {
     const { index } = this.capture;
-    if (this.patterns.length > 0 && this.matchesOfRow(position) !== this.wanted) return false;
-    if (!this.groups.has(GROUP_OF_KIND[index.kind(position)])) return false;
-    if (this.tests.length === 0) return !this.isFoldedAway(position);
+    if (this.patterns.length > 0 && this.matchesOfRow(position) !== this.wanted) return FAILS;
+    if (!this.groups.has(GROUP_OF_KIND[index.kind(position)])) return FAILS;
+    if (this.tests.length === 0) return this.isFoldedAway(position) ? IN_RELOAD : SHOWN;
     const facts = index.facts(position);
-    return this.tests.every((test) => test(facts));
+    return this.tests.every((test) => test(facts)) ? SHOWN : FAILS;
   }
 }

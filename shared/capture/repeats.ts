@@ -7,11 +7,12 @@ const KINDS = new Set(['notification', 'stderr', 'stdout']);
 const LONGEST_RUN = 1000;
 const LARGEST_ENTRY = 1000;
 /** Comparing reads the file, which must not slow a flood. */
-const MOST_COMPARISONS = 2000;
+const COMPARISONS_A_SECOND = 2000;
 
 export class Repeats {
   private readonly counts = new Map<number, number>();
   private compared = 0;
+  private secondBegan = -Infinity;
 
   constructor(private readonly capture: StoredEntries) {}
 
@@ -22,8 +23,7 @@ export class Repeats {
 
   /** Counts the entry towards `row` if it repeats it, and says whether it did. */
   absorb(row: number, position: number): boolean {
-    if (this.compared === MOST_COMPARISONS || !this.looksAlike(row, position)) return false;
-    this.compared++;
+    if (!this.looksAlike(row, position) || !this.mayCompare(position)) return false;
     const [first, next] = [row, position].map((entry) => this.capture.index.facts(entry));
     if (first?.dir !== next?.dir || first?.level !== next?.level || next?.leaks) return false;
     try {
@@ -34,6 +34,13 @@ export class Repeats {
     }
     this.counts.set(row, (this.counts.get(row) ?? 1) + 1);
     return true;
+  }
+
+  /** By the capture's clock, so that it folds the same live and when it is opened later. */
+  private mayCompare(position: number): boolean {
+    const time = this.capture.index.times.get(position);
+    if (time - this.secondBegan >= 1000) [this.secondBegan, this.compared] = [time, 0];
+    return this.compared++ < COMPARISONS_A_SECOND;
   }
 
   private looksAlike(row: number, position: number): boolean {

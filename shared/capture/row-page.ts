@@ -30,12 +30,13 @@ export function rowPage(
     pins: pins.length,
     chosen: chosen === undefined ? undefined : { row: rowAt(chosen), index: view.indexOf(chosen) },
     matching: view.rows.length,
+    passing: view.passing,
     total: index.rows,
     busy: view.behind ? 'searching' : undefined,
     overview: overviewOf(index),
     bytes: index.bytes,
-    warnings: index.warnings,
-    errors: index.errorTimes.length,
+    warnings: index.rowsAt('warning', view.chosenGroups),
+    errors: index.rowsAt('error', view.chosenGroups),
     leaks: index.leaks,
   };
 }

@@ -24,13 +24,15 @@ export function overviewOf({ times, errorTimes, count }: CaptureIndex): Overview
   return { end, entries: countsIn(times), errors: countsIn(errorTimes) };
 }
 
-/** One line for each method and tool among the rows of a view, the most frequent first. */
-export function* figuresOf({ rows, capture: { index } }: FilteredRows): Steps<MethodFigures[]> {
+/** One line for each method and tool among all that passes a view's filter, the most frequent first. */
+export function* figuresOf(view: FilteredRows): Steps<MethodFigures[]> {
+  const { index } = view.capture;
   const tallies = new Map<number, MethodFigures & { durations: number[] }>();
-  const positions = rows.slice();
+  const positions = view.entries();
   for (let row = 0; row < positions.length; row++) {
     if (row % ROWS_IN_A_STEP === 0) yield;
     const position = positions[row] ?? 0;
+    if (index.isFolded(position)) continue;
     const { method, tool, level, took } = index.facts(position);
     if (method === undefined) continue;
     const id = index.nameIds.get(position);

@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { atOnce } from '../../shared/steps.ts';
+import { figuresOf } from '../../shared/capture/statistics.ts';
+import { rowPage } from '../../shared/capture/row-page.ts';
+import { FOLD } from '../../shared/entries.ts';
 import { Bodies } from '../../shared/capture/bodies.ts';
 import { CaptureIndex } from '../../shared/capture/capture-index.ts';
 import { CaptureLibrary } from '../../electron/capture/capture-library.ts';
@@ -112,6 +115,55 @@ test.each([
 ])('the filter %s finds %j', async (query, expected) => {
   expect(await labels(await opened(SAMPLE), query)).toEqual(expected);
 });
+
+async function foldedView(entries, groups = ['messages', 'stderr', 'events']) {
+  const lines = entries.map((entry, at) => JSON.stringify({ n: at + 1, t: 0, ...entry }));
+  const header = readFileSync(SAMPLE, 'utf8').split('\n')[0];
+  const capture = await opened(writeFile(scratchFolder(), 'folded.jsonl', `${[header, ...lines].join('\n')}\n`));
+  const view = new FilteredView(capture, '', groups, scanHere);
+  view.foldRepeats();
+  await view.catchUp();
+  return view;
+}
+
+const tick = { kind: 'notification', dir: 'in', method: 'tick', message: { method: 'tick' } };
+
+test('statistics, exports and the count of entries include repeats and the steps of a reload', async () => {
+  const view = await foldedView([
+    { kind: 'event', method: FOLD, title: 'reload', text: 'saved' },
+    { kind: 'request', dir: 'out', method: 'ping', message: { id: 1, method: 'ping' } },
+    { t: 7, kind: 'response', dir: 'in', re: 2, message: { id: 1, result: {} } },
+    { t: 8, kind: 'event', re: 1, title: 'reloaded', text: 'done' },
+    ...Array.from({ length: 5 }, () => ({ t: 9, ...tick })),
+  ]);
+  expect([view.rows.length, view.passing, view.entries().length]).toEqual([2, 8, 9]);
+  expect(atOnce(figuresOf(view)).map(({ method, count, p50 }) => [method, count, p50])).toEqual([
+    ['tick', 5, undefined],
+    [FOLD, 1, undefined],
+    ['ping', 1, 7],
+  ]);
+});
+
+test('repeats fold again after a flood of different lines', async () => {
+  const flood = Array.from({ length: 3000 }, (_, at) => ({ kind: 'stderr', text: `${1000 + at}` }));
+  const view = await foldedView([...flood, ...Array.from({ length: 1500 }, () => ({ t: 1000, ...tick }))]);
+  expect([view.rows.length, view.repeats.countOf(3000)]).toEqual([3001, 1500]);
+});
+
+test.each([[GROUPS], [['messages']], [['stderr', 'events']]])(
+  'the errors and warnings counted among %j are those that the filter finds',
+  async (groups) => {
+    const capture = await opened(SAMPLE);
+    const pageOf = async (query) => {
+      const view = new FilteredView(capture, query, groups, scanHere);
+      await view.catchUp();
+      return rowPage(view, { count: 0 }, [], () => []);
+    };
+    const [all, errors, warnings] = await Promise.all(['', 'is:error', 'is:warning'].map(pageOf));
+    expect([all.errors, all.warnings]).toEqual([errors.matching, warnings.matching]);
+    expect(all.errors).toBeGreaterThan(0);
+  },
+);
 
 test('property: any filter text parses, or is refused in words', () => {
   const piece = fc.oneof(fc.string(), fc.constantFrom('is:', 'took>', '/', '"', '-', '\\', '(', ' ', 'method:'));
