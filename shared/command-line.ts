@@ -28,8 +28,9 @@ export function nameForCommand(words: string[]): string | undefined {
   return parts.findLast((part) => !GENERIC.test(part)) ?? parts.at(-1);
 }
 
-/** Whether the name is only that of a folder, or a word such as `index`, for want of a better one. */
-export function hasStandInName({ name, command = '', arguments: args = [] }: ProfileSettings): boolean {
+/** Whether the name is only that of a folder, a bare address, or a word such as `index`, for want of a better one. */
+export function hasStandInName({ name, endpoint, command = '', arguments: args = [] }: ProfileSettings): boolean {
+  if (endpoint) return /^(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?$/i.test(name ?? '');
   const words = [command, ...args];
   return command !== '' && name === nameForCommand(words) && GENERIC.test(subjectOf(words).at(-1) ?? '');
 }
@@ -100,6 +101,11 @@ export function settingsFromPaste(pasted: string, home = '~'): ProfileSettings {
     });
   }
   if (isSocketAddress(line)) return { transport: 'http', endpoint: line };
+  if (/^(cd|pushd)\s.*(&&|;|\n)/.test(line)) {
+    throw new Failure('input', '"cd" needs a shell, and servers start without one.', {
+      hint: 'Paste only the command, choose Add without starting, and set Working directory in the Connection tab.',
+    });
+  }
   const words = splitCommandLine(line, home);
   const [first = ''] = words;
   if (words.length === 1 && /^([a-z][a-z\d+.-]+:\/\/|(localhost|127(\.\d+){3}|\[::1\]):\d+(\/|$))/i.test(first)) {

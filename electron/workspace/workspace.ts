@@ -20,6 +20,7 @@ import { followLimits, keptSizeNow, loadLimits } from '../storage/stored-limits.
 import { idOfOutsideChange, UndoStore } from '../storage/undo-store.ts';
 import { Removals } from './removals.ts';
 import { type Parent, SavedServer, type Services } from './saved-server.ts';
+import { inPlaceOf, namedApart } from './twins.ts';
 import { Versions } from './versions.ts';
 
 const EXPIRY_INTERVAL = 3_600_000;
@@ -142,7 +143,7 @@ export class Workspace {
     return this.requireServer(id);
   }
 
-  /** Adding the same settings twice, with the same secrets, gives the server that exists. */
+  /** Adding the same settings twice, with the same secrets, gives the server that exists. Any other gets a name of its own. */
   async add(settings: ProfileSettings, parent = this.setup.parent): Promise<SavedServer> {
     const typed = newProfile(settings);
     const lifted = liftSecrets(typed);
@@ -150,13 +151,14 @@ export class Workspace {
     await this.saving;
     const agrees = (id: string): boolean =>
       [...lifted.added].every(([name, value]) => (this.services.secrets.get(id, name) ?? value) === value);
-    const twin = [...this.servers.values()].find(
-      ({ profile }) => profile.name === lifted.profile.name && shape(profile) === shape(typed) && agrees(profile.id),
-    );
-    const server = twin ?? new SavedServer(lifted.profile, parent, this.services);
+    const saved = Array.from(this.servers.values(), ({ profile }) => profile);
+    const twin = saved.find((profile) => shape(profile) === shape(inPlaceOf(profile, typed)) && agrees(profile.id));
+    // The name comes from the profile without its secrets, since it may be made of the address.
+    const added = twin ? inPlaceOf(twin, typed) : { ...typed, name: namedApart(lifted.profile, saved).name };
+    const server = this.servers.get(added.id) ?? new SavedServer(liftSecrets(added).profile, parent, this.services);
     server.parent = parent;
     this.servers.set(server.profile.id, server);
-    await this.save({ ...typed, id: server.profile.id });
+    await this.save(added);
     return server;
   }
 

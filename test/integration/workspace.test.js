@@ -18,6 +18,18 @@ test('the same command is one server with the same secret, and another with a di
   ]);
 });
 
+test('a server that reloads is reused, and a different one never gets the same name', async () => {
+  const workspace = openWorkspace();
+  const add = (file) => workspace.add({ transport: 'stdio', name: 'notes', command: 'node', arguments: [file] });
+  await workspace.save({ ...(await add('a.js')).profile, reload: true, reloadPaths: ['src'] });
+  for (const file of ['a.js', 'b.js', 'c.js', 'b.js']) await add(file);
+  expect(workspace.state.servers.map(({ name, profile }) => [name, profile.reload])).toEqual([
+    ['notes', true],
+    ['notes (2)', undefined],
+    ['notes (3)', undefined],
+  ]);
+});
+
 test('a data folder of format 1 opens whole', async () => {
   const stored = join(root, 'test', 'fixtures', 'format-1');
   onTestFinished(() => void Object.assign(limits, DEFAULT_LIMITS));

@@ -55,7 +55,8 @@ describe('a pasted line', () => {
   test.each([
     ['node s.js >out.log', '">" needs a shell'],
     ['node s.js 2>&1', '">&" needs a shell'],
-    ['cd x;node s.js', '";" needs a shell'],
+    ['cd x && node s.js', '"cd" needs a shell'],
+    ['make;node s.js', '";" needs a shell'],
     ['K=$(cat key) node', '"$(" needs a shell'],
     ['node "`pwd`"', '"`" needs a shell'],
     ['node ${DIR%/}', '"${" needs a shell'],
@@ -63,7 +64,7 @@ describe('a pasted line', () => {
     ['node --dirs=/x/{a,{b,c}}', 'A list in braces'],
     ['node s{1..3}', 'A list in braces'],
     ['node *.js', '"*" needs a shell'],
-    ['cd x\nnode s.js', 'A second line'],
+    ['make\nnode s.js', 'A second line'],
     ['node ${config:shop.port}', 'a variable of VS Code'],
     ['node ${cwd}/s.js', 'a variable of VS Code'],
     ['node --key <your-key>', 'is a placeholder'],
