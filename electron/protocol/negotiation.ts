@@ -8,7 +8,7 @@ import { SERVER_INFO_KEY } from '../../shared/summary.ts';
 import { unlessAborted } from '../base/waiting.ts';
 import { CLIENT_INFO } from './outgoing.ts';
 import type { Peer, Reply } from './peer.ts';
-import { RPC } from './rpc-errors.ts';
+import { RPC, saysLegacy } from './rpc-errors.ts';
 
 const PROBE_PATIENCE = 5000;
 const SECOND_PATIENCE = 15_000;
@@ -39,13 +39,6 @@ function versionsListedBy({ details: { rpc } }: Failure): unknown[] | undefined 
   return rpc?.code === RPC.unsupportedVersion && isRecord(rpc.data) && Array.isArray(rpc.data.supported)
     ? rpc.data.supported
     : undefined;
-}
-
-function saysLegacy({ code, details: { status = 200, rpc } }: Failure, timedOut: boolean): boolean {
-  if (status === 401 || status === 403) return rpc?.code === RPC.methodNotFound;
-  if ([407, 502, 503, 504].includes(status)) return false;
-  if (rpc) return rpc.code !== RPC.headerMismatch && rpc.code !== RPC.missingCapability;
-  return timedOut || code === 'http' || code === 'protocol' || code === 'stream';
 }
 
 /** An SSE server may word its "no POST here" as a JSON-RPC error. Any other one shows that POSTs are understood. */
@@ -109,7 +102,7 @@ export class Negotiation {
       this.probeTimedOut = timedOut;
       this.probeUnanswered &&= failure.code !== 'rpc';
       this.probeUnderstood ||= showsStreamable(failure);
-      if (this.pinned || !saysLegacy(failure, timedOut)) throw failure;
+      if (this.pinned || !saysLegacy(failure)) throw failure;
       listed = versionsListedBy(failure);
       if (listed?.includes(MODERN_REVISION)) {
         if (repeated) throw failure;

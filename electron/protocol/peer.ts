@@ -8,7 +8,7 @@ import { deferred } from '../base/waiting.ts';
 import { ClientSide } from './client-side.ts';
 import { buildMessage, type Envelope } from './outgoing.ts';
 import { PendingRequest, type Reply, type RequestOptions, type RequestOwner } from './pending-request.ts';
-import { errorJson, rpcFailure } from './rpc-errors.ts';
+import { errorJson, rpcFailure, saysLegacy } from './rpc-errors.ts';
 import { UnaddressedErrors } from './unaddressed-errors.ts';
 
 export type { Reply, RequestOptions };
@@ -210,6 +210,8 @@ export class Peer implements Receiver, RequestOwner {
     // A subscription has no other way to end.
     if (pending.method === LISTEN && (deliberate || failure.code === 'protocol'))
       noteEvent(this.timeline, 'stopped listening', failure.message, { ends: id });
+    else if (pending.method === 'server/discover' && saysLegacy(failure))
+      noteEvent(this.timeline, 'not supported', `${pending.method}: ${failure.message}`, { ends: id });
     else
       noteEvent(
         this.timeline,

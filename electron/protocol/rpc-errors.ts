@@ -44,3 +44,11 @@ export function errorJson(error: unknown): string {
   const { message, details } = asFailure(error);
   return details.rpc?.json ?? JSON.stringify({ code: RPC.internal, message });
 }
+
+/** Whether a failure of `server/discover` is how an older server answers it. */
+export function saysLegacy({ code, details: { status = 200, rpc, unanswered } }: Failure): boolean {
+  if (status === 401 || status === 403) return rpc?.code === RPC.methodNotFound;
+  if ([407, 502, 503, 504].includes(status)) return false;
+  if (rpc) return rpc.code !== RPC.headerMismatch && rpc.code !== RPC.missingCapability;
+  return unanswered === true || code === 'http' || code === 'protocol' || code === 'stream';
+}

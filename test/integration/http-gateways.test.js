@@ -120,6 +120,13 @@ describe('detection', () => {
     expect(server.all('initialize')).toHaveLength(1);
   });
 
+  test('the usual refusal of the probe is no error in the capture', async () => {
+    const server = await mockHttp({ 'server/discover': (exchange) => exchange.status(400, 'no session') });
+    const { lines } = await connectTo(server.settings());
+    expect(lines.join()).toContain('400 Bad Request');
+    expect(lines.filter((line) => JSON.parse(line).level)).toEqual([]);
+  });
+
   test('an SSE server that refuses POSTs with a JSON-RPC error is found, and its error without an id ends the call', async () => {
     const server = await mockSse();
     const { any } = server.handlers;

@@ -59,6 +59,12 @@ export interface HttpReply {
   failure: Failure | undefined;
 }
 
+/** An older server knows neither `server/discover` nor a request without a session. */
+function refusesProbe({ headers }: Sending, status: number): boolean {
+  const isProbe = headers.some(([name, value]) => name === 'mcp-method' && value === 'server/discover');
+  return isProbe && [400, 404, 405].includes(status);
+}
+
 export class HttpClient {
   readonly endpoint: URL;
   readonly authorizer: Authorizer | undefined;
@@ -160,7 +166,7 @@ export class HttpClient {
       const { status, headers: received, body, content } = answer;
       this.unreachable = false;
       const refusal = status < 300 ? undefined : await this.readRefusal(answer);
-      const expected = status < 400 || (status === 405 && method !== 'POST');
+      const expected = status < 400 || (status === 405 && method !== 'POST') || refusesProbe(sending, status);
       this.timeline.report({
         kind: 'http-response',
         re: entry,
