@@ -97,7 +97,10 @@ export async function openScript(path?: string): Promise<void> {
 
 export async function openTour(): Promise<void> {
   const id = await act('openTour', undefined);
-  if (id) show('script', id);
+  if (!id) return;
+  show('script', id);
+  await loadScript(id);
+  await present(id, false);
 }
 
 /** Gives the reason, if the edit was refused. */

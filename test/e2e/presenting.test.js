@@ -198,7 +198,6 @@ test('the tour is presented live with one key, in large type, and nothing can be
       return window.porthole.request('revealSecret', { serverId: profile.id, captureId, name: 'GITHUB_TOKEN' });
     });
   await ui.press('Take the tour');
-  await ui.press('Present');
   const slide = slideOf(ui);
   await expectSoon(slide).toContainText('A tour of Porthole');
   await page.keyboard.press('ArrowRight');
