@@ -20,9 +20,8 @@ export function SchemaForm({ schema, draft, onChange, showFaults, onSubmit }: Pr
   const shape = shapeOf(schema);
   const { json, faults } = useMemo(() => readForm(schema, draft), [schema, draft]);
   const violations = useWarnings(schema, draft && json);
-  // Nothing is said of a field that has not been reached yet.
-  const warnings =
-    faults.size > 0 && !showFaults ? violations.filter(({ message }) => !message.startsWith('lacks')) : violations;
+  // An empty field tells of that itself, once the user has tried to send the form.
+  const warnings = faults.size > 0 ? violations.filter(({ message }) => !message.startsWith('lacks')) : violations;
   const form = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (showFaults) form.current?.querySelector('[role=alert]')?.parentElement?.scrollIntoView({ block: 'nearest' });

@@ -128,7 +128,7 @@ export function ImportDialog(): ReactNode {
         </div>
       )}
       <div className="row wraps dialog-buttons">
-        <span className="dim grow">Nothing is started. Secrets move to the secret store.</span>
+        <span className="dim grow">Nothing is started. Secrets are copied to the secret store.</span>
         <button type="button" onClick={closeImport}>
           Cancel
         </button>

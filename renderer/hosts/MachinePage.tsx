@@ -114,7 +114,7 @@ function Report({ report: { servers, findings } }: { report: MachineReport }): R
   if (servers.length + unread.length === 0) return <Empty>No host on this machine has a server in its config.</Empty>;
   return (
     <div className="scrolls stack">
-      <Remarks title="Could not be read" lines={unread} />
+      <Remarks title="Files or entries that were skipped" lines={unread} />
       <table className="grid machine-table" aria-label="Configured servers">
         <thead>
           <tr>

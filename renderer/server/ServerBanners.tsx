@@ -96,7 +96,7 @@ export function ServerBanners({ server, tab }: { server: ServerState; tab: strin
 
 /** These follow from edits, so they go below the tab: above it they would move the field under the pointer. */
 export function EditBanners({ server }: { server: ServerState }): ReactNode {
-  const { needsReconnect, secretsInMemory } = server;
+  const { needsReconnect, secretsInMemory, profile } = server;
   const again = againAction(server);
   return (
     <>
@@ -107,8 +107,11 @@ export function EditBanners({ server }: { server: ServerState }): ReactNode {
       )}
       {secretsInMemory.length > 0 && (
         <Banner tone="warning">
-          This system has no keyring, so <code>{secretsInMemory.join(', ')}</code> will be forgotten when Porthole
-          quits. To keep a secret, put it in your environment and write <code>{'${env:NAME}'}</code> in its place.
+          This system has no keyring, so <code>{secretsInMemory.join(', ')}</code> stays in memory until Porthole quits.{' '}
+          {profile.origin?.file &&
+            "An imported secret is then read again from the host's config, if its entry is unchanged. "}
+          To keep a secret that you typed, put it in your environment and write <code>{'${env:NAME}'}</code> in its
+          place.
         </Banner>
       )}
     </>

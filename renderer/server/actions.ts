@@ -2,7 +2,7 @@
 import { isDebuggable } from '../../shared/debugging.ts';
 import type { ConnectionStatus, ServerState } from '../../shared/servers.ts';
 import { saveDraft } from '../options/draft-store.ts';
-import { act, openDialog } from '../workbench/app-store.ts';
+import { act, openDialog, useApp } from '../workbench/app-store.ts';
 import { requestConnection } from '../workbench/connecting.ts';
 
 export const STATUS_LABELS: Record<ConnectionStatus, string> = {
@@ -79,16 +79,25 @@ export function connectionActions(server: ServerState): Action[] {
       run: () => openDialog('resume'),
     };
     const label = status !== 'failed' ? 'Connect' : profile.transport === 'stdio' ? 'Restart' : 'Reconnect';
+    const left = status === 'detached' && useApp.getState().detached.find(({ serverId }) => serverId === profile.id);
+    const rejoin = (left ? [left] : []).map(({ sessionId }) => ({
+      label: 'Resume',
+      help: 'Rejoin the session that was detached',
+      enabled: true,
+      primary: true,
+      run: () => connect(profile.id, { sessionId }),
+    }));
     return [
       ...(profile.transport === 'http' ? [resume] : debug),
       {
         label,
         help: 'Connect with the current options',
         enabled: true,
-        primary: true,
+        primary: !left,
         key: 'r',
         run: () => connect(profile.id),
       },
+      ...rejoin,
     ];
   }
   const common = [againAction(server), disconnect('Disconnect', 'Close the connection')];

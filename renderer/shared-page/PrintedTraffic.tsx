@@ -25,12 +25,14 @@ export function PrintedTraffic(): ReactNode {
   const [query, groups] = [useTraffic(appliedQuery), useTraffic((state) => state.groups)];
   const { page } = useRows({ captureId: CAPTURE_ID, query, groups, start: 0, count: MOST_PRINTED });
   if (!useIsPrinting() || !page) return null;
-  const { rows, matching, total, busy, overview } = page;
+  const { rows, matching, passing, total, busy, overview } = page;
   return (
     <section className="printed-traffic" aria-label="Printed entries">
       <p className="dim">
         {formatCount(rows.length)} of {formatCount(total)} entries.
-        {matching < total && ` The filter leaves out ${formatCount(total - matching)}.`}
+        {passing < total && ` The filter leaves out ${formatCount(total - passing)}.`}
+        {passing > matching &&
+          ` Repeats and the steps of reloads fold ${formatCount(passing - matching)} into other rows.`}
         {matching > rows.length && ` A printout stops after ${formatCount(MOST_PRINTED)}: use a filter for the rest.`}
         {busy && ' The search had not finished.'}
       </p>

@@ -110,7 +110,13 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
         <h2 className="mono clipped grow tool-name">
           <SafeText text={clip(tool.name, 200)} />
         </h2>
-        <div className="row">
+        <div className="row tool-views">
+          {(input.draft ?? input.json) !== undefined && (
+            <IconButton label="Clear the arguments" Icon={Eraser} onClick={() => clearArguments(tool)} />
+          )}
+          {input.meta === undefined && (
+            <IconButton label="Add _meta" Icon={Tag} onClick={() => editInput(tool, { meta: '' })} />
+          )}
           <Segmented
             label="Input view"
             choices={INPUT_VIEWS}
@@ -136,13 +142,7 @@ export function InputPane({ tool, server }: { tool: Tool; server: ServerState })
           onSendAnyway={canForce(tool, input) ? () => runSelected(tool.serverId, { anyway: true }) : undefined}
         />
         {addons.map(({ Action }, index) => Action && <Action key={`${index} ${key}`} server={server} tool={tool} />)}
-        {input.meta === undefined && (
-          <IconButton label="Add _meta" Icon={Tag} onClick={() => editInput(tool, { meta: '' })} />
-        )}
-        {(input.draft ?? input.json) !== undefined && (
-          <IconButton label="Clear the arguments" Icon={Eraser} onClick={() => clearArguments(tool)} />
-        )}
-        {!connected && !running && <span className="dim clipped">Connect to run it.</span>}
+        {!connected && !running && !server.problem && <span className="dim clipped">Connect to run it.</span>}
       </div>
     </Pane>
   );

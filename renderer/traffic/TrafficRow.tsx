@@ -1,7 +1,7 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FOLD, HOOKED, OBSERVED, TRACE } from '../../shared/entries.ts';
-import { formatCount, formatDuration, formatSize } from '../../shared/format.ts';
+import { formatCount, formatDuration, formatSize, showControls } from '../../shared/format.ts';
 import type { Row } from '../../shared/traffic.ts';
 import { Marked } from '../body/Marked.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -50,7 +50,7 @@ function FoldMarker({ row: { level } }: { row: Row }): ReactNode {
 function Label({ row: { label, level, nested, times } }: { row: Row }): ReactNode {
   return (
     <span className={`traffic-label ${level ?? ''}${nested ? ' nested' : ''}`}>
-      <span className="clipped">
+      <span className="clipped" title={showControls(label)}>
         <Marked text={nested && label === PROGRESS ? 'progress' : label} />
       </span>
       {times && (

@@ -24,6 +24,10 @@ test('a flood is all kept and searchable, a slow search can be cancelled, and hu
   const ui = await openApp(LOAD);
   await ui.run('flood', { count: '100000', bytes: '80' });
   await expectSoon(ui.rows('#100000 FLOOD-END')).toBeInViewport();
+  await ui.press('Fill the window');
+  await expect.poll(() => ui.rows().count()).toBeGreaterThan(20);
+  await expectSoon(ui.button('Following')).toHaveAttribute('aria-pressed', 'true');
+  await ui.press('Restore the layout');
   await ui.filter('"#12345 "');
   await expectSoon(ui.rows().locator('mark')).toHaveText(['#12345 ']);
   await ui.rows().click();
