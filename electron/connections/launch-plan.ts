@@ -28,6 +28,7 @@ import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
 import { checkedPolicy } from './confinement.ts';
+import { secretsInFolder } from './folder-secrets.ts';
 import { addressOf, headerCommandsOf } from './http-input.ts';
 import { withWithheldHint } from './withheld-hint.ts';
 
@@ -267,6 +268,7 @@ export function planLaunch(
     ...secretsOfVariables(valuesSetIn(container), profile.environment.corrections),
     ...secretsOfProfile(profile),
     ...secretsOfVariables(outside, profile.environment.corrections),
+    ...(profile.transport === 'stdio' ? secretsInFolder(cwd, machine, profile.environment) : []),
   ];
   const envFiles = profile.environment.files.filter(Boolean).map((file) => envFilePath(file, profile, machine));
   const plan = { profile, machine, issues, assignments, secrets, container, envFiles };
