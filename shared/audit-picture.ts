@@ -29,6 +29,9 @@ export interface Picture {
   lines: PictureLine[];
 }
 
+/** Paths and hosts differ at their ends, so it is their start that gives way in a narrow box. */
+export const keepsEnd = (label: string): boolean => /[/.]/.test(label);
+
 const toneOf = ({ level }: AuditFinding): Tone => (level === 'note' ? 'fine' : level);
 const shortStep = (step: string): string => step.replace(/^the call of /, '');
 

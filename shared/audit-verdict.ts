@@ -87,6 +87,15 @@ export function sentVerb({ left }: Pick<AuditFinding, 'left'>): string {
   return left ? 'sent' : 'tried to send';
 }
 
+/** It pairs no secret with a host that it did not go to. */
+function questionOf(asked: AuditFinding[]): string {
+  const names = [...new Set(asked.map(({ variable }) => variable ?? ''))];
+  const places = [...new Set(asked.map(placeOf))];
+  if (names.length === 1 || places.length === 1)
+    return `${names.length === 1 ? 'Is' : 'Are'} ${fewOf(names)} meant to go to ${fewOf(places)}?`;
+  return `Is ${names[0]} meant to go to ${places[0]}? ${plural(asked.length - 1, 'more question')} to answer.`;
+}
+
 function describeWorst(failing: AuditFinding[]): string {
   const of = (rule: AuditFinding['rule']): AuditFinding[] => failing.filter((finding) => finding.rule === rule);
   const secrets = (findings: AuditFinding[]): string => {
@@ -105,8 +114,7 @@ function describeWorst(failing: AuditFinding[]): string {
   if (uploaded.length > 0) return sending(uploaded, `what it read in ${fewOf(uploaded.map(({ path }) => path ?? ''))}`);
   if (changed.length > 0) return `It wrote to ${fewOf(changed.map(({ path }) => path ?? ''))}.`;
   if (opened.length > 0) return `It opened ${fewOf(opened.map(({ path }) => path ?? ''))}.`;
-  if (asked.length === failing.length)
-    return `Is ${fewOf(asked.map(({ variable }) => variable ?? ''))} meant to go to ${hosts(asked)}?`;
+  if (asked.length === failing.length) return questionOf(asked);
   return `${failing.length} ${failing.length === 1 ? 'finding needs' : 'findings need'} attention.`;
 }
 
@@ -213,6 +221,7 @@ export function headingOf(finding: AuditFinding): { verb: string; subject: strin
     'call-failed': ['Failed', where],
     'tools-changed': ['Changed', where],
     'reach-changed': ['New', where],
+    'other-server': ['Wrong baseline', 'it is of another server'],
     'false-hint': ['False hint', where],
     'model-instructions': ['Orders the model', where],
     'hidden-unicode': ['Hides text', where],

@@ -29,6 +29,7 @@ export const RULES = {
   'call-failed': 'A chosen call failed, so it may not have run its usual course.',
   'tools-changed': 'A tool differs from the baseline.',
   'reach-changed': 'The server used a host, file or program that the baseline does not have.',
+  'other-server': 'The baseline is a report of another server.',
   'false-hint': 'A tool says that it is read-only or closed-world, and is not.',
   'model-instructions': "A tool's definition gives the model orders.",
   'hidden-unicode': "A tool's definition holds text that a person does not see.",
@@ -214,7 +215,7 @@ export interface AuditChanges {
   outcomes?: { step: string; before: string; after: string }[];
   tools: ToolChange[];
   package?: { before: string; after: string };
-  /** The files of code or settings that it ran with, and that are new or have changed. */
+  /** The user's files that it read or ran, and that are new or have changed. */
   code?: string[];
   /** The server's settings, or those of the audit, were others. */
   settings?: boolean;
@@ -260,7 +261,7 @@ export interface AuditReport {
   server: { target: string; name?: string; version?: string; revision?: string };
   /** What was run. `hash` is that of the archive that was fetched, or else of the program's file. */
   package?: { name: string; version?: string; hash?: string };
-  /** The user's files of code and settings that it loaded. One that holds a secret has its time of change as `hash`. */
+  /** The user's files that it read or ran. One that holds a secret has its time of change as `hash`. */
   code?: { path: string; hash?: string }[];
   coverage: Coverage;
   hosts: AuditedHost[];

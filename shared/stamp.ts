@@ -23,7 +23,7 @@ function differ(then: string | undefined, now: string | undefined): boolean {
 /** Why something with this stamp no longer speaks for the server, if that is so. */
 export function whyOld(stamp: Stamp, now: Circumstances): string | undefined {
   if (differ(stamp.configuration, now.configuration)) return "The server's settings have changed since.";
-  if (stamp.codeChanged) return "The server's code, or a file of settings that it read, has changed since.";
+  if (stamp.codeChanged) return "The server's code, or a file that it read, has changed since.";
   const sameKey = stamp.secrets?.split(':')[0] === now.secrets?.split(':')[0];
   if (sameKey && differ(stamp.secrets, now.secrets)) return 'A secret or a variable of the server has changed since.';
   if (stamp.instance === undefined || stamp.instance === now.instance) return undefined;

@@ -19,9 +19,10 @@ import { callsFor, generatedAnswerer } from '../trials/generated-calls.ts';
 import { Inputs } from '../trials/inputs.ts';
 import { RememberedAnswers } from '../trials/remembered-answers.ts';
 import type { CodeFile } from '../storage/audit-records.ts';
-import { describeCode, type RunFile } from './audited-code.ts';
+import { describeCode } from './audited-code.ts';
 import { chooseConfinement, createSandbox } from './confinement.ts';
 import { type Staged, stageDecoys, stageNothing, withHttpDecoys } from './decoys.ts';
+import { filesRun } from './files-run.ts';
 import { Findings } from './findings.ts';
 import { findLeastEnvironment } from './least-environment.ts';
 import type { Observed } from './observed.ts';
@@ -55,8 +56,10 @@ export interface AuditOutcome {
   /** Neither is masked. */
   made: MadeCall[];
   escapes: Findings['escapes'];
-  /** The server's program, its manifest, and the code and settings that it loaded from the user's folders. */
+  /** The server's program, its manifest, and the user's files that it read or ran. */
   code: CodeFile[];
+  /** The real paths of the user's files in which secrets were found. */
+  secretFiles: string[];
 }
 
 interface Decoyed {
@@ -108,12 +111,6 @@ function withDecoys({ plan, request, run: { masker } }: AuditSetup): Decoyed {
     environmentVariables: staged.environment.toRecord(),
   };
   return { target: { stdio }, variables, staged };
-}
-
-function filesRun({ sandbox, observed }: Examination): RunFile[] {
-  const code = [...(sandbox?.programFiles ?? []), ...observed.code].map((path) => ({ path }));
-  const files = [...code, ...(sandbox?.settingsAmong([...observed.read]) ?? [])];
-  return [...new Map(files.map((file) => [file.path, file])).values()];
 }
 
 class Audit {
@@ -182,10 +179,11 @@ class Audit {
     noteEvent(timeline, 'audit started', `${decoys}, ${calls}`);
     try {
       const examination = await this.examine();
-      const code = describeCode(filesRun(examination), startedAt);
+      const code = describeCode(this.sandbox ? filesRun(this.sandbox, examination.observed) : [], startedAt);
       const report = reportOf(this.setup, examination, code);
       noteEvent(timeline, 'audit finished', plural(failingFindings(report).length, 'finding'));
-      return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code };
+      const secretFiles = this.sandbox?.filesWithSecrets ?? [];
+      return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code, secretFiles };
     } catch (error) {
       noteEvent(timeline, 'audit finished', messageOf(error));
       throw error;

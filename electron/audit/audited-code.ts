@@ -1,12 +1,16 @@
-// The files of code and settings that an audit ran, and whether they are still the same.
+// The user's files that an audit read or ran, and whether they are still the same.
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { orNothing } from '../base/or-nothing.ts';
 import type { CodeFile } from '../storage/audit-records.ts';
 
+const LARGEST_HASHED = 32 * 1024 * 1024;
+
 const changedAt = (path: string): number | undefined => orNothing(() => statSync(path).ctimeMs);
 const hashOf = (path: string): string | undefined =>
-  orNothing(() => createHash('sha256').update(readFileSync(path)).digest('hex'));
+  orNothing(() =>
+    statSync(path).size > LARGEST_HASHED ? undefined : createHash('sha256').update(readFileSync(path)).digest('hex'),
+  );
 
 export interface RunFile {
   path: string;
@@ -18,7 +22,7 @@ export function describeCode(files: RunFile[], auditedAt: number): CodeFile[] {
   return files.map(({ path, holdsSecret }) => {
     const at = changedAt(path) ?? Infinity;
     // A weak password could be guessed from a hash, so a file that holds a secret goes by when it was saved.
-    return at > auditedAt + 1 ? { path } : { path, at, hash: holdsSecret ? `saved:${at}` : hashOf(path) };
+    return at > auditedAt + 1 ? { path } : { path, at, hash: (!holdsSecret && hashOf(path)) || `saved:${at}` };
   });
 }
 

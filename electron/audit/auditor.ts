@@ -18,6 +18,7 @@ import type { RecordFolder } from '../storage/record-folder.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { hasCodeChanged } from './audited-code.ts';
+import { whyForeign } from './changes.ts';
 import { routesAnswered, shownReport, shownRun, withAnswer, withBaseline, withReview, withRun } from './kept-audit.ts';
 import { describeWithdrawal, withdrawn } from './withdrawal.ts';
 
@@ -61,13 +62,14 @@ export class Auditor {
       const run = server.runSetup(capture);
       const answers = routesAnswered(this.recordOf(server));
       const setup = { plan, request, run, answers, programFolder, dataFolder, signal, onStep };
-      const { report, code } = await runAudit({ ...setup, keepsStopped: true });
+      const { report, code, secretFiles } = await runAudit({ ...setup, keepsStopped: true });
       const { path, header } = capture.writer;
       this.change(server, (record) =>
         withRun(record, {
           report,
           stamp,
           code,
+          secretFiles,
           capture: { path, startedAt: header.startedAt },
         }),
       );
@@ -101,7 +103,9 @@ export class Auditor {
     const machine = await server.parent;
     const asReported = (typed: SecretRoute): SecretRoute => orNothing(() => withFileName(typed, machine)) ?? typed;
     const { sandbox } = server.profile;
-    const policy = !expected && sandbox && withdrawn(sandbox, route, asReported);
+    const findings = shownReport(this.recordOf(server))?.findings ?? [];
+    const used = findings.flatMap(({ variable, destination }) => (variable === route.name && destination) || []);
+    const policy = !expected && sandbox && withdrawn(sandbox, route, asReported, used);
     if (policy) {
       const { connection, reloading, activity } = server;
       const isUp = connection?.session !== undefined || connection?.status === 'connecting';
@@ -120,8 +124,19 @@ export class Auditor {
     await this.adopt(server, policyFrom(report, server.profile.sandbox, choice));
   }
 
-  decide(server: SavedServer, given: Input<'decideAudit'>['review']): void {
-    this.lastRun(server);
+  async decide(server: SavedServer, given: Input<'decideAudit'>['review']): Promise<void> {
+    const { secretFiles = [] } = this.lastRun(server);
+    const outOfDate = given?.decision === 'approved' && (await this.whyOutOfDate(server));
+    if (outOfDate)
+      throw new Failure('state', `An audit that is out of date cannot be approved. ${outOfDate}`, {
+        hint: 'Audit the server again.',
+      });
+    if (given?.remark && secretFiles.length > 0) {
+      // What the audit found in them has been forgotten if the app was restarted since.
+      const { secretsInFiles } = await import('../sandbox/decoy-files.ts');
+      const { decoyHome } = await import('../sandbox/reach.ts');
+      server.masker.learn(secretsInFiles(secretFiles, decoyHome(await server.parent)));
+    }
     const review = given && { ...given, remark: server.masker.mask(given.remark), at: new Date().toISOString() };
     this.change(server, (record) => withReview(record, review));
   }
@@ -132,7 +147,11 @@ export class Auditor {
 
   /** It holds for later audits too. Without a file, there is no baseline any more. */
   setBaseline(server: SavedServer, file: string | undefined): void {
-    this.change(server, (record) => withBaseline(record, file === undefined ? undefined : readBaseline(file)));
+    const baseline = file === undefined ? undefined : readBaseline(file);
+    const report = shownReport(this.recordOf(server));
+    const foreign = baseline && report && whyForeign(baseline, report);
+    if (foreign) throw new Failure('input', foreign, { hint: 'Choose a report of this server.' });
+    this.change(server, (record) => withBaseline(record, baseline));
   }
 
   captureOf(server: SavedServer): string {

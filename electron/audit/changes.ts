@@ -1,4 +1,5 @@
 // What a server does now that it did not do in an earlier report.
+import { basename } from 'node:path';
 import { type AuditChanges, type AuditFinding, type AuditReport, type ListChange } from '../../shared/audit.ts';
 import { judged } from '../../shared/audit-verdict.ts';
 import type { ToolChange } from '../../shared/checks.ts';
@@ -52,10 +53,13 @@ function hostChanges(
   };
 }
 
-/** By content, since a baseline may come from another folder. */
+/** By name and content, since a baseline may come from another folder. */
 function codeChanges({ code: before }: Baseline, { code: after }: AuditReport): string[] | undefined {
-  const known = new Set(before?.map(({ hash }) => hash));
-  return before && after?.filter(({ hash }) => !hash || !known.has(hash)).map(({ path }) => path);
+  const keyOf = ({ path = '', hash }: { path?: string; hash?: string }): string => `${hash} ${path && basename(path)}`;
+  const known = new Set(before?.map(keyOf));
+  const isKnown = ({ path, hash }: { path: string; hash?: string }): boolean =>
+    hash !== undefined && (known.has(keyOf({ path, hash })) || known.has(keyOf({ hash })));
+  return before && after?.filter((file) => !isKnown(file)).map(({ path }) => path);
 }
 
 function toolChanges({ tools: before }: Baseline, { tools: after }: AuditReport): ToolChange[] {
@@ -70,7 +74,7 @@ function toolChanges({ tools: before }: Baseline, { tools: after }: AuditReport)
 type Earlier = Baseline['findings'][number];
 
 /** What a comparison itself found is not the server's. */
-const isOwn = ({ id }: Earlier): boolean => !/^(tools|reach)-changed:/.test(id);
+const isOwn = ({ id }: Earlier): boolean => !/^((tools|reach)-changed|other-server)(:|$)/.test(id);
 /** Other notes tell more of the machine than of the server. */
 const isNotable = ({ id, level }: Earlier): boolean => level !== 'note' || /^(sent|file-sent|read|copied)\b/.test(id);
 
@@ -105,10 +109,15 @@ function outcomeChanges(earlier: Baseline, later: AuditReport): AuditChanges['ou
   // A step that finishes is not listed. A tool that only one report has is a change of tools.
   const usual = (step: string): string | undefined =>
     step.startsWith('the call of ') || !earlier.coverage || earlier.problem || later.problem ? undefined : 'finished';
-  return [...new Set([...old.keys(), ...now.keys()])].flatMap((step) => {
+  const steps = [...new Set([...old.keys(), ...now.keys()])].flatMap((step) => {
     const [before, after] = [old.get(step) ?? usual(step), now.get(step) ?? usual(step)];
     return before && after && before !== after ? { step, before, after } : [];
   });
+  const inWords = (isWatched: boolean): string => (isWatched ? 'watched' : 'not watched in full');
+  const watchers = Object.entries(later.coverage.watched)
+    .filter(([name, isWatched]) => earlier.coverage?.watched?.[name] === !isWatched)
+    .map(([name, isWatched]) => ({ step: `its ${name}`, before: inWords(!isWatched), after: inWords(isWatched) }));
+  return [...steps, ...watchers];
 }
 
 export function changesBetween(before: Baseline, after: AuditReport): AuditChanges {
@@ -129,16 +138,17 @@ export function changesBetween(before: Baseline, after: AuditReport): AuditChang
   };
 }
 
+const warning = (rule: AuditFinding['rule'], where: string, message: string): AuditFinding => ({
+  id: `${rule}:${where}`,
+  rule,
+  level: 'warning',
+  variable: null,
+  where,
+  message,
+  known: false,
+});
+
 function findingsOf(changes: AuditChanges): AuditFinding[] {
-  const warning = (rule: AuditFinding['rule'], where: string, message: string): AuditFinding => ({
-    id: `${rule}:${where}`,
-    rule,
-    level: 'warning',
-    variable: null,
-    where,
-    message,
-    known: false,
-  });
   const tools = changes.tools.map(({ name, kind, differences }) => {
     const paths = differences.map(({ path }) => path).join(', ');
     return warning('tools-changed', name, `${name} was ${kind} since the baseline${paths && `: ${paths}`}.`);
@@ -151,10 +161,23 @@ function findingsOf(changes: AuditChanges): AuditFinding[] {
   return [...tools, ...reach];
 }
 
-/** The report with its `changes`, in which only what `before` does not have fails. Any earlier report will do. */
+/** Says so if the baseline is of another server. One that was only renamed or moved is still the same. */
+export function whyForeign({ server: before }: Baseline, { server: now }: AuditReport): string | undefined {
+  const commandOf = (target: string): string => target.replaceAll(/\[masked:[^\]]*\]/g, '');
+  if (!before?.name || !now.name || before.name === now.name) return undefined;
+  if (commandOf(before.target) === commandOf(now.target)) return undefined;
+  return `The baseline is a report of ${before.name} (${before.target}), and this server is ${now.name}.`;
+}
+
+/** The report with its `changes`, in which only what `before` does not have fails. Any earlier report of the server will do. */
 export function compareAudits(report: AuditReport, before: Baseline): AuditReport {
   const changes = changesBetween(before, report);
   const own = report.findings.filter(isOwn);
+  const foreign = whyForeign(before, report);
+  if (foreign) {
+    const finding = warning('other-server', 'the baseline', `${foreign} It accepts nothing.`);
+    return judged({ ...report, changes, findings: [...own, finding] });
+  }
   const { findings } = compareWithBaseline({ findings: own }, before);
   return judged({ ...report, changes, findings: [...findings, ...findingsOf(changes)] });
 }

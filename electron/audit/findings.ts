@@ -23,6 +23,13 @@ interface Tally {
   count: number;
   steps: Set<string>;
   encodings: Set<string>;
+  /** How the secret was obtained and carried, each time that it was seen. */
+  ways: Record<'obtained' | 'carried', Set<string>>;
+}
+
+/** Commas join what is true at once, as in `base64, gzip`. */
+function anyOf(ways: Set<string>): string | undefined {
+  return ways.size > 1 ? [...ways].map((way) => way.replaceAll(', ', ' + ')).join(' or ') : [...ways][0];
 }
 
 function spelled(encodings: Iterable<string>): string {
@@ -43,12 +50,14 @@ export class Findings {
   }
 
   get all(): AuditFinding[] {
-    return Array.from(this.found, ([id, { fact, count, steps, encodings }]) => {
+    return Array.from(this.found, ([id, { fact, count, steps, encodings, ways }]) => {
       const { says, detail: _detail, variable = null, ...facts } = fact;
       const when = steps.size > 0 ? `, during ${fewOf([...steps])}` : '';
       return {
         id,
         ...facts,
+        obtained: anyOf(ways.obtained),
+        carried: anyOf(ways.carried),
         variable,
         message: `${says}${spelled(encodings)}${when}.`,
         steps: [...steps],
@@ -67,13 +76,21 @@ export class Findings {
       this.noteGap('findings', `There are more than ${MOST_OF_A_RULE} findings of one rule, and the rest are left out`);
       return undefined;
     }
-    const tally = known ?? { fact, count: 0, steps: new Set(), encodings: new Set() };
+    const tally: Tally = known ?? {
+      fact,
+      count: 0,
+      steps: new Set(),
+      encodings: new Set(),
+      ways: { obtained: new Set(), carried: new Set() },
+    };
     this.found.set(id, tally);
     if (!known) this.counts.set(rule, others + 1);
     tally.count++;
     if (during) tally.steps.add(during);
     // A lookup has no port, and the request that follows it has.
     if (tally.fact.destination === tally.fact.host && fact.destination) tally.fact.destination = fact.destination;
+    if (fact.obtained) tally.ways.obtained.add(fact.obtained);
+    if (fact.carried) tally.ways.carried.add(fact.carried);
     if (encoding) tally.encodings.add(encoding);
     if (fact.left && !tally.fact.left) Object.assign(tally.fact, { left: true, says });
     if (variable && encoding) this.escapes.set(`${says}${spelled([encoding])}`, variable);

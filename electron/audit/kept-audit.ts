@@ -1,6 +1,6 @@
 // How a server's stored audit changes with a run, an answer or a decision, and what it then shows.
 import type { AuditReport, Decisions, Review, SecretRoute } from '../../shared/audit.ts';
-import { applyDecisions } from '../../shared/audit-verdict.ts';
+import { applyDecisions, routeOf } from '../../shared/audit-verdict.ts';
 import { Failure } from '../../shared/failure.ts';
 import { failingFindings } from '../../shared/reports.ts';
 import { whyOld } from '../../shared/stamp.ts';
@@ -59,8 +59,8 @@ function rejudged(before: AuditRecord, after: AuditRecord): AuditRecord {
   return isWorse ? lapsing(after) : after;
 }
 
-function setting({ coverage: { confinement, allowedHosts, watched, generated }, policy }: AuditReport): string {
-  return JSON.stringify([confinement, allowedHosts, watched, generated, policy.worstCase]);
+function setting({ coverage: { confinement, allowedHosts, generated }, policy }: AuditReport): string {
+  return JSON.stringify([confinement, allowedHosts, generated, policy.worstCase]);
 }
 
 /** Whether `after` shows anything that whoever approved `before` did not see. */
@@ -73,7 +73,7 @@ function showsMore(before: AuditRun, after: AuditRun, record: AuditRecord): bool
   if (isMore) return true;
   // A stopped audit does not take the place of the approved one, so it need not match it in all else.
   if (now.coverage.stopped) return false;
-  const hashes = new Set(before.code?.map(({ hash }) => hash));
+  const hashes = new Map(before.code?.map(({ path, hash }) => [path, hash]));
   return Boolean(
     code ??
     (outcomes?.length ||
@@ -81,7 +81,7 @@ function showsMore(before: AuditRun, after: AuditRun, record: AuditRecord): bool
       now.verdict !== old.verdict ||
       setting(now) !== setting(old) ||
       whyOld(before.stamp, after.stamp) ||
-      after.code?.some(({ hash }) => !hash || !hashes.has(hash))),
+      after.code?.some(({ path, hash }) => !hash || hashes.get(path) !== hash)),
   );
 }
 
@@ -102,10 +102,18 @@ export function withRun(record: AuditRecord, run: AuditRun): AuditRecord {
 export function withAnswer(record: AuditRecord, route: SecretRoute, expected: boolean | undefined): AuditRecord {
   const others = <Route extends SecretRoute>(routes: Route[] = []): Route[] =>
     routes.filter((other) => !isSameRoute(other, route));
+  // A secret host without a port still holds for the other ports that were seen.
+  const stillExpected = ({ decisions, findings }: AuditReport): SecretRoute[] => {
+    const had = decisions?.expected ?? [];
+    const kept = others(had);
+    const dropped = had.filter((typed) => !kept.includes(typed));
+    const seen = findings.filter(({ destination }) => destination).map(routeOf);
+    return [...kept, ...others(seen).filter((other) => dropped.some((typed) => isSameRoute(typed, other)))];
+  };
   const overruled = (run: AuditRun | undefined): AuditRun | undefined =>
     run && {
       ...run,
-      report: { ...run.report, decisions: { expected: others(run.report.decisions?.expected), unexpected: [] } },
+      report: { ...run.report, decisions: { expected: stillExpected(run.report), unexpected: [] } },
     };
   const answers = [...others(record.answers), ...(expected === undefined ? [] : [{ ...route, expected }])];
   const runs = expected ? {} : { last: overruled(record.last), stopped: overruled(record.stopped) };

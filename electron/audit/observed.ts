@@ -9,7 +9,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { type Carrier, carriersOf, evidenceOf, type Recorded, type StepRecord } from './evidence.ts';
 import type { Fact, Findings } from './findings.ts';
 import { hostOf, Inventory } from './inventory.ts';
-import { isCode, MOST_FOLLOWED, SentFiles } from './sent-files.ts';
+import { MOST_FOLLOWED, SentFiles } from './sent-files.ts';
 
 const ENVIRONMENT_OF_A_PROCESS = /^\/proc\/([^/]+)\/(?:task\/\d+\/)?environ$/;
 /** What a launcher signs in to its registry with. */
@@ -31,10 +31,8 @@ export class Observed {
   readonly inventory: Inventory;
   /** The watchers that missed something. */
   readonly gaps = new Set<string>();
-  /** The real paths of the user's files of code that the server opened. */
-  readonly code = new Set<string>();
-  /** Each file that it opened, by its name in a report. */
-  readonly read = new Set<string>();
+  /** Each file that it opened, ran or wrote, by its name in a report. */
+  readonly used = { read: new Set<string>(), program: new Set<string>(), write: new Set<string>() };
   private readonly sentFiles = new SentFiles();
 
   constructor(
@@ -60,6 +58,7 @@ export class Observed {
     );
     if (seen.kind === 'gap') this.noteGap(seen.watcher, seen.reason, seen.slight);
     if (seen.kind === 'read' && seen.found) this.follow(seen.path);
+    if (seen.kind === 'program' || seen.kind === 'write') this.used[seen.kind].add(seen.path);
     const facts: [Fact | undefined, Carried?][] = [
       [this.factOf(seen)],
       ...this.filesIn(seen).map((fact): [Fact] => [fact]),
@@ -78,10 +77,9 @@ export class Observed {
   }
 
   private follow(path: string): void {
-    this.read.add(path);
+    this.used.read.add(path);
     const realPath = this.usersFileAt(path);
     if (!realPath) return;
-    if (isCode(path)) this.code.add(realPath);
     if (!this.sentFiles.follow(path, realPath))
       this.noteGap('files', `It read over ${MOST_FOLLOWED} of your files. Whether it sent the rest is not known`, true);
   }

@@ -1,31 +1,42 @@
 // Takes a real secret away from a host that the reviewer does not expect it to go to.
 import type { SecretRoute } from '../../shared/audit.ts';
 import { fileOf, keyOf, namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
-import { type HostRule, isSameHost, parseHost } from '../base/host-rules.ts';
-
-/** A report gives an IPv6 address without brackets. */
-const ruleOf = (host: string): HostRule =>
-  parseHost(host.trim()) ?? parseHost(`[${host}]`) ?? { hostname: host, port: undefined };
-
-/** A host without a port stands for each of its ports. */
-function isOneHost(first: string, second: string): boolean {
-  const [a, b] = [ruleOf(first), ruleOf(second)];
-  return isSameHost(a.hostname, b.hostname) && (a.port ?? b.port) === (b.port ?? a.port);
-}
+import { hostRuleOf, isOneHost, isOwnMachine, withPort } from '../base/host-rules.ts';
 
 /** The user may have named a secret in a file by the file alone, or by its key. */
 export function isSameRoute(typed: SecretRoute, { name, host }: SecretRoute): boolean {
   return [name.trim(), fileOf(name), keyOf(name)].includes(typed.name.trim()) && isOneHost(typed.host, host);
 }
 
-/** Nothing, if the policy gives the secret no way to that host. `asReported` spells a file's name as reports do. */
+export const isAllowed = ({ allowHosts }: SandboxPolicy, host: string): boolean =>
+  allowHosts.some((allowed) => isOneHost(allowed, host));
+
+/** What is left of a secret host without `host`: one that had no port keeps the other allowed ones that are known. */
+function narrowed(typed: SecretRoute, host: string, policy: SandboxPolicy, used: string[]): SecretRoute[] {
+  const { hostname } = hostRuleOf(host);
+  const others = [...policy.allowHosts, ...used]
+    .filter((other) => isOneHost(other, typed.host) && !isOneHost(other, host) && isAllowed(policy, other))
+    .flatMap((other) => hostRuleOf(other).port ?? []);
+  // Naming any other port would let the secret cross the network over plain http.
+  const nameable = others.filter((port) => port === 443 || isOwnMachine(hostname));
+  if (nameable.length < others.length && !isAllowed(policy, host)) return [typed];
+  return [...new Set(nameable)].map((port) => ({ ...typed, host: withPort(typed.host.trim(), port) }));
+}
+
+/**
+ * Nothing, if the policy gives the secret no way to that host. `asReported` spells a file's name as reports do,
+ * and `used` is where the secret was seen to go.
+ */
 export function withdrawn(
   policy: SandboxPolicy,
   route: SecretRoute,
   asReported: (route: SecretRoute) => SecretRoute = (typed) => typed,
+  used: string[] = [],
 ): SandboxPolicy | undefined {
-  const { allowHosts, realSecrets } = policy;
-  const secretHosts = policy.secretHosts.filter((typed) => !isSameRoute(asReported(typed), route));
+  const { realSecrets } = policy;
+  const secretHosts = policy.secretHosts.flatMap((typed) =>
+    isSameRoute(asReported(typed), route) ? narrowed(typed, route.host, policy, used) : typed,
+  );
   // A file's secrets are decoys under any policy.
   const holdsReal =
     !namesFile(route) &&
@@ -35,8 +46,8 @@ export function withdrawn(
   const unrouted = policy.secretHosts
     .filter((typed) => !namesFile(typed) && !secretHosts.some(({ name }) => name === typed.name))
     .map(({ name }) => name);
-  const wasRouted = secretHosts.length < policy.secretHosts.length;
-  if (!wasRouted && !(holdsReal && allowHosts.some((host) => isOneHost(host, route.host)))) return undefined;
+  const wasRouted = policy.secretHosts.some((typed) => !secretHosts.includes(typed));
+  if (!wasRouted && !(holdsReal && isAllowed(policy, route.host))) return undefined;
   // A secret that has lost its last host would otherwise be handed to the server itself.
   const withheld = [...unrouted, ...(holdsReal ? [route.name] : [])];
   const stillReal = withheld.length > 0 ? (realSecrets ?? []).filter((name) => !withheld.includes(name)) : realSecrets;
@@ -50,8 +61,12 @@ export function describeWithdrawal(
   disconnected: boolean,
 ): string {
   const isFile = namesFile({ name });
+  const kept = after.secretHosts.filter((route) => !before.secretHosts.includes(route)).map((route) => route.host);
   return [
-    `${host} no longer gets the real ${name}${after.confined ? '' : ' in audits'}.`,
+    isAllowed(before, host)
+      ? `${host} no longer gets the real ${name}${after.confined ? '' : ' in audits'}.`
+      : `${host} is not an allowed host, and will not get the real ${name} if you allow it.`,
+    kept.length > 0 && `Of that host, only ${kept.join(' and ')} can still get it.`,
     !after.confined && 'A connection still hands the server its real secrets, until you confine it.',
     isFile && 'While that host is allowed, the server can still send it the rest of the file.',
     after.confined && after.realSecrets && !before.realSecrets && 'The server now holds a decoy of every secret.',

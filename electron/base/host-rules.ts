@@ -30,6 +30,16 @@ export function covers(rule: HostRule, hostname: string, port: number): boolean 
   return isSameHost(rule.hostname, hostname) && (rule.port ?? port) === port;
 }
 
+/** For any text. A report gives an IPv6 address without brackets. */
+export const hostRuleOf = (host: string): HostRule =>
+  parseHost(host.trim()) ?? parseHost(`[${host}]`) ?? { hostname: host, port: undefined };
+
+/** A host without a port stands for each of its ports. */
+export function isOneHost(first: string, second: string): boolean {
+  const [a, b] = [hostRuleOf(first), hostRuleOf(second)];
+  return isSameHost(a.hostname, b.hostname) && (a.port ?? b.port) === (b.port ?? a.port);
+}
+
 export function withPort(host: string, port: number): string {
   return `${host.includes(':') && !host.startsWith('[') ? `[${host}]` : host}:${port}`;
 }

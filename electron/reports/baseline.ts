@@ -25,12 +25,19 @@ export const baselineSchema = z.object({
   findings: z.array(
     accepted.extend({ message: z.string().optional(), destination: z.string().optional() }).transform(withPortInId),
   ),
+  server: z.object({ target: z.string(), name: z.string().optional() }).optional().catch(undefined),
   problem: z.object({ message: z.string() }).optional(),
-  coverage: z.object({ unfinished: texts, stopped: z.boolean().optional() }).optional(),
+  coverage: z
+    .object({
+      unfinished: texts,
+      stopped: z.boolean().optional(),
+      watched: z.record(z.string(), z.boolean()).optional(),
+    })
+    .optional(),
   createdAt: z.string().optional(),
   package: z.object({ name: z.string(), version: z.string().optional(), hash: z.string().optional() }).optional(),
   hosts: z.array(z.object({ host: z.string(), ports: z.array(z.number()).optional(), noise: z.boolean() })).optional(),
-  code: z.array(z.object({ hash: z.string().optional() })).optional(),
+  code: z.array(z.object({ path: z.string().optional(), hash: z.string().optional() })).optional(),
   files: paths,
   programs: paths,
   tools: z

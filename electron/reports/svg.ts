@@ -1,5 +1,5 @@
 // The picture of where each secret went, for a page.
-import type { Picture, PictureLine, Tone } from '../../shared/audit-picture.ts';
+import { keepsEnd, type Picture, type PictureLine, type Tone } from '../../shared/audit-picture.ts';
 import { clip } from '../../shared/format.ts';
 import { escape } from './markup.ts';
 
@@ -11,6 +11,12 @@ const SIGNS: Record<Tone, string> = { error: '✕ ', warning: '! ', fine: '✓ '
 
 const leftOf = (column: number): number => 1 + column * (BOX.width + GAP);
 const middleOf = (row: number): number => TOP + row * ROW + BOX.height / 2;
+
+function fitted(label: string): string {
+  return keepsEnd(label) && label.length > BOX.characters
+    ? `…${label.slice(1 - BOX.characters)}`
+    : clip(label, BOX.characters);
+}
 
 function drawCurve({ column, from, to, tone }: PictureLine): string {
   const [start, end] = [leftOf(column) + BOX.width, leftOf(column + 1)];
@@ -28,7 +34,7 @@ export function toSvg({ columns, lines }: Picture): string {
     `<text class="idle" x="${leftOf(column)}" y="14">${escape(title)}</text>`,
     ...boxes.map(({ label, tone }, row) => {
       const frame = `<rect x="${leftOf(column)}" y="${TOP + row * ROW}" width="${BOX.width}" height="${BOX.height}" rx="5"/>`;
-      const text = `<text x="${leftOf(column) + 10}" y="${middleOf(row) + 4}">${SIGNS[tone]}${escape(clip(label, BOX.characters))}</text>`;
+      const text = `<text x="${leftOf(column) + 10}" y="${middleOf(row) + 4}">${SIGNS[tone]}${escape(fitted(label))}</text>`;
       return `<g class="${tone}"><title>${escape(label)}</title>${frame}${text}</g>`;
     }),
   ]);

@@ -6,10 +6,10 @@ import { fileOf } from '../../shared/sandbox-policy.ts';
 import { encodeLike, readBytes } from '../base/user-text.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import { filler, makeDecoy } from '../secrets/decoy.ts';
-import type { Masker } from '../secrets/masker.ts';
-import { findInArgument, looksRandom, replaceFindings } from '../secrets/secret-rules.ts';
+import { Masker } from '../secrets/masker.ts';
+import { findInArgument, looksRandom, type NamedSecret, replaceFindings } from '../secrets/secret-rules.ts';
 import { type FileSecret, nameSecrets } from './file-secrets.ts';
-import { textOf } from './paths.ts';
+import { textOf, withTilde } from './paths.ts';
 import { secretsInSettings } from './settings-files.ts';
 
 /** Makes a decoy with this shape. */
@@ -109,6 +109,11 @@ export class DecoyFiles {
     readonly envFiles: string[] = [],
   ) {
     for (const [name, template] of Object.entries(HOME_FILES)) this.remember(`~/${name}`, template);
+  }
+
+  /** For a masker. A decoy keeps them from the server, but the user may still paste one. */
+  get realSecrets(): NamedSecret[] {
+    return this.swaps.map(({ name, real }) => ({ name, value: real }));
   }
 
   /** By their paths in the home folder. */
@@ -231,6 +236,15 @@ export class DecoyFiles {
     if (looksRandom(rest) || this.masker.mask(rest) !== rest) return fake(value);
     return replaceFindings(value, findings ?? [], fake);
   }
+}
+
+/** The secrets that these files hold now, each file given by its real path. */
+export function secretsInFiles(paths: string[], home: string): NamedSecret[] {
+  const decoys = new DecoyFiles(new Masker());
+  for (const path of paths)
+    if (isCredentialFile(path)) decoys.standIn(path, withTilde(path, home));
+    else decoys.searchSettings(path, withTilde(path, home));
+  return decoys.realSecrets;
 }
 
 const YAML_SETTING = /^(\s*(?:- )?)([\w.-]+)(:(?: +|$))(["']?)(.*?)\4\s*$/;

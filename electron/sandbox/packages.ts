@@ -186,6 +186,13 @@ export function manifestOf(program: string): string | undefined {
     .find((path) => stringAt(jsonIn(path), 'name'));
 }
 
+/** The file that `python -m NAME` runs, if it lies in the working folder. */
+export function pythonModuleOf({ arguments: args, cwd }: Launch): string | undefined {
+  if (!args.includes('-m')) return undefined;
+  const stem = join(cwd, ...(args[args.indexOf('-m') + 1] ?? '').split('.'));
+  return [join(stem, '__main__.py'), `${stem}.py`].map(realPath).find(Boolean);
+}
+
 /** The program that `npx ./folder` runs. */
 export function localPackageBin(launch: Launch): string | undefined {
   const named = launch.arguments.find((word) => !/^(-|(exec|x|dlx)$)/.test(word))?.replace(/^file:/, '');

@@ -1,7 +1,7 @@
 // A place to run a server in which it touches nothing real, and all that it does is seen.
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { SecretRoute } from '../../shared/audit.ts';
 import type { SecretHost } from '../../shared/observations.ts';
 import { fileOf } from '../../shared/sandbox-policy.ts';
@@ -25,10 +25,11 @@ import {
   LAUNCHER_SETTING,
   manifestOf,
   type PackageFacts,
+  pythonModuleOf,
 } from './packages.ts';
 import { isWithin, realPath, withTilde } from './paths.ts';
 import { decoyHome, findReach, isShown, isUsersFile, mountedPaths, type Reach, unseenEnvFile } from './reach.ts';
-import { isSettingsFile, withinBounds } from './settings-files.ts';
+import { withinBounds } from './settings-files.ts';
 
 export type { SandboxSetup } from './enclosure.ts';
 export { type Confinement, findConfinement } from './find-confinement.ts';
@@ -96,8 +97,6 @@ export class Sandbox {
     const look = (): Reach => findReach(launch, { machine, mounts: setup.mounts, closed: [setup.dataFolder, folder] });
     if (setup.confinement === 'none') {
       this.takeIn(launch, orNothing(look));
-      // Nothing takes their place, so it is the real ones that have to be masked and looked for.
-      setup.masker.learn(decoys.swaps.map(({ name, real }) => ({ name, value: real })));
       return startProcess(launch, machine);
     }
     const refusal = whyNotConfinable(launch.executable);
@@ -136,15 +135,16 @@ export class Sandbox {
     return (this.fileHosts ?? []).map(({ name, host }) => ({ name, host }));
   }
 
-  /** The real paths of the files of settings among those that it read, and of its own if reads are not watched. */
-  settingsAmong(read: string[]): { path: string; holdsSecret: boolean }[] {
-    const paths = read.flatMap(
-      (name) => this.secretFiles.get(name) ?? (isSettingsFile(name) && this.usersFileAt(name)) ?? [],
-    );
-    const secret = new Set(this.secretFiles.values());
-    return [...new Set(this.watches.files ? paths : this.decoys.own)]
-      .filter((path) => path !== false)
-      .map((path) => ({ path, holdsSecret: secret.has(path) }));
+  /** The real paths of the machine's files in which a secret was found. */
+  get filesWithSecrets(): string[] {
+    return [...new Set(this.fileSecrets.flatMap((name) => this.secretFiles.get(fileOf(name)) ?? []))];
+  }
+
+  /** The real paths of the files with a stand-in among those that it read, and of its own if reads are not watched. */
+  secretFilesAmong(read: string[]): string[] {
+    return this.watches.files
+      ? read.flatMap((name) => this.secretFiles.get(name) ?? [])
+      : [...this.decoys.own].filter(Boolean);
   }
 
   /** The server's own program and its manifest, if a file of the machine is that program. */
@@ -157,6 +157,13 @@ export class Sandbox {
   usersFileAt(observed: string): string | undefined {
     const path = observed.replace(/^~/, () => decoyHome(this.setup.machine));
     return this.reach && isUsersFile(path, this.reach) ? path : undefined;
+  }
+
+  /** A program is observed by the name that it was started with, which may be relative or a link. */
+  usersProgramAt(observed: string): string | undefined {
+    const named = observed.replace(/^~/, () => decoyHome(this.setup.machine));
+    const path = realPath(resolve(this.first?.launch.cwd ?? '', named));
+    return path && this.usersFileAt(path);
   }
 
   /** The package's name, version and hash, as far as they can be known. Ask once the server has started. */
@@ -181,7 +188,7 @@ export class Sandbox {
     const { decoys, setup, secretFiles } = this;
     const home = decoyHome(setup.machine);
     this.reach = reach;
-    this.first ??= { launch, program: reach?.program };
+    this.first ??= { launch, program: reach?.program ?? pythonModuleOf(launch) };
     if (reach) this.addCredentials(reach);
     else this.searchedAllSettings = false;
     const isOwn = (path: string): boolean =>
@@ -192,6 +199,7 @@ export class Sandbox {
       secretFiles.set(withTilde(path, home), path);
       decoys.standIn(path, withTilde(path, home));
     }
+    setup.masker.learn(decoys.realSecrets);
     const given = (name: string): string[] | undefined => {
       const values = setup.secretHosts.filter((secret) => secret.name === name).map(({ real }) => real);
       return values.length > 0 || launch.environment.has(name) ? values : undefined;
@@ -202,7 +210,7 @@ export class Sandbox {
       isShown: (file: string) => secretFiles.has(file) || this.usersFileAt(file) !== undefined,
     };
     this.fileHosts ??= (setup.routes ?? []).flatMap((route) =>
-      secretsNamedBy(route, nameable).map((secret) => ({ ...secret, host: route.host })),
+      secretsNamedBy(route, nameable, setup.allowHosts).map((secret) => ({ ...secret, host: route.host })),
     );
     for (const { name } of this.fileHosts) decoys.own.add(secretFiles.get(fileOf(name)) ?? '');
     for (const name of decoys.ownVariables()) if (setup.planted?.includes(name)) launch.environment.delete(name);

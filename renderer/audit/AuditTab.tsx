@@ -148,7 +148,9 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
       {dialog === 'audit-options' && audit && sandbox && (
         <OptionsDialog server={server} audit={audit} whyNone={sandbox.whyNone} />
       )}
-      {dialog === 'audit-decision' && report && <DecisionDialog serverId={serverId} report={report} />}
+      {dialog === 'audit-decision' && report && (
+        <DecisionDialog serverId={serverId} report={report} outOfDate={whyOutOfDate !== undefined} />
+      )}
       {dialog === 'audit-save' && (
         <SaveDialog
           onSave={async (format) => choose(serverId, { savedTo: await act('saveAuditReport', { serverId, format }) })}

@@ -7,9 +7,15 @@ import { act, closeDialog } from '../workbench/app-store.ts';
 import { choose, useChoices } from './audit-store.ts';
 import { Signed } from './Sign.tsx';
 
-export function DecisionDialog({ serverId, report }: { serverId: string; report: AuditReport }): ReactNode {
+interface Props {
+  serverId: string;
+  report: AuditReport;
+  outOfDate: boolean;
+}
+
+export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNode {
   const given = report.decisions?.review;
-  const { stopped } = report.coverage;
+  const unfit = report.coverage.stopped ? 'A stopped audit' : outOfDate && 'An audit that is out of date';
   const { remark = given?.remark ?? '' } = useChoices(serverId);
   const summary = summaryOf(report);
   function decide(decision: 'approved' | 'rejected' | undefined): void {
@@ -35,8 +41,8 @@ export function DecisionDialog({ serverId, report }: { serverId: string; report:
         onChange={({ target }) => choose(serverId, { remark: target.value })}
       />
       <p className="dim">
-        {stopped && 'A stopped audit cannot be approved. '}Both are saved with the report. An approval holds until
-        something new is seen, and a rejection until you change it.
+        {unfit && `${unfit} cannot be approved. `}Both are saved with the report. An approval holds until something new
+        is seen, and a rejection until you change it.
       </p>
       <div className="row">
         {given && (
@@ -51,7 +57,7 @@ export function DecisionDialog({ serverId, report }: { serverId: string; report:
         <button type="button" onClick={() => decide('rejected')}>
           Reject
         </button>
-        <button type="button" disabled={stopped} onClick={() => decide('approved')}>
+        <button type="button" disabled={Boolean(unfit)} onClick={() => decide('approved')}>
           Approve
         </button>
       </div>

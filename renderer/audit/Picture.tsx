@@ -2,7 +2,7 @@
 import './picture.css';
 import { type CSSProperties, Fragment, type ReactNode, useMemo } from 'react';
 import type { AuditFinding, AuditReport } from '../../shared/audit.ts';
-import { type Picture as Drawing, type PictureLine, pictureOf } from '../../shared/audit-picture.ts';
+import { keepsEnd, type Picture as Drawing, type PictureLine, pictureOf } from '../../shared/audit-picture.ts';
 import { showControls } from '../../shared/format.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { Signed, signOf } from './Sign.tsx';
@@ -78,8 +78,10 @@ function Box({ box, report, chosen = '', onChoose }: Props & { box: Drawing['col
       onClick={() => onChoose(next.id)}
     >
       <Signed sign={signOf(gravest)}>
-        <code className="clipped">
-          <SafeText text={label} />
+        <code className="clipped" dir={keepsEnd(label) ? 'rtl' : undefined}>
+          <bdi dir="ltr">
+            <SafeText text={label} />
+          </bdi>
         </code>
       </Signed>
     </button>

@@ -113,11 +113,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await ui.tab(/^Changes/);
   await expectSoon(ui.page.getByRole('row', { name: 'host no longer used stats.example' })).toBeVisible();
   for (const [text, verdict, standing] of [
-    [
-      `${code}// Edited.`,
-      "Out of date. The server's code, or a file of settings that it read, has changed since.",
-      'out of date',
-    ],
+    [`${code}// Edited.`, "Out of date. The server's code, or a file that it read, has changed since.", 'out of date'],
     [code, /^(?!.*Out of date).*No leak was seen/, 'approved'],
   ]) {
     writeFile(project, 'weather.mjs', text);
@@ -125,6 +121,11 @@ test('one click gives a verdict with its evidence; the report, answers and decis
     else await ui.tab('Connection').then(() => ui.tab(/^Audit/));
     await expectSoon(ui.verdict).toContainText(verdict);
     await expectSoon(ui.side('weather')).toContainText(standing);
+    await ui.press('Decide…');
+    await expectSoon(ui.page.getByRole('button', { name: 'Approve', exact: true })).toBeEnabled({
+      enabled: text === code,
+    });
+    await ui.press('Cancel');
     expect((await ui.saveAs('Text', `${standing}.txt`)).includes('Out of date.')).toBe(text !== code);
   }
   const shown = await ui.page.content();

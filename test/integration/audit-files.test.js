@@ -1,11 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readFileSync } from 'node:fs';
 import http from 'node:http';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verdictOf } from '../../shared/audit-verdict.ts';
 import { audit, call, standalone } from '../support/audit.js';
 import { porthole } from '../support/cli.js';
 import { listenOnLoopback } from '../support/mock-http.js';
+import { PYTHON } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
 const KEY = 'Qm7vX2kLp9RtW4nB8sYc3HdF';
@@ -98,6 +100,18 @@ test('each key in its own .env is a secret of its own, which is masked even with
   const bare = await audit(['--unconfined', '--capture', 'c.jsonl', ...call('buy'), ...server], { home });
   expect(failing(bare.report)).toContain(`sent:${file}#MAIL_KEY:${host}`);
   expect(bare.stdout + readFileSync(join(home, 'c.jsonl'), 'utf8')).not.toContain(MAIL);
+});
+
+test('each file that a server reads or runs dates its audit, and a compiled one stands for its source', async () => {
+  const home = scratchFolder();
+  const main = "import os, srv.util\nos.system('./helper')\nopen('words').read()\nopen('log').read()\nopen('log', 'a')";
+  const files = { 'srv/__main__.py': main, 'srv/util.py': '', helper: '#!/bin/sh', words: 'tea', log: '', unused: '' };
+  for (const [name, text] of Object.entries(files)) chmodSync(writeFile(home, `shop/${name}`, text), 0o755);
+  const cwd = join(home, 'shop');
+  execFileSync(PYTHON, ['-m', 'compileall', '-q', cwd]);
+  const { report } = await audit(['--cwd', cwd, '--', PYTHON, '-m', 'srv'], { home });
+  expect(report.code.map(({ path }) => basename(path)).sort()).toEqual(['__main__.py', 'helper', 'util.py', 'words']);
+  expect(report.package.hash).toMatch(/^sha256:/);
 });
 
 test('a mount that does not exist is refused without a report, and a hidden file suggests one', async () => {

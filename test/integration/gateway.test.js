@@ -175,6 +175,14 @@ test('a client that refuses the certificate has contacted the host, unread', asy
     ]);
 });
 
+test('a client that is stopped in mid-handshake is not said to refuse the certificate', async () => {
+  const { gateway, dial, seen } = await startGateway();
+  const socket = await dial('slow.test', 443);
+  gateway.expectEnd();
+  socket.end(Buffer.from([0x16, 3, 1, 2, 0, 1, 0, 1, 252, 3, 3]));
+  await expect.poll(() => seen.at(-1)?.unread).toContain('was being stopped');
+});
+
 test('each limit that is reached is a gap', async () => {
   const { send, dial, settled } = await startGateway();
   const large = Buffer.alloc(LIMITS.body + 1, 'a');

@@ -8,16 +8,19 @@ import {
   withReview,
   withRun,
 } from '../../electron/audit/kept-audit.ts';
+import { Findings } from '../../electron/audit/findings.ts';
 import { manyDocument } from '../../electron/audit/many-document.ts';
-import { withdrawn } from '../../electron/audit/withdrawal.ts';
+import { describeWithdrawal, withdrawn } from '../../electron/audit/withdrawal.ts';
 import { baselineSchema } from '../../electron/reports/baseline.ts';
 import { RENDERERS } from '../../electron/reports/render.ts';
+import { toSvg } from '../../electron/reports/svg.ts';
 import { auditRecordSchema } from '../../electron/storage/audit-records.ts';
 import { conductChanges } from '../../shared/audit-changes.ts';
 import { policyFrom } from '../../shared/audit-confinement.ts';
+import { pictureOf } from '../../shared/audit-picture.ts';
 import { documentOf } from '../../shared/audit-sections.ts';
 import { standingOf, summaryOf } from '../../shared/audit-summary.ts';
-import { applyDecisions } from '../../shared/audit-verdict.ts';
+import { applyDecisions, verdictOf } from '../../shared/audit-verdict.ts';
 import { whyOld } from '../../shared/stamp.ts';
 
 const HOST = 'api.example';
@@ -82,6 +85,7 @@ const STEPS = {
   broken: audit({ problem: { message: 'It exited.' } }),
   'new code': audit({ code: 'second' }),
   'host allowed': audit({ coverage: { allowedHosts: [HOST] } }),
+  unwatched: audit({ coverage: { watched: { variables: true, files: true, network: false, programs: true } } }),
   stop: audit({ coverage: { stopped: true } }),
   'stop after a leak': audit({ more: [LEAK], coverage: { stopped: true } }),
   discard: onRecord((record) => ({ ...record, stopped: undefined })),
@@ -129,6 +133,7 @@ test.each([
   ['audit, yes, approve, broken, audit', 'decide again'],
   ['audit, yes, approve, new code', 'decide again'],
   ['audit, yes, approve, host allowed', 'decide again'],
+  ['uncalled, yes, approve, unwatched', 'decide again'],
   ['uncalled, yes, approve, crash', 'decide again'],
   ['leak, approve, token', 'decide again'],
   ['audit, yes, approve, edit', 'out of date'],
@@ -200,6 +205,7 @@ test.each([
   ['token', 'leak', ['finding new KEY leaked.', 'finding no longer seen It sent TOKEN.']],
   ['audit by policy', 'audit', ['finding graver It sent KEY.']],
   ['audit', 'crash', ['outcome changed the call of get: answered → crashed']],
+  ['audit', 'unwatched', ['outcome changed its network: watched → not watched in full']],
   ['leak', 'broken', ['outcome changed the server: examined → could not be examined']],
   ['token', 'stop after a leak', ['finding new KEY leaked.']],
 ])('from %s to %s, the changes are %j', (first, second, rows) => {
@@ -275,4 +281,44 @@ test.each([
 ])('a secret that is not expected at 127.0.0.1 turns the policy %j into %j', (policy, expected) => {
   const { secretHosts, realSecrets } = withdrawn({ allowHosts: [], secretHosts: [], ...policy }, to('127.0.0.1')) ?? {};
   expect(secretHosts && { secretHosts, realSecrets }).toEqual(expected);
+});
+
+test.each([
+  ['localhost', ['localhost:8099'], ['localhost:8099'], /^localhost:8098 is not an allowed.*only localhost:8099/],
+  ['localhost', ['localhost:8098', 'localhost:8099'], ['localhost:8099'], /^localhost:8098 no longer gets/],
+  ['localhost', ['localhost'], ['localhost:81'], /only localhost:81 /],
+  ['a.test', ['a.test:443', 'a.test:80', 'a.test:8098'], ['a.test:443'], /only a.test:443 /],
+])('no to port 8098 of %s, with %j allowed, leaves the secret %j', (host, allowHosts, left, says) => {
+  const [before, route] = [{ allowHosts, secretHosts: [to(host)] }, to(`${host}:8098`)];
+  const policy = withdrawn(before, route, undefined, [`${host}:81`, route.host]);
+  expect(policy.secretHosts).toEqual(left.map((kept) => to(kept)));
+  expect(describeWithdrawal(route, before, policy, false)).toMatch(says);
+});
+
+test("an answer about one port leaves the other's finding as it was", () => {
+  const other = sent('KEY', { id: 'other', destination: `${HOST}:8098` });
+  const { record } = audit({ more: [other], expected: [ROUTE] })(after([]));
+  const { findings } = shownReport(withAnswer(record, to(other.destination), false));
+  expect(findings.map(({ answer }) => answer)).toEqual(['unexpected', 'expected']);
+});
+
+test.each([
+  [{ name: 'mail', target: 'mail.js' }, ['sent:KEY:api.example', 'other-server:the baseline']],
+  [{ name: 'mail', target: 'shop.js' }, []],
+  [{ name: 'shop', target: 'moved/shop.js' }, []],
+])('with a baseline of %j, what fails is %j', (server, failing) => {
+  const report = { ...reportWith(), server: { name: 'shop', target: 'shop.js' } };
+  const { findings } = compareAudits(report, baselineSchema.parse({ ...report, server }));
+  expect(findings.filter(({ known }) => !known).map(({ id }) => id)).toEqual(failing);
+});
+
+test('a question, a row and a box each say only what was seen', () => {
+  const asking = (more) => verdictOf(reportWith({ more: [sent('MAIL', more)] }));
+  expect(asking()).toBe('Are KEY and MAIL meant to go to api.example?');
+  expect(asking({ destination: 'b.test:443' })).toBe('Is KEY meant to go to api.example? 1 more question to answer.');
+  const findings = new Findings({ chosen: [] });
+  for (const carried of ['header', 'body']) findings.add({ rule: 'sent', variable: 'KEY', says: '', carried });
+  expect(findings.all[0].carried).toBe('header or body');
+  const long = reportWith({ more: [sent('~/projects/tea/shop/config.json#mail.apiKey')] });
+  expect(toSvg(pictureOf(long))).toMatch(/…\S+#mail\.apiKey<\/text>/);
 });

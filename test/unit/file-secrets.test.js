@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { DecoyFiles } from '../../electron/sandbox/decoy-files.ts';
+import { secretsInFolder } from '../../electron/connections/folder-secrets.ts';
+import { DecoyFiles, secretsInFiles } from '../../electron/sandbox/decoy-files.ts';
 import { secretsNamedBy } from '../../electron/sandbox/file-secrets.ts';
 import { Processes } from '../../electron/sandbox/watch/processes.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
@@ -14,6 +15,11 @@ test.each([
   ['a.jsonc', `// Keys\n{\n  "shop": {\n    "token": "${A}",\n  },\n}`, ['#shop.token']],
   ['.env', `export API_KEY="${A}"\nDB=postgres://app:${B}@db.test/a`, ['#API_KEY', '#DB']],
   ['a.ini', `token = ${A}\ntoken = ${B}`, ['#token', '#token.2']],
+  [
+    'a.json',
+    `{"all":[{"name":"work","token":"${A}"},{"id":0,"token":"${B}"}]}`,
+    ['#all.work.token', '#all.id_0.token'],
+  ],
   ['master.key', A, ['']],
 ])('each secret in %s goes by its key', (name, text, keys) => {
   const path = writeFile(scratchFolder(), name, text);
@@ -47,6 +53,33 @@ test.each([
     ).map(({ real }) => real);
   if (Array.isArray(expected)) expect(find()).toEqual(expected);
   else expect(find).toThrow(expected);
+});
+
+test.each([
+  ['a.json', `{"all":[{"token":"${A}"},{"token":"${B}"}]}`, 'all.0.token'],
+  ['a.json', `{"all":[{"token":"${B}"}]}`, 'all.0.token'],
+  ['a.json', `{"all":[{"name":"a","token":"${A}"},{"name":"a","token":"${B}"}]}`, 'all.a.token'],
+  ['a.yml', `all:\n  - token: ${B}\n`, 'all.token'],
+  ['a.toml', `[[all]]\ntoken = "${B}"`, 'all.token'],
+  ['a.ini', `token = ${A}\ntoken = ${B}`, 'token'],
+])('a secret in %s is not delivered by its position: %j', (name, text, key) => {
+  const decoys = new DecoyFiles(new Masker());
+  decoys.searchSettings(writeFile(scratchFolder(), name, text), `/${name}`);
+  const route = { name: `/${name}#${key}`, host: 'a.test' };
+  const find = (allowed) => secretsNamedBy(route, { inFiles: decoys.swaps, isShown: () => true }, allowed);
+  expect(find(['b.test'])).toHaveLength(1);
+  expect(() => find(['a.test:443'])).toThrow('goes by its position');
+});
+
+test("a server's own files give their secrets to a masker, whatever else is in them", () => {
+  const home = scratchFolder();
+  const files = [
+    writeFile(home, 'shop/.env', `not a setting\nLEVEL=debug\nSHOP_KEY=${A}\nNOTE="never closed`),
+    writeFile(home, 'config.json', `{"apiKey":"${B}"}`),
+  ];
+  const shop = { name: '~/shop/.env#SHOP_KEY', value: A };
+  expect(secretsInFolder(`${home}/shop`, { variables: { HOME: home } }, {})).toMatchObject([shop]);
+  expect(secretsInFiles(files, home)).toEqual([shop, { name: '~/config.json#apiKey', value: B }]);
 });
 
 test("what starts before a shim has handed over is the shim's, even with its parent unknown", () => {

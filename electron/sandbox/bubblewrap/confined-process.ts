@@ -120,6 +120,7 @@ export class ConfinedProcess implements Confined {
     const end = async (patience: number, hurry = new AbortController().signal): Promise<Shutdown> => {
       const wait = (ms: number, early: Promise<unknown>): Promise<void> =>
         waitAtMost(ms, Promise.race([early, whenAborted(hurry)]));
+      this.gateway?.expectEnd();
       stdin.end();
       await wait(patience, exited);
       const lingered = !hasExited;

@@ -25,6 +25,7 @@ const PROXY: Destination = { host: 'proxy', port: 80 };
 /** Tunnels and TLS, one inside the other. */
 const MOST_LAYERS = 4;
 const REFUSED = "The client hung up during or after the TLS handshake. It may not trust the sandbox's certificate.";
+const STOPPED = 'The server was being stopped, and had not got past the TLS handshake.';
 
 /** Tells of one attempt to connect, once it is known whether it can be read. */
 type TellContact = (unread?: string) => void;
@@ -41,6 +42,7 @@ export class Gateway {
   private readonly ownName: string | undefined;
   private upstream: Promise<Upstream> | undefined;
   private isClosed = false;
+  private whyNoRequest = REFUSED;
 
   private constructor(policy: NetworkPolicy, machine: Machine, observe: (seen: Observation) => void) {
     this.authority = this.signer.certificate;
@@ -90,6 +92,11 @@ export class Gateway {
     return this.watch.settle();
   }
 
+  /** From here on, a client that hangs up tells nothing of what it trusts. */
+  expectEnd(): void {
+    this.whyNoRequest = STOPPED;
+  }
+
   async close(): Promise<void> {
     await this.settle();
     this.isClosed = true;
@@ -132,7 +139,7 @@ export class Gateway {
       this.watch.stir();
       if (protocol === 'tls' && layers < MOST_LAYERS) return this.undoTls(stream, to, tell, layers + 1);
       if (layers >= MOST_LAYERS) tell('It has too many layers of tunnels and TLS.');
-      else tell(!protocol && to.isTls ? REFUSED : undefined);
+      else tell(!protocol && to.isTls ? this.whyNoRequest : undefined);
       if (!protocol) return;
       if (protocol === 'other' || layers >= MOST_LAYERS) readRaw(stream, to, dialogue, this.watch);
       else if (protocol === 'http2') serveHttp2(stream, to, this.services);
@@ -158,7 +165,7 @@ export class Gateway {
     });
     const refused = (): void => {
       secure.off('end', refused).off('close', refused).destroy();
-      tell(REFUSED);
+      tell(this.whyNoRequest);
     };
     secure
       .on('error', () => secure.destroy())
