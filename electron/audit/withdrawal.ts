@@ -8,7 +8,7 @@ export function isSameRoute(typed: SecretRoute, { name, host }: SecretRoute): bo
   return [name.trim(), fileOf(name), keyOf(name)].includes(typed.name.trim()) && isOneHost(typed.host, host);
 }
 
-export const isAllowed = ({ allowHosts }: SandboxPolicy, host: string): boolean =>
+const isAllowed = ({ allowHosts }: SandboxPolicy, host: string): boolean =>
   allowHosts.some((allowed) => isOneHost(allowed, host));
 
 /** What is left of a secret host without `host`: one that had no port keeps the other allowed ones that are known. */
