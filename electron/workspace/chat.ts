@@ -4,34 +4,18 @@ import type { AppContext, CallItem, ChatItem, ChatState, SentRequest } from '../
 import { cancelled, Failure, toProblem } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { deferred, unlessAborted } from '../base/waiting.ts';
+import { toolCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import { ConversationSecrets } from '../models/conversation-secrets.ts';
 import { Conversation, type ToolResult } from '../models/conversation.ts';
 import { draftSample } from '../models/sampling.ts';
 import { type OfferedTool, textOfResult, type ToolServer } from '../models/tools.ts';
-import { answerFor } from '../protocol/given-answers.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { ModelChoice } from './model-choice.ts';
 import type { Workspace } from './workspace.ts';
 
 const MOST_ITEMS = 1000;
 const MOST_KEPT_CHARACTERS = 32_000_000;
-
-/** Keeps in the item what the user answers to the server's questions during the call. */
-async function keepingAnswers<Outcome>(run: ServerRun, item: CallItem, call: () => Promise<Outcome>): Promise<Outcome> {
-  const { answerer } = run;
-  const answers: string[] = [];
-  run.answerer = async (question, ...rest) => {
-    const place = answers.push(answerFor(question)) - 1;
-    const result = await answerer(question, ...rest);
-    answers[place] = answerFor(question, result);
-    return result;
-  };
-  return call().finally(() => {
-    run.answerer = answerer;
-    item.answers = answers.map((answer) => run.masker.maskJson(answer));
-  });
-}
 
 export class Chat {
   readonly model: ModelChoice;
@@ -219,9 +203,9 @@ export class Chat {
       signal.throwIfAborted();
       const { run } = server.connected();
       this.runs.set(item, run);
-      const outcome = await keepingAnswers(run, item, () =>
-        server.sendToolCall({ callId, name: tool.name, toolArguments }),
-      );
+      const outcome = await server.sendToolCall({ callId, name: tool.name, toolArguments });
+      const { method, params } = toolCall(tool.name, toolArguments);
+      item.answers = run.answers.of(method, params).map((answer) => run.masker.maskJson(answer));
       item.outcome = outcome;
       const result = server.resultOf(outcome);
       if (result) return { result, maskedBy: run };
