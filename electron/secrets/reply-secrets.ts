@@ -14,11 +14,12 @@ const PARAMETER = /[?&#;]([\w.-]{1,64})=([^?&#;]+)/g;
 const isCredential = ([name, value]: Pair): boolean =>
   (SIGN_IN_PARAMETER.test(name) || kindByName(name, value) !== undefined) && looksGenerated(value);
 
+export const isSecretCookie = (name: string, value: string): boolean =>
+  CREDENTIAL_COOKIE.test(name) || looksGenerated(value);
+
 function inCookie(header: string): Pair[] {
   const [, cookie, secret] = /^([^=]+)="?([^;"]{8,})/.exec(header) ?? [];
-  return cookie && secret && (CREDENTIAL_COOKIE.test(cookie) || looksGenerated(secret))
-    ? [[`cookie.${cookie}`, secret]]
-    : [];
+  return cookie && secret && isSecretCookie(cookie, secret) ? [[`cookie.${cookie}`, secret]] : [];
 }
 
 /** Decoded first, since a parameter often holds the address to return to, with parameters of its own. */

@@ -13,6 +13,7 @@ import {
   type NamedSecret,
   replaceFindings,
 } from '../secrets/secret-rules.ts';
+import { isSecretCookie } from '../secrets/reply-secrets.ts';
 import { maskFound, type Naming } from '../secrets/secret-places.ts';
 import { secretNameFor } from '../environment/system-variables.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
@@ -23,6 +24,7 @@ const SAID = 'secret, you said';
 const ADDRESS_PART = /(?:(?<![:/])\/|[?&]([^=&?#]+)=)([^/?&#]+)/g;
 /** Shorter ones are such as `v2` and `mcp`. */
 const SHORTEST_MARKED_PART = 6;
+const SHORTEST_COOKIE = 8;
 
 export interface Slot {
   field: string;
@@ -177,10 +179,21 @@ function loginsIn(text: string): string[] {
   );
 }
 
+/** The credentials in a Cookie header. A short one is looked for with its name. */
+function secretCookiesIn(header: string): string[] {
+  return header.split(';').flatMap((cookie) => {
+    const [, name = '', value = cookie.trim()] = /^\s*([^=]+)="?([^=].*?)"?\s*$/.exec(cookie) ?? [];
+    if (name && !isSecretCookie(name, value) && findSecrets(name, value).length === 0) return [];
+    return value ? [value.length < SHORTEST_COOKIE ? cookie.trim() : value] : [];
+  });
+}
+
 function secretsFound(name: string, text: string, findings: Finding[]): NamedSecret[] {
   if (findings.length === 0) return [];
+  const isCookies = /^cookie$/i.test(name) && findings.every(({ kind }) => kind !== SAID);
+  const values = findings.flatMap(({ value }) => (isCookies && value === text.trim() ? secretCookiesIn(value) : value));
   const forms = [
-    ...findings.flatMap(({ value }) => [value, ...partsOf(value), ...membersOf(name, value)]),
+    ...values.flatMap((value) => [value, ...partsOf(value), ...membersOf(name, value)]),
     ...loginsIn(text),
   ];
   return forms.map((value) => ({ name, value }));
