@@ -1,7 +1,15 @@
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { CURSOR } from './cursors.ts';
 import { asRecord, flagIn, type Holder, holderUnder, isHeld, singular } from './held-values.ts';
-import { findLikelyCredentials, isSureName, NAME_OF_VARIABLE, namesSecret } from './likely-credentials.ts';
+import {
+  findLikelyCredentials,
+  findSettings,
+  isDistinctive,
+  isSureName,
+  type Likely,
+  NAME_OF_VARIABLE,
+  namesSecret,
+} from './likely-credentials.ts';
 import { looksGenerated } from './own-part.ts';
 import { kindByName, wordsOf } from './secret-names.ts';
 import { type Finding, findByShape, findInCommand, findSecrets, type NamedSecret } from './secret-rules.ts';
@@ -13,6 +21,9 @@ const AMBIGUOUS_NAME = /^(token|auth|pat)$|tokens$/i;
 const COIN_ADDRESS = /^0x[\da-f]{40}$/i;
 /** `Server=db;PWD=x`, `host=db password=x`, `user=ann&password=x`, or an address with a query. */
 const SETTINGS = /^(?:[a-z][\w+.:-]{1,30}:\S*[?;]|\w[\w .-]{0,30}=[^=]*[;&]|\w{1,30}=\S+ )[\w .-]{1,40}=/i;
+/** `api_key = base64_key` hands a variable on. */
+const NAME_IN_CODE = /^[a-z][a-z\d_]{0,60}_(key|token|secret|password|hash|digest)$/;
+const COMMAND_NAME = /command|cmd|script|shell/i;
 /** A longer text is a document, in which only a secret's shape counts. */
 const LONGEST_SETTINGS = 65_536;
 
@@ -73,7 +84,7 @@ function flagsIn(text: string): Finding[] {
 /** Whether a setting's value, with no quotes around it, is a variable or an expression of a program. */
 function isCode(line: string, { at, value, innerSetting = '' }: Finding): boolean {
   if (line[at - 1] !== '=') return false;
-  if (/^(`|\$\d$|[A-Za-z_.]+([([]([\w.]*[)\],]|$)))/.test(value)) return true;
+  if (/^(`|\$\d$|[A-Za-z_.]+([([]([\w."']*[)\],]|$)))/.test(value)) return true;
   const [, word = '', closer] = /^([A-Za-z_][\w.]*)([,)]*):?$/.exec(value) ?? [];
   if (!/^\D+\d?$/.test(word) || looksGenerated(word) || !/[a-z]/.test(innerSetting)) return false;
   return closer !== '' || /^\s/.test(line) || /[_.]/.test(word) || namesSecret(word);
@@ -91,13 +102,53 @@ function findInLines(text: string): Finding[] {
   ]);
 }
 
+/** Whether the value is one to mask wherever it stands. `lead` is its line up to the value. */
+function isWorthLearning({ name, value }: Likely, lead: string, isCommand: boolean): boolean {
+  if (/^[ \t>#-]*(export )?[\w.-]+=$/.test(lead)) {
+    if (isCommand && /\s|;$/.test(value)) return false;
+    // A form's body or a connection string has more settings after a separator. A .env line has only one.
+    const isList = /[;&][\w .-]{1,40}=[^=]/.test(value) && !/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name);
+    return !isList && !/^\$[{A-Z_]/.test(value);
+  }
+  if (/["'>]$/.test(lead)) return isDistinctive(value.replace(/[\s(){}|;,]/g, '_'));
+  // Further along a line, `findInLines` knows where a value ends.
+  if (/\S=$/.test(lead) || NAME_IN_CODE.test(value)) return false;
+  return (isSureName(singular(name)) || looksGenerated(value)) && isDistinctive(value.replace(/[|;,]/g, '_'));
+}
+
+/** The settings of a file in any format, by the rules that exports use. */
+function findInDocument(text: string, argument: string): Finding[] {
+  if (text.length > LONGEST_SETTINGS || !/[=:<]/.test(text)) return [];
+  const found = findSettings(text);
+  // JSON is read member by member.
+  if (found.length === 0 || tryParseJson(text) !== undefined) return [];
+  const isOneLine = !/[\r\n]/.test(text.trim());
+  return found.flatMap((likely) => {
+    const { name, value, at } = likely;
+    const lead = /[^\r\n]*$/.exec(text.slice(Math.max(0, at - 100), at))?.[0] ?? '';
+    const setting = { ...likely, innerSetting: name };
+    const isSecret =
+      !value.includes('[masked:') &&
+      isSecretUnder(name, value) &&
+      isWorthLearning(likely, lead, isOneLine && COMMAND_NAME.test(argument)) &&
+      (isOneLine || !isCode(lead, { ...setting, at: lead.length }));
+    return isSecret ? setting : [];
+  });
+}
+
 function secretsInText(name: string, text: string, isQuoted: boolean): NamedSecret[] {
   // In a document, a name such as `password` may as well have a label or a description under it.
   const isWhole = isSecretUnder(name, text) && (!isQuoted || findLikelyCredentials(text, name).length > 0);
   const findings = isWhole
     ? findSecrets(singular(name), text).filter((one) => !one.innerSetting)
     : findByShape(text, name);
-  return [...findings, ...findInLines(text)].map(({ innerSetting = name, value }) => secretOf(innerSetting, value));
+  // A shell would end `PASSWORD=x;y` sooner than a .env file does, so both readings are kept.
+  const inLines = findInLines(text);
+  const known = new Set([...findings, ...inLines].map(({ value }) => value));
+  const inDocument = findInDocument(text, name).filter(({ value }) => !known.has(value));
+  return [...findings, ...inDocument, ...inLines].map(({ innerSetting = name, value }) =>
+    secretOf(innerSetting, value),
+  );
 }
 
 /** Under other secret names, such as progressToken or passRate, a number is an id or a measure. */

@@ -79,8 +79,16 @@ const BLOCK = /[|>][+-]?\r?\n([ \t]{1,80})([^\r\n]*(?:\r?\n\1[^\r\n]*){0,500})/d
 /** Stands in for each character of a placeholder, so that no rule reads one as a name or a password. */
 const FILLER = '\ue000';
 /** A credential that only begins or ends like a known one still has a part to mask. */
-const isMasked = (value: string): boolean =>
-  value.includes(FILLER) && (/\s/.test(value) || !/\ue000[a-z\d]|[a-z\d]\ue000/i.test(value));
+function isMasked(value: string, isVariable = false): boolean {
+  if (!value.includes(FILLER)) return false;
+  // Plain words beside a placeholder are a sentence about it.
+  const isSentence = !isVariable && /\s/.test(value);
+  return !(isSentence ? /[a-z]\d|\d[a-z]/i : /(?<!\\)[\p{L}\d]/u).test(value);
+}
+/** What follows the value in `PGPASSWORD=x psql`: a flag, an operator, a path or a well-known program. */
+const COMMAND =
+  / (?:--|-[a-z]{1,3}(?: |$)|&& |\|\|? |\\$)|^\S+ (?:\.{0,2}\/\w|(?:psql|pg_\w+|mysql\w*|curl|node|np[mx]|yarn|pnpm|python3?|uvx?|docker|git|gh|aws|make|bash|sh)(?: |$))/;
+const LONGEST_LEARNED = 4096;
 const ENCODED_DATA = /^[A-Za-z\d+/]{200}[A-Za-z\d+/]*={0,2}$/;
 const TEMPLATE = /^(\$[{(]|\$[A-Za-z_]+$|\{\{|\{\w+\}$|%\w+%$|%s$|<[\w -]+>?$|[*•x.…]+$|your[ _-])/i;
 const TYPE_OR_STATE =
@@ -112,6 +120,17 @@ export function mayHoldCredential(json: string): boolean {
   return json.includes('\\') || PART_OF_NAME.test(json) || ANY_SHAPE.test(json);
 }
 
+/** Whether a value can be looked for everywhere without hitting ordinary words and code. */
+export function isDistinctive(value: string): boolean {
+  return (
+    value.length >= 8 &&
+    value.length <= LONGEST_LEARNED &&
+    /\d/.test(value) &&
+    /[a-z]/i.test(value) &&
+    !/[\s(){}|;,]/.test(value)
+  );
+}
+
 /** `sortKey`, `signature` and `tokenKind` mostly hold something else. */
 export const isSureName = (name: string): boolean => SURE_NAME.test(wordsOf(name).join(' '));
 export const namesSecret = (name: string): boolean =>
@@ -123,7 +142,7 @@ function isCredential(given: string, value: string, isVariable: boolean): boolea
   // `tokens` are also counted, or are the words of a text.
   const looksThePart = /^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value.slice(0, 200));
   const name = looksThePart || /passwords$/i.test(given) ? singular(given) : given;
-  if (isMasked(value) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
+  if (isMasked(value, isVariable) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
     return false;
@@ -221,7 +240,7 @@ function wholeLine(text: string, at: number, { name, before }: Setting): string 
   if (!start) return undefined;
   const line = take(start === '\n' ? REST_OF_LINE : REST_OF_QUOTED_LINE, text, at);
   const holdsMore =
-    !/cookie$/i.test(name) && (line.includes(FILLER) || /(?:[\s;&,]|\\n)[\w.-]{1,64}(=|: )|[,;]$| --/.test(line));
+    !/cookie$/i.test(name) && (/(?:[\s;&,]|\\n)[\w.-]{1,64}(=|: )|[,;]$/.test(line) || COMMAND.test(line));
   return holdsMore ? undefined : line.split(/\s#/, 1)[0]?.trimEnd();
 }
 
@@ -261,7 +280,7 @@ function inPair(pair: RegExpExecArray): Likely[] {
   return namesSecret(name) ? inGroup(name, pair) : [];
 }
 
-function findSettings(text: string): Likely[] {
+export function findSettings(text: string): Likely[] {
   if (!MAY_NAME_SETTING.test(text)) return [];
   const found = PAIRS.map((pattern) => matchesOf(pattern, text).flatMap(inPair));
   for (const { 0: whole, 1: name = '', index } of matchesOf(SECTION_NAME, text))
@@ -283,6 +302,14 @@ function isWorthMasking({ kind, value }: Finding, name: string): boolean {
   return !(kind === 'bearer token' && /^[a-z_.-]+$/.test(value)) && !(kind === 'JSON web token' && CURSOR.test(name));
 }
 
+/** What is left to mask of a credential that holds placeholders. */
+function unmaskedParts(likely: Likely): Likely[] {
+  if (!likely.value.includes(FILLER)) return [likely];
+  return [...likely.value.matchAll(/[^\ue000]+/g)]
+    .filter(([part]) => /[\p{L}\d]/u.test(part))
+    .map(({ 0: value, index }) => ({ ...likely, value, at: likely.at + index }));
+}
+
 /** `name` is what the whole text goes by, such as its key in JSON. `holder` names an object that gives it away. */
 export function findLikelyCredentials(given: string, name = '', holder?: string): Likely[] {
   const text = given.includes('[masked:') ? given.replace(MASKED, ({ length }) => FILLER.repeat(length)) : given;
@@ -292,5 +319,5 @@ export function findLikelyCredentials(given: string, name = '', holder?: string)
   const shapes = findByShape(text, name)
     .filter((finding) => isWorthMasking(finding, name))
     .map((finding) => ({ ...finding, name: finding.kind.replaceAll(' ', '-') }));
-  return [...whole, ...findSettings(text), ...shapes];
+  return [...whole, ...findSettings(text), ...shapes].flatMap(unmaskedParts);
 }

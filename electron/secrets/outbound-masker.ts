@@ -3,13 +3,12 @@ import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens, tryParseJson } from '../../shared/json.ts';
 import { mapEncodedText } from './encoded-text.ts';
 import { asRecord, flagIn, type Holder, holderUnder, isHeld } from './held-values.ts';
-import { findLikelyCredentials, type Likely, mayHoldCredential } from './likely-credentials.ts';
+import { findLikelyCredentials, isDistinctive, mayHoldCredential } from './likely-credentials.ts';
 import { Masker } from './masker.ts';
 import { type NamedSecret, replaceFindings } from './secret-rules.ts';
 
 /** A capture may hold any number of likely credentials, so those past this many are learned without their base64. */
 const MOST_IN_BASE64 = 200;
-const LONGEST_LEARNED = 4096;
 const PIN_NAME = /pass(word|wd|code)s?$|^pin$|otp(_?code)?$/i;
 
 /** An object or array that is being read. */
@@ -67,17 +66,6 @@ function mapValues(
       : rewrite(text, name, holder);
     return rewritten === text ? token : JSON.stringify(rewritten);
   });
-}
-
-/** Whether a value can be looked for everywhere without hitting ordinary words and code. */
-function isDistinctive({ value }: Likely): boolean {
-  return (
-    value.length >= 8 &&
-    value.length <= LONGEST_LEARNED &&
-    /\d/.test(value) &&
-    /[a-z]/i.test(value) &&
-    !/[\s(){}|;,]/.test(value)
-  );
 }
 
 export class OutboundMasker extends Masker {
@@ -152,7 +140,7 @@ export class OutboundMasker extends Masker {
   private studyText(text: string, name?: string, holder?: string): boolean {
     const found = findLikelyCredentials(text, name, holder);
     for (const likely of found) {
-      if (!isDistinctive(likely) || this.nameOf(likely.value)) continue;
+      if (!isDistinctive(likely.value) || this.nameOf(likely.value)) continue;
       const skipsBase64 = ++this.learned > MOST_IN_BASE64;
       this.learn([{ name: this.nameFor(likely.value, likely.name), value: likely.value, role: 'quiet', skipsBase64 }]);
     }

@@ -59,6 +59,25 @@ test.each([
   { tokenAddress: ETHER, token_address: ETHER, tokenIn: ETHER, fromToken: MINT, tokenMint: MINT, token: ETHER },
   { secrets: ['STRIPE_KEY'], command: 'grep -rn "password=" src/', status: 'Authorization: pending approval' },
   { command: 'npx mcp-remote https://a.test/mcp?code=«q8Zr2LmX4vTn7KpW1yBsZk39==»&v=2' },
+  ...[
+    'Hq7zLp&Tail9xKm2w',
+    'Hq7&Tail9xKm2w',
+    'Hq7;Tail9x',
+    'Hq7#Tail9x',
+    '#Hq7Tail9x',
+    'Hq7 Tail9x',
+    'blue mug rack',
+  ].map((value) => ({ content: `DB_PASSWORD=«${value}»`, file: `A=1\r\nexport SMTP_PASS=«${value}2» # mail\r\nB=2` })),
+  { content: 'DB_PASSWORD=«Hq7&Tail=9xKm2w»', ini: '[db]\npassword=«Zk3;Rest7vTn»' },
+  { body: 'password=«madeUp12»&user=ann', dsn: 'Pwd=«madeUp34»;Server=db', run: 'PGPASSWORD=«madeUp56» psql -h db' },
+  { content: '[default]\naws_secret_access_key = «q8Zr2LmX4vTn/7KpW1yBsZk39dLq0Xb7Tw2+AzFu»\nregion = eu-west-1' },
+  {
+    toml: '[db]\npassword = "«made Up;12»"',
+    ini: 'password = «madeUp34»',
+    yaml: 'db:\n  password: «madeUp56»\n  a: 1',
+  },
+  { compose: 'environment:\n  - DB_PASSWORD=«Hq7&Tail9xKm2w»', old: '# DB_PASSWORD=«Zk3#Rest7vTn»' },
+  { xml: '<db><user>ann12345</user><password>«madeUp12»</password></db>' },
 ])('arguments are masked as %j', expectMaskedInCapturesAndExports);
 
 test.each([
@@ -102,6 +121,20 @@ test.each([
   expect(dotted(new OutboundMasker().mask(plain(marked)))).toBe(hidden(marked));
 });
 
+test.each([
+  ['DB_PASSWORD=[masked:A]&Tail9xKm2w', 'DB_PASSWORD=••'],
+  ['DB_PASSWORD=[masked:A] mug rack # note\nB=2', 'DB_PASSWORD=•• # note\nB=2'],
+  ['password: Hq7#[masked:A];Tail9x', 'password: •••'],
+  ['password = "[masked:A] Tail9x"', 'password = "••"'],
+  ['password: [masked:A] rejected', 'password: • rejected'],
+  ['PGPASSWORD=[masked:A] psql', 'PGPASSWORD=• psql'],
+  ['password=[masked:A]&user=ann', 'password=•&user=ann'],
+])('a credential that is partly masked loses its rest: %j', (text, expected) => {
+  const masked = new OutboundMasker().mask(text);
+  expect(dotted(masked)).toBe(expected);
+  expect(new OutboundMasker().mask(masked)).toBe(masked);
+});
+
 test('an escaped line break is no part of the name after it', () => {
   expect(new OutboundMasker().mask(String.raw`"a\nDB_PASSWORD=madeUp1"`)).toContain('[masked:likely.DB_PASSWORD]');
 });
@@ -132,6 +165,8 @@ test.each([
   'import db\npassword=db_password',
   'connect(\n  user=name,\n  password=typed,\n  api_key=settings.key\n)',
   'import os\nAPI_KEY=os.environ["API_KEY"]\nTOKEN=$(cat token)\nPASSWORD=$1\nSECRET=load()',
+  'api_key = base64_key\npassword = sha256(text)\ntoken: Uint8Array2[0]',
+  'const LIVING_KEYS = Uint8ClampedArray\nrun()',
   'def f(self):\n    self.password=given\n    token=next(stream)',
 ])('the program %j holds no secret', (code) => {
   expect(secretsInArguments(JSON.stringify({ code }))).toEqual([]);
@@ -151,6 +186,19 @@ test.each([
   expect(dotted(masker.mask(plain(marked)))).toBe(hidden(marked));
   expect(liftSecrets(profile).profile.endpoint.replace(/\$\{secret:.*?\}/g, '•')).toBe(hidden(marked));
   expect(masker.mask('swordfish') !== 'swordfish').toBe(marked.includes('config'));
+});
+
+test('of the cookies that you give, only credentials are secrets', () => {
+  const mask = (value, corrections) => {
+    const profile = newProfile({ transport: 'http', additionalHeaders: [{ name: 'Cookie', value }] });
+    const masker = new Masker(secretsOfProfile({ ...profile, environment: { ...profile.environment, corrections } }));
+    return dotted(masker.mask('region=eu-west-1 in eu-west-1, blue-mug-7 q8Zr2LmX4vTn sess=abc'));
+  };
+  expect(mask('region=eu-west-1')).toBe('region=eu-west-1 in eu-west-1, blue-mug-7 q8Zr2LmX4vTn sess=abc');
+  expect(mask('region=eu-west-1; sid=blue-mug-7; x=q8Zr2LmX4vTn; sess=abc')).toBe(
+    'region=eu-west-1 in eu-west-1, • • •',
+  );
+  expect(mask('region=eu-west-1', [{ name: 'cookie', secret: true }])).toMatch(/^• in •,/);
 });
 
 test('each part of a compound secret is masked alone', () => {

@@ -81,6 +81,7 @@ test.each([
   [{ url: `https://shop.example/a?token=${GENERATED}` }, GENERATED],
   [{ body: 'user=ann&password=madeup' }, 'madeup'],
   [{ command: 'PGPASSWORD=madeUp77 psql' }, 'madeUp77'],
+  [{ command: 'API_KEY=madeUp77 deploy now', cmd: 'export API_KEY=madeUp88; deploy' }, 'madeUp77', 'madeUp88'],
   [{ pass: 'madeup' }, 'madeup'],
   [{ credentials: { user: 'ann', pass: 'madeup' } }, 'madeup'],
   [{ passwords: ['madeup', 'madeup too'] }, 'madeup', 'madeup too'],
