@@ -92,6 +92,8 @@ export interface StepOutcome {
   leaks: string[];
   /** Tells of a stream that was resumed. */
   remark?: string;
+  /** For the script's author, and never for an audience. */
+  advice?: string;
   /** The `ui://` resource that shows the result. */
   view?: string;
 }

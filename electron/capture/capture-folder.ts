@@ -58,7 +58,7 @@ export class CaptureFolder {
         id,
         name: this.notes.get(header).name ?? header.name,
         startedAt: header.startedAt,
-        file: this.isAutomatic(path) ? undefined : basename(path),
+        file: this.isAutomatic(path) || this.isRehearsal(path) ? undefined : basename(path),
       }))
       .toReversed();
   }
@@ -112,6 +112,11 @@ export class CaptureFolder {
         if (!existsSync(path)) total -= size;
       }
     }
+  }
+
+  /** Its file is named after a script's id, which tells the user nothing. */
+  private isRehearsal(path: string): boolean {
+    return dirname(path) === join(dirname(this.folder), 'scripts', 'rehearsals');
   }
 
   private ownFiles(): string[] {

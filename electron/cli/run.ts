@@ -16,7 +16,8 @@ import { referencesOf, splitStepReference } from '../scripts/references.ts';
 import { ScriptConnections, type ScriptSetup } from '../scripts/script-connections.ts';
 import { parseScript, readScriptText } from '../scripts/script-file.ts';
 import { describeLaunches, profileOfServer, secretsTypedIn } from '../scripts/script-plans.ts';
-import { labelOf, StepRunner } from '../scripts/step-runner.ts';
+import { labelOf } from '../scripts/step-marks.ts';
+import { StepRunner } from '../scripts/step-runner.ts';
 import TOUR from '../scripts/tour.porthole.yaml?raw';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { dataFolder } from '../storage/data-folder.ts';
@@ -119,14 +120,18 @@ function trialsOn(
     }
     if (connections.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
     if (!checking) {
-      const { took, failures, leaks, remark, problem } = await stepRunner.perform(step, labelOf(step, index), signal);
-      const advice = failures.length > 0 ? [problem?.evidence, problem?.hint] : [];
+      const { took, failures, leaks, remark, advice, problem } = await stepRunner.perform(
+        step,
+        labelOf(step, index),
+        signal,
+      );
+      const causes = failures.length > 0 ? [problem?.evidence, problem?.hint] : [];
       const { lastResult } = stepRunner;
       const comparison = lastResult && round?.compare(step.key, lastResult)?.replace(/^same$/, '');
       return {
         took,
         failures,
-        remarks: [...advice, remark, comparison || undefined, ...leaks].filter((text) => text !== undefined),
+        remarks: [...causes, advice, remark, comparison || undefined, ...leaks].filter((text) => text !== undefined),
       };
     }
     const { verdict, reason } = await precheck.forecast(step, index);

@@ -1,11 +1,11 @@
 // A rehearsal's capture, read for a script that may have been edited since.
-import { type Step, STEP_METHODS } from '../../shared/scripts.ts';
+import { type Step, STEP_METHODS, type StepOutcome } from '../../shared/scripts.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from '../capture/capture.ts';
 import { questionOf } from '../../shared/capture/question.ts';
 import { readableHead, Recording } from '../capture/recording.ts';
 import type { Rehearsal } from './script-records.ts';
-import { type RecordedStep, recordedSteps } from './step-marks.ts';
+import { labelOf, markIn, type RecordedStep, recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
 
 export class OpenRehearsal {
@@ -24,6 +24,16 @@ export class OpenRehearsal {
     return new OpenRehearsal(at, await Capture.open(path));
   }
 
+  /** Those of `rehearsals` that can be read. */
+  static async openAll(rehearsals: Rehearsal[]): Promise<OpenRehearsal[]> {
+    const opened = await Promise.all(rehearsals.map((rehearsal) => OpenRehearsal.open(rehearsal).catch(() => [])));
+    return opened.flat();
+  }
+
+  get outcomes(): StepOutcome[] {
+    return Array.from(this.steps.values(), ({ outcome }) => outcome);
+  }
+
   /** Read on first use: only a view asks for anything but a step. */
   get recording(): Recording {
     return (this.read ??= new Recording(this.capture));
@@ -37,6 +47,20 @@ export class OpenRehearsal {
       this.matched = { steps, keys: matchSteps(steps, earlier) };
     }
     return this.steps.get(this.matched.keys.get(key) ?? '');
+  }
+
+  /** Gives a reader of its entries, in which each step has the number and the title that it now has in `steps`. */
+  retitledFor(steps: Step[]): Pick<Capture, 'line'> {
+    const labels = new Map(steps.map((step, index) => [this.stepFor(step.key, steps), labelOf(step, index)]));
+    return {
+      line: (position) => {
+        const line = this.capture.line(position);
+        const step = markIn(line)?.step;
+        if (!step || step.outcome) return line;
+        const recorded = this.steps.get(step.key);
+        return JSON.stringify({ ...readableHead(line), text: (recorded && labels.get(recorded)) ?? '', step });
+      },
+    };
   }
 
   /** Those that have been removed from the script since, or now send something else. */

@@ -17,8 +17,11 @@ export type RecordingWriter = (scriptId: string, path: string) => Promise<unknow
 
 const besideScript = (path: string): string => `${path.replace(/(\.porthole)?\.ya?ml$/i, '')}.recording.jsonl`;
 
-const hiddenBy = ({ script }: LoadedScript): string =>
-  createHash('sha256').update(JSON.stringify(script.hide)).digest('hex');
+/** What a recording takes from its script, and so must follow. */
+const wordingOf = ({ script: { hide, title, steps } }: LoadedScript): string =>
+  createHash('sha256')
+    .update(JSON.stringify([hide, title, steps.map((step) => step.title)]))
+    .digest('hex');
 
 function requireRoom(size: number): void {
   if (size > LARGEST_RECORDING) throw new Failure('limit', `A recording may be ${formatSize(LARGEST_RECORDING)}.`);
@@ -45,10 +48,12 @@ export class RecordingFiles {
     private readonly write: RecordingWriter,
   ) {}
 
-  /** Takes in a recording that has arrived, and masks one again whose script now hides other words. */
+  /** Takes in a recording that has arrived, and writes one again whose script now has other titles or hidden words. */
   async follow(id: string): Promise<void> {
     await this.inTurn(id, 'was not read', (path) => this.adopt(id, path));
-    await this.inTurn(id, 'may still hold a word that is now hidden', (path) => this.maskAgain(id, path));
+    await this.inTurn(id, 'may still hold an old title, or a word that is now hidden', (path) =>
+      this.maskAgain(id, path),
+    );
   }
 
   /** `movedFrom` is where the script was, if its recording has to follow it. */
@@ -69,13 +74,13 @@ export class RecordingFiles {
     // Only a capture is written over.
     startOf(path);
     await this.write(id, path);
-    this.library.records.update(id, { hiddenInRecording: hiddenBy(loaded) });
+    this.library.records.update(id, { hiddenInRecording: wordingOf(loaded) });
     return true;
   }
 
   private async maskAgain(id: string, path: string): Promise<void> {
     const loaded = this.library.load(id);
-    const [before, now] = [loaded.record.hiddenInRecording, hiddenBy(loaded)];
+    const [before, now] = [loaded.record.hiddenInRecording, wordingOf(loaded)];
     if (before === undefined || before === now || this.tried.get(id) === now || !existsSync(path)) return;
     this.tried.set(id, now);
     if (!(await this.rewrite(id, path))) throw new Failure('state', 'Rehearse again, or delete the file.');
@@ -100,7 +105,7 @@ export class RecordingFiles {
       mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
       await copyFile(path, copy);
       await this.library.adoptRehearsal(loaded, copy, 'It');
-      this.library.records.update(id, { hiddenInRecording: hiddenBy(loaded) });
+      this.library.records.update(id, { hiddenInRecording: wordingOf(loaded) });
     } catch (error) {
       rmSync(copy, { force: true });
       throw error;

@@ -23,7 +23,7 @@ const scriptRecord = z.object({
   secrets: z.array(z.string()).default([]),
   /** The arguments that its tools call passwords, so that they are masked before any server has said so again. */
   passwordFields: z.array(z.string()).optional(),
-  /** A digest of the words that were hidden when the recording beside it was written, or arrived. */
+  /** A digest of the titles and the hidden words when the recording beside it was written, or arrived. */
   hiddenInRecording: z.string().optional(),
 });
 

@@ -23,9 +23,9 @@ import type { ScriptConnections } from './script-connections.ts';
 import { shownSteps } from './script-editor.ts';
 import { bestRehearsal, isTrusted, type LoadedScript, requireTrust } from './script-library.ts';
 import type { Rehearsal } from './script-records.ts';
-import { markEnd, markStart, recordedResult } from './step-marks.ts';
+import { labelOf, markEnd, markStart, recordedResult } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
-import { labelOf, type OnProgress, StepRunner } from './step-runner.ts';
+import { type OnProgress, StepRunner } from './step-runner.ts';
 
 const MOST_SHOWN_CHANGES = 5;
 const MOST_OFFERED = 200;

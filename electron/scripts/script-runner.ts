@@ -8,6 +8,8 @@ import type { SavedServer } from '../workspace/saved-server.ts';
 import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { OpenApp } from './app-steps.ts';
+import { OpenRehearsal } from './open-rehearsal.ts';
+import { secretsMaskedIn } from './recorded-secrets.ts';
 import type { RecordingFiles } from './recording-files.ts';
 import { ScriptConnections } from './script-connections.ts';
 import { lenderOf, type ScriptEditor } from './script-editor.ts';
@@ -142,18 +144,22 @@ export class ScriptRunner {
     return starting;
   }
 
-  private async audienceMasker({ script }: LoadedScript): Promise<AudienceMasker> {
-    return new AudienceMasker(privateTo(parentVariables(await this.workspace.parent), script.hide));
+  private async audienceMasker(loaded: LoadedScript): Promise<AudienceMasker> {
+    const { script, record } = loaded;
+    const masker = new AudienceMasker(privateTo(parentVariables(await this.workspace.parent), script.hide));
+    await this.editor.maskerFor(loaded, masker);
+    for (const rehearsal of await OpenRehearsal.openAll(record.rehearsals)) {
+      rehearsal.capture.close();
+      masker.learn(secretsMaskedIn(rehearsal, script.steps));
+    }
+    return masker;
   }
 
   private async create(loaded: LoadedScript, purpose: RunState['purpose']): Promise<ScriptRun> {
     const { workspace, library } = this;
     const { captures, secrets, demo, programFolder, announce } = workspace.services;
     const { id, script, folder } = loaded;
-    const masker = await this.editor.maskerFor(
-      loaded,
-      purpose === 'presentation' ? await this.audienceMasker(loaded) : undefined,
-    );
+    const masker = await (purpose === 'presentation' ? this.audienceMasker(loaded) : this.editor.maskerFor(loaded));
     workspace.noteScriptMasker(masker);
     const lenders = new Map<string, SavedServer | undefined>();
     for (const name of Object.keys(script.servers)) lenders.set(name, await lenderOf(workspace, loaded, name));

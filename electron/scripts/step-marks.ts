@@ -46,12 +46,17 @@ function append(sink: LineSink, fields: object): void {
   sink.append(JSON.stringify({ n: sink.nextNumber, t: sink.elapsed(), kind: 'event', ...fields }), 'event');
 }
 
+export function labelOf({ title }: Step, index: number): string {
+  return `${index + 1}. ${title}`;
+}
+
 /** `text` is masked already. */
 export function markStart(sink: LineSink, { key }: Step, text: string): void {
   append(sink, { title: 'step', text, step: { key } });
 }
 
-export function markEnd(sink: LineSink, { key }: Step, outcome: StepOutcome): void {
+/** The advice stays out, since an audience may see the capture. */
+export function markEnd(sink: LineSink, { key }: Step, { advice: _advice, ...outcome }: StepOutcome): void {
   const failed = outcome.failures.length > 0;
   append(sink, {
     level: failed ? 'error' : undefined,

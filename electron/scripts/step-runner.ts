@@ -36,6 +36,7 @@ interface Attempt {
   /** Each variable, by the sentence that tells of it. */
   leaked: Map<string, string>;
   remark?: string;
+  advice?: string;
   view?: string;
   lacksSandbox?: boolean;
 }
@@ -77,10 +78,6 @@ class TeachingMasker extends Masker {
     super.learn(secrets);
     if (secrets.length > 0) this.pupil.learn(secrets);
   }
-}
-
-export function labelOf({ title }: Step, index: number): string {
-  return `${index + 1}. ${title}`;
 }
 
 export class StepRunner {
@@ -194,7 +191,7 @@ export class StepRunner {
     const { send } = await prepareCall(server.run, { ...call, tool }, signal);
     const [inClear] = passwordsIn(JsonNode.of(written.arguments), schema).filter(isTypedOut);
     if (inClear)
-      attempt.remark = `The script's file holds the password for "${inClear.name}". Write \${secret:NAME} in its place.`;
+      attempt.advice = `The script's file holds the password for "${inClear.name}". Write \${secret:NAME} in its place.`;
     server.run.answerer = answererOf(step);
     server.onLeak = leakListener(attempt);
     server.onStream = ({ requestId, drops, replayed }) => {
@@ -301,7 +298,7 @@ export class StepRunner {
   }
 
   private judge(
-    { step, quotable, took, reply, leaked, remark, view, lacksSandbox }: Attempt,
+    { step, quotable, took, reply, leaked, remark, advice, view, lacksSandbox }: Attempt,
     failure: Failure | undefined,
   ): StepOutcome {
     const { masker } = this.connections.setup;
@@ -335,6 +332,7 @@ export class StepRunner {
       failures,
       leaks: Array.from(leaked.keys(), masker.mask),
       remark: remark && masker.mask(remark),
+      advice: advice && masker.mask(advice),
       view,
     };
   }

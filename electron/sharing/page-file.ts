@@ -53,7 +53,12 @@ function policyFor(script: string, hasApp: boolean): string {
   ].join('; ');
 }
 
-function* linesOf(capture: Capture, positions: number[], masker: PageMasker, cleared: boolean[]): Generator<string> {
+function* linesOf(
+  capture: Pick<Capture, 'line'>,
+  positions: number[],
+  masker: PageMasker,
+  cleared: boolean[],
+): Generator<string> {
   // In the place of the capture's header.
   yield '{}\n';
   for (const position of positions) {
@@ -66,7 +71,7 @@ function* linesOf(capture: Capture, positions: number[], masker: PageMasker, cle
 /** `contents` is masked already, and the masker has studied the capture. `cleared` is what that told. */
 export async function* pageText(
   contents: PageContents,
-  capture: Capture,
+  capture: Pick<Capture, 'line'>,
   positions: number[],
   { masker, programFolder }: PageSetup,
   cleared: boolean[] = [],

@@ -50,15 +50,15 @@ async function* piecesOf(
   setup: PageSetup,
 ): AsyncGenerator<string> {
   const { masker } = setup;
-  const [{ capture, at }] = rehearsals;
+  const [shown] = rehearsals;
   for (const rehearsal of rehearsals) await masker.studyCapture(rehearsal.capture);
   masker.study(JSON.stringify([title, ...steps.map((step) => [step.title, step.note])]));
   const contents = {
     title: masker.mask(title),
-    recordedAt: at,
+    recordedAt: shown.at,
     steps: steps.map((step) => sharedStep(step, steps, rehearsals, masker)),
   };
-  yield* pageText(contents, capture, positions, setup);
+  yield* pageText(contents, shown.retitledFor(steps), positions, setup);
 }
 
 /** Refuses at once where the recording is too large. */

@@ -4,6 +4,7 @@ import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { FilteredView } from '../capture/filtered-view.ts';
 import { OpenRehearsal } from '../scripts/open-rehearsal.ts';
+import { secretsMaskedIn } from '../scripts/recorded-secrets.ts';
 import { bestRehearsal } from '../scripts/script-library.ts';
 import type { Rehearsal } from '../scripts/script-records.ts';
 import type { ScriptService } from '../scripts/script-service.ts';
@@ -70,11 +71,9 @@ export class WindowPages {
     const setup = await this.setupFor(script.hide, folder, (await editor.maskerFor(loaded)).known());
     const rehearsals: Rehearsals = [await OpenRehearsal.open(shown)];
     try {
-      for (const other of record.rehearsals.toReversed().filter(({ path }) => path !== shown.path))
-        await OpenRehearsal.open(other).then(
-          (opened) => rehearsals.push(opened),
-          () => {},
-        );
+      const others = record.rehearsals.toReversed().filter(({ path }) => path !== shown.path);
+      rehearsals.push(...(await OpenRehearsal.openAll(others)));
+      setup.masker.learn(rehearsals.flatMap((rehearsal) => secretsMaskedIn(rehearsal, script.steps)));
       return await this.save(compose(script, rehearsals, setup), fileNameOf(script.title, setup.masker), record.path);
     } finally {
       for (const { capture } of rehearsals) capture.close();

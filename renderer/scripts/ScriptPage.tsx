@@ -23,6 +23,7 @@ import {
   runSelectedStep,
   useScripts,
 } from './scripts-store.ts';
+import { summaryOfRun } from './run-summary.ts';
 import { menuCommands } from './script-commands.ts';
 import { TitleSlide, Verdict } from './step-views.tsx';
 import { StepEditor } from './StepEditor.tsx';
@@ -101,29 +102,13 @@ function Header({ script, run }: Props): ReactNode {
 
 function Summary({ script: { steps }, run }: Props): ReactNode {
   if (!run || run.running || (run.purpose !== 'check' && run.purpose !== 'rehearsal')) return null;
-  const checked = run.purpose === 'check';
-  const tried = steps.flatMap(({ key, rehearsed }, index) => {
-    const [forecast, outcome] = [run.forecasts[key], run.outcomes[key]];
-    const fault = forecast?.verdict === 'fails' ? forecast.reason : outcome?.failures[0];
-    return forecast || outcome ? { index, fault, rehearsed, unsure: forecast?.verdict === 'unsure' } : [];
-  });
-  if (tried.length === 0) return null;
-  const failed = tried.filter(({ fault }) => fault !== undefined);
-  const [unsure, left] = [tried.filter((step) => step.unsure).length, sendingSteps(steps).length - tried.length];
-  const sentences = [
-    failed.length > 0
-      ? `${plural(failed.length, 'step')} ${checked ? 'would fail' : 'failed'}.`
-      : checked
-        ? 'The check found nothing that would fail.'
-        : `${plural(tried.length, 'step')} passed, and the answers are recorded.`,
-    unsure > 0 && `${plural(unsure, 'step')} could not be tried safely.`,
-    left > 0 && `${plural(left, 'step')} did not run.`,
-    failed.length > 0 && failed.every(({ rehearsed }) => rehearsed) && 'The recording still has an answer for each.',
-  ];
+  const summary = summaryOfRun(steps, run);
+  if (!summary) return null;
+  const { text, failed } = summary;
   return (
     <Banner tone={failed.length > 0 ? 'error' : undefined}>
-      <p>{sentences.filter(Boolean).join(' ')}</p>
-      {failed.slice(0, 3).map(({ index, fault = '' }) => (
+      <p>{text}</p>
+      {failed.slice(0, 3).map(({ index, fault }) => (
         <p key={index} className="wrapped">
           Step {index + 1}: <SafeText text={fault} />
         </p>

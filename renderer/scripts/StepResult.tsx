@@ -75,6 +75,11 @@ export function StepResult({
           </p>
         )}
       </OutcomeNotes>
+      {outcome.advice && run.purpose !== 'presentation' && (
+        <p className="wrapped step-remark">
+          <SafeText text={outcome.advice} />
+        </p>
+      )}
       {changed && (
         <div className="wrapped" role="note">
           <p className="warning">≠ {plural(changed.count, 'value')} changed since the last rehearsal.</p>

@@ -12,7 +12,8 @@ const TOKEN = 'ghp_madeUp0123456789madeUp0123456789abcd';
 const drawingServer = () =>
   scripted(({ reply, text, greeting, load }) => {
     load('node:fs').writeFileSync('started', '');
-    const tool = (name, _meta) => ({ name, inputSchema: { type: 'object' }, _meta });
+    const properties = { combo: { type: 'string', format: 'password' } };
+    const tool = (name, _meta) => ({ name, inputSchema: { type: 'object', properties }, _meta });
     const page = '<p></p><script>document.querySelector("p").textContent = { token: String }.token("Drawn")</script>';
     return {
       initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {}, resources: {} } }),
@@ -49,7 +50,7 @@ const click = ({ page }, customer) =>
 
 test('a script and its masked recording move together, and present on another machine without starting anything', async () => {
   const project = scratchFolder();
-  const script = scriptFile(' [{ call: tell }, { call: draw }]', {
+  const script = scriptFile(' [{ call: tell, title: Initech, arguments: { combo: Vault88Combo } }, { call: draw }]', {
     folder: project,
     more: 'hide: [Globex, outcome]\n',
     server: `    command: node\n    args: ${JSON.stringify(drawingServer().arguments)}\n    env: { API_TOKEN: "\${env:GITHUB_TOKEN}" }\n`,
@@ -62,6 +63,7 @@ test('a script and its masked recording move together, and present on another ma
   await expectSoon(author.page.getByText(/show.recording.jsonl was not written/)).toBeVisible();
   expect(readFileSync(inTheWay, 'utf8')).toBe('Something else\n');
   rmSync(inTheWay);
+  await expectSoon(author.page.getByText('holds the password for "combo"')).toBeVisible();
   for (const who of ['Globex', 'outcome']) await click(author, who);
   await author.press('Stop');
   await expect.poll(() => existsSync(inTheWay), { timeout: 20_000 }).toBe(true);
@@ -79,7 +81,7 @@ test('a script and its masked recording move together, and present on another ma
   await expect.poll(() => readdirSync(project).toSorted(), { timeout: 20_000 }).toEqual(['demos', 'started']);
   expect(readFileSync(join(demos, 'talk.porthole.yaml'), 'utf8')).toContain('cwd: ..');
   expect(readFileSync(join(demos, 'talk.recording.jsonl'), 'utf8')).not.toMatch(
-    new RegExp(`madeUp|never-told|globex|${project}|${author.home}`, 'i'),
+    new RegExp(`madeUp|never-told|Vault88|holds the password|globex|${project}|${author.home}`, 'i'),
   );
 
   const recording = () => readFileSync(join(demos, 'talk.recording.jsonl'), 'utf8');
@@ -88,11 +90,19 @@ test('a script and its masked recording move together, and present on another ma
   writeFile(demos, 'talk.porthole.yaml', moved.replace('Globex,', 'Globex, DB_PASS,'));
   await expect.poll(recording, { timeout: 20_000 }).not.toContain('DB_PASS');
 
+  expect(recording()).toContain('1. Initech');
+  writeFile(demos, 'talk.porthole.yaml', moved.replace('Globex,', 'Globex, DB_PASS,').replace('Initech', 'Renamed'));
+  await expect.poll(recording, { timeout: 20_000 }).toContain('1. Renamed');
+  await expectSoon(author.page.locator('.side-detail').last()).toHaveText(/\d:\d\d/);
+
   const elsewhere = scratchFolder();
   cpSync(demos, join(elsewhere, 'demos'), { recursive: true });
   const guest = await openApp(['open', join(elsewhere, 'demos', 'talk.porthole.yaml')]);
   const { page } = guest;
   await guest.press('Present the recording');
+  await expectSoon(guest.button('→ Send')).toBeVisible();
+  await expectSoon(page.locator('body')).toContainText('combo');
+  expect(await page.locator('body').innerText()).not.toContain('Vault88');
   await guest.press('→ Send');
   await expectSoon(guest.result).toContainText('tell: •••• hidden');
   await guest.press('→ Next');
@@ -130,6 +140,13 @@ test('a script and its masked recording move together, and present on another ma
   expect(recording()).toContain('tell: ');
   expect(recording()).not.toMatch(/click: |draw: /);
   expect(readFileSync(join(project, 'bug.html'), 'utf8')).toContain('The bug');
+
+  await answerDialogs(author, join(project, 'traffic.html'));
+  await author.page.evaluate(async () => {
+    const { captureId } = (await window.porthole.request('getRun')).value;
+    await window.porthole.request('shareCapture', { captureId, query: '', groups: ['messages'] });
+  });
+  await expectSoon(author.page.getByText('Exported to traffic.html. Look through it')).toBeVisible();
 
   // The tour of an earlier release is replaced, unless it was edited.
   const ask = (name, input) =>

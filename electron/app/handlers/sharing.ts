@@ -38,10 +38,18 @@ export function sharingHandlers(
     return new loaded.WindowPages(workspace, await scripts(), save);
   }
 
+  function advise(exported: string): void {
+    const notice = `Exported to ${exported}. Look through it before you send it: pictures are not masked.`;
+    workspace.notify(notice, lastNotice);
+    lastNotice = notice;
+  }
+
   return {
     async shareCapture(request) {
       const view = await captures.settledView(request);
-      return (await pages()).ofCapture(view, captures.describe(request.captureId).name, request.query);
+      const name = await (await pages()).ofCapture(view, captures.describe(request.captureId).name, request.query);
+      if (name) advise(name);
+      return name;
     },
     async shareScript({ scriptId }) {
       const exporter = await pages();
@@ -49,9 +57,7 @@ export function sharingHandlers(
       const name = await exporter.ofScript(scriptId, { chosen });
       if (!name) return;
       const source = chosen ? 'the rehearsal on screen' : 'the rehearsal in which the most steps passed';
-      const notice = `Exported to ${name}, from ${source}. Look through it before you send it: pictures are not masked.`;
-      workspace.notify(notice, lastNotice);
-      lastNotice = notice;
+      advise(`${name}, from ${source}`);
     },
   };
 }
