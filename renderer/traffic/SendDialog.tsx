@@ -25,6 +25,9 @@ const WAYS = [
   },
 ];
 
+/** Edits that have not been sent, by the message that they began from. They outlast the dialog. */
+const unsent = new Map<string, string>();
+
 function Count({ label, most, initial }: { label: string; most: number; initial: number }): ReactNode {
   return (
     <label className="row">
@@ -37,7 +40,9 @@ function Count({ label, most, initial }: { label: string; most: number; initial:
 export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } }): ReactNode {
   const connected = useApp((app) => app.servers).filter(({ session }) => session);
   const [serverId, setServerId] = useState(draft.serverId ?? connected[0]?.profile.id ?? '');
-  const [text, setText] = useState(draft.text);
+  const origin = `${draft.serverId} ${draft.times} ${draft.text}`;
+  const [initialText] = useState(unsent.get(origin) ?? draft.text);
+  const [text, setText] = useState(initialText);
   const [exact, setExact] = useState(draft.exact);
   /** How many times the message is being sent. */
   const [underWay, setUnderWay] = useState(0);
@@ -56,6 +61,11 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
       clearInterval(timer);
     };
   }, [underWay]);
+
+  function edit(next: string): void {
+    unsent.set(origin, next);
+    setText(next);
+  }
 
   function close(): void {
     // One slow call may go on out of sight; a load test should not.
@@ -77,6 +87,7 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
         captureId: draft.captureId,
         supplied,
       });
+      if (!sent.problem && unsent.get(origin) === text) unsent.delete(origin);
       setOutcome({ sending: times > 1 ? sent : undefined, problem: sent.problem });
       if (times > 1 || !form.current || sent.entry === undefined || !server?.captureId) return;
       closeDialog();
@@ -104,7 +115,7 @@ export function SendDialog({ draft }: { draft: TrafficDialog & { kind: 'send' } 
           event.currentTarget.requestSubmit();
         }}
       >
-        <JsonEditor label="Message" initialText={draft.text} onChange={setText} />
+        <JsonEditor label="Message" initialText={initialText} onChange={edit} />
         <div className="row wraps">
           <Segmented
             label="How to send it"

@@ -182,6 +182,10 @@ test('JSON is shown exactly and copied by value and path; calls are edited, repe
   await expectSoon(editor).toContainText('"name": "act"');
   await expectSoon(editor).toBeFocused();
   await editor.fill('{"id":1,"method":"tools/call","params":{"name":"act","arguments":{"say":"again"}}}');
+  await ui.page.keyboard.press('Escape');
+  await expectSoon(editor).toBeHidden();
+  await ui.press('Edit and resend');
+  await expectSoon(editor).toContainText('"say":"again"');
   await editor.press('Control+Enter');
   await expectSoon(ui.detail).toContainText('said again');
 
