@@ -11,7 +11,8 @@ import { useKept } from './questions-store.ts';
 export function FormAnswer(props: AnswerProps): ReactNode {
   const { about, params } = props;
   const schema = params.get('requestedSchema')?.raw ?? '{}';
-  const [draft, setDraft] = useKept<Draft | undefined>(about.id, () => defaultsOf(schema));
+  const wording = `${about.serverId} ${params.get('message')?.raw} ${schema}`;
+  const [draft, setDraft] = useKept<Draft | undefined>(about.id, () => defaultsOf(schema), wording);
   const [refused, setRefused] = useState<string>();
   const { json, faults } = readForm(schema, draft);
   const send = (): void => props.onAccept(json);

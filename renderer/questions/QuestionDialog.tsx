@@ -7,7 +7,7 @@ import { ask } from '../bridge.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { useAction, useLoaded } from '../ui/hooks.ts';
 import { FormAnswer, PageAnswer } from './Elicitation.tsx';
-import { postpone } from './questions-store.ts';
+import { markAnswered, postpone } from './questions-store.ts';
 import { SamplingAnswer } from './Sampling.tsx';
 
 const KINDS = {
@@ -32,7 +32,10 @@ export function QuestionDialog({ server, id }: { server: ServerState; id: number
         question={question}
         params={params}
         onLater={later}
-        onAccept={(json) => accepting.follow(ask('acceptQuestion', { ...about, json }))}
+        onAccept={(json) => {
+          markAnswered(id);
+          accepting.follow(ask('acceptQuestion', { ...about, json }));
+        }}
         refusal={accepting.problem}
       />
     </Dialog>

@@ -116,7 +116,8 @@ function Request({ question: { source }, params }: AnswerProps): ReactNode {
 export function SamplingAnswer(props: AnswerProps): ReactNode {
   const { about, params } = props;
   const tools = params.get('tools')?.items ?? [];
-  const [reply, setReply] = useKept<Reply>(about.id, () => ({ view: 'text', text: '', tool: 0, json: '' }));
+  const wording = `${about.serverId} ${params.get('messages')?.raw} ${params.get('tools')?.raw}`;
+  const [reply, setReply] = useKept<Reply>(about.id, () => ({ view: 'text', text: '', tool: 0, json: '' }), wording);
   const [refused, setRefused] = useState(false);
   const edit = (change: Partial<Reply>): void => setReply({ ...reply, ...change });
   const json = resultOf(reply, tools, about.id);

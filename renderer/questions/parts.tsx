@@ -6,6 +6,7 @@ import type { ShownQuestion } from '../../shared/questions.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
+import { markAnswered } from './questions-store.ts';
 
 export interface AnswerProps {
   about: { serverId: string; id: number };
@@ -34,7 +35,14 @@ function ignoreSecondClick(event: MouseEvent): void {
 export function Buttons(props: AnswerProps & { children: ReactNode }): ReactNode {
   const { about, question, onLater, refusal, children } = props;
   const refuse = (action: 'decline' | 'cancel', label: string, title: string): ReactNode => (
-    <button type="button" title={title} onClick={() => void act('refuseQuestion', { ...about, action })}>
+    <button
+      type="button"
+      title={title}
+      onClick={() => {
+        markAnswered(about.id);
+        void act('refuseQuestion', { ...about, action });
+      }}
+    >
       {label}
     </button>
   );

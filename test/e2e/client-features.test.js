@@ -72,6 +72,13 @@ test.each(ERAS)('elicitation, sampling and roots in %s', async (revision) => {
   await expectSoon(ui.result).toContainText('rejected');
 
   await ui.run('ask', { steps: 'form' });
+  const answer = dialog.getByRole('textbox').first();
+  await answer.fill('half typed');
+  await ui.press('Later');
+  await ui.press('Cancel');
+  await expectSoon(ui.button('Answer')).toBeHidden();
+  await ui.run('ask', { steps: 'form' });
+  await expectSoon(answer).toHaveValue('half typed');
   await ui.press('Later');
   await ui.press('Cancel');
   await expectSoon(ui.button('Answer')).toBeHidden();
