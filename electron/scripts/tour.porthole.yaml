@@ -50,7 +50,7 @@ steps:
       contains: Counted to 8.
 
   - title: Catch a leak with a decoy
-    note: An audit gives the server fake credentials, in a sandbox if there is one. It mishandles three of them.
+    note: An audit gives the server fake credentials, in a sandbox if there is one. This server mishandles three of them.
     speakerNotes: The verdict says what was watched. On a server's Audit tab, the same audit calls every tool.
     call: careless_sync
     decoys: true

@@ -22,12 +22,12 @@ function shareAt({ currentTarget, clientX }: PointerEvent): number {
 }
 
 /** Entries and errors over time. A drag writes a range into the filter, and a click takes it out. */
-/** Entries in a second, over no less than a second: a shorter stretch would make one entry look like a flood. */
+/** A floor for the most entries in one second: a burst can straddle two stretches, or hide in a long one. */
 function peakRate({ entries, end }: Overview): number {
   const stretch = end / entries.length;
   const together = Math.max(1, Math.floor(1000 / stretch));
   const sums = entries.map((_, at) => entries.slice(at, at + together).reduce((sum, count) => sum + count, 0));
-  return Math.ceil(Math.max(0, ...sums) / Math.max(1, stretch / 1000));
+  return Math.ceil(Math.max(0, ...sums) / Math.max(1, Math.ceil(stretch / 1000)));
 }
 
 export function OverviewStrip({ overview, query }: { overview: Overview | undefined; query: string }): ReactNode {
@@ -37,7 +37,7 @@ export function OverviewStrip({ overview, query }: { overview: Overview | undefi
   const { from, to } = timeRangeOf(query);
   const [left, right] = drag ? [Math.min(...drag), Math.max(...drag)] : [(from ?? 0) / end, (to ?? end) / end];
   const peak = Math.max(1, ...entries);
-  const rate = `${formatCount(peakRate(overview))}/s`;
+  const rate = `at least ${formatCount(peakRate(overview))}/s`;
 
   function finishDrag(): void {
     const range = { from: left > 0 ? left * end : undefined, to: right < 1 ? right * end : undefined };
