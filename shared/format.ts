@@ -20,7 +20,9 @@ export function formatSize(bytes: number): string {
 }
 
 export function clip(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+  if (text.length <= length) return text;
+  // Half a placeholder would be taken for a credential when the text is masked again.
+  return `${text.slice(0, length - 1).replace(/\[masked:[\w.-]*$/, '')}…`;
 }
 
 /** Spells out characters that would drive a terminal or reorder what is shown. Tabs and line ends stay. */

@@ -88,7 +88,8 @@ function excerptOf({ text }: Carrier, variable: string, masker: Masker): string 
   });
   const masked = masker.mask(text);
   const at = own ? masked.indexOf(`:${own.name}]`) : 0;
-  const start = Math.max(0, at - AROUND);
+  const cut = Math.max(0, at - AROUND);
+  const start = /\[masked:[\w.-]*$/.exec(masked.slice(0, cut))?.index ?? cut;
   return `${start > 0 ? '…' : ''}${clip(masked.slice(start), at - start + AROUND)}`;
 }
 

@@ -17,6 +17,7 @@ import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { findInArgument } from '../../electron/secrets/secret-rules.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { GROUPS } from '../../shared/filter.ts';
+import { clip } from '../../shared/format.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { REPORT_FORMATS } from '../../shared/reports.ts';
 import { scratchFolder, writeFile } from '../support/scratch.js';
@@ -230,4 +231,13 @@ test.each(REPORT_FORMATS)('a report as %s masks credentials, and keeps ids and t
   const rendered = renderDocument(report, format);
   expect(rendered).not.toMatch(/madeup/i);
   expect(rendered).toContain(finding.id);
+});
+
+test('a text that is cut within a placeholder teaches no credential', () => {
+  const whole = '- name: API_TOKEN\n  value: [masked:decoy._srv_shop2024_config_app.yaml_env]\n';
+  for (let length = whole.indexOf('decoy') + 1; length < whole.length; length++) {
+    const report = { excerpt: clip(whole, length), target: 'node /srv/shop2024/config/app.js' };
+    expect(report.excerpt).toBe('- name: API_TOKEN\n  value: …');
+    expect(new OutboundMasker().maskData(report)).toEqual(report);
+  }
 });
