@@ -39,7 +39,7 @@ function describe(seen: Observation): Description | undefined {
       const summary = seen.protocol === 'tcp' ? place : `${place} (${seen.protocol})`;
       return seen.unread
         ? { title: 'contacted, not read', summary, level: 'warning', details: [seen.unread] }
-        : { title: 'tried host', summary };
+        : { title: 'dialled host', summary };
     }
     case 'request':
       return describeRequest(seen);

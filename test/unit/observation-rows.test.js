@@ -23,7 +23,7 @@ function record(seen) {
 
 test.each([
   [{ kind: 'lookup', name: `${KEY}.test` }, 'looked up', '[masked:KEY].test'],
-  [{ kind: 'connection', host: '::1', port: 9, protocol: 'udp' }, 'tried host', '[::1]:9 (udp)'],
+  [{ kind: 'connection', host: '::1', port: 9, protocol: 'udp' }, 'dialled host', '[::1]:9 (udp)'],
   [
     { kind: 'connection', host: 'a.test', port: 443, protocol: 'tcp', unread: 'No.' },
     'contacted, not read',
