@@ -37,7 +37,7 @@ function Holdings({ policy: { realSecrets = [], secretHosts, allowHosts } }: { p
             <SafeText text={`The server will hold the real ${realSecrets.join(', ')}. ${reach}`} />
           </Signed>
         ) : (
-          <Signed sign="ok">The server will be given no real secret, only decoys.</Signed>
+          <Signed sign="ok">The server itself will hold only decoys.</Signed>
         )}
       </p>
       {secretHosts.map(({ name, host }) => (

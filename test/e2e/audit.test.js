@@ -131,7 +131,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   const shown = await ui.page.content();
   await ui.tab('Least it needs');
   await expectSoon(ui.page.getByRole('region', { name: 'Confinement' })).toContainText(
-    /will be given no real secret.*api\.weather\.example:443 get the real WEATHER_KEY/,
+    /itself will hold only decoys.*api\.weather\.example:443 get the real WEATHER_KEY/,
   );
   await ui.press('Confine it to this');
   const stored = (folder) => JSON.parse(readFileSync(join(home, 'data', folder, 'weather.json'), 'utf8'));
