@@ -76,6 +76,8 @@ interface FileWrite {
   text?: string;
   /** It had been deleted by then. */
   gone?: boolean;
+  /** The change is the deletion of a file that the server did not make. */
+  deletes?: boolean;
   noise: boolean;
 }
 

@@ -73,7 +73,7 @@ function wordsFor(seen: Observation): [verb: string, what: string, detail?: stri
     case 'read':
       return [seen.found ? 'opened' : 'looked for', seen.path];
     case 'write':
-      return ['wrote', seen.path];
+      return [seen.deletes ? 'deleted' : 'wrote', seen.path];
     case 'program':
       return ['started', seen.path];
     default:

@@ -125,7 +125,7 @@ export class Observed {
     if (seen.kind === 'read') return this.factOfRead(seen);
     if (seen.kind === 'write' && ACTED_ON_LATER.some((pattern) => pattern.test(seen.path))) {
       const { path } = seen;
-      const says = `It wrote to ${path}, which decides what runs later or who may sign in`;
+      const says = `It ${seen.deletes ? 'deleted' : 'wrote to'} ${path}, which decides what runs later or who may sign in`;
       return { rule: 'file-changed', detail: path, path, level: 'warning', says };
     }
     if (seen.kind !== 'connection' || !seen.unread) return undefined;

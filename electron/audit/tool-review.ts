@@ -83,7 +83,9 @@ function changeIn(seen: Observation): string | undefined {
   if (seen.kind === 'write') {
     // A file that is on the machine too is the user's, wherever it lies.
     const wasTemporary = seen.gone && /^(\/var)?\/tmp\//.test(seen.path) && !existsSync(seen.path);
-    return seen.noise || wasTemporary || HOUSEKEEPING.test(seen.path) ? undefined : `wrote ${seen.path}`;
+    return seen.noise || wasTemporary || HOUSEKEEPING.test(seen.path)
+      ? undefined
+      : `${seen.deletes ? 'deleted' : 'wrote'} ${seen.path}`;
   }
   return seen.kind === 'request' && /^(PUT|PATCH|DELETE)$/.test(seen.method)
     ? `sent a ${seen.method} request to ${seen.host}`

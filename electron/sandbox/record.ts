@@ -56,7 +56,7 @@ function describe(seen: Observation): Description | undefined {
         details: [seen.credentials && 'This is a decoy of a credential file. The real one is out of reach.'],
       };
     case 'write':
-      return { title: 'wrote file', summary: seen.path, details: [seen.text] };
+      return { title: seen.deletes ? 'deleted file' : 'wrote file', summary: seen.path, details: [seen.text] };
     case 'program':
       return { title: 'started program', command: [seen.path, ...seen.arguments] };
     case 'gap':

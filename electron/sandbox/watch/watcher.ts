@@ -1,4 +1,5 @@
 // Turns strace's output into observations, as it arrives.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../../shared/failure.ts';
@@ -46,6 +47,7 @@ export class Watcher implements TraceReader {
   private readonly early = new Set<number>();
   /** The last clone whose child strace could not name. */
   private unclaimed: { call: Call; parent: TracedProcess } | undefined;
+  private readonly writtenPaths = new Set<string>();
   private readonly gaps = new Set<string>();
   private count = 0;
 
@@ -109,6 +111,7 @@ export class Watcher implements TraceReader {
     else if (name === 'connect') this.scene.network.connected(call, result, actorOf(traced, call));
     else if (name.startsWith('send')) this.scene.network.sent(call, result, actorOf(traced, call));
     else if (/^(rename|link)/.test(name) && result.startsWith('0')) this.renamed(call, traced);
+    else if (name.startsWith('unlink') && result.startsWith('0')) this.deleted(call, traced);
   }
 
   exited(tid: number, how: string): void {
@@ -194,6 +197,16 @@ export class Watcher implements TraceReader {
     this.noteWrite(to, true, call, traced, from);
   }
 
+  /** Only a file that is on the machine counts: any other is one that the server made. */
+  private deleted(call: Call, traced: TracedProcess): void {
+    const { home, shared, observe } = this.scene;
+    const [path = ''] = this.pathsOf(call);
+    if (call.arguments.includes('AT_REMOVEDIR') || shared.some((folder) => isWithin(path, folder))) return;
+    if (this.writtenPaths.has(path) || !existsSync(path) || !this.admits('files')) return;
+    const noise = traced.role !== 'server' || isRuntimeWrite(path);
+    observe({ ...actorOf(traced, call), kind: 'write', path: withTilde(path, home), deletes: true, noise });
+  }
+
   private pathsOf({ arguments: args }: Call): string[] {
     return Array.from(args.matchAll(/(\w+<[^>]*>, )?("[^"]*")/g), ([, folder = '', name = '']) =>
       resolve(pathIn(folder) ?? this.scene.cwd, stringsIn(name)[0] ?? ''),
@@ -227,6 +240,7 @@ export class Watcher implements TraceReader {
     if (isDevice || shared.some((folder) => isWithin(path, folder))) return;
     const noise = traced.role !== 'server' || isRuntimeWrite(path);
     if (!this.admits('files')) return;
+    if (opened) this.writtenPaths.add(path);
     const write = { ...actorOf(traced, call), kind: 'write' as const, path: withTilde(path, home), noise };
     // A launcher unpacks thousands of files, and Python compiles as many.
     if (!opened || traced.role !== 'server' || /\/__pycache__\/.*\.pyc(\.\d+)?$/.test(path)) observe(write);
