@@ -2,7 +2,7 @@
 import { toggle, value } from './flag.ts';
 
 export const COMMON_FLAGS = {
-  capture: value('FILE', 'record the traffic, masked; adds to an existing capture'),
+  capture: value('FILE', 'record the traffic, known secrets masked; adds to an existing capture'),
   format: value('FORMAT', 'text, json, sarif or html; --json is short for --format json'),
   json: toggle('print JSON'),
   reveal: toggle('print secrets unmasked'),
