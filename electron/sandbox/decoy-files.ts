@@ -11,6 +11,7 @@ import { findInArgument, looksRandom, type NamedSecret, replaceFindings } from '
 import { type FileSecret, nameSecrets } from './file-secrets.ts';
 import { textOf, withTilde } from './paths.ts';
 import { secretsInSettings } from './settings-files.ts';
+import { CONTINUATION } from './settings-syntax.ts';
 
 /** Makes a decoy with this shape. */
 type Fake = (shape: string) => string;
@@ -186,7 +187,8 @@ export class DecoyFiles {
     const findings = secretsInSettings(path, text, this.masker);
     if (findings.length === 0) return undefined;
     const secrets: Omit<FileSecret, 'name'>[] = [];
-    const rewritten = replaceFindings(text, findings, (written) => {
+    const rewritten = replaceFindings(text, findings, (lines) => {
+      const written = lines.replace(CONTINUATION, '');
       // The file must still parse: an escape cannot lose its backslash, nor a number begin with a zero.
       const shape = written.replace(/\\(.)/g, (escape, letter: string) => (/[nr]/.test(letter) ? escape : 'a'));
       const decoy = makeDecoy(shape).replace(/^0(?=\d+$)/, '1');

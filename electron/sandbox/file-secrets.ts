@@ -17,6 +17,8 @@ interface Place {
 }
 
 const KEY = /^\s*(?:- )?["']?([^\s"'=]+?)["']?\s*(?:=|:(?=[\s"']|$))/;
+/** A line that is cut after the first character of its value. */
+const KEY_WITHOUT_SIGN = /^\s*(\w[\w.-]*)[ \t:]+["']?\S$/;
 const OPENS_LIST = /^\s*(-(\s|$)|\[)|[=:]\s*\[/;
 /** The members that tell an item of a list from the others. */
 const LABELS = ['name', 'id', 'username', 'user', 'account', 'email'];
@@ -59,7 +61,7 @@ function placeInLines(lines: string[]): Place {
     if (depth === -1 || depth >= indent || /^\s*[#;]/.test(line)) continue;
     indent = depth;
     byPosition ||= OPENS_LIST.test(line);
-    keys.unshift(...(KEY.exec(line)?.slice(1) ?? []));
+    keys.unshift(...((KEY.exec(line) ?? KEY_WITHOUT_SIGN.exec(line))?.slice(1) ?? []));
   }
   return { keys, byPosition };
 }

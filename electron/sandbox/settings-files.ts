@@ -4,6 +4,7 @@ import { orNothing } from '../base/or-nothing.ts';
 import { findLikelyCredentials } from '../secrets/likely-credentials.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Finding } from '../secrets/secret-rules.ts';
+import { readSettings } from './settings-syntax.ts';
 
 const LARGEST_SETTINGS = 64 * 1024;
 const MOST_SETTINGS_FILES = 500;
@@ -45,7 +46,11 @@ export function secretsInSettings(path: string, text: string, masker: Masker): F
     .settle(text, masker.find(text) ?? [])
     .filter(({ start, end }) => end - start >= SHORTEST_KNOWN)
     .map(({ start, end }) => ({ kind: 'known', value: text.slice(start, end), at: start }));
-  const likely = findLikelyCredentials(text).filter(
+  const { text: plain, settings } = readSettings(path, text);
+  const named = settings.flatMap(({ name, value, at }) =>
+    findLikelyCredentials(value, name).map((finding) => ({ ...finding, at: at + finding.at })),
+  );
+  const likely = [...named, ...findLikelyCredentials(plain)].filter(
     ({ kind, value }) => kind !== 'setting' || !(NAMES_MISLEAD.test(path) || NO_SECRET.test(value)),
   );
   return [...known, ...likely];

@@ -89,3 +89,25 @@ test("what starts before a shim has handed over is the shim's, even with its par
   processes.cloned({ pid: 2, program: '', role: 'server', programs: 0 }, 2, false, 0);
   expect(processes.executed(processes.get(2), '/usr/bin/readlink', ['readlink'])).toBe(true);
 });
+
+// Each secret stands between « and ». The rest of the file must stay as it is.
+test.each([
+  ['a.properties', `db.user shop\ndb.password «${A}»\napi.token:«${B}»\n`, { 'db.password': A, 'api.token': B }],
+  ['a.properties', `db.password = «Qm7vX2kLp9\\\r\n    RtW4nB8sYc»\r\nport = 1\r\n`, { 'db.password': A }],
+  ['redis.conf', `port 6379\nrequirepass «${A}»\nmasterauth "«${B}»"\n`, { requirepass: A, masterauth: B }],
+  ['a.conf', `# password rules\n# requirepass «${A}»\n`, { '': A }],
+  ['nginx.conf', 'proxy_pass http://app:3000;\nfastcgi_pass 127.0.0.1:9000;\nssl_certificate_key a.key;\n', {}],
+  ['a.ini', `[db]\npassword = «${A}» ; the old one is gone\n`, { 'db.password': A }],
+  ['a.yml', `a:\n  token: &shared «${A}»\nb:\n  token: *shared\n`, { 'a.token': A }],
+  ['a.yml', `x-db: &db1 "«${A}»"\npassword: *db1\ntoken: !!str «${B}»\n`, { 'x-db': A, token: B }],
+  ['a.yml', `auth: &login1\n  password: «${A}»\nother:\n  <<: *login1\n`, { 'auth.password': A }],
+  ['a.yml', 'password: !secret db_password1\ntoken: !ENV ${TOKEN_1}\napi_key: !Ref Key1\n', {}],
+  ['a.yml', `password: "«*${A}»"\nbroken: [&a\n`, { password: `*${A}` }],
+])('only the secrets of %s are replaced in %j', (name, marked, secrets) => {
+  const path = writeFile(scratchFolder(), name, marked.replace(/[«»]/g, ''));
+  const decoys = new DecoyFiles(new Masker());
+  const hasSecrets = decoys.searchSettings(path, name);
+  expect(Object.fromEntries(decoys.swaps.map((swap) => [swap.name.split('#')[1] ?? '', swap.real]))).toEqual(secrets);
+  const fakes = decoys.swaps.map(({ decoy }) => decoy);
+  if (hasSecrets) expect(String(decoys.standIn(path, name))).toBe(marked.replace(/«[^»]*»/g, () => fakes.shift()));
+});
