@@ -107,3 +107,10 @@ test('what a format cannot express is named', async () => {
     'Codex CLI does not support SSE.',
   ]);
 });
+
+test('the password in a variable does not take the name of the whole variable', async () => {
+  const settings = stdio([{ name: 'DATABASE_URL', value: 'postgres://shop:madeUp1234@db.test/a' }]);
+  const { after, needs } = await throughHost(settings, 'cursor');
+  expect(after.variables).toEqual({ DATABASE_URL: 'postgres://shop:${env:DATABASE_URL_SECRET}@db.test/a' });
+  expect(needs).toEqual(['Set DATABASE_URL_SECRET in the environment of Cursor to the secret part of DATABASE_URL.']);
+});

@@ -144,7 +144,10 @@ export async function exportProfile(
     profile.name ||
     (profile.transport === 'http' && URL.parse(describeLaunch(profile))?.hostname) ||
     displayName(profile);
-  const to = new HostReferences(id, name, profile.origin?.inputs);
+  const partlySecret = profile.environment.variables
+    .filter(({ name: own, value }) => value?.includes(`\${secret:${own}}`) && value !== `\${secret:${own}}`)
+    .map((variable) => variable.name);
+  const to = new HostReferences(id, name, profile.origin?.inputs, partlySecret);
   const entry = {
     ...(id === 'goose' && { name, enabled: true }),
     ...(profile.transport === 'http' ? httpFields(profile, id, to) : stdioFields(profile, id, to, machine)),

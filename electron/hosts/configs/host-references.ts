@@ -22,6 +22,8 @@ export class HostReferences {
     private readonly id: ConfigHost,
     private readonly server: string,
     private readonly declared: ConfigInput[] = [],
+    /** Variables of which only a part is secret. The host may have the whole value under the same name. */
+    private readonly partlySecret: string[] = [],
   ) {
     this.host = hostName(id);
   }
@@ -54,6 +56,7 @@ export class HostReferences {
 
   private nameFor(source: string, body: string): string {
     if (source === 'env') return withDefault(body)[0];
+    if (this.partlySecret.includes(body)) return `${body}_SECRET`;
     if (/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(body)) return body;
     const own = /^authorization$/i.test(body) ? 'token' : (body.split(/[\\/]/).at(-1) ?? '');
     return `${this.server} ${own}`
@@ -65,7 +68,8 @@ export class HostReferences {
   private variable(source: string, body: string, takesDefault: boolean, name = this.nameFor(source, body)): string {
     const [own, fallback] = withDefault(body);
     const where = this.id === 'goose' ? "Goose's secrets" : `the environment of ${this.host}`;
-    const what = { secret: `the secret ${body}`, file: `the content of ${body}`, env: `the value of ${own}` }[source];
+    const secret = this.partlySecret.includes(body) ? `the secret part of ${body}` : `the secret ${body}`;
+    const what = { secret, file: `the content of ${body}`, env: `the value of ${own}` }[source];
     if (source !== 'env' || name !== own) this.needs.add(`Set ${name} in ${where} to ${what ?? `your ${body}`}.`);
     if (source === 'file' || source === 'input')
       this.losses.add(`${this.host} cannot ${source === 'file' ? 'read a value from a file' : 'ask for a value'}.`);
