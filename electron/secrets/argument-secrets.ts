@@ -118,7 +118,7 @@ function isWorthLearning({ name, value }: Likely, lead: string, isCommand: boole
 
 /** The settings of a file in any format, by the rules that exports use. */
 function findInDocument(text: string, argument: string): Finding[] {
-  if (text.length > LONGEST_SETTINGS || !/[=:<]/.test(text)) return [];
+  if (text.length > LONGEST_SETTINGS) return [];
   const found = findSettings(text);
   // JSON is read member by member.
   if (found.length === 0 || tryParseJson(text) !== undefined) return [];

@@ -32,6 +32,8 @@ const GO_FIELD_START = /(?<=\{(?=[A-Z]|\w{2,64}:[^\s,]{1,200} \w{1,64}:)|map\[|[
 /** A header's value stands in brackets. */
 const GO_VALUE = /\[?(?!map\[|&\{)([^\s"'{[\]}:/]\S{0,200}?(?: \S{1,200}?){0,3}?)/;
 const GO_FIELD_END = /(?:[}\]]{0,9} [\w.-]{1,64}:|[}\]]{1,9}[,.;"]?(?:\s|$))/;
+/** Commands that set what the next word names: `aws configure set`, a Dockerfile's `ENV`, and shells' own. */
+const SETTER = /\b(?:config(?:ure)? set|CONFIG SET|ENV|setx|SETX|setenv|set -[gxU]{1,3}) (?:-[\w-]{1,20} ){0,3}/;
 /** Forms that give a name and its value without such a sign. The first group is the name. */
 const PAIRS = [
   // XML: `<password>x</password>`.
@@ -40,6 +42,7 @@ const PAIRS = [
   /\b(?:name|key)["']?[:=] ?["']?([\w.-]{2,64})["']?,?\s{0,80}["']?value["']?[:=] ?(?:"([^"\n]+)|'([^'\n]+)|([^\s"',}]+))/dgi,
   // A list of arguments: `["--token", "x"]`.
   /["']--?([\w-]{2,64})\\?["'],\s{0,80}\\?["'](?!-)([^"'\n]*[^"'\n\\])/dg,
+  new RegExp(`${SETTER.source}([\\w./:@-]{2,100})[ \\t]+(?:"([^"\\n]+)|'([^'\\n]+)|([^\\s"'\\\\=-][^\\s"';]*))`, 'dg'),
   // Ruby: `:password => "x"`.
   /:(\w{2,64}) ?=> ?(?:"([^"\n]+)|'([^'\n]+))/dg,
   // PHP: `[password] => x`.
@@ -103,7 +106,7 @@ export const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$|^[A-Z][A-Z\d_]{0,60}_(KEY|TOKE
 /** Authorization is also what a payment or a request waits for. */
 const STATE_OF_APPROVAL = /^([A-Z]?[a-z]{2,13}( [a-z]{2,13}){1,9}|[Pp]ending|[Aa]pproved|[Gg]ranted|[Dd]enied)\.?$/;
 const SURE_NAME =
-  /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|OTP( CODE)?|SECRET|TOKEN|AUTHORIZATION|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
+  /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|OTP( CODE)?|SECRET|TOKEN|AUTHORIZATION|MASTERAUTH|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
 
 /** Every name of a secret has one of these in it. */
 const PART_OF_NAME =
@@ -111,7 +114,7 @@ const PART_OF_NAME =
 
 /** Rules out a text where each such name is only a word of a sentence, as in "the key for it". */
 const MAY_NAME_SETTING = new RegExp(
-  `(?:${PART_OF_NAME.source})(?:(?![\\w.-]{0,64} (?!is "|value)\\w)|(?<=(?:--|<)[\\w:.-]{0,90}))`,
+  `(?:${PART_OF_NAME.source})(?:(?![\\w.-]{0,64} (?!is "|value)\\w)|(?<=(?:--|<)[\\w:.-]{0,90}))|${SETTER.source}`,
   'i',
 );
 

@@ -46,6 +46,22 @@ const SQL_STATEMENT = String.raw`\b(?:${SQL_ACCOUNT}|on \S{1,80} to \S{1,80}@\S{
 const SQL_TEXT = String.raw`[EN]?'(?!%s'|\$\{|\$\w+'|\{\w*\}'|<[\w -]+>'|["+] ?[+"])((?:[^'\n]|''){1,200})(?=')`;
 const SQL_KEYWORD = String.raw`\b(?:PASSWORD(?: FOR \S{1,80} =)?|IDENTIFIED\s{1,9}(?:WITH \w{1,40} )?BY)`;
 
+/** Not a variable, nor a blank to fill in. */
+const SHELL_WORD = String.raw`(?:"([^"$<{\n][^"\n]*)|'([^'<{\n][^'\n]*)|([^\s"'\\$<{](?:[^\s"']*[^\s"';])?))`;
+/** Flags that mean a password only to these programs. */
+const PASSWORD_FLAGS: [program: string, flag: string][] = [
+  ['(?:redis|valkey)-cli', '-a '],
+  ['(?:mysql(?:dump|admin)?|mariadb(?:-dump|-admin)?|7z)', '-p'],
+  ['(?:docker|podman|nerdctl|buildah|skopeo|oras|registry|az|acr|oc|cf) login', '-p (?!-)'],
+  ['mongo(?:sh|dump|restore|export|import)?', '-p (?!-)'],
+  ['(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub)', '-P (?!-)'],
+  ['ldap(?:search|add|modify|delete|whoami)', '-w '],
+  ['openssl', '-pass(?:in|out|word)? pass:'],
+  ['keytool', '-(?:src|dest)?(?:store|key)pass '],
+];
+/** With `-n` there is no file before the user's name. */
+const HTPASSWD_FILE = String.raw`(?:(?=[^\n]{0,20}-[A-Za-z]{0,4}n)(?:-\w{1,5} (?:\d{1,2} )?){1,4}|(?:-\w{1,5} (?:\d{1,2} )?){1,4}[^\s-]\S{0,200} )`;
+
 // The group that takes part, if any, is the secret part. A pattern that is slow to rule out, since it can start
 // almost anywhere, comes with a part that each of its matches has.
 const VALUE_RULES: Rule[] = [
@@ -94,9 +110,16 @@ const VALUE_RULES: Rule[] = [
     new RegExp(String.raw`${SQL_STATEMENT}\bidentified by (?:"|(?=[a-z_$#]{1,40}\d))([^\s"';]{1,200})`, 'gi'),
     /\bUSER \S{1,80} IDENTIFIED BY (?!PASSWORD|RANDOM|VALUES)(\w[\w$#]{0,200})/g,
   ].map((pattern): Rule => ['password in SQL', pattern, SQL_WORDS]),
-  ['password of redis-cli', /\bredis-cli [^\n|;&]{0,300}?(?<= )-a ["']?([^\s"'$<{][^\s"']*)/g],
-  ['password of mysql', /\bmysql(?:dump|admin)? [^\n|;&]{0,300}?(?<= )-p["']?([^\s"'$<{][^\s"']*)/g],
-  ['password of sshpass', /\bsshpass (?:-v )?-p ?(?:"([^"$<{\n][^"\n]*)|'([^'<{\n][^'\n]*)|([^\s"'\\$<{][^\s"']*))/g],
+  ...PASSWORD_FLAGS.map(([program, flag]): Rule => [
+    'password of a command',
+    new RegExp(String.raw`\b${program}(?= )[^\n|;&]{0,300}?(?<= )${flag}${SHELL_WORD}`, 'g'),
+  ]),
+  ['password of sshpass', new RegExp(String.raw`\bsshpass (?:-v )?-p ?${SHELL_WORD}`, 'g')],
+  [
+    'password of htpasswd',
+    new RegExp(String.raw`\bhtpasswd (?=[^\n]{0,20}-[A-Za-z]{0,4}b)${HTPASSWD_FILE}[\w.@-]{1,64} ${SHELL_WORD}`, 'g'),
+  ],
+  ['password of .netrc', /\bmachine\s+\S{1,200}\s+(?:login\s+\S{1,200}\s+)?password\s+([^\s"'$<{][^\s"]*)/g],
   ['password of curl', /\bcurl [^\n]{0,300}?(?<= )(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'$<{][^\s"']*)/g],
   ['token in a URL', /:\/\/([\w-]{20}[\w-]*)@/g],
   [
@@ -121,6 +144,13 @@ export const ANY_SHAPE = new RegExp(
     .map(({ source }) => source)
     .join('|'),
 );
+
+const FIRST_WORDS = [
+  ...PASSWORD_FLAGS.map(([program]) => program),
+  'sshpass|htpasswd|curl|machine|bearer|basic|create|alter',
+];
+/** Whether a key, or a word that a rule begins with, follows an escape. */
+const AFTER_ESCAPE = new RegExp(String.raw`\\[nrt](?:[\w.-]{16}|(?:${FIRST_WORDS.join('|')}) )`, 'i');
 
 /** Where a name can begin. In text that quotes JSON, the `n` of `\n` is no part of it. */
 export const NAME_START = /(?:(?<![\w.-])(?!(?<=\\)(?:n|t[A-Z]))|(?<=\\n|\\t(?=[A-Z])))/;
@@ -230,9 +260,7 @@ function merged(...lists: Finding[][]): Finding[] {
 export function findByShape(text: string, name = ''): Finding[] {
   const login = name && text.includes('@') && ENDS_AS_LOGIN.test(name) && WHOLE_LOGIN.exec(text);
   // In text that quotes JSON, a key at the start of a line follows the `n` of `\n`.
-  const unescaped = /\\[nrt](?:[\w.-]{16}|(?:bearer|basic|curl|mysql|sshpass|create|alter) )/i.test(text)
-    ? text.replace(/\\[nrt]/g, '  ')
-    : text;
+  const unescaped = AFTER_ESCAPE.test(text) ? text.replace(/\\[nrt]/g, '  ') : text;
   if (!login && unescaped === text) return findByRules(text);
   return merged(
     findByRules(text),
