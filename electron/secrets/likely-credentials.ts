@@ -92,6 +92,8 @@ function isMasked(value: string, isVariable = false): boolean {
 const COMMAND =
   / (?:--|-[a-z]{1,3}(?: |$)|&& |\|\|? |\\$)|^\S+ (?:\.{0,2}\/\w|(?:psql|pg_\w+|mysql\w*|curl|node|np[mx]|yarn|pnpm|python3?|uvx?|docker|git|gh|aws|make|bash|sh)(?: |$))/;
 const LONGEST_LEARNED = 4096;
+/** Were such a value learned, its folders would be masked wherever they are named. */
+const HOLDS_PATH = /(?:^|[=:]|%3D)(?:~|\/[a-z.][a-z\d_.-]{1,20}|\/Users)\/[\w.-]/;
 const ENCODED_DATA = /^[A-Za-z\d+/]{200}[A-Za-z\d+/]*={0,2}$/;
 const TEMPLATE = /^(\$[{(]|\$[A-Za-z_]+$|\{\{|\{\w+\}$|%\w+%$|%s$|<[\w -]+>?$|[*•x.…]+$|your[ _-])/i;
 const TYPE_OR_STATE =
@@ -130,7 +132,8 @@ export function isDistinctive(value: string): boolean {
     value.length <= LONGEST_LEARNED &&
     /\d/.test(value) &&
     /[a-z]/i.test(value) &&
-    !/[\s(){}|;,]/.test(value)
+    !/[\s(){}|;,]/.test(value) &&
+    !HOLDS_PATH.test(value)
   );
 }
 
@@ -315,7 +318,9 @@ function unmaskedParts(likely: Likely): Likely[] {
 
 /** `name` is what the whole text goes by, such as its key in JSON. `holder` names an object that gives it away. */
 export function findLikelyCredentials(given: string, name = '', holder?: string): Likely[] {
-  const text = given.includes('[masked:') ? given.replace(MASKED, ({ length }) => FILLER.repeat(length)) : given;
+  // A process's environment has a NUL after each variable.
+  const lines = given.replaceAll('\0', '\n');
+  const text = lines.includes('[masked:') ? lines.replace(MASKED, ({ length }) => FILLER.repeat(length)) : lines;
   const named = namesSecret(name) ? judge(name, text, 0) : [];
   const whole = holder && named.length === 0 ? judgeHeld(holder, text) : named;
   if (ENCODED_DATA.test(text)) return whole;

@@ -241,3 +241,15 @@ test('a text that is cut within a placeholder teaches no credential', () => {
     expect(new OutboundMasker().maskData(report)).toEqual(report);
   }
 });
+
+test.each(['\0PWD=', '&cwd=', ':'])('a folder that follows a secret after %j stays readable elsewhere', (between) => {
+  const folder = '/srv/projects2/shop';
+  const { id } = new OutboundMasker().maskData({ sent: `API_TOKEN=[masked:A]${between}${folder}`, id: folder });
+  expect(id).toBe(folder);
+});
+
+test('each variable of a process is judged by itself', () => {
+  expect(new OutboundMasker().mask('A=1\0DB_PASSWORD=swordfish\0LANG=C\0')).toBe(
+    'A=1\0DB_PASSWORD=[masked:likely.DB_PASSWORD]\0LANG=C\0',
+  );
+});
