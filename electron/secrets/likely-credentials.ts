@@ -5,6 +5,8 @@ import { CURSOR } from './cursors.ts';
 import { findHeld, singular } from './held-values.ts';
 import { kindByName, wordsOf } from './secret-names.ts';
 import { ANY_SHAPE, DRIVER_PASSWORD, findByShape, type Finding, NAME_START } from './secret-rules.ts';
+import { tableCells } from './table-cells.ts';
+import { findUndecorated } from './undecorated.ts';
 
 export interface Likely extends Finding {
   /** What its placeholder is called after. */
@@ -25,7 +27,7 @@ type Read = [found: Likely[], end: number];
 
 /** `NAME=`, `name: `, `"name":` (also inside a JSON string) `name is "` and `--name `. */
 const NAME_AND_SIGN =
-  /(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|:[ \t]{1,40}|:(?=["'\r\n])| is (?="))|--([\w-]{2,64}) (?!-))/g;
+  /(?:([\w.-]{2,64})(\\{0,7}["'][ \t]{0,40}(?::|=>)[ \t]{0,40}|[ \t]{0,40}=(?![=>~])[ \t]{0,40}|(?:(?<!\? [\w.-]{2,64})[ \t]{1,40})?:[ \t]{1,40}|:(?=["'\r\n])| is (?="))|--([\w-]{2,64}) (?!-))/g;
 const NAMING = new RegExp(NAME_START.source + NAME_AND_SIGN.source, 'g');
 const SECTION_NAME = /^\[([\w.-]{2,64})\](?=\r?\n)/gm;
 const GO_FIELD_START = /(?<=\{(?=[A-Z]|\w{2,64}:[^\s,]{1,200} \w{1,64}:)|map\[|[^\s,;] )/;
@@ -43,6 +45,10 @@ const PAIRS = [
   // A list of arguments: `["--token", "x"]`.
   /["']--?([\w-]{2,64})\\?["'],\s{0,80}\\?["'](?!-)([^"'\n]*[^"'\n\\])/dg,
   new RegExp(`${SETTER.source}([\\w./:@-]{2,100})[ \\t]+(?:"([^"\\n]+)|'([^'\\n]+)|([^\\s"'\\\\=-][^\\s"';]*))`, 'dg'),
+  // Markdown: "password: `x`".
+  /\b([\w.-]{2,64}) ?: {1,9}`([^\s`$]+)`/dg,
+  // Python's headers: `('x-api-key', 'x')`.
+  /\(b?'([\w-]{2,64})', b?'([^'\n]+)'\)(?=, \(|\])/dg,
   // Ruby: `:password => "x"`.
   /:(\w{2,64}) ?=> ?(?:"([^"\n]+)|'([^'\n]+))/dg,
   // PHP: `[password] => x`.
@@ -272,7 +278,9 @@ function readBareValue(text: string, at: number, setting: Setting): Read {
   const isAssigned =
     (sign === '=' && !name.includes('.') && !/([.,({]|\b(var|let|const) )$/.test(before)) || sign === ' ';
   const isValue =
-    isVariable || (!CODE.test(word) && (scheme !== '' || /\d/.test(word) || (isAssigned && !PROSE.test(word))));
+    isVariable ||
+    (!CODE.test(withoutClosers(word, before)) &&
+      (scheme !== '' || /\d/.test(word) || (isAssigned && !PROSE.test(word))));
   return [isValue ? judgeBare(word) : [], at + word.length];
 }
 
@@ -316,16 +324,26 @@ function unmaskedParts(likely: Likely): Likely[] {
     .map(({ 0: value, index }) => ({ ...likely, value, at: likely.at + index }));
 }
 
-/** `name` is what the whole text goes by, such as its key in JSON. `holder` names an object that gives it away. */
-export function findLikelyCredentials(given: string, name = '', holder?: string): Likely[] {
-  // A process's environment has a NUL after each variable.
-  const lines = given.replaceAll('\0', '\n');
-  const text = lines.includes('[masked:') ? lines.replace(MASKED, ({ length }) => FILLER.repeat(length)) : lines;
-  const named = namesSecret(name) ? judge(name, text, 0) : [];
-  const whole = holder && named.length === 0 ? judgeHeld(holder, text) : named;
-  if (ENCODED_DATA.test(text)) return whole;
+/** A row of a table may as well describe a setting, so a value has no spaces and is more than a word. */
+function findInTables(text: string): Likely[] {
+  if (!/[|│┃\t,]/.test(text) || !MAY_NAME_SETTING.test(text)) return [];
+  return tableCells(text, (name) => namesSecret(name) && isSureName(name))
+    .filter(({ name, value }) => /^\S+$/.test(value) && (/\d/.test(value) || /pass/i.test(name)))
+    .flatMap(({ name, value, at }) => judge(name.replace(/\W+/g, '_'), value, at));
+}
+
+function findInPlain(text: string, name: string): Likely[] {
   const shapes = findByShape(text, name)
     .filter((finding) => isWorthMasking(finding, name))
     .map((finding) => ({ ...finding, name: finding.kind.replaceAll(' ', '-') }));
-  return [...whole, ...findSettings(text), ...shapes].flatMap(unmaskedParts);
+  return [...findSettings(text), ...findInTables(text), ...shapes];
+}
+
+/** `name` is what the whole text goes by, such as its key in JSON. `holder` names an object that gives it away. */
+export function findLikelyCredentials(given: string, name = '', holder?: string): Likely[] {
+  const text = given.includes('[masked:') ? given.replace(MASKED, ({ length }) => FILLER.repeat(length)) : given;
+  const named = namesSecret(name) ? judge(name, text, 0) : [];
+  const whole = holder && named.length === 0 ? judgeHeld(holder, text) : named;
+  if (ENCODED_DATA.test(text)) return whole;
+  return [...whole, ...findUndecorated(text, (plain) => findInPlain(plain, name))].flatMap(unmaskedParts);
 }

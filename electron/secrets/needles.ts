@@ -92,5 +92,8 @@ export function needlesFor({ name, value, skipsBase64 }: Sought): Needle[] {
   // What looks like an escape in the secret may be printed as it is. A form's data has + for a space.
   if (/[\\%&]/.test(value)) needles.push(plainNeedle(name, value, true, weights));
   if (value.includes(' ')) needles.push(plainNeedle(name, value.replaceAll(' ', '+'), false, weights));
+  // macOS spells the accents of a file's name apart from their letters.
+  for (const form of new Set([value.normalize('NFC'), value.normalize('NFD')]))
+    if (form !== value) needles.push(plainNeedle(name, form, false, weightsOf(form)));
   return needles;
 }

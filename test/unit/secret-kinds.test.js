@@ -56,6 +56,7 @@ test.each([
   { sql: 'CREATE USER a IDENTIFIED BY «tiger»; alter user b identified by "«made#up»"' },
   { sql: "CREATE LOGIN a WITH PASSWORD = N'«madeUp1»'" },
   { sql: "ALTER ROLE a PASSWORD '%s'", note: "Create user records, identified by email or identified by 'id'" },
+  { first_pass: 'tokenize', renderPass: 'shadows', db_pass: '«swordfish»' },
   { credentials: 'include', pin: 'GPIO17', pwd: '/srv/app', groupKey: 'region', text: 'results include tax by region' },
   { script: 'export API_KEY=«madeUp1234»\necho ok', file: 'HOST=db\r\nDB_PASSWORD=«swordfish»\r\n' },
   { script: 'run \\\n  --password «madeUp1234»', ini: '[db]\npassword=«swordfish»\nServer=db;PWD=«madeUp5678»' },
@@ -124,6 +125,19 @@ test.each([
   '[passwords]\nann = "«swordfish»"\n[server]\nmotd = "hello"',
   "ran ['shop', '--token', '«madeUp1234»', '--port', '80']",
   String.raw`text is "A=1\nDB_PASSWORD=«madeUp1»\nPORT=80\npassword: «swordfish»\n«ghp_${'madeUp12'.repeat(5)}»\n"`,
+  "{ user: \x1b[32m'ann'\x1b[39m, password: \x1b[32m'«hB7xnC25yjLd»'\x1b[39m }",
+  '\x1b[34;1m"client_secret"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m"«gK3wsF96ueRa»"\x1b[0m',
+  String.raw`ready \u001b[36mapi_key\u001b[0m=\u001b[35m«pN8cdY47tmXe»\u001b[0m port=80`,
+  'API Key: «wM2grE68akVo1x»\nuser     : ann\npassword : «qJ5ftU30bhZs»\nAPI key: not set',
+  '**Password:** «zD9lpH14icSn»\n- **API key**: `«yR6vbA73oqGu2c»`\n- `token`: the token to use',
+  "[('accept', 'text/html'), ('x-api-key', '«madeUp1234»')] and rename('password', 'secret1')",
+  '<pre>{&quot;password&quot;:&quot;«made&amp;Up12»&quot;,&quot;user&quot;:&quot;ann&quot;}</pre>',
+  '| Setting | Value |\n|---|---|\n| password | «madeUp1234» |\n| region | eu-west-1 |',
+  '| Name | Type | About |\n|---|---|---|\n| password | string | secret |\n| token | string | optional |\n| user | text | name |',
+  ' id | password  | city\n----+-----------+-----\n  1 | «swordfish» | Oslo2\n  2 |           | Rome\n(2 rows)',
+  "┌─────────┬───────────┐\n│ (index) │ apiKey    │\n├─────────┼───────────┤\n│ 0       │ '«madeUp12»' │\n└─────────┴───────────┘",
+  'name,password,city\r\n"Lee, Ann",«madeUp12»,Oslo\r\nbob,«swordfish»,Rome\r\n',
+  'connect(secret=self.secret); const x = isSet ? password : fallback1;\nuser, password\nfirst, second',
   'uses: actions/checkout@v4, image org/app@sha256:1234abcd, secrets: { token: input.token, other: string }',
 ])('text is masked as %j', (marked) => {
   expect(dotted(new OutboundMasker().mask(plain(marked)))).toBe(hidden(marked));
@@ -213,4 +227,9 @@ test('each part of a compound secret is masked alone', () => {
   const variables = { NEO4J_AUTH: 'neo4j/madeUp12', BASIC_AUTH: 'anna:made,Up34', API_KEYS: 'madeUp56, madeUp78' };
   const masker = new Masker(secretsOfVariables(Object.entries(variables)));
   expect(dotted(masker.mask('neo4j madeUp12 anna made,Up34 madeUp78 or madeUp56'))).toBe('neo4j • anna • • or •');
+});
+
+test('a password is masked however its accents are composed', () => {
+  const value = 'Grüße-2Käfer#9';
+  expect(dotted(new Masker([{ name: 'A', value }]).mask(`got ${value.normalize('NFD')}.`))).toBe('got •.');
 });
