@@ -47,7 +47,9 @@ export function hasDisplay() {
  */
 export function runWithOwnDisplay(...args) {
   if (process.platform !== 'linux') return run(process.execPath, args);
-  return run('xvfb-run', ['--auto-servernum', '--server-args=-screen 0 1700x1200x24', process.execPath, ...args], {
+  // Without -noreset the display restarts when its last window closes, and refuses one that opens just then.
+  const display = '--server-args=-screen 0 1700x1200x24 -noreset';
+  return run('xvfb-run', ['--auto-servernum', display, process.execPath, ...args], {
     env: { ...process.env, WAYLAND_DISPLAY: undefined },
   });
 }
