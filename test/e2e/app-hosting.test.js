@@ -160,7 +160,8 @@ test('a view changes modes, takes calls and saves files with its state intact, a
   await ui.press('Restart');
   await expect.poll(keptLines).toEqual(['Board: hello', 'Board:']);
   await ui.status(/^Connected/);
-  await ui.run('show');
+  // Choosing another tool would open the view of its last result too.
+  await ui.run('narrow');
   await expectSoon(board(ui)).toHaveText('Board:');
   await ui.quit();
   expect(keptLines()).toEqual(['Board: hello', 'Board:', 'Board:']);
