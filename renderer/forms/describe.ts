@@ -3,11 +3,14 @@ import { clip } from '../../shared/format.ts';
 import type { Shape } from '../../shared/schema/shape.ts';
 import { isTag } from './draft.ts';
 
+/** zod gives every integer these bounds, which nobody chose. */
+const SAFE_INTEGER_BOUND = /^-?9007199254740991$/;
+
 function range(shape: Shape, least: string, most: string, unit = ''): string | undefined {
-  const [min, max] = [least, most].map((keyword) => shape.keyword(keyword)?.raw);
+  const [min, max] = [least, most].map((keyword) => shape.keyword(keyword)?.raw.replace(SAFE_INTEGER_BOUND, ''));
   const words =
     min && max ? (min === max ? min : `${min} to ${max}`) : min ? `at least ${min}` : max && `at most ${max}`;
-  return words && (unit ? `${words} ${unit}${(max ?? min) === '1' ? '' : 's'}` : words);
+  return words && (unit ? `${words} ${unit}${(max || min) === '1' ? '' : 's'}` : words);
 }
 
 function kindOf(shape: Shape): string {

@@ -178,3 +178,16 @@ test('property: any junk serves as a schema', () => {
     { numRuns: 500 },
   );
 });
+
+test.each([
+  [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, 'integer'],
+  [0, Number.MAX_SAFE_INTEGER, 'integer, at least 0'],
+  [Number.MIN_SAFE_INTEGER, 5, 'integer, at most 5'],
+])("zod's own bounds are left out of %d to %d", (minimum, maximum, words) => {
+  expect(
+    describeShape(
+      shapeOf(JSON.stringify({ properties: { n: { type: 'integer', minimum, maximum } } })).fields[0].shape,
+      false,
+    ),
+  ).toBe(words);
+});
