@@ -1,5 +1,6 @@
 // What the user needs to know about a connection right now.
 import type { ReactNode } from 'react';
+import { create } from 'zustand';
 import type { Problem } from '../../shared/failure.ts';
 import type { ServerState, StreamStatus } from '../../shared/servers.ts';
 import { TraceSource } from '../debugging/FailingLineView.tsx';
@@ -94,26 +95,40 @@ export function ServerBanners({ server, tab }: { server: ServerState; tab: strin
   );
 }
 
+/** For each server, the secrets that the user has been told about. They are gone when Porthole quits, and so is this. */
+const useDismissed = create<Partial<Record<string, string[]>>>(() => ({}));
+
+function NoKeyringBanner({ server: { secretsInMemory: names, profile } }: { server: ServerState }): ReactNode {
+  const dismissed = useDismissed((all) => all[profile.id]);
+  if (names.every((name) => dismissed?.includes(name))) return null;
+  return (
+    <Banner
+      tone="warning"
+      actions={
+        <button type="button" onClick={() => useDismissed.setState({ [profile.id]: names })}>
+          Dismiss
+        </button>
+      }
+    >
+      This system has no keyring, so Porthole keeps <code>{names.join(', ')}</code> in memory only until it quits.{' '}
+      {profile.origin?.file &&
+        "An imported secret is then read again from the host's config, if its entry is unchanged. "}
+      To keep a secret that you typed, put it in your environment and write <code>{'${env:NAME}'}</code> in its place.
+    </Banner>
+  );
+}
+
 /** These follow from edits, so they go below the tab: above it they would move the field under the pointer. */
 export function EditBanners({ server }: { server: ServerState }): ReactNode {
-  const { needsReconnect, secretsInMemory, profile } = server;
   const again = againAction(server);
   return (
     <>
-      {needsReconnect && (
+      {server.needsReconnect && (
         <Banner actions={<ActionButton action={{ ...again, label: `${again.label} now` }} />}>
           Your changes apply after a {again.label.toLowerCase()}.
         </Banner>
       )}
-      {secretsInMemory.length > 0 && (
-        <Banner tone="warning">
-          This system has no keyring, so <code>{secretsInMemory.join(', ')}</code> stays in memory until Porthole quits.{' '}
-          {profile.origin?.file &&
-            "An imported secret is then read again from the host's config, if its entry is unchanged. "}
-          To keep a secret that you typed, put it in your environment and write <code>{'${env:NAME}'}</code> in its
-          place.
-        </Banner>
-      )}
+      <NoKeyringBanner server={server} />
     </>
   );
 }

@@ -87,7 +87,10 @@ test('the Connection tab validates inline, keeps invalid edits across a restart,
   await first.field('Value of header 1').fill(`Bearer ${SECRET}`);
   await first.field('Own the session').uncheck();
   await expectSoon(first.field('Value of header 1')).toHaveValue('Bearer ${secret:Authorization}');
-  await expectSoon(first.page.getByText('This system has no keyring')).toBeVisible();
+  const noKeyring = first.page.getByText('This system has no keyring');
+  await expectSoon(noKeyring).toContainText('Porthole keeps Authorization in memory');
+  await first.press('Dismiss');
+  await expectSoon(noKeyring).toBeHidden();
   await first.press('Reconnect');
   await first.status('Connected');
   expect(server.seen[0].headers.authorization).toBe(`Bearer ${SECRET}`);
