@@ -13,6 +13,7 @@ import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { jsonFlag, printResult, resultOf, showingProgress, typedArguments, typedWords } from './printing.ts';
 import { refuseUnusablePath, saveResult } from './saving.ts';
+import { failWithSuggestion } from './suggesting.ts';
 import { EXIT } from './terminal.ts';
 
 async function deliverContents(context: Context, reply: Reply): Promise<number> {
@@ -52,11 +53,15 @@ export function skill(context: Context): Promise<number> {
 
 export function prompt(context: Context): Promise<number> {
   const { invocation, terminal } = context;
-  const typed = Array.from(typedArguments(context), ([name, value]) => [name, JSON.stringify(value)] as const);
+  const typed = Array.from(typedArguments(context), ([key, value]) => [key, JSON.stringify(value)] as const);
   const promptArguments = withMembers(jsonFlag('args', invocation.flags.args) ?? '{}', new Map(typed));
-  const call = promptCall(invocation.operand ?? '', promptArguments);
+  const { operand: name = '' } = invocation;
+  const call = promptCall(name, promptArguments);
   return whileConnected(context, [call.params], async (run, signal) => {
-    const reply = await makeCall(run, call, showingProgress(terminal, signal));
+    const named = { session: run.session, kind: 'prompts', name, signal } as const;
+    const reply = await makeCall(run, call, showingProgress(terminal, signal)).catch((error: unknown) =>
+      failWithSuggestion(error, named),
+    );
     await printResult(context, reply, describeMessages);
     return EXIT.fine;
   });

@@ -15,6 +15,7 @@ import { splitPair } from './grammar/settings.ts';
 import type { Context } from './planning.ts';
 import { jsonFlag, printResult, resultOf, showingProgress, typedArguments, typedWords } from './printing.ts';
 import { refuseUnusablePath, saveResult } from './saving.ts';
+import { failWithSuggestion, suggestionFor } from './suggesting.ts';
 import { EXIT } from './terminal.ts';
 
 function summaryOf({
@@ -108,11 +109,19 @@ export function call(context: Context): Promise<number> {
     const toolArguments = withMembers(given, new Map(members));
     const { task: asTask, detach } = flags;
     const options = { ...showingProgress(terminal, signal), asTask: asTask ?? detach, detach };
-    const reply = await makeCall(run, { ...toolCall(name, toolArguments, meta), tool }, options);
+    const named = { session, kind: 'tools', name, signal } as const;
+    const reply = await makeCall(run, { ...toolCall(name, toolArguments, meta), tool }, options).catch(
+      (error: unknown) => failWithSuggestion(error, named),
+    );
     const started = taskIn(reply, session.modern);
-    if (!started) return printToolResult(context, reply, name);
-    await printResult(context, reply, () => terminal.shown.mask(started.taskId));
-    return EXIT.fine;
+    if (started) {
+      await printResult(context, reply, () => terminal.shown.mask(started.taskId));
+      return EXIT.fine;
+    }
+    const status = await printToolResult(context, reply, name);
+    const suggestion = status === EXIT.failed && (await suggestionFor(named));
+    if (suggestion) terminal.note(terminal.shown.mask(suggestion));
+    return status;
   });
 }
 

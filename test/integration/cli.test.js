@@ -245,3 +245,22 @@ test('output that cannot be written is an error, unlike a reader that has left',
   child.stdout.destroy();
   expect((await finished).status).toBe(0);
 });
+
+test('a mistyped tool or prompt is still sent, and its failure suggests the listed name', async () => {
+  const answersWithError = scripted(({ reply, text }) => ({
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'get_note', inputSchema: { type: 'object' } }] }),
+    'tools/call': ({ id }) => reply(id, { ...text('Unknown tool'), isError: true }),
+  }));
+  const runs = await Promise.all([
+    porthole(['call', 'getnote', ...commandOf(answersWithError)]),
+    porthole(['call', 'get_note', ...commandOf(answersWithError)]),
+    porthole(words('call findorders --demo')),
+    porthole(words('prompt summarise_orders --demo')),
+  ]);
+  expect(runs.map(({ status, stderr }) => [status, /Did you mean (\w+)\?/.exec(stderr)?.[1]])).toEqual([
+    [1, 'get_note'],
+    [1, undefined],
+    [1, 'find_orders'],
+    [1, 'summarize_orders'],
+  ]);
+});
