@@ -60,6 +60,8 @@ export class Connection {
   /** Each is waited for before a session is ended on purpose, and can still use it. */
   readonly beforeEnding = new Set<() => Promise<unknown>>();
   private attempt = new AbortController();
+  /** Who asked for the latest step, and so cut short the one before it. */
+  private askedBy = '';
   /** Steps run one after another, so a server is gone before the next one starts. */
   private steps: Promise<void> = Promise.resolve();
   detected: (Detected & { address: string }) | undefined;
@@ -103,23 +105,23 @@ export class Connection {
     if (this.notice === KEPT_FOR_OPTIONS) this.notice = undefined;
   }
 
-  /** A second call while the first is waiting for the server ends it at once. */
-  disconnect(): Promise<void> {
-    return this.leave(false);
+  /** A second call while the first is waiting for the server ends it at once. Traffic shows `by`. */
+  disconnect(by = 'by Porthole'): Promise<void> {
+    return this.leave(false, by);
   }
 
   /** Disconnects and leaves the session alive. Calls in flight go on when it is resumed. */
   detach(): Promise<void> {
     if (this.streamable) this.streamable.ownsSession = false;
-    return this.leave(this.listener.holdsCalls === true);
+    return this.leave(this.listener.holdsCalls === true, 'by you');
   }
 
-  private leave(keepCalls: boolean): Promise<void> {
+  private leave(keepCalls: boolean, by: string): Promise<void> {
     if (this.status === 'disconnecting') this.transport?.hurry?.();
     this.notice = undefined;
-    return this.enqueue(async () => {
+    return this.enqueue(by, async () => {
       if (this.beforeEnding.size > 0) await this.announceEnd();
-      const [kept] = await Promise.all([this.closeSession(), this.overlapped]);
+      const [kept] = await Promise.all([this.closeSession(by), this.overlapped]);
       if (!keepCalls) this.dropCalls();
       if (kept || this.status !== 'detached') this.enter(kept ? 'detached' : 'disconnected');
     });
@@ -143,7 +145,8 @@ export class Connection {
     this.left = undefined;
   }
 
-  private enqueue(step: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  private enqueue(by: string, step: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    this.askedBy = by;
     this.attempt.abort(cancelled());
     const { signal } = (this.attempt = new AbortController());
     return (this.steps = this.steps
@@ -152,7 +155,8 @@ export class Connection {
   }
 
   private startOver(plan: Launchable, saved?: SavedSession, reload?: Reload): Promise<void> {
-    return this.enqueue(async (signal) => {
+    const by = reload ? 'by a reload' : 'by you';
+    return this.enqueue(by, async (signal) => {
       // Invalid options are refused before a working session is given up.
       if (this.session && plan.issues.length > 0) {
         this.notice = KEPT_FOR_OPTIONS;
@@ -164,12 +168,12 @@ export class Connection {
           hint: 'The call got no reply, and may have done part of its work. Run it again to try the new code.',
         });
       if (this.session && !reload)
-        noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', 'by you');
+        noteEvent(this.timeline, this.transport?.kind === 'stdio' ? 'restarting' : 'reconnecting', by);
       if (this.streamable?.sessionId && this.streamable.sessionId === knownSessionOf(plan))
         this.streamable.ownsSession = false;
       const open = async (): Promise<void> => (signal.aborted ? undefined : this.open(plan, saved, signal, reload));
       if (reload?.overlaps && (await this.leaveBehind())) return this.openBesideOld(open);
-      await this.closeSession();
+      await this.closeSession(by);
       await open();
     });
   }
@@ -246,7 +250,7 @@ export class Connection {
         return this.lost(plan, asFailure(error));
       }
       if (!signal.aborted) throw error;
-      return noteEvent(this.timeline, 'connecting cancelled', 'by you');
+      return noteEvent(this.timeline, 'connecting cancelled', this.askedBy);
     }
     this.session = session;
     this.left?.resumed.resolve(session);
@@ -285,7 +289,7 @@ export class Connection {
   }
 
   /** Whether the session lives on. */
-  private async closeSession(): Promise<boolean> {
+  private async closeSession(by: string): Promise<boolean> {
     const { session, streamable } = this;
     if (!session) return false;
     this.session = undefined;
@@ -295,7 +299,7 @@ export class Connection {
     if (!sessionId || streamable.ownsSession) {
       await peer.transport.close();
       const ended = sessionId && !streamable.sessionMayLive;
-      noteEvent(this.timeline, 'disconnected', ended ? `session ${sessionId} ended` : 'by you');
+      noteEvent(this.timeline, 'disconnected', ended ? `session ${sessionId} ended` : by);
       if (ended) this.listener.ended?.(sessionId);
       return false;
     }

@@ -121,9 +121,9 @@ export class ServerRun {
   }
 
   /** Leaves nothing running. A second call, or `atOnce`, cuts the wait for the server short. */
-  dispose(atOnce = false): Promise<void> {
+  dispose(atOnce = false, why = 'at the end of the run'): Promise<void> {
     if (atOnce) this.connection.transport?.hurry?.();
-    return this.connection.disconnect();
+    return this.connection.disconnect(`by Porthole, ${why}`);
   }
 
   private readonly launch: Launcher = async (launch, machine) => {

@@ -94,6 +94,6 @@ export class Subject {
 
   private async stop(): Promise<void> {
     this.session = undefined;
-    await Promise.all([this.run.dispose(), this.run.dispose(true)]);
+    await Promise.all([this.run.dispose(false, 'to start it afresh'), this.run.dispose(true)]);
   }
 }

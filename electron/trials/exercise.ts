@@ -175,7 +175,7 @@ class Exercise {
   /** Left running, it could block the next call, or have its doings put down to it. */
   private async stopHung(): Promise<void> {
     this.patience = Math.max(LEAST_PATIENCE, this.patience >> 1);
-    const stopped = this.run.dispose();
+    const stopped = this.run.dispose(false, 'since it did not answer in time');
     await Promise.all([stopped, this.run.dispose(true)]);
   }
 

@@ -93,6 +93,6 @@ export async function signOutForGood(server: SavedServer): Promise<void> {
 
 export async function signOut(server: SavedServer): Promise<void> {
   // First, while the token can still end the session.
-  await server.connection?.disconnect();
+  await server.connection?.disconnect('by you');
   await (await recordedAuthorizer(server)).signOut();
 }

@@ -152,7 +152,7 @@ test('neither a network error nor cancellation leads to initialize or SSE', asyn
   const silent = await probing(() => {});
   const client = beginConnecting(silent.settings());
   await expect.poll(() => silent.seen).toHaveLength(1);
-  await client.connection.disconnect();
+  await client.connection.disconnect('by you');
   expect([client.connection.status, client.events('connecting cancelled'), silent.steps()]).toEqual([
     'disconnected',
     ['by you'],

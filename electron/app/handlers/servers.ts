@@ -30,7 +30,7 @@ export function serverHandlers({ workspace, dialogs }: HandlerContext): Handlers
     },
     async disconnect({ serverId }) {
       const { reloading, connection } = await workspace.server(serverId);
-      await Promise.all([reloading.stop(), connection?.disconnect()]);
+      await Promise.all([reloading.stop(), connection?.disconnect('by you')]);
     },
     async detach({ serverId }) {
       const { reloading, connection } = await workspace.server(serverId);
