@@ -107,6 +107,8 @@ export interface StepForecast {
 export interface ScriptSummary {
   id: string;
   title: string;
+  /** When a call was last saved into it. */
+  savedIntoAt?: number;
 }
 
 /** A script as the window sees it, masked. */

@@ -53,6 +53,7 @@ export class TargetServer {
       this.machine,
       () => undefined,
       profile.oauth && terminalOAuthHooks(this.context.terminal, profile.endpoint, this.machine),
+      () => 'the command line cannot open the keyring, so give the value with --env or --header, or use ${env:NAME}',
     );
     this.context.terminal.secrets.learn(plan.secrets);
     launchable(plan);

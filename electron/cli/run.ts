@@ -97,7 +97,6 @@ function connectionsFor(
       const profile = profiles.get(name);
       return profile?.oauth && terminalOAuthHooks(terminal, profile.endpoint, machine);
     },
-    storedSecret: () => undefined,
   });
 }
 

@@ -23,7 +23,12 @@ import { assignmentsUnder, whyUnverified } from '../environment/host-policies.ts
 import { type Machine, parentVariables } from '../environment/machine.ts';
 import { withHomeExpanded } from '../environment/paths.ts';
 import { type Assignment, compilePolicy, type PlacedVariable, placeVariables } from '../environment/policy.ts';
-import { optionalNames, resolveReferences } from '../environment/references.ts';
+import {
+  optionalNames,
+  type ReferenceSources,
+  resolveReferences,
+  type SecretLookup,
+} from '../environment/references.ts';
 import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
@@ -167,8 +172,9 @@ function placeholderIssues(plan: LaunchPlan, outside: Pairs): Issue[] {
 export function planLaunch(
   typed: Profile,
   machine: Machine,
-  storedSecret: (name: string) => string | undefined,
+  storedSecret: SecretLookup,
   oauthHooks?: OAuthHooks,
+  howToSupply?: ReferenceSources['howToSupply'],
 ): LaunchPlan {
   const issues: Issue[] = [];
   const stored: NamedSecret[] = [];
@@ -180,6 +186,7 @@ export function planLaunch(
   const sources = {
     parent: parentVariables(machine),
     secret,
+    howToSupply,
     onFileRead: (read: NamedSecret) => void stored.push(read),
   };
   const filled = mapProfileTexts(withoutUnset(typed, machine), ({ field, transport, text }) => {

@@ -12,9 +12,13 @@ export const REFERENCE = /\$(\$?)\{(env|secret|file|input):([^{}]+)\}/g;
 const SECRET_DEFAULT = /(?<!\$)\$\{env:(\w+):-((?:[^{}]|\$\{secret:[^{}]+\})*?\$\{secret:[^{}]+\}[^{}]*)\}/g;
 const LARGEST_FILE = 100_000;
 
+export type SecretLookup = (name: string) => string | undefined;
+
 export interface ReferenceSources {
   parent: VariableMap;
-  secret: (name: string) => string | undefined;
+  secret: SecretLookup;
+  /** What the user can do about a secret that is missing. It depends on where the reference is written. */
+  howToSupply?: (name: string) => string;
   /** Told what a file held, since that is what such references are for. */
   onFileRead?: (secret: NamedSecret) => void;
 }
@@ -74,11 +78,9 @@ function valueOf(source: string, body: string, sources: ReferenceSources): strin
   const set = source === 'env' ? sources.parent.get(name) : sources.secret(name);
   const value = fallback === undefined ? set : set || fallback;
   if (value !== undefined) return value;
-  throw new Error(
-    source === 'env'
-      ? `\${env:${name}} refers to a variable that is not set`
-      : `the secret ${name} is not available here; give its value again, or use an \${env:NAME} reference`,
-  );
+  if (source === 'env') throw new Error(`\${env:${name}} refers to a variable that is not set`);
+  const advice = sources.howToSupply?.(name) ?? 'type its value in place of the reference, or use ${env:NAME}';
+  throw new Error(`the secret ${name} is not available here; ${advice}`);
 }
 
 export function resolveReferences(

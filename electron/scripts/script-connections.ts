@@ -12,7 +12,7 @@ import type { DemoLauncher } from '../connections/demo-launcher.ts';
 import { type Launchable, type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import { type Machine, parentVariables } from '../environment/machine.ts';
-import { resolveReferences } from '../environment/references.ts';
+import { resolveReferences, type SecretLookup } from '../environment/references.ts';
 import { isSystemVariable, variableForSecret } from '../environment/system-variables.ts';
 import { namesReferredTo } from '../hosts/configs/inputs.ts';
 import type { Endpoint } from '../models/endpoint.ts';
@@ -38,8 +38,23 @@ export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onRepor
   machine: (server: string) => Promise<Machine>;
   demo: DemoLauncher;
   oauthHooks: (server: string) => OAuthHooks | undefined;
-  /** Where there is none, the environment variable of that name stands in. */
-  storedSecret: (server: string, name: string) => string | undefined;
+  /** Only the window has any. For a secret that is not among them, the variable of that name stands in. */
+  storedSecrets?: (server: string) => Promise<StoredSecrets>;
+}
+
+export interface StoredSecrets {
+  get: SecretLookup;
+  /** How the user adds one that the server's options refer to. */
+  howToAdd: string;
+}
+
+/** `inWindow` is the way that only the window has. */
+function howToSupply(name: string, machine: Machine, inWindow: string | undefined): string {
+  if (isSystemVariable(name, machine))
+    return inWindow ?? `your system sets the variable ${name}, so give the secret another name in the script`;
+  return inWindow
+    ? `${inWindow}, or start Porthole with the variable ${name} set`
+    : `the command line cannot open the keyring, so set the environment variable ${name}`;
 }
 
 export class ScriptServer {
@@ -48,6 +63,8 @@ export class ScriptServer {
   readonly run: ServerRun;
   private connecting: Promise<void> | undefined;
   private wasReached = false;
+  /** As of the last plan. */
+  private stored: StoredSecrets | undefined;
 
   constructor(
     readonly name: string,
@@ -69,7 +86,14 @@ export class ScriptServer {
     const [profile, machine] = [this.setup.profiles.get(this.name), await this.setup.machine(this.name)];
     if (!profile) throw new Failure('input', `The script has no server named ${this.name}.`);
     await demo.prepare(profile);
-    const plan = planLaunch(demo.fillIn(profile), machine, (name) => this.secret(name, machine), oauthHooks(this.name));
+    this.stored = await this.setup.storedSecrets?.(this.name);
+    const plan = planLaunch(
+      demo.fillIn(profile),
+      machine,
+      (name) => this.secret(name, machine),
+      oauthHooks(this.name),
+      (name) => howToSupply(name, machine, this.stored?.howToAdd),
+    );
     masker.learn(plan.secrets);
     return plan;
   }
@@ -103,14 +127,14 @@ export class ScriptServer {
   /** The masker learns what is secret about the value before it can be sent. */
   outsideValue({ source, body }: Reference, { machine }: Launchable): string {
     const { masker } = this.setup;
-    const sources = { parent: parentVariables(machine), secret: (name: string) => this.secret(name, machine) };
+    const inWindow = this.stored && 'type its value into the step in place of the reference';
+    const sources = {
+      parent: parentVariables(machine),
+      secret: (name: string) => this.secret(name, machine),
+      howToSupply: (name: string) => howToSupply(name, machine, inWindow),
+    };
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
-      const hint = isSystemVariable(body, machine)
-        ? `Your system sets the variable ${body}, so it cannot serve. Give the secret another name.`
-        : `In the window, type the value into the step in place of the reference. A variable named ${body} serves too, as in CI.`;
-      throw new Failure('input', `The step cannot be sent: ${message}.`, {
-        hint: source === 'secret' ? hint : undefined,
-      });
+      throw new Failure('input', `The step cannot be sent: ${message}.`);
     });
     masker.learn(source === 'secret' ? [{ name: body, value, role: 'quiet' }] : secretsOfVariables([[body, value]]));
     // A variable that only stands in for the keyring is a typed password, as in the Tools form.
@@ -119,7 +143,7 @@ export class ScriptServer {
   }
 
   private secret(name: string, machine: Machine): string | undefined {
-    return this.setup.storedSecret(this.name, name) ?? variableForSecret(name, machine);
+    return this.stored?.get(name) ?? variableForSecret(name, machine);
   }
 
   /** Whether the options of one of the script's servers may hand it this variable. */

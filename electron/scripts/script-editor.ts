@@ -1,38 +1,22 @@
 // Scripts in the window: showing one, changing it, and saving a call into it. No secret is written.
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { NamedModel } from '../../shared/chat.ts';
-import { Failure, toProblem } from '../../shared/failure.ts';
-import { clip } from '../../shared/format.ts';
-import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
-import type { Copied } from '../../shared/requests/fields.ts';
+import { asFailure, Failure, toProblem } from '../../shared/failure.ts';
+import { JsonNode, jsonObjectProblem } from '../../shared/json.ts';
 import type { ScriptEdit } from '../../shared/requests/scripts.ts';
 import { type ShownScript, STEP_METHODS } from '../../shared/scripts.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { Masker } from '../secrets/masker.ts';
 import { passwordsIn } from '../secrets/password-fields.ts';
-import { namesIn } from '../secrets/placeholders.ts';
-import { maskedName, secretsOfVariables } from '../storage/profile-texts.ts';
+import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { NO_SECRET_FOR_APPS } from './app-steps.ts';
-import { partsOfCall } from './call-parts.ts';
 import { expectationOf } from './expected-answer.ts';
-import { escapeReferences } from './references.ts';
-import { emptyScript, ScriptDraft } from './script-draft.ts';
+import { lenderOf, lifterFor } from './lending.ts';
+import { ScriptDraft } from './script-draft.ts';
 import { bestRehearsal, isTrusted, type LoadedScript, rehearsedKeys, type ScriptLibrary } from './script-library.ts';
 import { describeLaunches, isTypedOut, secretsTypedIn, valuesNamed } from './script-plans.ts';
-import { SecretLifter } from './secret-lifter.ts';
-import { isSameServer, writtenServerOf } from './server-settings.ts';
-
-export interface SavedCall extends Copied {
-  scriptId?: string;
-  title: string;
-  method: string;
-  params: string;
-  /** JSON, without secrets. */
-  expect?: string;
-}
+import { newScriptFor, type SavedCall, UnsavedScript } from './unsaved-script.ts';
 
 export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['steps'] {
   const rehearsed = rehearsedKeys(loaded);
@@ -58,26 +42,6 @@ export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['s
     rehearsed: rehearsed.has(step.key),
   }));
 }
-
-/** The saved server that is a script's server too. It lends its secrets and its sign-in. */
-export async function lenderOf(
-  workspace: Workspace,
-  { script, folder }: LoadedScript,
-  name: string,
-): Promise<SavedServer | undefined> {
-  const settings = script.servers[name];
-  const alike = workspace.state.servers.filter(({ profile }) => settings && isSameServer(profile, settings, folder));
-  const chosen = alike.find((server) => server.name === name) ?? alike[0];
-  return chosen && workspace.server(chosen.profile.id);
-}
-
-function unused(stem: string, isTaken: (name: string) => boolean, separator: string): string {
-  let name = stem;
-  for (let copy = 2; isTaken(name); copy++) name = `${stem}${separator}${copy}`;
-  return name;
-}
-
-const labelOf = ({ profile, masker }: SavedServer): string => clip(maskedName(profile, masker), 80);
 
 export class ScriptEditor {
   /** What the last edit replaced, while the file is still as that edit left it. */
@@ -187,7 +151,7 @@ export class ScriptEditor {
     }
     const draft = new ScriptDraft(loaded.text);
     const step = 'index' in edit ? loaded.script.steps[edit.index] : undefined;
-    const lifter = await this.lifterFor(loaded, step?.server ?? '', masker);
+    const lifter = await lifterFor(this.workspace, loaded, step?.server ?? '', masker);
     const text = (typed: string): string | null => (typed.trim() === '' ? null : JSON.stringify(masker.mask(typed)));
     if (edit.action === 'describe') {
       draft.set('title', text(edit.title));
@@ -225,102 +189,62 @@ export class ScriptEditor {
       }))
         if (typed !== undefined) set(key, text(typed));
     }
-    await this.commit(loaded, draft, lifter);
+    const written = draft.text;
+    this.library.write(this.loadVersion(id, version), written);
+    await this.noteWritten(loaded, written, lifter.added);
   }
 
   /** Gives the script's id. */
-  async saveCall(
-    server: SavedServer,
-    {
-      scriptId,
-      title,
-      method,
-      params: given,
-      expect,
-      asking,
-      ...copied
-    }: SavedCall & { asking?: { prompt: string; model: NamedModel; answers: string[] } },
-  ): Promise<string> {
-    const { profile, masker } = server;
-    const fault = jsonObjectProblem(given);
-    if (fault) throw new Failure('input', `The input ${fault}.`);
-    if (method === STEP_METHODS.app && scriptId === undefined)
+  async saveCall(server: SavedServer, { scriptId, ...call }: SavedCall & { scriptId?: string }): Promise<string> {
+    if (call.method === STEP_METHODS.app && scriptId === undefined)
       throw new Failure('input', "A call of an App's tool cannot begin a script.", {
         hint: 'Save the call that shows the App first, and then this one into the same script.',
       });
-    masker.learn((await server.plan(profile)).secrets);
-    if (method === STEP_METHODS.app && namesIn(masker.maskJson(given)).length > 0)
-      throw new Failure('input', 'Nothing was saved: the arguments hold a secret.', { hint: NO_SECRET_FOR_APPS });
-    // A chat has placeholders of its own.
-    const chat = asking && this.workspace.chatSecrets;
-    if (chat) masker.learn(chat.behind(given));
-    const params = server.admit(
-      chat?.resolve({ id: profile.id, tools: [] }, given) ?? given,
-      server.provenanceOf(copied),
-    );
-    const answers =
-      asking?.answers.map((answer) => server.admit(answer, { origin: 'this capture' })) ??
-      server.answersTo(method, params);
-    const id = scriptId ?? this.library.create(emptyScript(this.unusedTitle(labelOf(server))));
-    const loaded = this.library.load(id);
-    const { servers, steps } = loaded.script;
-    const draft = new ScriptDraft(loaded.text);
-    const lifter = await this.lifterFor(loaded, server, masker);
-    const name = await this.listServer(server, loaded, draft, lifter);
-
-    const { kind, subject, json, meta } = partsOfCall(method, JsonNode.of(escapeReferences(params)));
-    const [liftedArguments, liftedSubject] = [lifter.lift(json), lifter.lift(JSON.stringify(subject))];
-    const prompt =
-      asking &&
-      lifter.liftMasked(
-        JSON.parse(escapeReferences(JSON.stringify(asking.prompt))) as string,
-        chat?.behind(asking.prompt) ?? [],
-      );
-    const stem =
-      kind === 'read'
-        ? 'resource'
-        : masker
-            .mask(subject)
-            .replace(/[^\w-]+/g, '_')
-            .slice(0, 40);
-    const members: [string, string | false][] = [
-      ['title', JSON.stringify(masker.mask(title.trim() || subject))],
-      ['id', JSON.stringify(unused(stem, (taken) => steps.some((step) => step.id === taken), '-'))],
-      ['server', Object.keys(servers).some((other) => other !== name) && JSON.stringify(name)],
-      ['ask', prompt !== undefined && JSON.stringify(prompt)],
-      [asking ? 'tool' : kind, liftedSubject],
-      ['arguments', JsonNode.of(json).members.size > 0 && liftedArguments],
-      ['meta', meta !== undefined && lifter.lift(meta)],
-      ['answers', answers.length > 0 && lifter.lift(escapeReferences(`[${answers.join(',')}]`))],
-      ['expect', expect !== undefined && expect !== '{}' && expect],
-    ];
-    if (asking) draft.set('model', JSON.stringify(asking.model));
-    draft.addStep(jsonObject(members.filter((member): member is [string, string] => member[1] !== false)));
-    await this.commit(loaded, draft, lifter);
-    await this.show(id);
-    return id;
+    const loaded = scriptId === undefined ? newScriptFor(server, this.library) : this.library.load(scriptId);
+    return this.saveInto(loaded, (unsaved) => unsaved.addCall(server, call));
   }
 
-  /** For a server that no step calls, whose tools a model is offered all the same. */
-  async addServer(id: string, server: SavedServer): Promise<void> {
-    server.masker.learn((await server.plan(server.profile)).secrets);
-    const loaded = this.library.load(id);
-    const draft = new ScriptDraft(loaded.text);
-    const lifter = await this.lifterFor(loaded, server, server.masker);
-    await this.listServer(server, loaded, draft, lifter);
-    await this.commit(loaded, draft, lifter);
+  /** Makes a script of all the calls, or none at all. A model is offered the tools of `others` too. Gives its id. */
+  async saveCalls(calls: [SavedServer, SavedCall][], others: SavedServer[] = []): Promise<string> {
+    if (!calls[0]) throw new Failure('state', 'There is no call to save.');
+    return this.saveInto(newScriptFor(calls[0][0], this.library), async (unsaved) => {
+      for (const [index, [server, call]] of calls.entries())
+        await unsaved.addCall(server, call).catch((error: unknown) => {
+          const { code, message, details } = asFailure(error);
+          const culprit = `call ${index + 1}, ${server.masker.mask(call.title)}`;
+          throw new Failure(code, `No script was made, because of ${culprit}. ${message}`, {
+            hint: 'Leave that call out, and try again.',
+            ...details,
+          });
+        });
+      for (const server of others) await unsaved.addServer(server);
+    });
   }
 
   /** Makes a script of the calls that are run again on save, which expects their present results. Gives its id. */
   async saveReruns(server: SavedServer): Promise<string> {
     const outbound = await this.workspace.outboundMasker();
-    let scriptId: string | undefined;
-    for (const { title, params, answer, failed, ignored } of server.reloading.reruns.settled) {
-      const expect = expectationOf(answer && outbound.maskJson(answer), failed, ignored);
-      scriptId = await this.saveCall(server, { scriptId, title, method: 'tools/call', params, expect });
-    }
-    if (scriptId === undefined) throw new Failure('state', 'No call is marked to be run on save.');
-    return scriptId;
+    const { settled } = server.reloading.reruns;
+    if (settled.length === 0) throw new Failure('state', 'No call is marked to be run on save.');
+    return this.saveCalls(
+      settled.map(({ title, params, answer, failed, ignored }) => {
+        const expect = expectationOf(answer && outbound.maskJson(answer), failed, ignored);
+        return [server, { title, method: 'tools/call', params, expect }];
+      }),
+    );
+  }
+
+  /** Nothing is written until all of `change` has worked. */
+  private async saveInto(loaded: LoadedScript, change: (unsaved: UnsavedScript) => Promise<void>): Promise<string> {
+    const { id } = loaded;
+    const unsaved = new UnsavedScript(this.workspace, this.library, loaded);
+    await change(unsaved);
+    if (loaded.isUnwritten) this.library.create(unsaved.loaded.text, id);
+    else this.library.write(this.loadVersion(id, loaded.version), unsaved.loaded.text);
+    this.library.records.update(id, { savedIntoAt: Date.now() });
+    await this.noteWritten(loaded, unsaved.loaded.text, unsaved.secrets);
+    await this.show(id);
+    return id;
   }
 
   /** Its paths go on leading to the same places. */
@@ -335,52 +259,8 @@ export class ScriptEditor {
     if (replaced !== undefined && replaced !== id) this.library.records.remove(replaced);
   }
 
-  /** Gives the server's name in the script, and adds it to the draft if it has none. */
-  private async listServer(
-    server: SavedServer,
-    loaded: LoadedScript,
-    draft: ScriptDraft,
-    lifter: SecretLifter,
-  ): Promise<string> {
-    const { profile } = server;
-    const {
-      script: { servers },
-      folder,
-      record,
-    } = loaded;
-    const [label, names] = [labelOf(server), Object.keys(servers)];
-    const listed = [label, ...names].find(
-      (name) => Object.hasOwn(servers, name) && isSameServer(profile, servers[name] ?? profile, folder),
-    );
-    if (listed !== undefined) return listed;
-    const name = unused(label, (taken) => names.includes(taken), ' ');
-    const { cwd } = await server.parent;
-    draft.addServer(name, lifter.liftKnown(writtenServerOf(profile, cwd)));
-    draft.relocate({ from: cwd, to: this.library.isOwn(record) ? undefined : folder, home: homedir() }, name);
-    return name;
-  }
-
-  private unusedTitle(stem: string): string {
-    const titles = new Set(Array.from(this.library.records.byId.values(), ({ title }) => title));
-    return unused(stem, (title) => titles.has(title), ' ');
-  }
-
-  private async lifterFor(loaded: LoadedScript, server: SavedServer | string, masker: Masker): Promise<SecretLifter> {
-    const { workspace } = this;
-    const { secrets } = workspace.services;
-    const lender = typeof server === 'string' ? await lenderOf(workspace, loaded, server) : server;
-    const variables = parentVariables(await (lender ?? workspace).parent);
-    return new SecretLifter(
-      masker,
-      (name) => (lender && secrets.get(lender.profile.id, name)) ?? secrets.get(loaded.id, name) ?? variables.get(name),
-      new Set(Array.from(loaded.text.matchAll(/\$\{secret:([^{}:]+)/g), ([, name = '']) => name)),
-    );
-  }
-
-  private async commit(loaded: LoadedScript, draft: ScriptDraft, { added }: SecretLifter): Promise<void> {
-    const { id, record, version } = loaded;
-    const { text } = draft;
-    this.library.write(this.loadVersion(id, version), text);
+  private async noteWritten(loaded: LoadedScript, text: string, added: ReadonlyMap<string, string>): Promise<void> {
+    const { id, record } = loaded;
     this.undoable = { id, before: loaded.text, after: text };
     if (added.size === 0) return;
     const names = new Set([...record.secrets, ...added.keys()]);

@@ -215,7 +215,7 @@ function modelOf(yaml: ExactYaml, written: z.output<typeof writtenModel>): Named
 }
 
 export function parseScript(text: string, fileName: string): Script {
-  if (text.length > LARGEST_SCRIPT) throw tooLarge(fileName);
+  if (Buffer.byteLength(text) > LARGEST_SCRIPT) throw tooLarge(fileName);
   const yaml = new ExactYaml(text, fileName);
   const value = yaml.read(isJson);
   if (!isRecord(value) || value.porthole !== 'script')

@@ -25,10 +25,21 @@ export interface LoadedScript {
   folder: string;
   /** The digest of what it would start and be given. */
   launches: string;
+  /** It has no file or stored record yet. */
+  isUnwritten?: boolean;
 }
 
 function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex');
+}
+
+type Content = Omit<LoadedScript, 'id' | 'record'>;
+
+/** `name` is what a refusal calls it. */
+function contentOf(path: string, text: string, name = basename(path)): Content {
+  const [script, folder] = [parseScript(text, name), dirname(path)];
+  const launches = digest(JSON.stringify(describeLaunches(script, folder)));
+  return { text, version: digest(text), script, folder, launches };
 }
 
 export function isTrusted({ record, launches }: LoadedScript): boolean {
@@ -71,7 +82,7 @@ async function withOwnClicks(old: Rehearsal[], recent: Rehearsal[]): Promise<Reh
 }
 
 export class ScriptLibrary {
-  private readonly parsed = new Map<string, Omit<LoadedScript, 'id' | 'record'>>();
+  private readonly parsed = new Map<string, Content>();
   private readonly rehearsalFolder: string;
 
   constructor(
@@ -101,9 +112,22 @@ export class ScriptLibrary {
 
   /** A script in Porthole's own folder, which is trusted. */
   create(text: string, id = this.records.newId()): string {
-    const path = join(this.records.folder, `${id}.porthole.yaml`);
-    this.records.update(this.records.add(path, id), { trusted: this.writeFile(path, text) });
+    const path = this.ownPath(id);
+    const trusted = this.writeFile(path, text);
+    this.records.update(this.records.add(path, id), { trusted });
     return id;
+  }
+
+  /** What `create` would make of this text. */
+  unwritten(text: string): LoadedScript {
+    const id = this.records.newId();
+    const record = { path: this.ownPath(id), rehearsals: [], secrets: [] };
+    return { id, record, isUnwritten: true, ...contentOf(record.path, text) };
+  }
+
+  /** What `write` would make of this text. */
+  withText(loaded: LoadedScript, text: string): LoadedScript {
+    return { ...loaded, ...contentOf(loaded.record.path, text, 'The changed script') };
   }
 
   /** Writes nothing that would not be read back. The user's own edit keeps a script as trusted as it was. */
@@ -167,12 +191,14 @@ export class ScriptLibrary {
     }
   }
 
-  private read(path: string, text: string): Omit<LoadedScript, 'id' | 'record'> {
+  private ownPath(id: string): string {
+    return join(this.records.folder, `${id}.porthole.yaml`);
+  }
+
+  private read(path: string, text: string): Content {
     const known = this.parsed.get(path);
     if (known?.text === text) return known;
-    const [script, folder] = [parseScript(text, basename(path)), dirname(path)];
-    const launches = digest(JSON.stringify(describeLaunches(script, folder)));
-    const fresh = { text, version: digest(text), script, folder, launches };
+    const fresh = contentOf(path, text);
     this.parsed.set(path, fresh);
     return fresh;
   }

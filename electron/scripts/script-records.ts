@@ -17,6 +17,8 @@ const scriptRecord = z.object({
   /** As last read, so that listing scripts reads none of them. */
   title: z.string().optional(),
   trusted: z.string().optional(),
+  /** When a call was last saved into it, in milliseconds. */
+  savedIntoAt: z.number().optional(),
   /** The oldest first. */
   rehearsals: z.array(rehearsal).default([]),
   /** The names of the secrets that the keyring holds for it. */

@@ -1,6 +1,7 @@
 // Starts and ends the window's runs of scripts, one at a time.
 import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
+import { displayName } from '../../shared/profile.ts';
 import type { RunState } from '../../shared/scripts.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { AudienceMasker, privateTo } from '../secrets/audience-masker.ts';
@@ -8,11 +9,12 @@ import type { SavedServer } from '../workspace/saved-server.ts';
 import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { OpenApp } from './app-steps.ts';
+import { lenderOf } from './lending.ts';
 import { OpenRehearsal } from './open-rehearsal.ts';
 import { secretsMaskedIn } from './recorded-secrets.ts';
 import type { RecordingFiles } from './recording-files.ts';
-import { ScriptConnections } from './script-connections.ts';
-import { lenderOf, type ScriptEditor } from './script-editor.ts';
+import { ScriptConnections, type StoredSecrets } from './script-connections.ts';
+import type { ScriptEditor } from './script-editor.ts';
 import { type LoadedScript, requireTrust, type ScriptLibrary } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRun, type Source } from './script-run.ts';
@@ -155,9 +157,21 @@ export class ScriptRunner {
     return masker;
   }
 
+  /** The lender is looked for each time, since the user may add it in answer to a failed step. */
+  private async storedSecrets(loaded: LoadedScript, server: string): Promise<StoredSecrets> {
+    const lender = await lenderOf(this.workspace, loaded, server);
+    const lent = await lender?.secretLookup();
+    return {
+      get: (name) => lent?.(name) ?? this.workspace.services.secrets.get(loaded.id, name),
+      howToAdd: lender
+        ? `open ${displayName(lender.profile)} in the sidebar and type the value in place of the reference`
+        : 'choose "Add its servers to the sidebar" and type the value there in place of the reference',
+    };
+  }
+
   private async create(loaded: LoadedScript, purpose: RunState['purpose']): Promise<ScriptRun> {
     const { workspace, library } = this;
-    const { captures, secrets, demo, programFolder, announce } = workspace.services;
+    const { captures, demo, programFolder, announce } = workspace.services;
     const { id, script, folder } = loaded;
     const masker = await (purpose === 'presentation' ? this.audienceMasker(loaded) : this.editor.maskerFor(loaded));
     workspace.noteScriptMasker(masker);
@@ -182,7 +196,7 @@ export class ScriptRunner {
       ),
       machine: (name) => (lenders.get(name) ?? workspace).parent,
       oauthHooks: (name) => hooksOf(lenders.get(name), name),
-      storedSecret: (server, name) => secrets.get(lenders.get(server)?.profile.id ?? id, name) ?? secrets.get(id, name),
+      storedSecrets: (name) => this.storedSecrets(loaded, name),
     });
     const indexed = await captures.capture(capture.id);
     return new ScriptRun(

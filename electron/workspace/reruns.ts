@@ -98,7 +98,8 @@ export class Reruns {
     return this.due.map((call) => {
       if (call.typed === undefined || !call.outcome)
         throw new Failure('state', `${call.tool} has no present result to expect.`, { hint: 'Run the calls first.' });
-      const { params } = toolCall(this.server.catalog.lists.tools.realKey(call.tool), call.typed.toolArguments);
+      const { toolArguments, meta } = call.typed;
+      const { params } = toolCall(this.server.catalog.lists.tools.realKey(call.tool), toolArguments, meta);
       const failed = hasFailed(call.outcome);
       return { params, title: call.tool, answer: call.answer, failed, ignored: this.ignoredFor(call) };
     });

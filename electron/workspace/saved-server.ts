@@ -16,6 +16,7 @@ import { type LaunchPlan, planLaunch } from '../connections/launch-plan.ts';
 import { environmentDigest, previewPlan, withFaultsOnDisk } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { Machine } from '../environment/machine.ts';
+import type { SecretLookup } from '../environment/references.ts';
 import { namesReferredTo } from '../hosts/configs/inputs.ts';
 import type { SavedSession } from '../protocol/open-session.ts';
 import type { Reply } from '../protocol/peer.ts';
@@ -321,21 +322,18 @@ export class SavedServer {
   }
 
   async plan(profile: Profile): Promise<LaunchPlan> {
-    const { demo, secrets } = this.services;
-    const parent = await this.parent;
-    const stored = (name: string): string | undefined => secrets.get(profile.id, name);
-    // An imported secret that the store lacks is read again from the config that it came from.
-    const missing =
-      profile.origin?.file && namesReferredTo(profile, 'secret').some((name) => stored(name) === undefined);
-    const atOrigin = missing
-      ? await (await import('../hosts/configs/importing.ts')).secretsAtOrigin(profile, parent)
-      : undefined;
-    return planLaunch(
-      demo.fillIn(profile),
-      parent,
-      (name) => stored(name) ?? atOrigin?.get(name),
-      this.authorization.hooks,
-    );
+    const [parent, secret] = await Promise.all([this.parent, this.secretLookup(profile)]);
+    return planLaunch(this.services.demo.fillIn(profile), parent, secret, this.authorization.hooks);
+  }
+
+  /** What its `${secret:NAME}` stand for. An imported one that the store lacks is read again from its config. */
+  async secretLookup(profile = this.profile): Promise<SecretLookup> {
+    const stored: SecretLookup = (name) => this.services.secrets.get(profile.id, name);
+    if (!profile.origin?.file || namesReferredTo(profile, 'secret').every((name) => stored(name) !== undefined))
+      return stored;
+    const { secretsAtOrigin } = await import('../hosts/configs/importing.ts');
+    const atOrigin = await secretsAtOrigin(profile, await this.parent);
+    return (name) => stored(name) ?? atOrigin.get(name);
   }
 
   private async startRecording(path: string | undefined): Promise<Live> {

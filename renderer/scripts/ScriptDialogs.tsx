@@ -14,19 +14,20 @@ import { applyEdit, type CallToSave, type ScriptDialog, useScripts } from './scr
 
 function SaveDialog({ call: { method, params, captureId, ...call } }: { call: CallToSave }): ReactNode {
   const servers = useApp((app) => app.servers);
-  const { scripts, lastSavedTo } = useScripts();
+  const scripts = useScripts((state) => state.scripts);
   const [title, setTitle] = useState('');
   const [serverId, setServerId] = useState(call.serverId ?? servers[0]?.profile.id);
   // It has to follow the call that shows its App, so it cannot begin a script.
   const isForApp = method === STEP_METHODS.app;
-  const suggested = scripts.find(({ id }) => id === lastSavedTo) ?? (isForApp ? scripts[0] : undefined);
+  const latest = Math.max(...scripts.map(({ savedIntoAt = 0 }) => savedIntoAt));
+  const suggested = scripts.find(({ savedIntoAt }) => savedIntoAt === latest) ?? (isForApp ? scripts[0] : undefined);
   const [chosen, setScriptId] = useState<string>();
   const scriptId = chosen ?? suggested?.id ?? '';
   const { running: saving, problem, follow } = useAction<void>();
   const { supplied, view: problemView } = useMissingValues(problem);
 
   async function save(): Promise<void> {
-    const saved = await ask('saveCall', {
+    await ask('saveCall', {
       serverId: serverId ?? '',
       scriptId: scriptId || undefined,
       title,
@@ -35,7 +36,6 @@ function SaveDialog({ call: { method, params, captureId, ...call } }: { call: Ca
       captureId,
       supplied,
     });
-    useScripts.setState({ lastSavedTo: saved });
     closeDialog();
   }
 

@@ -31,7 +31,6 @@ interface ScriptsState {
   /** Whether a presentation answers from the rehearsal. */
   fromRecording: boolean;
   dialog?: ScriptDialog;
-  lastSavedTo?: string;
 }
 
 export const useScripts = create<ScriptsState>(() => ({ scripts: [], selected: 0, fromRecording: false }));

@@ -5,7 +5,7 @@ import type { Profile } from '../../shared/profile.ts';
 import { startAudit } from '../audit/audit-store.ts';
 import { ask } from '../bridge.ts';
 import { openImport } from '../hosts/hosts-store.ts';
-import { openTour, useScripts } from '../scripts/scripts-store.ts';
+import { openTour } from '../scripts/scripts-store.ts';
 import { useAction } from '../ui/hooks.ts';
 import { ProblemView } from '../ui/notices.tsx';
 import { act, closeDialog, refreshState, show, showServer, useApp } from '../workbench/app-store.ts';
@@ -27,9 +27,7 @@ const audit: Start = (serverId) => {
 
 const script: Start = async (serverId) => {
   const id = await act('saveCall', { serverId, title: 'What it can do', method: 'tools/list', params: '{}' });
-  if (!id) return;
-  useScripts.setState({ lastSavedTo: id });
-  show('script', id);
+  if (id) show('script', id);
 };
 
 async function begin(serverId: string, start: Start): Promise<void> {

@@ -60,7 +60,11 @@ test('a TypeScript server is followed through a new tool, an exception, a syntax
   await expectSoon(ui.rows('tools/list').last()).toContainText('4 tools');
 
   await ui.press('Save these calls as a script for CI');
+  await expectSoon(ui.page.getByRole('button', { name: 'Rehearse' })).toBeVisible();
   await expectSoon(ui.page.getByText('get_note').first()).toBeVisible();
+  await ui.page.locator('.side-item').first().click();
+  await ui.press('Save call…');
+  await expectSoon(ui.page.getByLabel('Add it to')).toHaveValue(/^script-/);
 });
 
 test('so is a Python server, whose tools and arguments stay while it cannot start', async () => {

@@ -7,6 +7,8 @@ import { readHeader } from '../../capture/capture.ts';
 import { toolCall } from '../../connections/call.ts';
 import { ScriptRecords } from '../../scripts/script-records.ts';
 import type { ScriptService } from '../../scripts/script-service.ts';
+import type { SavedCall } from '../../scripts/unsaved-script.ts';
+import type { SavedServer } from '../../workspace/saved-server.ts';
 import { type Handlers, sendEvent } from '../ipc.ts';
 import { NotesWindow } from '../notes-window.ts';
 import type { HandlerContext, HandlersFor } from './context.ts';
@@ -52,7 +54,12 @@ export function scriptHandlers(
   return {
     ...views,
     ...sharingHandlers(context, service),
-    listScripts: () => Array.from(records.byId, ([id, { title, path }]) => ({ id, title: title ?? basename(path) })),
+    listScripts: () =>
+      Array.from(records.byId, ([id, { title, path, savedIntoAt }]) => ({
+        id,
+        title: title ?? basename(path),
+        savedIntoAt,
+      })),
     getScript: async ({ scriptId }) => (await service()).show(scriptId),
     async openScript({ path }) {
       const chosen = path ?? (await dialogs.open('file', { name: 'Scripts', extensions: ['yaml', 'yml'] }));
@@ -65,17 +72,15 @@ export function scriptHandlers(
       (await service()).editor.saveCall(await workspace.server(serverId), call),
     saveReruns: async ({ serverId }) => (await service()).editor.saveReruns(await workspace.server(serverId)),
     async saveChat({ model, steps, offered }) {
-      const { editor } = await service();
-      let scriptId: string | undefined;
+      const calls: [SavedServer, SavedCall][] = [];
       for (const { serverId, prompt, tool, toolArguments, answers } of steps) {
         const { method, params } = toolCall(tool, toolArguments);
         const call = { method, params, title: clip(oneLine(prompt), 80), asking: { prompt, model, answers } };
-        scriptId = await editor.saveCall(await workspace.server(serverId), { ...call, scriptId });
+        calls.push([await workspace.server(serverId), call]);
       }
-      if (!scriptId) return;
-      for (const { profile } of workspace.state.servers)
-        if (offered.includes(profile.id)) await editor.addServer(scriptId, await workspace.server(profile.id));
-      workspace.show('script', scriptId);
+      const ids = workspace.state.servers.map(({ profile }) => profile.id).filter((id) => offered.includes(id));
+      const others = await Promise.all(ids.map((id) => workspace.server(id)));
+      workspace.show('script', await (await service()).editor.saveCalls(calls, others));
     },
     async moveScript({ scriptId }) {
       const path = await dialogs.save(`${records.get(scriptId).title ?? 'script'}.porthole.yaml`);
