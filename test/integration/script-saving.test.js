@@ -65,7 +65,7 @@ test('without a keyring, a script gets an imported secret as its saved server do
   writeConfig(machine.cwd, 'mcp.json', {});
   const third = start(machine);
   expect((await third.failuresOf(scriptId))[0]).toContain(
-    'A_TOKEN is not available here; open one in the sidebar and type the value in place of the reference, or start',
+    'A_TOKEN is not available here; open one under Servers and type the value in place of the reference, or start',
   );
   const { profile } = await third.workspace.server(serverId);
   const variables = [{ name: 'A_TOKEN', value: TOKEN }];
