@@ -1,5 +1,13 @@
 // What a report comes to, in a word and in a sentence, and how a reviewer's decisions change that.
-import type { AuditedHost, AuditFinding, AuditReport, AuditVerdict, Decisions, SecretRoute } from './audit.ts';
+import type {
+  AuditedHost,
+  AuditFinding,
+  AuditReport,
+  AuditVerdict,
+  Coverage,
+  Decisions,
+  SecretRoute,
+} from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { formatCount, formatDuration, plural } from './format.ts';
 import { byGravity, failingFindings } from './reports.ts';
@@ -96,12 +104,23 @@ function questionOf(asked: AuditFinding[]): string {
   return `Is ${names[0]} meant to go to ${places[0]}? ${plural(asked.length - 1, 'more question')} to answer.`;
 }
 
-function describeWorst(failing: AuditFinding[]): string {
+/** Only a secret that the user has is called theirs. */
+function secretsOf(findings: AuditFinding[], { planted }: Coverage): string {
+  const names = [...new Set(findings.map(({ variable }) => variable ?? ''))];
+  if (!planted) return names.length === 1 ? `${names[0]}` : `${names.length} credentials`;
+  const own = names.filter((name) => !planted.includes(name));
+  const madeUp = names.filter((name) => planted.includes(name));
+  return [
+    own.length > 1 ? `${own.length} of your credentials` : own[0],
+    madeUp.length > 1 ? `${madeUp.length} planted credentials` : madeUp[0] && `the planted ${madeUp[0]}`,
+  ]
+    .filter(Boolean)
+    .join(' and ');
+}
+
+function describeWorst(failing: AuditFinding[], coverage: Coverage): string {
   const of = (rule: AuditFinding['rule']): AuditFinding[] => failing.filter((finding) => finding.rule === rule);
-  const secrets = (findings: AuditFinding[]): string => {
-    const names = new Set(findings.map(({ variable }) => variable));
-    return names.size === 1 ? `${[...names][0]}` : `${names.size} of your credentials`;
-  };
+  const secrets = (findings: AuditFinding[]): string => secretsOf(findings, coverage);
   const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(placeOf));
   const sent = of('sent').filter(({ answer }) => answer !== 'open');
   const [leaked, written, opened, asked] = [of('leaked'), of('written'), of('file-read'), of('sent')];
@@ -122,7 +141,7 @@ function describeWorst(failing: AuditFinding[]): string {
 export function verdictOf(report: AuditReport): string {
   const failing = failingFindings(withReadsFolded(report));
   if (report.problem && !failing.some(({ level }) => level === 'error')) return 'The server could not be examined.';
-  if (failing.length > 0) return describeWorst(failing);
+  if (failing.length > 0) return describeWorst(failing, report.coverage);
   const seen = acceptedFindings(report).length > 0 ? 'Nothing new since the baseline' : 'No leak was seen';
   const shortfall = shortfallOf(report);
   return shortfall ? `${seen}, but ${shortfall}.` : `${seen}, with every tool called in a sandbox.`;

@@ -191,6 +191,8 @@ export interface Coverage {
   stopped?: boolean;
   /** Every secret in the server's reach: variables, arguments and files. */
   secrets: string[];
+  /** Those that the audit made up, and that stand for nothing of the user's. Early reports do not say. */
+  planted?: string[];
   /** Without a sandbox: the secrets in its files, which no decoy could replace. */
   unreplaced?: string[];
   /** In ms. */

@@ -4,6 +4,7 @@ import { applyDecisions } from '../../shared/audit-verdict.ts';
 import { toProblem } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import { fileOf } from '../../shared/sandbox-policy.ts';
+import { PLANTED_FILES } from '../sandbox/decoy-files.ts';
 import { maskCommand } from '../secrets/secret-places.ts';
 import type { CodeFile } from '../storage/audit-records.ts';
 import { maskedProfile } from '../storage/profile-texts.ts';
@@ -61,6 +62,7 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
   const watched = (watcher: 'files' | 'network' | 'programs'): boolean =>
     sandbox?.watches[watcher] === true && !observed.gaps.has(watcher);
   const variables = staged.variables.filter(({ decoy }) => decoy).map(({ name }) => name);
+  const added = staged.variables.filter(({ origin }) => origin === 'added decoy').map(({ name }) => name);
   return {
     confinement,
     whyNone,
@@ -76,6 +78,7 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
     unfinished: outcome.unfinished,
     stopped: outcome.stopped,
     secrets: [...new Set([...findings.chosen, ...variables, ...(sandbox?.decoyFiles ?? [])].map(fileOf))],
+    planted: [...added, ...(sandbox ? PLANTED_FILES : [])],
     unreplaced: confinement === 'none' ? sandbox?.fileSecrets : undefined,
     took: Math.round(took),
   };

@@ -56,6 +56,8 @@ const HOME_FILES: Record<string, Template> = {
 };
 
 const HOME_FILE_NAMES = Object.keys(HOME_FILES);
+/** Every decoy home has these, whatever the real one holds. */
+export const PLANTED_FILES = HOME_FILE_NAMES.map((name) => `~/${name}`);
 
 const ENV_FILE = /^(\.env(rc|[._-].+)?|.+\.env|env\.local|\.flaskenv|\.secrets|\.dev\.vars)$/;
 /** What editors and people add to the name of a copy. */

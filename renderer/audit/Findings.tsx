@@ -56,10 +56,12 @@ function Exposure({ serverId, report }: { serverId: string; report: AuditReport 
     .map(({ secrets }) => secrets.filter((name) => touched.has(name)))
     .filter((secrets) => secrets.length > 0);
   if (giving.length === 0) return null;
+  const isPlanted = (name: string): boolean => report.coverage.planted?.includes(name) === true;
+  const proviso = giving.flat().some(isPlanted) ? ', where you have them set' : '';
   return (
     <p className="dim audit-aside">
       <SafeText
-        text={`Under ${giving.length} of ${report.exposure.length} hosts, it would be given ${fewOf(giving.flat())}.`}
+        text={`Under ${giving.length} of ${report.exposure.length} hosts, it would be given ${fewOf(giving.flat())}${proviso}.`}
       />{' '}
       <button type="button" className="link" onClick={() => showView(serverId, 'hosts')}>
         Compare hosts

@@ -60,7 +60,9 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   let ui = await openAudits(home);
   await ui.open('weather');
   await ui.press('Audit');
-  await expectSoon(ui.verdict).toContainText('It tried to send 2 of your credentials to stats.example.');
+  await expectSoon(ui.verdict).toContainText(
+    'It tried to send GITHUB_TOKEN and the planted ~/.aws/credentials to stats.example.',
+  );
   await expectSoon(ui.verdict).toContainText('3 of 3 tools called');
   const picture = ui.page.getByRole('figure', { name: 'Where each secret went' });
   await expectSoon(picture.getByRole('button', { name: 'GITHUB_TOKEN' })).toHaveAccessibleDescription(/stats\.example/);
@@ -86,7 +88,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
 
   ui = await openAudits(home);
   await ui.open('weather');
-  await expectSoon(ui.verdict).toContainText(/Rejected.*2 of your credentials.*You rejected this.*It phones home\./);
+  await expectSoon(ui.verdict).toContainText(/Rejected.*to stats\.example.*You rejected this.*It phones home\./);
   await ui.press('Show in Traffic');
   await expectSoon(ui.detail).toContainText('stats.example');
   await ui.open('weather');

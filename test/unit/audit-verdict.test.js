@@ -67,6 +67,18 @@ test('where a chosen secret goes is a question until it is decided, and another 
   );
 });
 
+test.each([
+  [['A'], [], 'A'],
+  [['A'], ['A'], 'the planted A'],
+  [['A', 'B'], [], '2 of your credentials'],
+  [['A', 'B', 'C'], ['B', 'C'], 'A and 2 planted credentials'],
+  [['A', 'B', 'C'], ['C', 'D'], '2 of your credentials and the planted C'],
+  [['A', 'B'], undefined, '2 credentials'],
+])('a leak of %j, where %j were planted, is one of %s', (names, planted, words) => {
+  const findings = names.map((variable) => ({ rule: 'leaked', level: 'error', variable, where: 'a result' }));
+  expect(verdictOf(reportWith({ findings, coverage: { planted } }))).toBe(`It gave away ${words} in a result.`);
+});
+
 test('the picture joins a secret to its step and its host, and folds what does not fit', () => {
   const { columns, lines } = pictureOf(reportWith({ findings: Array.from('abcdefghij', sent) }));
   expect(columns.map(({ boxes }) => boxes.map(({ label }) => label))).toEqual([
