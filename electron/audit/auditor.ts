@@ -1,4 +1,5 @@
 // Audits in the window: one at a time for each server, with the last report kept on disk.
+import { isDeepStrictEqual } from 'node:util';
 import type { AuditReport, SecretRoute } from '../../shared/audit.ts';
 import { type ConfinementChoice, policyFrom, whyNoPolicy } from '../../shared/audit-confinement.ts';
 import { grantsOf } from '../../shared/audit-grants.ts';
@@ -20,7 +21,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { hasCodeChanged } from './audited-code.ts';
 import { whyForeign } from './changes.ts';
 import { routesAnswered, shownReport, shownRun, withAnswer, withBaseline, withReview, withRun } from './kept-audit.ts';
-import { describeWithdrawal, withdrawn } from './withdrawal.ts';
+import { describeWithdrawal, restored, type Spelling, withdrawalOf, withdrawn } from './withdrawal.ts';
 
 /** What has been read from disk, or could not be written to it. */
 const kept = new WeakMap<SavedServer, AuditRecord>();
@@ -97,23 +98,18 @@ export class Auditor {
     this.change(server, (record) => ({ ...record, options: { ...options, calls } }));
   }
 
-  /** Any answer but "expected" also takes the real secret away from that host, and from whatever runs with it now. */
+  /**
+   * Any answer but "expected" also takes the real secret away from that host, and from whatever runs with it now.
+   * "Expected" gives back what such an answer took.
+   */
   async answer(server: SavedServer, route: SecretRoute, expected: boolean | undefined): Promise<void> {
     const { withFileName } = await import('../sandbox/reach.ts');
     const machine = await server.parent;
     const asReported = (typed: SecretRoute): SecretRoute => orNothing(() => withFileName(typed, machine)) ?? typed;
-    const { sandbox } = server.profile;
     const findings = shownReport(this.recordOf(server))?.findings ?? [];
     const used = findings.flatMap(({ variable, destination }) => (variable === route.name && destination) || []);
-    const policy = !expected && sandbox && withdrawn(sandbox, route, asReported, used);
-    if (policy) {
-      const { connection, reloading, activity } = server;
-      const isUp = connection?.session !== undefined || connection?.status === 'connecting';
-      const ending = connection && isUp ? [reloading.stop(), connection.disconnect()] : [];
-      await Promise.all([...ending, activity.stop()]);
-      await this.adopt(server, policy);
-      this.workspace.notify(describeWithdrawal(route, sandbox, policy, ending.length > 0));
-    }
+    if (expected) await this.giveBack(server, route, asReported, used);
+    else await this.withdraw(server, route, asReported, used);
     this.change(server, (record) => withAnswer(record, route, expected));
   }
 
@@ -181,6 +177,36 @@ export class Auditor {
     const { last } = record;
     const isOld = !last || hasCodeChanged(last.code ?? []) || whyOld(last.stamp, await server.review());
     return isOld ? undefined : shownReport(record);
+  }
+
+  private async withdraw(server: SavedServer, route: SecretRoute, asReported: Spelling, used: string[]): Promise<void> {
+    const { connection, reloading, activity } = server;
+    const { sandbox } = server.profile;
+    const policy = sandbox && withdrawn(sandbox, route, asReported, used);
+    if (!policy) return;
+    const isUp = connection?.session !== undefined || connection?.status === 'connecting';
+    const ending = connection && isUp ? [reloading.stop(), connection.disconnect()] : [];
+    await Promise.all([...ending, activity.stop()]);
+    await this.adopt(server, policy);
+    const withdrawal = withdrawalOf(route, sandbox, policy);
+    this.change(server, (record) => ({ ...record, withdrawals: [...record.withdrawals, withdrawal] }));
+    this.workspace.notify(describeWithdrawal(route, sandbox, policy, ending.length > 0));
+  }
+
+  private async giveBack(server: SavedServer, route: SecretRoute, asReported: Spelling, used: string[]): Promise<void> {
+    const record = this.recordOf(server);
+    const undone = record.withdrawals.filter((withdrawal) => isDeepStrictEqual(withdrawal.route, route));
+    const withdrawals = record.withdrawals.filter((withdrawal) => !undone.includes(withdrawal));
+    const { unexpected } = routesAnswered(withAnswer(record, route, true));
+    const refused = [...unexpected, ...withdrawals.map((withdrawal) => withdrawal.route)];
+    const { sandbox } = server.profile;
+    const policy =
+      sandbox && undone.reduceRight((rest, each) => restored(rest, each, refused, asReported, used), sandbox);
+    if (policy && !isDeepStrictEqual(policy, sandbox)) {
+      await this.adopt(server, policy);
+      this.workspace.notify(`${route.host} is a secret host of ${route.name} again, from the server's next start.`);
+    }
+    this.change(server, (latest) => ({ ...latest, withdrawals }));
   }
 
   /** A policy that follows from the audit does not make that audit out of date. */

@@ -1,7 +1,11 @@
-// Takes a real secret away from a host that the reviewer does not expect it to go to.
+// Takes a real secret away from a host that the reviewer does not expect it to go to, and gives it back.
 import type { SecretRoute } from '../../shared/audit.ts';
 import { fileOf, keyOf, namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { hostRuleOf, isOneHost, isOwnMachine, withPort } from '../base/host-rules.ts';
+import type { Withdrawal } from '../storage/audit-records.ts';
+
+/** Spells a file's name as reports do. */
+export type Spelling = (route: SecretRoute) => SecretRoute;
 
 /** The user may have named a secret in a file by the file alone, or by its key. */
 export function isSameRoute(typed: SecretRoute, { name, host }: SecretRoute): boolean {
@@ -23,14 +27,11 @@ function narrowed(typed: SecretRoute, host: string, policy: SandboxPolicy, used:
   return [...new Set(nameable)].map((port) => ({ ...typed, host: withPort(typed.host.trim(), port) }));
 }
 
-/**
- * Nothing, if the policy gives the secret no way to that host. `asReported` spells a file's name as reports do,
- * and `used` is where the secret was seen to go.
- */
+/** Nothing, if the policy gives the secret no way to that host. `used` is where the secret was seen to go. */
 export function withdrawn(
   policy: SandboxPolicy,
   route: SecretRoute,
-  asReported: (route: SecretRoute) => SecretRoute = (typed) => typed,
+  asReported: Spelling = (typed) => typed,
   used: string[] = [],
 ): SandboxPolicy | undefined {
   const { realSecrets } = policy;
@@ -52,6 +53,32 @@ export function withdrawn(
   const withheld = [...unrouted, ...(holdsReal ? [route.name] : [])];
   const stillReal = withheld.length > 0 ? (realSecrets ?? []).filter((name) => !withheld.includes(name)) : realSecrets;
   return { ...policy, secretHosts, realSecrets: stillReal };
+}
+
+const without = (routes: SecretRoute[], others: SecretRoute[]): SecretRoute[] =>
+  routes.filter(({ name, host }) => !others.some((other) => other.name === name && other.host === host));
+
+export function withdrawalOf(route: SecretRoute, before: SandboxPolicy, after: SandboxPolicy): Withdrawal {
+  return {
+    route,
+    taken: without(before.secretHosts, after.secretHosts),
+    left: without(after.secretHosts, before.secretHosts),
+  };
+}
+
+/** Puts back the secret hosts that were taken, but for the routes that are still `refused`. The server keeps its decoys. */
+export function restored(
+  policy: SandboxPolicy,
+  { taken, left }: Withdrawal,
+  refused: SecretRoute[],
+  asReported: Spelling,
+  used: string[],
+): SandboxPolicy {
+  const { secretHosts: back } = refused.reduce((rest, route) => withdrawn(rest, route, asReported, used) ?? rest, {
+    ...policy,
+    secretHosts: taken,
+  });
+  return { ...policy, secretHosts: [...without(policy.secretHosts, [...left, ...back]), ...back] };
 }
 
 export function describeWithdrawal(

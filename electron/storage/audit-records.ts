@@ -28,6 +28,10 @@ const run = z.object({
   capture: z.object({ path: z.string(), startedAt: z.string() }),
 });
 
+/** How an answer about `route` changed the policy's secret hosts: those `taken`, and the narrower ones `left`. */
+const withdrawal = z.object({ route: secretRoute, taken: z.array(secretRoute), left: z.array(secretRoute) });
+
+export type Withdrawal = z.output<typeof withdrawal>;
 export type AuditRun = z.output<typeof run>;
 export type CodeFile = z.output<typeof codeFile>;
 
@@ -35,6 +39,8 @@ export const auditRecordSchema = z.object({
   options: auditOptions.prefault({}),
   /** Answers to "is this host expected?" */
   answers: z.array(secretRoute.extend({ expected: z.boolean() })).default([]),
+  /** Each is undone when its route is expected again. */
+  withdrawals: z.array(withdrawal).default([]),
   last: run.optional(),
   /** A later audit that was stopped before its end. */
   stopped: run.optional(),

@@ -152,6 +152,9 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await expectSoon(ui.side('weather')).toContainText('decide again');
   await expectSoon(ui.page.getByText(/no longer gets the real WEATHER_KEY.*connection was ended/)).toBeVisible();
   expect(stored('servers').sandbox).toEqual({ ...policy, secretHosts: [] });
+  await ui.press('Expected');
+  await expectSoon(ui.page.getByText(/is a secret host of WEATHER_KEY again/)).toBeVisible();
+  expect(stored('servers').sandbox.secretHosts).toEqual([{ name: 'WEATHER_KEY', host: 'api.weather.example:443' }]);
 
   await ui.press('Options…');
   await ui.page.getByRole('checkbox', { name: /^In audits too/ }).check();
