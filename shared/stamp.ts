@@ -14,6 +14,8 @@ export interface Stamp extends Circumstances {
   at: number;
   /** Set by whoever knows which files the result came from, once one of them differs. */
   codeChanged?: boolean;
+  /** Likewise, the path of a file that would have counted, and did not exist then. */
+  newFile?: string;
 }
 
 function differ(then: string | undefined, now: string | undefined): boolean {
@@ -24,6 +26,7 @@ function differ(then: string | undefined, now: string | undefined): boolean {
 export function whyOld(stamp: Stamp, now: Circumstances): string | undefined {
   if (differ(stamp.configuration, now.configuration)) return "The server's settings have changed since.";
   if (stamp.codeChanged) return "The server's code, or a file that it read, has changed since.";
+  if (stamp.newFile) return `${stamp.newFile} has been created since, within the server's reach.`;
   const sameKey = stamp.secrets?.split(':')[0] === now.secrets?.split(':')[0];
   if (sameKey && differ(stamp.secrets, now.secrets)) return 'A secret or a variable of the server has changed since.';
   if (stamp.instance === undefined || stamp.instance === now.instance) return undefined;

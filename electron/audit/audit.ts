@@ -22,7 +22,7 @@ import type { CodeFile } from '../storage/audit-records.ts';
 import { describeCode } from './audited-code.ts';
 import { chooseConfinement, createSandbox } from './confinement.ts';
 import { type Staged, stageDecoys, stageNothing, withHttpDecoys } from './decoys.ts';
-import { filesRun } from './files-run.ts';
+import { filesAbsent, filesRun } from './files-run.ts';
 import { Findings } from './findings.ts';
 import { findLeastEnvironment } from './least-environment.ts';
 import type { Observed } from './observed.ts';
@@ -58,6 +58,8 @@ export interface AuditOutcome {
   escapes: Findings['escapes'];
   /** The server's program, its manifest, and the user's files that it read or ran. */
   code: CodeFile[];
+  /** The real paths of the files that it would have read, had they existed. */
+  absent: string[];
   /** The real paths of the user's files in which secrets were found. */
   secretFiles: string[];
 }
@@ -183,7 +185,8 @@ class Audit {
       const report = reportOf(this.setup, examination, code);
       noteEvent(timeline, 'audit finished', plural(failingFindings(report).length, 'finding'));
       const secretFiles = this.sandbox?.filesWithSecrets ?? [];
-      return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code, secretFiles };
+      const absent = this.sandbox ? filesAbsent(this.sandbox, examination.observed) : [];
+      return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code, absent, secretFiles };
     } catch (error) {
       noteEvent(timeline, 'audit finished', messageOf(error));
       throw error;

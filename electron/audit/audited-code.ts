@@ -1,8 +1,10 @@
 // The user's files that an audit read or ran, and whether they are still the same.
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
+import type { Stamp } from '../../shared/stamp.ts';
 import { orNothing } from '../base/or-nothing.ts';
-import type { CodeFile } from '../storage/audit-records.ts';
+import { isFile } from '../sandbox/paths.ts';
+import type { AuditRun, CodeFile } from '../storage/audit-records.ts';
 
 const LARGEST_HASHED = 32 * 1024 * 1024;
 
@@ -27,6 +29,11 @@ export function describeCode(files: RunFile[], auditedAt: number): CodeFile[] {
 }
 
 /** A build that writes the same bytes again changes nothing. */
-export function hasCodeChanged(code: CodeFile[]): boolean {
+function hasCodeChanged(code: CodeFile[]): boolean {
   return code.some(({ path, at, hash }) => !hash || (changedAt(path) !== at && hashOf(path) !== hash));
+}
+
+/** With what has become of its files since. */
+export function stampNow({ stamp, code = [], absent = [] }: AuditRun): Stamp {
+  return { ...stamp, codeChanged: hasCodeChanged(code), newFile: absent.find(isFile) };
 }

@@ -18,15 +18,15 @@ import { type AuditRecord, auditRecords, auditRecordSchema, type AuditRun } from
 import type { RecordFolder } from '../storage/record-folder.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { hasCodeChanged } from './audited-code.ts';
+import { stampNow } from './audited-code.ts';
 import { whyForeign } from './changes.ts';
 import { routesAnswered, shownReport, shownRun, withAnswer, withBaseline, withReview, withRun } from './kept-audit.ts';
 import { describeWithdrawal, restored, type Spelling, withdrawalOf, withdrawn } from './withdrawal.ts';
 
 /** What has been read from disk, or could not be written to it. */
 const kept = new WeakMap<SavedServer, AuditRecord>();
-/** Whether the code of an audit had changed, when that was last looked at. */
-const toldOfCode = new WeakMap<object, boolean>();
+/** How the files of an audit had changed, when that was last looked at. */
+const toldOfFiles = new WeakMap<AuditRun, string | undefined>();
 
 export class Auditor {
   private readonly records: RecordFolder<AuditRecord>;
@@ -63,13 +63,14 @@ export class Auditor {
       const run = server.runSetup(capture);
       const answers = routesAnswered(this.recordOf(server));
       const setup = { plan, request, run, answers, programFolder, dataFolder, signal, onStep };
-      const { report, code, secretFiles } = await runAudit({ ...setup, keepsStopped: true });
+      const { report, code, absent, secretFiles } = await runAudit({ ...setup, keepsStopped: true });
       const { path, header } = capture.writer;
       this.change(server, (record) =>
         withRun(record, {
           report,
           stamp,
           code,
+          absent,
           secretFiles,
           capture: { path, startedAt: header.startedAt },
         }),
@@ -175,7 +176,7 @@ export class Auditor {
   async currentReport(server: SavedServer): Promise<AuditReport | undefined> {
     const record = { ...this.recordOf(server), stopped: undefined };
     const { last } = record;
-    const isOld = !last || hasCodeChanged(last.code ?? []) || whyOld(last.stamp, await server.review());
+    const isOld = !last || whyOld(stampNow(last), await server.review());
     return isOld ? undefined : shownReport(record);
   }
 
@@ -222,12 +223,13 @@ export class Auditor {
   private stampOf(server: SavedServer): Stamp | undefined {
     const last = shownRun(this.recordOf(server));
     if (!last) return undefined;
-    const codeChanged = hasCodeChanged(last.code ?? []);
+    const stamp = stampNow(last);
+    const change = whyOld(stamp, {});
     // Whichever view asks first, the others hear of it.
-    const isNews = codeChanged !== (toldOfCode.get(last) ?? false);
-    toldOfCode.set(last, codeChanged);
+    const isNews = change !== toldOfFiles.get(last);
+    toldOfFiles.set(last, change);
     if (isNews) this.announce(server);
-    return { ...last.stamp, codeChanged };
+    return stamp;
   }
 
   private lastRun(server: SavedServer): AuditRun {

@@ -1,6 +1,7 @@
 // Which of the user's files an audit speaks for: each that the server read or ran, except the data that it keeps.
 import { statSync } from 'node:fs';
 import { orNothing } from '../base/or-nothing.ts';
+import { isCredentialFile } from '../sandbox/decoy-files.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { isSettingsFile } from '../sandbox/settings-files.ts';
 import type { RunFile } from './audited-code.ts';
@@ -28,4 +29,12 @@ export function filesRun(sandbox: Sandbox, { used }: Observed): RunFile[] {
     ...sandbox.secretFilesAmong([...used.read]).map((path) => ({ path, holdsSecret: true })),
   ];
   return [...new Map(files.map((file) => [file.path, file])).values()];
+}
+
+/** The files that the server would take settings or secrets from, if they existed. What it writes itself is data. */
+export function filesAbsent(sandbox: Sandbox, { used }: Observed): string[] {
+  const sought = [...used.missing]
+    .filter((name) => !used.write.has(name) && (isCredentialFile(name) || isSettingsFile(name)))
+    .flatMap((name) => sandbox.absentFileAt(name) ?? []);
+  return [...new Set([...(sandbox.absentEnvFiles ?? []), ...sought])];
 }

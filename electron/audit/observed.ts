@@ -31,8 +31,13 @@ export class Observed {
   readonly inventory: Inventory;
   /** The watchers that missed something. */
   readonly gaps = new Set<string>();
-  /** Each file that it opened, ran or wrote, by its name in a report. */
-  readonly used = { read: new Set<string>(), program: new Set<string>(), write: new Set<string>() };
+  /** Each file that it opened, looked for in vain, ran or wrote, by its name in a report. */
+  readonly used = {
+    read: new Set<string>(),
+    missing: new Set<string>(),
+    program: new Set<string>(),
+    write: new Set<string>(),
+  };
   private readonly sentFiles = new SentFiles();
 
   constructor(
@@ -58,6 +63,7 @@ export class Observed {
     );
     if (seen.kind === 'gap') this.noteGap(seen.watcher, seen.reason, seen.slight);
     if (seen.kind === 'read' && seen.found) this.follow(seen.path);
+    if (seen.kind === 'read' && !seen.found) this.used.missing.add(seen.path);
     if (seen.kind === 'program' || seen.kind === 'write') this.used[seen.kind].add(seen.path);
     const facts: [Fact | undefined, Carried?][] = [
       [this.factOf(seen)],

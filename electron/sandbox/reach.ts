@@ -220,16 +220,26 @@ export function isShown(
   return nearest([...SYSTEM_FOLDERS, ...runtime, ...content]) > nearest(hidden);
 }
 
-/** Whether this real path is one of the user's files that the server is shown as it is. */
-export function isUsersFile(path: string, reach: Reach): boolean {
+/** Whether a file at this real path would be the user's own, and be shown to the server. */
+export function isUsersPlace(path: string, reach: Reach): boolean {
   return (
     !path.split('/').some((name) => NOT_SEARCHED.has(name)) &&
     isShown(path, reach) &&
-    reach.content.some((folder) => isWithin(path, folder)) &&
-    !reach.credentials.includes(path) &&
-    realPath(path) === path &&
-    isFile(path)
+    reach.content.some((folder) => isWithin(path, folder))
   );
+}
+
+/** Whether this real path is one of the user's files that the server is shown as it is. */
+export function isUsersFile(path: string, reach: Reach): boolean {
+  return isUsersPlace(path, reach) && !reach.credentials.includes(path) && realPath(path) === path && isFile(path);
+}
+
+/** Where a server usually finds a .env, and there is none. It may only test for one, which no watcher sees. */
+export function absentEnvFiles(cwd: string, reach: Reach): string[] {
+  const folders = [...reach.content.filter(isFolder), ...(reach.program ? [dirname(reach.program)] : [])];
+  const shown = folders.map((folder) => join(folder, '.env')).filter((path) => isUsersPlace(path, reach));
+  const working = realPath(cwd) ?? cwd;
+  return [...shown, ...(reach.hidden.includes(working) ? [] : [join(working, '.env')])].filter((path) => !isFile(path));
 }
 
 /** Many servers load the .env of whatever folder they are started in, so one that is not shown gets a stand-in too. */

@@ -27,8 +27,18 @@ import {
   type PackageFacts,
   pythonModuleOf,
 } from './packages.ts';
-import { isWithin, realPath, withTilde } from './paths.ts';
-import { decoyHome, findReach, isShown, isUsersFile, mountedPaths, type Reach, unseenEnvFile } from './reach.ts';
+import { isFile, isWithin, realPath, withTilde } from './paths.ts';
+import {
+  absentEnvFiles,
+  decoyHome,
+  findReach,
+  isShown,
+  isUsersFile,
+  isUsersPlace,
+  mountedPaths,
+  type Reach,
+  unseenEnvFile,
+} from './reach.ts';
 import { withinBounds } from './settings-files.ts';
 
 export type { SandboxSetup } from './enclosure.ts';
@@ -60,6 +70,8 @@ export class Sandbox {
   readonly decoyFiles: string[];
   /** False once a file of settings has been shown without being searched for secrets. */
   searchedAllSettings = true;
+  /** The real paths at which the first launch would have found a .env. */
+  absentEnvFiles: string[] | undefined;
   private readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'porthole-sandbox-')));
   private readonly removeFolder = guardFolder(this.folder);
   private readonly cache = join(this.folder, 'cache');
@@ -159,6 +171,12 @@ export class Sandbox {
     return this.reach && isUsersFile(path, this.reach) ? path : undefined;
   }
 
+  /** Where a file that the server looked for would be, if the user can create it there and has not. */
+  absentFileAt(observed: string): string | undefined {
+    const path = observed.replace(/^~/, () => decoyHome(this.setup.machine));
+    return this.reach && isUsersPlace(path, this.reach) && !isFile(path) ? path : undefined;
+  }
+
   /** A program is observed by the name that it was started with, which may be relative or a link. */
   usersProgramAt(observed: string): string | undefined {
     const named = observed.replace(/^~/, () => decoyHome(this.setup.machine));
@@ -189,6 +207,7 @@ export class Sandbox {
     const home = decoyHome(setup.machine);
     this.reach = reach;
     this.first ??= { launch, program: reach?.program ?? pythonModuleOf(launch) };
+    this.absentEnvFiles ??= reach && absentEnvFiles(launch.cwd, reach);
     if (reach) this.addCredentials(reach);
     else this.searchedAllSettings = false;
     const isOwn = (path: string): boolean =>

@@ -23,6 +23,8 @@ const run = z.object({
   report,
   stamp: stampSchema,
   code: z.array(codeFile).optional(),
+  /** The paths of the files that it would have read, had they existed. */
+  absent: z.array(z.string()).optional(),
   /** The paths of the files in which it found secrets. */
   secretFiles: z.array(z.string()).optional(),
   capture: z.object({ path: z.string(), startedAt: z.string() }),
