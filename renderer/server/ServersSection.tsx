@@ -19,7 +19,7 @@ function ServerItem({ server, current, contributions }: Props & { server: Server
   const { profile, name, leaked } = server;
   const status = server.session?.unreachable ? 'failed' : server.status;
   const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
-  const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && plural(leaked.length, 'leak');
+  const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && `${plural(leaked.length, 'secret')} leaked`;
   return (
     <SideItem
       name={name}

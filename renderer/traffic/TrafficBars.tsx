@@ -69,12 +69,18 @@ export const Toolbar = memo(function Toolbar(props: { captureId: string | undefi
   );
 });
 
-function Tally({ amount, state, tone }: { amount: number; state: string; tone: string }): ReactNode {
-  const label = state === 'pinned' ? `${formatCount(amount)} pinned` : plural(amount, state);
+const TALLIES = {
+  leak: (amount: number) => `${formatCount(amount)} ${amount === 1 ? 'entry' : 'entries'} with a leak`,
+  error: (amount: number) => plural(amount, 'error'),
+  warning: (amount: number) => plural(amount, 'warning'),
+  pinned: (amount: number) => `${formatCount(amount)} pinned`,
+};
+
+function Tally({ amount, state, tone }: { amount: number; state: keyof typeof TALLIES; tone: string }): ReactNode {
   return (
     amount > 0 && (
       <button type="button" className={`link ${tone}`} title="Show only these" onClick={() => setQuery(`is:${state}`)}>
-        {label}
+        {TALLIES[state](amount)}
       </button>
     )
   );
