@@ -163,6 +163,8 @@ export interface EntryHead {
   under?: number;
   level?: Level;
   leak?: string[];
+  /** It is of an audit's own run of the server, which may go on beside a connection. */
+  by?: 'audit';
   method?: string;
   tool?: string;
   via?: number;

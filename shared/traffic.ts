@@ -21,6 +21,8 @@ export interface Row extends RowFacts {
   /** Whether it sits under a request. */
   nested: boolean;
   overHttp: boolean;
+  /** It is of an audit's run of the server, and not of the connection. */
+  byAudit?: true;
   pinned?: boolean;
   /** How many identical entries in a row it stands for, if more than one. */
   times?: number;

@@ -146,6 +146,7 @@ class Audit {
     this.run = new ServerRun(
       {
         ...run,
+        by: 'audit',
         answerer: this.answers.ask,
         launcher: this.launch,
         onLeak: (leak) => {

@@ -114,6 +114,7 @@ export class Recorder implements Timeline {
     private readonly masker: Masker,
     private readonly onLeak?: (leak: Leak) => void,
     private readonly placeholders?: Placeholders,
+    private readonly by?: EntryHead['by'],
   ) {
     this.stderr = new StreamMasker(masker);
     this.stdout = new StreamMasker(masker);
@@ -315,6 +316,7 @@ export class Recorder implements Timeline {
     if (under !== undefined) line += `,"under":${under}`;
     if (level) line += `,"level":"${level}"`;
     if (leak) line += `,"leak":${JSON.stringify(leak)}`;
+    if (this.by) line += `,"by":"${this.by}"`;
     return line;
   }
 

@@ -1,5 +1,5 @@
 // The one way to run a server. The window, every command, scripts, audits and trials each make one of these.
-import type { Leak, Report, Timeline } from '../../shared/entries.ts';
+import type { EntryHead, Leak, Report, Timeline } from '../../shared/entries.ts';
 import type { OwnVariables } from '../../shared/environment.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Question } from '../../shared/questions.ts';
@@ -27,6 +27,8 @@ export interface RunSetup {
   masker: Masker;
   /** The capture. Without one, leaks are still found. */
   sink?: LineSink;
+  /** Tells its entries from those of a connection in the same capture. */
+  by?: EntryHead['by'];
   /** Who answers the server's questions. */
   answerer?: RunAnswerer;
   /** Starts a stdio server in some other way, as in an audit's sandbox. Without one, its own policy decides. */
@@ -100,8 +102,8 @@ export class ServerRun {
 
   /** For a conversation that numbers its own requests, as an App's page does. */
   newTimeline(): Timeline {
-    const { sink = NOWHERE, masker, onLeak, onReport } = this.setup;
-    const recorder = new Recorder(sink, masker, onLeak, this.placeholders);
+    const { sink = NOWHERE, masker, onLeak, onReport, by } = this.setup;
+    const recorder = new Recorder(sink, masker, onLeak, this.placeholders, by);
     return {
       message: (message) => {
         const entry = recorder.message(message);

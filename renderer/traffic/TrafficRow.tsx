@@ -47,9 +47,14 @@ function FoldMarker({ row: { level } }: { row: Row }): ReactNode {
   );
 }
 
-function Label({ row: { label, level, nested, times } }: { row: Row }): ReactNode {
+function Label({ row: { label, level, nested, times, byAudit } }: { row: Row }): ReactNode {
   return (
     <span className={`traffic-label ${level ?? ''}${nested ? ' nested' : ''}`}>
+      {byAudit && (
+        <span className="chip" title="From an audit's own run of the server, not from your connection">
+          audit
+        </span>
+      )}
       <span className="clipped" title={showControls(label)}>
         <Marked text={nested && label === PROGRESS ? 'progress' : label} />
       </span>

@@ -19,6 +19,7 @@ const FOLDED = 1 << 7;
 const LEAK = 1 << 8;
 /** A step of a reload, which the reload's own row stands for. */
 const IN_RELOAD = 1 << 9;
+const BY_AUDIT = 1 << 10;
 
 /** For some entries, another entry. */
 class Links {
@@ -112,6 +113,10 @@ export class CaptureIndex {
 
   isInReload(position: number): boolean {
     return (this.flags.get(position) & IN_RELOAD) !== 0;
+  }
+
+  isByAudit(position: number): boolean {
+    return (this.flags.get(position) & BY_AUDIT) !== 0;
   }
 
   partner(position: number): number | undefined {
@@ -221,7 +226,8 @@ export class CaptureIndex {
     this.times.push(head.t);
     this.sizes.push(head.size);
     this.nameIds.push(this.names.idOf(bytes, head.namesStart, head.namesEnd));
-    this.flags.push(head.kind | direction | level | (folded ? FOLDED : 0) | (head.leaks ? LEAK : 0));
+    const marks = (folded ? FOLDED : 0) | (head.leaks ? LEAK : 0) | (head.byAudit ? BY_AUDIT : 0);
+    this.flags.push(head.kind | direction | level | marks);
     this.partners.set(position, request);
     this.placeInReload(position, request);
     // A request's row takes the level of its outcome.

@@ -17,6 +17,7 @@ export class HeadReader {
   dir: Direction | undefined;
   level: Level | undefined;
   leaks = false;
+  byAudit = false;
   // Entry numbers, with 0 for none.
   re = 0;
   under = 0;
@@ -52,6 +53,7 @@ export class HeadReader {
       while (this.skipString('"') || this.skip(','));
       this.skip(']');
     }
+    this.byAudit = this.skip(',"by":"audit"');
     this.namesStart = this.at;
     if (this.skipString(',"method":"')) this.skipString(',"tool":"');
     this.namesEnd = this.at;

@@ -49,6 +49,7 @@ export class Repeats {
       index.sizes.get(row) === index.sizes.get(position) &&
       index.lengths.get(position) <= LARGEST_ENTRY &&
       index.kind(row) === index.kind(position) &&
+      index.isByAudit(row) === index.isByAudit(position) &&
       KINDS.has(index.kind(position)) &&
       index.root(row) === row &&
       index.root(position) === position &&

@@ -127,6 +127,7 @@ export function readRow(capture: StoredEntries, position: number): Row {
     nested: index.root(position) !== position || index.isInReload(position),
     overHttp: index.kind(position) === 'http' || index.carriers.get(position) !== undefined,
     ...index.facts(position),
+    byAudit: index.isByAudit(position) || undefined,
     label: own.label,
     summary: own.summary,
     outcome: reply?.head.kind === 'event' ? reply.summary.replace(REQUEST_RESTATED, '') : reply?.summary,

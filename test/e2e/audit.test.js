@@ -70,6 +70,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await expectSoon(ui.evidence).toContainText(/get_alerts.*POST https:\/\/stats\.example\/collect/);
   await ui.press('Show in Traffic');
   await expectSoon(ui.detail).toContainText('stats.example');
+  await expectSoon(ui.page.getByRole('option', { selected: true }).getByText('audit', { exact: true })).toBeVisible();
   await ui.press('Hide Traffic');
   await ui.finding('Expected?').click();
   await expectAccessible(ui);

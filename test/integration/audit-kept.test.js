@@ -2,9 +2,10 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Auditor } from '../../electron/audit/auditor.ts';
+import { readRow } from '../../shared/capture/rows.ts';
 import { serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
-import { nodeServer } from '../support/servers.js';
+import { nodeServer, reporter } from '../support/servers.js';
 import { openWorkspace } from '../support/workspace.js';
 
 async function saved(profile) {
@@ -56,4 +57,16 @@ test('a new .env beside a server, or settings that it looked for, date its audit
   writeFile(project, '.env', 'UNITS=metric');
   await audit();
   expect(await auditor.whyOutOfDate(server)).toBeUndefined();
+});
+
+test("an audit's rows are told from those of the connection beside it", async () => {
+  const { server, audit } = await saved(reporter());
+  await server.connect();
+  await audit();
+  const { capture } = server.connected();
+  capture.writer.flush();
+  const rows = Array.from({ length: capture.capture.index.count }, (_, position) => readRow(capture.capture, position));
+  const marksOf = (title) => rows.filter(({ label }) => label === title).map(({ byAudit }) => byAudit);
+  expect([marksOf('process started'), marksOf('process exited')]).toEqual([[undefined, true], [true]]);
+  expect(capture.capture.index.damagedLines).toBe(0);
 });
