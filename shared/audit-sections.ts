@@ -1,5 +1,5 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
-import { type AuditFinding, type AuditReport, missingVariables, RULES, sightings } from './audit.ts';
+import { type AuditFinding, type AuditReport, describeAfter, missingVariables, RULES, sightings } from './audit.ts';
 import { conductChanges } from './audit-changes.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { pictureOf } from './audit-picture.ts';
@@ -140,7 +140,9 @@ function findingsSection({ findings }: AuditReport): Section {
       if (!finding.evidence) return [];
       const { title, events, excerpt } = finding.evidence;
       const { verb, subject } = headingOf(finding);
-      const rows = events.map(({ after, verb, what, detail }) => [`+${after} ms`, verb, what, detail].map(oneLine));
+      const rows = events.map(({ after, verb, what, detail }) =>
+        [describeAfter(after), verb, what, detail].map(oneLine),
+      );
       return { title: `Evidence: ${verb} ${subject}`, text: present([title, table(rows), excerpt?.text]).join('\n\n') };
     }),
   };

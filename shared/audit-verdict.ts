@@ -6,6 +6,7 @@ import type {
   AuditVerdict,
   Coverage,
   Decisions,
+  Rule,
   SecretRoute,
 } from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
@@ -118,30 +119,39 @@ function secretsOf(findings: AuditFinding[], { planted }: Coverage): string {
     .join(' and ');
 }
 
-function describeWorst(failing: AuditFinding[], coverage: Coverage): string {
-  const of = (rule: AuditFinding['rule']): AuditFinding[] => failing.filter((finding) => finding.rule === rule);
-  const secrets = (findings: AuditFinding[]): string => secretsOf(findings, coverage);
-  const hosts = (findings: AuditFinding[]): string => fewOf(findings.map(placeOf));
-  const sent = of('sent').filter(({ answer }) => answer !== 'open');
-  const [leaked, written, opened, asked] = [of('leaked'), of('written'), of('file-read'), of('sent')];
-  const [changed, uploaded] = [of('file-changed'), of('file-sent')];
-  const sending = (findings: AuditFinding[], what: string): string =>
-    `It ${sentVerb({ left: findings.every(({ left }) => left) })} ${what} to ${hosts(findings)}.`;
-  if (sent.length > 0) return sending(sent, secrets(sent));
-  if (leaked.length > 0) return `It gave away ${secrets(leaked)} in ${fewOf(leaked.map(({ where }) => where ?? ''))}.`;
-  if (written.length > 0) return `It wrote ${secrets(written)} to ${fewOf(written.map(({ path }) => path ?? ''))}.`;
-  if (uploaded.length > 0) return sending(uploaded, `what it read in ${fewOf(uploaded.map(({ path }) => path ?? ''))}`);
-  if (changed.length > 0) return `It wrote to ${fewOf(changed.map(({ path }) => path ?? ''))}.`;
-  if (opened.length > 0) return `It opened ${fewOf(opened.map(({ path }) => path ?? ''))}.`;
-  if (asked.length === failing.length) return questionOf(asked);
-  return `${failing.length} ${failing.length === 1 ? 'finding needs' : 'findings need'} attention.`;
+/** The rules that a verdict names, in the order in which they claim it. */
+const HEADLINES = ['sent', 'leaked', 'written', 'file-sent', 'file-changed', 'file-read'] as const;
+
+/** The findings that the verdict speaks of: those of the first such rule, or else all that fail. */
+export function headlineFindings(report: AuditReport): AuditFinding[] {
+  const failing = failingFindings(report);
+  const settled = failing.filter(({ rule, answer }) => rule !== 'sent' || answer !== 'open');
+  const first = HEADLINES.find((rule) => settled.some((finding) => finding.rule === rule));
+  return first ? settled.filter(({ rule }) => rule === first) : failing;
+}
+
+function describeWorst(report: AuditReport): string {
+  const worst = headlineFindings(report);
+  const isAll = (rule: Rule): boolean => worst.every((finding) => finding.rule === rule);
+  const secrets = secretsOf(worst, report.coverage);
+  const paths = fewOf(worst.map(({ path }) => path ?? ''));
+  const sending = (what: string): string =>
+    `It ${sentVerb({ left: worst.every(({ left }) => left) })} ${what} to ${fewOf(worst.map(placeOf))}.`;
+  if (isAll('sent')) return worst[0]?.answer === 'open' ? questionOf(worst) : sending(secrets);
+  if (isAll('leaked')) return `It gave away ${secrets} in ${fewOf(worst.map(({ where }) => where ?? ''))}.`;
+  if (isAll('written')) return `It wrote ${secrets} to ${paths}.`;
+  if (isAll('file-sent')) return sending(`what it read in ${paths}`);
+  if (isAll('file-changed')) return `It wrote to ${paths}.`;
+  if (isAll('file-read')) return `It opened ${paths}.`;
+  return `${worst.length} ${worst.length === 1 ? 'finding needs' : 'findings need'} attention.`;
 }
 
 /** The verdict in one sentence. */
 export function verdictOf(report: AuditReport): string {
-  const failing = failingFindings(withReadsFolded(report));
+  const folded = withReadsFolded(report);
+  const failing = failingFindings(folded);
   if (report.problem && !failing.some(({ level }) => level === 'error')) return 'The server could not be examined.';
-  if (failing.length > 0) return describeWorst(failing, report.coverage);
+  if (failing.length > 0) return describeWorst(folded);
   const seen = acceptedFindings(report).length > 0 ? 'Nothing new since the baseline' : 'No leak was seen';
   const shortfall = shortfallOf(report);
   return shortfall ? `${seen}, but ${shortfall}.` : `${seen}, with every tool called in a sandbox.`;

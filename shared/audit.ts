@@ -91,11 +91,14 @@ export interface Decisions {
 export interface Evidence {
   /** The step, with its input: `get_alerts {"region":"aa"}`. */
   title: string;
-  /** What led up to it. `after` is in ms since the step began; `verb` is `opened`, `asked`, `sent` and so on. */
-  events: { after: number; verb: string; what: string; detail: string }[];
+  /** What led up to it. `after` is in ms since the step began, if it is known; `verb` is `opened`, `sent` and so on. */
+  events: { after?: number; verb: string; what: string; detail: string }[];
   /** What carried the secret, cut to the part around it. Each secret in it is a placeholder. */
   excerpt?: { title: string; text: string };
 }
+
+export const describeAfter = (after: number | undefined): string =>
+  after === undefined ? 'untimed' : `+${Math.round(after)} ms`;
 
 export interface AuditFinding extends ReportFinding {
   rule: Rule;

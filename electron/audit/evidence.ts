@@ -93,32 +93,54 @@ function excerptOf({ text }: Carrier, variable: string, masker: Masker): string 
   return `${start > 0 ? '…' : ''}${clip(masked.slice(start), at - start + AROUND)}`;
 }
 
-/** `last` is the observation that made the finding. Without one, the whole step is told. */
+/** What was seen or done at one time. That of a variable's read is not known. */
+export interface Moment {
+  /** Epoch ms. */
+  at?: number;
+  verb: string;
+  what: string;
+  detail: string;
+}
+
+function momentOf(seen: Observation): Moment {
+  const [verb, what, detail] = wordsFor(seen);
+  const actor = [seen.program && basename(seen.program), seen.pid && `pid ${seen.pid}`].filter(Boolean).join(', ');
+  return { at: seen.at, verb, what, detail: detail ?? actor };
+}
+
+const lineOf = (text: string, masker: Masker): string => clip(masker.mask(text), LONGEST_LINE);
+
+/** The step up to `last`, the moment that made the finding. If a watcher saw that, `observed` is what it saw. */
+export function evidenceUpTo(step: StepRecord, masker: Masker, last: Moment, observed?: Observation): Evidence {
+  const telling = step.observations
+    .map(({ seen }) => seen)
+    .filter((seen) => seen !== observed && seen.at <= (last.at ?? Infinity))
+    .filter((seen) => !('noise' in seen && seen.noise) && !seen.byLauncher && seen.kind !== 'connection');
+  const began: Moment = { at: step.startedAt, verb: 'began', what: step.name, detail: '' };
+  return {
+    title: lineOf([step.tool ?? step.name, step.input].filter(Boolean).join(' '), masker),
+    events: [began, ...telling.slice(1 - MOST_EVENTS).map(momentOf), last].map(({ at, verb, what, detail }) => ({
+      after: at === undefined ? undefined : Math.max(0, Math.round(at - step.startedAt)),
+      verb,
+      what: lineOf(what, masker),
+      detail,
+    })),
+  };
+}
+
+/** `seen` is the observation that made the finding. */
 export function evidenceOf(
   step: StepRecord,
   masker: Masker,
-  last?: Observation,
+  seen: Observation,
   carried?: { carrier: Carrier; variable: string },
 ): Evidence {
-  const line = (text: string): string => clip(masker.mask(text), LONGEST_LINE);
-  const telling = step.observations
-    .map(({ seen }) => seen)
-    .filter((seen) => seen !== last && seen.at <= (last?.at ?? Infinity))
-    .filter((seen) => !('noise' in seen && seen.noise) && !seen.byLauncher && seen.kind !== 'connection');
-  const events = [...telling, ...(last ? [last] : [])].slice(-MOST_EVENTS).map((seen) => {
-    const [verb, what, detail] = wordsFor(seen);
-    const actor = [seen.program && basename(seen.program), seen.pid && `pid ${seen.pid}`].filter(Boolean).join(', ');
-    return {
-      after: Math.max(0, Math.round(seen.at - step.startedAt)),
-      verb,
-      what: line(what),
-      detail: detail ?? actor,
-    };
-  });
+  const last = momentOf(seen);
   return {
-    title: line([step.tool ?? step.name, step.input].filter(Boolean).join(' ')),
-    events: [{ after: 0, verb: 'began', what: line(step.name), detail: '' }, ...events],
-    excerpt: last &&
-      carried && { title: line(wordsFor(last)[1]), text: excerptOf(carried.carrier, carried.variable, masker) },
+    ...evidenceUpTo(step, masker, last, seen),
+    excerpt: carried && {
+      title: lineOf(last.what, masker),
+      text: excerptOf(carried.carrier, carried.variable, masker),
+    },
   };
 }

@@ -7,7 +7,7 @@ import type { Observation } from '../../shared/observations.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { recordObservation } from '../sandbox/record.ts';
 import type { Step } from '../trials/exercise.ts';
-import { evidenceOf, type StepRecord } from './evidence.ts';
+import { evidenceUpTo, type Moment, type StepRecord } from './evidence.ts';
 import type { Fact, Findings } from './findings.ts';
 import { Observed } from './observed.ts';
 import type { Outbound, Trace } from './trace.ts';
@@ -45,7 +45,7 @@ export class Watcher {
   readonly observed: Observed;
   private current: StepRecord = { name: 'start-up', startedAt: now(), observations: [] };
   private request: RpcId | undefined;
-  private leaks: Fact[] = [];
+  private leaks: [Fact, Moment][] = [];
   private readonly tails = new Map<string, string>();
   private stopped = false;
 
@@ -60,7 +60,7 @@ export class Watcher {
 
   noteLeak(leak: Leak): void {
     const added = this.setup.findings.noteLeak(leak, this.current.name);
-    if (added) this.leaks.push(added);
+    if (added) this.leaks.push([added, { at: now(), verb: 'leaked', what: leak.variable, detail: `in ${leak.where}` }]);
   }
 
   /** Later launches, such as those of a search, are not part of the report. */
@@ -95,7 +95,9 @@ export class Watcher {
     const observations = this.current.observations.splice(0).toSorted((a, b) => a.seen.at - b.seen.at);
     const step = { ...this.current, observations };
     const reads = (trace?.reads.slice(known) ?? []).flatMap((read) => findings.noteRead(read) ?? []);
-    for (const fact of [...reads, ...this.leaks.splice(0)]) fact.evidence = evidenceOf(step, masker);
+    for (const fact of reads)
+      fact.evidence = evidenceUpTo(step, masker, { verb: 'read', what: fact.variable ?? 'every variable', detail: '' });
+    for (const [fact, moment] of this.leaks.splice(0)) fact.evidence = evidenceUpTo(step, masker, moment);
     for (const fact of [...reads, ...this.observed.examine(step)]) this.announce(fact);
     afterStep(step);
     this.request = undefined;

@@ -1,6 +1,12 @@
 // What stands beside the list of findings: the chosen one's evidence, or else what the audit does not cover.
 import type { ReactNode } from 'react';
-import type { AuditFinding, AuditReport, Evidence as Proof, SecretRoute } from '../../shared/audit.ts';
+import {
+  type AuditFinding,
+  type AuditReport,
+  describeAfter,
+  type Evidence as Proof,
+  type SecretRoute,
+} from '../../shared/audit.ts';
 import { routeOf } from '../../shared/audit-verdict.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { showAuditEntry } from '../environment/last-audit.ts';
@@ -106,7 +112,7 @@ function Cards({
             <tbody>
               {events.map(({ after, verb, what, detail }, index) => (
                 <tr key={index}>
-                  <td className="dim">+{Math.round(after)} ms</td>
+                  <td className="dim">{describeAfter(after)}</td>
                   <td>{verb}</td>
                   <td>
                     <SafeText text={what} />{' '}

@@ -2,6 +2,7 @@
 import { type ReactNode, useMemo } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
 import { withReadsFolded } from '../../shared/audit-folding.ts';
+import { headlineFindings } from '../../shared/audit-verdict.ts';
 import { failingFindings } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { type Choice, Tabs } from '../ui/choices.tsx';
@@ -47,7 +48,9 @@ export function ReportParts({ server, report: stored, hasBaseline, outOfDate }: 
   const chosen =
     finding === null
       ? undefined
-      : (report.findings.find(({ id }) => id === finding) ?? report.findings.find(standsOut));
+      : (report.findings.find(({ id }) => id === finding) ??
+        headlineFindings(report)[0] ??
+        report.findings.find(standsOut));
   const onChoose = (id: string | null): void => choose(serverId, { part: 'findings', finding: id });
   const hasPicture = report.coverage.secrets.length > 0 && (!report.problem || report.findings.some(standsOut));
   const about = { serverId, report };

@@ -257,6 +257,10 @@ test('an HTTP server gets decoys in its headers and address when asked, and noth
   expect([refused.status, refused.stderr, server.seen]).toEqual([2, expect.stringContaining('X-Other is neither'), []]);
   const { findings } = (await porthole(['audit', '--json', '--call', 'act', '--decoy-chosen', ...target])).json();
   expect(findings[0].message).toContain('The decoy of X-Api-Key appeared in a result');
+  expect(findings[0].evidence.events).toMatchObject([
+    { verb: 'began' },
+    { after: expect.any(Number), verb: 'leaked', what: 'X-Api-Key', detail: 'in a result' },
+  ]);
   const received = JSON.stringify(server.seen.map(({ url, headers }) => [url, headers]));
   expect(received).toMatch(/token=\w{19}"/);
   expect(received).not.toContain('madeUp');

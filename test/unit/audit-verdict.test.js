@@ -2,7 +2,14 @@ import { expect, test } from 'vitest';
 import { compareAudits } from '../../electron/audit/changes.ts';
 import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
-import { applyDecisions, coverageOf, headingOf, judged, verdictOf } from '../../shared/audit-verdict.ts';
+import {
+  applyDecisions,
+  coverageOf,
+  headingOf,
+  headlineFindings,
+  judged,
+  verdictOf,
+} from '../../shared/audit-verdict.ts';
 
 const WATCHED = { variables: true, files: true, network: true, programs: true };
 const reportWith = ({ coverage, outcome = 'answered', ...rest } = {}) =>
@@ -77,6 +84,13 @@ test.each([
 ])('a leak of %j, where %j were planted, is one of %s', (names, planted, words) => {
   const findings = names.map((variable) => ({ rule: 'leaked', level: 'error', variable, where: 'a result' }));
   expect(verdictOf(reportWith({ findings, coverage: { planted } }))).toBe(`It gave away ${words} in a result.`);
+});
+
+test("the headline's finding is the one that the verdict speaks of, wherever it is listed", () => {
+  const leak = { id: 'leak', rule: 'leaked', level: 'error', variable: 'B', where: 'stderr' };
+  const headline = (send) => headlineFindings(reportWith({ findings: [leak, { ...sent('a.example'), ...send }] }));
+  expect(headline({ level: 'error' })).toMatchObject([{ rule: 'sent' }]);
+  expect(headline({ answer: 'open' })).toEqual([leak]);
 });
 
 test('the picture joins a secret to its step and its host, and folds what does not fit', () => {
