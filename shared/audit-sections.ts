@@ -132,6 +132,7 @@ function describeFinding({ message, answer }: AuditFinding): string {
 function findingsSection({ findings }: AuditReport): Section {
   return {
     title: 'Findings',
+    closes: true,
     columns: ['Level', 'Rule', 'Evidence'],
     rows: findings.map((finding) => [finding.known ? 'known' : finding.level, finding.rule, describeFinding(finding)]),
     entries: findings.map(({ entry }) => entry),

@@ -37,6 +37,8 @@ export interface Section {
   rows?: string[][];
   /** For each row, the number of the capture's entry that it is about. */
   entries?: (number | undefined)[];
+  /** The text has it last, beside the verdict, since a terminal shows only the end. */
+  closes?: boolean;
   /** Detail that a page folds away, and the text leaves out. */
   folded?: { title: string; text: string }[];
 }

@@ -5,7 +5,8 @@ import { toHtml } from './html.ts';
 import { toSarif } from './sarif.ts';
 
 function toText(report: ReportDocument): string {
-  const sections = report.sections.map((section) => {
+  const inOrder = report.sections.toSorted((a, b) => Number(a.closes ?? false) - Number(b.closes ?? false));
+  const sections = inOrder.map((section) => {
     const { title, lines = [], columns } = section;
     const rows = citingEntries(section);
     const grid =

@@ -181,6 +181,14 @@ test('a rejection stands, whatever two things happen next', () => {
   }
 });
 
+test('the text of a report ends with its findings and its verdict', () => {
+  const text = RENDERERS.text(documentOf(viewOf(after(['leak'])).report));
+  expect(text.split('\n\n').slice(-2)).toEqual([
+    expect.stringMatching(/^Findings\n.*KEY leaked/s),
+    expect.stringMatching(/^In a sandbox.*\nIt gave away KEY/),
+  ]);
+});
+
 test('a stopped audit cannot be approved', () => {
   expect(() => after(['audit', 'stop', 'approve'])).toThrow('stopped cannot be approved');
 });
