@@ -1,12 +1,12 @@
 // An audit from plan to report. The window, the command line and scripts all run this.
 import type { AuditReport, AuditRequest, Coverage, Decisions, LeastOutcome, SecretRoute } from '../../shared/audit.ts';
+import { summaryOf } from '../../shared/audit-summary.ts';
 import { noteEvent } from '../../shared/entries.ts';
 import type { Variable } from '../../shared/environment.ts';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { failingFindings } from '../../shared/reports.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
@@ -184,7 +184,7 @@ class Audit {
       const examination = await this.examine();
       const code = describeCode(this.sandbox ? filesRun(this.sandbox, examination.observed) : [], startedAt);
       const report = reportOf(this.setup, examination, code);
-      noteEvent(timeline, 'audit finished', plural(failingFindings(report).length, 'finding'));
+      noteEvent(timeline, 'audit finished', plural(summaryOf(report).failing, 'finding'));
       const secretFiles = this.sandbox?.filesWithSecrets ?? [];
       const absent = this.sandbox ? filesAbsent(this.sandbox, examination.observed) : [];
       return { report, made: examination.outcome.calls, escapes: this.findings.escapes, code, absent, secretFiles };

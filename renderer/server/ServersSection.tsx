@@ -19,7 +19,8 @@ function ServerItem({ server, current, contributions }: Props & { server: Server
   const { profile, name, leaked } = server;
   const status = server.session?.unreachable ? 'failed' : server.status;
   const kind = profile.transport === 'http' ? 'HTTP' : 'stdio';
-  const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && `${plural(leaked.length, 'secret')} leaked`;
+  const trouble = status === 'failed' ? 'failed' : leaked.length > 0 && 'leaked';
+  const which = leaked.length > 0 ? `It leaked ${plural(leaked.length, 'secret')}: ${leaked.join(', ')}` : undefined;
   return (
     <SideItem
       name={name}
@@ -27,7 +28,7 @@ function ServerItem({ server, current, contributions }: Props & { server: Server
       onClick={() => showServer(profile.id)}
       dot={<span className="status-dot" data-status={status} role="img" aria-label={STATUS_LABELS[status]} />}
     >
-      <span className={`small ${trouble ? 'error' : 'dim server-kind'}`} title={leaked.join(', ')}>
+      <span className={`small ${trouble ? 'error' : 'dim server-kind'}`} title={which}>
         {trouble || kind}
       </span>
       {contributions.map(({ ServerMark }, index) => ServerMark && <ServerMark key={index} server={server} />)}

@@ -293,6 +293,6 @@ test("a host's rule asks before passing secrets, an ordinary connection shows a 
   await expectSoon(ui.page.getByText('✓ Same as the running process')).toBeVisible();
   await ui.tab('Tools');
   await ui.run('report');
-  await expectSoon(ui.page.getByRole('navigation')).toContainText('2 secrets leaked');
+  await expectSoon(ui.page.getByRole('navigation').getByTitle(/^It leaked 2 secrets: /)).toHaveText('leaked');
   await expectSoon(ui.button('1 entry with a leak')).toBeVisible();
 });
