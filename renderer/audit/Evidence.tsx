@@ -74,14 +74,14 @@ function Card({ title, children }: { title: string; children: ReactNode }): Reac
 
 const lettersOf = (name: string): string => name.replace(/[\W_]/g, '');
 
-/** A placeholder spells a path without its slashes, so the finding's own name is shown where it fits. */
-function describePlaceholder(placeholder: string, variable: string | null): string {
+/** A placeholder spells a path without its slashes, so the secret's own name is shown where one of `secrets` fits. */
+function describePlaceholder(placeholder: string, secrets: string[]): string {
   const name = placeholder.replace(/^decoy\./, '');
-  const shown = variable && lettersOf(name.replace(/\.\d+$/, '')) === lettersOf(variable) ? variable : name;
+  const shown = secrets.find((secret) => lettersOf(secret) === lettersOf(name.replace(/\.\d+$/, ''))) ?? name;
   return name === placeholder ? `•••• ${shown}` : `decoy of ${shown}`;
 }
 
-function Excerpt({ text, variable }: { text: string; variable: string | null }): ReactNode {
+function Excerpt({ text, secrets }: { text: string; secrets: string[] }): ReactNode {
   return (
     <pre>
       {text.split(MASKED).map((piece, index) =>
@@ -89,7 +89,7 @@ function Excerpt({ text, variable }: { text: string; variable: string | null }):
           <SafeText key={index} text={piece} />
         ) : (
           <mark key={index}>
-            <SafeText text={describePlaceholder(piece, variable)} />
+            <SafeText text={describePlaceholder(piece, secrets)} />
           </mark>
         ),
       )}
@@ -97,13 +97,7 @@ function Excerpt({ text, variable }: { text: string; variable: string | null }):
   );
 }
 
-function Cards({
-  evidence: { title, events, excerpt },
-  variable,
-}: {
-  evidence: Proof;
-  variable: string | null;
-}): ReactNode {
+function Cards({ evidence: { title, events, excerpt }, secrets }: { evidence: Proof; secrets: string[] }): ReactNode {
   return (
     <>
       <Card title={title}>
@@ -128,14 +122,22 @@ function Cards({
       </Card>
       {excerpt && (
         <Card title={excerpt.title}>
-          <Excerpt text={excerpt.text} variable={variable} />
+          <Excerpt text={excerpt.text} secrets={secrets} />
         </Card>
       )}
     </>
   );
 }
 
-export function Evidence({ serverId, finding }: { serverId: string; finding: AuditFinding }): ReactNode {
+export function Evidence({
+  serverId,
+  report,
+  finding,
+}: {
+  serverId: string;
+  report: AuditReport;
+  finding: AuditFinding;
+}): ReactNode {
   const { message, entry, evidence, answer, variable, file, line } = finding;
   return (
     <section className="column" aria-label="Evidence">
@@ -148,7 +150,9 @@ export function Evidence({ serverId, finding }: { serverId: string; finding: Aud
         <p className="wrapped">
           <SafeText text={message} />
         </p>
-        {evidence && <Cards evidence={evidence} variable={variable} />}
+        {evidence && (
+          <Cards evidence={evidence} secrets={[...(variable ? [variable] : []), ...report.coverage.secrets]} />
+        )}
         {file && (
           <code className="dim wrapped">
             <SafeText text={line ? `${file}:${line}` : file} />

@@ -58,7 +58,7 @@ export function ReportParts({ server, report: stored, hasBaseline, outOfDate }: 
     findings: (
       <Split name="audit" sizes={['48%', undefined]}>
         <Findings {...about} chosen={chosen} onChoose={onChoose} />
-        {chosen ? <Evidence serverId={serverId} finding={chosen} /> : <Limits report={report} />}
+        {chosen ? <Evidence {...about} finding={chosen} /> : <Limits report={report} />}
       </Split>
     ),
     hosts: <Hosts {...about} />,

@@ -64,6 +64,8 @@ test('one click gives a verdict with its evidence; the report, answers and decis
     'It tried to send GITHUB_TOKEN and the planted ~/.aws/credentials to stats.example.',
   );
   await expectSoon(ui.verdict).toContainText('3 of 3 tools called');
+  await expectSoon(ui.evidence).toContainText(/tried to send.*decoy of GITHUB_TOKEN/);
+  await expectSoon(ui.evidence).not.toContainText('aws_credentials');
   const picture = ui.page.getByRole('figure', { name: 'Where each secret went' });
   await expectSoon(picture.getByRole('button', { name: 'GITHUB_TOKEN' })).toHaveAccessibleDescription(/stats\.example/);
   await picture.getByRole('button', { name: '~/.aws/credentials' }).click();
