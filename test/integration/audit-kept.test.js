@@ -1,7 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Auditor } from '../../electron/audit/auditor.ts';
+import { Capture } from '../../electron/capture/capture.ts';
 import { readRow } from '../../shared/capture/rows.ts';
 import { serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
@@ -63,10 +64,12 @@ test("an audit's rows are told from those of the connection beside it", async ()
   const { server, audit } = await saved(reporter());
   await server.connect();
   await audit();
-  const { capture } = server.connected();
-  capture.writer.flush();
-  const rows = Array.from({ length: capture.capture.index.count }, (_, position) => readRow(capture.capture, position));
+  const { writer } = server.connected().capture;
+  writer.flush();
+  const capture = await Capture.open(writer.path);
+  onTestFinished(() => capture.close());
+  const rows = Array.from({ length: capture.index.count }, (_, position) => readRow(capture, position));
   const marksOf = (title) => rows.filter(({ label }) => label === title).map(({ byAudit }) => byAudit);
   expect([marksOf('process started'), marksOf('process exited')]).toEqual([[undefined, true], [true]]);
-  expect(capture.capture.index.damagedLines).toBe(0);
+  expect(capture.index.damagedLines).toBe(0);
 });
