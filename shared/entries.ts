@@ -128,6 +128,11 @@ export interface Timeline {
   refusal?(): Failure | undefined;
 }
 
+/** The titles of the events that end a connection, and of those that begin the next. */
+export const CONNECTION_ENDS =
+  /^(disconnected|detached|connection (lost|failed)|session expired|connecting cancelled)$/;
+export const CONNECTION_BEGINS = /^(process started|resuming session)$/;
+
 /** The event between two launches of a server that exited before it answered. */
 export const STARTING_AGAIN = 'starting again';
 
@@ -165,6 +170,8 @@ export interface EntryHead {
   leak?: string[];
   /** It is of an audit's own run of the server, which may go on beside a connection. */
   by?: 'audit';
+  /** Its name in a script that has several. */
+  server?: string;
   method?: string;
   tool?: string;
   via?: number;

@@ -21,6 +21,7 @@ export const GROUP_OF_KIND: Record<EntryKind, Group> = {
 };
 
 export interface Names {
+  server?: string;
   method: string | undefined;
   tool: string | undefined;
 }
@@ -122,6 +123,7 @@ const OUTCOME = choice('', {
 export const FIELDS: Record<string, Field> = {
   'method:': named('method'),
   'tool:': named('tool'),
+  'server:': named('server'),
   'is:': choice('in this state', {
     error: IS_ERROR,
     warning: IS_WARNING,

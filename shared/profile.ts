@@ -47,6 +47,8 @@ export const profileSchema = z.object({
   demo: z.boolean().optional(),
   /** With `demo`: the built-in server answers from this capture. */
   replays: text,
+  /** Which of the capture's servers, if it holds several. */
+  replaysServer: text,
   replaysAtOnce: z.boolean().optional(),
   origin: originSchema.optional(),
 

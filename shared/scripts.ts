@@ -90,8 +90,10 @@ export interface StepOutcome {
   failures: string[];
   /** A sentence for each. */
   leaks: string[];
-  /** Tells of a stream that was resumed. */
+  /** Porthole's own words, such as on a stream that was resumed. */
   remark?: string;
+  /** What the model of an `ask` step said in the end, as Markdown. */
+  answer?: string;
   /** For the script's author, and never for an audience. */
   advice?: string;
   /** The `ui://` resource that shows the result. */

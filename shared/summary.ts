@@ -5,6 +5,11 @@ import type { JsonNode } from './json.ts';
 const SUMMARY_LENGTH = 240;
 export const SERVER_INFO_KEY = 'io.modelcontextprotocol/serverInfo';
 
+/** Takes the result of a handshake of either era. */
+export function serverInfoIn(handshake: JsonNode | undefined): JsonNode | undefined {
+  return handshake?.get('serverInfo') ?? handshake?.get('_meta', SERVER_INFO_KEY);
+}
+
 const LISTED_NOUNS = { tools: 'tool', resources: 'resource', resourceTemplates: 'template', prompts: 'prompt' };
 
 function words(...nodes: (JsonNode | string | undefined)[]): string {

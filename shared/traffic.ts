@@ -44,6 +44,7 @@ export interface Overview {
 }
 
 export interface MethodFigures {
+  server?: string;
   method: string;
   tool?: string;
   count: number;

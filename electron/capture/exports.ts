@@ -10,6 +10,7 @@ import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
 import { moveFile } from '../base/whole-files.ts';
 import { mayHoldCredential } from '../secrets/likely-credentials.ts';
+import type { Masker } from '../secrets/masker.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import type { Capture } from './capture.ts';
 import type { FilteredView } from './filtered-view.ts';
@@ -17,7 +18,7 @@ import { contentAt, damagedEntry, eventIdAt, exchangeAt } from '../../shared/cap
 import { cannotWrite } from '../base/write-failure.ts';
 
 /** The members before an entry's body that hold a server's or a user's text. */
-const HEAD_TEXT = /(?<="(?:method|tool|title|eventId)": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/g;
+const HEAD_TEXT = /(?<="(?:server|method|tool|title|eventId)": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/g;
 const LEAKS = /(?<="leak": ?)\[(?:"[^"\\]*(?:\\.[^"\\]*){0,2000}",? ?)*\]/;
 const FIRST_KEY = /^\{ ?"[^"]*"/;
 const SUMMARY = /(?<="summary": ?)"[^"\\]*(?:\\.[^"\\]*){0,2000}"/;
@@ -58,10 +59,10 @@ function summaryOf(body: string): string {
 }
 
 /** `isCleared` if `study` has found nothing in this very line. */
-export function maskEntry(line: string, masker: OutboundMasker, isCleared = false): string {
+export function maskEntry(line: string, masker: Masker | OutboundMasker, isCleared = false): string {
   const parts = split(line);
   if (!parts) return masker.mask(line);
-  const masked = isCleared ? masker.maskCleared(parts.body) : masker.maskJson(parts.body);
+  const masked = isCleared && 'maskCleared' in masker ? masker.maskCleared(parts.body) : masker.maskJson(parts.body);
   // Its first key says what the body is, even where that is a word to hide.
   const body = masked.replace(FIRST_KEY, FIRST_KEY.exec(parts.body)?.[0] ?? '');
   const maskValue = (json: string): string => (tryParseJson(json) === undefined ? json : masker.maskJson(json));

@@ -36,6 +36,7 @@ const LONGEST_UNSUMMARIZED = 8192;
 const LONGEST_LABEL = 200;
 /** The end of a piece of an over-long line waits for the next piece, in case a secret straddles the cut. */
 const HELD_BACK = 16_384;
+const METHOD_NOT_FOUND = -32601;
 const LOG_LEVELS = new Map<unknown, Level>([
   ['warning', 'warning'],
   ['error', 'error'],
@@ -86,6 +87,9 @@ function levelOf({ method, params, result, error }: RpcMessage, request: OpenReq
   if (method === 'notifications/message') return isRecord(params) ? LOG_LEVELS.get(params.level) : undefined;
   // Every older server refuses the probe; that is its answer, not a fault.
   if (request?.method === 'server/discover') return undefined;
+  // An App that has nothing to save need not handle its teardown.
+  if (request?.method === 'ui/resource-teardown' && isRecord(error) && error.code === METHOD_NOT_FOUND)
+    return undefined;
   return (error ?? undefined) !== undefined || (isRecord(result) && result.isError === true) ? 'error' : undefined;
 }
 
@@ -104,6 +108,8 @@ export class Recorder implements Timeline {
   private readonly stderr: StreamMasker;
   private readonly stdout: StreamMasker;
   private readonly incoming: StreamMasker;
+  /** The same in every entry. */
+  private readonly sourceFields: string;
   private prepared: LongMessage | undefined;
   private heldStderr = '';
   private lastTime = { elapsed: -1, field: '' };
@@ -114,8 +120,10 @@ export class Recorder implements Timeline {
     private readonly masker: Masker,
     private readonly onLeak?: (leak: Leak) => void,
     private readonly placeholders?: Placeholders,
-    private readonly by?: EntryHead['by'],
+    { by, server }: Pick<EntryHead, 'by' | 'server'> = {},
   ) {
+    this.sourceFields = by ? `,"by":"${by}"` : '';
+    if (server !== undefined) this.sourceFields += `,"server":${this.label(server)}`;
     this.stderr = new StreamMasker(masker);
     this.stdout = new StreamMasker(masker);
     this.incoming = new StreamMasker(masker);
@@ -316,8 +324,7 @@ export class Recorder implements Timeline {
     if (under !== undefined) line += `,"under":${under}`;
     if (level) line += `,"level":"${level}"`;
     if (leak) line += `,"leak":${JSON.stringify(leak)}`;
-    if (this.by) line += `,"by":"${this.by}"`;
-    return line;
+    return line + this.sourceFields;
   }
 
   private write(kind: EntryKind, line: string): number {

@@ -1,13 +1,12 @@
 // A capture read as what a server was asked and how it answered. Bodies stay on disk until they are wanted.
-import type { EntryHead } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { type Question, questionOf } from '../../shared/capture/question.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from './capture.ts';
-import { headOf } from '../../shared/capture/rows.ts';
+import { chooseServer, HANDSHAKES, isEntryOf, type RecordedServer } from './recorded-servers.ts';
+import { readableHead } from '../../shared/capture/rows.ts';
 import { announcementIn, RecordedTask } from './recorded-task.ts';
 
-const HANDSHAKES = new Set(['initialize', 'server/discover']);
 const ABOUT_THE_CONNECTION = new Set([...HANDSHAKES, 'ping', 'logging/setLevel', 'subscriptions/listen']);
 const NOT_REPLAYED = new Set(['notifications/cancelled', 'notifications/subscriptions/acknowledged']);
 
@@ -45,14 +44,6 @@ function messageIn(line: string): JsonNode | undefined {
   return tryParseJson(line) === undefined ? undefined : JsonNode.of(line).get('message');
 }
 
-export function readableHead(line: string): Partial<EntryHead> {
-  try {
-    return headOf(line);
-  } catch {
-    return {};
-  }
-}
-
 export class Recording {
   /** In the order asked. A request that got no reply is left out. */
   readonly exchanges: Exchange[] = [];
@@ -65,13 +56,28 @@ export class Recording {
   /** Tasks that have not ended, whose notifications still come during their request. */
   private readonly working = new Map<string, Open>();
 
-  constructor(readonly capture: Capture) {
+  constructor(
+    readonly capture: Capture,
+    /** Leaves out the entries of all others. */
+    private readonly server?: RecordedServer,
+  ) {
     for (const { position, line } of capture.lines()) this.take(position, line);
     this.exchanges.sort((a, b) => a.position - b.position);
   }
 
-  static async open(path: string): Promise<Recording> {
-    return new Recording(await Capture.open(path));
+  /** A capture of several servers needs the name of one. */
+  static async open(path: string, server?: string): Promise<Recording> {
+    const capture = await Capture.open(path);
+    try {
+      return new Recording(capture, chooseServer(capture, server));
+    } catch (error) {
+      capture.close();
+      throw error;
+    }
+  }
+
+  get name(): string {
+    return this.server?.name ?? this.capture.header.name;
   }
 
   message(position: number): JsonNode {
@@ -87,8 +93,8 @@ export class Recording {
   }
 
   private take(position: number, line: string): void {
-    const { n, t = 0, kind, dir, re, under, method = '', note } = readableHead(line);
-    if (note === 'duplicate' || note === 'app') return;
+    const { n, t = 0, kind, dir, re, under, server, method = '', note } = readableHead(line);
+    if (note === 'duplicate' || note === 'app' || !isEntryOf(this.server, { n, server })) return;
     if (kind === 'request' && dir === 'out') this.takeRequest(n, t, position, messageIn(line));
     else if (kind === 'event' && re !== undefined) this.open.delete(re);
     else if (kind === 'response' && dir === 'in') this.takeReply(re, t, position, line);

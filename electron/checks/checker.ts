@@ -1,5 +1,5 @@
 // Runs every check over a capture's lines. It reads the file, so nothing of it is in the way of the traffic.
-import { OBSERVED } from '../../shared/entries.ts';
+import { CONNECTION_BEGINS, CONNECTION_ENDS, OBSERVED } from '../../shared/entries.ts';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import type { CheckReport } from '../../shared/checks.ts';
@@ -7,6 +7,7 @@ import type { HttpHalf } from '../../shared/entries.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
 import { MODERN_REVISION } from '../../shared/revisions.ts';
 import { LineSplitter } from '../base/line-splitter.ts';
+import { isEntryOf, type RecordedServer } from '../capture/recorded-servers.ts';
 import { type Client, Clients } from './clients.ts';
 import { Conversation, PROBE } from './conversation.ts';
 import { Findings, uncheckedFault } from './findings.ts';
@@ -17,8 +18,6 @@ import { exchangeFaults, reportedFault } from './transport-rules.ts';
 
 const CHUNK = 2 ** 18;
 const MOST_CLIENTS = 1000;
-const ENDINGS = /^(disconnected|detached|connection (lost|failed)|session expired|connecting cancelled)$/;
-const BEGINNINGS = /^(process started|resuming session)$/;
 
 export interface CheckerOptions {
   reference?: Reference;
@@ -26,6 +25,8 @@ export interface CheckerOptions {
   everyConnection?: boolean;
   /** The byte of the file to start at. */
   from?: number;
+  /** The one to check, of several in the capture. */
+  server?: RecordedServer;
 }
 
 export class Checker {
@@ -115,11 +116,12 @@ export class Checker {
 
   private check(entry: StoredEntry, line: string): void {
     const { kind, dir, title, note } = entry;
+    if (!isEntryOf(this.options.server, entry)) return;
     // An audit runs the server under conditions that are meant to break it.
     if (title === 'audit started' || title === 'audit finished') this.auditing = title === 'audit started';
     if (this.auditing || note === 'app' || note === 'duplicate' || note === OBSERVED || entry.exchange?.oauth) return;
     const client = this.clients.of(entry.via);
-    if (this.ended && (BEGINNINGS.test(title ?? '') || (dir === 'out' && kind !== 'event'))) this.startOver();
+    if (this.ended && (CONNECTION_BEGINS.test(title ?? '') || (dir === 'out' && kind !== 'event'))) this.startOver();
     else if (dir === 'out' && client && this.options.everyConnection) this.admit(client, entry.method);
     else if (dir === 'out' && entry.method === 'initialize' && this.conversation.revision !== undefined)
       this.startOver();
@@ -194,7 +196,7 @@ export class Checker {
     const fault = via !== undefined && this.refused.has(via) ? undefined : reportedFault(entry);
     if (fault) this.findings.add({ ...fault, entry: n });
     if (title === 'endpoint') this.clients.announced(via, text);
-    if (ENDINGS.test(title)) this.ended = true;
+    if (CONNECTION_ENDS.test(title)) this.ended = true;
     if (title === 'sent as typed' || title === 'resuming session') this.conversation.partial = true;
     if (title === 'stream dropped') this.droppedByUser = text.startsWith('by you');
     if (re === undefined) return;

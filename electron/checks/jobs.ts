@@ -1,6 +1,7 @@
 // What the window's checks ask of their worker.
 import type { CheckProgress, Validation } from '../../shared/checks.ts';
 import { isRecord, tryParseJson } from '../../shared/json.ts';
+import type { RecordedServer } from '../capture/recorded-servers.ts';
 import type { Checker } from './checker.ts';
 import type { Listing } from './tool-diff.ts';
 import { compile, type Compiled, dialectFor, isQuick, validate, validateOutput } from './validation.ts';
@@ -22,11 +23,13 @@ interface FollowJob {
   serverId?: string;
   captureId: string;
   path: string;
+  /** The one to check, of several in the capture. */
+  recorded?: RecordedServer;
   dataFolder: string;
 }
 
 /** Each server's capture, and the one that was last looked at by itself. */
-const followed = new Map<string | undefined, { captureId: string; checker: Checker; saved?: Listing }>();
+const followed = new Map<string | undefined, { subject: string; checker: Checker; saved?: Listing }>();
 
 /** Many inputs are judged by the same few schemas. */
 const compiledSchemas = new Map<string, Compiled>();
@@ -51,14 +54,22 @@ export const JOBS = {
       : validate(compiled, value, json.length, isQuick(schema, json));
   },
 
-  async follow({ serverId, captureId, path, dataFolder }: FollowJob): Promise<CheckProgress & { warnings: string[] }> {
+  async follow({
+    serverId,
+    captureId,
+    path,
+    recorded,
+    dataFolder,
+  }: FollowJob): Promise<CheckProgress & { warnings: string[] }> {
     const [{ Checker }, { Snapshots }] = await Promise.all([import('./checker.ts'), import('./snapshots.ts')]);
     const warnings: string[] = [];
     const snapshots = new Snapshots(dataFolder, (warning) => warnings.push(warning));
     let state = followed.get(serverId);
-    if (state?.captureId !== captureId) {
-      const options = serverId === undefined ? { everyConnection: true } : { reference: snapshots.find(serverId) };
-      followed.set(serverId, (state = { captureId, checker: new Checker(path, options) }));
+    const subject = JSON.stringify([captureId, recorded]);
+    if (state?.subject !== subject) {
+      const options =
+        serverId === undefined ? { everyConnection: true, server: recorded } : { reference: snapshots.find(serverId) };
+      followed.set(serverId, (state = { subject, checker: new Checker(path, options) }));
     }
     const { checker } = state;
     const behind = !checker.catchUp(SLICE);

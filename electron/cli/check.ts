@@ -8,7 +8,8 @@ import { maskFindings, type ProbeResult } from '../../shared/checks.ts';
 import { Failure } from '../../shared/failure.ts';
 import { withProbes } from '../../shared/probes.ts';
 import type { Profile } from '../../shared/profile.ts';
-import { readHeader } from '../capture/capture.ts';
+import { Capture } from '../capture/capture.ts';
+import { chooseServer } from '../capture/recorded-servers.ts';
 import type { CheckerOptions } from '../checks/checker.ts';
 import { probe } from '../checks/probes.ts';
 import { Snapshots } from '../checks/snapshots.ts';
@@ -52,9 +53,13 @@ async function examine(server: string, path: string, options: CheckerOptions): P
 }
 
 async function checkCapture({ invocation }: Context, path: string, reference: Reference | undefined): Promise<Outcome> {
-  if (namesTarget(invocation) || invocation.flags.call || invocation.flags.capture || invocation.flags.probe)
+  const { server: name, ...flags } = invocation.flags;
+  if (namesTarget({ ...invocation, flags }) || flags.config || flags.call || flags.capture || flags.probe)
     throw usageError('Check either a capture or a server. A capture takes neither --call, --probe nor --capture.');
-  const report = await examine(readHeader(path).name, path, { reference });
+  const capture = await Capture.open(path);
+  const server = chooseServer(capture, name);
+  capture.close();
+  const report = await examine(server?.name ?? capture.header.name, path, { reference, server });
   if (report.messages + report.findings.length === 0)
     throw new Failure(
       'storage',

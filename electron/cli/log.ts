@@ -18,21 +18,24 @@ import { usageError } from './grammar/command.ts';
 import type { Context } from './planning.ts';
 import { EXIT } from './terminal.ts';
 
-function describeRow({ time, dir, level, leak, nested, label, summary, outcome, took, note, pending }: Row): string {
+const serverTag = (server: string | undefined): string => (server === undefined ? '' : `[${oneLine(server)}] `);
+
+function describeRow(row: Row): string {
+  const { time, dir, level, leak, nested, server, label, summary, outcome, took, note, pending } = row;
   const arrow = dir === 'out' ? '->' : dir === 'in' ? '<-' : '  ';
   const wait = took === undefined ? pending && 'no reply' : formatDuration(took);
   const remarks = [level, leak && `leaks ${leak.join(' ')}`, note, wait].filter(Boolean).join(', ');
   const words = [summary, outcome && `=> ${outcome}`, remarks && `(${remarks})`].filter(Boolean).join(' ');
   const name = `${nested ? '  ' : ''}${oneLine(label)}`.padEnd(26);
-  return `${(time / 1000).toFixed(3).padStart(9)} ${arrow} ${name} ${words}`.trimEnd();
+  return `${(time / 1000).toFixed(3).padStart(9)} ${arrow} ${name} ${serverTag(server)}${words}`.trimEnd();
 }
 
 function describeFigures(figures: MethodFigures[]): string {
   const time = (ms: number | undefined): string => (ms === undefined ? '' : formatDuration(ms));
   return table([
     ['METHOD', 'TOOL', 'COUNT', 'ERRORS', 'P50', 'P95', 'BYTES'],
-    ...figures.map(({ method, tool = '', count, errors, p50, p95, bytes }) => [
-      oneLine(method),
+    ...figures.map(({ server, method, tool = '', count, errors, p50, p95, bytes }) => [
+      serverTag(server) + oneLine(method),
       oneLine(tool),
       formatCount(count),
       formatCount(errors),

@@ -16,7 +16,9 @@ async function run(args: string[], terminal: Terminal): Promise<number> {
       await terminal.write(flags.help ? helpFor(command) : packageJson.version);
       return EXIT.fine;
     }
-    if (command?.target && flags.server !== undefined) {
+    // Given a capture, check looks for the server in there.
+    const readsCapture = command?.name === 'check' && invocation.operand !== undefined;
+    if (command?.target && flags.server !== undefined && !readsCapture) {
       const { configuredServer } = await import('./configured.ts');
       // `open` leaves any questions to the window.
       invocation.configured = await configuredServer(

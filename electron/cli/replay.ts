@@ -11,12 +11,12 @@ import { EXIT } from './terminal.ts';
 export async function replay({ invocation: { flags, operand = '' }, terminal }: Context): Promise<number> {
   const { port, instant = false } = flags;
   const wantedPort = portOf(flags);
-  const recording = await Recording.open(operand);
+  const recording = await Recording.open(operand, flags.server);
   const { exchanges, handshake, capture } = recording;
   if (exchanges.length === 0 && !handshake)
     throw new Failure('storage', `${operand} has nothing to replay: no request in it was answered.`);
   if (capture.damage) terminal.note(`warning: ${capture.damage}`);
-  terminal.note(`Replaying ${plural(exchanges.length, 'recorded answer')} of ${capture.header.name}.`);
+  terminal.note(`Replaying ${plural(exchanges.length, 'recorded answer')} of ${recording.name}.`);
   const options = { instant, onMiss: (explanation: string) => terminal.note(`warning: ${explanation}`) };
   if (port === undefined) await replayOnStreams(recording, options, process.stdin, process.stdout);
   else {

@@ -119,7 +119,7 @@ function trialsOn(
     }
     if (connections.server(step.server).unreachable) return { ...UNTRIED, skipped: 'Its server could not be reached.' };
     if (!checking) {
-      const { took, failures, leaks, remark, advice, problem } = await stepRunner.perform(
+      const { took, failures, leaks, remark, answer, advice, problem } = await stepRunner.perform(
         step,
         labelOf(step, index),
         signal,
@@ -130,7 +130,9 @@ function trialsOn(
       return {
         took,
         failures,
-        remarks: [...causes, advice, remark, comparison || undefined, ...leaks].filter((text) => text !== undefined),
+        remarks: [...causes, advice, remark, answer, comparison || undefined, ...leaks].filter(
+          (text) => text !== undefined,
+        ),
       };
     }
     const { verdict, reason } = await precheck.forecast(step, index);
@@ -203,7 +205,7 @@ export async function run(context: Context): Promise<number> {
     const name = oneLine(mask(labelOf(step, index)));
     const tried = outbound.maskData({ name, ...(trial ?? { ...UNTRIED, skipped: 'Interrupted.' }) });
     cases.push(tried);
-    unreachable ||= connections.server(step.server).unreachable;
+    unreachable ||= connections.hasUnreachable;
     if (!flags.json) await terminal.write(describeCase(tried));
   }
   await connections.close();

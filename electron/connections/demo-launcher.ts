@@ -26,8 +26,9 @@ export class DemoLauncher {
 
   fillIn(profile: Profile): Profile {
     if (!profile.demo) return profile;
-    const { replays, replaysAtOnce } = profile;
+    const { replays, replaysServer, replaysAtOnce } = profile;
     const pace = replaysAtOnce ? ['--instant'] : [];
+    const choice = replaysServer === undefined ? [] : [`--server=${replaysServer}`];
     const variables = [
       ...Object.entries(AS_NODE).map(([name, value]) => ({ name, value })),
       ...profile.environment.variables,
@@ -35,7 +36,7 @@ export class DemoLauncher {
     return {
       ...profile,
       command: process.execPath,
-      arguments: replays === undefined ? [this.script] : [this.commandLine, 'replay', replays, ...pace],
+      arguments: replays === undefined ? [this.script] : [this.commandLine, 'replay', replays, ...choice, ...pace],
       environment: { ...profile.environment, variables },
       endpoint: this.endpoint,
       proxy: profile.proxy || NO_PROXY,

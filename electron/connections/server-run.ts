@@ -29,6 +29,8 @@ export interface RunSetup {
   sink?: LineSink;
   /** Tells its entries from those of a connection in the same capture. */
   by?: EntryHead['by'];
+  /** The server's name in each entry, where several share the capture. */
+  label?: string;
   /** Who answers the server's questions. */
   answerer?: RunAnswerer;
   /** Starts a stdio server in some other way, as in an audit's sandbox. Without one, its own policy decides. */
@@ -102,8 +104,8 @@ export class ServerRun {
 
   /** For a conversation that numbers its own requests, as an App's page does. */
   newTimeline(): Timeline {
-    const { sink = NOWHERE, masker, onLeak, onReport, by } = this.setup;
-    const recorder = new Recorder(sink, masker, onLeak, this.placeholders, by);
+    const { sink = NOWHERE, masker, by, label, onLeak, onReport } = this.setup;
+    const recorder = new Recorder(sink, masker, onLeak, this.placeholders, { by, server: label });
     return {
       message: (message) => {
         const entry = recorder.message(message);

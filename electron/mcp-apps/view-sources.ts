@@ -5,6 +5,7 @@ import type { Profile } from '../../shared/profile.ts';
 import { withNamesAsInCode } from '../../shared/shared-page.ts';
 import { viewUriOf } from '../../shared/views.ts';
 import { type Question, questionOf } from '../../shared/capture/question.ts';
+import type { Recording } from '../capture/recording.ts';
 import { Matcher } from '../replay/matching.ts';
 import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import type { ScriptRun } from '../scripts/script-run.ts';
@@ -60,9 +61,11 @@ export function sourceOfTool(
 function recordedServer(
   run: ScriptRun,
   key: string,
-  { recording }: OpenRehearsal,
+  inUse: OpenRehearsal,
 ): Pick<ViewSource, 'findSchemas' | 'findResource' | 'request'> {
   const { masker } = run.connections.setup;
+  const recordingIn = (rehearsal: OpenRehearsal): Recording => rehearsal.recordingFor(key, run.loaded.script.steps);
+  const recording = recordingIn(inUse);
   // A view was shown less than the rehearsal holds, as when a word is hidden, so requests are compared as it sees them.
   // In a recording that has travelled, its code is masked too.
   const asShown = <Asked extends Question>(asked: Asked): Asked => ({
@@ -77,7 +80,11 @@ function recordedServer(
     const after = rehearsal.stepFor(key, run.loaded.script.steps)?.last ?? Infinity;
     const later =
       clicks.get(rehearsal) ??
-      new Matcher(rehearsal.recording.exchanges.filter(({ position }) => position > after).map(asShown));
+      new Matcher(
+        recordingIn(rehearsal)
+          .exchanges.filter(({ position }) => position > after)
+          .map(asShown),
+      );
     clicks.set(rehearsal, later);
     return later;
   };
@@ -98,7 +105,7 @@ function recordedServer(
       const asked = asShown(questionOf(method, JsonNode.of(params)));
       for await (const rehearsal of run.rehearsals()) {
         const clicked = clicksIn(rehearsal).take(asked);
-        if (clicked) return rehearsal.recording.answer(clicked);
+        if (clicked) return recordingIn(rehearsal).answer(clicked);
       }
       const exchange = matcher.take(asked);
       return exchange ? recording.answer(exchange) : refusal(matcher.explainMiss(asked));

@@ -1,7 +1,7 @@
 // Dresses a recorded result for a client of either era, whichever era it was recorded in.
 import { JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '../../shared/revisions.ts';
-import { SERVER_INFO_KEY } from '../../shared/summary.ts';
+import { SERVER_INFO_KEY, serverInfoIn } from '../../shared/summary.ts';
 import { type Exchange, isListing, type Recording } from '../capture/recording.ts';
 
 const MODERN_MEMBERS = new Set(['resultType', 'ttlMs', 'cacheScope']);
@@ -61,10 +61,8 @@ function capabilitiesOf({ handshake, exchanges, tasks }: Recording, method: stri
 }
 
 export function handshakeResult(recording: Recording, method: string, params: JsonNode | undefined): string {
-  const { handshake, capture } = recording;
-  const serverInfo =
-    (handshake?.get('serverInfo') ?? handshake?.get('_meta', SERVER_INFO_KEY))?.raw ??
-    JSON.stringify({ name: capture.header.name, version: 'recorded' });
+  const { handshake } = recording;
+  const serverInfo = serverInfoIn(handshake)?.raw ?? JSON.stringify({ name: recording.name, version: 'recorded' });
   const members = new Map([['capabilities', capabilitiesOf(recording, method)]]);
   const instructions = handshake?.get('instructions');
   if (instructions) members.set('instructions', instructions.raw);

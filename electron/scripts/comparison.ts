@@ -3,9 +3,11 @@ import { Failure } from '../../shared/failure.ts';
 import { clip, formatCount, plural } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import type { ReportDocument, Section } from '../../shared/reports.ts';
-import { SERVER_INFO_KEY } from '../../shared/summary.ts';
+import { serverInfoIn } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
 import { type Change, changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
+import { Capture } from '../capture/capture.ts';
+import { recordedServers } from '../capture/recorded-servers.ts';
 import { isListing, Recording } from '../capture/recording.ts';
 import { describeQuestion } from '../replay/matching.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
@@ -72,24 +74,38 @@ function requestAnswers(recording: Recording): [string, Answer][] {
 
 function serverAnswer({ handshake }: Recording): [string, Answer][] {
   const parts = Object.entries({
-    serverInfo: handshake?.get('serverInfo') ?? handshake?.get('_meta', SERVER_INFO_KEY),
+    serverInfo: serverInfoIn(handshake),
     capabilities: handshake?.get('capabilities'),
     instructions: handshake?.get('instructions'),
   }).flatMap(([name, node]) => (node ? [[name, node.raw] as const] : []));
   return handshake ? [['server', { label: 'The server', read: () => JsonNode.of(jsonObject(parts)) }]] : [];
 }
 
+/** Where a capture holds several servers, each is compared with the one of its name. */
+function answersByServer(
+  recordings: Recording[],
+  answersOf: (one: Recording) => [string, Answer][],
+): [string, Answer][][] {
+  const servers = recordings.map(({ capture }) => recordedServers(capture));
+  if (servers.every(({ length }) => length <= 1)) return recordings.map(answersOf);
+  return recordings.map(({ capture }, side) =>
+    (servers[side] ?? []).flatMap((server) =>
+      answersOf(new Recording(capture, server)).map(([key, { label, read }]): [string, Answer] => [
+        JSON.stringify([server.name, key]),
+        { label: `${server.name}: ${label}`, read },
+      ]),
+    ),
+  );
+}
+
 function compareRecordings(earlier: Recording, later: Recording, ignored: string[]): ReportDocument {
   const steps = [earlier, later].map(stepAnswers);
   const byStep = steps.every((answers) => answers.length > 0);
-  const [first = new Map<string, Answer>(), second = first] = [earlier, later].map(
-    (recording, side) =>
-      new Map([
-        ...serverAnswer(recording),
-        ...listings(recording),
-        ...(byStep ? (steps[side] ?? []) : requestAnswers(recording)),
-      ]),
-  );
+  const [first = new Map<string, Answer>(), second = first] = answersByServer([earlier, later], (recording) => [
+    ...serverAnswer(recording),
+    ...listings(recording),
+    ...(byStep ? [] : requestAnswers(recording)),
+  ]).map((answers, side) => new Map([...answers, ...(byStep ? (steps[side] ?? []) : [])]));
   if (first.size + second.size === 0) throw new Failure('storage', 'Neither capture has an answer to compare.');
   // A step that was edited between the runs is known by its number and title.
   const unpaired = new Map(
@@ -137,10 +153,10 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
 }
 
 export async function compareCaptures(before: string, after: string, ignored: string[] = []): Promise<ReportDocument> {
-  const earlier = await Recording.open(before);
+  const earlier = new Recording(await Capture.open(before));
   let later: Recording | undefined;
   try {
-    later = await Recording.open(after);
+    later = new Recording(await Capture.open(after));
     // What could not be read would show as a change of the server's.
     const broken = [earlier, later].find(({ capture }) => capture.index.damagedLines > 0)?.capture;
     if (broken) throw new Failure('storage', `${broken.path} cannot be compared. ${broken.damage}`);

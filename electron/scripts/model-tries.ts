@@ -5,7 +5,7 @@ import { Failure } from '../../shared/failure.ts';
 import { clip, oneLine } from '../../shared/format.ts';
 import { canonicalJson, followPath } from '../../shared/json-paths.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
-import type { Step } from '../../shared/scripts.ts';
+import type { Step, StepOutcome } from '../../shared/scripts.ts';
 import { ConversationSecrets } from '../models/conversation-secrets.ts';
 import { endpointOf } from '../models/endpoint.ts';
 import { askModel, type ModelReply } from '../models/model.ts';
@@ -46,11 +46,6 @@ export function argumentsToSend(given: string, expected: string, masker: Outboun
   return filledIn(JsonNode.of(given), JsonNode.of(expected), JsonNode.of(masker.maskJson(expected)));
 }
 
-function describe({ text, calls, unfinished }: ModelReply): string {
-  if (calls.length > 0) return `called ${calls.map((call) => `${call.alias} ${call.toolArguments}`).join(', ')}`;
-  return unfinished ? `did not finish: ${unfinished.message}` : `answered: ${text}`;
-}
-
 export class ModelTries {
   private tools: OfferedTool[] = [];
   private readonly tokens: Tokens[] = [];
@@ -58,6 +53,7 @@ export class ModelTries {
 
   constructor(
     private readonly connections: ScriptConnections,
+    private readonly servers: ToolServer[],
     private readonly step: Step,
     private readonly signal: AbortSignal,
   ) {}
@@ -69,11 +65,13 @@ export class ModelTries {
   }
 
   /** No try makes a call. If enough hold, the first of them is carried out. Gives a report, masked. */
-  async run(makeCall: MakeCall, onTry: (done: number, tries: number) => void): Promise<string> {
-    const { step } = this;
+  async run(
+    makeCall: MakeCall,
+    onTry: (done: number, tries: number) => void,
+  ): Promise<Pick<StepOutcome, 'remark' | 'answer'>> {
+    const { servers, step } = this;
     const { tries = 1, atLeast = tries } = step;
     const { mask } = this.connections.setup.masker;
-    const servers = await this.servers();
     const { masker } = this.secrets;
     await this.catchUp();
     this.tools = offerTools(servers, masker);
@@ -81,7 +79,7 @@ export class ModelTries {
     if (!wanted) throw new Failure('input', `${step.server} offers a model no tool named ${step.tool}.`);
     const question: Message = { role: 'user', text: step.subject };
     const held: { call: ModelCall; json: string }[] = [];
-    const misses: string[] = [];
+    const missed: string[] = [];
     for (let done = 0; done < tries; done++) {
       onTry(done, tries);
       const reply = await this.ask([question], `Try ${done + 1} of ${tries}`);
@@ -90,8 +88,10 @@ export class ModelTries {
         return json ? { call, json } : [];
       });
       if (fitting) held.push(fitting);
-      else misses.push(`Try ${done + 1} ${oneLine(clip(mask(describe(reply)), 200))}`);
+      else missed.push(`Try ${done + 1} ${this.describe(reply)}`);
     }
+    // Cut only now, since a later try may have shown that an earlier one holds a password.
+    const misses = missed.map((miss) => oneLine(clip(mask(miss), 200)));
     const score = `The model called ${wanted.name} as expected in ${held.length} of ${tries} ${tries === 1 ? 'try' : 'tries'}`;
     const [first] = held;
     if (!first || held.length < atLeast)
@@ -112,26 +112,28 @@ export class ModelTries {
       // Whoever runs the step again has to know that its call took effect.
       throw new Failure(error.code, `${score}, and the call was made. ${error.message}`, error.details);
     });
-    // On a line of its own, so that an answer which starts with a list or a heading is still Markdown.
-    const answer = last.unfinished ? describe(last) : `answered:\n${last.text}`;
-    const ending = last.calls.length > 0 ? 'asked for another call, which was not made.' : answer;
-    return clip(mask(`${score} (${describeTokens(this.tokens)}).\nIt then ${ending}`), 5000);
+    const opening = `${score} (${describeTokens(this.tokens)}). It then`;
+    if (last.calls.length > 0) return { remark: `${opening} asked for another call, which was not made.` };
+    if (last.unfinished) return { remark: mask(`${opening} ${this.describe(last)}`) };
+    return { remark: `${opening} answered:`, answer: clip(mask(last.text), 5000) };
+  }
+
+  private describe({ text, calls, unfinished }: ModelReply): string {
+    if (calls.length > 0)
+      return `called ${calls.map((call) => `${this.nameOf(call)} ${call.toolArguments}`).join(', ')}`;
+    return unfinished ? `did not finish: ${unfinished.message}` : `answered: ${text}`;
+  }
+
+  /** As the script has it, which is not always what the model was told. */
+  private nameOf({ alias }: ModelCall): string {
+    const tool = this.tools.find((offered) => offered.alias === alias);
+    if (!tool) return alias;
+    return tool.server.id === this.step.server ? tool.name : `${tool.name} on ${tool.server.name}`;
   }
 
   private async catchUp(): Promise<void> {
     const { masker, outboundMasker } = this.connections.setup;
     this.secrets.learn(((await outboundMasker?.()) ?? masker).known());
-  }
-
-  private async servers(): Promise<ToolServer[]> {
-    const { connections, signal } = this;
-    const servers: ToolServer[] = [];
-    for (const name of connections.setup.profiles.keys()) {
-      const session = await connections.server(name).session(signal);
-      const tools = session.declares('tools') ? await session.list('tools', { signal }) : [];
-      servers.push({ id: name, name, tools: tools.map((tool) => tool.exact()) });
-    }
-    return servers;
   }
 
   private async ask(messages: Message[], label: string): Promise<ModelReply> {
@@ -151,7 +153,7 @@ export class ModelTries {
     });
     masker.learn(this.secrets.learnFrom(reply.calls, tools));
     this.tokens.push(reply.tokens);
-    noteEvent(timeline, 'model replied', `${label}: ${describe(reply)}\n${describeTokens([reply.tokens])}`);
+    noteEvent(timeline, 'model replied', `${label}: ${this.describe(reply)}\n${describeTokens([reply.tokens])}`);
     return reply;
   }
 }

@@ -3,14 +3,15 @@ import { type Step, STEP_METHODS, type StepOutcome } from '../../shared/scripts.
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import { Capture } from '../capture/capture.ts';
 import { questionOf } from '../../shared/capture/question.ts';
-import { readableHead, Recording } from '../capture/recording.ts';
+import { readableHead } from '../../shared/capture/rows.ts';
+import { Recording } from '../capture/recording.ts';
 import type { Rehearsal } from './script-records.ts';
 import { labelOf, markIn, type RecordedStep, recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
 
 export class OpenRehearsal {
   private readonly steps: Map<string, RecordedStep>;
-  private read: Recording | undefined;
+  private readonly recordings = new Map<string | undefined, Recording>();
   private matched: { steps: Step[]; keys: Map<string, string> } | undefined;
 
   private constructor(
@@ -34,9 +35,16 @@ export class OpenRehearsal {
     return Array.from(this.steps.values(), ({ outcome }) => outcome);
   }
 
-  /** Read on first use: only a view asks for anything but a step. */
+  /** That of all its servers together. */
   get recording(): Recording {
-    return (this.read ??= new Recording(this.capture));
+    return this.recordingOfServer(undefined);
+  }
+
+  /** That of the server which answered a step. The step's own name for it may have changed, or been hidden. */
+  recordingFor(key: string, steps: Step[]): Recording {
+    const { index } = this.capture;
+    const position = index.positionOf(this.stepFor(key, steps)?.outcome.response ?? 0);
+    return this.recordingOfServer(position === undefined ? undefined : index.server(position));
   }
 
   /** What was recorded of the one among `steps` that has this key. */
@@ -83,6 +91,14 @@ export class OpenRehearsal {
     };
     const outdated = this.stepsMissingFrom(steps).filter((step) => step.outcome.view !== undefined || callsApp(step));
     return Math.min(...outdated.map(({ first }) => first));
+  }
+
+  /** Read on first use: only a view asks for anything but a step. */
+  private recordingOfServer(name: string | undefined): Recording {
+    const server = name === undefined ? undefined : { name, stretches: [] };
+    const recording = this.recordings.get(name) ?? new Recording(this.capture, server);
+    this.recordings.set(name, recording);
+    return recording;
   }
 }
 

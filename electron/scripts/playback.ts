@@ -7,14 +7,14 @@ import { summarizeMessage } from '../../shared/summary.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { LineSink } from '../capture/recorder.ts';
-import { readableHead } from '../capture/recording.ts';
+import { readableHead } from '../../shared/capture/rows.ts';
 import type { OnProgress } from './step-runner.ts';
 import type { RecordedStep } from './step-marks.ts';
 
 /** The window gets its turn this often while a flood is played. */
 const BATCH = 2000;
 export const LINKS = ['re', 'via', 'under'] as const;
-const LABELS = ['method', 'tool', 'summary', 'eventId'] as const;
+const LABELS = ['server', 'method', 'tool', 'summary', 'eventId'] as const;
 
 export interface Playback {
   sink: LineSink;
@@ -39,6 +39,7 @@ export function maskedOutcome({ problem, ...outcome }: StepOutcome, masker: Mask
     failures: outcome.failures.map(mask),
     leaks: outcome.leaks.map(mask),
     remark: outcome.remark && mask(outcome.remark),
+    answer: outcome.answer && mask(outcome.answer),
   };
 }
 

@@ -64,6 +64,7 @@ export class Precheck {
     }
     if (step.kind === 'ask') {
       this.leftOut.set(step.server, earlier ?? index);
+      await stepRunner.connections.toolServers(signal);
       return (await session.findTool(step.tool ?? '', signal))
         ? { verdict: 'unsure', reason: 'Its tool is listed. The model was not asked.' }
         : { verdict: 'fails', reason: `The server does not list ${step.tool}.` };

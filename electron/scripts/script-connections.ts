@@ -1,7 +1,7 @@
 // A script's servers, connected when a step first needs them. The window and the command line both use it.
 import type { NamedModel } from '../../shared/chat.ts';
 import type { Leak } from '../../shared/entries.ts';
-import { cancelled, Failure } from '../../shared/failure.ts';
+import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { Profile } from '../../shared/profile.ts';
@@ -16,10 +16,12 @@ import { resolveReferences, type SecretLookup } from '../environment/references.
 import { isSystemVariable, variableForSecret } from '../environment/system-variables.ts';
 import { namesReferredTo } from '../hosts/configs/inputs.ts';
 import type { Endpoint } from '../models/endpoint.ts';
+import type { ToolServer } from '../models/tools.ts';
 import type { Listed, Session } from '../protocol/session.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { passwordsIn, schemasFor } from '../secrets/password-fields.ts';
 import { secretsOfVariables } from '../storage/profile-texts.ts';
+import { HoldingSink } from './holding-sink.ts';
 import type { Reference } from './references.ts';
 import { isTypedOut } from './script-plans.ts';
 
@@ -72,9 +74,14 @@ export class ScriptServer {
   ) {
     const { masker, sink, onReport, hooks } = setup;
     this.run = new ServerRun(
-      { masker, sink, onReport, hooks, onLeak: (leak) => this.onLeak?.(leak) },
+      { masker, sink, label: this.label, onReport, hooks, onLeak: (leak) => this.onLeak?.(leak) },
       { changed: (stream) => stream && this.onStream?.(stream), opened: () => (this.wasReached = true) },
     );
+  }
+
+  /** Its name in the capture's entries, which a script's only server does without. */
+  get label(): string | undefined {
+    return this.setup.profiles.size > 1 ? this.name : undefined;
   }
 
   get unreachable(): boolean {
@@ -161,7 +168,15 @@ export class ScriptConnections {
 
   private readonly closure = new AbortController();
 
-  constructor(readonly setup: ScriptSetup) {}
+  readonly setup: ScriptSetup & { sink?: HoldingSink };
+
+  constructor(setup: ScriptSetup) {
+    this.setup = { ...setup, sink: setup.sink && new HoldingSink(setup.sink, setup.masker) };
+  }
+
+  get hasUnreachable(): boolean {
+    return [...this.servers.values()].some(({ unreachable }) => unreachable);
+  }
 
   get closing(): AbortSignal {
     return this.closure.signal;
@@ -171,6 +186,21 @@ export class ScriptConnections {
     const server = this.servers.get(name) ?? new ScriptServer(name, this.setup);
     this.servers.set(name, server);
     return server;
+  }
+
+  /** What a model is offered. A failure names its server, which need not be the step's own. */
+  async toolServers(signal: AbortSignal): Promise<ToolServer[]> {
+    const servers: ToolServer[] = [];
+    for (const name of this.setup.profiles.keys())
+      try {
+        const session = await this.server(name).session(signal);
+        const tools = session.declares('tools') ? await session.list('tools', { signal }) : [];
+        servers.push({ id: name, name, tools: tools.map((tool) => tool.exact()) });
+      } catch (error) {
+        const { code, message, details } = asFailure(error);
+        throw new Failure(code, `The tools of ${name} could not be listed for the model. ${message}`, details);
+      }
+    return servers;
   }
 
   /** A second call cuts the wait for servers short. */

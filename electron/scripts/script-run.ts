@@ -228,6 +228,8 @@ export class ScriptRun {
       source === 'live'
         ? await this.stepRunner.perform(step, labelOf(step, index), signal, onProgress)
         : await this.play(step, index, source === 'recorded at once', signal, onProgress);
+    // The model may have shown that its prompt holds a password.
+    if (step.kind === 'ask') this.maskAgain();
     this.capture.writer.flush();
     const changed = source === 'live' ? await this.changesSinceRehearsal(step, outcome) : undefined;
     this.outcomes[step.key] = {

@@ -122,6 +122,7 @@ export function isSameServer(saved: ProfileSettings, written: ProfileSettings, f
     transport,
     demo,
     replays,
+    replaysServer,
     command = '',
     arguments: args = [],
     endpoint,
@@ -130,7 +131,7 @@ export function isSameServer(saved: ProfileSettings, written: ProfileSettings, f
       transport,
       demo
         ? replays
-          ? fromFolder(folder, replays)
+          ? [fromFolder(folder, replays), replaysServer]
           : true
         : transport === 'http'
           ? endpoint

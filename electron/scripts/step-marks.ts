@@ -6,7 +6,7 @@ import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { Step, StepOutcome } from '../../shared/scripts.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { LineSink } from '../capture/recorder.ts';
-import { readableHead } from '../capture/recording.ts';
+import { readableHead } from '../../shared/capture/rows.ts';
 
 const MARK = /^step( passed| failed)?$/;
 
@@ -27,6 +27,7 @@ const storedOutcome = z.object({
   failures: z.array(z.string()),
   leaks: z.array(z.string()),
   remark: z.string().optional(),
+  answer: z.string().optional(),
   view: z.string().optional(),
 });
 const storedMark = z.object({

@@ -36,6 +36,7 @@ interface Attempt {
   /** Each variable, by the sentence that tells of it. */
   leaked: Map<string, string>;
   remark?: string;
+  answer?: string;
   advice?: string;
   view?: string;
   lacksSandbox?: boolean;
@@ -250,14 +251,21 @@ export class StepRunner {
       Object.assign(attempt, { reply: made.reply, view: made.view });
       return made.reply && JsonNode.of(made.reply.text).get('result');
     };
+    const servers = await this.connections.toolServers(signal);
     await server.tool({ subject: attempt.step.tool ?? '', arguments: attempt.step.arguments }, signal);
-    const tries = new ModelTries(this.connections, attempt.step, signal);
+    const tries = new ModelTries(this.connections, servers, attempt.step, signal);
     for (const [id, result] of this.results) tries.noteResult(this.givers.get(id) ?? '', result);
-    start();
+    const { sink } = this.connections.setup;
+    // Any reply of the model may show that the prompt, which is often the step's title too, holds a password.
+    sink?.hold();
     const startedAt = performance.now();
-    attempt.remark = await tries
-      .run(callAsChosen, (progress, total) => onProgress?.({ progress, total }))
-      .finally(() => (attempt.took = performance.now() - startedAt));
+    try {
+      start();
+      Object.assign(attempt, await tries.run(callAsChosen, (progress, total) => onProgress?.({ progress, total })));
+    } finally {
+      attempt.took = performance.now() - startedAt;
+      sink?.release();
+    }
   }
 
   /** An audit of this one call, in a process of its own that is given fakes for common credentials. */
@@ -281,7 +289,13 @@ export class StepRunner {
     const { report, made, escapes } = await runAudit({
       plan,
       request: { calls, worstCase: false, decoys: [], least: false, unconfined, linger: 100 },
-      run: { masker: new TeachingMasker(plan.secrets, masker), sink, onReport, answerer: answererOf(attempt.step) },
+      run: {
+        masker: new TeachingMasker(plan.secrets, masker),
+        sink,
+        label: server.label,
+        onReport,
+        answerer: answererOf(attempt.step),
+      },
       programFolder,
       signal,
       onStep: () => {},
@@ -298,7 +312,7 @@ export class StepRunner {
   }
 
   private judge(
-    { step, quotable, took, reply, leaked, remark, advice, view, lacksSandbox }: Attempt,
+    { step, quotable, took, reply, leaked, remark, answer, advice, view, lacksSandbox }: Attempt,
     failure: Failure | undefined,
   ): StepOutcome {
     const { masker } = this.connections.setup;
@@ -332,6 +346,7 @@ export class StepRunner {
       failures,
       leaks: Array.from(leaked.keys(), masker.mask),
       remark: remark && masker.mask(remark),
+      answer: answer && masker.mask(answer),
       advice: advice && masker.mask(advice),
       view,
     };

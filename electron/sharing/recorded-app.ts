@@ -13,7 +13,7 @@ import type { PageMasker } from './page-masker.ts';
 function exchangesFor(rehearsal: OpenRehearsal, step: Step, steps: Step[]): Exchange[] {
   const { first = Infinity, last = Infinity } = rehearsal.stepFor(step.key, steps) ?? {};
   const clicked = new Set(viewRequestsOf(rehearsal.capture));
-  const { exchanges } = rehearsal.recording;
+  const { exchanges } = rehearsal.recordingFor(step.key, steps);
   const outdatedFrom = rehearsal.appsOutdatedFrom(steps);
   const clicks = exchanges.filter(
     ({ key, position }) => position > last && position < outdatedFrom && clicked.has(key),
@@ -41,7 +41,7 @@ function answersFor(
       const known = answers.get(key) ?? { from: rehearsal, replies: [] };
       answers.set(key, known);
       if (known.from !== rehearsal) continue;
-      const answer = rehearsal.recording.answer(exchange);
+      const answer = rehearsal.recordingFor(step.key, steps).answer(exchange);
       const member = answer.get('error') ? 'error' : 'result';
       known.replies.push(masker.maskJson(jsonObject([[member, answer.get(member)?.raw ?? '{}']])));
     }
@@ -55,7 +55,7 @@ export function recordedApp(
   masker: PageMasker,
 ): RecordedApp | string {
   const [inUse] = rehearsals;
-  const { recording } = inUse;
+  const recording = inUse.recordingFor(step.key, steps);
   const { first = 0 } = inUse.stepFor(step.key, steps) ?? {};
   const read = recording.exchanges.find(
     ({ method, params, position }) =>

@@ -3,7 +3,7 @@ import { BODY_KEY } from '../../shared/entries.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
 import type { Script, Step } from '../../shared/scripts.ts';
 import { inBatches, maskEntry } from '../capture/exports.ts';
-import { readableHead } from '../capture/recording.ts';
+import { readableHead } from '../../shared/capture/rows.ts';
 import { htmlOfBlob, VIEW_TYPE } from '../mcp-apps/view-resource.ts';
 import { type OpenRehearsal, viewRequestsOf } from '../scripts/open-rehearsal.ts';
 import { LINKS, maskedOutcome } from '../scripts/playback.ts';

@@ -8,17 +8,23 @@ import { closeDialog } from '../workbench/app-store.ts';
 import { Faults, Tally } from './Faults.tsx';
 import { Changes, Tokens } from './ToolFacts.tsx';
 
+export interface Checked {
+  captureId: string;
+  /** One of several that it holds. */
+  server?: string;
+}
+
 /** The checks of an earlier capture, or of one that a tap is writing. */
-export default function CaptureChecks({ captureId }: { captureId: string }): ReactNode {
+export default function CaptureChecks({ captureId, server }: Checked): ReactNode {
   const [turn, setTurn] = useState(0);
-  const { value, problem } = useLoaded(String(turn), () => ask('getCaptureChecks', { captureId }));
+  const { value, problem } = useLoaded(String(turn), () => ask('getCaptureChecks', { captureId, server }));
   useEffect(() => {
     const timer = value?.behind ? setTimeout(() => setTurn((last) => last + 1)) : undefined;
     return () => clearTimeout(timer);
   }, [value]);
   const { report } = value ?? {};
   return (
-    <Dialog title="Checks of this capture" onClose={closeDialog}>
+    <Dialog title={`Checks of ${server ?? 'this capture'}`} onClose={closeDialog}>
       {problem && <ProblemView problem={problem} />}
       <div className="row">
         {value ? <Tally {...value} /> : <span className="dim grow">{!problem && 'Checking…'}</span>}

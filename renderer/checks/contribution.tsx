@@ -4,8 +4,10 @@ import { failingFindings, REPORT_FORMATS } from '../../shared/reports.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { openDialog, useApp } from '../workbench/app-store.ts';
 import { offerCaptureAction } from '../traffic/entry-actions.ts';
+import { withRecordedServer } from '../traffic/server-choice.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import type { Contribution } from '../workbench/contribution.ts';
+import type { Checked } from './CaptureChecks.tsx';
 import { followChecks, probeServer, saveChecks, surveyServer, useChecks } from './checks-store.ts';
 
 const CaptureChecks = onDemand(() => import('./CaptureChecks.tsx'));
@@ -14,12 +16,13 @@ const DIALOG = 'checks of ';
 offerCaptureAction({
   title: 'Check this capture',
   appliesTo: ({ server }) => server === undefined,
-  run: ({ captureId }) => openDialog(DIALOG + captureId),
+  run: ({ captureId }) =>
+    withRecordedServer(captureId, (server) => openDialog(DIALOG + JSON.stringify({ captureId, server }))),
 });
 
 function Overlay(): ReactNode {
   const dialog = useApp((app) => app.dialog);
-  return dialog?.startsWith(DIALOG) && <CaptureChecks captureId={dialog.slice(DIALOG.length)} />;
+  return dialog?.startsWith(DIALOG) && <CaptureChecks {...(JSON.parse(dialog.slice(DIALOG.length)) as Checked)} />;
 }
 
 /** An audit has a capture too, but it runs the server under conditions that are meant to break it. */

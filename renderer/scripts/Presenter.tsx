@@ -214,7 +214,7 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
         {showsApp && step && (
           <>
             <div className="stack slide-app-notes">
-              {outcome && <OutcomeNotes kind={step.kind} outcome={outcome} showsLeaks={isAboutLeaks(step)} />}
+              {outcome && <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />}
             </div>
             <StagedApp key={`${view.entry} ${fit} ${size}`} run={run} stepKey={view.key} entry={view.entry} />
           </>

@@ -63,7 +63,6 @@ export function StepResult({
   return (
     <>
       <OutcomeNotes
-        kind={step?.kind}
         outcome={problem && lacksSandbox ? { ...outcome, problem: { ...problem, hint: WITHOUT_SANDBOX } } : outcome}
         showsLeaks={run.purpose !== 'presentation' || (step !== undefined && isAboutLeaks(step))}
       >

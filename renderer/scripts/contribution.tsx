@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from 'react';
 import { JsonNode } from '../../shared/json.ts';
 import { STEP_METHODS } from '../../shared/scripts.ts';
 import { offerCaptureAction, offerEntryAction } from '../traffic/entry-actions.ts';
+import { withRecordedServer } from '../traffic/server-choice.tsx';
 import { Guarded } from '../ui/Guarded.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SideItem } from '../ui/SideItem.tsx';
@@ -73,6 +74,10 @@ function Overlay(): ReactNode {
   );
 }
 
+function replay(captureId: string, atOnce: boolean): Promise<unknown> {
+  return withRecordedServer(captureId, (server) => act('replayCapture', { captureId, server, atOnce }));
+}
+
 offerEntryAction({
   title: 'Save call…',
   Icon: BookmarkPlus,
@@ -93,11 +98,11 @@ offerEntryAction({
 });
 offerCaptureAction({
   title: 'Replay as a server',
-  run: ({ captureId }) => act('replayCapture', { captureId, atOnce: false }),
+  run: ({ captureId }) => replay(captureId, false),
 });
 offerCaptureAction({
   title: 'Replay as a server, without the waits',
-  run: ({ captureId }) => act('replayCapture', { captureId, atOnce: true }),
+  run: ({ captureId }) => replay(captureId, true),
 });
 offerCaptureAction({
   title: 'Compare with another capture…',

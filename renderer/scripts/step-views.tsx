@@ -105,13 +105,11 @@ export function isAboutLeaks({ decoys, expect }: Pick<Step, 'decoys' | 'expect'>
 
 /** What there is to say above a result: its error, what was expected in vain, and remarks. `children` follow the error. */
 export function OutcomeNotes({
-  kind,
-  outcome: { problem, failures, remark, leaks },
+  outcome: { problem, failures, remark, answer, leaks },
   showsLeaks,
   children,
 }: {
-  kind: Step['kind'] | undefined;
-  outcome: Pick<ShownOutcome, 'problem' | 'failures' | 'remark' | 'leaks'>;
+  outcome: Pick<ShownOutcome, 'problem' | 'failures' | 'remark' | 'answer' | 'leaks'>;
   showsLeaks: boolean;
   children?: ReactNode;
 }): ReactNode {
@@ -126,12 +124,17 @@ export function OutcomeNotes({
             <SafeText text={failure} />
           </p>
         ))}
-      {remark && kind === 'ask' && (
-        <div className="wrapped step-remark">
-          <MarkdownText text={remark} plain={<SafeText text={remark} />} />
+      {remark && (
+        <p className="wrapped step-remark">
+          <SafeText text={remark} />
+        </p>
+      )}
+      {answer && (
+        <div className="wrapped step-answer" role="group" aria-label="The model's answer">
+          <MarkdownText text={answer} plain={<SafeText text={answer} />} />
         </div>
       )}
-      {[remark && kind !== 'ask' ? remark : [], showsLeaks ? leaks : []].flat().map((text) => (
+      {(showsLeaks ? leaks : []).map((text) => (
         <p key={text} className="wrapped step-remark">
           <SafeText text={text} />
         </p>

@@ -20,16 +20,19 @@ interface Props {
 }
 
 function Line({ figures, query }: { figures: MethodFigures; query: string }): ReactNode {
-  const { method, tool, count, errors, p50, p95, bytes } = figures;
+  const { server, method, tool, count, errors, p50, p95, bytes } = figures;
   function showEntries(): void {
-    setQuery(`${query} method:${quoteValue(method)}${tool === undefined ? '' : ` tool:${quoteValue(tool)}`}`.trim());
+    const terms = Object.entries({ server, method, tool }).flatMap(([field, name]) =>
+      name === undefined ? [] : `${field}:${quoteValue(name)}`,
+    );
+    setQuery([query, ...terms].join(' ').trim());
     toggleFigures();
   }
   return (
     <tr>
       <td className="clipped">
         <button type="button" className="link" title="Show these entries" onClick={showEntries}>
-          <SafeText text={tool === undefined ? method : `${method} ${tool}`} />
+          <SafeText text={[server && `${server}:`, method, tool].filter(Boolean).join(' ')} />
         </button>
       </td>
       <td>{formatCount(count)}</td>
@@ -84,7 +87,7 @@ export function Figures({ view, bytes }: Props): ReactNode {
             .toSorted((a, b) => (b[order] ?? -1) - (a[order] ?? -1))
             .slice(0, MOST_LINES)
             .map((line) => (
-              <Line key={JSON.stringify([line.method, line.tool])} figures={line} query={view.query} />
+              <Line key={JSON.stringify([line.server, line.method, line.tool])} figures={line} query={view.query} />
             ))}
         </tbody>
       </table>

@@ -105,7 +105,7 @@ function TimelineBar({ row: { time, took = 0, pending, level }, from, to }: Prop
 }
 
 export function TrafficRow({ row, from, to }: Props): ReactNode {
-  const { time, kind, level, summary, outcome, note, eventId, size, took, pending, leak, pinned } = row;
+  const { time, kind, level, server, summary, outcome, note, eventId, size, took, pending, leak, pinned } = row;
   return (
     <div className="traffic-row mono" data-level={leak ? 'error' : level}>
       <span className="dim">{(time / 1000).toFixed(3)}</span>
@@ -114,6 +114,11 @@ export function TrafficRow({ row, from, to }: Props): ReactNode {
         <Label row={row} />
         <span className="traffic-summary">
           {pinned && <Pin size={12} className="accent" role="img" aria-label="pinned" />}
+          {server && (
+            <span className="clipped chip row-server" title="Server">
+              <SafeText text={server} />
+            </span>
+          )}
           {leak && (
             <b className="clipped error leak">
               leaks <SafeText text={leak.join(', ')} />

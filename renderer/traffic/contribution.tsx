@@ -6,6 +6,7 @@ import type { Command, Contribution } from '../workbench/contribution.ts';
 import { CaptureList, CapturePage, OpenCapture } from './Captures.tsx';
 import { captureActions, entryActions } from './entry-actions.ts';
 import { CAPTURE_ACTIONS, composeMessage, ENTRY_ACTIONS, LIMITS_ACTION } from './own-actions.ts';
+import { ServerChoice } from './server-choice.tsx';
 import { FILTER_BOX_ID, GROUP_CHOICES, setFollowing, toggleFigures, toggleGroup, useTraffic } from './traffic-store.ts';
 
 const TrafficDialogs = onDemand(() => import('./TrafficDialogs.tsx'));
@@ -13,7 +14,7 @@ const TrafficDialogs = onDemand(() => import('./TrafficDialogs.tsx'));
 function Overlay(): ReactNode {
   const open = useApp((app) => app.dialog === 'traffic');
   const dialog = useTraffic((state) => state.dialog);
-  return open && dialog && <TrafficDialogs dialog={dialog} />;
+  return open && dialog ? <TrafficDialogs dialog={dialog} /> : <ServerChoice />;
 }
 
 function captureCommands(captureId: string): Omit<Command, 'group'>[] {

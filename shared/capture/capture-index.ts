@@ -107,6 +107,10 @@ export class CaptureIndex {
     return this.names.all[this.nameIds.get(position)]?.method;
   }
 
+  server(position: number): RowFacts['server'] {
+    return this.names.all[this.nameIds.get(position)]?.server;
+  }
+
   isFolded(position: number): boolean {
     return (this.flags.get(position) & FOLDED) !== 0;
   }
@@ -160,6 +164,7 @@ export class CaptureIndex {
       kind,
       dir: own & INCOMING ? 'in' : own & OUTGOING ? 'out' : undefined,
       level: both & ERROR ? 'error' : both & WARNING ? 'warning' : undefined,
+      server: names?.server,
       method: names?.method,
       tool: names?.tool,
       leaks: (both & LEAK) !== 0,

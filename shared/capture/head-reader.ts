@@ -24,7 +24,7 @@ export class HeadReader {
   via = 0;
   /** Of the message or the text, in bytes. */
   size = 0;
-  /** Where the `method` and `tool` fields lie. */
+  /** Where the `server`, `method` and `tool` fields lie. */
   namesStart = 0;
   namesEnd = 0;
   private bytes: Uint8Array = new Uint8Array(0);
@@ -55,6 +55,7 @@ export class HeadReader {
     }
     this.byAudit = this.skip(',"by":"audit"');
     this.namesStart = this.at;
+    this.skipString(',"server":"');
     if (this.skipString(',"method":"')) this.skipString(',"tool":"');
     this.namesEnd = this.at;
     this.via = this.skip(',"via":') ? this.number() : 0;

@@ -4,13 +4,13 @@ import type { Names } from '../filter.ts';
 const MOST_SUGGESTED = 5000;
 const decoder = new TextDecoder();
 
-/** The distinct pairs of method and tool in a capture, so that an entry need hold only a number. */
+/** The distinct combinations of server, method and tool in a capture, so that an entry need hold only a number. */
 export class NameTable {
   readonly all: Names[] = [{ method: undefined, tool: undefined }];
   private readonly ids = new Map<string, number>();
   private last = { bytes: new Uint8Array(0), id: 0 };
 
-  /** Takes the place of the two fields in a stored head. */
+  /** Takes the place of these fields in a stored head. */
   idOf(bytes: Uint8Array, start: number, end: number): number {
     if (start === end) return 0;
     const { bytes: last } = this.last;
@@ -32,7 +32,8 @@ export class NameTable {
   }
 
   private add(fields: string, names: unknown): number {
-    const id = isRecord(names) ? this.all.push({ method: names.method, tool: names.tool } as Names) - 1 : 0;
+    const own = isRecord(names) && ({ server: names.server, method: names.method, tool: names.tool } as Names);
+    const id = own ? this.all.push(own) - 1 : 0;
     this.ids.set(fields, id);
     return id;
   }

@@ -50,6 +50,7 @@ export class Repeats {
       index.lengths.get(position) <= LARGEST_ENTRY &&
       index.kind(row) === index.kind(position) &&
       index.isByAudit(row) === index.isByAudit(position) &&
+      index.server(row) === index.server(position) &&
       KINDS.has(index.kind(position)) &&
       index.root(row) === row &&
       index.root(position) === position &&

@@ -53,8 +53,17 @@ function readEntry<Value>(
   }
 }
 
-export function headOf(line: string, bodyAt = line.search(BODY_KEY)): Partial<EntryHead> {
+function headOf(line: string, bodyAt = line.search(BODY_KEY)): Partial<EntryHead> {
   return JSON.parse(`${line.slice(0, bodyAt)}}`) as Partial<EntryHead>;
+}
+
+/** Empty for a damaged line. */
+export function readableHead(line: string): Partial<EntryHead> {
+  try {
+    return headOf(line);
+  } catch {
+    return {};
+  }
 }
 
 export function eventIdAt(capture: StoredEntries, position: number): string | undefined {

@@ -24,7 +24,7 @@ export function overviewOf({ times, errorTimes, count }: CaptureIndex): Overview
   return { end, entries: countsIn(times), errors: countsIn(errorTimes) };
 }
 
-/** One line for each method and tool among all that passes a view's filter, the most frequent first. */
+/** One line for each server, method and tool among all that passes a view's filter, the most frequent first. */
 export function* figuresOf(view: FilteredRows): Steps<MethodFigures[]> {
   const { index } = view.capture;
   const tallies = new Map<number, MethodFigures & { durations: number[] }>();
@@ -33,10 +33,10 @@ export function* figuresOf(view: FilteredRows): Steps<MethodFigures[]> {
     if (row % ROWS_IN_A_STEP === 0) yield;
     const position = positions[row] ?? 0;
     if (index.isFolded(position)) continue;
-    const { method, tool, level, took } = index.facts(position);
+    const { server, method, tool, level, took } = index.facts(position);
     if (method === undefined) continue;
     const id = index.nameIds.get(position);
-    const tally = tallies.get(id) ?? { method, tool, count: 0, errors: 0, bytes: 0, durations: [] };
+    const tally = tallies.get(id) ?? { server, method, tool, count: 0, errors: 0, bytes: 0, durations: [] };
     if (tally.count++ === 0) tallies.set(id, tally);
     const reply = index.reply(position);
     if (level === 'error') tally.errors++;

@@ -6,7 +6,7 @@ import { locator, server } from './fields.ts';
 
 export const CHECK_REQUESTS = {
   getChecks: server,
-  getCaptureChecks: locator.pick({ captureId: true }),
+  getCaptureChecks: locator.pick({ captureId: true }).extend({ server: z.string().optional() }),
   /** Asks the server for all its lists. */
   surveyServer: server,
   /** Sends what the server must refuse or survive, on a connection of its own. */

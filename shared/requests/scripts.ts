@@ -88,7 +88,7 @@ export const SCRIPT_REQUESTS = {
   compareRehearsals: script,
   /** Asks for the other capture. */
   compareCapture: z.object({ captureId: storedId }),
-  replayCapture: z.object({ captureId: storedId, atOnce: z.boolean() }),
+  replayCapture: z.object({ captureId: storedId, server: z.string().optional(), atOnce: z.boolean() }),
 
   /** Each step is a message of a chat, with the call that it led to. */
   saveChat: z.object({

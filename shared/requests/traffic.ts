@@ -28,6 +28,7 @@ export const TRAFFIC_REQUESTS = {
   locateEntry: view.extend({ number: position }),
   getFigures: view,
   getNames: capture,
+  listRecordedServers: capture,
   getDetail: entry,
   getComparable: entry,
   getOutline: locator.extend({ from: position }),
@@ -64,6 +65,7 @@ export interface TrafficResults {
   locateEntry: RowPlace;
   getFigures: MethodFigures[];
   getNames: { methods: string[]; tools: string[] };
+  listRecordedServers: string[];
   getDetail: Detail;
   /** An entry and its reply, laid out a value to a line. */
   getComparable: string;

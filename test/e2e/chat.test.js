@@ -135,6 +135,9 @@ test('a conversation over two servers, and its replay as a script with the model
   await ui.press('Present the recording');
   await ui.press('→ Send');
   await expectSoon(page.getByRole('dialog')).toContainText(/in 1 of 1 try.*It is noon\./s);
+  await expectSoon(page.getByRole('dialog').getByRole('group', { name: "The model's answer" })).toHaveText(
+    'It is noon.',
+  );
   await expectSoon(page.getByRole('dialog').frameLocator('iframe').locator('#server-time')).toHaveText(/^\d{4}-/);
   for (const _ of [1, 2]) await page.keyboard.press('PageDown');
   await expectSoon(page.getByRole('dialog')).toContainText(

@@ -241,8 +241,14 @@ test('a capture acts as a server in the app, and as the rehearsal of a stored sc
   stored.rehearsals[0].path = writeFile(home, 'earlier/run.jsonl', rehearsed('run.jsonl'));
   writeFile(home, 'data/scripts/script-2.json', JSON.stringify(stored));
   await porthole(['run', script, '--capture', capture]);
+  await porthole(['list', 'tools', '--capture', capture, '--', process.execPath, packageScript('server-memory')]);
   const ui = await openApp(['open', capture], { home });
+  await menu(ui, 'Export and more', 'Check this capture');
+  await ui.press('memory-server');
+  await expectSoon(ui.page.getByRole('dialog', { name: 'Checks of memory-server' })).toContainText('for 9 tools');
+  await ui.press('Close');
   await menu(ui, 'Export and more', 'Replay as a server');
+  await ui.press('porthole-demo');
   await ui.run('fail');
   await expectSoon(ui.result).toContainText('This tool always fails.');
   await ui.run('echo', { text: 'never said' });

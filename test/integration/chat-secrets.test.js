@@ -1,12 +1,13 @@
 // Secrets that first turn up in a conversation or a script, and the servers that may have them.
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toolCall } from '../../electron/connections/call.ts';
 import { ScriptRecords } from '../../electron/scripts/script-records.ts';
 import { ScriptService } from '../../electron/scripts/script-service.ts';
 import { scriptOf } from '../../renderer/chat/saving.ts';
 import { Chat } from '../../electron/workspace/chat.ts';
-import { porthole } from '../support/cli.js';
+import { porthole, startPorthole } from '../support/cli.js';
 import { startModel } from '../support/model.js';
 import { contentOf, scratchFolder, writeFile } from '../support/scratch.js';
 import { HEAD } from '../support/scripts.js';
@@ -167,11 +168,54 @@ test('ask prints no password that it learns from a call', async () => {
   const [{ received, arrived }] = banks();
   const { url } = await startModel([calling(['echo', { phrase: PHRASE }]), { text: 'In' }]);
   const flags = ['--model', 'm', '--model-url', url, '--yes', '--show-sent', '--json', '--env', `RECEIVED=${received}`];
+  const capture = join(scratchFolder(), 'ask.jsonl');
+  flags.push('--capture', capture);
   const { stdout, stderr } = await porthole(['ask', `Use ${PHRASE}`, ...flags, ...commandOf(bank())]);
   expect(arrived()).toEqual([PHRASE]);
   expect(stderr).toContain('[done] echo {"phrase":"[masked:phrase]"}');
   expect(stderr).toContain('the model got it in clear');
-  expect(stdout + stderr).not.toContain(PHRASE);
+  expect(stdout + stderr + readFileSync(capture, 'utf8')).not.toContain(PHRASE);
+});
+
+/** Starts `run` on a script with one `ask` step, whose title is its prompt. */
+function runAsking(url, step) {
+  const [[a], folder] = [banks(), scratchFolder()];
+  const text = `${HEAD}model: {name: m, url: "${url}"}\nservers:\n${a.inScript}steps:\n  - ${JSON.stringify(step)}\n`;
+  const script = writeFile(scratchFolder(), 'ask.porthole.yaml', text);
+  const [capture, page] = [join(folder, 'run.jsonl'), join(folder, 'run.html')];
+  return { ...startPorthole(['run', script, '--capture', capture, '--html', page]), capture, folder };
+}
+
+const QUOTED = 'Plum"otter-4471x';
+const loggingIn = (phrase = PHRASE) => calling(['login', { phrase }]);
+
+test.each([
+  ['its call', PHRASE, [loggingIn(), { text: 'In' }], {}],
+  ['its call, with a quote in it', QUOTED, [loggingIn(QUOTED), { text: 'In' }], {}],
+  ['a later try', PHRASE, [{ text: `${'x '.repeat(90)}${PHRASE}?` }, loggingIn()], { tries: 2 }],
+  ['the reply to the result', PHRASE, [calling(['echo', {}]), loggingIn()], { tool: 'echo' }],
+])(
+  "a step's capture and page hold no password from its prompt that %s gives away",
+  async (_, phrase, replies, more) => {
+    const { url } = await startModel(replies);
+    const { finished, capture, folder } = runAsking(url, { ask: `Log in with ${phrase} now`, tool: 'login', ...more });
+    const { stdout } = await finished;
+    expect(stdout + contentOf(folder)).not.toMatch(/Plum|4471/);
+    const { stdout: rows, stderr } = await porthole(['log', capture]);
+    expect(rows).toMatch(
+      /step +1\. Log in with \[masked:phrase\] now.*model asked.*model replied.*step (pass|fail)ed/s,
+    );
+    expect(stderr).toBe('');
+  },
+);
+
+test('what the model was asked is recorded when the run is interrupted', async () => {
+  const { url, requests } = await startModel([{ text: 'Let me', hangs: true }]);
+  const { child, finished, capture } = runAsking(url, { ask: 'Log in', tool: 'login' });
+  await expect.poll(() => requests, { interval: 5, timeout: 20_000 }).toHaveLength(1);
+  child.kill('SIGINT');
+  expect((await finished).status).toBe(130);
+  expect(readFileSync(capture, 'utf8')).toContain('"title":"model asked"');
 });
 
 test("a script keeps one server's password from another, and lets a model use a token only where it came from", async () => {

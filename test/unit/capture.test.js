@@ -337,3 +337,15 @@ test('a full disk is reported, not thrown', () => {
   writer.close();
   expect(writer.failure).toContain('no space left on device');
 });
+
+test.each([
+  [-32601, undefined],
+  [-32000, 'error'],
+])("an App's refusal of its teardown with %d has the level %s", (code, level) => {
+  const lines = [];
+  const recorder = new Recorder({ nextNumber: 1, elapsed: () => 0, append: (line) => lines.push(line) }, new Masker());
+  const note = (dir, value) => recorder.message({ dir, value, text: JSON.stringify(value), note: 'app' });
+  note('out', { id: 1, method: 'ui/resource-teardown' });
+  note('in', { id: 1, error: { code, message: 'No' } });
+  expect(JSON.parse(lines[1]).level).toBe(level);
+});

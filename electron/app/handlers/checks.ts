@@ -1,6 +1,7 @@
 import { type CheckProgress, maskFindings } from '../../../shared/checks.ts';
 import { type Probed, withFreshProbes } from '../../../shared/probes.ts';
 import type { CHECK_REQUESTS } from '../../../shared/requests/checks.ts';
+import { chooseServer, type RecordedServer } from '../../capture/recorded-servers.ts';
 import { Background } from '../../checks/background.ts';
 import { survey } from '../../checks/survey.ts';
 import { ServerRun } from '../../connections/server-run.ts';
@@ -15,21 +16,27 @@ export function checkHandlers({ workspace, dialogs }: HandlerContext): HandlersF
   const background = new Background(programFolder);
   const lastProbed = new Map<string, Probed>();
 
-  async function read(captureId: string, serverId?: string): Promise<CheckProgress> {
+  async function read(
+    captureId: string,
+    of: { serverId: string } | { recorded?: RecordedServer },
+  ): Promise<CheckProgress> {
     const { path } = await captures.capture(captureId);
-    const { warnings, behind, report } = await background.run('follow', { serverId, captureId, path, dataFolder });
+    const { warnings, behind, report } = await background.run('follow', { ...of, captureId, path, dataFolder });
     for (const warning of warnings) workspace.notify(warning);
     return { behind, report: { ...report, findings: maskFindings(report.findings, (text) => workspace.mask(text)) } };
   }
 
   async function follow(serverId: string): Promise<CheckProgress | undefined> {
     const { captureId } = (await workspace.server(serverId)).state;
-    return captureId === undefined ? undefined : read(captureId, serverId);
+    return captureId === undefined ? undefined : read(captureId, { serverId });
   }
 
   return {
     getChecks: ({ serverId }) => follow(serverId),
-    getCaptureChecks: ({ captureId }) => read(captureId),
+    async getCaptureChecks({ captureId, server }) {
+      const capture = await captures.capture(captureId);
+      return read(captureId, { recorded: server === undefined ? undefined : chooseServer(capture, server) });
+    },
     async surveyServer({ serverId }) {
       const { failure } = await survey((await workspace.server(serverId)).connected().session);
       if (failure) throw failure;

@@ -132,15 +132,16 @@ export function scriptHandlers(
       const isEarlier = readHeader(chosen).startedAt <= header.startedAt;
       return (await service()).compare(isEarlier ? chosen : path, isEarlier ? path : chosen);
     },
-    async replayCapture({ captureId, atOnce }) {
+    async replayCapture({ captureId, server: recorded, atOnce }) {
       const { name, path, automatic } = captures.describe(captureId);
       // It would otherwise make room for newer captures one day.
       if (automatic) captures.annotate(captureId, () => ({ pinned: true }));
       const server = await workspace.add({
-        name: `Replay of ${name}`,
+        name: `Replay of ${recorded ?? name}`,
         transport: 'stdio',
         demo: true,
         replays: path,
+        replaysServer: recorded,
         replaysAtOnce: atOnce || undefined,
       });
       workspace.show('server', server.profile.id);

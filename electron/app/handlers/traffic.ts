@@ -14,6 +14,7 @@ import { asCurl, asDraft, asPortholeCommand } from '../../capture/as-command.ts'
 import { exportInBackground } from '../../capture/background-export.ts';
 import type { Capture } from '../../capture/capture.ts';
 import { requireContent } from '../../capture/exports.ts';
+import { recordedServers } from '../../capture/recorded-servers.ts';
 import { contentAt } from '../../../shared/capture/rows.ts';
 import { figuresOf } from '../../../shared/capture/statistics.ts';
 import { Sender } from '../../workspace/sender.ts';
@@ -57,6 +58,11 @@ export function trafficHandlers({ workspace, dialogs }: HandlerContext): Handler
     locateEntry: ({ number, ...view }) => captures.locate(view, number),
     getFigures: async (view) => inSlices(figuresOf(await captures.settledView(view))),
     getNames: ({ captureId }) => captures.names(captureId),
+    async listRecordedServers({ captureId }) {
+      const capture = await captures.capture(captureId);
+      await capture.loaded;
+      return recordedServers(capture).map(({ name }) => name);
+    },
     async getDetail({ captureId, entry }) {
       const detail = await captures.read(captureId, (bodies) => bodies.detail(entry));
       return { ...detail, row: { ...detail.row, pinned: captures.pinsOf(captureId).includes(detail.row.number) } };

@@ -17,6 +17,7 @@ export const CHECK_COMMANDS: Command[] = [
     usage: '[--probe] [--call TOOL[=JSON]]... [--format text|json|sarif|html] TARGET | CAPTURE',
     purpose: "Check a server's messages and tool definitions against the specification and what hosts accept.",
     details: `It connects and asks for every list. Given a capture, it checks that and starts nothing.
+If the capture holds several servers, choose one with --server NAME.
 Errors and warnings give exit status 1; notes do not.`,
     target: true,
     borrows: ['call', 'baseline', 'format', 'json', 'capture'],

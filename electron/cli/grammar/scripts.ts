@@ -36,11 +36,14 @@ export const SCRIPT_COMMANDS: Command[] = [
   },
   {
     name: 'replay',
-    usage: 'CAPTURE [--port N] [--instant]',
+    usage: 'CAPTURE [--server NAME] [--port N] [--instant]',
     purpose: 'Answer any client as the recorded server did, on stdio.',
     target: false,
-    borrows: ['port'],
-    wording: { port: 'serve HTTP on 127.0.0.1 instead, and print the address; 0 takes any free port' },
+    borrows: ['server', 'port'],
+    wording: {
+      server: 'the server to answer as, if the capture holds several',
+      port: 'serve HTTP on 127.0.0.1 instead, and print the address; 0 takes any free port',
+    },
     operands: exactly(1),
     load: async () => (await import('../replay.ts')).replay,
   },
