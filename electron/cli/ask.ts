@@ -60,6 +60,13 @@ function checkAllowed(allowed: string[], tools: JsonNode[], terminal: Terminal):
     if (!names.has(name)) terminal.note(`porthole: --allow-tool names ${name}, which the server does not list.`);
 }
 
+/** A model may put a failed call right by trying again, and one that the user refused is no failure. */
+function toolsThatFailed(calls: CallItem[]): string[] {
+  const succeeded = new Set(calls.filter(({ status }) => status === 'done').map(({ tool }) => tool));
+  const failed = calls.filter(({ status, tool }) => status !== 'refused' && !succeeded.has(tool));
+  return [...new Set(failed.map(({ tool }) => tool))];
+}
+
 export function ask(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operand: prompt = '' } = invocation;
@@ -109,15 +116,17 @@ export function ask(context: Context): Promise<number> {
     signal.throwIfAborted();
     const { items } = conversation;
     const tokens = items.flatMap((item) => (item.kind === 'reply' && item.tokens ? [item.tokens] : []));
-    const calls = items.filter((item) => item.kind === 'call').map(callAsJson);
+    const calls = items.filter((item) => item.kind === 'call');
     if (flags.json)
       await terminal.printJson(
-        `{"answer":${JSON.stringify(text)},"calls":[${calls.join(',')}],"tokens":${JSON.stringify(tokens)}}`,
+        `{"answer":${JSON.stringify(text)},"calls":[${calls.map(callAsJson).join(',')}],"tokens":${JSON.stringify(tokens)}}`,
       );
     else if (text && !streams) await terminal.write(text);
     if (tokens.length > 0) terminal.note(`[model] ${describeTokens(tokens)}`);
     if (problem) throw new Failure(problem.code, problem.message, { hint: problem.hint, evidence: problem.evidence });
-    if (unasked.length === 0) return EXIT.fine;
+    const failed = toolsThatFailed(calls);
+    if (failed.length > 0) terminal.note(`porthole: No call of ${failed.join(', ')} succeeded.`);
+    if (unasked.length === 0) return failed.length > 0 ? EXIT.failed : EXIT.fine;
     terminal.note(`porthole: ${[...new Set(unasked)].join(', ')} was not called: there is no terminal to ask at.`);
     terminal.note('Allow it with --allow-tool NAME, or every call with --yes.');
     return EXIT.failed;

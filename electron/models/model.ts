@@ -68,9 +68,9 @@ function brokenOff(error: unknown): Failure {
 function whyUnfinished(
   { unified, raw = '' }: LanguageModelV3FinishReason,
   refusal: string,
-  calls: ModelCall[],
+  called: string[],
 ): Failure | undefined {
-  const during = calls.length > 0 ? ` Its call of ${calls.map(({ alias }) => alias).join(', ')} was not made.` : '';
+  const during = called.length > 0 ? ` Its call of ${called.join(', ')} was not made.` : '';
   if (refusal || unified === 'content-filter')
     return new Failure('protocol', `The model refused to answer.${during}`, {
       hint: "Reword the message. A tool's description or result can also set off a provider's filter.",
@@ -84,7 +84,7 @@ function whyUnfinished(
 
 async function readReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
-  onText: ModelRequest['onText'],
+  { tools, onText }: ModelRequest,
 ): Promise<ModelReply> {
   let [text, refusal] = ['', ''];
   const calls: ModelCall[] = [];
@@ -100,7 +100,8 @@ async function readReply(
     if (text.length > LONGEST_REPLY || calls.length > MOST_CALLS)
       throw new Failure('limit', `A reply may have ${formatCount(LONGEST_REPLY)} characters and ${MOST_CALLS} calls.`);
     if (part.type !== 'finish' || part.finishReason.raw === undefined) continue;
-    const unfinished = whyUnfinished(part.finishReason, refusal, calls);
+    const called = calls.map(({ alias }) => tools.find((tool) => tool.alias === alias)?.name ?? alias);
+    const unfinished = whyUnfinished(part.finishReason, refusal, called);
     const tokens = { input: part.usage.inputTokens.total, output: part.usage.outputTokens.total };
     return { text, calls: unfinished ? [] : calls, tokens, unfinished };
   }
@@ -108,7 +109,7 @@ async function readReply(
 }
 
 export async function askModel(endpoint: Endpoint, request: ModelRequest): Promise<ModelReply> {
-  const { messages, tools, masker, options, onSent, onText } = request;
+  const { messages, tools, masker, options, onSent } = request;
   const keys = endpoint.key ? [endpoint.key] : [];
   masker.learn(keys);
   for (const { text } of messages) masker.study(JSON.stringify(text));
@@ -131,7 +132,7 @@ export async function askModel(endpoint: Endpoint, request: ModelRequest): Promi
       tools: tools.map((tool) => wireTool(tool, masker)),
       includeRawChunks: true,
     });
-    const reply = await readReply(stream, onText);
+    const reply = await readReply(stream, request);
     // The endpoint knows its key. As a placeholder, the key is refused on its way to a server.
     const { mask } = new Masker(keys);
     return { ...reply, calls: reply.calls.map((call) => ({ ...call, toolArguments: mask(call.toolArguments) })) };

@@ -8,7 +8,8 @@ import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { JsonNode } from '../../shared/json.ts';
 import { porthole } from '../support/cli.js';
 import { startModel } from '../support/model.js';
-import { scriptFile } from '../support/scripts.js';
+import { scratchFolder, writeFile } from '../support/scratch.js';
+import { HEAD, scriptFile } from '../support/scripts.js';
 import { commandOf, scripted } from '../support/servers.js';
 
 const KEY = 'made-up-key-7Hq2Lx90ZpWm';
@@ -72,6 +73,37 @@ test('ask makes no call without a terminal or --yes', async () => {
   expect(json()).toMatchObject({ answer: 'I may not.', calls: [{ tool: 'orders.find', status: 'refused' }] });
   expect(status).toBe(1);
   expect(model.requests[1].raw).not.toContain('found');
+});
+
+test.each([
+  ['could not be made', [['orders_find', '{"token":"[masked:NONE]"}']], 1],
+  ['names no tool', [['orders_lose', '{}']], 1],
+  [
+    'is put right',
+    [
+      ['orders_find', '{"broken'],
+      ['orders_find', '{}'],
+    ],
+    0,
+  ],
+])('the exit status of ask --yes, when a call %s', async (_, calls, expected) => {
+  const { status, stderr } = await ask(await startModel([{ calls }, { text: 'Well.' }]), '--yes');
+  expect([status, /No call of orders.* succeeded/.test(stderr)]).toEqual([expected, expected === 1]);
+});
+
+test("a step's failure names tools and servers as the script does", async () => {
+  const { url } = await startModel([{ calls: [['depot__orders_find', '{}']] }]);
+  const [, command, ...args] = commandOf(server());
+  const run = (depot) => {
+    const servers = JSON.stringify({ shop: { command, args }, depot });
+    const text = `${HEAD}model: {name: m, url: "${url}"}\nservers: ${servers}\nsteps: [{ask: Find it, tool: orders.find}]`;
+    return porthole(['run', writeFile(scratchFolder(), 'two.porthole.yaml', text)]);
+  };
+  expect((await run({ command, args })).stdout).toContain('Try 1 called orders.find on depot {}');
+  expect(await run({ command, args: ['-e', 'process.exit(1)'] })).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining('The tools of depot could not be listed for the model.'),
+  });
 });
 
 test("a provider's usual key is not read for another address, and a typed key is refused", () => {
