@@ -5,13 +5,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import packageJson from '../../package.json' with { type: 'json' };
 import { BODY_KEY, type HeaderList } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
-import { JsonNode, tryParseJson } from '../../shared/json.ts';
+import { isRecord, JsonNode, tryParseJson } from '../../shared/json.ts';
 import { summarizeMessage, toSummary } from '../../shared/summary.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
 import { moveFile } from '../base/whole-files.ts';
 import { mayHoldCredential } from '../secrets/likely-credentials.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
+import { PrintedLines } from '../secrets/printed-lines.ts';
 import type { Capture } from './capture.ts';
 import type { FilteredView } from './filtered-view.ts';
 import { contentAt, damagedEntry, eventIdAt, exchangeAt } from '../../shared/capture/rows.ts';
@@ -76,11 +77,30 @@ function* captureText(view: ExportedRows, masker: OutboundMasker, cleared: boole
   for (const position of wholeEntries(view)) yield `${maskEntry(capture.line(position), masker, cleared[position])}\n`;
 }
 
+async function studyPrinted(capture: Capture, kind: 'stderr' | 'stdout', masker: OutboundMasker): Promise<void> {
+  const stream = new PrintedLines();
+  let lines: string[] = [];
+  let read = 0;
+  for (let position = 0, { count } = capture.index; position < count; position++) {
+    if (capture.index.kind(position) !== kind) continue;
+    const line = capture.line(position);
+    const entry = tryParseJson(line);
+    if (isRecord(entry) && typeof entry.text === 'string') lines.push(entry.text);
+    if ((read += line.length) < BATCH) continue;
+    masker.studyLines(lines, stream);
+    [lines, read] = [[], 0];
+    await nextTurn();
+  }
+  masker.studyLines(lines, stream);
+}
+
 /**
  * An entry that is left out, or comes later, may be the one that shows a value to be a credential.
  * Tells for each entry whether it is clear of them.
  */
 export async function study(capture: Capture, masker: OutboundMasker): Promise<boolean[]> {
+  await studyPrinted(capture, 'stderr', masker);
+  await studyPrinted(capture, 'stdout', masker);
   const cleared: boolean[] = [];
   let read = 0;
   for (let position = 0, { count } = capture.index; position < count; position++) {

@@ -77,7 +77,6 @@ function excerptOf(text: string, { line, column }: Frame, masker: Masker): Sourc
   if (plain.at(-1) === '' && line < from + plain.length) plain.pop();
   // Source may hold credentials that Porthole was never given.
   const wary = new OutboundMasker(masker.known());
-  wary.study(JSON.stringify(plain.join('\n')));
   return new StreamMasker(wary).maskLines(plain.join('\n')).flatMap(({ text: masked }, index) => {
     const number = from + index + 1;
     if (number < line - LINES_BEFORE || number > line + LINES_AFTER) return [];

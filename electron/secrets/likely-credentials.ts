@@ -78,7 +78,7 @@ const SCHEME = /(Bearer|Basic|Token) (?=\w)/iy;
 const REST_OF_LINE = /[^\r\n]*/y;
 /** In text that quotes JSON, a line ends at `\n`. */
 const REST_OF_QUOTED_LINE = /[^\r\n"]*?(?=\\[rn"]|[\r\n"]|$)/y;
-const WORD = /[^\s"'`<]*?(?=(?:\\r)?\\n[A-Z_]{2}\w{0,62}=|[\s"'`<]|$)/y;
+const WORD = /[^\s"'`<]*?(?=(?:\\r)?\\n(?:[A-Z_]{2}\w{0,62}=|[{[])|[\s"'`<]|$)/y;
 /** Ends where the next setting of a query, a connection string or an object begins. */
 const SHORT_WORD = /[^\s"'`<&;,\\]*/y;
 const IN_CONNECTION = new RegExp(DRIVER_PASSWORD, 'y');
@@ -109,6 +109,7 @@ const PROSE =
 /** A call, an index, a member, an operator, or a name too short to be anything but a variable. */
 const CODE =
   /^[`({[]|^[A-Za-z_$][\w$]*(\??\.#?[A-Za-z_$]{1,40}\d?){1,9}$|^!?[\w$.?]*(\(|\[|\|\||\?\?)|=>| (\|\||&&|[=!]==?|\?) |^void 0|^.{1,2}$/;
+const COLUMN_TYPE = /^(?:n?(?:var)?(?:char2?|binary)|character|bytea|blob)(?:\(\w+\))?$/i;
 /** It may hold a number, as CONTEXT7_API_KEY does, if its last word says what it is. */
 export const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$|^[A-Z][A-Z\d_]{0,60}_(KEY|TOKEN|SECRET|PASSWORD|PAT|URL)$/;
 /** Authorization is also what a payment or a request waits for. */
@@ -329,6 +330,7 @@ function findInTables(text: string): Likely[] {
   if (!/[|│┃\t,]/.test(text) || !MAY_NAME_SETTING.test(text)) return [];
   return tableCells(text, (name) => namesSecret(name) && isSureName(name))
     .filter(({ name, value }) => /^\S+$/.test(value) && (/\d/.test(value) || /pass/i.test(name)))
+    .filter(({ value }) => !COLUMN_TYPE.test(value))
     .flatMap(({ name, value, at }) => judge(name.replace(/\W+/g, '_'), value, at));
 }
 

@@ -3,8 +3,9 @@ import { placeholderFor, type Sighting } from '../../shared/entries.ts';
 import { mapTokens, tryParseJson } from '../../shared/json.ts';
 import { mapEncodedText } from './encoded-text.ts';
 import { asRecord, flagIn, type Holder, holderUnder, isHeld } from './held-values.ts';
-import { findLikelyCredentials, isDistinctive, mayHoldCredential } from './likely-credentials.ts';
+import { findLikelyCredentials, isDistinctive, type Likely, mayHoldCredential } from './likely-credentials.ts';
 import { Masker } from './masker.ts';
+import type { PrintedLines } from './printed-lines.ts';
 import { type NamedSecret, replaceFindings } from './secret-rules.ts';
 
 /** A capture may hold any number of likely credentials, so those past this many are learned without their base64. */
@@ -73,6 +74,8 @@ export class OutboundMasker extends Masker {
   protected readonly needsEveryWord: boolean = false;
   private readonly likelyNames = new Map<string, string>();
   private readonly namesGiven = new Map<string, number>();
+  /** Lines that hold a credential only by what was printed before them, each with its masked form. */
+  private readonly maskedLines = new Map<string, string>();
   private learned = 0;
   private cleared: string | undefined;
 
@@ -97,8 +100,17 @@ export class OutboundMasker extends Masker {
     return found;
   }
 
+  /** Learns the credentials in the next lines of a stream, such as those under a table's heading. */
+  studyLines(lines: string[], stream: PrintedLines): void {
+    for (const [number, found] of stream.findIn(lines).entries()) {
+      this.learnLikely(found);
+      const line = lines[number] ?? '';
+      if (found.some(({ value }) => !this.nameOf(value))) this.maskedLines.set(line, this.replaceLikely(line, found));
+    }
+  }
+
   override maskText(given: string, seen?: Sighting[]): string {
-    const text = this.maskEncoded(given, seen);
+    const text = this.maskEncoded(this.maskedLines.get(given) ?? given, seen);
     const found = this.studyText(text);
     const masked = this.maskKnown(text, seen);
     return found ? this.maskLikely(masked) : masked;
@@ -106,7 +118,8 @@ export class OutboundMasker extends Masker {
 
   /** Keeps the JSON's structure. A number that is masked becomes a string. */
   override maskJson(given: string, seen?: Sighting[]): string {
-    const json = this.maskEncoded(given, seen);
+    const maskLine = (text: string): string => this.maskedLines.get(text) ?? text;
+    const json = this.maskEncoded(this.maskedLines.size > 0 ? mapValues(given, maskLine) : given, seen);
     const found = this.study(json);
     const masked = super.maskJson(json, seen);
     return found ? mapValues(masked, (text, name, holder) => this.maskLikely(text, name, holder)) : masked;
@@ -139,16 +152,23 @@ export class OutboundMasker extends Masker {
 
   private studyText(text: string, name?: string, holder?: string): boolean {
     const found = findLikelyCredentials(text, name, holder);
+    this.learnLikely(found);
+    return found.length > 0;
+  }
+
+  private learnLikely(found: Likely[]): void {
     for (const likely of found) {
       if (!isDistinctive(likely.value) || this.nameOf(likely.value)) continue;
       const skipsBase64 = ++this.learned > MOST_IN_BASE64;
       this.learn([{ name: this.nameFor(likely.value, likely.name), value: likely.value, role: 'quiet', skipsBase64 }]);
     }
-    return found.length > 0;
   }
 
   private maskLikely(text: string, name?: string, holder?: string): string {
-    const found = findLikelyCredentials(text, name, holder);
+    return this.replaceLikely(text, findLikelyCredentials(text, name, holder));
+  }
+
+  private replaceLikely(text: string, found: Likely[]): string {
     const names = new Map(found.map((likely) => [likely.value, likely.name]));
     return replaceFindings(text, found, (value) => placeholderFor(this.nameFor(value, names.get(value) ?? 'secret')));
   }

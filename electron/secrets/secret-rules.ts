@@ -2,6 +2,7 @@
 // Texts can be megabytes long. V8 keeps a stack frame for each turn of `x{20,}` and of `(?:a|b)*`, so the first is
 // written `x{20}x*` and the second has a bound.
 import { kindByName } from './secret-names.ts';
+import { findInserted, INSERT } from './sql-inserts.ts';
 
 /** The secret part of a text, which may be all of it. */
 export interface Finding {
@@ -140,7 +141,7 @@ const MCP_ADDRESS = /[/.]mcp\.|\/(mcp|sse)(\/|$)/;
 
 /** Rules most texts out in one pass. */
 export const ANY_SHAPE = new RegExp(
-  [...new Set(VALUE_RULES.map(([, pattern, part]) => part ?? pattern)), PRIVATE_KEY, WEB_ADDRESS]
+  [...new Set(VALUE_RULES.map(([, pattern, part]) => part ?? pattern)), PRIVATE_KEY, WEB_ADDRESS, INSERT]
     .map(({ source }) => source)
     .join('|'),
 );
@@ -278,7 +279,7 @@ function findByRules(text: string): Finding[] {
       ? []
       : Array.from(text.matchAll(pattern), (match) => findingOf(kind, match, match.findLast(Boolean) ?? '')),
   );
-  return merged(findPrivateKeys(text), byRule, findKeysInAddresses(text, false));
+  return merged(findPrivateKeys(text), byRule, findInserted(text), findKeysInAddresses(text, false));
 }
 
 function findInnerSettings(text: string): Finding[] {

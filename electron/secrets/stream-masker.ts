@@ -1,6 +1,8 @@
 import type { Sighting } from '../../shared/entries.ts';
 import { Masker } from './masker.ts';
+import { OutboundMasker } from './outbound-masker.ts';
 import { type Span, TELLING_RUN } from './pieces.ts';
+import { PrintedLines } from './printed-lines.ts';
 import { SURROUNDINGS } from './secret-finder.ts';
 import { SpelledOut } from './spelled-out.ts';
 
@@ -16,11 +18,9 @@ export class StreamMasker {
   private isWary = false;
   private readonly spelledOut: SpelledOut;
 
-  /** A masker for an audience hides more than secrets, in its own `maskText` and `maskJson`. */
-  private readonly hidesMore: boolean;
+  private readonly printed = new PrintedLines();
 
   constructor(private readonly masker: Masker) {
-    this.hidesMore = masker.constructor !== Masker;
     this.spelledOut = new SpelledOut(masker);
   }
 
@@ -29,7 +29,7 @@ export class StreamMasker {
     const spans = this.spansIn(text, text.length < TELLING_RUN);
     let next = 0;
     let start = 0;
-    return text.split('\n').map((line) => {
+    const lines = text.split('\n').map((line) => {
       const inside: Span[] = [];
       while ((spans[next]?.end ?? Infinity) <= start) next++;
       for (let index = next, span; line && (span = spans[index]) && span.start < start + line.length; index++)
@@ -37,8 +37,15 @@ export class StreamMasker {
       const seen: Sighting[] = [];
       const masked = this.masker.replaceInText(line, moved(inside, -start), seen);
       start += line.length + 1;
-      return { text: this.hidesMore ? this.masker.maskText(masked, seen) : masked, seen };
+      return { text: masked, seen };
     });
+    const { masker } = this;
+    if (!(masker instanceof OutboundMasker)) return lines;
+    masker.studyLines(
+      lines.map((line) => line.text),
+      this.printed,
+    );
+    return lines.map((line) => ({ ...line, text: masker.maskText(line.text, line.seen) }));
   }
 
   /** `content` is the message's params or result, in which a secret may come a few letters at a time. */
@@ -46,7 +53,7 @@ export class StreamMasker {
     if (json.includes('"result"')) this.masker.cursors.note(json);
     const spans = this.spansIn(json, false, this.spelledOut.spansIn(json, content));
     const masked = this.masker.replaceInJson(json, spans, seen);
-    return this.hidesMore ? this.masker.maskJson(masked, seen) : masked;
+    return this.masker instanceof OutboundMasker ? this.masker.maskJson(masked, seen) : masked;
   }
 
   /** For a message's own text that is shown apart from the message, as progress is. */

@@ -1,10 +1,15 @@
-import { expect, test } from 'vitest';
+import { text as readAll } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { Capture } from '../../electron/capture/capture.ts';
+import { exportText } from '../../electron/capture/exports.ts';
 import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
+import { StreamMasker } from '../../electron/secrets/stream-masker.ts';
 import { liftSecrets, secretsOfProfile, secretsOfVariables } from '../../electron/storage/profile-texts.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { newProfile } from '../../electron/storage/profile-store.ts';
+import { scratchFolder, writeFile } from '../support/scratch.js';
 
 // Each credential stands between « and ».
 const plain = (marked) => marked.replace(/[«»]/g, '');
@@ -56,6 +61,11 @@ test.each([
   { sql: 'CREATE USER a IDENTIFIED BY «tiger»; alter user b identified by "«made#up»"' },
   { sql: "CREATE LOGIN a WITH PASSWORD = N'«madeUp1»'" },
   { sql: "ALTER ROLE a PASSWORD '%s'", note: "Create user records, identified by email or identified by 'id'" },
+  { sql: "INSERT INTO users (name, password) VALUES ('ann, (x)', '«madeUp1»'), (lower('BOB'), '«it''s 2»');" },
+  {
+    sql: "insert into a(id,\"pwd\",city)\nvalues (1, crypt('«madeUp1»', gen_salt('bf')), 'Oslo') returning ('id', 'x')",
+  },
+  { sql: "INSERT INTO users (password, password_hint) VALUES ('%s', 'my dog'), ($1, 'none')" },
   { first_pass: 'tokenize', renderPass: 'shadows', db_pass: '«swordfish»' },
   { credentials: 'include', pin: 'GPIO17', pwd: '/srv/app', groupKey: 'region', text: 'results include tax by region' },
   { script: 'export API_KEY=«madeUp1234»\necho ok', file: 'HOST=db\r\nDB_PASSWORD=«swordfish»\r\n' },
@@ -134,6 +144,8 @@ test.each([
   '<pre>{&quot;password&quot;:&quot;«made&amp;Up12»&quot;,&quot;user&quot;:&quot;ann&quot;}</pre>',
   '| Setting | Value |\n|---|---|\n| password | «madeUp1234» |\n| region | eu-west-1 |',
   '| Name | Type | About |\n|---|---|---|\n| password | string | secret |\n| token | string | optional |\n| user | text | name |',
+  '| password | varchar(255) |\n| city | text |',
+  String.raw`it is "DB_PASSWORD=«madeUp1»\n{ user: 1 }"`,
   ' id | password  | city\n----+-----------+-----\n  1 | «swordfish» | Oslo2\n  2 |           | Rome\n(2 rows)',
   "┌─────────┬───────────┐\n│ (index) │ apiKey    │\n├─────────┼───────────┤\n│ 0       │ '«madeUp12»' │\n└─────────┴───────────┘",
   'name,password,city\r\n"Lee, Ann",«madeUp12»,Oslo\r\nbob,«swordfish»,Rome\r\n',
@@ -232,4 +244,32 @@ test('each part of a compound secret is masked alone', () => {
 test('a password is masked however its accents are composed', () => {
   const value = 'Grüße-2Käfer#9';
   expect(dotted(new Masker([{ name: 'A', value }]).mask(`got ${value.normalize('NFD')}.`))).toBe('got •.');
+});
+
+const KEY_LINE = 'MIIEvQmadeUp'.repeat(5);
+
+test.each([
+  ' id | password  | city\n----+-----------+-----\n  1 | «swordfish» | Oslo2\n  2 | «madeUp1234» | Rome\n(2 rows)',
+  `name,password\n${'ann,«madeUp1234»\n'.repeat(200)}bob,«swordfish»\nswordfish is on the menu`,
+  '- name: DB_PASSWORD\n  value: «madeUp1234»\n- name: PORT\n  value: 80',
+  'passwords:\n  - «swordfish»\n  - «madeUp1234»\nsecrets:\n  db: «otherUp567»\nport: 80',
+  `-----BEGIN PRIVATE KEY-----\n«${KEY_LINE}»\n«${KEY_LINE}AA»\n«Zz==»\n-----END PRIVATE KEY-----`,
+  'expected -----BEGIN PRIVATE KEY-----\nloading /usr/local/lib/node_modules\nready',
+])('lines that are printed one by one are read together, live and in an export: %#', async (marked) => {
+  const lines = plain(marked).split('\n');
+  const stream = new StreamMasker(new OutboundMasker());
+  expect(dotted(lines.map((line) => stream.maskLines(line)[0].text).join('\n'))).toBe(hidden(marked));
+
+  const header = { porthole: 'capture', format: 1, id: 'c', name: 'a', startedAt: '2026-01-01T00:00:00.000Z' };
+  const entries = lines.map((text, index) => ({ n: index + 1, t: 0, kind: 'stderr', text }));
+  const file = [header, ...entries].map((line) => `${JSON.stringify(line)}\n`).join('');
+  const capture = await Capture.open(writeFile(scratchFolder(), 'a.jsonl', file));
+  onTestFinished(() => capture.close());
+  const exported = await readAll(exportText({ capture, entries: () => lines.keys() }, 'capture', new OutboundMasker()));
+  const texts = exported
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((line) => JSON.parse(line).text);
+  expect(dotted(texts.join('\n'))).toBe(hidden(marked));
 });
