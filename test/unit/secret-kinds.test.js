@@ -250,7 +250,7 @@ const KEY_LINE = 'MIIEvQmadeUp'.repeat(5);
 
 test.each([
   ' id | password  | city\n----+-----------+-----\n  1 | «swordfish» | Oslo2\n  2 | «madeUp1234» | Rome\n(2 rows)',
-  `name,password\n${'ann,«madeUp1234»\n'.repeat(200)}bob,«swordfish»\nswordfish is on the menu`,
+  `name,password\n${`${'ann'.repeat(50)},«madeUp1234»\n`.repeat(40)}bob,«swordfish»\nswordfish is on the menu`,
   '- name: DB_PASSWORD\n  value: «madeUp1234»\n- name: PORT\n  value: 80',
   'passwords:\n  - «swordfish»\n  - «madeUp1234»\nsecrets:\n  db: «otherUp567»\nport: 80',
   `-----BEGIN PRIVATE KEY-----\n«${KEY_LINE}»\n«${KEY_LINE}AA»\n«Zz==»\n-----END PRIVATE KEY-----`,
