@@ -1,4 +1,5 @@
 // Secrets that are typed into a script, and that only its rehearsals tell of: no server has named them here yet.
+import { diffArrays } from 'diff';
 import { MASKED, placeholderFor } from '../../shared/entries.ts';
 import { namedValues, textOf } from '../../shared/json-values.ts';
 import { JsonNode } from '../../shared/json.ts';
@@ -10,8 +11,21 @@ import { isTypedOut, valuesNamed } from './script-plans.ts';
 /** These placeholders stand for what is private, but no secret. */
 const NO_SECRET = /^(hidden|user|home|path|cut|unreadable)(\.\d+)?$/;
 
+const wordsOf = (text: string): string[] => text.split(/(?<=\s)/);
+
 /** What `written` has in the place of each placeholder of `recorded`. */
 function behindPlaceholders(written: string, recorded: string, member: string): NamedSecret[] {
+  // A reference was recorded as its value, so the texts differ there too.
+  const changes = written.includes('${') && diffArrays(wordsOf(written), wordsOf(recorded), { maxEditLength: 2000 });
+  if (!changes) return behindEach(written, recorded, member);
+  return changes.flatMap(({ removed, value }, index) => {
+    const next = changes[index + 1];
+    return removed && next?.added ? behindEach(value.join(''), next.value.join(''), member) : [];
+  });
+}
+
+/** For texts that differ in nothing else. */
+function behindEach(written: string, recorded: string, member: string): NamedSecret[] {
   const [start = '', ...rest] = recorded.split(MASKED);
   const found: NamedSecret[] = [];
   if (!written.startsWith(start)) return found;

@@ -78,6 +78,7 @@ test.each(
     ['{call: v, arguments: {combo: Vault88}}', { combo: '[masked:combo]' }, ['Vault88']],
     ['{app: v, arguments: {a: [{pin: 4711}]}}', { a: [{ pin: '[masked:pin]' }] }, ['4711']],
     ['{call: v, arguments: {q: Acme has K9x-77 now}}', { q: '[masked:hidden.2] has [masked:KEY] now' }, ['K9x-77']],
+    ['{call: v, arguments: {q: "As ${env:WHO} with K9x 77 go"}}', { q: 'As Ann Lee with [masked:pw] go' }, ['K9x 77']],
     ['{call: v, arguments: {path: /srv/a, user: ann}}', { path: '[masked:path]/a', user: '[masked:user]' }, []],
     ['{call: v, arguments: {combo: "${secret:combo}"}}', { combo: '[masked:combo]' }, []],
     ['{call: v}', { combo: '[masked:combo.2]' }, ['Edited99'], '{call: v, arguments: {n: 1, combo: Edited99}}'],
