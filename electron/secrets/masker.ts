@@ -154,8 +154,12 @@ export class Masker {
     const settled: Span[] = [];
     for (const span of spans.toSorted(order)) {
       const last = settled.at(-1);
-      if (!this.isWanted(span.name) || (last && span.end <= last.end)) continue;
-      if (last?.name === span.name && span.start < last.end) last.end = span.end;
+      if (!this.isWanted(span.name)) continue;
+      if (last && span.end <= last.end) {
+        // Two keys of one account may have a piece in common.
+        const isInside = span.share === 1 || (span.start === last.start && span.end === last.end);
+        if (isInside && !last.holds?.includes(span.name)) last.holds = [...(last.holds ?? []), span.name];
+      } else if (last?.name === span.name && span.start < last.end) last.end = span.end;
       else settled.push({ ...span });
     }
     return settled;
@@ -167,13 +171,15 @@ export class Masker {
     for (const span of settled) {
       masked += text.slice(done, span.start) + placeholderFor(span.name);
       done = span.end;
-      const secret = this.secrets.get(span.name);
-      if (secret && secret.role !== 'quiet')
-        seen?.push({
-          variable: secret.name,
-          decoy: secret.role === 'decoy',
-          encoding: encodingOf(span, text.slice(span.start, span.end), secret.value),
-        });
+      // What a server may repeat does not excuse a secret within it.
+      const names = this.secrets.get(span.name)?.role === 'quiet' ? (span.holds ?? []) : [span.name];
+      for (const secret of names.map((name) => this.secrets.get(name)))
+        if (secret && secret.role !== 'quiet')
+          seen?.push({
+            variable: secret.name,
+            decoy: secret.role === 'decoy',
+            encoding: encodingOf(span, text.slice(span.start, span.end), secret.value),
+          });
     }
     return masked + text.slice(done);
   }

@@ -178,7 +178,7 @@ export class OutboundMasker extends Masker {
     const known = this.nameOf(value) ?? this.likelyNames.get(value);
     if (known) return known;
     const count = (this.namesGiven.get(stem) ?? 0) + 1;
-    const name = `likely.${stem.slice(0, 64)}${count > 1 ? `.${count}` : ''}`;
+    const name = `likely.${stem.replace(/^\.+/, '').slice(0, 64)}${count > 1 ? `.${count}` : ''}`;
     this.namesGiven.set(stem, count);
     this.likelyNames.set(value, name);
     return name;

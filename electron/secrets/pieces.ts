@@ -20,6 +20,8 @@ export interface Span {
   encoding: string;
   /** How much of the secret was found, from 0 to 1. Where two secrets fit, the greater share names the span. */
   share: number;
+  /** Other secrets that stand within it, as a key does within a typed connection string. */
+  holds?: string[];
 }
 
 /** The units from `start` up to `end` equal the needle's from `start + shift` on. */

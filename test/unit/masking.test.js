@@ -109,3 +109,11 @@ test('a secret that starts with backslashes is found after any number of them', 
   const run = '\\'.repeat(200_000);
   expect(maskerOf('\\\\ab.cd.ef.gh').mask(`${run} \\\\ab.cd.ef.gh`)).toBe(`${run} [masked:KEY]`);
 });
+
+test('a typed secret that holds a key does not hide its leak, and one that only shares a piece is none', () => {
+  const key = 'madeUp0123456789Key-abcdef';
+  const typed = [`{ "apiKey": "${key}" }`, `${key.slice(0, 16)}Other987654`];
+  const masker = maskerOf(key);
+  masker.learn(typed.map((value) => ({ name: 'body', value, role: 'quiet' })));
+  expect(typed.map((text) => masker.sightingsIn(`got ${text}`).map(({ variable }) => variable))).toEqual([['KEY'], []]);
+});
