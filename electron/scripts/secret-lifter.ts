@@ -4,8 +4,38 @@ import { mapTokens } from '../../shared/json.ts';
 import { secretNameFor } from '../environment/system-variables.ts';
 import { secretsInArguments } from '../secrets/argument-secrets.ts';
 import type { Masker } from '../secrets/masker.ts';
+import type { Span } from '../secrets/pieces.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { escapeText, splitAtReferences } from './references.ts';
+
+/** The pieces of a wrapped or dumped secret become one reference if no more than this lies between them. */
+const WIDEST_GAP = 16;
+
+type Place = Pick<Span, 'name' | 'start' | 'end'>;
+
+/** Where the secrets of a text stand, in full or as placeholders. */
+function secretsIn(text: string, masker: Masker): Place[] {
+  const masked = Array.from(text.matchAll(MASKED), ({ 0: { length }, 1: name = '', index }) => ({
+    name,
+    start: index,
+    end: index + length,
+    share: 1,
+  }));
+  const spans = [...masker.settle(text, masker.find(text) ?? []), ...masked];
+  const places: Place[] = [];
+  for (const { name, start, end, share } of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = places.at(-1);
+    const carriesOn = last?.name === name && share < 1 && start - last.end <= WIDEST_GAP;
+    if (last && (carriesOn || start < last.end)) last.end = Math.max(last.end, end);
+    else {
+      // A `$` before a reference would escape it.
+      let from = start;
+      while (from > (last?.end ?? 0) && text[from - 1] === '$') from--;
+      places.push({ name, start: from, end });
+    }
+  }
+  return places;
+}
 
 export class SecretLifter {
   /** The values that nothing else can supply, by the names given to them. */
@@ -50,16 +80,17 @@ export class SecretLifter {
 
   private liftText(text: string, escape: (rest: string) => string): string {
     const { masker } = this;
-    const restore = (some: string): string =>
-      some.replace(MASKED, (whole, name: string) => masker.reveal(name) ?? whole);
-    const masked = masker.mask(text);
-    // A reference to a secret's plain form cannot put back an encoded one, and a `$` before it would escape it.
-    if (restore(masked) !== restore(text) || masked.includes('$[masked:'))
-      return this.referenceTo('encoded', restore(text));
-    return masked
-      .split(MASKED)
-      .map((part, index) => (index % 2 === 0 ? escape(part) : this.referenceTo(part, masker.reveal(part))))
-      .join('');
+    let [lifted, done] = ['', 0];
+    for (const { name, start, end } of secretsIn(text, masker)) {
+      const written = text.slice(start, end).replace(MASKED, (whole, its: string) => masker.reveal(its) ?? whole);
+      const value = masker.reveal(name);
+      // A reference to a secret's plain form cannot put back an encoded one.
+      const isPlain = value === undefined || value === written;
+      lifted += escape(text.slice(done, start));
+      lifted += isPlain ? this.referenceTo(name, value) : this.referenceTo(`${name}_encoded`, written);
+      done = end;
+    }
+    return lifted + escape(text.slice(done));
   }
 
   /** For text that another masker has masked. A placeholder that is not among its `secrets` stays. */

@@ -177,7 +177,27 @@ test('secrets become references, and only those that nothing else holds are kept
     password: 'correct horse',
     c: encoded,
   });
-  expect([...lifter.added.values()].toSorted()).toEqual([encoded, 'correct horse']);
+  expect([...lifter.added.keys()]).toEqual(['password_2', 'GITHUB_TOKEN_encoded']);
+});
+
+test.each([
+  [
+    'Mail is not sent: POST /in?p=Tr0ub4dor%263+x%21Zq failed',
+    'Mail is not sent: POST /in?p=${secret:pw_encoded} failed',
+  ],
+  ['It costs $Tr0ub4dor&3 x!Zq, or $[masked:pw]', 'It costs ${secret:pw_encoded}, or ${secret:pw_encoded}'],
+  [`Wrapped ${TOKEN.slice(0, 20)}\n  ${TOKEN.slice(20)} here`, 'Wrapped ${secret:KEY_encoded} here'],
+  [`${TOKEN} ${TOKEN} [masked:other]`, '${secret:KEY} ${secret:KEY} ${secret:other}'],
+])('only the secret of a text becomes a reference, however it is written: %s', (text, written) => {
+  const masker = new Masker([
+    { name: 'pw', value: 'Tr0ub4dor&3 x!Zq' },
+    { name: 'KEY', value: TOKEN },
+  ]);
+  const lifter = new SecretLifter(masker, () => undefined);
+  const lifted = lifter.lift(JSON.stringify(text));
+  expect(JSON.parse(lifted)).toBe(written);
+  const sent = resolveJson(lifted, { outside: ({ body }) => lifter.added.get(body) ?? `[masked:${body}]` });
+  expect(JSON.parse(sent)).toBe(text.replace('[masked:pw]', 'Tr0ub4dor&3 x!Zq'));
 });
 
 test('an audience sees no home folder, user name, chosen word or likely credential, however it is spelled', () => {
