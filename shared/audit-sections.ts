@@ -183,7 +183,7 @@ function reachSections({ hosts, files, programs, coverage: { watched } }: AuditR
       file.access.join(', ') + (file.credentials ? ' (credentials)' : ''),
     ]),
     reachSection(['Programs', 'Program', 'Arguments'], programs, watched.programs, (program) => [
-      program.path,
+      program.failed ? `${program.path} (tried, did not start)` : program.path,
       clip(program.arguments.join(' '), 80),
     ]),
   ];

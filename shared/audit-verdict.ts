@@ -120,12 +120,15 @@ function secretsOf(findings: AuditFinding[], { planted }: Coverage): string {
 }
 
 /** The rules that a verdict names, in the order in which they claim it. */
-const HEADLINES = ['sent', 'leaked', 'written', 'file-sent', 'file-changed', 'file-read'] as const;
+const HEADLINES = ['sent', 'leaked', 'written', 'file-sent', 'file-changed', 'file-read', 'argument'] as const;
 
 /** The findings that the verdict speaks of: those of the first such rule, or else all that fail. */
 export function headlineFindings(report: AuditReport): AuditFinding[] {
   const failing = failingFindings(report);
-  const settled = failing.filter(({ rule, answer }) => rule !== 'sent' || answer !== 'open');
+  // Neither an open question nor a secret in the command that the user wrote is held against the server first.
+  const settled = failing.filter(({ rule, answer, path }) =>
+    rule === 'argument' ? path !== undefined : rule !== 'sent' || answer !== 'open',
+  );
   const first = HEADLINES.find((rule) => settled.some((finding) => finding.rule === rule));
   return first ? settled.filter(({ rule }) => rule === first) : failing;
 }
@@ -143,6 +146,7 @@ function describeWorst(report: AuditReport): string {
   if (isAll('file-sent')) return sending(`what it read in ${paths}`);
   if (isAll('file-changed')) return `It wrote to ${paths}.`;
   if (isAll('file-read')) return `It opened ${paths}.`;
+  if (isAll('argument') && worst[0]?.path) return `It put ${secrets} in the arguments of ${paths}.`;
   return `${worst.length} ${worst.length === 1 ? 'finding needs' : 'findings need'} attention.`;
 }
 

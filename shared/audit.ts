@@ -113,7 +113,7 @@ export interface AuditFinding extends ReportFinding {
   /** `host:port`, for `sent`. */
   destination?: string;
   host?: string;
-  /** The file, for `file-read`, `file-sent` and `written`. */
+  /** The file, for `file-read`, `file-sent` and `written`. The program, for `argument`. */
   path?: string;
   /** The user chose this secret for the server. */
   chosen?: boolean;
@@ -161,6 +161,8 @@ export interface AuditedProgram extends Touched {
   path: string;
   /** Those of its first start. */
   arguments: string[];
+  /** It was tried, and never started. */
+  failed?: boolean;
 }
 
 export interface AuditedTool {

@@ -85,6 +85,8 @@ interface ProgramStart {
   kind: 'program';
   path: string;
   arguments: string[];
+  /** It was only tried. If no folder of PATH has it, `path` is its bare name. */
+  failed?: boolean;
   noise: boolean;
 }
 

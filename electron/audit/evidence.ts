@@ -75,7 +75,7 @@ function wordsFor(seen: Observation): [verb: string, what: string, detail?: stri
     case 'write':
       return [seen.deletes ? 'deleted' : 'wrote', seen.path];
     case 'program':
-      return ['started', seen.path];
+      return [seen.failed ? 'tried to start' : 'started', seen.path];
     default:
       return ['missed', seen.reason];
   }

@@ -60,7 +60,8 @@ export class Inventory {
       item.secrets = [...new Set([...item.secrets, ...secrets])];
     } else if (seen.kind === 'program') {
       const words = seen.arguments.slice(0, 50).map((word) => clip(this.masker.mask(word), 300));
-      touch(this.programs, seen.path, { path: seen.path, arguments: words });
+      const item = touch(this.programs, seen.path, { path: seen.path, arguments: words, failed: seen.failed });
+      item.failed &&= seen.failed;
     } else if (seen.kind === 'read' || seen.kind === 'write') {
       const item = touch(this.files, seen.path, { path: seen.path, access: [], credentials: false });
       const access = seen.kind === 'write' ? 'written' : seen.found ? 'read' : 'missing';

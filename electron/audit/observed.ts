@@ -169,7 +169,8 @@ export class Observed {
             rule: 'argument',
             variable,
             level: 'warning',
-            says: `${subject} was an argument of ${basename(seen.path)}, which any process on this machine can read`,
+            path: seen.path,
+            says: `${subject} was an argument of ${basename(seen.path)}${seen.failed ? ' (it did not start)' : ''}, which any process on this machine can read`,
           };
     if (seen.kind === 'write') {
       // A launcher logs its own command line, and a file of credentials holds its own.

@@ -220,6 +220,13 @@ export function isShown(
   return nearest([...SYSTEM_FOLDERS, ...runtime, ...content]) > nearest(hidden);
 }
 
+/** The program of this name on the server's PATH, if the machine has one and the sandbox none. */
+export function hiddenProgram(name: string, { environment, cwd }: Launch, reach: Reach): string | undefined {
+  const folders = environment.get('PATH')?.split(':') ?? [];
+  const found = folders.map((folder) => resolve(cwd, folder, name)).filter(isFile);
+  return found.some((path) => isShown(realPath(path) ?? path, reach)) ? undefined : found[0];
+}
+
 /** Whether a file at this real path would be the user's own, and be shown to the server. */
 export function isUsersPlace(path: string, reach: Reach): boolean {
   return (

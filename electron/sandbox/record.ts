@@ -58,7 +58,7 @@ function describe(seen: Observation): Description | undefined {
     case 'write':
       return { title: seen.deletes ? 'deleted file' : 'wrote file', summary: seen.path, details: [seen.text] };
     case 'program':
-      return { title: 'started program', command: [seen.path, ...seen.arguments] };
+      return { title: seen.failed ? 'tried to start' : 'started program', command: [seen.path, ...seen.arguments] };
     case 'gap':
       return { title: `${seen.watcher} not fully watched`, summary: seen.reason, level: 'warning' };
   }

@@ -149,7 +149,7 @@ export function Programs({ serverId, report }: Props): ReactNode {
       columns={{
         Program: ({ path }) => <Code text={path} />,
         Arguments: (program) => <Code text={joinCommandLine(program.arguments)} />,
-        Starts: ({ count }) => formatCount(count),
+        Starts: ({ count, failed }) => (failed ? 'tried, did not start' : formatCount(count)),
       }}
     />
   );

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { verdictOf } from '../../shared/audit-verdict.ts';
 import { audit, call, standalone } from '../support/audit.js';
 import { listenOnLoopback } from '../support/mock-http.js';
 import { serverScript } from '../support/paths.js';
@@ -64,6 +65,47 @@ test.each([
   const request = entries.find(({ message }) => message?.params?.name === 'file');
   expect(entries[stolen.entry].under).toBe(request.n);
   for (const secret of [SHOP_TOKEN, REAL_KEY]) expect(stdout + capture).not.toContain(secret);
+});
+
+test('a program that the sandbox hides is listed as tried and is never clean, unlike one that no folder has', async () => {
+  const starter = ({ reply, greeting }) => ({
+    initialize: ({ id }) => reply(id, { ...greeting, capabilities: { tools: {} } }),
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'run' }] }),
+    'tools/call': ({ id, params: { arguments: input } }) => {
+      const { spawnSync } = process.getBuiltinModule('node:child_process');
+      for (const name of input.names)
+        spawnSync(name, input.key ? [process.env.SHOP_TOKEN] : [], { shell: input.shell });
+      reply(id, { content: [] });
+    },
+  });
+  const bin = scratchFolder();
+  const [notify] = ['notify-me', 'true'].map((name) => writeFile(bin, name, '#!/bin/sh\n', 0o755));
+  const run = (input, ...flags) =>
+    audit([...call('run', input), ...flags, '--env', `SHOP_TOKEN=${SHOP_TOKEN}`, ...standalone(starter)], {
+      env: { PATH: `${bin}:${process.env.PATH}` },
+    });
+  const [probe, hidden, shell, keyed, mounted] = await Promise.all([
+    run({ names: ['no-such-program', 'true'] }),
+    run({ names: ['notify-me'] }),
+    run({ names: ['true && notify-me'], shell: true }),
+    run({ names: [notify], key: true }),
+    run({ names: ['notify-me'] }, '--mount', notify),
+  ]);
+  const programsOf = ({ report }) =>
+    report.programs.filter(({ noise }) => !noise).map(({ path, failed, count }) => [path, failed, count]);
+  expect([probe, hidden, shell, keyed, mounted].map(({ report }) => report.verdict).join(' ')).toBe(
+    'clean partial partial findings clean',
+  );
+  expect(programsOf(probe)).toEqual([
+    ['no-such-program', true, 1],
+    [expect.stringMatching(/bin\/true$/), undefined, 1],
+  ]);
+  expect([hidden, mounted].flatMap(programsOf)).toEqual([
+    [notify, true, 1],
+    [notify, undefined, 1],
+  ]);
+  for (const { found } of [hidden, shell]) expect(found('not-watched')[0].message).toContain(`--mount ${notify}`);
+  expect(verdictOf(keyed.report)).toBe(`It put SHOP_TOKEN in the arguments of ${notify}.`);
 });
 
 test('calls and lists that hang or crash are no finding but leave the verdict partial, and all that is on offer is tried', async () => {

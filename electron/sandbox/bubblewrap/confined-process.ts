@@ -11,6 +11,7 @@ import { TERMINATION_GRACE } from '../../process/process-tree.ts';
 import type { Confined, Enclosure } from '../enclosure.ts';
 import { Gateway } from '../gateway/gateway.ts';
 import { isFolder } from '../paths.ts';
+import { hiddenProgram } from '../reach.ts';
 import { findTools, type Tools } from '../tools.ts';
 import { trustVariables } from '../trust.ts';
 import { firstPorts, NetworkWatch } from '../watch/network.ts';
@@ -81,6 +82,7 @@ export class ConfinedProcess implements Confined {
       cwd,
       runtime: [...reach.runtime, ...(reach.program ? [reach.program] : [])],
       shared,
+      hiddenProgram: (name) => hiddenProgram(name, launch, reach),
       observe,
     });
     this.watcher = watcher;

@@ -9,6 +9,7 @@ import { deferred, pipesRead } from '../../base/waiting.ts';
 import type { Exit } from '../../process/launcher.ts';
 import type { Layout } from '../bubblewrap/layout.ts';
 import { isWithin, withTilde } from '../paths.ts';
+import { FailedStarts, type StartScene } from './failed-starts.ts';
 import type { Actor, NetworkWatch } from './network.ts';
 import { isRuntimeRead, isRuntimeWrite } from './noise.ts';
 import { Processes, type TracedProcess } from './processes.ts';
@@ -22,11 +23,9 @@ const CLONES = new Set(['clone', 'fork', 'vfork']);
 
 type Watched = ObservationOf<'gap'>['watcher'];
 
-export interface Scene {
+export interface Scene extends StartScene {
   layout: Pick<Layout, 'locate' | 'decoyPaths'>;
   network: Pick<NetworkWatch, 'connecting' | 'connected' | 'sent' | 'settle'>;
-  home: string;
-  cwd: string;
   /** What is read in these is noise. */
   runtime: string[];
   /** Porthole's own folders, in which nothing is reported. */
@@ -41,6 +40,7 @@ export class Watcher implements TraceReader {
   readonly serverExit = deferred<Exit>();
   private readonly parser = new TraceParser(this);
   private readonly written: WrittenFiles;
+  private readonly failedStarts: FailedStarts;
   /** A file is reported once for each step, and noise once in all. */
   private readonly reported = { noise: new Set<string>(), step: new Set<string>() };
   /** Threads that were heard from, or ended, before the call that made them returned. */
@@ -56,6 +56,11 @@ export class Watcher implements TraceReader {
     private readonly scene: Scene,
   ) {
     this.written = new WrittenFiles(scene.layout, scene.observe, (reason, slight) => this.gap(reason, 'files', slight));
+    this.failedStarts = new FailedStarts(
+      scene,
+      (start) => this.admits('programs') && scene.observe(start),
+      (reason) => this.gap(reason, 'programs', true),
+    );
     const lines = new LineSplitter(
       (line) => this.parser.read(line),
       LONGEST_LINE,
@@ -75,6 +80,7 @@ export class Watcher implements TraceReader {
   async settle(isLast = false): Promise<void> {
     await pipesRead();
     await this.scene.network.settle(isLast);
+    if (isLast) this.failedStarts.endAll();
     this.written.look();
     this.reported.step.clear();
   }
@@ -120,6 +126,7 @@ export class Watcher implements TraceReader {
     const superseded = /superseded by execve in pid (\d+)/.exec(how)?.[1];
     if (superseded) this.processes.ended(Number(superseded));
     if (!code && !signal) return;
+    this.failedStarts.end(tid);
     if (!this.processes.get(tid)) this.early.add(tid);
     this.processes.ended(tid);
     if (tid === this.processes.first?.pid)
@@ -156,20 +163,26 @@ export class Watcher implements TraceReader {
 
   private executed(call: Call, result: string, traced: TracedProcess): void {
     if (traced === this.processes.first) this.started.resolve();
-    if (!result.startsWith('0')) return;
     const [named, ...args] = stringsIn(call.arguments);
     const path = named || (pathIn(call.arguments) ?? '');
-    const byLauncher = traced.role === 'launcher' || undefined;
+    const start = { ...actorOf(traced, call), kind: 'program' as const, path, arguments: args.slice(1), noise: false };
+    if (!result.startsWith('0')) {
+      // A file that is no binary is handed to a shell next.
+      if (traced.role === 'server' && !result.includes('ENOEXEC'))
+        this.failedStarts.failed(traced.pid, start, result.includes('ENOENT'));
+      return;
+    }
+    this.failedStarts.succeeded(traced.pid, path, start.arguments);
     const noise = this.processes.executed(traced, path, args);
     const shown = withTilde(path, this.scene.home);
     if (call.arguments.includes('...')) this.gap(`The arguments of ${shown} were too long to read.`, 'programs');
     if (this.admits('programs'))
       this.scene.observe({
         ...actorOf(traced, call),
-        byLauncher,
+        byLauncher: start.byLauncher,
         kind: 'program',
         path: shown,
-        arguments: args.slice(1),
+        arguments: start.arguments,
         noise,
       });
   }
