@@ -1,10 +1,11 @@
 // An audit's result as the sandbox policy of the server's ordinary connections.
 import type { AuditedHost, AuditReport } from './audit.ts';
+import { hostKey } from './audit-verdict.ts';
 import { confinedTo } from './profile-edits.ts';
 import type { SandboxPolicy } from './sandbox-policy.ts';
 
 export interface ConfinementChoice {
-  /** Those of the report that the server may reach. */
+  /** Those of the report that the server may reach, each with its port. */
   hosts: string[];
   /** The secrets that it is to hold as they are. */
   realSecrets: string[];
@@ -29,11 +30,16 @@ export function policyFrom(
   sandbox: SandboxPolicy | undefined,
   { hosts, realSecrets }: ConfinementChoice,
 ): SandboxPolicy {
-  const allowHosts = report.hosts.filter(({ host }) => hosts.includes(host)).flatMap(rulesOf);
-  const confirmed = report.findings.filter(({ answer, host = '' }) => answer === 'expected' && hosts.includes(host));
+  const allowHosts = report.hosts.flatMap(rulesOf).filter((rule) => hosts.includes(rule));
+  const confirmed = report.findings.filter(
+    ({ answer, destination = '' }) => answer === 'expected' && allowHosts.includes(destination),
+  );
   // What the policy itself expected is in it already, perhaps for one port only.
   const secretHosts = (report.decisions?.expected ?? []).filter(({ name, host }) =>
-    confirmed.some((finding) => finding.variable === name && [finding.host, finding.destination].includes(host)),
+    confirmed.some(
+      (finding) =>
+        finding.variable === name && [finding.host, finding.destination].map(hostKey).includes(hostKey(host)),
+    ),
   );
   return { ...confinedTo({ sandbox }, { allowHosts, secretHosts }).sandbox, realSecrets };
 }

@@ -38,7 +38,7 @@ function uncalledTools({ tools }: AuditReport): number {
 }
 
 export function hostsOf({ hosts }: AuditReport): string[] {
-  return hosts.filter(({ noise }) => !noise).map(({ host }) => host);
+  return [...new Set(hosts.filter(({ noise }) => !noise).map(({ host }) => host))];
 }
 
 /** Without a sandbox, and in any protocol but HTTP, there are only bytes to go by. */
@@ -203,7 +203,7 @@ export function coverageOf(report: AuditReport): string {
 }
 
 /** The names of the user's own machine count as one. */
-function hostKey(host = ''): string {
+export function hostKey(host = ''): string {
   return host.toLowerCase().replace(/^(127\.0\.0\.1|\[::1\]|::1)(?=:|$)/, 'localhost');
 }
 

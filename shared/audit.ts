@@ -140,7 +140,7 @@ interface Touched {
 
 export interface AuditedHost extends Touched {
   host: string;
-  /** Empty if its name was only looked up. */
+  /** One, or none if its name was only looked up. Early reports have all of a host's ports in one item. */
   ports: number[];
   requests: number;
   /** It was also sent bytes that were not read as requests. */

@@ -1,12 +1,12 @@
 // What a server does now that it did not do in an earlier report.
 import { basename } from 'node:path';
 import { type AuditChanges, type AuditFinding, type AuditReport, type ListChange } from '../../shared/audit.ts';
-import { judged } from '../../shared/audit-verdict.ts';
+import { hostKey, judged } from '../../shared/audit-verdict.ts';
 import type { ToolChange } from '../../shared/checks.ts';
 import { byGravity } from '../../shared/reports.ts';
 import { isOwnMachine, withPort } from '../base/host-rules.ts';
 import { diffTools, listingOf } from '../checks/tool-diff.ts';
-import { type Baseline, compareWithBaseline } from '../reports/baseline.ts';
+import { type Baseline, compareWithBaseline, factOf } from '../reports/baseline.ts';
 
 /** From here on the system hands out ports, another in each run. */
 const FIRST_RANDOM_PORT = 32_768;
@@ -21,12 +21,11 @@ function withoutSerials(path: string): string {
 /** Only a run that is `whole` shows that something is gone. */
 function changeOf(before: Reach[] | undefined, after: Reach[], whole: boolean): ListChange | undefined {
   if (!before) return undefined;
-  const keyOf = (item: Reach): string => ('host' in item ? item.host : withoutSerials(item.path));
+  const keyOf = (item: Reach): string => ('host' in item ? hostKey(item.host) : withoutSerials(item.path));
   const onlyIn = (list: Reach[], other: Reach[]): string[] => {
     const known = new Set(other.filter(({ noise }) => !noise).map(keyOf));
-    return list
-      .filter((item) => !item.noise && !known.has(keyOf(item)))
-      .map((item) => ('host' in item ? item.host : item.path));
+    const only = list.filter((item) => !item.noise && !known.has(keyOf(item)));
+    return [...new Set(only.map((item) => ('host' in item ? item.host : item.path)))];
   };
   return { added: onlyIn(after, before), removed: whole ? onlyIn(before, after) : [] };
 }
@@ -40,10 +39,13 @@ function hostChanges(
   type Hosts = NonNullable<typeof before>;
   const portsOnlyIn = (list: Hosts, other: Hosts): string[] =>
     list.flatMap(({ host, ports = [], noise }) => {
-      const known = other.find((item) => item.host === host && !item.noise)?.ports;
-      const isKnown = (port: number): boolean | undefined =>
-        known?.some((old) => old === port || (isOwnMachine(host) && Math.min(old, port) >= FIRST_RANDOM_PORT));
-      return noise || !known ? [] : ports.filter((port) => !isKnown(port)).map((port) => withPort(host, port));
+      const same = other.filter((item) => hostKey(item.host) === hostKey(host) && !item.noise && item.ports);
+      const known = same.flatMap((item) => item.ports ?? []);
+      const isKnown = (port: number): boolean =>
+        known.some((old) => old === port || (isOwnMachine(hostKey(host)) && Math.min(old, port) >= FIRST_RANDOM_PORT));
+      return noise || same.length === 0
+        ? []
+        : ports.filter((port) => !isKnown(port)).map((port) => withPort(host, port));
     });
   const names = changeOf(before, after, whole);
   if (!before || !names) return undefined;
@@ -80,17 +82,17 @@ const isNotable = ({ id, level }: Earlier): boolean => level !== 'note' || /^(se
 
 function findingChanges(before: Baseline, after: AuditReport, whole: boolean): AuditChanges['findings'] {
   const byId = (findings: Earlier[]): Map<string, Earlier> =>
-    new Map(findings.filter(isOwn).map((finding) => [finding.id, finding]));
+    new Map(findings.filter(isOwn).map((finding) => [factOf(finding), finding]));
   const [old, now] = [byId(before.findings), byId(after.findings)];
   const told = (among: Map<string, Earlier>, test: (finding: Earlier) => boolean): string[] =>
     [...among.values()]
       .filter((finding) => isNotable(finding) && test(finding))
       .map(({ id, message }) => message ?? id);
-  const isNew = ({ id }: Earlier): boolean => !old.has(id);
+  const isNew = (finding: Earlier): boolean => !old.has(factOf(finding));
   return {
     added: told(now, isNew),
-    graver: told(now, (finding) => !isNew(finding) && byGravity(finding, old.get(finding.id) ?? finding) < 0),
-    removed: whole ? told(old, ({ id }) => !now.has(id)) : [],
+    graver: told(now, (finding) => !isNew(finding) && byGravity(finding, old.get(factOf(finding)) ?? finding) < 0),
+    removed: whole ? told(old, (finding) => !now.has(factOf(finding))) : [],
   };
 }
 

@@ -52,8 +52,12 @@ export class Inventory {
     };
     const host = hostOf(seen, this.masker);
     if (host !== undefined) {
-      const item = touch(this.hosts, host, { host, ports: [], requests: 0, reached: false, secrets: [] });
-      if ('port' in seen && seen.port > 0 && !item.ports.includes(seen.port)) item.ports.push(seen.port);
+      const port = 'port' in seen ? seen.port : 0;
+      // Each port is a service with a row of its own. Lookups share that of the first.
+      const [first = port] = this.hosts.get(host)?.ports ?? [];
+      const key = port === 0 || port === first ? host : `${host} ${port}`;
+      const item = touch(this.hosts, key, { host, ports: [], requests: 0, reached: false, secrets: [] });
+      if (port > 0) item.ports = [port];
       if (seen.kind === 'request') item.requests++;
       if (seen.kind === 'bytes') item.raw = true;
       item.reached ||= 'passed' in seen && seen.passed;

@@ -72,12 +72,16 @@ export function readBaseline(path: string): Baseline {
   return readReport(path, baselineSchema);
 }
 
+/** An id may end in a host, and the names of the user's own machine count as one. */
+export const factOf = ({ id }: { id: string }): string =>
+  id.replace(/:(127\.0\.0\.1|\[::1\]|::1)(?=(:\d+)?$)/, ':localhost');
+
 export function compareWithBaseline<Report extends { findings: ReportFinding[] }>(
   report: Report,
   baseline: Pick<Baseline, 'findings'>,
 ): Report {
   // What was milder then was never accepted as it is now.
   const accepts = (finding: ReportFinding): boolean =>
-    baseline.findings.some((old) => old.id === finding.id && byGravity(old, finding) <= 0);
+    baseline.findings.some((old) => factOf(old) === factOf(finding) && byGravity(old, finding) <= 0);
   return { ...report, findings: report.findings.map((finding) => ({ ...finding, known: accepts(finding) })) };
 }

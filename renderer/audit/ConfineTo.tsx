@@ -53,12 +53,15 @@ function Holdings({ policy: { realSecrets = [], secretHosts, allowHosts } }: { p
 function Choices({ server: { profile }, report, outOfDate }: Props): ReactNode {
   const [ticked, setTicked] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [held, setHeld] = useState<string[]>([]);
-  const tried = report.hosts.filter((host) => !host.noise && rulesOf(host).length > 0);
-  const sent = report.findings.filter(({ rule }) => rule === 'sent' || rule === 'file-sent');
-  const isSuspect = (host: string): boolean =>
-    sent.some((finding) => finding.host === host && finding.answer !== 'expected');
-  const isAllowed = (host: string): boolean => ticked.get(host) ?? !(isSuspect(host) || LOCAL_OR_LITERAL.test(host));
-  const hosts = tried.map(({ host }) => host).filter(isAllowed);
+  const tried = report.hosts
+    .filter(({ noise }) => !noise)
+    .flatMap((item) => rulesOf(item).map((rule) => ({ host: item.host, rule })));
+  const unexpected = report.findings.filter(
+    ({ rule, answer }) => (rule === 'sent' || rule === 'file-sent') && answer !== 'expected',
+  );
+  const isTrusted = (host: string): boolean =>
+    !LOCAL_OR_LITERAL.test(host) && !unexpected.some((finding) => finding.host === host);
+  const hosts = tried.filter(({ host, rule }) => ticked.get(rule) ?? isTrusted(host)).map(({ rule }) => rule);
   const { secretHosts } = policyFrom(report, profile.sandbox, { hosts, realSecrets: [] });
   // A secret that has a host is always a decoy.
   const holdable = chosenSecrets(report).filter((name) => !secretHosts.some((route) => route.name === name));
@@ -74,17 +77,17 @@ function Choices({ server: { profile }, report, outOfDate }: Props): ReactNode {
         Porthole can run this server in the sandbox whenever you connect, with a decoy home folder and{' '}
         {tried.length > 0 ? 'these hosts added to those that it may reach.' : 'no further host, since it tried none.'}
       </p>
-      {tried.map((item) => (
-        <label key={item.host} className="row">
+      {tried.map(({ host, rule }) => (
+        <label key={rule} className="row">
           <input
             type="checkbox"
-            checked={isAllowed(item.host)}
-            onChange={({ target }) => setTicked(new Map(ticked).set(item.host, target.checked))}
+            checked={hosts.includes(rule)}
+            onChange={({ target }) => setTicked(new Map(ticked).set(rule, target.checked))}
           />
           <code className="clipped">
-            <SafeText text={rulesOf(item).join(', ')} />
+            <SafeText text={rule} />
           </code>
-          {isSuspect(item.host) && (
+          {unexpected.some(({ destination }) => destination === rule || destination === host) && (
             <Signed sign="warning">was sent a secret or a file that you have not expected there</Signed>
           )}
         </label>

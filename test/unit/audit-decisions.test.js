@@ -225,13 +225,33 @@ test.each([
 });
 
 test.each([
-  ['yes', [HOST], [ROUTE]],
+  ['yes', [`${HOST}:443`], [ROUTE]],
   ['yes', [], []],
-  ['no', [HOST], []],
-  ['reopen', [HOST], []],
+  ['no', [`${HOST}:443`], []],
+  ['reopen', [`${HOST}:443`], []],
 ])('after the answer %s, confining to %j lets the real secret go to %j only', (answer, hosts, secretHosts) => {
   const { report } = viewOf(after(['audit', answer]));
   expect(policyFrom(report, undefined, { hosts, realSecrets: [] })).toMatchObject({ secretHosts, realSecrets: [] });
+});
+
+const ofOwnMachine = (host, ports) => ({
+  ...reportWith(),
+  findings: [sent('KEY', { id: `sent:KEY:${host}:81`, host, destination: `${host}:81` })],
+  hosts: ports.map((port) => ({ host, ports: [port], steps: [], noise: false })),
+});
+
+test('localhost and 127.0.0.1 are one host in a comparison, and each port is a service of its own', () => {
+  const before = baselineSchema.parse(ofOwnMachine('127.0.0.1', [81, 82]));
+  const { findings, changes } = compareAudits(ofOwnMachine('localhost', [81, 82, 83]), before);
+  expect(findings.filter(({ known }) => !known).map(({ id }) => id)).toEqual(['reach-changed:localhost:83']);
+  expect(changes).toMatchObject({ hosts: { removed: [] }, findings: { added: [], removed: [] } });
+
+  const expected = [{ name: 'KEY', host: 'localhost:81' }];
+  const report = applyDecisions(ofOwnMachine('127.0.0.1', [81, 82]), { expected, unexpected: [] });
+  expect(policyFrom(report, undefined, { hosts: ['127.0.0.1:81'], realSecrets: [] })).toMatchObject({
+    allowHosts: ['127.0.0.1:81'],
+    secretHosts: expected,
+  });
 });
 
 const to = (host, name = 'KEY') => ({ name, host });
