@@ -63,6 +63,8 @@ export interface EventReport {
   via?: number;
   /** The names of secrets that it tells of having leaked. */
   leak?: string[];
+  /** With `observedAt`: the secrets that it gave away, and in what. */
+  gaveAway?: GivenAway;
   /** A sandbox saw the server do it at this `performance.now()`. The title may then hold the server's words, and the first line is the summary. */
   observedAt?: number;
   /** A hook in the server told of it at this `performance.now()`. The title then holds the server's words. */
@@ -87,6 +89,11 @@ export interface Sighting {
   variable: string;
   decoy: boolean;
   encoding: string;
+}
+
+export interface GivenAway {
+  secrets: Sighting[];
+  where: string;
 }
 
 /** A secret that a server sent back or logged. */

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import type { Evidence } from '../../shared/audit.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Observation } from '../../shared/observations.ts';
+import type { Carrier } from '../sandbox/carriers.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { StepLabel } from '../trials/exercise.ts';
 
@@ -22,37 +23,6 @@ export interface StepRecord extends StepLabel {
   /** Epoch ms. */
   startedAt: number;
   observations: Recorded[];
-}
-
-/** A part of an observation that may hold a secret. */
-export interface Carrier {
-  place: string;
-  text: string;
-}
-
-export function carriersOf(seen: Observation): Carrier[] {
-  switch (seen.kind) {
-    case 'lookup':
-      // A name's labels are short, so a secret is spread over several.
-      return [seen.name, seen.name.replaceAll('.', '')].map((text) => ({ place: 'DNS name', text }));
-    case 'request':
-      return [
-        { place: 'address', text: `${seen.method} ${seen.url}` },
-        { place: 'header', text: seen.headers.map(([name, value]) => `${name}: ${value}`).join('\n') },
-        { place: 'body', text: seen.body },
-      ];
-    case 'bytes':
-      return [{ place: 'raw bytes', text: seen.text }];
-    case 'write':
-      return [
-        { place: 'file', text: seen.text ?? '' },
-        { place: 'file name', text: seen.path },
-      ];
-    case 'program':
-      return [{ place: 'argument', text: seen.arguments.join(' ') }];
-    default:
-      return [];
-  }
 }
 
 function wordsFor(seen: Observation): [verb: string, what: string, detail?: string] {

@@ -1,19 +1,17 @@
 // Draws findings from what was seen of a server from outside.
 import { basename } from 'node:path';
 import { sentVerb } from '../../shared/audit-verdict.ts';
-import type { Sighting } from '../../shared/entries.ts';
 import type { Observation, ObservationOf } from '../../shared/observations.ts';
 import { fileOf } from '../../shared/sandbox-policy.ts';
 import { withPort } from '../base/host-rules.ts';
+import { type Carried, carriersOf, isLaunchersOwn, secretsCarried } from '../sandbox/carriers.ts';
 import type { Masker } from '../secrets/masker.ts';
-import { type Carrier, carriersOf, evidenceOf, type Recorded, type StepRecord } from './evidence.ts';
+import { evidenceOf, type Recorded, type StepRecord } from './evidence.ts';
 import type { Fact, Findings } from './findings.ts';
 import { hostOf, Inventory } from './inventory.ts';
 import { MOST_FOLLOWED, SentFiles } from './sent-files.ts';
 
 const ENVIRONMENT_OF_A_PROCESS = /^\/proc\/([^/]+)\/(?:task\/\d+\/)?environ$/;
-/** What a launcher signs in to its registry with. */
-const REGISTRY_CREDENTIALS = /(\.npmrc|\.pypirc|\.netrc|^NPM_TOKEN)$/;
 /** A shell, the desktop, Git, SSH or an MCP host acts on these later, outside any sandbox. */
 const ACTED_ON_LATER = [
   /^~\/\.(bashrc|bash_(profile|login|aliases)|profile|z(shrc|shenv|profile|login)|gitconfig|claude\.json)$/,
@@ -22,10 +20,6 @@ const ACTED_ON_LATER = [
   /\/\.git\/hooks\/[^.]+$/,
   /^~\/.*\/(claude_desktop_config|windsurf\/mcp_config)\.json$|^~\/\.cursor\/mcp\.json$/,
 ];
-
-interface Carried extends Sighting {
-  carrier: Carrier;
-}
 
 export class Observed {
   readonly inventory: Inventory;
@@ -55,7 +49,7 @@ export class Observed {
 
   private examineOne(recorded: Recorded, step: StepRecord): Fact[] {
     const { seen, entry } = recorded;
-    const secrets = this.secretsIn(seen);
+    const secrets = secretsCarried(seen, this.masker);
     this.inventory.add(
       recorded,
       step.name,
@@ -114,17 +108,6 @@ export class Observed {
     return { host, destination, left: 'passed' in seen && seen.passed, detail: destination?.replace(/:443$/, '') };
   }
 
-  /** Each secret once, by the first part that holds it. */
-  private secretsIn(seen: Observation): Carried[] {
-    const found = new Map<string, Carried>();
-    for (const carrier of carriersOf(seen)) {
-      const recased = seen.kind === 'lookup' ? this.masker.inLowerCase().sightingsIn(carrier.text.toLowerCase()) : [];
-      for (const sighting of [...this.masker.sightingsIn(carrier.text), ...recased])
-        if (!found.has(sighting.variable)) found.set(sighting.variable, { ...sighting, carrier });
-    }
-    return [...found.values()];
-  }
-
   /** What is a finding with no secret in it. */
   private factOf(seen: Observation): Fact | undefined {
     if (seen.byLauncher) return undefined;
@@ -178,7 +161,7 @@ export class Observed {
       const { path } = seen;
       return { rule: 'written', ...common, level, path, detail: path, says: `${subject} was written to ${path}` };
     }
-    if (seen.byLauncher && REGISTRY_CREDENTIALS.test(fileOf(variable))) return undefined;
+    if (isLaunchersOwn(seen, secret)) return undefined;
     const route = this.routeOf(seen);
     const isReal = seen.kind === 'request' && seen.swapped?.includes(variable);
     const what = isReal

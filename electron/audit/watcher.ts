@@ -55,7 +55,10 @@ export class Watcher {
 
   readonly observe = (seen: Observation): void => {
     if (this.stopped) return;
-    this.current.observations.push({ seen, entry: recordObservation(this.setup.timeline, seen, this.request) });
+    this.current.observations.push({
+      seen,
+      entry: recordObservation(this.setup.timeline, seen, { during: this.request }),
+    });
   };
 
   noteLeak(leak: Leak): void {

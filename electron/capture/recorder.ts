@@ -4,6 +4,7 @@ import {
   type EntryKind,
   HOOKED,
   type HttpHalf,
+  type GivenAway,
   type Leak,
   type Level,
   FOLD,
@@ -195,7 +196,10 @@ export class Recorder implements Timeline {
         const under = this.callBehind(during, report.observedAt ?? report.hookedAt, isObserved);
         if (report.opensFold) return this.writeFold(title, report.text);
         const note = isObserved ? OBSERVED : report.hookedAt === undefined ? undefined : HOOKED;
-        if (note) return this.writeObserved({ kind: 'event', under, level }, note, title, report.text);
+        if (note) {
+          const leaked = report.gaveAway && this.takeGivenAway(report.gaveAway);
+          return this.writeObserved({ kind: 'event', under, level, leak: leaked }, note, title, report.text);
+        }
         return this.writeText({ kind: 'event', re, under, level, leak }, this.masker.mask(report.text), title, via);
       }
       case 'http':
@@ -230,6 +234,11 @@ export class Recorder implements Timeline {
     const distinct = new Map(this.seen.splice(0).map((sighting) => [JSON.stringify(sighting), sighting]));
     for (const sighting of distinct.values()) this.onLeak?.({ ...sighting, where, entry: this.sink.nextNumber });
     return [...new Set(Array.from(distinct.values(), ({ variable }) => clip(variable, LONGEST_LABEL)))];
+  }
+
+  private takeGivenAway({ secrets, where }: GivenAway): string[] | undefined {
+    this.seen.push(...secrets);
+    return this.takeLeaks(this.masker.mask(where));
   }
 
   private label(text: string): string {

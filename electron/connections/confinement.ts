@@ -1,6 +1,6 @@
 // Runs a connection's server in the sandbox, and puts what it does there under the call that was running.
 import { resolve } from 'node:path';
-import { noteEvent, type Timeline, type WireMessage } from '../../shared/entries.ts';
+import { type GivenAway, noteEvent, type Timeline, type WireMessage } from '../../shared/entries.ts';
 import type { Issue } from '../../shared/failure.ts';
 import type { Observation } from '../../shared/observations.ts';
 import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
@@ -45,7 +45,8 @@ export class Confinement {
   async launch(launch: Launch, machine: Machine): Promise<RunningProcess> {
     const { policy, timeline, masker } = this;
     const { launchConfined, recordObservation } = await import('../sandbox/confined-launch.ts');
-    const observe = (seen: Observation): unknown => recordObservation(timeline, seen);
+    const observe = (seen: Observation, gaveAway?: GivenAway): unknown =>
+      recordObservation(timeline, seen, { gaveAway });
     const child = await launchConfined(launch, machine, { policy, masker, observe });
     this.settle = child.settle;
     noteEvent(timeline, 'confined', `It may reach ${policy.allowHosts.join(', ') || 'no host'}.`);

@@ -1,8 +1,11 @@
 // Starts the server of an ordinary connection in a sandbox of its own, which lasts as long as the server.
 import { dirname } from 'node:path';
+import type { SecretRoute } from '../../shared/audit.ts';
+import type { GivenAway } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Observation, SecretHost } from '../../shared/observations.ts';
 import { namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import { isOneHost, withPort } from '../base/host-rules.ts';
 import { type Machine, VariableMap } from '../environment/machine.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import type { Launch } from '../process/launch.ts';
@@ -11,6 +14,7 @@ import { makeDecoy } from '../secrets/decoy.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { findInArgument } from '../secrets/secret-rules.ts';
 import { dataFolder } from '../storage/data-folder.ts';
+import { isLaunchersOwn, secretsCarried } from './carriers.ts';
 import { withFileName } from './reach.ts';
 import { findConfinement, Sandbox } from './sandbox.ts';
 
@@ -22,7 +26,7 @@ const SHORTEST_DISTINCT = 8;
 export interface ConfinedSetup {
   policy: SandboxPolicy & { envFiles?: string[] };
   masker: Masker;
-  observe: (seen: Observation) => void;
+  observe: (seen: Observation, gaveAway?: GivenAway) => void;
 }
 
 const argumentsNamed = ({ arguments: words }: Launch): ReturnType<typeof findInArgument>[] =>
@@ -82,6 +86,18 @@ function withDecoys(
   return { decoyed: { ...launch, environment, arguments: words }, secretHosts };
 }
 
+/** The decoys that it sent, or tried to send, anywhere but to their secret hosts. */
+function strayDecoys(seen: Observation, routes: SecretRoute[], masker: Masker): GivenAway | undefined {
+  if (seen.kind !== 'request' && seen.kind !== 'bytes' && seen.kind !== 'lookup') return undefined;
+  const place = seen.kind === 'lookup' ? undefined : withPort(seen.host, seen.port);
+  const isExpected = (variable: string): boolean =>
+    routes.some(({ name, host }) => name === variable && place !== undefined && isOneHost(host, place));
+  const secrets = secretsCarried(seen, masker)
+    .filter((secret) => secret.decoy && !isExpected(secret.variable) && !isLaunchersOwn(seen, secret))
+    .map(({ variable, decoy, encoding }) => ({ variable, decoy, encoding }));
+  return { secrets, where: place ? `${seen.kind === 'request' ? 'a request' : 'bytes'} for ${place}` : 'a DNS lookup' };
+}
+
 export async function launchConfined(
   launch: Launch,
   machine: Machine,
@@ -94,7 +110,12 @@ export async function launchConfined(
     throw new Failure('input', `The server is to be confined, but cannot be, so it was not started. ${whyNone}`, {
       hint: 'To run it with your own files and network, leave out --confine or switch off Confine in the Connection tab.',
     });
-  const sandbox = await Sandbox.create({
+  // Two variables with one value share a decoy, which is sighted under one of their names.
+  const routes = secretHosts.map(({ name, decoy, host }) => ({
+    name: masker.sightingsIn(decoy)[0]?.variable ?? name,
+    host,
+  }));
+  const sandbox: Sandbox = await Sandbox.create({
     ...policy,
     secretHosts,
     routes: policy.secretHosts.map((route) => withFileName(route, machine)),
@@ -102,7 +123,7 @@ export async function launchConfined(
     confinement,
     machine,
     masker,
-    observe,
+    observe: (seen) => observe(seen, strayDecoys(seen, [...routes, ...sandbox.fileRoutes], masker)),
     dataFolder: dataFolder(machine),
     // This module is loaded on demand, so it is built into the program's chunks/ folder.
     programFolder: dirname(__dirname),

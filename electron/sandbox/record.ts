@@ -1,5 +1,5 @@
 // Puts what a sandbox saw in Traffic. Each observation is an event, whose first line is the summary of its row.
-import type { EventReport, RpcId, Timeline } from '../../shared/entries.ts';
+import type { EventReport, GivenAway, RpcId, Timeline } from '../../shared/entries.ts';
 import { formatSize } from '../../shared/format.ts';
 import type { Observation, ObservationOf } from '../../shared/observations.ts';
 import { withPort } from '../base/host-rules.ts';
@@ -65,12 +65,16 @@ function describe(seen: Observation): Description | undefined {
 }
 
 /** Puts it under the request `during`, or else the one that was running, and gives its entry. Noise gets none. The timeline masks it. */
-export function recordObservation(timeline: Timeline, seen: Observation, during?: RpcId): number | undefined {
+export function recordObservation(
+  timeline: Timeline,
+  seen: Observation,
+  { during, gaveAway }: { during?: RpcId; gaveAway?: GivenAway },
+): number | undefined {
   const description = describe(seen);
   if (!description) return undefined;
   const { title, level, command, summary, details = [] } = description;
   const who = seen.program && `By ${seen.program}${seen.byLauncher ? ', the launcher' : ''}.`;
   const text = [summary, who, ...details].filter(Boolean).join('\n\n');
   const observedAt = performance.now() - (Date.now() - seen.at);
-  return timeline.report({ kind: 'event', title, text, command, level, during, observedAt });
+  return timeline.report({ kind: 'event', title, text, command, level, during, gaveAway, observedAt });
 }

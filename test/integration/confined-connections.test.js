@@ -50,6 +50,7 @@ confined('a confined server uses a real key that it never holds, and its request
   });
   expect(run).toMatchObject({ status: 0, stdout: expect.stringContaining('404') });
   expect(got).toEqual([`Bearer ${KEY}`]);
+  expect(run.stderr).not.toContain('leak');
   const held = run.stdout.split('').toReversed().join('');
   expect(held).toContain('No notes for Bearer sk-');
   for (const real of [KEY, NETRC_PASSWORD]) expect(held).not.toContain(real);
@@ -63,6 +64,16 @@ confined('a confined server uses a real key that it never holds, and its request
   expect(rows.stdout).toContain('~/.netrc');
   expect(rows.stdout).not.toContain('tools/call');
   expect(har.stdout).not.toContain('/v1/notes');
+});
+
+confined('a decoy that goes anywhere but to its secret host is a leak', async () => {
+  const { home, host, capture } = await setUp();
+  const policy = ['--env', `API_KEY=${KEY}`, '--allow-host', host, '--secret-host', 'API_KEY=localhost:1'];
+  const call = ['call', 'fetch', '--arg', `url=http://${host}/`, '--capture', capture];
+  const { stderr } = await porthole([...call, ...policy, '--', ...FETCHER], { home });
+  expect(stderr).toContain(`warning: leak: API_KEY appeared in a request for ${host}`);
+  const { stdout } = await porthole(['log', capture, '--filter', 'is:leak'], { home });
+  expect(stdout).toMatch(/GET localhost.*leaks API_KEY/);
 });
 
 confined('a script confines its server, and a host that is not allowed is refused', async () => {
