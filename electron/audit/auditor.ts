@@ -37,10 +37,11 @@ export class Auditor {
 
   describe(server: SavedServer): ServerAudit {
     const record = this.recordOf(server);
-    const { options, baseline, stopped, last } = record;
+    const { options, baseline, stopped, last, lastExamined } = record;
     return {
       options,
       report: shownReport(record),
+      tools: (stopped?.report.tools ?? last?.report.tools ?? lastExamined?.tools)?.definitions,
       stamp: this.stampOf(server),
       hasBaseline: !!baseline,
       completeAt: stopped && last?.report.createdAt,

@@ -1,9 +1,10 @@
 // Choosing the calls that an audit makes, each in its tool's usual form.
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AuditReport, ChosenCall } from '../../shared/audit.ts';
+import type { ChosenCall } from '../../shared/audit.ts';
 import { showControls } from '../../shared/format.ts';
 import { JsonNode } from '../../shared/json.ts';
+import type { ServerAudit } from '../../shared/requests/audit.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { type Draft, draftOf, readForm } from '../forms/draft.ts';
@@ -30,10 +31,10 @@ function toolOf(definition: string): OfferedTool {
 }
 
 /** From the connection if there is one, or else from the last audit. Nothing until they have been looked up. */
-export function useOfferedTools(server: ServerState, report: AuditReport | undefined): OfferedTool[] | undefined {
+export function useOfferedTools(server: ServerState, audit: ServerAudit): OfferedTool[] | undefined {
   const serverId = server.profile.id;
-  return useLoaded(`${server.toolsVersion} ${report?.createdAt}`, async () => {
-    if (!server.session) return (report?.tools?.definitions ?? []).map(toolOf);
+  return useLoaded(`${server.toolsVersion} ${audit.report?.createdAt}`, async () => {
+    if (!server.session) return (audit.tools ?? []).map(toolOf);
     const { tools } = await ask('listTools', { serverId });
     const definitions = await Promise.all(tools.map(({ name }) => ask('getTool', { serverId, name })));
     return definitions.flatMap((definition) => (definition ? toolOf(definition) : []));

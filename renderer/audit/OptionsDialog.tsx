@@ -162,7 +162,7 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
   const options = edited ?? audit.options;
   useRemembered(serverId, edited);
   const editing: Editing = { options, edit: (change) => choose(serverId, { options: { ...options, ...change } }) };
-  const tools = useOfferedTools(server, audit.report);
+  const tools = useOfferedTools(server, audit);
   const draft = useDraft(server);
   const remote = server.profile.transport === 'http';
   const unconfined = whyNone !== undefined;
@@ -203,7 +203,7 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
         {tools?.length === 0 && (
           <div className="row">
             <span className="dim grow wrapped">
-              <SafeText text={whyNoTools ?? (audit.report ? 'It lists no tools.' : 'Its tools are not known yet.')} />
+              <SafeText text={whyNoTools ?? (audit.tools ? 'It lists no tools.' : 'Its tools are not known yet.')} />
             </span>
             <button
               type="button"

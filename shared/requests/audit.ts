@@ -50,6 +50,8 @@ export const AUDIT_REQUESTS = {
 export interface ServerAudit {
   options: AuditOptions;
   report?: AuditReport;
+  /** The definitions from the latest audit that got as far as listing them. */
+  tools?: string[];
   stamp?: Stamp;
   hasBaseline: boolean;
   /** While `report` is of a stopped audit: when the last complete one was made. */
