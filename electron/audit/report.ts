@@ -17,7 +17,8 @@ const isTraced = ({ trace }: Examination): boolean =>
   [...(trace?.processes.values() ?? [])].some(({ role }) => role === 'server');
 
 function limitsOf({ confinement, sandbox }: Examination): string[] {
-  const hidden = 'A secret or a file that is encrypted, hashed or scrambled before it is sent is not recognized.';
+  const hidden =
+    'A secret or a file that is encrypted, hashed or scrambled before it is sent or written is not recognized. Nor is one that is compressed, unless that is a whole request body, or a whole written file in gzip.';
   if (confinement === 'remote')
     return ['What an HTTP server does with a secret on its own machine cannot be seen.', hidden];
   return [

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { VariableMap } from '../../electron/environment/machine.ts';
 import { DecoyFiles, isCredentialFile } from '../../electron/sandbox/decoy-files.ts';
@@ -201,6 +202,29 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     written.look();
     written.close();
     expect(texts.filter(Boolean)).toEqual(['its own']);
+  });
+
+  test('is read through gzip when it writes it, or leaves a gap', () => {
+    const store = scratchFolder();
+    const files = {
+      whole: Buffer.concat([gzipSync('one '), gzipSync('two '), Buffer.from('plain')]),
+      unfinished: gzipSync('so far').subarray(0, -8),
+      huge: gzipSync(Buffer.alloc(9 * 1024 * 1024)),
+    };
+    const [texts, gaps] = [[], []];
+    const written = new WrittenFiles(
+      { locate: (rest) => ({ store, rest }) },
+      ({ text }) => texts.push(text),
+      (reason) => gaps.push(reason),
+    );
+    for (const [path, bytes] of Object.entries(files)) {
+      writeFile(store, path, bytes);
+      written.hold(path, { path });
+    }
+    written.look();
+    written.close();
+    expect(texts.slice(0, 2)).toEqual(['one two plain', 'so far']);
+    expect(gaps).toEqual([expect.stringContaining('huge was written with gzip')]);
   });
 
   test("includes uv's index, without its password", async () => {

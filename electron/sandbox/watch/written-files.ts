@@ -1,5 +1,6 @@
 // Reads what a server wrote. Each file is held open from when it is first seen, so deleting it hides nothing.
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { constants as zlib, gunzipSync, type Zlib } from 'node:zlib';
 import type { ObservationOf } from '../../../shared/observations.ts';
 import { formatSize } from '../../../shared/format.ts';
 import type { Layout } from '../bubblewrap/layout.ts';
@@ -105,10 +106,26 @@ export class WrittenFiles {
       const bytes = Buffer.alloc(length);
       const read = readSync(readable, bytes, 0, length, 0);
       closeSync(readable);
-      return bytes.toString('utf8', 0, read);
+      return this.unzipped(bytes.subarray(0, read), write).toString();
     } catch {
       this.gap(`${write.path} was written, and could not be read.`);
       return undefined;
+    }
+  }
+
+  /** A file that is still being written is read as far as it goes. */
+  private unzipped(bytes: Buffer, { path }: Write): Buffer {
+    if (bytes.toString('hex', 0, 3) !== '1f8b08') return bytes;
+    const maxOutputLength = Math.min(MOST_BYTES, MOST_BYTES_IN_ALL - this.bytesRead);
+    try {
+      const options = { info: true, finishFlush: zlib.Z_SYNC_FLUSH, maxOutputLength };
+      const { buffer, engine } = gunzipSync(bytes, options) as unknown as { buffer: Buffer; engine: Zlib };
+      this.bytesRead += buffer.length;
+      // Anything may follow what was compressed.
+      return Buffer.concat([buffer, bytes.subarray(engine.bytesWritten)]);
+    } catch {
+      this.gap(`${path} was written with gzip, and is too large or too damaged to decompress.`, true);
+      return bytes;
     }
   }
 }
