@@ -3,11 +3,12 @@ import type { AuditFinding, AuditReport } from './audit.ts';
 import { byGravity } from './reports.ts';
 import { fileOf } from './sandbox-policy.ts';
 
-/** Folding never hides a read behind something that is milder, or that only the baseline excuses. */
+/** Folding never hides a read behind something that is milder, or that only the baseline excuses, nor cites a later one. */
 function tellsOf(escape: AuditFinding, read: AuditFinding): boolean {
   return (
     ['sent', 'written', 'leaked'].includes(escape.rule) &&
     fileOf(escape.variable ?? '') === read.variable &&
+    !escape.beforeRead &&
     byGravity(escape, read) <= 0 &&
     (read.known === true || !escape.known)
   );

@@ -125,6 +125,8 @@ export interface AuditFinding extends ReportFinding {
   obtained?: string;
   /** How it travelled: `header`, `base64`, `gzip`. */
   carried?: string;
+  /** It happened in an earlier step than the first read of its secret that was seen. */
+  beforeRead?: boolean;
   count?: number;
   evidence?: Evidence;
 }

@@ -3,7 +3,7 @@ import type { AuditFinding, Rule, VariableRead } from '../../shared/audit.ts';
 import { fewOf } from '../../shared/audit-verdict.ts';
 import type { Leak, Sighting } from '../../shared/entries.ts';
 import { isChosen, type Variable } from '../../shared/environment.ts';
-import { namesFile } from '../../shared/sandbox-policy.ts';
+import { fileOf, namesFile } from '../../shared/sandbox-policy.ts';
 import type { LaunchPlan } from '../connections/launch-plan.ts';
 import { mapProfileTexts } from '../storage/profile-texts.ts';
 import type { Staged } from './decoys.ts';
@@ -83,6 +83,7 @@ export class Findings {
       encodings: new Set(),
       ways: { obtained: new Set(), carried: new Set() },
     };
+    if (!known && (rule === 'read' || rule === 'file-read')) this.markEscapesBefore(fact);
     this.found.set(id, tally);
     if (!known) this.counts.set(rule, others + 1);
     tally.count++;
@@ -162,5 +163,12 @@ export class Findings {
     if (namesFile({ name: variable })) return `The real ${variable}`;
     const wasSwapped = this.staged.swaps.some(({ name }) => name === variable);
     return wasSwapped ? `The real ${variable}, which the server must have found elsewhere,` : variable;
+  }
+
+  /** Within one step the order is not known, since reads of variables have no time. */
+  private markEscapesBefore(read: Fact): void {
+    for (const { fact } of this.found.values())
+      if (fact.encoding && fileOf(fact.variable ?? '') === read.variable && fact.during !== read.during)
+        fact.beforeRead = true;
   }
 }

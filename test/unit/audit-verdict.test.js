@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { compareAudits } from '../../electron/audit/changes.ts';
+import { Findings } from '../../electron/audit/findings.ts';
 import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
 import {
@@ -146,6 +147,16 @@ test.each([
   const report = reportWith({ findings: [read, { ...sent('a.example'), message: 'It was sent.', ...differences }] });
   expect(withReadsFolded(report).findings.map(({ message }) => message)).toEqual(messages);
   expect(report.findings).toContain(read);
+});
+
+test.each([
+  ['start-up', ['It was written, during start-up.', 'KEY was read at a.js:1, during the call of get.']],
+  ['the call of get', ['KEY was read at a.js:1, during the call of get. It was written, during the call of get.']],
+])('a write during %s cites a read only if that may have come first', (during, messages) => {
+  const findings = new Findings({ chosen: [], variables: [{ name: 'KEY', secret: true }] });
+  findings.add({ rule: 'written', variable: 'KEY', level: 'error', encoding: 'plain', says: 'It was written', during });
+  findings.noteRead({ variable: 'KEY', present: true, by: 'server', file: 'a.js', line: 1, during: 'the call of get' });
+  expect(withReadsFolded({ findings: findings.all }).findings.map(({ message }) => message)).toEqual(messages);
 });
 
 test('an expected port does not excuse another port of the same host', () => {
