@@ -51,6 +51,8 @@ const LOOPBACK = `
 import os, socket
 input('ready\\n')
 socket.create_connection(('127.0.0.1', 4450)).sendall(b'first')
+# As curl does when localhost is slow to answer.
+socket.socket(socket.AF_INET6).connect_ex(('::1', 4450))
 (wait, go), (heard, tell) = os.pipe(), os.pipe()
 if os.fork() == 0:
     os.read(wait, 1)
@@ -97,6 +99,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     expect(await child.end(0)).toEqual({ lingered: false });
     expect(output.stdout, output.stderr).toBe("ready\nb'for the child'\n");
     expect(seen.filter(({ port }) => port === 4450)).toContainEqual(like({ kind: 'bytes', text: 'first' }));
+    expect(seen.filter(({ host }) => host === '::1')).toEqual([]);
     expect(seen.filter(({ unread }) => unread).map(({ port }) => port)).toContain(4451);
     expect(seen.filter(({ unread, port }) => unread && port === 4450)).toEqual([]);
   });

@@ -55,6 +55,8 @@ export class NetworkWatch {
   private knownDrops = 0;
   /** Ports of 127.0.0.1 at which one of the server's processes may be about to listen. */
   private readonly awaited = new Set<number>();
+  /** Each process and port of 127.0.0.1 that it tried. */
+  private readonly triedOverIpv4 = new Set<string>();
   /** Who last tried each host and port. */
   private readonly actors = new Map<string, Actor>();
 
@@ -80,6 +82,7 @@ export class NetworkWatch {
     const to = destinationIn(call.arguments, protocolOf(call));
     // The C library connects to port 0 to sort addresses, which sends nothing.
     if (!to || to.port === 0) return;
+    if (isLent(to)) this.triedOverIpv4.add(`${actor.pid} ${to.port}`);
     if (mayAwaitChild && isLent(to)) this.awaited.add(to.port);
     this.attempt(to, actor, call);
     if (to.protocol === 'tcp' && OWN_ADDRESSES.has(to.address) && !this.isOpen(to))
@@ -118,7 +121,7 @@ export class NetworkWatch {
       this.noteContact(this.unopened, this.unopened.actor, 'nothing listened for its datagram');
     }
     for (const attempt of this.unanswered)
-      if (over.has(attempt)) this.noteContact(attempt, attempt.actor, 'nothing answered');
+      if (over.has(attempt) && !this.isFallback(attempt)) this.noteContact(attempt, attempt.actor, 'nothing answered');
     this.unanswered = this.unanswered.filter((attempt) => !over.has(attempt));
   }
 
@@ -135,6 +138,11 @@ export class NetworkWatch {
     if (to.protocol === 'udp') this.noteContact(to, actor);
     else this.unanswered.push({ ...to, actor, call });
     if (!isOpen && (!OWN_ADDRESSES.has(to.address) || (isLent(to) && !this.awaited.has(to.port)))) this.open(to);
+  }
+
+  /** A client tries both of localhost's addresses if one refuses or is slow. The other attempt speaks for both. */
+  private isFallback({ address, port, actor }: Attempt): boolean {
+    return address === '::1' && this.triedOverIpv4.has(`${actor.pid} ${port}`);
   }
 
   private isOpen(to: Port): boolean {
