@@ -49,12 +49,14 @@ function join(mark: Mark, finding: AuditFinding): void {
   if (TONES.indexOf(toneOf(finding)) < TONES.indexOf(mark.tone)) mark.tone = toneOf(finding);
 }
 
-/** One box for each label, the gravest first. Those that do not fit share the last. Gives each finding's box. */
+/** One box for each label, the gravest first. Those that do not fit share the last, minor ones before any other. Gives each finding's box. */
 function fillColumn(
   findings: AuditFinding[],
   labelOf: (finding: AuditFinding) => string | undefined,
+  isMinor: (label: string) => boolean = () => false,
 ): { boxes: Mark[]; places: number[]; labels: string[] } {
   const labels = [...new Set(findings.flatMap((finding) => labelOf(finding) ?? []))];
+  if (labels.length > MOST_BOXES) labels.sort((a, b) => Number(isMinor(a)) - Number(isMinor(b)));
   const shown =
     labels.length > MOST_BOXES
       ? [...labels.slice(0, MOST_BOXES - 1), `${labels.length - MOST_BOXES + 1} others`]
@@ -75,7 +77,8 @@ export function pictureOf({ findings: all, coverage, tools }: AuditReport): Pict
       ['read', 'file-read'].includes(rule) && !moved.some((other) => fileOf(other.variable ?? '') === variable),
   );
   const findings = [...moved, ...onlyRead];
-  const secrets = fillColumn(findings, ({ variable }) => variable ?? undefined);
+  const isPlanted = (name: string): boolean => coverage.planted?.includes(fileOf(name)) ?? false;
+  const secrets = fillColumn(findings, ({ variable }) => variable ?? undefined, isPlanted);
   const steps = fillColumn(findings, (finding) => fewOf((finding.steps ?? [finding.during ?? '']).map(shortStep)));
   const ends = fillColumn(findings, (finding) =>
     moved.includes(finding) ? placeOf(finding) || (finding.path ?? finding.where) : undefined,

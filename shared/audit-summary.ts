@@ -2,7 +2,8 @@
 import type { AuditReport, AuditVerdict, Review } from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { fewOf, hostsOf, verdictOf } from './audit-verdict.ts';
-import { plural } from './format.ts';
+import type { Problem } from './failure.ts';
+import { clip, plural } from './format.ts';
 import { failingFindings } from './reports.ts';
 
 export interface AuditSummary {
@@ -39,6 +40,13 @@ export interface Standing {
   label: string;
 }
 
+/** An exit code says little, so the line of stderr that names the error goes with it. */
+function withCause({ code, message, evidence }: Problem): string {
+  const lines = code === 'exited' ? (evidence?.trim().split('\n') ?? []) : [];
+  const cause = lines.findLast((line) => /^\S*(error|exception)\b/i.test(line)) ?? lines.at(-1);
+  return cause ? `${withFullStop(message)} It said: ${clip(cause.trim(), 200)}` : message;
+}
+
 export function summaryOf(report: AuditReport): AuditSummary {
   const failing = failingFindings(withReadsFolded(report));
   const tools = report.tools?.details;
@@ -47,7 +55,7 @@ export function summaryOf(report: AuditReport): AuditSummary {
     sentence: verdictOf(report),
     failing: failing.length,
     questions: failing.filter(({ answer }) => answer === 'open').length,
-    problem: report.problem?.message,
+    problem: report.problem && withCause(report.problem),
     worst: failing[0]?.message,
     started: report.server.revision !== undefined,
     stopped: report.coverage.stopped,

@@ -228,7 +228,10 @@ class Audit {
     const took = performance.now() - startedAt;
     for (const call of generated ? [] : outcome.calls) {
       const failure = call.ended !== 'stopped' && failureOf(call);
-      if (failure) findings.noteFailedCall(call.name, failure, call.reply?.entry);
+      if (!failure) continue;
+      const isUnlisted = !call.ended && outcome.tools?.every(({ value }) => value.name !== call.name);
+      const why = isUnlisted ? 'The server listed no tool of that name.' : failure;
+      findings.noteFailedCall(call.name, why, call.reply?.entry);
     }
     if (trace?.gap) findings.noteGap('variables', trace.gap);
     await checkDefinitions(outcome, findings);

@@ -53,6 +53,7 @@ function sectionOf(row: AuditRow, report: AuditReport): Section {
       row.notRun && `Not run. ${row.notRun.reason} This is its audit of ${report.createdAt}.`,
       row.outOfDate && `Out of date. ${row.outOfDate}`,
       `${verdictOf(report)} ${coverageOf(report)}`,
+      report.problem?.hint,
       found && `Package: ${[found.name, found.version, found.hash].filter(Boolean).join(' ')}`,
       hosts.length > 0 && `Hosts: ${hosts.join(', ')}`,
       decision && `Decision: ${decision}. ${decisions?.review?.remark ?? ''}`,

@@ -118,6 +118,8 @@ export class Checker {
     const { kind, dir, title, note } = entry;
     if (!isEntryOf(this.options.server, entry)) return;
     // An audit runs the server under conditions that are meant to break it.
+    if (entry.by === 'audit') return;
+    // Older captures mark only its start and its end.
     if (title === 'audit started' || title === 'audit finished') this.auditing = title === 'audit started';
     if (this.auditing || note === 'app' || note === 'duplicate' || note === OBSERVED || entry.exchange?.oauth) return;
     const client = this.clients.of(entry.via);

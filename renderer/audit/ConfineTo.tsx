@@ -5,9 +5,10 @@ import { policyFrom, rulesOf, whyNoPolicy } from '../../shared/audit-confinement
 import { isChosen } from '../../shared/environment.ts';
 import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import type { ServerState } from '../../shared/servers.ts';
+import { showSandboxOptions } from '../connection/SandboxOptions.tsx';
 import { saveDraft } from '../options/draft-store.ts';
 import { SafeText } from '../ui/SafeText.tsx';
-import { act, showServer } from '../workbench/app-store.ts';
+import { act } from '../workbench/app-store.ts';
 import { Signed } from './Sign.tsx';
 
 /** Such a host may be a service of this machine or network, so it is allowed only if the user ticks it. */
@@ -69,7 +70,7 @@ function Choices({ server: { profile }, report, outOfDate }: Props): ReactNode {
   async function apply(): Promise<void> {
     await saveDraft(profile.id);
     await act('confineToAudit', { serverId: profile.id, ...choice });
-    showServer(profile.id, 'connection');
+    showSandboxOptions(profile.id);
   }
   return (
     <>

@@ -1,18 +1,34 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { create } from 'zustand';
 import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { applyChange, type Draft, editDraft } from '../options/draft-store.ts';
 import { BrowseButton, ListEditor, OptionRow, OptionSwitch, ValueBox } from '../options/fields.tsx';
+import { showServer } from '../workbench/app-store.ts';
 
 const NOTHING_GRANTED: SandboxPolicy = { allowHosts: [], secretHosts: [], mounts: [] };
+
+const useReveal = create(() => ({ isWanted: false }));
+
+export function showSandboxOptions(serverId: string): void {
+  showServer(serverId, 'connection');
+  useReveal.setState({ isWanted: true });
+}
 
 export function SandboxOptions({ draft: { profile, faultsOf } }: { draft: Draft }): ReactNode {
   const policy = profile.sandbox ?? NOTHING_GRANTED;
   const change = (changes: Partial<SandboxPolicy>, complete: boolean): unknown =>
     (complete ? applyChange : editDraft)(profile.id, { sandbox: { ...policy, ...changes } });
   const hasGrants = [policy.allowHosts, policy.secretHosts, policy.mounts].some(({ length }) => length > 0);
+  const heading = useRef<HTMLHeadingElement>(null);
+  const { isWanted } = useReveal();
+  useEffect(() => {
+    if (!isWanted || !policy.confined) return;
+    heading.current?.scrollIntoView({ block: 'start' });
+    useReveal.setState({ isWanted: false });
+  }, [isWanted, policy.confined]);
   return (
     <>
-      <h2>Sandbox</h2>
+      <h2 ref={heading}>Sandbox</h2>
       <OptionSwitch
         name="sandbox.confined"
         label="Confine"

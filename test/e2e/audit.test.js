@@ -145,6 +145,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
     .poll(() => stored('servers').sandbox)
     .toEqual({ ...policy, secretHosts: [{ name: 'WEATHER_KEY', host: 'api.weather.example:443' }] });
   await expectSoon(ui.field('Name of secret 1')).toHaveValue('WEATHER_KEY');
+  await expectSoon(ui.field('Name of secret 1')).toBeInViewport();
   await expectSoon(ui.side('weather')).toContainText('approved');
   // Connecting sends nothing: only a call of this server names a host.
   await ui.press('Connect');

@@ -3,6 +3,7 @@ import { compareAudits } from '../../electron/audit/changes.ts';
 import { Findings } from '../../electron/audit/findings.ts';
 import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
+import { summaryOf } from '../../shared/audit-summary.ts';
 import {
   applyDecisions,
   coverageOf,
@@ -175,4 +176,17 @@ test('a changed start-up file is still a finding beside a baseline', () => {
   const changed = { id: 'file-changed:~/.bashrc', rule: 'file-changed', level: 'warning' };
   const report = reportWith({ findings: [changed], files: [], programs: [] });
   expect(compareAudits(report, { findings: [] })).toMatchObject({ verdict: 'findings', findings: [changed] });
+});
+
+test("the diagram folds planted secrets away before the user's own", () => {
+  const planted = 'ABCDEFGHI'.split('');
+  const findings = [...planted, 'KEY'].map((variable) => Object.assign(sent('a.example'), { id: variable, variable }));
+  const [{ boxes }] = pictureOf(reportWith({ findings, coverage: { planted } })).columns;
+  expect(boxes.map(({ label }) => label).join(' ')).toBe('KEY A B C D E F 3 others');
+});
+
+test('the summary of a server that exited has the error that it printed', () => {
+  const evidence = "  throw err;\nError: Cannot find module 'a'\n    at load\n\nNode.js v22";
+  const report = reportWith({ server: {}, problem: { code: 'exited', message: 'It exited.', evidence } });
+  expect(summaryOf(report).problem).toBe("It exited. It said: Error: Cannot find module 'a'");
 });

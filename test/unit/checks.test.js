@@ -38,6 +38,7 @@ function conversation({
   let id = 0;
   const talk = {
     time: 0,
+    audit: new Recorder(sink, new Masker(), undefined, undefined, { by: 'audit' }),
     client: (value) => say('out', value),
     server: (value) => say('in', value),
     event: (title, more) => recorder.report({ kind: 'event', title, text: title, ...more }),
@@ -98,6 +99,14 @@ test('capabilities: used without being declared, and declared without being serv
     'undeclared-capability prompts/list: The server does not declare prompts.',
     'capability-not-served logging/setLevel: The server declares logging, but does not know the method.',
   ]);
+});
+
+test('a connection is still checked while an audit runs beside it', () => {
+  const talk = conversation();
+  talk.audit.report({ kind: 'event', title: 'audit started', text: '' });
+  talk.audit.report({ kind: 'stdout', text: 'of the audit' });
+  talk.event('request failed', { ends: talk.ask('ping'), level: 'error', text: 'ping: It timed out.' });
+  expect(talk.found()).toEqual(['unanswered-request ping: It timed out.']);
 });
 
 test('the server is not blamed for a cancelled call, a dropped stream, a late reply, an audit or the client’s own repeated id', () => {
