@@ -73,3 +73,15 @@ test("an audit's rows are told from those of the connection beside it", async ()
   expect([marksOf('process started'), marksOf('process exited')]).toEqual([[undefined, true], [true]]);
   expect(capture.index.damagedLines).toBe(0);
 });
+
+test('an audit that is stopped before it lists the tools leaves those of the last one on offer', async () => {
+  const { auditor, server, audit } = await saved(reporter());
+  await audit();
+  const again = audit();
+  await expect.poll(() => server.state.activity, { interval: 1 }).toBe('start-up');
+  await Promise.all([server.activity.stop(), again]);
+  expect(auditor.describe(server)).toMatchObject({
+    report: { coverage: { stopped: true } },
+    tools: expect.arrayContaining([expect.stringContaining('"report"')]),
+  });
+});

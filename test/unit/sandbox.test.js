@@ -207,7 +207,7 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
   test('is read through gzip when it writes it, or leaves a gap', () => {
     const store = scratchFolder();
     const files = {
-      whole: Buffer.concat([gzipSync('one '), gzipSync('two '), Buffer.from('plain')]),
+      whole: Buffer.concat([gzipSync('one '), gzipSync('two '), Buffer.from('\0plain')]),
       unfinished: gzipSync('so far').subarray(0, -8),
       huge: gzipSync(Buffer.alloc(9 * 1024 * 1024)),
     };
@@ -223,7 +223,7 @@ describe.runIf(process.platform === 'linux')('what a server can reach', () => {
     }
     written.look();
     written.close();
-    expect(texts.slice(0, 2)).toEqual(['one two plain', 'so far']);
+    expect(texts.slice(0, 2)).toEqual(['one two \0plain', 'so far']);
     expect(gaps).toEqual([expect.stringContaining('huge was written with gzip')]);
   });
 
