@@ -18,8 +18,10 @@ const BRACKETED = String.raw`\[(?:masked:)?[\w.-]{1,80}\]|\([\w ]{1,40}\)|(?<=\p
 const WORD = `(?:${LETTER}|${BRACKETED}){1,255}`;
 /** What is written right before a path: a compiler's flag, Vite's or an editor's address, a side of a diff. */
 const LEAD = String.raw`(?<![\w-])-(?:[A-Za-z]|isystem|iquote|include)|/@fs|://file|(?:---|\+\+\+|--git) [ab]`;
+/** Markdown's emphasis, or an angle bracket that opens no closing tag. */
+const OPENING_MARK = String.raw`(?<![\p{L}\p{N}_./\\*~])[*_~]{1,6}|<(?=/[\w.-]{1,80}/)`;
 /** After a line end or a colour that is spelled out, or where no word or other path goes on. */
-const START = String.raw`(?:(?<![\p{L}\p{N}_./\\\]})*~<-])|(?<=${UNSPACED}|\\[nrt]|%2[02]|%3[Dd]|\[[\d;]{0,12}m|:/{2,3}|${LEAD}))`;
+const START = String.raw`(?:(?<![\p{L}\p{N}_./\\\]})*~<-])|(?<=${UNSPACED}|\\[nrt]|%2[02]|%3[Dd]|\[[\d;]{0,12}m|:/{2,3}|${LEAD}|${OPENING_MARK}))`;
 /** A path wherever it stands, but for a schema's property and an App's address, which have to go on working. */
 const HOMES = String.raw`(?=${SLASH}(?:home|Users)${SLASH})(?<!/properties|ui://[\w.-]{1,80})${SLASH}(?:home|Users)`;
 const HOLDS_HOME = new RegExp(`${HOMES}${SLASH}.`);
