@@ -9,6 +9,7 @@ import {
 } from '../../shared/chat.ts';
 import { Failure } from '../../shared/failure.ts';
 import { compactJson, jsonObject, JsonNode, jsonObjectProblem } from '../../shared/json.ts';
+import { nearName } from '../../shared/near-name.ts';
 import { makeCall, toolCall } from '../connections/call.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { Conversation } from '../models/conversation.ts';
@@ -55,9 +56,13 @@ function callAsJson({ tool, toolArguments, status }: CallItem): string {
 
 /** Not an error, since a server may add a tool later. */
 function checkAllowed(allowed: string[], tools: JsonNode[], terminal: Terminal): void {
-  const names = new Set(tools.map((tool) => tool.get('name')?.string));
-  for (const name of allowed)
-    if (!names.has(name)) terminal.note(`porthole: --allow-tool names ${name}, which the server does not list.`);
+  const names = tools.flatMap((tool) => tool.get('name')?.string ?? []);
+  for (const name of allowed.filter((given) => !names.includes(given))) {
+    const near = nearName(name, names);
+    terminal.note(
+      `porthole: --allow-tool names ${name}, which the server does not list.${near ? ` Did you mean ${near}?` : ''}`,
+    );
+  }
 }
 
 /** A model may put a failed call right by trying again, and one that the user refused is no failure. */

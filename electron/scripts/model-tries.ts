@@ -95,8 +95,8 @@ export class ModelTries {
     const score = `The model called ${wanted.name} as expected in ${held.length} of ${tries} ${tries === 1 ? 'try' : 'tries'}`;
     const [first] = held;
     if (!first || held.length < atLeast)
-      throw new Failure('protocol', `${score}, and ${atLeast} had to hold. ${misses[0]}`, {
-        hint: "Make the tool's description or the prompt clearer.",
+      throw new Failure('protocol', `${score}, but the step needs ${atLeast}. ${misses[0]}`, {
+        hint: "Make the tool's description or the prompt clearer. The model is told nothing of earlier steps.",
         evidence: misses.length > 1 ? misses.join('\n') : undefined,
       });
     const { call, json } = first;

@@ -138,7 +138,7 @@ test('a step fails when too few tries hold, and says what the model did instead'
     'run',
     scriptFile(step, { more: `model: {name: m, url: "${model.url}"}\n` }),
   ]);
-  expect(stdout).toContain('in 1 of 2 tries, and 2 had to hold. Try 2 called echo {"text":"ho"}');
+  expect(stdout).toContain('in 1 of 2 tries, but the step needs 2. Try 2 called echo {"text":"ho"}');
   expect(status).toBe(1);
 });
 
