@@ -125,6 +125,8 @@ export interface ShownScript extends ScriptSummary {
   /** Whether the user has agreed to `launches`. */
   trusted: boolean;
   launches: Section[];
+  /** A sentence for each server that is confined because a saved one is. */
+  confinements: string[];
   hide: string[];
   steps: (Step & { rehearsed: boolean })[];
   /** When the rehearsal in use was made. */

@@ -1,4 +1,6 @@
 // What a script borrows from a saved server.
+import { displayName } from '../../shared/profile.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { parentVariables } from '../environment/machine.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
@@ -7,7 +9,13 @@ import type { LoadedScript } from './script-library.ts';
 import { SecretLifter } from './secret-lifter.ts';
 import { isSameServer } from './server-settings.ts';
 
-/** The saved server that is a script's server too. It lends its secrets and its sign-in. */
+interface LentConfinement {
+  server: string;
+  lender: string;
+  policy: SandboxPolicy;
+}
+
+/** The saved server that is a script's server too. It lends its secrets, its sign-in and its confinement. */
 export async function lenderOf(
   workspace: Workspace,
   { script, folder }: LoadedScript,
@@ -17,6 +25,28 @@ export async function lenderOf(
   const alike = workspace.state.servers.filter(({ profile }) => settings && isSameServer(profile, settings, folder));
   const chosen = alike.find((server) => server.name === name) ?? alike[0];
   return chosen && workspace.server(chosen.profile.id);
+}
+
+/** It takes the place of the script's own policy, which may be older or wider. */
+export function lentSandbox(lender: SavedServer | undefined): SandboxPolicy | undefined {
+  const { transport, sandbox } = lender?.profile ?? {};
+  return transport === 'stdio' && sandbox?.confined ? sandbox : undefined;
+}
+
+/** The script's servers that are confined because their lenders are. */
+export async function lentConfinements(workspace: Workspace, loaded: LoadedScript): Promise<LentConfinement[]> {
+  const found: LentConfinement[] = [];
+  for (const server of Object.keys(loaded.script.servers)) {
+    const lender = await lenderOf(workspace, loaded, server);
+    const policy = lentSandbox(lender);
+    if (lender && policy) found.push({ server, lender: displayName(lender.profile), policy });
+  }
+  return found;
+}
+
+export function describeConfinement({ server, lender, policy }: LentConfinement): string {
+  const hosts = policy.allowHosts.filter(Boolean).join(', ') || 'no host';
+  return `${server} runs in the sandbox of the saved server ${lender}, whose secrets it borrows. It may reach ${hosts}.`;
 }
 
 /** `unsaved` holds the script's secrets that are not stored yet. */

@@ -5,6 +5,7 @@ import { asFailure, cancelled, Failure } from '../../shared/failure.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import type { Profile } from '../../shared/profile.ts';
+import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import type { Step } from '../../shared/scripts.ts';
 import type { StreamStatus } from '../../shared/servers.ts';
 import { unlessAborted } from '../base/waiting.ts';
@@ -48,6 +49,8 @@ export interface StoredSecrets {
   get: SecretLookup;
   /** How the user adds one that the server's options refer to. */
   howToAdd: string;
+  /** Whoever gets a confined server's secrets is confined as it is. */
+  sandbox?: SandboxPolicy;
 }
 
 /** `inWindow` is the way that only the window has. */
@@ -95,7 +98,7 @@ export class ScriptServer {
     await demo.prepare(profile);
     this.stored = await this.setup.storedSecrets?.(this.name);
     const plan = planLaunch(
-      demo.fillIn(profile),
+      demo.fillIn({ ...profile, sandbox: this.stored?.sandbox ?? profile.sandbox }),
       machine,
       (name) => this.secret(name, machine),
       oauthHooks(this.name),

@@ -12,7 +12,7 @@ import { secretsOfVariables } from '../storage/profile-texts.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { expectationOf } from './expected-answer.ts';
-import { lenderOf, lifterFor } from './lending.ts';
+import { describeConfinement, lenderOf, lentConfinements, lifterFor } from './lending.ts';
 import { ScriptDraft } from './script-draft.ts';
 import { bestRehearsal, isTrusted, type LoadedScript, rehearsedKeys, type ScriptLibrary } from './script-library.ts';
 import { describeLaunches, isTypedOut, secretsTypedIn, valuesNamed } from './script-plans.ts';
@@ -92,6 +92,7 @@ export class ScriptEditor {
         version: '',
         trusted: false,
         launches: [],
+        confinements: [],
         hide: [],
         steps: [],
         canUndo: false,
@@ -99,6 +100,7 @@ export class ScriptEditor {
     }
     const { script, folder, version, text } = loaded;
     const masker = await this.maskerFor(loaded);
+    const confinements = await lentConfinements(workspace, loaded);
     const title = masker.mask(script.title);
     if (title !== record.title) library.records.update(id, { title });
     return {
@@ -113,6 +115,7 @@ export class ScriptEditor {
           : [],
         rows: section.rows?.map((row) => row.map(masker.mask)),
       })),
+      confinements: confinements.map(describeConfinement).map(masker.mask),
       hide: script.hide.map(masker.mask),
       steps: shownSteps(loaded, masker),
       rehearsedAt: bestRehearsal(loaded)?.at,

@@ -9,7 +9,7 @@ import type { SavedServer } from '../workspace/saved-server.ts';
 import { ModelChoice } from '../workspace/model-choice.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { OpenApp } from './app-steps.ts';
-import { lenderOf } from './lending.ts';
+import { lenderOf, lentConfinements, lentSandbox } from './lending.ts';
 import { OpenRehearsal } from './open-rehearsal.ts';
 import { secretsMaskedIn } from './recorded-secrets.ts';
 import type { RecordingFiles } from './recording-files.ts';
@@ -36,6 +36,8 @@ export class ScriptRunner {
   private starting: Promise<unknown> = Promise.resolve();
   /** A consent lasts until the app quits, or the script starts something else. */
   private readonly unconfined = new Set<string>();
+  /** What the saved servers lent when a step was last run by itself. */
+  private confinements = '';
 
   constructor(
     private readonly workspace: Workspace,
@@ -66,14 +68,20 @@ export class ScriptRunner {
     if (live) run.warmUp();
   }
 
-  /** Goes on with the servers that are running, as long as the script still starts the same ones. */
+  /** Goes on with the servers that are running, as long as the script still starts the same ones, confined alike. */
   async runStep(id: string, key: string, source: Source): Promise<void> {
     let { run } = this;
     if (!this.workspace.presenting || !run) {
       const loaded = this.loadTrusted(id);
+      const confinements = JSON.stringify(await lentConfinements(this.workspace, loaded));
       const goesOn =
-        run?.purpose === 'steps' && !run.isOver && run.loaded.id === id && run.loaded.launches === loaded.launches;
+        confinements === this.confinements &&
+        run?.purpose === 'steps' &&
+        !run.isOver &&
+        run.loaded.id === id &&
+        run.loaded.launches === loaded.launches;
       run = goesOn && run ? run : await this.start(id, 'steps');
+      this.confinements = confinements;
       await this.editor.maskerFor(loaded, run.connections.setup.masker);
       run.follow(loaded);
     }
@@ -163,6 +171,7 @@ export class ScriptRunner {
     const lent = await lender?.secretLookup();
     return {
       get: (name) => lent?.(name) ?? this.workspace.services.secrets.get(loaded.id, name),
+      sandbox: lentSandbox(lender),
       howToAdd: lender
         ? `open ${displayName(lender.profile)} under Servers and type the value in place of the reference`
         : 'choose "Add its servers to the sidebar" and type the value there in place of the reference',
