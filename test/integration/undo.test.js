@@ -111,7 +111,11 @@ test('importing again shows a changed token, and starts a server that had the le
   expect((await given(server)).API_TOKEN).toBe('made-up-old-token');
 
   await workspace.save(leastProfile(server.profile, await server.plan(server.profile), ['PATH']));
-  await importFrom(workspace, config({ API_TOKEN: 'made-up-new-token' }, reporter().arguments));
+  const unchanged = await importFrom(workspace, config({ API_TOKEN: 'made-up-old-token' }));
+  expect([unchanged.preview.state, server.profile.environment.base]).toEqual(['imported', 'empty']);
+  expect(await given(server)).not.toHaveProperty('API_TOKEN', expect.any(String));
+  const changed = await importFrom(workspace, config({ API_TOKEN: 'made-up-new-token' }, reporter().arguments));
+  expect(changed.preview.notes).toContain('Is given again what you had withheld: the safe defaults, API_TOKEN');
   await server.connect();
   expect([server.state.status, (await given(server)).API_TOKEN]).toEqual(['connected', 'made-up-new-token']);
 });

@@ -33,6 +33,8 @@ export interface PlannedImport {
   /** For a saved server: the secrets to store under the names that `profile` refers to, and what would change. */
   given?: Map<string, string>;
   changes?: SettingChange[];
+  /** What the user had withheld from a saved server, and it would get again. */
+  regained?: string[];
 }
 
 /** The literal secrets of the entry that a server was imported from, unless that has become another server. */
@@ -53,6 +55,15 @@ function updatedEnvironment(saved: EnvironmentPolicy, fresh: EnvironmentPolicy):
     .map((variable) => (wasLeast && variable.value === `\${env:${variable.name}}` ? variable : switchedOff(variable)));
   const base = wasLeast ? fresh.base : saved.base;
   return { ...saved, base, files: fresh.files, variables: [...fresh.variables, ...others] };
+}
+
+function regainedBy(saved: EnvironmentPolicy, later: EnvironmentPolicy): string[] {
+  const given = new Set(later.variables.flatMap(({ name, value }) => (value === null ? [] : name)));
+  const wasGiven = new Map(saved.variables.map(({ name, value }) => [name, value !== null]));
+  return [
+    ...(saved.base === later.base ? [] : ['the safe defaults']),
+    ...[...given].filter((name) => wasGiven.get(name) === false),
+  ];
 }
 
 /** What the user added to the entry's client stays, such as the secret that Claude Code keeps elsewhere. */
@@ -87,7 +98,7 @@ function planUpdate(
   held: Map<string, string>,
   fresh: Profile,
   storesSecrets: boolean,
-): Pick<PlannedImport, 'state' | 'profile' | 'given' | 'changes'> {
+): Pick<PlannedImport, 'state' | 'profile' | 'given' | 'changes' | 'regained'> {
   // An entry whose secrets alone have changed leaves the user's edits as they are.
   const isSame = saved.origin?.digest === fresh.origin?.digest;
   const profile = isSame ? saved : updated(saved, fresh);
@@ -100,7 +111,8 @@ function planUpdate(
     return storesSecrets && !held.has(name) && value !== undefined && !isUnfilled(value);
   };
   const changes = describeChanges(saved, later.profile, isReplaced, isRestored);
-  return { state: isSame && changes.length === 0 ? 'imported' : 'changed', profile, given, changes };
+  const regained = regainedBy(saved.environment, profile.environment);
+  return { state: isSame && changes.length === 0 ? 'imported' : 'changed', profile, given, changes, regained };
 }
 
 /** The same for every path that leads to the entry's file. */
@@ -175,7 +187,7 @@ export function describeLaunch(lifted: Profile): string {
 }
 
 /** What the user should know before agreeing. Above all, what of theirs the server would be handed. */
-function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): string[] {
+function notesOn({ server, lifted, secrets, regained = [] }: PlannedImport, machine: Machine): string[] {
   const parent = parentVariables(machine);
   const variables = namesReferredTo(lifted, 'env').map(withDefault);
   const unset = (fallback: string | undefined): string[] =>
@@ -193,6 +205,7 @@ function notesOn({ server, lifted, secrets }: PlannedImport, machine: Machine): 
   const notes: [string, string[]][] = [
     ['Secrets in the config', [...secrets].flatMap(([name, value]) => (isUnfilled(value) ? [] : name))],
     [`Stays as text, since ${hostName(server.host)} is not known to resolve it`, leftAsText],
+    ['Is given again what you had withheld', regained],
     ['Is given your secrets', variables.map(([name]) => name).filter(isSecret)],
     [
       'Runs, once you allow it',
