@@ -1,7 +1,7 @@
 import './scripts.css';
 import { ArrowDown, ArrowUp, Heading, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
-import { plural } from '../../shared/format.ts';
+import { clip, plural } from '../../shared/format.ts';
 import { type RunState, sendingSteps, type ShownScript } from '../../shared/scripts.ts';
 import { Menu } from '../traffic/Menu.tsx';
 import { Traffic } from '../traffic/Traffic.tsx';
@@ -108,9 +108,9 @@ function Summary({ script: { steps }, run }: Props): ReactNode {
   return (
     <Banner tone={failed.length > 0 ? 'error' : undefined}>
       <p>{text}</p>
-      {failed.slice(0, 3).map(({ index, fault }) => (
-        <p key={index} className="wrapped">
-          Step {index + 1}: <SafeText text={fault} />
+      {failed.slice(0, 3).map(({ numbers, fault }) => (
+        <p key={fault} className="wrapped step-fault">
+          {numbers.length > 1 ? 'Steps' : 'Step'} {clip(numbers.join(', '), 60)}: <SafeText text={fault} />
         </p>
       ))}
     </Banner>
@@ -203,7 +203,7 @@ function Workbench({ script, run }: Props): ReactNode {
   const unsent = isSlide ? (
     <TitleSlide title={step.title} note={step.note} />
   ) : (
-    <p className="dim wrapped">
+    <p className="dim wrapped step-fault">
       {forecast ? <SafeText text={forecast.reason} /> : 'Run the step, or rehearse, to see its result.'}
     </p>
   );
@@ -296,6 +296,11 @@ export default function ScriptPage({ id }: { id: string }): ReactNode {
   return (
     <>
       <Header script={script} run={run} />
+      {script.confinements.map((text) => (
+        <Banner key={text}>
+          <SafeText text={text} />
+        </Banner>
+      ))}
       {script.problem ? (
         <div className="scrolls stack">
           <ProblemView problem={script.problem} />

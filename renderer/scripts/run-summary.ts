@@ -3,7 +3,15 @@ import { type RunState, sendingSteps, type ShownScript } from '../../shared/scri
 
 interface RunSummary {
   text: string;
-  failed: { index: number; fault: string }[];
+  /** Each fault once, with the numbers of its steps. */
+  failed: { numbers: number[]; fault: string }[];
+}
+
+function faultlessCheck(sent: number, steps: number): string {
+  if (sent === 0) return 'The check sent no step, so it cannot tell whether any would fail.';
+  return sent < steps
+    ? `The check sent ${plural(sent, 'step')}, which passed.`
+    : 'The check found nothing that would fail.';
 }
 
 /** What a check or a rehearsal came to, if it tried any step. */
@@ -23,11 +31,16 @@ export function summaryOfRun(steps: ShownScript['steps'], run: RunState): RunSum
     failed.length > 0
       ? `${plural(failed.length, 'step')} ${checked ? 'would fail' : 'failed'}.`
       : checked
-        ? 'The check found nothing that would fail.'
+        ? faultlessCheck(tried - unsure, all.length)
         : `${plural(tried, 'step')} passed, and the answers are recorded.`,
     unsure > 0 && `${plural(unsure, 'step')} could not be tried safely.`,
     left > 0 && `${plural(left, 'step')} did not run.`,
     failed.length > 0 && isCovered && 'The recording still has an answer for each.',
   ];
-  return { text: sentences.filter(Boolean).join(' '), failed };
+  const byFault = new Map<string, number[]>();
+  for (const { index, fault } of failed) byFault.set(fault, [...(byFault.get(fault) ?? []), index + 1]);
+  return {
+    text: sentences.filter(Boolean).join(' '),
+    failed: Array.from(byFault, ([fault, numbers]) => ({ numbers, fault })),
+  };
 }
