@@ -21,10 +21,15 @@ export type ContentPart = About &
         /** Why it cannot be decoded. */ damage?: 'masked' | 'invalid';
       }
     | { type: 'link'; uri: string; name?: string; description?: string; size?: number }
-    | { type: 'json'; label: string; outline: Outline }
+    | { type: 'json'; label: string; outline: Outline; /** A text part holds the same JSON. */ repeats?: boolean }
   );
 
 export interface Content {
   parts: ContentPart[];
   whole: Outline;
+}
+
+/** An audience need not read the same JSON twice. */
+export function withoutRepeats(parts: ContentPart[]): ContentPart[] {
+  return parts.filter((part) => !(part.type === 'json' && part.repeats));
 }

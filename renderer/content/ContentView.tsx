@@ -1,6 +1,6 @@
 import './content.css';
 import { type ReactNode, useState } from 'react';
-import type { Content, ContentPart } from '../../shared/content.ts';
+import { type Content, type ContentPart, withoutRepeats } from '../../shared/content.ts';
 import type { CallOutcome } from '../../shared/servers.ts';
 import { JsonTree } from '../body/JsonTree.tsx';
 import { ask } from '../bridge.ts';
@@ -17,6 +17,7 @@ interface Props extends Source {
   serverId?: string;
   /** Shows the JSON as it was sent, not its parts. */
   whole?: boolean;
+  forAudience?: boolean;
 }
 
 /** A link is followed only when the user asks, and then through the server. */
@@ -62,25 +63,33 @@ function LinkPart({ part, serverId }: { part: ContentPart & { type: 'link' }; se
 }
 
 /** For content that has been fetched already. */
-export function Parts({ content, serverId, whole, captureId, entry }: Props & { content: Content }): ReactNode {
+export function Parts({
+  content,
+  serverId,
+  whole,
+  forAudience,
+  captureId,
+  entry,
+}: Props & { content: Content }): ReactNode {
   const [most, setMost] = useState(PARTS_AT_ONCE);
   const source = { captureId, entry };
   if (whole) return <JsonTree source={source} outline={content.whole} />;
+  const parts = forAudience ? withoutRepeats(content.parts) : content.parts;
   return (
     <div className="stack content">
-      {content.parts.slice(0, most).map((part, index) => {
+      {parts.slice(0, most).map((part, index) => {
         if (part.type === 'text')
-          return <TextPart key={index} part={part} source={source} alone={content.parts.length === 1} />;
+          return <TextPart key={index} part={part} source={source} alone={parts.length === 1} />;
         if (part.type === 'json') return <JsonPart key={index} part={part} source={source} />;
         if (part.type === 'link') return <LinkPart key={index} part={part} serverId={serverId} />;
         return <EncodedPart key={index} part={part} source={source} />;
       })}
-      {content.parts.length > most && (
+      {parts.length > most && (
         <button type="button" onClick={() => setMost(most + PARTS_AT_ONCE)}>
-          Show more ({content.parts.length - most} left)
+          Show more ({parts.length - most} left)
         </button>
       )}
-      {content.parts.length === 0 && <p className="dim">The call finished, and its result is empty.</p>}
+      {parts.length === 0 && <p className="dim">The call finished, and its result is empty.</p>}
     </div>
   );
 }

@@ -240,9 +240,11 @@ export default function Presenter({ run }: { run: RunState }): ReactNode {
           <button type="button" className="link" disabled={index === 0} onClick={back}>
             ← Back
           </button>
-          <button type="button" className="link" disabled={!step || isRunning} onClick={next}>
-            → {isUnsent ? 'Send' : 'Next'}
-          </button>
+          {step && (
+            <button type="button" className="link" disabled={isRunning} onClick={next}>
+              → {isUnsent ? 'Send' : 'Next'}
+            </button>
+          )}
           {step?.rehearsed && (
             <button type="button" className="link" onClick={showRecording}>
               R Recording

@@ -59,7 +59,9 @@ export function StepResult({
   const { problem, subject, entry, path, lacksSandbox, changed } = outcome;
   const view = viewOfStep(run.steps, run.outcomes, stepKey);
   const step = run.steps.find(({ key }) => key === stepKey);
-  const content = entry !== undefined && <ContentView captureId={captureId} entry={entry} path={path} />;
+  const content = entry !== undefined && (
+    <ContentView captureId={captureId} entry={entry} path={path} forAudience={run.purpose === 'presentation'} />
+  );
   return (
     <>
       <OutcomeNotes

@@ -135,7 +135,7 @@ export function OutcomeNotes({
         </div>
       )}
       {(showsLeaks ? leaks : []).map((text) => (
-        <p key={text} className="wrapped step-remark">
+        <p key={text} className="wrapped step-remark step-leak">
           <SafeText text={text} />
         </p>
       ))}

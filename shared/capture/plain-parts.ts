@@ -1,4 +1,4 @@
-import type { ContentPart } from '../content.ts';
+import { type ContentPart, withoutRepeats } from '../content.ts';
 import { clip } from '../format.ts';
 import { indentJson, type JsonNode } from '../json.ts';
 import { type ListedItem, listOf, type PlainPart } from '../plain-result.ts';
@@ -42,7 +42,7 @@ export function plainResultOf(method: string, result: JsonNode): PlainPart[] {
   const list = listOf(method);
   const listed = list && result.get(list.member);
   if (!list || listed?.type !== 'array')
-    return atOnce(readContent(result)).parts.map((part) => plainPartOf(part, result));
+    return withoutRepeats(atOnce(readContent(result)).parts).map((part) => plainPartOf(part, result));
   const items = listed.items.slice(0, MOST_LISTED).map(itemOf);
   const continues = result.get('nextCursor')?.type === 'string';
   return [{ type: 'list', listing: { noun: list.noun, count: listed.count, items, continues } }];

@@ -2,14 +2,17 @@
 import type { About, Content, ContentPart } from '../content.ts';
 import { MASKED } from '../entries.ts';
 import { clip } from '../format.ts';
+import { canonicalJson } from '../json-paths.ts';
 import { contentOf, readString, surveyJson } from '../json-survey.ts';
-import type { JsonNode } from '../json.ts';
+import { JsonNode, tryParseJson } from '../json.ts';
 import type { Steps } from '../steps.ts';
 import { outlineOf, pageOf, pagesIn } from './outline.ts';
 
 const MOST_PARTS = 200;
 /** Larger text is shown as text. */
 const LARGEST_JSON = 4_000_000;
+/** Two values are compared in one go. */
+const LARGEST_COMPARED = 100_000;
 const MEDIA_TYPE = /^(image|audio)\/[\w.+-]+\s*(;|$)/i;
 const NOT_BASE64 = /[^\w+/=\s-]/;
 const MARKDOWN_SIGNS = /^(```|\|? ?:?-{3,}:? ?\|)|\*\*\w[^*\n]{0,200}\*\*|\]\(https?:/m;
@@ -38,8 +41,15 @@ function annotationsOf(block: JsonNode): string | undefined {
   return words.filter(Boolean).join(', ') || undefined;
 }
 
-function jsonPart(label: string, node: JsonNode): ContentPart {
-  return { type: 'json', label, outline: outlineOf(node, []) };
+function jsonPart(label: string, node: JsonNode, repeats?: boolean): ContentPart {
+  return { type: 'json', label, outline: outlineOf(node, []), ...(repeats && { repeats }) };
+}
+
+function isTextOf(structured: JsonNode, block: JsonNode | undefined): boolean {
+  const node = block?.get('text');
+  if (!node || node.raw.length + structured.raw.length > LARGEST_COMPARED) return false;
+  const text = node.string ?? '';
+  return tryParseJson(text) !== undefined && canonicalJson(JsonNode.of(text)) === canonicalJson(structured);
 }
 
 function* textPart(node: JsonNode, about: About, sizeOf: SizeOf): Steps<ContentPart> {
@@ -121,7 +131,10 @@ export function* readContent(
   for (const { block, role } of blocks.slice(0, MOST_PARTS)) parts.push(yield* partOf(block, role, sizeOf));
   if (blocks.length > MOST_PARTS) parts.push(jsonPart(`The first ${MOST_PARTS} parts are above. All of them`, holder));
   const structured = holder.get('structuredContent');
-  if (structured) parts.push(jsonPart('Structured content', structured));
+  if (structured) {
+    const firstJson = blocks[parts.findIndex((part) => part.type === 'text' && part.json)];
+    parts.push(jsonPart('Structured content', structured, isTextOf(structured, firstJson?.block)));
+  }
   const known = ['content', 'contents', 'messages', 'isError', '_meta', 'resultType'];
   // A result of some other shape is not an empty one.
   if (parts.length === 0 && [...holder.members.keys()].some((key) => !known.includes(key)))

@@ -94,6 +94,7 @@ await import(${JSON.stringify(pathToFileURL(packageScript('server-everything')).
     await page.keyboard.press('ArrowRight');
   }
   await expectSoon(slide).toContainText('That was the last step.');
+  await expectSoon(ui.button('→ Next')).toBeHidden();
   await page.keyboard.press('t');
   await expectSoon(ui.rows('prompts/get')).toBeVisible();
   await page.keyboard.press('Control+k');
