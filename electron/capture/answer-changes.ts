@@ -3,6 +3,7 @@ import { clip, oneLine } from '../../shared/format.ts';
 import { type Difference, differences, parsePath } from '../../shared/json-paths.ts';
 import { compactJson, JsonNode, jsonObject, tryParseJson } from '../../shared/json.ts';
 import type { OutboundMasker } from '../secrets/outbound-masker.ts';
+import { differInStandIns, hasStandIn, pairNames } from './stand-ins.ts';
 
 const SHOWN = 160;
 
@@ -18,12 +19,38 @@ export function jsonInside(node: JsonNode | undefined): JsonNode | undefined {
   return /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined ? JsonNode.of(text) : undefined;
 }
 
+/** A member whose name is masked on one side seems to have gone, and another to have come. */
+function withMaskedNamesPaired(all: Difference[]): Difference[] {
+  if (!all.some(({ path }) => hasStandIn(path))) return all;
+  const [gone, come] = [all.filter(({ after }) => !after), all.filter(({ before }) => !before)];
+  // With its depth, so that a placeholder cannot stand for several steps of a path.
+  const nameOf = ({ path }: Difference): string => {
+    const keys = parsePath(path) ?? [path];
+    return JSON.stringify([keys.length, ...keys]);
+  };
+  const pairs = pairNames(gone.map(nameOf), come.map(nameOf));
+  const paired = new Set(pairs.flatMap(([earlier, later]) => [gone[earlier], come[later]]));
+  return [
+    ...all.filter((difference) => !paired.has(difference)),
+    ...pairs.flatMap(([earlier, later]) =>
+      withMaskedNamesPaired([...differences(gone[earlier]?.before, come[later]?.after, come[later]?.path)]),
+    ),
+  ];
+}
+
+function isOnlyMasked({ path, before, after }: Difference): boolean {
+  if (!before || !after || before.isContainer || after.isContainer) return false;
+  const textOf = ({ string, raw }: JsonNode): string =>
+    /(^|\.)blob$/.test(path) ? Buffer.from(string ?? '', 'base64').toString() : (string ?? raw);
+  return differInStandIns(textOf(before), textOf(after));
+}
+
 /** Goes on into text that holds JSON on both sides. */
 function* deepDifferences(before: JsonNode | undefined, after: JsonNode | undefined, path = ''): Generator<Difference> {
-  for (const difference of differences(before, after, path)) {
+  for (const difference of withMaskedNamesPaired([...differences(before, after, path)])) {
     const [earlier, later] = [jsonInside(difference.before), jsonInside(difference.after)];
     if (earlier && later) yield* deepDifferences(earlier, later, difference.path);
-    else yield difference;
+    else if (!isOnlyMasked(difference)) yield difference;
   }
 }
 

@@ -4,6 +4,7 @@ import { canonicalJson, extendPath } from '../../shared/json-paths.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { Question } from '../../shared/capture/question.ts';
 import type { Exchange } from '../capture/recording.ts';
+import { fitsAround } from '../capture/stand-ins.ts';
 
 type Leaves = Map<string, JsonNode>;
 
@@ -30,17 +31,7 @@ const endsOf = (text: string, { before, after }: Layout): string =>
   text.slice(0, before) + text.slice(text.length - after);
 
 export function fitsPlaceholders(recorded: JsonNode | undefined, sent: JsonNode | undefined): boolean {
-  const [first = '', ...rest] = textAround(recorded);
-  const last = rest.pop();
-  const text = textOf(sent);
-  if (last === undefined || !text.startsWith(first)) return false;
-  let at = first.length;
-  for (const piece of rest) {
-    const found = text.indexOf(piece, at + 1);
-    if (found === -1) return false;
-    at = found + piece.length;
-  }
-  return text.endsWith(last) && text.length - last.length > at;
+  return fitsAround(textAround(recorded), textOf(sent));
 }
 
 /** The values that hold no others, by path. Those at `whole` are not gone into. */

@@ -9,6 +9,7 @@ import { type Change, changesBetweenAnswers, rowOf } from '../capture/answer-cha
 import { Capture } from '../capture/capture.ts';
 import { recordedServers } from '../capture/recorded-servers.ts';
 import { isListing, Recording } from '../capture/recording.ts';
+import { hasStandIn, pairNames } from '../capture/stand-ins.ts';
 import { describeQuestion } from '../replay/matching.ts';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { comparableAnswer } from '../capture/comparable-answer.ts';
@@ -115,14 +116,27 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
     const earlierKey = first.has(key) ? undefined : unpaired.get(answer.label);
     if (earlierKey !== undefined) second.set(earlierKey, answer).delete(key);
   }
+  const gone = [...first.keys()].filter((key) => !second.has(key));
+  const come = [...second].filter(([key]) => !first.has(key));
+  for (const [before, after] of pairNames(
+    gone,
+    come.map(([key]) => key),
+  )) {
+    const [earlierKey, entry] = [gone[before], come[after]];
+    if (earlierKey && entry) second.set(earlierKey, entry[1]).delete(entry[0]);
+  }
+  let partlyMasked = 0;
   const sections: Section[] = [];
   const changes: (Change & { request: string })[][] = [];
   const masker = new OutboundMasker();
   const all = new Map([...first, ...second]);
   for (const [key, { label }] of all) {
-    const found = changesBetweenAnswers(first.get(key)?.read(), second.get(key)?.read(), ignored, masker).map(
-      (change) => ({ request: label, ...change }),
-    );
+    const [before, after] = [first.get(key)?.read(), second.get(key)?.read()];
+    if (before && after && (hasStandIn(before.raw) || hasStandIn(after.raw))) partlyMasked++;
+    const found = changesBetweenAnswers(before, after, ignored, masker).map((change) => ({
+      request: label,
+      ...change,
+    }));
     if (found.length === 0) continue;
     changes.push(found);
     const lines = found.length > MOST_ROWS ? [`The first ${MOST_ROWS} of ${plural(found.length, 'difference')}:`] : [];
@@ -136,6 +150,7 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
   const sides = [earlier, later].map(({ capture: { header, damage } }, side) =>
     [`${side === 0 ? 'Before' : 'After'}: ${header.name}, ${header.startedAt}.`, damage].filter(Boolean).join(' '),
   );
+  if (partlyMasked > 0) sides.push(`What is masked in ${plural(partlyMasked, 'answer')} could not be compared.`);
   return {
     title: `What changed in ${later.capture.header.name}`,
     verdict: `${changes.length > 0 ? formatCount(changes.length) : 'None'} of ${plural(all.size, 'answer')} changed.`,

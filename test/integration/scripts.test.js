@@ -186,6 +186,36 @@ test('captures without steps are compared request by request, to the last digit'
   expect(stdout).toMatch(/resources\/read a:\/\/b\n.*\n.*\(absent\)/);
 });
 
+test('what a recording hides is no change, but what stands around it is', async () => {
+  const capture = (word, folder, more) => {
+    const text = `At ${folder}/a, by ${word}`;
+    const result = {
+      text,
+      json: JSON.stringify({ text }),
+      blob: btoa(text),
+      byName: { [word]: { count: 1 } },
+      ...more,
+    };
+    return captureOf([['tools/call', { name: 'get', arguments: { word } }, result]]);
+  };
+  const recording = (more) => capture('[masked:hidden]', '[masked:path.2]', more);
+  const fresh = (more) => capture('Globex', '/srv/shop', more);
+  const same = await porthole(['compare', fresh({ pin: 'x7Kq2m' }), recording({ pin: '[masked:likely.pin]' })]);
+  expect(same).toMatchObject({ status: 0, stdout: expect.stringContaining('What is masked in 1 answer') });
+  const changed = await porthole([
+    'compare',
+    recording({ key: '[masked:KEY]', who: '[masked:hidden]' }),
+    fresh({
+      key: 'none',
+      who: '[masked:hidden.2]',
+      text: 'In /srv/shop/a, by Globex',
+      byName: { Globex: { count: 2 } },
+    }),
+    '--json',
+  ]);
+  expect(changed.json().changes.map(({ path }) => path)).toEqual(['text', 'key', 'who', 'byName.Globex.count']);
+});
+
 test('a damaged capture is not passed off as a changed server', async () => {
   const [whole, damaged] = [1, 2].map(() => captureOf([['tools/call', { name: 'get' }, {}]]));
   appendFileSync(damaged, '{"kind":"request","n":9}\n');
