@@ -3,6 +3,7 @@ import { JsonNode, jsonObject, withMembers } from '../../shared/json.ts';
 import { isLegacy, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '../../shared/revisions.ts';
 import { SERVER_INFO_KEY, serverInfoIn } from '../../shared/summary.ts';
 import { type Exchange, isListing, type Recording } from '../capture/recording.ts';
+import { withValidBase64 } from './masked-bytes.ts';
 
 const MODERN_MEMBERS = new Set(['resultType', 'ttlMs', 'cacheScope']);
 
@@ -33,7 +34,9 @@ export function resultForEra(method: string, result: JsonNode, modern: boolean):
 
 export function outcomeForEra(method: string, answer: JsonNode, modern: boolean): Outcome {
   const result = answer.get('result');
-  return result ? ['result', resultForEra(method, result, modern)] : ['error', answer.get('error')?.raw ?? 'null'];
+  return result
+    ? ['result', resultForEra(method, withValidBase64(result), modern)]
+    : ['error', answer.get('error')?.raw ?? 'null'];
 }
 
 /** In 2025-11-25 the client asks for a task. Later the server chooses, if the client can take one. */

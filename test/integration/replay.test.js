@@ -121,6 +121,27 @@ test('a masked argument matches any secret, and a miss repeats none', async () =
   expect(lines.join()).not.toContain('made-up');
 });
 
+test('bytes that held a secret are served as valid base64', async () => {
+  const whole = btoa('KEY=made-up-secret1\nMODE=fast and loose\n');
+  const blob = `${whole.slice(0, 6)}[masked:KEY]${whole.slice(25)}`;
+  const content = [
+    { type: 'resource', resource: { uri: 'a://b', blob } },
+    { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo[masked:KEY]AAAA' },
+  ];
+  const structuredContent = { data: '[masked:KEY]' };
+  const capture = captureOf([
+    ['resources/read', { uri: 'a://b' }, { contents: [{ uri: 'a://b', blob }] }],
+    ['tools/call', { name: 'get', arguments: {} }, { content, structuredContent }],
+  ]);
+  const client = await connected(TRANSPORTS.stdio(capture));
+  const { contents } = await client.readResource({ uri: 'a://b' });
+  expect(atob(contents[0].blob)).toBe('KEY=[masked:KEY]\nMODE=fast and loose\n');
+  expect(await client.callTool({ name: 'get', arguments: {} })).toMatchObject({
+    content: [{ resource: contents[0] }, { data: btoa('[masked:KEY]') }],
+    structuredContent,
+  });
+});
+
 test('the recorded pace decides which of two replies comes first, and a cancelled one never comes', async () => {
   const capture = captureOf([
     ['tools/call', { name: 'slow' }, said('slow'), { took: 300 }],
