@@ -105,6 +105,9 @@ function readOthers(lines: string[]): Thrown[] {
     const [top, ...rest] = frames;
     const repeated =
       frameIn(part[0] ?? '', '') && rest.some(({ line, file }) => line === top?.line && file.endsWith(top.file));
+    // For a syntax error, Node gives the column only as carets under the line that it quotes.
+    const indent = SOURCE_PLACE.test(part[0] ?? '') ? /^(\s*)\^+$/.exec(part[2] ?? '')?.[1] : undefined;
+    if (top && indent !== undefined) top.column ??= indent.length + 1;
     return { headline: headlineOf(part), frames: repeated ? rest : frames };
   });
 }

@@ -1,5 +1,5 @@
 import './debugging.css';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import type { FailingLine, SourceFrame } from '../../shared/debugging.ts';
 import { plural } from '../../shared/format.ts';
 import { ask } from '../bridge.ts';
@@ -31,6 +31,14 @@ function Line({
   );
 }
 
+/** Scrolls only the lines, sideways, and only if the marked part does not fit. */
+function revealColumn(lines: HTMLElement | null): void {
+  if (!lines) return;
+  lines.scrollLeft = 0;
+  const [box, marked] = [lines.getBoundingClientRect(), lines.querySelector('u')?.getBoundingClientRect()];
+  if (marked && marked.right > box.right) lines.scrollLeft = marked.left - box.left - box.width / 2;
+}
+
 function Excerpt({
   serverId,
   frame,
@@ -42,6 +50,8 @@ function Excerpt({
 }): ReactNode {
   const { path, line, column, name, excerpt, changed } = frame;
   const [noEditor, setNoEditor] = useState(false);
+  const lines = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => revealColumn(lines.current), [path, line, column]);
   const open = async (): Promise<void> =>
     setNoEditor((await act('openInEditor', { serverId, path, line, column })) === false);
   return (
@@ -57,7 +67,7 @@ function Excerpt({
           Open in editor
         </button>
       </figcaption>
-      <div className="source-lines mono" tabIndex={0}>
+      <div ref={lines} className="source-lines mono" tabIndex={0}>
         {excerpt.map((each) => (
           <Line key={each.number} line={each} fails={each.number === line} />
         ))}

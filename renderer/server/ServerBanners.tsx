@@ -17,6 +17,10 @@ const PLACES_TO_LOOK: Partial<Record<Problem['code'], [tab: string, label: strin
   authorization: ['authorization', 'See the steps'],
 };
 
+/** Errors that only an edit of the server's code mends. */
+const FAULT_IN_CODE =
+  /\b(Syntax|Indentation|Tab|Reference|Name)Error\b(?!.*\bJSON\b)|Transform failed|\berror TS\d|\bsyntax error\b|could not compile/;
+
 function Countdown({ stream: { label, attempt, retryAt = 0 } }: { stream: StreamStatus }): ReactNode {
   const left = Math.max(0, (retryAt - useNow()) / 1000);
   return `The ${label} is down. Attempt ${attempt} in ${left.toFixed(1)} s.`;
@@ -42,6 +46,7 @@ function NextStep({ serverId, problem, tab }: { serverId: string; problem: Probl
       </button>
     );
   }
+  if (problem.code === 'exited' && FAULT_IN_CODE.test(problem.evidence ?? '')) return null;
   const [wanted, label] = PLACES_TO_LOOK[problem.code] ?? ['connection', 'Edit the options'];
   if (tab === wanted) return null;
   return (

@@ -87,6 +87,7 @@ test('so is a Python server, whose tools and arguments stay while it cannot star
 
   notes.edit('store.py', '.trim()', '.upper(');
   await expectSoon(alert).toContainText('SyntaxError');
+  await expectSoon(ui.button('Check its environment')).toBeHidden();
   await expectSoon(failing).toContainText(/store\.py:5SyntaxError.*\.upper\(/s);
   await expectSoon(ui.field('Last reload')).toContainText(/store\.py.*failed/);
   await expectSoon(ui.field('id')).toHaveValue('7');

@@ -53,7 +53,9 @@ test('call prints the line at which a server fails to start', async () => {
   const file = writeFile(scratchFolder(), 'notes/server.mjs', 'const a = 1;\nconst b = (;\n');
   const { status, stderr } = await porthole(['call', 'get_note', ...commandOf(nodeServer(file))]);
   expect(status).toBe(3);
-  expect(stderr).toContain("server.mjs:2: SyntaxError: Unexpected token ';'\n  1 | const a = 1;\n> 2 | const b = (;\n");
+  expect(stderr).toContain(
+    "server.mjs:2:12: SyntaxError: Unexpected token ';'\n  1 | const a = 1;\n> 2 | const b = (;\n",
+  );
 });
 
 test('with --reload, call prints the line of an exception that the server caught', async () => {

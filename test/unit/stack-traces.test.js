@@ -57,6 +57,10 @@ test.each(Object.entries(SUMMARIES))('a trace of %s is one entry among other lin
   }
 });
 
+test("the carets under Node's syntax error give its column", () => {
+  expect(parseTrace(fixture('node-syntax')).frames[0]).toMatchObject({ line: 2, column: 12 });
+});
+
 test('a trace is masked, and a start-up error keeps its file and line', () => {
   const { entries } = read([`Error: bad ${TOKEN}\n    at f (/srv/a.js:1:2)\n`]);
   expect(entries).toMatchObject([{ leak: ['TOKEN'], summary: 'Error at srv/a.js:1, 1 frame: bad [masked:TOKEN]' }]);
