@@ -6,6 +6,9 @@ import { type Field, Shape, type ShapeKind } from './schema/shape.ts';
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const MOST_ALTERNATIVES = 200;
 const MOST_SHAPES = 5000;
+/** Not `secret` or `private_key`, which may have several lines: a password field would join them. */
+const PASSWORD_NAME =
+  /(pass(word|wd|phrase|code)|client[_-]?secret|api[_-]?key|(access|api|auth|bearer|refresh)[_-]?token)(s|[_-]?confirm(ation)?)?$/i;
 export const BROKEN_JSON = 'is not valid JSON';
 
 /** The shape itself or, for a union, its branches and theirs. */
@@ -42,15 +45,19 @@ export function describedValues(values: JsonNode, schema: JsonNode | undefined):
   return all.filter(({ node }) => !node.isContainer);
 }
 
-/** The names of the members, at any depth, that the schema calls passwords. */
+/** Whether a form hides what is typed. It has no value to judge, so only a name that leaves no doubt counts. */
+export function isPasswordField(name: string, shape?: Shape): boolean {
+  return shape?.keyword('format')?.string === 'password' || PASSWORD_NAME.test(name);
+}
+
+/** The names of the members, at any depth, that are password fields. */
 export function passwordNames(inputSchema: string): string[] {
-  if (!inputSchema.includes('"password"')) return [];
   const fields = fieldsOf(JsonNode.of(inputSchema));
   const seen = new Set<Shape>();
   const names = new Set<string>();
   for (const { name, shape } of fields) {
     for (const one of alternativesOf(shape)) {
-      if (one.keyword('format')?.string === 'password') names.add(name);
+      if (isPasswordField(name, one)) names.add(name);
       if (seen.has(one) || seen.add(one).size > MOST_SHAPES) continue;
       fields.push(...one.fields, ...(one.kind === 'array' ? [{ name, shape: one.rest, required: false }] : []));
     }

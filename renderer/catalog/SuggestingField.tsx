@@ -3,6 +3,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, u
 import type { Completions } from '../../shared/catalog.ts';
 import type { Problem } from '../../shared/failure.ts';
 import { clip } from '../../shared/format.ts';
+import { isPasswordField } from '../../shared/tool-arguments.ts';
 import { problemOf } from '../bridge.ts';
 import { hasModifier } from '../ui/keys.ts';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -76,6 +77,9 @@ export function SuggestingField({ field, value, missing, complete, onChange, onS
     event.preventDefault();
   }
 
+  const [Box, kind] = isPasswordField(field.name)
+    ? (['input', { type: 'password' }] as const)
+    : (['textarea', { rows: 1 }] as const);
   return (
     <div className="field suggesting">
       <div className="row">
@@ -84,10 +88,10 @@ export function SuggestingField({ field, value, missing, complete, onChange, onS
         </label>
         {field.required && <span className="dim">required</span>}
       </div>
-      <textarea
+      <Box
+        {...kind}
         id={id}
         className="mono"
-        rows={1}
         spellCheck={false}
         placeholder={field.placeholder ?? (field.required ? undefined : 'not sent')}
         value={value}

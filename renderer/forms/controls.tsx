@@ -2,6 +2,7 @@
 import { type KeyboardEvent, type ReactNode, use, useState } from 'react';
 import { clip, formatCount, showControls } from '../../shared/format.ts';
 import type { Choice, Shape } from '../../shared/schema/shape.ts';
+import { isPasswordField } from '../../shared/tool-arguments.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { blankValue, type Draft } from './draft.ts';
 import { type FieldProps, FormContext } from './field-props.ts';
@@ -48,6 +49,7 @@ export function TextControl(props: ControlProps): ReactNode {
   const kind = draft?.kind === 'json' || shape.kind === 'json' ? 'json' : 'text';
   const format = kind === 'text' ? (shape.keyword('format')?.string ?? '') : '';
   const filler = FILLERS.get(format);
+  const isHidden = kind === 'text' && isPasswordField(label.replace(/\[\d+\]$/, ''), shape);
   const common = {
     ...useControl(props),
     placeholder: emptyMeaning(props),
@@ -62,7 +64,7 @@ export function TextControl(props: ControlProps): ReactNode {
   };
   return (
     <div className="row">
-      {format === 'password' ? <input {...common} type="password" /> : <textarea {...common} rows={1} />}
+      {isHidden ? <input {...common} type="password" /> : <textarea {...common} rows={1} />}
       {filler && (
         <button
           type="button"

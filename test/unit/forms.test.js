@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { describeShape, nameBranch } from '../../renderer/forms/describe.ts';
 import { defaultsOf, draftOf, opensUnasked, readForm, shapeOf } from '../../renderer/forms/draft.ts';
 import { JsonNode } from '../../shared/json.ts';
-import { encodeTyped, fieldsOf } from '../../shared/tool-arguments.ts';
+import { encodeTyped, fieldsOf, passwordNames } from '../../shared/tool-arguments.ts';
 
 const text = (typed) => ({ kind: 'text', text: typed });
 const object = (members, entries = []) => ({ kind: 'object', members: new Map(Object.entries(members)), entries });
@@ -190,4 +190,12 @@ test.each([
       false,
     ),
   ).toBe(words);
+});
+
+test('a field is hidden by its format, or by a name that leaves no doubt', () => {
+  const hidden = ['password', 'newPassword', 'password_confirm', 'api_key', 'accessToken', 'client_secret'];
+  const shown = ['user', 'password_hint', 'pageToken', 'key', 'bypass', 'private_key'];
+  const properties = Object.fromEntries([...hidden, ...shown].map((name) => [name, string]));
+  const schema = { type: 'object', properties: { ...properties, word: { ...string, format: 'password' } } };
+  expect(passwordNames(JSON.stringify(schema))).toEqual([...hidden, 'word']);
 });
