@@ -3,6 +3,9 @@ import { Reading } from './characters.ts';
 import { weightsOf, WORD_WEIGHT } from './own-part.ts';
 import type { NamedSecret } from './secret-rules.ts';
 
+/** A longer secret has pieces enough between its escapes. */
+const LONGEST_ESCAPED = 64;
+
 export type Sought = Omit<NamedSecret, 'role'>;
 
 export interface Needle {
@@ -83,9 +86,20 @@ export function utf16Needles({ name, value }: Sought): Needle[] {
   return base64Needles(name, bytes, weights).map((needle) => ({ ...needle, isPhrase, isUtf16: true }));
 }
 
+/** A password is escaped before it goes into base64 as JSON, or as the login of an OAuth client. */
+function escapedForms(value: string): string[] {
+  if (value.length > LONGEST_ESCAPED) return [];
+  const json = JSON.stringify(value).slice(1, -1);
+  const inAscii = json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const inUrl = encodeURIComponent(Buffer.from(value).toString());
+  const inForm = new URLSearchParams({ '': value }).toString().slice(1);
+  return [...new Set([json, inAscii, inForm, inUrl])].filter((form) => form !== value);
+}
+
 export function needlesFor({ name, value, skipsBase64 }: Sought): Needle[] {
   const weights = weightsOf(value);
   const needles = [plainNeedle(name, value, false, weights), ...(skipsBase64 ? [] : utf8Needles(name, value, weights))];
+  for (const form of skipsBase64 ? [] : escapedForms(value)) needles.push(...utf8Needles(name, form, weightsOf(form)));
   // Hex and UUIDs mean the same in either case, and programs print both.
   const otherCase = /[a-f]/.test(value) ? value.toUpperCase() : value.toLowerCase();
   if (otherCase !== value && /^[\da-f-]+$/i.test(value)) needles.push(plainNeedle(name, otherCase, false, weights));

@@ -117,3 +117,17 @@ test('a typed secret that holds a key does not hide its leak, and one that only 
   masker.learn(typed.map((value) => ({ name: 'body', value, role: 'quiet' })));
   expect(typed.map((text) => masker.sightingsIn(`got ${text}`).map(({ variable }) => variable))).toEqual([['KEY'], []]);
 });
+
+test.each(['Kx7mQ@2vLp9#zRt4', 'Kx7"mQ2vLp9z', 'Tr0ub\\dor <9x>!k', 'Grüße-2Käfer#9'])(
+  '%s is found when it was escaped, and then put in base64',
+  (value) => {
+    for (const text of [
+      `id:${encodeURIComponent(value)}`,
+      `${new URLSearchParams({ pw: value })}`,
+      JSON.stringify({ pw: value }),
+    ]) {
+      const encoded = Buffer.from(text).toString('base64');
+      expect(maskerOf(value).mask(`got ${encoded}`)).toMatch(/^got \w{0,10}\[masked:KEY\][\w=]{0,8}$/);
+    }
+  },
+);
