@@ -89,6 +89,8 @@ export interface Sighting {
   variable: string;
   decoy: boolean;
   encoding: string;
+  /** It was sent in a call, so a reply may repeat it. A log may not. */
+  isEcho?: boolean;
 }
 
 export interface GivenAway {
@@ -98,6 +100,7 @@ export interface GivenAway {
 
 /** A secret that a server sent back or logged. */
 export interface Leak extends Sighting {
+  isLogged: boolean;
   where: string;
   entry: number;
 }

@@ -123,7 +123,7 @@ export class Findings {
 
   noteLeak(leak: Leak, during: string): Fact | undefined {
     const { variable, where, encoding, entry } = leak;
-    if (this.staged.inCalls.has(variable)) return undefined;
+    if (this.staged.inCalls.has(variable) && !leak.isLogged) return undefined;
     const says = `${this.subject(leak)} appeared in ${where}`;
     return this.add({ rule: 'leaked', variable, detail: where, level: 'error', says, where, encoding, during, entry });
   }

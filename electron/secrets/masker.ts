@@ -44,7 +44,8 @@ export class Masker {
       const known = this.secrets.get(this.names.get(secret.value) ?? '');
       if (known && (known.role === 'harmless' || secret.role === 'harmless')) known.role = secret.role;
       if (secret.role === 'harmless') continue;
-      if (!known) this.add(secret);
+      if (known) known.wasSent ||= secret.wasSent;
+      else this.add(secret);
       const place = secret.member ?? secret.name;
       if (secret.role === 'quiet' && secret.value.length <= LONGEST_COMMON_WORD && !this.find(secret.value))
         this.byPlace.set(place, (this.byPlace.get(place) ?? new Set<string>()).add(secret.value));
@@ -124,7 +125,7 @@ export class Masker {
   sightingsIn(text: string): Sighting[] {
     const seen: Sighting[] = [];
     this.maskText(text, seen);
-    return seen;
+    return seen.filter(({ isEcho }) => !isEcho);
   }
 
   // The steps of masking follow. A stream takes them one by one, since it adds what it knows from earlier texts.
@@ -171,15 +172,7 @@ export class Masker {
     for (const span of settled) {
       masked += text.slice(done, span.start) + placeholderFor(span.name);
       done = span.end;
-      // What a server may repeat does not excuse a secret within it.
-      const names = this.secrets.get(span.name)?.role === 'quiet' ? (span.holds ?? []) : [span.name];
-      for (const secret of names.map((name) => this.secrets.get(name)))
-        if (secret && secret.role !== 'quiet')
-          seen?.push({
-            variable: secret.name,
-            decoy: secret.role === 'decoy',
-            encoding: encodingOf(span, text.slice(span.start, span.end), secret.value),
-          });
+      seen?.push(...this.sightingsOf(span, text.slice(span.start, span.end)));
     }
     return masked + text.slice(done);
   }
@@ -187,5 +180,19 @@ export class Masker {
   replaceInJson(json: string, settled: Span[], seen?: Sighting[]): string {
     if (settled.length === 0) return json;
     return replaceInJson(json, settled, (content, inside) => this.replaceInText(content, inside, seen));
+  }
+
+  private sightingsOf(span: Span, found: string): Sighting[] {
+    const secret = this.secrets.get(span.name);
+    const sightingOf = ({ name, role, value }: NamedSecret): Sighting => ({
+      variable: name,
+      decoy: role === 'decoy',
+      encoding: encodingOf(span, found, value),
+    });
+    if (secret?.role !== 'quiet') return secret ? [sightingOf(secret)] : [];
+    // What a server may repeat does not excuse a secret within it.
+    const within = (span.holds ?? []).flatMap((name) => this.secrets.get(name) ?? []);
+    const leaked = within.filter(({ role }) => role !== 'quiet').map(sightingOf);
+    return secret.wasSent ? [...leaked, { ...sightingOf(secret), isEcho: true }] : leaked;
   }
 }

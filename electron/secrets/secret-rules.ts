@@ -18,6 +18,8 @@ export interface NamedSecret {
   value: string;
   /** A `quiet` secret is masked, but a server may repeat it. A `harmless` one is no secret after all. */
   role?: 'decoy' | 'quiet' | 'harmless';
+  /** A quiet secret that was sent in a call: a server may still not log it. */
+  wasSent?: boolean;
   /** Its base64 is not looked for, which saves four fifths of the time and memory that it takes. */
   skipsBase64?: boolean;
   /** It is no secret if a server gave it as a cursor. */

@@ -71,7 +71,10 @@ test.each(Object.keys(COMMANDS))('a password given to %s reaches the server and 
   const [password, server, home] = [newPassword(), vault(), scratchFolder()];
   const [command, ...rest] = COMMANDS[door](password, server);
   const { stdout, stderr } = await porthole([command, '--capture', 'capture.jsonl', ...rest], { home });
-  expect(readFileSync(join(home, 'capture.jsonl'), 'utf8')).toContain('Welcome, [masked:word]');
+  const entries = readFileSync(join(home, 'capture.jsonl'), 'utf8').split('\n');
+  // The reply may repeat it, but the log may not.
+  expect(entries.find((line) => line.includes('Welcome, [masked:word]'))).not.toContain('"leak"');
+  expect(entries.find((line) => line.includes('received [masked:word]'))).toContain('"leak":["word"]');
   expect(stdout + stderr + contentOf(home)).not.toContain(password);
 });
 
