@@ -4,10 +4,10 @@ import { routeOf } from '../../shared/audit-verdict.ts';
 import { asFailure, isRefusal } from '../../shared/failure.ts';
 import { oneLine } from '../../shared/format.ts';
 import { auditedProfile, runAudit } from '../audit/audit.ts';
-import { compareAudits } from '../audit/changes.ts';
 import { readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { terminalAnswerer } from './answering.ts';
+import { allAnswers, settled, windowAnswers } from './audit-answers.ts';
 import { requestFrom } from './audit-request.ts';
 import { openCapture, reportPrinter } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
@@ -44,6 +44,7 @@ export async function audit(context: Context): Promise<number> {
   const request = requestFrom(invocation, server.profile);
   const profile = auditedProfile(server.profile, request);
   server.plan(profile);
+  const saved = windowAnswers(profile, terminal);
   const capture = await openCapture(context, profile);
   if (request.unconfined) terminal.note(NOT_A_SANDBOX);
   if (request.least) terminal.note(CALLS_REPEAT);
@@ -61,13 +62,13 @@ export async function audit(context: Context): Promise<number> {
         onReport: reportPrinter(terminal),
       },
       hasAnswers: flags.answer !== undefined,
+      answers: allAnswers(request.secretHosts, saved, baseline),
       programFolder,
       signal,
       keepsStopped: true,
       onStep: (step) => terminal.note(oneLine(terminal.secrets.mask(`[audit] ${step}`))),
     });
-    const linked = capture ? found : withoutEntries(found);
-    const report = baseline ? compareAudits(linked, baseline) : linked;
+    const report = settled(capture ? found : withoutEntries(found), baseline, saved);
     await terminal.write(renderDocument({ ...documentOf(report), source: sourceFileOf(context.invocation) }, format));
     if (flags.sdk && report.least?.state === 'found')
       await terminal.write(`\n${report.least.snippets[flags.sdk as Sdk]}`);

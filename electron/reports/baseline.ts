@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { Failure, messageOf } from '../../shared/failure.ts';
 import { tryParseJson } from '../../shared/json.ts';
 import { byGravity, LEVELS, type ReportFinding } from '../../shared/reports.ts';
+import { secretRoute } from '../../shared/requests/audit.ts';
 import { decodeText } from '../base/user-text.ts';
 import { definitionsSchema } from '../storage/tool-snapshots.ts';
 import { EMBEDDED_REPORT } from './html.ts';
@@ -35,6 +36,7 @@ export const baselineSchema = z.object({
     })
     .optional(),
   createdAt: z.string().optional(),
+  decisions: z.object({ expected: z.array(secretRoute), unexpected: z.array(secretRoute) }).optional(),
   package: z.object({ name: z.string(), version: z.string().optional(), hash: z.string().optional() }).optional(),
   hosts: z.array(z.object({ host: z.string(), ports: z.array(z.number()).optional(), noise: z.boolean() })).optional(),
   code: z.array(z.object({ path: z.string().optional(), hash: z.string().optional() })).optional(),
