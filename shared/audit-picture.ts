@@ -34,6 +34,8 @@ export const keepsEnd = (label: string): boolean => /[/.]/.test(label);
 
 const toneOf = ({ level }: AuditFinding): Tone => (level === 'note' ? 'fine' : level);
 const shortStep = (step: string): string => step.replace(/^the call of /, '');
+const whenOf = ({ steps, during = '' }: AuditFinding): string => fewOf((steps ?? [during]).map(shortStep));
+const isReadOf = (read: AuditFinding, { variable }: AuditFinding): boolean => read.variable === fileOf(variable ?? '');
 
 /** Of "base64, gzip" and "gzip", only "gzip" may label a line that stands for both. */
 function trueOfBoth(one: string, other: string): string {
@@ -45,7 +47,7 @@ function trueOfBoth(one: string, other: string): string {
 }
 
 function join(mark: Mark, finding: AuditFinding): void {
-  mark.findings.push(finding.id);
+  if (!mark.findings.includes(finding.id)) mark.findings.push(finding.id);
   if (TONES.indexOf(toneOf(finding)) < TONES.indexOf(mark.tone)) mark.tone = toneOf(finding);
 }
 
@@ -72,14 +74,24 @@ function fillColumn(
 
 export function pictureOf({ findings: all, coverage, tools }: AuditReport): Picture {
   const moved = all.filter(({ rule }) => ['sent', 'file-sent', 'written', 'leaked'].includes(rule));
-  const onlyRead = all.filter(
-    ({ rule, variable }) =>
-      ['read', 'file-read'].includes(rule) && !moved.some((other) => fileOf(other.variable ?? '') === variable),
-  );
-  const findings = [...moved, ...onlyRead];
+  const reads = all.filter(({ rule }) => rule === 'read' || rule === 'file-read');
+  const onlyRead = reads.filter((read) => !moved.some((other) => isReadOf(read, other)));
+  const readOf = (finding: AuditFinding): AuditFinding | undefined => reads.find((read) => isReadOf(read, finding));
+  // A read at another time has a line of its own, which leads to the finding that tells of both.
+  const readApart = moved.flatMap((finding) => {
+    const read = readOf(finding);
+    return read && whenOf(read) !== whenOf(finding) ? { ...read, id: finding.id, variable: finding.variable } : [];
+  });
+  const findings = [...moved, ...readApart, ...onlyRead];
+  /** A secret may be held from earlier, so a line says "read" only where a read was seen. */
+  const howGot = (finding: AuditFinding): string => {
+    if (finding.obtained?.includes('passed to')) return finding.obtained.replace(/(?<=^| or )read(?= or |$)/, 'used');
+    const read = readOf(finding);
+    return read && whenOf(read) === whenOf(finding) ? 'read' : 'used';
+  };
   const isPlanted = (name: string): boolean => coverage.planted?.includes(fileOf(name)) ?? false;
   const secrets = fillColumn(findings, ({ variable }) => variable ?? undefined, isPlanted);
-  const steps = fillColumn(findings, (finding) => fewOf((finding.steps ?? [finding.during ?? '']).map(shortStep)));
+  const steps = fillColumn(findings, whenOf);
   const ends = fillColumn(findings, (finding) =>
     moved.includes(finding) ? placeOf(finding) || (finding.path ?? finding.where) : undefined,
   );
@@ -93,7 +105,7 @@ export function pictureOf({ findings: all, coverage, tools }: AuditReport): Pict
     line.label = trueOfBoth(line.label, label);
   };
   for (const [index, finding] of findings.entries()) {
-    draw(finding, 0, secrets.places[index], steps.places[index], moved.includes(finding) ? finding.obtained : 'read');
+    draw(finding, 0, secrets.places[index], steps.places[index], moved.includes(finding) ? howGot(finding) : 'read');
     draw(finding, 1, steps.places[index], ends.places[index], finding.carried ?? finding.encoding);
   }
 

@@ -71,7 +71,7 @@ export function ReportParts({ server, report: stored, hasBaseline, outOfDate }: 
   return (
     <>
       {hasPicture && (
-        <Picture report={report} chosen={part === 'findings' ? chosen?.id : undefined} onChoose={onChoose} />
+        <Picture report={stored} chosen={part === 'findings' ? chosen?.id : undefined} onChoose={onChoose} />
       )}
       <div className="audit-parts ruled">
         <Tabs
