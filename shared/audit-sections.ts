@@ -1,5 +1,13 @@
 // A report as titled tables and lines. The window, the text and the HTML form are made from this.
-import { type AuditFinding, type AuditReport, describeAfter, missingVariables, RULES, sightings } from './audit.ts';
+import {
+  type AuditFinding,
+  type AuditReport,
+  describeAfter,
+  describeLeast,
+  missingVariables,
+  RULES,
+  sightings,
+} from './audit.ts';
 import { conductChanges } from './audit-changes.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { pictureOf } from './audit-picture.ts';
@@ -113,10 +121,7 @@ function leastSection({ least }: AuditReport): Section {
     };
   return {
     title,
-    lines: [
-      least.names.join(', ') || 'It needs no variables at all.',
-      `With this it starts, lists the same tools and passes the chosen calls. ${effort}`,
-    ],
+    lines: [least.names.join(', ') || 'It needs no variables at all.', `${describeLeast(least)} ${effort}`],
   };
 }
 

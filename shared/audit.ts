@@ -2,6 +2,7 @@
 import type { ToolChange } from './checks.ts';
 import type { Origin } from './environment.ts';
 import type { Problem } from './failure.ts';
+import { clip } from './format.ts';
 import type { HostId } from './hosts.ts';
 import type { ReportFinding } from './reports.ts';
 
@@ -11,7 +12,7 @@ export type Sdk = keyof typeof SDKS;
 export const NOT_A_SANDBOX =
   'A scrubbed environment is not a sandbox: the server can still read your files and reach your network.';
 export const CALLS_REPEAT =
-  'Finding the least environment starts the server many times, and repeats the chosen calls each time.';
+  'Finding the least environment starts the server many times, and repeats the calls each time.';
 
 export const RULES = {
   sent: 'The server, or a program that it started, sent a secret to the network or tried to.',
@@ -259,7 +260,14 @@ export interface AuditedVariable {
 }
 
 export type LeastOutcome = { launches: number } & (
-  { state: 'found'; names: string[]; snippets: Record<Sdk, string> } | { state: 'flaky' | 'fails'; reason: string }
+  | {
+      state: 'found';
+      names: string[];
+      /** The tools whose calls succeeded with them. Early reports do not say. */
+      passes?: string[];
+      snippets: Record<Sdk, string>;
+    }
+  | { state: 'flaky' | 'fails'; reason: string }
 );
 
 export interface AuditReport {
@@ -304,6 +312,13 @@ export function missingVariables({ reads }: AuditReport): string[] {
       reads.flatMap(({ variable, present, by }) => (variable !== null && !present && by === 'server' ? variable : [])),
     ),
   ].toSorted();
+}
+
+/** What the search saw of the server with only the least environment. */
+export function describeLeast({ passes = [] }: { passes?: string[] }): string {
+  const calls =
+    passes.length > 0 ? ` Calls of these succeeded: ${clip(passes.join(', '), 300)}. Any other call` : ' A call';
+  return `With this it starts and lists the same tools.${calls}, resource or prompt may need more.`;
 }
 
 export function describeRead({ variable, present, by, pid, file, line, during }: VariableRead): string {

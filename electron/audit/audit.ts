@@ -123,6 +123,7 @@ class Audit {
   private readonly inputs = new Inputs();
   /** Made-up input is safe only while nothing real can be reached. */
   private readonly generated: boolean;
+  private readonly makesUpAnswers: boolean;
   private readonly run: ServerRun;
   private readonly watcher: Watcher;
   private readonly trace: Trace | undefined;
@@ -141,8 +142,8 @@ class Audit {
     this.findings = new Findings(this.decoyed.staged);
     this.findings.notePolicy(plan, this.decoyed.variables, request.worstCase);
     this.conduct = new Conduct(masker);
-    const makesUpAnswers = this.generated && !setup.hasAnswers;
-    this.answers = new RememberedAnswers(makesUpAnswers ? generatedAnswerer(this.inputs) : run.answerer);
+    this.makesUpAnswers = this.generated && !setup.hasAnswers;
+    this.answers = new RememberedAnswers(this.makesUpAnswers ? generatedAnswerer(this.inputs) : run.answerer);
     this.run = new ServerRun(
       {
         ...run,
@@ -241,7 +242,9 @@ class Audit {
       staged,
       reads: trace?.reads ?? [],
       timeline: this.run.timeline,
-      answers: this.answers,
+      generated,
+      // Only some generated calls are repeated, so the answers in their first order would not fit.
+      answerer: () => (this.makesUpAnswers ? generatedAnswerer(new Inputs()) : this.answers.repeat()),
     };
     const least =
       'stdio' in target && setup.request.least && !outcome.failure && !outcome.stopped

@@ -6,12 +6,12 @@ import { isChosen } from '../../shared/environment.ts';
 import { plural } from '../../shared/format.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import { launchable } from '../connections/launch-plan.ts';
+import type { RunAnswerer } from '../connections/server-run.ts';
 import { getDefaultEnvironmentVariables } from '../environment/child-environment.ts';
 import { parentVariables } from '../environment/machine.ts';
 import type { Launcher } from '../process/launcher.ts';
 import type { Exercised } from '../trials/exercise.ts';
 import { findLeast } from '../trials/halving.ts';
-import type { RememberedAnswers } from '../trials/remembered-answers.ts';
 import { Trials } from '../trials/trials.ts';
 import { maskCommand } from '../secrets/secret-places.ts';
 import type { AuditSetup } from './audit.ts';
@@ -25,7 +25,10 @@ export interface FirstRun {
   took: number;
   reads: VariableRead[];
   timeline: Timeline;
-  answers: RememberedAnswers;
+  /** Whether its calls were generated, rather than chosen. */
+  generated: boolean;
+  /** Made anew for each launch. */
+  answerer: () => RunAnswerer;
   launcher: Launcher | undefined;
 }
 
@@ -35,13 +38,14 @@ export async function findLeastEnvironment(
 ): Promise<LeastOutcome> {
   const { staged, stdio } = first;
   const trials = new Trials({
-    runSetup: () => ({ masker, answerer: first.answers.repeat(), launcher: first.launcher }),
+    runSetup: () => ({ masker, answerer: first.answerer(), launcher: first.launcher }),
     options: launchable(plan).options,
     calls: staged.calls,
     signal,
     noMoreTools: true,
   });
   trials.calibrate(first.outcome, first.took);
+  if (first.generated) await trials.adoptCalls(first.outcome, stdio, plan.machine);
   // Without this one the demo's runtime would open a window instead.
   const fixed = staged.variables
     .filter(({ name }) => plan.profile.demo && name === 'ELECTRON_RUN_AS_NODE')
@@ -81,5 +85,6 @@ export async function findLeastEnvironment(
     const isPassedOn = isSecret || parentVariables(plan.machine).get(name) === value;
     return { name, isSecret, value: isPassedOn ? undefined : value };
   });
-  return { state: 'found', names, launches, snippets: sdkSnippets({ command, args, folder, variables }) };
+  const passes = [...new Set(trials.calls.map(({ name }) => name))];
+  return { state: 'found', names, passes, launches, snippets: sdkSnippets({ command, args, folder, variables }) };
 }

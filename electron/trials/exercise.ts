@@ -46,7 +46,7 @@ export interface Exercised {
   /** The lists that failed, and the steps that hung or ended the server, other than calls of tools. */
   unfinished: string[];
   /** Of tools. */
-  calls: MadeCall[];
+  calls: (MadeCall & ChosenCall)[];
 }
 
 export interface StepLabel {
@@ -196,7 +196,7 @@ class Exercise {
       await this.stopHung();
       return { ...tried, ended: 'hung' };
     });
-    if (kind === 'tools') this.outcome.calls.push(made);
+    if (kind === 'tools') this.outcome.calls.push({ ...made, toolArguments: input });
     else if (made.ended) this.outcome.unfinished.push(label.name);
     else if (made.reply) this.outcome.fetched++;
     this.signal.throwIfAborted();

@@ -23,14 +23,20 @@ export interface TrialSetup {
 
 const toolNames = ({ tools = [] }: Exercised): string[] => tools.map(({ value }) => String(value.name));
 
+const passedIn = ({ calls }: Exercised): ChosenCall[] =>
+  calls.filter((call) => !failureOf(call)).map(({ name, toolArguments }) => ({ name, toolArguments }));
+
 export class Trials {
   count = 0;
+  /** Each must succeed at every launch. */
+  calls: ChosenCall[];
   private options: PeerOptions;
   /** Those of the first launch that worked. */
   private tools: string[] | undefined;
 
   constructor(private readonly setup: TrialSetup) {
     this.options = setup.options;
+    this.calls = setup.calls;
   }
 
   /** Takes a launch that worked as the measure of later ones. The first of its own does so by itself. */
@@ -41,17 +47,32 @@ export class Trials {
     this.tools = toolNames(outcome);
   }
 
+  /** Takes on the calls that succeeded in `earlier` and do so again. One that creates something may work only once. */
+  async adoptCalls(earlier: Exercised, given: StdioOptions, machine: Machine): Promise<void> {
+    this.calls = passedIn(earlier);
+    if (this.calls.length === 0) return;
+    const again = await this.start(given, machine);
+    if (again.failure) return;
+    this.calls = passedIn(again);
+    // The earlier list also has the tools that its calls brought.
+    this.tools = toolNames(again);
+  }
+
   /** Gives why this launch does not work, or nothing if it does. */
   async launch(given: StdioOptions, machine: Machine): Promise<Failure | undefined> {
-    const { runSetup, calls, signal } = this.setup;
-    const stdio = { ...given, shutdownTimeout: Math.min(given.shutdownTimeout, SHUTDOWN_PATIENCE) };
-    const plan = { target: { stdio }, options: this.options, machine, issues: [], secrets: [] };
     const startedAt = performance.now();
-    this.count++;
-    const outcome = await exercise(new ServerRun(runSetup()), plan, calls, signal);
+    const outcome = await this.start(given, machine);
     const failure = outcome.failure ?? this.shortfallOf(outcome);
     if (!failure && !this.tools) this.calibrate(outcome, performance.now() - startedAt);
     return failure;
+  }
+
+  private start(given: StdioOptions, machine: Machine): Promise<Exercised> {
+    const { runSetup, signal } = this.setup;
+    const stdio = { ...given, shutdownTimeout: Math.min(given.shutdownTimeout, SHUTDOWN_PATIENCE) };
+    const plan = { target: { stdio }, options: this.options, machine, issues: [], secrets: [] };
+    this.count++;
+    return exercise(new ServerRun(runSetup()), plan, this.calls, signal);
   }
 
   private shortfallOf(outcome: Exercised): Failure | undefined {

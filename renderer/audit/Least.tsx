@@ -1,6 +1,13 @@
 // The least that a server needs, and ways to give it no more.
 import { type ReactNode, useState } from 'react';
-import { type AuditReport, CALLS_REPEAT, type LeastOutcome, type Sdk, SDKS } from '../../shared/audit.ts';
+import {
+  type AuditReport,
+  CALLS_REPEAT,
+  describeLeast,
+  type LeastOutcome,
+  type Sdk,
+  SDKS,
+} from '../../shared/audit.ts';
 import { plural } from '../../shared/format.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { showView } from '../environment/environment-store.ts';
@@ -28,6 +35,9 @@ function Found({ server, outOfDate, least }: Props & { least: Extract<LeastOutco
           <SafeText text={least.names.join(', ') || 'No variable at all'} />
         </code>{' '}
         <span className="dim">Found in {plural(least.launches, 'start')}.</span>
+      </p>
+      <p className="dim wrapped">
+        <SafeText text={describeLeast(least)} />
       </p>
       <div className="row wraps">
         <button type="button" disabled={outOfDate} onClick={() => setApplying(true)}>

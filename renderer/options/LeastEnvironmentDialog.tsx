@@ -98,8 +98,8 @@ export function LeastEnvironmentDialog({ serverId, onClose, onApplied }: Props):
       ))}
       {value && <ChangeList changes={value.changes} />}
       <p className="dim">
-        A tool that was not called may need more. Values that you typed are switched off and kept, and “Undo changes…”
-        goes back.
+        Only the calls that succeeded in the search were checked, and others may need more. Values that you typed are
+        switched off and kept, and “Undo changes…” goes back.
       </p>
     </ConfirmDialog>
   );

@@ -135,7 +135,7 @@ test('the least environment has what is needed to start, to list and to call, al
     ['audit', '--unconfined', '--linger', '0', '--sdk', 'python', ...call('act'), ...standalone(picky)],
     { env },
   );
-  expect([status, stderr]).toEqual([0, expect.stringContaining('repeats the chosen calls')]);
+  expect([status, stderr]).toEqual([0, expect.stringContaining('repeats the calls')]);
   expect(stdout).toContain('FIRST_HALF, SECOND_HALF, TO_LIST, TO_START\n');
   expect(stdout).toContain('"TO_START": os.environ["TO_START"],');
   expect(Number(/Launches: (\d+)/.exec(stdout)[1])).toBeLessThan(4 * Math.log2(200) + 12);
