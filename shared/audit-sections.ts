@@ -61,7 +61,9 @@ function policySection(report: AuditReport): Section {
   return {
     title: 'Policy',
     lines: present([
-      `Base: ${base}${worstCase ? ', assumed as the worst case' : ''}. The server was given ${plural(variables.length, 'variable')}, ${variables.filter(({ decoy }) => decoy).length} of them with decoys.`,
+      worstCase &&
+        "This audit assumed the worst case, a host that passes every variable. The server's own settings may withhold some.",
+      `Base: ${base}${worstCase ? ', assumed' : ''}. The server was given ${plural(variables.length, 'variable')}, ${variables.filter(({ decoy }) => decoy).length} of them with decoys.`,
       others.length > 0 && `Inherited, besides those below: ${others.map(({ name }) => name).join(', ')}`,
     ]),
     columns: ['Variable', 'Comes from', 'Given', 'Seen'],

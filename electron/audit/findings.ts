@@ -102,9 +102,13 @@ export class Findings {
   notePolicy(plan: LaunchPlan, variables: Variable[], worstCase: boolean): void {
     for (const { name, origin, secret, secretKind, risk } of variables.filter(({ passed }) => passed)) {
       const level = worstCase || isChosen(origin) ? 'note' : 'warning';
-      const says = `${name} (${secretKind}) would reach the server, though you did not choose it. It got a decoy`;
+      const isAssumed = worstCase && !isChosen(origin);
+      const reaches = isAssumed
+        ? 'would reach the server from a host that passes every variable, as this audit assumed'
+        : 'reaches the server';
+      const says = `${name} (${secretKind}) ${isAssumed ? reaches : 'would reach the server, though you did not choose it'}. It got a decoy`;
       if (secret && !this.chosen.has(name)) this.add({ rule: 'exposed', variable: name, level, says });
-      if (risk) this.add({ rule: risk.kind, variable: name, level, says: `${name} reaches the server: ${risk.label}` });
+      if (risk) this.add({ rule: risk.kind, variable: name, level, says: `${name} ${reaches}: ${risk.label}` });
     }
     mapProfileTexts(plan.profile, ({ field, transport, text, judge }) => {
       const { name, findings } = judge();

@@ -15,6 +15,7 @@ import { baselineSchema } from '../../electron/reports/baseline.ts';
 import { RENDERERS } from '../../electron/reports/render.ts';
 import { toSvg } from '../../electron/reports/svg.ts';
 import { auditRecordSchema } from '../../electron/storage/audit-records.ts';
+import { newProfile } from '../../electron/storage/profile-store.ts';
 import { conductChanges } from '../../shared/audit-changes.ts';
 import { policyFrom } from '../../shared/audit-confinement.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
@@ -338,6 +339,16 @@ test.each([
   const report = { ...reportWith(), server: { name: 'shop', target: 'shop.js' } };
   const { findings } = compareAudits(report, baselineSchema.parse({ ...report, server }));
   expect(findings.filter(({ known }) => !known).map(({ id }) => id)).toEqual(failing);
+});
+
+test.each([
+  [true, 'XAUTHORITY would reach the server from a host that passes every variable, as this audit assumed: a risk.'],
+  [false, 'XAUTHORITY reaches the server: a risk.'],
+])('a finding tells whether it rests on the worst case (%s)', (worstCase, message) => {
+  const findings = new Findings({ chosen: [] });
+  const variable = { name: 'XAUTHORITY', origin: 'inherited', passed: true, risk: { kind: 'access', label: 'a risk' } };
+  findings.notePolicy({ profile: newProfile({ transport: 'stdio' }) }, [variable], worstCase);
+  expect(findings.all).toMatchObject([{ message }]);
 });
 
 test('a question, a row and a box each say only what was seen', () => {
