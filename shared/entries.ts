@@ -103,6 +103,8 @@ export interface Leak extends Sighting {
   isLogged: boolean;
   where: string;
   entry: number;
+  /** The line or message that held it, masked. */
+  text?: string;
 }
 
 export type Report =

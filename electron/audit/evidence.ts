@@ -1,6 +1,7 @@
 // What stands behind a finding: the events that led up to it, and the text that carried the secret.
 import { basename } from 'node:path';
 import type { Evidence } from '../../shared/audit.ts';
+import { MASKED } from '../../shared/entries.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Observation } from '../../shared/observations.ts';
 import type { Carrier } from '../sandbox/carriers.ts';
@@ -51,13 +52,12 @@ function wordsFor(seen: Observation): [verb: string, what: string, detail?: stri
   }
 }
 
-/** Masked before it is cut, so that no half of a secret is left. */
-function excerptOf({ text }: Carrier, variable: string, masker: Masker): string {
-  const own = masker.settle(text, masker.find(text) ?? []).find(({ name }) => {
-    return masker.sightingsIn(masker.reveal(name) ?? '')[0]?.variable === variable;
-  });
-  const masked = masker.mask(text);
-  const at = own ? masked.indexOf(`:${own.name}]`) : 0;
+/** The part around the placeholder of `variable`. A text is masked before it is cut, so that no half of a secret is left. */
+export function excerptOf(masked: string, variable: string, masker: Masker): string {
+  const isOwn = ([, name = '']: RegExpExecArray): boolean =>
+    masker.sightingsIn(masker.reveal(name) ?? '')[0]?.variable === variable;
+  const own = [...masked.matchAll(MASKED)].find(isOwn);
+  const at = own ? own.index + own[0].indexOf(':') : 0;
   const cut = Math.max(0, at - AROUND);
   const start = /\[masked:[\w.-]*$/.exec(masked.slice(0, cut))?.index ?? cut;
   return `${start > 0 ? '…' : ''}${clip(masked.slice(start), at - start + AROUND)}`;
@@ -110,7 +110,7 @@ export function evidenceOf(
     ...evidenceUpTo(step, masker, last, seen),
     excerpt: carried && {
       title: lineOf(last.what, masker),
-      text: excerptOf(carried.carrier, carried.variable, masker),
+      text: excerptOf(masker.mask(carried.carrier.text), carried.variable, masker),
     },
   };
 }

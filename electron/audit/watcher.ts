@@ -7,7 +7,7 @@ import type { Observation } from '../../shared/observations.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { recordObservation } from '../sandbox/record.ts';
 import type { Step } from '../trials/exercise.ts';
-import { evidenceUpTo, type Moment, type StepRecord } from './evidence.ts';
+import { evidenceUpTo, excerptOf, type StepRecord } from './evidence.ts';
 import type { Fact, Findings } from './findings.ts';
 import { Observed } from './observed.ts';
 import type { Outbound, Trace } from './trace.ts';
@@ -45,7 +45,7 @@ export class Watcher {
   readonly observed: Observed;
   private current: StepRecord = { name: 'start-up', startedAt: now(), observations: [] };
   private request: RpcId | undefined;
-  private leaks: [Fact, Moment][] = [];
+  private leaks: [Fact, Leak, at: number][] = [];
   private readonly tails = new Map<string, string>();
   private stopped = false;
 
@@ -63,7 +63,7 @@ export class Watcher {
 
   noteLeak(leak: Leak): void {
     const added = this.setup.findings.noteLeak(leak, this.current.name);
-    if (added) this.leaks.push([added, { at: now(), verb: 'leaked', what: leak.variable, detail: `in ${leak.where}` }]);
+    if (added) this.leaks.push([added, leak, now()]);
   }
 
   /** Later launches, such as those of a search, are not part of the report. */
@@ -100,7 +100,12 @@ export class Watcher {
     const reads = (trace?.reads.slice(known) ?? []).flatMap((read) => findings.noteRead(read) ?? []);
     for (const fact of reads)
       fact.evidence = evidenceUpTo(step, masker, { verb: 'read', what: fact.variable ?? 'every variable', detail: '' });
-    for (const [fact, moment] of this.leaks.splice(0)) fact.evidence = evidenceUpTo(step, masker, moment);
+    for (const [fact, { variable, where, text }, at] of this.leaks.splice(0))
+      fact.evidence = {
+        ...evidenceUpTo(step, masker, { at, verb: 'leaked', what: variable, detail: `in ${where}` }),
+        // The masker may know more secrets by now.
+        excerpt: text ? { title: where, text: excerptOf(masker.mask(text), variable, masker) } : undefined,
+      };
     for (const fact of [...reads, ...this.observed.examine(step)]) this.announce(fact);
     afterStep(step);
     this.request = undefined;

@@ -163,7 +163,7 @@ export class Recorder implements Timeline {
     this.prepared = undefined;
     if (long) for (const sighting of long.seen) this.seen.push(sighting);
     const masked = long?.masked.text ?? this.maskMessage(message, kind);
-    const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind], method === 'notifications/message');
+    const leak = this.takeLeaks(value.error ? 'an error' : PLACES[kind], masked, method === 'notifications/message');
     const broken = hasLineBreak(masked);
 
     let line = this.begin({ kind, dir, re: request?.n, under, level: levelOf(value, request), leak });
@@ -229,13 +229,13 @@ export class Recorder implements Timeline {
   }
 
   /** The names for the next entry's `leak`. */
-  private takeLeaks(where: string, isLogged = false): string[] | undefined {
+  private takeLeaks(where: string, text?: string, isLogged = false): string[] | undefined {
     if (this.seen.length === 0) return undefined;
     const leaked = this.seen.splice(0).filter(({ isEcho }) => isLogged || !isEcho);
     if (leaked.length === 0) return undefined;
     const distinct = new Map(leaked.map((sighting) => [JSON.stringify(sighting), sighting]));
     for (const sighting of distinct.values())
-      this.onLeak?.({ ...sighting, where, isLogged, entry: this.sink.nextNumber });
+      this.onLeak?.({ ...sighting, where, text, isLogged, entry: this.sink.nextNumber });
     return [...new Set(Array.from(distinct.values(), ({ variable }) => clip(variable, LONGEST_LABEL)))];
   }
 
@@ -259,7 +259,10 @@ export class Recorder implements Timeline {
     if (!continues) return this.writeLines({ kind: 'stderr' }, this.stderr, text, 'stderr');
     const masked = this.masker.maskText(text, this.seen);
     this.heldStderr = masked.slice(-HELD_BACK);
-    return this.writeText({ kind: 'stderr', leak: this.takeLeaks('stderr', true) }, masked.slice(0, -HELD_BACK));
+    return this.writeText(
+      { kind: 'stderr', leak: this.takeLeaks('stderr', masked, true) },
+      masked.slice(0, -HELD_BACK),
+    );
   }
 
   /** Lines that were read together are masked together, so a secret's first letters are known by the line after. */
@@ -267,7 +270,7 @@ export class Recorder implements Timeline {
     let entry = 0;
     for (const { text, seen } of stream.maskLines(lines)) {
       for (const sighting of seen) this.seen.push(sighting);
-      entry = this.writeText({ kind: head.kind, level: head.level, leak: this.takeLeaks(where, true) }, text);
+      entry = this.writeText({ kind: head.kind, level: head.level, leak: this.takeLeaks(where, text, true) }, text);
     }
     return entry;
   }
@@ -300,7 +303,7 @@ export class Recorder implements Timeline {
     // A stack that was recovered for a call is Porthole's doing: the server never printed it.
     if (during === undefined) for (const { seen } of lines) for (const sighting of seen) this.seen.push(sighting);
     const text = lines.map((line) => line.text).join('\n');
-    const head: Head = { kind: 'stderr', under, leak: this.takeLeaks('stderr', true) };
+    const head: Head = { kind: 'stderr', under, leak: this.takeLeaks('stderr', text, true) };
     return this.writeNoted(head, { note: TRACE, title: 'exception', summary: summarizeTrace(text), text });
   }
 
@@ -322,7 +325,7 @@ export class Recorder implements Timeline {
     const headers = withCookiesMasked(exchange.headers, this.masker);
     const mayLeak = head.dir === 'in' && !exchange.oauth;
     const masked = this.masker.maskJson(JSON.stringify({ ...exchange, headers }), mayLeak ? this.seen : undefined);
-    const line = this.begin({ ...head, leak: this.takeLeaks('an HTTP response') });
+    const line = this.begin({ ...head, leak: this.takeLeaks('an HTTP response', masked) });
     return this.write(head.kind, `${line},"exchange":${masked}}`);
   }
 
