@@ -41,7 +41,7 @@ function serverSection(report: AuditReport): Section {
     ],
     ['Audited at', createdAt],
     ['Decision', describeDecision(report)],
-    ['Remark', decisions?.review?.remark],
+    ['Remark', (decisions?.review ?? decisions?.lapsed)?.remark],
   ];
   return {
     title: 'The server',

@@ -38,16 +38,20 @@ export function oneLine(text: string): string {
   return /[\r\n\t]/.test(text) ? text.replace(/(?<!\s)\s*[\r\n\t]\s*/g, ' ') : text;
 }
 
+const WIDEST_COLUMN = 80;
+
+/** After a cell that is too long for any column, its row goes on in the next line, so that the columns stay aligned. */
 export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 48)), 0),
+    rows.reduce((widest, row) => {
+      const length = row[column]?.length ?? 0;
+      return length > WIDEST_COLUMN ? widest : Math.max(widest, length);
+    }, 0),
   );
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  const padded = (cell: string, column: number): string => {
+    if (cell.length <= WIDEST_COLUMN) return cell.padEnd(widths[column] ?? 0);
+    const end = widths.slice(0, column + 1).reduce((sum, width) => sum + width, 2 * column);
+    return `${cell}\n${' '.repeat(end)}`;
+  };
+  return rows.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
 }

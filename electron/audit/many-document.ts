@@ -56,7 +56,7 @@ function sectionOf(row: AuditRow, report: AuditReport): Section {
       report.problem?.hint,
       found && `Package: ${[found.name, found.version, found.hash].filter(Boolean).join(' ')}`,
       hosts.length > 0 && `Hosts: ${hosts.join(', ')}`,
-      decision && `Decision: ${decision}. ${decisions?.review?.remark ?? ''}`,
+      decision && `Decision: ${decision}. ${(decisions?.review ?? decisions?.lapsed)?.remark ?? ''}`,
     ].filter((line) => typeof line === 'string'),
     rows: withReadsFolded(report)
       .findings.filter(({ level }) => level !== 'note')

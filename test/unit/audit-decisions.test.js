@@ -361,3 +361,10 @@ test('a question, a row and a box each say only what was seen', () => {
   const long = reportWith({ more: [sent('~/projects/tea/shop/config.json#mail.apiKey')] });
   expect(toSvg(pictureOf(long))).toMatch(/…\S+#mail\.apiKey<\/text>/);
 });
+
+test('the remark of an approval that has lapsed is in the report, alone and among all servers', () => {
+  const lapsed = { decision: 'approved', remark: 'Only for the pantry.', at: 'noon' };
+  const report = applyDecisions(reportWith(), { expected: [], unexpected: [], lapsed });
+  for (const document of [documentOf(report), manyDocument([{ key: 'a', name: 'shop', report }])])
+    expect(RENDERERS.text(document)).toMatch(/no longer holds\W+(Remark +)?Only for the pantry/);
+});
