@@ -3,17 +3,24 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Auditor } from '../../electron/audit/auditor.ts';
 import { Capture } from '../../electron/capture/capture.ts';
+import { pictureOf } from '../../shared/audit-picture.ts';
 import { readRow } from '../../shared/capture/rows.ts';
+import { audit as auditByCommand } from '../support/audit.js';
+import { scratchMachine } from '../support/engine.js';
 import { serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
-import { nodeServer, reporter } from '../support/servers.js';
+import { nodeServer, reporter, scripted } from '../support/servers.js';
 import { openWorkspace } from '../support/workspace.js';
 
+const PANTRY_KEY = 'R7kQ2XvB9mZt4LwP8cYd3NfH';
+
 async function saved(profile) {
-  const workspace = openWorkspace();
+  const machine = scratchMachine();
+  machine.variables.PANTRY_KEY = PANTRY_KEY;
+  const workspace = openWorkspace({ machine });
   const [auditor, server] = [new Auditor(workspace), await workspace.add(profile)];
   const audit = () => auditor.run(server, auditor.describe(server).options, { least: false, linger: 0 });
-  return { auditor, server, audit };
+  return { auditor, server, audit, dataFolder: workspace.services.dataFolder };
 }
 
 test.each([
@@ -84,4 +91,81 @@ test('an audit that is stopped before it lists the tools leaves those of the las
     report: { coverage: { stopped: true } },
     tools: expect.arrayContaining([expect.stringContaining('"report"')]),
   });
+});
+
+/** It reads its key as it starts, and `price` sends it. `stock` works only once, and `broken` never. */
+function pantry(logs = false) {
+  const behave = ({ reply, text, load }, logsKey) => {
+    const { PANTRY_KEY } = process.env;
+    const tools = {
+      broken: () => Promise.reject(new Error('broken')),
+      stock: () => load('node:fs/promises').writeFile(`${process.env.HOME}/stock`, '', { flag: 'wx' }),
+      price() {
+        if (logsKey) console.error(`pricing with key ${PANTRY_KEY} today`);
+        return fetch(process.env.PANTRY_URL, { headers: { key: PANTRY_KEY } });
+      },
+    };
+    return {
+      'tools/list': ({ id }) => reply(id, { tools: Object.keys(tools).map((name) => ({ name })) }),
+      async 'tools/call'({ id, params }) {
+        const [{ status }] = await Promise.allSettled([tools[params.name]()]);
+        reply(id, { ...text(''), isError: status === 'rejected' });
+      },
+    };
+  };
+  const variables = [
+    { name: 'PANTRY_KEY', value: '${env:PANTRY_KEY}' },
+    { name: 'PANTRY_URL', value: 'http://127.0.0.1:4026/' },
+  ];
+  return { ...scripted(behave, logs), name: 'pantry', environment: { variables } };
+}
+
+test("the window's answer holds on the command line, by the saved server or by its report", async () => {
+  const { auditor, server, audit, dataFolder } = await saved(pantry());
+  const route = { name: 'PANTRY_KEY', host: '127.0.0.1:4026' };
+  await audit();
+  await auditor.answer(server, route, true);
+  const baseline = ['--baseline', writeFile(scratchFolder(), 'r.json', JSON.stringify(auditor.requireReport(server)))];
+  const run = async (args, env) => {
+    const { status, found, stderr } = await auditByCommand(args, { env: { PANTRY_KEY, ...env } });
+    return [status, found('sent')[0].answer, stderr.includes('secret sent')];
+  };
+  const { command, arguments: args, environment } = server.profile;
+  const typed = [
+    ...environment.variables.flatMap(({ name, value }) => ['--env', `${name}=${value}`]),
+    '--',
+    command,
+    ...args,
+  ];
+  const bySaved = () => run(['--server', 'pantry'], { PORTHOLE_HOME: dataFolder });
+  expect(await bySaved()).toEqual([0, 'expected', false]);
+  expect(await run([...baseline, ...typed])).toEqual([0, 'expected', false]);
+  expect(await run([...baseline, '--secret-host', 'PANTRY_KEY=localhost:1', ...typed])).toEqual([
+    1,
+    'unexpected',
+    true,
+  ]);
+  await auditor.answer(server, route, false);
+  expect(await bySaved()).toEqual([1, 'unexpected', true]);
+});
+
+test('a report shows when a key was read, the line that leaked it, and what the generated calls need', async () => {
+  const { auditor, server } = await saved(pantry(true));
+  await auditor.run(server, auditor.describe(server).options, { least: true, linger: 0 });
+  const report = auditor.requireReport(server);
+  const { columns, lines } = pictureOf(report);
+  const drawn = lines.filter(({ column }) => column === 0).map(({ label, to }) => [label, columns[1].boxes[to].label]);
+  expect(drawn).toEqual([
+    ['used', 'price'],
+    ['read', 'start-up'],
+  ]);
+  expect(report.findings.find(({ rule }) => rule === 'leaked').evidence.excerpt).toEqual({
+    title: 'stderr',
+    text: 'pricing with key [masked:decoy.PANTRY_KEY] today',
+  });
+  expect(report.least).toMatchObject({
+    names: expect.arrayContaining(['PANTRY_URL']),
+    passes: expect.arrayContaining(['price']),
+  });
+  expect(report.least.passes).not.toContain('broken');
 });
