@@ -77,10 +77,10 @@ export function pictureOf({ findings: all, coverage, tools }: AuditReport): Pict
   const reads = all.filter(({ rule }) => rule === 'read' || rule === 'file-read');
   const onlyRead = reads.filter((read) => !moved.some((other) => isReadOf(read, other)));
   const readOf = (finding: AuditFinding): AuditFinding | undefined => reads.find((read) => isReadOf(read, finding));
-  // A read at another time has a line of its own, which leads to the finding that tells of both.
+  // A read at another time has a line of its own, from the same secret's box.
   const readApart = moved.flatMap((finding) => {
     const read = readOf(finding);
-    return read && whenOf(read) !== whenOf(finding) ? { ...read, id: finding.id, variable: finding.variable } : [];
+    return read && whenOf(read) !== whenOf(finding) ? { ...read, variable: finding.variable } : [];
   });
   const findings = [...moved, ...readApart, ...onlyRead];
   /** A secret may be held from earlier, so a line says "read" only where a read was seen. */

@@ -48,7 +48,7 @@ export function ReportParts({ server, report: stored, hasBaseline, outOfDate }: 
   const chosen =
     finding === null
       ? undefined
-      : (report.findings.find(({ id }) => id === finding) ??
+      : ([...report.findings, ...stored.findings].find(({ id }) => id === finding) ??
         headlineFindings(report)[0] ??
         report.findings.find(standsOut));
   const onChoose = (id: string | null): void => choose(serverId, { part: 'findings', finding: id });
