@@ -243,6 +243,7 @@ class Audit {
       reads: trace?.reads ?? [],
       timeline: this.run.timeline,
       generated,
+      sentKeys: findings.all.flatMap(({ rule, chosen, variable }) => (rule === 'sent' && chosen && variable) || []),
       // Only some generated calls are repeated, so the answers in their first order would not fit.
       answerer: () => (this.makesUpAnswers ? generatedAnswerer(new Inputs()) : this.answers.repeat()),
     };

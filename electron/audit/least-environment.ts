@@ -27,6 +27,8 @@ export interface FirstRun {
   timeline: Timeline;
   /** Whether its calls were generated, rather than chosen. */
   generated: boolean;
+  /** The chosen secrets that it sent. They are kept, since a stand-in accepts a request that lacks its key. */
+  sentKeys: string[];
   /** Made anew for each launch. */
   answerer: () => RunAnswerer;
   launcher: Launcher | undefined;
@@ -47,9 +49,10 @@ export async function findLeastEnvironment(
   trials.calibrate(first.outcome, first.took);
   if (first.generated) await trials.adoptCalls(first.outcome, stdio, plan.machine);
   // Without this one the demo's runtime would open a window instead.
+  const runsDemo = (name: string): boolean => Boolean(plan.profile.demo) && name === 'ELECTRON_RUN_AS_NODE';
   const fixed = staged.variables
-    .filter(({ name }) => plan.profile.demo && name === 'ELECTRON_RUN_AS_NODE')
-    .map(({ name }) => name);
+    .map(({ name }) => name)
+    .filter((name) => runsDemo(name) || first.sentKeys.includes(name));
   const defaults = getDefaultEnvironmentVariables(plan.machine);
   const rank = ({ name, origin, secret }: Staged['variables'][number]): number =>
     origin !== 'added decoy' && isChosen(origin) ? 0 : Object.hasOwn(defaults, name) ? 1 : secret ? 3 : 2;

@@ -164,7 +164,7 @@ test('a report shows when a key was read, the line that leaked it, and what the 
     text: 'pricing with key [masked:decoy.PANTRY_KEY] today',
   });
   expect(report.least).toMatchObject({
-    names: expect.arrayContaining(['PANTRY_URL']),
+    names: expect.arrayContaining(['PANTRY_KEY', 'PANTRY_URL']),
     passes: expect.arrayContaining(['price']),
   });
   expect(report.least.passes).not.toContain('broken');
