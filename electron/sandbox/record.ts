@@ -68,7 +68,7 @@ function describe(seen: Observation): Description | undefined {
 export function recordObservation(
   timeline: Timeline,
   seen: Observation,
-  { during, gaveAway }: { during?: RpcId; gaveAway?: GivenAway },
+  { during, gaveAway }: { during?: RpcId; gaveAway?: GivenAway } = {},
 ): number | undefined {
   const description = describe(seen);
   if (!description) return undefined;
