@@ -48,6 +48,8 @@ export class ModelChoice {
       const added = new Map(key && !isReference ? [[origin, keySecret('', key).value]] : []);
       const others = [...secrets.valuesOf(OWNER).keys(), ...secrets.lockedOf(OWNER)].filter((one) => one !== origin);
       await secrets.update(OWNER, added, new Set([...others, ...added.keys()]));
+      if (added.size > 0 && secrets.inMemoryOnly(OWNER).includes(origin))
+        this.workspace.notify("This system has no keyring, so the model's key is kept only until Porthole quits.");
       if (isReference) references[origin] = key;
       else delete references[origin];
     }

@@ -62,6 +62,7 @@ test('a conversation over two servers, and its replay as a script with the model
   await ui.field('Key').fill(KEY);
   await ui.press('Save');
   await expectSoon(page.getByText(`go to ${model.url}`)).toBeVisible();
+  await expectSoon(page.getByText('key is kept only until Porthole quits')).toBeVisible();
   expect(model.requests).toEqual([]);
 
   const log = page.getByRole('log', { name: 'Conversation' });
