@@ -4,6 +4,7 @@ import type { JsonNode } from '../../shared/json.ts';
 import type { Masker } from '../secrets/masker.ts';
 
 const LONGEST_NAME = 64;
+const PLAIN_NAME = /^[\w -]{1,30}$/;
 const LONGEST_RESULT = 100_000;
 
 export interface ToolServer {
@@ -36,10 +37,12 @@ export function offerTools(servers: ToolServer[], { mask }: Masker): OfferedTool
   );
   const uses = new Map<string, number>();
   for (const { alias } of tools) uses.set(alias, (uses.get(alias) ?? 0) + 1);
+  // A name that was cut or respelled would no longer be found by whoever has to hide it.
+  const prefixOf = (server: ToolServer): string =>
+    PLAIN_NAME.test(mask(server.name)) ? legal(server.name) : `server${servers.indexOf(server) + 1}`;
   const taken = new Set<string>();
   return tools.map((tool) => {
-    const stem =
-      uses.get(tool.alias) === 1 ? tool.alias : `${legal(mask(tool.server.name)).slice(0, 20)}__${tool.alias}`;
+    const stem = uses.get(tool.alias) === 1 ? tool.alias : `${prefixOf(tool.server)}__${tool.alias}`;
     let alias = stem.slice(0, LONGEST_NAME);
     for (let count = taken.size; taken.has(alias); count++) alias = `${stem.slice(0, LONGEST_NAME - 8)}_${count}`;
     taken.add(alias);

@@ -96,7 +96,7 @@ export class ModelTries {
     const [first] = held;
     if (!first || held.length < atLeast)
       throw new Failure('protocol', `${score}, but the step needs ${atLeast}. ${misses[0]}`, {
-        hint: "Make the tool's description or the prompt clearer. The model is told nothing of earlier steps.",
+        hint: "Make the tool's description or the prompt clearer. The model is told nothing of earlier steps, unless the prompt has ${step:ID.PATH}.",
         evidence: misses.length > 1 ? misses.join('\n') : undefined,
       });
     const { call, json } = first;

@@ -27,7 +27,7 @@ function characterPattern(character: string): string {
 /** Also matches a start of the text that ends in an ellipsis, if that is long enough to tell. */
 export function anywhere(text: string): string {
   const telling = HAS_UNSPACED.test(text) ? 2 : SHORTEST_DISTINCT;
-  const pieces = text.matchAll(/(\s+|(?<=\p{L})[_-](?=\p{L}))|\\+|[^]/gu);
+  const pieces = text.matchAll(/(\s+|(?<=\p{L})[_.-](?=\p{L}))|\\+|[^]/gu);
   return Array.from(pieces, ({ 0: piece, 1: gap, index }) => {
     const pattern = gap ? BETWEEN_WORDS : characterPattern(piece);
     return index < telling ? pattern : `(?:${pattern}|${AT_A_CUT})`;

@@ -3,6 +3,7 @@ import { currentMachine } from '../../electron/environment/machine.ts';
 import { Conversation } from '../../electron/models/conversation.ts';
 import { endpointOf, namedModel } from '../../electron/models/endpoint.ts';
 import { askModel } from '../../electron/models/model.ts';
+import { offerTools } from '../../electron/models/tools.ts';
 import { argumentsToSend } from '../../electron/scripts/model-tries.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { JsonNode } from '../../shared/json.ts';
@@ -247,4 +248,11 @@ describe.each(['chat-completions', 'anthropic'])('a conversation in the %s forma
     });
     expect(last).toMatchObject({ text: 'One two ', done: true, problem: { message: 'Stopped' } });
   });
+});
+
+test("a server's name is given to a model whole or not at all, so that it can still be hidden", () => {
+  const names = ['Shop A', 'Nestlé', 'Umbrella Corporation Holdings International'];
+  const servers = names.map((name) => ({ id: name, name, tools: [JsonNode.of('{"name":"find"}')] }));
+  const aliases = offerTools(servers, new OutboundMasker()).map(({ alias }) => alias);
+  expect(aliases).toEqual(['Shop_A__find', 'server2__find', 'server3__find']);
 });

@@ -209,6 +209,9 @@ test('an audience sees no home folder, user name, chosen word or likely credenti
   expect(masker.mask('C:/Users/jo/a, c%3A%5CUsers%5Cjo, jo@host, enjoy, ZOË\nLABS, Zoe\u0308 Labs')).toBe(
     '[masked:home]/a, [masked:home], [masked:user]@host, enjoy, [masked:hidden], [masked:hidden]',
   );
+  expect(new AudienceMasker({ homes: [], users: [], words: ['acme.com'] }).mask('acme_com_find')).toBe(
+    '[masked:hidden]_find',
+  );
   const unlettered = new AudienceMasker({ homes: [], users: [], words: ['東京商事'] });
   expect(unlettered.mask(`at ${encodeURIComponent('東京商事')}`)).toBe('at [masked:hidden]');
   const inner = JSON.stringify({ path: 'C:\\Users\\jo', password: 'correct horse', note: '\njo' });
