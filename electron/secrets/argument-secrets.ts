@@ -12,7 +12,14 @@ import {
 } from './likely-credentials.ts';
 import { looksGenerated } from './own-part.ts';
 import { kindByName, wordsOf } from './secret-names.ts';
-import { type Finding, findByShape, findInCommand, findSecrets, type NamedSecret } from './secret-rules.ts';
+import {
+  type Finding,
+  findByShape,
+  findInCommand,
+  findSecrets,
+  type NamedSecret,
+  passwordInBasic,
+} from './secret-rules.ts';
 
 // Tools use "key" and "signature" for lookups and for code, so those names prove nothing.
 const LOOKUP_NAME = /^(keys?|sig|signature|salt)$/i;
@@ -146,9 +153,11 @@ function secretsInText(name: string, text: string, isQuoted: boolean): NamedSecr
   const inLines = findInLines(text);
   const known = new Set([...findings, ...inLines].map(({ value }) => value));
   const inDocument = findInDocument(text, name).filter(({ value }) => !known.has(value));
-  return [...findings, ...inDocument, ...inLines].map(({ innerSetting = name, value }) =>
+  const found = [...findings, ...inDocument, ...inLines].map(({ innerSetting = name, value }) =>
     secretOf(innerSetting, value),
   );
+  const password = isWhole && passwordInBasic(text);
+  return password ? [...found, secretOf('password', password)] : found;
 }
 
 /** Under other secret names, such as progressToken or passRate, a number is an id or a measure. */

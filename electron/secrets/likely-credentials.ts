@@ -157,7 +157,7 @@ function isCredential(given: string, value: string, isVariable: boolean): boolea
   const name = looksThePart || /passwords$/i.test(given) ? singular(given) : given;
   if (isMasked(value, isVariable) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
   if (isVariable) return true;
-  if (TYPE_OR_STATE.test(value) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
+  if (TYPE_OR_STATE.test(value.trimEnd()) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
     return false;
   if (/authorization$/i.test(name) && STATE_OF_APPROVAL.test(value)) return false;
   if (!isSureName(name)) return looksGenerated(value) && !/\.[a-z]{2,4}$/.test(value);

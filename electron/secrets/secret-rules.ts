@@ -221,6 +221,12 @@ export function findInPacked(word: string): Finding[] {
   return /^\{\s*"/.test(json) ? findInnerSettings(json) : [];
 }
 
+/** The password in the value of an Authorization header. */
+export function passwordInBasic(header: string): string | undefined {
+  const login = /^Basic +(\S+)$/i.exec(header)?.[1];
+  return login && /^[ -9;-~]*:([ -~]+)$/.exec(Buffer.from(login, 'base64').toString())?.[1];
+}
+
 /** In most addresses a random part is the id of a page or a commit. In an MCP server's it is the way in. */
 function findKeysInAddresses(text: string, isServer: boolean): Finding[] {
   return [...text.matchAll(WEB_ADDRESS)].flatMap(({ 1: origin = '', 2: path = '', 3: query = '', index }) => {

@@ -12,6 +12,7 @@ import {
   findSecrets,
   type NamedSecret,
   replaceFindings,
+  passwordInBasic,
 } from '../secrets/secret-rules.ts';
 import { isSecretCookie } from '../secrets/reply-secrets.ts';
 import { maskFound, type Naming } from '../secrets/secret-places.ts';
@@ -172,9 +173,7 @@ function membersOf(name: string, secret: string): string[] {
 /** A URL's login as Basic authentication sends it, and the password inside such a header. */
 function loginsIn(text: string): string[] {
   const login = /:\/\/([^\s/@:]*:[^\s/]+)@/.exec(text)?.[1];
-  const basic = /^Basic +(\S+)$/i.exec(text)?.[1];
-  const password = basic && /^[ -9;-~]*:([ -~]+)$/.exec(Buffer.from(basic, 'base64').toString())?.[1];
-  return [login && Buffer.from(unescape(login), 'latin1').toString('base64'), password].filter(
+  return [login && Buffer.from(unescape(login), 'latin1').toString('base64'), passwordInBasic(text)].filter(
     (form) => typeof form === 'string',
   );
 }

@@ -144,6 +144,7 @@ test.each([
   '<pre>{&quot;password&quot;:&quot;«made&amp;Up12»&quot;,&quot;user&quot;:&quot;ann&quot;}</pre>',
   '| Setting | Value |\n|---|---|\n| password | «madeUp1234» |\n| region | eu-west-1 |',
   '| Name | Type | About |\n|---|---|---|\n| password | string | secret |\n| token | string | optional |\n| user | text | name |',
+  "const headers = { Authorization: 'Basic ' + encode(login) };",
   '| password | varchar(255) |\n| city | text |',
   String.raw`it is "DB_PASSWORD=«madeUp1»\n{ user: 1 }"`,
   ' id | password  | city\n----+-----------+-----\n  1 | «swordfish» | Oslo2\n  2 |           | Rome\n(2 rows)',
@@ -272,4 +273,9 @@ test.each([
     .slice(1)
     .map((line) => JSON.parse(line).text);
   expect(dotted(texts.join('\n'))).toBe(hidden(marked));
+});
+
+test('the password of a Basic login in an argument is masked when the server decodes it', () => {
+  const json = JSON.stringify({ headers: { Authorization: `Basic ${btoa('ann:madeUp1234')}` } });
+  expect(dotted(new Masker(secretsInArguments(json)).mask('ann with madeUp1234'))).toBe('ann with •');
 });
