@@ -22,6 +22,7 @@ import TOUR from '../scripts/tour.porthole.yaml?raw';
 import { OutboundMasker } from '../secrets/outbound-masker.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
+import { leakWarner } from './diagnostics.ts';
 import { FailingLines } from './failing-lines.ts';
 import { usageError } from './grammar/command.ts';
 import { TARGET_FLAGS } from './grammar/target.ts';
@@ -89,6 +90,7 @@ function connectionsFor(
     sink,
     profiles,
     onReport,
+    onStrayLeak: leakWarner(terminal),
     model: script.model,
     hooks: () => (invocation.flags.reload ? 'stack traces' : undefined),
     machine: () => Promise.resolve(machine),

@@ -29,6 +29,8 @@ import { isTypedOut } from './script-plans.ts';
 export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onReport' | 'hooks'> {
   programFolder: string;
   model?: NamedModel;
+  /** For a leak that no step is running for, as at a server's start. */
+  onStrayLeak?: (leak: Leak) => void;
   /** The window lends its key for an address to a model that names none. */
   withStoredKey?: (model: NamedModel) => Promise<Endpoint>;
   /** For what a model is sent, where more secrets are known than the script's own. */
@@ -75,9 +77,9 @@ export class ScriptServer {
     readonly name: string,
     private readonly setup: ScriptSetup,
   ) {
-    const { masker, sink, onReport, hooks } = setup;
+    const { masker, sink, onReport, hooks, onStrayLeak } = setup;
     this.run = new ServerRun(
-      { masker, sink, label: this.label, onReport, hooks, onLeak: (leak) => this.onLeak?.(leak) },
+      { masker, sink, label: this.label, onReport, hooks, onLeak: (leak) => (this.onLeak ?? onStrayLeak)?.(leak) },
       { changed: (stream) => stream && this.onStream?.(stream), opened: () => (this.wasReached = true) },
     );
   }
@@ -146,7 +148,9 @@ export class ScriptServer {
     const value = resolveReferences(`\${${source}:${body}}`, sources, (message) => {
       throw new Failure('input', `The step cannot be sent: ${message}.`);
     });
-    masker.learn(source === 'secret' ? [{ name: body, value, role: 'quiet' }] : secretsOfVariables([[body, value]]));
+    masker.learn(
+      source === 'secret' ? [{ name: body, value, role: 'quiet', wasSent: true }] : secretsOfVariables([[body, value]]),
+    );
     // A variable that only stands in for the keyring is a typed password, as in the Tools form.
     if (source === 'secret' && masker.nameOf(value) === body && !this.isPassedOn(body)) masker.allowEcho(body);
     return value;

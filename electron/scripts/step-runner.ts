@@ -194,6 +194,8 @@ export class StepRunner {
     if (inClear)
       attempt.advice = `The script's file holds the password for "${inClear.name}". Write \${secret:NAME} in its place.`;
     server.run.answerer = answererOf(step);
+    // What it printed as it started is not this step's doing.
+    await transport.caughtUp?.();
     server.onLeak = leakListener(attempt);
     server.onStream = ({ requestId, drops, replayed }) => {
       if (requestId !== undefined && drops > 0)
@@ -212,6 +214,7 @@ export class StepRunner {
       });
     } finally {
       attempt.took = performance.now() - startedAt;
+      await transport.caughtUp?.();
       server.onLeak = server.onStream = undefined;
     }
     attempt.view = viewUriOf(tool?.exact());
@@ -232,6 +235,7 @@ export class StepRunner {
       attempt.reply = { text: replyFromApp(text, server.run), entry };
     } finally {
       attempt.took = performance.now() - startedAt;
+      await server.run.connection.transport?.caughtUp?.();
       server.onLeak = undefined;
     }
   }

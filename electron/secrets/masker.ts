@@ -8,6 +8,8 @@ import { SecretFinder } from './secret-finder.ts';
 import type { NamedSecret } from './secret-rules.ts';
 
 const LONGEST_COMMON_WORD = 12;
+/** A shorter password, such as a PIN, may stand in a log by chance. */
+const SHORTEST_IN_LOGS = 6;
 const LARGE_TEXT = 65_536;
 
 function encodingOf({ encoding }: Span, found: string, secret: string): string {
@@ -193,6 +195,7 @@ export class Masker {
     // What a server may repeat does not excuse a secret within it.
     const within = (span.holds ?? []).flatMap((name) => this.secrets.get(name) ?? []);
     const leaked = within.filter(({ role }) => role !== 'quiet').map(sightingOf);
-    return secret.wasSent ? [...leaked, { ...sightingOf(secret), isEcho: true }] : leaked;
+    const isEcho = secret.wasSent && secret.value.length >= SHORTEST_IN_LOGS;
+    return isEcho ? [...leaked, { ...sightingOf(secret), isEcho }] : leaked;
   }
 }

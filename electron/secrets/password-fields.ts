@@ -5,9 +5,6 @@ import { describedValues } from '../../shared/tool-arguments.ts';
 import { secretsInArguments } from './argument-secrets.ts';
 import type { NamedSecret } from './secret-rules.ts';
 
-/** A shorter password, such as a PIN, may stand in a log by chance. */
-const SHORTEST_IN_LOGS = 6;
-
 export type Schemas = (JsonNode | undefined)[];
 
 interface Tool {
@@ -35,7 +32,5 @@ export function secretsInMessage(json: string, schemas: Schemas = []): NamedSecr
   const message = JsonNode.of(json);
   const described = schemas.length > 0 ? (message.get('arguments') ?? message.get('content')) : undefined;
   const secrets = [...secretsInArguments(json), ...schemas.flatMap((schema) => passwordsIn(described, schema))];
-  return secrets
-    .filter(({ value }) => value.search(MASKED) === -1)
-    .map((secret) => ({ ...secret, wasSent: secret.value.length >= SHORTEST_IN_LOGS }));
+  return secrets.filter(({ value }) => value.search(MASKED) === -1).map((secret) => ({ ...secret, wasSent: true }));
 }

@@ -57,6 +57,8 @@ export interface Transport {
   sessionOpened?(): void;
   /** Cuts event streams as a network fault would. */
   dropStreams?(): void;
+  /** Resolves once all that the server has printed so far is in the timeline. Its reply may overtake its stderr. */
+  caughtUp?(): Promise<void>;
   close(): Promise<void>;
   /** Cuts short whatever closing waits for. */
   hurry?(): void;

@@ -270,3 +270,22 @@ test('what the protocol makes differ from run to run is no change, and what a ta
   const changed = await porthole(['compare', before, captureWith('id-two', 'other', 3), '--format', 'json']);
   expect(changed.json().changes.map(({ path }) => path)).toEqual(['content[0].text', 'createdAt']);
 });
+
+test('a step is blamed for all that it logs before its reply, and not for what the server logged as it started', async () => {
+  const { command, arguments: args } = scripted(({ reply, text }) => {
+    console.error(`starting with ${process.env.KEY}`);
+    return {
+      'tools/call'({ id, params }) {
+        // A stack trace is held back, in case more of it follows.
+        if (params.name === 'careless') console.error(new Error(`cannot send ${params.arguments.body}`));
+        reply(id, text(params.arguments.body));
+      },
+    };
+  });
+  const step = (name) => `\n  - { call: ${name}, arguments: { body: "\${secret:CODE}" }, expect: { leaks: [] } }`;
+  const server = `    command: ${JSON.stringify(command)}\n    args: ${JSON.stringify(args)}\n    env: { KEY: "\${env:KEY}" }\n`;
+  const script = scriptFile(['careful', 'careless', 'careful'].map(step).join(''), { server });
+  const run = await porthole(['run', script, '--json'], { env: { KEY: TOKEN, CODE: 'Nw8kq2Jv5Xz7' } });
+  expect(statuses(run)).toEqual(['passed', 'failed', 'passed']);
+  expect(run.stderr).toContain('warning: leak: KEY appeared in stderr');
+});

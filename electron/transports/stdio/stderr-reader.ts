@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Timeline, warn } from '../../../shared/entries.ts';
 import { messageOf } from '../../../shared/failure.ts';
 import { LineSplitter } from '../../base/line-splitter.ts';
@@ -8,6 +9,8 @@ const KEPT_LINES = 10;
 const LONGEST_LINE = 4 * 2 ** 20;
 /** Most runtimes write a trace in pieces. After this many ms without one, it is over. */
 const TRACE_PATIENCE = 80;
+/** More reads than this empty any pipe, so a server that never falls silent is not waited for. */
+const MOST_READS_AWAITED = 16;
 /** Enough of a trace's start for Node's file, line and message. */
 const TRACE_HEAD = 5;
 const RECORD_MARK = '\u001eporthole ';
@@ -35,6 +38,7 @@ export class StderrReader {
   /** Such a line may have begun in an earlier read. */
   private isFirstOfRead = true;
   private quiet: NodeJS.Timeout | undefined;
+  private reads = 0;
 
   private readonly lines = new LineSplitter(
     (line) => this.readLine(line),
@@ -62,6 +66,7 @@ export class StderrReader {
   }
 
   push(chunk: string): void {
+    this.reads++;
     // Progress bars end their lines with a carriage return alone.
     const text = this.afterCarriageReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk;
     this.afterCarriageReturn = chunk.endsWith('\r');
@@ -72,6 +77,18 @@ export class StderrReader {
     if (!this.traces.expectsMore) return this.settle();
     this.flush();
     this.quiet = setTimeout(() => this.settle(), TRACE_PATIENCE).unref();
+  }
+
+  async caughtUp(): Promise<void> {
+    for (let round = 0, seen = -1; round < MOST_READS_AWAITED && seen < this.reads; round++) {
+      seen = this.reads;
+      // Pipes are polled between two turns.
+      await nextTurn();
+      await nextTurn();
+    }
+    if (!this.traces.expectsMore) return;
+    await sleep(TRACE_PATIENCE);
+    this.settle();
   }
 
   end(): void {

@@ -133,6 +133,10 @@ export class StdioTransport implements Transport {
     this.running.child.stdin.write(`${message.text}\n`, taken);
   }
 
+  async caughtUp(): Promise<void> {
+    await this.running?.stderr.caughtUp();
+  }
+
   close(): Promise<void> {
     return this.stop('us');
   }
