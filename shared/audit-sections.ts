@@ -127,11 +127,11 @@ function leastSection({ least }: AuditReport): Section {
   };
 }
 
-function describeFinding({ message, answer }: AuditFinding): string {
+function describeFinding({ message, answer, implied }: AuditFinding): string {
   const notes = {
     open: 'Is that host expected?',
     expected: 'That host is expected.',
-    unexpected: 'That host is not expected.',
+    unexpected: implied ? 'Another host is expected, but not that one.' : 'That host is not expected.',
   };
   return answer ? `${message} ${notes[answer]}` : message;
 }

@@ -212,7 +212,7 @@ type Flow = Pick<AuditFinding, 'rule' | 'level' | 'chosen' | 'host' | 'destinati
 };
 
 /** For a chosen secret or a file that was sent: whether its host is expected, and how grave that makes it. */
-export function answerTo(flow: Flow, decisions: Decisions): Pick<AuditFinding, 'answer' | 'level'> {
+export function answerTo(flow: Flow, decisions: Decisions): Pick<AuditFinding, 'answer' | 'implied' | 'level'> {
   if ((flow.rule !== 'sent' && flow.rule !== 'file-sent') || !flow.chosen) return { level: flow.level };
   const isAbout = ({ name }: SecretRoute): boolean => name === flow.variable;
   const isAmong = (routes: SecretRoute[]): boolean =>
@@ -220,14 +220,23 @@ export function answerTo(flow: Flow, decisions: Decisions): Pick<AuditFinding, '
   if (isAmong(decisions.unexpected)) return { answer: 'unexpected', level: 'error' };
   if (isAmong(decisions.expected)) return { answer: 'expected', level: 'note' };
   // It has a host of its own, and this is another.
-  if (decisions.expected.some(isAbout)) return { answer: 'unexpected', level: 'error' };
+  if (decisions.expected.some(isAbout)) return { answer: 'unexpected', implied: true, level: 'error' };
   return { answer: 'open', level: 'warning' };
+}
+
+function distinctRoutes(routes: SecretRoute[]): SecretRoute[] {
+  return [...new Map(routes.map((route) => [`${hostKey(route.host)} ${route.name}`, route])).values()];
 }
 
 /** Settles each question of where a chosen secret may go. Applying other decisions later starts afresh. */
 export function applyDecisions(report: AuditReport, decisions: Decisions): AuditReport {
-  const findings = report.findings.map((finding) => ({ ...finding, ...answerTo(finding, decisions) }));
-  return judged({ ...report, findings, decisions });
+  const findings = report.findings.map((finding) => ({
+    ...finding,
+    implied: undefined,
+    ...answerTo(finding, decisions),
+  }));
+  // A secret host and an answer may say the same.
+  return judged({ ...report, findings, decisions: { ...decisions, expected: distinctRoutes(decisions.expected) } });
 }
 
 /** A finding in a few words, as `Sends`, `GITHUB_TOKEN to stats.example`. Its `message` has the rest. */

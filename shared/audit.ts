@@ -122,6 +122,8 @@ export interface AuditFinding extends ReportFinding {
   left?: boolean;
   /** For a chosen secret or a file that was sent: whether `host` is expected. `open` is a question for the reviewer. */
   answer?: 'open' | 'expected' | 'unexpected';
+  /** Nobody gave that answer. It follows from another host being expected. */
+  implied?: boolean;
   /** How the server came by the secret: `read`, `passed to curl`. */
   obtained?: string;
   /** How it travelled: `header`, `base64`, `gzip`. */

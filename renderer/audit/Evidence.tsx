@@ -1,12 +1,6 @@
 // What stands beside the list of findings: the chosen one's evidence, or else what the audit does not cover.
 import type { ReactNode } from 'react';
-import {
-  type AuditFinding,
-  type AuditReport,
-  describeAfter,
-  type Evidence as Proof,
-  type SecretRoute,
-} from '../../shared/audit.ts';
+import { type AuditFinding, type AuditReport, describeAfter, type Evidence as Proof } from '../../shared/audit.ts';
 import { routeOf } from '../../shared/audit-verdict.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { showAuditEntry } from '../environment/last-audit.ts';
@@ -22,15 +16,9 @@ export function TrafficLink({ serverId, entry }: { serverId: string; entry: numb
   );
 }
 
-function HostQuestion({
-  serverId,
-  route,
-  answer,
-}: {
-  serverId: string;
-  route: SecretRoute;
-  answer: string;
-}): ReactNode {
+function HostQuestion({ serverId, finding }: { serverId: string; finding: AuditFinding }): ReactNode {
+  const route = routeOf(finding);
+  const answer = finding.implied ? 'open' : finding.answer;
   const button = (expected: boolean, label: string): ReactNode => {
     const given = answer === (expected ? 'expected' : 'unexpected');
     const reply = { serverId, route, expected: given ? undefined : expected };
@@ -51,7 +39,10 @@ function HostQuestion({
         <strong className="wrapped">
           <SafeText text={`Is ${route.host} expected to get ${route.name}?`} />
         </strong>
-        <p className="dim">Later audits remember your answer.</p>
+        <p className="dim">
+          {finding.implied && 'Not answered. It is an error because another host is expected. '}Later audits remember
+          your answer.
+        </p>
       </div>
       <div className="segmented">
         {button(true, 'Expected')}
@@ -146,7 +137,7 @@ export function Evidence({
         <TrafficLink serverId={serverId} entry={entry} />
       </div>
       <div className="scrolls stack" tabIndex={0}>
-        {answer && <HostQuestion serverId={serverId} route={routeOf(finding)} answer={answer} />}
+        {answer && <HostQuestion serverId={serverId} finding={finding} />}
         <p className="wrapped">
           <SafeText text={message} />
         </p>

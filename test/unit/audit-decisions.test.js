@@ -368,3 +368,18 @@ test('the remark of an approval that has lapsed is in the report, alone and amon
   for (const document of [documentOf(report), manyDocument([{ key: 'a', name: 'shop', report }])])
     expect(RENDERERS.text(document)).toMatch(/no longer holds\W+(Remark +)?Only for the pantry/);
 });
+
+test('an implied answer differs from a given one, which outlasts the answer that implied it', () => {
+  const [first, second] = [443, 8443].map((port) => ({ name: 'KEY', host: `${HOST}:${port}` }));
+  const secondOf = (record) => shownReport(record).findings.find(({ destination }) => destination === second.host);
+  const implied = withAnswer(after(['port']).record, first, true);
+  expect(secondOf(implied)).toMatchObject({ answer: 'unexpected', implied: true });
+  expect(secondOf(withAnswer(implied, first, undefined))).toMatchObject({ answer: 'open', implied: undefined });
+  const given = withAnswer(implied, second, false);
+  for (const record of [given, withAnswer(given, first, undefined)])
+    expect(secondOf(record)).toMatchObject({ answer: 'unexpected', implied: undefined });
+});
+
+test('a host that both the policy and an answer expect is listed once', () => {
+  expect(shownReport(after(['audit by policy', 'yes']).record).decisions.expected).toEqual([ROUTE]);
+});
