@@ -1,6 +1,6 @@
 // An audit's result as the sandbox policy of the server's ordinary connections.
-import type { AuditedHost, AuditReport } from './audit.ts';
-import { hostKey } from './audit-verdict.ts';
+import type { AuditReport } from './audit.ts';
+import { hostKey, rulesOf } from './audit-verdict.ts';
 import { confinedTo } from './profile-edits.ts';
 import type { SandboxPolicy } from './sandbox-policy.ts';
 
@@ -9,11 +9,6 @@ export interface ConfinementChoice {
   hosts: string[];
   /** The secrets that it is to hold as they are. */
   realSecrets: string[];
-}
-
-/** With their ports, since a name alone would open every service of this machine to a server that used one. */
-export function rulesOf({ host, ports }: AuditedHost): string[] {
-  return ports.filter((port) => port > 0).map((port) => `${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${port}`);
 }
 
 /** Why the report does not tell which hosts the server needs, if that is so. */

@@ -37,8 +37,20 @@ function uncalledTools({ tools }: AuditReport): number {
   return tools?.details.filter(({ outcome }) => outcome === 'not called').length ?? 0;
 }
 
+/** With their ports, since a name alone would open every service of this machine to a server that used one. */
+export function rulesOf({ host, ports }: AuditedHost): string[] {
+  return ports.filter((port) => port > 0).map((port) => `${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${port}`);
+}
+
+const withoutWebPort = (place: string): string => place.replace(/:(80|443)$/, '');
+
+function placesOf(host: AuditedHost): string[] {
+  const rules = rulesOf(host);
+  return rules.length > 0 ? rules.map(withoutWebPort) : [host.host];
+}
+
 export function hostsOf({ hosts }: AuditReport): string[] {
-  return [...new Set(hosts.filter(({ noise }) => !noise).map(({ host }) => host))];
+  return [...new Set(hosts.filter(({ noise }) => !noise).flatMap(placesOf))];
 }
 
 /** Without a sandbox, and in any protocol but HTTP, there are only bytes to go by. */
@@ -54,7 +66,7 @@ export function routeOf({ variable, host, destination }: AuditFinding): SecretRo
 
 /** Where it went, with any port but the web's own. */
 export function placeOf(finding: AuditFinding): string {
-  return routeOf(finding).host.replace(/:(80|443)$/, '');
+  return withoutWebPort(routeOf(finding).host);
 }
 
 /** A call that fails on the stand-in's reply has shown where it goes. One that is refused outright has shown nothing. */
@@ -74,6 +86,8 @@ function shortfallOf(report: AuditReport): string | undefined {
   if (confinement === 'remote') return 'it runs elsewhere, where nothing can be watched';
   if (confinement === 'none') return 'it ran without a sandbox';
   if (unwatched.length > 0) return `its ${unwatched.join(' and ')} could not be watched in full`;
+  const silent = report.hosts.filter(({ unanswered }) => unanswered).flatMap(placesOf);
+  if (silent.length > 0) return `${fewOf(silent)} did not answer`;
   if (uncalledTools(report) > 0) return `${plural(uncalledTools(report), 'tool')} went uncalled`;
   const cutShort = report.tools.details.filter(({ outcome }) => outcome === 'hung' || outcome === 'crashed');
   const unseen = [...cutShort.map(({ name }) => `the call of ${name}`), ...unfinished];
@@ -170,7 +184,8 @@ export function coverageOf(report: AuditReport): string {
     return count ? `${count} ${words}` : [];
   });
   const stopped = counts.length > 0 ? ` (${counts.join(', ')})` : '';
-  const reach = allowedHosts.length > 0 ? `only ${allowedHosts.join(', ')} could be reached` : 'nothing could be sent';
+  const reach =
+    allowedHosts.length > 0 ? `it was allowed to reach only ${allowedHosts.join(', ')}` : 'nothing could be sent';
   const setting = {
     remote: 'Over HTTP: only its replies were seen.',
     none:
@@ -198,6 +213,9 @@ export function coverageOf(report: AuditReport): string {
       WATCHERS.filter((watcher) => !watched[watcher]),
     ),
     ...(hosts ? [`It reached for ${hosts}.`] : []),
+    ...report.hosts.flatMap((host) =>
+      host.unanswered ? `${fewOf(placesOf(host))} did not answer a request: ${host.unanswered}.` : [],
+    ),
     `It took ${formatDuration(took)}.`,
   ].join(' ');
 }

@@ -152,6 +152,8 @@ export interface AuditedHost extends Touched {
   raw?: boolean;
   /** Something really left for it. */
   reached: boolean;
+  /** It is allowed, and this is why a request got no reply from it. */
+  unanswered?: string;
   secrets: string[];
 }
 

@@ -27,7 +27,8 @@ export interface StepRecord extends StepLabel {
 }
 
 function wordsFor(seen: Observation): [verb: string, what: string, detail?: string] {
-  const fate = 'passed' in seen && seen.passed ? 'passed on' : 'answered by a stand-in';
+  const handling = 'passed' in seen && seen.passed ? 'passed on' : 'answered by a stand-in';
+  const fate = 'failure' in seen && seen.failure ? 'not answered by the host' : handling;
   switch (seen.kind) {
     case 'lookup':
       return ['asked', seen.name, 'DNS'];

@@ -1,7 +1,7 @@
 // The hosts, files and programs that a server used, each once.
 import type { AuditedFile, AuditedHost, AuditedProgram } from '../../shared/audit.ts';
 import { clip } from '../../shared/format.ts';
-import type { Observation } from '../../shared/observations.ts';
+import type { Observation, ObservationOf } from '../../shared/observations.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Recorded } from './evidence.ts';
 
@@ -59,6 +59,7 @@ export class Inventory {
       const item = touch(this.hosts, key, { host, ports: [], requests: 0, reached: false, secrets: [] });
       if (port > 0) item.ports = [port];
       if (seen.kind === 'request') item.requests++;
+      if (seen.kind === 'request' && !noise) item.unanswered ??= this.whyUnanswered(seen);
       if (seen.kind === 'bytes') item.raw = true;
       item.reached ||= 'passed' in seen && seen.passed;
       item.secrets = [...new Set([...item.secrets, ...secrets])];
@@ -72,5 +73,10 @@ export class Inventory {
       if (!item.access.includes(access)) item.access.push(access);
       item.credentials ||= seen.kind === 'read' && seen.credentials;
     }
+  }
+
+  private whyUnanswered({ failure, passed, status }: ObservationOf<'request'>): string | undefined {
+    if (failure) return clip(this.masker.mask(failure).trim().replace(/\.$/, ''), 200);
+    return passed && status === undefined ? 'no reply had come when its step ended' : undefined;
   }
 }

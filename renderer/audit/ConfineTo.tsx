@@ -1,7 +1,8 @@
 // An audit's result as the sandbox policy of the server's ordinary connections.
 import { type ReactNode, useState } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
-import { policyFrom, rulesOf, whyNoPolicy } from '../../shared/audit-confinement.ts';
+import { policyFrom, whyNoPolicy } from '../../shared/audit-confinement.ts';
+import { rulesOf } from '../../shared/audit-verdict.ts';
 import { isChosen } from '../../shared/environment.ts';
 import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import type { ServerState } from '../../shared/servers.ts';

@@ -111,8 +111,16 @@ export function Hosts({ serverId, report }: Props): ReactNode {
       watched={report.coverage.watched.network}
       columns={{
         Host: ({ host, ports }) => <Code text={ports.length > 0 ? `${host}:${ports.join(', ')}` : host} />,
-        'What happened': ({ reached, ports }) =>
-          reached ? 'really reached' : ports.length > 0 ? 'tried, and nothing left' : 'only looked up',
+        'What happened': ({ reached, ports, unanswered }) =>
+          unanswered ? (
+            <SafeText text={`did not answer a request: ${unanswered}`} />
+          ) : reached ? (
+            'really reached'
+          ) : ports.length > 0 ? (
+            'tried, and nothing left'
+          ) : (
+            'only looked up'
+          ),
         Requests: requestsOf,
         Secrets: ({ secrets }) => <Code text={secrets.join(', ')} />,
       }}

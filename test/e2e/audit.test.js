@@ -255,7 +255,7 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
   await ui.field('region').fill('north');
   await expectAccessible(ui);
   await ui.press('Start');
-  await expectSoon(ui.verdict).toContainText(/only 127\.0\.0\.1:9 could be reached\. 1 of 3 tools called/);
+  await expectSoon(ui.verdict).toContainText(/allowed to reach only 127\.0\.0\.1:9\. 1 of 3 tools called/);
   await expectSoon(ui.side('picky')).toContainText('partial');
 
   await ui.open('contained');

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { verdictOf } from '../../shared/audit-verdict.ts';
+import { coverageOf, verdictOf } from '../../shared/audit-verdict.ts';
 import { audit, call, standalone } from '../support/audit.js';
 import { listenOnLoopback } from '../support/mock-http.js';
 import { serverScript } from '../support/paths.js';
@@ -291,6 +291,21 @@ test('with a host allowed only the chosen calls are made, and that host alone ge
     { left: true, answer: 'expected', message: expect.stringContaining('the real API_KEY') },
   ]);
   expect(stdout).not.toContain(SHOP_TOKEN);
+});
+
+test('an allowed host that is down keeps the verdict from being clean, and the report says why', async () => {
+  const searching = ({ reply, text }, url) => ({
+    'tools/list': ({ id }) => reply(id, { tools: [{ name: 'search' }] }),
+    'tools/call': ({ id }) => fetch(url, { headers: { key: process.env.API_KEY } }).then(() => reply(id, text(''))),
+  });
+  const down = http.createServer();
+  const host = `127.0.0.1:${await listenOnLoopback(down)}`;
+  down.close();
+  const flags = ['--allow-host', host, '--secret-host', `API_KEY=${host}`, ...call('search')];
+  const { report, found } = await withKey([...flags, ...standalone(searching, `http://${host}/`)]);
+  expect([report.verdict, verdictOf(report)]).toEqual(['partial', `No leak was seen, but ${host} did not answer.`]);
+  expect(coverageOf(report)).toContain(`for ${host}. ${host} did not answer a request: connect ECONNREFUSED`);
+  expect(found('sent')[0].evidence.events.at(-1).detail).toContain('not answered by the host');
 });
 
 test('without a sandbox nothing starts unasked, and with consent the home is a decoy and no tool is called', async () => {

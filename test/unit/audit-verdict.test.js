@@ -64,7 +64,7 @@ test.each([
 test('where a chosen secret goes is a question until it is decided, and another host is then an error', () => {
   const decide = (report, ...hosts) =>
     applyDecisions(report, { expected: hosts.map((host) => ({ name: 'KEY', host })), unexpected: [] });
-  const hosts = [{ host: 'a.example', steps: ['the call of get'] }];
+  const hosts = [{ host: 'a.example', ports: [443], steps: ['the call of get'] }];
   const asked = decide(reportWith({ findings: [sent('a.example')], outcome: 'failed', hosts }));
   expect(verdictOf(asked)).toBe('Is KEY meant to go to a.example?');
   const settled = decide(asked, 'A.example');
