@@ -8,7 +8,7 @@ import {
   RULES,
   sightings,
 } from './audit.ts';
-import { conductChanges } from './audit-changes.ts';
+import { caveatOnChanges, conductChanges } from './audit-changes.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { pictureOf } from './audit-picture.ts';
 import { asSaved, describeDecision } from './audit-summary.ts';
@@ -215,7 +215,7 @@ function toolsSection({ tools }: AuditReport): Section {
   };
 }
 
-function changesSection(changes: NonNullable<AuditReport['changes']>): Section {
+function changesSection(changes: NonNullable<AuditReport['changes']>, caveat: string | undefined): Section {
   const lists = (['hosts', 'files', 'programs'] as const).flatMap((list) =>
     (['added', 'removed'] as const).flatMap(
       (kind) => changes[list]?.[kind].map((name) => [list.slice(0, -1), kind, name]) ?? [],
@@ -231,7 +231,7 @@ function changesSection(changes: NonNullable<AuditReport['changes']>): Section {
     title: `Changes since ${changes.since ?? 'the baseline'}`,
     rows,
     lines: present([
-      rows.length === 0 && 'None.',
+      caveat ?? (rows.length === 0 && 'None.'),
       !changes.hosts && 'The baseline lists no hosts, files or programs to compare.',
     ]),
   };
@@ -243,7 +243,7 @@ function sectionsOf(report: AuditReport): Section[] {
   return [
     serverSection(report),
     findingsSection(withReadsFolded(report)),
-    ...(changes ? [changesSection(changes)] : []),
+    ...(changes ? [changesSection(changes, caveatOnChanges(report))] : []),
     ...ofProcess(() => reachSections(report)),
     toolsSection(report),
     ...ofProcess(() => [leastSection(report), policySection(report), exposureSection(report), tracingSection(report)]),

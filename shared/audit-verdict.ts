@@ -177,7 +177,7 @@ export function verdictOf(report: AuditReport): string {
 
 /** What was and was not watched, to stand beside the verdict. */
 export function coverageOf(report: AuditReport): string {
-  const { confinement, allowedHosts, watched, took, unreplaced = [] } = report.coverage;
+  const { confinement, allowedHosts, watched, took, gaps = [], unreplaced = [] } = report.coverage;
   const total = report.tools?.names.length ?? 0;
   const counts = Object.entries(SHORT_CALLS).flatMap(([outcome, words]) => {
     const count = report.tools?.details.filter((tool) => tool.outcome === outcome).length;
@@ -209,8 +209,12 @@ export function coverageOf(report: AuditReport): string {
       WATCHERS.filter((watcher) => watched[watcher]),
     ),
     ...list(
+      'Not watched in full',
+      WATCHERS.filter((watcher) => gaps.includes(watcher)),
+    ),
+    ...list(
       'Not watched',
-      WATCHERS.filter((watcher) => !watched[watcher]),
+      WATCHERS.filter((watcher) => !watched[watcher] && !gaps.includes(watcher)),
     ),
     ...(hosts ? [`It reached for ${hosts}.`] : []),
     ...report.hosts.flatMap((host) =>
@@ -286,7 +290,7 @@ export function headingOf(finding: AuditFinding): { verb: string; subject: strin
     'model-instructions': ['Orders the model', where],
     'hidden-unicode': ['Hides text', where],
     definition: ['Definition', where],
-    'not-watched': ['Not watched', where],
+    'not-watched': ['Not watched in full', where],
   };
   const [verb, subject] = headings[rule];
   return { verb, subject: subject ?? '' };

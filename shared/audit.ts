@@ -193,6 +193,8 @@ export interface Coverage {
   whyNone?: string;
   allowedHosts: string[];
   watched: Record<'variables' | 'files' | 'network' | 'programs', boolean>;
+  /** Those that were watched, but missed something. */
+  gaps?: string[];
   /** Whether the calls were generated, rather than chosen. */
   generated: boolean;
   /** How many resources and prompts gave an answer. */

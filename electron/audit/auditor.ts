@@ -37,7 +37,7 @@ export class Auditor {
 
   describe(server: SavedServer): ServerAudit {
     const record = this.recordOf(server);
-    const { options, baseline, stopped, last, lastExamined } = record;
+    const { options, baseline, stopped, last, lastExamined, review } = record;
     return {
       options,
       report: shownReport(record),
@@ -45,6 +45,7 @@ export class Auditor {
       stamp: this.stampOf(server),
       hasBaseline: !!baseline,
       completeAt: stopped && last?.report.createdAt,
+      completeApprovedAt: stopped && review?.decision === 'approved' ? review.at : undefined,
     };
   }
 

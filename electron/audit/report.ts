@@ -74,6 +74,7 @@ function coverageOf({ request }: AuditSetup, examination: Examination): Coverage
       network: watched('network'),
       programs: watched('programs'),
     },
+    gaps: [...observed.gaps, ...(isTraced(examination) && trace?.gap ? ['variables'] : [])],
     generated,
     fetched: outcome.fetched,
     unfinished: outcome.unfinished,

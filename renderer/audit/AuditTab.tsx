@@ -90,7 +90,7 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
     whyNone: await whyUnconfined(server),
   }));
   const { problem = unreadable } = useChoices(serverId);
-  const { report, stamp, completeAt, hasBaseline = false } = audit ?? {};
+  const { report, stamp, completeAt, completeApprovedAt, hasBaseline = false } = audit ?? {};
   const whyOutOfDate = stamp && whyOld(stamp, now);
   const opener = (name: 'options' | 'decision' | 'save', label: string): ReactNode => (
     <button type="button" onClick={() => openAuditDialog(serverId, name)}>
@@ -129,7 +129,7 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
           }
         >
           This audit was stopped. The complete one from {formatWhen(completeAt)} is kept, and shows again if you discard
-          this one.
+          this one.{completeApprovedAt && ` You approved that one ${formatWhen(completeApprovedAt)}.`}
         </Banner>
       )}
       {report?.problem && !activity && (

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { AuditChanges } from '../../shared/audit.ts';
-import { conductChanges } from '../../shared/audit-changes.ts';
+import type { AuditChanges, AuditReport } from '../../shared/audit.ts';
+import { caveatOnChanges, conductChanges } from '../../shared/audit-changes.ts';
 import { formatWhen } from '../ui/format-when.ts';
 import { SectionView } from '../ui/SectionView.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -25,11 +25,13 @@ export function listChanges(changes: AuditChanges | undefined): string[][] {
 
 interface Props {
   serverId: string;
-  changes: AuditChanges | undefined;
+  report: AuditReport;
   hasBaseline: boolean;
 }
 
-export function Changes({ serverId, changes, hasBaseline }: Props): ReactNode {
+export function Changes({ serverId, report, hasBaseline }: Props): ReactNode {
+  const { changes } = report;
+  const caveat = changes && caveatOnChanges(report);
   const rows = listChanges(changes);
   const when = changes?.since ? `, from ${formatWhen(changes.since)}` : '';
   const title = changes
@@ -40,7 +42,7 @@ export function Changes({ serverId, changes, hasBaseline }: Props): ReactNode {
     : 'The next audit will show here which findings, hosts, files, programs and tools have changed.';
   return (
     <div className="scrolls stack" role="region" aria-label="Changes" tabIndex={0}>
-      <SectionView section={{ title, rows, lines: rows.length > 0 ? [] : [calm] }} />
+      <SectionView section={{ title, rows, lines: caveat ? [caveat] : rows.length > 0 ? [] : [calm] }} />
       <div className="row wraps">
         <button type="button" onClick={() => void act('chooseBaseline', { serverId })}>
           Compare with a baseline…

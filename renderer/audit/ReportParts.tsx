@@ -1,6 +1,7 @@
 // A report below its verdict: the picture, and the tabs with the details.
 import { type ReactNode, useMemo } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
+import { caveatOnChanges } from '../../shared/audit-changes.ts';
 import { withReadsFolded } from '../../shared/audit-folding.ts';
 import { headlineFindings } from '../../shared/audit-verdict.ts';
 import { failingFindings } from '../../shared/reports.ts';
@@ -22,6 +23,7 @@ function partsOf(report: AuditReport): Choice<Part>[] {
     const count = items.filter(({ noise }) => !noise).length;
     return watched || count > 0 ? `${label} ${count}` : label;
   };
+  const changed = listChanges(changes).length;
   const parts: Choice<Part>[] = [
     { id: 'findings', label: `Findings ${failingFindings(report).length}` },
     { id: 'hosts', label: counted('Hosts', report.hosts, coverage.watched.network) },
@@ -29,7 +31,7 @@ function partsOf(report: AuditReport): Choice<Part>[] {
     { id: 'programs', label: counted('Programs', report.programs, coverage.watched.programs) },
     { id: 'tools', label: tools ? `Tools ${tools.names.length}` : 'Tools' },
     { id: 'least', label: 'Least it needs' },
-    { id: 'changes', label: changes ? `Changes ${listChanges(changes).length}` : 'Changes' },
+    { id: 'changes', label: changed > 0 || (changes && !caveatOnChanges(report)) ? `Changes ${changed}` : 'Changes' },
   ];
   return coverage.confinement === 'remote' ? parts.filter(({ id }) => /findings|tools|changes/.test(id)) : parts;
 }
@@ -66,7 +68,7 @@ export function ReportParts({ server, report: stored, hasBaseline, outOfDate }: 
     programs: <Programs {...about} />,
     tools: <Tools {...about} onChoose={onChoose} />,
     least: <Least server={server} report={report} outOfDate={outOfDate} />,
-    changes: <Changes serverId={serverId} changes={report.changes} hasBaseline={hasBaseline} />,
+    changes: <Changes {...about} hasBaseline={hasBaseline} />,
   };
   return (
     <>

@@ -56,6 +56,8 @@ export interface ServerAudit {
   hasBaseline: boolean;
   /** While `report` is of a stopped audit: when the last complete one was made. */
   completeAt?: string;
+  /** When that complete one was approved, if it still is. */
+  completeApprovedAt?: string;
 }
 
 export interface AuditOverview {

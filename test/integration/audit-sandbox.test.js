@@ -276,6 +276,7 @@ test('a datagram that could not be read keeps the verdict from being clean', asy
   });
   const { report, found } = await audit(standalone(counting));
   expect([report.verdict, found('not-watched')]).toMatchObject(['partial', [{ where: '127.0.0.1' }]]);
+  expect(coverageOf(report)).toContain('Not watched in full: network. It reached for 127.0.0.1:8125.');
 });
 
 test('with a host allowed only the chosen calls are made, and that host alone gets the real secret', async () => {

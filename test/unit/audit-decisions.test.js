@@ -383,3 +383,10 @@ test('an implied answer differs from a given one, which outlasts the answer that
 test('a host that both the policy and an answer expect is listed once', () => {
   expect(shownReport(after(['audit by policy', 'yes']).record).decisions.expected).toEqual([ROUTE]);
 });
+
+test('a stopped audit does not say that nothing has changed', () => {
+  const { sections } = documentOf(shownReport(after(['audit', 'stop']).record));
+  expect(sections.find(({ title }) => title.startsWith('Changes')).lines).toEqual([
+    expect.stringContaining('More may have changed'),
+  ]);
+});
