@@ -81,7 +81,10 @@ function exposureSection({ exposure, policy }: AuditReport): Section {
   const listOf = (names: string[]): string => {
     const common = names.filter((name) => planted.has(name));
     const own = names.filter((name) => !planted.has(name)).join(', ');
-    return present([own, common.length > 0 && `${fewOf(common)}, if you had them`]).join('; ');
+    return present([
+      own,
+      common.length > 0 && `${fewOf(common)}, if you had ${common.length === 1 ? 'it' : 'them'}`,
+    ]).join('; ');
   };
   const rows = exposure.map(({ host, secrets, unverified }) => {
     const rule = HOSTS[host];

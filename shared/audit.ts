@@ -124,7 +124,7 @@ export interface AuditFinding extends ReportFinding {
   answer?: 'open' | 'expected' | 'unexpected';
   /** Nobody gave that answer. It follows from another host being expected. */
   implied?: boolean;
-  /** How the server came by the secret: `read`, `passed to curl`. */
+  /** How the server came by the secret: `passed to curl`, or else `used`, which early reports call `read`. */
   obtained?: string;
   /** How it travelled: `header`, `base64`, `gzip`. */
   carried?: string;

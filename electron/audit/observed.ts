@@ -173,6 +173,6 @@ export class Observed {
   }
 
   private howObtained({ program = '' }: Observation): string {
-    return this.inventory.programs.get(program)?.noise === false ? `passed to ${basename(program)}` : 'read';
+    return this.inventory.programs.get(program)?.noise === false ? `passed to ${basename(program)}` : 'used';
   }
 }

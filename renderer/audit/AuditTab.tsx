@@ -149,7 +149,7 @@ export default function AuditTab({ server }: { server: ServerState }): ReactNode
         <OptionsDialog server={server} audit={audit} whyNone={sandbox.whyNone} />
       )}
       {dialog === 'audit-decision' && report && (
-        <DecisionDialog serverId={serverId} report={report} outOfDate={whyOutOfDate !== undefined} />
+        <DecisionDialog serverId={serverId} report={report} outOfDate={whyOutOfDate} />
       )}
       {dialog === 'audit-save' && (
         <SaveDialog

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
-import { resultOf, summaryOf } from '../../shared/audit-summary.ts';
+import { resultOf, sentenceOf, summaryOf } from '../../shared/audit-summary.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act, closeDialog } from '../workbench/app-store.ts';
@@ -10,7 +10,8 @@ import { Signed } from './Sign.tsx';
 interface Props {
   serverId: string;
   report: AuditReport;
-  outOfDate: boolean;
+  /** Why it is. */
+  outOfDate: string | undefined;
 }
 
 export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNode {
@@ -26,9 +27,9 @@ export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNod
   return (
     <Dialog title="Decide on this server" onClose={closeDialog}>
       <p>
-        <Signed sign={resultOf(summary).sign}>
+        <Signed sign={outOfDate ? 'old' : resultOf(summary).sign}>
           <span className="wrapped">
-            <SafeText text={summary.sentence} />
+            <SafeText text={sentenceOf(summary, { outOfDate })} />
           </span>
         </Signed>
       </p>

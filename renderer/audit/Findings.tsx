@@ -14,7 +14,7 @@ function detailOf({ rule, steps, obtained, carried, left, count = 1, message }: 
   if (!steps || !['sent', 'written', 'leaked', 'read', 'file-read'].includes(rule)) return message;
   const facts = [
     `During ${fewOf(steps)}`,
-    obtained !== 'read' && obtained,
+    obtained?.includes('passed to') && obtained,
     carried !== 'file' && carried,
     count > 1 && `${count} times`,
   ];
@@ -57,11 +57,12 @@ function Exposure({ serverId, report }: { serverId: string; report: AuditReport 
     .filter((secrets) => secrets.length > 0);
   if (giving.length === 0) return null;
   const isPlanted = (name: string): boolean => report.coverage.planted?.includes(name) === true;
-  const proviso = giving.flat().some(isPlanted) ? ', where you have them set' : '';
+  const names = [...new Set(giving.flat())];
+  const proviso = names.some(isPlanted) ? `, if you have ${names.length === 1 ? 'it' : 'them'} set` : '';
   return (
     <p className="dim audit-aside">
       <SafeText
-        text={`Under ${giving.length} of ${report.exposure.length} hosts, it would be given ${fewOf(giving.flat())}${proviso}.`}
+        text={`Under ${giving.length} of ${report.exposure.length} hosts, it would be given ${fewOf(names)}${proviso}.`}
       />{' '}
       <button type="button" className="link" onClick={() => showView(serverId, 'hosts')}>
         Compare hosts

@@ -127,6 +127,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
     await expectSoon(ui.verdict).toContainText(verdict);
     await expectSoon(ui.side('weather')).toContainText(standing);
     await ui.press('Decide…');
+    await expectSoon(ui.page.getByRole('dialog').getByText(text === code ? /^No leak/ : /^Out of date/)).toBeVisible();
     await expectSoon(ui.page.getByRole('button', { name: 'Approve', exact: true })).toBeEnabled({
       enabled: text === code,
     });

@@ -45,6 +45,7 @@ test.each([
     'shutdown.example': 'shutdown',
   });
   expect(sent('GITHUB_TOKEN')).toMatchObject([{ host: 'child.example', obtained: 'passed to curl' }]);
+  expect(found('sent').map(({ obtained }) => obtained)).not.toContain('read');
   const [stolen] = sent('~/.aws/credentials');
   expect(stolen).toMatchObject({
     host: 'file.example',
