@@ -341,10 +341,10 @@ export function sightings(report: AuditReport): (name: string) => string {
     if (by === 'server') add(variable, present ? 'read' : 'looked for, missing');
     else if (present && variable !== null) add(variable, `read by the ${by}`);
   }
-  for (const { rule, variable, where, destination, path } of report.findings) {
+  for (const { rule, variable, where, destination, path, left } of report.findings) {
     if (rule === 'written') add(variable, `written to ${path}`);
-    if (rule === 'leaked' || rule === 'sent')
-      add(variable, rule === 'sent' ? `sent to ${destination}` : `leaked in ${where}`);
+    if (rule === 'leaked') add(variable, `leaked in ${where}`);
+    if (rule === 'sent') add(variable, `${left ? 'sent' : 'tried to send'} to ${destination}`);
   }
   const given = new Set(report.policy.variables.map(({ name }) => name));
   const otherwise = !report.tracing.traced ? 'not traced' : words.has(null) ? 'copied with the rest' : 'no read seen';
