@@ -200,7 +200,7 @@ export class Checker {
     if (title === 'endpoint') this.clients.announced(via, text);
     if (CONNECTION_ENDS.test(title)) this.ended = true;
     if (title === 'sent as typed' || title === 'resuming session') this.conversation.partial = true;
-    if (title === 'stream dropped') this.droppedByUser = text.startsWith('by you');
+    if (title === 'stream dropped') this.droppedByUser = /^by (you|the script)/.test(text);
     if (re === undefined) return;
     this.conversation.ended(re, (carrier) => {
       const neverTaken = carrier !== undefined && this.refused.has(carrier);

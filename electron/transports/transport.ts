@@ -42,6 +42,9 @@ export interface Receiver {
   closed(failure: Failure | undefined): void;
 }
 
+/** Who cut a stream on purpose. */
+export type Dropper = 'you' | 'the script';
+
 export interface Transport {
   readonly kind: 'stdio' | 'streamableHttp' | 'sse';
   /** Grows while time limits should stand still. */
@@ -56,7 +59,7 @@ export interface Transport {
   /** Told once a legacy session is ready. */
   sessionOpened?(): void;
   /** Cuts event streams as a network fault would. */
-  dropStreams?(): void;
+  dropStreams?(by?: Dropper): void;
   /** Resolves once all that the server has printed so far is in the timeline. Its reply may overtake its stderr. */
   caughtUp?(): Promise<void>;
   close(): Promise<void>;

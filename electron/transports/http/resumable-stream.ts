@@ -5,7 +5,7 @@ import { formatDuration, plural } from '../../../shared/format.ts';
 import type { HttpOptions } from '../../../shared/options.ts';
 import type { StreamStatus } from '../../../shared/servers.ts';
 import type { Steps } from '../../../shared/steps.ts';
-import type { Incoming } from '../transport.ts';
+import type { Dropper, Incoming } from '../transport.ts';
 import { deferred, waitAtMost } from '../../base/waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
 import { discardBody, type HttpReply, STREAM_TYPE } from './http-client.ts';
@@ -50,7 +50,7 @@ export class ResumableStream {
   wanted = true;
   private interval: number;
   private connection = new AbortController();
-  private dropped = false;
+  private droppedBy: Dropper | undefined;
   private readonly stopped = deferred();
   private readonly tally: ReplayTally;
 
@@ -91,9 +91,9 @@ export class ResumableStream {
   }
 
   /** Cuts the connection as a network fault would. */
-  drop(): void {
-    this.dropped = true;
-    this.connection.abort(new Failure('stream', 'You dropped the stream.'));
+  drop(by: Dropper): void {
+    this.droppedBy = by;
+    this.connection.abort(new Failure('stream', `The stream was dropped by ${by}.`));
   }
 
   stop(): void {
@@ -217,13 +217,13 @@ export class ResumableStream {
   }
 
   private ending(failure: Failure | undefined, healthy: boolean): Ending {
-    return { failure, healthy: healthy || this.dropped };
+    return { failure, healthy: healthy || this.droppedBy !== undefined };
   }
 
   private reportEnding({ failure }: Ending): void {
     const position = this.lastEventId ? `after event ${this.lastEventId}` : 'with no event id to resume from';
     const wasOpen = this.status.state === 'open';
-    if (this.dropped) this.note('stream dropped', `by you, ${position}`, true);
+    if (this.droppedBy) this.note('stream dropped', `by ${this.droppedBy}, ${position}`, true);
     else if (!failure) this.note('stream ended', `by the server, ${position}`);
     else
       this.note(
@@ -232,7 +232,7 @@ export class ResumableStream {
         true,
       );
     if (wasOpen) this.status.drops++;
-    this.dropped = false;
+    this.droppedBy = undefined;
   }
 
   private unresumable(failure: Failure | undefined, reason: string): Failure {

@@ -6,7 +6,7 @@ import { type HttpOptions, httpOptions, type HttpOptionsInput, parseOptions } fr
 import type { Steps } from '../../../shared/steps.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
-import { type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
+import { type Dropper, type Outgoing, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
 import { deferred, unlessAborted, withDeadline } from '../../base/waiting.ts';
 import { readEvents, recordMessages } from './event-reader.ts';
 import { connectionTimedOut } from './failures.ts';
@@ -75,9 +75,9 @@ export class SseTransport implements Transport {
     throw new Failure('http', reply.failure.message, { ...reply.failure.details, hint });
   }
 
-  dropStreams(): void {
-    noteEvent(this.timeline, 'stream dropped', 'by you', { level: 'warning' });
-    this.closing ??= this.shutDown(streamEnded('You dropped the event stream.'));
+  dropStreams(by: Dropper = 'you'): void {
+    noteEvent(this.timeline, 'stream dropped', `by ${by}`, { level: 'warning' });
+    this.closing ??= this.shutDown(streamEnded(`The event stream was dropped by ${by}.`));
   }
 
   close(): Promise<void> {

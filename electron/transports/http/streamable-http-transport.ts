@@ -7,7 +7,14 @@ import { tryParseJson } from '../../../shared/json.ts';
 import { codingsIn } from '../../base/content-codings.ts';
 import { currentMachine, type Machine } from '../../environment/machine.ts';
 import type { PausedTime } from '../../base/pausable-timeout.ts';
-import { type Outgoing, parseMessages, type Receiver, refuseAfterClose, type Transport } from '../transport.ts';
+import {
+  type Dropper,
+  type Outgoing,
+  parseMessages,
+  type Receiver,
+  refuseAfterClose,
+  type Transport,
+} from '../transport.ts';
 import { deferred, withDeadline } from '../../base/waiting.ts';
 import { recordMessages } from './event-reader.ts';
 import { connectionTimedOut, saysSessionIsGone, waitAdvice } from './failures.ts';
@@ -135,18 +142,18 @@ export class StreamableHttpTransport implements Transport {
   }
 
   /** Cuts the streams of running requests or, with none open, the stream of unsolicited messages. */
-  dropStreams(): void {
+  dropStreams(by: Dropper = 'you'): void {
     const requests = [...this.streams].filter(
       ({ wanted, status }) => wanted && status.requestId !== undefined && status.state === 'open',
     );
-    for (const stream of requests) stream.drop();
+    for (const stream of requests) stream.drop(by);
     // Many servers hold back a quiet stream's headers, so one that is still opening can be cut too.
     if (
       requests.length === 0 &&
       this.streams.has(this.standalone) &&
       ['open', 'opening'].includes(this.standalone.status.state)
     )
-      this.standalone.drop();
+      this.standalone.drop(by);
   }
 
   /** Opens again every stream that had used up its attempts. */
