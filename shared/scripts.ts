@@ -88,8 +88,14 @@ export interface StepOutcome {
   lacksSandbox?: boolean;
   /** Why the step did not pass. */
   failures: string[];
+  /** A digest of the expectations that it was judged by. */
+  expected?: string;
+  /** An expectation has changed since, and the answer as it is kept cannot tell whether that is met. */
+  unchecked?: boolean;
   /** A sentence for each. */
   leaks: string[];
+  /** The variables that those tell of. */
+  leaked?: string[];
   /** Porthole's own words, such as on a stream that was resumed. */
   remark?: string;
   /** What the model of an `ask` step said in the end, as Markdown. */
@@ -100,10 +106,33 @@ export interface StepOutcome {
   view?: string;
 }
 
+export interface StepStanding {
+  status: 'passed' | 'failed' | 'not checked';
+  isAnswered: boolean;
+  hasLeaks: boolean;
+}
+
+export function standingOfStep({ failures, unchecked, problem, leaks }: StepOutcome): StepStanding {
+  return {
+    status: failures.length > 0 ? 'failed' : unchecked ? 'not checked' : 'passed',
+    isAnswered: !problem || problem.code === 'rpc',
+    hasLeaks: leaks.length > 0,
+  };
+}
+
+export interface ShownStep extends Step {
+  /** The rehearsal in use has an answer that does not fail. */
+  rehearsed: boolean;
+  /** In that rehearsal. */
+  standing?: StepStanding;
+}
+
 export interface StepForecast {
   /** `unsure` is for a step that looks right but was not tried. */
   verdict: 'passes' | 'unsure' | 'fails';
   reason: string;
+  /** Of a step that was sent, a sentence for each. */
+  leaks?: string[];
 }
 
 export interface ScriptSummary {
@@ -128,7 +157,7 @@ export interface ShownScript extends ScriptSummary {
   /** A sentence for each server that is confined because a saved one is. */
   confinements: string[];
   hide: string[];
-  steps: (Step & { rehearsed: boolean })[];
+  steps: ShownStep[];
   /** When the rehearsal in use was made. */
   rehearsedAt?: string;
   rehearsals: number;
@@ -150,7 +179,7 @@ export interface RunState {
   purpose: 'rehearsal' | 'check' | 'steps' | 'presentation';
   captureId: string;
   title: string;
-  steps: (Step & { rehearsed: boolean })[];
+  steps: ShownStep[];
   /** Whether it has servers to stop. */
   active: boolean;
   running?: { key: string; recorded: boolean; progress?: number; total?: number };

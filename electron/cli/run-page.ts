@@ -40,7 +40,7 @@ export class RunPage {
       words: [...script.hide, ...(invocation.flags.hide ?? [])],
       folders: [scriptFolder, dirname(programFolder)],
     });
-    const rehearsal = await OpenRehearsal.open({ at: this.startedAt, path: this.recording, passed: [] });
+    const rehearsal = await OpenRehearsal.open({ at: this.startedAt, path: this.recording });
     try {
       // If it cannot be made, writing says so.
       await mkdir(dirname(this.path), { recursive: true }).catch(() => {});

@@ -137,11 +137,12 @@ function trialsOn(
         ),
       };
     }
-    const { verdict, reason } = await precheck.forecast(step, index);
+    const { verdict, reason, leaks = [] } = await precheck.forecast(step, index);
     return {
       ...UNTRIED,
       failures: verdict === 'fails' ? [reason] : [],
       skipped: verdict === 'unsure' ? reason : undefined,
+      remarks: leaks,
     };
   };
 }

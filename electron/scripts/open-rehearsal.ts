@@ -5,8 +5,9 @@ import { Capture } from '../capture/capture.ts';
 import { questionOf } from '../../shared/capture/question.ts';
 import { readableHead } from '../../shared/capture/rows.ts';
 import { Recording } from '../capture/recording.ts';
+import { allJudgedAgain, type Answer } from './judging-again.ts';
 import type { Rehearsal } from './script-records.ts';
-import { labelOf, markIn, type RecordedStep, recordedSteps } from './step-marks.ts';
+import { endMark, labelOf, markIn, recordedResult, type RecordedStep, recordedSteps } from './step-marks.ts';
 import { matchSteps } from './step-matching.ts';
 
 export class OpenRehearsal {
@@ -21,7 +22,7 @@ export class OpenRehearsal {
     this.steps = recordedSteps(capture);
   }
 
-  static async open({ at, path }: Rehearsal): Promise<OpenRehearsal> {
+  static async open({ at, path }: Pick<Rehearsal, 'at' | 'path'>): Promise<OpenRehearsal> {
     return new OpenRehearsal(at, await Capture.open(path));
   }
 
@@ -57,13 +58,26 @@ export class OpenRehearsal {
     return this.steps.get(this.matched.keys.get(key) ?? '');
   }
 
-  /** Gives a reader of its entries, in which each step has the number and the title that it now has in `steps`. */
-  retitledFor(steps: Step[]): Pick<Capture, 'line'> {
+  /** By the keys of `steps`, and by what they expect now. `mask` is for what a failure quotes. */
+  outcomesFor(steps: Step[], mask: (text: string) => string): Map<string, StepOutcome> {
+    const answerOf = ({ key }: Step): Answer | undefined => {
+      const outcome = this.stepFor(key, steps)?.outcome;
+      return outcome && { outcome, read: () => recordedResult(this.capture, outcome) };
+    };
+    return allJudgedAgain(steps, answerOf, mask);
+  }
+
+  /** Gives a reader of its entries, in which each step has the number, title and verdict that it now has in `steps`. */
+  updatedFor(steps: Step[], mask: (text: string) => string): Pick<Capture, 'line'> {
+    const judged = this.outcomesFor(steps, mask);
+    const outcomes = new Map(steps.map(({ key }) => [this.stepFor(key, steps)?.last, judged.get(key)]));
     const labels = new Map(steps.map((step, index) => [this.stepFor(step.key, steps), labelOf(step, index)]));
     return {
       line: (position) => {
         const line = this.capture.line(position);
         const step = markIn(line)?.step;
+        const outcome = outcomes.get(position);
+        if (step && outcome) return JSON.stringify({ ...readableHead(line), ...endMark(step.key, outcome) });
         if (!step || step.outcome) return line;
         const recorded = this.steps.get(step.key);
         return JSON.stringify({ ...readableHead(line), text: (recorded && labels.get(recorded)) ?? '', step });

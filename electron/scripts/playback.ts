@@ -38,6 +38,7 @@ export function maskedOutcome({ problem, ...outcome }: StepOutcome, masker: Mask
     },
     failures: outcome.failures.map(mask),
     leaks: outcome.leaks.map(mask),
+    leaked: outcome.leaked?.map(mask),
     remark: outcome.remark && mask(outcome.remark),
     answer: outcome.answer && mask(outcome.answer),
   };

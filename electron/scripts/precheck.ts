@@ -40,8 +40,8 @@ export class Precheck {
   async forecast(step: Step, index: number): Promise<StepForecast> {
     const { mask } = this.stepRunner.connections.setup.masker;
     try {
-      const { verdict, reason } = this.unreachable.get(step.server) ?? (await this.examine(step, index));
-      return { verdict, reason: mask(reason) };
+      const { reason, ...forecast } = this.unreachable.get(step.server) ?? (await this.examine(step, index));
+      return { ...forecast, reason: mask(reason) };
     } catch (error) {
       this.signal.throwIfAborted();
       const forecast = { verdict: 'fails', reason: toProblem(error, mask).message } as const;
@@ -95,9 +95,9 @@ export class Precheck {
       earlier !== undefined && `it may depend on step ${earlier + 1}`,
     ].find(Boolean);
     if (untried) return { verdict: 'unsure', reason: `Looks right. Not sent, since ${untried}.` };
-    const { failures } = await stepRunner.perform(step, `Check of ${step.title}`, signal);
+    const { failures, leaks } = await stepRunner.perform(step, `Check of ${step.title}`, signal);
     return failures.length > 0
-      ? { verdict: 'fails', reason: failures.join(' ') }
-      : { verdict: 'passes', reason: 'Sent, and passed.' };
+      ? { verdict: 'fails', reason: failures.join(' '), leaks }
+      : { verdict: 'passes', reason: 'Sent, and passed.', leaks };
   }
 }

@@ -14,12 +14,13 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { expectationOf } from './expected-answer.ts';
 import { describeConfinement, lenderOf, lentConfinements, lifterFor } from './lending.ts';
 import { ScriptDraft } from './script-draft.ts';
-import { bestRehearsal, isTrusted, type LoadedScript, rehearsedKeys, type ScriptLibrary } from './script-library.ts';
+import { bestRehearsal, isTrusted, type LoadedScript, type ScriptLibrary } from './script-library.ts';
 import { describeLaunches, isTypedOut, secretsTypedIn, valuesNamed } from './script-plans.ts';
 import { newScriptFor, type SavedCall, UnsavedScript } from './unsaved-script.ts';
 
 export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['steps'] {
-  const rehearsed = rehearsedKeys(loaded);
+  const { passed, standings } = bestRehearsal(loaded) ?? {};
+  const rehearsed = new Set(passed);
   const json = (text: string): string => masker.maskJson(text);
   return loaded.script.steps.map(({ title, note, speakerNotes, server, subject, expect, ...step }) => ({
     ...step,
@@ -40,6 +41,7 @@ export function shownSteps(loaded: LoadedScript, masker: Masker): ShownScript['s
         expect.values && Object.fromEntries(Object.entries(expect.values).map(([path, value]) => [path, json(value)])),
     },
     rehearsed: rehearsed.has(step.key),
+    standing: standings?.[step.key],
   }));
 }
 

@@ -3,15 +3,14 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Failure } from '../../shared/failure.ts';
-import type { Script } from '../../shared/scripts.ts';
+import { type Script, standingOfStep, type StepOutcome } from '../../shared/scripts.ts';
+import { orNothing } from '../base/or-nothing.ts';
 import { replaceFile } from '../base/whole-files.ts';
-import { Capture } from '../capture/capture.ts';
-import { viewRequestsIn } from './open-rehearsal.ts';
+import { readHeader } from '../capture/capture.ts';
+import { OpenRehearsal, viewRequestsIn } from './open-rehearsal.ts';
 import { parseScript, readScriptText } from './script-file.ts';
 import { describeLaunches } from './script-plans.ts';
 import type { Rehearsal, ScriptRecord, ScriptRecords } from './script-records.ts';
-import { recordedSteps } from './step-marks.ts';
-import { matchSteps } from './step-matching.ts';
 import { cannotWrite } from '../base/write-failure.ts';
 
 const KEPT_REHEARSALS = 5;
@@ -50,20 +49,40 @@ export function requireTrust(loaded: LoadedScript): void {
   if (!isTrusted(loaded)) throw new Failure('state', 'Look at what this script would start, and allow it first.');
 }
 
+const digestOfSteps = ({ steps }: Script): string =>
+  digest(JSON.stringify(steps.map(({ key, expect }) => [key, expect])));
+
+/** What a rehearsal's record says of these outcomes, which are by step key. */
+export function verdictsOf(script: Script, outcomes: Map<string, StepOutcome>): Omit<Rehearsal, 'path' | 'at'> {
+  const standings = Array.from(outcomes, ([key, outcome]) => [key, standingOfStep(outcome)] as const);
+  return {
+    passed: standings.flatMap(([key, { status }]) => (status === 'failed' ? [] : key)),
+    standings: Object.fromEntries(standings),
+    judgedFor: digestOfSteps(script),
+  };
+}
+
+async function judged({ path, at }: Pick<Rehearsal, 'path' | 'at'>, script: Script): Promise<Rehearsal> {
+  const opened = await OpenRehearsal.open({ path, at });
+  try {
+    // No failure's words are kept, so nothing needs masking.
+    return { path, at, ...verdictsOf(script, opened.outcomesFor(script.steps, String)) };
+  } finally {
+    opened.capture.close();
+  }
+}
+
+const hasAnswers = ({ standings = {} }: Rehearsal): boolean =>
+  Object.values(standings).some(({ isAnswered }) => isAnswered);
+
 /** The newest of those that passed the most steps, so that a rehearsal without network spoils nothing. */
 export function bestRehearsal({ record, script }: LoadedScript): Rehearsal | undefined {
   const keys = new Set(script.steps.map(({ key }) => key));
   const score = ({ passed }: Rehearsal): number => passed.filter((key) => keys.has(key)).length;
   return record.rehearsals
-    .filter((rehearsal) => score(rehearsal) > 0 && existsSync(rehearsal.path))
+    .filter((rehearsal) => (score(rehearsal) > 0 || hasAnswers(rehearsal)) && existsSync(rehearsal.path))
     .toSorted((a, b) => score(a) - score(b))
     .at(-1);
-}
-
-/** The keys of the steps that passed in the rehearsal in use. */
-export function rehearsedKeys(loaded: LoadedScript): Set<string> {
-  const passed = (bestRehearsal(loaded)?.passed ?? []).map((key) => ({ key }));
-  return new Set(matchSteps(loaded.script.steps, passed).keys());
 }
 
 /** Those of `old`, at most as many again, that hold a click in a view which no later rehearsal repeats. */
@@ -154,15 +173,22 @@ export class ScriptLibrary {
 
   /** Takes a capture of a run that was made elsewhere. `name` is what a refusal calls it. */
   async adoptRehearsal(loaded: LoadedScript, path: string, name = path): Promise<void> {
-    const capture = await Capture.open(path);
-    const steps = recordedSteps(capture);
-    capture.close();
-    const passed = loaded.script.steps
-      .map(({ key }) => key)
-      .filter((key) => steps.get(key)?.outcome.failures.length === 0);
-    if (passed.length === 0)
+    const rehearsal = await judged({ path, at: readHeader(path).startedAt }, loaded.script);
+    if (!hasAnswers(rehearsal))
       throw new Failure('input', `${name} is no rehearsal of this script: none of its steps passed there.`);
-    await this.addRehearsal(loaded, { path, at: capture.header.startedAt, passed });
+    await this.addRehearsal(loaded, rehearsal);
+  }
+
+  /** Brings each rehearsal's verdicts up to the script as it is now. An unreadable file says so where it is used. */
+  async judgeRehearsals(id: string): Promise<void> {
+    const loaded = this.records.get(id).rehearsals.length > 0 ? orNothing(() => this.load(id)) : undefined;
+    if (!loaded) return;
+    const now = digestOfSteps(loaded.script);
+    const outdated = loaded.record.rehearsals.filter(({ judgedFor }) => judgedFor !== now);
+    const fresh = (await Promise.all(outdated.map((old) => judged(old, loaded.script).catch(() => [])))).flat();
+    const latest = this.records.byId.get(id)?.rehearsals;
+    if (latest && fresh.length > 0)
+      this.records.update(id, { rehearsals: latest.map((old) => fresh.find(({ path }) => path === old.path) ?? old) });
   }
 
   /** All that Porthole's own folder holds of a script. */

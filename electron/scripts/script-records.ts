@@ -8,8 +8,17 @@ import { RecordFolder } from '../storage/record-folder.ts';
 const rehearsal = z.object({
   path: z.string(),
   at: z.string(),
-  /** The keys of the steps that passed. */
+  /** The keys of the steps that did not fail. */
   passed: z.array(z.string()),
+  /** By step key. */
+  standings: z
+    .record(
+      z.string(),
+      z.object({ status: z.enum(['passed', 'failed', 'not checked']), isAnswered: z.boolean(), hasLeaks: z.boolean() }),
+    )
+    .optional(),
+  /** A digest of the steps and expectations that both hold for. */
+  judgedFor: z.string().optional(),
 });
 
 const scriptRecord = z.object({

@@ -16,6 +16,7 @@ import { changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
 import type { LiveCapture } from '../capture/capture-library.ts';
 import { comparableAnswer } from '../capture/comparable-answer.ts';
 import { type AppTools, NEEDS_WINDOW, type OpenApp } from './app-steps.ts';
+import { allJudgedAgain, type Answer, digestOfExpectations } from './judging-again.ts';
 import { OpenRehearsal } from './open-rehearsal.ts';
 import { playStep } from './playback.ts';
 import { Precheck } from './precheck.ts';
@@ -45,6 +46,8 @@ function* scalarsOf(node: JsonNode, path: string): Generator<[path: string, valu
 export class ScriptRun {
   private readonly stepRunner: StepRunner;
   private outcomes: RunState['outcomes'] = {};
+  /** As they came, to be judged again when the expectations are edited. */
+  private answers: Partial<Record<string, Answer<ShownOutcome>>> = {};
   private forecasts: RunState['forecasts'] = {};
   private readonly job: Job<RunState['running']>;
   private readonly opened = new Map<string, Promise<OpenRehearsal>>();
@@ -86,7 +89,7 @@ export class ScriptRun {
     };
   }
 
-  /** Takes over edits to the steps. Each result stays with its own step. */
+  /** Takes over edits to the steps. Each result stays with its own step, and is judged by what that expects now. */
   follow(loaded: LoadedScript): void {
     const earlier = this.loaded;
     this.loaded = loaded;
@@ -94,8 +97,17 @@ export class ScriptRun {
     const matches = [...matchSteps(loaded.script.steps, earlier.script.steps)];
     const carried = <Value>(byKey: Partial<Record<string, Value>>): Partial<Record<string, Value>> =>
       Object.fromEntries(matches.filter(([, was]) => was in byKey).map(([key, was]) => [key, byKey[was]]));
-    this.outcomes = carried(this.outcomes);
+    const { steps } = loaded.script;
+    const { mask } = this.connections.setup.masker;
+    this.answers = carried(this.answers);
+    this.outcomes = Object.fromEntries(allJudgedAgain(steps, ({ key }) => this.answers[key], mask));
     this.forecasts = carried(this.forecasts);
+    // A check keeps no answers, so its verdict goes with the expectations that it had.
+    const expected = carried(
+      Object.fromEntries(earlier.script.steps.map((step) => [step.key, digestOfExpectations(step)])),
+    );
+    for (const step of steps)
+      if (expected[step.key] !== digestOfExpectations(step)) this.forecasts[step.key] = undefined;
     this.changed();
   }
 
@@ -129,13 +141,13 @@ export class ScriptRun {
       ).catch(() => {});
   }
 
-  /** Gives the keys of the steps that passed. */
-  async rehearse(): Promise<string[]> {
+  /** Gives the outcomes by step key. */
+  async rehearse(): Promise<Map<string, ShownOutcome>> {
     await this.exclusively(async (signal, report) => {
       for (const [index, step] of sendingSteps(this.loaded.script.steps))
         if (!this.connections.server(step.server).unreachable) await this.perform(step, index, 'live', signal, report);
     });
-    return Object.keys(this.outcomes).filter((key) => this.outcomes[key]?.failures.length === 0);
+    return new Map(Object.entries(this.outcomes).flatMap(([key, outcome]) => (outcome ? [[key, outcome]] : [])));
   }
 
   check(): Promise<void> {
@@ -232,12 +244,18 @@ export class ScriptRun {
     if (step.kind === 'ask') this.maskAgain();
     this.capture.writer.flush();
     const changed = source === 'live' ? await this.changesSinceRehearsal(step, outcome) : undefined;
-    this.outcomes[step.key] = {
+    const { lastResult } = this.stepRunner;
+    const shown = {
       ...outcome,
       ...recordedApp,
       changed,
       entry: outcome.response === undefined ? undefined : this.positionOf(outcome.response),
     };
+    this.outcomes[step.key] = shown;
+    // Masked, so that it is judged as its recording is.
+    const read = (): JsonNode | undefined =>
+      lastResult && JsonNode.of(this.connections.setup.masker.maskJson(lastResult.raw));
+    this.answers[step.key] = { outcome: shown, read };
   }
 
   /** An App that came from the recording has the recording for its server, so a call of it is not live. */
@@ -279,9 +297,15 @@ export class ScriptRun {
     if (!recorded) throw new Failure('state', 'The rehearsal has no answer to this step.');
     const [sink, { masker }] = [this.capture.writer, this.connections.setup];
     markStart(sink, step, `${masker.mask(labelOf(step, index))} (a recording)`);
-    const outcome = await playStep(capture, recorded, { sink, masker, instant, signal, onProgress });
+    const judged = rehearsal.outcomesFor(this.loaded.script.steps, masker.mask).get(step.key) ?? recorded.outcome;
+    const outcome = await playStep(
+      capture,
+      { ...recorded, outcome: judged },
+      { sink, masker, instant, signal, onProgress },
+    );
     markEnd(sink, step, outcome);
     const result = recordedResult(capture, recorded.outcome);
+    this.stepRunner.lastResult = result;
     if (result && step.id !== undefined) this.stepRunner.results.set(step.id, result);
     const remark = step.kind === 'app' && result ? await this.repeatInApp(step, outcome, signal) : undefined;
     // An App is code, and may reach the network.

@@ -15,7 +15,7 @@ import { secretsMaskedIn } from './recorded-secrets.ts';
 import type { RecordingFiles } from './recording-files.ts';
 import { ScriptConnections, type StoredSecrets } from './script-connections.ts';
 import type { ScriptEditor } from './script-editor.ts';
-import { type LoadedScript, requireTrust, type ScriptLibrary } from './script-library.ts';
+import { type LoadedScript, requireTrust, type ScriptLibrary, verdictsOf } from './script-library.ts';
 import { profileOfServer } from './script-plans.ts';
 import { ScriptRun, type Source } from './script-run.ts';
 
@@ -50,8 +50,8 @@ export class ScriptRunner {
   async rehearse(id: string): Promise<void> {
     const run = await this.start(id, 'rehearsal');
     const { path, header } = run.capture.writer;
-    const passed = await run.rehearse();
-    await this.library.addRehearsal(run.loaded, { path, at: header.startedAt, passed });
+    const verdicts = verdictsOf(run.loaded.script, await run.rehearse());
+    await this.library.addRehearsal(run.loaded, { path, at: header.startedAt, ...verdicts });
     // What is done in a view afterwards belongs in the recording too.
     if (!Object.values(run.state.outcomes).some((outcome) => outcome?.view)) await run.end();
     await this.recordings.keep(id);
@@ -100,7 +100,10 @@ export class ScriptRunner {
     const { run } = this;
     if (run?.loaded.id !== id || run.state.running || this.workspace.presenting) return;
     const loaded = this.library.load(id);
-    if (loaded.launches === run.loaded.launches) run.follow(loaded);
+    if (loaded.launches === run.loaded.launches) return run.follow(loaded);
+    // The run keeps the servers that were allowed, so the next step that is sent starts a new one.
+    const script = { ...run.loaded.script, steps: loaded.script.steps };
+    run.follow({ ...run.loaded, version: loaded.version, script });
   }
 
   async end(): Promise<void> {
@@ -140,6 +143,7 @@ export class ScriptRunner {
 
   private start(id: string, purpose: RunState['purpose'], live = true): Promise<ScriptRun> {
     const starting = this.starting.then(async () => {
+      await this.library.judgeRehearsals(id);
       // A recording starts nothing, so it needs no consent.
       const loaded = live ? this.loadTrusted(id) : this.library.load(id);
       await this.endRun();

@@ -53,6 +53,7 @@ export class ScriptService {
       watchFile(path, { persistent: false, interval: 300 }, () => this.workspace.services.announce('scriptsChanged'));
       this.watched = path;
     }
+    await this.library.judgeRehearsals(id);
     const shown = await this.editor.show(id);
     if (shown.problem) return shown;
     if (id === TOUR_ID && shown.own && EARLIER_TOURS.has(shown.version))

@@ -3,12 +3,12 @@ import * as z from 'zod';
 import type { Problem } from '../../shared/failure.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import type { Step, StepOutcome } from '../../shared/scripts.ts';
+import { standingOfStep, type Step, type StepOutcome } from '../../shared/scripts.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { LineSink } from '../capture/recorder.ts';
 import { readableHead } from '../../shared/capture/rows.ts';
 
-const MARK = /^step( passed| failed)?$/;
+const MARK = /^step( passed| failed| not checked)?$/;
 
 const storedOutcome = z.object({
   subject: z.string(),
@@ -25,7 +25,10 @@ const storedOutcome = z.object({
     })
     .optional(),
   failures: z.array(z.string()),
+  expected: z.string().optional(),
+  unchecked: z.boolean().optional(),
   leaks: z.array(z.string()),
+  leaked: z.array(z.string()).optional(),
   remark: z.string().optional(),
   answer: z.string().optional(),
   view: z.string().optional(),
@@ -57,14 +60,18 @@ export function markStart(sink: LineSink, { key }: Step, text: string): void {
 }
 
 /** The advice stays out, since an audience may see the capture. */
-export function markEnd(sink: LineSink, { key }: Step, { advice: _advice, ...outcome }: StepOutcome): void {
+export function endMark(key: string, { advice: _advice, ...outcome }: StepOutcome): object {
   const failed = outcome.failures.length > 0;
-  append(sink, {
+  return {
     level: failed ? 'error' : undefined,
-    title: failed ? 'step failed' : 'step passed',
+    title: `step ${standingOfStep(outcome).status}`,
     text: failed ? outcome.failures.join('\n') : `in ${formatDuration(outcome.took)}`,
     step: { key, outcome },
-  });
+  };
+}
+
+export function markEnd(sink: LineSink, { key }: Step, outcome: StepOutcome): void {
+  append(sink, endMark(key, outcome));
 }
 
 export function markIn(line: string): z.output<typeof storedMark> | undefined {

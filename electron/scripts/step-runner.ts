@@ -17,6 +17,7 @@ import { passwordsIn } from '../secrets/password-fields.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { type AppTools, argumentsForApp, NEEDS_WINDOW, replyFromApp } from './app-steps.ts';
 import { unmetExpectations } from './expectations.ts';
+import { digestOfExpectations } from './judging-again.ts';
 import { resolveExpectations, resolveJson, resolveText, type Sources, withNumbers } from './references.ts';
 import type { ScriptConnections, ScriptServer } from './script-connections.ts';
 import { isTypedOut } from './script-plans.ts';
@@ -208,7 +209,7 @@ export class StepRunner {
       attempt.reply = await send({
         signal,
         onProgress(progress) {
-          if (++reports === step.dropStreamAfter) transport.dropStreams?.();
+          if (++reports === step.dropStreamAfter) transport.dropStreams?.('the script');
           onProgress?.(progress);
         },
       });
@@ -316,7 +317,7 @@ export class StepRunner {
   }
 
   private judge(
-    { step, quotable, took, reply, leaked, remark, answer, advice, view, lacksSandbox }: Attempt,
+    { step, written, quotable, took, reply, leaked, remark, answer, advice, view, lacksSandbox }: Attempt,
     failure: Failure | undefined,
   ): StepOutcome {
     const { masker } = this.connections.setup;
@@ -329,13 +330,14 @@ export class StepRunner {
       this.knownBefore.set(step.id, new Set(names));
     }
     const problem = failure && toProblem(failure, masker.mask);
+    const variables = [...new Set(leaked.values())];
     // Only the server's own refusal can be the error that a step expects.
     const failures =
       problem && problem.code !== 'rpc'
         ? [problem.message]
         : unmetExpectations(
             step.expect,
-            { result, refusal: failure?.message, took, leaked: [...new Set(leaked.values())] },
+            { result, refusal: failure?.message, took, leaked: variables },
             quotable,
             masker.mask,
           );
@@ -348,7 +350,9 @@ export class StepRunner {
       problem,
       lacksSandbox,
       failures,
+      expected: digestOfExpectations(written),
       leaks: Array.from(leaked.keys(), masker.mask),
+      leaked: variables.map(masker.mask),
       remark: remark && masker.mask(remark),
       answer: answer && masker.mask(answer),
       advice: advice && masker.mask(advice),

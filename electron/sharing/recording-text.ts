@@ -1,7 +1,8 @@
 // A script's rehearsals as one capture that can leave the machine, and still be presented.
 import { BODY_KEY } from '../../shared/entries.ts';
 import { JsonNode, tryParseJson } from '../../shared/json.ts';
-import type { Script, Step } from '../../shared/scripts.ts';
+import type { Script } from '../../shared/scripts.ts';
+import type { Capture } from '../capture/capture.ts';
 import { inBatches, maskEntry } from '../capture/exports.ts';
 import { readableHead } from '../../shared/capture/rows.ts';
 import { htmlOfBlob, VIEW_TYPE } from '../mcp-apps/view-resource.ts';
@@ -42,11 +43,14 @@ function maskAppPage(line: string, masker: PageMasker): string | undefined {
 }
 
 /** What followed the last step, which is where the clicks in an App are. Its numbers go on from `after`. */
-function* tailOf(rehearsal: OpenRehearsal, steps: Step[], after: { n: number; t: number }): Generator<string> {
-  const [{ capture }, retitled] = [rehearsal, rehearsal.retitledFor(steps)];
+function* tailOf(
+  { capture }: OpenRehearsal,
+  updated: Pick<Capture, 'line'>,
+  after: { n: number; t: number },
+): Generator<string> {
   const end = Math.max(...Array.from(recordedSteps(capture).values(), ({ last }) => last));
   for (let position = end + 1; position < capture.index.count; position++) {
-    const line = retitled.line(position);
+    const line = updated.line(position);
     const head = readableHead(line);
     if (head.n === undefined) continue;
     for (const link of ['n', ...LINKS] as const) head[link] &&= head[link] + after.n;
@@ -55,17 +59,17 @@ function* tailOf(rehearsal: OpenRehearsal, steps: Step[], after: { n: number; t:
   }
 }
 
-function* linesOf({ steps }: Script, [inUse, ...others]: Rehearsals): Generator<string> {
-  const retitled = inUse.retitledFor(steps);
+function* linesOf({ steps }: Script, [inUse, ...others]: Rehearsals, { mask }: PageMasker): Generator<string> {
+  const updated = inUse.updatedFor(steps, mask);
   let last = '';
-  for (const position of entriesOf(inUse, steps)) yield (last = retitled.line(position));
+  for (const position of entriesOf(inUse, steps)) yield (last = updated.line(position));
   const isCurrent = (rehearsal: OpenRehearsal): boolean => rehearsal.appsOutdatedFrom(steps) === Infinity;
   const clicked = new Set(isCurrent(inUse) ? viewRequestsOf(inUse.capture) : []);
   for (const other of others.filter(isCurrent)) {
     const known = clicked.size;
     for (const request of viewRequestsOf(other.capture)) clicked.add(request);
     const { n = 0, t = 0 } = readableHead(last);
-    if (clicked.size > known) for (last of tailOf(other, steps, { n, t })) yield last;
+    if (clicked.size > known) for (last of tailOf(other, other.updatedFor(steps, mask), { n, t })) yield last;
   }
 }
 
@@ -81,5 +85,5 @@ export async function* recordingText(
   for (const { capture } of rehearsals) await masker.studyCapture(capture);
   const { header } = rehearsals[0].capture;
   yield `${JSON.stringify({ ...header, name: masker.mask(`${script.title} (rehearsal)`), pid: undefined })}\n`;
-  yield* inBatches(maskedLines(linesOf(script, rehearsals), masker));
+  yield* inBatches(maskedLines(linesOf(script, rehearsals, masker), masker));
 }

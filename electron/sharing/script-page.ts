@@ -1,5 +1,5 @@
 // A rehearsed script as a page. Each field that goes in is named here, so that a private one cannot slip in.
-import type { Script, Step } from '../../shared/scripts.ts';
+import type { Script, Step, StepOutcome } from '../../shared/scripts.ts';
 import type { SharedStep } from '../../shared/shared-page.ts';
 import { isListing } from '../capture/recording.ts';
 import type { OpenRehearsal } from '../scripts/open-rehearsal.ts';
@@ -25,9 +25,14 @@ export function entriesOf(rehearsal: OpenRehearsal, steps: Step[]): number[] {
   return Array.from(removed.keys()).filter((position) => !removed[position]);
 }
 
-function sharedStep(step: Step, steps: Step[], rehearsals: Rehearsals, masker: PageMasker): SharedStep {
+function sharedStep(
+  step: Step,
+  outcome: StepOutcome | undefined,
+  steps: Step[],
+  rehearsals: Rehearsals,
+  masker: PageMasker,
+): SharedStep {
   const { mask } = masker;
-  const outcome = rehearsals[0].stepFor(step.key, steps)?.outcome;
   const uri = outcome?.view;
   return {
     title: mask(step.title),
@@ -38,7 +43,7 @@ function sharedStep(step: Step, steps: Step[], rehearsals: Rehearsals, masker: P
     tool: step.tool && mask(step.tool),
     decoys: step.decoys,
     expect: { leaks: step.expect.leaks?.map(mask) },
-    outcome: outcome && maskedOutcome({ ...outcome, view: undefined }, masker),
+    outcome: outcome && maskedOutcome({ ...outcome, view: undefined, expected: undefined }, masker),
     app: uri === undefined ? undefined : recordedApp(rehearsals, { step, steps, uri }, masker),
   };
 }
@@ -53,12 +58,13 @@ async function* piecesOf(
   const [shown] = rehearsals;
   for (const rehearsal of rehearsals) await masker.studyCapture(rehearsal.capture);
   masker.study(JSON.stringify([title, ...steps.map((step) => [step.title, step.note])]));
+  const outcomes = shown.outcomesFor(steps, masker.mask);
   const contents = {
     title: masker.mask(title),
     recordedAt: shown.at,
-    steps: steps.map((step) => sharedStep(step, steps, rehearsals, masker)),
+    steps: steps.map((step) => sharedStep(step, outcomes.get(step.key), steps, rehearsals, masker)),
   };
-  yield* pageText(contents, shown.retitledFor(steps), positions, setup);
+  yield* pageText(contents, shown.updatedFor(steps, masker.mask), positions, setup);
 }
 
 /** Refuses at once where the recording is too large. */

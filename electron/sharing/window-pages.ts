@@ -59,6 +59,7 @@ export class WindowPages {
 
   async ofScript(id: string, { compose = scriptPage, chosen }: ScriptExport): Promise<string | undefined> {
     const { library, editor, runner } = this.scripts;
+    await library.judgeRehearsals(id);
     const loaded = library.load(id);
     const { script, folder, record } = loaded;
     const shown = chosen ?? bestRehearsal(loaded);

@@ -2,7 +2,7 @@ import './scripts.css';
 import { ArrowDown, ArrowUp, Heading, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { clip, plural } from '../../shared/format.ts';
-import { type RunState, sendingSteps, type ShownScript } from '../../shared/scripts.ts';
+import { type RunState, sendingSteps, type ShownScript, type ShownStep, standingOfStep } from '../../shared/scripts.ts';
 import { Menu } from '../traffic/Menu.tsx';
 import { Traffic } from '../traffic/Traffic.tsx';
 import { formatWhen } from '../ui/format-when.ts';
@@ -40,10 +40,12 @@ const FORECASTS = {
   fails: ['error', 'would fail'],
 } as const;
 
+const TONES = { passed: 'ok', failed: 'error', 'not checked': 'dim' } as const;
+
 function recordingNote({ steps, rehearsedAt }: ShownScript): string {
   if (rehearsedAt === undefined) return 'Not rehearsed';
   const all = sendingSteps(steps);
-  const passed = all.filter(([, { rehearsed }]) => rehearsed).length;
+  const passed = all.filter(([, { standing }]) => standing?.status === 'passed').length;
   const share = passed < all.length ? `: ${passed} of ${plural(all.length, 'step')} passed` : '';
   return `Rehearsed ${formatWhen(rehearsedAt)}${share}`;
 }
@@ -117,13 +119,24 @@ function Summary({ script: { steps }, run }: Props): ReactNode {
   );
 }
 
-function StepStatus({ run, stepKey }: { run: RunState | undefined; stepKey: string }): ReactNode {
-  const [outcome, forecast] = [run?.outcomes[stepKey], run?.forecasts[stepKey]];
-  if (run?.running?.key === stepKey) return <span className="warning">running</span>;
-  if (forecast) return <span className={FORECASTS[forecast.verdict][0]}>{FORECASTS[forecast.verdict][1]}</span>;
+/** A step that this run has not reached shows how it did in the rehearsal in use, unless all are being tried anew. */
+function StepStatus({ run, step }: { run: RunState | undefined; step: ShownStep }): ReactNode {
+  const [outcome, forecast] = [run?.outcomes[step.key], run?.forecasts[step.key]];
+  if (step.kind === 'slide') return <span className="dim">slide</span>;
+  if (run?.running?.key === step.key) return <span className="warning">running</span>;
+  const triesAll = run?.purpose === 'rehearsal' || run?.purpose === 'check';
+  const standing = outcome ? standingOfStep(outcome) : triesAll ? undefined : step.standing;
+  const [tone, word] = forecast
+    ? FORECASTS[forecast.verdict]
+    : standing
+      ? [TONES[standing.status], standing.status]
+      : [];
+  const hasLeaks = forecast ? Boolean(forecast.leaks?.length) : standing?.hasLeaks;
   return (
-    outcome &&
-    (outcome.failures.length > 0 ? <span className="error">failed</span> : <span className="ok">passed</span>)
+    <span title={standing && !outcome ? 'In the rehearsal' : undefined}>
+      {hasLeaks && <span className="warning">leak · </span>}
+      <span className={tone}>{word}</span>
+    </span>
   );
 }
 
@@ -177,10 +190,7 @@ function Steps({ script: { id, steps, canUndo }, run }: Props): ReactNode {
             <span className="clipped grow">
               <SafeText text={steps[place]?.title ?? ''} />
             </span>
-            <span className="small">
-              <StepStatus run={run} stepKey={steps[place]?.key ?? ''} />
-              {steps[place]?.kind === 'slide' && <span className="dim">slide</span>}
-            </span>
+            <span className="small">{steps[place] && <StepStatus run={run} step={steps[place]} />}</span>
           </div>
         )}
       />
@@ -204,7 +214,11 @@ function Workbench({ script, run }: Props): ReactNode {
     <TitleSlide title={step.title} note={step.note} />
   ) : (
     <p className="dim wrapped step-fault">
-      {forecast ? <SafeText text={forecast.reason} /> : 'Run the step, or rehearse, to see its result.'}
+      {forecast ? (
+        <SafeText text={[forecast.reason, ...(forecast.leaks ?? [])].join(' ')} />
+      ) : (
+        'Run the step, or rehearse, to see its result.'
+      )}
     </p>
   );
   return (

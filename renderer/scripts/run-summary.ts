@@ -20,20 +20,30 @@ export function summaryOfRun(steps: ShownScript['steps'], run: RunState): RunSum
   const all = sendingSteps(steps).map(([index, { key, rehearsed }]) => {
     const [forecast, outcome] = [run.forecasts[key], run.outcomes[key]];
     const fault = forecast?.verdict === 'fails' ? forecast.reason : outcome?.failures[0];
-    return { index, fault, rehearsed, ran: Boolean(forecast ?? outcome), unsure: forecast?.verdict === 'unsure' };
+    const unchecked = fault === undefined && outcome?.unchecked;
+    return {
+      index,
+      fault,
+      unchecked,
+      rehearsed,
+      ran: Boolean(forecast ?? outcome),
+      unsure: forecast?.verdict === 'unsure',
+    };
   });
   const tried = all.filter(({ ran }) => ran).length;
   if (tried === 0) return undefined;
   const failed = all.flatMap(({ index, fault }) => (fault === undefined ? [] : { index, fault }));
   const [unsure, left] = [all.filter((step) => step.unsure).length, all.length - tried];
+  const unchecked = all.filter((step) => step.unchecked).length;
   const isCovered = all.every((step) => step.rehearsed || (step.ran && !step.unsure && step.fault === undefined));
   const sentences = [
     failed.length > 0
       ? `${plural(failed.length, 'step')} ${checked ? 'would fail' : 'failed'}.`
       : checked
         ? faultlessCheck(tried - unsure, all.length)
-        : `${plural(tried, 'step')} passed, and the answers are recorded.`,
+        : `${plural(tried - unchecked, 'step')} passed, and the answers are recorded.`,
     unsure > 0 && `${plural(unsure, 'step')} could not be tried safely.`,
+    unchecked > 0 && `Rehearse again to check the new expectations of ${plural(unchecked, 'step')}.`,
     left > 0 && `${plural(left, 'step')} did not run.`,
     failed.length > 0 && isCovered && 'The recording still has an answer for each.',
   ];

@@ -10,6 +10,7 @@ import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 
 const MOST_ARGUMENTS = 30;
+const UNCHECKED = 'An expectation needs a value that is masked or was not kept. Run the step again to check it.';
 
 type Titled = Pick<Step, 'title' | 'note'>;
 
@@ -89,7 +90,13 @@ export function StepRequest({
   );
 }
 
-export function Verdict({ outcome: { failures, took, changed } }: { outcome: ShownOutcome }): ReactNode {
+export function Verdict({ outcome: { failures, unchecked, took, changed } }: { outcome: ShownOutcome }): ReactNode {
+  if (unchecked && failures.length === 0)
+    return (
+      <span className="dim" title={UNCHECKED}>
+        not checked
+      </span>
+    );
   if (changed && failures.length === 0) return <span className="warning">changed</span>;
   return failures.length > 0 ? (
     <span className="error">failed</span>

@@ -4,10 +4,12 @@ import { toolCall } from '../../electron/connections/call.ts';
 import { importServers, previewImport } from '../../electron/hosts/workspace-configs.ts';
 import { ScriptRecords } from '../../electron/scripts/script-records.ts';
 import { ScriptService } from '../../electron/scripts/script-service.ts';
+import { standingOfStep } from '../../shared/scripts.ts';
 import { porthole } from '../support/cli.js';
 import { entryOf, writeConfig } from '../support/configs.js';
 import { scratchMachine } from '../support/engine.js';
-import { contentOf } from '../support/scratch.js';
+import { contentOf, scratchFolder } from '../support/scratch.js';
+import { scriptFile } from '../support/scripts.js';
 import { scripted } from '../support/servers.js';
 import { openWorkspace } from '../support/workspace.js';
 
@@ -25,7 +27,7 @@ const repeater = () =>
 function start(machine = scratchMachine()) {
   const workspace = openWorkspace({ machine });
   const records = new ScriptRecords(workspace.services.dataFolder, ignore, ignore);
-  const scripts = new ScriptService(workspace, records);
+  const scripts = new ScriptService(workspace, records, ignore);
   async function failuresOf(id) {
     await scripts.runner.rehearse(id);
     return Object.values(scripts.runner.run.state.outcomes).flatMap(({ failures }) => failures);
@@ -98,4 +100,45 @@ test('marked calls become a script all together or not at all', async () => {
   const id = await scripts.editor.saveReruns(server);
   expect(await scripts.show(id)).toMatchObject({ trusted: true, steps: [{ meta: '{"tenant":"acme"}' }] });
   expect(await failuresOf(id)).toEqual([]);
+});
+
+test('a recorded answer is judged by the present expectations, or not at all', async () => {
+  const { command, arguments: args } = repeater();
+  const server = `    command: ${JSON.stringify(command)}\n    args: ${JSON.stringify(args)}\n    env: { A_TOKEN: ${TOKEN} }\n`;
+  const folder = scratchFolder();
+  const write = (plain, leaky) =>
+    scriptFile(` [{ call: repeat, arguments: { text: Salt }, expect: ${plain} }, { call: repeat, expect: ${leaky} }]`, {
+      server,
+      folder,
+    });
+  const { scripts, failuresOf } = start();
+  const { library, editor, runner } = scripts;
+  const id = library.open(write('{ contains: Slat }', '{ leaks: [] }'));
+  editor.trust(id, library.load(id).version);
+  expect(await failuresOf(id)).toEqual(['The result does not contain "Slat".', 'Nothing may leak, but A_TOKEN did.']);
+
+  const edits = [
+    ['{ contains: Salt }', '{}', ['passed', 'passed']],
+    ['{ contains: Pepper }', '{ leaks: A_TOKEN }', ['failed', 'passed']],
+    ['{ contains: "${secret:WORD}" }', '{ contains: A_TOKEN }', ['not checked', 'not checked']],
+    ['{ error: true }', '{ values: { "content[0].text": other } }', ['failed', 'not checked']],
+    ['{ values: { "content[0].text": Salt } }', '{ leaks: [], contains: made-up }', ['passed', 'failed']],
+  ];
+  const onScreen = () => Object.values(runner.run.state.outcomes).map((outcome) => standingOfStep(outcome).status);
+  for (const [plain, leaky] of edits) {
+    write(plain, leaky);
+    const { steps } = await scripts.show(id);
+    expect(onScreen()).toEqual(steps.map(({ standing }) => standing.status));
+  }
+  for (const [plain, leaky, statuses] of edits) {
+    write(plain, leaky);
+    await runner.present(id, false);
+    const { steps } = runner.run.state;
+    for (const { key } of steps) await runner.runStep(id, key, 'recorded at once');
+    expect(onScreen()).toEqual(statuses);
+    expect(steps.map(({ rehearsed }) => rehearsed)).toEqual(statuses.map((status) => status !== 'failed'));
+    expect(steps.map(({ standing }) => standing)).toMatchObject(
+      statuses.map((status, index) => ({ status, hasLeaks: index === 1 })),
+    );
+  }
 });

@@ -133,7 +133,9 @@ test('an interrupted run stops its server and skips the rest', async () => {
 });
 
 test('the tour resumes a dropped stream and catches three decoys', async () => {
-  const { status, stdout } = await porthole(['run', '--tour'], { env: { GITHUB_TOKEN: TOKEN } });
+  const capture = join(scratchFolder(), 'tour.jsonl');
+  const { status, stdout } = await porthole(['run', '--tour', '--capture', capture], { env: { GITHUB_TOKEN: TOKEN } });
+  expect(readFileSync(capture, 'utf8')).toMatch(/stream dropped.*by the script/);
   expect(stdout).toMatch(/Survived 1 dropped stream: \d+ missed events? came/);
   expect(stdout.match(/Leak: .*decoy/gi)).toHaveLength(3);
   expect(status).toBe(0);
@@ -275,6 +277,8 @@ test('a step is blamed for all that it logs before its reply, and not for what t
   const { command, arguments: args } = scripted(({ reply, text }) => {
     console.error(`starting with ${process.env.KEY}`);
     return {
+      'tools/list': ({ id }) =>
+        reply(id, { tools: ['careful', 'careless'].map((name) => ({ name, annotations: { readOnlyHint: true } })) }),
       'tools/call'({ id, params }) {
         // A stack trace is held back, in case more of it follows.
         if (params.name === 'careless') console.error(new Error(`cannot send ${params.arguments.body}`));
@@ -288,4 +292,7 @@ test('a step is blamed for all that it logs before its reply, and not for what t
   const run = await porthole(['run', script, '--json'], { env: { KEY: TOKEN, CODE: 'Nw8kq2Jv5Xz7' } });
   expect(statuses(run)).toEqual(['passed', 'failed', 'passed']);
   expect(run.stderr).toContain('warning: leak: KEY appeared in stderr');
+  const lenient = scriptFile(step('careless').replace('leaks: []', ''), { server });
+  const check = await porthole(['run', lenient, '--check'], { env: { KEY: TOKEN, CODE: 'Nw8kq2Jv5Xz7' } });
+  expect(check.stdout).toMatch(/passed +1.*\n +Leak: CODE appeared in stderr/);
 });

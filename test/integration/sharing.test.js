@@ -90,3 +90,17 @@ test.each(
   const found = secretsMaskedIn(rehearsal, scriptOf(shown + edited).steps);
   expect([...new Set(found.map(({ value }) => value))]).toEqual(values);
 });
+
+test('a page has no failure of an expectation that was corrected since', async () => {
+  const path = join(scratchFolder(), 'run.jsonl');
+  const step = (word) => `{ call: echo, arguments: { text: Salt }, expect: { contains: ${word} } }`;
+  await porthole(['run', scriptFile(` [${step('Slat')}]`), '--capture', path]);
+  const rehearsal = await OpenRehearsal.open({ path, at: '2027-01-02T09:00:00.000Z' });
+  const masker = pageMaskerFor(currentMachine(), { secrets: [], words: [], folders: [] });
+  const pageFor = (word) =>
+    readAll(scriptPage(scriptOf(step(word)), [rehearsal], { masker, programFolder: join(root, 'dist') }));
+  const [corrected, tightened] = [await pageFor('Salt'), await pageFor('Pepper')];
+  rehearsal.capture.close();
+  expect([corrected, tightened].map((page) => /Slat|Pepper/.exec(page)?.[0])).toEqual([undefined, 'Pepper']);
+  expect(tightened.includes('Slat')).toBe(false);
+});
