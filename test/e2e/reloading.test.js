@@ -44,6 +44,11 @@ test('a TypeScript server is followed through a new tool, an exception, a syntax
   await expectSoon(rerun('get_note id=7')).toContainText('failed');
   await expectSoon(ui.result).toContainText(/It worked before.*reading 'trim'/s);
   await expectSoon(failing).toContainText(/src\/store\.ts:4:\d+in titleOf.*TITLES\[id \+ 1\]/s);
+  await failing.locator('.source-lines').evaluate((lines) => {
+    lines.style.width = '200px';
+    lines.scrollLeft = 150;
+  });
+  await expectSoon(failing.locator('[aria-current] .source-number')).toBeInViewport({ ratio: 0.9 });
 
   notes.edit('src/store.ts', 'TITLES[id + 1]', 'TITLES[id');
   await expectSoon(alert).toContainText(/The build failed.*store\.ts:4/s);
