@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
 import { resultOf, sentenceOf, summaryOf } from '../../shared/audit-summary.ts';
+import { ask, problemOf } from '../bridge.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { act, closeDialog } from '../workbench/app-store.ts';
+import { closeDialog } from '../workbench/app-store.ts';
 import { choose, useChoices } from './audit-store.ts';
 import { Signed } from './Sign.tsx';
 
@@ -21,8 +22,10 @@ export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNod
   const summary = summaryOf(report);
   function decide(decision: 'approved' | 'rejected' | undefined): void {
     closeDialog();
-    choose(serverId, { savedTo: undefined, remark: decision ? undefined : remark });
-    void act('decideAudit', { serverId, review: decision && { decision, remark: remark.trim() } });
+    choose(serverId, { problem: undefined, savedTo: undefined, remark: decision ? undefined : remark });
+    ask('decideAudit', { serverId, review: decision && { decision, remark: remark.trim() } }).catch((error: unknown) =>
+      choose(serverId, { problem: problemOf(error) }),
+    );
   }
   return (
     <Dialog title="Decide on this server" onClose={closeDialog}>

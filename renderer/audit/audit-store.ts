@@ -21,7 +21,7 @@ interface Choices {
   options?: AuditOptions;
   /** Whether the options are open for a search of the least environment. */
   least: boolean;
-  /** Why the last attempt made no report. */
+  /** Why the last attempt made no report, or a decision was refused. */
   problem?: Problem;
   savedTo?: string;
   /** Typed for a decision that has not been made yet. */
@@ -46,6 +46,8 @@ export function useOverviewLoader(): void {
   const ids = useApp(({ servers }) => servers.map(({ profile }) => profile.id).join());
   // Looking at another server or tab reads the files afresh too.
   const view = useApp(({ viewing, tabs }) => JSON.stringify([viewing, tabs]));
+  // So does each start of a server, since a reload or a restart follows an edit.
+  const starts = useApp(({ servers }) => servers.map(({ launched }) => launched?.instance).join());
   useEffect(() => {
     if (!ids) return undefined;
     let turn = 0;
@@ -64,7 +66,7 @@ export function useOverviewLoader(): void {
       stopListening();
       window.removeEventListener('focus', reload);
     };
-  }, [ids, view]);
+  }, [ids, view, starts]);
 }
 
 /** Nothing for a server that has never been audited. */
@@ -123,6 +125,7 @@ export function showAllAudits(): void {
 export async function auditAll(unconfined = false): Promise<void> {
   showAllAudits();
   saveAllDrafts();
+  for (const serverId of Object.keys(useAllChoices.getState())) choose(serverId, { problem: undefined });
   if (useOverview.getState().progress) return;
   if (unconfined || !(await act('getSandbox', {}))?.whyNone) await act('auditAll', { unconfined });
 }

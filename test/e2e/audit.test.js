@@ -152,6 +152,14 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await ui.press('Connect');
   await expectSoon(ui.button('Disconnect')).toBeVisible();
   await ui.tab(/^Audit/);
+  await ui.press('Decide…');
+  writeFile(project, 'weather.mjs', `${code}// Edited.`);
+  await ui.press('Approve');
+  await expectSoon(ui.page.locator('.audit').getByRole('alert')).toContainText('cannot be approved');
+  writeFile(project, 'weather.mjs', code);
+  await ui.press('Restart');
+  await expectSoon(ui.side('weather')).toContainText('approved');
+  await expectSoon(ui.verdict).not.toContainText('Out of date.');
   await ui.tab(/^Findings/);
   await ui.press('Not expected');
   await expectSoon(ui.side('weather')).toContainText('decide again');
