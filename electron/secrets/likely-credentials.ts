@@ -112,8 +112,8 @@ const CODE =
 const COLUMN_TYPE = /^(?:n?(?:var)?(?:char2?|binary)|character|bytea|blob)(?:\(\w+\))?$/i;
 /** It may hold a number, as CONTEXT7_API_KEY does, if its last word says what it is. */
 export const NAME_OF_VARIABLE = /^[A-Z]+_[A-Z_]+$|^[A-Z][A-Z\d_]{0,60}_(KEY|TOKEN|SECRET|PASSWORD|PAT|URL)$/;
-/** Authorization is also what a payment or a request waits for. */
-const STATE_OF_APPROVAL = /^([A-Z]?[a-z]{2,13}( [a-z]{2,13}){1,9}|[Pp]ending|[Aa]pproved|[Gg]ranted|[Dd]enied)\.?$/;
+/** `authorization: granted by the owner`. */
+const REMARK = /^([A-Z]?[a-z]{2,13}( [a-z]{2,13}){1,9}\.?|[A-Z]?[a-z]{2,13}\.)$/;
 const SURE_NAME =
   /(PASS(WORD|WD|PHRASE|CODE)?|PWD|PW|PIN|OTP( CODE)?|SECRET|TOKEN|AUTHORIZATION|MASTERAUTH|CREDENTIAL|(API|ACCESS|SECRET|PRIVATE|AUTH|MASTER|LICENSE|SIGNING|ENCRYPTION) ?KEY)$/;
 
@@ -159,7 +159,7 @@ function isCredential(given: string, value: string, isVariable: boolean): boolea
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value.trimEnd()) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))
     return false;
-  if (/authorization$/i.test(name) && STATE_OF_APPROVAL.test(value)) return false;
+  if (/authorization$/i.test(name) && REMARK.test(value)) return false;
   if (!isSureName(name)) return looksGenerated(value) && !/\.[a-z]{2,4}$/.test(value);
   // A token is also a word of a text, or a coin.
   if (/^(token|pass|pin)$/i.test(name) && /^\D{1,7}$/.test(value)) return false;

@@ -7,13 +7,16 @@ const SECRET_WORD =
   /^(\w*(SECRET|TOKEN|(API|APP|AUTH|ACCESS|ACCOUNT|ADMIN|CLIENT|ENCRYPTION|LICENSE|MASTER|PRIVATE|SECRET|SESSION|SHARED|SIGNING)KEY)|KEYS?|SECRETS|CREDENTIALS?|CREDS|(MASTER)?AUTH|AUTHORIZATION|COOKIE|PAT|JWT|BEARER|SALT|PEPPER|SIG|SIGNATURE|MNEMONIC)$/;
 // After the secret word, these make the name one about the secret: TOKEN_URL, PASSWORD_MIN_LENGTH.
 const DESCRIBING_WORD =
-  /^(FILE|FILES|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|ID|IDS|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|SCHEME|HEADER|PREFIX|LENGTH|SIZE|LIMIT|COUNT|TTL|TIMEOUT|EXPIRY|EXPIRES|EXPIRATION|LIFETIME|ENABLED|DISABLED|REQUIRED|SOCK|SOCKET|ISSUER|AUDIENCE|ALGORITHM|ARN|REGION|VERSION|ROUNDS|POLICY|BACKEND|STORE|HELPER|COMMAND|CMD|SCOPES?|FORMAT|STRATEGY|LOCATION|BUDGET|DELAY|INTERVAL)$/;
+  /^(FILE|FILES|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|ID|IDS|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|SCHEME|HEADER|PREFIX|LENGTH|SIZE|LIMIT|COUNT|TTL|TIMEOUT|EXPIRY|EXPIRES|EXPIRATION|LIFETIME|ENABLED|DISABLED|REQUIRED|SOCK|SOCKET|ISSUER|AUDIENCE|ALGORITHM|ARN|REGION|VERSION|ROUNDS|POLICY|BACKEND|STORE|HELPER|COMMAND|CMD|SCOPES?|FORMAT|STRATEGY|LOCATION|BUDGET|DELAY|INTERVAL|STATUS|STRENGTH|ATTEMPTS)$/;
 // Before it, these make a key or a token something harmless: PUBLIC_KEY, PAGE_TOKEN.
 const HARMLESS_PAIR =
   /^((PUBLIC|PUBLISHABLE|PUB|SITE|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|ROUTING|IDEMPOTENCY|PROJECT|ISSUE|OBJECT|GPG) KEYS?|(FIRST|SECOND|THIRD|FINAL|SINGLE|RENDER|COMPILER|OPTIMI[SZ]ATION|BOARDING) PASS|(PUBLIC|PAGE|NEXT|PROGRESS|CONTINUATION) TOKEN|(MAX|MIN|NUM|USE|NO|SKIP|ENABLE|DISABLE|REQUIRE) \w+)$/;
 const SWITCH_VALUE =
   /^(true|false|yes|no|on|off|none|null|undefined|auto|enabled|disabled|required|optional|-?\d{1,3})$/i;
 const FILE_PATH = /^(~|\.{1,2}|[A-Za-z]:)[\\/]|^\/[a-z.][a-z\d_.-]*\/[\w./ -]*$|^\/(Users|Library|Volumes)\//;
+const DATE = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.,]{0,13}(?:Z|[+-][\d:]{2,5})?)?$/;
+/** Authorization is also what a payment or a request waits for. */
+const STATE_OF_APPROVAL = /^(pending|approved|granted|denied|declined|rejected|revoked|expired|authorized)$/i;
 const FOLDER = /^([/\\~]|[A-Za-z]:[\\/])/;
 /** A pin is also a contact of a chip, or a place on a map or a board. */
 const OTHER_PIN = /^((GPIO|GP|BCM|IO|ADC|PWM|P[A-K]|[ADP])[_ -]?\d{1,2}([._]\d\d?)?|\D+)$/i;
@@ -67,6 +70,9 @@ export function kindByName(name: string, value: string): string | undefined {
     HARMLESS_PAIR.test(`${words[at - 1]} ${word}`)
   )
     return undefined;
+  // `password_changed_at`. A date under `password` alone may be a weak one.
+  if (at < words.length - 1 && DATE.test(value)) return undefined;
+  if (word === 'AUTHORIZATION' && STATE_OF_APPROVAL.test(value)) return undefined;
   if (PASSWORD_WORD.test(word)) return 'password';
   if (FILE_PATH.test(value) || /^https?:\/\//.test(value)) return undefined;
   // "key" and "auth" alone also name lookups and modes, so their value has to look the part.

@@ -66,6 +66,8 @@ test.each([
     sql: "insert into a(id,\"pwd\",city)\nvalues (1, crypt('«madeUp1»', gen_salt('bf')), 'Oslo') returning ('id', 'x')",
   },
   { sql: "INSERT INTO users (password, password_hint) VALUES ('%s', 'my dog'), ($1, 'none')" },
+  { password_changed_at: '2026-10-01', apiKeyCreated: '2026-10-01T09:30:00.000Z', password: '«1984-03-07»' },
+  { password_status: 'expired', authorization: 'approved', passwordStrength: 'strong' },
   { first_pass: 'tokenize', renderPass: 'shadows', db_pass: '«swordfish»' },
   { credentials: 'include', pin: 'GPIO17', pwd: '/srv/app', groupKey: 'region', text: 'results include tax by region' },
   { script: 'export API_KEY=«madeUp1234»\necho ok', file: 'HOST=db\r\nDB_PASSWORD=«swordfish»\r\n' },
