@@ -47,7 +47,7 @@ const REASONS = {
   earlier: 'may have come from an earlier capture, whose values are not kept',
   several: 'stood for several values',
   unclear: 'stood beside another placeholder, with no telling where one value ends',
-  unsent: 'stood for what you typed, which this server has not sent back',
+  unsent: 'stood for what you typed, which this server has not sent back in a reply',
   shared: 'also stood for another value on another server',
   unseen: 'did not come from this server in its current capture',
 };

@@ -49,7 +49,7 @@ test.each([
   ['stood for several values', [['in', [`a ${KEY}`, `b ${Buffer.from(KEY).toString('hex')}`]]], {}],
   ['stood beside another placeholder', [['in', `${KEY}2${OTHER}`]], {}],
   ['came from another capture', [['in', KEY]], { origin: 'another capture' }],
-  ['stood for what you typed, which this server has not sent back', [['out', KEY]], {}],
+  ['stood for what you typed, which this server has not sent back in a reply', [['out', KEY]], {}],
   ['may have come from an earlier capture', ECHOED, {}, '{"password":"[masked:KEY]"}'],
 ])('a placeholder that %s is refused, until its value is supplied', (reason, messages, provenance, earlier = '') => {
   const { back, placeholders } = seen(...messages);
