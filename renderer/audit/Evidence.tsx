@@ -2,7 +2,8 @@
 import type { ReactNode } from 'react';
 import { type AuditFinding, type AuditReport, describeAfter, type Evidence as Proof } from '../../shared/audit.ts';
 import { routeOf } from '../../shared/audit-verdict.ts';
-import { MASKED } from '../../shared/entries.ts';
+import { MASKED, placeholderFor } from '../../shared/entries.ts';
+import { showControls } from '../../shared/format.ts';
 import { showAuditEntry } from '../environment/last-audit.ts';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act } from '../workbench/app-store.ts';
@@ -79,8 +80,8 @@ function Excerpt({ text, secrets }: { text: string; secrets: string[] }): ReactN
         index % 2 === 0 ? (
           <SafeText key={index} text={piece} />
         ) : (
-          <mark key={index}>
-            <SafeText text={describePlaceholder(piece, secrets)} />
+          <mark key={index} data-placeholder={placeholderFor(piece)}>
+            {showControls(describePlaceholder(piece, secrets))}
           </mark>
         ),
       )}

@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use, useState } from 'react';
-import { MASKED } from '../../shared/entries.ts';
+import { MASKED, placeholderFor } from '../../shared/entries.ts';
 import { showControls } from '../../shared/format.ts';
 
 interface Revealing {
@@ -29,6 +29,7 @@ function RevealableChip({
     <button
       type="button"
       className="chip"
+      data-placeholder={value === undefined ? placeholderFor(name) : undefined}
       title={value === undefined ? 'Reveal this secret' : 'Hide it again'}
       onClick={() => (value === undefined ? void reveal(name).then(setValue) : setValue(undefined))}
       onBlur={() => setValue(undefined)}
@@ -62,7 +63,7 @@ export function SafeText({ text, revealable }: { text: string; revealable?: bool
       return revealable && reveal ? (
         <RevealableChip key={key} name={piece} reveal={reveal} />
       ) : (
-        <span key={key} className="chip">{`•••• ${piece}`}</span>
+        <span key={key} className="chip" data-placeholder={placeholderFor(piece)}>{`•••• ${piece}`}</span>
       );
     });
 }

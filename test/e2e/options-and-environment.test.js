@@ -57,6 +57,14 @@ test('the Environment tab is live before launch, asks before passing secrets, an
   ]);
   await ui.press('Copy the result');
   await expect.poll(() => ui.app.evaluate(({ clipboard }) => clipboard.readText())).toContain('[masked:CLOUD_SECRET]');
+  // A selection that ends inside a chip takes all of it.
+  await ui.result.getByRole('button', { name: '•••• CLOUD_SECRET' }).evaluate((chip) => {
+    getSelection().setBaseAndExtent(chip.closest('.json-row'), 0, chip.firstChild, 7);
+  });
+  await ui.page.keyboard.press('ControlOrMeta+c');
+  await expect
+    .poll(() => ui.app.evaluate(({ clipboard }) => clipboard.readText()))
+    .toBe('CLOUD_SECRET: "[masked:CLOUD_SECRET]');
   expect(await ui.page.content()).not.toContain(SECRET);
   await ui.result.getByRole('button', { name: '•••• CLOUD_SECRET' }).click();
   await expectSoon(ui.result).toContainText(SECRET);

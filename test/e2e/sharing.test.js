@@ -213,6 +213,15 @@ test("a script's page has slides, lists, a model's step and a confined App, and 
   expectNone(await visit(path), [TOKEN, 'Initech', 'initech', 'Mind the', 'earlier/run', dirname(script)]);
   await expectSoon(page.getByRole('heading', { level: 1 })).toHaveText('Welcome •••• hidden');
   await expectSoon(page.locator('main .slide-note strong')).toHaveText('•••• hidden');
+  const dragged = await page.getByRole('heading', { level: 1 }).evaluate((heading) => {
+    const dataTransfer = new DataTransfer();
+    getSelection().selectAllChildren(heading);
+    heading
+      .querySelector('.chip')
+      .firstChild.dispatchEvent(new DragEvent('dragstart', { bubbles: true, dataTransfer }));
+    return dataTransfer.getData('text/plain');
+  });
+  expect(dragged).toBe('Welcome [masked:hidden]');
   await page.keyboard.press('Space');
   await expectSoon(result().getByRole('listitem')).toHaveText([/describe/, /show/]);
   await page.keyboard.press('PageDown');
