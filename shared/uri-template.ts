@@ -54,15 +54,21 @@ export function templateVariables(template: string): TemplateVariable[] {
   return [...variables.values()];
 }
 
-export function expandTemplate(template: string, values: ReadonlyMap<string, string>): string {
+/** `write` is given each value as the URI would have it, and may put something else in its place. */
+export function expandTemplate(
+  template: string,
+  values: ReadonlyMap<string, string>,
+  write = (_name: string, encoded: string): string => encoded,
+): string {
   return template.replace(EXPRESSION, (_, symbol: string, expression: string) => {
     const { first, between, ifEmpty, reserved } = OPERATORS[symbol] ?? SIMPLE;
     const parts = specsOf(expression).flatMap(({ name, length, list }) => {
       const value = values.get(name);
       if (value === undefined) return [];
-      return (list ? value.split(',') : [Array.from(value).slice(0, length).join('')]).map((item) =>
-        ifEmpty === undefined ? encode(item, reserved) : name + (item ? `=${encode(item)}` : ifEmpty),
-      );
+      return (list ? value.split(',') : [Array.from(value).slice(0, length).join('')]).map((item) => {
+        const written = write(name, encode(item, reserved));
+        return ifEmpty === undefined ? written : name + (item ? `=${written}` : ifEmpty);
+      });
     });
     return parts.length > 0 ? first + parts.join(between) : '';
   });

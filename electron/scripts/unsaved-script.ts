@@ -8,6 +8,9 @@ import type { Copied } from '../../shared/requests/fields.ts';
 import { STEP_METHODS } from '../../shared/scripts.ts';
 import { namesIn } from '../secrets/placeholders.ts';
 import { maskedName } from '../storage/profile-texts.ts';
+import { expandTemplate } from '../../shared/uri-template.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { expandMasked } from '../secrets/template-secrets.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { NO_SECRET_FOR_APPS } from './app-steps.ts';
@@ -23,6 +26,8 @@ export interface SavedCall extends Copied {
   title: string;
   method: string;
   params: string;
+  /** With these, the `uri` in `params` is a template. */
+  variables?: [string, string][];
   /** JSON, without secrets. */
   expect?: string;
   asking?: { prompt: string; model: NamedModel; answers: string[] };
@@ -41,6 +46,16 @@ export function newScriptFor(server: SavedServer, library: ScriptLibrary): Loade
   return library.unwritten(emptyScript(unused(labelOf(server), (title) => titles.has(title), ' ')));
 }
 
+/** The params that read a template: as they are sent, and with placeholders for its secret variables. */
+function fillIn(params: string, variables: string, masker: Masker): { sent: string; params: string } {
+  const template = JsonNode.of(params).get('uri')?.string ?? '';
+  const values = new Map(Object.entries(JSON.parse(variables) as Record<string, string>));
+  return {
+    sent: JSON.stringify({ uri: expandTemplate(template, values) }),
+    params: JSON.stringify({ uri: expandMasked(template, values, masker) }),
+  };
+}
+
 export class UnsavedScript {
   /** Those that were taken out of the calls, and have yet to be stored. */
   readonly secrets = new Map<string, string>();
@@ -53,7 +68,7 @@ export class UnsavedScript {
 
   async addCall(
     server: SavedServer,
-    { title, method, params: given, expect, asking, ...copied }: SavedCall,
+    { title, method, params: given, variables, expect, asking, ...copied }: SavedCall,
   ): Promise<void> {
     const { profile, masker } = server;
     const fault = jsonObjectProblem(given);
@@ -64,13 +79,14 @@ export class UnsavedScript {
     // A chat has placeholders of its own.
     const chat = asking && this.workspace.chatSecrets;
     if (chat) masker.learn(chat.behind(given));
-    const params = server.admit(
-      chat?.resolve({ id: profile.id, tools: [] }, given) ?? given,
-      server.provenanceOf(copied),
-    );
+    const admit = (json: string): string => server.admit(json, server.provenanceOf(copied));
+    const admitted = admit(chat?.resolve({ id: profile.id, tools: [] }, given) ?? given);
+    const { sent, params } = variables
+      ? fillIn(admitted, admit(JSON.stringify(Object.fromEntries(variables))), masker)
+      : { sent: admitted, params: admitted };
     const answers =
       asking?.answers.map((answer) => server.admit(answer, { origin: 'this capture' })) ??
-      server.answersTo(method, params);
+      server.answersTo(method, sent);
     const { loaded } = this;
     const { servers, steps } = loaded.script;
     const draft = new ScriptDraft(loaded.text);

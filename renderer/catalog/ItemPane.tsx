@@ -22,6 +22,7 @@ import {
   filledIn,
   type Item,
   paramsOf,
+  shownUriOf,
   tabOf,
   TABS,
   uriOf,
@@ -111,7 +112,7 @@ function Form({ server, item }: Props): ReactNode {
       {kind === 'prompts' && fields.length === 0 && <p className="dim">This prompt takes no arguments.</p>}
       {kind !== 'prompts' && definition !== undefined && (
         <code className="wrapped item-uri">
-          <SafeText text={clip(uriOf(item, values), 2000)} />
+          <SafeText text={clip(shownUriOf(item, values), 2000)} />
         </code>
       )}
       {problem && <ProblemView problem={problem} />}
@@ -163,6 +164,7 @@ export function ItemPane({ server, item }: Props): ReactNode {
             serverId={item.serverId}
             method={item.kind === 'prompts' ? 'prompts/get' : 'resources/read'}
             params={() => valuesOf(item) && paramsOf(item, values)}
+            variables={addressOf(item, values).variables}
           />
         )}
         {!takesCalls(server) && <span className="dim clipped">Connect to {verb.toLowerCase()} it.</span>}

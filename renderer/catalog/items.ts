@@ -1,8 +1,10 @@
 // Resources, templates, prompts and skills, each as a few text fields and the request that they make.
 import type { CatalogList } from '../../shared/catalog.ts';
+import { placeholderFor } from '../../shared/entries.ts';
 import { formatSize, plural } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import type { CallOutcome } from '../../shared/servers.ts';
+import { isPasswordField } from '../../shared/tool-arguments.ts';
 import { expandTemplate, templateVariables } from '../../shared/uri-template.ts';
 import { ask } from '../bridge.ts';
 
@@ -89,15 +91,23 @@ export function uriOf(item: Item, values: Values): string {
   return variables ? expandTemplate(uri, new Map(variables)) : uri;
 }
 
+/** What a field hides is hidden here too. */
+export function shownUriOf(item: Item, values: Values): string {
+  const { uri, variables } = addressOf(item, values);
+  const hide = (name: string, text: string): string =>
+    isPasswordField(name) ? placeholderFor(name.replace(/[^\w.-]/g, '_')) : text;
+  return variables ? expandTemplate(uri, new Map(variables), hide) : uri;
+}
+
 function promptArgumentsOf(item: Item, values: Values): string {
   return jsonObject(filledIn(item, values).map(([name, value]) => [name, JSON.stringify(value)]));
 }
 
-/** For a saved call. */
+/** For a saved call. A template is left open, since only its variables' names tell which values are secrets. */
 export function paramsOf(item: Item, values: Values): string {
   return item.kind === 'prompts'
     ? `{"name":${JSON.stringify(item.key)},"arguments":${promptArgumentsOf(item, values)}}`
-    : JSON.stringify({ uri: uriOf(item, values) });
+    : JSON.stringify({ uri: addressOf(item, values).uri });
 }
 
 export function request(item: Item, values: Values, callId: string): Promise<CallOutcome> {

@@ -6,12 +6,13 @@ interface Props {
   method: string;
   /** JSON, or nothing while the form has faults. */
   params: () => string | undefined;
+  variables?: [string, string][];
 }
 
-export function SaveCallButton({ serverId, method, params }: Props): ReactNode {
+export function SaveCallButton({ serverId, method, params, variables }: Props): ReactNode {
   function save(): void {
     const json = params();
-    if (json !== undefined) openScriptDialog({ kind: 'save', call: { serverId, method, params: json } });
+    if (json !== undefined) openScriptDialog({ kind: 'save', call: { serverId, method, params: json, variables } });
   }
 
   return (

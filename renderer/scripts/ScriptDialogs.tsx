@@ -33,6 +33,7 @@ function SaveDialog({ call: { method, params, captureId, ...call } }: { call: Ca
       title,
       method,
       params,
+      variables: call.variables,
       captureId,
       supplied,
     });

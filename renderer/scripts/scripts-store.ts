@@ -13,6 +13,8 @@ export interface CallToSave {
   serverId?: string;
   method: string;
   params: string;
+  /** With these, the `uri` in `params` is a template. */
+  variables?: [string, string][];
 }
 
 export type ScriptDialog =

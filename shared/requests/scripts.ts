@@ -56,13 +56,14 @@ export const SCRIPT_REQUESTS = {
   openTour: nothing,
   trustScript: script.extend({ version: z.string() }),
   editScript: script.extend({ version: z.string(), edit: scriptEdit }),
-  /** Without a script, into a new one. `params` is JSON. */
+  /** Without a script, into a new one. `params` is JSON. With `variables`, its `uri` is a template. */
   saveCall: server.extend({
     ...copied.shape,
     scriptId: storedId.optional(),
     title: z.string(),
     method: z.string(),
     params: z.string(),
+    variables: z.array(z.tuple([z.string(), z.string()])).optional(),
   }),
   moveScript: script,
   removeScript: script,

@@ -236,6 +236,21 @@ test('so does one typed anywhere in the window, and a placeholder goes back only
   await ui.press('Save call…');
   await ui.press('Save');
   await expectSoon(ui.page.getByRole('dialog')).toBeHidden();
+
+  // A template is saved before it is read, also with a password that has to be encoded or is too short to look for.
+  await ui.tab(/^Resources/);
+  await ui.field('user').fill('ann');
+  passwords.push(newPassword(), newPassword());
+  for (const password of [passwords.at(-2), `${passwords.at(-1)} @`, 'abc']) {
+    await ui.field('password').fill(password);
+    await expectSoon(ui.page.locator('.item-uri')).toHaveText('vault://ann/•••• password');
+    await ui.press('Save call…');
+    await ui.press('Save');
+    await expectSoon(ui.page.getByRole('dialog')).toBeHidden();
+  }
+  expect(contentOf(home)).toContain('read: vault://ann/${secret:password}');
+  expect(contentOf(home)).not.toMatch(/vault:\/\/ann\/\w/);
+
   const exports = join(home, 'exports');
   mkdirSync(exports);
   await answerDialogs(ui, join(exports, 'whole.jsonl'));

@@ -1,6 +1,6 @@
 // Takes a password under a name that no rule would suspect, and is careless with it. It has an App.
 import { appendFileSync, existsSync } from 'node:fs';
-import { inputRequired, McpServer } from '@modelcontextprotocol/server';
+import { inputRequired, McpServer, ResourceTemplate } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 
@@ -39,6 +39,9 @@ serveStdio(() => {
   server.registerTool('show', { _meta: view }, () => text(`Acme Corp holds ${process.env.API_TOKEN ?? 'nothing'}`));
   server.registerResource('page', view.ui.resourceUri, {}, ({ href }) => ({
     contents: [{ uri: href, mimeType: 'text/html;profile=mcp-app', text: '<p>The vault</p>' }],
+  }));
+  server.registerResource('box', new ResourceTemplate('vault://{user}/{password}', {}), {}, ({ href }) => ({
+    contents: [{ uri: href, text: 'Empty' }],
   }));
   return server;
 });
