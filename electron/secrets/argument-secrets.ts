@@ -24,7 +24,7 @@ import {
 // Tools use "key" and "signature" for lookups and for code, so those names prove nothing.
 const LOOKUP_NAME = /^(keys?|sig|signature|salt)$/i;
 // A token is also a coin or a word of a text, and "auth" a mode. Under these the value has to look the part.
-const AMBIGUOUS_NAME = /^(token|auth|pat)$|tokens$/i;
+const AMBIGUOUS_NAME = /^(token|auth|pat)$|(?<!(access|api|auth|bearer|refresh)[_-]?)tokens$/i;
 const COIN_ADDRESS = /^0x[\da-f]{40}$/i;
 /** `Server=db;PWD=x`, `host=db password=x`, `user=ann&password=x`, or an address with a query. */
 const SETTINGS = /^(?:[a-z][\w+.:-]{1,30}:\S*[?;]|\w[\w .-]{0,30}=[^=]*[;&]|\w{1,30}=\S+ )[\w .-]{1,40}=/i;

@@ -30,7 +30,8 @@ export const isPlainMember = (key: string): boolean =>
   namesOwner(key) || PLAIN_MEMBER.test(wordsOf(key).at(-1) ?? '') || CURSOR.test(key) || /public/i.test(key);
 
 /** Each item of `passwords` is a password. */
-export const singular = (name: string): string => name.replace(/(?<=password|token|key|secret)s$/i, '');
+export const singular = (name: string): string =>
+  name.replace(/(?<=pass(?:word|wd|phrase|code)|token|key|secret)s$/i, '');
 
 /** The name that an item of a list gives to the next one, as `--token` does. */
 export const flagIn = (item: unknown): string | undefined =>

@@ -154,7 +154,7 @@ const looksGenerated = (value: string): boolean =>
 function isCredential(given: string, value: string, isVariable: boolean): boolean {
   // `tokens` are also counted, or are the words of a text.
   const looksThePart = /^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value.slice(0, 200));
-  const name = looksThePart || /passwords$/i.test(given) ? singular(given) : given;
+  const name = looksThePart || /pass(word|wd|phrase|code)s$/i.test(given) ? singular(given) : given;
   if (isMasked(value, isVariable) || TEMPLATE.test(value) || !kindByName(name, value)) return false;
   if (isVariable) return true;
   if (TYPE_OR_STATE.test(value.trimEnd()) || NAME_OF_VARIABLE.test(value) || (/\s/.test(value) && PROSE.test(value)))

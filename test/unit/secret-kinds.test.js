@@ -2,12 +2,13 @@ import { text as readAll } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { Capture } from '../../electron/capture/capture.ts';
 import { exportText } from '../../electron/capture/exports.ts';
-import { secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
+import { isSecretArgument, secretsInArguments } from '../../electron/secrets/argument-secrets.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { OutboundMasker } from '../../electron/secrets/outbound-masker.ts';
 import { StreamMasker } from '../../electron/secrets/stream-masker.ts';
 import { liftSecrets, secretsOfProfile, secretsOfVariables } from '../../electron/storage/profile-texts.ts';
 import { MASKED } from '../../shared/entries.ts';
+import { isPasswordField } from '../../shared/tool-arguments.ts';
 import { newProfile } from '../../electron/storage/profile-store.ts';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 
@@ -280,4 +281,11 @@ test.each([
 test('the password of a Basic login in an argument is masked when the server decodes it', () => {
   const json = JSON.stringify({ headers: { Authorization: `Basic ${btoa('ann:madeUp1234')}` } });
   expect(dotted(new Masker(secretsInArguments(json)).mask('ann with madeUp1234'))).toBe('ann with •');
+});
+
+test('each name whose field a form hides is a secret', () => {
+  const names = 'password passwd passphrase passcode client_secret apiKey access_token authToken refresh-token'
+    .split(' ')
+    .flatMap((name) => [name, `${name}s`, `${name}_confirmation`, `new_${name}`]);
+  expect(names.filter((name) => !isPasswordField(name) || !isSecretArgument(name))).toEqual([]);
 });
