@@ -1,7 +1,8 @@
 // Choosing the calls that an audit makes, each in its tool's usual form.
 import { X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { ChosenCall } from '../../shared/audit.ts';
+import { describeViolation } from '../../shared/checks.ts';
 import { showControls } from '../../shared/format.ts';
 import { JsonNode } from '../../shared/json.ts';
 import type { ServerAudit } from '../../shared/requests/audit.ts';
@@ -41,14 +42,33 @@ export function useOfferedTools(server: ServerState, audit: ServerAudit): Offere
   }).value;
 }
 
+/** What the first call that breaks its tool's schema does wrong. */
+export async function whyInvalid(calls: ChosenCall[], tools: OfferedTool[]): Promise<string | undefined> {
+  for (const { name, toolArguments: json } of calls) {
+    const schema = tools.find((tool) => tool.name === name)?.schema ?? '{}';
+    // A schema that cannot be judged is the server's fault, and no reason to refuse the call.
+    const { violations } = await ask('validateJson', { schema, json }).catch(() => ({ violations: [] }));
+    if (violations[0]) return `Correct the call of ${name} first: ${describeViolation('its input', violations[0])}.`;
+  }
+  return undefined;
+}
+
 interface FormProps {
+  /** Counts the forms that have a field which cannot be read. */
+  setFaulty: (change: (count: number) => number) => void;
   call: ChosenCall;
   schema: string;
   onChange: (call: ChosenCall | undefined) => void;
 }
 
-function CallForm({ call: { name, toolArguments }, schema, onChange }: FormProps): ReactNode {
+function CallForm({ call: { name, toolArguments }, schema, setFaulty, onChange }: FormProps): ReactNode {
   const [draft, setDraft] = useState<Draft | undefined>(() => draftOf(schema, toolArguments));
+  const isFaulty = readForm(schema, draft).faults.size > 0;
+  useEffect(() => {
+    if (!isFaulty) return undefined;
+    setFaulty((count) => count + 1);
+    return () => setFaulty((count) => count - 1);
+  }, [isFaulty, setFaulty]);
   function edit(next: Draft | undefined): void {
     setDraft(next);
     onChange({ name, toolArguments: readForm(schema, next).json });
@@ -66,7 +86,7 @@ function CallForm({ call: { name, toolArguments }, schema, onChange }: FormProps
   );
 }
 
-interface Props {
+interface Props extends Pick<FormProps, 'setFaulty'> {
   tools: OfferedTool[];
   calls: ChosenCall[];
   /** Whether to put the read-only tools first, one press away. */
@@ -74,7 +94,7 @@ interface Props {
   onChange: (calls: ChosenCall[]) => void;
 }
 
-export function CallPicker({ tools, calls, offering, onChange }: Props): ReactNode {
+export function CallPicker({ tools, calls, offering, setFaulty, onChange }: Props): ReactNode {
   // Each form keeps its own draft, so all start afresh when one is taken out.
   const [removals, setRemovals] = useState(0);
   const add = (name: string): void => onChange([...calls, { name, toolArguments: '{}' }]);
@@ -87,6 +107,7 @@ export function CallPicker({ tools, calls, offering, onChange }: Props): ReactNo
         <CallForm
           key={`${removals} ${index}`}
           call={call}
+          setFaulty={setFaulty}
           schema={tools.find(({ name }) => name === call.name)?.schema ?? '{"type":"object"}'}
           onChange={(changed) => {
             if (!changed) setRemovals(removals + 1);

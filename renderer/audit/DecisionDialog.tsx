@@ -1,10 +1,12 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { AuditReport } from '../../shared/audit.ts';
 import { resultOf, sentenceOf, summaryOf } from '../../shared/audit-summary.ts';
+import type { Problem } from '../../shared/failure.ts';
 import { ask, problemOf } from '../bridge.ts';
 import { Dialog } from '../ui/Dialog.tsx';
+import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { closeDialog } from '../workbench/app-store.ts';
+import { act, closeDialog } from '../workbench/app-store.ts';
 import { choose, useChoices } from './audit-store.ts';
 import { Signed } from './Sign.tsx';
 
@@ -20,12 +22,17 @@ export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNod
   const unfit = report.coverage.stopped ? 'A stopped audit' : outOfDate && 'An audit that is out of date';
   const { remark = given?.remark ?? '' } = useChoices(serverId);
   const summary = summaryOf(report);
-  function decide(decision: 'approved' | 'rejected' | undefined): void {
+  const [refusal, setRefusal] = useState<Problem>();
+  // Asking looks at the server's files afresh, and every view hears if they have changed.
+  useEffect(() => void act('getAudit', { serverId }), [serverId]);
+  async function decide(decision: 'approved' | 'rejected' | undefined): Promise<void> {
+    try {
+      await ask('decideAudit', { serverId, review: decision && { decision, remark: remark.trim() } });
+    } catch (error) {
+      return setRefusal(problemOf(error));
+    }
     closeDialog();
     choose(serverId, { problem: undefined, savedTo: undefined, remark: decision ? undefined : remark });
-    ask('decideAudit', { serverId, review: decision && { decision, remark: remark.trim() } }).catch((error: unknown) =>
-      choose(serverId, { problem: problemOf(error) }),
-    );
   }
   return (
     <Dialog title="Decide on this server" onClose={closeDialog}>
@@ -48,9 +55,10 @@ export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNod
         {unfit && `${unfit} cannot be approved. `}Both are saved with the report. An approval holds until something new
         is seen, and a rejection until you change it.
       </p>
+      {refusal && <ProblemView problem={refusal} />}
       <div className="row">
         {given && (
-          <button type="button" className="link" onClick={() => decide(undefined)}>
+          <button type="button" className="link" onClick={() => void decide(undefined)}>
             Withdraw the decision
           </button>
         )}
@@ -58,10 +66,10 @@ export function DecisionDialog({ serverId, report, outOfDate }: Props): ReactNod
         <button type="button" onClick={closeDialog}>
           Cancel
         </button>
-        <button type="button" onClick={() => decide('rejected')}>
+        <button type="button" onClick={() => void decide('rejected')}>
           Reject
         </button>
-        <button type="button" disabled={Boolean(unfit)} onClick={() => decide('approved')}>
+        <button type="button" disabled={Boolean(unfit)} onClick={() => void decide('approved')}>
           Approve
         </button>
       </div>

@@ -10,7 +10,7 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
 import { act, closeDialog } from '../workbench/app-store.ts';
 import { choose, runAudit, useChoices } from './audit-store.ts';
-import { CallPicker, useOfferedTools } from './CallPicker.tsx';
+import { CallPicker, useOfferedTools, whyInvalid } from './CallPicker.tsx';
 
 const POLICY_FIELDS = ['mounts', 'allowHosts', 'secretHosts'];
 
@@ -169,7 +169,12 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
   const forReal = remote || unconfined || grantsOf(draft.profile, options).allowHosts.length > 0;
   const busy = server.activity !== undefined;
   const whyNoTools = busy ? 'Listing its tools…' : (problem ?? audit.report?.problem)?.message;
-  function start(): void {
+  const [faulty, setFaulty] = useState(0);
+  const [invalid, setInvalid] = useState<{ calls: unknown; why: string }>();
+  const isUnready = forReal && options.calls.length > 0 && (!tools || faulty > 0);
+  async function start(): Promise<void> {
+    const why = forReal && (await whyInvalid(options.calls, tools ?? []));
+    if (why) return setInvalid({ calls: options.calls, why });
     closeDialog();
     void runAudit(serverId, options, { least, unconfined });
   }
@@ -197,6 +202,7 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
             tools={tools}
             calls={options.calls}
             offering={forReal}
+            setFaulty={setFaulty}
             onChange={(calls) => editing.edit({ calls })}
           />
         )}
@@ -223,6 +229,11 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
         <DecoyOptions {...editing} />
       )}
       {least && <p className="warning">{CALLS_REPEAT}</p>}
+      {invalid?.calls === options.calls && (
+        <p className="error wrapped" role="alert">
+          <SafeText text={invalid.why} />
+        </p>
+      )}
       <div className="row dialog-buttons">
         <button type="button" onClick={closeDialog}>
           Close
@@ -230,8 +241,8 @@ export function OptionsDialog({ server, audit, whyNone }: Props): ReactNode {
         <button
           type="button"
           className="primary"
-          disabled={busy || POLICY_FIELDS.flatMap(draft.faultsOf).length > 0}
-          onClick={start}
+          disabled={busy || isUnready || POLICY_FIELDS.flatMap(draft.faultsOf).length > 0}
+          onClick={() => void start()}
         >
           {unconfined ? 'Start without a sandbox' : 'Start'}
         </button>

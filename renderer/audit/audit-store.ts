@@ -21,7 +21,7 @@ interface Choices {
   options?: AuditOptions;
   /** Whether the options are open for a search of the least environment. */
   least: boolean;
-  /** Why the last attempt made no report, or a decision was refused. */
+  /** Why the last attempt made no report. */
   problem?: Problem;
   savedTo?: string;
   /** Typed for a decision that has not been made yet. */

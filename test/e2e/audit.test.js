@@ -123,7 +123,7 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   ]) {
     writeFile(project, 'weather.mjs', text);
     if (text === code) await ui.page.evaluate(() => window.dispatchEvent(new Event('focus')));
-    else await ui.tab('Connection').then(() => ui.tab(/^Audit/));
+    else await ui.press('Decide…').then(() => ui.press('Cancel'));
     await expectSoon(ui.verdict).toContainText(verdict);
     await expectSoon(ui.side('weather')).toContainText(standing);
     await ui.press('Decide…');
@@ -153,9 +153,12 @@ test('one click gives a verdict with its evidence; the report, answers and decis
   await expectSoon(ui.button('Disconnect')).toBeVisible();
   await ui.tab(/^Audit/);
   await ui.press('Decide…');
+  await ui.field('Remark').fill('Fine by me.');
   writeFile(project, 'weather.mjs', `${code}// Edited.`);
   await ui.press('Approve');
-  await expectSoon(ui.page.locator('.audit').getByRole('alert')).toContainText('cannot be approved');
+  await expectSoon(ui.page.getByRole('dialog').getByRole('alert')).toContainText('cannot be approved');
+  await expectSoon(ui.field('Remark')).toHaveValue('Fine by me.');
+  await ui.press('Cancel');
   writeFile(project, 'weather.mjs', code);
   await ui.press('Restart');
   await expectSoon(ui.side('weather')).toContainText('approved');
@@ -261,6 +264,8 @@ test('all servers are audited at once and can be stopped; a baseline, the least 
   await ui.field('allowed host 1').fill('127.0.0.1:9');
   await expectSoon(ui.option('Tools that say they are read-only').getByRole('button')).toHaveCount(2);
   await ui.press('+ get_alerts');
+  await ui.press('Start');
+  await expectSoon(ui.page.getByText(/^Correct the call of get_alerts first.*lacks.*region/)).toBeVisible();
   await ui.field('region').fill('north');
   await expectAccessible(ui);
   await ui.press('Start');
