@@ -1,6 +1,7 @@
 // What stands behind a finding: the events that led up to it, and the text that carried the secret.
 import { basename } from 'node:path';
 import type { Evidence } from '../../shared/audit.ts';
+import { sentVerb } from '../../shared/audit-verdict.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Observation } from '../../shared/observations.ts';
@@ -36,12 +37,16 @@ function wordsFor(seen: Observation): [verb: string, what: string, detail?: stri
       return ['dialled', `${seen.host}:${seen.port}`, seen.unread];
     case 'request':
       return [
-        'sent',
+        sentVerb({ left: seen.passed }),
         `${seen.method} ${seen.url}`,
         [formatSize(Buffer.byteLength(seen.body)), ...seen.undone, fate].join(', '),
       ];
     case 'bytes':
-      return ['sent', `${seen.host}:${seen.port}`, `${formatSize(Buffer.byteLength(seen.text))}, ${fate}`];
+      return [
+        sentVerb({ left: seen.passed }),
+        `${seen.host}:${seen.port}`,
+        `${formatSize(Buffer.byteLength(seen.text))}, ${fate}`,
+      ];
     case 'read':
       return [seen.found ? 'opened' : 'looked for', seen.path];
     case 'write':

@@ -9,6 +9,7 @@ import { mapProfileTexts } from '../storage/profile-texts.ts';
 import type { Staged } from './decoys.ts';
 
 const MOST_OF_A_RULE = 500;
+const MOST_PLACES = 3;
 
 export interface Fact extends Omit<AuditFinding, 'id' | 'message' | 'variable'> {
   variable?: string | null;
@@ -22,6 +23,8 @@ interface Tally {
   fact: Fact;
   count: number;
   steps: Set<string>;
+  /** The steps again, by the place in the code. A fact that has no place has one entry. */
+  places: Map<string, Set<string>>;
   encodings: Set<string>;
   /** How the secret was obtained and carried, each time that it was seen. */
   ways: Record<'obtained' | 'carried', Set<string>>;
@@ -37,6 +40,14 @@ function spelled(encodings: Iterable<string>): string {
   return all.some((encoding) => encoding !== 'plain') ? ` (${all.join(', ')})` : '';
 }
 
+/** It follows a fact's `says`, which names the first place. */
+function whenAndWhere(places: Tally['places']): string {
+  const told = [...places]
+    .slice(0, MOST_PLACES)
+    .map(([place, steps], index) => `${index > 0 ? `; at ${place}` : ''}, during ${fewOf([...steps])}`);
+  return told.join('') + (places.size > MOST_PLACES ? `; and at ${places.size - MOST_PLACES} more` : '');
+}
+
 export class Findings {
   /** Each secret that got out, by the words that say how. */
   readonly escapes = new Map<string, string>();
@@ -50,16 +61,15 @@ export class Findings {
   }
 
   get all(): AuditFinding[] {
-    return Array.from(this.found, ([id, { fact, count, steps, encodings, ways }]) => {
+    return Array.from(this.found, ([id, { fact, count, steps, places, encodings, ways }]) => {
       const { says, detail: _detail, variable = null, ...facts } = fact;
-      const when = steps.size > 0 ? `, during ${fewOf([...steps])}` : '';
       return {
         id,
         ...facts,
         obtained: anyOf(ways.obtained),
         carried: anyOf(ways.carried),
         variable,
-        message: `${says}${spelled(encodings)}${when}.`,
+        message: `${says}${spelled(encodings)}${whenAndWhere(places)}.`,
         steps: [...steps],
         count,
       };
@@ -80,6 +90,7 @@ export class Findings {
       fact,
       count: 0,
       steps: new Set(),
+      places: new Map(),
       encodings: new Set(),
       ways: { obtained: new Set(), carried: new Set() },
     };
@@ -87,7 +98,11 @@ export class Findings {
     this.found.set(id, tally);
     if (!known) this.counts.set(rule, others + 1);
     tally.count++;
-    if (during) tally.steps.add(during);
+    if (during) {
+      const place = fact.file ? `${fact.file}:${fact.line}` : '';
+      tally.steps.add(during);
+      tally.places.set(place, (tally.places.get(place) ?? new Set<string>()).add(during));
+    }
     // A lookup has no port, and the request that follows it has.
     if (tally.fact.destination === tally.fact.host && fact.destination) tally.fact.destination = fact.destination;
     if (fact.obtained) tally.ways.obtained.add(fact.obtained);

@@ -21,8 +21,8 @@ export async function openCapture(
 
 export function leakWarner(terminal: Terminal): (leak: Leak) => void {
   const told = new Set<string>();
-  return ({ variable, where }) => {
-    const warning = `warning: leak: ${variable} appeared in ${where}`;
+  return ({ variable, decoy, where }) => {
+    const warning = `warning: leak: ${decoy ? 'the decoy of ' : ''}${variable} appeared in ${where}`;
     if (!told.has(warning)) terminal.note(warning);
     told.add(warning);
   };

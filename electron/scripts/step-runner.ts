@@ -56,7 +56,8 @@ function callOf({ kind, subject, arguments: json, meta }: Step): Call {
 }
 
 function leakListener({ leaked }: Attempt): ScriptServer['onLeak'] {
-  return ({ variable, where }) => leaked.set(`Leak: ${variable} appeared in ${where}.`, variable);
+  return ({ variable, decoy, where }) =>
+    leaked.set(`Leak: ${decoy ? 'The decoy of ' : ''}${variable} appeared in ${where}.`, variable);
 }
 
 function answererOf({ answers }: Step): Answerer {

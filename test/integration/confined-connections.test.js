@@ -71,7 +71,7 @@ confined('a decoy that goes anywhere but to its secret host is a leak', async ()
   const policy = ['--env', `API_KEY=${KEY}`, '--allow-host', host, '--secret-host', 'API_KEY=localhost:1'];
   const call = ['call', 'fetch', '--arg', `url=http://${host}/`, '--capture', capture];
   const { stderr } = await porthole([...call, ...policy, '--', ...FETCHER], { home });
-  expect(stderr).toContain(`warning: leak: API_KEY appeared in a request for ${host}`);
+  expect(stderr).toContain(`warning: leak: the decoy of API_KEY appeared in a request for ${host}`);
   const { stdout } = await porthole(['log', capture, '--filter', 'is:leak'], { home });
   expect(stdout).toMatch(/GET localhost.*leaks API_KEY/);
 });
