@@ -123,6 +123,8 @@ export interface NetworkPolicy {
   allowHosts: string[];
   /** On the way to `host`, if it is allowed, `real` replaces `decoy`. In replies, the reverse. */
   secretHosts: SecretHost[];
+  /** These hosts never get these values, whatever `secretHosts` says. */
+  withheld?: Omit<SecretHost, 'name' | 'decoy'>[];
   /** A launcher's package registries, which may be fetched from with GET and HEAD. Their token is added outside. */
   registries?: Registry[];
   /** Other hosts answer 403, where a pretended success would mislead. Otherwise they answer 200 and `{}`. */

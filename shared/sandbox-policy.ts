@@ -13,6 +13,9 @@ export const sandboxPolicy = z.object({
 
 export type SandboxPolicy = z.output<typeof sandboxPolicy>;
 
+/** With what only a launch knows: its .env files, and the routes marked "Not expected". */
+export type LaunchPolicy = SandboxPolicy & { envFiles?: string[]; refused: SandboxPolicy['secretHosts'] };
+
 /** A secret may go by the file that holds it, and a file may itself be what is sent. */
 export const namesFile = ({ name }: { name: string }): boolean => name.includes('/');
 

@@ -1,8 +1,11 @@
 // `electron . open …`, at start or from a second launch.
 import { resolve } from 'node:path';
+import { Auditor } from '../audit/auditor.ts';
 import { parseInvocation, SCRIPT_NAME } from '../cli/arguments.ts';
 import { namesTarget, profileFor } from '../cli/target.ts';
-import type { Parent } from '../workspace/saved-server.ts';
+import { refuseUnconfined } from '../connections/refusals.ts';
+import { refusedRoutes } from '../storage/refused-routes.ts';
+import type { Parent, SavedServer } from '../workspace/saved-server.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Machine } from '../environment/machine.ts';
 import { launchEnvironment } from '../environment/launch-environment.ts';
@@ -19,6 +22,14 @@ export function ownArguments(argv: string[]): string[] {
 
 export async function parentFor(machine: Machine): Promise<Parent> {
   return { ...machine, ...(await launchEnvironment(machine)) };
+}
+
+/** Flags beside `--server` make a copy of the saved server, with the same secrets. */
+async function inheritRefusals(workspace: Workspace, copy: SavedServer, originalId: string): Promise<void> {
+  const refused = refusedRoutes(workspace.services.dataFolder, originalId, (message) => workspace.notify(message));
+  const auditor = new Auditor(workspace);
+  for (const { name, host } of refused) await auditor.answer(copy, { name, host }, false);
+  if (!copy.profile.sandbox?.confined) refuseUnconfined(refused);
 }
 
 export async function openFromCommandLine(
@@ -41,6 +52,7 @@ export async function openFromCommandLine(
     // The folder is saved with a typed command, since its relative paths must keep their meaning.
     const server = await workspace.add(invocation.program ? { workingDirectory: cwd, ...profile } : profile, parent);
     workspace.show('server', server.profile.id);
+    if (server.profile.id !== profile.id) await inheritRefusals(workspace, server, profile.id);
     const { capture } = invocation.flags;
     if (capture !== undefined) await server.recordTo(resolve(cwd, capture));
     await server.connect();

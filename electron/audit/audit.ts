@@ -7,8 +7,10 @@ import { Failure, messageOf } from '../../shared/failure.ts';
 import { plural } from '../../shared/format.ts';
 import type { StdioOptions } from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
+import { namesFile } from '../../shared/sandbox-policy.ts';
 import { launchable, type LaunchPlan } from '../connections/launch-plan.ts';
 import { describeVariables } from '../connections/preview.ts';
+import { noteRefusals, refuseUnconfined } from '../connections/refusals.ts';
 import { type RunSetup, ServerRun } from '../connections/server-run.ts';
 import type { Launcher } from '../process/launcher.ts';
 import type { Target } from '../protocol/open-session.ts';
@@ -26,7 +28,7 @@ import { filesAbsent, filesRun } from './files-run.ts';
 import { Findings } from './findings.ts';
 import { findLeastEnvironment } from './least-environment.ts';
 import type { Observed } from './observed.ts';
-import { reportOf } from './report.ts';
+import { reportOf, serverOf } from './report.ts';
 import { checkDefinitions, Conduct } from './tool-review.ts';
 import { Trace } from './trace.ts';
 import { Watcher } from './watcher.ts';
@@ -46,8 +48,8 @@ export interface AuditSetup {
   signal: AbortSignal;
   /** When it is stopped, it reports what it has seen rather than throwing. */
   keepsStopped?: boolean;
-  /** Answers to "is this host expected?", for the rows in Traffic. */
-  answers?: Decisions;
+  /** Answers to "is this host expected?", for the rows in Traffic. Which of them apply may depend on who the server says it is. */
+  answers?: (server: AuditReport['server']) => Decisions;
   onStep: (step: string) => void;
 }
 
@@ -129,6 +131,8 @@ class Audit {
   private readonly trace: Trace | undefined;
   private readonly expected: SecretRoute[];
   private sandbox: Sandbox | undefined;
+  /** What the server last said of itself. */
+  private details: Exercised['details'];
 
   constructor(
     private readonly setup: AuditSetup,
@@ -155,19 +159,16 @@ class Audit {
           run.onLeak?.(leak);
         },
       },
-      { renews: false },
+      { renews: false, opened: () => (this.details = this.run.connection.session?.details) },
     );
     this.trace = 'stdio' in this.decoyed.target ? new Trace(setup.programFolder) : undefined;
-    this.expected = [...(request.secretHosts ?? []), ...(setup.answers?.expected ?? [])];
+    this.expected = [...(request.secretHosts ?? [])];
     this.watcher = new Watcher({
       findings: this.findings,
       masker,
       timeline: this.run.timeline,
       trace: this.trace,
-      decisions: {
-        expected: this.expected,
-        unexpected: setup.answers?.unexpected ?? [],
-      },
+      decisions: () => this.decisions(),
       usersFileAt: (path) => this.sandbox?.usersFileAt(path),
       settle: async () => this.sandbox?.settle(),
       onStep: ({ name }) => onStep(name),
@@ -198,6 +199,12 @@ class Audit {
     }
   }
 
+  private decisions(): Decisions {
+    const { setup, decoyed, details } = this;
+    const { expected = [], unexpected = [] } = setup.answers?.(serverOf(setup, decoyed.target, details)) ?? {};
+    return { expected: [...this.expected, ...expected], unexpected };
+  }
+
   private readonly launch: Launcher = async (launch, machine) => {
     const sandbox = this.sandbox as Sandbox;
     const child = await sandbox.launcher(launch, machine);
@@ -212,7 +219,11 @@ class Audit {
     const { target, staged } = decoyed;
     const startedAt = performance.now();
     if (trace && setting.confinement !== 'remote') {
-      this.sandbox = await createSandbox(setup, setting.confinement, staged, trace.folder, watcher.observe);
+      const refused = setup.plan.refused?.() ?? [];
+      noteRefusals(this.run.timeline, refused, setup.request.allowHosts ?? []);
+      // Without a sandbox, only the secrets in its files stay real.
+      if (setting.confinement === 'none') refuseUnconfined(refused.filter(namesFile));
+      this.sandbox = await createSandbox(setup, setting.confinement, staged, refused, trace.folder, watcher.observe);
       if (!this.sandbox.watches.network) trace.watchOutbound();
     }
     const { sandbox } = this;

@@ -1,6 +1,6 @@
 // Audits in the window: one at a time for each server, with the last report kept on disk.
 import { isDeepStrictEqual } from 'node:util';
-import type { AuditReport, SecretRoute } from '../../shared/audit.ts';
+import type { AuditReport, Decisions, SecretRoute } from '../../shared/audit.ts';
 import { type ConfinementChoice, policyFrom, whyNoPolicy } from '../../shared/audit-confinement.ts';
 import { grantsOf } from '../../shared/audit-grants.ts';
 import { Failure } from '../../shared/failure.ts';
@@ -63,7 +63,7 @@ export class Auditor {
       server.masker.learn(plan.secrets);
       const { capture } = await server.recordTo();
       const run = server.runSetup(capture);
-      const answers = routesAnswered(this.recordOf(server));
+      const answers = (): Decisions => routesAnswered(this.recordOf(server));
       const setup = { plan, request, run, answers, programFolder, dataFolder, signal, onStep };
       const { report, code, absent, secretFiles } = await runAudit({ ...setup, keepsStopped: true });
       const { path, header } = capture.writer;
@@ -114,6 +114,13 @@ export class Auditor {
     if (expected) await this.giveBack(server, route, asReported, used);
     else await this.withdraw(server, route, asReported, used);
     this.change(server, (record) => withAnswer(record, route, expected));
+    const { connection, reloading } = server;
+    const target = connection?.plan?.target;
+    const isUp = connection?.session !== undefined || connection?.status === 'connecting';
+    const isLoose = isUp && target && 'stdio' in target && !target.stdio.sandbox;
+    if (expected !== false || !isLoose || !server.refused().some(({ isTried }) => isTried)) return;
+    await Promise.all([reloading.stop(), connection.disconnect()]);
+    this.workspace.notify(`Its connection was ended, since only a sandbox can keep ${route.name} from ${route.host}.`);
   }
 
   async confine(server: SavedServer, choice: ConfinementChoice): Promise<void> {

@@ -164,7 +164,10 @@ function findingsOf(changes: AuditChanges): AuditFinding[] {
 }
 
 /** Says so if the baseline is of another server. One that was only renamed or moved is still the same. */
-export function whyForeign({ server: before }: Baseline, { server: now }: AuditReport): string | undefined {
+export function whyForeign(
+  { server: before }: Baseline,
+  { server: now }: Pick<AuditReport, 'server'>,
+): string | undefined {
   const commandOf = (target: string): string => target.replaceAll(/\[masked:[^\]]*\]/g, '');
   if (!before?.name || !now.name || before.name === now.name) return undefined;
   if (commandOf(before.target) === commandOf(now.target)) return undefined;

@@ -1,5 +1,5 @@
 // The sandbox of an audit, or the refusal to go without one.
-import type { Coverage } from '../../shared/audit.ts';
+import type { Coverage, SecretRoute } from '../../shared/audit.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Observation } from '../../shared/observations.ts';
 import { launchable } from '../connections/launch-plan.ts';
@@ -29,6 +29,7 @@ export function createSandbox(
   setup: AuditSetup,
   confinement: Confinement,
   { swaps, variables }: Staged,
+  refused: SecretRoute[],
   traceFolder: string,
   observe: (seen: Observation) => void,
 ): Promise<Sandbox> {
@@ -44,7 +45,11 @@ export function createSandbox(
     secretHosts: secretHosts.flatMap(({ name, host }) =>
       swaps.filter((swap) => swap.name === name).map((swap) => ({ ...swap, host })),
     ),
+    withheld: refused.flatMap(({ name, host }) =>
+      swaps.filter((swap) => swap.name === name).map(({ real }) => ({ real, host })),
+    ),
     routes: secretHosts,
+    refused,
     planted: variables
       .filter(({ name, origin }) => origin === 'added decoy' && !request.decoys.includes(name))
       .map(({ name }) => name),

@@ -8,7 +8,7 @@ import { PLANTED_FILES } from '../sandbox/decoy-files.ts';
 import { maskCommand } from '../secrets/secret-places.ts';
 import type { CodeFile } from '../storage/audit-records.ts';
 import { maskedProfile } from '../storage/profile-texts.ts';
-import { failureOf } from '../trials/exercise.ts';
+import { type Exercised, failureOf } from '../trials/exercise.ts';
 import type { AuditSetup, Examination } from './audit.ts';
 import { exposureByHost } from './exposure.ts';
 import { describeTools } from './tool-review.ts';
@@ -91,8 +91,12 @@ function packageOf({ sandbox }: Examination): AuditReport['package'] {
   return facts && { ...facts, name: facts.name ?? '' };
 }
 
-function serverOf({ plan, run: { masker } }: AuditSetup, { target, outcome }: Examination): AuditReport['server'] {
-  const { name, version } = outcome.details?.serverInfo ?? {};
+export function serverOf(
+  { plan, run: { masker } }: AuditSetup,
+  target: Examination['target'],
+  details: Exercised['details'],
+): AuditReport['server'] {
+  const { name, version } = details?.serverInfo ?? {};
   return {
     target:
       'stdio' in target
@@ -100,7 +104,7 @@ function serverOf({ plan, run: { masker } }: AuditSetup, { target, outcome }: Ex
         : maskedProfile({ ...plan.profile, endpoint: target.http.endpoint }, masker).endpoint,
     name: typeof name === 'string' ? name : undefined,
     version: typeof version === 'string' ? version : undefined,
-    revision: outcome.details?.negotiatedProtocolVersion,
+    revision: details?.negotiatedProtocolVersion,
   };
 }
 
@@ -117,7 +121,7 @@ export function reportOf(setup: AuditSetup, examination: Examination, code: Code
     format: 1,
     createdAt: new Date().toISOString(),
     verdict: 'partial',
-    server: serverOf(setup, examination),
+    server: serverOf(setup, target, outcome.details),
     package: packageOf(examination),
     code: code.map(({ path, hash }) => ({ path, hash })),
     problem: outcome.failure && toProblem(outcome.failure, run.masker.mask),

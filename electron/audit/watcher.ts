@@ -31,7 +31,7 @@ export interface WatcherSetup {
   findings: Findings;
   masker: Masker;
   timeline: Timeline;
-  decisions: Decisions;
+  decisions: () => Decisions;
   trace: Trace | undefined;
   usersFileAt: (path: string) => string | undefined;
   /** Resolves once all that has happened so far has been observed. */
@@ -114,7 +114,7 @@ export class Watcher {
   /** A row in Traffic for what the finding means, beside the one for what was seen. */
   private announce(fact: Fact): void {
     const { rule, variable, says, encoding } = fact;
-    const { level } = answerTo(fact, this.setup.decisions);
+    const { level } = answerTo(fact, this.setup.decisions());
     const title = TITLES[rule];
     if (!title) return;
     const entry = this.setup.timeline.report({

@@ -94,7 +94,7 @@ export function describeWithdrawal(
       ? `${host} no longer gets the real ${name}${after.confined ? '' : ' in audits'}.`
       : `${host} is not an allowed host, and will not get the real ${name} if you allow it.`,
     kept.length > 0 && `Of that host, only ${kept.join(' and ')} can still get it.`,
-    !after.confined && 'A connection still hands the server its real secrets, until you confine it.',
+    !after.confined && 'Only a confined connection keeps a secret from a host.',
     isFile && 'While that host is allowed, the server can still send it the rest of the file.',
     after.confined && after.realSecrets && !before.realSecrets && 'The server now holds a decoy of every secret.',
     disconnected && 'Its connection was ended.',

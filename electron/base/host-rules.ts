@@ -40,6 +40,9 @@ export function isOneHost(first: string, second: string): boolean {
   return isSameHost(a.hostname, b.hostname) && (a.port ?? b.port) === (b.port ?? a.port);
 }
 
+export const withinReach = <Route extends { host: string }>(routes: Route[], allowHosts: string[]): Route[] =>
+  routes.filter(({ host }) => allowHosts.some((allowed) => isOneHost(allowed, host)));
+
 export function withPort(host: string, port: number): string {
   return `${host.includes(':') && !host.startsWith('[') ? `[${host}]` : host}:${port}`;
 }

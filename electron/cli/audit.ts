@@ -7,7 +7,7 @@ import { auditedProfile, runAudit } from '../audit/audit.ts';
 import { readBaseline } from '../reports/baseline.ts';
 import { renderDocument } from '../reports/render.ts';
 import { terminalAnswerer } from './answering.ts';
-import { allAnswers, settled, windowAnswers } from './audit-answers.ts';
+import { allAnswers, refusedIn, settled, windowAnswers } from './audit-answers.ts';
 import { requestFrom } from './audit-request.ts';
 import { openCapture, reportPrinter } from './diagnostics.ts';
 import { usageError } from './grammar/command.ts';
@@ -52,7 +52,8 @@ export async function audit(context: Context): Promise<number> {
   try {
     await server.demo.prepare(profile);
     const { report: found } = await runAudit({
-      plan: server.plan(profile),
+      // Whether the baseline is this server's is known only once it runs, which is too late to withhold a secret.
+      plan: { ...server.plan(profile), refused: () => [...server.refused(), ...refusedIn(baseline, saved)] },
       request,
       run: {
         masker: terminal.secrets,
@@ -62,7 +63,7 @@ export async function audit(context: Context): Promise<number> {
         onReport: reportPrinter(terminal),
       },
       hasAnswers: flags.answer !== undefined,
-      answers: allAnswers(request.secretHosts, saved, baseline),
+      answers: (audited) => allAnswers(audited, request.secretHosts, saved, baseline),
       programFolder,
       signal,
       keepsStopped: true,
@@ -75,6 +76,8 @@ export async function audit(context: Context): Promise<number> {
     const questions = report.findings.filter(({ answer, known }) => answer === 'open' && !known);
     for (const { name, host } of questions.map(routeOf))
       terminal.note(`If ${host} is expected, add: --secret-host ${name}=${host}`);
+    if (request.allowHosts?.length && request.calls.length === 0 && report.tools?.names.length)
+      terminal.note('No tool was called, since calls to an allowed host are real. Name each with --call TOOL[=JSON].');
     if (signal.aborted) return EXIT.interrupted;
     if (report.problem) terminal.note(`porthole: ${report.problem.message}`);
     if (report.problem)

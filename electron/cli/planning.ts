@@ -9,6 +9,7 @@ import { describeVariables } from '../connections/preview.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import { ProfileStore } from '../storage/profile-store.ts';
+import { type RefusedRoute, refusedRoutes } from '../storage/refused-routes.ts';
 import { loadLimits } from '../storage/stored-limits.ts';
 import type { Invocation } from './arguments.ts';
 import { terminalOAuthHooks } from './oauth-hooks.ts';
@@ -57,8 +58,11 @@ export class TargetServer {
     );
     this.context.terminal.secrets.learn(plan.secrets);
     launchable(plan);
-    return plan;
+    return { ...plan, refused: this.refused };
   }
+
+  readonly refused = (): RefusedRoute[] =>
+    refusedRoutes(dataFolder(this.machine), this.profile.id, (message) => this.context.terminal.note(message));
 
   warnOfInheritedSecrets(plan: LaunchPlan): void {
     const { terminal } = this.context;

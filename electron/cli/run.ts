@@ -89,6 +89,7 @@ function connectionsFor(
     isUnconfined: () => invocation.flags.unconfined === true,
     sink,
     profiles,
+    refused: target?.refused,
     onReport,
     onStrayLeak: leakWarner(terminal),
     model: script.model,

@@ -5,7 +5,7 @@ import { messageOf } from '../../shared/failure.ts';
 import { hostRule } from '../../shared/hosts.ts';
 import type { HttpOptions } from '../../shared/options.ts';
 import type { Profile } from '../../shared/profile.ts';
-import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import type { LaunchPolicy } from '../../shared/sandbox-policy.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { dataFolder } from '../storage/data-folder.ts';
 import type { TapPlace } from '../tap/tap-capture.ts';
@@ -54,7 +54,7 @@ async function throughSandbox(
   context: Context,
   launch: StdioLaunch,
   name: string,
-  policy: SandboxPolicy,
+  policy: LaunchPolicy,
 ): Promise<number> {
   const { host, entry } = context.invocation.flags;
   const { recordStdio } = await import('../tap/tap-stdio-record.ts');
@@ -71,7 +71,7 @@ async function throughReloads(
   launch: StdioLaunch,
   name: string,
   profile?: Profile,
-  policy?: SandboxPolicy,
+  policy?: LaunchPolicy,
 ): Promise<number> {
   const { host, entry, port } = context.invocation.flags;
   if (port !== undefined) throw usageError('--port does not apply to a stdio server.');
@@ -162,7 +162,9 @@ export async function tap(context: Context): Promise<number> {
       variables: environment.toRecord(),
     };
     const name = profile.name ?? nameForCommand([launch.command, ...launch.arguments]) ?? '';
-    const { sandbox } = target.stdio;
+    const refused = server.refused();
+    const sandbox = target.stdio.sandbox && { ...target.stdio.sandbox, refused };
+    if (!sandbox) (await import('../connections/refusals.ts')).refuseUnconfined(refused);
     if (flags.reload) return await throughReloads(context, launch, name, plan.profile, sandbox);
     return await (sandbox ? throughSandbox(context, launch, name, sandbox) : throughStdio(context, launch, name));
   } finally {

@@ -3,13 +3,14 @@ import { resolve } from 'node:path';
 import { type GivenAway, noteEvent, type Timeline, type WireMessage } from '../../shared/entries.ts';
 import type { Issue } from '../../shared/failure.ts';
 import type { Observation } from '../../shared/observations.ts';
-import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import type { LaunchPolicy, SandboxPolicy } from '../../shared/sandbox-policy.ts';
 import { HOST_FORMS, parseHost } from '../base/host-rules.ts';
 import type { Machine } from '../environment/machine.ts';
 import { expandHome } from '../environment/paths.ts';
 import type { Launch } from '../process/launch.ts';
 import type { RunningProcess } from '../process/launcher.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { noteRefusals } from './refusals.ts';
 
 /** The policy to launch with, if the server is to be confined. Rows that were never filled in are left out. */
 export function checkedPolicy(
@@ -37,7 +38,7 @@ export class Confinement {
   private settle: (() => Promise<void>) | undefined;
 
   constructor(
-    private readonly policy: SandboxPolicy & { envFiles?: string[] },
+    private readonly policy: LaunchPolicy,
     private readonly timeline: Timeline,
     private readonly masker: Masker,
   ) {}
@@ -50,6 +51,7 @@ export class Confinement {
     const child = await launchConfined(launch, machine, { policy, masker, observe });
     this.settle = child.settle;
     noteEvent(timeline, 'confined', `It may reach ${policy.allowHosts.join(', ') || 'no host'}.`);
+    noteRefusals(timeline, policy.refused, policy.allowHosts);
     return child;
   }
 

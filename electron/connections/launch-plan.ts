@@ -32,6 +32,7 @@ import {
 import type { Target } from '../protocol/open-session.ts';
 import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { mapProfileTexts, secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
+import type { RefusedRoute } from '../storage/refused-routes.ts';
 import { checkedPolicy } from './confinement.ts';
 import { secretsInFolder } from './folder-secrets.ts';
 import { addressOf, headerCommandsOf } from './http-input.ts';
@@ -48,6 +49,8 @@ export interface Launchable {
   secrets: NamedSecret[];
   /** The paths of the files that its variables were read from. */
   envFiles?: string[];
+  /** The routes marked "Not expected" for a saved server. Asked at each start, since an answer may be newer than the plan. */
+  refused?: () => RefusedRoute[];
   /** Adds to a failure what the policy may have to do with it. */
   explain?: (failure: Failure) => Failure;
 }

@@ -14,6 +14,7 @@ import type { Masker } from '../secrets/masker.ts';
 import { type Schemas, secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders, type Provenance } from '../secrets/placeholders.ts';
 import { Confinement } from './confinement.ts';
+import { refuseUnconfined } from './refusals.ts';
 import { Connection, type ConnectionListener, type Reload } from './connection.ts';
 import { KeptAnswers } from './kept-answers.ts';
 import type { Launchable } from './launch-plan.ts';
@@ -133,10 +134,16 @@ export class ServerRun {
   private readonly launch: Launcher = async (launch, machine) => {
     const { target, envFiles } = this.connection.plan ?? {};
     const policy = target && 'stdio' in target ? target.stdio.sandbox : undefined;
+    const refused = this.connection.plan?.refused?.() ?? [];
+    if (!policy) refuseUnconfined(refused);
     const start = (given: typeof launch, ...readable: string[]): ReturnType<Launcher> => {
       this.confinement =
         policy &&
-        new Confinement({ ...policy, envFiles, mounts: [...policy.mounts, ...readable] }, this.timeline, this.masker);
+        new Confinement(
+          { ...policy, envFiles, refused, mounts: [...policy.mounts, ...readable] },
+          this.timeline,
+          this.masker,
+        );
       return this.confinement?.launch(given, machine) ?? startProcess(given, machine);
     };
     const purpose = this.setup.hooks?.();

@@ -4,8 +4,8 @@ import type { SecretRoute } from '../../shared/audit.ts';
 import type { GivenAway } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import type { Observation, SecretHost } from '../../shared/observations.ts';
-import { namesFile, type SandboxPolicy } from '../../shared/sandbox-policy.ts';
-import { isOneHost, withPort } from '../base/host-rules.ts';
+import { keyOf, type LaunchPolicy, namesFile } from '../../shared/sandbox-policy.ts';
+import { isOneHost, withinReach, withPort } from '../base/host-rules.ts';
 import { type Machine, VariableMap } from '../environment/machine.ts';
 import { secretsInVariable } from '../environment/variable-rules.ts';
 import type { Launch } from '../process/launch.ts';
@@ -24,7 +24,7 @@ export { recordObservation } from './record.ts';
 const SHORTEST_DISTINCT = 8;
 
 export interface ConfinedSetup {
-  policy: SandboxPolicy & { envFiles?: string[] };
+  policy: LaunchPolicy;
   masker: Masker;
   observe: (seen: Observation, gaveAway?: GivenAway) => void;
 }
@@ -53,7 +53,7 @@ function withDecoys(
   launch: Launch,
   { platform }: Machine,
   { policy, masker }: ConfinedSetup,
-): { decoyed: Launch; secretHosts: SecretHost[] } {
+): { decoyed: Launch; secretHosts: SecretHost[]; refused: Omit<SecretHost, 'decoy'>[] } {
   const decoys = new Map<string, string>();
   const decoyOf = (name: string, real: string): string => {
     const decoy = decoys.get(real) ?? makeDecoy(real);
@@ -69,8 +69,13 @@ function withDecoys(
     .flatMap(({ name, host }) =>
       secretsNamed(name, launch).map((real) => ({ name, host, real, decoy: decoyOf(name, real) })),
     );
+  const refused = policy.refused.flatMap(({ name, host }) =>
+    secretsNamed(keyOf(name) ?? name, launch).map((real) => ({ name, host, real })),
+  );
+  // A server that held one of these could send it to the host that was refused.
+  const neverHeld = [...secretHosts, ...withinReach(refused, policy.allowHosts)];
   const swap = (owner: string, text: string, byPlace: { value: string }[]): string => {
-    const routed = secretHosts.filter(({ name, real }) => name === owner || real.length >= SHORTEST_DISTINCT);
+    const routed = neverHeld.filter(({ name, real }) => name === owner || real.length >= SHORTEST_DISTINCT);
     const withheld = policy.realSecrets?.includes(owner) === false ? secretsIn(text, byPlace, masker) : [];
     return [...new Set([...routed.map(({ real }) => real), ...withheld])].reduce(
       (swapped, real) => swapped.replaceAll(real, () => decoyOf(owner, real)),
@@ -83,15 +88,21 @@ function withDecoys(
   const words = argumentsNamed(launch).map(({ name, findings }, index) =>
     swap(name, launch.arguments[index] ?? '', findings),
   );
-  return { decoyed: { ...launch, environment, arguments: words }, secretHosts };
+  return { decoyed: { ...launch, environment, arguments: words }, secretHosts, refused };
 }
 
 /** The decoys that it sent, or tried to send, anywhere but to their secret hosts. */
-function strayDecoys(seen: Observation, routes: SecretRoute[], masker: Masker): GivenAway | undefined {
+function strayDecoys(
+  seen: Observation,
+  routes: SecretRoute[],
+  refused: SecretRoute[],
+  masker: Masker,
+): GivenAway | undefined {
   if (seen.kind !== 'request' && seen.kind !== 'bytes' && seen.kind !== 'lookup') return undefined;
   const place = seen.kind === 'lookup' ? undefined : withPort(seen.host, seen.port);
-  const isExpected = (variable: string): boolean =>
-    routes.some(({ name, host }) => name === variable && place !== undefined && isOneHost(host, place));
+  const isAmong = (some: SecretRoute[], variable: string): boolean =>
+    some.some(({ name, host }) => name === variable && place !== undefined && isOneHost(host, place));
+  const isExpected = (variable: string): boolean => isAmong(routes, variable) && !isAmong(refused, variable);
   const secrets = secretsCarried(seen, masker)
     .filter((secret) => secret.decoy && !isExpected(secret.variable) && !isLaunchersOwn(seen, secret))
     .map(({ variable, decoy, encoding }) => ({ variable, decoy, encoding }));
@@ -104,7 +115,7 @@ export async function launchConfined(
   setup: ConfinedSetup,
 ): Promise<RunningProcess & Pick<Sandbox, 'settle'>> {
   const { policy, masker, observe } = setup;
-  const { decoyed, secretHosts } = withDecoys(launch, machine, setup);
+  const { decoyed, secretHosts, refused } = withDecoys(launch, machine, setup);
   const { confinement, whyNone } = await findConfinement(machine, launch.executable);
   if (confinement === 'none')
     throw new Failure('input', `The server is to be confined, but cannot be, so it was not started. ${whyNone}`, {
@@ -118,12 +129,13 @@ export async function launchConfined(
   const sandbox: Sandbox = await Sandbox.create({
     ...policy,
     secretHosts,
+    withheld: refused,
     routes: policy.secretHosts.map((route) => withFileName(route, machine)),
     refusesOthers: true,
     confinement,
     machine,
     masker,
-    observe: (seen) => observe(seen, strayDecoys(seen, [...routes, ...sandbox.fileRoutes], masker)),
+    observe: (seen) => observe(seen, strayDecoys(seen, [...routes, ...sandbox.fileRoutes], policy.refused, masker)),
     dataFolder: dataFolder(machine),
     // This module is loaded on demand, so it is built into the program's chunks/ folder.
     programFolder: dirname(__dirname),

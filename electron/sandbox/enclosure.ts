@@ -19,6 +19,8 @@ export interface SandboxSetup extends NetworkPolicy {
   envFiles?: string[];
   /** The secret hosts as the user named them. Those about a secret in a file are added to `secretHosts`. */
   routes?: SecretRoute[];
+  /** The routes marked "Not expected". Those about a secret in a file are added to `withheld`. */
+  refused?: SecretRoute[];
   /** Variables that the user does not have. One that the server's own `.env` sets is left to that file. */
   planted?: string[];
   /** Folders of Porthole's own that the server may write, such as the hooks' trace folder. */

@@ -1,10 +1,10 @@
 // A place to run a server in which it touches nothing real, and all that it does is seen.
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { SecretRoute } from '../../shared/audit.ts';
 import type { SecretHost } from '../../shared/observations.ts';
-import { fileOf } from '../../shared/sandbox-policy.ts';
+import { fileOf, keyOf } from '../../shared/sandbox-policy.ts';
 import { orNothing } from '../base/or-nothing.ts';
 import { Failure } from '../../shared/failure.ts';
 import { VariableMap } from '../environment/machine.ts';
@@ -58,8 +58,14 @@ const MACHINE_SETTING = /^((https?|all|no)_proxy|TMPDIR|SSL_CERT_DIR|XDG_RUNTIME
 
 const MISSING_FILE = /ENOENT|no such file|cannot find (module|package)|MODULE_NOT_FOUND|No module named/i;
 
-function adviseMount(lastLines: string): string | undefined {
+function adviseMount(lastLines: string, launch: Launch): string | undefined {
   if (!MISSING_FILE.test(lastLines)) return undefined;
+  const absent = launch.arguments
+    .map((word) => resolve(launch.cwd, word))
+    .find(
+      (path) => [`'${path}'`, `"${path}"`, `${path}:`].some((named) => lastLines.includes(named)) && !existsSync(path),
+    );
+  if (absent) return `${absent} does not exist on this machine. Check the path in its command.`;
   return 'It lacks a file, which the sandbox may be hiding. Show it that file or its folder with --mount PATH, or as a mount in its options. The home folder itself is never shown.';
 }
 
@@ -121,7 +127,19 @@ export class Sandbox {
     this.takeIn(launch, reach);
     const { allowHosts, refusesOthers } = setup;
     const secretHosts = [...setup.secretHosts, ...(this.fileHosts ?? [])];
-    const policy = { allowHosts, secretHosts, refusesOthers, registries: [...(setup.registries ?? []), ...registries] };
+    const withheld = (setup.refused ?? []).flatMap(({ name, host }) =>
+      [...decoys.swaps, ...secretHosts]
+        .filter((secret) => [secret.name, fileOf(secret.name), keyOf(secret.name)].includes(name))
+        .map(({ real }) => ({ real, host })),
+    );
+    withheld.push(...(setup.withheld ?? []));
+    const policy = {
+      allowHosts,
+      secretHosts,
+      withheld,
+      refusesOthers,
+      registries: [...(setup.registries ?? []), ...registries],
+    };
     const enclosure = { setup, policy, reach, decoys, home, folder, cache };
     const child = await this.start(
       isBubblewrap ? new ConfinedProcess(enclosure) : new ProxiedProcess(enclosure),
@@ -252,7 +270,11 @@ export class Sandbox {
     const forget = (): Promise<unknown> => confined.close().finally(() => this.running.delete(confined));
     try {
       const child = await confined.start(launch);
-      return { ...child, advise: adviseMount, end: (patience, hurry) => child.end(patience, hurry).finally(forget) };
+      return {
+        ...child,
+        advise: (lastLines) => adviseMount(lastLines, launch),
+        end: (patience, hurry) => child.end(patience, hurry).finally(forget),
+      };
     } catch (error) {
       await forget();
       throw error;

@@ -42,6 +42,8 @@ export interface ScriptSetup extends Pick<RunSetup, 'masker' | 'sink' | 'onRepor
   profiles: ReadonlyMap<string, Profile>;
   machine: (server: string) => Promise<Machine>;
   demo: DemoLauncher;
+  /** Those of the saved server that takes the place of the script's. */
+  refused?: LaunchPlan['refused'];
   oauthHooks: (server: string) => OAuthHooks | undefined;
   /** Only the window has any. For a secret that is not among them, the variable of that name stands in. */
   storedSecrets?: (server: string) => Promise<StoredSecrets>;
@@ -53,6 +55,7 @@ export interface StoredSecrets {
   howToAdd: string;
   /** Whoever gets a confined server's secrets is confined as it is. */
   sandbox?: SandboxPolicy;
+  refused?: LaunchPlan['refused'];
 }
 
 /** `inWindow` is the way that only the window has. */
@@ -107,7 +110,7 @@ export class ScriptServer {
       (name) => howToSupply(name, machine, this.stored?.howToAdd),
     );
     masker.learn(plan.secrets);
-    return plan;
+    return { ...plan, refused: this.stored?.refused ?? this.setup.refused };
   }
 
   /** A server that has gone is started again. */

@@ -176,6 +176,7 @@ export class ScriptRunner {
     return {
       get: (name) => lent?.(name) ?? this.workspace.services.secrets.get(loaded.id, name),
       sandbox: lentSandbox(lender),
+      refused: lender?.refused,
       howToAdd: lender
         ? `open ${displayName(lender.profile)} under Servers and type the value in place of the reference`
         : 'choose "Add its servers to the sidebar" and type the value there in place of the reference',

@@ -19,7 +19,7 @@ import { containerOf, valuesSetIn } from '../environment/container.ts';
 import { currentMachine } from '../environment/machine.ts';
 import { secretsOfProfile, secretsOfVariables } from '../storage/profile-texts.ts';
 import { newProfile } from '../storage/profile-store.ts';
-import type { SandboxPolicy } from '../../shared/sandbox-policy.ts';
+import type { LaunchPolicy } from '../../shared/sandbox-policy.ts';
 import { LineSplitter } from '../base/line-splitter.ts';
 import { Confinement } from '../connections/confinement.ts';
 import type { Launcher } from '../process/launcher.ts';
@@ -106,7 +106,7 @@ export async function recordStdio(
   labels: TapLabels,
   place: TapPlace,
   masker: Masker,
-  policy?: SandboxPolicy,
+  policy?: LaunchPolicy,
 ): Promise<StdioRecord> {
   masker.learn(secretsOfLaunch(launch));
   const capture = await TapCapture.open(place, masker);

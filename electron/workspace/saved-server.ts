@@ -25,6 +25,7 @@ import type { TaskOptions } from '../protocol/tasks.ts';
 import { Masker } from '../secrets/masker.ts';
 import type { Placeholders, Provenance } from '../secrets/placeholders.ts';
 import type { DetachedSessions } from '../storage/detached-sessions.ts';
+import { type RefusedRoute, refusedRoutes } from '../storage/refused-routes.ts';
 import { RunHistory } from '../storage/run-history.ts';
 import type { SecretStore } from '../storage/secret-store.ts';
 import { Calls } from './calls.ts';
@@ -323,8 +324,12 @@ export class SavedServer {
 
   async plan(profile: Profile): Promise<LaunchPlan> {
     const [parent, secret] = await Promise.all([this.parent, this.secretLookup(profile)]);
-    return planLaunch(this.services.demo.fillIn(profile), parent, secret, this.authorization.hooks);
+    const plan = planLaunch(this.services.demo.fillIn(profile), parent, secret, this.authorization.hooks);
+    return { ...plan, refused: this.refused };
   }
+
+  /** Its Audit tab tells of a record that cannot be read. */
+  readonly refused = (): RefusedRoute[] => refusedRoutes(this.services.dataFolder, this.profile.id, () => {});
 
   /** What its `${secret:NAME}` stand for. An imported one that the store lacks is read again from its config. */
   async secretLookup(profile = this.profile): Promise<SecretLookup> {

@@ -1,12 +1,16 @@
 import { readFileSync, rmSync } from 'node:fs';
+import http from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { openFromCommandLine } from '../../electron/app/opening.ts';
 import { Auditor } from '../../electron/audit/auditor.ts';
 import { Capture } from '../../electron/capture/capture.ts';
 import { pictureOf } from '../../shared/audit-picture.ts';
 import { readRow } from '../../shared/capture/rows.ts';
 import { audit as auditByCommand } from '../support/audit.js';
+import { porthole } from '../support/cli.js';
 import { scratchMachine } from '../support/engine.js';
+import { listen } from '../support/gateway.js';
 import { serverScript } from '../support/paths.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { nodeServer, reporter, scripted } from '../support/servers.js';
@@ -20,7 +24,7 @@ async function saved(profile) {
   const workspace = openWorkspace({ machine });
   const [auditor, server] = [new Auditor(workspace), await workspace.add(profile)];
   const audit = () => auditor.run(server, auditor.describe(server).options, { least: false, linger: 0 });
-  return { auditor, server, audit, dataFolder: workspace.services.dataFolder };
+  return { auditor, server, audit, workspace, dataFolder: workspace.services.dataFolder };
 }
 
 test.each([
@@ -94,7 +98,7 @@ test('an audit that is stopped before it lists the tools leaves those of the las
 });
 
 /** It reads its key as it starts, and `price` sends it. `stock` works only once, and `broken` never. */
-function pantry(logs = false) {
+function pantry(logs = false, host = '127.0.0.1:4026') {
   const behave = ({ reply, text, load }, logsKey) => {
     const { PANTRY_KEY } = process.env;
     const tools = {
@@ -115,7 +119,7 @@ function pantry(logs = false) {
   };
   const variables = [
     { name: 'PANTRY_KEY', value: '${env:PANTRY_KEY}' },
-    { name: 'PANTRY_URL', value: 'http://127.0.0.1:4026/' },
+    { name: 'PANTRY_URL', value: `http://${host}/` },
   ];
   return { ...scripted(behave, logs), name: 'pantry', environment: { variables } };
 }
@@ -145,8 +149,75 @@ test("the window's answer holds on the command line, by the saved server or by i
     'unexpected',
     true,
   ]);
+  const foreign = { ...auditor.requireReport(server), server: { name: 'other', target: 'other' } };
+  const ofOther = ['--baseline', writeFile(scratchFolder(), 'r.json', JSON.stringify(foreign))];
+  expect(await run([...ofOther, ...typed])).toEqual([1, 'open', true]);
   await auditor.answer(server, route, false);
   expect(await bySaved()).toEqual([1, 'unexpected', true]);
+});
+
+test('a host that is not expected never gets the real secret', async () => {
+  const got = [];
+  const api = http.createServer(({ headers }, response) => response.end(String(got.push(headers.key))));
+  const host = `127.0.0.1:${await listen(api)}`;
+  const { auditor, server, audit, dataFolder, workspace } = await saved(pantry(false, host));
+  const route = { name: 'PANTRY_KEY', host };
+  await audit();
+  await server.connect();
+  await auditor.answer(server, route, false);
+  expect(server.connection.session).toBeUndefined();
+  await auditor.decide(server, { decision: 'rejected', remark: '' });
+  const baseline = writeFile(scratchFolder(), 'r.json', JSON.stringify(auditor.requireReport(server)));
+  const steps = [{ call: 'price' }];
+  const script = { porthole: 'script', format: 1, servers: { pantry: { command: 'none' } }, steps };
+  const scriptFile = writeFile(scratchFolder(), 'try.porthole.yaml', JSON.stringify(script));
+  const run = (...args) => porthole(args, { env: { PANTRY_KEY, PORTHOLE_HOME: dataFolder } });
+  const allowed = ['--server', 'pantry', '--allow-host', host];
+  const routed = ['--secret-host', 'PANTRY_KEY=127.0.0.1'];
+  const auditing = ['audit', '--linger', '0', '--call', 'price'];
+  const { command, arguments: args, environment } = server.profile;
+  const variables = environment.variables.flatMap(({ name, value }) => ['--env', `${name}=${value}`]);
+  const runs = await Promise.all([
+    run(...auditing, ...allowed, ...routed),
+    run(...auditing, ...allowed, '--env', 'TWIN_KEY=${env:PANTRY_KEY}', '--secret-host', `TWIN_KEY=${host}`),
+    run(...auditing, '--baseline', baseline, '--allow-host', host, ...routed, ...variables, '--', command, ...args),
+    run('call', 'price', ...allowed, ...routed),
+    run('call', 'price', ...allowed),
+    run('run', scriptFile, ...allowed, ...routed),
+  ]);
+  for (const { stderr } of runs) expect(stderr).toContain(`${host} is marked Not expected for PANTRY_KEY`);
+  expect(runs[0].stderr).toContain('rejected in the window');
+  expect((await run('call', 'price', '--server', 'pantry')).stderr).toContain('was not started');
+  expect((await run('tap', '--server', 'pantry')).stderr).toContain('was not started');
+  await openFromCommandLine(workspace, ['open', ...allowed, ...routed], server.parent);
+  const copy = await workspace.server(workspace.state.servers.at(-1).profile.id);
+  expect([copy === server, copy.refused()]).toMatchObject([false, [route]]);
+
+  await workspace.save({ ...server.profile, sandbox: { allowHosts: [host], secretHosts: [route], mounts: [] } });
+  const calls = [{ name: 'price', toolArguments: '{}' }];
+  const options = { ...auditor.describe(server).options, reachesHosts: true, calls };
+  await auditor.run(server, options, { least: false, linger: 0 });
+  expect(got).toHaveLength(runs.length + 1);
+  expect(got).not.toContain(PANTRY_KEY);
+  await auditor.answer(server, route, true);
+  await auditor.run(server, options, { least: false, linger: 0 });
+  expect(got.at(-1)).toBe(PANTRY_KEY);
+});
+
+test('each place that reads a secret is named with its own step, and a request that never left was only tried', async () => {
+  const project = scratchFolder();
+  const reading = `process.env.WEATHER_KEY;\nawait import('./weather.mjs');`;
+  writeFile(project, 'weather.mjs', readFileSync(serverScript('weather.js'), 'utf8'));
+  const server = ['--env', `WEATHER_KEY=${PANTRY_KEY}`, '--', process.execPath];
+  const [{ found }, uncalled, mistyped] = await Promise.all([
+    auditByCommand([...server, writeFile(project, 'main.mjs', reading)]),
+    auditByCommand(['--allow-host', '127.0.0.1:9', ...server, join(project, 'main.mjs')]),
+    auditByCommand([...server, join(project, 'mian.mjs')]),
+  ]);
+  expect(found('read')[0].message).toMatch(/main\.mjs:1, during start-up; at \S+weather\.mjs:\d+, during/);
+  expect(found('sent')[0].evidence.events.at(-1).verb).toBe('tried to send');
+  expect(uncalled.stderr).toContain('Name each with --call');
+  expect(mistyped.report.problem.hint).toContain('mian.mjs does not exist');
 });
 
 test('a report shows when a key was read, the line that leaked it, and what the generated calls need', async () => {

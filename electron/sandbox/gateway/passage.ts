@@ -1,5 +1,5 @@
 // Decides whether a request may really leave, and with which secrets.
-import { covers, isOwnMachine, isSameHost, parseHost, withPort } from '../../base/host-rules.ts';
+import { covers, hostRuleOf, isOwnMachine, isSameHost, parseHost, withPort } from '../../base/host-rules.ts';
 import type { NetworkPolicy } from '../../../shared/observations.ts';
 import type { LinkedFiles } from './linked-files.ts';
 import type { Swap } from './secret-swap.ts';
@@ -36,10 +36,15 @@ function agreedHost(to: Destination, hostHeaders: string[]): string | undefined 
   return [...hostHeaders, ...(to.serverName ? [to.serverName] : [])].every(agrees) ? hostname : undefined;
 }
 
-function swapsFor({ secretHosts }: NetworkPolicy, hostname: string, { port, isTls }: Destination): Swap[] {
-  return secretHosts.filter(({ host }) => {
+function swapsFor(
+  { secretHosts, withheld = [] }: NetworkPolicy,
+  hostname: string,
+  { port, isTls }: Destination,
+): Swap[] {
+  const barred = withheld.filter(({ host }) => covers(hostRuleOf(host), hostname, port)).map(({ real }) => real);
+  return secretHosts.filter(({ host, real }) => {
     const rule = parseHost(host);
-    if (!rule || !covers(rule, hostname, port)) return false;
+    if (!rule || !covers(rule, hostname, port) || barred.includes(real)) return false;
     // Otherwise a server could have the secret cross the network in clear, just by asking for http.
     return isTls || isOwnMachine(hostname) || (rule.port !== undefined && rule.port !== 443);
   });
