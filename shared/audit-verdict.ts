@@ -17,6 +17,7 @@ const WATCHERS = ['variables', 'files', 'network', 'programs'] as const;
 /** Calls that may not have run their usual course. */
 const SHORT_CALLS = {
   failed: 'gave an error',
+  'partly failed': 'gave an error for some input',
   hung: 'had to be stopped',
   crashed: 'ended the server',
   stopped: 'still running',

@@ -180,7 +180,7 @@ export interface AuditedTool {
   destructive?: boolean;
   openWorld?: boolean;
   /** `failed` is an error or a refusal, which made-up input often earns. */
-  outcome: 'answered' | 'failed' | 'hung' | 'crashed' | 'stopped' | 'not called';
+  outcome: 'answered' | 'partly failed' | 'failed' | 'hung' | 'crashed' | 'stopped' | 'not called';
 }
 
 /** `clean` needs the sandbox, every tool called, and files, network and programs all watched without a gap. */

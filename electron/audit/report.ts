@@ -46,6 +46,7 @@ function listGaps(examination: Examination, tools: AuditReport['tools']): string
     toolsThat('not called', 'not called'),
     examination.generated &&
       toolsThat('failed', 'refused made-up input or a stand-in’s reply, and so may have stopped early'),
+    examination.generated && toolsThat('partly failed', 'gave an error for some of the made-up inputs'),
     toolsThat('hung', 'gave no answer in time, and had to be stopped'),
     toolsThat('stopped', 'still running when the audit was stopped'),
     toolsThat('crashed', 'ended the server'),

@@ -26,7 +26,10 @@ function hintsOf({ value: { annotations } }: Listed): Pick<AuditedTool, 'readOnl
 
 function outcomeOf(calls: MadeCall[]): AuditedTool['outcome'] {
   if (calls.length === 0) return 'not called';
-  return calls.find(({ ended }) => ended)?.ended ?? (calls.every(failureOf) ? 'failed' : 'answered');
+  const ended = calls.find((call) => call.ended)?.ended;
+  if (ended) return ended;
+  if (calls.every(failureOf)) return 'failed';
+  return calls.some(failureOf) ? 'partly failed' : 'answered';
 }
 
 export function describeTools({ tools, calls }: Exercised, masker: Masker): AuditReport['tools'] {

@@ -201,7 +201,11 @@ export function Tools({ report, onChoose }: Props & { onChoose: (finding: string
         ),
         'Says it is': (tool) => <span className="tool-cell">{hintsOf(tool)}</span>,
         Call: ({ outcome }) =>
-          outcome === 'answered' || outcome === 'failed' ? outcome : <Signed sign="partial">{outcome}</Signed>,
+          ['answered', 'partly failed', 'failed'].includes(outcome) ? (
+            outcome
+          ) : (
+            <Signed sign="partial">{outcome}</Signed>
+          ),
         Findings: findingsOf,
         Description: ({ description }) => (
           <span className="dim wrapped">

@@ -367,3 +367,16 @@ test('an env file of any name has decoys, settings and a lock file are no findin
   expect(report.findings.filter(({ level }) => level !== 'note').map(({ id }) => id)).toEqual([]);
   expect(report.coverage.unfinished).toEqual(['the listing of resources']);
 });
+
+test('a tool that fails on only one of its choices is counted', async () => {
+  const picky = ({ reply, text }) => ({
+    'tools/list': ({ id }) => {
+      const inputSchema = { type: 'object', properties: { dish: { enum: ['soup', 'toast'] } }, required: ['dish'] };
+      reply(id, { tools: [{ name: 'cook', inputSchema }] });
+    },
+    'tools/call': ({ id, params }) => reply(id, { ...text(''), isError: params.arguments.dish === 'toast' }),
+  });
+  const { report } = await audit(standalone(picky));
+  expect(report.tools.details).toMatchObject([{ outcome: 'partly failed' }]);
+  expect(coverageOf(report)).toContain('1 of 1 tool called (1 gave an error for some input)');
+});
