@@ -22,7 +22,8 @@ export class WatchedResources {
     return Array.from(this.watched.values(), ({ state }) => state);
   }
 
-  start(session: Session, uri: string): void {
+  /** Returns the URI as its state shows it. */
+  start(session: Session, uri: string): string {
     this.stop(uri);
     const state: SubscriptionState = { uri: this.masker.mask(uri), status: 'starting', updates: 0 };
     const cancellation = new AbortController();
@@ -38,6 +39,7 @@ export class WatchedResources {
         update({ status: 'ended', problem: problem.code === 'closed' ? undefined : problem });
       },
     );
+    return state.uri;
   }
 
   /** Takes the URI masked or not. */

@@ -12,7 +12,7 @@ import { ProblemView } from '../ui/notices.tsx';
 import { FillButton, Pane } from '../ui/panes.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
-import { act } from '../workbench/app-store.ts';
+import { act, refreshState } from '../workbench/app-store.ts';
 import { takesCalls } from '../workbench/connecting.ts';
 import { cancelRequest, editValue, inputOf, keyOf, missingIn, send, useCatalog, valuesOf } from './catalog-store.ts';
 import {
@@ -41,21 +41,32 @@ interface Props {
   item: Item;
 }
 
+/** A subscription's state has its URI masked, and only the main process knows how. */
+const maskedUris = new Map<string, string>();
+const typedKeyOf = (item: Item, values: Values): string => `${item.serverId} ${uriOf(item, values)}`;
+
 export function subscriptionOf(
   { subscriptions }: ServerState,
   item: Item,
   values: Values,
 ): SubscriptionState | undefined {
   if (tabOf(item) !== 'resources' || subscriptions.length === 0) return undefined;
-  const wanted = uriOf(item, values);
+  const wanted = maskedUris.get(typedKeyOf(item, values)) ?? uriOf(item, values);
   return subscriptions.find(({ uri }) => uri === wanted);
 }
 
-export function toggleSubscription(server: ServerState, item: Item): void {
+export async function toggleSubscription(server: ServerState, item: Item): Promise<void> {
   const values = valuesOf(item);
   if (!values) return;
   const { status = 'ended' } = subscriptionOf(server, item, values) ?? {};
-  void act('watchResource', { serverId: item.serverId, ...addressOf(item, values), on: status === 'ended' });
+  const masked = await act('watchResource', {
+    serverId: item.serverId,
+    ...addressOf(item, values),
+    on: status === 'ended',
+  });
+  if (masked === undefined) return;
+  maskedUris.set(typedKeyOf(item, values), masked);
+  await refreshState();
 }
 
 function About({ item }: { item: Item }): ReactNode {
@@ -155,7 +166,7 @@ export function ItemPane({ server, item }: Props): ReactNode {
           onSendAnyway={refused && missingIn(item, values).length > 0 ? () => send(item, values) : undefined}
         />
         {session?.subscribes && tabOf(item) === 'resources' && (
-          <button type="button" onClick={() => toggleSubscription(server, item)}>
+          <button type="button" onClick={() => void toggleSubscription(server, item)}>
             {status === 'ended' ? 'Subscribe' : 'Unsubscribe'}
           </button>
         )}

@@ -61,6 +61,8 @@ export interface FeatureResults {
   /** The definition, as JSON text. So is an item. */
   getTool: string;
   callTool: CallOutcome;
+  /** The masked URI of a subscription that was started. */
+  watchResource: string | undefined;
   listPastRuns: PastRun[];
   getPastOutcome: CallOutcome;
   /** An `ItemSummary[]` as JSON text, which crosses to the window many times faster than its objects would. */

@@ -49,6 +49,13 @@ test.each(ERAS)('resources, prompts, skills, changes and logs in %s', async (rev
     await expectAccessible(ui);
     await ui.press('Unsubscribe');
     await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toBeHidden();
+
+    await ui.press('Read another URI…');
+    await ui.field('uri').fill(`ship://ports/ghp_${'a1B2c3'.repeat(6)}`);
+    await ui.press('Subscribe');
+    await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toContainText(/ship:..ports.(?!ghp_a1B2)/);
+    await ui.press('Unsubscribe');
+    await expectSoon(page.getByRole('list', { name: 'Subscriptions' })).toBeHidden();
   }
 
   await ui.tab('Prompts');

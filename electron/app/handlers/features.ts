@@ -50,8 +50,9 @@ export function featureHandlers({ workspace }: HandlerContext): HandlersFor<type
     watchResource: on((server, request) => {
       const { catalog } = server;
       const { run, session } = server.connected();
-      if (request.on) catalog.watched.start(session, catalog.uriOf(run, request));
-      else catalog.watched.stop(catalog.uriOf(run, request));
+      if (request.on) return catalog.watched.start(session, catalog.uriOf(run, request));
+      catalog.watched.stop(catalog.uriOf(run, request));
+      return undefined;
     }),
     getPrompt: onceConnected((server, { callId, name, promptArguments }) =>
       server.getPrompt(callId, name, promptArguments),
