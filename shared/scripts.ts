@@ -74,6 +74,9 @@ export interface Script {
 }
 
 /** Masked. */
+/** How the failure of a step whose result is an error begins. */
+export const TOOL_ERROR = 'The tool reported an error';
+
 export interface StepOutcome {
   /** As sent, with references resolved. */
   subject: string;

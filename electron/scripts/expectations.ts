@@ -2,7 +2,7 @@
 import { clip, formatDuration, oneLine } from '../../shared/format.ts';
 import { canonicalJson, followPath, parsePath } from '../../shared/json-paths.ts';
 import { compactJson, JsonNode } from '../../shared/json.ts';
-import type { Expectations } from '../../shared/scripts.ts';
+import { type Expectations, TOOL_ERROR } from '../../shared/scripts.ts';
 import { mapStrings } from './references.ts';
 
 export interface Observed {
@@ -36,8 +36,7 @@ export function unmetExpectations(
   const failed = refusal !== undefined || result?.get('isError')?.raw === 'true';
   const says = (text: string): boolean => (result ? mentions(result, text) : (refusal?.includes(text) ?? false));
   const words = refusal ?? (result && followPath(result, ['content', 0, 'text'])?.string);
-  if (failed && !error)
-    return [refusal ? quote(refusal) : `The tool reported an error${words ? `: ${quote(words)}` : '.'}`];
+  if (failed && !error) return [refusal ? quote(refusal) : `${TOOL_ERROR}${words ? `: ${quote(words)}` : '.'}`];
 
   const unequal = Object.entries(values).flatMap(([path, json]) => {
     const actual = result && followPath(result, parsePath(path) ?? []);

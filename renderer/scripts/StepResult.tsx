@@ -66,6 +66,7 @@ export function StepResult({
     <>
       <OutcomeNotes
         outcome={problem && lacksSandbox ? { ...outcome, problem: { ...problem, hint: WITHOUT_SANDBOX } } : outcome}
+        aboveResult={entry !== undefined}
         showsLeaks={run.purpose !== 'presentation' || (step !== undefined && isAboutLeaks(step))}
       >
         {lacksSandbox && (

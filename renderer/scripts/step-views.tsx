@@ -1,10 +1,10 @@
 // The parts of a step as an audience sees them. They take plain data and ask the main process for nothing.
 import './step-views.css';
 import type { ReactNode } from 'react';
-import { clip, formatCount, formatDuration, formatSize, plural } from '../../shared/format.ts';
+import { clip, formatCount, formatDuration, formatSize, oneLine, plural } from '../../shared/format.ts';
 import { indentJson, JsonNode } from '../../shared/json.ts';
 import type { Listing, PlainPart } from '../../shared/plain-result.ts';
-import { type ShownOutcome, type Step, STEP_METHODS } from '../../shared/scripts.ts';
+import { type ShownOutcome, type Step, STEP_METHODS, TOOL_ERROR } from '../../shared/scripts.ts';
 import { MarkdownText } from '../content/Markdown.tsx';
 import { ProblemView } from '../ui/notices.tsx';
 import { SafeText } from '../ui/SafeText.tsx';
@@ -114,10 +114,13 @@ export function isAboutLeaks({ decoys, expect }: Pick<Step, 'decoys' | 'expect'>
 export function OutcomeNotes({
   outcome: { problem, failures, remark, answer, leaks },
   showsLeaks,
+  aboveResult,
   children,
 }: {
   outcome: Pick<ShownOutcome, 'problem' | 'failures' | 'remark' | 'answer' | 'leaks'>;
   showsLeaks: boolean;
+  /** The result follows, so its error is not quoted. */
+  aboveResult?: boolean;
   children?: ReactNode;
 }): ReactNode {
   return (
@@ -125,7 +128,10 @@ export function OutcomeNotes({
       {problem && <ProblemView problem={problem} />}
       {children}
       {failures
-        .filter((failure) => failure !== problem?.message)
+        .filter(
+          (failure) => !problem || (failure !== problem.message && failure !== oneLine(clip(problem.message, 200))),
+        )
+        .map((failure) => (aboveResult && failure.startsWith(TOOL_ERROR) ? `${TOOL_ERROR}.` : failure))
         .map((failure, index) => (
           <p key={index} className="error wrapped" role="alert">
             <SafeText text={failure} />

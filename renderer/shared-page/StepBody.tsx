@@ -62,7 +62,11 @@ export function StepBody({ step, printed }: Props): ReactNode {
       <section className="stack" aria-label="Result" tabIndex={0}>
         <h2 className="dim">Result {outcome && <Verdict outcome={outcome} />}</h2>
         {outcome ? (
-          <OutcomeNotes outcome={outcome} showsLeaks={isAboutLeaks(step)} />
+          <OutcomeNotes
+            outcome={outcome}
+            showsLeaks={isAboutLeaks(step)}
+            aboveResult={outcome.response !== undefined}
+          />
         ) : (
           <p className="dim">This step was not recorded.</p>
         )}
