@@ -2,6 +2,8 @@
 import { dirname } from 'node:path';
 import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
+import type { ExportedScript } from '../../shared/requests/sharing.ts';
+import { sendingSteps } from '../../shared/scripts.ts';
 import type { FilteredView } from '../capture/filtered-view.ts';
 import { OpenRehearsal } from '../scripts/open-rehearsal.ts';
 import { secretsMaskedIn } from '../scripts/recorded-secrets.ts';
@@ -57,7 +59,7 @@ export class WindowPages {
     return library.records.get(id).rehearsals.find(({ path }) => path === runner.run?.capture.writer.path);
   }
 
-  async ofScript(id: string, { compose = scriptPage, chosen }: ScriptExport): Promise<string | undefined> {
+  async ofScript(id: string, { compose = scriptPage, chosen }: ScriptExport): Promise<ExportedScript | undefined> {
     const { library, editor, runner } = this.scripts;
     await library.judgeRehearsals(id);
     const loaded = library.load(id);
@@ -75,7 +77,15 @@ export class WindowPages {
       const others = record.rehearsals.toReversed().filter(({ path }) => path !== shown.path);
       rehearsals.push(...(await OpenRehearsal.openAll(others)));
       setup.masker.learn(rehearsals.flatMap((rehearsal) => secretsMaskedIn(rehearsal, script.steps)));
-      return await this.save(compose(script, rehearsals, setup), fileNameOf(script.title, setup.masker), record.path);
+      const name = await this.save(
+        compose(script, rehearsals, setup),
+        fileNameOf(script.title, setup.masker),
+        record.path,
+      );
+      const unrecorded = sendingSteps(script.steps)
+        .filter(([, { key }]) => !rehearsals[0].stepFor(key, script.steps)?.outcome)
+        .map(([index]) => index + 1);
+      return name === undefined ? undefined : { name, onScreen: chosen !== undefined, unrecorded };
     } finally {
       for (const { capture } of rehearsals) capture.close();
     }

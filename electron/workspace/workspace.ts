@@ -357,8 +357,8 @@ export class Workspace {
     this.setup.onState();
   }
 
-  notify(message: string, replaced?: string): void {
-    this.notices = [...this.notices.filter((notice) => notice !== replaced), message];
+  notify(message: string): void {
+    this.notices = [...this.notices, message];
     this.setup.onState();
   }
 }

@@ -1,6 +1,6 @@
 // What can be done with the script in view. Its menu and the palette both come from here.
 import type { ShownScript } from '../../shared/scripts.ts';
-import { act } from '../workbench/app-store.ts';
+import { act, adviseOnExport } from '../workbench/app-store.ts';
 import type { Command } from '../workbench/contribution.ts';
 import {
   applyEdit,
@@ -29,7 +29,7 @@ export function menuCommands({ id, problem, own, trusted, rehearsals, canUndo }:
       title: 'Compare the last two rehearsals',
       run: async () => showComparison(await act('compareRehearsals', script)),
     },
-    !problem && { title: 'Export as a web page…', run: () => act('shareScript', script) },
+    !problem && { title: 'Export as a web page…', run: () => exportPage(script) },
     !problem && { title: 'Use a capture as the rehearsal…', run: () => act('chooseRehearsal', script) },
     !problem && {
       title: own ? 'Move the file to a folder of yours…' : 'Move the file…',
@@ -89,4 +89,14 @@ export function scriptCommands(script: ShownScript): Command[] {
     ),
     ...menuCommands(script),
   ].map((command) => ({ ...command, group: 'Script' }));
+}
+
+async function exportPage(script: { scriptId: string }): Promise<void> {
+  const exported = await act('shareScript', script);
+  if (!exported) return;
+  const { name, onScreen, unrecorded } = exported;
+  const source = onScreen ? 'the rehearsal on screen' : 'the rehearsal in which the most steps passed';
+  const steps = unrecorded.length === 1 ? `Step ${unrecorded[0]} has` : `Steps ${unrecorded.join(', ')} have`;
+  const warning = `${steps} no recorded answer, and the page says so. Rehearse, then export again.`;
+  adviseOnExport(`${name}, from ${source}`, unrecorded.length > 0 ? warning : undefined);
 }

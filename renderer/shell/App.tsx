@@ -27,25 +27,37 @@ function Content(): ReactNode {
   return page ? createElement(page, { key: `${viewing.kind} ${viewing.id}`, id: viewing.id }) : <Welcome />;
 }
 
+function Notice({ text, onDismiss }: { text: string; onDismiss: () => void }): ReactNode {
+  return (
+    <Banner
+      tone="warning"
+      actions={
+        <button type="button" onClick={onDismiss}>
+          Dismiss
+        </button>
+      }
+    >
+      <p className="wrapped">
+        <SafeText text={text} />
+      </p>
+    </Banner>
+  );
+}
+
+const dropExportAdvice = (): void => useApp.setState({ exportAdvice: undefined });
+
 function Notices(): ReactNode {
+  const exportAdvice = useApp((app) => app.exportAdvice);
+  const viewed = useApp(({ viewing }) => `${viewing?.kind} ${viewing?.id}`);
+  useEffect(dropExportAdvice, [viewed]);
   const notices = useApp((app) => app.notices);
   const problem = useApp((app) => app.problem);
   return (
     <>
       {notices.length > 0 && (
-        <Banner
-          tone="warning"
-          actions={
-            <button type="button" onClick={() => void act('dismissNotices', undefined)}>
-              Dismiss
-            </button>
-          }
-        >
-          <p className="wrapped">
-            <SafeText text={notices.join('\n')} />
-          </p>
-        </Banner>
+        <Notice text={notices.join('\n')} onDismiss={() => void act('dismissNotices', undefined)} />
       )}
+      {exportAdvice && <Notice text={exportAdvice} onDismiss={dropExportAdvice} />}
       {problem && (
         <Banner
           tone="error"

@@ -2,7 +2,7 @@
 import { Columns2, GitCompareArrows, Globe, Pin, PinOff, Repeat, SquareTerminal } from 'lucide-react';
 import { GROUPS } from '../../shared/filter.ts';
 import type { ExportFormat } from '../../shared/traffic.ts';
-import { act } from '../workbench/app-store.ts';
+import { act, adviseOnExport } from '../workbench/app-store.ts';
 import type { Action, ChosenEntry, ShownCapture } from './entry-actions.ts';
 import { appliedQuery, type Comparable, openTrafficDialog, say, useTraffic } from './traffic-store.ts';
 
@@ -89,7 +89,9 @@ async function exportAs(format: ExportFormat | 'page', filtered: boolean, { capt
   const name = await (format === 'page'
     ? act('shareCapture', { captureId, ...view })
     : act('exportCapture', { captureId, format, ...view }));
-  if (name !== undefined) say(`Exported to ${name}`);
+  if (name === undefined) return;
+  if (format === 'page') adviseOnExport(name);
+  else say(`Exported to ${name}`);
 }
 
 export const CAPTURE_ACTIONS: Action<ShownCapture>[] = [

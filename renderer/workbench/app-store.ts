@@ -11,6 +11,8 @@ interface Shell extends AppState {
   dialog?: string;
   /** The last action that failed. */
   problem?: Problem;
+  /** What to know of the web page just exported. It goes when the user looks at something else. */
+  exportAdvice?: string;
 }
 
 export const useApp = create<Shell>(() => ({ servers: [], detached: [], captures: [], notices: [], tabs: {} }));
@@ -44,6 +46,11 @@ export function showServer(id: string, tab?: string): void {
 
 export function show(kind: string, id: string): void {
   useApp.setState({ viewing: { kind, id } });
+}
+
+export function adviseOnExport(exported: string, warning = ''): void {
+  const advice = `Exported to ${exported}. Look through it before you send it: pictures are not masked.`;
+  useApp.setState({ exportAdvice: `${advice}\n${warning}`.trim() });
 }
 
 export function openDialog(dialog: string): void {

@@ -7,7 +7,16 @@ export const SHARING_REQUESTS = {
   shareScript: z.object({ scriptId: storedId }),
 };
 
+export interface ExportedScript {
+  name: string;
+  /** Whether it holds the rehearsal on screen, and not the best one. */
+  onScreen: boolean;
+  /** The numbers of the steps that have no answer in it. */
+  unrecorded: number[];
+}
+
 export interface SharingResults {
   /** The name of the file, unless the user backed out. */
   shareCapture: string | undefined;
+  shareScript: ExportedScript | undefined;
 }

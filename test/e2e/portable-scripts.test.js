@@ -142,11 +142,11 @@ test('a script and its masked recording move together, and present on another ma
   expect(readFileSync(join(project, 'bug.html'), 'utf8')).toContain('The bug');
 
   await answerDialogs(author, join(project, 'traffic.html'));
-  await author.page.evaluate(async () => {
+  const exported = await author.page.evaluate(async () => {
     const { captureId } = (await window.porthole.request('getRun')).value;
-    await window.porthole.request('shareCapture', { captureId, query: '', groups: ['messages'] });
+    return window.porthole.request('shareCapture', { captureId, query: '', groups: ['messages'] });
   });
-  await expectSoon(author.page.getByText('Exported to traffic.html. Look through it')).toBeVisible();
+  expect(exported.value).toBe('traffic.html');
 
   // The tour of an earlier release is replaced, unless it was edited.
   const ask = (name, input) =>

@@ -276,6 +276,14 @@ test('the window exports a rehearsal, whose App answers the recorded clicks, and
   await ui.filter('method:initialize');
   await command('shows as a web page', 'traffic.html');
   await expect.poll(() => existsSync(join(folder, 'traffic.html')), { timeout: 20_000 }).toBe(true);
+  await expectSoon(ui.page.getByText('Exported to traffic.html. Look through it')).toBeVisible();
+  await ui.field('Tool').fill('never-called');
+  await ui.field('Tool').blur();
+  await expectSoon(ui.page.getByText('never-called').first()).toBeVisible();
+  await command('Export as a web page', 'edited.html');
+  await expectSoon(ui.page.getByText('Step 1 has no recorded answer')).toBeVisible();
+  await ui.press('Chat');
+  await expectSoon(ui.page.getByText('Exported to')).toBeHidden();
 
   expectNone(await visit(join(folder, 'show.html')), ['Vanilla', ui.home, root]);
   await button('Start the App').click();

@@ -25,7 +25,6 @@ export function sharingHandlers(
   scripts: () => Promise<ScriptService>,
 ): HandlersFor<typeof SHARING_REQUESTS> {
   const { captures } = workspace.services;
-  let lastNotice: string | undefined;
 
   async function save(text: AsyncIterable<string>, name: string, source: string): Promise<string | undefined> {
     const path = await dialogs.save(`${name}.html`);
@@ -38,26 +37,14 @@ export function sharingHandlers(
     return new loaded.WindowPages(workspace, await scripts(), save);
   }
 
-  function advise(exported: string): void {
-    const notice = `Exported to ${exported}. Look through it before you send it: pictures are not masked.`;
-    workspace.notify(notice, lastNotice);
-    lastNotice = notice;
-  }
-
   return {
     async shareCapture(request) {
       const view = await captures.settledView(request);
-      const name = await (await pages()).ofCapture(view, captures.describe(request.captureId).name, request.query);
-      if (name) advise(name);
-      return name;
+      return (await pages()).ofCapture(view, captures.describe(request.captureId).name, request.query);
     },
     async shareScript({ scriptId }) {
       const exporter = await pages();
-      const chosen = exporter.rehearsalOnScreen(scriptId);
-      const name = await exporter.ofScript(scriptId, { chosen });
-      if (!name) return;
-      const source = chosen ? 'the rehearsal on screen' : 'the rehearsal in which the most steps passed';
-      advise(`${name}, from ${source}`);
+      return exporter.ofScript(scriptId, { chosen: exporter.rehearsalOnScreen(scriptId) });
     },
   };
 }
