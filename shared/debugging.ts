@@ -64,3 +64,17 @@ const DEBUGGABLE =
 export function isDebuggable({ transport, command, demo }: Profile): boolean {
   return transport === 'stdio' && !demo && DEBUGGABLE.test(command);
 }
+
+/** How Node and Python word a slip in the code. An SDK passes on the message, mostly without the exception's name. */
+const EXCEPTION_WORDINGS = [
+  /\b(?:Type|Reference|Range|Syntax|Attribute|Key|Index|Name|Value|ZeroDivision)Error\b/,
+  /Cannot (?:read|set|destructure) propert|Cannot convert undefined|before initialization|Assignment to constant/,
+  / is not (?:a function|a constructor|defined|iterable|valid JSON|subscriptable|callable)\b/,
+  /has no attribute|index out of range|division by zero|unsupported operand|can only concatenate|positional argument/,
+  // Python's KeyError says only the key.
+  /Error executing tool \S+ (?:'[^']*'|\d+)$/,
+];
+
+export function readsLikeException(message: string): boolean {
+  return EXCEPTION_WORDINGS.some((wording) => wording.test(message.slice(0, 1000)));
+}

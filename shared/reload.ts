@@ -25,8 +25,8 @@ export interface Rerun {
   meta?: string;
   /** Otherwise it is the last call, of a read-only tool. */
   marked: boolean;
-  /** `first` has nothing to be compared with. */
-  verdict: 'not run' | 'running' | 'first' | 'same' | 'changed' | 'failed';
+  /** `first` has nothing to be compared with. Nor has `fixed`, which follows a failure. */
+  verdict: 'not run' | 'running' | 'first' | 'fixed' | 'same' | 'changed' | 'failed';
   whyNotRun?: string;
   workedBefore: boolean;
   changes: ChangedValue[];

@@ -28,6 +28,7 @@ export async function whileConnected(
   context: Context,
   typed: string[],
   work: (run: ServerRun, signal: AbortSignal) => Promise<number>,
+  failingLines = new FailingLines(context.terminal),
 ): Promise<number> {
   const { terminal, round } = context;
   const { flags } = context.invocation;
@@ -37,7 +38,6 @@ export async function whileConnected(
   const capture = await openCapture(context, server.profile);
   // A question that cannot be answered ends the command, whatever the server would make of the refusal.
   const stop = new AbortController();
-  const failingLines = new FailingLines(terminal);
   const setup: RunSetup = {
     masker: terminal.secrets,
     sink: capture,

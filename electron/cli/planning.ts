@@ -19,8 +19,8 @@ import type { Terminal } from './terminal.ts';
 /** What lasts from one run of a command to the next, under --reload. */
 export interface Round {
   detected?: Connection['detected'];
-  /** Says how a result differs from the last good one with this key, if there was one. */
-  compare: (key: string, result: JsonNode) => string | undefined;
+  /** Says how a result differs from the last good one with this key, or that it mends a failure. No result is a failure. */
+  compare: (key: string, result: JsonNode | undefined) => string | undefined;
 }
 
 export interface Context {

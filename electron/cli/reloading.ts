@@ -58,12 +58,16 @@ async function watchedBy(context: Context): Promise<{ sources: Sources; place: B
 
 function comparer({ terminal }: Context): Round['compare'] {
   const answers = new Map<string, JsonNode>();
+  const failed = new Set<string>();
   return (key, result) => {
-    const answer = comparableAnswer(JsonNode.of(terminal.shown.maskJson(result.raw)));
+    const answer = result && comparableAnswer(JsonNode.of(terminal.shown.maskJson(result.raw)));
     const earlier = answers.get(key);
-    if (answer.get('isError')?.raw === 'true') return earlier && 'failed, where it worked before';
+    if (!answer || answer.get('isError')?.raw === 'true') {
+      failed.add(key);
+      return earlier && 'failed, where it worked before';
+    }
     answers.set(key, answer);
-    if (!earlier) return undefined;
+    if (!earlier) return failed.has(key) ? 'fixed' : undefined;
     const changes = changesBetweenAnswers(earlier, answer, [], terminal.shown);
     const rows = changes.slice(0, MOST_SHOWN_CHANGES).map(rowOf);
     const lines = rows.map(([path, before, after]) => `  ${path}: ${before} -> ${after}`);

@@ -1,15 +1,18 @@
 // list, call, task and request.
 import { cacheHintIn, describeCacheHint } from '../../shared/catalog.ts';
-import { Failure } from '../../shared/failure.ts';
+import { Failure, messageOf } from '../../shared/failure.ts';
 import { clip, oneLine, table } from '../../shared/format.ts';
+import { followPath } from '../../shared/json-paths.ts';
 import { indentJson, isRecord, JsonNode, withMembers } from '../../shared/json.ts';
 import { encodeTyped, fieldsOf, untypedField } from '../../shared/tool-arguments.ts';
 import { makeCall, prepareCall, toolCall } from '../connections/call.ts';
+import type { ServerRun } from '../connections/server-run.ts';
 import type { Reply } from '../protocol/peer.ts';
 import { type ListKind, LISTS } from '../protocol/session.ts';
 import { cancelTask, followTask, taskIn } from '../protocol/tasks.ts';
 import { whileConnected } from './connected.ts';
 import { describeResult } from './describing.ts';
+import { FailingLines } from './failing-lines.ts';
 import { usageError } from './grammar/command.ts';
 import { splitPair } from './grammar/settings.ts';
 import type { Context } from './planning.ts';
@@ -32,6 +35,11 @@ function summaryOf({
   );
 }
 
+function noteVerdict({ round, terminal }: Context, name: string, result: JsonNode | undefined): void {
+  const verdict = round?.compare(name, result);
+  if (verdict) terminal.note(`[reload] ${verdict}`);
+}
+
 async function printToolResult(context: Context, reply: Reply, name: string): Promise<number> {
   const { save } = context.invocation.flags;
   if (save === undefined || reply.result.isError === true) await printResult(context, reply, describeResult);
@@ -41,8 +49,7 @@ async function printToolResult(context: Context, reply: Reply, name: string): Pr
       await context.terminal.printJson(resultOf(reply).raw);
       throw error;
     });
-  const comparison = context.round?.compare(name, resultOf(reply));
-  if (comparison) context.terminal.note(`[reload] ${comparison}`);
+  noteVerdict(context, name, resultOf(reply));
   if (reply.result.isError !== true) return EXIT.fine;
   context.terminal.note(context.terminal.shown.mask(`porthole: ${name} reported an error.`));
   return EXIT.failed;
@@ -89,14 +96,15 @@ function metaOf(flags: string[]): string {
   return withMembers('{}', new Map(members));
 }
 
-export function call(context: Context): Promise<number> {
+export async function call(context: Context): Promise<number> {
   const { invocation, terminal } = context;
   const { flags, operand: name = '' } = invocation;
   const given = jsonFlag('args', flags.args) ?? '{}';
   const typed = typedArguments(context);
   const meta = flags.meta && metaOf(flags.meta);
   refuseUnusablePath(flags.save);
-  return whileConnected(context, [given, meta ?? '{}', ...typedWords(context)], async (run, signal) => {
+  let errorText = '';
+  const work = async (run: ServerRun, signal: AbortSignal): Promise<number> => {
     const { session } = run;
     const tool = typed.size > 0 ? await session.findTool(name, signal) : undefined;
     const fields = fieldsOf(tool?.exact().get('inputSchema'));
@@ -111,7 +119,11 @@ export function call(context: Context): Promise<number> {
     const options = { ...showingProgress(terminal, signal), asTask: asTask ?? detach, detach };
     const named = { session, kind: 'tools', name, signal } as const;
     const reply = await makeCall(run, { ...toolCall(name, toolArguments, meta), tool }, options).catch(
-      (error: unknown) => failWithSuggestion(error, named),
+      (error: unknown) => {
+        errorText = messageOf(error);
+        if (!signal.aborted) noteVerdict(context, name, undefined);
+        return failWithSuggestion(error, named);
+      },
     );
     const started = taskIn(reply, session.modern);
     if (started) {
@@ -119,10 +131,15 @@ export function call(context: Context): Promise<number> {
       return EXIT.fine;
     }
     const status = await printToolResult(context, reply, name);
+    if (status === EXIT.failed) errorText = followPath(resultOf(reply), ['content', 0, 'text'])?.string ?? '';
     const suggestion = status === EXIT.failed && (await suggestionFor(named));
     if (suggestion) terminal.note(terminal.shown.mask(suggestion));
     return status;
-  });
+  };
+  const failingLines = new FailingLines(terminal);
+  const exit = await whileConnected(context, [given, meta ?? '{}', ...typedWords(context)], work, failingLines);
+  if (!flags.reload) await failingLines.suggestReload(errorText);
+  return exit;
 }
 
 export function task(context: Context): Promise<number> {

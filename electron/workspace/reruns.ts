@@ -33,6 +33,7 @@ interface Watched {
   expected?: string;
   answer?: string;
   compared?: boolean;
+  failedBefore?: boolean;
   changes: Change[];
   callIds: string[];
   outcome?: CallOutcome;
@@ -174,12 +175,14 @@ export class Reruns {
     if (call.running) return 'running';
     if (!call.outcome || this.obstacleTo(call)) return 'not run';
     if (hasFailed(call.outcome)) return 'failed';
-    return call.changes.length > 0 ? 'changed' : call.compared ? 'same' : 'first';
+    if (call.changes.length > 0) return 'changed';
+    return call.compared ? 'same' : call.failedBefore ? 'fixed' : 'first';
   }
 
   private take(call: Watched, callId: string, outcome: CallOutcome): void {
     if (outcome.problem?.code === 'cancelled') return this.listener.changed();
     call.callIds = [callId, ...call.callIds].slice(0, KEPT_CALL_IDS);
+    call.failedBefore = hasFailed(call.outcome);
     call.outcome = outcome;
     call.answer = undefined;
     if (!this.server.profile.reload) return;

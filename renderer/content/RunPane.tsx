@@ -96,9 +96,11 @@ interface Props {
   empty: string;
   /** Shown above the result. */
   children?: ReactNode;
+  /** Shown below a result that has no stack trace. */
+  withoutTrace?: ReactNode;
 }
 
-export function RunPane({ server, run, name, empty, children }: Props): ReactNode {
+export function RunPane({ server, run, name, empty, children, withoutTrace }: Props): ReactNode {
   const [whole, setWhole] = useState(false);
   const result = run?.outcome?.result;
   const locator = result &&
@@ -136,7 +138,11 @@ export function RunPane({ server, run, name, empty, children }: Props): ReactNod
           ) : (
             <Progress server={server} callId={run.callId} />
           )}
-          {run.outcome?.span && <DuringCall serverId={server.profile.id} span={run.outcome.span} />}
+          {run.outcome?.span && (
+            <DuringCall serverId={server.profile.id} span={run.outcome.span}>
+              {withoutTrace}
+            </DuringCall>
+          )}
         </div>
       )}
     </Pane>

@@ -57,8 +57,15 @@ function Happenings({ story: { happenings, earlier, overlapped } }: { story: Sto
   );
 }
 
+interface Props {
+  serverId: string;
+  span: CallSpan;
+  /** Takes the place of the failing line where there is none. */
+  children?: ReactNode;
+}
+
 /** Stands below a result: the line that failed, and what the server did and said. */
-export function DuringCall({ serverId, span }: { serverId: string; span: CallSpan }): ReactNode {
+export function DuringCall({ serverId, span, children }: Props): ReactNode {
   const news = useLateNews(span.captureId);
   const { value: story } = useLoaded(`${span.from} ${news}`, () => ask('getDuringCall', { serverId, ...span }));
   // The source stays as it was first read: the next save may come at once.
@@ -67,7 +74,7 @@ export function DuringCall({ serverId, span }: { serverId: string; span: CallSpa
   const failing = kept ?? story?.failing;
   return (
     <>
-      {failing && <FailingLineView serverId={serverId} failing={failing} />}
+      {failing ? <FailingLineView serverId={serverId} failing={failing} /> : story && children}
       {story && story.happenings.length > 0 && <Happenings story={story} />}
     </>
   );

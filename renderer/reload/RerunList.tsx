@@ -17,6 +17,7 @@ const VERDICTS = {
   'not run': ['not run', 'dim'],
   running: ['running…', 'dim'],
   first: ['first result', 'dim'],
+  fixed: ['✓ fixed', 'ok'],
   same: ['✓ same', 'ok'],
   changed: ['≠ changed', 'warning'],
   failed: ['✕ failed', 'error'],

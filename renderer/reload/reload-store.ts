@@ -4,9 +4,10 @@ import type { ReloadState, Rerun } from '../../shared/reload.ts';
 import type { ServerState } from '../../shared/servers.ts';
 import { ask } from '../bridge.ts';
 import { isRunning } from '../content/run.ts';
-import { applyChange } from '../options/draft-store.ts';
+import { applyChange, editDraft, saveDraft } from '../options/draft-store.ts';
 import { callInputOf, keyOf, loadCall, selectTool, showRun, type Tool, useTools } from '../tools/tools-store.ts';
 import { act, openDialog, show, showServer } from '../workbench/app-store.ts';
+import { requestConnection } from '../workbench/connecting.ts';
 
 export const useReloads = create<Partial<Record<string, ReloadState>>>(() => ({}));
 
@@ -58,6 +59,14 @@ export function markCall(tool: Tool): void {
 export function toggleReload({ profile: { id, reload } }: ServerState): void {
   if (reload || useReloads.getState()[id]?.offered) applyChange(id, { reload: reload ? undefined : true });
   else openDialog(OPTIONS_DIALOG);
+}
+
+/** The hooks are loaded only as a server starts. A marked call may change things, so it waits for a save. */
+export async function restartWithHooks(serverId: string): Promise<void> {
+  editDraft(serverId, { reload: true });
+  await requestConnection(serverId, saveDraft(serverId), () => act('connect', { serverId }));
+  const { reruns } = await ask('getReload', { serverId });
+  if (reruns.length > 0 && !reruns.some(({ marked }) => marked)) await act('rerunCalls', { serverId });
 }
 
 export async function saveAsScript(serverId: string): Promise<void> {

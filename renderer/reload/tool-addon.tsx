@@ -9,6 +9,7 @@ import { act } from '../workbench/app-store.ts';
 import { ComparisonNote } from './Comparison.tsx';
 import { markCall, useReloads } from './reload-store.ts';
 import { RerunList } from './RerunList.tsx';
+import { StackHint } from './StackHint.tsx';
 
 function NewMark({ serverId, tool }: { serverId: string; tool: ToolSummary }): ReactNode {
   const isNew = useReloads((reloads) => reloads[serverId]?.newTools.includes(tool.name));
@@ -49,4 +50,5 @@ export const addon: ToolAddon = {
   RowIcon: NewMark,
   Action: ({ server, tool }) => server.profile.reload && <MarkButton tool={tool} />,
   AboveResult,
+  WithoutTrace: StackHint,
 };

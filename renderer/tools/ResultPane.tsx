@@ -10,7 +10,16 @@ export function ResultPane({ tool, server }: { tool: Tool; server: ServerState }
   const run = useTools(({ runs }) => runs[keyOf(tool)]);
   const result = run?.outcome?.result;
   return (
-    <RunPane server={server} run={run} name={tool.name} empty="Run the tool to see its result.">
+    <RunPane
+      server={server}
+      run={run}
+      name={tool.name}
+      empty="Run the tool to see its result."
+      withoutTrace={
+        run &&
+        addons.map(({ WithoutTrace }, index) => WithoutTrace && <WithoutTrace key={index} server={server} run={run} />)
+      }
+    >
       {run &&
         addons.map(
           ({ AboveResult }, index) => AboveResult && <AboveResult key={index} server={server} tool={tool} run={run} />,

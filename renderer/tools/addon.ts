@@ -10,6 +10,8 @@ export interface ToolAddon {
   Action?: ComponentType<{ server: ServerState; tool: Tool }>;
   /** Shown from the moment a call starts. */
   AboveResult?: ComponentType<{ server: ServerState; tool: Tool; run: Run }>;
+  /** Shown below a result that has no stack trace. */
+  WithoutTrace?: ComponentType<{ server: ServerState; run: Run }>;
 }
 
 /** The shell provides them, so that this folder imports none of those that add to it. */

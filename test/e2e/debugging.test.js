@@ -16,11 +16,11 @@ test('a swallowed exception shows its line and what led to it, and Debug waits f
   const state = async () => (await request('getState')).value.servers[0];
   await ui.add(nodeServer(serverScript('notes.js'), `http://${host}`), 'Add without starting');
   const { profile } = await state();
-  await request('saveProfile', { ...profile, reload: true });
   await ui.press('Connect');
   await ui.status('Connected');
   await ui.tab(/^Tools/);
   await ui.run('get_note');
+  await ui.press('Switch on and restart');
 
   const source = ui.result.getByRole('figure', { name: 'Failing line' });
   await expectSoon(source).toContainText('test/servers/notes.js:11:20in withTags');
@@ -29,6 +29,7 @@ test('a swallowed exception shows its line and what led to it, and Debug waits f
     `GET ${host}/v1/notes/7 404`,
     'cache miss for 7',
   ]);
+  await expectSoon(ui.result).not.toContainText('reads like an exception');
   await expectSoon(ui.rows('exception')).toContainText(['TypeError at servers/notes.js:11']);
   await expectSoon(ui.rows('exception').locator('.nested')).toHaveCount(1);
 

@@ -9,6 +9,7 @@ import { Recovery } from '../../electron/debugging/recovery.ts';
 import { currentMachine } from '../../electron/environment/machine.ts';
 import { Masker } from '../../electron/secrets/masker.ts';
 import { porthole, startPorthole } from '../support/cli.js';
+import { serverScript } from '../support/paths.js';
 import { pythonNotes } from '../support/projects.js';
 import { scratchFolder, writeFile } from '../support/scratch.js';
 import { commandOf, nodeServer, scripted } from '../support/servers.js';
@@ -58,11 +59,22 @@ test('call prints the line at which a server fails to start', async () => {
   );
 });
 
-test('with --reload, call prints the line of an exception that the server caught', async () => {
-  const target = ['--', 'python3', pythonNotes().path('server.py')];
+test('call suggests --reload for an exception that the SDK caught, and for no other error', async () => {
+  const { stderr } = await porthole(['call', 'get_note', ...commandOf(nodeServer(serverScript('notes.js')))]);
+  expect(stderr).toContain('Add --reload to see its stack');
+  const other = await porthole(['call', 'absent', ...commandOf(nodeServer(serverScript('notes.js')))]);
+  expect(other.stderr).not.toContain('--reload');
+});
+
+test('with --reload, call prints the line of an exception that the server caught, and says when it is fixed', async () => {
+  const notes = pythonNotes();
+  const target = ['--', 'python3', notes.path('server.py')];
   const { child, output, finished } = startPorthole(['call', 'get_note', '--arg', 'id=8', '--reload', ...target]);
   onTestFinished(() => child.kill('SIGINT') && finished);
   await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('store.py:5 in title_of: KeyError: 8');
+  await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('Waiting for a save');
+  notes.edit('store.py', '7:', '8:');
+  await expect.poll(() => output.stderr, { timeout: 30_000 }).toContain('[reload] fixed');
 });
 
 test('with --reload, run prints the line of an exception without a message, and no frame of the hook', async () => {
