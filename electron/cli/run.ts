@@ -108,6 +108,7 @@ function trialsOn(
   checking: boolean,
   signal: AbortSignal,
   round: Round | undefined,
+  outbound: OutboundMasker,
 ): (step: Step, index: number) => Promise<Trial> {
   const stepRunner = new StepRunner(connections);
   const precheck = new Precheck(stepRunner, signal);
@@ -129,6 +130,8 @@ function trialsOn(
       );
       const causes = failures.length > 0 ? [problem?.evidence, problem?.hint] : [];
       const { lastResult } = stepRunner;
+      // A later failure may quote a token that only this result gives away.
+      if (lastResult) outbound.study(lastResult.raw);
       const comparison = lastResult && round?.compare(step.key, lastResult)?.replace(/^same$/, '');
       return {
         took,
@@ -198,10 +201,10 @@ export async function run(context: Context): Promise<number> {
   const failingLines = new FailingLines(terminal);
   const connections = connectionsFor(context, script, folder, { sink: capture, onReport: failingLines.note });
   const signal = onInterrupt(() => void connections.close());
-  const tryStep = trialsOn(connections, flags.check === true, signal, context.round);
+  const outbound = new OutboundMasker();
+  const tryStep = trialsOn(connections, flags.check === true, signal, context.round, outbound);
   const unlessInterrupted = (error: unknown): Trial | undefined =>
     signal.aborted ? undefined : { ...UNTRIED, failures: [mask(messageOf(error))] };
-  const outbound = new OutboundMasker();
   const cases: TestCase[] = [];
   let unreachable = false;
   for (const [index, step] of sendingSteps(script.steps)) {

@@ -7,6 +7,7 @@ import { serverInfoIn } from '../../shared/summary.ts';
 import { LISTS } from '../protocol/session.ts';
 import { type Change, changesBetweenAnswers, rowOf } from '../capture/answer-changes.ts';
 import { Capture } from '../capture/capture.ts';
+import { study } from '../capture/exports.ts';
 import { recordedServers } from '../capture/recorded-servers.ts';
 import { isListing, Recording } from '../capture/recording.ts';
 import { hasStandIn, pairNames } from '../capture/stand-ins.ts';
@@ -99,7 +100,12 @@ function answersByServer(
   );
 }
 
-function compareRecordings(earlier: Recording, later: Recording, ignored: string[]): ReportDocument {
+function compareRecordings(
+  earlier: Recording,
+  later: Recording,
+  ignored: string[],
+  masker: OutboundMasker,
+): ReportDocument {
   const steps = [earlier, later].map(stepAnswers);
   const byStep = steps.every((answers) => answers.length > 0);
   const [first = new Map<string, Answer>(), second = first] = answersByServer([earlier, later], (recording) => [
@@ -128,9 +134,9 @@ function compareRecordings(earlier: Recording, later: Recording, ignored: string
   let partlyMasked = 0;
   const sections: Section[] = [];
   const changes: (Change & { request: string })[][] = [];
-  const masker = new OutboundMasker();
   const all = new Map([...first, ...second]);
-  for (const [key, { label }] of all) {
+  for (const [key, answer] of all) {
+    const label = masker.mask(answer.label);
     const [before, after] = [first.get(key)?.read(), second.get(key)?.read()];
     if (before && after && (hasStandIn(before.raw) || hasStandIn(after.raw))) partlyMasked++;
     const found = changesBetweenAnswers(before, after, ignored, masker).map((change) => ({
@@ -175,7 +181,10 @@ export async function compareCaptures(before: string, after: string, ignored: st
     // What could not be read would show as a change of the server's.
     const broken = [earlier, later].find(({ capture }) => capture.index.damagedLines > 0)?.capture;
     if (broken) throw new Failure('storage', `${broken.path} cannot be compared. ${broken.damage}`);
-    return compareRecordings(earlier, later, ignored);
+    // An answer that did not change may be the one that shows a value to be a credential.
+    const masker = new OutboundMasker();
+    for (const { capture } of [earlier, later]) await study(capture, masker);
+    return compareRecordings(earlier, later, ignored, masker);
   } finally {
     earlier.capture.close();
     later?.capture.close();

@@ -296,3 +296,26 @@ test('a step is blamed for all that it logs before its reply, and not for what t
   const check = await porthole(['run', lenient, '--check'], { env: { KEY: TOKEN, CODE: 'Nw8kq2Jv5Xz7' } });
   expect(check.stdout).toMatch(/passed +1.*\n +Leak: CODE appeared in stderr/);
 });
+
+test('a token that one result gives away is masked where a report or a comparison quotes it bare', async () => {
+  const folder = scratchFolder();
+  const [junit, ...captures] = ['report.xml', 'hello', 'bye'].map((name) => join(folder, name));
+  const { command, arguments: args } = scripted(({ reply, text }) => ({
+    'tools/call': ({ id, params: { name, arguments: input } }) =>
+      reply(
+        id,
+        text(name === 'login' ? '{"session_token":"sess9Xk2Lq7Vb4Nm8Rt1"}' : `${input.word} sess9Xk2Lq7Vb4Nm8Rt1`),
+      ),
+  }));
+  const server = `    command: ${JSON.stringify(command)}\n    args: ${JSON.stringify(args)}\n`;
+  let printed = '';
+  for (const [index, word] of ['hello', 'bye'].entries()) {
+    const greet = `{ call: greet, arguments: { word: ${word} }, expect: { values: { "content[0].text": no } } }`;
+    const script = scriptFile(` [{ call: login }, ${greet}]`, { server });
+    printed += (await porthole(['run', script, '--junit', junit, '--capture', captures[index]])).stdout;
+  }
+  for (const report of [printed, readFileSync(junit, 'utf8'), (await porthole(['compare', ...captures])).stdout]) {
+    expect(report).toContain('bye [masked:likely.session_token]');
+    expect(report).not.toContain('sess9Xk2');
+  }
+});
