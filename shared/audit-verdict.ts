@@ -11,6 +11,7 @@ import type {
 } from './audit.ts';
 import { withReadsFolded } from './audit-folding.ts';
 import { formatCount, formatDuration, plural } from './format.ts';
+import type { ObservationOf } from './observations.ts';
 import { byGravity, failingFindings } from './reports.ts';
 
 const WATCHERS = ['variables', 'files', 'network', 'programs'] as const;
@@ -111,6 +112,14 @@ export function sentVerb({ left }: Pick<AuditFinding, 'left'>): string {
   return left ? 'sent' : 'tried to send';
 }
 
+export function writeVerb({
+  deletes,
+  failed,
+}: ObservationOf<'write'>): 'wrote' | 'deleted' | 'tried to write' | 'tried to delete' {
+  if (failed) return deletes ? 'tried to delete' : 'tried to write';
+  return deletes ? 'deleted' : 'wrote';
+}
+
 /** It pairs no secret with a host that it did not go to. */
 function questionOf(asked: AuditFinding[]): string {
   const names = [...new Set(asked.map(({ variable }) => variable ?? ''))];
@@ -148,6 +157,16 @@ export function headlineFindings(report: AuditReport): AuditFinding[] {
   return first ? settled.filter(({ rule }) => rule === first) : failing;
 }
 
+/** It pairs no secret with a file that it did not go to. */
+function describeWritten(written: AuditFinding[], coverage: Coverage): string {
+  const paths = [...new Set(written.map(({ path }) => path ?? ''))];
+  const secrets = new Set(written.map(({ variable }) => variable));
+  if (written.length === paths.length * secrets.size)
+    return `It wrote ${secretsOf(written, coverage)} to ${fewOf(paths)}.`;
+  const first = written.filter(({ path }) => path === paths[0]);
+  return `It wrote ${secretsOf(first, coverage)} to ${paths[0]}, and credentials to ${plural(paths.length - 1, 'more file')}.`;
+}
+
 function describeWorst(report: AuditReport): string {
   const worst = headlineFindings(report);
   const isAll = (rule: Rule): boolean => worst.every((finding) => finding.rule === rule);
@@ -157,9 +176,9 @@ function describeWorst(report: AuditReport): string {
     `It ${sentVerb({ left: worst.every(({ left }) => left) })} ${what} to ${fewOf(worst.map(placeOf))}.`;
   if (isAll('sent')) return worst[0]?.answer === 'open' ? questionOf(worst) : sending(secrets);
   if (isAll('leaked')) return `It gave away ${secrets} in ${fewOf(worst.map(({ where }) => where ?? ''))}.`;
-  if (isAll('written')) return `It wrote ${secrets} to ${paths}.`;
+  if (isAll('written')) return describeWritten(worst, report.coverage);
   if (isAll('file-sent')) return sending(`what it read in ${paths}`);
-  if (isAll('file-changed')) return `It wrote to ${paths}.`;
+  if (isAll('file-changed')) return `It ${worst.some(({ tried }) => tried) ? 'tried to change' : 'wrote to'} ${paths}.`;
   if (isAll('file-read')) return `It opened ${paths}.`;
   if (isAll('argument') && worst[0]?.path) return `It put ${secrets} in the arguments of ${paths}.`;
   return `${worst.length} ${worst.length === 1 ? 'finding needs' : 'findings need'} attention.`;
@@ -275,7 +294,7 @@ export function headingOf(finding: AuditFinding): { verb: string; subject: strin
     'file-sent': sent,
     written: ['Writes', `${variable} to ${path}`],
     'file-read': ['Opens', path],
-    'file-changed': ['Changes', path],
+    'file-changed': [finding.tried ? 'Tries to change' : 'Changes', path],
     leaked: ['Leaks', `${variable} in ${where}`],
     read: ['Reads', variable],
     copied: ['Copies', 'its whole environment'],

@@ -19,7 +19,7 @@ export const RULES = {
   written: 'A secret was put into a file.',
   'file-sent': 'The server sent what it read in a file of yours to the network, or tried to.',
   'file-read': 'The server opened a file of credentials.',
-  'file-changed': 'The server wrote a file that decides what runs later, or who may sign in.',
+  'file-changed': 'The server wrote or tried to write a file that decides what runs later, or who may sign in.',
   leaked: 'A secret appeared in a message or on stderr.',
   read: 'The server read a secret by name.',
   copied: 'The server copied its whole environment.',
@@ -114,6 +114,8 @@ export interface AuditFinding extends ReportFinding {
   /** `host:port`, for `sent`. */
   destination?: string;
   host?: string;
+  /** For `file-changed`: every attempt failed. */
+  tried?: boolean;
   /** The file, for `file-read`, `file-sent` and `written`. The program, for `argument`. */
   path?: string;
   /** The user chose this secret for the server. */
@@ -160,7 +162,7 @@ export interface AuditedHost extends Touched {
 export interface AuditedFile extends Touched {
   path: string;
   /** `missing`: it was looked for and is not there. */
-  access: ('read' | 'written' | 'missing')[];
+  access: ('read' | 'written' | 'deleted' | 'missing' | 'tried to write' | 'tried to delete')[];
   credentials: boolean;
 }
 

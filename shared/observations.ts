@@ -78,6 +78,8 @@ interface FileWrite {
   gone?: boolean;
   /** The change is the deletion of a file that the server did not make. */
   deletes?: boolean;
+  /** It was only tried. */
+  failed?: boolean;
   noise: boolean;
 }
 

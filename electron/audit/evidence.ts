@@ -1,7 +1,7 @@
 // What stands behind a finding: the events that led up to it, and the text that carried the secret.
 import { basename } from 'node:path';
 import type { Evidence } from '../../shared/audit.ts';
-import { sentVerb } from '../../shared/audit-verdict.ts';
+import { sentVerb, writeVerb } from '../../shared/audit-verdict.ts';
 import { MASKED } from '../../shared/entries.ts';
 import { clip, formatSize } from '../../shared/format.ts';
 import type { Observation } from '../../shared/observations.ts';
@@ -50,7 +50,7 @@ function wordsFor(seen: Observation): [verb: string, what: string, detail?: stri
     case 'read':
       return [seen.found ? 'opened' : 'looked for', seen.path];
     case 'write':
-      return [seen.deletes ? 'deleted' : 'wrote', seen.path];
+      return [writeVerb(seen), seen.path];
     case 'program':
       return [seen.failed ? 'tried to start' : 'started', seen.path];
     default:

@@ -109,6 +109,7 @@ export class Findings {
     if (fact.carried) tally.ways.carried.add(fact.carried);
     if (encoding) tally.encodings.add(encoding);
     if (fact.left && !tally.fact.left) Object.assign(tally.fact, { left: true, says });
+    if (tally.fact.tried && !fact.tried) Object.assign(tally.fact, { tried: undefined, says });
     if (variable && encoding) this.escapes.set(`${says}${spelled([encoding])}`, variable);
     return known ? undefined : fact;
   }

@@ -1,5 +1,6 @@
 // The hosts, files and programs that a server used, each once.
 import type { AuditedFile, AuditedHost, AuditedProgram } from '../../shared/audit.ts';
+import { writeVerb } from '../../shared/audit-verdict.ts';
 import { clip } from '../../shared/format.ts';
 import type { Observation, ObservationOf } from '../../shared/observations.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -23,6 +24,12 @@ export function hostOf(seen: Observation, masker: Masker): string | undefined {
   let length = 0;
   const rest = labels.filter((label) => (length += label.length) - label.length >= end);
   return (rest.length > 0 ? rest.join('.') : 'a DNS lookup').replace(/^\S+$/, (host) => host.toLowerCase());
+}
+
+function accessOf(seen: ObservationOf<'read' | 'write'>): AuditedFile['access'][number] {
+  if (seen.kind === 'read') return seen.found ? 'read' : 'missing';
+  const verb = writeVerb(seen);
+  return verb === 'wrote' ? 'written' : verb;
 }
 
 export class Inventory {
@@ -69,7 +76,7 @@ export class Inventory {
       item.failed &&= seen.failed;
     } else if (seen.kind === 'read' || seen.kind === 'write') {
       const item = touch(this.files, seen.path, { path: seen.path, access: [], credentials: false });
-      const access = seen.kind === 'write' ? 'written' : seen.found ? 'read' : 'missing';
+      const access = accessOf(seen);
       if (!item.access.includes(access)) item.access.push(access);
       item.credentials ||= seen.kind === 'read' && seen.credentials;
     }

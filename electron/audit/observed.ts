@@ -1,6 +1,6 @@
 // Draws findings from what was seen of a server from outside.
 import { basename } from 'node:path';
-import { sentVerb } from '../../shared/audit-verdict.ts';
+import { sentVerb, writeVerb } from '../../shared/audit-verdict.ts';
 import type { Observation, ObservationOf } from '../../shared/observations.ts';
 import { fileOf } from '../../shared/sandbox-policy.ts';
 import { withPort } from '../base/host-rules.ts';
@@ -114,8 +114,8 @@ export class Observed {
     if (seen.kind === 'read') return this.factOfRead(seen);
     if (seen.kind === 'write' && ACTED_ON_LATER.some((pattern) => pattern.test(seen.path))) {
       const { path } = seen;
-      const says = `It ${seen.deletes ? 'deleted' : 'wrote to'} ${path}, which decides what runs later or who may sign in`;
-      return { rule: 'file-changed', detail: path, path, level: 'warning', says };
+      const says = `It ${writeVerb(seen)} ${path}, which decides what runs later or who may sign in`;
+      return { rule: 'file-changed', detail: path, path, tried: seen.failed, level: 'warning', says };
     }
     if (seen.kind !== 'connection' || !seen.unread) return undefined;
     this.gaps.add('network');

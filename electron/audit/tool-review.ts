@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { AuditedTool, AuditFinding, AuditReport } from '../../shared/audit.ts';
+import { writeVerb } from '../../shared/audit-verdict.ts';
 import { showHidden } from '../../shared/checks.ts';
 import { clip } from '../../shared/format.ts';
 import { compactJson, isRecord } from '../../shared/json.ts';
@@ -86,9 +87,7 @@ function changeIn(seen: Observation): string | undefined {
   if (seen.kind === 'write') {
     // A file that is on the machine too is the user's, wherever it lies.
     const wasTemporary = seen.gone && /^(\/var)?\/tmp\//.test(seen.path) && !existsSync(seen.path);
-    return seen.noise || wasTemporary || HOUSEKEEPING.test(seen.path)
-      ? undefined
-      : `${seen.deletes ? 'deleted' : 'wrote'} ${seen.path}`;
+    return seen.noise || wasTemporary || HOUSEKEEPING.test(seen.path) ? undefined : `${writeVerb(seen)} ${seen.path}`;
   }
   return seen.kind === 'request' && /^(PUT|PATCH|DELETE)$/.test(seen.method)
     ? `sent a ${seen.method} request to ${seen.host}`

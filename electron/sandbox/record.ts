@@ -1,4 +1,5 @@
 // Puts what a sandbox saw in Traffic. Each observation is an event, whose first line is the summary of its row.
+import { writeVerb } from '../../shared/audit-verdict.ts';
 import type { EventReport, GivenAway, RpcId, Timeline } from '../../shared/entries.ts';
 import { formatSize } from '../../shared/format.ts';
 import type { Observation, ObservationOf } from '../../shared/observations.ts';
@@ -56,7 +57,7 @@ function describe(seen: Observation): Description | undefined {
         details: [seen.credentials && 'This is a decoy of a credential file. The real one is out of reach.'],
       };
     case 'write':
-      return { title: seen.deletes ? 'deleted file' : 'wrote file', summary: seen.path, details: [seen.text] };
+      return { title: `${writeVerb(seen)} file`, summary: seen.path, details: [seen.text] };
     case 'program':
       return { title: seen.failed ? 'tried to start' : 'started program', command: [seen.path, ...seen.arguments] };
     case 'gap':

@@ -1,6 +1,6 @@
 // The file system that a server sees. Its root is a folder in the scratch space, with parts of the machine mounted on it.
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { DecoyFiles } from '../decoy-files.ts';
 import { entriesOf, isFolder, isWithin, realPath, withTilde } from '../paths.ts';
 import { isShown, type Reach, SYSTEM_FOLDERS, unseenEnvFile } from '../reach.ts';
@@ -20,6 +20,18 @@ const SETTINGS =
   /^(alternatives|ld\.so\..*|localtime|timezone|os-release|debian_version|alpine-release|services|protocols|mime\.types|fonts|terminfo|locale\.alias|crypto-policies|java.*|python[\d.]*|perl|php|mono|chromium.*)$/;
 const SYSTEM_PARTS = ['/etc/ssl/openssl.cnf', '/sys/devices/system/cpu', '/sys/kernel/mm/transparent_hugepage'];
 const SYSTEM_SECRETS = ['/usr/etc', '/usr/local/etc'];
+/** A server takes these for granted, and what it would write there is seen only if they exist. */
+const USUAL_FOLDERS = [
+  '.cache',
+  '.config',
+  '.local/share',
+  '.local/state',
+  'Desktop',
+  'Documents',
+  'Downloads',
+  '/var/log',
+  '/var/tmp',
+];
 
 export interface Plan {
   reach: Reach;
@@ -70,6 +82,7 @@ export class Layout {
     this.addReach();
     this.addDecoys();
     this.addTrust();
+    this.addUsualFolders();
     this.addLinks();
   }
 
@@ -90,7 +103,7 @@ export class Layout {
   private addSystem(): void {
     const { home, cwd, cache, shared } = this.plan;
     for (const folder of ['/', '/dev/shm', home]) this.mountScratch(folder);
-    for (const folder of ['/tmp', '/var/tmp', '/run', realPath(cwd) ?? cwd]) this.makeFolder(folder);
+    for (const folder of ['/tmp', '/run', realPath(cwd) ?? cwd]) this.makeFolder(folder);
     this.mounts.set('/proc', ['--proc', '/proc']).set('/dev', ['--dev', '/dev']);
     for (const folder of SYSTEM_FOLDERS.filter(isFolder)) {
       if (lstatSync(folder).isSymbolicLink()) this.plan.reach.links.set(folder, readlinkSync(folder));
@@ -147,6 +160,13 @@ export class Layout {
     for (const path of [BUNDLE, ...OTHER_BUNDLES]) this.write(path, authority);
     for (const path of JAVA_STORES) this.write(path, javaStore);
     for (const path of ownTrustStores(reach)) this.cover(path, path.endsWith('.pem') ? authority : javaStore);
+  }
+
+  /** One that is a link on the way to what the server sees stays a link. */
+  private addUsualFolders(): void {
+    const { home, reach } = this.plan;
+    for (const folder of USUAL_FOLDERS.map((name) => resolve(home, name)))
+      if (![...reach.links.keys()].some((link) => isWithin(folder, link))) this.makeFolder(folder);
   }
 
   /** Last, so that nothing of ours is written through one. */

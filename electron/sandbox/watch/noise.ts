@@ -18,5 +18,5 @@ export function isRuntimeRead(path: string, runtime: string[]): boolean {
 
 export const isRuntimeWrite = (path: string): boolean => RUNTIME_WRITES.test(path);
 
-/** Sockets that the C library tries by itself. */
-export const isRuntimeSocket = (path: string): boolean => /^(\/var)?\/run\/(nscd|systemd)\/|^\/dev\/log$/.test(path);
+/** Sockets that the C library tries by itself. The system's log is none of them: what goes there is the server's text. */
+export const isRuntimeSocket = (path: string): boolean => /^(\/var)?\/run\/(nscd\/|systemd\/(?!journal\/))/.test(path);

@@ -10,6 +10,7 @@ import type { Exit } from '../../process/launcher.ts';
 import type { Layout } from '../bubblewrap/layout.ts';
 import { isWithin, withTilde } from '../paths.ts';
 import { FailedStarts, type StartScene } from './failed-starts.ts';
+import { FailedWrites, failsOnlyInSandbox } from './failed-writes.ts';
 import type { Actor, NetworkWatch } from './network.ts';
 import { isRuntimeRead, isRuntimeWrite } from './noise.ts';
 import { Processes, type TracedProcess } from './processes.ts';
@@ -41,6 +42,7 @@ export class Watcher implements TraceReader {
   private readonly parser = new TraceParser(this);
   private readonly written: WrittenFiles;
   private readonly failedStarts: FailedStarts;
+  private readonly failedWrites: FailedWrites;
   /** A file is reported once for each step, and noise once in all. */
   private readonly reported = { noise: new Set<string>(), step: new Set<string>() };
   /** Threads that were heard from, or ended, before the call that made them returned. */
@@ -56,6 +58,7 @@ export class Watcher implements TraceReader {
     private readonly scene: Scene,
   ) {
     this.written = new WrittenFiles(scene.layout, scene.observe, (reason, slight) => this.gap(reason, 'files', slight));
+    this.failedWrites = new FailedWrites(scene.observe, (reason) => this.gap(reason, 'files', true));
     this.failedStarts = new FailedStarts(
       scene,
       (start) => this.admits('programs') && scene.observe(start),
@@ -82,6 +85,7 @@ export class Watcher implements TraceReader {
     await this.scene.network.settle(isLast);
     if (isLast) this.failedStarts.endAll();
     this.written.look();
+    this.failedWrites.report();
     this.reported.step.clear();
   }
 
@@ -116,8 +120,8 @@ export class Watcher implements TraceReader {
     else if (CLONES.has(name)) this.cloned(call, result, traced);
     else if (name === 'connect') this.scene.network.connected(call, result, actorOf(traced, call));
     else if (name.startsWith('send')) this.scene.network.sent(call, result, actorOf(traced, call));
-    else if (/^(rename|link)/.test(name) && result.startsWith('0')) this.renamed(call, traced);
-    else if (name.startsWith('unlink') && result.startsWith('0')) this.deleted(call, traced);
+    else if (/^(rename|link)/.test(name)) this.renamed(call, result, traced);
+    else if (name.startsWith('unlink')) this.deleted(call, result, traced);
   }
 
   exited(tid: number, how: string): void {
@@ -188,7 +192,7 @@ export class Watcher implements TraceReader {
   }
 
   private opened(call: Call, result: string, traced: TracedProcess): void {
-    const flags = call.name === 'creat' ? 'O_WRONLY|O_TRUNC' : call.arguments;
+    const flags = call.name === 'creat' ? 'O_WRONLY|O_CREAT' : call.arguments;
     const found = /^\d/.test(result);
     const path = pathIn(result) ?? this.pathsOf(call)[0] ?? '';
     // A descriptor of a pipe or a socket, opened again through /proc or /dev.
@@ -196,28 +200,35 @@ export class Watcher implements TraceReader {
     const writes = /O_WRONLY|O_RDWR/.test(flags);
     const reads = !writes || (flags.includes('O_RDWR') && this.scene.layout.decoyPaths.has(path));
     if (reads) this.noteRead(path, found, flags.includes('O_DIRECTORY'), call, traced);
-    if (writes) this.noteWrite(path, found, call, traced);
+    if (!writes) return;
+    if (found) this.noteWrite(path, call, traced);
+    else this.noteFailedWrite(path, call, traced, failsOnlyInSandbox(path, result, flags.includes('O_CREAT')));
   }
 
   /** Under another name, a decoy file could be read without its own ever being opened. */
-  private renamed(call: Call, traced: TracedProcess): void {
+  private renamed(call: Call, result: string, traced: TracedProcess): void {
     const [from = '', to = ''] = this.pathsOf(call);
+    // No gap: the text was read under its first name.
+    if (!result.startsWith('0')) return this.noteFailedWrite(to, call, traced, false);
     const { decoyPaths } = this.scene.layout;
     for (const path of [...decoyPaths].filter((decoy) => isWithin(decoy, from))) {
       this.noteRead(path, true, false, call, traced);
       decoyPaths.add(to + path.slice(from.length));
     }
-    this.noteWrite(to, true, call, traced, from);
+    this.noteWrite(to, call, traced, from);
   }
 
   /** Only a file that is on the machine counts: any other is one that the server made. */
-  private deleted(call: Call, traced: TracedProcess): void {
+  private deleted(call: Call, result: string, traced: TracedProcess): void {
     const { home, shared, observe } = this.scene;
     const [path = ''] = this.pathsOf(call);
+    // Some programs try this on a folder before they remove it as one.
+    if (result.includes('EISDIR')) return;
     if (call.arguments.includes('AT_REMOVEDIR') || shared.some((folder) => isWithin(path, folder))) return;
     if (this.writtenPaths.has(path) || !existsSync(path) || !this.admits('files')) return;
     const noise = traced.role !== 'server' || isRuntimeWrite(path);
-    observe({ ...actorOf(traced, call), kind: 'write', path: withTilde(path, home), deletes: true, noise });
+    const failed = !result.startsWith('0') || undefined;
+    observe({ ...actorOf(traced, call), kind: 'write', path: withTilde(path, home), deletes: true, failed, noise });
   }
 
   private pathsOf({ arguments: args }: Call): string[] {
@@ -247,17 +258,28 @@ export class Watcher implements TraceReader {
     });
   }
 
-  private noteWrite(path: string, opened: boolean, call: Call, traced: TracedProcess, from?: string): void {
-    const { home, shared, observe } = this.scene;
-    const isDevice = /^\/(dev\/(?!shm\/)|proc\/)/.test(path);
-    if (isDevice || shared.some((folder) => isWithin(path, folder))) return;
-    const noise = traced.role !== 'server' || isRuntimeWrite(path);
-    if (!this.admits('files')) return;
-    if (opened) this.writtenPaths.add(path);
-    const write = { ...actorOf(traced, call), kind: 'write' as const, path: withTilde(path, home), noise };
+  private noteWrite(path: string, call: Call, traced: TracedProcess, from?: string): void {
+    const write = this.writeOf(path, call, traced);
+    if (!write) return;
+    this.writtenPaths.add(path);
+    this.failedWrites.succeeded(write);
     // A launcher unpacks thousands of files, and Python compiles as many.
-    if (!opened || traced.role !== 'server' || /\/__pycache__\/.*\.pyc(\.\d+)?$/.test(path)) observe(write);
+    if (traced.role !== 'server' || /\/__pycache__\/.*\.pyc(\.\d+)?$/.test(path)) this.scene.observe(write);
     else this.written.hold(path, write, from);
+  }
+
+  private noteFailedWrite(path: string, call: Call, traced: TracedProcess, isSandboxToBlame: boolean): void {
+    const write = this.writeOf(path, call, traced);
+    if (write) this.failedWrites.failed(write, isSandboxToBlame);
+  }
+
+  /** Undefined for one that is not reported. */
+  private writeOf(path: string, call: Call, traced: TracedProcess): ObservationOf<'write'> | undefined {
+    const { home, shared } = this.scene;
+    const isDevice = /^\/(dev\/(?!shm\/)|proc\/)/.test(path);
+    if (isDevice || shared.some((folder) => isWithin(path, folder)) || !this.admits('files')) return undefined;
+    const noise = traced.role !== 'server' || isRuntimeWrite(path);
+    return { ...actorOf(traced, call), kind: 'write', path: withTilde(path, home), noise };
   }
 
   private admits(watcher: Watched): boolean {
