@@ -240,8 +240,8 @@ export class ScriptRun {
       source === 'live'
         ? await this.stepRunner.perform(step, labelOf(step, index), signal, onProgress)
         : await this.play(step, index, source === 'recorded at once', signal, onProgress);
-    // The model may have shown that its prompt holds a password.
-    if (step.kind === 'ask') this.maskAgain();
+    // The model may have shown that its prompt holds a password, and any answer that a later step holds a credential.
+    if (step.kind === 'ask' || this.purpose === 'presentation') this.maskAgain();
     this.capture.writer.flush();
     const changed = source === 'live' ? await this.changesSinceRehearsal(step, outcome) : undefined;
     const { lastResult } = this.stepRunner;

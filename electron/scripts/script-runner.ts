@@ -3,6 +3,7 @@ import { Failure } from '../../shared/failure.ts';
 import type { OAuthHooks } from '../../shared/oauth-options.ts';
 import { displayName } from '../../shared/profile.ts';
 import type { RunState } from '../../shared/scripts.ts';
+import { study } from '../capture/exports.ts';
 import { parentVariables } from '../environment/machine.ts';
 import { AudienceMasker, privateTo } from '../secrets/audience-masker.ts';
 import type { SavedServer } from '../workspace/saved-server.ts';
@@ -162,9 +163,13 @@ export class ScriptRunner {
     const { script, record } = loaded;
     const masker = new AudienceMasker(privateTo(parentVariables(await this.workspace.parent), script.hide));
     await this.editor.maskerFor(loaded, masker);
-    for (const rehearsal of await OpenRehearsal.openAll(record.rehearsals)) {
-      rehearsal.capture.close();
-      masker.learn(secretsMaskedIn(rehearsal, script.steps));
+    const rehearsals = await OpenRehearsal.openAll(record.rehearsals);
+    try {
+      for (const rehearsal of rehearsals) masker.learn(secretsMaskedIn(rehearsal, script.steps));
+      // A step is on screen before it is sent, and may hold a value that only an answer shows to be a credential.
+      for (const { capture } of rehearsals) await study(capture, masker);
+    } finally {
+      for (const { capture } of rehearsals) capture.close();
     }
     return masker;
   }
