@@ -21,7 +21,7 @@ export function textOf(node: JsonNode): string | undefined {
 }
 
 /** `json` with each of `values` replaced by the JSON that `rewrite` gives for it, if any. */
-export function replaceValues<Value extends NamedValue>(
+export function replaceValues<Value extends Pick<NamedValue, 'node'>>(
   json: string,
   values: Value[],
   rewrite: (value: Value) => string | undefined,

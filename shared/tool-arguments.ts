@@ -1,5 +1,5 @@
 // Typed text as JSON, by what a schema asks for. The form and `--arg` share it.
-import type { NamedValue } from './json-values.ts';
+import { type NamedValue, namedValues, replaceValues } from './json-values.ts';
 import { compactJson, JsonNode, tryParseJson } from './json.ts';
 import { type Field, Shape, type ShapeKind } from './schema/shape.ts';
 
@@ -110,4 +110,23 @@ export function encodeTyped({ shape }: Pick<Field, 'shape'>, text: string): Enco
   if (alternatives.some((one) => holds(one, JsonNode.of(asString.json)))) return asString;
   const kinds = new Set(alternatives.map((one) => one.kind));
   return json === undefined ? { fault: `must be a JSON ${[...kinds].join(' or ')}` } : encoded;
+}
+
+/** Where text has filled a whole argument that was `written` as a stand-in, and the tool wants a number, it becomes one. */
+export function withNumbers(
+  resolved: string,
+  written: string,
+  schema: JsonNode | undefined,
+  isStandIn: (text: string) => boolean,
+): string {
+  const filled = namedValues(written).filter(({ node }) => isStandIn(node.string ?? ''));
+  const names = new Set(filled.map(({ name }) => name));
+  if (names.size === 0) return resolved;
+  return replaceValues(resolved, describedValues(JsonNode.of(resolved), schema), ({ name, node, shapes }) => {
+    const [shape] = shapes;
+    const wantsNumber = shapes.every(({ kind }) => kind === 'number' || kind === 'integer');
+    return shape && wantsNumber && names.has(name) && node.string
+      ? encodeTyped({ shape }, node.string).json
+      : undefined;
+  });
 }

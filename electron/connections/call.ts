@@ -1,6 +1,8 @@
 // The one way to make a call: find the tool, learn the call's secrets, resolve its placeholders or refuse them, send.
+import { placeholderFor } from '../../shared/entries.ts';
 import { asFailure, Failure } from '../../shared/failure.ts';
 import { JsonNode, jsonObject, jsonObjectProblem } from '../../shared/json.ts';
+import { withNumbers } from '../../shared/tool-arguments.ts';
 import type { Reply } from '../protocol/peer.ts';
 import type { CallOptions, Listed } from '../protocol/session.ts';
 import { schemasFor } from '../secrets/password-fields.ts';
@@ -58,15 +60,26 @@ async function toolOf(run: ServerRun, params: JsonNode, signal: AbortSignal | un
   });
 }
 
+/** What the user supplies for a placeholder is text, and a recording does not say that a masked value was a number. */
+function withSuppliedNumbers(params: string, { params: typed = '{}', supplied }: Call, tool: Listed): string {
+  if (!supplied?.size) return params;
+  const [filled, written] = [params, typed].map((json) => JsonNode.of(json).get('arguments'));
+  if (!filled || !written) return params;
+  const placeholders = new Set(Array.from(supplied.keys(), placeholderFor));
+  const json = withNumbers(filled.raw, written.raw, tool.exact().get('inputSchema'), (text) => placeholders.has(text));
+  return params.slice(0, filled.start) + json + params.slice(filled.end);
+}
+
 /** Sends nothing but, where the tool is not known yet, a request for the list. */
 export async function prepareCall(run: ServerRun, call: Call, signal?: AbortSignal): Promise<PreparedCall> {
   const { method, params: typed, asWritten, tool: known, ...provenance } = call;
   const isToolCall = method === 'tools/call';
-  const params = typed && run.placeholders.resolve(typed, provenance);
+  const filled = typed && run.placeholders.resolve(typed, provenance);
+  const tool = isToolCall ? (known ?? (await toolOf(run, JsonNode.of(filled ?? '{}'), signal))) : undefined;
+  const params = filled && tool ? withSuppliedNumbers(filled, call, tool) : filled;
   const resolved = JsonNode.of(params ?? '{}');
   const name = resolved.get('name')?.string;
   const toolArguments = resolved.get('arguments');
-  const tool = isToolCall ? (known ?? (await toolOf(run, resolved, signal))) : undefined;
   const { session } = run;
   const schemas = isToolCall && toolArguments?.count ? schemasFor(tool, session.listedTools) : [];
   if (params) run.learn(params, provenance, schemas);

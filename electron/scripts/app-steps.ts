@@ -4,11 +4,12 @@ import { clip } from '../../shared/format.ts';
 import type { JsonNode } from '../../shared/json.ts';
 import type { StepView } from '../../shared/requests/views.ts';
 import type { Step } from '../../shared/scripts.ts';
+import { withNumbers } from '../../shared/tool-arguments.ts';
 import { toolCall } from '../connections/call.ts';
 import type { ServerRun } from '../connections/server-run.ts';
 import { secretsInMessage } from '../secrets/password-fields.ts';
 import { Placeholders } from '../secrets/placeholders.ts';
-import { withNumbers } from './references.ts';
+import { isOutsideReference } from './references.ts';
 
 export const NEEDS_WINDOW = "Not run: it calls an App's tool, and an App runs only in the window.";
 
@@ -37,7 +38,7 @@ export async function argumentsForApp(
   const names = tools.map((tool) => tool.get('name')?.string);
   const tool = tools[names.indexOf(step.subject)];
   const schema = tool?.get('inputSchema');
-  const json = withNumbers(step.arguments, written.arguments, schema);
+  const json = withNumbers(step.arguments, written.arguments, schema, isOutsideReference);
   masker.learn(secretsInMessage(toolCall(step.subject, json).params, [schema]));
   if (!tool)
     throw new Failure('protocol', `The App does not list ${step.subject}.`, {

@@ -3,10 +3,8 @@
 import { MASKED } from '../../shared/entries.ts';
 import { Failure } from '../../shared/failure.ts';
 import { followPath, parsePath, type PathKey } from '../../shared/json-paths.ts';
-import { namedValues, replaceValues } from '../../shared/json-values.ts';
-import { JsonNode, mapTokens, tryParseJson } from '../../shared/json.ts';
+import { type JsonNode, mapTokens, tryParseJson } from '../../shared/json.ts';
 import type { Expectations, Step } from '../../shared/scripts.ts';
-import { describedValues, encodeTyped } from '../../shared/tool-arguments.ts';
 
 const STEP_REFERENCE = /\$(\$?)\{(step|env|secret):((?<=secret:)[\w.-]+(?=:number\})|[^{}]+)(?::number)?\}/g;
 const LIVE_REFERENCE = /((?<!\$)\$\{(?:step|env|secret):[^{}]+\})/;
@@ -108,19 +106,8 @@ export function resolveJson(json: string, sources: Sources): string {
   });
 }
 
-/** A variable or a secret is always text. Where one is a whole argument, and the tool wants a number, it becomes one. */
-export function withNumbers(resolved: string, written: string, schema: JsonNode | undefined): string {
-  const referring = namedValues(written).filter(({ node }) => /^\$\{(env|secret):[^{}]+\}$/.test(node.string ?? ''));
-  const names = new Set(referring.map(({ name }) => name));
-  if (names.size === 0) return resolved;
-  return replaceValues(resolved, describedValues(JsonNode.of(resolved), schema), ({ name, node, shapes }) => {
-    const [shape] = shapes;
-    const wantsNumber = shapes.every(({ kind }) => kind === 'number' || kind === 'integer');
-    return shape && wantsNumber && names.has(name) && node.string
-      ? encodeTyped({ shape }, node.string).json
-      : undefined;
-  });
-}
+/** A variable or a secret is always text, whatever the tool wants. */
+export const isOutsideReference = (text: string): boolean => /^\$\{(env|secret):[^{}]+\}$/.test(text);
 
 export function resolveExpectations(expect: Expectations, sources: Sources): Expectations {
   const { contains, error, values = {} } = expect;

@@ -6,6 +6,7 @@ import { plural } from '../../shared/format.ts';
 import { JsonNode, jsonObject } from '../../shared/json.ts';
 import type { Expectations, Step, StepOutcome } from '../../shared/scripts.ts';
 import { viewUriOf } from '../../shared/views.ts';
+import { withNumbers } from '../../shared/tool-arguments.ts';
 import { type Call, makeCall, prepareCall, promptCall, resourceCall, toolCall } from '../connections/call.ts';
 import { launchable } from '../connections/launch-plan.ts';
 import type { Answerer } from '../protocol/client-side.ts';
@@ -18,7 +19,7 @@ import type { NamedSecret } from '../secrets/secret-rules.ts';
 import { type AppTools, argumentsForApp, NEEDS_WINDOW, replyFromApp } from './app-steps.ts';
 import { unmetExpectations } from './expectations.ts';
 import { digestOfExpectations } from './judging-again.ts';
-import { resolveExpectations, resolveJson, resolveText, type Sources, withNumbers } from './references.ts';
+import { isOutsideReference, resolveExpectations, resolveJson, resolveText, type Sources } from './references.ts';
 import type { ScriptConnections, ScriptServer } from './script-connections.ts';
 import { isTypedOut } from './script-plans.ts';
 import { markEnd, markStart } from './step-marks.ts';
@@ -190,7 +191,10 @@ export class StepRunner {
     if (step.dropStreamAfter && !transport.dropStreams)
       throw new Failure('input', 'dropStreamAfter needs an HTTP server: stdio has no stream to drop.');
     const schema = tool?.exact().get('inputSchema');
-    const call = callOf({ ...step, arguments: withNumbers(step.arguments, written.arguments, schema) });
+    const call = callOf({
+      ...step,
+      arguments: withNumbers(step.arguments, written.arguments, schema, isOutsideReference),
+    });
     const { send } = await prepareCall(server.run, { ...call, tool }, signal);
     const [inClear] = passwordsIn(JsonNode.of(written.arguments), schema).filter(isTypedOut);
     if (inClear)

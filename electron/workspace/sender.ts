@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { MALFORMED } from '../../shared/entries.ts';
 import { asFailure, cancelled, Failure, type Problem, toProblem } from '../../shared/failure.ts';
+import { replaceValues } from '../../shared/json-values.ts';
 import { isRecord, JsonNode, jsonObjectProblem, tryParseJson } from '../../shared/json.ts';
 import { percentile } from '../../shared/percentile.ts';
 import type { Copied } from '../../shared/requests/fields.ts';
@@ -26,24 +27,33 @@ export interface Order extends Copied {
 /** Resolves with whether the server's answer, if there is one, reports a failure. */
 type Send = (signal: AbortSignal) => Promise<boolean>;
 
-/** The text may be a batch, or broken on purpose, so it is read as far as it makes sense. */
-async function learnSecrets(run: ServerRun, text: string, provenance: Provenance): Promise<void> {
-  const readable =
-    tryParseJson(text) === undefined ? JSON.stringify((await import('jsonc-parser')).parse(text) ?? text) : text;
-  const whole = JsonNode.of(readable);
+function messagesIn(json: string): JsonNode[] {
+  const whole = JsonNode.of(json);
+  return [whole, ...whole.items];
+}
+
+/** Learns its secrets and gives it real values. It may be a batch, or broken on purpose, so it is read as far as it makes sense. */
+async function prepareText(run: ServerRun, text: string, provenance: Provenance): Promise<string> {
+  const resolved = run.placeholders.resolve(text, provenance);
+  const isJson = tryParseJson(text) !== undefined;
+  const readable = isJson ? text : JSON.stringify((await import('jsonc-parser')).parse(text) ?? text);
   run.admit(readable, provenance);
-  for (const message of [whole, ...whole.items])
-    await prepareCall(run, {
-      method: message.get('method')?.string ?? '',
-      params: message.get('params')?.raw,
-      ...provenance,
-    });
+  const prepared: (string | undefined)[] = [];
+  for (const message of messagesIn(readable)) {
+    const call = { method: message.get('method')?.string ?? '', params: message.get('params')?.raw, ...provenance };
+    prepared.push((await prepareCall(run, call)).params);
+  }
+  if (!isJson) return resolved;
+  const places = messagesIn(resolved).flatMap((message, index) => {
+    const node = message.get('params');
+    return node ? { node, params: prepared[index] } : [];
+  });
+  return replaceValues(resolved, places, ({ params }) => params);
 }
 
 async function asTyped(run: ServerRun, given: string, provenance: Provenance): Promise<Send> {
   const { peer, modern } = run.session;
-  const typed = run.placeholders.resolve(given, provenance);
-  await learnSecrets(run, given, provenance);
+  const typed = await prepareText(run, given, provenance);
   const parsed = tryParseJson(typed);
   // On stdio a line break ends the message, and in JSON it is only white space.
   const text = parsed !== undefined && peer.transport.kind === 'stdio' ? typed.replace(/\s*[\r\n]\s*/g, '') : typed;

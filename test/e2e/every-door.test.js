@@ -227,6 +227,9 @@ test('so does one typed anywhere in the window, and a placeholder goes back only
   expect(server.arrived().at(-1)).toBe(`Acme Corp holds ${TOKEN}, still`);
   expect(await callFromApp(ui, 'store', { note: '[masked:GITHUB_TOKEN]' })).toContain('is a placeholder');
 
+  await ui.run('pin', { word: '582913' });
+  await expect.poll(() => server.arrived().at(-1)).toBe('582913');
+
   passwords.push(newPassword());
   await ui.choose('unlock');
   await ui.field('word').fill(passwords.at(-1));
@@ -286,13 +289,37 @@ test('so does one typed anywhere in the window, and a placeholder goes back only
   }
   await expect.poll(() => server.arrived().at(-1)).toBe(first);
   expect(contentOf(home)).not.toContain(first);
+
+  // A recording does not say that a masked value was a number.
+  for (const [pin, isExact] of [
+    ['582913', false],
+    ['771204', true],
+  ]) {
+    await expectSoon(again.page.getByRole('dialog')).toBeHidden();
+    await again.page
+      .locator('.side-item', { hasText: /\d:\d\d/ })
+      .last()
+      .click();
+    await again.filter('tool:pin');
+    await again.rows().first().click();
+    await again.press('Edit and resend');
+    if (isExact) await again.page.getByRole('dialog').getByText('Exactly as typed').click();
+    await again.press('Send');
+    await again.page.getByLabel(/^Value of word/).fill(pin);
+    await again.press('Send');
+    await expect.poll(() => server.arrived().at(-1)).toBe(pin);
+    expect(contentOf(home)).not.toContain(pin);
+  }
 });
 
 test('on stage, a password in the script is not shown, and an App gives a hidden word back whole', async () => {
   const [server, password] = [vault(), newPassword()];
-  const script = server.script(`\n  - { call: show }\n  - { call: unlock, arguments: ${word(password)} }`, {
-    more: 'hide: [Acme]\n',
-  });
+  const steps = `
+  - { call: show }
+  - { call: unlock, arguments: ${word(password)} }
+  - { call: login }
+  - { call: store, arguments: { note: sess9Xk2MadeUp7Vb4Nm8Rt1Zp6W } }`;
+  const script = server.script(steps, { more: 'hide: [Acme]\n' });
   const ui = await openApp(['open', script]);
   await ui.press('Allow');
   await ui.press('Present');
@@ -304,4 +331,29 @@ test('on stage, a password in the script is not shown, and an App gives a hidden
   await ui.press(/^→/);
   await expectSoon(ui.page.getByRole('dialog', { name: 'Presenter' })).toContainText('•••• word');
   expect((await ui.page.locator('body').innerText()) + contentOf(ui.home)).not.toContain(password);
+
+  // Only the answer to login shows the note to be a token: first a live one, then the rehearsal's.
+  const slide = ui.page.getByRole('dialog', { name: 'Presenter' });
+  const expectNoteMasked = async () => {
+    await expectSoon(slide).toContainText(/4 of 4/);
+    await expectSoon(slide).toContainText('Not sent yet.');
+    await expectSoon(slide).toContainText('•••• likely.session_token');
+    expect(await slide.innerText()).not.toContain('MadeUp');
+  };
+  for (const answer of ['Welcome', 'session_token']) {
+    await ui.press('→ Send');
+    await expectSoon(slide.getByRole('region', { name: 'Result' })).toContainText(answer);
+    await ui.press('→ Next');
+  }
+  await expectNoteMasked();
+  await ui.press('Esc Leave');
+  await ui.press('Rehearse');
+  await expectSoon(ui.button('Present the recording')).toBeEnabled();
+  for (const button of ['Present the recording', 'Present']) {
+    await ui.press(button);
+    await expectSoon(slide).toContainText('1 of 4');
+    for (const key of 'sss') await ui.page.keyboard.press(key);
+    await expectNoteMasked();
+    await ui.press('Esc Leave');
+  }
 });

@@ -31,6 +31,7 @@ serveStdio(() => {
     receive(input.word),
   );
   server.registerTool('store', { inputSchema: z.object({ note: z.string() }) }, ({ note }) => receive(note));
+  server.registerTool('login', {}, () => text('{"session_token":"sess9Xk2MadeUp7Vb4Nm8Rt1Zp6W"}'));
   server.registerTool('ask', {}, ({ mcpReq }) => {
     const answer = mcpReq.inputResponses?.form?.content;
     if (answer) return receive(answer.word);
