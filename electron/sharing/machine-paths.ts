@@ -94,6 +94,8 @@ export class MachinePaths {
 
   /** In code, `/var/g` is an expression, so it takes more names to make a path there. */
   hide(text: string, fewestNames = 0): string {
+    // Replacing copies the long pattern each time, which costs far more than a search.
+    if (!this.mayBeIn(text)) return text;
     return replaceUnescaped(text, this.pattern, ({ 0: found, 1: sure, index: at, input }) => {
       const path = found.replace(/\.+$/, '');
       const after = input.slice(at + found.length, at + found.length + 20);
