@@ -1,5 +1,6 @@
 // Whether a server that is being added is saved already, and what to call it if it is not.
 import { displayName, type Profile } from '../../shared/profile.ts';
+import { liftSecrets } from '../storage/profile-texts.ts';
 
 const COPY_NUMBER = / \(\d+\)$/;
 
@@ -23,4 +24,16 @@ export function namedApart(typed: Profile, others: Profile[]): Profile {
   for (let copy = 2; taken.has(displayName(named)); copy++)
     named = { ...typed, name: `${displayName(typed)} (${copy})` };
   return named;
+}
+
+const targets = new WeakMap<Profile, string>();
+
+/** What a profile starts or connects to, without its secrets. It is kept, since an import asks for each pair. */
+export function targetOf(profile: Profile): string {
+  let target = targets.get(profile);
+  if (target === undefined) {
+    const { command, arguments: args, endpoint } = liftSecrets(profile).profile;
+    targets.set(profile, (target = JSON.stringify([command, args, endpoint])));
+  }
+  return target;
 }

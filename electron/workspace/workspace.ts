@@ -20,7 +20,7 @@ import { followLimits, keptSizeNow, loadLimits } from '../storage/stored-limits.
 import { idOfOutsideChange, UndoStore } from '../storage/undo-store.ts';
 import { Removals } from './removals.ts';
 import { type Parent, SavedServer, type Services } from './saved-server.ts';
-import { inPlaceOf, namedApart } from './twins.ts';
+import { inPlaceOf, namedApart, targetOf } from './twins.ts';
 import { Versions } from './versions.ts';
 
 const EXPIRY_INTERVAL = 3_600_000;
@@ -152,7 +152,9 @@ export class Workspace {
     const agrees = (id: string): boolean =>
       [...lifted.added].every(([name, value]) => (this.services.secrets.get(id, name) ?? value) === value);
     const saved = Array.from(this.servers.values(), ({ profile }) => profile);
-    const twin = saved.find((profile) => shape(profile) === shape(inPlaceOf(profile, typed)) && agrees(profile.id));
+    const twin = saved
+      .filter((profile) => targetOf(profile) === targetOf(typed))
+      .find((profile) => shape(profile) === shape(inPlaceOf(profile, typed)) && agrees(profile.id));
     // The name comes from the profile without its secrets, since it may be made of the address.
     const added = twin ? inPlaceOf(twin, typed) : { ...typed, name: namedApart(lifted.profile, saved).name };
     const server = this.servers.get(added.id) ?? new SavedServer(liftSecrets(added).profile, parent, this.services);
