@@ -45,10 +45,11 @@ class Originals extends Map<string, Original> {
 const REASONS = {
   another: 'came from another capture',
   earlier: 'may have come from an earlier capture, whose values are not kept',
-  several: 'stood for several values',
+  several: 'stood for several values, or for several encodings of one',
   unclear: 'stood beside another placeholder, with no telling where one value ends',
   unsent: 'stood for what you typed, which this server has not sent back in a reply',
   shared: 'also stood for another value on another server',
+  again: 'cannot be filled in with another placeholder',
   unseen: 'did not come from this server in its current capture',
 };
 
@@ -151,7 +152,12 @@ export class Placeholders {
       part.replace(MASKED, (placeholder, name: string) => {
         const known = this.names.get(name);
         const doubt = this.doubtAbout(known, [name], origin) ?? this.rivalOf(name, others);
-        const value = supplied?.get(name) ?? (doubt ? undefined : known?.text);
+        const given = supplied?.get(name);
+        if (given !== undefined && namesIn(given).length > 0) {
+          refused.set(name, REASONS.again);
+          return placeholder;
+        }
+        const value = given ?? (doubt ? undefined : known?.text);
         if (value !== undefined) return JSON.stringify(value).slice(1, -1);
         refused.set(name, doubt ?? (known ? REASONS.several : this.whyUnknown(name, whyUnseen)));
         return placeholder;

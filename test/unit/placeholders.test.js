@@ -134,3 +134,8 @@ test('a saved secret is not named after a variable that the system sets, nor rea
   ]).toEqual([undefined, undefined, undefined]);
   expect([read('PWD', { PWD: 'madeUp1' }), read('user', { user: 'ann' })]).toEqual(['madeUp1', 'ann']);
 });
+
+test('a placeholder is not taken as the value of one', () => {
+  const supplied = new Map([['other', 'x [masked:password]']]);
+  expect(() => new Placeholders().resolve('"[masked:other]"', { supplied })).toThrow('with another placeholder');
+});
