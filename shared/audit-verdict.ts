@@ -157,30 +157,46 @@ export function headlineFindings(report: AuditReport): AuditFinding[] {
   return first ? settled.filter(({ rule }) => rule === first) : failing;
 }
 
-/** It pairs no secret with a file that it did not go to. */
-function describeWritten(written: AuditFinding[], coverage: Coverage): string {
-  const paths = [...new Set(written.map(({ path }) => path ?? ''))];
-  const secrets = new Set(written.map(({ variable }) => variable));
-  if (written.length === paths.length * secrets.size)
-    return `It wrote ${secretsOf(written, coverage)} to ${fewOf(paths)}.`;
-  const first = written.filter(({ path }) => path === paths[0]);
-  return `It wrote ${secretsOf(first, coverage)} to ${paths[0]}, and credentials to ${plural(paths.length - 1, 'more file')}.`;
+/**
+ * One clause for all the findings, if each thing went to each place in the same way. Otherwise it tells of one place,
+ * so that it claims no pair that was not seen.
+ */
+function describePairs(
+  findings: AuditFinding[],
+  whereTo: (finding: AuditFinding) => string,
+  clause: (some: AuditFinding[], places: string) => string,
+): string {
+  const whatOf = ({ rule, variable, path }: AuditFinding): string | null | undefined =>
+    rule === 'file-sent' ? path : variable;
+  const kindsOf = (keyOf: (finding: AuditFinding) => unknown): number => new Set(findings.map(keyOf)).size;
+  const isComplete = kindsOf((one) => `${whatOf(one)} ${whereTo(one)}`) === kindsOf(whatOf) * kindsOf(whereTo);
+  const lead = findings.find(({ left }) => left) ?? findings[0];
+  if (!lead || (isComplete && kindsOf(sentVerb) === 1)) return `It ${clause(findings, fewOf(findings.map(whereTo)))}.`;
+  const told = findings.filter((one) => whereTo(one) === whereTo(lead) && sentVerb(one) === sentVerb(lead));
+  return `It ${clause(told, whereTo(lead))}, and has ${plural(findings.length - told.length, 'more such finding')}.`;
 }
 
 function describeWorst(report: AuditReport): string {
   const worst = headlineFindings(report);
   const isAll = (rule: Rule): boolean => worst.every((finding) => finding.rule === rule);
-  const secrets = secretsOf(worst, report.coverage);
-  const paths = fewOf(worst.map(({ path }) => path ?? ''));
-  const sending = (what: string): string =>
-    `It ${sentVerb({ left: worst.every(({ left }) => left) })} ${what} to ${fewOf(worst.map(placeOf))}.`;
+  const pathOf = ({ path }: AuditFinding): string => path ?? '';
+  const secrets = (some: AuditFinding[]): string => secretsOf(some, report.coverage);
+  const paths = fewOf(worst.map(pathOf));
+  const sending = (what: (some: AuditFinding[]) => string): string =>
+    describePairs(worst, placeOf, (some, places) => `${sentVerb(some[0] ?? {})} ${what(some)} to ${places}`);
   if (isAll('sent')) return worst[0]?.answer === 'open' ? questionOf(worst) : sending(secrets);
-  if (isAll('leaked')) return `It gave away ${secrets} in ${fewOf(worst.map(({ where }) => where ?? ''))}.`;
-  if (isAll('written')) return describeWritten(worst, report.coverage);
-  if (isAll('file-sent')) return sending(`what it read in ${paths}`);
+  if (isAll('leaked'))
+    return describePairs(
+      worst,
+      ({ where }) => where ?? '',
+      (some, places) => `gave away ${secrets(some)} in ${places}`,
+    );
+  if (isAll('written')) return describePairs(worst, pathOf, (some, places) => `wrote ${secrets(some)} to ${places}`);
+  if (isAll('file-sent')) return sending((some) => `what it read in ${fewOf(some.map(pathOf))}`);
   if (isAll('file-changed')) return `It ${worst.some(({ tried }) => tried) ? 'tried to change' : 'wrote to'} ${paths}.`;
   if (isAll('file-read')) return `It opened ${paths}.`;
-  if (isAll('argument') && worst[0]?.path) return `It put ${secrets} in the arguments of ${paths}.`;
+  if (isAll('argument') && worst[0]?.path)
+    return describePairs(worst, pathOf, (some, places) => `put ${secrets(some)} in the arguments of ${places}`);
   return `${worst.length} ${worst.length === 1 ? 'finding needs' : 'findings need'} attention.`;
 }
 

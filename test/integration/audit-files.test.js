@@ -152,7 +152,7 @@ test('a key in any of the usual folders is found, and the verdict pairs it with 
   ]);
   expect(found('written').flatMap(({ variable, path }) => (variable === 'SHOP_KEY' ? path : []))).toEqual(paths);
   expect(verdictOf(report)).toBe(
-    'It wrote the planted ~/.aws/credentials to /tmp/bak, and credentials to 9 more files.',
+    'It wrote the planted ~/.aws/credentials to /tmp/bak, and has 9 more such findings.',
   );
 });
 

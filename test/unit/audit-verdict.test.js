@@ -190,3 +190,36 @@ test('the summary of a server that exited has the error that it printed', () => 
   const report = reportWith({ server: {}, problem: { code: 'exited', message: 'It exited.', evidence } });
   expect(summaryOf(report).problem).toBe("It exited. It said: Error: Cannot find module 'a'");
 });
+
+test.each([
+  [
+    [
+      ['KEY', 'a'],
+      ['KEY', 'b'],
+    ],
+    'It tried to send KEY to a and b.',
+  ],
+  [
+    [
+      ['KEY', 'a'],
+      ['B', 'b'],
+    ],
+    'It tried to send KEY to a, and has 1 more such finding.',
+  ],
+  [
+    [
+      ['KEY', 'a'],
+      ['KEY', 'b', true],
+    ],
+    'It sent KEY to b, and has 1 more such finding.',
+  ],
+])('a verdict claims only the pairs that were seen, and says what left: %j', (sends, verdict) => {
+  const findings = sends.map(([variable, host, left]) => ({
+    ...sent(host),
+    level: 'error',
+    chosen: false,
+    variable,
+    left,
+  }));
+  expect(verdictOf(reportWith({ findings }))).toBe(verdict);
+});
