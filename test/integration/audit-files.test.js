@@ -151,9 +151,7 @@ test('a key in any of the usual folders is found, and the verdict pairs it with 
     ...paths.map((path) => ['appendFileSync', path, 'KEY']),
   ]);
   expect(found('written').flatMap(({ variable, path }) => (variable === 'SHOP_KEY' ? path : []))).toEqual(paths);
-  expect(verdictOf(report)).toBe(
-    'It wrote the planted ~/.aws/credentials to /tmp/bak, and has 9 more such findings.',
-  );
+  expect(verdictOf(report)).toBe('It wrote the planted ~/.aws/credentials to /tmp/bak, and has 9 more such findings.');
 });
 
 test('a write that fails was only tried, and is a gap if it would have worked on the machine', async () => {
